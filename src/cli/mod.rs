@@ -8,6 +8,7 @@ mod doctor;
 mod failure;
 mod find;
 mod flash;
+mod ink;
 mod judge;
 mod lab;
 mod options;

@@ -6,7 +6,8 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::compile::{describe, refuse};
-use super::options::{self, InkOptions, SceneOptions, Speed};
+use super::ink::InkOptions;
+use super::options::{self, SceneOptions, Speed};
 use super::{Common, Failure, advice, print, tell};
 use crate::aseba::aesl::ProgramFile;
 use crate::host::rig::Rig;

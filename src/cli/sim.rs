@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::options::{self, InkOptions, SceneOptions, Speed};
+use super::ink::InkOptions;
+use super::options::{self, SceneOptions, Speed};
 use super::view::typed_lines;
 use super::{Common, Failure, print, tell};
 use crate::host::interrupt;

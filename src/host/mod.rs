@@ -23,7 +23,7 @@ use tokio::sync::mpsc;
 use wires::{LinkError, Wires};
 
 use crate::node::brake::{Brake, Order};
-use crate::node::{Bus, Job};
+use crate::node::{Bus, Job, LONGEST_STEP};
 
 /// Both ends of a queue whose items each name the link they came from.
 type Channel<T> = (mpsc::Sender<(usize, T)>, mpsc::Receiver<(usize, T)>);
@@ -38,13 +38,22 @@ pub enum Medium {
 pub struct Connection {
     pub medium: Medium,
     pub bus: Bus,
+    /// The host's clock. It stands still while the host does, or a robot would be blamed for that silence.
     pub now: Duration,
+    /// For how long the host has been suspended, in all.
+    asleep: Duration,
     pub recorder: Option<Recorder>,
 }
 
 impl Connection {
     pub fn new(medium: Medium, bus: Bus) -> Self {
-        Self { medium, bus, now: Duration::ZERO, recorder: None }
+        Self { medium, bus, now: Duration::ZERO, asleep: Duration::ZERO, recorder: None }
+    }
+
+    /// A twin that goes its own way from here. Only simulated robots can be copied.
+    pub fn copy(&self) -> Option<Self> {
+        let Medium::Simulated(rig) = &self.medium else { return None };
+        Some(Self { medium: Medium::Simulated(rig.clone()), bus: self.bus.clone(), recorder: None, ..*self })
     }
 
     pub fn rig(&mut self) -> Option<&mut Rig> {
@@ -55,10 +64,12 @@ impl Connection {
     pub fn step(&mut self, job: &mut impl Job) -> Result<(), LinkError> {
         self.bus.transmit(self.now);
         self.recorder.iter_mut().for_each(|recorder| recorder.begin_exchange(&self.bus.links));
-        self.now = match &mut self.medium {
+        let elapsed = match &mut self.medium {
             Medium::Real(wires) => wires.exchange(&mut self.bus.links)?,
             Medium::Simulated(rig) => rig.exchange(&mut self.bus.links),
         };
+        self.now = (elapsed - self.asleep).min(self.now + LONGEST_STEP);
+        self.asleep = elapsed - self.now;
         if let Some(Err(error)) =
             self.recorder.as_mut().map(|recorder| recorder.end_exchange(&self.bus.links, self.now))
         {

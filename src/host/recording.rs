@@ -12,7 +12,7 @@ use super::store::{StoreError, failed_to};
 use crate::agent::Player;
 use crate::calibrate::Calibration;
 use crate::node::{Bus, Link};
-use crate::table::Settings;
+use crate::table::{Input, Settings};
 
 /// What it takes to set up the same table again.
 #[derive(Debug, Serialize, Deserialize)]
@@ -39,6 +39,9 @@ impl Opening {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Exchange {
     pub nanoseconds: u64,
+    /// What people asked of the table since the exchange before.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inputs: Vec<Input>,
     pub links: Vec<Traffic>,
 }
 
@@ -56,13 +59,18 @@ pub struct Recorder {
     path: PathBuf,
     /// For each link, what it is about to send and how many bytes it held already.
     before: Vec<(Vec<u8>, usize)>,
+    inputs: Vec<Input>,
 }
 
 impl Recorder {
     pub fn create(path: &Path, opening: &Opening) -> Result<Self, StoreError> {
         let mut file = File::create(path).map_err(failed_to("create", path))?;
         file.write_all(json_line(opening).as_bytes()).map_err(failed_to("write", path))?;
-        Ok(Self { file, path: path.to_owned(), before: Vec::new() })
+        Ok(Self { file, path: path.to_owned(), before: Vec::new(), inputs: Vec::new() })
+    }
+
+    pub fn note_inputs(&mut self, inputs: Vec<Input>) {
+        self.inputs.extend(inputs);
     }
 
     pub(super) fn begin_exchange(&mut self, links: &[Link]) {
@@ -75,7 +83,11 @@ impl Recorder {
             sent,
             received: link.incoming.get(held..).unwrap_or_default().to_vec(),
         });
-        let exchange = Exchange { nanoseconds: now.as_nanos() as u64, links: traffic.collect() };
+        let exchange = Exchange {
+            nanoseconds: now.as_nanos() as u64,
+            inputs: std::mem::take(&mut self.inputs),
+            links: traffic.collect(),
+        };
         self.file.write_all(json_line(&exchange).as_bytes()).map_err(failed_to("write", &self.path))
     }
 }

@@ -35,14 +35,25 @@ pub struct Scene {
     pub firmware: [Firmware; 2],
     /// The share of frames lost by one radio for both, if there are no cables.
     pub radio_loss: Option<f64>,
+    /// The bytes a second that this radio carries, if there is a limit.
+    pub radio_rate: Option<u32>,
 }
 
 impl Scene {
     pub fn new(seed: u64, profile: Profile) -> Self {
-        Self { seed, profile, page: Page::A3, desk: Desk::Light, firmware: [Firmware::LATEST; 2], radio_loss: None }
+        Self {
+            seed,
+            profile,
+            page: Page::A3,
+            desk: Desk::Light,
+            firmware: [Firmware::LATEST; 2],
+            radio_loss: None,
+            radio_rate: None,
+        }
     }
 }
 
+#[derive(Clone)]
 pub struct Rig {
     pub world: World,
     /// The world's time when the host's clock began.
@@ -63,11 +74,12 @@ impl Rig {
 
     /// With other people's robots too, at these places.
     pub fn among(scene: &Scene, others: &[Pose]) -> Self {
-        let Scene { seed, profile, page, desk, firmware, radio_loss } = scene.clone();
+        let Scene { seed, profile, page, desk, firmware, radio_loss, radio_rate } = scene.clone();
         let robots =
             firmware.into_iter().zip(MARKS).chain(others.iter().map(|place| (Firmware::LATEST, *place))).collect();
         let mut world = World::new(&Setup { seed, profile, page, desk, robots, radio: radio_loss.is_some() });
         world.ports[0].impairment.lost_percent = radio_loss.unwrap_or(0.0);
+        world.ports[0].rate = radio_rate;
         Self {
             world,
             epoch: Duration::ZERO,

@@ -67,6 +67,10 @@ impl Sitting {
     }
 
     pub fn step(&mut self) -> Result<Vec<Timed>, LinkError> {
+        let inputs = self.table.take_inputs();
+        if let Some(recorder) = &mut self.connection.recorder {
+            recorder.note_inputs(inputs);
+        }
         self.connection.step(&mut self.table)?;
         let events = self.table.take_events();
         for event in &events {

@@ -11,7 +11,7 @@ use crate::aseba::message::{Head, Report};
 /// Far more parts than any node has.
 const MAX_PARTS: usize = 1024;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct List<T> {
     parts: Vec<T>,
     /// Pairs of indices into `parts`, seen one after the other.
@@ -61,7 +61,7 @@ enum Incomplete {
     Contradictory,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Assembly {
     head: Option<Head>,
     variables: List<Variable>,

@@ -20,7 +20,7 @@ const DEAF_AFTER_A_FAULT: Duration = Duration::from_millis(250);
 /// More than any classroom has; garbage must not grow the list.
 const MAX_NODES: usize = 256;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Link {
     pub incoming: BytesMut,
     pub outgoing: BytesMut,

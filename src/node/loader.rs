@@ -32,7 +32,7 @@ impl Fence {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Loader {
     bytecode: Vec<u16>,
     then_run: bool,

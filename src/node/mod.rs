@@ -21,6 +21,8 @@ pub use session::{NodeError, Session};
 
 /// Drivers step a job at least this often.
 pub const STEP: Duration = Duration::from_millis(50);
+/// A driver that was suspended counts no more than this for the whole pause.
+pub const LONGEST_STEP: Duration = Duration::from_secs(1);
 
 /// Something to do with robots, one step at a time.
 pub trait Job {
@@ -29,7 +31,7 @@ pub trait Job {
 }
 
 /// Every link, and a session with each robot of interest on them.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Bus {
     pub links: Vec<Link>,
     pub sessions: Vec<Session>,

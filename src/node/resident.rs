@@ -46,7 +46,7 @@ pub enum Presence {
     Present,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Resident {
     pub session: usize,
     file: ProgramFile,

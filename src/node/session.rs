@@ -40,7 +40,7 @@ fn list(ids: &[u16]) -> String {
     ids.iter().map(|id| format!("#{id}")).collect::<Vec<_>>().join(", ")
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Session {
     pub link: usize,
     /// User events from the robot, for whoever wants them. The oldest make way.

@@ -32,6 +32,8 @@ pub enum Way {
 #[derive(Clone, Debug)]
 pub struct Port {
     pub impairment: Impairment,
+    /// Bytes a second, for both ways together.
+    pub rate: Option<u32>,
     /// The robots that it reaches.
     pub(super) robots: Vec<usize>,
     pub(super) is_radio: bool,
@@ -49,6 +51,7 @@ impl Port {
     pub(super) fn new(robots: Vec<usize>, is_radio: bool, chance: Chance) -> Self {
         Self {
             impairment: Impairment::default(),
+            rate: None,
             robots,
             is_radio,
             plugged: true,

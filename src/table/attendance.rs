@@ -16,7 +16,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const MAX_RELOADS: u32 = 3;
 const RESEND: Duration = Duration::from_millis(200);
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Attendance {
     /// The table has loaded this robot, or taken over the program that it held.
     pub is_claimed: bool,
@@ -28,7 +28,7 @@ pub struct Attendance {
 }
 
 /// Two cables that are pulled together may come back each under the other's name.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Cables {
     /// The session on which the other robot's program is being looked for.
     on_trial: Option<usize>,

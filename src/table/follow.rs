@@ -6,7 +6,7 @@ use crate::agent::{Agent, Player};
 use crate::game::{Cell, Finish, Mark};
 
 /// What was last read of the things that the record does not keep.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Follower {
     refusals: Option<i16>,
     level: Option<i16>,

@@ -26,6 +26,7 @@ use protocol::{Command, HOST_NEAR, Order, drawer_state, phase};
 pub use record::{Record, Stage};
 use relay::Relay;
 pub use seating::Seating;
+use serde::{Deserialize, Serialize};
 
 use crate::agent::{Agent, Player};
 use crate::game::{Board, Cell, Mark};
@@ -56,7 +57,8 @@ pub struct Settings {
 }
 
 /// What people can ask of a table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Input {
     Begin,
     Play(Cell),
@@ -77,6 +79,7 @@ pub enum Ending {
     Failed(Role, ResidentError),
 }
 
+#[derive(Clone)]
 pub struct Table {
     settings: Settings,
     master: Resident,
@@ -84,6 +87,8 @@ pub struct Table {
     attendance: [Attendance; 2],
     record: Record,
     events: Vec<Event>,
+    /// What people have asked for since [`Self::take_inputs`].
+    inputs: Vec<Input>,
     /// Who plays each side when the computer has it.
     agents: [Agent<Board>; 2],
     commands: VecDeque<Command>,
@@ -112,6 +117,7 @@ impl Table {
             attendance: Default::default(),
             record: settings.resumed.clone().unwrap_or_default(),
             events: Vec::new(),
+            inputs: Vec::new(),
             agents: settings.players.map(|player| player.agent().unwrap_or(Agent::PERFECT)),
             commands: VecDeque::new(),
             ticket: None,
@@ -143,6 +149,11 @@ impl Table {
 
     pub fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.events)
+    }
+
+    /// With the traffic, these are all that it takes to replay a match.
+    pub fn take_inputs(&mut self) -> Vec<Input> {
+        std::mem::take(&mut self.inputs)
     }
 
     fn is_settled(&self) -> bool {
@@ -202,6 +213,11 @@ impl Table {
     }
 
     pub fn input(&mut self, input: Input) {
+        self.inputs.push(input);
+        self.obey(input);
+    }
+
+    fn obey(&mut self, input: Input) {
         let command = match input {
             Input::Begin => Command::Begin,
             Input::Play(cell) => Command::Play { moves: self.record.moves.len(), cell },
@@ -293,7 +309,7 @@ impl Table {
             // Seeded by the position in the match, so that neither timing nor a restart changes a move.
             let seed = self.settings.seed ^ (u64::from(self.record.games) << 40) ^ (moves as u64) << 32;
             if let Ok(cell) = self.agents[board.to_move() as usize].choose(&board, seed).map(Cell::of_move) {
-                self.input(Input::Play(cell));
+                self.obey(Input::Play(cell));
             }
         }
     }

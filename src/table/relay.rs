@@ -11,7 +11,7 @@ use crate::node::{Bus, Repeat};
 const GRACE: Duration = Duration::from_millis(1500);
 const RESEND: Duration = Duration::from_millis(300);
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Relay {
     /// The master's order with what the drawer makes of it, and since when.
     standing: Option<((i16, Option<i16>), Duration)>,

@@ -12,7 +12,7 @@ use crate::node::{Bus, Repeat};
 
 const RESEND: Duration = Duration::from_millis(300);
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Restoration {
     /// The master has been playing on its own, so its state is the one to keep.
     pub is_adopting: bool,

@@ -12,7 +12,7 @@ use crate::node::{Bus, Job};
 const SETTLED: Duration = Duration::from_secs(2);
 const GONE: Duration = Duration::from_secs(3);
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Seating {
     is_for_one: bool,
     /// The master's session, then the drawer's.

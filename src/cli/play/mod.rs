@@ -9,7 +9,8 @@ use std::path::PathBuf;
 
 use prepare::Prepared;
 
-use super::options::{self, InkOptions, Moves, SceneOptions, Speed};
+use super::ink::InkOptions;
+use super::options::{self, Moves, SceneOptions, Speed};
 use super::view::{Lines, Screen, View};
 use super::{Common, Failure, advice, page, tell};
 use crate::agent::Player;
