@@ -10,7 +10,7 @@ use codespan_reporting::files::SimpleFile;
 use codespan_reporting::term;
 use roxmltree::{Document, Node, ParsingOptions};
 
-use super::compiler::{self, Compiled, Definitions, MAX_NESTING};
+use super::compiler::{self, CompileError, Compiled, Definitions, MAX_NESTING};
 use super::description::Description;
 
 /// Some fifty times a program that fills a Thymio.
@@ -142,10 +142,13 @@ impl ProgramFile {
     }
 
     pub fn compile(&self, node: &Description) -> Result<Compiled, ProgramError> {
-        compiler::compile(&self.source, &self.definitions, node).map_err(|error| {
-            let (start, end) = (self.offset_in_file(error.span.start), self.offset_in_file(error.span.end));
-            self.error(start.min(end)..end, error.to_string())
-        })
+        compiler::compile(&self.source, &self.definitions, node).map_err(|error| self.locate(&error))
+    }
+
+    /// Points into the file for one of the compiler's errors or warnings.
+    pub fn locate(&self, error: &CompileError) -> ProgramError {
+        let (start, end) = (self.offset_in_file(error.span.start), self.offset_in_file(error.span.end));
+        self.error(start.min(end)..end, error.to_string())
     }
 
     /// The line of the file that holds this offset of the source.
@@ -209,6 +212,12 @@ impl ProgramFile {
                 _ => "it holds no program: an .aesl file needs a <node> inside its <network>".to_owned(),
             })
         })?;
+        let candidates = children("node").filter(is_wanted).count();
+        if candidates > 1 {
+            let (line, _) = position(&self.text, start + node.range().start);
+            let which = wanted.map(|wanted| format!(" with the name or id `{wanted}`")).unwrap_or_default();
+            tracing::warn!("{} has {candidates} nodes{which}: the first is taken, at line {line}", self.name);
+        }
         let source = node.children().filter(Node::is_text).filter_map(|text| text.text()).collect();
         let tag = node.attributes().next_back().map_or(node.range().start, |last| last.range().end);
         Ok((source, start + tag + xml[tag..].find('>').map_or(0, |close| close + 1), definitions))

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::{Common, Failure, advice, print};
+use super::{Common, Failure, advice, print, tell};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
+use crate::aseba::compiler::Compiled;
 use crate::aseba::description::Description;
 use crate::aseba::firmware::Firmware;
 use crate::host::target::Target;
@@ -59,13 +60,22 @@ pub fn refuse(error: ProgramError, common: &Common) -> Failure {
     printed.err().unwrap_or_else(|| error.into())
 }
 
+/// Compiles a user's program, and tells of what will not work on this node.
+pub fn compile_for(node: &Description, file: &ProgramFile, common: &Common) -> Result<Compiled, Failure> {
+    let compiled = file.compile(node).map_err(|error| refuse(error, common))?;
+    for warning in &compiled.warnings {
+        tell(format_args!("warning: {}", file.locate(warning)));
+    }
+    Ok(compiled)
+}
+
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let file = ProgramFile::read(&arguments.file, arguments.node.as_deref()).map_err(|error| refuse(error, common))?;
     let node = match &arguments.target {
         Some(target) => describe(&mut wires::connect(std::slice::from_ref(target))?, &target.to_string())?,
         None => arguments.firmware.description(),
     };
-    let compiled = file.compile(&node).map_err(|error| refuse(error, common))?;
+    let compiled = compile_for(&node, &file, common)?;
     if common.json {
         let variables =
             compiled.variables.iter().map(|(name, place)| (name.clone(), json!([place.address, place.size])));

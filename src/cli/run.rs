@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::compile::{describe, refuse};
+use super::compile::{compile_for, describe, refuse};
 use super::ink::InkOptions;
 use super::options::{self, SceneOptions, Speed};
 use super::{Common, Failure, advice, print, tell};
@@ -63,7 +63,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     arguments.ink.check()?;
     let (mut connection, place) = connect(arguments)?;
     let node = describe(&mut connection, &place)?;
-    let compiled = file.compile(&node).map_err(|error| refuse(error, common))?;
+    let compiled = compile_for(&node, &file, common)?;
 
     interrupt::catch()?;
     let mut runner = Runner::new(&mut connection.bus, file, compiled, arguments.limit.unwrap_or(Duration::MAX));

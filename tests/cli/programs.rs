@@ -59,3 +59,38 @@ fn what_the_simulator_lacks_is_warned_of() {
     folder.write("clap.txt", "var n\nonevent mic\nn++");
     assert!(folder.run("run clap.txt --sim --for 1").errors.contains("does not model the event `mic`"));
 }
+
+#[test]
+fn another_encoding_and_an_invisible_space_are_named() {
+    let folder = Folder::new();
+    folder.write(
+        "old.aesl",
+        b"<?xml version=\"1.0\" encoding=\"ISO-8859-1\"?>\n<network><node>var \xE9t\xE9</node></network>",
+    );
+    folder.fails("compile old.aesl", 1, &["old.aesl:2:", "ISO-8859-1", "save it as UTF-8"]);
+    folder.write("pasted.aseba", "var\u{a0} a = 1");
+    folder.fails("compile pasted.aseba", 1, &["pasted.aseba:1:4", "non-breaking space"]);
+}
+
+#[test]
+fn of_two_nodes_with_one_id_it_says_which_is_taken() {
+    let folder = Folder::new();
+    let node = |which: u8| format!("<node nodeId=\"1\" name=\"thymio-II\">var which = {which}</node>\n");
+    folder.write("twins.aesl", format!("<network>\n{}{}</network>", node(1), node(2)));
+    let Outcome { out, errors, .. } = folder.run("run twins.aesl --sim --for 0 --node 1");
+    assert_eq!(out, "which = 1\n");
+    assert!(errors.contains("2 nodes") && errors.contains("the first is taken, at line 2"), "{errors}");
+}
+
+#[test]
+fn an_event_that_is_too_large_for_a_thymio_is_warned_of() {
+    let folder = Folder::new();
+    for (size, is_warned_of) in [(32, false), (33, true), (300, true)] {
+        let node = format!("<node>var cells[{size}]\nonevent button.center\nemit dump cells</node>");
+        folder.write("dump.aesl", format!("<network><event name=\"dump\" size=\"{size}\"/>{node}</network>"));
+        for command in ["compile dump.aesl", "run dump.aesl --sim --for 0"] {
+            let Outcome { status, errors, .. } = folder.run(command);
+            assert_eq!((status, errors.contains("at most 32")), (0, is_warned_of), "{command}\n{errors}");
+        }
+    }
+}

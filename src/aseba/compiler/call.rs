@@ -1,10 +1,10 @@
 //! Code for `call` and `emit`, which both hand over addresses rather than values.
 
-use super::Problem;
 use super::link::Code;
 use super::scalar::{self, Shape, Vector};
 use super::statement::{Generated, Generator};
 use super::syntax::{Expression, Name};
+use super::{MAX_EMITTED, Problem};
 use crate::aseba::bytecode::{self as op, Binary};
 
 impl<'a> Generator<'a> {
@@ -23,6 +23,9 @@ impl<'a> Generator<'a> {
             if size > *expected || (size < *expected && !may_be_fewer) {
                 let what = format!("the event `{name}`");
                 return Err(Problem::WrongSize { what, expected: *expected, found: size }.at(arguments.span));
+            }
+            if size > MAX_EMITTED && self.scope.node.is_thymio() {
+                self.warnings.push(Problem::EventTooLarge(size).at(arguments.span));
             }
             address = self.in_memory(&arguments, code)?;
         }

@@ -1,6 +1,6 @@
 //! What can be wrong with a program, in words that a pupil can act on.
 
-use super::{MAX_NESTING, Span};
+use super::{MAX_EMITTED, MAX_NESTING, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{problem}")]
@@ -13,6 +13,12 @@ pub struct CompileError {
 pub enum Problem {
     #[error("the character {0:?} has no meaning in Aseba")]
     StrayCharacter(char),
+    #[error("this is a non-breaking space, or another special one ({0:?}): type an ordinary space in its place")]
+    SpecialSpace(char),
+    #[error("the file has another encoding than UTF-8, such as ISO-8859-1 or Windows-1252: save it as UTF-8")]
+    NotUtf8,
+    #[error("this event has {0} values, but a Thymio emits at most {MAX_EMITTED}: the program may be stopped here")]
+    EventTooLarge(usize),
     #[error("this comment is never closed with `*#`")]
     OpenComment,
     #[error("`{0}` is not a number: Aseba has whole numbers only, written like 42, 0x2A or 0b101010")]
@@ -76,6 +82,15 @@ pub enum Problem {
 impl Problem {
     pub(super) fn at(self, span: Span) -> CompileError {
         CompileError { span, problem: Box::new(self) }
+    }
+
+    /// For a character that begins no token. Some cannot be seen, so naming them would not help.
+    pub(super) fn stray(character: char) -> Self {
+        match character {
+            char::REPLACEMENT_CHARACTER => Self::NotUtf8,
+            _ if character.is_whitespace() => Self::SpecialSpace(character),
+            _ => Self::StrayCharacter(character),
+        }
     }
 
     pub fn unknown<'a>(kind: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {

@@ -89,7 +89,7 @@ pub fn tokenize(source: &str) -> Result<Vec<(Token, Span)>, CompileError> {
             }
             Ok((_, text)) => (keyword(text), text.len()),
             Err(_) if first == '#' => return Err(Problem::OpenComment.at(span(2))),
-            Err(_) => symbol(rest).ok_or_else(|| Problem::StrayCharacter(first).at(span(first.len_utf8())))?,
+            Err(_) => symbol(rest).ok_or_else(|| Problem::stray(first).at(span(first.len_utf8())))?,
         };
         tokens.push((token, span(length)));
         rest = &rest[length..];

@@ -18,11 +18,15 @@ use std::collections::BTreeMap;
 
 pub use error::{CompileError, Problem};
 pub use lexer::Span;
+use statement::Generator;
 
 use super::description::{Description, Place};
 
 /// How deep blocks and expressions may nest, so that no source can exhaust the compiler's stack.
 pub const MAX_NESTING: usize = 200;
+
+/// The most values that a Thymio's firmware promises to send with an event.
+const MAX_EMITTED: usize = 32;
 
 /// What the nodes of a network share.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -39,14 +43,16 @@ pub struct Compiled {
     pub variables: BTreeMap<String, Place>,
     /// For each word, the offset in the source of the statement that it came from.
     pub origins: Vec<usize>,
+    /// What Aseba accepts too, but will not work on this node.
+    pub warnings: Vec<CompileError>,
 }
 
 pub fn compile(source: &str, definitions: &Definitions, node: &Description) -> Result<Compiled, CompileError> {
     let tokens = lexer::tokenize(source)?;
     let program = parser::parse(source, &tokens, definitions)?;
-    let (routines, scope) = statement::generate(&program, definitions, node)?;
+    let (routines, Generator { scope, warnings, .. }) = statement::generate(&program, definitions, node)?;
     let (bytecode, origins) = link::link(routines, node)?;
-    Ok(Compiled { bytecode, variables: scope.into_places(), origins })
+    Ok(Compiled { bytecode, variables: scope.into_places(), origins, warnings })
 }
 
 #[cfg(test)]

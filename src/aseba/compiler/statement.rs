@@ -17,6 +17,7 @@ pub(super) type Generated<T = ()> = Result<T, CompileError>;
 
 pub struct Generator<'a> {
     pub(super) scope: Scope<'a>,
+    pub(super) warnings: Vec<CompileError>,
     subs: HashMap<&'a str, u16>,
     /// Words at the top of memory that hold arguments for the current top-level statement.
     argument_words: usize,
@@ -29,10 +30,11 @@ pub fn generate<'a>(
     program: &Program<'a>,
     definitions: &'a Definitions,
     node: &'a Description,
-) -> Generated<(Vec<Routine>, Scope<'a>)> {
+) -> Generated<(Vec<Routine>, Generator<'a>)> {
     let pass = |copy_words| {
         let scope = Scope::new(definitions, node);
-        let mut generator = Generator { scope, subs: HashMap::new(), argument_words: 0, copy_words, work: 0 };
+        let mut generator =
+            Generator { scope, warnings: Vec::new(), subs: HashMap::new(), argument_words: 0, copy_words, work: 0 };
         generator.program(program).map(|routines| (routines, generator))
     };
     let (mut routines, mut generator) = pass(0)?;
@@ -40,7 +42,7 @@ pub fn generate<'a>(
     if generator.copy_words > 0 && generator.argument_words > 0 {
         (routines, generator) = pass(generator.argument_words)?;
     }
-    Ok((routines, generator.scope))
+    Ok((routines, generator))
 }
 
 impl<'a> Generator<'a> {
