@@ -22,20 +22,37 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let mut journals = journal::named(&Store::both(common.data_dir.as_deref())?)?;
     journals.retain(|(name, _)| !arguments.sim || name.starts_with("sim-"));
     let Some(wanted) = &arguments.wanted else { return list(&journals, common) };
-    let named = |name: &str| journals.iter().find(|(known, _)| known == name);
-    let found = match wanted.as_str() {
-        "last" => journals.iter().max_by_key(|(_, path)| path.metadata().and_then(|file| file.modified()).ok()),
-        name => named(name).or_else(|| named(&format!("sim-{name}"))),
-    };
-    let path =
-        found.map(|(_, path)| path.clone()).or_else(|| Some(PathBuf::from(wanted)).filter(|path| path.is_file()));
+    let path = find(wanted, &journals).ok_or_else(|| StoreError::NoSuchMatch(wanted.clone()))?;
     let (mut lines, mut printed) = (Lines::new(common.json, Record::default()).without_prompts(), Ok(()));
-    journal::read(&path.ok_or_else(|| StoreError::NoSuchMatch(wanted.clone()))?, |event| {
+    journal::read(&path, |event| {
         if printed.is_ok() {
             printed = lines.show(&event);
         }
     })?;
     printed
+}
+
+fn find(wanted: &str, journals: &[(String, PathBuf)]) -> Option<PathBuf> {
+    if wanted == "last" {
+        let latest = journals.iter().max_by_key(|(_, path)| path.metadata().and_then(|file| file.modified()).ok());
+        return latest.map(|(_, path)| path.clone());
+    }
+    let listed = |name: &str| {
+        let called = |name: &str| journals.iter().find(|(known, _)| known == name);
+        called(name).or_else(|| called(&format!("sim-{name}"))).map(|(_, path)| path.clone())
+    };
+    let file = |name: &str| Some(PathBuf::from(name)).filter(|path| path.is_file());
+    listed(wanted)
+        .or_else(|| file(wanted))
+        .or_else(|| listed(&as_listed(wanted)?))
+        .or_else(|| file(&format!("{wanted}.jsonl")))
+}
+
+/// The list's name for a match that is called as its file is: `0001.jsonl` is `1`, and `sim-0001` is `sim-1`.
+fn as_listed(name: &str) -> Option<String> {
+    let prefix = if name.starts_with("sim-") { "sim-" } else { "" };
+    let number: u32 = name[prefix.len()..].trim_end_matches(".jsonl").parse().ok()?;
+    Some(format!("{prefix}{number}"))
 }
 
 fn list(journals: &[(String, PathBuf)], common: &Common) -> Result<(), Failure> {

@@ -81,11 +81,14 @@ pub fn parse(mut input: impl BufRead, mut visit: impl FnMut(Timed)) -> Result<Ma
                     length,
                 });
             }
-            Some(found) => match serde_json::from_str::<Timed>(&text) {
-                Ok(timed) => {
-                    found.record.apply(&timed.event);
-                    (found.seconds, found.length) = (timed.time, length);
-                    visit(timed);
+            Some(found) => match serde_json::from_str::<Value>(&text) {
+                Ok(line) => {
+                    found.length = length;
+                    if let Some(timed) = known_event(&line).map_err(flaw)? {
+                        found.record.apply(&timed.event);
+                        found.seconds = timed.time;
+                        visit(timed);
+                    }
                 }
                 Err(_) if is_last => tracing::debug!("the journal's last line is torn"),
                 Err(error) => return Err(flaw(error)),
@@ -96,6 +99,18 @@ pub fn parse(mut input: impl BufRead, mut visit: impl FnMut(Timed)) -> Result<Ma
         }
     }
     found.ok_or_else(|| Flaw::Line(1, "the file is empty".to_owned()))
+}
+
+/// `None` for an event that a later Morpion has added, or a stop for a cause that it has added.
+fn known_event(line: &Value) -> Result<Option<Timed>, serde_json::Error> {
+    // Any other unknown word, such as a third mark, is damage, and skipping it would change the game.
+    let is_about = |error: &serde_json::Error, field: &str| {
+        line[field].as_str().is_some_and(|word| error.to_string().starts_with(&format!("unknown variant `{word}`")))
+    };
+    match Timed::deserialize(line) {
+        Err(error) if is_about(&error, "event") || is_about(&error, "cause") => Ok(None),
+        timed => timed.map(Some),
+    }
 }
 
 pub fn read(path: &Path, visit: impl FnMut(Timed)) -> Result<Match, StoreError> {

@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::calibrate::Calibration;
 
@@ -52,7 +53,7 @@ pub fn read_text(path: &Path, mebibytes: u64) -> Result<String, StoreError> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-/// What is written on a robot's sticker. Case does not matter.
+/// What is written on a robot's sticker. Neither case matters, nor whether an accent is a character of its own.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RobotName(String);
 
@@ -64,9 +65,9 @@ impl std::str::FromStr for RobotName {
     type Err = BadName;
 
     fn from_str(text: &str) -> Result<Self, BadName> {
-        let name = text.trim();
+        let name: String = text.trim().nfc().collect();
         let is_fit = (1..=MAX_NAME).contains(&name.chars().count()) && !name.contains(char::is_control);
-        is_fit.then(|| Self(name.to_owned())).ok_or(BadName)
+        is_fit.then_some(Self(name)).ok_or(BadName)
     }
 }
 
@@ -76,6 +77,13 @@ impl RobotName {
         let spell =
             |c: char| if c.is_alphanumeric() || c == '-' { c.to_string() } else { format!("_{:x}_", u32::from(c)) };
         format!("drawer-{}.toml", self.0.to_lowercase().chars().map(spell).collect::<String>())
+    }
+
+    /// Accents may have been decomposed as the name was typed for an earlier Morpion, or by a file system since.
+    fn is_name_of(&self, file: &Path) -> bool {
+        let found: String = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase().nfc().collect();
+        let decomposed = Self(self.0.nfd().collect());
+        [self, &decomposed].iter().any(|name| name.file_name().nfc().eq(found.chars()))
     }
 }
 
@@ -127,7 +135,9 @@ impl Store {
                 .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
                 .map_err(failed_to("read", &folder))?,
         };
-        paths.retain(|path| path.extension().is_some_and(|found| found == extension));
+        // Hidden files are other programs': macOS puts a `._` twin beside each file on a stick or a share.
+        let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        paths.retain(|path| path.extension().is_some_and(|found| found == extension) && !is_hidden(path));
         paths.sort();
         Ok(paths)
     }
@@ -155,9 +165,8 @@ impl Store {
             let all: Vec<StoredCalibration> = self.calibrations()?.into_iter().collect::<Result<_, _>>()?;
             return Ok(all.into_iter().max_by_key(|stored| stored.serial));
         };
-        let path = self.folder.join("calibrations").join(name.file_name());
-        if path.exists() {
-            return read_calibration(&path).map(Some);
+        if let Some((stored, _)) = self.find_calibration(name)? {
+            return Ok(Some(stored));
         }
         let known = self.calibrations()?.into_iter().flatten().map(|stored| stored.name).collect();
         Err(StoreError::NoSuchCalibration { name: name.0.clone(), known })
@@ -165,11 +174,19 @@ impl Store {
 
     /// Where a calibration of this name goes. An unreadable file there is never overwritten.
     pub fn calibration_path(&self, name: &RobotName) -> Result<PathBuf, StoreError> {
-        let path = self.make("calibrations")?.join(name.file_name());
-        if path.exists() {
-            read_calibration(&path)?;
+        let new = self.make("calibrations")?.join(name.file_name());
+        Ok(self.find_calibration(name)?.map_or(new, |(_, path)| path))
+    }
+
+    /// The latest calibration that is stored under any spelling of this name, and its file.
+    fn find_calibration(&self, name: &RobotName) -> Result<Option<(StoredCalibration, PathBuf)>, StoreError> {
+        let mut found = Vec::new();
+        for path in self.list("calibrations", "toml")? {
+            if name.is_name_of(&path) {
+                found.push((read_calibration(&path)?, path));
+            }
         }
-        Ok(path)
+        Ok(found.into_iter().max_by_key(|(stored, _)| stored.serial))
     }
 
     pub fn save_calibration(

@@ -33,7 +33,8 @@ fn an_unreadable_or_newer_journal_is_named_and_left_as_it_is() {
     let folder = Folder::new();
     folder.json(&format!("{PLAY} --moves 11"));
     let whole = folder.read(JOURNAL);
-    for (spoilt, words) in [(whole.replacen("ready", "?", 1), "line 2"), (whole.replacen(":1,", ":2,", 1), "newer")] {
+    for (spoilt, words) in [(whole.replacen("\"ready\"", "?", 1), "line 2"), (whole.replacen(":1,", ":2,", 1), "newer")]
+    {
         folder.write(JOURNAL, &spoilt);
         folder.fails(&format!("{PLAY} --resume --moves 22"), 1, &["0001.jsonl", words]);
         folder.json(&format!("{PLAY} --moves 11"));
@@ -88,4 +89,56 @@ fn files_of_format_1_open_whole() {
     assert_eq!(folder.json("replay last"), stored);
     let events = folder.json("play --sim --speed max --resume --calibration blue --moves 33");
     assert_eq!(each(&events, "drawn", "xy")[0], 33);
+}
+
+#[test]
+fn an_event_of_a_later_version_is_kept_and_skipped() {
+    let folder = Folder::new();
+    folder.json(&format!("{PLAY} --moves 22"));
+    let unknown = "{\"event\":\"moon_rises\",\"robot\":\"drawer\",\"time\":10.0}\n";
+    let before = folder.read(JOURNAL) + unknown;
+    folder.write(JOURNAL, &before);
+    folder.json(&format!("{PLAY} --resume --moves 11"));
+    assert!(folder.read(JOURNAL).starts_with(&before));
+    assert_eq!(each(&folder.json("replay last"), "move", "xy"), json!([22, 11]));
+
+    folder.write(JOURNAL, before.replace("\"cross\"", "\"circle\""));
+    folder.fails("replay last", 1, &["0001.jsonl", "`circle`"]);
+}
+
+#[test]
+fn a_match_is_found_by_the_name_of_its_file() {
+    let folder = Folder::new();
+    let events = folder.json(&format!("{PLAY} --moves 22"));
+    for name in ["1", "0001", "0001.jsonl", "sim-0001", JOURNAL] {
+        assert_eq!(folder.json(&format!("replay {name}")), events, "{name}");
+    }
+    folder.write("0042.jsonl", folder.read(JOURNAL));
+    assert_eq!(folder.json("replay 0042"), events);
+}
+
+#[test]
+fn the_hidden_twins_that_macos_makes_are_passed_over() {
+    let folder = Folder::new();
+    folder.write("data/calibrations/drawer-blue.toml", include_str!("../data/calibration-1.toml"));
+    folder.write("data/calibrations/._drawer-blue.toml", b"\0\x05\x16\x07\0\x02\0\0Mac OS X");
+    folder.write("data/matches/._0001.jsonl", b"\0\x05\x16\x07\0\x02\0\0Mac OS X");
+    folder.json("flash --export out");
+    assert!(folder.read("out/drawer.aesl").contains(r#"name="CALIBRATED" value="1""#));
+    assert!(folder.json("replay").is_empty());
+}
+
+#[test]
+fn a_calibration_is_found_however_its_accent_is_spelt() {
+    let (composed, decomposed) = ("Zo\u{e9}", "Zoe\u{301}");
+    // The last is how version 0.1.0 spelt a decomposed accent.
+    for file in ["drawer-zo\u{e9}.toml", "drawer-zoe\u{301}.toml", "drawer-zoe_301_.toml"] {
+        let folder = Folder::new();
+        folder.write(&format!("data/simulated/calibrations/{file}"), include_str!("../data/calibration-1.toml"));
+        for name in [composed, decomposed] {
+            folder.json(&format!("{PLAY} --moves= --calibration {name}"));
+        }
+        folder.json(&format!("calibrate --sim --seed 1 --calibration {decomposed}"));
+        assert_eq!(std::fs::read_dir(folder.path("data/simulated/calibrations")).unwrap().count(), 1, "{file}");
+    }
 }
