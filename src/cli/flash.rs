@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::{Common, Failure, advice, confirm, find, options, print, tell, write_file};
+use super::{Common, Failure, advice, confirm, find, options, print, tell};
 use crate::aseba::abo;
 use crate::aseba::firmware::Firmware;
 use crate::host::store::{RobotName, Store, failed_to};
@@ -114,14 +114,14 @@ fn export(programs: &Programs, folder: &Path, firmware: Firmware, common: &Commo
         files.push((folder.join(role.file_name()), resident.file().with_its_constants().into_bytes()));
         files.push((card.join("VMCODE.ABO"), abo::write(&node, firmware.version().into(), &bytecode)));
     }
-    // A class's own edits may be what is there.
+    // Even an earlier export is not replaced, since a class may have edited it.
     if let Some((path, _)) = files.iter().find(|(path, new)| std::fs::read(path).is_ok_and(|old| old != *new)) {
         return Err(Failure::new(format!("{} is there already", path.display())).then("Choose a new folder."));
     }
     for (path, contents) in &files {
         let parent = path.parent().unwrap_or(folder);
         std::fs::create_dir_all(parent).map_err(failed_to("create", parent))?;
-        write_file(path, contents)?;
+        std::fs::write(path, contents).map_err(failed_to("write", path))?;
     }
     if firmware == Firmware::OLDEST {
         tell(

@@ -1,9 +1,10 @@
 //! The options that save the simulated sheet.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::failure::Failure;
-use crate::host::store;
+use super::output::{self, Kind};
+use super::pen_path;
 use crate::sheet::svg;
 use crate::sim::paper::Paper;
 
@@ -24,29 +25,32 @@ impl InkOptions {
         self.paper.is_some() || self.trace.is_some()
     }
 
+    pub fn files(&self) -> Vec<&Path> {
+        self.paper.iter().chain(&self.trace).map(PathBuf::as_path).collect()
+    }
+
     /// Fails before a match, rather than after it, if a file cannot be written.
     pub fn check(&self) -> Result<(), Failure> {
         let is_svg = |path: &&PathBuf| path.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("svg"));
         if let Some(path) = self.paper.as_ref().filter(|path| !is_svg(path)) {
             return Err(Failure::of_usage(format!("--paper writes SVG, so end {} with .svg", path.display())));
         }
-        for path in self.paper.iter().chain(&self.trace) {
-            std::fs::File::options().append(true).create(true).open(path).map_err(store::failed_to("write", path))?;
+        if let Some(path) = &self.paper {
+            output::check(path, Kind::SheetSvg)?;
         }
-        Ok(())
+        if let Some(path) = &self.trace {
+            output::check(path, Kind::PenPath)?;
+        }
+        output::check_apart(&self.files())
     }
 
     /// `epoch` is the world's time at which the trace's seconds begin.
     pub fn save(&self, paper: &Paper, epoch: f64) -> Result<(), Failure> {
         if let Some(path) = &self.paper {
-            super::write_file(path, svg::render(paper.page, paper.path()))?;
+            output::write(path, Kind::SheetSvg, svg::render(paper.page, paper.path()))?;
         }
         if let Some(path) = &self.trace {
-            let rows = paper.path().iter().map(|point| {
-                let (at, degrees) = (point.pose.position, point.pose.heading.to_degrees());
-                format!("{:.3},{:.2},{:.2},{degrees:.2}\n", point.seconds - epoch, at.x, at.y)
-            });
-            super::write_file(path, rows.collect::<String>())?;
+            output::write(path, Kind::PenPath, pen_path::to_csv(paper.path(), epoch))?;
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ mod advice;
 mod calibrate;
 mod campaign;
 mod compile;
+mod console;
 mod doctor;
 mod failure;
 mod find;
@@ -12,7 +13,9 @@ mod ink;
 mod judge;
 mod lab;
 mod options;
+mod output;
 mod page;
+mod pen_path;
 mod play;
 mod replay;
 mod run;
@@ -26,6 +29,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use console::Stream;
 use failure::Failure;
 use tracing_subscriber::EnvFilter;
 
@@ -109,7 +113,7 @@ pub fn main(catalogue: Catalogue) -> ExitCode {
         .from_env_lossy();
     tracing_subscriber::fmt()
         .with_env_filter(filter)
-        .with_writer(std::io::stderr)
+        .with_writer(|| Stream::Errors)
         .with_ansi(std::io::stderr().is_terminal())
         .without_time()
         .with_target(false)
@@ -137,18 +141,20 @@ pub fn main(catalogue: Catalogue) -> ExitCode {
             print(String::from_utf8_lossy(&script).trim_end())
         }
     };
-    result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    let status = result.map_or_else(Failure::report, |()| ExitCode::SUCCESS);
+    console::finish();
+    status
 }
 
 /// Prints a line of the result. Unlike `println!`, it fails rather than panics, so that motors still get stopped.
 fn print(line: impl std::fmt::Display) -> Result<(), Failure> {
-    writeln!(std::io::stdout(), "{line}").map_err(Failure::of_output)
+    Stream::Output.write_all(format!("{line}\n").as_bytes()).map_err(Failure::of_output)
 }
 
 /// Tells the user something that is not the result.
 fn tell(line: impl std::fmt::Display) {
     // With standard error gone there is nobody left to tell.
-    let _ = writeln!(std::io::stderr(), "{line}");
+    let _ = Stream::Errors.write_all(format!("{line}\n").as_bytes());
 }
 
 fn confirm(prompt: &str) -> Result<(), Failure> {
@@ -157,10 +163,6 @@ fn confirm(prompt: &str) -> Result<(), Failure> {
         0 => Err(Failure::new("nobody pressed Enter").then("Add --yes to begin at once.")),
         _ => Ok(()),
     }
-}
-
-fn write_file(path: &std::path::Path, contents: impl AsRef<[u8]>) -> Result<(), Failure> {
-    Ok(std::fs::write(path, contents).map_err(crate::host::store::failed_to("write", path))?)
 }
 
 fn progress_bar(length: u64) -> indicatif::ProgressBar {

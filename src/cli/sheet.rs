@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Common, Failure, print, write_file};
+use super::output::{self, Kind};
+use super::{Common, Failure, print};
 use crate::game::Cell;
 use crate::sheet::{self, Page, Pose, pdf, svg};
 
@@ -21,15 +22,14 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let page = arguments.page;
     if let Some(path) = arguments.output.clone().or_else(|| (!common.json).then(|| "morpion-sheet.pdf".into())) {
-        let contents = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-            Some("pdf") => pdf::render(page),
-            Some("svg") => svg::render(page, &[]).into_bytes(),
+        match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+            Some("pdf") => output::write(&path, Kind::SheetPdf, pdf::render(page))?,
+            Some("svg") => output::write(&path, Kind::SheetSvg, svg::render(page, &[]))?,
             _ => {
                 return Err(Failure::of_usage(format!("cannot tell the format of {}", path.display()))
                     .then("End its name with .pdf or .svg."));
             }
-        };
-        write_file(&path, contents)?;
+        }
         if !common.json {
             return print(format_args!("Wrote {}. Print it at actual size, on a laser printer.", path.display()));
         }

@@ -8,13 +8,16 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::options::{self, SceneOptions};
-use super::{Common, Failure, print, progress_bar, write_file};
+use super::output::{self, Kind};
+use super::{Common, Failure, print, progress_bar};
 use crate::host::rig::Scene;
 use crate::host::store::failed_to;
 use crate::host::trial::{Report, Trial};
 use crate::sheet::judge::Verdict;
 use crate::sheet::svg;
 use crate::table::Cause;
+
+const PICTURES: [&str; 2] = ["median.svg", "worst.svg"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -98,6 +101,12 @@ struct Summary {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let (scene, programs) = (arguments.scene.scene(0)?, options::programs(arguments.programs.as_ref())?);
+    if let Some(folder) = &arguments.pictures {
+        std::fs::create_dir_all(folder).map_err(failed_to("create", folder))?;
+        for name in PICTURES {
+            output::refuse_another_kind(&folder.join(name), Kind::SheetSvg)?;
+        }
+    }
     let play = |seed| {
         Trial {
             scene: Scene { seed, ..scene.clone() },
@@ -121,14 +130,13 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let summary = summarise(&reports, arguments.games, began.elapsed().as_secs_f64());
 
     if let Some(folder) = &arguments.pictures {
-        std::fs::create_dir_all(folder).map_err(failed_to("create", folder))?;
         let mut ranked: Vec<(f64, u64)> =
             reports.iter().filter_map(|(seed, report)| Some((report.verdicts.last()?.stray_mm, *seed))).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for (name, found) in [("median.svg", ranked.get(ranked.len() / 2)), ("worst.svg", ranked.last())] {
-            found.map_or(Ok(()), |(_, seed)| {
-                write_file(&folder.join(name), svg::render(scene.page, &play(*seed).ink))
-            })?;
+        for (name, found) in PICTURES.into_iter().zip([ranked.get(ranked.len() / 2), ranked.last()]) {
+            if let Some((_, seed)) = found {
+                output::write(&folder.join(name), Kind::SheetSvg, svg::render(scene.page, &play(*seed).ink))?;
+            }
         }
     }
     if common.json {

@@ -4,6 +4,12 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 static RAISED: AtomicBool = AtomicBool::new(false);
+static CAUGHT: AtomicBool = AtomicBool::new(false);
+
+/// Whether the signals raise the flag, rather than end the process.
+pub fn is_caught() -> bool {
+    CAUGHT.load(Ordering::Relaxed)
+}
 
 pub fn is_raised() -> bool {
     RAISED.load(Ordering::Relaxed)
@@ -34,6 +40,7 @@ pub fn catch() -> io::Result<()> {
             (ctrl_c()?, ctrl_break()?, ctrl_close()?)
         }
     };
+    CAUGHT.store(true, Ordering::Relaxed);
     std::thread::spawn(move || {
         // On Windows, a second Ctrl-C that nobody listens for would end the process while it brakes.
         loop {

@@ -10,6 +10,10 @@ pub const LEGIBLE_GAP: f64 = 6.0;
 const LEGIBLE_STRAY: f64 = 8.0;
 /// The spacing at which outlines and ink are compared.
 const SPACING: f64 = 0.5;
+/// The most drops that are placed between a path's points: 250 m of ink, where a game takes a few.
+const MAX_DROPS: f64 = 500_000.0;
+/// The most parts that one line is cut into.
+const MAX_PARTS: f64 = 4000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Verdict {
@@ -27,8 +31,8 @@ fn distance(point: Point, lines: &[Line]) -> f64 {
     lines.iter().map(|line| line.nearest(point, 1e-3).distance_sq).fold(f64::INFINITY, f64::min).sqrt()
 }
 
-fn along(line: Line) -> impl Iterator<Item = Point> {
-    let steps = (line.length() / SPACING).ceil().clamp(1.0, 4000.0) as u32;
+fn along(line: Line, max_parts: f64) -> impl Iterator<Item = Point> {
+    let steps = (line.length() / SPACING).ceil().clamp(1.0, max_parts) as u32;
     (0..=steps).map(move |step| line.eval(f64::from(step) / f64::from(steps)))
 }
 
@@ -60,14 +64,29 @@ fn nearest_ink(point: Point, ink: &[Point]) -> f64 {
     ink.iter().map(|drop| drop.distance_squared(point)).fold(f64::INFINITY, f64::min).sqrt()
 }
 
-pub fn judge(path: &[PenPoint], moves: &[(Mark, Cell)]) -> Verdict {
-    // Each drop of ink, with how far it spread. The start mark lies on the grid, so no other way is needed.
+/// Each drop of ink, with how far it spread.
+fn drops_of(path: &[PenPoint]) -> Vec<(Point, f64)> {
+    let long_steps = || {
+        unbroken(path)
+            .flat_map(|line| line.windows(2))
+            .map(|pair| Line::new(pair[0].pose.position, pair[1].pose.position))
+            .filter(|step| step.length() > SPACING)
+    };
+    // An endless scribble gets the same few drops on each step, so its longest steps are the ones looked at coarsely.
+    let is_endless = long_steps().map(|step| step.length()).sum::<f64>() > MAX_DROPS * SPACING;
+    let max_parts =
+        if is_endless { (MAX_DROPS / long_steps().count() as f64).clamp(1.0, MAX_PARTS) } else { MAX_PARTS };
     let mut drops: Vec<(Point, f64)> = path.iter().map(|point| (point.pose.position, point.blot)).collect();
-    let long_steps = unbroken(path)
-        .flat_map(|line| line.windows(2))
-        .map(|pair| Line::new(pair[0].pose.position, pair[1].pose.position))
-        .filter(|step| step.length() > SPACING);
-    drops.extend(long_steps.flat_map(along).map(|point| (point, 0.0)));
+    // With one part to a step, its only drops are the points themselves.
+    if max_parts >= 2.0 {
+        drops.extend(long_steps().flat_map(|step| along(step, max_parts)).map(|point| (point, 0.0)));
+    }
+    drops
+}
+
+pub fn judge(path: &[PenPoint], moves: &[(Mark, Cell)]) -> Verdict {
+    let drops = drops_of(path);
+    // The start mark lies on the grid, so no other way is needed.
     let grid: Vec<Line> = LINES
         .iter()
         .flat_map(|at| [Line::new((*at, GRID.y0), (*at, GRID.y1)), Line::new((GRID.x0, *at), (GRID.x1, *at))])
@@ -82,7 +101,11 @@ pub fn judge(path: &[PenPoint], moves: &[(Mark, Cell)]) -> Verdict {
             ink = drops.iter().map(|(point, _)| *point).collect();
         }
         let mut lines = strokes(*mark, *cell);
-        gap = lines.iter().flat_map(|line| along(*line)).map(|point| nearest_ink(point, &ink)).fold(gap, f64::max);
+        gap = lines
+            .iter()
+            .flat_map(|line| along(*line, MAX_PARTS))
+            .map(|point| nearest_ink(point, &ink))
+            .fold(gap, f64::max);
         lines.push(entry_diagonal(*cell, &ink));
         belongs.push((*cell, lines));
     }

@@ -184,10 +184,6 @@ impl Table {
         is_idle && self.drawer.is_readable() && self.record.stage == Stage::Parked && !self.has_played_enough()
     }
 
-    pub fn is_waiting_for_people(&self) -> bool {
-        self.awaits_person() || self.awaits_game()
-    }
-
     pub fn is_watching(&self) -> bool {
         self.settings.is_watching
     }

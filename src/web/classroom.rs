@@ -49,12 +49,14 @@ pub struct Classroom {
     bout: Option<Box<dyn Bout>>,
     paused_until: Instant,
     seed: u64,
+    /// The last match on real robots ended with one that was not seen to stop.
+    pub may_robots_move: bool,
 }
 
 impl Classroom {
     pub fn new(hub: Hub, catalogue: Catalogue, stores: [Store; 2], seed: u64) -> Self {
         let state = State { stage: "loading", room: hub.room(), games: catalogue.names(), ..State::default() };
-        Self { hub, state, catalogue, stores, bout: None, paused_until: Instant::now(), seed }
+        Self { hub, state, catalogue, stores, bout: None, paused_until: Instant::now(), seed, may_robots_move: false }
     }
 
     pub fn show_setup(&mut self, stage: &'static str, setup: Value) {

@@ -1,6 +1,5 @@
 //! Each mistake ends with its cause and the next step.
 
-use std::io::Write;
 use std::net::TcpListener;
 
 use super::*;

@@ -1,9 +1,13 @@
 //! The `morpion` binary, as its users run it.
 
 mod bad_input;
+#[cfg(target_os = "linux")]
+mod ending;
 mod lab;
 #[cfg(target_os = "linux")]
 mod links;
+mod outputs;
+mod pen_paths;
 mod programs;
 #[cfg(target_os = "linux")]
 mod served;
@@ -12,6 +16,7 @@ mod stored;
 #[cfg(target_os = "linux")]
 mod web;
 
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -52,7 +57,14 @@ impl Folder {
     }
 
     fn run(&self, arguments: &str) -> Outcome {
-        let output = self.command(arguments).output().unwrap();
+        self.run_typing(arguments, "")
+    }
+
+    /// Runs a command with `typed` as the whole of its standard input.
+    fn run_typing(&self, arguments: &str, typed: &str) -> Outcome {
+        let mut input = tempfile::tempfile().unwrap();
+        input.write_all(typed.as_bytes()).and_then(|()| input.rewind()).unwrap();
+        let output = self.command(arguments).stdin(input).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Outcome { status: output.status.code().unwrap(), out: text(output.stdout), errors: text(output.stderr) }
     }

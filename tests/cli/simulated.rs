@@ -1,7 +1,5 @@
 //! Commands that need no link.
 
-use std::io::Write;
-
 use serde_json::json;
 
 use super::*;
@@ -39,12 +37,25 @@ fn the_same_seed_gives_the_same_events_and_picture() {
 
 #[test]
 fn without_a_terminal_it_prints_lines_and_obeys_typed_ones() {
-    let folder = Folder::new();
-    let mut command = folder.command("play --sim --speed max --seed 1 --square negamax");
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(b"\xEF\xBB\xBF11\r\n").unwrap();
-    let out = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
+    let out = Folder::new().run_typing("play --sim --speed max --seed 1 --square negamax", "\u{feff}11\r\n").out;
     assert!(out.contains("A cross at 11.") && out.contains("Drawn at 22"), "{out}");
+}
+
+#[test]
+fn with_yes_the_cells_on_standard_input_are_played() {
+    let folder = Folder::new();
+    let line = "play --sim --speed max --seed 1 --yes --json --trace pen.csv";
+    let events = folder.run_typing(line, "22\n11\n21\n12\n23\n").lines();
+    assert_eq!(each(&events, "drawn", "xy"), json!([22, 11, 21, 12, 23]));
+    assert_eq!(each(&events, "new_game", "game"), json!([1]));
+    assert_eq!(folder.json("judge pen.csv --moves 22,11,21,12,23")[0]["legible"], true);
+}
+
+#[test]
+fn typed_lines_are_obeyed_in_their_order() {
+    let events = Folder::new().run_typing("play --sim --speed max --seed 1 --json", "22\nabandon\n").lines();
+    let place = |event: &str| events.iter().position(|line| line["event"] == event).expect(event);
+    assert!(place("drawn") < place("abandoned"));
 }
 
 #[test]

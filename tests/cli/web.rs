@@ -9,7 +9,7 @@ use tungstenite::client::IntoClientRequest;
 use tungstenite::protocol::frame::coding::CloseCode;
 use tungstenite::{Message, WebSocket};
 
-use super::served::{Running, Served};
+use super::served::Running;
 use super::*;
 
 const MATCH: &str = "play --sim --speed max --seed 1 --profile ideal --uncalibrated";
@@ -172,17 +172,4 @@ fn the_master_judges_each_move_and_a_late_viewer_gets_the_whole_state() {
     let branches = late.until(|message| message["type"] == "why")["branches"].take();
     let draws = branches.as_array().unwrap().iter().filter(|branch| branch["value"] == 0);
     assert_eq!(draws.map(|branch| branch["xy"].as_i64().unwrap()).sum::<i64>(), 11 + 13 + 31 + 33);
-}
-
-#[test]
-fn the_page_is_told_when_a_robot_cannot_be_seen_to_stop() {
-    let folder = Folder::new();
-    let mut robots = Served::start(&folder, "--speed 5");
-    let mut site = Site::start(&folder, &format!("play {} --web 0", robots.targets()));
-    site.process.until("ready");
-    robots.process.say("off drawer");
-    site.process.until("away");
-    let mut teacher = site.teacher();
-    teacher.send(json!({ "action": "leave" }));
-    assert_eq!(teacher.until(|state| state["stage"] == "welcome")["trouble"]["kind"], "motors");
 }

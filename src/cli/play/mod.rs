@@ -90,10 +90,14 @@ pub fn run(arguments: Arguments, common: &Common) -> Result<(), Failure> {
     let Some(address) = &arguments.web else { return sit(&arguments, common, None).map(drop) };
     let mut classroom = page::open(address, arguments.seed, common)?;
     let knows_its_robots = arguments.sim || arguments.master.is_some() || arguments.resume;
-    if knows_its_robots && sit(&arguments, common, Some(&mut classroom))?.is_continue() {
-        return Ok(());
+    if !knows_its_robots || sit(&arguments, common, Some(&mut classroom))?.is_break() {
+        guide::run(&mut classroom, &arguments, common)?;
     }
-    guide::run(&mut classroom, &arguments, common)
+    if classroom.may_robots_move { Err(unconfirmed_stop()) } else { Ok(()) }
+}
+
+fn unconfirmed_stop() -> Failure {
+    Failure::new("the robots' stop was not confirmed").then("Check that neither of them is moving.")
 }
 
 /// Plays one match. It breaks if people have left it before its end.
@@ -117,21 +121,37 @@ fn sit(
         Box::new(Screen::open(record, prepared.title.clone())?)
     } else {
         tell(&prepared.title);
-        let lines = Lines::new(common.json, record);
-        Box::new(if prepared.is_attended { lines.with_typing() } else { lines.without_prompts() })
+        let mut lines = Lines::new(common.json, record);
+        if !prepared.is_attended {
+            lines = lines.without_prompts();
+        }
+        if prepared.is_attended || prepared.needs_moves {
+            lines = lines.with_typing();
+        }
+        Box::new(lines)
     };
 
     let played = play(&mut prepared, view.as_mut());
     let Prepared { mut sitting, places, epoch, .. } = prepared;
     let unconfirmed = sitting.brake();
     view.close();
-    for warning in unconfirmed.into_iter().map(advice::about_running_motors) {
+    for warning in unconfirmed.iter().map(advice::about_running_motors) {
         tell(&warning);
-        classroom.iter_mut().for_each(|classroom| classroom.show_trouble(Some(("motors", warning.clone()))));
+        if let Some(classroom) = &mut classroom {
+            classroom.show_trouble(Some(("motors", warning)));
+        }
+    }
+    let has_stopped = unconfirmed.is_empty();
+    if let Some(classroom) = &mut classroom
+        && !arguments.sim
+    {
+        classroom.may_robots_move = !has_stopped;
     }
     let saved = sitting.connection.rig().map_or(Ok(()), |rig| arguments.ink.save(&rig.world.paper, epoch));
     let left = played?;
     match sitting.table.ending() {
+        // The page stays open to show its warning, so there the command fails only when it ends.
+        None | Some(Ending::Done) if !has_stopped && classroom.is_none() => saved.and(Err(unconfirmed_stop())),
         None | Some(Ending::Done) => saved.map(|()| left),
         Some(Ending::Stopped(stop)) => {
             let failure = Failure::new(advice::about_stop(stop));

@@ -5,6 +5,7 @@ use std::fs::File;
 use super::Arguments;
 use crate::agent::{Agent, Player};
 use crate::calibrate::Calibration;
+use crate::cli::output::{self, Kind};
 use crate::cli::view::Lines;
 use crate::cli::{Common, Failure, advice, options, tell};
 use crate::host::journal::{Header, Journal, Match};
@@ -20,6 +21,8 @@ pub struct Prepared {
     pub sitting: Sitting,
     pub journal: Option<Journal>,
     pub is_attended: bool,
+    /// A person plays, whose moves were not given in advance.
+    pub needs_moves: bool,
     pub must_place_drawer: bool,
     /// One line on which robots these are.
     pub title: String,
@@ -39,7 +42,7 @@ struct Robots {
 
 pub fn prepare(arguments: &Arguments, common: &Common) -> Result<Prepared, Failure> {
     let programs = options::programs(arguments.programs.as_ref())?;
-    arguments.ink.check()?;
+    check_outputs(arguments)?;
     let store = Store::new(common.data_dir.as_deref(), arguments.sim)?;
     // Simulated matches share nothing, so any number may run at once unless they are sent to one folder.
     let is_casual = arguments.sim && common.data_dir.is_none() && !arguments.resume;
@@ -95,11 +98,21 @@ pub fn prepare(arguments: &Arguments, common: &Common) -> Result<Prepared, Failu
         sitting: Sitting::new(connection, settings, &programs, script, !is_attended),
         journal,
         is_attended,
+        needs_moves: arguments.moves.is_none() && players.contains(&Player::Human),
         must_place_drawer,
         title,
         places: if arguments.sim { vec!["the simulator".to_owned(); 2] } else { targets },
         _lock: lock,
     })
+}
+
+fn check_outputs(arguments: &Arguments) -> Result<(), Failure> {
+    arguments.ink.check()?;
+    let Some(recording) = &arguments.record else { return Ok(()) };
+    output::check(recording, Kind::Recording)?;
+    let mut files = arguments.ink.files();
+    files.push(recording);
+    output::check_apart(&files)
 }
 
 fn warn_of_other_players(players: [Player; 2]) {

@@ -17,11 +17,15 @@ pub struct Lines {
     has_prompts: bool,
     record: Record,
     typed: Option<Receiver<String>>,
+    /// The line that is next, read ahead so that the end of the input is known in time.
+    next_line: Option<String>,
+    /// Whether a stop has been shown, and not yet its end.
+    is_stopped: bool,
 }
 
 impl Lines {
     pub fn new(is_json: bool, record: Record) -> Self {
-        Self { is_json, has_prompts: true, record, typed: None }
+        Self { is_json, has_prompts: true, record, typed: None, next_line: None, is_stopped: false }
     }
 
     /// For when nobody is there to act on them.
@@ -37,6 +41,11 @@ impl Lines {
 
     pub fn show(&mut self, timed: &Timed) -> Result<(), Failure> {
         self.record.apply(&timed.event);
+        match timed.event {
+            Event::Stopped(_) => self.is_stopped = true,
+            Event::Resumed => self.is_stopped = false,
+            _ => {}
+        }
         if self.is_json {
             print(json_line(timed).trim_end())?;
         } else {
@@ -48,22 +57,35 @@ impl Lines {
         words::prompt(&timed.event, &self.record).filter(|_| self.has_prompts).into_iter().for_each(tell);
         Ok(())
     }
+
+    /// Reads the next line if it has come. False once no more can.
+    fn read_ahead(&mut self) -> bool {
+        if let (None, Some(typed)) = (&self.next_line, &self.typed) {
+            match typed.try_recv() {
+                Ok(line) => self.next_line = Some(line),
+                Err(TryRecvError::Empty) => {}
+                Err(TryRecvError::Disconnected) => return false,
+            }
+        }
+        true
+    }
 }
 
 impl View for Lines {
     fn update(&mut self, events: &[Timed], sitting: &mut Sitting) -> Result<ControlFlow<()>, Failure> {
         events.iter().try_for_each(|timed| self.show(timed))?;
         // Each line waits for the moves before it, so that a piped script happens in its order.
-        let is_caught_up = sitting.table.stop().is_some()
-            || (sitting.script.moves.is_empty() && sitting.table.is_waiting_for_people());
-        let line = match self.typed.as_ref().filter(|_| is_caught_up).map(Receiver::try_recv) {
-            Some(Ok(line)) => line,
-            Some(Err(TryRecvError::Disconnected)) if sitting.connection.rig().is_some() => {
-                // Nobody is left to press a simulated robot's buttons.
+        let is_idle = sitting.script.moves.is_empty() && (sitting.awaits_move() || sitting.awaits_game());
+        let is_caught_up = self.is_stopped || is_idle;
+        // Once the input has ended, nobody is left to press a simulated robot's buttons.
+        if !self.read_ahead() && sitting.connection.rig().is_some() {
+            if is_caught_up {
                 return Ok(ControlFlow::Break(()));
             }
-            _ => return Ok(ControlFlow::Continue(())),
-        };
+            // Where games begin by themselves, another would only replace the sheet with a blank one.
+            sitting.script.is_complete |= !self.has_prompts;
+        }
+        let Some(line) = self.next_line.take_if(|_| is_caught_up) else { return Ok(ControlFlow::Continue(())) };
         match line.to_lowercase().as_str() {
             "" => {}
             "quit" | "q" => return Ok(ControlFlow::Break(())),

@@ -1,18 +1,22 @@
 //! A match on a whole terminal, with the keyboard as the master's buttons.
 
 use std::collections::VecDeque;
-use std::io;
+use std::io::{self, BufWriter};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use ratatui::backend::CrosstermBackend;
+use ratatui::crossterm::ExecutableCommand;
 use ratatui::crossterm::event::{self, KeyCode, KeyEvent, KeyModifiers};
+use ratatui::crossterm::terminal::{LeaveAlternateScreen, disable_raw_mode};
 use ratatui::layout::{Constraint, Layout};
 use ratatui::style::{Color, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Padding, Paragraph, Wrap};
-use ratatui::{DefaultTerminal, Frame};
+use ratatui::{Frame, Terminal};
 
 use super::{View, paper, words};
+use crate::cli::console::Stream;
 use crate::cli::{Failure, advice, print};
 use crate::game::{Cell, Mark};
 use crate::host::rig::{LONG_PRESS, PRESS};
@@ -26,7 +30,7 @@ const STILL_FRAME: Duration = Duration::from_millis(500);
 const LOG_LINES: usize = 40;
 
 pub struct Screen {
-    terminal: DefaultTerminal,
+    terminal: Terminal<CrosstermBackend<BufWriter<Stream>>>,
     page: Page,
     last_frame: Instant,
     is_stale: bool,
@@ -45,7 +49,10 @@ struct Page {
 impl Screen {
     pub fn open(record: Record, title: String) -> io::Result<Self> {
         let page = Page { title, record, is_ready: false, first_key: None, log: VecDeque::new() };
-        Ok(Self { terminal: ratatui::try_init()?, page, last_frame: Instant::now(), is_stale: true })
+        // This prepares the terminal. The one that it returns would write straight to standard output.
+        ratatui::try_init()?;
+        let terminal = Terminal::new(CrosstermBackend::new(BufWriter::new(Stream::Output)))?;
+        Ok(Self { terminal, page, last_frame: Instant::now(), is_stale: true })
     }
 
     fn key(&mut self, key: KeyEvent, sitting: &mut Sitting) -> ControlFlow<()> {
@@ -114,7 +121,8 @@ impl View for Screen {
 
     fn close(self: Box<Self>) {
         // The terminal may be gone, which is one of the ways to end a match.
-        let _ = ratatui::try_restore();
+        let _ = disable_raw_mode();
+        let _ = Stream::Output.execute(LeaveAlternateScreen);
         let _ = print(format_args!(
             "{}\nScore: {}.",
             words::board(&self.page.record).join("\n"),

@@ -1,0 +1,82 @@
+//! Writing the files that people name. An earlier output is replaced, and any other file is left as it is.
+//!
+//! No command reads the kind of file that it writes, so this also keeps every input safe.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use super::{Failure, pen_path};
+use crate::host::store::failed_to;
+
+/// How much of a file is read to tell its kind.
+const HEAD_BYTES: u64 = 1024;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    SheetSvg,
+    SheetPdf,
+    PenPath,
+    Recording,
+}
+
+impl Kind {
+    /// Whether Morpion begins a file of this kind with `head`. A name's ending would not tell a sheet from a thesis.
+    fn begins_with(self, head: &str) -> bool {
+        match self {
+            Self::SheetSvg => head.starts_with("<svg xmlns=") && head.contains("mm\" viewBox=\"-"),
+            Self::SheetPdf => head.starts_with("%PDF") && head.contains("/PrintScaling /None"),
+            Self::PenPath => head.lines().next().is_some_and(pen_path::is_our_row),
+            Self::Recording => head.starts_with("{\"format\":") && head.contains(",\"morpion\":"),
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::SheetSvg => "an SVG sheet",
+            Self::SheetPdf => "a PDF sheet",
+            Self::PenPath => "a pen path",
+            Self::Recording => "a recording",
+        }
+    }
+}
+
+pub fn write(path: &Path, kind: Kind, contents: impl AsRef<[u8]>) -> Result<(), Failure> {
+    refuse_another_kind(path, kind)?;
+    Ok(std::fs::write(path, contents).map_err(failed_to("write", path))?)
+}
+
+/// Fails before long work, rather than after it, if its result could not be written to `path`.
+pub fn check(path: &Path, kind: Kind) -> Result<(), Failure> {
+    refuse_another_kind(path, kind)?;
+    File::options().append(true).create(true).open(path).map_err(failed_to("write", path))?;
+    Ok(())
+}
+
+/// Fails if two of a command's outputs are one file. Each must have passed [`check`], which creates it.
+pub fn check_apart(paths: &[&Path]) -> Result<(), Failure> {
+    let mut seen = Vec::new();
+    for path in paths.iter().filter(|path| path.is_file()) {
+        let place = path.canonicalize().map_err(failed_to("find", path))?;
+        if seen.contains(&place) {
+            return Err(Failure::of_usage(format!("{} is named for two outputs", path.display()))
+                .then("Give each a file of its own."));
+        }
+        seen.push(place);
+    }
+    Ok(())
+}
+
+pub fn refuse_another_kind(path: &Path, kind: Kind) -> Result<(), Failure> {
+    // A pipe or a device holds nothing to lose, and reading it could wait for ever.
+    if !path.is_file() {
+        return Ok(());
+    }
+    let mut head = Vec::new();
+    File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).map_err(failed_to("read", path))?;
+    if head.is_empty() || kind.begins_with(&String::from_utf8_lossy(&head)) {
+        return Ok(());
+    }
+    Err(Failure::new(format!("{} is there already, and is not {} that Morpion wrote", path.display(), kind.name()))
+        .then("It is left as it is. Choose another name, or move it away."))
+}

@@ -1,0 +1,161 @@
+//! A pen's path as CSV: rows of seconds, x, y and degrees.
+//!
+//! A lift is a jump that takes no time: the last place is repeated with the time at which the pen comes down, and
+//! the new place follows with that same time. So every row is four numbers, whoever reads it.
+
+use std::path::Path;
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+
+use super::Failure;
+use crate::host::store;
+use crate::sheet::{PenPoint, Pose};
+
+/// Half an hour of drawing takes about 6.
+const MAX_MEBIBYTES: u64 = 16;
+/// No page is this large. A point beyond it is in other units than millimetres.
+const MAX_MM: f64 = 1000.0;
+const COLUMNS: [&str; 4] = ["seconds", "x", "y", "degrees"];
+
+/// `epoch` is the time at which the file's seconds begin.
+pub fn to_csv(path: &[PenPoint], epoch: f64) -> String {
+    let mut text = String::new();
+    let mut last_pose = None;
+    for point in path {
+        if point.was_lifted
+            && let Some(pose) = last_pose
+        {
+            text += &row(point.seconds - epoch, pose);
+        }
+        text += &row(point.seconds - epoch, point.pose);
+        last_pose = Some(point.pose);
+    }
+    text
+}
+
+fn row(seconds: f64, pose: Pose) -> String {
+    format!("{seconds:.3},{:.2},{:.2},{:.2}\n", pose.position.x, pose.position.y, pose.heading.to_degrees())
+}
+
+/// Whether [`to_csv`] could have written this line, down to the number of decimals.
+pub fn is_our_row(line: &str) -> bool {
+    let decimals = |field: &str| Some(field.split_once('.')?.1.len()).filter(|_| field.parse::<f64>().is_ok());
+    line.split(',').map(decimals).eq([3, 2, 2, 2].map(Some))
+}
+
+pub fn read(file: &Path) -> Result<Vec<PenPoint>, Failure> {
+    let text = store::read_text(file, MAX_MEBIBYTES)?;
+    let mut reader = ReaderBuilder::new()
+        .delimiter(separator(&text))
+        .has_headers(false)
+        .flexible(true)
+        .trim(Trim::All)
+        .from_reader(text.as_bytes());
+    let mut path = Vec::new();
+    let mut named_columns = None;
+    for record in reader.records() {
+        let record = record.map_err(|error| Failure::new(format!("{}: {error}", file.display())))?;
+        let is_blank = record.iter().all(str::is_empty);
+        if is_blank || record[0].starts_with('#') {
+            continue;
+        }
+        let is_heading = path.is_empty() && record.iter().all(|field| number(field).is_none());
+        if is_heading {
+            named_columns = columns_named_by(&record).or(named_columns);
+            continue;
+        }
+        path.push(pen_point(&record, named_columns).map_err(|cause| {
+            Failure::new(format!("{}:{}: {cause}", file.display(), line_of(&record, &text)))
+                .then("Write a row of seconds,x,y,degrees for each point, with x and y in millimetres.")
+        })?);
+    }
+    if path.is_empty() {
+        return Err(Failure::new(format!("{} holds no path", file.display()))
+            .then("Write a row of four numbers for each point, with commas, semicolons or tabs between."));
+    }
+    mark_lifts(&mut path);
+    Ok(path)
+}
+
+/// Commas come last, since they are decimal marks in a file that uses either of the others.
+fn separator(text: &str) -> u8 {
+    let lines = || text.lines().map(str::trim).filter(|line| line.contains(|c: char| c.is_ascii_digit()));
+    let is_on_most_lines =
+        |mark: &u8| 2 * lines().filter(|line| line.as_bytes().contains(mark)).count() > lines().count();
+    [b';', b'\t'].into_iter().find(is_on_most_lines).unwrap_or(b',')
+}
+
+/// The reader's own count is off after blank lines and Windows line ends.
+fn line_of(record: &StringRecord, text: &str) -> usize {
+    let start = record.position().map_or(0, |position| position.byte() as usize);
+    let from_the_row = text[start..].trim_start_matches(['\r', '\n']);
+    text[..text.len() - from_the_row.len()].matches('\n').count() + 1
+}
+
+/// Where each of [`COLUMNS`] is, if this row names them all. A name may have a unit after it, as in `x (mm)`.
+fn columns_named_by(header: &StringRecord) -> Option<[usize; 4]> {
+    let first_word = |field: &str| field.split(|c: char| !c.is_alphabetic()).next().map(str::to_lowercase);
+    let position = |name: &str| header.iter().position(|field| first_word(field).as_deref() == Some(name));
+    let (x, y) = (position("x")?, position("y")?);
+    // The other two go by many names, so they may also be told by their order.
+    let mut others = (0..header.len()).filter(|column| ![x, y].contains(column) && !header[*column].is_empty());
+    let (first, second) = (others.next()?, others.next()?);
+    Some([position("seconds").unwrap_or(first), x, y, position("degrees").unwrap_or(second)])
+}
+
+fn number(field: &str) -> Option<f64> {
+    let plain = field.trim_matches('"').replace(',', ".").replace('\u{2212}', "-");
+    plain.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+fn pen_point(record: &StringRecord, named_columns: Option<[usize; 4]>) -> Result<PenPoint, String> {
+    let mut fields: Vec<&str> = record.iter().collect();
+    while fields.last() == Some(&"") {
+        fields.pop();
+    }
+    let columns = named_columns.unwrap_or([0, 1, 2, 3]);
+    let has_unnamed_columns = named_columns.is_none() && fields.len() > COLUMNS.len();
+    if has_unnamed_columns || columns.iter().any(|column| *column >= fields.len()) {
+        return Err(format!("this row has {} column(s), and a pen's path has four", fields.len()));
+    }
+    let value = |index: usize| {
+        let field = fields[columns[index]];
+        number(field).ok_or_else(|| format!("{} is `{field:.40}`, which is not a number", COLUMNS[index]))
+    };
+    let (seconds, x, y, degrees) = (value(0)?, value(1)?, value(2)?, value(3)?);
+    if x.abs() > MAX_MM || y.abs() > MAX_MM {
+        return Err(format!("this point is more than {MAX_MM} mm from the sheet's centre"));
+    }
+    Ok(PenPoint { seconds, pose: Pose::new(x, y, degrees), blot: 0.0, was_lifted: false })
+}
+
+fn mark_lifts(path: &mut [PenPoint]) {
+    for index in 2..path.len() {
+        let (last, repeated, landing) = (path[index - 2], path[index - 1], path[index]);
+        let has_waited = repeated.pose == last.pose && repeated.seconds > last.seconds;
+        path[index].was_lifted = has_waited && landing.seconds == repeated.seconds;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sheet::judge::judge;
+
+    #[test]
+    fn a_lift_is_saved_so_that_the_jump_is_not_taken_for_ink() {
+        // Two crossings of the grid, with a whole cell between them.
+        let on_grid = [(0.0, -30.0, false), (1.0, 30.0, true)];
+        let path = on_grid.map(|(seconds, at, was_lifted)| PenPoint {
+            seconds,
+            pose: Pose::new(at, at, 0.0),
+            blot: 0.0,
+            was_lifted,
+        });
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, to_csv(&path, 0.0)).unwrap();
+        assert_eq!(judge(&read(file.path()).unwrap(), &[]).stray_mm, 0.0);
+        std::fs::write(&file, "0,-30,-30,0\n1,30,30,0\n").unwrap();
+        assert!(judge(&read(file.path()).unwrap(), &[]).stray_mm > 20.0);
+    }
+}

@@ -1,0 +1,100 @@
+//! How `play` and `run` end when something is in the way.
+
+use std::io::Read;
+use std::os::fd::OwnedFd;
+use std::process::Child;
+use std::time::Duration;
+
+use nix::fcntl::{FcntlArg, OFlag, fcntl};
+use nix::sys::signal::{Signal, kill};
+use nix::sys::termios::{FlowArg, tcflow};
+use nix::unistd::Pid;
+use serde_json::json;
+
+use super::served::Served;
+use super::web::Site;
+use super::*;
+
+const JOURNAL: &str = "data/simulated/matches/0001.jsonl";
+
+fn wait_until(mut has_happened: impl FnMut() -> bool) {
+    for _ in 0..6000 {
+        if has_happened() {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    panic!("it never happened");
+}
+
+fn status_after(signal: Signal, child: &mut Child) -> Option<i32> {
+    kill(Pid::from_raw(child.id() as i32), signal).unwrap();
+    wait_until(|| child.try_wait().unwrap().is_some());
+    child.wait().unwrap().code()
+}
+
+/// Both ends of a pipe that takes no more.
+fn full_pipe() -> (std::io::PipeReader, OwnedFd) {
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    fcntl(&writer, FcntlArg::F_SETFL(OFlag::O_NONBLOCK)).unwrap();
+    while writer.write(b"x").is_ok() {}
+    fcntl(&writer, FcntlArg::F_SETFL(OFlag::empty())).unwrap();
+    (reader, writer.into())
+}
+
+#[test]
+fn a_signal_ends_a_match_whose_output_nobody_reads() {
+    for signal in [Signal::SIGINT, Signal::SIGTERM] {
+        let (folder, (_unread, output)) = (Folder::new(), full_pipe());
+        let mut command = folder.command("play --sim --seed 1 --uncalibrated --cross negamax --square negamax");
+        let mut child = command.stdout(output).stderr(Stdio::null()).spawn().unwrap();
+        // An event is stored just before it is printed.
+        wait_until(|| folder.path(JOURNAL).exists());
+        assert_eq!(status_after(signal, &mut child), Some(0));
+    }
+}
+
+#[test]
+fn a_signal_ends_a_match_on_a_terminal_that_is_held() {
+    let size = nix::pty::Winsize { ws_row: 30, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 };
+    let (folder, terminal) = (Folder::new(), nix::pty::openpty(&size, None).unwrap());
+    let end = || terminal.slave.try_clone().unwrap();
+    let mut command = folder.command("play --sim --seed 1 --uncalibrated");
+    let mut child = command.stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
+    let mut screen = std::fs::File::from(terminal.master.try_clone().unwrap());
+    std::thread::spawn(move || std::io::copy(&mut screen, &mut std::io::sink()));
+    wait_until(|| folder.path(JOURNAL).exists());
+    tcflow(&terminal.slave, FlowArg::TCOOFF).unwrap();
+    assert_eq!(status_after(Signal::SIGTERM, &mut child), Some(0));
+}
+
+#[test]
+fn play_fails_when_a_robot_is_not_seen_to_stop() {
+    let folder = Folder::new();
+    let mut robots = Served::start(&folder, "--speed 5");
+    let mut command = folder.command(&format!("play {}", robots.targets()));
+    let mut host = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let has =
+        |event| std::fs::read_to_string(folder.path("data/matches/0001.jsonl")).is_ok_and(|all| all.contains(event));
+    wait_until(|| has("\"ready\""));
+    robots.process.say("off drawer");
+    wait_until(|| has("\"away\""));
+    assert_eq!(status_after(Signal::SIGINT, &mut host), Some(1));
+    let mut errors = String::new();
+    host.stderr.unwrap().read_to_string(&mut errors).unwrap();
+    assert!(errors.contains("the drawer did not confirm") && errors.contains("error: the robots' stop"), "{errors}");
+}
+
+#[test]
+fn the_page_is_told_of_such_a_robot_and_play_fails_when_it_is_closed() {
+    let folder = Folder::new();
+    let mut robots = Served::start(&folder, "--speed 5");
+    let mut site = Site::start(&folder, &format!("play {} --web 0", robots.targets()));
+    site.process.until("ready");
+    robots.process.say("off drawer");
+    site.process.until("away");
+    let mut teacher = site.teacher();
+    teacher.send(json!({ "action": "leave" }));
+    assert_eq!(teacher.until(|state| state["stage"] == "welcome")["trouble"]["kind"], "motors");
+    assert_eq!(site.process.signal(Signal::SIGINT), Some(1));
+}
