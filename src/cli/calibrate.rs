@@ -7,6 +7,7 @@ use serde_json::json;
 use super::options::{self, SceneOptions, Speed};
 use super::{Common, Failure, advice, confirm, print, progress_bar, tell};
 use crate::calibrate::{Calibration, CalibrationError, Calibrator};
+use crate::host::recording::Recorder;
 use crate::host::rig::Rig;
 use crate::host::store::{RobotName, Store};
 use crate::host::target::Target;
@@ -41,8 +42,10 @@ pub struct Arguments {
 /// Leaves the motors stopped. `None` if it was interrupted, by Ctrl-C or by `show`.
 pub fn measure(
     connection: &mut Connection,
+    store: &Store,
     mut show: impl FnMut(f64) -> ControlFlow<()>,
 ) -> Result<Option<Result<Calibration, CalibrationError>>, Failure> {
+    connection.recorder = Some(Recorder::of_calibration(store));
     let (mut calibrator, mut stepped) = (Calibrator::new(0), Ok(()));
     while !calibrator.is_finished()
         && !interrupt::is_raised()
@@ -81,7 +84,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 
     interrupt::catch()?;
     let bar = progress_bar(100);
-    let measured = measure(&mut connection, |progress| {
+    let measured = measure(&mut connection, &store, |progress| {
         bar.set_position((progress * 100.0) as u64);
         ControlFlow::Continue(())
     });

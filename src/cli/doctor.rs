@@ -89,7 +89,8 @@ impl Diagnosis {
     }
 }
 
-pub fn diagnose(given: &[Target], store: &Store) -> Result<Diagnosis, Failure> {
+/// The part of a diagnosis that opens no port.
+pub fn diagnose_computer(given: &[Target], store: &Store) -> Result<Diagnosis, Failure> {
     let mut diagnosis = Diagnosis::default();
     for stored in store.calibrations()? {
         match stored {
@@ -97,11 +98,7 @@ pub fn diagnose(given: &[Target], store: &Store) -> Result<Diagnosis, Failure> {
             Err(error) => diagnosis.add("calibration", &error, advice::for_store(&error).unwrap_or_default()),
         }
     }
-    let calibration = store.calibration(None).ok().flatten().map(|stored| stored.name);
-    let plugged =
-        || usb::thymio_ports().into_iter().map(|port| Target { endpoint: Endpoint::Serial(port.path), node: None });
-    let targets: Vec<Target> = if given.is_empty() { plugged().collect() } else { given.to_vec() };
-    if targets.iter().all(|target| !matches!(target.endpoint, Endpoint::Tcp { .. })) {
+    if given.iter().all(|target| !matches!(target.endpoint, Endpoint::Tcp { .. })) {
         for rival in rivals(Path::new("/")) {
             match rival {
                 Rival::ThymioSuite => diagnosis.add("thymio_suite", "Thymio Suite is running", advice::CLOSE_OTHERS),
@@ -111,6 +108,15 @@ pub fn diagnose(given: &[Target], store: &Store) -> Result<Diagnosis, Failure> {
             }
         }
     }
+    Ok(diagnosis)
+}
+
+pub fn diagnose(given: &[Target], store: &Store) -> Result<Diagnosis, Failure> {
+    let mut diagnosis = diagnose_computer(given, store)?;
+    let calibration = store.calibration(None).ok().flatten().map(|stored| stored.name);
+    let plugged =
+        || usb::thymio_ports().into_iter().map(|port| Target { endpoint: Endpoint::Serial(port.path), node: None });
+    let targets: Vec<Target> = if given.is_empty() { plugged().collect() } else { given.to_vec() };
     if targets.is_empty() {
         diagnosis.add("no_robot", "no Thymio or dongle is plugged in", advice::PLUG_IN);
         return Ok(diagnosis);

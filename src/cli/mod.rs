@@ -18,6 +18,7 @@ mod page;
 mod pen_path;
 mod play;
 mod replay;
+mod report;
 mod run;
 mod sheet;
 mod sim;
@@ -78,6 +79,8 @@ enum Command {
     Flash(flash::Arguments),
     /// List past matches, or show one
     Replay(replay::Arguments),
+    /// Save the recent matches, their traffic and the doctor's findings as one file to send
+    Report(report::Arguments),
     /// Compile an Aseba program for a Thymio
     Compile(compile::Arguments),
     /// Run any Aseba program, and show its events and variables
@@ -123,6 +126,7 @@ pub fn main(catalogue: Catalogue) -> ExitCode {
         Command::Sheet(arguments) => sheet::run(&arguments, &common),
         Command::Calibrate(arguments) => calibrate::run(&arguments, &common),
         Command::Replay(arguments) => replay::run(&arguments, &common),
+        Command::Report(arguments) => report::run(&arguments, &common),
         Command::Compile(arguments) => compile::run(&arguments, &common),
         Command::Run(arguments) => run::run(&arguments, &common),
         Command::Sim(arguments) => sim::run(&arguments, &common),

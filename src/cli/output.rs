@@ -3,14 +3,11 @@
 //! No command reads the kind of file that it writes, so this also keeps every input safe.
 
 use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use super::{Failure, pen_path};
-use crate::host::store::failed_to;
-
-/// How much of a file is read to tell its kind.
-const HEAD_BYTES: u64 = 1024;
+use crate::host::store::{self, failed_to};
+use crate::host::{playback, report};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Kind {
@@ -18,6 +15,7 @@ pub enum Kind {
     SheetPdf,
     PenPath,
     Recording,
+    Report,
 }
 
 impl Kind {
@@ -27,7 +25,8 @@ impl Kind {
             Self::SheetSvg => head.starts_with("<svg xmlns=") && head.contains("mm\" viewBox=\"-"),
             Self::SheetPdf => head.starts_with("%PDF") && head.contains("/PrintScaling /None"),
             Self::PenPath => head.lines().next().is_some_and(pen_path::is_our_row),
-            Self::Recording => head.starts_with("{\"format\":") && head.contains(",\"morpion\":"),
+            Self::Recording => playback::is_recording(head),
+            Self::Report => report::is_report(head),
         }
     }
 
@@ -37,6 +36,7 @@ impl Kind {
             Self::SheetPdf => "a PDF sheet",
             Self::PenPath => "a pen path",
             Self::Recording => "a recording",
+            Self::Report => "a report",
         }
     }
 }
@@ -72,9 +72,8 @@ pub fn refuse_another_kind(path: &Path, kind: Kind) -> Result<(), Failure> {
     if !path.is_file() {
         return Ok(());
     }
-    let mut head = Vec::new();
-    File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).map_err(failed_to("read", path))?;
-    if head.is_empty() || kind.begins_with(&String::from_utf8_lossy(&head)) {
+    let head = store::read_head(path)?;
+    if head.is_empty() || kind.begins_with(&head) {
         return Ok(());
     }
     Err(Failure::new(format!("{} is there already, and is not {} that Morpion wrote", path.display(), kind.name()))

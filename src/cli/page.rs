@@ -2,13 +2,14 @@
 
 use serde_json::json;
 
-use super::{Common, Failure, options, print, tell};
+use super::{Common, Failure, options, print, report, tell};
 use crate::host::store::Store;
 use crate::web::{Address, Classroom, Hub};
 
 pub fn open(address: &Address, seed: Option<u64>, common: &Common) -> Result<Classroom, Failure> {
     let stores = Store::both(common.data_dir.as_deref())?;
-    let hub = Hub::open(address).map_err(|error| {
+    let findings = report::findings_without_robots(&stores[0]);
+    let hub = Hub::open(address, stores).map_err(|error| {
         Failure::new(format!("cannot serve the page on {address}: {error}"))
             .then("Choose another place, as in --web 8080.")
     })?;
@@ -22,5 +23,7 @@ pub fn open(address: &Address, seed: Option<u64>, common: &Common) -> Result<Cla
     if common.opens_browser && open::that_detached(&hub.url).is_err() {
         tell("No browser could be started. Open that address in one.");
     }
-    Ok(Classroom::new(hub, common.catalogue.clone(), stores, options::seed(seed)))
+    let classroom = Classroom::new(hub, common.catalogue.clone(), options::seed(seed));
+    classroom.note_findings(findings);
+    Ok(classroom)
 }

@@ -1,16 +1,18 @@
 //! `morpion replay`
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
 
 use super::view::Lines;
 use super::{Common, Failure, print, tell};
-use crate::host::journal;
-use crate::host::store::{Store, StoreError};
-use crate::table::{Record, Score, Stage};
+use crate::host::store::{self, Store, StoreError, failed_to};
+use crate::host::{journal, playback, report};
+use crate::table::{Record, Score, Stage, Timed};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A match as the list names it, `last`, or a journal's file
+    /// A match as the list names it, `last`, or a file: a journal, a recording or a report
     #[arg(value_name = "MATCH")]
     wanted: Option<String>,
     /// Only the matches of simulated robots, whose names then need no `sim-`
@@ -24,12 +26,26 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let Some(wanted) = &arguments.wanted else { return list(&journals, common) };
     let path = find(wanted, &journals).ok_or_else(|| StoreError::NoSuchMatch(wanted.clone()))?;
     let (mut lines, mut printed) = (Lines::new(common.json, Record::default()).without_prompts(), Ok(()));
-    journal::read(&path, |event| {
+    read(&path, |event| {
         if printed.is_ok() {
             printed = lines.show(&event);
         }
     })?;
     printed
+}
+
+/// A journal holds its events. Those of a recording or a report come of playing its traffic again.
+fn read(path: &Path, visit: impl FnMut(Timed)) -> Result<(), Failure> {
+    let head = store::read_head(path)?;
+    let played = if report::is_report(&head) {
+        report::replay(path, visit)
+    } else if playback::is_recording(&head) {
+        playback::play(BufReader::new(File::open(path).map_err(failed_to("read", path))?), visit)
+    } else {
+        journal::read(path, visit)?;
+        return Ok(());
+    };
+    played.map_err(|error| Failure::new(format!("cannot replay {}: {error}", path.display())))
 }
 
 fn find(wanted: &str, journals: &[(String, PathBuf)]) -> Option<PathBuf> {

@@ -11,7 +11,7 @@ use super::store::{Store, StoreError, Versioned, failed_to};
 use crate::table::{Record, Stage, Timed};
 
 const FORMAT: u32 = 1;
-const FOLDER: &str = "matches";
+pub const FOLDER: &str = "matches";
 const EXTENSION: &str = "jsonl";
 /// Many times the longest event.
 const MAX_LINE: u64 = 64 * 1024;

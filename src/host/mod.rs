@@ -4,7 +4,10 @@ pub mod interrupt;
 pub mod journal;
 pub mod mischief;
 pub mod ordeal;
+pub mod playback;
+pub mod recent;
 pub mod recording;
+pub mod report;
 pub mod rig;
 pub mod rivals;
 pub mod server;
@@ -63,18 +66,17 @@ impl Connection {
     /// Sends what is due, waits a moment for answers, and lets `job` take a step.
     pub fn step(&mut self, job: &mut impl Job) -> Result<(), LinkError> {
         self.bus.transmit(self.now);
-        self.recorder.iter_mut().for_each(|recorder| recorder.begin_exchange(&self.bus.links));
+        if let Some(recorder) = &mut self.recorder {
+            recorder.begin_exchange(&self.bus.links);
+        }
         let elapsed = match &mut self.medium {
             Medium::Real(wires) => wires.exchange(&mut self.bus.links)?,
             Medium::Simulated(rig) => rig.exchange(&mut self.bus.links),
         };
         self.now = (elapsed - self.asleep).min(self.now + LONGEST_STEP);
         self.asleep = elapsed - self.now;
-        if let Some(Err(error)) =
-            self.recorder.as_mut().map(|recorder| recorder.end_exchange(&self.bus.links, self.now))
-        {
-            tracing::warn!("the recording ends here: {error}");
-            self.recorder = None;
+        if let Some(recorder) = &mut self.recorder {
+            recorder.end_exchange(&self.bus.links, self.now);
         }
         self.bus.receive(self.now);
         job.step(&mut self.bus, self.now);
@@ -83,6 +85,9 @@ impl Connection {
 
     /// Stops the motors, and returns the sessions of any robots that were not seen to stop.
     pub fn brake(&mut self, orders: Vec<Order>) -> Vec<usize> {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note_braking();
+        }
         let mut brake = Brake::new(orders);
         brake.step(&mut self.bus, self.now);
         while !brake.is_finished() && self.step(&mut brake).is_ok() {}

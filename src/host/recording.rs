@@ -1,4 +1,4 @@
-//! A match's traffic on file: a header, and then a line of JSON for each of the host's steps.
+//! Traffic on file: a header, and then a line of JSON for each of the host's steps.
 
 use std::fs::File;
 use std::io::Write;
@@ -6,32 +6,42 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::journal::json_line;
-use super::store::{StoreError, failed_to};
-use crate::agent::Player;
+use super::recent::Recent;
+use super::store::{Store, StoreError, failed_to};
 use crate::calibrate::Calibration;
 use crate::node::{Bus, Link};
 use crate::table::{Input, Settings};
 
-/// What it takes to set up the same table again.
+pub const FORMAT: u32 = 1;
+
+/// A match's header: what it takes to set up the same table again.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Opening {
     pub format: u32,
     pub morpion: String,
-    pub players: [Player; 2],
-    pub seed: u64,
-    pub match_id: i16,
+    #[serde(flatten)]
+    pub settings: Settings,
     /// Each robot's link, and the node that was asked for there.
     pub robots: Vec<(usize, Option<u16>)>,
     pub calibration: Option<Calibration>,
+    /// The files of the master's program and the drawer's, if they are a class's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub programs: Option<[String; 2]>,
 }
 
 impl Opening {
     pub fn new(settings: &Settings, bus: &Bus, calibration: Option<Calibration>) -> Self {
-        let Settings { players, seed, match_id, .. } = *settings;
-        let robots = bus.sessions.iter().map(|session| (session.link, session.wanted)).collect();
-        Self { format: 1, morpion: env!("CARGO_PKG_VERSION").to_owned(), players, seed, match_id, robots, calibration }
+        Self {
+            format: FORMAT,
+            morpion: env!("CARGO_PKG_VERSION").to_owned(),
+            settings: settings.clone(),
+            robots: bus.sessions.iter().map(|session| (session.link, session.wanted)).collect(),
+            calibration,
+            programs: None,
+        }
     }
 }
 
@@ -42,6 +52,9 @@ pub struct Exchange {
     /// What people asked of the table since the exchange before.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<Input>,
+    /// The work is over, and the host is stopping the motors.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub braking: bool,
     pub links: Vec<Traffic>,
 }
 
@@ -54,40 +67,92 @@ pub struct Traffic {
     pub received: Vec<u8>,
 }
 
+/// Nothing that goes wrong with a recording ends the work that it records.
+#[derive(Default)]
 pub struct Recorder {
-    file: File,
-    path: PathBuf,
-    /// For each link, what it is about to send and how many bytes it held already.
-    before: Vec<(Vec<u8>, usize)>,
+    header: String,
+    recent: Option<Recent>,
+    /// The one that the user asked for.
+    file: Option<(File, PathBuf)>,
+    before: Vec<Before>,
     inputs: Vec<Input>,
+    is_braking: bool,
+}
+
+/// A link as an exchange begins.
+struct Before {
+    outgoing: Vec<u8>,
+    /// How many bytes it had received, and not yet understood.
+    held: usize,
+    was_up: bool,
 }
 
 impl Recorder {
-    pub fn create(path: &Path, opening: &Opening) -> Result<Self, StoreError> {
+    /// Keeps a match's traffic among the recent traffic of `store`.
+    pub fn of_match(store: &Store, opening: &Opening) -> Self {
+        Self::new(store, json_line(opening))
+    }
+
+    pub fn of_calibration(store: &Store) -> Self {
+        let header = json!({ "format": FORMAT, "morpion": env!("CARGO_PKG_VERSION"), "of": "calibration" });
+        Self::new(store, json_line(&header))
+    }
+
+    fn new(store: &Store, header: String) -> Self {
+        let recent = Recent::begin(store, &header).inspect_err(warn_of_no_report).ok();
+        Self { header, recent, ..Self::default() }
+    }
+
+    /// Also writes all of it to `path`, however long it gets.
+    pub fn copy_to(&mut self, path: &Path) -> Result<(), StoreError> {
         let mut file = File::create(path).map_err(failed_to("create", path))?;
-        file.write_all(json_line(opening).as_bytes()).map_err(failed_to("write", path))?;
-        Ok(Self { file, path: path.to_owned(), before: Vec::new(), inputs: Vec::new() })
+        file.write_all(self.header.as_bytes()).map_err(failed_to("write", path))?;
+        self.file = Some((file, path.to_owned()));
+        Ok(())
     }
 
     pub fn note_inputs(&mut self, inputs: Vec<Input>) {
         self.inputs.extend(inputs);
     }
 
-    pub(super) fn begin_exchange(&mut self, links: &[Link]) {
-        self.before = links.iter().map(|link| (link.outgoing.to_vec(), link.incoming.len())).collect();
+    pub(super) fn note_braking(&mut self) {
+        self.is_braking = true;
     }
 
-    pub(super) fn end_exchange(&mut self, links: &[Link], now: Duration) -> Result<(), StoreError> {
-        let traffic = self.before.drain(..).zip(links).map(|((sent, held), link)| Traffic {
-            up: link.is_up(),
-            sent,
-            received: link.incoming.get(held..).unwrap_or_default().to_vec(),
+    pub(super) fn begin_exchange(&mut self, links: &[Link]) {
+        let before =
+            |link: &Link| Before { outgoing: link.outgoing.to_vec(), held: link.incoming.len(), was_up: link.is_up() };
+        self.before = links.iter().map(before).collect();
+    }
+
+    pub(super) fn end_exchange(&mut self, links: &[Link], now: Duration) {
+        let traffic = self.before.drain(..).zip(links).map(|(before, link)| {
+            // A link that comes up or goes down forgets what it held.
+            let held = if link.is_up() == before.was_up { before.held } else { 0 };
+            let received = link.incoming.get(held..).unwrap_or_default().to_vec();
+            Traffic { up: link.is_up(), sent: before.outgoing, received }
         });
-        let exchange = Exchange {
+        let line = json_line(&Exchange {
             nanoseconds: now.as_nanos() as u64,
             inputs: std::mem::take(&mut self.inputs),
+            braking: self.is_braking,
             links: traffic.collect(),
-        };
-        self.file.write_all(json_line(&exchange).as_bytes()).map_err(failed_to("write", &self.path))
+        });
+        if let Some(recent) = &mut self.recent
+            && let Err(error) = recent.append(&line)
+        {
+            warn_of_no_report(&error);
+            self.recent = None;
+        }
+        if let Some((file, path)) = &mut self.file
+            && let Err(error) = file.write_all(line.as_bytes())
+        {
+            tracing::warn!("the recording ends here: {}", failed_to("write", path)(error));
+            self.file = None;
+        }
     }
+}
+
+fn warn_of_no_report(error: &StoreError) {
+    tracing::warn!("from here on, no traffic is kept for a report: {error}");
 }

@@ -9,8 +9,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::calibrate::Calibration;
 
+pub const CALIBRATIONS: &str = "calibrations";
 const CALIBRATION_FORMAT: u32 = 1;
 const MAX_NAME: usize = 40;
+const HEAD_BYTES: u64 = 1024;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -51,6 +53,13 @@ pub fn read_text(path: &Path, mebibytes: u64) -> Result<String, StoreError> {
         });
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// The beginning of a file, which is enough to tell its kind.
+pub fn read_head(path: &Path) -> Result<String, StoreError> {
+    let mut head = Vec::new();
+    File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).map_err(failed_to("read", path))?;
+    Ok(String::from_utf8_lossy(&head).into_owned())
 }
 
 /// What is written on a robot's sticker. Neither case matters, nor whether an accent is a character of its own.
@@ -155,7 +164,7 @@ impl Store {
 
     /// Every calibration file, or why it cannot be read.
     pub fn calibrations(&self) -> Result<Vec<Result<StoredCalibration, StoreError>>, StoreError> {
-        Ok(self.list("calibrations", "toml")?.iter().map(|path| read_calibration(path)).collect())
+        Ok(self.list(CALIBRATIONS, "toml")?.iter().map(|path| read_calibration(path)).collect())
     }
 
     /// The calibration with this name, or else the one stored last, if there is any.
@@ -174,14 +183,14 @@ impl Store {
 
     /// Where a calibration of this name goes. An unreadable file there is never overwritten.
     pub fn calibration_path(&self, name: &RobotName) -> Result<PathBuf, StoreError> {
-        let new = self.make("calibrations")?.join(name.file_name());
+        let new = self.make(CALIBRATIONS)?.join(name.file_name());
         Ok(self.find_calibration(name)?.map_or(new, |(_, path)| path))
     }
 
     /// The latest calibration that is stored under any spelling of this name, and its file.
     fn find_calibration(&self, name: &RobotName) -> Result<Option<(StoredCalibration, PathBuf)>, StoreError> {
         let mut found = Vec::new();
-        for path in self.list("calibrations", "toml")? {
+        for path in self.list(CALIBRATIONS, "toml")? {
             if name.is_name_of(&path) {
                 found.push((read_calibration(&path)?, path));
             }

@@ -19,7 +19,7 @@ use crate::sheet::judge::{Verdict, judge};
 use crate::sim::profile::Profile;
 use crate::sim::thymio::Button;
 use crate::sim::{Robot, World};
-use crate::table::{Cause, Choice, Event, Programs, Role, Settings, Stop, Table, Via};
+use crate::table::{Cause, Choice, Event, Programs, Role, Settings, Stop, Via};
 
 /// Longer than anything that a story waits for.
 const PATIENCE: Duration = Duration::from_secs(300);

@@ -40,17 +40,20 @@ const IGNORED_READS: u32 = 100;
 /// People who go on clicking while the master is away are not kept waiting for all of it afterwards.
 const MAX_COMMANDS: usize = 8;
 
-#[derive(Clone, Debug)]
+/// A recording's header holds these, so a new field needs a default.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Settings {
     pub players: [Player; 2],
     /// End after this many games.
     pub games: Option<u32>,
     /// Somebody is there to put things right, so a stop need not be the end.
+    #[serde(default)]
     pub is_attended: bool,
     pub seed: u64,
     /// Tells this match from any other that the master may hold. Never 0.
     pub match_id: i16,
     /// The robots play on their own, and the table only reads them.
+    #[serde(default)]
     pub is_watching: bool,
     /// The match so far, if it was interrupted.
     pub resumed: Option<Record>,

@@ -53,6 +53,16 @@ impl Programs {
         Ok(programs)
     }
 
+    /// The master's file and the drawer's, for a recording.
+    pub fn texts(&self) -> [String; 2] {
+        self.0.each_ref().map(ProgramFile::with_its_constants)
+    }
+
+    pub fn from_texts([master, drawer]: &[String; 2]) -> Result<Self, ProgramError> {
+        let parse = |role: Role, text| ProgramFile::parse(role.file_name(), text, None);
+        Ok(Self([parse(Role::Master, master)?, parse(Role::Drawer, drawer)?]))
+    }
+
     pub fn calibrated(mut self, calibration: Option<&Calibration>) -> Self {
         for (name, value) in calibration.iter().flat_map(|calibration| calibration.constants()) {
             self.0[Role::Drawer as usize].set_constant(name, value);

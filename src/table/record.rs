@@ -1,10 +1,13 @@
 //! A match as its events tell it. The same fold serves the table, the views and the journal.
 
+use serde::{Deserialize, Serialize};
+
 use super::event::{Event, Score};
 use crate::agent::Player;
 use crate::game::{Board, Cell, Mark};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Stage {
     Playing,
     /// The game has ended or was abandoned, and the drawer is on its way home.
@@ -13,7 +16,8 @@ pub enum Stage {
     Parked,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Record {
     /// Cross, then square.
     pub players: [Player; 2],

@@ -9,7 +9,7 @@ use super::{Action, Hub, Refusal, Request};
 use crate::agent::bout::{Bout, Standing};
 use crate::agent::catalogue::Catalogue;
 use crate::host::journal;
-use crate::host::store::{Store, StoreError};
+use crate::host::store::StoreError;
 use crate::table::{Event, Record};
 
 const MAX_TEAM_NAME: usize = 40;
@@ -44,8 +44,6 @@ pub struct Classroom {
     pub(super) hub: Hub,
     state: State,
     catalogue: Catalogue,
-    /// Of real robots, and of simulated ones.
-    stores: [Store; 2],
     bout: Option<Box<dyn Bout>>,
     paused_until: Instant,
     seed: u64,
@@ -54,9 +52,9 @@ pub struct Classroom {
 }
 
 impl Classroom {
-    pub fn new(hub: Hub, catalogue: Catalogue, stores: [Store; 2], seed: u64) -> Self {
+    pub fn new(hub: Hub, catalogue: Catalogue, seed: u64) -> Self {
         let state = State { stage: "loading", room: hub.room(), games: catalogue.names(), ..State::default() };
-        Self { hub, state, catalogue, stores, bout: None, paused_until: Instant::now(), seed, may_robots_move: false }
+        Self { hub, state, catalogue, bout: None, paused_until: Instant::now(), seed, may_robots_move: false }
     }
 
     pub fn show_setup(&mut self, stage: &'static str, setup: Value) {
@@ -76,6 +74,11 @@ impl Classroom {
     pub fn show_trouble(&mut self, trouble: Option<(&str, String)>) {
         self.state.trouble = json!(trouble.map(|(kind, text)| json!({ "kind": kind, "text": text })));
         self.publish();
+    }
+
+    /// Keeps what the doctor has found, for the page's report.
+    pub fn note_findings(&self, findings: Value) {
+        self.hub.shared.findings.send_replace(findings);
     }
 
     pub fn trouble(&self) -> Option<&str> {
@@ -159,7 +162,7 @@ impl Classroom {
     }
 
     fn matches(&self) -> Result<Value, StoreError> {
-        let mut journals = journal::named(&self.stores)?;
+        let mut journals = journal::named(&self.hub.shared.stores)?;
         journals
             .sort_by_cached_key(|(_, path)| std::cmp::Reverse(path.metadata().and_then(|file| file.modified()).ok()));
         let summaries: Vec<Value> =
@@ -168,7 +171,7 @@ impl Classroom {
     }
 
     fn replay(&self, name: &str) -> Result<Value, StoreError> {
-        let found = journal::named(&self.stores)?.into_iter().find(|(known, _)| known == name);
+        let found = journal::named(&self.hub.shared.stores)?.into_iter().find(|(known, _)| known == name);
         let (_, path) = found.ok_or_else(|| StoreError::NoSuchMatch(name.to_owned()))?;
         let (mut record, mut games) = (Record::default(), std::collections::VecDeque::new());
         journal::read(&path, |timed| {

@@ -26,9 +26,12 @@ pub use classroom::Classroom;
 use guard::Guard;
 pub use projector::Projector;
 use scene::Scene;
+use serde_json::Value;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 use tokio::sync::{Semaphore, watch};
+
+use crate::host::store::Store;
 
 /// Teachers' connections do not count, so that a full room cannot lock them out.
 const MAX_VIEWERS: usize = 500;
@@ -44,6 +47,10 @@ struct Shared {
     room: watch::Sender<Option<String>>,
     requests: mpsc::SyncSender<Request>,
     seats: Arc<Semaphore>,
+    /// Of real robots, and of simulated ones.
+    stores: [Store; 2],
+    /// The doctor's latest, for a report.
+    findings: watch::Sender<Value>,
 }
 
 pub struct Hub {
@@ -57,7 +64,7 @@ pub struct Hub {
 }
 
 impl Hub {
-    pub fn open(address: &Address) -> io::Result<Self> {
+    pub fn open(address: &Address, stores: [Store; 2]) -> io::Result<Self> {
         // macOS allows 256, which a full room would use up, leaving none for a serial port or the journal.
         rlimit::increase_nofile_limit(MAX_OPEN_FILES)?;
         let mut builder = tokio::runtime::Builder::new_multi_thread();
@@ -69,6 +76,8 @@ impl Hub {
             room: watch::Sender::default(),
             requests: sender,
             seats: Arc::new(Semaphore::new(MAX_VIEWERS)),
+            stores,
+            findings: watch::Sender::default(),
         });
         let mut hub = Self { url: String::new(), shared, requests, runtime: Some(runtime), port: 0 };
         hub.url = hub.listen(&address.candidates()?, address.name())?;

@@ -14,6 +14,7 @@ use serde::Deserialize;
 
 use super::guard::{Guard, MAX_MESSAGE_BYTES};
 use super::{Shared, socket};
+use crate::host::report;
 use crate::sheet::{Page, pdf};
 
 macro_rules! files {
@@ -47,6 +48,7 @@ pub fn router(shared: Arc<Shared>, guard: Guard) -> Router {
         .route("/ws", get(connect))
         .route("/sheet/{page}", get(sheet))
         .route("/room.svg", get(room))
+        .route("/report.zip", get(save_report))
         .fallback(get(file))
         .layer(middleware::from_fn_with_state(site.clone(), admit))
         .with_state(site)
@@ -82,6 +84,23 @@ async fn room(State(site): State<Site>) -> Result<impl IntoResponse, StatusCode>
 struct Wishes {
     key: Option<String>,
     scene: Option<String>,
+}
+
+/// It is made from the files alone, and on another thread, so that a match that is going on feels nothing.
+async fn save_report(State(site): State<Site>, Query(wishes): Query<Wishes>) -> Response {
+    if !site.1.may_act(wishes.key.as_deref()) {
+        return (StatusCode::FORBIDDEN, "Only the teacher's link can save a report.\n").into_response();
+    }
+    let findings = site.0.findings.borrow().clone();
+    let made = tokio::task::spawn_blocking(move || report::make(&site.0.stores, &findings)).await;
+    match made.map_err(std::io::Error::other).flatten() {
+        Ok(bytes) => {
+            let attachment = format!("attachment; filename=\"{}\"", report::FILE_NAME);
+            ([(header::CONTENT_TYPE, "application/zip"), (header::CONTENT_DISPOSITION, &attachment)], bytes)
+                .into_response()
+        }
+        Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, format!("Cannot make the report: {error}\n")).into_response(),
+    }
 }
 
 async fn connect(State(site): State<Site>, Query(wishes): Query<Wishes>, upgrade: WebSocketUpgrade) -> Response {

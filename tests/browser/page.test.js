@@ -56,6 +56,12 @@ for (const [locale, words] of [["en-GB", WORDS.en], ["fr-CH", WORDS.fr]]) {
     await move(page, words);
     assert.equal(await page.locator("#team-draws output").textContent(), "1");
 
+    const [report] = await Promise.all([page.waitForEvent("download"), page.getByText(words["report.save"]).click()]);
+    assert.equal(report.suggestedFilename(), "morpion-report.zip");
+    assert.ok(readFileSync(await report.path()).includes("simulated/traffic/0001.jsonl"));
+    await page.getByText(words["report.saved"]).waitFor();
+    await look(page, `report-${locale}`);
+
     await page.getByText(words["tab.past"]).click();
     await page.locator("#past-list button").click();
     for (let step = 0; step < 3; step++) await page.locator("#past-next").click();
@@ -106,7 +112,7 @@ test("a viewer sees a team's name as it was typed, and has no controls", async (
   await teacher.keyboard.press("Enter");
   await viewer.getByText(`To play: ✕ ${name}`).waitFor();
   assert.equal(await viewer.locator("#team-cross > b").textContent(), `✕\u00a0${name}`);
-  assert.equal(await viewer.locator(`#match img, #settings:visible, #pad:visible, ${PLAYABLE}`).count(), 0);
+  assert.equal(await viewer.locator(`#match img, #settings:visible, #report:visible, #pad:visible, ${PLAYABLE}`).count(), 0);
   await look(viewer, "viewer");
 });
 

@@ -9,6 +9,7 @@ mod links;
 mod outputs;
 mod pen_paths;
 mod programs;
+mod report;
 #[cfg(target_os = "linux")]
 mod served;
 mod simulated;

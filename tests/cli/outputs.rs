@@ -13,6 +13,7 @@ fn writers() -> Vec<(String, &'static str)> {
         (format!("{PLAY} --paper"), "out.svg"),
         (format!("{PLAY} --trace"), "out.csv"),
         (format!("{PLAY} --record"), "out.jsonl"),
+        ("report --target ser:./nothing -o".to_owned(), "out.zip"),
         ("run still.aseba --sim --for 1 --paper".to_owned(), "out.svg"),
         ("run still.aseba --sim --for 1 --trace".to_owned(), "out.csv"),
     ]
@@ -33,6 +34,7 @@ fn somebody_elses_file_is_left_as_it_is() {
         ("out.svg", "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 9 9\"/>"),
         ("out.csv", "12,14,9,17\n"),
         ("out.jsonl", include_str!("../data/journal-1.jsonl")),
+        ("out.zip", "PK holiday.jpg"),
         ("pictures/worst.svg", "a drawing"),
     ];
     for (name, contents) in theirs {

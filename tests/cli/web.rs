@@ -9,7 +9,7 @@ use tungstenite::client::IntoClientRequest;
 use tungstenite::protocol::frame::coding::CloseCode;
 use tungstenite::{Message, WebSocket};
 
-use super::served::Running;
+use super::served::{Running, Served};
 use super::*;
 
 const MATCH: &str = "play --sim --speed max --seed 1 --profile ideal --uncalibrated";
@@ -53,10 +53,14 @@ impl Site {
     }
 
     fn get(&self, path: &str, host: &str) -> String {
+        String::from_utf8_lossy(&self.get_bytes(path, host)).into_owned()
+    }
+
+    fn get_bytes(&self, path: &str, host: &str) -> Vec<u8> {
         let (mut stream, mut answer) = (self.stream(), Vec::new());
         write!(stream, "GET {path} HTTP/1.1\r\nHost: {host}:{}\r\nConnection: close\r\n\r\n", self.port).unwrap();
         stream.read_to_end(&mut answer).unwrap();
-        String::from_utf8_lossy(&answer).into_owned()
+        answer
     }
 }
 
@@ -172,4 +176,30 @@ fn the_master_judges_each_move_and_a_late_viewer_gets_the_whole_state() {
     let branches = late.until(|message| message["type"] == "why")["branches"].take();
     let draws = branches.as_array().unwrap().iter().filter(|branch| branch["value"] == 0);
     assert_eq!(draws.map(|branch| branch["xy"].as_i64().unwrap()).sum::<i64>(), 11 + 13 + 31 + 33);
+}
+
+#[test]
+fn a_match_played_by_clicks_replays_from_the_report_that_only_the_teacher_can_save() {
+    let folder = Folder::new();
+    let robots = Served::start(&folder, "--speed 10");
+    let mut site = Site::start(&folder, &format!("play {} --web 0.0.0.0:0", robots.targets()));
+    let mut teacher = site.teacher();
+    teacher.until(|state| state["match"]["awaits_game"] == true);
+    teacher.send(json!({ "action": "begin" }));
+    teacher.turn_after(0);
+    teacher.send(json!({ "action": "play", "xy": 31 }));
+    teacher.turn_after(1);
+    teacher.send(json!({ "action": "abandon" }));
+    site.process.until("parked");
+
+    assert!(site.get("/report.zip", "localhost").starts_with("HTTP/1.1 403"));
+    let answer = site.get_bytes(&format!("/report.zip{}", site.query), "localhost");
+    let body = answer.windows(4).position(|bytes| bytes == b"\r\n\r\n").unwrap() + 4;
+    folder.write("saved.zip", &answer[body..]);
+    let files = super::report::unzip(answer[body..].to_vec());
+    assert!(files["doctor.json"].contains("\"problems\""));
+    folder.write("journal.jsonl", &files["matches/0001.jsonl"]);
+    let events = folder.json("replay saved.zip");
+    assert_eq!(each(&events, "drawn", "xy"), json!([31]));
+    assert_eq!(events, folder.json("replay journal.jsonl"));
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Arguments, sit};
 use crate::agent::{Agent, Player};
 use crate::calibrate::{CalibrationError, Implausible};
-use crate::cli::{Common, Failure, calibrate, doctor, find, tell};
+use crate::cli::{Common, Failure, calibrate, doctor, find, report, tell};
 use crate::host::store::{RobotName, Store};
 use crate::host::target::Target;
 use crate::host::{interrupt, usb, wires};
@@ -84,7 +84,9 @@ impl Guide<'_> {
         self.classroom.show_setup("checking", Value::Null);
         let given: Vec<Target> = self.arguments.master.iter().chain(&self.arguments.drawer).cloned().collect();
         let ports = if given.is_empty() { usb::thymio_ports().len() } else { 0 };
-        self.problems = json!(doctor::diagnose(&given, &self.store)?.problems);
+        let diagnosis = doctor::diagnose(&given, &self.store);
+        self.classroom.note_findings(report::findings(diagnosis.as_ref(), true));
+        self.problems = json!(diagnosis?.problems);
         if let Ok(targets) = given.try_into() {
             return Ok(Step::Ready(targets));
         }
@@ -136,7 +138,8 @@ impl Guide<'_> {
 
     fn calibrate(&mut self, drawer: &Target, name: &RobotName) -> Result<(), Failure> {
         self.store.calibration_path(name)?;
-        let result = calibrate::measure(&mut wires::connect(std::slice::from_ref(drawer))?, |progress| {
+        let (mut connection, store) = (wires::connect(std::slice::from_ref(drawer))?, self.store.clone());
+        let result = calibrate::measure(&mut connection, &store, |progress| {
             self.classroom.show_setup("calibrating", json!({ "progress": progress }));
             self.action(Duration::ZERO, |action| matches!(action, Action::Leave))
                 .map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()))

@@ -64,7 +64,7 @@ pub struct Arguments {
     /// Serve the classroom page. 0.0.0.0 opens it to the room [default: 127.0.0.1:8642]
     #[arg(long, value_name = "ADDRESS", num_args = 0..=1, default_missing_value = "")]
     web: Option<Address>,
-    /// Save all traffic with the robots, for a bug report
+    /// Also save all traffic with the robots here. `morpion report` has the recent traffic without it
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     #[command(flatten)]

@@ -89,9 +89,12 @@ pub fn prepare(arguments: &Arguments, common: &Common) -> Result<Prepared, Failu
         moves: arguments.moves.iter().flat_map(|moves| moves.0.clone()).collect(),
         is_complete: arguments.moves.is_some(),
     };
+    let own_programs = arguments.programs.is_some().then(|| programs.texts());
     let programs = programs.calibrated(calibration.as_ref());
+    let opening = Opening { programs: own_programs, ..Opening::new(&settings, &connection.bus, calibration) };
+    let recorder = connection.recorder.insert(Recorder::of_match(&store, &opening));
     if let Some(path) = &arguments.record {
-        connection.recorder = Some(Recorder::create(path, &Opening::new(&settings, &connection.bus, calibration))?);
+        recorder.copy_to(path)?;
     }
     Ok(Prepared {
         epoch: connection.rig().map_or(0.0, |rig| rig.world.now().as_secs_f64()),

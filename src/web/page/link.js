@@ -53,6 +53,11 @@ export function send(action, fields = {}) {
   if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ action, ...fields }));
 }
 
+/** @param {string} path that only the teacher may ask for */
+export function withKey(path) {
+  return `${path}?${new URLSearchParams({ key: sessionStorage.getItem("key") ?? "" })}`;
+}
+
 export function connect() {
   // The key leaves the address bar, which the projector shows to everyone.
   const given = new URLSearchParams(location.search).get("key");
@@ -60,8 +65,7 @@ export function connect() {
     sessionStorage.setItem("key", given);
     history.replaceState(null, "", location.pathname);
   }
-  const query = new URLSearchParams({ scene: "1", key: sessionStorage.getItem("key") ?? "" });
-  socket = new WebSocket(`ws://${location.host}/ws?${query}`);
+  socket = new WebSocket(`ws://${location.host}/${withKey("ws")}&scene=1`);
   socket.onmessage = ({ data }) => {
     const detail = JSON.parse(data);
     events.dispatchEvent(new CustomEvent(detail.type, { detail }));

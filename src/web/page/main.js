@@ -2,7 +2,7 @@
 
 import { all, byId, fill, notice, rebuild, write } from "./dom.js";
 import { showLab } from "./lab.js";
-import { connect, on, render, send } from "./link.js";
+import { connect, on, render, send, withKey } from "./link.js";
 import { showMatch } from "./match.js";
 import { showPast } from "./replay.js";
 import { showSetup } from "./setup.js";
@@ -32,6 +32,25 @@ function showRoom(url) {
     write(byId("room-url"), url);
     /** @type {HTMLDialogElement} */ (byId("room")).showModal();
   }
+}
+
+/** @param {string} text to show for a moment */
+function flash(text) {
+  write(byId("refusal"), text);
+  byId("refusal").hidden = false;
+  clearTimeout(refusalTimer);
+  refusalTimer = setTimeout(() => (byId("refusal").hidden = true), REFUSAL_MS);
+}
+
+/** Fetched rather than linked to, so that the browser's list of downloads does not show the teacher's key. */
+async function saveReport() {
+  const answer = await fetch(withKey("report.zip")).catch(() => null);
+  if (!answer?.ok) return flash(say("report.failed"));
+  const link = document.createElement("a");
+  link.download = "morpion-report.zip";
+  link.href = URL.createObjectURL(await answer.blob());
+  link.click();
+  flash(say("report.saved"));
 }
 
 on("render", () => {
@@ -69,12 +88,7 @@ on("state", (/** @type {import("./link.js").State} */ next) => {
   state = next;
   render();
 });
-on("error", ({ code, text }) => {
-  write(byId("refusal"), code === "failed" || code === "bad_message" ? text : say(`refusal.${code}`));
-  byId("refusal").hidden = false;
-  clearTimeout(refusalTimer);
-  refusalTimer = setTimeout(() => (byId("refusal").hidden = true), REFUSAL_MS);
-});
+on("error", ({ code, text }) => flash(code === "failed" || code === "bad_message" ? text : say(`refusal.${code}`)));
 
 for (const each of all("[data-action]")) {
   const isMeant = () => !("asks" in each.dataset) || confirm(say("confirm", { action: each.textContent }));
@@ -87,6 +101,7 @@ for (const each of all("[data-tab]")) {
     render();
   };
 }
+byId("report").onclick = saveReport;
 byId("share").onclick = () => {
   wantsRoom = true;
   if (!state?.room) send("open_room");
