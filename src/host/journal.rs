@@ -90,7 +90,7 @@ pub fn parse(mut input: impl BufRead, mut visit: impl FnMut(Timed)) -> Result<Ma
                         visit(timed);
                     }
                 }
-                Err(_) if is_last => tracing::debug!("the journal's last line is torn"),
+                Err(error) if is_last && is_torn(&text, &error) => tracing::debug!("the journal's last line is torn"),
                 Err(error) => return Err(flaw(error)),
             },
         }
@@ -99,6 +99,12 @@ pub fn parse(mut input: impl BufRead, mut visit: impl FnMut(Timed)) -> Result<Ma
         }
     }
     found.ok_or_else(|| Flaw::Line(1, "the file is empty".to_owned()))
+}
+
+/// Whether a crash may have left this line. A whole one was spoilt by an edit, and dropping it would lose an event.
+fn is_torn(line: &str, error: &serde_json::Error) -> bool {
+    let line = line.trim();
+    error.is_eof() || !line.starts_with('{') || !line.ends_with('}')
 }
 
 /// `None` for an event that a later Morpion has added, or a stop for a cause that it has added.

@@ -107,6 +107,19 @@ fn an_event_of_a_later_version_is_kept_and_skipped() {
 }
 
 #[test]
+fn a_last_line_that_an_edit_has_spoilt_is_not_dropped_as_torn() {
+    let folder = Folder::new();
+    let whole = include_str!("../data/journal-1.jsonl");
+    let spoilt = format!("{whole}{{\"event\":\"parked\",\"time\":99.0,}}\n");
+    folder.write(JOURNAL, &spoilt);
+    folder.fails(&format!("{PLAY} --resume --moves 33"), 1, &["0001.jsonl", "trailing comma"]);
+    assert_eq!(folder.read(JOURNAL), spoilt);
+
+    folder.write(JOURNAL, format!("{whole}{{\"event\":\"score\",\"score\":{{\"cross\":0}}"));
+    assert_eq!(folder.json("replay last").len(), whole.lines().count() - 1);
+}
+
+#[test]
 fn a_match_is_found_by_the_name_of_its_file() {
     let folder = Folder::new();
     let events = folder.json(&format!("{PLAY} --moves 22"));
