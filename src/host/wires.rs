@@ -1,10 +1,10 @@
 //! Real links: a task for each serial port or socket, which opens it again whenever it is lost.
 
-use std::io;
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use bytes::{Bytes, BytesMut};
-use serialport::SerialPort;
+use serialport::{ClearBuffer, SerialPort};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::runtime::Runtime;
@@ -22,8 +22,15 @@ const BAUD: u32 = 115_200;
 const SETTLE: Duration = Duration::from_millis(200);
 const CONNECT: Duration = Duration::from_secs(4);
 const REOPEN: Duration = Duration::from_millis(250);
+/// For how long a serial port's first opening is tried again, since its last user may only just have let go.
+/// It must end well before `doctor` stops listening, or the robot would be blamed for its port.
+const FIRST_OPENING: Duration = Duration::from_secs(2);
 const STUCK_WRITE: Duration = Duration::from_secs(2);
 const GOODBYE: Duration = Duration::from_millis(300);
+/// Time for the last write to leave a serial port, before the port is closed.
+const LAST_WRITE: Duration = Duration::from_millis(50);
+/// For how long the event loop outlives its ports.
+const LINGER: Duration = Duration::from_secs(10);
 const QUEUE: usize = 64;
 
 #[derive(Debug, thiserror::Error)]
@@ -130,15 +137,31 @@ impl Drop for Wires {
         let Some(runtime) = self.runtime.take() else { return };
         self.orders.clear();
         self.news.1.close();
-        let _ = runtime.block_on(async { timeout(GOODBYE, std::mem::take(&mut self.tasks).join_all()).await });
-        // A name look-up that hangs must not keep the process alive.
-        runtime.shutdown_background();
+        runtime.block_on(async {
+            let all_ended = async { while self.tasks.join_next().await.is_some() {} };
+            let _ = timeout(GOODBYE, all_ended).await;
+            self.tasks.shutdown().await;
+        });
+        linger(runtime);
+    }
+}
+
+/// On Windows, dropping a port only asks the driver to cancel its read. The handle closes when the event loop hears
+/// that it has. If the loop ended first, the port would stay open, and refused to everyone, until the process ends.
+fn linger(runtime: Runtime) {
+    // Nobody waits for this thread, so a name look-up that hangs does not keep the process alive either.
+    let lingering = thread::Builder::new().spawn(move || runtime.block_on(async { sleep(LINGER).await }));
+    if let Err(error) = lingering {
+        tracing::warn!("cannot wait for the ports to close: {error}");
     }
 }
 
 trait Stream: AsyncRead + AsyncWrite + Unpin + Send {
     /// Lowers or raises DTR, if there is such a line.
     fn set_dtr(&mut self, _high: bool) {}
+
+    /// Gives up whatever was written and has not left yet.
+    fn discard_output(&mut self) {}
 
     fn is_socket(&self) -> bool {
         false
@@ -158,16 +181,50 @@ impl Stream for SerialStream {
             tracing::debug!("cannot set DTR, as on any pseudo-terminal: {error}");
         }
     }
+
+    fn discard_output(&mut self) {
+        if let Err(error) = self.clear(ClearBuffer::Output) {
+            tracing::debug!("cannot discard the output, as on any unplugged port: {error}");
+        }
+    }
 }
 
-async fn open(endpoint: &Endpoint) -> Result<Box<dyn Stream>, OpenError> {
+/// A stream that can be closed even if its robot has stopped reading.
+struct Opened(Box<dyn Stream>);
+
+impl Drop for Opened {
+    fn drop(&mut self) {
+        // On Windows, a port stays open for as long as one of its writes is under way.
+        self.0.discard_output();
+    }
+}
+
+async fn open_first(endpoint: &Endpoint) -> Result<Opened, OpenError> {
+    let deadline = Instant::now() + FIRST_OPENING;
+    loop {
+        match open(endpoint).await {
+            Err(OpenError::Serial(error)) if may_be_held(&error) && Instant::now() < deadline => {
+                tracing::debug!("trying {endpoint} again: {error}");
+                sleep(REOPEN).await;
+            }
+            result => return result,
+        }
+    }
+}
+
+/// On Windows, serialport gives a held port the same kind of error as a missing one, so both are tried again there.
+fn may_be_held(error: &serialport::Error) -> bool {
+    error.kind != serialport::ErrorKind::Io(io::ErrorKind::NotFound)
+}
+
+async fn open(endpoint: &Endpoint) -> Result<Opened, OpenError> {
     let path = match endpoint {
         Endpoint::Tcp { host, port } => {
             let connected = timeout(CONNECT, TcpStream::connect((host.as_str(), *port))).await;
             let stream =
                 connected.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into())).map_err(OpenError::Socket)?;
             stream.set_nodelay(true).map_err(OpenError::Socket)?;
-            return Ok(Box::new(stream));
+            return Ok(Opened(Box::new(stream)));
         }
         Endpoint::Serial(path) => path.clone(),
         Endpoint::OnlyThymio => match usb::thymio_ports().as_slice() {
@@ -180,7 +237,7 @@ async fn open(endpoint: &Endpoint) -> Result<Box<dyn Stream>, OpenError> {
     // Not `dtr_on_open`: on Windows the port is opened a second time, which lowers DTR again.
     stream.set_dtr(true);
     sleep(SETTLE).await;
-    Ok(Box::new(stream))
+    Ok(Opened(Box::new(stream)))
 }
 
 struct Wire {
@@ -198,7 +255,7 @@ impl Wire {
     async fn keep_open(mut self, mut endpoint: Endpoint) {
         let mut watch = usb::Replug::new(&endpoint, usb::thymio_ports);
         watch.lost();
-        let mut opened = match open(&endpoint).await {
+        let mut opened = match open_first(&endpoint).await {
             Ok(stream) => Some(stream),
             Err(cause) => {
                 self.tell(News::Failed(cause)).await;
@@ -224,7 +281,8 @@ impl Wire {
     }
 
     /// Takes the stream, so that a lost port is closed at once and can come back under its old name.
-    async fn carry(&mut self, mut stream: Box<dyn Stream>) -> io::Result<()> {
+    async fn carry(&mut self, mut opened: Opened) -> io::Result<()> {
+        let stream = &mut opened.0;
         let mut buffer = BytesMut::new();
         loop {
             buffer.reserve(4096);
@@ -245,9 +303,12 @@ impl Wire {
                     // Aseba Playground crashes if a client comes before it has noticed the last one leave.
                     None if stream.is_socket() => {
                         stream.shutdown().await?;
-                        return tokio::io::copy(&mut stream, &mut tokio::io::sink()).await.map(drop);
+                        return tokio::io::copy(stream, &mut tokio::io::sink()).await.map(drop);
                     }
-                    None => return Ok(()),
+                    None => {
+                        sleep(LAST_WRITE).await;
+                        return Ok(());
+                    }
                 },
             }
         }

@@ -1,5 +1,6 @@
 //! The host on real sockets and pseudo-terminals, against `morpion sim`.
 
+use std::io::{BufRead, BufReader};
 use std::time::Duration;
 
 use nix::sys::signal::Signal;
@@ -87,6 +88,36 @@ fn play_goes_on_when_a_pulled_cable_is_put_back() {
     assert_eq!(host.until("game_over")["winner"], "cross");
     host.until("parked");
     assert!(served.shows(&folder, MOVES));
+}
+
+/// Opens a served robot's port as another program would, which keeps everyone else out.
+fn hold(target: &str) -> Box<dyn serialport::SerialPort> {
+    serialport::new(target.trim_start_matches("ser:"), 115_200).open().unwrap()
+}
+
+#[test]
+fn a_port_that_is_held_for_a_moment_is_tried_again() {
+    let folder = Folder::new();
+    let served = Served::start(&folder, "--pty");
+    let holder = hold(&served.master);
+    let mut doctor = folder.command(&format!("doctor --json --target {}", served.master));
+    let mut doctor = doctor.env("MORPION_LOG", "debug").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut log = BufReader::new(doctor.stderr.take().unwrap()).lines();
+    assert!(log.any(|line| line.unwrap().contains(&format!("trying {} again", served.master))));
+    drop(holder);
+    log.for_each(drop);
+    let diagnosis: Value = serde_json::from_slice(&doctor.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(fields(&diagnosis["robots"], "port"), json!([served.master]), "{diagnosis}");
+}
+
+#[test]
+fn a_port_that_stays_held_is_blamed_and_not_its_robot() {
+    let folder = Folder::new();
+    let served = Served::start(&folder, "--pty");
+    let _holder = hold(&served.master);
+    for command in [format!("doctor --target {}", served.master), format!("play {} --moves=", served.targets())] {
+        folder.fails(&command, 1, &[&format!("cannot open {}", served.master), "another program may hold it"]);
+    }
 }
 
 #[test]
