@@ -36,11 +36,11 @@ def running(*command, **options):
 
 
 class Morpion:
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, launcher=(BINARY,)):
+        self.folder, self.launcher = folder, launcher
 
     def command(self, *arguments):
-        return [str(word) for word in (BINARY, "--data-dir", self.folder / "data", "--json", *arguments)]
+        return [str(word) for word in (*self.launcher, "--data-dir", self.folder / "data", "--json", *arguments)]
 
     def __call__(self, *arguments):
         """Runs a command that must succeed, and returns its lines of JSON."""
