@@ -48,6 +48,13 @@ impl Codec {
         message(kind, bytes).ok().map(|(_, message)| Frame { source, message })
     }
 
+    /// How many bytes `frame` takes.
+    pub fn length(frame: &Frame) -> usize {
+        let mut bytes = BytesMut::new();
+        Self::put_frame(frame, &mut bytes);
+        bytes.len()
+    }
+
     pub fn put_frame(frame: &Frame, out: &mut BytesMut) {
         let start = out.len();
         put_words(out, &[0, frame.source, 0]);
@@ -115,10 +122,10 @@ fn report(kind: u16, input: &[u8]) -> Parsed<'_, Report> {
     match kind {
         0x9000 => head.map(Report::Head).parse(input),
         0x9001 => (le_u16, text).map(|(size, name)| Report::Variable(Variable { name, size })).parse(input),
-        0x9002 => (text, text).map(|(name, _help)| Report::LocalEvent(name)).parse(input),
+        0x9002 => (text, length_data(le_u8)).map(|(name, _help)| Report::LocalEvent(name)).parse(input),
         0x9003 => {
             let parameter = (le_i16, text).map(|(size, name)| Parameter { name, size });
-            (text, text, length_count(le_u16, parameter))
+            (text, length_data(le_u8), length_count(le_u16, parameter))
                 .map(|(name, _help, parameters)| Report::Native(Native { name, parameters }))
                 .parse(input)
         }
@@ -250,7 +257,9 @@ fn put_request(request: &Request, out: &mut BytesMut) -> u16 {
 }
 
 fn put_report(report: &Report, out: &mut BytesMut) -> u16 {
-    const NO_HELP: &str = "";
+    // As long as a real robot's help texts are on average, so that a description fills a radio for as long.
+    const EVENT_HELP: &str = "An event of a Thymio robot.";
+    const NATIVE_HELP: &str = "A function of the Thymio firmware";
     match report {
         Report::Head(head) => {
             put_counted(out, &head.name);
@@ -264,12 +273,12 @@ fn put_report(report: &Report, out: &mut BytesMut) -> u16 {
         }
         Report::LocalEvent(name) => {
             put_counted(out, name);
-            put_counted(out, NO_HELP);
+            put_counted(out, EVENT_HELP);
             0x9002
         }
         Report::Native(native) => {
             put_counted(out, &native.name);
-            put_counted(out, NO_HELP);
+            put_counted(out, NATIVE_HELP);
             out.put_u16_le(native.parameters.len() as u16);
             for parameter in &native.parameters {
                 out.put_i16_le(parameter.size);

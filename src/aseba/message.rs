@@ -8,6 +8,8 @@ pub const HOST: u16 = 0;
 pub const PROTOCOL: u16 = 9;
 /// A Thymio splits longer answers to [`Request::GetVariables`], to suit its radio.
 pub const WORDS_PER_REPLY: usize = 47;
+/// The number of a description's head, in [`Request::GetDescriptionFragment`].
+pub const HEAD_FRAGMENT: i16 = -1;
 /// A Thymio reports that it has stored its bytecode as a fault in these words.
 pub const FLASHED: &str = "Flashing OK";
 
@@ -107,6 +109,13 @@ pub enum Report {
     BreakpointSet { pc: u16, accepted: bool },
     Present { version: u16 },
     DeviceInfo { kind: u8, data: Vec<u8> },
+}
+
+impl Report {
+    /// Whether it is one of the frames of a description.
+    pub fn is_description(&self) -> bool {
+        matches!(self, Self::Head(_) | Self::Variable(_) | Self::LocalEvent(_) | Self::Native(_))
+    }
 }
 
 /// The first frame of a description, which counts the frames to come.

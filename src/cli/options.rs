@@ -27,6 +27,9 @@ pub struct SceneOptions {
     /// Join them by one radio that loses this share of frames, each way
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     loss: Option<f64>,
+    /// Join them by one radio that carries so many bytes a second, both ways together [default: no limit]
+    #[arg(long, value_name = "BYTES", value_parser = clap::value_parser!(u32).range(1..))]
+    radio_rate: Option<u32>,
     /// The paper that they stand on [default: a3]
     #[arg(long)]
     page: Option<Page>,
@@ -40,6 +43,7 @@ impl SceneOptions {
         self.profile.is_some()
             || self.firmware.is_some()
             || self.loss.is_some()
+            || self.radio_rate.is_some()
             || self.page.is_some()
             || self.desk.is_some()
     }
@@ -50,7 +54,9 @@ impl SceneOptions {
             page: self.page.unwrap_or(usual.page),
             desk: self.desk.unwrap_or(usual.desk),
             firmware: self.firmware.map_or(usual.firmware, |pair| pair.0),
-            radio_loss: self.loss,
+            // A rate alone also chooses the radio.
+            radio_loss: self.loss.or(self.radio_rate.and(Some(0.0))),
+            radio_rate: self.radio_rate,
             ..usual
         })
     }

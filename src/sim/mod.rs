@@ -4,6 +4,7 @@
 
 mod body;
 pub mod chance;
+mod channel;
 mod infrared;
 pub mod paper;
 pub mod port;
@@ -142,7 +143,10 @@ impl World {
             }
             for port in &mut self.ports {
                 while let Some((robot, frame)) = port.next_for_robot(self.now) {
-                    self.robots[robot].thymio.receive(frame, self.now);
+                    let thymio = &mut self.robots[robot].thymio;
+                    if port.rate.is_none() || thymio.has_room_for(&frame) {
+                        thymio.receive(frame, self.now);
+                    }
                 }
             }
             (0..self.robots.len()).for_each(|robot| self.run(robot));
@@ -180,9 +184,7 @@ impl World {
         }
         let robot = &mut self.robots[index];
         robot.thymio.run(now);
-        for frame in robot.thymio.sent() {
-            self.ports[robot.port].send_from_robot(index, &frame, now);
-        }
+        robot.thymio.send(now, |frame| self.ports[robot.port].send_from_robot(index, frame, now));
     }
 
     fn look_around(&mut self, index: usize) {

@@ -6,11 +6,12 @@ use std::time::Duration;
 use bytes::{Buf, BufMut, BytesMut};
 
 use super::chance::Chance;
+use super::channel::{Channel, FullUntil, Sender};
 use crate::aseba::codec::{Codec, HEADER};
 use crate::aseba::message::{Frame, Message};
 
 /// The firmware's receive queue. It waits for ever for a frame that claims to be longer.
-const RECEIVE_QUEUE: usize = 586;
+pub(super) const RECEIVE_QUEUE: usize = 586;
 const CABLE_LATENCY: Duration = Duration::from_millis(1);
 const RADIO_LATENCY: Duration = Duration::from_millis(12);
 
@@ -39,6 +40,7 @@ pub struct Port {
     pub(super) is_radio: bool,
     plugged: bool,
     chance: Chance,
+    channel: Channel,
     /// From the host, not yet a whole frame.
     unframed: BytesMut,
     to_robots: VecDeque<(Duration, usize, Frame)>,
@@ -56,6 +58,7 @@ impl Port {
             is_radio,
             plugged: true,
             chance,
+            channel: Channel::default(),
             unframed: BytesMut::new(),
             to_robots: VecDeque::new(),
             to_host: VecDeque::new(),
@@ -75,6 +78,7 @@ impl Port {
     /// What lowering and raising DTR does.
     pub fn empty_queues(&mut self) {
         self.unframed.clear();
+        self.channel.clear();
         self.to_robots.clear();
         self.to_host.clear();
     }
@@ -95,14 +99,19 @@ impl Port {
         if std::mem::take(&mut self.cut_next[way as usize]) { &bytes[..self.chance.below(bytes.len())] } else { bytes }
     }
 
+    /// When a frame will have been sent. One that is then lost has taken its share of the air all the same.
+    fn queue(&mut self, sender: Sender, length: usize, now: Duration) -> Result<Duration, FullUntil> {
+        self.rate.map_or(Ok(now), |rate| self.channel.send(sender, length, rate, now))
+    }
+
     /// When each copy of one frame arrives: never, once or twice.
-    fn arrivals(&mut self, now: Duration) -> std::iter::RepeatN<Duration> {
+    fn arrivals(&mut self, sent: Duration) -> std::iter::RepeatN<Duration> {
         let Impairment { lost_percent, repeated_percent, delayed_percent, longest_delay } = self.impairment;
         let copies =
             if self.chance.happens(lost_percent) { 0 } else { 1 + usize::from(self.chance.happens(repeated_percent)) };
         let delay = if self.chance.happens(delayed_percent) { self.chance.between([0.0, 1.0]) } else { 0.0 };
         let latency = if self.is_radio { RADIO_LATENCY } else { CABLE_LATENCY };
-        std::iter::repeat_n(now + latency + longest_delay.mul_f64(delay), copies)
+        std::iter::repeat_n(sent + latency + longest_delay.mul_f64(delay), copies)
     }
 
     /// Takes bytes from the host. Like the firmware, it trusts every length and never looks for a frame's start.
@@ -116,9 +125,12 @@ impl Port {
             self.unframed.first_chunk().map(|length| HEADER + usize::from(u16::from_le_bytes(*length)))
             && length <= self.unframed.len().min(RECEIVE_QUEUE)
         {
-            if let Some(frame) = Codec::whole_frame(&self.unframed[..length]) {
+            // A full dongle drops the frame.
+            if let Ok(sent) = self.queue(Sender::Dongle, length, now)
+                && let Some(frame) = Codec::whole_frame(&self.unframed[..length])
+            {
                 for index in 0..self.robots.len() {
-                    for due in self.arrivals(now) {
+                    for due in self.arrivals(sent) {
                         self.to_robots.push_back((due, self.robots[index], frame.clone()));
                     }
                 }
@@ -134,24 +146,26 @@ impl Port {
         }
     }
 
-    pub(super) fn send_from_robot(&mut self, from: usize, frame: &Frame, now: Duration) {
+    pub(super) fn send_from_robot(&mut self, from: usize, frame: &Frame, now: Duration) -> Result<(), FullUntil> {
         let mut bytes = BytesMut::new();
         Codec::put_frame(frame, &mut bytes);
+        let sent = self.queue(Sender::Robot(from), bytes.len(), now)?;
         if self.plugged {
             let kept = self.after_any_cut(Way::ToHost, &bytes).len();
             bytes.truncate(kept);
-            for due in self.arrivals(now) {
+            for due in self.arrivals(sent) {
                 self.to_host.push_back((due, bytes.clone()));
             }
         }
         // Robots on one radio hear each other's user events.
         if matches!(frame.message, Message::Event { .. }) {
             for to in self.robots.clone().into_iter().filter(|to| *to != from) {
-                for due in self.arrivals(now) {
+                for due in self.arrivals(sent) {
                     self.to_robots.push_back((due, to, frame.clone()));
                 }
             }
         }
+        Ok(())
     }
 
     pub(super) fn next_for_robot(&mut self, now: Duration) -> Option<(usize, Frame)> {

@@ -14,7 +14,10 @@ pub use devices::{Lights, Sound};
 pub use senses::Button;
 use senses::{Layout, LocalEvent};
 
+use super::channel::FullUntil;
+use super::port::RECEIVE_QUEUE;
 use crate::aseba::bytecode::{INIT_EVENT, local_event};
+use crate::aseba::codec::Codec;
 use crate::aseba::description::Description;
 use crate::aseba::firmware::Firmware;
 use crate::aseba::message::{Fault, Frame, Report};
@@ -45,6 +48,8 @@ pub struct Thymio {
     pending: u32,
     /// The end of the slice under way. Its effects on motors and timers show only then.
     busy_until: Option<Duration>,
+    /// An answer waits for room in the send queue, and the main loop stands still with it.
+    blocked_until: Option<Duration>,
     timers: [Timer; 2],
     sound_ends: Option<Duration>,
     /// Where the last chunk of bytecode ended.
@@ -74,6 +79,7 @@ impl Thymio {
             inbox: VecDeque::new(),
             pending: 0,
             busy_until: None,
+            blocked_until: None,
             timers: Default::default(),
             sound_ends: None,
             loaded_words: 0,
@@ -133,6 +139,9 @@ impl Thymio {
         self.devices.reset();
         self.devices.power = Power::Off;
         self.inbox.clear();
+        if self.blocked_until.take().is_some() {
+            self.devices.outbox.clear();
+        }
         self.sound_ends = None;
         (self.pending, self.busy_until, self.timers, self.motor_targets) = (0, None, Default::default(), [0; 2]);
     }
@@ -176,13 +185,31 @@ impl Thymio {
         }
     }
 
-    pub(in crate::sim) fn sent(&mut self) -> impl Iterator<Item = Frame> {
-        self.devices.outbox.drain(..)
+    pub(in crate::sim) fn has_room_for(&self, frame: &Frame) -> bool {
+        self.inbox.iter().chain([frame]).map(Codec::length).sum::<usize>() <= RECEIVE_QUEUE
+    }
+
+    /// Hands its frames to `queue`, for as long as that takes them.
+    pub(in crate::sim) fn send(&mut self, now: Duration, mut queue: impl FnMut(&Frame) -> Result<(), FullUntil>) {
+        if self.devices.outbox.is_empty() || self.blocked_until.is_some_and(|until| until > now) {
+            return;
+        }
+        self.blocked_until = None;
+        let mut queued = 0;
+        for frame in &self.devices.outbox {
+            if let Err(FullUntil(until)) = queue(frame) {
+                self.blocked_until = Some(until);
+                break;
+            }
+            queued += 1;
+        }
+        self.devices.outbox.drain(..queued);
     }
 
     pub(in crate::sim) fn next_wake(&self) -> Duration {
         let idle = if self.has_work() { Duration::ZERO } else { Duration::MAX };
-        self.timers.iter().filter_map(|timer| timer.due).fold(self.busy_until.unwrap_or(idle), Duration::min)
+        let main_loop = self.blocked_until.or(self.busy_until).unwrap_or(idle);
+        self.timers.iter().filter_map(|timer| timer.due).fold(main_loop, Duration::min)
     }
 
     /// A halted VM that is inside a handler takes no events.
@@ -207,6 +234,7 @@ impl Thymio {
             self.raise(LocalEvent::SoundFinished);
         }
         match self.busy_until {
+            _ if self.blocked_until.is_some() => return,
             Some(end) if end > now => return,
             Some(_) => self.end_slice(now),
             None => {}

@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use super::{Thymio, gaps};
 use crate::aseba::bytecode::INIT_EVENT;
-use crate::aseba::message::{FLASHED, Fault, Frame, HOST, Head, Message, Report, Request, WORDS_PER_REPLY};
+use crate::aseba::message::{
+    FLASHED, Fault, Frame, HEAD_FRAGMENT, HOST, Head, Message, Report, Request, WORDS_PER_REPLY,
+};
 use crate::aseba::vm::nonsense;
 
 /// `event.source` and `event.args` follow `_id`.
 const EVENT_ARGUMENTS: std::ops::Range<usize> = 2..34;
-const HEAD_FRAGMENT: i16 = -1;
 const EVERY_FRAGMENT: i16 = -2;
 
 impl Thymio {

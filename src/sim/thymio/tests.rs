@@ -12,10 +12,8 @@ fn after(thymio: &mut Thymio, request: Request, now: &mut Duration) -> Option<Re
         *now += Duration::from_millis(1);
         thymio.run(*now);
     }
-    thymio
-        .sent()
-        .filter_map(|frame| if let Message::Report(report) = frame.message { Some(report) } else { None })
-        .last()
+    let frames = std::mem::take(&mut thymio.devices.outbox).into_iter();
+    frames.rev().find_map(|frame| if let Message::Report(report) = frame.message { Some(report) } else { None })
 }
 
 #[test]
