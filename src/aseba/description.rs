@@ -64,6 +64,11 @@ impl Description {
         self.places().find(|(known, _)| *known == name).map(|(_, place)| place)
     }
 
+    /// How many words its own variables take. A program's come after them.
+    pub fn own_words(&self) -> usize {
+        self.places().last().map_or(0, |(_, place)| place.end())
+    }
+
     /// Judged by its variables, because simulators let users rename the node.
     pub fn is_thymio(&self) -> bool {
         ["motor.left.target", "prox.ground.delta", "button.center"].iter().all(|name| self.place(name).is_some())

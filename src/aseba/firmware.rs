@@ -40,6 +40,10 @@ impl Firmware {
         self.0
     }
 
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        (Self::OLDEST.0..=Self::LATEST.0).map(Self)
+    }
+
     pub(crate) fn protocol(self) -> u16 {
         match self.0 {
             ..=9 => 4,

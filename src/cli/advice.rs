@@ -20,6 +20,8 @@ pub const PLUG_IN: &str = "Plug in a robot that is switched on, with a cable tha
 pub const SAME_ID: &str = "Connect one of them by cable. Or give it another id: run `call _rf.nodeid(2)` on it in Aseba Studio, and restart it.";
 pub const UPDATE_FIRMWARE: &str =
     "Update it with the firmware upgrader of Aseba 1.6. Thymio Suite may not take so old a robot.";
+pub const LIGHTS_GO_OUT: &str = "A robot's lights go out when Morpion finds it, though it is still on. Any program but Morpion's is stopped, so that it does not drive off the desk; what is stored in the robot is kept.";
+pub const SWITCH_OFF: &str = "If it moves, hold its centre button for three seconds.";
 const PUT_BACK: &str = "Put the drawer on its start mark and press its centre button.";
 
 /// A port of Windows is no file.
@@ -105,9 +107,7 @@ pub fn for_store(error: &StoreError) -> Option<&'static str> {
 }
 
 pub fn about_running_motors(robot: impl std::fmt::Display) -> String {
-    format!(
-        "warning: the {robot} did not confirm that its motors have stopped. If it moves, hold its centre button for three seconds."
-    )
+    format!("the {robot} did not confirm that its motors have stopped. {SWITCH_OFF}")
 }
 
 /// What has happened, as a clause.

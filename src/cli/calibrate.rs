@@ -54,9 +54,8 @@ pub fn measure(
     {
         stepped = connection.step(&mut calibrator);
     }
-    // A whole calibration ends at rest.
-    if !connection.brake(calibrator.brake_orders()).is_empty() && !matches!(calibrator.result(), Some(Ok(_))) {
-        return Err(Failure::new(CalibrationError::Interrupted).then(advice::about_running_motors("drawer")));
+    if !connection.brake(calibrator.brake_orders()).is_empty() {
+        return Err(Failure::new(advice::about_running_motors("drawer")));
     }
     Ok(stepped.map(|()| calibrator.result().cloned())?)
 }
@@ -72,7 +71,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         rig.connect(&[Role::Drawer])
     } else {
         // A wrong target is better heard of before anyone has set the robot up.
-        super::compile::describe(&mut wires::connect(std::slice::from_ref(&target))?, &target.to_string())?;
+        super::compile::meet(&mut wires::connect(std::slice::from_ref(&target))?, &target)?;
         tell(
             "Take the pen OUT. Stand the drawer on its start mark: in the pale outline, with its pen hole over the white ring.",
         );

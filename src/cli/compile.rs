@@ -13,6 +13,10 @@ use crate::aseba::firmware::Firmware;
 use crate::host::target::Target;
 use crate::host::{Connection, wires};
 use crate::node::{Bus, Job};
+use crate::table::is_ours;
+
+/// For a robot that falls silent after it has described itself.
+const PATIENCE: Duration = Duration::from_secs(6);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -40,17 +44,31 @@ impl Job for Idle {
     }
 }
 
-/// Waits for the description of the connection's first node.
+/// Waits for the description of the connection's first node, and stops any foreign program on it.
 pub fn describe(connection: &mut Connection, place: &str) -> Result<Description, Failure> {
     loop {
         connection.step(&mut Idle)?;
-        let session = &connection.bus.sessions[0];
-        if let Some(node) = session.description() {
+        let session = &mut connection.bus.sessions[0];
+        session.vet(is_ours);
+        if session.is_vetting() {
+            if session.silence(connection.now) > PATIENCE {
+                return Err(Failure::new(format!("{place}: {}", advice::about_running_motors("robot"))));
+            }
+        } else if let Some(node) = session.description() {
             return Ok(node.clone());
         } else if let Some(error) = session.failure(&connection.bus.links[session.link], connection.now) {
             return Err(Failure::new(format!("{place}: {error}")).then(advice::for_robot(&error.into())));
         }
     }
+}
+
+/// The same, for a command that loads no program at once, and so leaves the robot looking switched off.
+pub fn meet(connection: &mut Connection, target: &Target) -> Result<Description, Failure> {
+    let node = describe(connection, &target.to_string())?;
+    if connection.bus.sessions[0].has_stopped_foreign_program() {
+        tell(advice::LIGHTS_GO_OUT);
+    }
+    Ok(node)
 }
 
 pub fn refuse(error: ProgramError, common: &Common) -> Failure {
@@ -72,7 +90,7 @@ pub fn compile_for(node: &Description, file: &ProgramFile, common: &Common) -> R
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let file = ProgramFile::read(&arguments.file, arguments.node.as_deref()).map_err(|error| refuse(error, common))?;
     let node = match &arguments.target {
-        Some(target) => describe(&mut wires::connect(std::slice::from_ref(target))?, &target.to_string())?,
+        Some(target) => meet(&mut wires::connect(std::slice::from_ref(target))?, target)?,
         None => arguments.firmware.description(),
     };
     let compiled = compile_for(&node, &file, common)?;
@@ -83,7 +101,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             json!({ "bytecode": compiled.bytecode, "variables": variables.collect::<serde_json::Map<_, _>>() }),
         );
     }
-    let own = node.places().last().map_or(0, |(_, place)| place.end());
+    let own = node.own_words();
     let used = compiled.variables.values().map(|place| place.end()).max().unwrap_or(own);
     print(format_args!(
         "{}: {} of {} words of bytecode, {} of {} words of variables",

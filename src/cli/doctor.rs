@@ -4,14 +4,15 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Common, Failure, advice, print};
+use super::{Common, Failure, advice, print, tell};
 use crate::host::rivals::{Rival, rivals};
 use crate::host::store::Store;
 use crate::host::target::{Endpoint, Target};
 use crate::host::{Medium, usb, wires};
 use crate::node::checkup::{Checkup, Health};
 use crate::node::resident::ResidentError;
-use crate::node::{Job, NodeError};
+use crate::node::{Job, NodeError, Session};
+use crate::table::is_ours;
 
 /// Below this the robot's last battery light blinks.
 const LOW_VOLTS: f64 = 3.4;
@@ -122,16 +123,24 @@ pub fn diagnose(given: &[Target], store: &Store) -> Result<Diagnosis, Failure> {
         return Ok(diagnosis);
     }
 
-    let (mut connection, mut checkup, mut unopened) = (wires::connect(&[])?, Checkup::default(), Vec::new());
+    let (mut connection, mut unopened) = (wires::connect(&[])?, Vec::new());
     let Medium::Real(wires) = &mut connection.medium else { unreachable!("the connection was made of wires") };
     let links: Vec<usize> = targets.iter().map(|target| wires.open(&target.endpoint)).collect();
     let endpoints = wires.endpoints().len();
     connection.bus.add_link(endpoints - 1);
+    for (link, endpoint) in connection.bus.links.iter_mut().zip(wires.endpoints()) {
+        link.is_dongle = usb::is_dongle(endpoint);
+    }
+    let named = targets.iter().zip(&links).filter_map(|(target, link)| Some((*link, target.node?)));
+    let mut checkup = Checkup::new(is_ours, named.collect());
     while !checkup.is_finished() && unopened.len() < endpoints {
         if let Err(error) = connection.step(&mut checkup) {
             diagnosis.add_unopened(&error);
             unopened.push(error.endpoint);
         }
+    }
+    if connection.bus.sessions.iter().any(Session::has_stopped_foreign_program) {
+        tell(advice::LIGHTS_GO_OUT);
     }
     for (target, link) in targets.iter().zip(links).filter(|(target, _)| !unopened.contains(&target.endpoint)) {
         let found: Vec<u16> = connection.bus.links[link].nodes.keys().copied().collect();
@@ -146,9 +155,14 @@ pub fn diagnose(given: &[Target], store: &Store) -> Result<Diagnosis, Failure> {
             let Some(node) = session.wanted.filter(|node| target.node.is_none_or(|wanted| wanted == *node)) else {
                 continue;
             };
+            let place = Target { node: Some(node), ..target.clone() };
             match Checkup::result(session) {
+                _ if session.is_vetting() => {
+                    let problem = format!("{place}: the robot did not confirm that its program has stopped");
+                    diagnosis.add("no_answer", problem, advice::SWITCH_OFF);
+                }
                 Ok(health) => diagnosis.add_robot(&target.endpoint, node, health, calibration.clone()),
-                Err(error) => diagnosis.add_error(&Target { node: Some(node), ..target.clone() }, error),
+                Err(error) => diagnosis.add_error(&place, error),
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use super::{Failure, tell};
+use super::{Failure, advice, tell};
 use crate::host::target::{Endpoint, Target};
 use crate::host::{Medium, interrupt, usb, wires};
 use crate::node::{Job, Repeat, Session};
@@ -23,6 +23,7 @@ pub fn one_robot(role: Role) -> Result<Target, Failure> {
 }
 
 fn ask(seating: Seating, prompt: impl Fn(&Seating, bool) -> String) -> Result<Vec<Target>, Failure> {
+    tell(advice::LIGHTS_GO_OUT);
     let mut said = String::new();
     let chosen = choose(seating, |seating, ports, now| {
         let prompt = prompt(seating, ports > 0);
@@ -46,7 +47,9 @@ pub fn choose(
         let Medium::Real(wires) = &mut connection.medium else { unreachable!("the connection was made of wires") };
         if rescan.is_due(began.elapsed(), RESCAN) {
             for port in usb::thymio_ports() {
-                connection.bus.add_link(wires.open(&Endpoint::Serial(port.path)));
+                let link = wires.open(&Endpoint::Serial(port.path));
+                connection.bus.add_link(link);
+                connection.bus.links[link].is_dongle = Some(port.is_dongle);
             }
         }
         if interrupt::is_raised() || show(&seating, wires.endpoints().len(), connection.now).is_break() {

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::compile::{compile_for, describe, refuse};
 use super::ink::InkOptions;
 use super::options::{self, SceneOptions, Speed};
-use super::{Common, Failure, advice, print, tell};
+use super::{Common, Failure, advice, print};
 use crate::aseba::aesl::ProgramFile;
 use crate::host::rig::Rig;
 use crate::host::target::Target;
@@ -70,7 +70,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let followed = follow(&mut connection, &mut runner, common);
     let order = brake::Order { session: 0, pause: None, may_keep_running: false };
     if node.is_thymio() && !connection.brake(vec![order]).is_empty() {
-        tell(advice::about_running_motors("robot"));
+        return Err(Failure::new(format!("{place}: {}", advice::about_running_motors("robot"))));
     }
     followed?;
     connection.rig().map_or(Ok(()), |rig| arguments.ink.save(&rig.world.paper, 0.0))?;

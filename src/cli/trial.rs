@@ -91,6 +91,7 @@ struct Summary {
     illegible: Vec<u64>,
     /// What else went wrong with nothing said, by seed.
     wrong: BTreeMap<u64, String>,
+    seconds_until_ready: Option<Spread>,
     /// Each match's mean.
     seconds_a_move: Option<Spread>,
     beyond_sheet_mm: f64,
@@ -178,6 +179,7 @@ fn summarise(reports: &[(u64, Report)], games: u32, seconds: f64) -> Summary {
         stopped,
         illegible: reports.iter().filter(|(_, report)| is_silently_illegible(report)).map(|(seed, _)| *seed).collect(),
         wrong: reports.iter().filter_map(|(seed, report)| Some((*seed, report.wrong.clone()?))).collect(),
+        seconds_until_ready: Spread::of(all().filter_map(|report| report.ready_seconds)),
         seconds_a_move: Spread::of(paces.map(|moves| moves.iter().sum::<f64>() / moves.len() as f64)),
         beyond_sheet_mm: all().map(|report| report.beyond_sheet_mm).fold(0.0, f64::max).round(),
         longest_handler: all().map(|report| report.longest_handler).max().unwrap_or(0),
@@ -212,6 +214,7 @@ fn show(summary: &Summary) -> Result<(), Failure> {
         line("Illegible, unnoticed", &seeds(&summary.illegible))?;
     }
     summary.wrong.iter().take(20).try_for_each(|(seed, wrong)| line("Wrong", &format_args!("seed {seed}: {wrong}")))?;
+    spread("Seconds until ready", &summary.seconds_until_ready)?;
     spread("Seconds a move", &summary.seconds_a_move)?;
     line("Pen beyond the sheet", &format_args!("{} mm", summary.beyond_sheet_mm))?;
     line("Longest handler", &format_args!("{} instructions", summary.longest_handler))?;

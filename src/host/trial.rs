@@ -34,6 +34,8 @@ pub struct Report {
     pub stop: Option<Cause>,
     /// What went wrong without the table saying so.
     pub wrong: Option<String>,
+    /// From the host's start until both programs ran.
+    pub ready_seconds: Option<f64>,
     /// From each move's acceptance until its mark was reported drawn.
     pub move_seconds: Vec<f64>,
     pub beyond_sheet_mm: f64,
@@ -88,6 +90,7 @@ impl Report {
         let world = &sitting.connection.rig().expect("trials are simulated").world;
         for Timed { event, time } in events {
             match event {
+                Event::Ready => self.ready_seconds = Some(*time),
                 Event::Move { .. } => self.move_seconds.push(-time),
                 Event::Drawn { .. } => self.move_seconds.last_mut().into_iter().for_each(|began| *began += time),
                 Event::Parked => self.verdicts.push(judge(world.paper.path(), &sitting.table.record().moves)),

@@ -25,6 +25,14 @@ pub fn thymio_ports() -> Vec<ThymioPort> {
     among(ports.unwrap_or_default())
 }
 
+/// `None` if `endpoint` is not a Thymio's USB port, under that name or through a symbolic link.
+pub fn is_dongle(endpoint: &Endpoint) -> Option<bool> {
+    let Endpoint::Serial(path) = endpoint else { return None };
+    let device = std::fs::canonicalize(path).unwrap_or_default();
+    let is_it = |port: &ThymioPort| port.path == *path || device == std::path::Path::new(&port.path);
+    thymio_ports().into_iter().find(is_it).map(|port| port.is_dongle)
+}
+
 fn among(ports: Vec<SerialPortInfo>) -> Vec<ThymioPort> {
     let recognise = |port: SerialPortInfo| match port.port_type {
         // macOS lists each port twice, and its `tty.` twin waits for a modem's carrier.

@@ -1,15 +1,21 @@
 //! Putting a description together from bursts that each lack some frames.
 //!
 //! The frames carry no numbers, but their order is kept. So each burst shows which of its parts comes
-//! before which, and a list is complete once that leaves only one possible order.
+//! before which, and a list is complete once that leaves only one possible order. That takes many bursts
+//! on a bad link. But if all that was heard agrees with a released firmware, its order is known, and so are
+//! the numbers of the missing frames. Even then, every part has to be heard.
 
 use std::collections::HashSet;
 
 use crate::aseba::description::{Description, Native, Variable};
-use crate::aseba::message::{Head, Report};
+use crate::aseba::firmware::Firmware;
+use crate::aseba::message::{HEAD_FRAGMENT, Head, Report};
 
 /// Far more parts than any node has.
 const MAX_PARTS: usize = 1024;
+
+/// Variables, events and native functions.
+type Lists = (Vec<Variable>, Vec<String>, Vec<Native>);
 
 #[derive(Clone, Debug)]
 struct List<T> {
@@ -34,6 +40,18 @@ impl<T: Clone + PartialEq> List<T> {
         index
     }
 
+    /// Whether `whole` has every part that was heard, in the order in which they came.
+    fn agrees_with(&self, whole: &[T]) -> bool {
+        let places: Option<Vec<usize>> =
+            self.parts.iter().map(|part| whole.iter().position(|known| known == part)).collect();
+        places.is_some_and(|places| self.successions.iter().all(|(earlier, later)| places[*earlier] < places[*later]))
+    }
+
+    /// For each part of `whole`, whether it has been heard.
+    fn heard_of<'a>(&'a self, whole: &'a [T]) -> impl Iterator<Item = bool> {
+        whole.iter().map(|part| self.parts.contains(part))
+    }
+
     fn in_order(&self) -> Result<Vec<T>, Incomplete> {
         let mut predecessors = vec![0; self.parts.len()];
         self.successions.iter().for_each(|(_, later)| predecessors[*later] += 1);
@@ -55,7 +73,6 @@ impl<T: Clone + PartialEq> List<T> {
     }
 }
 
-#[derive(PartialEq)]
 enum Incomplete {
     Unordered,
     Contradictory,
@@ -69,12 +86,15 @@ pub struct Assembly {
     natives: List<Native>,
     /// The last part heard: which list it is of, and its index there.
     last: Option<(usize, usize)>,
+    /// Single frames have been asked for, so the order in which parts come means nothing.
+    expects_fragments: bool,
+    frames_heard: usize,
 }
 
 impl Assembly {
     /// Whether `report` was part of a description.
     pub fn add(&mut self, report: &Report) -> bool {
-        let last = self.last;
+        let last = self.last.filter(|_| !self.expects_fragments);
         let previous = |list| last.filter(|(known, _)| *known == list).map(|(_, index)| index);
         self.last = match report {
             Report::Head(head) => {
@@ -86,11 +106,48 @@ impl Assembly {
             Report::Native(native) => Some((2, self.natives.add(native, previous(2)))),
             _ => return false,
         };
+        self.frames_heard += 1;
         let limits = self.expected().unwrap_or([MAX_PARTS; 3]);
         if self.counts().iter().zip(limits).any(|(count, limit)| *count > limit.min(MAX_PARTS)) {
             *self = Self::default();
         }
         true
+    }
+
+    pub fn expect_fragments(&mut self, expects_fragments: bool) {
+        self.expects_fragments = expects_fragments;
+        self.last = None;
+    }
+
+    /// How many different frames it holds.
+    pub fn parts(&self) -> usize {
+        usize::from(self.head.is_some()) + self.counts().iter().sum::<usize>()
+    }
+
+    pub fn is_from_one_burst(&self) -> bool {
+        self.frames_heard == self.parts() && !self.expects_fragments
+    }
+
+    /// The numbers of the frames to ask for, or `None` if it takes a whole burst.
+    pub fn missing_fragments(&self) -> Option<Vec<i16>> {
+        if self.head.is_none() {
+            return (self.parts() > 0).then(|| vec![HEAD_FRAGMENT]);
+        }
+        let released = self.released_firmware()?;
+        let heard = self.variables.heard_of(&released.variables);
+        let heard = heard.chain(self.events.heard_of(&released.events)).chain(self.natives.heard_of(&released.natives));
+        Some((0..).zip(heard).filter(|(_, is_heard)| !is_heard).map(|(number, _)| number).collect())
+    }
+
+    /// The description of a released firmware that agrees with all that was heard.
+    fn released_firmware(&self) -> Option<Description> {
+        let protocol = self.head.as_ref()?.protocol;
+        Firmware::all().filter(|firmware| firmware.protocol() == protocol).map(Firmware::description).find(|known| {
+            self.expected() == Some([known.variables.len(), known.events.len(), known.natives.len()])
+                && self.variables.agrees_with(&known.variables)
+                && self.events.agrees_with(&known.events)
+                && self.natives.agrees_with(&known.natives)
+        })
     }
 
     fn counts(&self) -> [usize; 3] {
@@ -107,12 +164,20 @@ impl Assembly {
             return None;
         }
         let Head { name, protocol, bytecode_size, stack_size, variables_size, .. } = self.head.clone()?;
-        let lists =
-            (|| Ok::<_, Incomplete>((self.variables.in_order()?, self.events.in_order()?, self.natives.in_order()?)))();
-        if lists.as_ref().err() == Some(&Incomplete::Contradictory) {
-            *self = Self::default();
-        }
-        let (variables, events, natives) = lists.ok()?;
+        let (variables, events, natives) = match self.lists_in_order() {
+            Ok(lists) => lists,
+            Err(Incomplete::Unordered) => {
+                self.released_firmware().map(|known| (known.variables, known.events, known.natives))?
+            }
+            Err(Incomplete::Contradictory) => {
+                *self = Self::default();
+                return None;
+            }
+        };
         Some(Description { name, protocol, bytecode_size, variables_size, stack_size, variables, events, natives })
+    }
+
+    fn lists_in_order(&self) -> Result<Lists, Incomplete> {
+        Ok((self.variables.in_order()?, self.events.in_order()?, self.natives.in_order()?))
     }
 }

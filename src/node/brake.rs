@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use super::{Bus, Job, Repeat, Session};
-use crate::aseba::message::Request;
+use super::{Bus, Job, Repeat, Session, halt};
 
 /// Motors that stay still for this long, with their program running, are taken to be stopped.
 const QUIET: Duration = Duration::from_millis(400);
-const GIVE_UP: Duration = Duration::from_secs(3);
+/// A robot is given up once it has been silent for this long,
+const SILENCE: Duration = Duration::from_secs(3);
+/// or if it goes on answering for this long and still does not stop.
+const LONGEST: Duration = Duration::from_secs(15);
 const RESEND: Duration = Duration::from_millis(100);
 
 /// How to stop one robot.
@@ -20,73 +22,100 @@ pub struct Order {
     pub may_keep_running: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Stage {
+    Untold,
+    Pausing { quiet_since: Option<Duration> },
+    Halting,
+    Still,
+}
+
 #[derive(Debug)]
 struct Robot {
     order: Order,
-    is_watched: bool,
-    quiet_since: Option<Duration>,
-    is_still: bool,
+    stage: Stage,
+    resend: Repeat,
 }
 
 #[derive(Debug)]
 pub struct Brake {
     robots: Vec<Robot>,
-    resend: Repeat,
     began: Option<Duration>,
     has_given_up: bool,
 }
 
 impl Brake {
     pub fn new(orders: Vec<Order>) -> Self {
-        let robots =
-            orders.into_iter().map(|order| Robot { order, is_watched: false, quiet_since: None, is_still: false });
-        Self { robots: robots.collect(), resend: Repeat::default(), began: None, has_given_up: false }
+        let robots = orders.into_iter().map(|order| Robot { order, stage: Stage::Untold, resend: Repeat::default() });
+        Self { robots: robots.collect(), began: None, has_given_up: false }
     }
 
     /// The sessions whose motors were not seen to stop.
     pub fn unconfirmed(&self) -> impl Iterator<Item = usize> {
-        self.robots.iter().filter(|robot| !robot.is_still).map(|robot| robot.order.session)
+        self.robots.iter().filter(|robot| robot.stage != Stage::Still).map(|robot| robot.order.session)
     }
 }
 
 impl Robot {
-    fn step(&mut self, session: &mut Session, resend: bool, now: Duration) {
-        let Some(targets) = session.description().and_then(|node| node.place("motor.left.target")) else { return };
-        if resend {
-            self.order.pause.into_iter().for_each(|address| session.write(address, &[1]));
-            if !self.order.may_keep_running {
-                session.ask(Request::Stop);
-                session.ask(Request::GetExecutionState);
+    fn step(&mut self, session: &mut Session, now: Duration) {
+        let Some(targets) = session.description().and_then(|node| node.place("motor.left.target")) else {
+            // Whatever it was told may have gone with its link.
+            if self.stage != Stage::Still {
+                self.stage = Stage::Untold;
+            }
+            return;
+        };
+        match self.stage {
+            Stage::Untold if self.order.may_keep_running && !session.is_loading() => {
+                self.ask_to_pause(session, now);
+                session.watch(targets.address..targets.address + 2);
+                session.hurry();
+                self.stage = Stage::Pausing { quiet_since: None };
+            }
+            Stage::Untold => self.halt(session),
+            // Once the motors read zero they are only watched, or a program that restarts them would never show.
+            Stage::Pausing { quiet_since } => match (session.watched().as_deref(), quiet_since) {
+                (None, _) => self.ask_to_pause(session, now),
+                (Some([0, 0]), None) => self.stage = Stage::Pausing { quiet_since: Some(now) },
+                // It takes an answer from the end of that time to show that they stayed still.
+                (Some([0, 0]), Some(since)) if now >= since + QUIET + session.silence(now) => self.stage = Stage::Still,
+                (Some([0, 0]), Some(_)) => {}
+                (Some(_), _) => self.halt(session),
+            },
+            Stage::Halting if !session.is_halting() => self.stage = Stage::Still,
+            Stage::Halting | Stage::Still => {}
+        }
+    }
+
+    fn ask_to_pause(&mut self, session: &mut Session, now: Duration) {
+        if self.resend.is_due(now, RESEND) {
+            if let Some(address) = self.order.pause {
+                session.write(address, &[1]);
             }
             session.zero_motors();
         }
-        if !std::mem::replace(&mut self.is_watched, true) {
-            session.cancel_load();
-            session.watch(targets.address..targets.address + 2);
-        }
-        match session.watched().as_deref() {
-            Some([0, 0]) if self.order.may_keep_running => {
-                self.is_still = now >= *self.quiet_since.get_or_insert(now) + QUIET
-            }
-            Some([0, 0]) => self.is_still = session.is_halted,
-            Some(_) => self.order.may_keep_running = false,
-            None => {}
-        }
+    }
+
+    fn halt(&mut self, session: &mut Session) {
+        let Some(node) = session.description() else { return };
+        let writes = match self.order.pause {
+            // It will be set going again, and needs its timers then.
+            Some(address) => [halt::still_motors(node), vec![(address, vec![1])]].concat(),
+            None => halt::at_rest(node),
+        };
+        session.halt(writes);
+        self.stage = Stage::Halting;
     }
 }
 
 impl Job for Brake {
     fn step(&mut self, bus: &mut Bus, now: Duration) {
-        self.has_given_up = now > *self.began.get_or_insert(now) + GIVE_UP;
-        let resend = self.resend.is_due(now, RESEND);
-        for robot in self.robots.iter_mut().filter(|robot| !robot.is_still) {
-            // Once the motors read zero they are only watched, or a program that restarts them would never show.
-            robot.step(
-                &mut bus.sessions[robot.order.session],
-                resend && !(robot.order.may_keep_running && robot.quiet_since.is_some()),
-                now,
-            );
+        for robot in &mut self.robots {
+            robot.step(&mut bus.sessions[robot.order.session], now);
         }
+        let waited = now - *self.began.get_or_insert(now);
+        let are_all_silent = self.unconfirmed().all(|session| bus.sessions[session].silence(now) > SILENCE);
+        self.has_given_up = waited > LONGEST || (waited > SILENCE && are_all_silent);
     }
 
     fn is_finished(&self) -> bool {

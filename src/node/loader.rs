@@ -1,7 +1,8 @@
 //! Loading bytecode over a link that loses and repeats frames.
 //!
 //! Bytecode cannot be read back, and a chunk's only answer is an execution state that does not say which
-//! chunk it is for. So chunks go one at a time, with a [`Fence`] between them.
+//! chunk it is for. So chunks go one at a time, each followed by a [`Fence`]. A chunk is sent again only if the
+//! fence is answered before it: then it is lost for certain, and no second copy crowds a slow radio.
 
 use crate::aseba::bytecode::{INIT_EVENT, handler};
 use crate::aseba::message::{Report, Request};
@@ -37,53 +38,59 @@ pub struct Loader {
     bytecode: Vec<u16>,
     then_run: bool,
     loaded: usize,
+    is_chunk_out: bool,
+    has_asked_to_run: bool,
 }
 
-pub enum Progress {
-    None,
-    /// Another chunk is due. Fence before asking for the next request.
-    Chunk,
-    Running,
+#[derive(Debug, PartialEq)]
+pub enum Next {
+    /// Send it once, raise the fence, and pass on what comes before the fence's answer.
+    Chunk(Request),
+    Run,
+    Done,
 }
 
 impl Loader {
     pub fn new(bytecode: Vec<u16>, then_run: bool) -> Self {
-        Self { bytecode, then_run, loaded: 0 }
+        Self { bytecode, then_run, loaded: 0, is_chunk_out: false, has_asked_to_run: false }
     }
 
     pub fn restart(&mut self) {
         self.loaded = 0;
+        self.is_chunk_out = false;
+        self.has_asked_to_run = false;
     }
 
-    /// What to repeat until [`Self::handle`] reports progress. `None` once there is nothing left to do.
-    pub fn request(&self) -> Option<Request> {
-        match self.bytecode.chunks(CHUNK_WORDS).nth(self.loaded) {
-            Some(chunk) => {
-                Some(Request::SetBytecode { start: (self.loaded * CHUNK_WORDS) as u16, words: chunk.to_vec() })
-            }
-            None => self.then_run.then_some(Request::Run),
+    pub fn next(&mut self) -> Next {
+        if let Some(chunk) = self.bytecode.chunks(CHUNK_WORDS).nth(self.loaded) {
+            self.is_chunk_out = true;
+            Next::Chunk(Request::SetBytecode { start: (self.loaded * CHUNK_WORDS) as u16, words: chunk.to_vec() })
+        } else if self.then_run {
+            self.has_asked_to_run = true;
+            Next::Run
+        } else {
+            Next::Done
         }
     }
 
-    pub fn handle(&mut self, report: &Report) -> Progress {
-        let has_chunks_left = self.loaded * CHUNK_WORDS < self.bytecode.len();
+    pub fn hear(&mut self, report: &Report) {
+        let Report::ExecutionState { halted: true, pc, .. } = report else { return };
+        if !self.is_chunk_out {
+            return;
+        }
         // A halted VM also sends its state unasked, when an event finds a handler in the old program.
-        let is_at_start = |pc: u16| handler(&self.bytecode, INIT_EVENT).is_none_or(|start| start == pc);
-        match report {
-            Report::ExecutionState { halted: true, pc, .. } if has_chunks_left && is_at_start(*pc) => {
-                self.loaded += 1;
-                Progress::Chunk
-            }
+        if handler(&self.bytecode, INIT_EVENT).is_none_or(|start| start == *pc) {
+            self.loaded += 1;
+            self.is_chunk_out = false;
+        } else if self.loaded > 0 {
             // The first chunk is gone: the robot was switched off and on.
-            Report::ExecutionState { halted: true, .. } if has_chunks_left && self.loaded > 0 => {
-                self.restart();
-                Progress::Chunk
-            }
-            Report::ExecutionState { halted: false, .. } | Report::Fault { .. } if !has_chunks_left => {
-                Progress::Running
-            }
-            _ => Progress::None,
+            self.restart();
         }
+    }
+
+    /// Whether `report` shows that the new program has started.
+    pub fn is_running_by(&self, report: &Report) -> bool {
+        self.has_asked_to_run && matches!(report, Report::ExecutionState { halted: false, .. } | Report::Fault { .. })
     }
 }
 
@@ -94,18 +101,20 @@ mod tests {
     #[test]
     fn a_state_from_the_old_program_acknowledges_no_chunk() {
         let mut loader = Loader::new(vec![3, INIT_EVENT, 3, 0], true);
-        loader.handle(&Report::ExecutionState { pc: 40, in_handler: true, halted: true });
-        assert!(matches!(loader.request(), Some(Request::SetBytecode { start: 0, .. })));
-        loader.handle(&Report::ExecutionState { pc: 3, in_handler: true, halted: true });
-        assert_eq!(loader.request(), Some(Request::Run));
+        loader.next();
+        loader.hear(&Report::ExecutionState { pc: 40, in_handler: true, halted: true });
+        assert!(matches!(loader.next(), Next::Chunk(Request::SetBytecode { start: 0, .. })));
+        loader.hear(&Report::ExecutionState { pc: 3, in_handler: true, halted: true });
+        assert_eq!(loader.next(), Next::Run);
     }
 
     #[test]
     fn a_robot_switched_off_in_mid_load_is_loaded_from_the_start() {
         let mut loader = Loader::new([vec![3, INIT_EVENT, 3], vec![0; CHUNK_WORDS]].concat(), true);
-        loader.handle(&Report::ExecutionState { pc: 3, in_handler: true, halted: true });
-        assert!(matches!(loader.request(), Some(Request::SetBytecode { start: 240, .. })));
-        loader.handle(&Report::ExecutionState { pc: 0, in_handler: false, halted: true });
-        assert!(matches!(loader.request(), Some(Request::SetBytecode { start: 0, .. })));
+        loader.next();
+        loader.hear(&Report::ExecutionState { pc: 3, in_handler: true, halted: true });
+        assert!(matches!(loader.next(), Next::Chunk(Request::SetBytecode { start: 240, .. })));
+        loader.hear(&Report::ExecutionState { pc: 0, in_handler: false, halted: true });
+        assert!(matches!(loader.next(), Next::Chunk(Request::SetBytecode { start: 0, .. })));
     }
 }

@@ -6,18 +6,25 @@
 
 mod assembly;
 pub mod brake;
+mod calls;
 pub mod checkup;
 pub mod flasher;
+mod halt;
 mod link;
 mod loader;
+mod pace;
 pub mod resident;
 pub mod runner;
+mod search;
 mod session;
+mod vetting;
 
 use std::time::Duration;
 
 pub use link::Link;
-pub use session::{NodeError, Session};
+pub use search::NodeError;
+pub use session::Session;
+pub use vetting::Recogniser;
 
 /// Drivers step a job at least this often.
 pub const STEP: Duration = Duration::from_millis(50);
@@ -45,7 +52,8 @@ impl Bus {
     /// Calls the roll on every link, and begins a session with each node that has none yet.
     pub fn attach_everyone(&mut self) {
         for link in 0..self.links.len() {
-            self.links[link].wants_roll_call = true;
+            // Calls on a cable would find nobody else, and would keep a busy robot from its other messages.
+            self.links[link].calls.wants_roll_call |= !self.links[link].is_cable();
             for id in self.links[link].nodes.keys().copied().collect::<Vec<u16>>() {
                 if !self.sessions.iter().any(|session| session.link == link && session.wanted == Some(id)) {
                     self.attach(link, Some(id));
@@ -61,9 +69,18 @@ impl Bus {
         self.sessions.len() - 1
     }
 
+    /// Vets the robots that are on cables. Those on a radio may be another table's, and are left until they are chosen.
+    pub fn vet_cabled_robots(&mut self, is_ours: Recogniser) {
+        for session in &mut self.sessions {
+            if self.links[session.link].is_cable() {
+                session.vet(is_ours);
+            }
+        }
+    }
+
     pub fn receive(&mut self, now: Duration) {
         for (index, link) in self.links.iter_mut().enumerate() {
-            while let Some(frame) = link.next_frame() {
+            while let Some(frame) = link.next_frame(now) {
                 self.sessions
                     .iter_mut()
                     .filter(|session| session.link == index)
@@ -73,10 +90,11 @@ impl Bus {
     }
 
     pub fn transmit(&mut self, now: Duration) {
+        self.links.iter_mut().for_each(|link| link.flush_if_deaf(now));
         for session in &mut self.sessions {
             session.transmit(&mut self.links[session.link], now);
         }
-        self.links.iter_mut().for_each(|link| link.transmit(now));
+        self.links.iter_mut().for_each(|link| link.call_the_roll(now));
     }
 }
 
@@ -87,11 +105,16 @@ pub struct Repeat(Duration);
 impl Repeat {
     /// True at once, and then each time that `interval` has passed.
     pub fn is_due(&mut self, now: Duration, interval: Duration) -> bool {
-        let is_due = now >= self.0;
+        let is_due = self.has_come(now);
         if is_due {
             self.postpone(now, interval);
         }
         is_due
+    }
+
+    /// Whether it is due, without beginning the next interval.
+    pub fn has_come(self, now: Duration) -> bool {
+        now >= self.0
     }
 
     pub fn postpone(&mut self, now: Duration, interval: Duration) {

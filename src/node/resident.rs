@@ -10,11 +10,13 @@ use super::{Bus, NodeError, Session};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::aseba::compiler::Compiled;
 use crate::aseba::description::{Description, Place};
-use crate::aseba::message::{Fault, Request, WORDS_PER_REPLY};
+use crate::aseba::message::{Fault, WORDS_PER_REPLY};
 
 /// Every resident ends its shared variables with this one, set from the constant `STAMP`. A reply
 /// that was cut short and filled up with other bytes fails on it too.
 const STAMP: &str = "stamp";
+/// They are positive, and above any count.
+pub const STAMPS: Range<i16> = 2048..32_048;
 /// Replies in a row with a wrong stamp, after which the program is taken to be gone.
 const WRONG_STAMPS: u32 = 3;
 
@@ -64,10 +66,10 @@ pub struct Resident {
 
 /// Sets the constant `STAMP` from the source, so that a host can tell whether a robot holds this program.
 pub fn stamp(file: &mut ProgramFile) -> i16 {
-    // FNV-1a, since the number must be the same in every build. Stamps are positive and above any count.
+    // FNV-1a, since the number must be the same in every build.
     let hash =
         file.source().bytes().fold(0x811C_9DC5u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    let stamp = (hash % 30_000 + 2048) as i16;
+    let stamp = STAMPS.start + (hash % STAMPS.len() as u32) as i16;
     file.set_constant("STAMP", stamp.into());
     stamp
 }
@@ -190,12 +192,9 @@ impl Resident {
     }
 
     pub(super) fn load_bytecode(&mut self, bus: &mut Bus, bytecode: Vec<u16>, then_run: bool) {
-        let session = &mut bus.sessions[self.session];
-        // Before firmware 10, loading leaves the motors running and the old stamp in memory.
-        session.ask(Request::Stop);
-        session.zero_motors();
-        session.write(self.place(STAMP).address, &[0]);
-        session.load(bytecode, then_run);
+        // Before firmware 10, loading leaves the old stamp in memory.
+        let no_stamp = (self.place(STAMP).address, vec![0]);
+        bus.sessions[self.session].load(bytecode, then_run, vec![no_stamp]);
         (self.presence, self.values, self.wrong_stamps) = (Presence::Loading, None, 0);
     }
 

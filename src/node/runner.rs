@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::resident::describe_fault;
-use super::{Bus, Job};
+use super::{Bus, Job, Session, halt};
 use crate::aseba::aesl::ProgramFile;
 use crate::aseba::compiler::Compiled;
-use crate::aseba::message::Request;
 
 const PATIENCE: Duration = Duration::from_secs(6);
 
@@ -15,6 +14,8 @@ const PATIENCE: Duration = Duration::from_secs(6);
 enum Stage {
     Loading,
     Running,
+    /// Halted, to note the motors' targets before they are zeroed.
+    Stopping,
     Reading,
     Done,
 }
@@ -35,6 +36,9 @@ pub struct Runner {
     limit: Duration,
     stage: Stage,
     began: Duration,
+    halted_by_itself: bool,
+    /// The motors' targets as the program left them.
+    last_targets: Vec<i16>,
     pub emitted: Vec<Emitted>,
     /// What halted the program, with its line.
     pub fault: Option<String>,
@@ -44,17 +48,56 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(bus: &mut Bus, file: ProgramFile, compiled: Compiled, limit: Duration) -> Self {
-        let session = &mut bus.sessions[0];
-        session.ask(Request::Stop);
-        session.zero_motors();
-        session.load(compiled.bytecode.clone(), true);
-        let (stage, began) = (Stage::Loading, Duration::ZERO);
-        Self { file, compiled, limit, stage, began, emitted: Vec::new(), fault: None, variables: None }
+        bus.sessions[0].load(compiled.bytecode.clone(), true, Vec::new());
+        Self {
+            file,
+            compiled,
+            limit,
+            stage: Stage::Loading,
+            began: Duration::ZERO,
+            halted_by_itself: false,
+            last_targets: Vec::new(),
+            emitted: Vec::new(),
+            fault: None,
+            variables: None,
+        }
     }
 
-    /// Ends the run as soon as the variables are read.
+    /// Halts the program, and ends the run as soon as the variables are read.
     pub fn cut_short(&mut self) {
         self.limit = Duration::ZERO;
+    }
+
+    /// Stop goes ahead of the reads: a program that loops would take most of a second over each of them.
+    fn stop(&mut self, session: &mut Session) {
+        self.halted_by_itself = session.is_halted;
+        session.halt(Vec::new());
+        session.watch(self.targets());
+        self.stage = Stage::Stopping;
+    }
+
+    fn read(&mut self, session: &mut Session, last_targets: Vec<i16>) {
+        self.last_targets = last_targets;
+        session.halt(session.description().map(halt::still_motors).unwrap_or_default());
+        session.watch(0..self.compiled.variables.values().map(|place| place.end()).max().unwrap_or(0));
+        self.stage = Stage::Reading;
+    }
+
+    fn conclude(&mut self, session: &Session, mut memory: Vec<i16>) {
+        if let Some(targets) = memory.get_mut(self.targets()) {
+            targets.copy_from_slice(&self.last_targets);
+        }
+        let values = self.compiled.variables.iter().map(|(name, place)| (name.clone(), memory[place.range()].into()));
+        self.variables = Some(values.collect());
+        if self.halted_by_itself || session.fault.is_some() {
+            self.fault = Some(describe_fault(session, &self.file, &self.compiled));
+        }
+        self.stage = Stage::Done;
+    }
+
+    /// Where both motors' targets are. On a node without motors, any word does to show that it has halted.
+    fn targets(&self) -> std::ops::Range<usize> {
+        self.compiled.variables.get("motor.left.target").map_or(0..1, |left| left.address..left.address + 2)
     }
 }
 
@@ -74,14 +117,11 @@ impl Job for Runner {
         for (id, arguments) in session.events.drain(..) {
             self.emitted.push(Emitted { name: self.file.event_name(id), arguments, time });
         }
-        if self.stage == Stage::Running && (time >= self.limit || session.is_halted) {
-            session.watch(0..self.compiled.variables.values().map(|place| place.end()).max().unwrap_or(0));
-            self.stage = Stage::Reading;
-        } else if let (Stage::Reading, Some(memory)) = (self.stage, session.watched()) {
-            let values =
-                self.compiled.variables.iter().map(|(name, place)| (name.clone(), memory[place.range()].into()));
-            self.fault = session.is_halted.then(|| describe_fault(session, &self.file, &self.compiled));
-            (self.variables, self.stage) = (Some(values.collect()), Stage::Done);
+        match (self.stage, session.watched()) {
+            (Stage::Running, _) if time >= self.limit || session.is_halted => self.stop(session),
+            (Stage::Stopping, Some(targets)) => self.read(session, targets),
+            (Stage::Reading, Some(memory)) => self.conclude(session, memory),
+            _ => {}
         }
         if session.silence(now) > PATIENCE || session.description().is_none() {
             self.stage = Stage::Done;

@@ -1,44 +1,23 @@
 //! The conversation with one robot, which is a link and a node id.
+//!
+//! It asks one question at a time. Halting comes first, then vetting or loading, and only then the watched variables.
 
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
 
-use super::assembly::Assembly;
-use super::loader::{Fence, Loader, Progress};
-use super::{Link, Repeat};
+use super::halt::{self, Halt, Write};
+use super::loader::{Fence, Loader, Next};
+use super::pace::Pace;
+use super::search::Search;
+use super::vetting::{Recogniser, Verdict, Vetting};
+use super::{Link, NodeError, Repeat};
 use crate::aseba::description::Description;
-use crate::aseba::message::{Fault, Frame, Message, PROTOCOL, Report, Request, WORDS_PER_REPLY};
+use crate::aseba::message::{Fault, Frame, Message, Report, Request, WORDS_PER_REPLY};
 
-const RETRY: Duration = Duration::from_millis(150);
 const POLL: Duration = Duration::from_millis(100);
 const STATE_POLL: Duration = Duration::from_secs(1);
-/// A burst of description has ended when nothing has come for this long.
-const BURST_GAP: Duration = Duration::from_millis(250);
-/// How long to listen for more nodes before taking a link's first node for its only one.
-const ROLL_CALL: Duration = Duration::from_millis(600);
-const NO_ANSWER: Duration = Duration::from_secs(5);
-/// For a node that answers, but from which no whole description ever comes. On a bad radio one try in some
-/// hundreds needs longer, so only a second try is given up.
-const NO_DESCRIPTION: Duration = Duration::from_secs(8);
-const START_OVER: Duration = Duration::from_secs(9);
 const MAX_EVENTS: usize = 1024;
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum NodeError {
-    #[error("nothing answers there in Aseba")]
-    NoAnswer,
-    #[error("node {wanted} does not answer there, only {}", list(.found))]
-    NoSuchNode { wanted: u16, found: Vec<u16> },
-    #[error("several nodes answer there: {}", list(.0))]
-    SeveralNodes(Vec<u16>),
-    #[error("the node answers, but never describes itself completely")]
-    NoDescription,
-}
-
-fn list(ids: &[u16]) -> String {
-    ids.iter().map(|id| format!("#{id}")).collect::<Vec<_>>().join(", ")
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Session {
@@ -53,21 +32,28 @@ pub struct Session {
     pub reads: (u32, u32),
     /// The node that was asked for, if not the link's only one.
     pub wanted: Option<u16>,
-    id: Option<u16>,
+    search: Search,
     description: Option<Description>,
-    assembly: Assembly,
+    vetting: Option<Vetting>,
+    /// Whether the program of this meeting has been vetted, halted or replaced.
+    is_program_known: bool,
+    has_stopped_foreign_program: bool,
+    halt: Option<Halt>,
     loader: Option<Loader>,
     fence: Fence,
+    pace: Pace,
     watched: Range<usize>,
     /// One reply's worth of the watched variables at a time, as each has arrived.
     seen: Vec<Option<Vec<i16>>>,
-    requests: Vec<Request>,
-    retry: Repeat,
+    /// Which of those to read next.
+    next_part: usize,
+    poll: Repeat,
     state_poll: Repeat,
-    link_history: (u32, u32),
-    searching_since: Option<Duration>,
-    has_started_over: bool,
-    first_answer: Option<Duration>,
+    /// What has been asked for, and needs no answer.
+    requests: Vec<Request>,
+    /// How often the link had come up, and had been flushed, at the last step.
+    openings: u32,
+    flushes: u32,
     last_heard: Duration,
 }
 
@@ -77,7 +63,7 @@ impl Session {
     }
 
     pub fn id(&self) -> Option<u16> {
-        self.id
+        self.search.id
     }
 
     /// `None` until it has been read, and again whenever the link has been down: another robot may be there now.
@@ -87,7 +73,7 @@ impl Session {
 
     /// Changes whenever the robot has to be met anew.
     pub fn meetings(&self) -> u32 {
-        self.link_history.0
+        self.openings
     }
 
     pub fn silence(&self, now: Duration) -> Duration {
@@ -96,19 +82,12 @@ impl Session {
 
     /// Why there is still no description, once it is time to give up.
     pub fn failure(&self, link: &Link, now: Duration) -> Option<NodeError> {
-        let waited = now.saturating_sub(self.searching_since?);
-        let found: Vec<u16> = link.nodes.keys().copied().collect();
-        match (self.id, self.wanted) {
-            (Some(_), _) => (self.has_started_over && waited > NO_DESCRIPTION).then_some(NodeError::NoDescription),
-            (None, None) if found.len() > 1 && waited > 2 * ROLL_CALL => Some(NodeError::SeveralNodes(found)),
-            _ if waited < NO_ANSWER => None,
-            (None, Some(wanted)) if !found.is_empty() => Some(NodeError::NoSuchNode { wanted, found }),
-            (None, _) => Some(NodeError::NoAnswer),
-        }
+        if self.description.is_some() { None } else { self.search.failure(self.wanted, link, now) }
     }
 
-    /// Sends `request` once.
+    /// Sends `request` once. While the robot is behind it is held back, and the same again takes its place.
     pub fn ask(&mut self, request: Request) {
+        self.requests.retain(|held| !supersedes(&request, held));
         self.requests.push(request);
     }
 
@@ -118,25 +97,71 @@ impl Session {
 
     /// Works on a halted VM too, which leaves its motors running.
     pub fn zero_motors(&mut self) {
-        if let Some(targets) = self.description().and_then(|node| node.place("motor.left.target")) {
-            self.write(targets.address, &[0, 0]);
+        for (address, values) in self.description().map(halt::still_motors).unwrap_or_default() {
+            self.write(address, &values);
         }
     }
 
-    pub fn load(&mut self, bytecode: Vec<u16>, then_run: bool) {
-        (self.loader, self.fault) = (Some(Loader::new(bytecode, then_run)), None);
+    /// Sends what has been asked for at once, however far behind the robot is.
+    pub(super) fn hurry(&mut self) {
+        self.pace.stop_waiting();
+    }
+
+    /// Halts the program and then sets these variables, ahead of anything else and until the robot confirms both.
+    pub(super) fn halt(&mut self, writes: Vec<Write>) {
+        self.begin_halt(Halt::new(writes));
+    }
+
+    fn begin_halt(&mut self, halt: Halt) {
+        self.requests.clear();
+        self.loader = None;
+        self.vetting = None;
+        self.is_program_known = true;
+        self.halt = Some(halt);
         self.refresh();
+        self.hurry();
+    }
+
+    pub(super) fn is_halting(&self) -> bool {
+        self.halt.is_some()
+    }
+
+    /// Stops the robot's program unless `is_ours` knows it. It does so once for each meeting with a Thymio.
+    pub fn vet(&mut self, is_ours: Recogniser) {
+        if let Some(node) = &self.description
+            && node.is_thymio()
+            && node.own_words() < node.variables_size.into()
+            && !self.is_program_known
+        {
+            self.vetting = Some(Vetting::new(node, is_ours));
+            self.is_program_known = true;
+        }
+    }
+
+    /// Whether a program that may be foreign has yet to be recognised, or seen to stop.
+    pub fn is_vetting(&self) -> bool {
+        self.vetting.is_some() || self.halt.as_ref().is_some_and(|halt| halt.resets)
+    }
+
+    pub fn has_stopped_foreign_program(&self) -> bool {
+        self.has_stopped_foreign_program
+    }
+
+    /// Replaces the program, once the old one is at rest and these variables are set.
+    pub(super) fn load(&mut self, bytecode: Vec<u16>, then_run: bool, mut writes: Vec<Write>) {
+        writes.splice(..0, self.description().map(halt::at_rest).unwrap_or_default());
+        // A program that has halted by itself may have left the robot driving, with nothing to steer it.
+        let may_be_adrift = self.is_halted && !self.has_stopped_foreign_program;
+        self.begin_halt(if may_be_adrift { Halt::new(writes) } else { Halt::where_needed(writes) });
+        self.loader = Some(Loader::new(bytecode, then_run));
+        self.fault = None;
     }
 
     pub fn is_loading(&self) -> bool {
         self.loader.is_some()
     }
 
-    pub fn cancel_load(&mut self) {
-        self.loader = None;
-    }
-
-    /// Reads these variables ten times a second from now on.
+    /// Reads these variables ten times a second from now on, or as often as the link allows.
     pub fn watch(&mut self, addresses: Range<usize>) {
         self.watched = addresses;
         self.refresh();
@@ -145,8 +170,10 @@ impl Session {
     /// Forgets the watched variables until they have been read after everything asked so far.
     pub fn refresh(&mut self) {
         self.seen = vec![None; self.watched.len().div_ceil(WORDS_PER_REPLY)];
+        self.next_part = 0;
         self.fence.raise();
-        (self.retry, self.state_poll) = Default::default();
+        self.poll = Repeat::default();
+        self.state_poll = Repeat::default();
     }
 
     /// The latest values of the watched variables. Those within one reply are of the same moment.
@@ -156,8 +183,9 @@ impl Session {
         parts.filter(|_| is_fresh).map(|parts| parts.concat())
     }
 
-    pub fn questions_per_read(&self) -> u32 {
-        self.seen.len() as u32
+    /// Whether the last of [`Self::reads`] may still be on its way.
+    pub(super) fn awaits_read(&self) -> bool {
+        matches!(self.pace.awaited(), Some(Request::GetVariables { .. }))
     }
 
     fn watched_parts(&self) -> impl Iterator<Item = (u16, u16)> + use<> {
@@ -169,7 +197,7 @@ impl Session {
     }
 
     pub(super) fn handle(&mut self, frame: &Frame, now: Duration) {
-        if Some(frame.source) != self.id {
+        if Some(frame.source) != self.id().or(self.wanted) {
             return;
         }
         let report = match &frame.message {
@@ -182,39 +210,81 @@ impl Session {
         };
         self.last_heard = now;
         if self.description.is_none() {
-            if self.assembly.add(report) {
-                self.retry.postpone(now, BURST_GAP);
-                self.description = self.assembly.finish();
-            }
-            if self.description.is_some() {
-                self.searching_since = None;
-                self.refresh();
-            }
-        } else if !self.fence.is_pending {
-            self.handle_report(report);
-        } else if self.fence.is_answered_by(report) {
-            (self.fence.is_pending, self.retry) = (false, Repeat::default());
-        } else if let (Report::Fault { pc, fault }, None) = (report, &self.loader) {
+            return self.handle_description(frame.source, report);
+        }
+        let is_answer = self.pace.hear(report, now);
+        if let Some(vetting) = &mut self.vetting {
+            let verdict = vetting.hear(report, now);
+            self.follow_verdict(verdict);
+        } else if self.fence.is_pending {
+            self.handle_before_fence(report);
+        } else if let Some(halt) = &mut self.halt {
+            halt.hear(report);
+            self.end_halt_if_done(now);
+        } else if self.loader.as_ref().is_none_or(|loader| loader.is_running_by(report)) {
+            self.loader = None;
+            self.handle_report(report, is_answer, now);
+        }
+        if let (Report::Fault { pc, fault }, None) = (report, &self.loader) {
             self.fault = Some((*pc, fault.clone()));
         }
     }
 
-    fn handle_report(&mut self, report: &Report) {
-        if let Some(loader) = &mut self.loader {
-            match loader.handle(report) {
-                Progress::None => return,
-                Progress::Chunk => return self.refresh(),
-                Progress::Running => (self.loader, self.retry) = (None, Repeat::default()),
-            }
+    fn follow_verdict(&mut self, verdict: Option<Verdict>) {
+        match (verdict, &self.description) {
+            (Some(Verdict::Foreign), Some(node)) => self.begin_halt(Halt::for_good(node)),
+            (Some(_), _) => self.vetting = None,
+            (None, _) => {}
         }
+    }
+
+    fn end_halt_if_done(&mut self, now: Duration) {
+        let Some(halt) = self.halt.take_if(|halt| halt.is_done()) else { return };
+        self.is_halted = true;
+        self.refresh();
+        if halt.resets {
+            self.has_stopped_foreign_program = true;
+            // Until the firmware has sensed them again, even a button that is down reads zero.
+            self.poll.postpone(now, POLL);
+        }
+    }
+
+    fn handle_description(&mut self, source: u16, report: &Report) {
+        self.description = self.search.hear(report);
+        if self.description.is_some() {
+            // Firmware 9 may be done with it before the search has taken a step.
+            self.search.id = Some(source);
+            if self.search.has_seen_loss() {
+                self.pace.note_loss();
+            }
+            self.refresh();
+        }
+    }
+
+    /// All that comes before the fence's answer is old news, apart from the answer to a chunk sent with it.
+    fn handle_before_fence(&mut self, report: &Report) {
+        if self.fence.is_answered_by(report) {
+            self.fence.is_pending = false;
+        } else if let Some(loader) = &mut self.loader {
+            loader.hear(report);
+        }
+    }
+
+    fn handle_report(&mut self, report: &Report, is_answer: bool, now: Duration) {
         match report {
-            Report::ExecutionState { halted, .. } => self.is_halted = *halted,
-            Report::Fault { pc, fault } => (self.fault, self.is_halted) = (Some((*pc, fault.clone())), true),
+            Report::ExecutionState { halted, .. } => {
+                self.is_halted = *halted;
+                self.state_poll.postpone(now, STATE_POLL);
+            }
+            Report::Fault { .. } => self.is_halted = true,
             Report::HandlerKilled { pc } => tracing::debug!(pc, "a handler was killed by the next event"),
             Report::Variables { start, values } => {
                 if let Some(part) = self.watched_parts().position(|part| part == (*start, values.len() as u16)) {
                     self.seen[part] = Some(values.clone());
                     self.reads.1 = self.reads.1.wrapping_add(1);
+                    if is_answer {
+                        self.next_part = (part + 1) % self.seen.len();
+                    }
                 }
             }
             _ => {}
@@ -222,69 +292,85 @@ impl Session {
     }
 
     pub(super) fn transmit(&mut self, link: &mut Link, now: Duration) {
-        if link.openings != self.link_history.0 {
-            let Self { link: index, wanted, last_heard, fence, .. } = *self;
-            *self = Self { link_history: (link.openings, link.flushes), last_heard, fence, ..Self::new(index, wanted) };
-        } else if std::mem::replace(&mut self.link_history.1, link.flushes) != link.flushes
-            && let Some(loader) = &mut self.loader
-        {
-            // Whatever deafened the link may have got into a chunk.
-            loader.restart();
-            self.refresh();
-        }
+        self.follow_link(link);
         if self.description.is_none() {
-            return self.search(link, now);
+            self.requests.clear();
+            return self.search.transmit(self.wanted, link, now);
         }
-        self.poll(now);
-        let to = self.id.expect("only a known node is described");
-        self.requests.drain(..).for_each(|request| link.send(Message::Request { to, request }, now));
-    }
-
-    fn search(&mut self, link: &mut Link, now: Duration) {
-        self.requests.clear();
-        if now > *self.searching_since.get_or_insert(now) + START_OVER {
-            // Half a frame and the bytes after it can look like a node that is not there.
-            link.nodes.clear();
-            self.has_started_over = true;
-            (self.id, self.assembly, self.searching_since, self.first_answer) = Default::default();
-        }
-        let Some(id) = self.id else {
-            link.wants_roll_call = true;
-            if !link.nodes.is_empty() {
-                let has_settled = now >= *self.first_answer.get_or_insert(now) + ROLL_CALL;
-                let only = link.nodes.keys().next().copied().filter(|_| has_settled && link.nodes.len() == 1);
-                self.id = self.wanted.or(only).filter(|id| link.nodes.contains_key(id));
-            }
+        if self.pace.may_ask(now) {
+            self.ask_next_question(now);
+        } else if self.pace.is_behind(now) {
             return;
-        };
-        if self.retry.is_due(now, BURST_GAP) {
-            let message = match link.nodes.get(&id) {
-                Some(..=4) => Message::GetDescription { version: PROTOCOL },
-                _ => Message::Request { to: id, request: Request::GetNodeDescription { version: PROTOCOL } },
-            };
-            link.send(message, now);
+        }
+        let to = self.id().expect("only a known node is described");
+        for request in self.requests.drain(..) {
+            link.send(Message::Request { to, request }, now);
         }
     }
 
-    fn poll(&mut self, now: Duration) {
-        if self.fence.is_pending || self.loader.is_some() {
-            if self.retry.is_due(now, RETRY) {
-                match self.loader.as_ref().filter(|_| !self.fence.is_pending).map(Loader::request) {
-                    None => self.ask(self.fence.request()),
-                    Some(Some(request)) => self.ask(request),
-                    Some(None) => self.loader = None,
-                }
-            }
-            return;
-        }
-        if self.state_poll.is_due(now, STATE_POLL) {
-            self.ask(Request::GetExecutionState);
-        }
-        if self.retry.is_due(now, POLL) {
-            for (start, count) in self.watched_parts() {
-                self.reads.0 = self.reads.0.wrapping_add(1);
-                self.ask(Request::GetVariables { start, count });
+    fn follow_link(&mut self, link: &Link) {
+        let Link { openings, flushes, .. } = *link;
+        if openings != self.openings {
+            let Self { link: index, wanted, last_heard, fence, .. } = *self;
+            *self = Self { openings, flushes, last_heard, fence, ..Self::new(index, wanted) };
+        } else if flushes != self.flushes {
+            self.flushes = flushes;
+            self.hurry();
+            if let Some(loader) = &mut self.loader {
+                // Whatever deafened the link may have got into a chunk.
+                loader.restart();
+                self.refresh();
             }
         }
+    }
+
+    fn ask_next_question(&mut self, now: Duration) {
+        if let Some(question) = self.next_question(now) {
+            let is_timed = self.halt.is_none() && self.vetting.is_none() && self.loader.is_none();
+            self.pace.note_question(question.clone(), is_timed, now);
+            self.requests.push(question);
+        }
+    }
+
+    /// Also queues whatever has to go just ahead of that question.
+    fn next_question(&mut self, now: Duration) -> Option<Request> {
+        if let Some(halt) = &self.halt {
+            self.requests.splice(..0, halt.orders());
+            return Some(if self.fence.is_pending { self.fence.request() } else { halt.question() });
+        }
+        if let Some(vetting) = &self.vetting {
+            return vetting.question(now);
+        }
+        if self.fence.is_pending {
+            return Some(self.fence.request());
+        }
+        match self.loader.as_mut().map(Loader::next) {
+            Some(Next::Chunk(chunk)) => {
+                self.requests.push(chunk);
+                self.refresh();
+                return Some(self.fence.request());
+            }
+            Some(Next::Run) => return Some(Request::Run),
+            Some(Next::Done) | None => self.loader = None,
+        }
+        if self.state_poll.has_come(now) {
+            return Some(Request::GetExecutionState);
+        }
+        let (start, count) = self.watched_parts().nth(self.next_part)?;
+        if self.next_part == 0 && !self.poll.is_due(now, POLL) {
+            return None;
+        }
+        self.reads.0 = self.reads.0.wrapping_add(1);
+        Some(Request::GetVariables { start, count })
+    }
+}
+
+/// Whether sending `later` makes it pointless to send `earlier` before it.
+fn supersedes(later: &Request, earlier: &Request) -> bool {
+    match (later, earlier) {
+        (Request::SetVariables { start, values }, Request::SetVariables { start: old_start, values: old }) => {
+            start == old_start && values.len() == old.len()
+        }
+        _ => later == earlier,
     }
 }

@@ -116,7 +116,7 @@ fn a_lifted_drawer_stops_and_resumes_from_its_start_mark() {
 
 #[test]
 fn a_pushed_drawer_notices_that_it_has_lost_the_grid() {
-    for (seed, push) in (1..).zip([(25.0, 20.0), (-20.0, 0.0), (0.0, 25.0)]) {
+    for (seed, push) in (2..).zip([(25.0, 20.0), (-20.0, 0.0), (0.0, 25.0)]) {
         stops_and_resumes(&scene("nominal", seed), Cause::LostGrid, |drawer| {
             drawer.body.pose.position += Vec2::from(push);
             drawer.body.pose.heading += 0.3;

@@ -5,9 +5,11 @@ mod calibration;
 mod drawing;
 mod faults;
 mod programs;
+mod radio;
 mod recording;
 mod rules;
 mod standalone;
+mod stopping;
 
 use std::time::Duration;
 

@@ -125,6 +125,9 @@ impl Table {
             if fault.is_some() && attendance.resend.is_due(now, RESEND) {
                 bus.sessions[robot.session].zero_motors();
             }
+            if robot.presence() == Presence::Absent {
+                bus.sessions[robot.session].vet(super::is_ours);
+            }
         } else if is_paused {
             if attendance.resend.is_due(now, RESEND) {
                 bus.sessions[robot.session].ask(Request::Run);

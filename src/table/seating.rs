@@ -1,10 +1,11 @@
 //! Choosing the master and the drawer among all the robots that answer, by their centre buttons.
 //!
-//! It only reads, so it changes no program of other people's robots on the same dongle.
+//! It stops a foreign program on a cable at once. On a dongle, which may reach other people's robots, it only reads
+//! until a robot is chosen.
 
 use std::time::Duration;
 
-use super::Role;
+use super::{Role, is_ours};
 use crate::node::resident::check_robot;
 use crate::node::{Bus, Job};
 
@@ -23,6 +24,7 @@ pub struct Seating {
     watched: Vec<Option<u32>>,
     /// The sessions whose button has been seen up, so that a finger still on it from before chooses nothing.
     released: Vec<usize>,
+    is_vetting: bool,
 }
 
 impl Seating {
@@ -66,9 +68,14 @@ impl Job for Seating {
         {
             self.chosen.push(if master == one { *other } else { *one });
         }
+        bus.vet_cabled_robots(is_ours);
+        for chosen in &self.chosen {
+            bus.sessions[*chosen].vet(is_ours);
+        }
+        self.is_vetting = self.present.0.iter().any(|present| bus.sessions[*present].is_vetting());
     }
 
     fn is_finished(&self) -> bool {
-        self.chosen.len() + usize::from(self.is_for_one) >= 2
+        self.chosen.len() + usize::from(self.is_for_one) >= 2 && !self.is_vetting
     }
 }

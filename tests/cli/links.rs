@@ -11,6 +11,9 @@ use super::served::{Cable, Running, Served};
 use super::*;
 
 const MOVES: &str = "22,11,21,12,23";
+const DRIVE_AND_SAY_SO: &str = r#"<network><event size="0" name="driving"/>
+<node nodeId="1" name="thymio-II">motor.left.target = 100
+emit driving</node></network>"#;
 
 fn plays_a_match(options: &str) {
     let folder = Folder::new();
@@ -175,4 +178,50 @@ fn the_doctor_names_a_low_battery_a_poor_link_and_twins() {
     assert_eq!(fields(&doctor("", &["battery master 3.3"])["problems"], "kind"), json!(["low_battery"]));
     assert_eq!(fields(&doctor("--loss 35", &["off drawer"])["problems"], "kind"), json!(["poor_link"]));
     assert_eq!(fields(&doctor("--loss 0", &["id drawer 33084"])["problems"], "kind"), json!(["same_node_id"]));
+}
+
+#[test]
+fn the_doctor_finds_nothing_wrong_with_a_slow_radio() {
+    let diagnosis = doctor("--radio-rate 6000", &[]);
+    assert_eq!(diagnosis["problems"], json!([]));
+    assert_eq!(fields(&diagnosis["robots"], "node"), json!([33084, 33085]));
+}
+
+#[test]
+fn a_match_over_one_slow_dongle() {
+    plays_a_match("--speed 10 --radio-rate 1000 --firmware 9,14");
+}
+
+#[test]
+fn run_fails_when_its_stop_is_not_confirmed() {
+    let folder = Folder::new();
+    folder.write("drive.aesl", DRIVE_AND_SAY_SO);
+    let served = Served::start(&folder, "--speed 3");
+    let mut host = Running::start(&folder, &format!("run drive.aesl --target {}", served.drawer));
+    host.until("driving");
+    drop(served);
+    assert_eq!(host.signal(Signal::SIGINT), Some(1));
+}
+
+#[test]
+fn meeting_a_robot_stops_a_foreign_program_and_says_that_its_lights_go_out() {
+    let folder = Folder::new();
+    let served = Served::start(&folder, "--speed 3");
+    folder.write("drive.aesl", DRIVE_AND_SAY_SO);
+    let leave_running = |command: &str, event: &str| {
+        let mut host = Running::start(&folder, command);
+        host.until(event);
+        host.signal(Signal::SIGKILL);
+    };
+    let says_so = |command: &str| {
+        let outcome = folder.run(&format!("{command} --target {}", served.drawer));
+        assert_eq!(outcome.status, 0, "{command}\n{}{}", outcome.out, outcome.errors);
+        outcome.errors.contains("lights go out")
+    };
+    for command in ["doctor", "compile drive.aesl"] {
+        leave_running(&format!("run drive.aesl --target {}", served.drawer), "driving");
+        assert!(says_so(command), "{command}");
+        leave_running(&format!("play {} --moves 31", served.targets()), "ready");
+        assert!(!says_so(command), "{command}");
+    }
 }

@@ -136,7 +136,7 @@ fn sit(
     let unconfirmed = sitting.brake();
     view.close();
     for warning in unconfirmed.iter().map(advice::about_running_motors) {
-        tell(&warning);
+        tell(format_args!("warning: {warning}"));
         if let Some(classroom) = &mut classroom {
             classroom.show_trouble(Some(("motors", warning)));
         }
