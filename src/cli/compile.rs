@@ -17,6 +17,8 @@ use crate::table::is_ours;
 
 /// For a robot that falls silent after it has described itself.
 const PATIENCE: Duration = Duration::from_secs(6);
+/// For one that goes on answering, and is never seen to stop.
+const LONGEST_VETTING: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -46,12 +48,14 @@ impl Job for Idle {
 
 /// Waits for the description of the connection's first node, and stops any foreign program on it.
 pub fn describe(connection: &mut Connection, place: &str) -> Result<Description, Failure> {
+    let mut vetting_since = None;
     loop {
         connection.step(&mut Idle)?;
         let session = &mut connection.bus.sessions[0];
         session.vet(is_ours);
         if session.is_vetting() {
-            if session.silence(connection.now) > PATIENCE {
+            let waited = connection.now - *vetting_since.get_or_insert(connection.now);
+            if session.silence(connection.now) > PATIENCE || waited > LONGEST_VETTING {
                 return Err(Failure::new(format!("{place}: {}", advice::about_running_motors("robot"))));
             }
         } else if let Some(node) = session.description() {

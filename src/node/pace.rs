@@ -129,7 +129,9 @@ impl Pace {
 fn answers(report: &Report, request: &Request) -> bool {
     match (request, report) {
         (Request::GetVariables { start, count }, Report::Variables { start: first, values }) => {
-            start == first && values.len() == usize::from(*count).min(WORDS_PER_REPLY)
+            // A robot splits a long answer, and Aseba Playground does not.
+            let count = usize::from(*count);
+            start == first && [count, count.min(WORDS_PER_REPLY)].contains(&values.len())
         }
         (Request::GetExecutionState | Request::Run, Report::ExecutionState { .. }) => true,
         (Request::Run, Report::Fault { .. }) => true,

@@ -12,7 +12,7 @@ use crate::node::{Job, brake};
 use crate::sheet::Pose;
 use crate::table::{Seating, is_ours};
 
-const DRIVE: &str = "var speed = 200\nvar near = 3000\ncall leds.top(32, 0, 0)\n\
+const DRIVE: &str = "var speed = 200\nvar near = 3000\ncall leds.top(32, 0, 0)\nmotor.left.target = speed\n\
     onevent prox\nmotor.left.target = speed\nmotor.right.target = speed";
 const DRIVE_AND_LOOP: &str =
     "var n = 0\nmotor.left.target = 200\nmotor.right.target = 200\nwhile n >= 0 do\nn = (n + 1) % 100\nend";
