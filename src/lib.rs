@@ -4,6 +4,7 @@
 mod agent;
 mod aseba;
 mod calibrate;
+mod campaign;
 mod cli;
 #[cfg(fuzzing)]
 pub mod fuzz;

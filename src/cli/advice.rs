@@ -117,6 +117,7 @@ pub fn about_stop(stop: &Stop) -> String {
         Cause::LostGrid => "the drawer has lost the grid".to_owned(),
         Cause::Lifted => "the drawer was lifted".to_owned(),
         Cause::Blocked => "the drawer's wheels are blocked".to_owned(),
+        Cause::OffMark => "the drawer is not on its start mark".to_owned(),
         Cause::Restarted => "the drawer was restarted, and no longer knows where it is".to_owned(),
         Cause::ProgramFault => format!("the {robot}'s program failed"),
         Cause::NoAnswer => format!("the {robot} does not answer"),
@@ -135,7 +136,7 @@ pub fn for_stop(stop: &Stop) -> String {
         }
         (Cause::NoAnswer, ..) => "Check its cable and its battery.".to_owned(),
         (Cause::LostTrack, ..) => "Switch the master off and on, so that it takes the journal's game.".to_owned(),
-        (Cause::MissedMoves, ..) => "This game is given up. Begin the next on a fresh sheet.".to_owned(),
+        (Cause::MissedMoves, ..) => "That game is closed without them. Play the next on a fresh sheet.".to_owned(),
         (Cause::Restarted | Cause::ProgramFault, Role::Drawer, _) => {
             format!("{PUT_BACK} If the paper shows a mark that the board lacks, abandon the game.")
         }
@@ -143,6 +144,9 @@ pub fn for_stop(stop: &Stop) -> String {
             "Correct the program, or leave out --programs to use the built-in one.".to_owned()
         }
         (Cause::Calibration, ..) => "Try another --seed, or --uncalibrated.".to_owned(),
+        (Cause::OffMark, ..) => format!(
+            "{PUT_BACK} It must face the master. If the sheet has no black block in its left margin, print it again: morpion sheet"
+        ),
         (Cause::LostGrid, ..) => format!("{PUT_BACK} If it happens again, run `morpion calibrate`."),
         _ => PUT_BACK.to_owned(),
     }

@@ -4,15 +4,23 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use super::{Failure, advice, tell};
+use crate::host::store::Store;
 use crate::host::target::{Endpoint, Target};
-use crate::host::{Medium, interrupt, usb, wires};
+use crate::host::{Medium, interrupt, journal, usb, wires};
 use crate::node::{Job, Repeat, Session};
-use crate::table::{Role, Seating};
+use crate::table::{Programs, Role, Seating};
 
 const RESCAN: Duration = Duration::from_secs(1);
 
-pub fn master_and_drawer() -> Result<[Target; 2], Failure> {
-    Ok(ask(Seating::default(), prompt)?.try_into().expect("both were chosen"))
+/// A seating that knows a master which still holds the latest match in `store`.
+pub fn seating(programs: &Programs, store: &Store) -> Seating {
+    let latest = journal::list(store).unwrap_or_default().pop();
+    let latest = latest.and_then(|(_, path)| journal::read(&path, drop).ok());
+    Seating::of_two(programs, latest.map(|found| found.header.match_id))
+}
+
+pub fn master_and_drawer(programs: &Programs, store: &Store) -> Result<[Target; 2], Failure> {
+    Ok(ask(seating(programs, store), prompt)?.try_into().expect("both were chosen"))
 }
 
 pub fn one_robot(role: Role) -> Result<Target, Failure> {

@@ -3,7 +3,6 @@
 pub mod interrupt;
 pub mod journal;
 pub mod mischief;
-pub mod ordeal;
 pub mod playback;
 pub mod recent;
 pub mod recording;

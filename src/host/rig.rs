@@ -155,7 +155,7 @@ impl Rig {
         self.world.now() - self.epoch
     }
 
-    pub(super) fn exchange(&mut self, links: &mut [Link]) -> Duration {
+    pub fn exchange(&mut self, links: &mut [Link]) -> Duration {
         if self.is_tapped {
             return self.tap(links);
         }

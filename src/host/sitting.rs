@@ -32,6 +32,8 @@ pub struct Sitting {
     begins_games: bool,
     /// Until when the last thing that it did may still take effect.
     acting_until: Duration,
+    /// Whether moves go to a simulated master by its buttons, and not as commands.
+    presses_buttons: bool,
 }
 
 impl Sitting {
@@ -44,7 +46,26 @@ impl Sitting {
         begins_games: bool,
     ) -> Self {
         let table = Table::new(settings, programs, [0, 1]);
-        Self { connection, table, script, wants_game: false, begins_games, acting_until: Duration::ZERO }
+        Self {
+            connection,
+            table,
+            script,
+            wants_game: false,
+            begins_games,
+            acting_until: Duration::ZERO,
+            presses_buttons: true,
+        }
+    }
+
+    /// Makes it leave simulated robots' buttons and sheet alone.
+    pub fn without_fingers(self) -> Self {
+        Self { presses_buttons: false, ..self }
+    }
+
+    /// A twin that goes its own way from here, if the robots are simulated.
+    pub fn copy(&self) -> Option<Self> {
+        let (table, script) = (self.table.clone(), self.script.clone());
+        Some(Self { connection: self.connection.copy()?, table, script, ..*self })
     }
 
     pub fn is_finished(&self) -> bool {
@@ -77,9 +98,7 @@ impl Sitting {
             match event {
                 Event::NewGame { .. } => (self.wants_game, self.acting_until) = (false, Duration::ZERO),
                 // A move that was meant for a person must not be played for the other side, or in the next game.
-                Event::Players { .. } | Event::Abandoned
-                    if !self.script.is_complete && self.acting_until > Duration::ZERO =>
-                {
+                Event::Move { .. } | Event::Players { .. } | Event::Abandoned if !self.script.is_complete => {
                     (self.script.moves, self.acting_until) = Default::default();
                 }
                 Event::Move { xy, .. } | Event::Refused { xy } if self.acting_until > Duration::ZERO => {
@@ -113,7 +132,7 @@ impl Sitting {
             _ if awaits_game && (self.wants_game || self.begins_games || next.is_some()) => Input::Begin,
             _ => return,
         };
-        match (self.connection.rig(), input) {
+        match (self.connection.rig().filter(|_| self.presses_buttons), input) {
             (None, _) => self.table.input(input),
             (Some(rig), _) if !rig.are_fingers_free() => return,
             (Some(rig), Input::Play(cell)) => rig.enter(cell, self.table.choice().unwrap_or(Choice::FIRST)),

@@ -30,14 +30,14 @@ enum Stage {
     Still,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Robot {
     order: Order,
     stage: Stage,
     resend: Repeat,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Brake {
     robots: Vec<Robot>,
     began: Option<Duration>,

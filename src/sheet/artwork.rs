@@ -2,7 +2,7 @@
 
 use kurbo::{Circle, Point, Rect, Vec2};
 
-use super::{DRAWER_START, GRID, LINE_WIDTH, LINES, MASTER_PLACE, PITCH, Page};
+use super::{DRAWER_START, GRID, LANDMARK, LINE_WIDTH, LINES, MASTER_PLACE, PITCH, Page};
 
 pub const BLACK: f64 = 0.0;
 pub const WHITE: f64 = 1.0;
@@ -52,6 +52,7 @@ pub fn grid() -> Vec<Shape> {
 /// All but the grid.
 pub fn decorations(page: Page) -> Vec<Shape> {
     let mut shapes = vec![
+        Shape::Block(LANDMARK),
         stroke(DRAWER_START.outline(), 0.25, PALE),
         ring(Circle::new(DRAWER_START.position, 3.5), 0.3, WHITE),
         stroke(MASTER_PLACE.outline().into_iter().skip(2).take(9), 0.6, BLACK),
@@ -66,9 +67,9 @@ pub fn decorations(page: Page) -> Vec<Shape> {
     for (number, offset) in ["1", "2", "3"].into_iter().zip([-PITCH, 0.0, PITCH]) {
         shapes.push(text(offset - 3.3, 104.0, 12.0, number));
         // Above the middle of its row, which on A4 pages is the seam.
-        shapes.push(text(-142.0, 7.0 - offset, 12.0, number));
+        shapes.push(text(135.0, 7.0 - offset, 12.0, number));
     }
-    shapes.extend([text(-112.0, 104.0, 6.0, "column"), text(-142.5, 78.5, 4.0, "row")]);
+    shapes.extend([text(-112.0, 104.0, 6.0, "column"), text(135.0, 78.5, 4.0, "row")]);
     shapes.extend(scale_bar(Point::new(-135.0, 132.0)));
     shapes.extend(button_map(Point::new(78.0, 160.0)));
     if page == Page::A4Tiles {

@@ -41,6 +41,7 @@ fn cell_at(point: Point) -> Option<Cell> {
 }
 
 /// The cells that the pen went into, once for each time.
+#[cfg(test)]
 pub fn visits(path: &[PenPoint]) -> Vec<Cell> {
     let is_inside = |point: Point, cell| Rect::from_center_size(centre(cell), (1.5 * MARK, 1.5 * MARK)).contains(point);
     let mut places: Vec<Option<Cell>> =

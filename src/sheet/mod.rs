@@ -29,6 +29,9 @@ const MARGIN: f64 = 5.0;
 
 /// The drawer starts on the inner crossing nearest the master's left.
 pub const DRAWER_START: Pose = Pose::new(LINES[1], LINES[1], -90.0);
+/// A black block in the margin, in line with the start mark. The drawer looks for it, to tell that crossing from the
+/// other three. It lies beyond where the drawer reads the grid, so it disturbs no program that ignores it.
+const LANDMARK: Rect = Rect::new(-143.5, -56.0, -130.0, -6.0);
 /// Its nose is as near as it can be, for the infrared, while clear of the drawer's.
 pub const MASTER_PLACE: Pose = Pose::new(0.0, -250.0, 90.0);
 

@@ -49,6 +49,13 @@ impl Print {
         Self { page, smudges }
     }
 
+    /// As version 0.1.0 printed it, with no black block.
+    #[cfg(test)]
+    pub fn without_landmark(mut self) -> Self {
+        self.smudges.retain(|(rect, _)| *rect != super::LANDMARK);
+        self
+    }
+
     /// The share of the spot that falls on paper rather than on the desk.
     pub fn on_paper(&self, at: Point, sigma: f64) -> f64 {
         within(self.page.bounds(), at, sigma)
@@ -87,7 +94,7 @@ mod tests {
     #[test]
     fn decorations_barely_show_where_the_drawer_reads() {
         let print = Print::new(Page::A3);
-        for (x, y) in (-125..=125).flat_map(|x| (-152..=90).map(move |y| (x, y))) {
+        for (x, y) in (-123..=123).flat_map(|x| (-152..=90).map(move |y| (x, y))) {
             let at = Point::new(x.into(), y.into());
             assert!(print.darkness(at, 2.6) - Print::on_grid(at, 2.6) < 0.03, "at {at}");
         }

@@ -5,7 +5,7 @@ use kurbo::{Point, Vec2};
 use super::chance::Chance;
 use super::paper::Paper;
 use super::profile::Profile;
-use super::wheels::Wheels;
+use super::wheels::{STEP, Wheels};
 use crate::sheet::{GROUND_SENSORS, Pose};
 
 /// What a ground sensor reads with its own light off: in the robot's shade, and in the air. The second is a guess.
@@ -30,6 +30,8 @@ pub struct Body {
     /// The pose one motor step ago.
     earlier: Pose,
     sensors: [GroundSensor; 2],
+    /// What they read on toner.
+    black: f64,
     pen_offset: Vec2,
     pen_play: f64,
     pen_tip: Point,
@@ -43,6 +45,8 @@ impl Body {
             gain: ratio.powf(0.5 - side as f64),
             sigma: chance.between(profile.spot_sigma_mm),
         });
+        // With dice of its own, since a stored calibration is of the robot that its seed has always made.
+        let black = chance.clone().split().between(profile.black);
         let offset = chance.between([0.0, profile.pen_offset_and_play_mm]);
         let origin = Pose::new(0.0, 0.0, 0.0);
         Self {
@@ -52,6 +56,7 @@ impl Body {
             lifted: false,
             has_pen: false,
             sensors,
+            black,
             pen_offset: chance.direction() * offset,
             pen_play: profile.pen_offset_and_play_mm - offset,
             pen_tip: Point::ZERO,
@@ -92,20 +97,22 @@ impl Body {
 
     /// The raw readings of both ground sensors, `steps` motor steps after the last one.
     pub fn read_ground(&mut self, steps: f64, paper: &Paper) -> [i16; 2] {
+        let steps = steps + self.chance.within(self.profile.ground_jitter_ms / 1000.0 / STEP);
         let pose = Pose {
             position: self.earlier.position.lerp(self.pose.position, 1.0 + steps),
             heading: self.pose.heading + (self.pose.heading - self.earlier.heading) * steps,
         };
-        let Profile { white, black, ground_reading_sd, .. } = self.profile;
-        // Most of the noise is the paper's grain going by.
-        let sd = if self.wheels.is_moving() && !self.lifted { ground_reading_sd } else { ground_reading_sd / 4.0 };
+        let Profile { white, ground_reading_sd, spot_wander_mm, .. } = self.profile;
+        // Most of the noise is the paper's grain going by, and the spot wanders as the robot rocks.
+        let is_rolling = self.wheels.is_moving() && !self.lifted;
+        let (sd, wander) =
+            if is_rolling { (ground_reading_sd, spot_wander_mm) } else { (ground_reading_sd / 4.0, 0.0) };
         let ambient = f64::from(self.ambient_light());
         self.sensors.each_ref().map(|sensor| {
+            let spot = pose.of(sensor.place) + (self.chance.within(wander), self.chance.within(wander));
             let level = match self.lifted {
                 true => ambient,
-                false => {
-                    sensor.gain * (black + (white - black) * paper.brightness(pose.of(sensor.place), sensor.sigma))
-                }
+                false => sensor.gain * (self.black + (white - self.black) * paper.brightness(spot, sensor.sigma)),
             };
             (level + self.chance.normal(sd)).round().clamp(ambient, 1023.0) as i16
         })

@@ -24,7 +24,7 @@ pub struct Paper {
     pub page: Page,
     /// How much larger than true the sheet was printed. The pen's path is kept in the sheet's own measure.
     pub scale: f64,
-    print: Print,
+    pub print: Print,
     desk: Desk,
     ink_absorbs: f64,
     blot_after_ten_seconds: f64,

@@ -28,6 +28,31 @@ fn nearly_all_typical_robots_draw_legibly_on_every_page_and_desk() {
     assert!(misses.len() <= 1, "99 in 100 must be legible: {misses:?}");
 }
 
+fn legible_of(matches: u64, profile: &str, programs: &Programs) -> usize {
+    let profile = Profile::from_toml(profile).unwrap();
+    let reports = (1..=matches).map(|seed| trial(Scene::new(seed, profile.clone()), programs.clone(), true, 1));
+    reports.filter(|report| report.stop.is_none() && report.verdicts[0].legible).count()
+}
+
+#[test]
+fn very_black_toner_is_not_taken_for_the_air() {
+    for profile in ["black = 23", "white = 950\nblack = 50"] {
+        assert!(legible_of(20, profile, &Programs::built_in()) >= 19, "{profile}");
+        let scene = Scene::new(1, Profile::from_toml(profile).unwrap());
+        stops_and_resumes(&scene, Cause::Lifted, |drawer| drawer.body.lifted = true);
+    }
+    assert!(legible_of(10, "white = 950\nblack = 50", &first_programs()) < 8);
+}
+
+/// Aseba Playground's sensors are like these, though a little milder.
+#[test]
+fn sharp_edges_that_are_seen_a_little_off_their_place_do_not_throw_the_drawer() {
+    let profile =
+        "base = 'ideal'\nspot_sigma_mm = 1.9\nground_reading_sd = 10\nspot_wander_mm = 1.8\nground_jitter_ms = 14";
+    assert!(legible_of(30, profile, &Programs::built_in()) >= 29);
+    assert!(legible_of(30, profile, &first_programs()) < 27);
+}
+
 #[test]
 fn the_third_game_in_a_row_is_legible_too() {
     let report = trial(scene("typical", 20), Programs::built_in(), true, 3);

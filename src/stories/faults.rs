@@ -1,57 +1,11 @@
-//! One classroom mishap at a time, and then many at once.
+//! One mishap of cables, radios or power at a time.
 
 use super::*;
 use crate::aseba::firmware::Firmware;
-use crate::host::mischief::Mischief::{self, *};
-use crate::host::ordeal;
+use crate::host::mischief::Mischief::*;
 use crate::node::Job;
 use crate::sim::port::Way;
 use crate::table::{Ending, Input, Score, Seating};
-
-impl Story {
-    fn suffer(&mut self, verb: Mischief) {
-        verb.befall(self.world());
-    }
-
-    fn restart(&mut self, role: Role) {
-        self.suffer(Power(role, false));
-        self.wait(3.0);
-        self.suffer(Power(role, true));
-    }
-
-    fn inked(&mut self) -> Vec<i16> {
-        crate::sheet::judge::visits(self.world().paper.path()).into_iter().map(Cell::xy).collect()
-    }
-
-    fn has_reloaded(&self) -> bool {
-        self.events.iter().any(|event| matches!(event, Event::Reloading { .. }))
-    }
-
-    /// Kills the host, and starts another from its journal.
-    fn resumed(self, after: f64) -> Self {
-        let mut story = self;
-        story.unwatched(after);
-        let resumed = Some(story.sitting.table.record().clone());
-        let rig = Rig::unplug(story.sitting.connection).unwrap();
-        Self::at(rig, Settings { resumed, ..settings([Player::Human; 2]) }, &Programs::built_in())
-    }
-}
-
-#[test]
-fn a_short_campaign_finds_nothing_wrong() {
-    let programs = Programs::built_in();
-    let found: Vec<_> = (1..=150).map(|seed| (seed, ordeal::run(seed, &programs))).collect();
-    assert_eq!(found.iter().filter_map(|(seed, found)| Some((seed, found.wrong.as_ref()?))).collect::<Vec<_>>(), []);
-    assert!(found.iter().any(|(_, found)| found.stops.contains(&Cause::Restarted)));
-}
-
-#[test]
-fn the_campaigns_umpire_catches_a_drawer_that_draws_in_the_wrong_cell() {
-    let folder = tempfile::tempdir().unwrap();
-    let mirrored = Role::Drawer.built_in_program().replace("(xy / 10 - 2) * PITCH", "(2 - xy / 10) * PITCH");
-    std::fs::write(folder.path().join("drawer.aesl"), mirrored).unwrap();
-    assert!(ordeal::run(1, &Programs::from_folder(folder.path()).unwrap()).wrong.is_some());
-}
 
 #[test]
 fn every_pairing_of_firmware_plays_on_a_radio_that_loses_three_frames_in_ten() {
@@ -241,7 +195,7 @@ fn on_a_shared_dongle_two_robots_are_chosen_by_their_buttons_and_the_third_is_le
     let mut rig =
         Rig::among(&Scene { radio_loss: Some(10.0), ..scene("ideal", 1) }, &[crate::sheet::Pose::new(900.0, 0.0, 0.0)]);
     rig.change_sheet();
-    let (mut connection, mut seating) = (rig.connect(&[]), Seating::default());
+    let (mut connection, mut seating) = (rig.connect(&[]), Seating::of_two(&Programs::built_in(), None));
     connection.bus.add_link(0);
     let mut pass = |connection: &mut crate::host::Connection, seconds| {
         let end = connection.now + Duration::from_secs(seconds);

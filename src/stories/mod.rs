@@ -2,8 +2,10 @@
 
 mod buttons;
 mod calibration;
+mod campaign;
 mod drawing;
 mod faults;
+mod hands;
 mod programs;
 mod radio;
 mod recording;
@@ -15,6 +17,7 @@ use std::time::Duration;
 
 use crate::agent::Player;
 use crate::game::{Cell, Mark};
+use crate::host::mischief::Mischief;
 use crate::host::rig::{PRESS, Rig, Scene};
 use crate::host::sitting::{Script, Sitting};
 use crate::sheet::judge::{Verdict, judge};
@@ -36,6 +39,11 @@ fn scene(profile: &str, seed: u64) -> Scene {
 
 fn settings(players: [Player; 2]) -> Settings {
     Settings { players, games: None, is_attended: true, seed: 1, match_id: 7, is_watching: false, resumed: None }
+}
+
+/// As a class may have copied them from version 0.1.0. The files are never edited.
+fn first_programs() -> Programs {
+    Programs::from_folder("tests/data/programs-1".as_ref()).unwrap()
 }
 
 struct Story {
@@ -63,7 +71,8 @@ impl Story {
     fn begin(&mut self) {
         self.sitting.begin_game();
         self.until(|event| matches!(event, Event::Turn { .. }));
-        self.wait(1.0);
+        // The drawer checks its start mark meanwhile.
+        self.wait(7.0);
     }
 
     fn rig(&mut self) -> &mut Rig {
@@ -163,5 +172,32 @@ impl Story {
             .iter()
             .filter_map(|event| if let Event::Stopped(stop) = event { Some(stop.cause) } else { None })
             .collect()
+    }
+
+    fn suffer(&mut self, verb: Mischief) {
+        verb.befall(self.world());
+    }
+
+    fn restart(&mut self, role: Role) {
+        self.suffer(Mischief::Power(role, false));
+        self.wait(3.0);
+        self.suffer(Mischief::Power(role, true));
+    }
+
+    fn inked(&mut self) -> Vec<i16> {
+        crate::sheet::judge::visits(self.world().paper.path()).into_iter().map(Cell::xy).collect()
+    }
+
+    fn has_reloaded(&self) -> bool {
+        self.events.iter().any(|event| matches!(event, Event::Reloading { .. }))
+    }
+
+    /// Kills the host, and starts another from its journal.
+    fn resumed(self, after: f64) -> Self {
+        let mut story = self;
+        story.unwatched(after);
+        let resumed = Some(story.sitting.table.record().clone());
+        let rig = Rig::unplug(story.sitting.connection).unwrap();
+        Self::at(rig, Settings { resumed, ..settings([Player::Human; 2]) }, &Programs::built_in())
     }
 }

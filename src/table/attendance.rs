@@ -12,8 +12,10 @@ const AWAY_AFTER: Duration = Duration::from_secs(2);
 /// How long to wait for a robot that falls silent before the match has begun, and during one that nobody attends.
 const PATIENCE_AT_FIRST: Duration = Duration::from_secs(6);
 const PATIENCE: Duration = Duration::from_secs(30);
-/// Reloads with no move in between. A program that needs more has a mistake that reloading will not mend.
-const MAX_RELOADS: u32 = 3;
+/// Failures with no move in between. A program that has more has a mistake that reloading will not mend.
+const MAX_FAILURES: u32 = 3;
+/// A program that vanishes after running for so long was switched off, and has not failed.
+const PROVEN: Duration = Duration::from_secs(1);
 const RESEND: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Debug, Default)]
@@ -22,8 +24,12 @@ pub struct Attendance {
     pub is_claimed: bool,
     /// The mistake that halted its program last.
     pub fault: Option<String>,
-    pub reloads: u32,
+    pub failures: u32,
+    /// It has been loaded in the middle of a match, and people have yet to be told what that means.
+    pub is_reload_untold: bool,
     pub is_away: bool,
+    /// The meeting at which it was loaded, and since when that program has been seen to run.
+    loaded: (u32, Option<Duration>),
     resend: Repeat,
 }
 
@@ -34,6 +40,8 @@ pub struct Cables {
     on_trial: Option<usize>,
     /// The sessions on which it was not found, each with the meeting.
     tried: [Option<u32>; 2],
+    /// The sessions whose cable was out at the last step.
+    were_out: [bool; 2],
 }
 
 impl Table {
@@ -48,6 +56,13 @@ impl Table {
                 return;
             }
             self.notice_silence(role, bus, now);
+        }
+        for robot in [&mut self.master, &mut self.drawer] {
+            let is_out = !bus.links[bus.sessions[robot.session].link].is_up();
+            if std::mem::replace(&mut self.cables.were_out[robot.session], is_out) && !is_out {
+                // What was read through this cable may be of the other robot.
+                robot.refresh(bus);
+            }
         }
         if self.sort_out_cables(bus) {
             return;
@@ -76,10 +91,19 @@ impl Table {
             }
         } else {
             let has_roles = self.attendance[0].is_claimed || self.settings.resumed.is_some();
-            let is_one_known =
-                robots.iter().any(|robot| [Presence::Present, Presence::Loading].contains(&robot.presence()));
-            let suspect = robots.iter().find(|robot| robot.presence() == Presence::Absent && is_untried(robot.session));
-            self.cables.on_trial = suspect.filter(|_| has_roles && !is_one_known).map(|robot| robot.session);
+            let [master_link, drawer_link] = robots.map(|robot| bus.sessions[robot.session].link);
+            let is_plugged_in = |robot: &Resident| bus.links[bus.sessions[robot.session].link].is_up();
+            let is_known = |robot: &&Resident| {
+                is_plugged_in(robot) && (robot.is_readable() || robot.presence() == Presence::Loading)
+            };
+            if !has_roles || master_link == drawer_link || robots.iter().any(is_known) {
+                return false;
+            }
+            // Loading cannot be undone, and the match needs both robots anyway, so it waits to hear from both.
+            if robots.iter().any(|robot| robot.presence() != Presence::Absent) {
+                return true;
+            }
+            self.cables.on_trial = robots.map(|robot| robot.session).into_iter().find(|session| is_untried(*session));
             if self.cables.on_trial.is_none() {
                 return false;
             }
@@ -98,10 +122,12 @@ impl Table {
                 None => self.master.get("alone") != 0 && self.master.get("games") > 0,
             };
         let keeps_drawer = holds_a_match || self.settings.resumed.is_some();
+        let is_resumed = self.settings.resumed.is_some();
         for (role, keeps) in [(Role::Master, holds_a_match), (Role::Drawer, keeps_drawer)] {
             let (robot, attendance) = self.robot(role);
             attendance.is_claimed = true;
             if !(keeps && robot.is_readable()) {
+                attendance.is_reload_untold = is_resumed || holds_a_match;
                 robot.load(bus, true);
             }
         }
@@ -135,14 +161,19 @@ impl Table {
                 robot.refresh(bus);
             }
         } else if robot.presence() == Presence::Absent || (fault.is_some() && robot.is_readable()) {
-            attendance.fault = fault.clone();
-            attendance.reloads += 1;
-            if attendance.reloads > MAX_RELOADS {
+            let meeting = bus.sessions[robot.session].meetings();
+            let (loaded_at, running_since) = std::mem::replace(&mut attendance.loaded, (meeting, None));
+            let was_switched_off = loaded_at != meeting || running_since.is_some_and(|since| now > since + PROVEN);
+            attendance.failures += u32::from(fault.is_some() || !was_switched_off);
+            (attendance.fault, attendance.is_reload_untold) = (fault.clone(), true);
+            if attendance.failures > MAX_FAILURES {
                 let detail = fault.or_else(|| Some("it loses its program again and again".to_owned()));
                 return self.halt(Stop { cause: Cause::ProgramFault, robot: role, unsure_of: None, detail }, true);
             }
             robot.load(bus, true);
             self.emit(Event::Reloading { robot: role, fault });
+        } else if robot.is_readable() {
+            attendance.loaded.1.get_or_insert(now);
         }
     }
 

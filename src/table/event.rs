@@ -58,6 +58,8 @@ pub enum Cause {
     Lifted,
     /// The drawer's wheels do not take it where it is going.
     Blocked,
+    /// The drawer did not find the sheet's black block from where it was put.
+    OffMark,
     /// The drawer lost its program, and with it its place.
     Restarted,
     ProgramFault,

@@ -19,8 +19,9 @@ impl Table {
         self.follow_players();
         let games = u32::from(self.master.get("games") as u16);
         if games != self.record.games & 0xFFFF {
-            // If the link was down, a game may have ended unseen. Its result is in the score.
+            self.account_for_unseen_end(games);
             self.close_game();
+            self.drop_queued_moves();
             self.follow_score(self.score_before_this_game());
             self.emit(Event::NewGame { game: self.record.games + (games.wrapping_sub(self.record.games) & 0xFFFF) });
         }
@@ -53,6 +54,51 @@ impl Table {
         });
     }
 
+    /// The master has gone on to game number `games`. If the score shows that the record's game was played to its end
+    /// meanwhile, this finds the missing moves, or says that it cannot.
+    fn account_for_unseen_end(&mut self, games: u32) {
+        if self.record.stage != Stage::Playing {
+            return;
+        }
+        let is_seen = self.record.board().finish().is_some();
+        if !is_seen && self.score_before_this_game() == self.record.score {
+            return;
+        }
+        let is_next_game = games == (self.record.games + 1) & 0xFFFF;
+        let Some(moves) = (if is_seen { Some(Vec::new()) } else { self.leftover_moves().filter(|_| is_next_game) })
+        else {
+            let stop = Stop { cause: Cause::MissedMoves, robot: Role::Master, unsure_of: None, detail: None };
+            return self.halt(stop, false);
+        };
+        // The master ends a game only once its last mark is drawn.
+        for next in moves.into_iter().map(Some).chain([None]) {
+            if let Some((_, xy)) = self.record.undrawn() {
+                self.emit(Event::Drawn { xy, via: Via::Infrared });
+            }
+            if let Some(cell) = next {
+                self.accept(self.record.board().to_move(), cell);
+            }
+        }
+    }
+
+    /// The last game's final moves, which stay in `history` until the new game overwrites them.
+    fn leftover_moves(&self) -> Option<Vec<Cell>> {
+        let (mut board, known) = (self.record.board(), self.record.moves.len());
+        if self.master.get("moves") > known as i16 {
+            return None;
+        }
+        let mut moves = Vec::new();
+        for xy in &self.master.array("history")[known..] {
+            let cell = Cell::try_from(*xy).ok().filter(|cell| board.at(*cell).is_none())?;
+            board = board.after(cell);
+            moves.push(cell);
+            if let Some(finish) = board.finish() {
+                return (self.record.score.after(winner_of(finish)) == self.score_before_this_game()).then_some(moves);
+            }
+        }
+        None
+    }
+
     /// `None` if the master's moves are not the record's, or break the rules.
     fn follow_moves(&mut self) -> Option<()> {
         let count = usize::try_from(self.master.get("moves")).ok()?;
@@ -75,7 +121,7 @@ impl Table {
     pub(super) fn accept(&mut self, mark: Mark, xy: Cell) -> Option<()> {
         self.record.allows(mark, xy).then(|| {
             self.announce_turn();
-            self.attendance.iter_mut().for_each(|attendance| attendance.reloads = 0);
+            self.attendance.iter_mut().for_each(|attendance| attendance.failures = 0);
             self.emit(Event::Move { mark, xy });
         })
     }
@@ -100,7 +146,7 @@ impl Table {
         if self.record.stage == Stage::Playing {
             self.emit(match self.record.board().finish() {
                 Some(outcome) => {
-                    let winner = if let Finish::Win(mark) = outcome { Some(mark) } else { None };
+                    let winner = winner_of(outcome);
                     Event::GameOver { winner, score: self.record.score.after(winner) }
                 }
                 None => Event::Abandoned,
@@ -145,4 +191,8 @@ impl Table {
     pub(super) fn level(&self) -> i16 {
         self.follower.level.unwrap_or_else(|| self.agents.map(Agent::level).into_iter().min().unwrap_or(3))
     }
+}
+
+fn winner_of(finish: Finish) -> Option<Mark> {
+    if let Finish::Win(mark) = finish { Some(mark) } else { None }
 }

@@ -56,12 +56,12 @@ const MASTER: Likeness = Likeness {
 
 const DRAWER: Likeness = Likeness {
     read: &[
-        &[SMALL],                // state
-        &[Word::OrderOrSilence], // order
-        &[FLAG],                 // by_host
-        &[FLAG],                 // paused
-        &[Word::Within(0, 511)], // inked
-        &[ANY; 3],               // pose
+        &[SMALL],                 // state
+        &[Word::OrderOrSilence],  // order
+        &[FLAG],                  // by_host
+        &[FLAG],                  // paused
+        &[Word::Within(0, 8191)], // inked
+        &[ANY; 3],                // pose
         &[Word::Stamp],
     ],
     relayed: &[SILENCE, Word::OrderOrSilence],
@@ -117,6 +117,8 @@ mod tests {
     #[test]
     fn the_first_edition_is_ours_wherever_a_class_puts_variables_of_its_own() {
         assert!(is_ours(&FIRST_DRAWER) && is_ours(&FIRST_MASTER.concat()));
+        let with_every_cell_inked = [0, 233, 0, 0, 0x1FF0, 3000, 3000, 0, 17_000, -1, -1];
+        assert!(is_ours(&with_every_cell_inked));
         for own_at in [0, 1, 2, 3, 4, 5, 8, 9] {
             let (before, after) = FIRST_DRAWER.split_at(own_at);
             assert!(is_ours(&[before, &[700; 30], after].concat()), "{own_at}");

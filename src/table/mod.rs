@@ -11,10 +11,12 @@ mod glimpse;
 mod likeness;
 mod programs;
 pub mod protocol;
+mod recognition;
 mod record;
 mod relay;
 mod restore;
 mod seating;
+mod stops;
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -24,7 +26,7 @@ pub use event::{Cause, Event, Role, Score, Stop, Timed, Via};
 pub use glimpse::{Choice, Glimpse};
 pub use likeness::is_ours;
 pub use programs::Programs;
-use protocol::{Command, HOST_NEAR, Order, drawer_state, phase};
+use protocol::{Command, HOST_NEAR, phase};
 pub use record::{Record, Stage};
 use relay::Relay;
 pub use seating::Seating;
@@ -33,7 +35,7 @@ use serde::{Deserialize, Serialize};
 use crate::agent::{Agent, Player};
 use crate::game::{Board, Cell, Mark};
 use crate::node::resident::{Resident, ResidentError};
-use crate::node::{Bus, Job, Repeat, brake};
+use crate::node::{Bus, Job, LONGEST_STEP, Repeat, brake};
 
 const RESEND: Duration = Duration::from_millis(200);
 const HEARTBEAT: Duration = Duration::from_millis(400);
@@ -106,6 +108,7 @@ pub struct Table {
     follower: follow::Follower,
     restoration: restore::Restoration,
     is_ready: bool,
+    last_step: Duration,
     /// Whether the drawer has been read again since it first seemed stuck.
     is_checking_drawer: bool,
     stop: Option<Stop>,
@@ -133,6 +136,7 @@ impl Table {
             follower: follow::Follower::default(),
             restoration: restore::Restoration::default(),
             is_ready: false,
+            last_step: Duration::ZERO,
             is_checking_drawer: false,
             stop: None,
             ending: None,
@@ -304,6 +308,15 @@ impl Table {
         }
     }
 
+    /// A move that never reached the master must not be played in a later game.
+    fn drop_queued_moves(&mut self) {
+        let is_move = |command: &Command| matches!(command, Command::Play { .. });
+        if self.commands.front().is_some_and(is_move) {
+            self.ticket = None;
+        }
+        self.commands.retain(|command| !is_move(command));
+    }
+
     fn play_for_the_computer(&mut self) {
         if self.is_settled() && self.master.get("phase") == phase::COMPUTER {
             let (board, moves) = (self.record.board(), self.record.moves.len());
@@ -332,39 +345,15 @@ impl Table {
             self.end_when_played_enough();
         }
     }
-
-    fn watch_drawer(&mut self, bus: &mut Bus) {
-        let state = self.drawer.get("state");
-        let is_needed = self.master.get("waiting") != 0 || self.record.stage != Stage::Parked;
-        let is_being_placed =
-            self.master.get("waiting") != 0 && Order::from_number(self.master.get("order")) == Some(Order::NewGame);
-        if state < drawer_state::UNPLACED || !is_needed || is_being_placed {
-            self.is_checking_drawer = false;
-            if self.stop.take().is_some() {
-                self.attendance[Role::Drawer as usize].fault = None;
-                self.emit(Event::Resumed);
-            }
-        } else if !std::mem::replace(&mut self.is_checking_drawer, true) {
-            // What was read of the drawer may be older than what was read of the master.
-            self.drawer.refresh(bus);
-        } else {
-            let detail =
-                self.attendance[Role::Drawer as usize].fault.clone().filter(|_| state == drawer_state::UNPLACED);
-            let cause = match state {
-                drawer_state::UNPLACED if detail.is_some() => Cause::ProgramFault,
-                drawer_state::UNPLACED => Cause::Restarted,
-                drawer_state::LIFTED => Cause::Lifted,
-                drawer_state::BLOCKED => Cause::Blocked,
-                _ => Cause::LostGrid,
-            };
-            let unsure_of = self.record.undrawn().filter(|_| state == drawer_state::UNPLACED).map(|(_, cell)| cell);
-            self.halt(Stop { cause, robot: Role::Drawer, unsure_of, detail }, false);
-        }
-    }
 }
 
 impl Job for Table {
     fn step(&mut self, bus: &mut Bus, now: Duration) {
+        if now >= std::mem::replace(&mut self.last_step, now) + LONGEST_STEP {
+            // The host was suspended, and the answers that waited for it are old.
+            self.master.refresh(bus);
+            self.drawer.refresh(bus);
+        }
         if self.settings.is_watching {
             return self.watch(bus, now);
         }

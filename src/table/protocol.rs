@@ -60,6 +60,7 @@ pub mod drawer_state {
     pub const UNPLACED: i16 = 2;
     pub const LIFTED: i16 = 4;
     pub const BLOCKED: i16 = 5;
+    pub const OFF_MARK: i16 = 6;
 }
 
 pub mod answer {
@@ -72,6 +73,11 @@ pub mod answer {
 /// As the master's board holds it.
 pub fn sign(mark: Mark) -> i16 {
     1 - 2 * mark as i16
+}
+
+/// Whether the drawer's `inked` says that it has begun a mark in `cell` in this game.
+pub fn is_inked(inked: i16, cell: Cell) -> bool {
+    inked >> (cell.row() * 3 + cell.column()) & 1 != 0
 }
 
 /// What an order asks for, without its sequence number.
@@ -91,9 +97,14 @@ impl Order {
         }
     }
 
-    /// The number for a new game that follows order number `last`.
-    pub fn new_game_after(last: i16) -> i16 {
-        (last / 200 + 1) % 5 * 200 + 1
+    /// Its number, when it follows order number `last`.
+    pub fn number_after(self, last: i16) -> i16 {
+        let what = match self {
+            Self::NewGame => 1,
+            Self::GoHome => 2,
+            Self::Mark(mark, cell) => 100 * mark as i16 + cell.xy(),
+        };
+        (last / 200 + 1) % 5 * 200 + what
     }
 }
 

@@ -5,9 +5,9 @@
 
 use std::time::Duration;
 
-use super::protocol::{Command, HOST_NEAR, Order, phase, result, sign};
+use super::protocol::{self, Command, HOST_NEAR, Order, phase, result, sign};
 use super::{Cause, Event, Role, Stage, Stop, Table, Via};
-use crate::game::{Cell, Finish};
+use crate::game::{Cell, Finish, Mark};
 use crate::node::{Bus, Repeat};
 
 const RESEND: Duration = Duration::from_millis(300);
@@ -66,7 +66,7 @@ impl Table {
     fn restored_phase(&self) -> i16 {
         let is_ordered = |(mark, cell)| Order::from_number(self.master.get("order")) == Some(Order::Mark(mark, cell));
         match self.record.stage {
-            Stage::Parked => phase::BETWEEN_GAMES,
+            Stage::Ended | Stage::Parked => phase::BETWEEN_GAMES,
             _ if self.record.undrawn().is_some_and(|mark| !is_ordered(mark)) => phase::ACCEPTED,
             // With nothing left to draw, this leads straight on to the next turn or to the game's end.
             _ => phase::DRAWING,
@@ -77,30 +77,42 @@ impl Table {
         let taken = self.drawer.get("order");
         let drawers_mark =
             if let Some(Order::Mark(mark, cell)) = Order::from_number(taken) { Some((mark, cell)) } else { None };
+        let inked = self.drawer.get("inked");
+        let is_inked = |cell: Cell| protocol::is_inked(inked, cell);
         // The master may have accepted a move, and the drawer begun it, in the moment before the master was lost.
-        if let Some((mark, cell)) = drawers_mark.filter(|(mark, cell)| self.record.allows(*mark, *cell)) {
+        // But before this game's first mark, the drawer may also still be at one of the last game.
+        let board = self.record.board();
+        let follows_the_record = |(mark, cell): &(Mark, Cell)| {
+            let is_first_mark_in_doubt = self.record.drawn == 0
+                && Cell::all().any(|other| other != *cell && is_inked(other) != board.at(other).is_some());
+            self.record.allows(*mark, *cell) && !is_first_mark_in_doubt
+        };
+        if let Some((mark, cell)) = drawers_mark.filter(follows_the_record) {
             if let Some((_, xy)) = self.record.undrawn() {
                 self.emit(Event::Drawn { xy, via: Via::Infrared });
             }
             self.accept(mark, cell);
         }
-        let inked = self.drawer.get("inked");
-        let is_inked = |cell: Cell| inked >> (cell.xy() % 10 * 3 + cell.xy() / 10) & 1 != 0;
         // A drawer that was sent home in this game had finished every mark that it began.
         let was_sent_home = self.record.drawn > 0 && Order::from_number(taken) == Some(Order::GoHome);
         let unreported = self.record.undrawn().filter(|(_, cell)| was_sent_home && is_inked(*cell));
-        let has_begun = self.record.stage == Stage::Playing && (drawers_mark.is_some() || was_sent_home);
         if let Some((_, xy)) = unreported {
             self.emit(Event::Drawn { xy, via: Via::Infrared });
         }
-        if has_begun && self.record.board().free_cells().any(is_inked) {
+        let is_still_home = self.record.drawn == 0 && Order::from_number(taken) == Some(Order::GoHome);
+        let is_playing = self.record.stage == Stage::Playing;
+        // Until the drawer hears of a new game, what it has inked is of the last one.
+        let has_inked_more = !(is_playing && is_still_home) && self.record.board().free_cells().any(is_inked);
+        if has_inked_more || (self.record.stage == Stage::Parked && drawers_mark.is_some()) {
             self.halt(Stop { cause: Cause::MissedMoves, robot: Role::Master, unsure_of: None, detail: None }, false);
-            self.emit(Event::Abandoned);
+            if is_playing {
+                self.emit(Event::Abandoned);
+            }
         }
         let record = &self.record;
-        let is_still_home = record.drawn == 0 && Order::from_number(taken) == Some(Order::GoHome);
         let (order, waiting) = match record.stage {
-            Stage::Playing if record.moves.is_empty() || is_still_home => (Order::new_game_after(taken), true),
+            Stage::Playing if record.moves.is_empty() || is_still_home => (Order::NewGame.number_after(taken), true),
+            Stage::Ended => (Order::GoHome.number_after(taken), true),
             _ => (taken, record.undrawn().is_some() && record.undrawn() == drawers_mark),
         };
         let board = record.board();

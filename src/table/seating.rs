@@ -1,11 +1,12 @@
-//! Choosing the master and the drawer among all the robots that answer, by their centre buttons.
+//! Choosing the master and the drawer among all the robots that answer, by what they hold or by their buttons.
 //!
 //! It stops a foreign program on a cable at once. On a dongle, which may reach other people's robots, it only reads
 //! until a robot is chosen.
 
 use std::time::Duration;
 
-use super::{Role, is_ours};
+use super::recognition::Recognition;
+use super::{Programs, Role, is_ours};
 use crate::node::resident::check_robot;
 use crate::node::{Bus, Job};
 
@@ -16,6 +17,7 @@ const GONE: Duration = Duration::from_secs(3);
 #[derive(Clone, Debug, Default)]
 pub struct Seating {
     is_for_one: bool,
+    recognition: Option<Recognition>,
     /// The master's session, then the drawer's.
     chosen: Vec<usize>,
     /// The sessions of the robots that answer, and since when those are the same.
@@ -28,6 +30,11 @@ pub struct Seating {
 }
 
 impl Seating {
+    /// For a match. `latest_match` is the id of the one that a master may still hold.
+    pub fn of_two(programs: &Programs, latest_match: Option<i16>) -> Self {
+        Self { recognition: Some(Recognition::new(programs, latest_match)), ..Self::default() }
+    }
+
     /// For one robot, which is then the only one chosen.
     pub fn of_one() -> Self {
         Self { is_for_one: true, ..Self::default() }
@@ -47,11 +54,20 @@ impl Job for Seating {
         bus.attach_everyone();
         self.watched.resize(bus.sessions.len(), None);
         let (mut present, mut is_anyone_unknown) = (Vec::new(), false);
-        for (index, session) in bus.sessions.iter_mut().enumerate().filter(|(_, session)| session.silence(now) < GONE) {
+        for index in 0..bus.sessions.len() {
+            let session = &bus.sessions[index];
+            if session.silence(now) >= GONE {
+                continue;
+            }
             is_anyone_unknown |= session.description().is_none();
             let usable = session.description().filter(|node| check_robot(node).is_ok());
             let Some(button) = usable.and_then(|node| node.place("button.center")) else { continue };
+            if self.recognition.as_mut().is_some_and(|recognition| !recognition.examine(index, bus, now)) {
+                is_anyone_unknown = true;
+                continue;
+            }
             present.push(index);
+            let session = &mut bus.sessions[index];
             if self.watched[index].replace(session.meetings()) != Some(session.meetings()) {
                 session.watch(button.range());
             } else if !self.released.contains(&index) {
@@ -61,6 +77,12 @@ impl Job for Seating {
             }
         }
         self.chosen.retain(|chosen| present.contains(chosen));
+        if let Some(master) = self.recognition.as_ref().and_then(|recognition| recognition.master(&present, bus)) {
+            // A press on the other robot, by somebody who did not wait to be asked, then chooses the drawer.
+            self.chosen.retain(|chosen| *chosen != master);
+            self.chosen.insert(0, master);
+            self.chosen.truncate(2);
+        }
         if present != self.present.0 || is_anyone_unknown {
             self.present = (present, now);
         } else if let ([master], [one, other]) = (&self.chosen[..], &present[..])

@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 use super::{Arguments, sit};
 use crate::agent::{Agent, Player};
 use crate::calibrate::{CalibrationError, Implausible};
-use crate::cli::{Common, Failure, calibrate, doctor, find, report, tell};
+use crate::cli::{Common, Failure, calibrate, doctor, find, options, report, tell};
 use crate::host::store::{RobotName, Store};
 use crate::host::target::Target;
 use crate::host::{interrupt, usb, wires};
-use crate::table::{Role, Seating};
+use crate::table::Role;
 use crate::web::{Action, Classroom, Refusal};
 
 const MOMENT: Duration = Duration::from_millis(20);
@@ -91,7 +91,8 @@ impl Guide<'_> {
             return Ok(Step::Ready(targets));
         }
         let mut instead = Step::Welcome;
-        let chosen = find::choose(Seating::default(), |seating, ports_now, _| {
+        let programs = options::programs(self.arguments.programs.as_ref())?;
+        let chosen = find::choose(find::seating(&programs, &self.store), |seating, ports_now, _| {
             let has_master = seating.chosen(Role::Master).is_some();
             self.classroom.show_setup(
                 "finding",

@@ -55,7 +55,7 @@ pub fn prepare(arguments: &Arguments, common: &Common) -> Result<Prepared, Failu
     let Robots { mut connection, calibration, title, targets } = if arguments.sim {
         simulated(arguments, common, &store, seed, &programs)?
     } else {
-        real(arguments, &store, earlier)?
+        real(arguments, &store, earlier, &programs)?
     };
     let header = earlier.cloned().unwrap_or_else(|| Header::new(seed, games, targets.clone()));
     let match_id = header.match_id;
@@ -184,13 +184,18 @@ fn simulated(
     })
 }
 
-fn real(arguments: &Arguments, store: &Store, earlier: Option<&Header>) -> Result<Robots, Failure> {
+fn real(
+    arguments: &Arguments,
+    store: &Store,
+    earlier: Option<&Header>,
+    programs: &Programs,
+) -> Result<Robots, Failure> {
     let stored = if arguments.uncalibrated { None } else { store.calibration(arguments.calibration.as_ref())? };
     let given: Vec<Target> = arguments.master.iter().chain(&arguments.drawer).cloned().collect();
     let remembered =
         || earlier.iter().flat_map(|header| &header.targets).filter_map(|target| target.parse().ok()).collect();
     let targets: Vec<Target> = if given.is_empty() { remembered() } else { given };
-    let [master, drawer] = targets.try_into().or_else(|_| crate::cli::find::master_and_drawer())?;
+    let [master, drawer] = targets.try_into().or_else(|_| crate::cli::find::master_and_drawer(programs, store))?;
     options::check_apart(&master, &drawer)?;
     let calibrated = stored.as_ref().map_or_else(
         || "not calibrated (see `morpion calibrate`)".to_owned(),

@@ -1,0 +1,282 @@
+//! One simulated lesson: two robots, perhaps a host, the class and the umpire. It can be copied at any moment.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::act::{Act, Purpose, Sequence};
+use super::class::{Class, Plan};
+use super::host::Host;
+use super::memory::Memory;
+use super::umpire::{Placing, Ruling, Umpire};
+use crate::agent::Player;
+use crate::host::mischief::Mischief;
+use crate::host::rig::{Rig, Scene};
+use crate::sheet::DRAWER_START;
+use crate::sim::thymio::Button;
+use crate::table::{Cause, Ending, Event, Input, Programs, Record, Role, Settings, Stage};
+
+/// Several times the longest lesson.
+const HANG: Duration = Duration::from_secs(900);
+/// Seconds until the teacher starts a host that has given up.
+const RESTART: f64 = 3.0;
+
+#[derive(Clone, Debug, Default)]
+pub struct Findings {
+    /// Only frames were lost and infrared spoilt, which must never stop a match.
+    pub is_mild: bool,
+    pub stops: Vec<Cause>,
+    /// The table said that it had missed moves, so a game was given up.
+    pub was_abandoned: bool,
+    pub illegible_marks: u32,
+    /// It begins with the kind of fault, and a colon.
+    pub wrong: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Lesson {
+    host: Host,
+    /// The teacher starts a host, as soon as the last one has ended.
+    is_host_wanted: bool,
+    suspended_until: Duration,
+    settings: Settings,
+    programs: Arc<Programs>,
+    /// What the journal holds, once it exists.
+    journal: Option<Record>,
+    memory: Memory,
+    class: Class,
+    /// What the class is doing, and what everybody else is.
+    chore: Sequence,
+    mischief: Vec<Sequence>,
+    umpire: Umpire,
+    findings: Findings,
+    began: Duration,
+    is_over: bool,
+}
+
+impl Lesson {
+    /// Calibrates the drawer, and then starts a host or flashes the robots.
+    pub fn new(scene: &Scene, programs: &Programs, players: [Player; 2], plan: Plan) -> Self {
+        let (mut rig, calibration) = Rig::new(scene).calibrate();
+        let programs = programs.clone().calibrated(calibration.ok().as_ref());
+        let mut findings = Findings::default();
+        if plan.is_standalone {
+            match rig.clone().go_standalone(&programs) {
+                Ok(flashed) => rig = flashed,
+                Err(error) => findings.wrong = Some(format!("hung: flashing failed: {error}")),
+            }
+        }
+        rig.change_sheet();
+        let settings = Settings {
+            players,
+            games: None,
+            is_attended: true,
+            seed: scene.seed,
+            match_id: 1,
+            is_watching: false,
+            resumed: None,
+        };
+        let (memory, began) = (Memory::new(&programs, scene.firmware), rig.world.now());
+        let mut host = Host::Absent(Box::new(rig));
+        if !plan.is_standalone {
+            host.play(settings.clone(), &programs);
+        }
+        Self {
+            host,
+            is_host_wanted: false,
+            suspended_until: Duration::ZERO,
+            settings,
+            programs: Arc::new(programs),
+            journal: None,
+            memory,
+            class: Class::new(plan, memory),
+            chore: Sequence::default(),
+            mischief: Vec::new(),
+            umpire: Umpire::new(memory),
+            is_over: findings.wrong.is_some(),
+            findings,
+            began,
+        }
+    }
+
+    /// Since the lesson began.
+    pub fn elapsed(&mut self) -> Duration {
+        self.host.now() - self.began
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.is_over
+    }
+
+    /// Somebody begins to do this now.
+    pub fn add(&mut self, sequence: Sequence) {
+        self.mischief.push(sequence.starting_at(self.host.now()));
+    }
+
+    pub fn play_to_the_end(mut self) -> Findings {
+        while !self.is_over {
+            self.step();
+        }
+        Findings { illegible_marks: self.umpire.illegible, ..self.findings }
+    }
+
+    /// Lets a moment pass, of at most 50 ms.
+    pub fn step(&mut self) {
+        self.let_people_act();
+        if let Err(wrong) = self.advance() {
+            tracing::info!("{:8.2} {wrong}", self.elapsed().as_secs_f64());
+            self.findings.wrong = Some(wrong);
+            self.is_over = true;
+        }
+    }
+
+    fn let_people_act(&mut self) {
+        let now = self.host.now();
+        if self.chore.is_done()
+            && let Some(next) = self.class.decide(&mut self.host, &self.umpire)
+        {
+            self.chore = next.starting_at(now);
+        }
+        let is_drawer_running = self.memory.is_drawer_running(&self.host.rig().world);
+        let mut due = Vec::new();
+        for sequence in self.mischief.iter_mut().chain([&mut self.chore]) {
+            due.extend(std::iter::from_fn(|| sequence.take_due(now, is_drawer_running)));
+        }
+        self.mischief.retain(|sequence| !sequence.is_done());
+        for act in due {
+            tracing::info!("{:8.2} {act:?}", self.elapsed().as_secs_f64());
+            self.perform(act);
+        }
+    }
+
+    fn perform(&mut self, act: Act) {
+        let (now, rig) = (self.host.now(), self.host.rig());
+        let drawer = Role::Drawer as usize;
+        match act {
+            // Only cables that are both out can change places. No host can then tell two blank robots apart.
+            Act::Fault(Mischief::SwapCables)
+                if rig.world.ports.iter().any(|port| port.is_plugged()) || self.memory.are_both_blank(&rig.world) =>
+            {
+                rig.world.ports.iter_mut().for_each(|port| port.set_plugged(true));
+            }
+            Act::Fault(fault) => fault.befall(&mut rig.world),
+            Act::FingerDown(role, button, purpose) => {
+                rig.world.robots[role as usize].thymio.touch(button, true);
+                if (role, button, purpose) == (Role::Master, Button::Center, Purpose::Play) {
+                    self.umpire.note_press();
+                }
+            }
+            Act::FingerUp(role, button) => {
+                rig.world.robots[role as usize].thymio.touch(button, false);
+                if (role, button) == (Role::Master, Button::Center) {
+                    self.umpire.note_release(now);
+                }
+            }
+            Act::LiftDrawer => rig.world.robots[drawer].body.lifted = true,
+            // Two people cannot both be holding it.
+            Act::PutDrawerDown(_) if !rig.world.robots[drawer].body.lifted => {}
+            Act::PutDrawerDown(place) => {
+                let lifted_from = rig.world.paper.on_sheet(rig.world.robots[drawer].body.pose);
+                rig.world.place(drawer, place.unwrap_or(lifted_from));
+                self.umpire.placing = match (place, self.umpire.placing) {
+                    (Some(DRAWER_START), _) => Placing::OnItsMark,
+                    (None, Placing::Adrift) => Placing::Adrift,
+                    _ => Placing::Astray,
+                };
+            }
+            Act::ChangeSheet => {
+                rig.change_sheet();
+                self.umpire.note_fresh_sheet(&rig.world);
+            }
+            Act::KillHost => self.host.kill(),
+            Act::QuitHost => self.host.quit(),
+            Act::StartHost => self.is_host_wanted = matches!(self.host, Host::Absent(_) | Host::Braking(..)),
+            Act::SuspendHost(length) => self.suspended_until = now + length,
+            Act::AwaitDrawer => {}
+            Act::ClickBegin | Act::ClickCell(_) | Act::Ask(_) => self.click(act),
+        }
+    }
+
+    fn click(&mut self, act: Act) {
+        let is_suspended = self.host.now() < self.suspended_until;
+        let Some(sitting) = self.host.sitting().filter(|_| !is_suspended) else { return };
+        match act {
+            Act::ClickBegin => sitting.begin_game(),
+            Act::ClickCell(cell) if sitting.awaits_move() => {
+                self.umpire.note_click(sitting.table.record(), cell);
+                sitting.script.moves.push_back(cell);
+            }
+            Act::Ask(input) => {
+                match input {
+                    Input::DrawAgain => self.umpire.note_redraw(),
+                    Input::MarkIsThere => {
+                        self.umpire.note_vouched(sitting.table.stop().and_then(|stop| stop.unsure_of))
+                    }
+                    _ => {}
+                }
+                sitting.table.input(input);
+            }
+            _ => {}
+        }
+    }
+
+    fn advance(&mut self) -> Ruling {
+        if matches!(self.host, Host::Absent(_)) && std::mem::take(&mut self.is_host_wanted) {
+            self.suspended_until = Duration::ZERO;
+            self.host.choose_robots(self.settings.match_id, &self.programs);
+        }
+        let is_suspended = self.host.now() < self.suspended_until;
+        let events = self.host.step(is_suspended);
+        let is_listening = !is_suspended && self.host.sitting().is_some();
+        self.umpire.watch(&self.host.rig().world, is_listening)?;
+        for event in events {
+            self.write_in_journal(&event)?;
+        }
+        match self.host.has_chosen_rightly() {
+            Some(true) => {
+                let settings = Settings { resumed: self.journal.clone(), ..self.settings.clone() };
+                self.host.play(settings, &self.programs);
+            }
+            // Somebody pressed the drawer's button. The teacher sees that, and chooses again.
+            Some(false) => self.host.choose_robots(self.settings.match_id, &self.programs),
+            None => {}
+        }
+        if let Some(ending) = self.host.sitting().and_then(|sitting| sitting.table.ending().cloned()) {
+            tracing::info!("{:8.2} {ending:?}", self.elapsed().as_secs_f64());
+            if matches!(ending, Ending::Failed(..)) {
+                self.findings.stops.push(Cause::NoAnswer);
+            }
+            self.host.quit();
+            self.add(Sequence::default().wait(RESTART).then(Act::StartHost));
+        }
+        if self.has_ended() {
+            self.is_over = true;
+            return self.umpire.rule_on_going_on();
+        }
+        if self.elapsed() > HANG { Err("hung: the match never ended".to_owned()) } else { Ok(()) }
+    }
+
+    fn write_in_journal(&mut self, event: &Event) -> Ruling {
+        tracing::info!("{:8.2} {event:?}", self.elapsed().as_secs_f64());
+        let journal = self.journal.get_or_insert_default();
+        self.umpire.hear(event, journal)?;
+        journal.apply(event);
+        if let Event::Stopped(stop) = event {
+            self.findings.stops.push(stop.cause);
+            self.findings.was_abandoned |= stop.cause == Cause::MissedMoves;
+        }
+        Ok(())
+    }
+
+    /// Whether the games are played, the drawer is home, everybody is at rest, and any host has caught up.
+    fn has_ended(&mut self) -> bool {
+        if self.umpire.games < self.class.plan.whole_game || !self.mischief.is_empty() || !self.chore.is_done() {
+            return false;
+        }
+        let Some(master) = self.memory.master(&self.host.rig().world) else { return false };
+        let has_caught_up = self.host.sitting().is_some_and(|sitting| {
+            let record = sitting.table.record();
+            sitting.awaits_game() && record.stage == Stage::Parked && record.games as i16 == master.games
+        });
+        master.is_between_games() && !master.is_waiting && (has_caught_up || self.class.plan.is_standalone)
+    }
+}

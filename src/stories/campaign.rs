@@ -1,0 +1,67 @@
+//! The campaign and the sweep, coarsely, and the proof that their umpire sees faults.
+
+use super::*;
+use crate::campaign::random;
+use crate::campaign::sweep::{self, Sweep};
+
+/// What goes wrong when the acts that are `wanted` are tried every `interval_ms`.
+fn swept(programs: &Programs, is_standalone: bool, interval_ms: u64, wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    let acts = sweep::acts(is_standalone);
+    let mut wrong = Vec::new();
+    for (time, moment) in Sweep::new(1, programs, is_standalone, Duration::from_millis(interval_ms)) {
+        for act in acts.iter().filter(|act| wanted(act.name)) {
+            wrong.extend(moment.try_out(act).wrong.map(|what| format!("{what}, by {} at {time:?}", act.name)));
+        }
+    }
+    wrong
+}
+
+/// The built-in programs, with `file` in place of one.
+fn with_own(role: Role, file: &str) -> Programs {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(role.file_name()), file).unwrap();
+    Programs::from_folder(folder.path()).unwrap()
+}
+
+#[test]
+fn a_short_campaign_finds_nothing_wrong() {
+    let programs = Programs::built_in();
+    let found: Vec<_> = (1..=150).map(|seed| (seed, random::run(seed, &programs, seed % 4 == 0))).collect();
+    assert_eq!(found.iter().filter_map(|(seed, found)| Some((seed, found.wrong.as_ref()?))).collect::<Vec<_>>(), []);
+    for cause in [Cause::Restarted, Cause::Lifted, Cause::OffMark] {
+        assert!(found.iter().any(|(_, found)| found.stops.contains(&cause)), "{cause:?}");
+    }
+}
+
+#[test]
+fn a_coarse_sweep_finds_nothing_wrong() {
+    for is_standalone in [false, true] {
+        assert_eq!(swept(&Programs::built_in(), is_standalone, 7100, |_| true), [""; 0]);
+    }
+}
+
+#[test]
+fn the_host_keeps_the_first_drawer_from_drawing_after_a_reload_and_an_early_press() {
+    assert_eq!(swept(&first_programs(), false, 3100, |act| act == "reload-and-tap"), [""; 0]);
+}
+
+#[test]
+fn the_umpire_catches_a_drawer_that_draws_in_the_wrong_cell() {
+    let mirrored = Role::Drawer.built_in_program().replace("(xy / 10 - 2) * PITCH", "(2 - xy / 10) * PITCH");
+    let wrong = random::run(1, &with_own(Role::Drawer, &mirrored), false).wrong;
+    assert!(wrong.as_ref().is_some_and(|wrong| wrong.starts_with("misplaced")), "{wrong:?}");
+}
+
+#[test]
+fn the_sweep_catches_a_master_that_begins_a_game_before_the_drawer_is_home() {
+    let programs = with_own(Role::Master, include_str!("../../tests/data/programs-1/master.aesl"));
+    let wrong = swept(&programs, false, 7100, |act| act == "abandon-and-begin");
+    assert!(wrong.iter().any(|wrong| wrong.starts_with("misplaced")), "{wrong:?}");
+}
+
+#[test]
+fn the_sweep_catches_a_drawer_that_draws_a_finished_mark_again() {
+    let forgetful = Role::Drawer.built_in_program().replace("leg + aligned < 9", "leg + aligned < 99");
+    let wrong = swept(&with_own(Role::Drawer, &forgetful), true, 700, |act| act == "lift-and-put-back");
+    assert!(wrong.iter().any(|wrong| wrong.starts_with("doubled")), "{wrong:?}");
+}
