@@ -92,6 +92,26 @@ fn files_of_format_1_open_whole() {
 }
 
 #[test]
+fn the_programs_and_the_calibration_of_the_first_release_draw_a_legible_game() {
+    let folder = Folder::new();
+    folder.write("data/simulated/calibrations/drawer-blue.toml", include_str!("../data/calibration-1.toml"));
+    let files = [
+        ("master.aesl", include_str!("../data/programs-1/master.aesl")),
+        ("drawer.aesl", include_str!("../data/programs-1/drawer.aesl")),
+    ];
+    // A class may have copied both, or only one.
+    for (own, copied) in [("both", &files[..]), ("master", &files[..1]), ("drawer", &files[1..])] {
+        copied.iter().for_each(|(name, text)| folder.write(&format!("{own}/{name}"), text));
+        let moves = "--moves 22,11,21,23,12,32,31,13,33";
+        let seed = "--seed 3";
+        folder.json(&format!(
+            "play --sim --speed max {seed} --calibration blue --programs {own} {moves} --trace pen.csv"
+        ));
+        assert_eq!(folder.json(&format!("judge pen.csv {moves}"))[0]["legible"], true, "{own}");
+    }
+}
+
+#[test]
 fn an_event_of_a_later_version_is_kept_and_skipped() {
     let folder = Folder::new();
     folder.json(&format!("{PLAY} --moves 22"));

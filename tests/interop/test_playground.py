@@ -1,6 +1,7 @@
 """Whole games in Aseba Playground, in real time."""
 
 import json
+import os
 import socket
 import struct
 import time
@@ -50,7 +51,8 @@ def test_a_person_plays_negamax_on_the_buttons(morpion, playground, tmp_path, li
     assert verdict["stray_mm"] <= 9
 
 
-def test_the_calibrated_drawer_inks_nine_legible_marks(morpion, playground, tmp_path):
+@pytest.mark.parametrize("match", range(int(os.environ.get("PLAYGROUND_MATCHES", "1"))))
+def test_the_calibrated_drawer_inks_nine_legible_marks(morpion, playground, tmp_path, match):
     morpion("calibrate", "--drawer", playground.drawer, "--yes")
     rows_with_pen_out = len(playground.trace.read_text().splitlines())
     morpion("play", "--master", playground.master, "--drawer", playground.drawer, "--moves", NINE_MARKS)
@@ -58,7 +60,7 @@ def test_the_calibrated_drawer_inks_nine_legible_marks(morpion, playground, tmp_
     inked = tmp_path / "inked.csv"
     inked.write_text("\n".join(playground.trace.read_text().splitlines()[rows_with_pen_out:]))
     [verdict] = morpion("judge", inked, "--moves", NINE_MARKS, "--paper", tmp_path / "paper.svg")
-    print("calibrated:", verdict)
+    print(f"calibrated, match {match + 1}:", verdict)
     assert verdict["legible"]
 
 
