@@ -9,6 +9,8 @@ from release import ROOT, build
 
 ROWS = {
     "`typical`, light desk": "--pictures docs/pictures/grid",
+    "`typical`, black at 3 % of white": "--profile benches/black-toner.toml",
+    "`typical`, black at 18 % of white": "--profile benches/pale-toner.toml",
     "`typical`, dark desk": "--desk dark",
     "`typical`, A2, dark desk": "--desk dark --page a2",
     "`typical`, two A4 pages, dark desk": "--desk dark --page a4-tiles",
@@ -18,6 +20,7 @@ ROWS = {
     "`worst`": "--profile worst",
     "`worst`, true scale, ink absorbs 30 %": "--profile benches/worst-on-a-good-sheet.toml",
     "The same, with `typical` sensors, pen and pivot": "--profile benches/worst-with-typical-sensors-and-pen.toml",
+    "`typical`, the programs of version 0.1.0": "--programs tests/data/programs-1",
     "`typical`, dead reckoning": "--programs aseba/dead-reckoning --pictures docs/pictures/dead-reckoning",
 }
 

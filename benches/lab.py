@@ -29,9 +29,11 @@ def one_round(morpion: str) -> dict[str, float]:
         return json.loads(output(f"{morpion} --json {arguments}"))
 
     peer = output("cargo run -q --release --manifest-path target/peer/Cargo.toml")
+    alike = json.loads(output("cargo run -q --release --example peers-game -- --json solve --repeat 5000"))
     games = ours("arena random random --games 30000000 --threads 1")
     rates = {
         "move": 1 / ours("solve --repeat 5000")["seconds"],
+        "move on the peer's game": 1 / alike["seconds"],
         # The quickest of its three searchers.
         "peer's move": 1e3 / min(map(float, re.findall(r": ([\d.]+) ms", peer))),
         "games": games["games"] / games["seconds"],
@@ -50,7 +52,8 @@ def main() -> None:
     rates = {name: statistics.median(each[name] for each in rounds) for name in rounds[0]}
     print("| Each second | Ours | Beside | Ratio |\n|---|--:|--:|--:|")
     for title, ours, other, beside in [
-        ("Perfect first moves of tic-tac-toe, from a cold start", "move", "peer's move", "`minimax`"),
+        ("Perfect first moves of tic-tac-toe, like for like", "move on the peer's game", "peer's move", "`minimax`"),
+        ("The same, with mirror images sharing a key in ours alone", "move", "peer's move", "`minimax`"),
         ("Random games of tic-tac-toe", "games", "peer's games", "`minimax`"),
         ("Games of Othello at level 4, on two threads", "threads 2", "threads 1", "one thread"),
     ]:
