@@ -38,6 +38,8 @@ pub struct Lesson {
     /// The teacher starts a host, as soon as the last one has ended.
     is_host_wanted: bool,
     suspended_until: Duration,
+    /// The cables have changed places, and the host has yet to find both robots.
+    are_cables_crossed: bool,
     settings: Settings,
     programs: Arc<Programs>,
     /// What the journal holds, once it exists.
@@ -84,6 +86,7 @@ impl Lesson {
             host,
             is_host_wanted: false,
             suspended_until: Duration::ZERO,
+            are_cables_crossed: false,
             settings,
             programs: Arc::new(programs),
             journal: None,
@@ -152,11 +155,13 @@ impl Lesson {
         let (now, rig) = (self.host.now(), self.host.rig());
         let drawer = Role::Drawer as usize;
         match act {
-            // Only cables that are both out can change places. No host can then tell two blank robots apart.
-            Act::Fault(Mischief::SwapCables)
-                if rig.world.ports.iter().any(|port| port.is_plugged()) || self.memory.are_both_blank(&rig.world) =>
-            {
+            // Only cables that are both out can change places.
+            Act::Fault(Mischief::SwapCables) if rig.world.ports.iter().any(|port| port.is_plugged()) => {
                 rig.world.ports.iter_mut().for_each(|port| port.set_plugged(true));
+            }
+            Act::Fault(Mischief::SwapCables) => {
+                Mischief::SwapCables.befall(&mut rig.world);
+                self.are_cables_crossed = true;
             }
             Act::Fault(fault) => fault.befall(&mut rig.world),
             Act::FingerDown(role, button, purpose) => {
@@ -220,6 +225,14 @@ impl Lesson {
     }
 
     fn advance(&mut self) -> Ruling {
+        // No host can tell two blank robots apart, so the teacher has to choose them again.
+        if self.are_cables_crossed
+            && self.host.sitting().is_some()
+            && self.memory.are_both_blank(&self.host.rig().world)
+        {
+            self.host.kill();
+            self.is_host_wanted = true;
+        }
         if matches!(self.host, Host::Absent(_)) && std::mem::take(&mut self.is_host_wanted) {
             self.suspended_until = Duration::ZERO;
             self.host.choose_robots(self.settings.match_id, &self.programs);
@@ -227,6 +240,8 @@ impl Lesson {
         let is_suspended = self.host.now() < self.suspended_until;
         let events = self.host.step(is_suspended);
         let is_listening = !is_suspended && self.host.sitting().is_some();
+        self.are_cables_crossed &=
+            self.host.sitting().is_some_and(|sitting| is_suspended || !sitting.table.is_everyone_there());
         self.umpire.watch(&self.host.rig().world, is_listening)?;
         for event in events {
             self.write_in_journal(&event)?;

@@ -250,7 +250,11 @@ impl Umpire {
                 || (accepted.game == master.games && master.cells().nth(accepted.index) != Some(accepted.cell))
         };
         self.forgotten.extend(self.moves.extract_if(.., is_forgotten));
-        if self.has_warned {
+        // No host can know of a game that it never saw begin, once the master has lost it and the drawer remembers no
+        // other cells than the last game's. Nobody plays on in it: the next game takes a fresh sheet.
+        let has_no_new_cell = self.forgotten.iter().all(|lost| master.cells().any(|cell| cell == lost.cell));
+        let is_past_knowing = master.is_between_games() && (self.has_drawer_restarted || has_no_new_cell);
+        if self.has_warned || is_past_knowing {
             self.write_off_the_forgotten();
         }
     }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::resident::Address;
 use super::{Bus, Job, Repeat, Session, halt};
 
 /// Motors that stay still for this long, with their program running, are taken to be stopped.
@@ -18,7 +19,7 @@ pub struct Order {
     pub session: usize,
     /// The address of a variable that asks the program to pause when set to 1. A program that
     /// obeys is left running, and so keeps track of where it is. Without one, it is halted at once.
-    pub pause: Option<usize>,
+    pub pause: Option<Address>,
     pub may_keep_running: bool,
 }
 
@@ -88,21 +89,20 @@ impl Robot {
     }
 
     fn ask_to_pause(&mut self, session: &mut Session, now: Duration) {
-        if self.resend.is_due(now, RESEND) {
-            if let Some(address) = self.order.pause {
-                session.write(address, &[1]);
-            }
+        // Motors that nothing is known to drive are only read, since a write that is cut short can start them.
+        if let Some(pause) = self.order.pause
+            && self.resend.is_due(now, RESEND)
+        {
+            session.write(pause.word, &[1]);
             session.zero_motors();
         }
     }
 
     fn halt(&mut self, session: &mut Session) {
         let Some(node) = session.description() else { return };
-        let writes = match self.order.pause {
-            // It will be set going again, and needs its timers then.
-            Some(address) => [halt::still_motors(node), vec![(address, vec![1])]].concat(),
-            None => halt::at_rest(node),
-        };
+        let mut writes = halt::at_rest(node);
+        // This tells the next host that the program was halted on purpose.
+        writes.extend(self.order.pause.map(|pause| (pause.word, vec![1])));
         session.halt(writes);
         self.stage = Stage::Halting;
     }
@@ -111,7 +111,10 @@ impl Robot {
 impl Job for Brake {
     fn step(&mut self, bus: &mut Bus, now: Duration) {
         for robot in &mut self.robots {
-            robot.step(&mut bus.sessions[robot.order.session], now);
+            let session = &mut bus.sessions[robot.order.session];
+            // A cable that was out may now lead to another robot, whose program keeps something else there.
+            robot.order.pause.take_if(|pause| pause.meeting != session.meetings());
+            robot.step(session, now);
         }
         let waited = now - *self.began.get_or_insert(now);
         let are_all_silent = self.unconfirmed().all(|session| bus.sessions[session].silence(now) > SILENCE);

@@ -48,6 +48,13 @@ pub enum Presence {
     Present,
 }
 
+/// Where a variable is, for as long as the same robot stays on its link.
+#[derive(Clone, Copy, Debug)]
+pub struct Address {
+    pub(super) word: usize,
+    pub(super) meeting: u32,
+}
+
 #[derive(Clone, Debug)]
 pub struct Resident {
     pub session: usize,
@@ -145,8 +152,9 @@ impl Resident {
     }
 
     /// Where a variable is, if the robot holds the program.
-    pub fn address(&self, name: &str) -> Option<usize> {
-        (self.presence == Presence::Present).then(|| self.place(name).address)
+    pub fn address(&self, name: &str) -> Option<Address> {
+        let (meeting, ..) = self.build.as_ref().filter(|_| self.presence == Presence::Present)?;
+        Some(Address { word: self.place(name).address, meeting: *meeting })
     }
 
     /// Whether the shared variables have been read from a robot that holds the program.

@@ -65,3 +65,22 @@ fn the_sweep_catches_a_drawer_that_draws_a_finished_mark_again() {
     let wrong = swept(&with_own(Role::Drawer, &forgetful), true, 700, |act| act == "lift-and-put-back");
     assert!(wrong.iter().any(|wrong| wrong.starts_with("doubled")), "{wrong:?}");
 }
+
+/// Faults that take too many coincidences for a story of their own. A change to what a seed draws calls for new seeds.
+#[test]
+fn rare_faults_stay_mended() {
+    let seeds = [
+        (541, "a host that quits while the cables are swapped must not write the drawer's pause into the master"),
+        (1577, "a reloaded drawer that gets lost before the host stops it is still asked about its mark"),
+        (4551, "a drawer that was moved while it was halted is not simply set going again"),
+        (3181, "half a frame as the host quits does not start the master's motors"),
+        (3054, "a game that ran to its end unseen is not taken for the game before it"),
+        (3236, "nor is an unseen game's first mark, in a cell that the game before it used"),
+        (11230, "a drawer that has begun another game shows that this one has ended"),
+        (16053, "a short lift in mid-mark is noticed"),
+        (3649, "a restored master waits for a mark that is being drawn again"),
+    ];
+    for (seed, rule) in seeds {
+        assert_eq!(random::run(seed, &Programs::built_in(), false).wrong, None, "{rule}");
+    }
+}

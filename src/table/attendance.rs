@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use super::protocol::{phase, result};
 use super::{Cause, Ending, Event, Role, Stop, Table};
-use crate::aseba::message::Request;
 use crate::node::resident::{Presence, Resident};
 use crate::node::{Bus, Repeat};
 
@@ -154,13 +153,14 @@ impl Table {
             if robot.presence() == Presence::Absent {
                 bus.sessions[robot.session].vet(super::is_ours);
             }
-        } else if is_paused {
+        } else if is_paused && fault.is_none() {
             if attendance.resend.is_due(now, RESEND) {
-                bus.sessions[robot.session].ask(Request::Run);
                 robot.put(bus, "paused", &[0]);
                 robot.refresh(bus);
             }
         } else if robot.presence() == Presence::Absent || (fault.is_some() && robot.is_readable()) {
+            // A drawer that the last host had to halt has not failed. But it has not felt anyone move it since.
+            let fault = fault.filter(|_| !is_paused);
             let meeting = bus.sessions[robot.session].meetings();
             let (loaded_at, running_since) = std::mem::replace(&mut attendance.loaded, (meeting, None));
             let was_switched_off = loaded_at != meeting || running_since.is_some_and(|since| now > since + PROVEN);

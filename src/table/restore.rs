@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use super::protocol::{self, Command, HOST_NEAR, Order, phase, result, sign};
+use super::protocol::{self, Command, HOST_NEAR, Order, drawer_state, phase, result, sign};
 use super::{Cause, Event, Role, Stage, Stop, Table, Via};
 use crate::game::{Cell, Finish, Mark};
 use crate::node::{Bus, Repeat};
@@ -18,6 +18,8 @@ pub struct Restoration {
     pub is_adopting: bool,
     /// Whether the drawer has been read since the master was found empty.
     has_asked_drawer: bool,
+    /// The drawer's `order` and `inked` when the master was last followed.
+    drawer_then: Option<(i16, i16)>,
     resend: Repeat,
 }
 
@@ -27,7 +29,9 @@ impl Table {
         let (holds_match, is_frozen) =
             (self.master.get("match") == self.settings.match_id, self.master.get("phase") == phase::FROZEN);
         if holds_match && !is_frozen {
-            self.restoration = Restoration::default();
+            let drawer_now = self.drawer.is_readable().then(|| (self.drawer.get("order"), self.drawer.get("inked")));
+            let drawer_then = drawer_now.or(self.restoration.drawer_then);
+            self.restoration = Restoration { drawer_then, ..Restoration::default() };
             if !self.is_ready && self.drawer.is_readable() {
                 self.is_ready = true;
                 self.emit(Event::Ready);
@@ -73,47 +77,80 @@ impl Table {
         }
     }
 
-    fn write_state(&mut self, bus: &mut Bus) {
-        let taken = self.drawer.get("order");
-        let drawers_mark =
-            if let Some(Order::Mark(mark, cell)) = Order::from_number(taken) { Some((mark, cell)) } else { None };
-        let inked = self.drawer.get("inked");
-        let is_inked = |cell: Cell| protocol::is_inked(inked, cell);
-        // The master may have accepted a move, and the drawer begun it, in the moment before the master was lost.
-        // But before this game's first mark, the drawer may also still be at one of the last game.
+    fn drawers_order(&self) -> Option<Order> {
+        Order::from_number(self.drawer.get("order"))
+    }
+
+    fn drawers_mark(&self) -> Option<(Mark, Cell)> {
+        if let Some(Order::Mark(mark, cell)) = self.drawers_order() { Some((mark, cell)) } else { None }
+    }
+
+    fn is_inked(&self, cell: Cell) -> bool {
+        protocol::is_inked(self.drawer.get("inked"), cell)
+    }
+
+    /// Whether a game has begun, and the drawer has yet to hear of it. What it has inked is then of the last game.
+    fn is_drawer_still_home(&self) -> bool {
+        self.record.stage == Stage::Playing && self.record.drawn == 0 && self.drawers_order() == Some(Order::GoHome)
+    }
+
+    /// The master may have accepted a move, and the drawer begun it, in the moment before the master was lost.
+    fn learn_from_the_drawer(&mut self) {
+        // Before this game's first mark, the drawer may also still be at one of the last game.
         let board = self.record.board();
         let follows_the_record = |(mark, cell): &(Mark, Cell)| {
             let is_first_mark_in_doubt = self.record.drawn == 0
-                && Cell::all().any(|other| other != *cell && is_inked(other) != board.at(other).is_some());
+                && Cell::all().any(|other| other != *cell && self.is_inked(other) != board.at(other).is_some());
             self.record.allows(*mark, *cell) && !is_first_mark_in_doubt
         };
-        if let Some((mark, cell)) = drawers_mark.filter(follows_the_record) {
+        if let Some((mark, cell)) = self.drawers_mark().filter(follows_the_record) {
             if let Some((_, xy)) = self.record.undrawn() {
                 self.emit(Event::Drawn { xy, via: Via::Infrared });
             }
             self.accept(mark, cell);
         }
         // A drawer that was sent home in this game had finished every mark that it began.
-        let was_sent_home = self.record.drawn > 0 && Order::from_number(taken) == Some(Order::GoHome);
-        let unreported = self.record.undrawn().filter(|(_, cell)| was_sent_home && is_inked(*cell));
-        if let Some((_, xy)) = unreported {
+        let was_sent_home = self.record.drawn > 0 && self.drawers_order() == Some(Order::GoHome);
+        if let Some((_, xy)) = self.record.undrawn().filter(|(_, cell)| was_sent_home && self.is_inked(*cell)) {
             self.emit(Event::Drawn { xy, via: Via::Infrared });
         }
-        let is_still_home = self.record.drawn == 0 && Order::from_number(taken) == Some(Order::GoHome);
-        let is_playing = self.record.stage == Stage::Playing;
-        // Until the drawer hears of a new game, what it has inked is of the last one.
-        let has_inked_more = !(is_playing && is_still_home) && self.record.board().free_cells().any(is_inked);
-        if has_inked_more || (self.record.stage == Stage::Parked && drawers_mark.is_some()) {
+    }
+
+    /// Whether the drawer has drawn what the record lacks.
+    fn has_missed_moves(&self) -> bool {
+        if self.is_drawer_still_home() {
+            // Unless it has not stirred since, it may as well have been through all of this game.
+            let (order, inked) = (self.drawer.get("order"), self.drawer.get("inked"));
+            return inked != 0 && self.restoration.drawer_then != Some((order, inked));
+        }
+        let is_at_another_mark = self
+            .drawers_mark()
+            .is_some_and(|mark| self.record.stage == Stage::Parked || !self.record.moves.contains(&mark));
+        let is_in_another_game = self.record.stage == Stage::Playing
+            && self.record.drawn > 0
+            && self.drawers_order() == Some(Order::NewGame);
+        is_at_another_mark || is_in_another_game || self.record.board().free_cells().any(|cell| self.is_inked(cell))
+    }
+
+    fn write_state(&mut self, bus: &mut Bus) {
+        self.learn_from_the_drawer();
+        if self.has_missed_moves() {
             self.halt(Stop { cause: Cause::MissedMoves, robot: Role::Master, unsure_of: None, detail: None }, false);
-            if is_playing {
+            if self.record.stage == Stage::Playing {
                 self.emit(Event::Abandoned);
             }
         }
-        let record = &self.record;
+        let (record, taken) = (&self.record, self.drawer.get("order"));
+        // It may also be drawing an earlier mark again.
+        let is_mark_under_way = self
+            .drawers_mark()
+            .is_some_and(|mark| record.undrawn() == Some(mark) || self.drawer.get("state") == drawer_state::MOVING);
         let (order, waiting) = match record.stage {
-            Stage::Playing if record.moves.is_empty() || is_still_home => (Order::NewGame.number_after(taken), true),
+            Stage::Playing if record.moves.is_empty() || self.is_drawer_still_home() => {
+                (Order::NewGame.number_after(taken), true)
+            }
             Stage::Ended => (Order::GoHome.number_after(taken), true),
-            _ => (taken, record.undrawn().is_some() && record.undrawn() == drawers_mark),
+            _ => (taken, is_mark_under_way),
         };
         let board = record.board();
         let (result, winner) = match board.finish() {

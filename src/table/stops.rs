@@ -31,8 +31,8 @@ impl Table {
             // What was read of the drawer may be older than what was read of the master.
             self.drawer.refresh(bus);
         } else {
-            attendance.is_reload_untold = false;
             self.halt(self.drawers_stop(), false);
+            self.attendance[Role::Drawer as usize].is_reload_untold = false;
         }
     }
 
@@ -53,6 +53,9 @@ impl Table {
     /// The mark that the drawer may have begun. One that was restarted no longer knows whether it had.
     fn interrupted_mark(&self) -> Option<Cell> {
         let (_, cell) = self.record.undrawn()?;
-        (is_inked(self.drawer.get("inked"), cell) || self.drawer.get("state") == drawer_state::UNPLACED).then_some(cell)
+        let was_restarted = self.drawer.get("state") == drawer_state::UNPLACED
+            || self.attendance[Role::Drawer as usize].is_reload_untold;
+        let is_in_question = self.stop.as_ref().is_some_and(|stop| stop.unsure_of == Some(cell));
+        (is_inked(self.drawer.get("inked"), cell) || was_restarted || is_in_question).then_some(cell)
     }
 }

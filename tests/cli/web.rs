@@ -154,7 +154,11 @@ fn the_master_judges_each_move_and_a_late_viewer_gets_the_whole_state() {
     let folder = Folder::new();
     let site = Site::start(&folder, &format!("{MATCH} --web 0"));
     let mut teacher = site.teacher();
-    teacher.turn_after(0);
+    // The drawer first checks its start mark.
+    teacher.until(|state| {
+        let last_said = state["match"]["said"].as_array().and_then(|said| said.last());
+        state["match"]["awaits_move"] == true && last_said.is_some_and(|line| line["kind"] == "done")
+    });
     teacher.send(json!({ "action": "play", "xy": 22 }));
     let said = teacher.turn_after(1)["said"].take();
     let kinds: Vec<_> = said.as_array().unwrap().iter().rev().take(5).map(|line| &line["kind"]).collect();
