@@ -61,7 +61,7 @@ fn the_sweep_catches_a_master_that_begins_a_game_before_the_drawer_is_home() {
 
 #[test]
 fn the_sweep_catches_a_drawer_that_draws_a_finished_mark_again() {
-    let forgetful = Role::Drawer.built_in_program().replace("leg + aligned < 9", "leg + aligned < 99");
+    let forgetful = Role::Drawer.built_in_program().replace("leg + aligned < FACE_MASTER", "leg + aligned < 99");
     let wrong = swept(&with_own(Role::Drawer, &forgetful), true, 700, |act| act == "lift-and-put-back");
     assert!(wrong.iter().any(|wrong| wrong.starts_with("doubled")), "{wrong:?}");
 }
