@@ -13,6 +13,8 @@ mod report;
 #[cfg(target_os = "linux")]
 mod served;
 mod simulated;
+#[cfg(target_os = "linux")]
+mod snapshots;
 mod stored;
 #[cfg(target_os = "linux")]
 mod web;

@@ -52,6 +52,10 @@ impl Site {
         self.connect(&self.query, &[]).unwrap()
     }
 
+    pub fn watcher_of_the_scene(&self) -> Client {
+        self.connect("?scene=1", &[]).unwrap()
+    }
+
     fn get(&self, path: &str, host: &str) -> String {
         String::from_utf8_lossy(&self.get_bytes(path, host)).into_owned()
     }
@@ -82,7 +86,7 @@ impl Client {
     }
 
     /// The match, once it waits for a person after so many moves.
-    fn turn_after(&mut self, moves: usize) -> Value {
+    pub fn turn_after(&mut self, moves: usize) -> Value {
         self.until(|state| state["match"]["awaits_move"] == true && state["match"]["drawn"] == moves)["match"].take()
     }
 
