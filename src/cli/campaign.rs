@@ -38,13 +38,13 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "matches")]
     sweep: bool,
     /// The milliseconds from one moment of the sweep to the next
-    #[arg(long, value_name = "MS", default_value_t = 50, requires = "sweep", value_parser = clap::value_parser!(u64).range(10..=600_000))]
+    #[arg(long, value_name = "MS", default_value_t = 50, requires = "sweep", conflicts_with = "matches", value_parser = clap::value_parser!(u64).range(10..=600_000))]
     every: u64,
     /// Try only this act
-    #[arg(long, value_name = "NAME", requires = "sweep", value_parser = PossibleValuesParser::new(sweep::acts(false).iter().map(|act| act.name)))]
+    #[arg(long, value_name = "NAME", requires = "sweep", conflicts_with = "matches", value_parser = PossibleValuesParser::new(sweep::acts(false).iter().map(|act| act.name)))]
     act: Vec<String>,
     /// Try only the first moment from this time on
-    #[arg(long, value_name = "SECONDS", requires = "sweep", value_parser = options::seconds)]
+    #[arg(long, value_name = "SECONDS", requires = "sweep", conflicts_with = "matches", value_parser = options::seconds)]
     at: Option<Duration>,
 }
 
