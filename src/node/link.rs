@@ -50,7 +50,7 @@ impl Link {
     }
 
     /// Whether it is known to be one robot's own cable, which nobody else can be on.
-    pub(super) fn is_cable(&self) -> bool {
+    pub fn is_cable(&self) -> bool {
         match self.is_dongle {
             Some(is_dongle) => !is_dongle && !self.nodes.is_empty(),
             None => self.nodes.keys().eq([&WIRED_ID]),

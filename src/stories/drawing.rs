@@ -171,3 +171,19 @@ fn leaving_in_mid_mark_stops_the_motors() {
         assert!(!story.is_drawer_driving());
     }
 }
+
+#[test]
+fn a_drawer_that_is_paused_over_very_black_toner_is_not_taken_for_lifted() {
+    let profile = Profile::from_toml(include_str!("../../benches/black-toner.toml")).unwrap();
+    for tenths in 10..25 {
+        let rig = Rig::new(&Scene::new(1, profile.clone()));
+        let mut story = Story::at(rig, settings([Player::Human; 2]), &Programs::built_in());
+        story.sitting.begin_game();
+        story.until(|event| matches!(event, Event::NewGame { .. }));
+        story.wait(f64::from(tenths) / 10.0);
+        assert_eq!(story.sitting.brake(), []);
+        let mut story = story.resumed(2.0);
+        story.wait(8.0);
+        assert_eq!(story.stops(), [], "paused after {tenths} tenths of a second");
+    }
+}

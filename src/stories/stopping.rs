@@ -252,3 +252,15 @@ fn our_programs_are_recognised_at_every_moment_of_a_match() {
         }
     }
 }
+
+#[test]
+fn a_pupils_program_does_not_drive_on_while_the_other_robots_cable_is_out() {
+    let mut rig = Rig::new(&cables(14));
+    store(&mut rig, Role::Drawer as usize, 14, DRIVE);
+    let mut story = Story::at(rig, settings([Player::Human; 2]), &Programs::built_in());
+    story.begin();
+    story.suffer(Mischief::Plug(Role::Master, false));
+    story.restart(Role::Drawer);
+    story.wait(5.0);
+    assert!(!story.is_drawer_driving());
+}

@@ -64,6 +64,12 @@ impl Table {
             }
         }
         if self.sort_out_cables(bus) {
+            // The other robot may never come, and a pupil's stored program must not drive on meanwhile.
+            for robot in [&self.master, &self.drawer] {
+                if robot.presence() == Presence::Absent {
+                    bus.sessions[robot.session].vet(super::is_ours);
+                }
+            }
             return;
         }
         Role::BOTH.into_iter().for_each(|role| self.keep_running(role, bus, now));

@@ -55,8 +55,8 @@ impl Recognition {
         };
         let masters: Vec<usize> = present.iter().copied().filter(|session| match_on(session).is_some()).collect();
         match (present, &masters[..]) {
-            // Two robots on one dongle may both be another table's.
-            ([one, other], [master]) if bus.sessions[*one].link != bus.sessions[*other].link => Some(*master),
+            // On a dongle it may be another table's.
+            ([_, _], [master]) if bus.links[bus.sessions[*master].link].is_cable() => Some(*master),
             _ => masters.into_iter().find(|master| match_on(master) == self.match_id),
         }
     }
