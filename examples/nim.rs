@@ -47,7 +47,10 @@ impl Game for Nim {
     }
 
     fn picture(&self) -> Vec<String> {
-        self.heaps.iter().map(|heap| (0..WIDTH).map(|stick| if stick < *heap { '|' } else { '.' }).collect()).collect()
+        self.heaps
+            .iter()
+            .map(|heap| (0..WIDTH).map(|stick| if stick < *heap { '|' } else { '.' }).collect())
+            .collect()
     }
 
     fn move_at(column: usize, row: usize) -> Option<Move> {

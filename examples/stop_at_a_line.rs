@@ -19,7 +19,11 @@ onevent prox
 fn main() -> Result<(), Error> {
     for seed in 1..=20 {
         // Its ground sensors, 72 mm ahead, begin over the middle cell. The next line's edge is at x = 23.
-        let start = Pose { x: -80.0, y: 0.0, degrees: 0.0 };
+        let start = Pose {
+            x: -80.0,
+            y: 0.0,
+            degrees: 0.0,
+        };
         let mut simulator = Simulator::builder().seed(seed).robot(start).build()?;
         simulator.robot(0).load(PROGRAM)?;
         simulator.robot(0).press(Button::Forward, Duration::from_millis(200));

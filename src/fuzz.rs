@@ -8,12 +8,12 @@ use crate::aseba::aesl::ProgramFile;
 use crate::aseba::codec::Codec;
 use crate::aseba::firmware::Firmware;
 use crate::aseba::message::Request;
-use crate::host::journal;
 use crate::node::Bus;
 use crate::sheet::{DRAWER_START, Page};
-use crate::sim::paper::Desk;
-use crate::sim::profile::Profile;
-use crate::sim::{Setup, World};
+use crate::simulator::paper::Desk;
+use crate::simulator::profile::Profile;
+use crate::simulator::world::{World, WorldSetup};
+use crate::storage::journal;
 
 /// Bytes from a link, through the decoder and into a session.
 pub fn decoder(data: &[u8]) {
@@ -35,7 +35,7 @@ pub fn decoder(data: &[u8]) {
 
 pub fn journal(data: &[u8]) {
     if let Ok(found) = journal::parse(data, drop) {
-        found.record.board();
+        found.state.board();
     }
 }
 
@@ -51,7 +51,7 @@ pub fn program(data: &[u8]) {
 
 /// Any words as a program, on a whole simulated robot.
 pub fn bytecode(data: &[u8]) {
-    thread_local!(static WORLD: World = World::new(&Setup {
+    thread_local!(static WORLD: World = World::new(&WorldSetup {
         seed: 1,
         profile: Profile::named("typical").expect("it is built in"),
         page: Page::A3,
@@ -60,8 +60,13 @@ pub fn bytecode(data: &[u8]) {
         radio: false,
     }));
     let mut world = WORLD.with(World::clone);
-    let words = data.chunks_exact(2).map(|word| u16::from_le_bytes([word[0], word[1]])).collect();
-    world.robots[0].thymio.obey_at_once(Request::SetBytecode { start: 0, words });
+    let words = data
+        .chunks_exact(2)
+        .map(|word| u16::from_le_bytes([word[0], word[1]]))
+        .collect();
+    world.robots[0]
+        .thymio
+        .obey_at_once(Request::SetBytecode { start: 0, words });
     world.robots[0].thymio.obey_at_once(Request::Run);
     while world.now() < Duration::from_millis(120) {
         world.advance(Duration::from_millis(120));

@@ -1,28 +1,38 @@
 //! Two Thymio II robots play tic-tac-toe on paper. See the README for the command line, and
 //! `docs/architecture.md` for the parts.
 
-mod agent;
+// Without the native parts, nothing calls the classroom yet.
+#![cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
+
 mod aseba;
 mod calibrate;
 mod campaign;
+mod classroom;
+#[cfg(feature = "native")]
 mod cli;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod game;
-mod host;
 pub mod lab;
+mod language;
+#[cfg(feature = "native")]
+mod native;
 mod node;
-mod sheet;
-mod sim;
-pub mod simulator;
+#[cfg(feature = "native")]
+mod platform;
+mod problem;
 #[cfg(test)]
-mod stories;
+mod scenario_tests;
+mod search;
+mod sheet;
+pub mod simulator;
+mod storage;
 mod table;
 #[cfg(test)]
 mod testing;
+mod transport;
+#[cfg(feature = "native")]
 mod web;
 
-/// Runs the `morpion` command with this process's arguments.
-pub fn command_line() -> std::process::ExitCode {
-    cli::main(Default::default())
-}
+#[cfg(feature = "native")]
+pub use native::command_line;

@@ -13,8 +13,19 @@ fn running(program: &str) -> Simulator {
 }
 
 fn facing_each_other(gap_mm: f64) -> Simulator {
-    let builder = Simulator::builder().profile("ideal").robot(Pose { x: 0.0, y: 0.0, degrees: 0.0 });
-    builder.robot(Pose { x: 160.0 + gap_mm, y: 0.0, degrees: 180.0 }).build().unwrap()
+    let builder = Simulator::builder().profile("ideal").robot(Pose {
+        x: 0.0,
+        y: 0.0,
+        degrees: 0.0,
+    });
+    builder
+        .robot(Pose {
+            x: 160.0 + gap_mm,
+            y: 0.0,
+            degrees: 180.0,
+        })
+        .build()
+        .unwrap()
 }
 
 #[test]
@@ -47,7 +58,10 @@ fn horizontal_sensors_see_the_other_robot_more_strongly_when_it_is_near() {
         simulator.advance(SECOND).unwrap();
         simulator.robot(0).variable("prox.horizontal").unwrap()
     });
-    assert!(readings[0][2] > 4000 && (1000..3000).contains(&readings[1][2]), "{readings:?}");
+    assert!(
+        readings[0][2] > 4000 && (1000..3000).contains(&readings[1][2]),
+        "{readings:?}"
+    );
     assert_eq!((readings[0][1], &readings[0][5..]), (readings[0][3], &[0, 0][..]));
     assert_eq!(readings[2], [0; 7]);
 }
@@ -55,8 +69,14 @@ fn horizontal_sensors_see_the_other_robot_more_strongly_when_it_is_near() {
 #[test]
 fn infrared_carries_a_number_between_robots() {
     let mut simulator = facing_each_other(100.0);
-    simulator.robot(0).load("call prox.comm.enable(1)  prox.comm.tx = 42").unwrap();
-    simulator.robot(1).load("call prox.comm.enable(1)  prox.comm.tx = -1").unwrap();
+    simulator
+        .robot(0)
+        .load("call prox.comm.enable(1)  prox.comm.tx = 42")
+        .unwrap();
+    simulator
+        .robot(1)
+        .load("call prox.comm.enable(1)  prox.comm.tx = -1")
+        .unwrap();
     simulator.advance(SECOND).unwrap();
     assert_eq!(simulator.robot(1).variable("prox.comm.rx").unwrap(), [42]);
 }
@@ -80,7 +100,9 @@ fn user_events_and_variables_go_both_ways() {
     simulator.robot(0).set_variable("extra", &[100]).unwrap();
     simulator.robot(0).send("add", &[2, 3]).unwrap();
     simulator.advance(SECOND).unwrap();
-    let [event] = &simulator.robot(0).take_events()[..] else { panic!("one event") };
+    let [event] = &simulator.robot(0).take_events()[..] else {
+        panic!("one event")
+    };
     assert_eq!((event.name.as_str(), &event.args[..]), ("sum", &[105][..]));
     assert!(matches!(simulator.robot(0).send("add", &[1]), Err(Error::Name(_))));
 }
@@ -88,14 +110,29 @@ fn user_events_and_variables_go_both_ways() {
 #[test]
 fn mistakes_are_named() {
     let mut simulator = running("var zero\nmotor.left.target = 50\nzero = 1 / zero");
-    assert_eq!(simulator.advance(SECOND).unwrap_err().to_string(), "robot 0: program:3: division by zero");
+    assert_eq!(
+        simulator.advance(SECOND).unwrap_err().to_string(),
+        "robot 0: program:3: division by zero"
+    );
     simulator.advance(SECOND).unwrap();
     assert_eq!(simulator.robot(0).variable("motor.left.speed").unwrap(), [50]);
-    assert!(simulator.robot(0).variable("zeor").unwrap_err().to_string().contains("did you mean `zero`"));
-    let Err(Error::Program(error)) = simulator.robot(0).load("\n  x = 1") else { panic!("it compiled") };
+    assert!(
+        simulator
+            .robot(0)
+            .variable("zeor")
+            .unwrap_err()
+            .to_string()
+            .contains("did you mean `zero`")
+    );
+    let Err(Error::Program(error)) = simulator.robot(0).load("\n  x = 1") else {
+        panic!("it compiled")
+    };
     assert_eq!(error.position(), Some((2, 3)));
     assert!(matches!(Simulator::builder().firmware(8).build(), Err(Error::Setup(_))));
-    assert!(matches!(Simulator::builder().profile("best").build(), Err(Error::Setup(_))));
+    assert!(matches!(
+        Simulator::builder().profile("best").build(),
+        Err(Error::Setup(_))
+    ));
 }
 
 #[test]
@@ -104,5 +141,10 @@ fn what_is_not_modelled_is_warned_of_once() {
     simulator.advance(SECOND).unwrap();
     let warnings = simulator.robot(0).warnings();
     assert_eq!(warnings.len(), 3, "{warnings:?}");
-    assert!(["`tap`", "`mic.intensity`", "`leds.rc`"].iter().zip(&warnings).all(|(name, text)| text.contains(name)));
+    assert!(
+        ["`tap`", "`mic.intensity`", "`leds.rc`"]
+            .iter()
+            .zip(&warnings)
+            .all(|(name, text)| text.contains(name))
+    );
 }

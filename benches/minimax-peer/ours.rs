@@ -22,7 +22,10 @@ impl Game for Board {
     }
 
     fn play(&mut self, cell: Move) {
-        *self = Self { to_move: self.just_moved, just_moved: self.to_move | 1 << cell };
+        *self = Self {
+            to_move: self.just_moved,
+            just_moved: self.to_move | 1 << cell,
+        };
     }
 
     fn outcome(&self) -> Option<Outcome> {

@@ -21,7 +21,11 @@ fn text(name: &str) -> Vec<u8> {
 
 fn description_crc(node: &Description) -> u16 {
     let mut bytes = words(&[node.bytecode_size, node.variables_size, node.stack_size]);
-    bytes.extend(node.variables.iter().flat_map(|variable| [words(&[variable.size]), text(&variable.name)].concat()));
+    bytes.extend(
+        node.variables
+            .iter()
+            .flat_map(|variable| [words(&[variable.size]), text(&variable.name)].concat()),
+    );
     bytes.extend(node.events.iter().flat_map(|event| text(event)));
     for native in &node.natives {
         bytes.extend(text(&native.name));
@@ -33,8 +37,23 @@ fn description_crc(node: &Description) -> u16 {
 }
 
 pub fn write(node: &Description, firmware: u16, bytecode: &[u16]) -> Vec<u8> {
-    let (name_crc, code) = (CRC.checksum(&text(&node.name)), words(bytecode));
-    let header = [FORMAT, node.protocol, PRODUCT_ID, firmware, NODE_ID, name_crc, description_crc(node)];
-    [b"ABO\0".to_vec(), words(&header), words(&[bytecode.len() as u16]), code.clone(), words(&[CRC.checksum(&code)])]
-        .concat()
+    let name_crc = CRC.checksum(&text(&node.name));
+    let code = words(bytecode);
+    let header = [
+        FORMAT,
+        node.protocol,
+        PRODUCT_ID,
+        firmware,
+        NODE_ID,
+        name_crc,
+        description_crc(node),
+    ];
+    [
+        b"ABO\0".to_vec(),
+        words(&header),
+        words(&[bytecode.len() as u16]),
+        code.clone(),
+        words(&[CRC.checksum(&code)]),
+    ]
+    .concat()
 }

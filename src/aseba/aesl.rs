@@ -1,62 +1,19 @@
 //! Program files: `.aesl` as Aseba Studio, VPL and Blockly save it, or plain source.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
 
-use codespan_reporting::diagnostic::{Diagnostic, Label};
-use codespan_reporting::files::SimpleFile;
-use codespan_reporting::term;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::compiler::{self, CompileError, Compiled, Definitions, MAX_NESTING};
 use super::description::Description;
+pub use super::program_error::ProgramError;
+use super::program_error::position;
+use crate::language::{Text, text};
 
 /// Some fifty times a program that fills a Thymio.
 pub const MAX_FILE_BYTES: usize = 1 << 20;
-
-/// Why a program cannot be read or compiled.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{report}")]
-pub struct ProgramError {
-    message: String,
-    position: Option<(usize, usize)>,
-    report: String,
-}
-
-impl ProgramError {
-    /// The cause alone. Displaying the error adds the file and the underlined source.
-    pub fn message(&self) -> &str {
-        &self.message
-    }
-
-    /// The line and column in the file, both counted from 1.
-    pub fn position(&self) -> Option<(usize, usize)> {
-        self.position
-    }
-
-    pub(crate) fn about_file(name: &str, message: String) -> Self {
-        Self { report: format!("{name}: {message}"), message, position: None }
-    }
-
-    fn in_text(name: &str, text: &str, range: Range<usize>, message: String) -> Self {
-        let position = position(text, range.start);
-        let diagnostic = Diagnostic::error().with_message(&message).with_label(Label::primary((), range));
-        let underlined = term::emit_into_string(&term::Config::default(), &SimpleFile::new(name, text), &diagnostic);
-        // One endless line, as a tool may write, is better not shown.
-        let report = match underlined.ok().filter(|report| report.len() < 4000) {
-            Some(report) => report.trim_start_matches("error: ").trim_end().to_owned(),
-            None => format!("{name}:{}:{}: {message}", position.0, position.1),
-        };
-        Self { message, position: Some(position), report }
-    }
-}
-
-fn position(text: &str, offset: usize) -> (usize, usize) {
-    let before = &text[..offset];
-    (before.split('\n').count(), before.rsplit('\n').next().unwrap_or_default().chars().count() + 1)
-}
 
 /// One node's program, with the events and constants of its network.
 #[derive(Clone, Debug)]
@@ -70,20 +27,24 @@ pub struct ProgramFile {
 }
 
 impl ProgramFile {
-    /// Reads the program of the node with this name or id, or else of the first.
-    pub fn read(path: &Path, node: Option<&str>) -> Result<Self, ProgramError> {
+    /// Reads the program of the node with this name or id, or else of the first. The caller opens the file at `path`.
+    pub fn read(path: &Path, opened: io::Result<impl Read>, node: Option<&str>) -> Result<Self, ProgramError> {
         let name = path.display().to_string();
         let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error: io::Error| ProgramError::about_file(&name, format!("cannot read it: {error}")))?;
+        if let Err(error) = opened.and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)) {
+            let message = text!(en: "cannot read it: {error}", fr: "impossible de le lire : {error}", de: "nicht lesbar: {error}");
+            return Err(ProgramError::about_file(&name, message));
+        }
         check_size(&name, bytes.len())?;
         Self::parse(&name, &encoding_rs::UTF_8.decode(&bytes).0, node)
     }
 
     pub fn parse(name: &str, text: &str, node: Option<&str>) -> Result<Self, ProgramError> {
         check_size(name, text.len())?;
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = text
+            .trim_start_matches('\u{feff}')
+            .replace("\r\n", "\n")
+            .replace('\r', "\n");
         let mut file = Self {
             name: name.to_owned(),
             source: String::new(),
@@ -94,7 +55,9 @@ impl ProgramFile {
         let xml = file.text.trim_start();
         if xml.starts_with('<') {
             let (source, content, definitions) = file.read_network(file.text.len() - xml.len(), node)?;
-            (file.source, file.content, file.definitions) = (source, Some(content), definitions);
+            file.source = source;
+            file.content = Some(content);
+            file.definitions = definitions;
         } else {
             file.source = file.text.clone();
         }
@@ -116,7 +79,9 @@ impl ProgramFile {
 
     /// Its number stands in for an event that the file does not define.
     pub fn event_name(&self, id: u16) -> String {
-        self.events().get(usize::from(id)).map_or_else(|| id.to_string(), |(name, _)| name.clone())
+        self.events()
+            .get(usize::from(id))
+            .map_or_else(|| id.to_string(), |(name, _)| name.clone())
     }
 
     /// Gives a new value to a constant of the network, if it has one of that name.
@@ -130,9 +95,17 @@ impl ProgramFile {
     pub fn with_its_constants(&self) -> String {
         let start = self.text.len() - self.text.trim_start().len();
         let mut text = self.text.clone();
-        let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-        let Ok(document) = Document::parse_with_options(&self.text[start..], options) else { return text };
-        let elements = document.root_element().children().filter(|child| child.has_tag_name("constant"));
+        let options = ParsingOptions {
+            allow_dtd: true,
+            ..ParsingOptions::default()
+        };
+        let Ok(document) = Document::parse_with_options(&self.text[start..], options) else {
+            return text;
+        };
+        let elements = document
+            .root_element()
+            .children()
+            .filter(|child| child.has_tag_name("constant"));
         for (element, (_, value)) in elements.rev().zip(self.definitions.constants.iter().rev()) {
             if let Some(place) = element.attribute_node("value").map(|attribute| attribute.range_value()) {
                 text.replace_range(start + place.start..start + place.end, &value.to_string());
@@ -147,8 +120,9 @@ impl ProgramFile {
 
     /// Points into the file for one of the compiler's errors or warnings.
     pub fn locate(&self, error: &CompileError) -> ProgramError {
-        let (start, end) = (self.offset_in_file(error.span.start), self.offset_in_file(error.span.end));
-        self.error(start.min(end)..end, error.to_string())
+        let start = self.offset_in_file(error.span.start);
+        let end = self.offset_in_file(error.span.end);
+        self.error(start.min(end)..end, error.mistake.text())
     }
 
     /// The line of the file that holds this offset of the source.
@@ -156,8 +130,8 @@ impl ProgramFile {
         position(&self.text, self.offset_in_file(offset)).0
     }
 
-    fn error(&self, range: Range<usize>, message: String) -> ProgramError {
-        ProgramError::in_text(&self.name, &self.text, range, message)
+    fn error(&self, range: Range<usize>, message: Text) -> ProgramError {
+        ProgramError::in_text(&self.name, &self.text, &range, message)
     }
 
     /// Reads the XML that begins at `start`: the node's source, where that begins, and the definitions.
@@ -165,9 +139,16 @@ impl ProgramFile {
         let about_file = |message| ProgramError::about_file(&self.name, message);
         let xml = &self.text[start..];
         if element_depth(xml) > MAX_NESTING {
-            return Err(about_file(format!("its XML is nested more than {MAX_NESTING} deep")));
+            return Err(about_file(text!(
+                en: "its XML is nested more than {MAX_NESTING} deep",
+                fr: "son XML est imbriqué sur plus de {MAX_NESTING} niveaux",
+                de: "ihr XML ist mehr als {MAX_NESTING} Ebenen tief verschachtelt",
+            )));
         }
-        let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+        let options = ParsingOptions {
+            allow_dtd: true,
+            ..ParsingOptions::default()
+        };
         let document = Document::parse_with_options(xml, options).map_err(|error| {
             let at = error.pos();
             let line_start: usize = xml.split_inclusive('\n').take(at.row as usize - 1).map(str::len).sum();
@@ -175,17 +156,36 @@ impl ProgramFile {
             let offset = start + line_start + column;
             self.error(
                 offset..offset,
-                format!("this is not valid XML ({error}); outside CDATA, write `<` as `&lt;` and `&` as `&amp;`"),
+                text!(
+                    en: "this is not valid XML ({error}); outside CDATA, write `<` as `&lt;` and `&` as `&amp;`",
+                    fr: "ceci n’est pas du XML valide ({error}) ; hors de CDATA, `<` s’écrit `&lt;` et `&` s’écrit `&amp;`",
+                    de: "das ist kein gültiges XML ({error}); außerhalb von CDATA schreibt man `<` als `&lt;` und `&` als `&amp;`",
+                ),
             )
         })?;
-        let children =
-            |tag: &'static str| document.root_element().children().filter(move |child| child.has_tag_name(tag));
+        let children = |tag: &'static str| {
+            document
+                .root_element()
+                .children()
+                .filter(move |child| child.has_tag_name(tag))
+        };
         let named_number = |element: Node, attribute: &str| {
-            let (name, number) =
-                (element.attribute("name").unwrap_or_default(), element.attribute(attribute).unwrap_or("0"));
+            let name = element.attribute("name").unwrap_or_default();
+            let number = element.attribute(attribute).unwrap_or("0");
             let range = start + element.range().start..start + element.range().end;
-            let number = number.trim().parse::<i32>().ok().filter(|number| *number >= 0 || attribute == "value");
-            let invalid = || self.error(range, format!("the {attribute} of `{name}` must be a whole number"));
+            let number = number
+                .trim()
+                .parse::<i32>()
+                .ok()
+                .filter(|number| *number >= 0 || attribute == "value");
+            let invalid = || {
+                let message = text!(
+                    en: "the {attribute} of `{name}` must be a whole number",
+                    fr: "l’attribut {attribute} de `{name}` doit être un nombre entier",
+                    de: "das Attribut {attribute} von `{name}` muss eine ganze Zahl sein",
+                );
+                self.error(range, message)
+            };
             number.map(|number| (name.to_owned(), number)).ok_or_else(invalid)
         };
         let events =
@@ -206,21 +206,45 @@ impl ProgramFile {
                     node.attribute("nodeId").unwrap_or("none")
                 )
             };
-            let nodes: Vec<String> = children("node").map(label).collect();
+            let nodes = children("node").map(label).collect::<Vec<_>>().join(", ");
             about_file(match wanted {
-                Some(wanted) if !nodes.is_empty() => format!("it has no node `{wanted}`, only {}", nodes.join(", ")),
-                _ => "it holds no program: an .aesl file needs a <node> inside its <network>".to_owned(),
+                Some(wanted) if !nodes.is_empty() => text!(
+                    en: "it has no node `{wanted}`, only {nodes}",
+                    fr: "il n’a pas de nœud `{wanted}`, seulement {nodes}",
+                    de: "sie hat keinen Knoten `{wanted}`, nur {nodes}",
+                ),
+                _ => text!(
+                    en: "it holds no program: an .aesl file needs a <node> inside its <network>",
+                    fr: "il ne contient aucun programme : un fichier .aesl a besoin d’un <node> dans son <network>",
+                    de: "sie enthält kein Programm: Eine .aesl-Datei braucht ein <node> in ihrem <network>",
+                ),
             })
         })?;
         let candidates = children("node").filter(is_wanted).count();
         if candidates > 1 {
             let (line, _) = position(&self.text, start + node.range().start);
-            let which = wanted.map(|wanted| format!(" with the name or id `{wanted}`")).unwrap_or_default();
-            tracing::warn!("{} has {candidates} nodes{which}: the first is taken, at line {line}", self.name);
+            let which = wanted
+                .map(|wanted| format!(" with the name or id `{wanted}`"))
+                .unwrap_or_default();
+            tracing::warn!(
+                "{} has {candidates} nodes{which}: the first is taken, at line {line}",
+                self.name
+            );
         }
-        let source = node.children().filter(Node::is_text).filter_map(|text| text.text()).collect();
-        let tag = node.attributes().next_back().map_or(node.range().start, |last| last.range().end);
-        Ok((source, start + tag + xml[tag..].find('>').map_or(0, |close| close + 1), definitions))
+        let source = node
+            .children()
+            .filter(Node::is_text)
+            .filter_map(|text| text.text())
+            .collect();
+        let tag = node
+            .attributes()
+            .next_back()
+            .map_or(node.range().start, |last| last.range().end);
+        Ok((
+            source,
+            start + tag + xml[tag..].find('>').map_or(0, |close| close + 1),
+            definitions,
+        ))
     }
 
     /// Walks the XML beside the source that it spells, past escapes, CDATA markers and comments.
@@ -241,7 +265,11 @@ impl ProgramFile {
                 Some('&') if !in_cdata => (through(";"), true),
                 Some(other) => (other.len_utf8(), true),
             };
-            in_cdata = if spells { in_cdata } else { rest.starts_with("<![CDATA[") };
+            in_cdata = if spells {
+                in_cdata
+            } else {
+                rest.starts_with("<![CDATA[")
+            };
             remaining -= usize::from(spells);
             at += length;
         }
@@ -250,20 +278,30 @@ impl ProgramFile {
 
 fn check_size(name: &str, bytes: usize) -> Result<(), ProgramError> {
     if bytes > MAX_FILE_BYTES {
-        return Err(ProgramError::about_file(name, "it is larger than 1 MiB, the limit for a program file".to_owned()));
+        let message = text!(
+            en: "it is larger than 1 MiB, the limit for a program file",
+            fr: "il dépasse 1 Mio, la limite pour un fichier de programme",
+            de: "sie ist größer als 1 MiB, die Grenze für eine Programmdatei",
+        );
+        return Err(ProgramError::about_file(name, message));
     }
     Ok(())
 }
 
 /// How deep the elements nest. The XML parser recurses, so this is checked before it runs.
 fn element_depth(xml: &str) -> usize {
-    let (mut depth, mut deepest) = (0usize, 0);
+    let mut depth = 0usize;
+    let mut deepest = 0;
     for token in xmlparser::Tokenizer::from(xml).map_while(Result::ok) {
         match token {
-            xmlparser::Token::ElementEnd { end: xmlparser::ElementEnd::Open, .. } => depth += 1,
-            xmlparser::Token::ElementEnd { end: xmlparser::ElementEnd::Close(..), .. } => {
-                depth = depth.saturating_sub(1)
-            }
+            xmlparser::Token::ElementEnd {
+                end: xmlparser::ElementEnd::Open,
+                ..
+            } => depth += 1,
+            xmlparser::Token::ElementEnd {
+                end: xmlparser::ElementEnd::Close(..),
+                ..
+            } => depth = depth.saturating_sub(1),
             // An entity may expand to elements of its own.
             xmlparser::Token::EntityDeclaration { span, .. } => depth += span.matches('<').count(),
             _ => {}
@@ -304,12 +342,27 @@ mod tests {
         for wanted in ["b", "7"] {
             assert_eq!(ProgramFile::parse("two", text, Some(wanted)).unwrap().source(), "var b");
         }
-        assert!(ProgramFile::parse("two", text, Some("c")).unwrap_err().message().contains("a (id 1), b (id 7)"));
+        assert!(
+            ProgramFile::parse("two", text, Some("c"))
+                .unwrap_err()
+                .message()
+                .contains("a (id 1), b (id 7)")
+        );
     }
 
     #[test]
     fn deep_or_huge_files_are_refused() {
-        assert!(compile(&"<a>".repeat(300_000)).unwrap_err().message().contains("nested"));
-        assert!(compile(&" ".repeat(MAX_FILE_BYTES + 1)).unwrap_err().message().contains("1 MiB"));
+        assert!(
+            compile(&"<a>".repeat(300_000))
+                .unwrap_err()
+                .message()
+                .contains("nested")
+        );
+        assert!(
+            compile(&" ".repeat(MAX_FILE_BYTES + 1))
+                .unwrap_err()
+                .message()
+                .contains("1 MiB")
+        );
     }
 }

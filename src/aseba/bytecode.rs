@@ -41,7 +41,11 @@ pub fn local_event(position: usize) -> u16 {
 /// Where the handler of `event` begins, if the program has one.
 pub fn handler(bytecode: &[u16], event: u16) -> Option<u16> {
     let table = bytecode.get(1..usize::from(*bytecode.first()?).min(bytecode.len()))?;
-    table.chunks_exact(2).find(|entry| entry[0] == event).map(|entry| entry[1]).filter(|address| *address != 0)
+    table
+        .chunks_exact(2)
+        .find(|entry| entry[0] == event)
+        .map(|entry| entry[1])
+        .filter(|address| *address != 0)
 }
 
 pub fn instruction_length(word: u16) -> usize {

@@ -29,7 +29,8 @@ impl Codec {
     pub fn next_frame(bytes: &mut BytesMut) -> Option<Frame> {
         while bytes.len() >= HEADER {
             let word = |at: usize| u16::from_le_bytes([bytes[at], bytes[at + 1]]);
-            let (length, kind) = (usize::from(word(0)), word(4));
+            let length = usize::from(word(0));
+            let kind = word(4);
             if could_begin_a_frame(length, kind)
                 && let Some(frame) = Self::whole_frame(bytes.get(..HEADER + length)?)
             {
@@ -44,7 +45,9 @@ impl Codec {
 
     /// The frame that fills `bytes` exactly, if it makes sense.
     pub fn whole_frame(mut bytes: &[u8]) -> Option<Frame> {
-        let (_length, source, kind) = (bytes.get_u16_le(), bytes.get_u16_le(), bytes.get_u16_le());
+        let _length = bytes.get_u16_le();
+        let source = bytes.get_u16_le();
+        let kind = bytes.get_u16_le();
         message(kind, bytes).ok().map(|(_, message)| Frame { source, message })
     }
 
@@ -96,33 +99,61 @@ type Parsed<'a, T> = IResult<&'a [u8], T>;
 
 fn message(kind: u16, payload: &[u8]) -> Parsed<'_, Message> {
     match kind {
-        0..0x8000 => many0(le_i16).map(|args| Message::Event { id: kind, args }).parse(payload),
+        0..0x8000 => many0(le_i16)
+            .map(|args| Message::Event { id: kind, args })
+            .parse(payload),
         GET_DESCRIPTION => le_u16.map(|version| Message::GetDescription { version }).parse(payload),
         LIST_NODES => le_u16.map(|version| Message::ListNodes { version }).parse(payload),
-        0x9000..=0x900D => all_consuming(|input| report(kind, input)).map(Message::Report).parse(payload),
-        0xA001..=0xA015 => {
-            (le_u16, |input| request(kind, input)).map(|(to, request)| Message::Request { to, request }).parse(payload)
-        }
-        _ => Ok((&[], Message::Other { kind, payload: payload.to_vec() })),
+        0x9000..=0x900D => all_consuming(|input| report(kind, input))
+            .map(Message::Report)
+            .parse(payload),
+        0xA001..=0xA015 => (le_u16, |input| request(kind, input))
+            .map(|(to, request)| Message::Request { to, request })
+            .parse(payload),
+        _ => Ok((
+            &[],
+            Message::Other {
+                kind,
+                payload: payload.to_vec(),
+            },
+        )),
     }
 }
 
 fn text(input: &[u8]) -> Parsed<'_, String> {
-    length_data(le_u8).map(|bytes| String::from_utf8_lossy(bytes).into_owned()).parse(input)
+    length_data(le_u8)
+        .map(|bytes| String::from_utf8_lossy(bytes).into_owned())
+        .parse(input)
 }
 
 fn head(input: &[u8]) -> Parsed<'_, Head> {
     let (input, (name, protocol, bytecode_size, stack_size, variables_size, variables, events, natives)) =
         (text, le_u16, le_u16, le_u16, le_u16, le_u16, le_u16, le_u16).parse(input)?;
-    Ok((input, Head { name, protocol, bytecode_size, stack_size, variables_size, variables, events, natives }))
+    Ok((
+        input,
+        Head {
+            name,
+            protocol,
+            bytecode_size,
+            stack_size,
+            variables_size,
+            variables,
+            events,
+            natives,
+        },
+    ))
 }
 
 fn report(kind: u16, input: &[u8]) -> Parsed<'_, Report> {
     let fault = |pc, fault| Report::Fault { pc, fault };
     match kind {
         0x9000 => head.map(Report::Head).parse(input),
-        0x9001 => (le_u16, text).map(|(size, name)| Report::Variable(Variable { name, size })).parse(input),
-        0x9002 => (text, length_data(le_u8)).map(|(name, _help)| Report::LocalEvent(name)).parse(input),
+        0x9001 => (le_u16, text)
+            .map(|(size, name)| Report::Variable(Variable { name, size }))
+            .parse(input),
+        0x9002 => (text, length_data(le_u8))
+            .map(|(name, _help)| Report::LocalEvent(name))
+            .parse(input),
         0x9003 => {
             let parameter = (le_i16, text).map(|(size, name)| Parameter { name, size });
             (text, length_data(le_u8), length_count(le_u16, parameter))
@@ -130,18 +161,31 @@ fn report(kind: u16, input: &[u8]) -> Parsed<'_, Report> {
                 .parse(input)
         }
         0x9004 => success(Report::Disconnected).parse(input),
-        0x9005 => (le_u16, many0(le_i16)).map(|(start, values)| Report::Variables { start, values }).parse(input),
+        0x9005 => (le_u16, many0(le_i16))
+            .map(|(start, values)| Report::Variables { start, values })
+            .parse(input),
         0x9006 if input.len() == 2 => le_u16.map(|pc| fault(pc, Fault::DequeOutOfBounds)).parse(input),
-        0x9006 => {
-            (le_u16, le_u16, le_i16).map(|(pc, size, index)| fault(pc, Fault::OutOfBounds { size, index })).parse(input)
-        }
+        0x9006 => (le_u16, le_u16, le_i16)
+            .map(|(pc, size, index)| fault(pc, Fault::OutOfBounds { size, index }))
+            .parse(input),
         0x9007 => le_u16.map(|pc| fault(pc, Fault::DivisionByZero)).parse(input),
         0x9008 => le_u16.map(|pc| Report::HandlerKilled { pc }).parse(input),
-        0x9009 => (le_u16, text).map(|(pc, words)| fault(pc, Fault::Specific(words))).parse(input),
-        0x900A => (le_u16, le_u16)
-            .map(|(pc, flags)| Report::ExecutionState { pc, in_handler: flags & 1 != 0, halted: flags & 2 != 0 })
+        0x9009 => (le_u16, text)
+            .map(|(pc, words)| fault(pc, Fault::Specific(words)))
             .parse(input),
-        0x900B => (le_u16, le_u16).map(|(pc, result)| Report::BreakpointSet { pc, accepted: result != 0 }).parse(input),
+        0x900A => (le_u16, le_u16)
+            .map(|(pc, flags)| Report::ExecutionState {
+                pc,
+                in_handler: flags & 1 != 0,
+                halted: flags & 2 != 0,
+            })
+            .parse(input),
+        0x900B => (le_u16, le_u16)
+            .map(|(pc, result)| Report::BreakpointSet {
+                pc,
+                accepted: result != 0,
+            })
+            .parse(input),
         0x900C => le_u16.map(|version| Report::Present { version }).parse(input),
         _ => (le_u8, length_data(le_u8).map(<[u8]>::to_vec))
             .map(|(kind, data)| Report::DeviceInfo { kind, data })
@@ -166,12 +210,20 @@ const BARE_REQUESTS: [(u16, Request); 11] = [
 
 fn request(kind: u16, input: &[u8]) -> Parsed<'_, Request> {
     match kind {
-        0xA001 => (le_u16, many0(le_u16)).map(|(start, words)| Request::SetBytecode { start, words }).parse(input),
+        0xA001 => (le_u16, many0(le_u16))
+            .map(|(start, words)| Request::SetBytecode { start, words })
+            .parse(input),
         0xA008 => le_u16.map(|pc| Request::SetBreakpoint { pc }).parse(input),
         0xA009 => le_u16.map(|pc| Request::ClearBreakpoint { pc }).parse(input),
-        0xA00B => (le_u16, le_u16).map(|(start, count)| Request::GetVariables { start, count }).parse(input),
-        0xA00C => (le_u16, many0(le_i16)).map(|(start, values)| Request::SetVariables { start, values }).parse(input),
-        0xA010 => le_u16.map(|version| Request::GetNodeDescription { version }).parse(input),
+        0xA00B => (le_u16, le_u16)
+            .map(|(start, count)| Request::GetVariables { start, count })
+            .parse(input),
+        0xA00C => (le_u16, many0(le_i16))
+            .map(|(start, values)| Request::SetVariables { start, values })
+            .parse(input),
+        0xA010 => le_u16
+            .map(|version| Request::GetNodeDescription { version })
+            .parse(input),
         0xA012 => le_u16.map(|kind| Request::GetDeviceInfo { kind }).parse(input),
         0xA013 => (le_u16, le_u16, rest)
             .map(|(kind, size, data): (_, _, &[u8])| Request::SetDeviceInfo {
@@ -190,11 +242,15 @@ fn request(kind: u16, input: &[u8]) -> Parsed<'_, Request> {
 }
 
 fn put_words(out: &mut BytesMut, words: &[u16]) {
-    words.iter().for_each(|word| out.put_u16_le(*word));
+    for word in words {
+        out.put_u16_le(*word);
+    }
 }
 
 fn put_values(out: &mut BytesMut, values: &[i16]) {
-    values.iter().for_each(|value| out.put_i16_le(*value));
+    for value in values {
+        out.put_i16_le(*value);
+    }
 }
 
 fn put_counted(out: &mut BytesMut, bytes: impl AsRef<[u8]>) {
@@ -252,7 +308,13 @@ fn put_request(request: &Request, out: &mut BytesMut) -> u16 {
             0xA013
         }
         Request::GetDescriptionFragment { version, fragment } => put(out, 0xA015, &[*version, *fragment as u16]),
-        bare => BARE_REQUESTS.iter().find(|(_, known)| known == bare).expect("every other request is listed").0,
+        bare => {
+            BARE_REQUESTS
+                .iter()
+                .find(|(_, known)| known == bare)
+                .expect("every other request is listed")
+                .0
+        }
     }
 }
 
@@ -263,7 +325,10 @@ fn put_report(report: &Report, out: &mut BytesMut) -> u16 {
     match report {
         Report::Head(head) => {
             put_counted(out, &head.name);
-            put_words(out, &[head.protocol, head.bytecode_size, head.stack_size, head.variables_size]);
+            put_words(
+                out,
+                &[head.protocol, head.bytecode_size, head.stack_size, head.variables_size],
+            );
             put(out, 0x9000, &[head.variables, head.events, head.natives])
         }
         Report::Variable(variable) => {
@@ -292,13 +357,23 @@ fn put_report(report: &Report, out: &mut BytesMut) -> u16 {
             put_values(out, values);
             0x9005
         }
-        Report::Fault { pc, fault: Fault::OutOfBounds { size, index } } => {
-            put(out, 0x9006, &[*pc, *size, *index as u16])
-        }
-        Report::Fault { pc, fault: Fault::DequeOutOfBounds } => put(out, 0x9006, &[*pc]),
-        Report::Fault { pc, fault: Fault::DivisionByZero } => put(out, 0x9007, &[*pc]),
+        Report::Fault {
+            pc,
+            fault: Fault::OutOfBounds { size, index },
+        } => put(out, 0x9006, &[*pc, *size, *index as u16]),
+        Report::Fault {
+            pc,
+            fault: Fault::DequeOutOfBounds,
+        } => put(out, 0x9006, &[*pc]),
+        Report::Fault {
+            pc,
+            fault: Fault::DivisionByZero,
+        } => put(out, 0x9007, &[*pc]),
         Report::HandlerKilled { pc } => put(out, 0x9008, &[*pc]),
-        Report::Fault { pc, fault: Fault::Specific(words) } => {
+        Report::Fault {
+            pc,
+            fault: Fault::Specific(words),
+        } => {
             out.put_u16_le(*pc);
             put_counted(out, words);
             0x9009

@@ -54,7 +54,10 @@ impl Place {
 impl Description {
     pub fn places(&self) -> impl Iterator<Item = (&str, Place)> {
         self.variables.iter().scan(0, |next, variable| {
-            let place = Place { address: *next, size: variable.size.into() };
+            let place = Place {
+                address: *next,
+                size: variable.size.into(),
+            };
             *next = place.end();
             Some((variable.name.as_str(), place))
         })
@@ -71,6 +74,8 @@ impl Description {
 
     /// Judged by its variables, because simulators let users rename the node.
     pub fn is_thymio(&self) -> bool {
-        ["motor.left.target", "prox.ground.delta", "button.center"].iter().all(|name| self.place(name).is_some())
+        ["motor.left.target", "prox.ground.delta", "button.center"]
+            .iter()
+            .all(|name| self.place(name).is_some())
     }
 }

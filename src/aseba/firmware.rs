@@ -17,7 +17,12 @@ pub struct UnsupportedFirmware(String);
 
 /// The version that brought each name which firmware 9 lacks, by prefix.
 const NEW_VARIABLES: [(&str, u8); 3] = [("sd.present", 11), ("leds.", 13), ("_integrator", 14)];
-const NEW_NATIVES: [(&str, u8); 4] = [("_rf.nodeid", 10), ("deque.", 11), ("sound.duration", 11), ("_rf.setup", 13)];
+const NEW_NATIVES: [(&str, u8); 4] = [
+    ("_rf.nodeid", 10),
+    ("deque.", 11),
+    ("sound.duration", 11),
+    ("_rf.setup", 13),
+];
 
 static LATEST: LazyLock<Description> = LazyLock::new(|| {
     serde_json::from_str(include_str!("thymio2-firmware14.json")).expect("the built-in description is valid")
@@ -32,7 +37,9 @@ impl Firmware {
     /// Checks that `version` is supported.
     pub fn new(version: u8) -> Result<Self, UnsupportedFirmware> {
         let supported = (Self::OLDEST.0..=Self::LATEST.0).contains(&version);
-        supported.then_some(Self(version)).ok_or_else(|| UnsupportedFirmware(version.to_string()))
+        supported
+            .then_some(Self(version))
+            .ok_or_else(|| UnsupportedFirmware(version.to_string()))
     }
 
     /// The version number.
@@ -54,16 +61,22 @@ impl Firmware {
 
     pub(crate) fn description(self) -> Description {
         let exists = |name: &str, newcomers: &[(&str, u8)]| {
-            newcomers.iter().all(|(prefix, since)| !name.starts_with(prefix) || self.0 >= *since)
+            newcomers
+                .iter()
+                .all(|(prefix, since)| !name.starts_with(prefix) || self.0 >= *since)
         };
         let mut description = LATEST.clone();
         description.protocol = self.protocol();
-        description.variables.retain(|variable| exists(&variable.name, &NEW_VARIABLES));
+        description
+            .variables
+            .retain(|variable| exists(&variable.name, &NEW_VARIABLES));
         description.natives.retain(|native| exists(&native.name, &NEW_NATIVES));
         if self.0 <= 12 {
             // Only the checksum in a VMCODE.ABO notices a parameter's name.
             let parameters = description.natives.iter_mut().flat_map(|native| &mut native.parameters);
-            parameters.filter(|parameter| parameter.name == "1/60s").for_each(|length| length.name = "ds".to_owned());
+            for length in parameters.filter(|parameter| parameter.name == "1/60s") {
+                length.name = "ds".to_owned();
+            }
         }
         description.variables_size = 512 + description.variables.iter().map(|variable| variable.size).sum::<u16>();
         description
@@ -90,7 +103,9 @@ mod tests {
 
     #[test]
     fn there_are_four_memory_layouts() {
-        let sizes: Vec<_> = (9..=14).map(|version| Firmware(version).description().variables_size).collect();
+        let sizes: Vec<_> = (9..=14)
+            .map(|version| Firmware(version).description().variables_size)
+            .collect();
         assert_eq!(sizes, [620, 620, 621, 621, 638, 640]);
     }
 
@@ -98,14 +113,26 @@ mod tests {
     fn the_length_of_a_tone_was_renamed_in_13() {
         let name = |version| {
             let natives = Firmware(version).description().natives;
-            natives.into_iter().find(|native| native.name == "sound.freq").unwrap().parameters[1].name.clone()
+            natives
+                .into_iter()
+                .find(|native| native.name == "sound.freq")
+                .unwrap()
+                .parameters[1]
+                .name
+                .clone()
         };
         assert_eq!([name(12), name(13)], ["ds", "1/60s"]);
     }
 
     #[test]
     fn deques_shift_the_numbers_of_the_robots_own_natives() {
-        let number = |version| Firmware(version).description().natives.iter().position(|n| n.name == "leds.top");
+        let number = |version| {
+            Firmware(version)
+                .description()
+                .natives
+                .iter()
+                .position(|n| n.name == "leds.top")
+        };
         assert_eq!((number(10), number(11)), (Some(31), Some(40)));
     }
 }

@@ -1,6 +1,7 @@
 //! The messages of the Aseba protocol, versions 4 to 9. Their bytes are in [`super::codec`].
 
 use super::description::{Native, Variable};
+use crate::language::{Text, text};
 
 /// Hosts have no node of their own, and all sign with this id.
 pub const HOST: u16 = 0;
@@ -114,7 +115,10 @@ pub enum Report {
 impl Report {
     /// Whether it is one of the frames of a description.
     pub fn is_description(&self) -> bool {
-        matches!(self, Self::Head(_) | Self::Variable(_) | Self::LocalEvent(_) | Self::Native(_))
+        matches!(
+            self,
+            Self::Head(_) | Self::Variable(_) | Self::LocalEvent(_) | Self::Native(_)
+        )
     }
 }
 
@@ -132,16 +136,34 @@ pub struct Head {
 }
 
 /// Why a program halted.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
-    #[error("index {index} is outside an array of {size}")]
-    OutOfBounds { size: u16, index: i16 },
+    OutOfBounds {
+        size: u16,
+        index: i16,
+    },
     /// The deque functions report an access out of bounds without its figures.
-    #[error("a deque is too full, too empty or too short for that")]
     DequeOutOfBounds,
-    #[error("division by zero")]
     DivisionByZero,
     /// In the node's own words.
-    #[error("{0}")]
     Specific(String),
+}
+
+impl Fault {
+    pub fn text(&self) -> Text {
+        match self {
+            Self::OutOfBounds { size, index } => text!(
+                en: "index {index} is outside an array of {size}",
+                fr: "l’indice {index} est hors d’un tableau de {size}",
+                de: "der Index {index} liegt außerhalb eines Arrays der Größe {size}",
+            ),
+            Self::DequeOutOfBounds => text!(
+                en: "a deque is too full, too empty or too short for that",
+                fr: "une file (deque) est trop pleine, trop vide ou trop courte pour cela",
+                de: "eine Warteschlange (deque) ist dafür zu voll, zu leer oder zu kurz",
+            ),
+            Self::DivisionByZero => text!(en: "division by zero", fr: "division par zéro", de: "Division durch null"),
+            Self::Specific(words) => Text::verbatim(words),
+        }
+    }
 }

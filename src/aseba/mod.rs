@@ -8,4 +8,5 @@ pub mod compiler;
 pub mod description;
 pub mod firmware;
 pub mod message;
+mod program_error;
 pub mod vm;

@@ -9,7 +9,7 @@ use crate::sheet::{DRAWER_START, GROUND_SENSORS, Pose, Print};
 
 /// What the robot noted at one reading of its ground sensors.
 #[derive(Clone, Copy, Debug)]
-pub struct Note {
+pub struct Sample {
     /// Each wheel's speed readings since the last note, summed.
     pub wheels: [f64; 2],
     pub light: [f64; 2],
@@ -68,14 +68,23 @@ fn dot(a: &Vector, b: &Vector) -> f64 {
 
 impl Default for Estimate {
     fn default() -> Self {
-        Self::new(Levels { white: [870.0; 2], black: [77.0; 2], noise: 10.0 }, 1.0, 1.0)
+        Self::new(
+            Levels {
+                white: [870.0; 2],
+                black: [77.0; 2],
+                noise: 10.0,
+            },
+            1.0,
+            1.0,
+        )
     }
 }
 
 impl Estimate {
     /// A robot on its start mark, `speed` times as fast as the average one, on a print of about `scale`.
     pub fn new(levels: Levels, speed: f64, scale: f64) -> Self {
-        let (drive, [left, right]) = (NOMINAL_DRIVE * speed / scale, GROUND_SENSORS.map(|place| place / scale));
+        let drive = NOMINAL_DRIVE * speed / scale;
+        let [left, right] = GROUND_SENSORS.map(|place| place / scale);
         let turn = NOMINAL_DRIVE * speed / NOMINAL_BASE;
         let Levels { white, black, noise } = levels;
         let Pose { position, heading } = DRAWER_START;
@@ -107,7 +116,11 @@ impl Estimate {
     pub fn afresh(&self) -> Self {
         let pair = |first: usize| [self.state[first], self.state[first + 1]];
         let scale = 2.0 * GROUND_SENSORS[0].x / (self.state[SENSOR] + self.state[SENSOR + 2]);
-        let levels = Levels { white: pair(WHITE), black: pair(BLACK), noise: self.noise };
+        let levels = Levels {
+            white: pair(WHITE),
+            black: pair(BLACK),
+            noise: self.noise,
+        };
         let mut fresh = Self::new(levels, self.state[DRIVE] * scale / NOMINAL_DRIVE, scale);
         for index in [TURN, TURN + 1, SIGMA, BIAS] {
             fresh.state[index] = self.state[index];
@@ -117,13 +130,19 @@ impl Estimate {
 
     /// Doubts figures that would all be wrong by the same factor.
     fn doubt_together(&mut self, indices: &[usize], share: f64) {
-        for (row, column) in indices.iter().flat_map(|row| indices.iter().map(move |column| (*row, *column))) {
+        for (row, column) in indices
+            .iter()
+            .flat_map(|row| indices.iter().map(move |column| (*row, *column)))
+        {
             self.covariance[row][column] += self.state[row] * self.state[column] * share * share;
         }
     }
 
     pub fn pose(&self) -> Pose {
-        Pose { position: Point::new(self.state[X], self.state[Y]), heading: self.state[HEADING] }
+        Pose {
+            position: Point::new(self.state[X], self.state[Y]),
+            heading: self.state[HEADING],
+        }
     }
 
     /// The root of the mean squared error of its predictions, less the sensors' noise, as a share of the contrast.
@@ -141,14 +160,16 @@ impl Estimate {
         angle / 2.0 / self.state[TURN + usize::from(angle < 0.0)]
     }
 
-    pub fn follow(&mut self, notes: &[Note]) {
+    pub fn follow(&mut self, notes: &[Sample]) {
         for (index, note) in notes.iter().enumerate() {
             self.predict(note.wheels);
             let next = notes.get(index + 1).map_or([0.0; 2], |next| next.wheels);
             let pace = [0, 1].map(|side| (note.wheels[side] + next[side]) / 2.0);
             // A robot at rest sees the same thing again and again, which is no news.
             if pace[0].abs() + pace[1].abs() > 200.0 {
-                (0..2).for_each(|side| self.observe(side, note.light[side], pace));
+                for side in 0..2 {
+                    self.observe(side, note.light[side], pace);
+                }
             }
         }
     }
@@ -157,7 +178,10 @@ impl Estimate {
     fn travel(&self, [left, right]: [f64; 2]) -> (f64, f64) {
         let forward = ((left + right) / 2.0 - self.state[BIAS]) * self.state[DRIVE];
         let veer = self.state[VEER + usize::from(forward < 0.0)];
-        (forward, (right - left) * self.state[TURN + usize::from(right < left)] + forward * veer)
+        (
+            forward,
+            (right - left) * self.state[TURN + usize::from(right < left)] + forward * veer,
+        )
     }
 
     pub fn predict(&mut self, wheels: [f64; 2]) {
@@ -172,11 +196,19 @@ impl Estimate {
             (Y, BIAS, -way.y * self.state[DRIVE]),
             (X, DRIVE, way.x * units),
             (Y, DRIVE, way.y * units),
-            (HEADING, TURN + usize::from(wheels[1] < wheels[0]), wheels[1] - wheels[0]),
+            (
+                HEADING,
+                TURN + usize::from(wheels[1] < wheels[0]),
+                wheels[1] - wheels[0],
+            ),
             (HEADING, VEER + usize::from(forward < 0.0), forward),
         ] {
-            (0..SIZE).for_each(|other| self.covariance[row][other] += factor * self.covariance[source][other]);
-            (0..SIZE).for_each(|other| self.covariance[other][row] += factor * self.covariance[other][source]);
+            for other in 0..SIZE {
+                self.covariance[row][other] += factor * self.covariance[source][other];
+            }
+            for other in 0..SIZE {
+                self.covariance[other][row] += factor * self.covariance[other][source];
+            }
         }
         self.state[X] += way.x * forward;
         self.state[Y] += way.y * forward;
@@ -199,16 +231,21 @@ impl Estimate {
         // How the spot moves along `axis` with each figure.
         let sensitivity = |axis: Vec2| {
             let mut row = [0.0; SIZE];
-            (row[X], row[Y], row[HEADING]) = (axis.x, axis.y, axis.dot(arm.turn_90()));
-            (row[LAG], row[sensor], row[sensor + 1]) =
-                (axis.dot(way * forward + arm.turn_90() * turn), axis.dot(way), axis.dot(way.turn_90()));
+            row[X] = axis.x;
+            row[Y] = axis.y;
+            row[HEADING] = axis.dot(arm.turn_90());
+            row[LAG] = axis.dot(way * forward + arm.turn_90() * turn);
+            row[sensor] = axis.dot(way);
+            row[sensor + 1] = axis.dot(way.turn_90());
             row
         };
         // The covariance is symmetric, and most of a row is zero.
         let spread = |row: &Vector| {
             let mut sum = [0.0; SIZE];
             for (line, factor) in self.covariance.iter().zip(row).filter(|(_, factor)| **factor != 0.0) {
-                sum.iter_mut().zip(line).for_each(|(sum, entry)| *sum += factor * entry);
+                for (sum, entry) in sum.iter_mut().zip(line) {
+                    *sum += factor * entry;
+                }
             }
             sum
         };
@@ -220,20 +257,26 @@ impl Estimate {
             .sum();
         let blur = (self.state[SIGMA].powi(2) + unsure).sqrt();
         let dark = |shift: (f64, f64), wider: f64| Print::on_grid(spot + shift, blur + wider);
-        let (darkness, contrast) = (dark((0.0, 0.0), 0.0), self.state[WHITE + side] - self.state[BLACK + side]);
+        let darkness = dark((0.0, 0.0), 0.0);
+        let contrast = self.state[WHITE + side] - self.state[BLACK + side];
         let slope = |shift, wider| -contrast * (dark(shift, wider) - darkness) / 0.01;
         let mut row = sensitivity(Vec2::new(slope((0.01, 0.0), 0.0), slope((0.0, 0.01), 0.0)));
-        (row[WHITE + side], row[BLACK + side]) = (1.0 - darkness, darkness);
+        row[WHITE + side] = 1.0 - darkness;
+        row[BLACK + side] = darkness;
         row[SIGMA] = slope((0.0, 0.0), 0.01) * self.state[SIGMA] / blur;
 
         let error = light - (self.state[WHITE + side] - contrast * darkness);
-        self.misfit =
-            (self.misfit.0 + (error.powi(2) - self.noise.powi(2)) / contrast.powi(2).max(1.0), self.misfit.1 + 1.0);
+        self.misfit = (
+            self.misfit.0 + (error.powi(2) - self.noise.powi(2)) / contrast.powi(2).max(1.0),
+            self.misfit.1 + 1.0,
+        );
         let blame = spread(&row);
         if darkness < 0.02 {
             self.noise_samples += 1.0;
             let square = error.powi(2).min(9.0 * self.noise.powi(2));
-            self.noise = (self.noise.powi(2) + (square - self.noise.powi(2)) / self.noise_samples).sqrt().max(1.0);
+            self.noise = (self.noise.powi(2) + (square - self.noise.powi(2)) / self.noise_samples)
+                .sqrt()
+                .max(1.0);
         }
         let curvature = contrast * (darkness * (1.0 - darkness)).max(0.0).sqrt() * (0.1 + 0.6 * unsure / blur.powi(2));
         let variance = dot(&blame, &row) + self.noise.powi(2) + curvature.powi(2) + (0.02 * contrast).powi(2);
@@ -242,7 +285,9 @@ impl Estimate {
         let weight = variance.recip();
         for (index, line) in self.covariance.iter_mut().enumerate() {
             self.state[index] += blame[index] * error * weight;
-            line.iter_mut().zip(&blame).for_each(|(entry, other)| *entry -= blame[index] * other * weight);
+            for (entry, other) in line.iter_mut().zip(&blame) {
+                *entry -= blame[index] * other * weight;
+            }
         }
         self.state[SIGMA] = self.state[SIGMA].clamp(1.5, 5.5);
     }

@@ -32,20 +32,6 @@ pub struct Calibration {
     pub print_scale: f64,
 }
 
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Implausible {
-    #[error("the ground sensors see almost no light: the robot is not standing on white paper")]
-    NoPaper,
-    #[error(
-        "the lines read {black:.0} against {white:.0} for paper: infrared cannot see this ink, or the robot is not on the grid"
-    )]
-    InvisibleInk { white: f64, black: f64 },
-    #[error("the sheet seems to be printed at {:.0} % of its size", .0 * 100.0)]
-    ScaledPrint(f64),
-    #[error("the lines are not where they should be: the robot was off its start mark, or the print is scaled")]
-    OffItsMark,
-}
-
 impl Calibration {
     /// Whether every figure is one that a Thymio could have. A stored file may have been edited.
     pub fn is_plausible(&self) -> bool {

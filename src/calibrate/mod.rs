@@ -5,43 +5,50 @@
 
 mod estimate;
 mod figures;
+mod refusal;
 mod tour;
 
 use std::time::Duration;
 
-use estimate::Note;
-pub use figures::{Calibration, Implausible};
+use estimate::Sample;
+pub use figures::Calibration;
+pub use refusal::Implausible;
 use tour::{Motion, Tour};
 
 use crate::aseba::aesl::ProgramFile;
-use crate::node::resident::{Contract, Presence, Resident, ResidentError};
-use crate::node::{Bus, Job, Repeat, brake};
+use crate::node::brake::BrakeRequest;
+use crate::node::loaded_program::{Contract, LoadedProgram, Presence, RobotError};
+use crate::node::{Bus, Job, Repeat};
 
 const CONTRACT: Contract = Contract {
-    read: &[("served", 1), ("ticks_left", 1), ("noted", 1), ("coasted", 1), ("first", 1), ("window", 40)],
+    read: &[
+        ("served", 1),
+        ("ticks_left", 1),
+        ("noted", 1),
+        ("coasted", 1),
+        ("first", 1),
+        ("window", 40),
+    ],
     written: &[("motion", 4), ("wanted", 1)],
 };
 const RESEND: Duration = Duration::from_millis(150);
 const PATIENCE: Duration = Duration::from_secs(6);
 
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum CalibrationError {
-    #[error(transparent)]
-    Robot(#[from] ResidentError),
-    #[error("the robot stopped answering, or lost its program")]
+    Robot(RobotError),
     Interrupted,
-    #[error(transparent)]
-    Implausible(#[from] Implausible),
+    Implausible(Implausible),
 }
 
 pub struct Calibrator {
-    robot: Resident,
+    robot: LoadedProgram,
     is_loaded: bool,
     tour: Tour,
     /// The motion under way, its ticket, and the notes of it that have arrived.
     motion: Option<Motion>,
     ticket: i16,
-    notes: Vec<Note>,
+    notes: Vec<Sample>,
     resend: Repeat,
     result: Option<Result<Calibration, CalibrationError>>,
 }
@@ -51,7 +58,7 @@ impl Calibrator {
         let source = include_str!("../../aseba/calibrate.aesl");
         let file = ProgramFile::parse("calibrate.aesl", source, None).expect("the built-in program is valid");
         Self {
-            robot: Resident::new(session, file, &CONTRACT),
+            robot: LoadedProgram::new(session, file, &CONTRACT),
             is_loaded: false,
             tour: Tour::default(),
             motion: None,
@@ -71,13 +78,13 @@ impl Calibrator {
         self.tour.progress()
     }
 
-    pub fn brake_orders(&self) -> Vec<brake::Order> {
-        let order = brake::Order { session: self.robot.session, pause: None, may_keep_running: false };
+    pub fn brake_requests(&self) -> Vec<BrakeRequest> {
+        let order = BrakeRequest::halt(self.robot.session);
         self.is_loaded.then_some(order).into_iter().collect()
     }
 
     fn advance(&mut self, bus: &mut Bus, now: Duration) -> Result<Option<Calibration>, CalibrationError> {
-        self.robot.step(bus, now)?;
+        self.robot.step(bus, now).map_err(CalibrationError::Robot)?;
         let session = &bus.sessions[self.robot.session];
         let has_lost_program =
             self.robot.presence() == Presence::Absent || (self.robot.is_readable() && session.is_halted);
@@ -96,11 +103,17 @@ impl Calibrator {
         {
             self.motion = None;
             self.tour.learn_coasting(motion, self.robot.get("coasted"));
-            self.tour.learn(&std::mem::take(&mut self.notes))?;
+            self.tour
+                .learn(&std::mem::take(&mut self.notes))
+                .map_err(CalibrationError::Implausible)?;
         }
         if self.motion.is_none() {
-            let Some(next) = self.tour.next_motion() else { return Ok(Some(self.tour.conclude()?)) };
-            (self.motion, self.ticket, self.resend) = (Some(next), self.ticket + 1, Repeat::default());
+            let Some(next) = self.tour.next_motion() else {
+                return self.tour.conclude().map(Some).map_err(CalibrationError::Implausible);
+            };
+            self.motion = Some(next);
+            self.ticket += 1;
+            self.resend = Repeat::default();
         }
         if let Some(Motion { left, right, ticks }) = self.motion.filter(|_| self.resend.is_due(now, RESEND)) {
             self.robot.put(bus, "wanted", &[self.notes.len() as i16]);
@@ -119,7 +132,7 @@ impl Calibrator {
         let [first, noted] = ["first", "noted"].map(|name| self.robot.get(name) as usize);
         for (number, words) in (first..noted).zip(self.robot.array("window").chunks_exact(4)) {
             if number == self.notes.len() {
-                self.notes.push(Note {
+                self.notes.push(Sample {
                     wheels: [words[0], words[1]].map(f64::from),
                     light: [words[2], words[3]].map(f64::from),
                 });

@@ -1,11 +1,12 @@
-//! Which motions calibration makes, and when it refuses what they show.
+//! Which motions calibration makes, and what it learns from each.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use kurbo::Vec2;
 
-use super::estimate::{Estimate, Levels, Note};
-use super::figures::{Calibration, Implausible};
+use super::estimate::{Estimate, Levels, Sample};
+use super::figures::Calibration;
+use super::refusal::{self, Implausible};
 use crate::sheet::DRAWER_START;
 
 #[derive(Clone, Copy, Debug)]
@@ -42,11 +43,6 @@ const CREEP: f64 = 60.0;
 /// Motions shorter than this, in ticks, are made more slowly.
 const SHORT: f64 = 25.0;
 
-const MAX_MISFIT: f64 = 0.17;
-const MAX_SCALE_ERROR: f64 = 0.03;
-/// The drawer never goes further from its start mark than this, unless the estimate is nonsense.
-const MAX_DISTANCE: f64 = 85.0;
-
 #[derive(Clone, Copy, Debug)]
 pub struct Motion {
     pub left: i16,
@@ -57,7 +53,7 @@ pub struct Motion {
 #[derive(Debug, Default)]
 pub struct Tour {
     next: usize,
-    notes: Vec<Note>,
+    notes: Vec<Sample>,
     /// An average robot, by dead reckoning.
     blind: Estimate,
     /// The best first.
@@ -75,10 +71,16 @@ impl Tour {
         while let Some(goal) = TOUR.get(self.next) {
             self.next += 1;
             let (ticks_at_one_unit, left_way) = self.plan(*goal);
-            let speed = (ticks_at_one_unit.abs() / SHORT).clamp(CREEP, CRUISE).copysign(ticks_at_one_unit);
+            let speed = (ticks_at_one_unit.abs() / SHORT)
+                .clamp(CREEP, CRUISE)
+                .copysign(ticks_at_one_unit);
             let ticks = (ticks_at_one_unit / speed).round().min(700.0) as i16;
             if ticks > 1 {
-                return Some(Motion { left: (speed * left_way) as i16, right: speed as i16, ticks });
+                return Some(Motion {
+                    left: (speed * left_way) as i16,
+                    right: speed as i16,
+                    ticks,
+                });
             }
         }
         None
@@ -88,7 +90,8 @@ impl Tour {
     fn plan(&self, goal: Goal) -> (f64, f64) {
         let estimate = self.estimates.first().unwrap_or(&self.blind);
         let pose = estimate.pose();
-        let (way, to_mark) = (Vec2::from_angle(pose.heading), DRAWER_START.position - pose.position);
+        let way = Vec2::from_angle(pose.heading);
+        let to_mark = DRAWER_START.position - pose.position;
         let turn_to = |heading: f64| (estimate.ticks_to_turn(heading - pose.heading), -1.0);
         let drive = |mm: f64| (mm * estimate.ticks_per_mm(), 1.0);
         match goal {
@@ -107,29 +110,39 @@ impl Tour {
         }
     }
 
-    pub fn learn(&mut self, notes: &[Note]) -> Result<(), Implausible> {
-        self.estimates.iter_mut().for_each(|estimate| estimate.follow(notes));
+    pub fn learn(&mut self, notes: &[Sample]) -> Result<(), Implausible> {
+        for estimate in &mut self.estimates {
+            estimate.follow(notes);
+        }
         self.notes.extend(notes);
         if self.next <= BLIND_MOTIONS {
-            notes.iter().for_each(|note| self.blind.predict(note.wheels));
+            for note in notes {
+                self.blind.predict(note.wheels);
+            }
         }
         if self.next == BLIND_MOTIONS {
-            let levels = levels(&self.notes)?;
-            let guesses =
-                SPEED_GUESSES.iter().flat_map(|speed| SCALE_GUESSES.map(|scale| Estimate::new(levels, *speed, scale)));
+            let levels = levels(&self.notes);
+            refusal::check_levels(levels)?;
+            let guesses = SPEED_GUESSES
+                .iter()
+                .flat_map(|speed| SCALE_GUESSES.map(|scale| Estimate::new(levels, *speed, scale)));
             self.estimates = guesses.collect();
-            self.estimates.iter_mut().for_each(|estimate| estimate.follow(&self.notes));
+            for estimate in &mut self.estimates {
+                estimate.follow(&self.notes);
+            }
         }
         self.keep_finalists();
         if !matches!(TOUR.get(self.next), Some(Goal::Reach(_) | Goal::ReachMark)) {
             return Ok(());
         }
         let mut second_looks: Vec<Estimate> = self.estimates.iter().map(Estimate::afresh).collect();
-        second_looks.iter_mut().for_each(|estimate| estimate.follow(&self.notes));
+        for estimate in &mut second_looks {
+            estimate.follow(&self.notes);
+        }
         self.estimates = second_looks;
         self.keep_finalists();
         // It drives only once its turns have shown that it is where it should be.
-        self.check_place()
+        refusal::check_place(&self.estimates[0])
     }
 
     fn keep_finalists(&mut self) {
@@ -137,32 +150,23 @@ impl Tour {
         self.estimates.truncate(FINALISTS);
     }
 
-    fn check_place(&self) -> Result<(), Implausible> {
-        let best = &self.estimates[0];
-        tracing::debug!(misfit = best.misfit(), pose = ?best.pose(), "calibration");
-        let is_sound =
-            best.misfit() <= MAX_MISFIT && best.pose().position.distance(DRAWER_START.position) <= MAX_DISTANCE;
-        if is_sound { Ok(()) } else { Err(Implausible::OffItsMark) }
-    }
-
     pub fn conclude(&self) -> Result<Calibration, Implausible> {
-        self.check_place()?;
-        let calibration = self.estimates[0].calibration(self.coasting.iter().sum::<f64>() / self.coasting.len() as f64);
-        if (calibration.print_scale - 1.0).abs() > MAX_SCALE_ERROR {
-            Err(Implausible::ScaledPrint(calibration.print_scale))
-        } else if calibration.is_plausible() {
-            Ok(calibration)
-        } else {
-            Err(Implausible::OffItsMark)
-        }
+        let best = &self.estimates[0];
+        refusal::check_place(best)?;
+        let calibration = best.calibration(self.coasting.iter().sum::<f64>() / self.coasting.len() as f64);
+        refusal::check_figures(&calibration)?;
+        Ok(calibration)
     }
 }
 
 /// Most of what the sensors sweep is paper, and the darkest of it is line.
-fn levels(notes: &[Note]) -> Result<Levels, Implausible> {
+fn levels(notes: &[Sample]) -> Levels {
     let quantile = |values: &mut Vec<f64>, share: f64| {
         values.sort_by(f64::total_cmp);
-        values.get((values.len() as f64 * share) as usize).copied().unwrap_or(0.0)
+        values
+            .get((values.len() as f64 * share) as usize)
+            .copied()
+            .unwrap_or(0.0)
     };
     let moving = || notes.iter().filter(|note| note.wheels[0].abs() > 500.0);
     let mut readings = [0, 1].map(|side| moving().map(|note| note.light[side]).collect::<Vec<f64>>());
@@ -174,12 +178,5 @@ fn levels(notes: &[Note]) -> Result<Levels, Implausible> {
         .filter(|excess| *excess >= 0.0)
         .collect();
     let noise = (quantile(&mut above, 0.68) * 1.1).max(3.0);
-    let (paper, line) = ((white[0] + white[1]) / 2.0, (black[0] + black[1]) / 2.0);
-    if white[0].min(white[1]) < 100.0 {
-        Err(Implausible::NoPaper)
-    } else if line > 0.75 * paper {
-        Err(Implausible::InvisibleInk { white: paper, black: line })
-    } else {
-        Ok(Levels { white, black, noise })
-    }
+    Levels { white, black, noise }
 }

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::game::Cell;
-use crate::host::mischief::Mischief;
 use crate::sheet::Pose;
-use crate::sim::thymio::Button;
+use crate::simulator::thymio::Button;
 use crate::table::{Input, Role};
+use crate::transport::injected_fault::InjectedFault;
+use crate::transport::simulated_table::SimulatedTable;
 
 /// Seconds for which a finger stays on a button.
 pub const TAP: f64 = 0.15;
@@ -17,13 +18,14 @@ pub const HOLD_TO_SWITCH_OFF: f64 = 2.6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Act {
-    Fault(Mischief),
+    Fault(InjectedFault),
     FingerDown(Role, Button, Purpose),
     FingerUp(Role, Button),
     LiftDrawer,
     /// `None` is where it was lifted from.
     PutDrawerDown(Option<Pose>),
     ChangeSheet,
+    TakePenOut,
     KillHost,
     /// As Ctrl-C does: it stops the motors first.
     QuitHost,
@@ -32,10 +34,21 @@ pub enum Act {
     SuspendHost(Duration),
     /// The rest of the sequence waits until the drawer runs its program.
     AwaitDrawer,
-    /// These three come from the page or the keyboard.
+    /// The rest come from the page or the keyboard.
     ClickBegin,
     ClickCell(Cell),
     Ask(Input),
+    Click(Click),
+}
+
+/// A button of the page that leads from one step of setting up to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Click {
+    Simulate,
+    Find,
+    Calibrate,
+    Start,
+    Leave,
 }
 
 /// What the person meant by a press.
@@ -57,6 +70,28 @@ pub struct Sequence {
     since: Duration,
 }
 
+impl Act {
+    /// Does to the robots and the sheet whatever this act does to them.
+    pub fn perform_on(self, table: &mut SimulatedTable) {
+        let world = &mut table.world;
+        let drawer = Role::Drawer as usize;
+        match self {
+            Self::Fault(fault) => fault.inject(world),
+            Self::FingerDown(role, button, _) => world.robots[role as usize].thymio.touch(button, true),
+            Self::FingerUp(role, button) => world.robots[role as usize].thymio.touch(button, false),
+            Self::LiftDrawer => world.robots[drawer].body.lifted = true,
+            // Two people cannot both be holding it.
+            Self::PutDrawerDown(place) if world.robots[drawer].body.lifted => {
+                let lifted_from = world.paper.on_sheet(world.robots[drawer].body.pose);
+                world.place(drawer, place.unwrap_or(lifted_from));
+            }
+            Self::ChangeSheet => table.change_sheet(),
+            Self::TakePenOut => world.robots[drawer].body.has_pen = false,
+            _ => {}
+        }
+    }
+}
+
 impl Sequence {
     pub fn of(act: Act) -> Self {
         Self::default().then(act)
@@ -73,12 +108,19 @@ impl Sequence {
     }
 
     pub fn press_for(self, purpose: Purpose, robot: Role, button: Button, seconds: f64) -> Self {
-        self.then(Act::FingerDown(robot, button, purpose)).wait(seconds).then(Act::FingerUp(robot, button))
+        self.then(Act::FingerDown(robot, button, purpose))
+            .wait(seconds)
+            .then(Act::FingerUp(robot, button))
     }
 
     pub fn press(self, robot: Role, button: Button, seconds: f64) -> Self {
         let switches_off = button == Button::Center && seconds >= HOLD_TO_SWITCH_OFF;
-        self.press_for(if switches_off { Purpose::Other } else { Purpose::Play }, robot, button, seconds)
+        self.press_for(
+            if switches_off { Purpose::Other } else { Purpose::Play },
+            robot,
+            button,
+            seconds,
+        )
     }
 
     pub fn tap_centre(self, robot: Role) -> Self {
@@ -90,7 +132,7 @@ impl Sequence {
     }
 
     pub fn restart(self, robot: Role, seconds_off: f64) -> Self {
-        let power = |is_on| Act::Fault(Mischief::Power(robot, is_on));
+        let power = |is_on| Act::Fault(InjectedFault::Power(robot, is_on));
         self.then(power(false)).wait(seconds_off).then(power(true))
     }
 

@@ -4,16 +4,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::act::{Act, Purpose, Sequence};
-use super::class::{Class, Plan};
 use super::host::Host;
-use super::memory::Memory;
+use super::pupils::{Plan, Pupils};
+use super::robot_memory::RobotMemory;
 use super::umpire::{Placing, Ruling, Umpire};
-use crate::agent::Player;
-use crate::host::mischief::Mischief;
-use crate::host::rig::{Rig, Scene};
+use crate::search::Player;
 use crate::sheet::DRAWER_START;
-use crate::sim::thymio::Button;
-use crate::table::{Cause, Ending, Event, Input, Programs, Record, Role, Settings, Stage};
+use crate::simulator::port::Port;
+use crate::simulator::thymio::Button;
+use crate::table::{Cause, Ending, Event, GameStage, Input, MatchState, Programs, Role, Settings};
+use crate::transport::injected_fault::InjectedFault;
+use crate::transport::simulated_table::{SimulatedTable, TableSetup};
 
 /// Several times the longest lesson.
 const HANG: Duration = Duration::from_secs(900);
@@ -43,12 +44,12 @@ pub struct Lesson {
     settings: Settings,
     programs: Arc<Programs>,
     /// What the journal holds, once it exists.
-    journal: Option<Record>,
-    memory: Memory,
-    class: Class,
+    journal: Option<MatchState>,
+    memory: RobotMemory,
+    pupils: Pupils,
     /// What the class is doing, and what everybody else is.
     chore: Sequence,
-    mischief: Vec<Sequence>,
+    other_hands: Vec<Sequence>,
     umpire: Umpire,
     findings: Findings,
     began: Duration,
@@ -57,28 +58,30 @@ pub struct Lesson {
 
 impl Lesson {
     /// Calibrates the drawer, and then starts a host or flashes the robots.
-    pub fn new(scene: &Scene, programs: &Programs, players: [Player; 2], plan: Plan) -> Self {
-        let (mut rig, calibration) = Rig::new(scene).calibrate();
+    pub fn new(setup: &TableSetup, programs: &Programs, players: [Player; 2], plan: Plan) -> Self {
+        let mut simulation = SimulatedTable::new(setup);
+        let calibration = simulation.calibrate();
         let programs = programs.clone().calibrated(calibration.ok().as_ref());
         let mut findings = Findings::default();
         if plan.is_standalone {
-            match rig.clone().go_standalone(&programs) {
-                Ok(flashed) => rig = flashed,
-                Err(error) => findings.wrong = Some(format!("hung: flashing failed: {error}")),
+            match simulation.clone().go_standalone(&programs) {
+                Ok(flashed) => simulation = flashed,
+                Err(error) => findings.wrong = Some(format!("hung: flashing failed: {error:?}")),
             }
         }
-        rig.change_sheet();
+        simulation.change_sheet();
         let settings = Settings {
             players,
             games: None,
             is_attended: true,
-            seed: scene.seed,
+            seed: setup.seed,
             match_id: 1,
             is_watching: false,
             resumed: None,
         };
-        let (memory, began) = (Memory::new(&programs, scene.firmware), rig.world.now());
-        let mut host = Host::Absent(Box::new(rig));
+        let memory = RobotMemory::new(&programs, setup.firmware);
+        let began = simulation.world.now();
+        let mut host = Host::Absent(Box::new(simulation));
         if !plan.is_standalone {
             host.play(settings.clone(), &programs);
         }
@@ -91,9 +94,9 @@ impl Lesson {
             programs: Arc::new(programs),
             journal: None,
             memory,
-            class: Class::new(plan, memory),
+            pupils: Pupils::new(plan, memory),
             chore: Sequence::default(),
-            mischief: Vec::new(),
+            other_hands: Vec::new(),
             umpire: Umpire::new(memory),
             is_over: findings.wrong.is_some(),
             findings,
@@ -112,14 +115,17 @@ impl Lesson {
 
     /// Somebody begins to do this now.
     pub fn add(&mut self, sequence: Sequence) {
-        self.mischief.push(sequence.starting_at(self.host.now()));
+        self.other_hands.push(sequence.starting_at(self.host.now()));
     }
 
     pub fn play_to_the_end(mut self) -> Findings {
         while !self.is_over {
             self.step();
         }
-        Findings { illegible_marks: self.umpire.illegible, ..self.findings }
+        Findings {
+            illegible_marks: self.umpire.illegible,
+            ..self.findings
+        }
     }
 
     /// Lets a moment pass, of at most 50 ms.
@@ -135,16 +141,16 @@ impl Lesson {
     fn let_people_act(&mut self) {
         let now = self.host.now();
         if self.chore.is_done()
-            && let Some(next) = self.class.decide(&mut self.host, &self.umpire)
+            && let Some(next) = self.pupils.decide(&mut self.host, &self.umpire)
         {
             self.chore = next.starting_at(now);
         }
-        let is_drawer_running = self.memory.is_drawer_running(&self.host.rig().world);
+        let is_drawer_running = self.memory.is_drawer_running(&self.host.simulation_mut().world);
         let mut due = Vec::new();
-        for sequence in self.mischief.iter_mut().chain([&mut self.chore]) {
+        for sequence in self.other_hands.iter_mut().chain([&mut self.chore]) {
             due.extend(std::iter::from_fn(|| sequence.take_due(now, is_drawer_running)));
         }
-        self.mischief.retain(|sequence| !sequence.is_done());
+        self.other_hands.retain(|sequence| !sequence.is_done());
         for act in due {
             tracing::info!("{:8.2} {act:?}", self.elapsed().as_secs_f64());
             self.perform(act);
@@ -152,73 +158,55 @@ impl Lesson {
     }
 
     fn perform(&mut self, act: Act) {
-        let (now, rig) = (self.host.now(), self.host.rig());
-        let drawer = Role::Drawer as usize;
+        let now = self.host.now();
+        let simulation = self.host.simulation_mut();
+        // Only cables that are both out can change places.
+        if act == Act::Fault(InjectedFault::SwapCables) && simulation.world.ports.iter().any(Port::is_plugged) {
+            return simulation.plug_all(true);
+        }
+        let was_lifted = simulation.world.robots[Role::Drawer as usize].body.lifted;
+        act.perform_on(simulation);
         match act {
-            // Only cables that are both out can change places.
-            Act::Fault(Mischief::SwapCables) if rig.world.ports.iter().any(|port| port.is_plugged()) => {
-                rig.world.ports.iter_mut().for_each(|port| port.set_plugged(true));
-            }
-            Act::Fault(Mischief::SwapCables) => {
-                Mischief::SwapCables.befall(&mut rig.world);
-                self.are_cables_crossed = true;
-            }
-            Act::Fault(fault) => fault.befall(&mut rig.world),
-            Act::FingerDown(role, button, purpose) => {
-                rig.world.robots[role as usize].thymio.touch(button, true);
-                if (role, button, purpose) == (Role::Master, Button::Center, Purpose::Play) {
-                    self.umpire.note_press();
-                }
-            }
-            Act::FingerUp(role, button) => {
-                rig.world.robots[role as usize].thymio.touch(button, false);
-                if (role, button) == (Role::Master, Button::Center) {
-                    self.umpire.note_release(now);
-                }
-            }
-            Act::LiftDrawer => rig.world.robots[drawer].body.lifted = true,
-            // Two people cannot both be holding it.
-            Act::PutDrawerDown(_) if !rig.world.robots[drawer].body.lifted => {}
-            Act::PutDrawerDown(place) => {
-                let lifted_from = rig.world.paper.on_sheet(rig.world.robots[drawer].body.pose);
-                rig.world.place(drawer, place.unwrap_or(lifted_from));
+            Act::Fault(InjectedFault::SwapCables) => self.are_cables_crossed = true,
+            Act::FingerDown(Role::Master, Button::Center, Purpose::Play) => self.umpire.note_press(),
+            Act::FingerUp(Role::Master, Button::Center) => self.umpire.note_release(now),
+            Act::PutDrawerDown(place) if was_lifted => {
                 self.umpire.placing = match (place, self.umpire.placing) {
                     (Some(DRAWER_START), _) => Placing::OnItsMark,
                     (None, Placing::Adrift) => Placing::Adrift,
                     _ => Placing::Astray,
                 };
             }
-            Act::ChangeSheet => {
-                rig.change_sheet();
-                self.umpire.note_fresh_sheet(&rig.world);
-            }
+            Act::ChangeSheet => self.umpire.note_fresh_sheet(&simulation.world),
             Act::KillHost => self.host.kill(),
             Act::QuitHost => self.host.quit(),
             Act::StartHost => self.is_host_wanted = matches!(self.host, Host::Absent(_) | Host::Braking(..)),
             Act::SuspendHost(length) => self.suspended_until = now + length,
-            Act::AwaitDrawer => {}
             Act::ClickBegin | Act::ClickCell(_) | Act::Ask(_) => self.click(act),
+            _ => {}
         }
     }
 
     fn click(&mut self, act: Act) {
         let is_suspended = self.host.now() < self.suspended_until;
-        let Some(sitting) = self.host.sitting().filter(|_| !is_suspended) else { return };
+        let Some(driver) = self.host.driver().filter(|_| !is_suspended) else {
+            return;
+        };
         match act {
-            Act::ClickBegin => sitting.begin_game(),
-            Act::ClickCell(cell) if sitting.awaits_move() => {
-                self.umpire.note_click(sitting.table.record(), cell);
-                sitting.script.moves.push_back(cell);
+            Act::ClickBegin => driver.begin_game(),
+            Act::ClickCell(cell) if driver.awaits_move() => {
+                self.umpire.note_click(driver.table.state(), cell);
+                driver.script.moves.push_back(cell);
             }
             Act::Ask(input) => {
                 match input {
                     Input::DrawAgain => self.umpire.note_redraw(),
-                    Input::MarkIsThere => {
-                        self.umpire.note_vouched(sitting.table.stop().and_then(|stop| stop.unsure_of))
-                    }
+                    Input::MarkIsThere => self
+                        .umpire
+                        .note_vouched(driver.table.stop().and_then(|stop| stop.unsure_of)),
                     _ => {}
                 }
-                sitting.table.input(input);
+                driver.table.input(input);
             }
             _ => {}
         }
@@ -227,8 +215,8 @@ impl Lesson {
     fn advance(&mut self) -> Ruling {
         // No host can tell two blank robots apart, so the teacher has to choose them again.
         if self.are_cables_crossed
-            && self.host.sitting().is_some()
-            && self.memory.are_both_blank(&self.host.rig().world)
+            && self.host.driver().is_some()
+            && self.memory.are_both_blank(&self.host.simulation_mut().world)
         {
             self.host.kill();
             self.is_host_wanted = true;
@@ -239,23 +227,28 @@ impl Lesson {
         }
         let is_suspended = self.host.now() < self.suspended_until;
         let events = self.host.step(is_suspended);
-        let is_listening = !is_suspended && self.host.sitting().is_some();
-        self.are_cables_crossed &=
-            self.host.sitting().is_some_and(|sitting| is_suspended || !sitting.table.is_everyone_there());
-        self.umpire.watch(&self.host.rig().world, is_listening)?;
+        let is_listening = !is_suspended && self.host.driver().is_some();
+        self.are_cables_crossed &= self
+            .host
+            .driver()
+            .is_some_and(|driver| is_suspended || !driver.table.is_everyone_there());
+        self.umpire.watch(&self.host.simulation_mut().world, is_listening)?;
         for event in events {
             self.write_in_journal(&event)?;
         }
         match self.host.has_chosen_rightly() {
             Some(true) => {
-                let settings = Settings { resumed: self.journal.clone(), ..self.settings.clone() };
+                let settings = Settings {
+                    resumed: self.journal.clone(),
+                    ..self.settings.clone()
+                };
                 self.host.play(settings, &self.programs);
             }
             // Somebody pressed the drawer's button. The teacher sees that, and chooses again.
             Some(false) => self.host.choose_robots(self.settings.match_id, &self.programs),
             None => {}
         }
-        if let Some(ending) = self.host.sitting().and_then(|sitting| sitting.table.ending().cloned()) {
+        if let Some(ending) = self.host.driver().and_then(|driver| driver.table.ending().cloned()) {
             tracing::info!("{:8.2} {ending:?}", self.elapsed().as_secs_f64());
             if matches!(ending, Ending::Failed(..)) {
                 self.findings.stops.push(Cause::NoAnswer);
@@ -267,7 +260,11 @@ impl Lesson {
             self.is_over = true;
             return self.umpire.rule_on_going_on();
         }
-        if self.elapsed() > HANG { Err("hung: the match never ended".to_owned()) } else { Ok(()) }
+        if self.elapsed() > HANG {
+            Err("hung: the match never ended".to_owned())
+        } else {
+            Ok(())
+        }
     }
 
     fn write_in_journal(&mut self, event: &Event) -> Ruling {
@@ -284,14 +281,16 @@ impl Lesson {
 
     /// Whether the games are played, the drawer is home, everybody is at rest, and any host has caught up.
     fn has_ended(&mut self) -> bool {
-        if self.umpire.games < self.class.plan.whole_game || !self.mischief.is_empty() || !self.chore.is_done() {
+        if self.umpire.games < self.pupils.plan.whole_game || !self.other_hands.is_empty() || !self.chore.is_done() {
             return false;
         }
-        let Some(master) = self.memory.master(&self.host.rig().world) else { return false };
-        let has_caught_up = self.host.sitting().is_some_and(|sitting| {
-            let record = sitting.table.record();
-            sitting.awaits_game() && record.stage == Stage::Parked && record.games as i16 == master.games
+        let Some(master) = self.memory.master(&self.host.simulation_mut().world) else {
+            return false;
+        };
+        let has_caught_up = self.host.driver().is_some_and(|driver| {
+            let state = driver.table.state();
+            driver.awaits_game() && state.stage == GameStage::Parked && state.games as i16 == master.games
         });
-        master.is_between_games() && !master.is_waiting && (has_caught_up || self.class.plan.is_standalone)
+        master.is_between_games() && !master.is_waiting && (has_caught_up || self.pupils.plan.is_standalone)
     }
 }

@@ -3,14 +3,19 @@
 //! Each accepted move is drawn once, in order and in its cell, or the table stops and says why. No move is
 //! played that nobody chose. [`random`] draws what goes wrong from a seed, and [`sweep`] tries everything in turn.
 
-mod act;
-mod class;
+pub mod act;
 mod host;
+pub mod ink_trial;
 mod lesson;
-mod marks;
-mod memory;
+pub mod named_acts;
+mod pen_passes;
+mod pupils;
 pub mod random;
+mod robot_memory;
+pub mod setup_lesson;
 pub mod sweep;
+mod teacher;
 mod umpire;
+mod virtual_computer;
 
 pub use lesson::Findings;

@@ -3,23 +3,29 @@
 use std::time::Duration;
 
 use super::act::{Act, HOLD_TO_ABANDON, HOLD_TO_SWAP, HOLD_TO_SWITCH_OFF, Sequence, TAP};
-use super::class::Plan;
 use super::lesson::{Findings, Lesson};
-use crate::agent::{Agent, Player};
+use super::pupils::Plan;
 use crate::aseba::firmware::Firmware;
 use crate::game::{Cell, Mark};
-use crate::host::mischief::Mischief;
-use crate::host::rig::Scene;
+use crate::search::{Agent, Player};
 use crate::sheet::{DRAWER_START, LINES, Pose};
-use crate::sim::chance::Chance;
-use crate::sim::port::{Impairment, Way};
-use crate::sim::profile::Profile;
-use crate::sim::thymio::Button;
+use crate::simulator::port::{Impairment, Way};
+use crate::simulator::profile::Profile;
+use crate::simulator::random::Random;
+use crate::simulator::thymio::Button;
 use crate::table::{Input, Programs, Role};
+use crate::transport::injected_fault::InjectedFault;
+use crate::transport::simulated_table::TableSetup;
 
 /// Faults and hands begin within this many seconds, which covers loading and most of a lesson.
 const SPAN: f64 = 110.0;
-const BUTTONS: [Button; 5] = [Button::Backward, Button::Left, Button::Center, Button::Forward, Button::Right];
+const BUTTONS: [Button; 5] = [
+    Button::Backward,
+    Button::Left,
+    Button::Center,
+    Button::Forward,
+    Button::Right,
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum FaultKind {
@@ -56,133 +62,190 @@ impl FaultKind {
 }
 
 pub fn run(seed: u64, programs: &Programs, is_standalone: bool) -> Findings {
-    let mut chance = Chance::new(!seed);
-    let firmware = [(); 2].map(|()| Firmware::new(9 + chance.below(6) as u8).expect("9 to 14 are supported"));
-    let typical = Scene::new(seed, Profile::named("typical").expect("it is built in"));
-    let scene = Scene { firmware, radio_loss: chance.happens(40.0).then_some(0.0), ..typical };
-    let players =
-        [(); 2].map(|()| pick(&[Player::Human, Player::Human, Player::Computer(Agent::PERFECT)], &mut chance));
+    let mut rng = Random::new(!seed);
+    let firmware = [(); 2].map(|()| Firmware::new(9 + rng.below(6) as u8).expect("9 to 14 are supported"));
+    let typical = TableSetup::new(seed, Profile::typical());
+    let setup = TableSetup {
+        firmware,
+        radio_loss: rng.happens(40.0).then_some(0.0),
+        ..typical
+    };
+    let players = [(); 2].map(|()| {
+        pick(
+            &[Player::Human, Player::Human, Player::Computer(Agent::PERFECT)],
+            &mut rng,
+        )
+    });
     let mut free: Vec<Cell> = Cell::all().collect();
     let plan = Plan {
-        whole_game: 1 + u32::from(chance.happens(30.0)),
-        cells: (0..9).map(|_| free.swap_remove(chance.below(free.len()))).collect(),
-        clicks: chance.happens(30.0),
+        whole_game: 1 + u32::from(rng.happens(30.0)),
+        cells: (0..9).map(|_| free.swap_remove(rng.below(free.len()))).collect(),
+        clicks: rng.happens(30.0),
         is_standalone,
     };
-    tracing::info!(?firmware, radio = scene.radio_loss.is_some(), ?players, ?plan, "seed {seed}");
+    tracing::info!(
+        ?firmware,
+        radio = setup.radio_loss.is_some(),
+        ?players,
+        ?plan,
+        "seed {seed}"
+    );
 
-    let mut lesson = Lesson::new(&scene, programs, players, plan);
-    let is_mild = !is_standalone && chance.happens(10.0);
+    let mut lesson = Lesson::new(&setup, programs, players, plan);
+    let is_mild = !is_standalone && rng.happens(10.0);
     let kinds: &[FaultKind] = match (is_mild, is_standalone) {
         (true, _) => &FaultKind::MILD,
         (_, true) => &FaultKind::WITHOUT_A_HOST,
         _ => &FaultKind::ALL,
     };
-    for _ in 0..1 + chance.below(6) {
-        lesson.add(fault(pick(kinds, &mut chance), &mut chance));
+    for _ in 0..1 + rng.below(6) {
+        lesson.add(fault(pick(kinds, &mut rng), &mut rng));
     }
     // Hands come in bursts, so that one lands in what another has just caused.
     let mut moment = 0.0;
-    for _ in 0..if is_mild { 0 } else { 1 + chance.below(12) } {
-        moment = if chance.happens(50.0) { chance.between([0.0, SPAN]) } else { moment + chance.between([0.0, 3.0]) };
-        lesson.add(hand(Sequence::default().wait(moment), is_standalone, &mut chance));
+    for _ in 0..if is_mild { 0 } else { 1 + rng.below(12) } {
+        moment = if rng.happens(50.0) {
+            rng.between([0.0, SPAN])
+        } else {
+            moment + rng.between([0.0, 3.0])
+        };
+        lesson.add(hand(Sequence::default().wait(moment), is_standalone, &mut rng));
     }
 
-    let mut findings = Findings { is_mild, ..lesson.play_to_the_end() };
+    let mut findings = Findings {
+        is_mild,
+        ..lesson.play_to_the_end()
+    };
     if is_mild && findings.wrong.is_none() && !findings.stops.is_empty() {
-        findings.wrong = Some(format!("stopped: by lost frames and infrared alone, for {:?}", findings.stops));
+        findings.wrong = Some(format!(
+            "stopped: by lost frames and infrared alone, for {:?}",
+            findings.stops
+        ));
     }
     findings
 }
 
-fn pick<T: Copy>(among: &[T], chance: &mut Chance) -> T {
-    among[chance.below(among.len())]
+fn pick<T: Copy>(among: &[T], rng: &mut Random) -> T {
+    among[rng.below(among.len())]
 }
 
-fn fault(kind: FaultKind, chance: &mut Chance) -> Sequence {
-    let begins = if chance.happens(20.0) { chance.between([0.0, 4.0]) } else { chance.between([0.0, SPAN]) };
-    let (start, length) = (Sequence::default().wait(begins), chance.between([0.2, 15.0]));
-    let (role, way) = (pick(&Role::BOTH, chance), pick(&[Way::ToRobots, Way::ToHost], chance));
-    let lossy = Impairment { lost_percent: chance.between([0.0, 40.0]), ..Impairment::default() };
+fn fault(kind: FaultKind, rng: &mut Random) -> Sequence {
+    let begins = if rng.happens(20.0) {
+        rng.between([0.0, 4.0])
+    } else {
+        rng.between([0.0, SPAN])
+    };
+    let start = Sequence::default().wait(begins);
+    let length = rng.between([0.2, 15.0]);
+    let role = pick(&Role::BOTH, rng);
+    let way = pick(&[Way::ToRobots, Way::ToHost], rng);
+    let lossy = Impairment {
+        lost_percent: rng.between([0.0, 40.0]),
+        ..Impairment::default()
+    };
     let once = |fault| start.clone().then(Act::Fault(fault));
     let outage = |fault, cure| once(fault).wait(length).then(Act::Fault(cure));
     match kind {
-        FaultKind::LostFrames => once(Mischief::Impair(role, lossy)),
-        FaultKind::BlockedInfrared => outage(Mischief::BlockInfrared(role, true), Mischief::BlockInfrared(role, false)),
+        FaultKind::LostFrames => once(InjectedFault::Impair(role, lossy)),
+        FaultKind::BlockedInfrared => outage(
+            InjectedFault::BlockInfrared(role, true),
+            InjectedFault::BlockInfrared(role, false),
+        ),
         FaultKind::SpoiltInfrared => {
-            let spoilt = |lost_percent, burst_seconds, wrong_percent| Mischief::SpoilInfrared {
+            let spoilt = |lost_percent, burst_seconds, wrong_percent| InjectedFault::SpoilInfrared {
                 from: role,
                 lost_percent,
                 burst_seconds,
                 wrong_percent,
             };
-            once(spoilt(chance.between([0.0, 90.0]), chance.between([0.0, 4.0]), chance.between([0.0, 10.0])))
+            once(spoilt(
+                rng.between([0.0, 90.0]),
+                rng.between([0.0, 4.0]),
+                rng.between([0.0, 10.0]),
+            ))
         }
-        FaultKind::UnrulyFrames => once(Mischief::Impair(role, unruly(lossy, chance))),
-        FaultKind::Garbage => once(Mischief::Garbage(role, way, 1 + chance.below(200))),
-        FaultKind::HalfFrame => once(Mischief::CutFrame(role, way)),
-        FaultKind::ProgramFault => once(Mischief::ProgramFault(role)),
-        FaultKind::PulledCable => outage(Mischief::Plug(role, false), Mischief::Plug(role, true)),
+        FaultKind::UnrulyFrames => once(InjectedFault::Impair(role, unruly(lossy, rng))),
+        FaultKind::Garbage => once(InjectedFault::Garbage(role, way, 1 + rng.below(200))),
+        FaultKind::HalfFrame => once(InjectedFault::CutFrame(role, way)),
+        FaultKind::ProgramFault => once(InjectedFault::ProgramFault(role)),
+        FaultKind::PulledCable => outage(InjectedFault::Plug(role, false), InjectedFault::Plug(role, true)),
         FaultKind::PowerCut => start.restart(role, length),
         FaultKind::HostGone => start.then(Act::KillHost).wait(length).then(Act::StartHost),
-        FaultKind::SwappedCables => once(Mischief::Plug(Role::Master, false))
-            .then(Act::Fault(Mischief::Plug(Role::Drawer, false)))
+        FaultKind::SwappedCables => once(InjectedFault::Plug(Role::Master, false))
+            .then(Act::Fault(InjectedFault::Plug(Role::Drawer, false)))
             .wait(length)
-            .then(Act::Fault(Mischief::SwapCables)),
+            .then(Act::Fault(InjectedFault::SwapCables)),
     }
 }
 
-fn unruly(lossy: Impairment, chance: &mut Chance) -> Impairment {
+fn unruly(lossy: Impairment, rng: &mut Random) -> Impairment {
     Impairment {
-        repeated_percent: chance.between([0.0, 30.0]),
-        delayed_percent: chance.between([0.0, 10.0]),
-        longest_delay: Duration::from_secs_f64(chance.between([0.0, 1.0])),
+        repeated_percent: rng.between([0.0, 30.0]),
+        delayed_percent: rng.between([0.0, 10.0]),
+        longest_delay: Duration::from_secs_f64(rng.between([0.0, 1.0])),
         ..lossy
     }
 }
 
 /// What a pupil does, who has read no prompt.
-fn hand(start: Sequence, is_standalone: bool, chance: &mut Chance) -> Sequence {
-    let role = pick(&Role::BOTH, chance);
-    let absence = chance.between([0.2, 60.0]);
-    match chance.below(if is_standalone { 7 } else { 12 }) {
+fn hand(start: Sequence, is_standalone: bool, rng: &mut Random) -> Sequence {
+    let role = pick(&Role::BOTH, rng);
+    let absence = rng.between([0.2, 60.0]);
+    match rng.below(if is_standalone { 7 } else { 12 }) {
         0 | 1 => start.tap_centre(role),
-        2 => start.tap_centre(role).wait(chance.between([0.05, 0.5])).tap_centre(role),
-        3 => start.press(role, pick(&BUTTONS, chance), TAP),
+        2 => start.tap_centre(role).wait(rng.between([0.05, 0.5])).tap_centre(role),
+        3 => start.press(role, pick(&BUTTONS, rng), TAP),
         4 => start.press(
             role,
-            pick(&BUTTONS, chance),
-            pick(&[HOLD_TO_SWAP, HOLD_TO_SWITCH_OFF, HOLD_TO_ABANDON], chance),
+            pick(&BUTTONS, rng),
+            pick(&[HOLD_TO_SWAP, HOLD_TO_SWITCH_OFF, HOLD_TO_ABANDON], rng),
         ),
         5 | 6 => {
-            let lifted = start.then(Act::LiftDrawer).wait(chance.between([0.5, 5.0]));
-            let put_down = lifted.then(Act::PutDrawerDown(place(chance))).wait(chance.between([0.0, 2.0]));
-            if chance.happens(70.0) { put_down.tap_centre(role) } else { put_down }
+            let lifted = start.then(Act::LiftDrawer).wait(rng.between([0.5, 5.0]));
+            let put_down = lifted
+                .then(Act::PutDrawerDown(place(rng)))
+                .wait(rng.between([0.0, 2.0]));
+            if rng.happens(70.0) {
+                put_down.tap_centre(role)
+            } else {
+                put_down
+            }
         }
-        7 => start.then(pick(&[Act::KillHost, Act::QuitHost], chance)).wait(absence).then(Act::StartHost),
+        7 => start
+            .then(pick(&[Act::KillHost, Act::QuitHost], rng))
+            .wait(absence)
+            .then(Act::StartHost),
         8 => start.then(Act::SuspendHost(Duration::from_secs_f64(absence))),
-        9 => start.restart(role, chance.between([0.2, 3.0])).then(Act::AwaitDrawer).tap_centre(role),
-        _ => start.then(action(chance)),
+        9 => start
+            .restart(role, rng.between([0.2, 3.0]))
+            .then(Act::AwaitDrawer)
+            .tap_centre(role),
+        _ => start.then(action(rng)),
     }
 }
 
 /// On its mark, where it was, on any inner crossing facing any of four ways, or anywhere on the board.
-fn place(chance: &mut Chance) -> Option<Pose> {
+fn place(rng: &mut Random) -> Option<Pose> {
     let inner = &LINES[1..3];
-    match chance.below(4) {
+    match rng.below(4) {
         0 => Some(DRAWER_START),
         1 => None,
-        2 => Some(Pose::new(pick(inner, chance), pick(inner, chance), pick(&[-90.0, -90.0, 0.0, 90.0, 180.0], chance))),
-        _ => Some(Pose::new(chance.within(75.0), chance.within(75.0), chance.within(180.0))),
+        2 => Some(Pose::new(
+            pick(inner, rng),
+            pick(inner, rng),
+            pick(&[-90.0, -90.0, 0.0, 90.0, 180.0], rng),
+        )),
+        _ => Some(Pose::new(rng.within(75.0), rng.within(75.0), rng.within(180.0))),
     }
 }
 
-fn action(chance: &mut Chance) -> Act {
-    let (mark, cells) = (pick(&Mark::BOTH, chance), Cell::all().collect::<Vec<Cell>>());
-    let player = pick(&[Player::Human, Player::Computer(Agent::of_level(1))], chance);
+fn action(rng: &mut Random) -> Act {
+    let mark = pick(&Mark::BOTH, rng);
+    let cells = Cell::all().collect::<Vec<Cell>>();
+    let player = pick(&[Player::Human, Player::Computer(Agent::of_level(1))], rng);
     let actions = [
         Act::ClickBegin,
-        Act::ClickCell(pick(&cells, chance)),
+        Act::ClickCell(pick(&cells, rng)),
         Act::Ask(Input::Swap(mark)),
         Act::Ask(Input::Seat(mark, player)),
         Act::Ask(Input::DrawAgain),
@@ -190,5 +253,5 @@ fn action(chance: &mut Chance) -> Act {
         Act::Ask(Input::ResetScore),
         Act::Ask(Input::MarkIsThere),
     ];
-    pick(&actions, chance)
+    pick(&actions, rng)
 }

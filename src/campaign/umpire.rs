@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use super::marks::{Pass, Pen, verdict};
-use super::memory::{Master, Memory};
+use super::pen_passes::{Pass, Pen, verdict};
+use super::robot_memory::{Master, RobotMemory};
 use crate::game::{Board, Cell, Mark};
 use crate::sheet::{DRAWER_START, LINES, PenPoint, Pose};
-use crate::sim::World;
+use crate::simulator::world::World;
 use crate::table::protocol::{drawer_state, phase};
-use crate::table::{Cause, Event, Record, Role};
+use crate::table::{Cause, Event, MatchState, Role};
 
 /// A mark with a longer gap is not there. One with a shorter gap may still be illegible.
 const MISSING_MM: f64 = 12.0;
@@ -25,7 +25,7 @@ pub type Ruling = Result<(), String>;
 
 /// A move that the master has accepted, and what has become of it.
 #[derive(Clone, Debug)]
-struct Move {
+struct AcceptedMove {
     game: i16,
     index: usize,
     mark: Mark,
@@ -57,11 +57,11 @@ pub struct Umpire {
     pub illegible: u32,
     /// Games begun, even by a master that has been restarted since.
     pub games: u32,
-    memory: Memory,
+    memory: RobotMemory,
     pen: Pen,
-    moves: Vec<Move>,
+    moves: Vec<AcceptedMove>,
     /// The moves that a restarted master no longer has.
-    forgotten: Vec<Move>,
+    forgotten: Vec<AcceptedMove>,
     /// The last mark that the master ordered, as its game and its cell. A new game may begin before it is finished.
     ordered: Option<(i16, Cell)>,
     /// The master at the last look, if it ran.
@@ -82,7 +82,7 @@ pub struct Umpire {
 }
 
 impl Umpire {
-    pub fn new(memory: Memory) -> Self {
+    pub fn new(memory: RobotMemory) -> Self {
         Self {
             placing: Placing::OnItsMark,
             illegible: 0,
@@ -114,7 +114,7 @@ impl Umpire {
     }
 
     /// `shown` is the match as the page showed it.
-    pub fn note_click(&mut self, shown: &Record, cell: Cell) {
+    pub fn note_click(&mut self, shown: &MatchState, cell: Cell) {
         self.chosen.push((shown.games as i16, shown.moves.len(), Some(cell)));
     }
 
@@ -122,7 +122,9 @@ impl Umpire {
         self.placing = Placing::OnItsMark;
         self.forgotten.clear();
         // A mark on the old sheet is not doubled by one on this.
-        self.moves.iter_mut().for_each(|earlier| earlier.may_be_repeated = true);
+        for earlier in &mut self.moves {
+            earlier.may_be_repeated = true;
+        }
         self.is_undisturbed = self.memory.drawer_state(world) != Some(drawer_state::MOVING);
     }
 
@@ -138,17 +140,26 @@ impl Umpire {
 
     /// Whether a person would take the latest mark for complete. A millimetre is spared, so that it is legible.
     pub fn looks_complete(&self, cell: Cell) -> bool {
-        self.moves.last().is_some_and(|last| last.cell == cell && self.gap_of(last) <= 5.0)
+        self.moves
+            .last()
+            .is_some_and(|last| last.cell == cell && self.gap_of(last) <= 5.0)
     }
 
     /// Whether the paper shows a mark of this game that the master's board lacks.
     pub fn has_paper_more(&self) -> bool {
-        let is_of_this_game = |accepted: &Move| self.master.is_some_and(|master| master.games == accepted.game);
-        self.forgotten.iter().any(|accepted| !accepted.ink.is_empty() && is_of_this_game(accepted))
+        let is_of_this_game = |accepted: &AcceptedMove| self.master.is_some_and(|master| master.games == accepted.game);
+        self.forgotten
+            .iter()
+            .any(|accepted| !accepted.ink.is_empty() && is_of_this_game(accepted))
     }
 
-    fn gap_of(&self, accepted: &Move) -> f64 {
-        let under_way = self.pen.pass.iter().filter(|pass| pass.cell == accepted.cell).flat_map(|pass| &pass.ink);
+    fn gap_of(&self, accepted: &AcceptedMove) -> f64 {
+        let under_way = self
+            .pen
+            .pass
+            .iter()
+            .filter(|pass| pass.cell == accepted.cell)
+            .flat_map(|pass| &pass.ink);
         let ink: Vec<PenPoint> = accepted.ink.iter().chain(under_way).copied().collect();
         verdict(&ink, accepted.mark, accepted.cell).gap_mm
     }
@@ -181,9 +192,13 @@ impl Umpire {
             return Ok(());
         }
         // The word that a mark is there may reach the master after the drawer has set off to draw it again.
-        let repeatable = self.moves.iter().nth_back(1).filter(|before| before.is_vouched && before.cell == pass.cell);
+        let repeatable = self
+            .moves
+            .iter()
+            .nth_back(1)
+            .filter(|before| before.is_vouched && before.cell == pass.cell);
         let expected = repeatable.map(|before| (before.game, before.cell)).or(self.ordered);
-        let is_its_move = |accepted: &&mut Move| Some((accepted.game, accepted.cell)) == expected;
+        let is_its_move = |accepted: &&mut AcceptedMove| Some((accepted.game, accepted.cell)) == expected;
         let ordered = self.forgotten.iter_mut().chain(&mut self.moves).rfind(is_its_move);
         let Some(last) = ordered.filter(|ordered| ordered.cell == pass.cell) else {
             let ordered = self.ordered.map_or("nothing".to_owned(), |(_, cell)| cell.to_string());
@@ -197,7 +212,12 @@ impl Umpire {
         };
         let is_finished = pass.is_a_finished(last.mark);
         if last.is_finished && is_finished && !last.may_be_repeated {
-            let doubled = || format!("doubled: the mark at {} was drawn again, and nobody was asked", pass.cell);
+            let doubled = || {
+                format!(
+                    "doubled: the mark at {} was drawn again, and nobody was asked",
+                    pass.cell
+                )
+            };
             self.redraws_asked = self.redraws_asked.checked_sub(1).ok_or_else(doubled)?;
         }
         last.is_finished |= is_finished;
@@ -230,7 +250,12 @@ impl Umpire {
     fn rule_on_change(&mut self, mut before: Master, now: &Master, time: Duration) -> Ruling {
         if now.games != before.games {
             self.games += 1;
-            before = Master { games: now.games, moves: 0, drawn: 0, ..before };
+            before = Master {
+                games: now.games,
+                moves: 0,
+                drawn: 0,
+                ..before
+            };
         }
         self.note_computers_turn(now, before.moves);
         if now.drawn > before.drawn {
@@ -245,14 +270,17 @@ impl Umpire {
     fn note_restored(&mut self, master: &Master) {
         // A master on its own begins afresh, and its lights say so.
         self.has_warned |= master.games == 0;
-        let is_forgotten = |accepted: &mut Move| {
+        let is_forgotten = |accepted: &mut AcceptedMove| {
             accepted.game > master.games
                 || (accepted.game == master.games && master.cells().nth(accepted.index) != Some(accepted.cell))
         };
         self.forgotten.extend(self.moves.extract_if(.., is_forgotten));
         // No host can know of a game that it never saw begin, once the master has lost it and the drawer remembers no
         // other cells than the last game's. Nobody plays on in it: the next game takes a fresh sheet.
-        let has_no_new_cell = self.forgotten.iter().all(|lost| master.cells().any(|cell| cell == lost.cell));
+        let has_no_new_cell = self
+            .forgotten
+            .iter()
+            .all(|lost| master.cells().any(|cell| cell == lost.cell));
         let is_past_knowing = master.is_between_games() && (self.has_drawer_restarted || has_no_new_cell);
         if self.has_warned || is_past_knowing {
             self.write_off_the_forgotten();
@@ -260,11 +288,14 @@ impl Umpire {
     }
 
     fn write_off_the_forgotten(&mut self) {
-        self.forgotten.iter_mut().for_each(|forgotten| forgotten.is_written_off = true);
+        for forgotten in &mut self.forgotten {
+            forgotten.is_written_off = true;
+        }
     }
 
     fn rule_on_move(&mut self, before: &Master, cell: Cell, time: Duration) -> Ruling {
-        let (game, index) = (before.games, before.moves);
+        let game = before.games;
+        let index = before.moves;
         let is_chosen = time <= self.pressed_until
             || self.chosen.contains(&(game, index, None))
             || self.chosen.contains(&(game, index, Some(cell)));
@@ -272,8 +303,9 @@ impl Umpire {
             return Err(format!("unchosen: nobody chose the move at {cell}"));
         }
         self.rule_on_going_on()?;
-        (self.has_warned, self.has_drawer_restarted) = (false, false);
-        self.moves.push(Move {
+        self.has_warned = false;
+        self.has_drawer_restarted = false;
+        self.moves.push(AcceptedMove {
             game,
             index,
             mark: before.mark_of(index),
@@ -290,7 +322,9 @@ impl Umpire {
     /// The master or the host counts the mark in `cell` as drawn.
     fn rule_on_drawn(&mut self, game: i16, cell: Option<Cell>) -> Ruling {
         let known = self.forgotten.iter().chain(&self.moves);
-        let accepted = known.rev().find(|accepted| accepted.game == game && Some(accepted.cell) == cell);
+        let accepted = known
+            .rev()
+            .find(|accepted| accepted.game == game && Some(accepted.cell) == cell);
         let accepted = accepted.ok_or("unchosen: a mark is reported that the master never accepted")?;
         if !accepted.is_vouched && self.gap_of(accepted) > MISSING_MM {
             let elsewhere = self.stray_ink.take();
@@ -304,17 +338,26 @@ impl Umpire {
         if let Some(stray_ink) = self.stray_ink.take() {
             return Err(stray_ink);
         }
-        if let Some(lost) = self.forgotten.iter().find(|lost| !lost.ink.is_empty() && !lost.is_written_off) {
-            return Err(format!("lost: the mark at {} is on the paper, and not on the board", lost.cell));
+        if let Some(lost) = self
+            .forgotten
+            .iter()
+            .find(|lost| !lost.ink.is_empty() && !lost.is_written_off)
+        {
+            return Err(format!(
+                "lost: the mark at {} is on the paper, and not on the board",
+                lost.cell
+            ));
         }
-        let Some(last) = self.moves.last().filter(|last| !last.ink.is_empty()) else { return Ok(()) };
+        let Some(last) = self.moves.last().filter(|last| !last.ink.is_empty()) else {
+            return Ok(());
+        };
         let verdict = verdict(&last.ink, last.mark, last.cell);
         self.illegible += u32::from(verdict.gap_mm <= MISSING_MM && !verdict.legible);
         Ok(())
     }
 
-    /// `record` is the journal before this event.
-    pub fn hear(&mut self, event: &Event, record: &Record) -> Ruling {
+    /// `state` is the journal before this event.
+    pub fn hear(&mut self, event: &Event, state: &MatchState) -> Ruling {
         match event {
             Event::Stopped(stop) => {
                 self.has_warned = true;
@@ -326,9 +369,12 @@ impl Umpire {
                     return Err("lost: the host lost track of an honest master".to_owned());
                 }
             }
-            Event::Drawn { xy, .. } => self.rule_on_drawn(record.games as i16, Some(*xy))?,
-            Event::Abandoned if !self.has_warned && self.was_finished(record.games as i16) => {
-                return Err(format!("lost: game {} was played to its end, and is called abandoned", record.games));
+            Event::Drawn { xy, .. } => self.rule_on_drawn(state.games as i16, Some(*xy))?,
+            Event::Abandoned if !self.has_warned && self.was_finished(state.games as i16) => {
+                return Err(format!(
+                    "lost: game {} was played to its end, and is called abandoned",
+                    state.games
+                ));
             }
             _ => {}
         }
@@ -336,9 +382,13 @@ impl Umpire {
     }
 
     fn was_finished(&self, game: i16) -> bool {
-        let moves: Vec<&Move> = self.moves.iter().filter(|known| known.game == game).collect();
+        let moves: Vec<&AcceptedMove> = self.moves.iter().filter(|known| known.game == game).collect();
         let Some(first) = moves.first() else { return false };
-        moves.iter().fold(Board::new(first.mark), |board, known| board.after(known.cell)).finish().is_some()
+        moves
+            .iter()
+            .fold(Board::new(first.mark), |board, known| board.after(known.cell))
+            .finish()
+            .is_some()
     }
 
     /// A stop keeps the promise, but not one that blames people for where the robots' own programs left the drawer.

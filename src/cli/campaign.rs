@@ -4,18 +4,23 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
 use super::{Common, Failure, options, print, progress_bar};
-use crate::campaign::sweep::{self, Sweep};
+use crate::campaign::named_acts::{self, NamedAct, SweepKind};
+use crate::campaign::sweep::{self, Moment};
 use crate::campaign::{Findings, random};
+use crate::problem::{CommandProblem, UsageProblem};
 use crate::table::{Cause, Programs};
 
 /// How many of the matches that went wrong are listed for people.
 const LISTED: usize = 20;
+const USUAL_INTERVAL_MS: u64 = 50;
+/// Each try of this sweep begins again at the welcome, and so takes much longer.
+const SETUP_INTERVAL_MS: u64 = 500;
 
 #[derive(clap::Args)]
 #[command(after_help = "To see what happens in one match:
@@ -37,15 +42,28 @@ pub struct Arguments {
     /// Take one match, and try every act at every moment of it
     #[arg(long, conflicts_with = "matches")]
     sweep: bool,
-    /// The milliseconds from one moment of the sweep to the next
-    #[arg(long, value_name = "MS", default_value_t = 50, requires = "sweep", conflicts_with = "matches", value_parser = clap::value_parser!(u64).range(10..=600_000))]
-    every: u64,
+    /// Sweep setting up from the page, up to the first mark, in place of a match
+    #[arg(long, requires = "sweep", conflicts_with_all = ["matches", "standalone"])]
+    setup: bool,
+    /// The milliseconds from one moment of the sweep to the next [default: 50, or 500 with --setup]
+    #[arg(long, value_name = "MS", requires = "sweep", conflicts_with = "matches", value_parser = clap::value_parser!(u64).range(10..=600_000))]
+    every: Option<u64>,
     /// Try only this act
-    #[arg(long, value_name = "NAME", requires = "sweep", conflicts_with = "matches", value_parser = PossibleValuesParser::new(sweep::acts(false).iter().map(|act| act.name)))]
+    #[arg(long, value_name = "NAME", requires = "sweep", conflicts_with = "matches", value_parser = act_names())]
     act: Vec<String>,
     /// Try only the first moment from this time on
     #[arg(long, value_name = "SECONDS", requires = "sweep", conflicts_with = "matches", value_parser = options::seconds)]
     at: Option<Duration>,
+}
+
+fn act_names() -> PossibleValuesParser {
+    let mut acts = named_acts::acts(SweepKind::Hosted);
+    for act in named_acts::acts(SweepKind::Setup) {
+        if acts.iter().all(|known| known.name != act.name) {
+            acts.push(act);
+        }
+    }
+    PossibleValuesParser::new(acts.into_iter().map(|act| PossibleValue::new(act.name).help(act.help)))
 }
 
 #[derive(Default, Serialize)]
@@ -81,11 +99,14 @@ impl Summary {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
-    let programs = options::programs(arguments.programs.as_ref())?;
-    let matches = if arguments.sweep { play_sweep(arguments, &programs) } else { play_random(arguments, &programs) };
+    let programs = options::programs(arguments.programs.as_deref())?;
+    let matches = if arguments.sweep {
+        play_sweep(arguments, &programs)
+    } else {
+        play_random(arguments, &programs)
+    };
     if matches.is_empty() {
-        return Err(Failure::of_usage("the sweep has no such act or moment")
-            .then("Leave out --at, or with --standalone choose an act that needs no host."));
+        return Err(UsageProblem::EmptySweep.into());
     }
     let mut summary = Summary::default();
     for (name, found) in matches {
@@ -98,13 +119,15 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     }
     match summary.wrong.len() {
         0 => Ok(()),
-        count => Err(Failure::new(format!("{count} of the matches went wrong"))),
+        count => Err(CommandProblem::MatchesWentWrong(count).into()),
     }
 }
 
 fn play_random(arguments: &Arguments, programs: &Programs) -> Vec<(String, Findings)> {
     let bar = progress_bar(arguments.matches);
-    let seeds = (0..arguments.matches).into_par_iter().map(|index| arguments.seed.wrapping_add(index));
+    let seeds = (0..arguments.matches)
+        .into_par_iter()
+        .map(|index| arguments.seed.wrapping_add(index));
     let play = |seed: u64| (seed.to_string(), random::run(seed, programs, arguments.standalone));
     let matches = seeds.map(play).inspect(|_| bar.inc(1)).collect();
     bar.finish_and_clear();
@@ -112,18 +135,29 @@ fn play_random(arguments: &Arguments, programs: &Programs) -> Vec<(String, Findi
 }
 
 fn play_sweep(arguments: &Arguments, programs: &Programs) -> Vec<(String, Findings)> {
-    let mut acts = sweep::acts(arguments.standalone);
+    let (kind, usual_interval) = match (arguments.setup, arguments.standalone) {
+        (true, _) => (SweepKind::Setup, SETUP_INTERVAL_MS),
+        (_, true) => (SweepKind::Standalone, USUAL_INTERVAL_MS),
+        _ => (SweepKind::Hosted, USUAL_INTERVAL_MS),
+    };
+    let interval = Duration::from_millis(arguments.every.unwrap_or(usual_interval));
+    let mut acts = named_acts::acts(kind);
     acts.retain(|act| arguments.act.is_empty() || arguments.act.iter().any(|name| name == act.name));
     let moments = || {
-        let all = Sweep::new(arguments.seed, programs, arguments.standalone, Duration::from_millis(arguments.every));
-        let from_then = all.skip_while(|(time, _)| *time < arguments.at.unwrap_or_default());
+        let all = sweep::moments(kind, arguments.seed, programs, interval);
+        let from_then = all.skip_while(|moment| moment.time < arguments.at.unwrap_or_default());
         from_then.take(if arguments.at.is_some() { 1 } else { usize::MAX })
     };
-    let bar = progress_bar(if arguments.at.is_some() { 1 } else { moments().count() as u64 });
-    let try_each_act = |(time, moment): (Duration, sweep::Moment)| {
+    let bar = progress_bar(if arguments.at.is_some() {
+        1
+    } else {
+        moments().count() as u64
+    });
+    let try_each_act = |moment: Moment| {
         bar.inc(1);
-        let name = move |act: &sweep::NamedAct| format!("--act {} --at {}", act.name, time.as_secs_f64());
-        acts.iter().map(move |act| (name(act), moment.try_out(act)))
+        let seconds = moment.time.as_secs_f64();
+        acts.iter()
+            .map(move |act: &NamedAct| (format!("--act {} --at {seconds}", act.name), moment.try_out(act)))
     };
     let matches = moments().par_bridge().flat_map_iter(try_each_act).collect();
     bar.finish_and_clear();
@@ -131,19 +165,39 @@ fn play_sweep(arguments: &Arguments, programs: &Programs) -> Vec<(String, Findin
 }
 
 fn show(summary: &Summary, arguments: &Arguments) -> Result<(), Failure> {
-    let Summary { matches, mild, unstopped, stopped, abandoned, illegible, wrong } = summary;
-    print(format_args!("{matches} matches, {mild} of them with lost frames and infrared faults alone"))?;
+    let Summary {
+        matches,
+        mild,
+        unstopped,
+        stopped,
+        abandoned,
+        illegible,
+        wrong,
+    } = summary;
+    print(format_args!("{matches:>7} played"))?;
+    if *mild > 0 {
+        print(format_args!("{mild:>7} had lost frames and infrared faults alone"))?;
+    }
     // With no host, only the drawer's light tells of a stop.
     if !arguments.standalone {
         print(format_args!("{unstopped:>7} never stopped"))?;
         for (cause, matches) in stopped {
-            print(format_args!("{matches:>7} stopped: {}", json!(cause).as_str().unwrap_or_default()))?;
+            print(format_args!(
+                "{matches:>7} stopped: {}",
+                json!(cause).as_str().unwrap_or_default()
+            ))?;
         }
         print(format_args!("{abandoned:>7} were given up after a stop"))?;
     }
-    print(format_args!("{illegible:>7} had an illegible mark\n{:>7} went wrong", wrong.len()))?;
+    print(format_args!(
+        "{illegible:>7} had an illegible mark\n{:>7} went wrong",
+        wrong.len()
+    ))?;
     for (name, wrong) in wrong.iter().take(LISTED) {
-        print(format_args!("{}{name}: {wrong}", if arguments.sweep { "" } else { "Seed " }))?;
+        print(format_args!(
+            "{}{name}: {wrong}",
+            if arguments.sweep { "" } else { "Seed " }
+        ))?;
     }
     Ok(())
 }

@@ -1,19 +1,27 @@
 //! `morpion compile`
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::json;
 
-use super::{Common, Failure, advice, print, tell};
+use super::failure::warning;
+use super::language::translated;
+use super::notes::tell_note;
+use super::{Common, Failure, print, tell};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::aseba::compiler::Compiled;
 use crate::aseba::description::Description;
 use crate::aseba::firmware::Firmware;
-use crate::host::target::Target;
-use crate::host::{Connection, wires};
-use crate::node::{Bus, Job};
+use crate::classroom::Note;
+use crate::node::Idle;
+use crate::node::loaded_program::RobotError;
+use crate::platform;
+use crate::problem::{CommandProblem, Problem, RobotProblem};
 use crate::table::is_ours;
+use crate::transport::Connection;
+use crate::transport::target::Target;
 
 /// For a robot that falls silent after it has described itself.
 const PATIENCE: Duration = Duration::from_secs(6);
@@ -35,17 +43,6 @@ pub struct Arguments {
     target: Option<Target>,
 }
 
-/// Lets the sessions do their own work.
-pub struct Idle;
-
-impl Job for Idle {
-    fn step(&mut self, _: &mut Bus, _: Duration) {}
-
-    fn is_finished(&self) -> bool {
-        false
-    }
-}
-
 /// Waits for the description of the connection's first node, and stops any foreign program on it.
 pub fn describe(connection: &mut Connection, place: &str) -> Result<Description, Failure> {
     let mut vetting_since = None;
@@ -56,12 +53,12 @@ pub fn describe(connection: &mut Connection, place: &str) -> Result<Description,
         if session.is_vetting() {
             let waited = connection.now - *vetting_since.get_or_insert(connection.now);
             if session.silence(connection.now) > PATIENCE || waited > LONGEST_VETTING {
-                return Err(Failure::new(format!("{place}: {}", advice::about_running_motors("robot"))));
+                return Err(Problem::at(place, RobotProblem::MotorsMayRun).into());
             }
         } else if let Some(node) = session.description() {
             return Ok(node.clone());
         } else if let Some(error) = session.failure(&connection.bus.links[session.link], connection.now) {
-            return Err(Failure::new(format!("{place}: {error}")).then(advice::for_robot(&error.into())));
+            return Err(Problem::at(place, RobotProblem::Unusable(RobotError::Node(error))).into());
         }
     }
 }
@@ -70,43 +67,57 @@ pub fn describe(connection: &mut Connection, place: &str) -> Result<Description,
 pub fn meet(connection: &mut Connection, target: &Target) -> Result<Description, Failure> {
     let node = describe(connection, &target.to_string())?;
     if connection.bus.sessions[0].has_stopped_foreign_program() {
-        tell(advice::LIGHTS_GO_OUT);
+        tell_note(&Note::LightsGoOut);
     }
     Ok(node)
 }
 
-pub fn refuse(error: ProgramError, common: &Common) -> Failure {
+pub fn read_program(path: &Path, node: Option<&str>, common: &Common) -> Result<ProgramFile, Failure> {
+    ProgramFile::read(path, File::open(path), node).map_err(|error| refuse(error, common))
+}
+
+fn refuse(error: ProgramError, common: &Common) -> Failure {
     let (line, column) = error.position().unzip();
-    let printed =
-        if common.json { print(json!({ "error": error.message(), "line": line, "column": column })) } else { Ok(()) };
-    printed.err().unwrap_or_else(|| error.into())
+    if common.json
+        && let Err(failure) = print(json!({ "error": error.message(), "line": line, "column": column }))
+    {
+        return failure;
+    }
+    CommandProblem::Mistake(error).into()
 }
 
 /// Compiles a user's program, and tells of what will not work on this node.
 pub fn compile_for(node: &Description, file: &ProgramFile, common: &Common) -> Result<Compiled, Failure> {
     let compiled = file.compile(node).map_err(|error| refuse(error, common))?;
-    for warning in &compiled.warnings {
-        tell(format_args!("warning: {}", file.locate(warning)));
+    for doubt in &compiled.warnings {
+        tell(translated(&warning().colon(file.locate(doubt).report())));
     }
     Ok(compiled)
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
-    let file = ProgramFile::read(&arguments.file, arguments.node.as_deref()).map_err(|error| refuse(error, common))?;
+    let file = read_program(&arguments.file, arguments.node.as_deref(), common)?;
     let node = match &arguments.target {
-        Some(target) => meet(&mut wires::connect(std::slice::from_ref(target))?, target)?,
+        Some(target) => meet(&mut platform::connect(std::slice::from_ref(target))?, target)?,
         None => arguments.firmware.description(),
     };
     let compiled = compile_for(&node, &file, common)?;
     if common.json {
-        let variables =
-            compiled.variables.iter().map(|(name, place)| (name.clone(), json!([place.address, place.size])));
+        let variables = compiled
+            .variables
+            .iter()
+            .map(|(name, place)| (name.clone(), json!([place.address, place.size])));
         return print(
             json!({ "bytecode": compiled.bytecode, "variables": variables.collect::<serde_json::Map<_, _>>() }),
         );
     }
     let own = node.own_words();
-    let used = compiled.variables.values().map(|place| place.end()).max().unwrap_or(own);
+    let used = compiled
+        .variables
+        .values()
+        .map(|place| place.end())
+        .max()
+        .unwrap_or(own);
     print(format_args!(
         "{}: {} of {} words of bytecode, {} of {} words of variables",
         file.name(),

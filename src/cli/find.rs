@@ -1,89 +1,72 @@
-//! Finding the master and the drawer among the Thymios that are plugged in.
+//! What a terminal says while robots are being found.
 
-use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use super::{Failure, advice, tell};
-use crate::host::store::Store;
-use crate::host::target::{Endpoint, Target};
-use crate::host::{Medium, interrupt, journal, usb, wires};
-use crate::node::{Job, Repeat, Session};
-use crate::table::{Programs, Role, Seating};
+use super::notes::tell_note;
+use super::{Failure, tell};
+use crate::classroom::Note;
+use crate::classroom::robot_search::RobotSearch;
+use crate::platform::interrupt;
+use crate::problem::{CommandProblem, Problem};
+use crate::table::{Role, RoleSelection};
+use crate::transport::Connection;
+use crate::transport::target::Target;
 
-const RESCAN: Duration = Duration::from_secs(1);
+/// Time for the robots that are plugged in to answer, before anyone is told that they do not.
+const FIRST_ANSWERS: Duration = Duration::from_secs(2);
 
-/// A seating that knows a master which still holds the latest match in `store`.
-pub fn seating(programs: &Programs, store: &Store) -> Seating {
-    let latest = journal::list(store).unwrap_or_default().pop();
-    let latest = latest.and_then(|(_, path)| journal::read(&path, drop).ok());
-    Seating::of_two(programs, latest.map(|found| found.header.match_id))
+/// Says each prompt once.
+pub struct Prompter {
+    began: Instant,
+    said: String,
 }
 
-pub fn master_and_drawer(programs: &Programs, store: &Store) -> Result<[Target; 2], Failure> {
-    Ok(ask(seating(programs, store), prompt)?.try_into().expect("both were chosen"))
-}
+impl Prompter {
+    pub fn new() -> Self {
+        Self {
+            began: Instant::now(),
+            said: String::new(),
+        }
+    }
 
-pub fn one_robot(role: Role) -> Result<Target, Failure> {
-    let name = role.to_string().to_uppercase();
-    let prompt =
-        |_: &Seating, _| format!("Plug the {name} in, switch it on, and press its centre button for a second.");
-    Ok(ask(Seating::of_one(), prompt)?.remove(0))
-}
+    pub fn prompt_for_two(&mut self, robots: usize, has_master: bool, has_ports: bool) {
+        const SIMULATOR: &str = "To play without robots, press Ctrl-C and run: morpion play --sim";
+        let prompt = match robots {
+            0 if has_ports => format!("No robot answers yet. Switch the robots on; waiting for them.\n{SIMULATOR}"),
+            0 => format!(
+                "No Thymio or dongle is plugged in. Waiting for one; if Thymio Suite is open, close it and plug the cable in again.\n{SIMULATOR}"
+            ),
+            1 => "Found one robot. Waiting for the second: switch it on, or plug it in.".to_owned(),
+            _ if has_master => "Now press the centre button on the DRAWER, for a second.".to_owned(),
+            _ => format!("Found {robots} robots. Press the centre button on the MASTER, for a second."),
+        };
+        self.say(prompt, has_ports);
+    }
 
-fn ask(seating: Seating, prompt: impl Fn(&Seating, bool) -> String) -> Result<Vec<Target>, Failure> {
-    tell(advice::LIGHTS_GO_OUT);
-    let mut said = String::new();
-    let chosen = choose(seating, |seating, ports, now| {
-        let prompt = prompt(seating, ports > 0);
-        if prompt != said && (ports == 0 || now > 2 * RESCAN) {
+    fn say(&mut self, prompt: String, has_ports: bool) {
+        let is_too_soon = has_ports && self.began.elapsed() < FIRST_ANSWERS;
+        if prompt != self.said && !is_too_soon {
             tell(&prompt);
-            said = prompt;
-        }
-        ControlFlow::Continue(())
-    });
-    chosen?.ok_or_else(|| Failure::new("no robots were chosen"))
-}
-
-/// `show` is told how many ports there are, and the time. `None` if it, or Ctrl-C, ends the search.
-pub fn choose(
-    mut seating: Seating,
-    mut show: impl FnMut(&Seating, usize, Duration) -> ControlFlow<()>,
-) -> Result<Option<Vec<Target>>, Failure> {
-    let mut connection = wires::connect(&[])?;
-    let (mut rescan, began) = (Repeat::default(), Instant::now());
-    while !seating.is_finished() {
-        let Medium::Real(wires) = &mut connection.medium else { unreachable!("the connection was made of wires") };
-        if rescan.is_due(began.elapsed(), RESCAN) {
-            for port in usb::thymio_ports() {
-                let link = wires.open(&Endpoint::Serial(port.path));
-                connection.bus.add_link(link);
-                connection.bus.links[link].is_dongle = Some(port.is_dongle);
-            }
-        }
-        if interrupt::is_raised() || show(&seating, wires.endpoints().len(), connection.now).is_break() {
-            return Ok(None);
-        }
-        if let Err(error) = connection.step(&mut seating) {
-            // Another port may do, and this one is tried again.
-            let Failure { cause, next_step, .. } = error.into();
-            tell(format_args!("warning: {cause}\n{}", next_step.unwrap_or_default()));
+            self.said = prompt;
         }
     }
-    let Medium::Real(wires) = &connection.medium else { unreachable!("the connection was made of wires") };
-    let chosen = Role::BOTH.into_iter().filter_map(|role| connection.bus.sessions.get(seating.chosen(role)?));
-    let target = |session: &Session| Target { endpoint: wires.endpoints()[session.link].clone(), node: session.id() };
-    Ok(Some(chosen.map(target).collect()))
 }
 
-fn prompt(seating: &Seating, has_ports: bool) -> String {
-    const SIMULATOR: &str = "To play without robots, press Ctrl-C and run: morpion play --sim";
-    match (seating.robots(), seating.chosen(Role::Master)) {
-        (0, _) if has_ports => format!("No robot answers yet. Switch the robots on; waiting for them.\n{SIMULATOR}"),
-        (0, _) => format!(
-            "No Thymio or dongle is plugged in. Waiting for one; if Thymio Suite is open, close it and plug the cable in again.\n{SIMULATOR}"
-        ),
-        (1, _) => "Found one robot. Waiting for the second: switch it on, or plug it in.".to_owned(),
-        (robots, None) => format!("Found {robots} robots. Press the centre button on the MASTER, for a second."),
-        (_, Some(_)) => "Now press the centre button on the DRAWER, for a second.".to_owned(),
+/// Waits until somebody presses a robot's centre button.
+pub fn one_robot(role: Role, connection: &mut Connection) -> Result<Target, Failure> {
+    tell_note(&Note::LightsGoOut);
+    let name = role.to_string().to_uppercase();
+    let mut search = RobotSearch::begin(RoleSelection::of_one(), connection);
+    let mut prompter = Prompter::new();
+    while !interrupt::is_raised() {
+        if let Some(mut chosen) = search.chosen(connection) {
+            return Ok(chosen.remove(0));
+        }
+        let prompt = format!("Plug the {name} in, switch it on, and press its centre button for a second.");
+        prompter.say(prompt, !connection.endpoints().is_empty());
+        if let Err(error) = search.step(connection) {
+            tell_note(&Note::PortFailed(Problem::Link(error)));
+        }
     }
+    Err(CommandProblem::NoRobotsChosen.into())
 }

@@ -4,15 +4,18 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::{Common, Failure, advice, confirm, find, options, print, tell};
+use super::{Common, Failure, confirm, find, options, print, tell};
 use crate::aseba::abo;
 use crate::aseba::firmware::Firmware;
-use crate::host::store::{RobotName, Store, failed_to};
-use crate::host::target::Target;
-use crate::host::{interrupt, wires};
 use crate::node::Job;
-use crate::node::flasher::{FlashError, Flasher};
+use crate::node::flasher::Flasher;
+use crate::platform::{self, interrupt};
+use crate::problem::{CommandProblem, Problem, RobotPlace, RobotProblem};
+use crate::storage::calibrations::RobotName;
+use crate::storage::{FileAction, failed_to};
 use crate::table::{Programs, Role};
+use crate::transport::Connection;
+use crate::transport::target::Target;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -46,11 +49,15 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
-    let store = Store::new(common.data_dir.as_deref(), false)?;
+    let folder = common.folders()?.real;
     let needs_calibration = !arguments.erase && !arguments.uncalibrated;
-    let stored = if needs_calibration { store.calibration(arguments.calibration.as_ref())? } else { None };
+    let stored = if needs_calibration {
+        folder.calibration(arguments.calibration.as_ref())?
+    } else {
+        None
+    };
     let programs =
-        options::programs(arguments.programs.as_ref())?.calibrated(stored.as_ref().map(|stored| &stored.figures));
+        options::programs(arguments.programs.as_deref())?.calibrated(stored.as_ref().map(|stored| &stored.figures));
     let name = stored.map(|stored| stored.name);
     match &name {
         Some(name) => tell(format_args!("The drawer's program has the calibration \"{name}\".")),
@@ -65,20 +72,29 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     if let [Some(master), Some(drawer)] = given {
         options::check_apart(master, drawer)?;
     }
-    tell(match arguments.erase {
-        true => "This removes the program that is stored in each robot, whatever it is.",
-        false => "This replaces the program that is stored in each robot. It cannot be read back or saved.",
-    });
+    if arguments.erase {
+        tell("This removes the program that is stored in each robot, whatever it is.");
+    } else {
+        tell("This replaces the program that is stored in each robot. It cannot be read back or saved.");
+    }
     // With targets named, a script needs no answer.
     let is_guided = given == [&None, &None];
     if !arguments.yes && std::io::IsTerminal::is_terminal(&std::io::stdin()) {
         confirm("Press Enter to go on, or Ctrl-C to leave.")?;
     }
     interrupt::catch()?;
+    let mut connection = platform::connect(&[])?;
     let done = if arguments.erase { "erased" } else { "flashed" };
-    for (role, target) in Role::BOTH.into_iter().zip(given).filter(|(_, target)| is_guided || target.is_some()) {
-        let target = target.clone().map_or_else(|| find::one_robot(role), Ok)?;
-        flash(&programs, role, &target, arguments.erase)?;
+    for (role, target) in Role::BOTH
+        .into_iter()
+        .zip(given)
+        .filter(|(_, target)| is_guided || target.is_some())
+    {
+        let target = match target {
+            Some(target) => target.clone(),
+            None => find::one_robot(role, &mut connection)?,
+        };
+        flash(&mut connection, &programs, role, &target, arguments.erase)?;
         if common.json {
             let calibration = name.as_ref().filter(|_| role == Role::Drawer);
             print(json!({ "robot": role, "target": target.to_string(), "done": done, "calibration": calibration }))?;
@@ -92,36 +108,52 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     Ok(())
 }
 
-fn flash(programs: &Programs, role: Role, target: &Target, erases: bool) -> Result<(), Failure> {
-    let mut connection = wires::connect(std::slice::from_ref(target))?;
-    let mut flasher = Flasher::new(programs.resident(role, 0), erases);
+fn flash(
+    connection: &mut Connection,
+    programs: &Programs,
+    role: Role,
+    target: &Target,
+    erases: bool,
+) -> Result<(), Failure> {
+    connection.restart_with(std::slice::from_ref(target));
+    let mut flasher = Flasher::new(programs.on_session(role, 0), erases);
     while !flasher.is_finished() && !interrupt::is_raised() {
         connection.step(&mut flasher)?;
     }
-    flasher.into_result().map_err(|error| {
-        Failure::new(format!("the {role} at {target}: {error}")).then(match &error {
-            FlashError::Robot(error) => advice::for_robot(error),
-            _ => "Charge its battery, connect it by cable, and flash again.",
-        })
-    })
+    let place = RobotPlace {
+        role: Some(role),
+        target: Some(target.to_string()),
+    };
+    Ok(flasher.into_result().map_err(|error| Problem::Robot {
+        place,
+        problem: RobotProblem::Flash(error),
+    })?)
 }
 
 fn export(programs: &Programs, folder: &Path, firmware: Firmware, common: &Common) -> Result<(), Failure> {
-    let (node, mut files) = (firmware.description(), Vec::new());
+    let node = firmware.description();
+    let mut files = Vec::new();
     for role in Role::BOTH {
-        let (resident, card) = (programs.resident(role, 0), folder.join(format!("{role}-sd-card")));
-        let bytecode = resident.file().compile(&node)?.bytecode;
-        files.push((folder.join(role.file_name()), resident.file().with_its_constants().into_bytes()));
-        files.push((card.join("VMCODE.ABO"), abo::write(&node, firmware.version().into(), &bytecode)));
+        let file = programs.file(role);
+        let card = folder.join(format!("{role}-sd-card"));
+        let bytecode = file.compile(&node)?.bytecode;
+        files.push((folder.join(role.file_name()), file.with_its_constants().into_bytes()));
+        files.push((
+            card.join("VMCODE.ABO"),
+            abo::write(&node, firmware.version().into(), &bytecode),
+        ));
     }
     // Even an earlier export is not replaced, since a class may have edited it.
-    if let Some((path, _)) = files.iter().find(|(path, new)| std::fs::read(path).is_ok_and(|old| old != *new)) {
-        return Err(Failure::new(format!("{} is there already", path.display())).then("Choose a new folder."));
+    if let Some((path, _)) = files
+        .iter()
+        .find(|(path, new)| std::fs::read(path).is_ok_and(|old| old != *new))
+    {
+        return Err(CommandProblem::ExportExists(path.clone()).into());
     }
     for (path, contents) in &files {
         let parent = path.parent().unwrap_or(folder);
-        std::fs::create_dir_all(parent).map_err(failed_to("create", parent))?;
-        std::fs::write(path, contents).map_err(failed_to("write", path))?;
+        std::fs::create_dir_all(parent).map_err(failed_to(FileAction::Create, parent))?;
+        std::fs::write(path, contents).map_err(failed_to(FileAction::Write, path))?;
     }
     if firmware == Firmware::OLDEST {
         tell(

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::failure::Failure;
-use super::output::{self, Kind};
+use super::output_files::{self, Kind};
 use super::pen_path;
+use crate::problem::UsageProblem;
 use crate::sheet::svg;
-use crate::sim::paper::Paper;
+use crate::simulator::paper::Paper;
 
 /// Where to save the simulated sheet.
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Debug, Default)]
 #[command(next_help_heading = "Simulated robots")]
 pub struct InkOptions {
     /// Save the last game's sheet, with its ink
@@ -31,26 +32,28 @@ impl InkOptions {
 
     /// Fails before a match, rather than after it, if a file cannot be written.
     pub fn check(&self) -> Result<(), Failure> {
-        let is_svg = |path: &&PathBuf| path.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("svg"));
-        if let Some(path) = self.paper.as_ref().filter(|path| !is_svg(path)) {
-            return Err(Failure::of_usage(format!("--paper writes SVG, so end {} with .svg", path.display())));
-        }
         if let Some(path) = &self.paper {
-            output::check(path, Kind::SheetSvg)?;
+            if path
+                .extension()
+                .is_some_and(|ending| !ending.eq_ignore_ascii_case("svg"))
+            {
+                return Err(UsageProblem::PaperIsNotSvg(path.clone()).into());
+            }
+            output_files::check(path, Kind::SheetSvg)?;
         }
         if let Some(path) = &self.trace {
-            output::check(path, Kind::PenPath)?;
+            output_files::check(path, Kind::PenPath)?;
         }
-        output::check_apart(&self.files())
+        output_files::check_apart(&self.files())
     }
 
     /// `epoch` is the world's time at which the trace's seconds begin.
     pub fn save(&self, paper: &Paper, epoch: f64) -> Result<(), Failure> {
         if let Some(path) = &self.paper {
-            output::write(path, Kind::SheetSvg, svg::render(paper.page, paper.path()))?;
+            output_files::write(path, Kind::SheetSvg, svg::render(paper.page, paper.path()))?;
         }
         if let Some(path) = &self.trace {
-            output::write(path, Kind::PenPath, pen_path::to_csv(paper.path(), epoch))?;
+            output_files::write(path, Kind::PenPath, pen_path::to_csv(paper.path(), epoch))?;
         }
         Ok(())
     }

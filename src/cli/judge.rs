@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::options::Moves;
-use super::output::{self, Kind};
+use super::output_files::{self, Kind};
 use super::{Common, Failure, pen_path, print};
 use crate::game::{Cell, Mark};
 use crate::sheet::judge::judge;
@@ -31,16 +31,22 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let mut moves: Vec<(Mark, Cell)> = Vec::new();
     for cell in &arguments.moves.0 {
         if moves.iter().all(|(_, taken)| taken != cell) {
-            moves.push((Mark::BOTH[(moves.len() + usize::from(arguments.square_first)) % 2], *cell));
+            moves.push((
+                Mark::BOTH[(moves.len() + usize::from(arguments.square_first)) % 2],
+                *cell,
+            ));
         }
     }
     if let Some(file) = &arguments.paper {
-        output::write(file, Kind::SheetSvg, svg::render(Page::A3, &path))?;
+        output_files::write(file, Kind::SheetSvg, svg::render(Page::A3, &path))?;
     }
     let verdict = judge(&path, &moves);
     if common.json {
         return print(serde_json::json!(verdict));
     }
     let word = if verdict.legible { "Legible" } else { "Not legible" };
-    print(format_args!("{word}: gap {:.1} mm, stray {:.1} mm.", verdict.gap_mm, verdict.stray_mm))
+    print(format_args!(
+        "{word}: gap {:.1} mm, stray {:.1} mm.",
+        verdict.gap_mm, verdict.stray_mm
+    ))
 }

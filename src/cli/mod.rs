@@ -1,10 +1,8 @@
-//! The command line: one file for each subcommand. Advice for people lives here, and facts below.
+//! The command line: one file for each subcommand, and the terminal's views.
 
-mod advice;
 mod calibrate;
 mod campaign;
 mod compile;
-mod console;
 mod doctor;
 mod failure;
 mod find;
@@ -12,8 +10,11 @@ mod flash;
 mod ink;
 mod judge;
 mod lab;
+mod language;
+mod notes;
 mod options;
-mod output;
+mod output_files;
+mod output_streams;
 mod page;
 mod pen_path;
 mod play;
@@ -30,11 +31,15 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use console::Stream;
 use failure::Failure;
+use output_streams::Stream;
 use tracing_subscriber::EnvFilter;
 
-use crate::agent::catalogue::Catalogue;
+use crate::lab::game_list::GameList;
+use crate::language::Language;
+use crate::platform::disk;
+use crate::problem::CommandProblem;
+use crate::storage::{DataFolders, StorageError};
 
 /// Two Thymio II robots play tic-tac-toe on paper
 #[derive(Parser)]
@@ -59,10 +64,19 @@ struct Common {
     /// Keep the journal and the calibrations here, in place of the user's data folder
     #[arg(long, global = true, value_name = "DIR")]
     data_dir: Option<PathBuf>,
+    /// The language of problems, their cures and compiler errors [default: the system's]
+    #[arg(long, global = true, ignore_case = true)]
+    lang: Option<Language>,
     #[arg(skip)]
     opens_browser: bool,
     #[arg(skip)]
-    catalogue: Catalogue,
+    game_list: GameList,
+}
+
+impl Common {
+    fn folders(&self) -> Result<DataFolders, StorageError> {
+        disk::data_folders(self.data_dir.as_deref())
+    }
 }
 
 #[derive(Subcommand)]
@@ -105,11 +119,15 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-pub fn main(catalogue: Catalogue) -> ExitCode {
+pub fn main(game_list: GameList) -> ExitCode {
     let Arguments { command, common } = Arguments::parse();
-    let common = Common { opens_browser: command.is_none(), catalogue, ..common };
-    let command =
-        command.or_else(|| Arguments::parse_from(["morpion", "play", "--web"]).command).expect("play is a command");
+    let common = Common {
+        opens_browser: command.is_none(),
+        game_list,
+        ..common
+    };
+    let command = command.unwrap_or_else(|| Command::Play(Box::new(play::Arguments::for_the_page())));
+    language::set_language(common.lang);
     let filter = EnvFilter::builder()
         .with_env_var("MORPION_LOG")
         .with_default_directive(tracing::Level::WARN.into())
@@ -122,7 +140,7 @@ pub fn main(catalogue: Catalogue) -> ExitCode {
         .with_target(false)
         .init();
     let result = match command {
-        Command::Play(arguments) => play::run(*arguments, &common),
+        Command::Play(arguments) => play::run(&arguments, &common),
         Command::Sheet(arguments) => sheet::run(&arguments, &common),
         Command::Calibrate(arguments) => calibrate::run(&arguments, &common),
         Command::Replay(arguments) => replay::run(&arguments, &common),
@@ -146,13 +164,15 @@ pub fn main(catalogue: Catalogue) -> ExitCode {
         }
     };
     let status = result.map_or_else(Failure::report, |()| ExitCode::SUCCESS);
-    console::finish();
+    output_streams::finish();
     status
 }
 
 /// Prints a line of the result. Unlike `println!`, it fails rather than panics, so that motors still get stopped.
 fn print(line: impl std::fmt::Display) -> Result<(), Failure> {
-    Stream::Output.write_all(format!("{line}\n").as_bytes()).map_err(Failure::of_output)
+    Stream::Output
+        .write_all(format!("{line}\n").as_bytes())
+        .map_err(Failure::of_output)
 }
 
 /// Tells the user something that is not the result.
@@ -164,9 +184,17 @@ fn tell(line: impl std::fmt::Display) {
 fn confirm(prompt: &str) -> Result<(), Failure> {
     tell(prompt);
     match std::io::stdin().read_line(&mut String::new())? {
-        0 => Err(Failure::new("nobody pressed Enter").then("Add --yes to begin at once.")),
+        0 => Err(CommandProblem::NobodyPressedEnter.into()),
         _ => Ok(()),
     }
+}
+
+/// With one thread for each core, unless a number is given.
+fn thread_pool(threads: Option<u16>) -> std::io::Result<rayon::ThreadPool> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.map_or(0, usize::from))
+        .build()
+        .map_err(std::io::Error::other)
 }
 
 fn progress_bar(length: u64) -> indicatif::ProgressBar {

@@ -1,23 +1,28 @@
 //! Options that several commands share.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
 use super::failure::Failure;
 use crate::aseba::firmware::{Firmware, UnsupportedFirmware};
+use crate::classroom::seed_of;
 use crate::game::{Cell, NoSuchCell};
-use crate::host::rig::Scene;
-use crate::host::store;
-use crate::host::target::Target;
+use crate::language::Text;
+use crate::platform::disk::Disk;
+use crate::problem::UsageProblem;
 use crate::sheet::Page;
-use crate::sim::paper::Desk;
-use crate::sim::profile::Profile;
+use crate::simulator::paper::Desk;
+use crate::simulator::profile::Profile;
+use crate::storage::programs::read_programs;
+use crate::storage::{self, StorageError};
 use crate::table::Programs;
+use crate::transport::simulated_table::TableSetup;
+use crate::transport::target::Target;
 
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Debug, Default)]
 #[command(next_help_heading = "Simulated robots")]
-pub struct SceneOptions {
+pub struct SimulationOptions {
     /// How imperfect they are: ideal, nominal, typical, worst, or a TOML file [default: typical]
     #[arg(long, value_name = "NAME|FILE")]
     profile: Option<String>,
@@ -38,7 +43,7 @@ pub struct SceneOptions {
     desk: Option<Desk>,
 }
 
-impl SceneOptions {
+impl SimulationOptions {
     pub fn is_any_given(&self) -> bool {
         self.profile.is_some()
             || self.firmware.is_some()
@@ -48,9 +53,9 @@ impl SceneOptions {
             || self.desk.is_some()
     }
 
-    pub fn scene(&self, seed: u64) -> Result<Scene, Failure> {
-        let usual = Scene::new(seed, profile(self.profile.as_deref().unwrap_or("typical"))?);
-        Ok(Scene {
+    pub fn table(&self, seed: u64) -> Result<TableSetup, Failure> {
+        let usual = TableSetup::new(seed, profile(self.profile.as_deref().unwrap_or("typical"))?);
+        Ok(TableSetup {
             page: self.page.unwrap_or(usual.page),
             desk: self.desk.unwrap_or(usual.desk),
             firmware: self.firmware.map_or(usual.firmware, |pair| pair.0),
@@ -68,10 +73,13 @@ fn profile(name: &str) -> Result<Profile, Failure> {
     }
     let path = Path::new(name);
     if path.extension().is_none() && !path.exists() {
-        return Err(Failure::of_usage(format!("there is no profile `{name}`"))
-            .then("Choose ideal, nominal, typical, worst, or a TOML file."));
+        return Err(UsageProblem::NoSuchProfile(name.to_owned()).into());
     }
-    Profile::from_toml(&store::read_text(path, 1)?).map_err(|error| Failure::new(format!("{name}: {error}")))
+    let profile = Profile::from_toml(&storage::read_text(&Disk, path, 1)?);
+    Ok(profile.map_err(|error| StorageError::Unreadable {
+        path: path.to_owned(),
+        cause: Text::verbatim(error),
+    })?)
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -88,12 +96,16 @@ impl FromStr for FirmwarePair {
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let number = text.trim().trim_end_matches('s').parse().ok();
-    number.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("give a number of seconds, as in 2.5")
+    number
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("give a number of seconds, as in 2.5")
 }
 
 fn percent(text: &str) -> Result<f64, &'static str> {
     let number = text.trim_end_matches('%').trim().parse().ok();
-    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("give a number from 0 to 100")
+    number
+        .filter(|number| (0.0..=100.0).contains(number))
+        .ok_or("give a number from 0 to 100")
 }
 
 #[derive(Clone, Debug)]
@@ -103,7 +115,11 @@ impl FromStr for Moves {
     type Err = NoSuchCell;
 
     fn from_str(text: &str) -> Result<Self, NoSuchCell> {
-        text.split([',', ';', ' ']).filter(|cell| !cell.is_empty()).map(str::parse).collect::<Result<_, _>>().map(Self)
+        text.split([',', ';', ' '])
+            .filter(|cell| !cell.is_empty())
+            .map(str::parse)
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 }
 
@@ -111,12 +127,17 @@ impl FromStr for Moves {
 #[derive(Clone, Copy, Debug)]
 pub struct Speed(pub Option<f64>);
 
+impl Speed {
+    pub const REAL_TIME: Self = Self(Some(1.0));
+    pub const MAX: Self = Self(None);
+}
+
 impl FromStr for Speed {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.parse::<f64>() {
-            _ if text.eq_ignore_ascii_case("max") => Ok(Self(None)),
+            _ if text.eq_ignore_ascii_case("max") => Ok(Self::MAX),
             Ok(factor) if (0.01..=1e6).contains(&factor) => Ok(Self(Some(factor))),
             _ => Err("give `max`, or a factor from 0.01 to 1000000"),
         }
@@ -125,29 +146,23 @@ impl FromStr for Speed {
 
 /// The seed that was given, or a new one that is short enough to type again.
 pub fn seed(given: Option<u64>) -> u64 {
-    given.unwrap_or_else(|| jiff::Timestamp::now().as_microsecond() as u64 % 1_000_000)
+    given.unwrap_or_else(|| seed_of(jiff::Timestamp::now()))
 }
 
 pub fn check_simulated(is_simulated: bool, needs_simulator: bool) -> Result<(), Failure> {
     if needs_simulator && !is_simulated {
-        return Err(Failure::of_usage("the options under \"Simulated robots\" in --help are not for real ones")
-            .then("Add --sim, or leave them out."));
+        return Err(UsageProblem::NotSimulated.into());
     }
     Ok(())
 }
 
 pub fn check_apart(master: &Target, drawer: &Target) -> Result<(), Failure> {
     if master.endpoint == drawer.endpoint && (master.node == drawer.node || master.node.and(drawer.node).is_none()) {
-        return Err(Failure::of_usage(format!("the master and the drawer are both at {}", master.endpoint))
-            .then("Give each its own port or, on a shared link, end each target with its node's #ID."));
+        return Err(UsageProblem::OnePlaceForBoth(master.endpoint.clone()).into());
     }
     Ok(())
 }
 
-pub fn programs(folder: Option<&PathBuf>) -> Result<Programs, Failure> {
-    let own = folder.map(|folder| Programs::from_folder(folder)).transpose();
-    let own = own.map_err(|error| {
-        Failure::new(error).then("Correct that, or leave out --programs to use the built-in programs.")
-    })?;
-    Ok(own.unwrap_or_else(Programs::built_in))
+pub fn programs(folder: Option<&Path>) -> Result<Programs, Failure> {
+    Ok(read_programs(&Disk, folder)?)
 }

@@ -2,28 +2,31 @@
 
 use serde_json::json;
 
-use super::{Common, Failure, options, print, report, tell};
-use crate::host::store::Store;
-use crate::web::{Address, Classroom, Hub};
+use super::{Common, Failure, print, tell};
+use crate::classroom::examination::examine_computer;
+use crate::platform::ThisComputer;
+use crate::problem::CommandProblem;
+use crate::storage::DataFolders;
+use crate::web::{Address, WebPage};
 
-pub fn open(address: &Address, seed: Option<u64>, common: &Common) -> Result<Classroom, Failure> {
-    let stores = Store::both(common.data_dir.as_deref())?;
-    let findings = report::findings_without_robots(&stores[0]);
-    let hub = Hub::open(address, stores).map_err(|error| {
-        Failure::new(format!("cannot serve the page on {address}: {error}"))
-            .then("Choose another place, as in --web 8080.")
+pub fn open(address: &Address, folders: &DataFolders, common: &Common) -> Result<WebPage, Failure> {
+    let page = WebPage::open(address, folders.clone()).map_err(|error| CommandProblem::CannotServePage {
+        address: address.to_string(),
+        error,
     })?;
-    match (common.json, hub.room()) {
-        (true, room) => print(json!({ "event": "web", "url": hub.url, "room": room, "time": 0.0 }))?,
-        (false, None) => print(format_args!("The page is at {}\nKeep this window open. Ctrl-C ends it.", hub.url))?,
-        (false, Some(room)) => {
-            print(format_args!("The teacher's secret link is {}\nThe class can watch at {room}", hub.url))?
-        }
+    page.keep_for_the_report(&examine_computer(&[], &folders.real, &ThisComputer), false);
+    let url = page.url();
+    match page.room() {
+        room if common.json => print(json!({ "event": "web", "url": url, "room": room, "time": 0.0 }))?,
+        None => print(format_args!(
+            "The page is at {url}\nKeep this window open. Ctrl-C ends it."
+        ))?,
+        Some(room) => print(format_args!(
+            "The teacher's secret link is {url}\nThe class can watch at {room}"
+        ))?,
     }
-    if common.opens_browser && open::that_detached(&hub.url).is_err() {
+    if common.opens_browser && open::that_detached(url).is_err() {
         tell("No browser could be started. Open that address in one.");
     }
-    let classroom = Classroom::new(hub, common.catalogue.clone(), options::seed(seed));
-    classroom.note_findings(findings);
-    Ok(classroom)
+    Ok(page)
 }

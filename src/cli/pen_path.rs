@@ -8,8 +8,11 @@ use std::path::Path;
 use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::Failure;
-use crate::host::store;
+use crate::language::{Text, text};
+use crate::platform::disk::Disk;
+use crate::problem::CommandProblem;
 use crate::sheet::{PenPoint, Pose};
+use crate::storage;
 
 /// Half an hour of drawing takes about 6.
 const MAX_MEBIBYTES: u64 = 16;
@@ -34,7 +37,12 @@ pub fn to_csv(path: &[PenPoint], epoch: f64) -> String {
 }
 
 fn row(seconds: f64, pose: Pose) -> String {
-    format!("{seconds:.3},{:.2},{:.2},{:.2}\n", pose.position.x, pose.position.y, pose.heading.to_degrees())
+    format!(
+        "{seconds:.3},{:.2},{:.2},{:.2}\n",
+        pose.position.x,
+        pose.position.y,
+        pose.heading.to_degrees()
+    )
 }
 
 /// Whether [`to_csv`] could have written this line, down to the number of decimals.
@@ -44,7 +52,14 @@ pub fn is_our_row(line: &str) -> bool {
 }
 
 pub fn read(file: &Path) -> Result<Vec<PenPoint>, Failure> {
-    let text = store::read_text(file, MAX_MEBIBYTES)?;
+    let text = storage::read_text(&Disk, file, MAX_MEBIBYTES)?;
+    let spoilt = |line, cause| {
+        Failure::from(CommandProblem::PenPath {
+            path: file.to_owned(),
+            line,
+            cause,
+        })
+    };
     let mut reader = ReaderBuilder::new()
         .delimiter(separator(&text))
         .has_headers(false)
@@ -54,7 +69,7 @@ pub fn read(file: &Path) -> Result<Vec<PenPoint>, Failure> {
     let mut path = Vec::new();
     let mut named_columns = None;
     for record in reader.records() {
-        let record = record.map_err(|error| Failure::new(format!("{}: {error}", file.display())))?;
+        let record = record.map_err(|error| spoilt(None, Text::verbatim(error)))?;
         let is_blank = record.iter().all(str::is_empty);
         if is_blank || record[0].starts_with('#') {
             continue;
@@ -64,14 +79,13 @@ pub fn read(file: &Path) -> Result<Vec<PenPoint>, Failure> {
             named_columns = columns_named_by(&record).or(named_columns);
             continue;
         }
-        path.push(pen_point(&record, named_columns).map_err(|cause| {
-            Failure::new(format!("{}:{}: {cause}", file.display(), line_of(&record, &text)))
-                .then("Write a row of seconds,x,y,degrees for each point, with x and y in millimetres.")
-        })?);
+        path.push(pen_point(&record, named_columns).map_err(|cause| spoilt(Some(line_of(&record, &text)), cause))?);
     }
     if path.is_empty() {
-        return Err(Failure::new(format!("{} holds no path", file.display()))
-            .then("Write a row of four numbers for each point, with commas, semicolons or tabs between."));
+        return Err(spoilt(
+            None,
+            text!(en: "it holds no path", fr: "il ne contient aucun tracé", de: "die Datei enthält keine Spur"),
+        ));
     }
     mark_lifts(&mut path);
     Ok(path)
@@ -79,7 +93,11 @@ pub fn read(file: &Path) -> Result<Vec<PenPoint>, Failure> {
 
 /// Commas come last, since they are decimal marks in a file that uses either of the others.
 fn separator(text: &str) -> u8 {
-    let lines = || text.lines().map(str::trim).filter(|line| line.contains(|c: char| c.is_ascii_digit()));
+    let lines = || {
+        text.lines()
+            .map(str::trim)
+            .filter(|line| line.contains(|c: char| c.is_ascii_digit()))
+    };
     let is_on_most_lines =
         |mark: &u8| 2 * lines().filter(|line| line.as_bytes().contains(mark)).count() > lines().count();
     [b';', b'\t'].into_iter().find(is_on_most_lines).unwrap_or(b',')
@@ -95,12 +113,23 @@ fn line_of(record: &StringRecord, text: &str) -> usize {
 /// Where each of [`COLUMNS`] is, if this row names them all. A name may have a unit after it, as in `x (mm)`.
 fn columns_named_by(header: &StringRecord) -> Option<[usize; 4]> {
     let first_word = |field: &str| field.split(|c: char| !c.is_alphabetic()).next().map(str::to_lowercase);
-    let position = |name: &str| header.iter().position(|field| first_word(field).as_deref() == Some(name));
-    let (x, y) = (position("x")?, position("y")?);
+    let position = |name: &str| {
+        header
+            .iter()
+            .position(|field| first_word(field).as_deref() == Some(name))
+    };
+    let x = position("x")?;
+    let y = position("y")?;
     // The other two go by many names, so they may also be told by their order.
     let mut others = (0..header.len()).filter(|column| ![x, y].contains(column) && !header[*column].is_empty());
-    let (first, second) = (others.next()?, others.next()?);
-    Some([position("seconds").unwrap_or(first), x, y, position("degrees").unwrap_or(second)])
+    let first = others.next()?;
+    let second = others.next()?;
+    Some([
+        position("seconds").unwrap_or(first),
+        x,
+        y,
+        position("degrees").unwrap_or(second),
+    ])
 }
 
 fn number(field: &str) -> Option<f64> {
@@ -108,7 +137,7 @@ fn number(field: &str) -> Option<f64> {
     plain.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-fn pen_point(record: &StringRecord, named_columns: Option<[usize; 4]>) -> Result<PenPoint, String> {
+fn pen_point(record: &StringRecord, named_columns: Option<[usize; 4]>) -> Result<PenPoint, Text> {
     let mut fields: Vec<&str> = record.iter().collect();
     while fields.last() == Some(&"") {
         fields.pop();
@@ -116,22 +145,53 @@ fn pen_point(record: &StringRecord, named_columns: Option<[usize; 4]>) -> Result
     let columns = named_columns.unwrap_or([0, 1, 2, 3]);
     let has_unnamed_columns = named_columns.is_none() && fields.len() > COLUMNS.len();
     if has_unnamed_columns || columns.iter().any(|column| *column >= fields.len()) {
-        return Err(format!("this row has {} column(s), and a pen's path has four", fields.len()));
+        let count = fields.len();
+        let columns = Text::plural(
+            count,
+            text!(en: "{count} column", fr: "{count} colonne", de: "{count} Spalte"),
+            text!(en: "{count} columns", fr: "{count} colonnes", de: "{count} Spalten"),
+        );
+        return Err(text!(columns;
+            en: "this row has {columns}, and a pen's path has four",
+            fr: "cette ligne a {columns}, et un tracé en a quatre",
+            de: "diese Zeile hat {columns}, und eine Spur hat vier",
+        ));
     }
     let value = |index: usize| {
         let field = fields[columns[index]];
-        number(field).ok_or_else(|| format!("{} is `{field:.40}`, which is not a number", COLUMNS[index]))
+        let name = COLUMNS[index];
+        number(field).ok_or_else(|| {
+            text!(
+                en: "{name} is `{field:.40}`, which is not a number",
+                fr: "{name} vaut `{field:.40}`, qui n’est pas un nombre",
+                de: "{name} ist `{field:.40}`, und das ist keine Zahl",
+            )
+        })
     };
-    let (seconds, x, y, degrees) = (value(0)?, value(1)?, value(2)?, value(3)?);
+    let seconds = value(0)?;
+    let x = value(1)?;
+    let y = value(2)?;
+    let degrees = value(3)?;
     if x.abs() > MAX_MM || y.abs() > MAX_MM {
-        return Err(format!("this point is more than {MAX_MM} mm from the sheet's centre"));
+        return Err(text!(
+            en: "this point is more than {MAX_MM} mm from the sheet's centre",
+            fr: "ce point est à plus de {MAX_MM} mm du centre de la feuille",
+            de: "dieser Punkt liegt mehr als {MAX_MM} mm von der Blattmitte entfernt",
+        ));
     }
-    Ok(PenPoint { seconds, pose: Pose::new(x, y, degrees), blot: 0.0, was_lifted: false })
+    Ok(PenPoint {
+        seconds,
+        pose: Pose::new(x, y, degrees),
+        blot: 0.0,
+        was_lifted: false,
+    })
 }
 
 fn mark_lifts(path: &mut [PenPoint]) {
     for index in 2..path.len() {
-        let (last, repeated, landing) = (path[index - 2], path[index - 1], path[index]);
+        let last = path[index - 2];
+        let repeated = path[index - 1];
+        let landing = path[index];
         let has_waited = repeated.pose == last.pose && repeated.seconds > last.seconds;
         path[index].was_lifted = has_waited && landing.seconds == repeated.seconds;
     }

@@ -4,11 +4,16 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use super::view::Lines;
+use super::language::translated;
+use super::view::{Lines, View};
 use super::{Common, Failure, print, tell};
-use crate::host::store::{self, Store, StoreError, failed_to};
-use crate::host::{journal, playback, report};
-use crate::table::{Record, Score, Stage, Timed};
+use crate::classroom::past_matches;
+use crate::platform::disk::{self, Disk};
+use crate::platform::report;
+use crate::problem::{CommandProblem, Problem};
+use crate::storage::journal::{self, StoredMatch};
+use crate::storage::{FileAction, StorageError, failed_to, playback};
+use crate::table::{GameStage, MatchState, Score, TimedEvent};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,11 +26,14 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
-    let mut journals = journal::named(&Store::both(common.data_dir.as_deref())?)?;
+    let mut journals = journal::named(&common.folders()?)?;
     journals.retain(|(name, _)| !arguments.sim || name.starts_with("sim-"));
-    let Some(wanted) = &arguments.wanted else { return list(&journals, common) };
-    let path = find(wanted, &journals).ok_or_else(|| StoreError::NoSuchMatch(wanted.clone()))?;
-    let (mut lines, mut printed) = (Lines::new(common.json, Record::default()).without_prompts(), Ok(()));
+    let Some(wanted) = &arguments.wanted else {
+        return list(&journals, common);
+    };
+    let path = find(wanted, &journals).ok_or_else(|| StorageError::NoSuchMatch(wanted.clone()))?;
+    let mut lines = Lines::new(common.json, MatchState::default()).without_prompts();
+    let mut printed = Ok(());
     read(&path, |event| {
         if printed.is_ok() {
             printed = lines.show(&event);
@@ -35,27 +43,40 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 }
 
 /// A journal holds its events. Those of a recording or a report come of playing its traffic again.
-fn read(path: &Path, visit: impl FnMut(Timed)) -> Result<(), Failure> {
-    let head = store::read_head(path)?;
+fn read(path: &Path, visit: impl FnMut(TimedEvent)) -> Result<(), Failure> {
+    let head = disk::read_head(path)?;
     let played = if report::is_report(&head) {
         report::replay(path, visit)
     } else if playback::is_recording(&head) {
-        playback::play(BufReader::new(File::open(path).map_err(failed_to("read", path))?), visit)
+        playback::play(
+            BufReader::new(File::open(path).map_err(failed_to(FileAction::Read, path))?),
+            visit,
+        )
     } else {
-        journal::read(path, visit)?;
+        journal::read(&Disk, path, visit)?;
         return Ok(());
     };
-    played.map_err(|error| Failure::new(format!("cannot replay {}: {error}", path.display())))
+    played.map_err(|error| {
+        CommandProblem::CannotReplay {
+            path: path.to_owned(),
+            error,
+        }
+        .into()
+    })
 }
 
 fn find(wanted: &str, journals: &[(String, PathBuf)]) -> Option<PathBuf> {
     if wanted == "last" {
-        let latest = journals.iter().max_by_key(|(_, path)| path.metadata().and_then(|file| file.modified()).ok());
+        let latest = journals
+            .iter()
+            .max_by_key(|(_, path)| path.metadata().and_then(|file| file.modified()).ok());
         return latest.map(|(_, path)| path.clone());
     }
     let listed = |name: &str| {
         let called = |name: &str| journals.iter().find(|(known, _)| known == name);
-        called(name).or_else(|| called(&format!("sim-{name}"))).map(|(_, path)| path.clone())
+        called(name)
+            .or_else(|| called(&format!("sim-{name}")))
+            .map(|(_, path)| path.clone())
     };
     let file = |name: &str| Some(PathBuf::from(name)).filter(|path| path.is_file());
     listed(wanted)
@@ -75,19 +96,33 @@ fn list(journals: &[(String, PathBuf)], common: &Common) -> Result<(), Failure> 
     if journals.is_empty() {
         tell("No match has been played yet.");
     }
-    journals.iter().try_for_each(|(name, path)| match common.json {
-        true => print(journal::summary(name, path)),
-        false => print(format_args!(
-            "{name:<8} {}",
-            journal::read(path, drop).map_or_else(|error| error.to_string(), in_words)
-        )),
-    })
+    for (name, path) in journals {
+        if common.json {
+            print(serde_json::json!(past_matches::summarise(&Disk, name.clone(), path)))?;
+            continue;
+        }
+        let summary = match journal::read(&Disk, path, drop) {
+            Ok(stored) => in_words(&stored),
+            Err(error) => translated(&Problem::Storage(error).line()).to_owned(),
+        };
+        print(format_args!("{name:<8} {summary}"))?;
+    }
+    Ok(())
 }
 
-fn in_words(journal::Match { header, record, .. }: journal::Match) -> String {
-    let local = |time| jiff::tz::TimeZone::system().to_datetime(time).strftime("%F %R").to_string();
-    let (began, Score { cross, square, draws }) =
-        (header.began.parse().map_or(header.began.clone(), local), record.score);
-    let note = if record.stage == Stage::Playing { ", one game unfinished" } else { "" };
+fn in_words(stored: &StoredMatch) -> String {
+    let began = match stored.header.began.parse() {
+        Ok(time) => jiff::tz::TimeZone::system()
+            .to_datetime(time)
+            .strftime("%F %R")
+            .to_string(),
+        Err(_) => stored.header.began.clone(),
+    };
+    let Score { cross, square, draws } = stored.state.score;
+    let note = if stored.state.stage == GameStage::Playing {
+        ", one game unfinished"
+    } else {
+        ""
+    };
     format!("{began}  crosses {cross}, squares {square}, draws {draws}{note}")
 }

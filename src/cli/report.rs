@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::doctor::{self, Diagnosis};
-use super::output::{self, Kind};
-use super::{Common, Failure, print, tell};
-use crate::host::report;
-use crate::host::store::{Store, StoreError};
-use crate::host::target::Target;
+use super::output_files::{self, Kind};
+use super::{Common, Failure, doctor, print, tell};
+use crate::classroom::examination::examine_computer;
+use crate::platform::{ThisComputer, report};
+use crate::storage::StorageError;
+use crate::transport::target::Target;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,17 +22,22 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
-    let (path, stores) = (&arguments.output, Store::both(common.data_dir.as_deref())?);
-    output::refuse_another_kind(path, Kind::Report)?;
-    let findings = match stores[0].lock() {
-        Err(playing @ StoreError::InUse(_)) => {
-            tell(format_args!("note: {playing}, so the robots are not examined"));
-            findings_without_robots(&stores[0])
+    let path = &arguments.output;
+    let folders = common.folders()?;
+    output_files::refuse_another_kind(path, Kind::Report)?;
+    let findings = match folders.real.lock() {
+        // Opening the robots' ports would disturb that match.
+        Err(StorageError::InUse(folder)) => {
+            tell(format_args!(
+                "note: another Morpion is playing with {}, so the robots are not examined",
+                folder.display()
+            ));
+            report::findings(&examine_computer(&[], &folders.real, &ThisComputer), false)
         }
         // A data folder that cannot be written is no reason to go without a report.
-        _lock => findings(doctor::diagnose(&arguments.target, &stores[0]).as_ref(), true),
+        _lock => report::findings(&doctor::diagnose(&arguments.target, &folders.real)?, true),
     };
-    output::write(path, Kind::Report, report::make(&stores, &findings)?)?;
+    output_files::write(path, Kind::Report, report::make(&folders, &findings)?)?;
     if common.json {
         return print(json!({ "file": path.to_string_lossy() }));
     }
@@ -40,20 +45,4 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         "Wrote {}. Send it with a few words on what happened, and a photograph of the sheet.",
         path.display()
     ))
-}
-
-/// What the doctor can find while the robots are in a match, which opening their ports would disturb.
-pub fn findings_without_robots(store: &Store) -> Value {
-    findings(doctor::diagnose_computer(&[], store).as_ref(), false)
-}
-
-/// As `doctor --json` prints them, with when they were made and whether the robots were asked.
-pub fn findings(diagnosis: Result<&Diagnosis, &Failure>, has_asked_robots: bool) -> Value {
-    let mut findings = match diagnosis {
-        Ok(diagnosis) => json!(diagnosis),
-        Err(failure) => json!({ "error": failure.cause }),
-    };
-    findings["made"] = json!(format!("{:.0}", jiff::Timestamp::now()));
-    findings["asked_robots"] = json!(has_asked_robots);
-    findings
 }

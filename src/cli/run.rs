@@ -5,17 +5,20 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::compile::{compile_for, describe, refuse};
+use super::compile::{compile_for, describe, read_program};
 use super::ink::InkOptions;
-use super::options::{self, SceneOptions, Speed};
-use super::{Common, Failure, advice, print};
-use crate::aseba::aesl::ProgramFile;
-use crate::host::rig::Rig;
-use crate::host::target::Target;
-use crate::host::{Connection, interrupt, wires};
+use super::options::{self, SimulationOptions, Speed};
+use super::{Common, Failure, print};
+use crate::node::brake::BrakeRequest;
+use crate::node::loaded_program::RobotError;
 use crate::node::runner::{Emitted, Runner};
-use crate::node::{Job, NodeError, brake};
+use crate::node::{Job, NodeError};
+use crate::platform::{self, interrupt};
+use crate::problem::{CommandProblem, Problem, RobotProblem};
 use crate::table::Role;
+use crate::transport::Connection;
+use crate::transport::simulated_table::SimulatedTable;
+use crate::transport::target::Target;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -40,7 +43,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FACTOR|max")]
     speed: Option<Speed>,
     #[command(flatten)]
-    scene: SceneOptions,
+    simulation: SimulationOptions,
     #[command(flatten)]
     ink: InkOptions,
 }
@@ -48,44 +51,68 @@ pub struct Arguments {
 fn connect(arguments: &Arguments) -> Result<(Connection, String), Failure> {
     if !arguments.sim {
         let target = arguments.target.clone().unwrap_or(Target::ONLY_THYMIO);
-        return Ok((wires::connect(std::slice::from_ref(&target))?, target.to_string()));
+        return Ok((platform::connect(std::slice::from_ref(&target))?, target.to_string()));
     }
-    let mut rig = Rig::new(&arguments.scene.scene(options::seed(arguments.seed))?);
-    rig.world.robots[Role::Drawer as usize].body.has_pen = arguments.ink.is_any_given();
-    rig.set_speed(arguments.speed.map_or(arguments.limit.is_none().then_some(1.0), |speed| speed.0));
-    Ok((rig.connect(&[Role::Drawer]), "the simulator".to_owned()))
+    let mut simulation = SimulatedTable::new(&arguments.simulation.table(options::seed(arguments.seed))?);
+    simulation.world.robots[Role::Drawer as usize].body.has_pen = arguments.ink.is_any_given();
+    let usual_speed = if arguments.limit.is_some() {
+        Speed::MAX
+    } else {
+        Speed::REAL_TIME
+    };
+    let speed = arguments.speed.unwrap_or(usual_speed);
+    Ok((
+        platform::connect_simulated(simulation, &[Role::Drawer], speed.0),
+        "the simulator".to_owned(),
+    ))
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
-    let needs_simulator = arguments.scene.is_any_given() || arguments.ink.is_any_given() || arguments.speed.is_some();
+    let needs_simulator =
+        arguments.simulation.is_any_given() || arguments.ink.is_any_given() || arguments.speed.is_some();
     options::check_simulated(arguments.sim, needs_simulator)?;
-    let file = ProgramFile::read(&arguments.file, arguments.node.as_deref()).map_err(|error| refuse(error, common))?;
+    let file = read_program(&arguments.file, arguments.node.as_deref(), common)?;
     arguments.ink.check()?;
     let (mut connection, place) = connect(arguments)?;
     let node = describe(&mut connection, &place)?;
     let compiled = compile_for(&node, &file, common)?;
 
     interrupt::catch()?;
-    let mut runner = Runner::new(&mut connection.bus, file, compiled, arguments.limit.unwrap_or(Duration::MAX));
+    let mut runner = Runner::new(
+        &mut connection.bus,
+        file,
+        compiled,
+        arguments.limit.unwrap_or(Duration::MAX),
+    );
     let followed = follow(&mut connection, &mut runner, common);
-    let order = brake::Order { session: 0, pause: None, may_keep_running: false };
-    if node.is_thymio() && !connection.brake(vec![order]).is_empty() {
-        return Err(Failure::new(format!("{place}: {}", advice::about_running_motors("robot"))));
+    if node.is_thymio() && !connection.brake(vec![BrakeRequest::halt(0)]).is_empty() {
+        return Err(Problem::at(place, RobotProblem::MotorsMayRun).into());
     }
     followed?;
-    connection.rig().map_or(Ok(()), |rig| arguments.ink.save(&rig.world.paper, 0.0))?;
+    if let Some(simulation) = connection.simulation() {
+        arguments.ink.save(&simulation.world.paper, 0.0)?;
+    }
     let Some(variables) = runner.variables else {
-        return Err(Failure::new(format!("{place}: the node has stopped answering"))
-            .then(advice::for_robot(&NodeError::NoAnswer.into())));
+        return Err(Problem::at(place, RobotProblem::Unusable(RobotError::Node(NodeError::NoAnswer))).into());
     };
     if common.json {
-        print(json!({ "variables": variables, "fault": runner.fault }))?;
+        print(json!({ "variables": variables, "fault": runner.fault.as_ref().map(|fault| &fault.en) }))?;
     } else {
         for (name, values) in variables.iter().filter(|(name, _)| node.place(name).is_none()) {
-            print(format_args!("{name} = {}", if values.len() == 1 { json!(values[0]) } else { json!(values) }))?;
+            print(format_args!(
+                "{name} = {}",
+                if values.len() == 1 {
+                    json!(values[0])
+                } else {
+                    json!(values)
+                }
+            ))?;
         }
     }
-    runner.fault.map_or(Ok(()), |fault| Err(Failure::new(fault)))
+    match runner.fault {
+        Some(fault) => Err(CommandProblem::ProgramFault(fault).into()),
+        None => Ok(()),
+    }
 }
 
 fn follow(connection: &mut Connection, runner: &mut Runner, common: &Common) -> Result<(), Failure> {

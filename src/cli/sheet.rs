@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::output::{self, Kind};
+use super::output_files::{self, Kind};
 use super::{Common, Failure, print};
 use crate::game::Cell;
+use crate::problem::UsageProblem;
 use crate::sheet::{self, Page, Pose, pdf, svg};
 
 #[derive(clap::Args)]
@@ -21,17 +22,25 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let page = arguments.page;
-    if let Some(path) = arguments.output.clone().or_else(|| (!common.json).then(|| "morpion-sheet.pdf".into())) {
-        match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-            Some("pdf") => output::write(&path, Kind::SheetPdf, pdf::render(page))?,
-            Some("svg") => output::write(&path, Kind::SheetSvg, svg::render(page, &[]))?,
-            _ => {
-                return Err(Failure::of_usage(format!("cannot tell the format of {}", path.display()))
-                    .then("End its name with .pdf or .svg."));
-            }
+    if let Some(path) = arguments
+        .output
+        .clone()
+        .or_else(|| (!common.json).then(|| "morpion-sheet.pdf".into()))
+    {
+        match path
+            .extension()
+            .map(|extension| extension.to_string_lossy().to_lowercase())
+            .as_deref()
+        {
+            Some("pdf") => output_files::write(&path, Kind::SheetPdf, pdf::render(page))?,
+            Some("svg") => output_files::write(&path, Kind::SheetSvg, svg::render(page, &[]))?,
+            _ => return Err(UsageProblem::UnknownSheetFormat(path).into()),
         }
         if !common.json {
-            return print(format_args!("Wrote {}. Print it at actual size, on a laser printer.", path.display()));
+            return print(format_args!(
+                "Wrote {}. Print it at actual size, on a laser printer.",
+                path.display()
+            ));
         }
     }
     let place = |pose: Pose| [pose.position.x, pose.position.y, pose.heading.to_degrees()];

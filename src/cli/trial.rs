@@ -7,15 +7,16 @@ use std::time::Instant;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::options::{self, SceneOptions};
-use super::output::{self, Kind};
-use super::{Common, Failure, print, progress_bar};
-use crate::host::rig::Scene;
-use crate::host::store::failed_to;
-use crate::host::trial::{Report, Trial};
+use super::options::{self, SimulationOptions};
+use super::output_files::{self, Kind};
+use super::{Common, Failure, print, progress_bar, thread_pool};
+use crate::campaign::ink_trial::{Trial, TrialResult};
+use crate::problem::CommandProblem;
 use crate::sheet::judge::Verdict;
 use crate::sheet::svg;
+use crate::storage::{FileAction, failed_to};
 use crate::table::Cause;
+use crate::transport::simulated_table::TableSetup;
 
 const PICTURES: [&str; 2] = ["median.svg", "worst.svg"];
 
@@ -46,7 +47,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     #[command(flatten)]
-    scene: SceneOptions,
+    simulation: SimulationOptions,
 }
 
 #[derive(Serialize)]
@@ -62,13 +63,21 @@ impl Spread {
         values.sort_by(f64::total_cmp);
         let last = values.len().checked_sub(1)?;
         let at = |share: f64| (values[(last as f64 * share).ceil() as usize] * 100.0).round() / 100.0;
-        Some(Self { median: at(0.5), p95: at(0.95), max: at(1.0) })
+        Some(Self {
+            median: at(0.5),
+            p95: at(0.95),
+            max: at(1.0),
+        })
     }
 }
 
 impl std::fmt::Display for Spread {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "median {:.1}, 95th percentile {:.1}, at most {:.1}", self.median, self.p95, self.max)
+        write!(
+            out,
+            "median {:.1}, 95th percentile {:.1}, at most {:.1}",
+            self.median, self.p95, self.max
+        )
     }
 }
 
@@ -101,16 +110,17 @@ struct Summary {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
-    let (scene, programs) = (arguments.scene.scene(0)?, options::programs(arguments.programs.as_ref())?);
+    let setup = arguments.simulation.table(0)?;
+    let programs = options::programs(arguments.programs.as_deref())?;
     if let Some(folder) = &arguments.pictures {
-        std::fs::create_dir_all(folder).map_err(failed_to("create", folder))?;
+        std::fs::create_dir_all(folder).map_err(failed_to(FileAction::Create, folder))?;
         for name in PICTURES {
-            output::refuse_another_kind(&folder.join(name), Kind::SheetSvg)?;
+            output_files::refuse_another_kind(&folder.join(name), Kind::SheetSvg)?;
         }
     }
     let play = |seed| {
         Trial {
-            scene: Scene { seed, ..scene.clone() },
+            setup: TableSetup { seed, ..setup.clone() },
             programs: programs.clone(),
             is_calibrated: !arguments.uncalibrated,
             is_standalone: arguments.standalone,
@@ -118,41 +128,58 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         }
         .run()
     };
-    let threads = rayon::ThreadPoolBuilder::new()
-        .num_threads(arguments.threads.map_or(0, usize::from))
-        .build()
-        .map_err(Failure::new)?;
-    let (bar, began) = (progress_bar(arguments.matches), Instant::now());
-    let seeds = (0..arguments.matches).into_par_iter().map(|index| arguments.seed.wrapping_add(index));
-    let reports: Vec<(u64, Report)> = threads.install(|| {
-        seeds.map(|seed| (seed, Report { ink: Vec::new(), ..play(seed) })).inspect(|_| bar.inc(1)).collect()
+    let threads = thread_pool(arguments.threads)?;
+    let bar = progress_bar(arguments.matches);
+    let began = Instant::now();
+    let seeds = (0..arguments.matches)
+        .into_par_iter()
+        .map(|index| arguments.seed.wrapping_add(index));
+    let reports: Vec<(u64, TrialResult)> = threads.install(|| {
+        seeds
+            .map(|seed| {
+                (
+                    seed,
+                    TrialResult {
+                        ink: Vec::new(),
+                        ..play(seed)
+                    },
+                )
+            })
+            .inspect(|_| bar.inc(1))
+            .collect()
     });
     bar.finish_and_clear();
     let summary = summarise(&reports, arguments.games, began.elapsed().as_secs_f64());
 
     if let Some(folder) = &arguments.pictures {
-        let mut ranked: Vec<(f64, u64)> =
-            reports.iter().filter_map(|(seed, report)| Some((report.verdicts.last()?.stray_mm, *seed))).collect();
+        let mut ranked: Vec<(f64, u64)> = reports
+            .iter()
+            .filter_map(|(seed, report)| Some((report.verdicts.last()?.stray_mm, *seed)))
+            .collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (name, found) in PICTURES.into_iter().zip([ranked.get(ranked.len() / 2), ranked.last()]) {
             if let Some((_, seed)) = found {
-                output::write(&folder.join(name), Kind::SheetSvg, svg::render(scene.page, &play(*seed).ink))?;
+                output_files::write(
+                    &folder.join(name),
+                    Kind::SheetSvg,
+                    svg::render(setup.page, &play(*seed).ink),
+                )?;
             }
         }
     }
     if common.json {
-        print(serde_json::json!(summary))?
+        print(serde_json::json!(summary))?;
     } else {
-        show(&summary)?
+        show(&summary)?;
     }
     if summary.wrong.is_empty() {
         Ok(())
     } else {
-        Err(Failure::new(format!("{} of the matches went wrong", summary.wrong.len())))
+        Err(CommandProblem::MatchesWentWrong(summary.wrong.len()).into())
     }
 }
 
-fn summarise(reports: &[(u64, Report)], games: u32, seconds: f64) -> Summary {
+fn summarise(reports: &[(u64, TrialResult)], games: u32, seconds: f64) -> Summary {
     let all = || reports.iter().map(|(_, report)| report);
     let round = |game: usize| {
         let verdicts = || all().filter_map(|report| report.verdicts.get(game));
@@ -167,18 +194,29 @@ fn summarise(reports: &[(u64, Report)], games: u32, seconds: f64) -> Summary {
     };
     let mut stopped: BTreeMap<Cause, Vec<u64>> = BTreeMap::new();
     for (seed, report) in reports {
-        report.stop.into_iter().for_each(|cause| stopped.entry(cause).or_default().push(*seed));
+        if let Some(cause) = report.stop {
+            stopped.entry(cause).or_default().push(*seed);
+        }
         tracing::info!(seed, stop = ?report.stop, refusal = ?report.refusal, verdicts = ?report.verdicts);
     }
     let is_silently_illegible =
-        |report: &Report| report.stop.is_none() && report.verdicts.iter().any(|verdict| !verdict.legible);
-    let paces = all().map(|report| &report.move_seconds).filter(|moves| !moves.is_empty());
+        |report: &TrialResult| report.stop.is_none() && report.verdicts.iter().any(|verdict| !verdict.legible);
+    let paces = all()
+        .map(|report| &report.move_seconds)
+        .filter(|moves| !moves.is_empty());
     Summary {
         matches: reports.len(),
         games: (0..games as usize).map(round).collect(),
         stopped,
-        illegible: reports.iter().filter(|(_, report)| is_silently_illegible(report)).map(|(seed, _)| *seed).collect(),
-        wrong: reports.iter().filter_map(|(seed, report)| Some((*seed, report.wrong.clone()?))).collect(),
+        illegible: reports
+            .iter()
+            .filter(|(_, report)| is_silently_illegible(report))
+            .map(|(seed, _)| *seed)
+            .collect(),
+        wrong: reports
+            .iter()
+            .filter_map(|(seed, report)| Some((*seed, report.wrong.clone()?)))
+            .collect(),
         seconds_until_ready: Spread::of(all().filter_map(|report| report.ready_seconds)),
         seconds_a_move: Spread::of(paces.map(|moves| moves.iter().sum::<f64>() / moves.len() as f64)),
         beyond_sheet_mm: all().map(|report| report.beyond_sheet_mm).fold(0.0, f64::max).round(),
@@ -193,12 +231,23 @@ fn show(summary: &Summary) -> Result<(), Failure> {
     let spread = |label: &str, spread: &Option<Spread>| spread.as_ref().map_or(Ok(()), |spread| line(label, spread));
     let seeds = |seeds: &[u64]| {
         let first: Vec<String> = seeds.iter().take(6).map(u64::to_string).collect();
-        format!("{} (seeds {}{})", seeds.len(), first.join(", "), if seeds.len() > 6 { ", ..." } else { "" })
+        format!(
+            "{} (seeds {}{})",
+            seeds.len(),
+            first.join(", "),
+            if seeds.len() > 6 { ", ..." } else { "" }
+        )
     };
-    for (game, round) in (1..).zip(&summary.games).filter(|(game, _)| *game <= 3 || *game == summary.games.len()) {
+    for (game, round) in (1..)
+        .zip(&summary.games)
+        .filter(|(game, _)| *game <= 3 || *game == summary.games.len())
+    {
         line(
             &format!("Game {game}"),
-            &format_args!("{} of {} finished, {} legible", round.finished, summary.matches, round.legible),
+            &format_args!(
+                "{} of {} finished, {} legible",
+                round.finished, summary.matches, round.legible
+            ),
         )?;
         spread("  stray, mm", &round.stray_mm)?;
         spread("  with blots, mm", &round.stray_with_blots_mm)?;
@@ -207,16 +256,28 @@ fn show(summary: &Summary) -> Result<(), Failure> {
     for (cause, stopped) in &summary.stopped {
         line(
             "Stopped",
-            &format_args!("{}: {}", serde_json::json!(cause).as_str().unwrap_or_default(), seeds(stopped)),
+            &format_args!(
+                "{}: {}",
+                serde_json::json!(cause).as_str().unwrap_or_default(),
+                seeds(stopped)
+            ),
         )?;
     }
     if !summary.illegible.is_empty() {
         line("Illegible, unnoticed", &seeds(&summary.illegible))?;
     }
-    summary.wrong.iter().take(20).try_for_each(|(seed, wrong)| line("Wrong", &format_args!("seed {seed}: {wrong}")))?;
+    for (seed, wrong) in summary.wrong.iter().take(20) {
+        line("Wrong", &format_args!("seed {seed}: {wrong}"))?;
+    }
     spread("Seconds until ready", &summary.seconds_until_ready)?;
     spread("Seconds a move", &summary.seconds_a_move)?;
     line("Pen beyond the sheet", &format_args!("{} mm", summary.beyond_sheet_mm))?;
-    line("Longest handler", &format_args!("{} instructions", summary.longest_handler))?;
-    line("Simulated", &format_args!("{} s in {:.1} s", summary.simulated_seconds, summary.seconds))
+    line(
+        "Longest handler",
+        &format_args!("{} instructions", summary.longest_handler),
+    )?;
+    line(
+        "Simulated",
+        &format_args!("{} s in {:.1} s", summary.simulated_seconds, summary.seconds),
+    )
 }

@@ -35,7 +35,8 @@ impl ConnectFour {
     /// The free cells that would give `discs` four in a line.
     fn threats(&self, discs: u64) -> u64 {
         let along = |step: Move| {
-            let (before, after) = (discs << step & discs << (2 * step), discs >> step & discs >> (2 * step));
+            let before = discs << step & discs << (2 * step);
+            let after = discs >> step & discs >> (2 * step);
             before & (discs << (3 * step) | discs >> step) | after & (discs >> (3 * step) | discs << step)
         };
         DIRECTIONS.map(along).iter().fold(0, |all, some| all | some) & BOARD & !(self.mover | self.waiter)
@@ -58,22 +59,34 @@ impl Game for ConnectFour {
     const COLUMNS: &'static str = "1234567";
 
     fn legal_moves(&self, moves: &mut Vec<Move>) {
-        let (mut open, theirs) = (self.landing_cells(), self.threats(self.waiter));
+        let mut open = self.landing_cells();
+        let theirs = self.threats(self.waiter);
         // Wins, blocks, moves that hand the other side no win, and the rest.
         for kind in [self.threats(self.mover), theirs, !(theirs >> 1), BOARD] {
             if open & kind != 0 {
-                moves.extend(CENTRE_FIRST.into_iter().filter(|number| open & kind & column(*number) != 0));
+                moves.extend(
+                    CENTRE_FIRST
+                        .into_iter()
+                        .filter(|number| open & kind & column(*number) != 0),
+                );
                 open &= !kind;
             }
         }
     }
 
     fn play(&mut self, chosen: Move) {
-        *self = Self { mover: self.waiter, waiter: self.mover | self.landing_cells() & column(chosen) };
+        *self = Self {
+            mover: self.waiter,
+            waiter: self.mover | self.landing_cells() & column(chosen),
+        };
     }
 
     fn outcome(&self) -> Option<Outcome> {
-        if has_four(self.waiter) { Some(Outcome::Loss) } else { (self.landing_cells() == 0).then_some(Outcome::Draw) }
+        if has_four(self.waiter) {
+            Some(Outcome::Loss)
+        } else {
+            (self.landing_cells() == 0).then_some(Outcome::Draw)
+        }
     }
 
     fn key(&self) -> u64 {
@@ -87,7 +100,9 @@ impl Game for ConnectFour {
     fn picture(&self) -> Vec<String> {
         let mut sides = [self.mover, self.waiter];
         sides.rotate_left((self.mover | self.waiter).count_ones() as usize % 2);
-        draw(7, 6, |column, row| sides.map(|discs| discs >> (column * 7 + 5 - row) & 1 != 0))
+        draw(7, 6, |column, row| {
+            sides.map(|discs| discs >> (column * 7 + 5 - row) & 1 != 0)
+        })
     }
 
     fn move_at(column: usize, _row: usize) -> Option<Move> {

@@ -29,10 +29,14 @@ impl Gomoku {
     /// Of the nine cells round a new stone along one line: those on the board, the mover's, and the other side's.
     fn line_through(&self, column: usize, row: usize, (across, down): (isize, isize)) -> [u16; 3] {
         (-4..=4).fold([0; 3], |seen, step| {
-            let (column, row) = (column.wrapping_add_signed(step * across), row.wrapping_add_signed(step * down));
+            let column = column.wrapping_add_signed(step * across);
+            let row = row.wrapping_add_signed(step * down);
             let holds = |side: usize| self.rows[side][row] >> column & 1;
-            let cell =
-                if column < SIDE && row < SIDE { [1, holds(self.mover()), holds(1 - self.mover())] } else { [0; 3] };
+            let cell = if column < SIDE && row < SIDE {
+                [1, holds(self.mover()), holds(1 - self.mover())]
+            } else {
+                [0; 3]
+            };
             [0, 1, 2].map(|kind| seen[kind] << 1 | cell[kind])
         })
     }
@@ -40,7 +44,11 @@ impl Gomoku {
     /// The side to move is a stone ahead, so its lines count for more. Four of its stones all but win.
     fn weigh_lines(&self) -> i32 {
         let worth = |side: usize, weights: [i32; 4]| {
-            self.fives[side][1..].iter().zip(weights).map(|(count, weight)| i32::from(*count) * weight).sum::<i32>()
+            self.fives[side][1..]
+                .iter()
+                .zip(weights)
+                .map(|(count, weight)| i32::from(*count) * weight)
+                .sum::<i32>()
         };
         worth(self.mover(), [1, 10, 120, 8000]) - worth(1 - self.mover(), [1, 8, 60, 600])
     }
@@ -68,7 +76,9 @@ impl Game for Gomoku {
     }
 
     fn play(&mut self, chosen: Move) {
-        let (column, row, mover) = (usize::from(chosen) % SIDE, usize::from(chosen) / SIDE, self.mover());
+        let column = usize::from(chosen) % SIDE;
+        let row = usize::from(chosen) / SIDE;
+        let mover = self.mover();
         for direction in [(1, 0), (0, 1), (1, 1), (1, -1)] {
             let line = self.line_through(column, row, direction);
             for first in 0..5 {
@@ -89,7 +99,11 @@ impl Game for Gomoku {
 
     fn outcome(&self) -> Option<Outcome> {
         let is_lost = self.fives[1 - self.mover()][5] > 0;
-        if is_lost { Some(Outcome::Loss) } else { (self.stones == CELLS).then_some(Outcome::Draw) }
+        if is_lost {
+            Some(Outcome::Loss)
+        } else {
+            (self.stones == CELLS).then_some(Outcome::Draw)
+        }
     }
 
     fn key(&self) -> u64 {
@@ -101,7 +115,9 @@ impl Game for Gomoku {
     }
 
     fn picture(&self) -> Vec<String> {
-        draw(SIDE, SIDE, |column, row| self.rows.map(|rows| rows[row] >> column & 1 != 0))
+        draw(SIDE, SIDE, |column, row| {
+            self.rows.map(|rows| rows[row] >> column & 1 != 0)
+        })
     }
 
     fn move_at(column: usize, row: usize) -> Option<Move> {

@@ -40,7 +40,11 @@ impl Game for LastCoin {
     }
 
     fn picture(&self) -> Vec<String> {
-        let row = |row: Move| (0..5).map(|column| if 5 * row + column < self.coins { '$' } else { '.' }).collect();
+        let row = |row: Move| {
+            (0..5)
+                .map(|column| if 5 * row + column < self.coins { '$' } else { '.' })
+                .collect()
+        };
         (0..3).map(row).collect()
     }
 }

@@ -93,17 +93,28 @@ pub enum MoveError {
 
 pub fn read_move<G: Game>(game: &G, text: &str) -> Result<Move, MoveError> {
     const SHOWN: usize = 16;
-    let (mut moves, typed) = (moves_of(game), text.trim().to_owned());
-    if let Some(found) = moves.iter().find(|known| G::move_name(**known).eq_ignore_ascii_case(&typed)) {
+    let mut moves = moves_of(game);
+    let typed = text.trim().to_owned();
+    if let Some(found) = moves
+        .iter()
+        .find(|known| G::move_name(**known).eq_ignore_ascii_case(&typed))
+    {
         return Ok(*found);
     } else if moves.is_empty() {
         return Err(MoveError::GameOver(typed));
     }
-    let more = if moves.len() > SHOWN { format!(" and {} more", moves.len() - SHOWN) } else { String::new() };
+    let more = if moves.len() > SHOWN {
+        format!(" and {} more", moves.len() - SHOWN)
+    } else {
+        String::new()
+    };
     moves.truncate(SHOWN);
     moves.sort_unstable();
     let names: Vec<String> = moves.into_iter().map(G::move_name).collect();
-    Err(MoveError::Illegal { typed, choices: names.join(", ") + &more })
+    Err(MoveError::Illegal {
+        typed,
+        choices: names.join(", ") + &more,
+    })
 }
 
 /// A number below `count`.
@@ -121,7 +132,9 @@ fn bits(mut mask: u64) -> impl Iterator<Item = Move> {
 }
 
 fn random_bit(mask: u64, roll: u32) -> Move {
-    bits(mask).nth(pick(roll, mask.count_ones()) as usize).expect("an unfinished game has a move")
+    bits(mask)
+        .nth(pick(roll, mask.count_ones()) as usize)
+        .expect("an unfinished game has a move")
 }
 
 /// Spreads a number over all 64 bits, as SplitMix64 does.
@@ -142,7 +155,9 @@ fn draw(columns: usize, rows: usize, holders: impl Fn(usize, usize) -> [bool; 2]
             '.'
         }
     };
-    (0..rows).map(|row| (0..columns).map(|column| symbol(holders(column, row))).collect()).collect()
+    (0..rows)
+        .map(|row| (0..columns).map(|column| symbol(holders(column, row))).collect())
+        .collect()
 }
 
 /// Such as `d3`, on a board whose cells are numbered in reading order.

@@ -8,7 +8,12 @@ const PASS: Move = 64;
 /// Without the outer columns, where a line would wrap round to the next row.
 const INNER_COLUMNS: u64 = 0x7E7E_7E7E_7E7E_7E7E;
 /// The distance between neighbours along each kind of line, and where a flipped disc can lie on it.
-const LINES: [(u32, u64); 4] = [(1, INNER_COLUMNS), (7, INNER_COLUMNS), (8, u64::MAX), (9, INNER_COLUMNS)];
+const LINES: [(u32, u64); 4] = [
+    (1, INNER_COLUMNS),
+    (7, INNER_COLUMNS),
+    (8, u64::MAX),
+    (9, INNER_COLUMNS),
+];
 const CORNERS: u64 = 0x8100_0000_0000_0081;
 const EDGES: u64 = 0xFF81_8181_8181_81FF;
 /// Each corner, with the three cells that touch it.
@@ -49,7 +54,12 @@ fn openings(own: u64, other: u64) -> u64 {
 
 impl Othello {
     fn new(mover: u64, waiter: u64, is_blacks_turn: bool) -> Self {
-        Self { mover, waiter, open: openings(mover, waiter), is_blacks_turn }
+        Self {
+            mover,
+            waiter,
+            open: openings(mover, waiter),
+            is_blacks_turn,
+        }
     }
 
     fn flips(&self, disc: u64) -> u64 {
@@ -71,8 +81,10 @@ impl Othello {
     /// Corners are never lost, and a disc beside a free one gives it away. Freedom to move counts early, discs late.
     fn weigh_corners(&self) -> i32 {
         let taken = self.mover | self.waiter;
-        let risky =
-            NEIGHBOURS.iter().filter(|(corner, _)| taken >> corner & 1 == 0).fold(0, |all, (_, some)| all | some);
+        let risky = NEIGHBOURS
+            .iter()
+            .filter(|(corner, _)| taken >> corner & 1 == 0)
+            .fold(0, |all, (_, some)| all | some);
         let freedom = self.open.count_ones() as i32 - openings(self.waiter, self.mover).count_ones() as i32;
         let (freedom_weight, disc_weight) = match taken.count_ones() {
             ..=24 => (12, -2),
@@ -120,12 +132,22 @@ impl Game for Othello {
     }
 
     fn move_name(chosen: Move) -> String {
-        if chosen == PASS { "pass".to_owned() } else { cell_name(chosen, 8) }
+        if chosen == PASS {
+            "pass".to_owned()
+        } else {
+            cell_name(chosen, 8)
+        }
     }
 
     fn picture(&self) -> Vec<String> {
-        let sides = if self.is_blacks_turn { [self.mover, self.waiter] } else { [self.waiter, self.mover] };
-        draw(8, 8, |column, row| sides.map(|discs| discs >> (row * 8 + column) & 1 != 0))
+        let sides = if self.is_blacks_turn {
+            [self.mover, self.waiter]
+        } else {
+            [self.waiter, self.mover]
+        };
+        draw(8, 8, |column, row| {
+            sides.map(|discs| discs >> (row * 8 + column) & 1 != 0)
+        })
     }
 
     fn move_at(column: usize, row: usize) -> Option<Move> {
@@ -133,6 +155,10 @@ impl Game for Othello {
     }
 
     fn random_move(&self, roll: u32) -> Move {
-        if self.open == 0 { PASS } else { random_bit(self.open, roll) }
+        if self.open == 0 {
+            PASS
+        } else {
+            random_bit(self.open, roll)
+        }
     }
 }

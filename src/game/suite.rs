@@ -9,11 +9,11 @@ use super::*;
 
 /// Every position of one game of random moves, the finished one too.
 pub fn random_game<G: Game>(seed: u64) -> Vec<G> {
-    let mut chance = Pcg64Mcg::seed_from_u64(seed);
+    let mut rng = Pcg64Mcg::seed_from_u64(seed);
     let next = |game: &G| {
         let mut next = game.clone();
         game.outcome().is_none().then(|| {
-            next.play(game.random_move(chance.next_u32()));
+            next.play(game.random_move(rng.next_u32()));
             next
         })
     };
@@ -22,27 +22,34 @@ pub fn random_game<G: Game>(seed: u64) -> Vec<G> {
 
 pub fn after<G: Game>(moves: &str) -> G {
     let mut game = G::default();
-    moves.split_whitespace().for_each(|text| game.play(read_move(&game, text).unwrap()));
+    for text in moves.split_whitespace() {
+        game.play(read_move(&game, text).unwrap());
+    }
     game
 }
 
 fn keeps_the_contract<G: Game>() {
     let names: HashSet<String> = (0..G::MOVES).map(G::move_name).collect();
     assert_eq!(names.len(), usize::from(G::MOVES));
-    let (mut moves_by_key, mut outcomes) = (HashMap::new(), HashSet::new());
+    let mut moves_by_key = HashMap::new();
+    let mut outcomes = HashSet::new();
     for game in (0..30).flat_map(random_game::<G>) {
         let mut moves = moves_of(&game);
         outcomes.extend(game.outcome());
         assert_eq!(moves.is_empty(), game.outcome().is_some());
         let count = moves.len() as u64;
-        let mut rolled: Vec<Move> =
-            (0..count).map(|n| game.random_move((((2 * n + 1) << 31) / count) as u32)).collect();
+        let mut rolled: Vec<Move> = (0..count)
+            .map(|n| game.random_move((((2 * n + 1) << 31) / count) as u32))
+            .collect();
         moves.sort_unstable();
         rolled.sort_unstable();
         assert_eq!(rolled, moves, "evenly spread rolls give each legal move once");
         assert!(moves.windows(2).all(|pair| pair[0] < pair[1]) && moves.iter().all(|known| *known < G::MOVES));
         for known in moves.iter().take(3) {
-            assert_eq!(read_move(&game, &format!(" {} ", G::move_name(*known).to_uppercase())).unwrap(), *known);
+            assert_eq!(
+                read_move(&game, &format!(" {} ", G::move_name(*known).to_uppercase())).unwrap(),
+                *known
+            );
         }
         assert!(read_move(&game, "z99").is_err());
         assert_eq!(*moves_by_key.entry(game.key()).or_insert(count), count);
@@ -64,7 +71,15 @@ fn every_game_keeps_the_contract() {
 fn explore(board: Board, total: u32, positions: &mut HashSet<Board>) -> [u32; 3] {
     positions.insert(board);
     let moves = moves_of(&board);
-    let start = [u32::from(moves.is_empty()), 0, if board.outcome() == Some(Outcome::Loss) { total } else { 0 }];
+    let start = [
+        u32::from(moves.is_empty()),
+        0,
+        if board.outcome() == Some(Outcome::Loss) {
+            total
+        } else {
+            0
+        },
+    ];
     moves.iter().fold(start, |[games, wins, losses], chosen| {
         let mut next = board;
         next.play(*chosen);
@@ -75,19 +90,32 @@ fn explore(board: Board, total: u32, positions: &mut HashSet<Board>) -> [u32; 3]
 
 #[test]
 fn tic_tac_toe_has_its_known_counts_and_odds() {
-    let (mut positions, total) = (HashSet::new(), 362_880);
-    assert_eq!(explore(Board::default(), total, &mut positions), [255_168, total / 1260 * 737, total / 420 * 121]);
+    let mut positions = HashSet::new();
+    let total = 362_880;
+    assert_eq!(
+        explore(Board::default(), total, &mut positions),
+        [255_168, total / 1260 * 737, total / 420 * 121]
+    );
     assert_eq!(positions.len(), 5_478);
-    assert_eq!(positions.iter().map(Game::key).collect::<HashSet<_>>().len(), 765, "apart from symmetry");
+    assert_eq!(
+        positions.iter().map(Game::key).collect::<HashSet<_>>().len(),
+        765,
+        "apart from symmetry"
+    );
 }
 
 #[test]
 fn gomoku_ends_exactly_when_the_picture_shows_five_in_a_line() {
     for game in (0..30).flat_map(random_game::<Gomoku>) {
         let picture = game.picture();
-        let at = |column: i32, row: i32| picture.get(row as usize).and_then(|row| row.as_bytes().get(column as usize));
+        let at = |column: i32, row: i32| {
+            picture
+                .get(row as usize)
+                .and_then(|row| row.as_bytes().get(column as usize))
+        };
         let has_five = (0..225).any(|cell| {
-            let (x, y) = (cell % 15, cell / 15);
+            let x = cell % 15;
+            let y = cell / 15;
             let is_five = |(dx, dy): &(i32, i32)| (1..5).all(|n| at(x + n * dx, y + n * dy) == at(x, y));
             at(x, y) != Some(&b'.') && [(1, 0), (0, 1), (1, 1), (1, -1)].iter().any(is_five)
         });
@@ -99,5 +127,8 @@ fn gomoku_ends_exactly_when_the_picture_shows_five_in_a_line() {
 fn pictures_show_who_began() {
     assert_eq!(after::<Board>("22 31").picture(), ["..O", ".X.", "..."]);
     assert_eq!(after::<ConnectFour>("4 4 1").picture()[4..], ["...O...", "X..X..."]);
-    assert_eq!(after::<Othello>("d3").picture()[2..5], ["...X....", "...XX...", "...XO..."]);
+    assert_eq!(
+        after::<Othello>("d3").picture()[2..5],
+        ["...X....", "...XX...", "...XO..."]
+    );
 }

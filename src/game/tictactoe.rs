@@ -70,7 +70,9 @@ impl TryFrom<i16> for Cell {
     type Error = NoSuchCell;
 
     fn try_from(xy: i16) -> Result<Self, NoSuchCell> {
-        Self::all().find(|cell| cell.xy() == xy).ok_or_else(|| NoSuchCell(xy.to_string()))
+        Self::all()
+            .find(|cell| cell.xy() == xy)
+            .ok_or_else(|| NoSuchCell(xy.to_string()))
     }
 }
 
@@ -78,7 +80,10 @@ impl FromStr for Cell {
     type Err = NoSuchCell;
 
     fn from_str(text: &str) -> Result<Self, NoSuchCell> {
-        text.trim().parse::<i16>().map_err(|_| NoSuchCell(text.to_owned()))?.try_into()
+        text.trim()
+            .parse::<i16>()
+            .map_err(|_| NoSuchCell(text.to_owned()))?
+            .try_into()
     }
 }
 
@@ -118,11 +123,18 @@ struct Pattern {
 }
 
 static PATTERNS: [Pattern; 512] = {
-    let mut patterns = [Pattern { has_line: false, completions: 0, count: 0, cells: [0; 9] }; 512];
+    let mut patterns = [Pattern {
+        has_line: false,
+        completions: 0,
+        count: 0,
+        cells: [0; 9],
+    }; 512];
     let mut step = 0;
     while step < 512 * 9 {
-        let (set, index) = (step / 9, step % 9);
-        let (pattern, missing) = (&mut patterns[set], LINES[index % 8] & !(set as u16));
+        let set = step / 9;
+        let index = step % 9;
+        let pattern = &mut patterns[set];
+        let missing = LINES[index % 8] & !(set as u16);
         pattern.has_line |= missing == 0;
         pattern.completions |= if missing.is_power_of_two() { missing } else { 0 };
         if set >> index & 1 != 0 {
@@ -139,10 +151,16 @@ static IMAGES: [[u16; 8]; 512] = {
     let mut images = [[0; 8]; 512];
     let mut step = 0;
     while step < 512 * 8 * 9 {
-        let (set, way, cell) = (step / 72, step / 9 % 8, step % 9);
+        let set = step / 72;
+        let way = step / 9 % 8;
+        let cell = step % 9;
         let column = if way & 1 == 0 { cell % 3 } else { 2 - cell % 3 };
         let row = if way & 2 == 0 { cell / 3 } else { 2 - cell / 3 };
-        let image = if way & 4 == 0 { row * 3 + column } else { column * 3 + row };
+        let image = if way & 4 == 0 {
+            row * 3 + column
+        } else {
+            column * 3 + row
+        };
         images[set][way] |= (set as u16 >> cell & 1) << image;
         step += 1;
     }
@@ -168,7 +186,11 @@ impl Default for Board {
 
 impl Board {
     pub fn new(first: Mark) -> Self {
-        Self { mover: 0, waiter: 0, to_move: first }
+        Self {
+            mover: 0,
+            waiter: 0,
+            to_move: first,
+        }
     }
 
     pub fn to_move(self) -> Mark {
@@ -177,7 +199,10 @@ impl Board {
 
     pub fn at(self, cell: Cell) -> Option<Mark> {
         let holders = [(self.mover, self.to_move), (self.waiter, self.to_move.other())];
-        holders.into_iter().find(|(cells, _)| cells >> cell.0 & 1 != 0).map(|(_, mark)| mark)
+        holders
+            .into_iter()
+            .find(|(cells, _)| cells >> cell.0 & 1 != 0)
+            .map(|(_, mark)| mark)
     }
 
     pub fn free_cells(self) -> impl Iterator<Item = Cell> {
@@ -186,12 +211,21 @@ impl Board {
 
     /// The board once the side to move has marked `cell`, which must be free.
     pub fn after(self, cell: Cell) -> Self {
-        Self { mover: self.waiter, waiter: self.mover | 1 << cell.0, to_move: self.to_move.other() }
+        Self {
+            mover: self.waiter,
+            waiter: self.mover | 1 << cell.0,
+            to_move: self.to_move.other(),
+        }
     }
 
     pub fn finish(self) -> Option<Finish> {
-        self.outcome()
-            .map(|outcome| if outcome == Outcome::Draw { Finish::Draw } else { Finish::Win(self.to_move.other()) })
+        self.outcome().map(|outcome| {
+            if outcome == Outcome::Draw {
+                Finish::Draw
+            } else {
+                Finish::Win(self.to_move.other())
+            }
+        })
     }
 
     fn free(self) -> u16 {
@@ -200,7 +234,10 @@ impl Board {
 
     /// The lines that the side to move can still complete, less the other side's.
     fn count_open_lines(&self) -> i32 {
-        LINES.iter().map(|line| i32::from(line & self.waiter == 0) - i32::from(line & self.mover == 0)).sum()
+        LINES
+            .iter()
+            .map(|line| i32::from(line & self.waiter == 0) - i32::from(line & self.mover == 0))
+            .sum()
     }
 
     /// The centre counts most, and then the corners.
@@ -214,15 +251,26 @@ impl Game for Board {
     const NAME: &'static str = "tictactoe";
     const MOVES: Move = 9;
     const DEPTH: u8 = 9;
-    const EVALUATORS: &'static [Evaluator<Self>] =
-        &[("flat", |_| 0), ("lines", Self::count_open_lines), ("cells", Self::weigh_cells)];
+    const EVALUATORS: &'static [Evaluator<Self>] = &[
+        ("flat", |_| 0),
+        ("lines", Self::count_open_lines),
+        ("cells", Self::weigh_cells),
+    ];
     const COLUMNS: &'static str = "123";
 
     #[inline]
     fn legal_moves(&self, moves: &mut Vec<Move>) {
         let mut free = self.free();
-        for kind in [pattern(self.mover).completions, pattern(self.waiter).completions, CENTRE, CORNERS, ALL] {
-            bits((free & kind).into()).for_each(|cell| moves.push(cell));
+        for kind in [
+            pattern(self.mover).completions,
+            pattern(self.waiter).completions,
+            CENTRE,
+            CORNERS,
+            ALL,
+        ] {
+            for cell in bits((free & kind).into()) {
+                moves.push(cell);
+            }
             free &= !kind;
         }
     }
@@ -234,14 +282,21 @@ impl Game for Board {
 
     #[inline]
     fn outcome(&self) -> Option<Outcome> {
-        if pattern(self.waiter).has_line { Some(Outcome::Loss) } else { (self.free() == 0).then_some(Outcome::Draw) }
+        if pattern(self.waiter).has_line {
+            Some(Outcome::Loss)
+        } else {
+            (self.free() == 0).then_some(Outcome::Draw)
+        }
     }
 
     /// A position is worth the same as its images, so they share a key.
     #[inline]
     fn key(&self) -> u64 {
         let [mover, waiter] = [self.mover, self.waiter].map(|cells| &IMAGES[usize::from(cells & ALL)]);
-        (0..8).map(|way| u32::from(mover[way]) << 9 | u32::from(waiter[way])).fold(u32::MAX, u32::min).into()
+        (0..8)
+            .map(|way| u32::from(mover[way]) << 9 | u32::from(waiter[way]))
+            .fold(u32::MAX, u32::min)
+            .into()
     }
 
     fn move_name(chosen: Move) -> String {
@@ -249,7 +304,9 @@ impl Game for Board {
     }
 
     fn picture(&self) -> Vec<String> {
-        draw(3, 3, |column, row| Mark::BOTH.map(|mark| self.at(Cell((row * 3 + column) as u8)) == Some(mark)))
+        draw(3, 3, |column, row| {
+            Mark::BOTH.map(|mark| self.at(Cell((row * 3 + column) as u8)) == Some(mark))
+        })
     }
 
     fn move_at(column: usize, row: usize) -> Option<Move> {

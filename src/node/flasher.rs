@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::resident::{Presence, Resident, ResidentError};
+use super::loaded_program::{LoadedProgram, Presence, RobotError};
 use super::{Bus, Job, Repeat};
 use crate::aseba::message::{FLASHED, Fault, Request};
 
@@ -13,20 +13,16 @@ const REWRITE: Duration = Duration::from_secs(1);
 const MAX_WRITES: u32 = 20;
 const PATIENCE: Duration = Duration::from_secs(6);
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum FlashError {
-    #[error(transparent)]
-    Robot(#[from] ResidentError),
-    #[error("it stopped answering, or was restarted")]
+    Robot(RobotError),
     Interrupted,
-    #[error("it never confirmed that it had stored the program")]
     Unconfirmed,
-    #[error("it reports: {0}")]
     Refused(Fault),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum FlashStage {
     Meeting,
     /// Loaded and started, to see by its stamp that the robot holds it.
     Trying,
@@ -36,17 +32,24 @@ enum Stage {
 }
 
 pub struct Flasher {
-    robot: Resident,
+    robot: LoadedProgram,
     erases: bool,
-    stage: Stage,
+    stage: FlashStage,
     writes: u32,
     rewrite: Repeat,
     result: Option<Result<(), FlashError>>,
 }
 
 impl Flasher {
-    pub fn new(robot: Resident, erases: bool) -> Self {
-        Self { robot, erases, stage: Stage::Meeting, writes: 0, rewrite: Repeat::default(), result: None }
+    pub fn new(robot: LoadedProgram, erases: bool) -> Self {
+        Self {
+            robot,
+            erases,
+            stage: FlashStage::Meeting,
+            writes: 0,
+            rewrite: Repeat::default(),
+            result: None,
+        }
     }
 
     pub fn into_result(self) -> Result<(), FlashError> {
@@ -55,31 +58,32 @@ impl Flasher {
 
     /// Whether the robot has confirmed the write.
     fn advance(&mut self, bus: &mut Bus, now: Duration) -> Result<bool, FlashError> {
-        self.robot.step(bus, now)?;
-        let (session, presence) = (&mut bus.sessions[self.robot.session], self.robot.presence());
-        let is_lost = self.stage != Stage::Meeting && presence == Presence::Unknown;
+        self.robot.step(bus, now).map_err(FlashError::Robot)?;
+        let session = &mut bus.sessions[self.robot.session];
+        let presence = self.robot.presence();
+        let is_lost = self.stage != FlashStage::Meeting && presence == Presence::Unknown;
         if is_lost || (self.robot.was_met() && session.silence(now) > PATIENCE) {
             return Err(FlashError::Interrupted);
         }
         match (self.stage, &session.fault) {
-            (Stage::Meeting, _) if presence == Presence::Unknown => {}
-            (Stage::Meeting, _) if self.erases => {
+            (FlashStage::Meeting, _) if presence == Presence::Unknown => {}
+            (FlashStage::Meeting, _) if self.erases => {
                 self.robot.load_bytecode(bus, NO_PROGRAM.into(), false);
-                self.stage = Stage::Loading;
+                self.stage = FlashStage::Loading;
             }
-            (Stage::Meeting, _) => {
+            (FlashStage::Meeting, _) => {
                 self.robot.load(bus, true);
-                self.stage = Stage::Trying;
+                self.stage = FlashStage::Trying;
             }
-            (Stage::Writing, Some((_, Fault::Specific(words)))) if words == FLASHED => return Ok(true),
+            (FlashStage::Writing, Some((_, Fault::Specific(words)))) if words == FLASHED => return Ok(true),
             (_, Some((_, fault))) => return Err(FlashError::Refused(fault.clone())),
-            (Stage::Trying, _) if presence == Presence::Absent => return Err(FlashError::Interrupted),
-            (Stage::Trying, _) if presence == Presence::Present => {
+            (FlashStage::Trying, _) if presence == Presence::Absent => return Err(FlashError::Interrupted),
+            (FlashStage::Trying, _) if presence == Presence::Present => {
                 self.robot.load(bus, false);
-                self.stage = Stage::Loading;
+                self.stage = FlashStage::Loading;
             }
-            (Stage::Loading, _) if !session.is_loading() => self.stage = Stage::Writing,
-            (Stage::Writing, _) if self.rewrite.is_due(now, REWRITE) => {
+            (FlashStage::Loading, _) if !session.is_loading() => self.stage = FlashStage::Writing,
+            (FlashStage::Writing, _) if self.rewrite.is_due(now, REWRITE) => {
                 self.writes += 1;
                 if self.writes > MAX_WRITES {
                     return Err(FlashError::Unconfirmed);

@@ -11,7 +11,10 @@ const SILENCE: i16 = -1;
 
 /// What stops the motors. Halting a program does not.
 pub fn still_motors(node: &Description) -> Vec<Write> {
-    node.place("motor.left.target").map(|targets| (targets.address, vec![0, 0])).into_iter().collect()
+    node.place("motor.left.target")
+        .map(|targets| (targets.address, vec![0, 0]))
+        .into_iter()
+        .collect()
 }
 
 /// What ends all that outlives a program: its motors, its infrared and its timers. Before firmware 10 they
@@ -39,18 +42,29 @@ pub struct Halt {
 
 impl Halt {
     pub fn new(writes: Vec<Write>) -> Self {
-        Self { has_halted: false, resets: false, writes, held: Vec::new() }
+        Self {
+            has_halted: false,
+            resets: false,
+            writes,
+            held: Vec::new(),
+        }
     }
 
     /// Reads before it writes. A frame that is cut short is filled up with the next one's bytes, so even
     /// a write of zeros can start the motors of a robot that stood still.
     pub fn where_needed(writes: Vec<Write>) -> Self {
-        Self { held: writes.iter().map(|(address, _)| *address).collect(), ..Self::new(writes) }
+        Self {
+            held: writes.iter().map(|(address, _)| *address).collect(),
+            ..Self::new(writes)
+        }
     }
 
     /// For a program that is not going to be replaced or run again.
     pub fn for_good(node: &Description) -> Self {
-        Self { resets: true, ..Self::where_needed(at_rest(node)) }
+        Self {
+            resets: true,
+            ..Self::where_needed(at_rest(node))
+        }
     }
 
     pub fn is_done(&self) -> bool {
@@ -67,7 +81,10 @@ impl Halt {
             orders.push(Request::Reset);
         }
         for (address, values) in self.writes.iter().filter(|(address, _)| !self.held.contains(address)) {
-            orders.push(Request::SetVariables { start: *address as u16, values: values.clone() });
+            orders.push(Request::SetVariables {
+                start: *address as u16,
+                values: values.clone(),
+            });
         }
         orders
     }
@@ -76,9 +93,10 @@ impl Halt {
         let start = self.writes.iter().map(|(address, _)| *address).min();
         let end = self.writes.iter().map(|(address, values)| address + values.len()).max();
         match (self.has_halted, start, end) {
-            (true, Some(start), Some(end)) => {
-                Request::GetVariables { start: start as u16, count: (end - start).min(WORDS_PER_REPLY) as u16 }
-            }
+            (true, Some(start), Some(end)) => Request::GetVariables {
+                start: start as u16,
+                count: (end - start).min(WORDS_PER_REPLY) as u16,
+            },
             _ => Request::GetExecutionState,
         }
     }
@@ -92,7 +110,9 @@ impl Halt {
                 let read = usize::from(*start)..usize::from(*start) + found.len();
                 self.held.retain(|address| !read.contains(address));
                 self.writes.retain(|(address, values)| {
-                    let from_there = address.checked_sub(usize::from(*start)).and_then(|offset| found.get(offset..));
+                    let from_there = address
+                        .checked_sub(usize::from(*start))
+                        .and_then(|offset| found.get(offset..));
                     !from_there.is_some_and(|found| found.starts_with(values))
                 });
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytes::BytesMut;
 
-use super::calls::{Calls, OLD_PROTOCOL};
+use super::roll_call::{OLD_PROTOCOL, RollCall};
 use crate::aseba::codec::Codec;
 use crate::aseba::message::{Frame, HOST, Message, Report};
 
@@ -32,7 +32,7 @@ pub struct Link {
     /// How often the link has come up, and how often it has been flushed.
     pub(super) openings: u32,
     pub(super) flushes: u32,
-    pub(super) calls: Calls,
+    pub(super) calls: RollCall,
     unanswered_since: Option<Duration>,
     is_last_word_a_fault: bool,
 }
@@ -44,8 +44,19 @@ impl Link {
 
     pub fn set_up(&mut self, is_up: bool) {
         if is_up != self.is_up {
-            let Self { openings, flushes, is_dongle, .. } = *self;
-            *self = Self { is_up, openings: openings + u32::from(is_up), flushes, is_dongle, ..Self::default() };
+            let Self {
+                openings,
+                flushes,
+                is_dongle,
+                ..
+            } = *self;
+            *self = Self {
+                is_up,
+                openings: openings + u32::from(is_up),
+                flushes,
+                is_dongle,
+                ..Self::default()
+            };
         }
     }
 
@@ -61,7 +72,8 @@ impl Link {
         let frame = Codec::next_frame(&mut self.incoming)?;
         tracing::trace!(?frame, "received");
         if let Message::Report(report) = &frame.message {
-            (self.unanswered_since, self.is_last_word_a_fault) = (None, matches!(report, Report::Fault { .. }));
+            self.unanswered_since = None;
+            self.is_last_word_a_fault = matches!(report, Report::Fault { .. });
             self.calls.hear(report, now);
             match report {
                 _ if self.nodes.len() == MAX_NODES => {}
@@ -85,12 +97,18 @@ impl Link {
 
     /// Comes before the sessions' turn, so that what they send is the first thing after the flush.
     pub(super) fn flush_if_deaf(&mut self, now: Duration) {
-        let patience = if self.is_last_word_a_fault { DEAF_AFTER_A_FAULT } else { DEAF_AFTER };
+        let patience = if self.is_last_word_a_fault {
+            DEAF_AFTER_A_FAULT
+        } else {
+            DEAF_AFTER
+        };
         if self.unanswered_since.is_some_and(|since| now > since + patience) {
             tracing::debug!("flushing a link that answers nothing");
             self.incoming.clear();
             self.outgoing.clear();
-            (self.wants_flush, self.unanswered_since, self.is_last_word_a_fault) = (true, None, false);
+            self.wants_flush = true;
+            self.unanswered_since = None;
+            self.is_last_word_a_fault = false;
             self.flushes += 1;
         }
     }

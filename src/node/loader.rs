@@ -21,11 +21,17 @@ pub struct Fence {
 
 impl Fence {
     pub fn raise(&mut self) {
-        *self = Self { count: (self.count + 1) % FENCE_ADDRESSES.len() as u16, is_pending: true };
+        *self = Self {
+            count: (self.count + 1) % FENCE_ADDRESSES.len() as u16,
+            is_pending: true,
+        };
     }
 
     pub fn request(self) -> Request {
-        Request::GetVariables { start: FENCE_ADDRESSES.start + self.count, count: 1 }
+        Request::GetVariables {
+            start: FENCE_ADDRESSES.start + self.count,
+            count: 1,
+        }
     }
 
     pub fn is_answered_by(self, report: &Report) -> bool {
@@ -52,7 +58,13 @@ pub enum Next {
 
 impl Loader {
     pub fn new(bytecode: Vec<u16>, then_run: bool) -> Self {
-        Self { bytecode, then_run, loaded: 0, is_chunk_out: false, has_asked_to_run: false }
+        Self {
+            bytecode,
+            then_run,
+            loaded: 0,
+            is_chunk_out: false,
+            has_asked_to_run: false,
+        }
     }
 
     pub fn restart(&mut self) {
@@ -64,7 +76,10 @@ impl Loader {
     pub fn next(&mut self) -> Next {
         if let Some(chunk) = self.bytecode.chunks(CHUNK_WORDS).nth(self.loaded) {
             self.is_chunk_out = true;
-            Next::Chunk(Request::SetBytecode { start: (self.loaded * CHUNK_WORDS) as u16, words: chunk.to_vec() })
+            Next::Chunk(Request::SetBytecode {
+                start: (self.loaded * CHUNK_WORDS) as u16,
+                words: chunk.to_vec(),
+            })
         } else if self.then_run {
             self.has_asked_to_run = true;
             Next::Run
@@ -74,7 +89,9 @@ impl Loader {
     }
 
     pub fn hear(&mut self, report: &Report) {
-        let Report::ExecutionState { halted: true, pc, .. } = report else { return };
+        let Report::ExecutionState { halted: true, pc, .. } = report else {
+            return;
+        };
         if !self.is_chunk_out {
             return;
         }
@@ -90,7 +107,11 @@ impl Loader {
 
     /// Whether `report` shows that the new program has started.
     pub fn is_running_by(&self, report: &Report) -> bool {
-        self.has_asked_to_run && matches!(report, Report::ExecutionState { halted: false, .. } | Report::Fault { .. })
+        self.has_asked_to_run
+            && matches!(
+                report,
+                Report::ExecutionState { halted: false, .. } | Report::Fault { .. }
+            )
     }
 }
 
@@ -102,9 +123,20 @@ mod tests {
     fn a_state_from_the_old_program_acknowledges_no_chunk() {
         let mut loader = Loader::new(vec![3, INIT_EVENT, 3, 0], true);
         loader.next();
-        loader.hear(&Report::ExecutionState { pc: 40, in_handler: true, halted: true });
-        assert!(matches!(loader.next(), Next::Chunk(Request::SetBytecode { start: 0, .. })));
-        loader.hear(&Report::ExecutionState { pc: 3, in_handler: true, halted: true });
+        loader.hear(&Report::ExecutionState {
+            pc: 40,
+            in_handler: true,
+            halted: true,
+        });
+        assert!(matches!(
+            loader.next(),
+            Next::Chunk(Request::SetBytecode { start: 0, .. })
+        ));
+        loader.hear(&Report::ExecutionState {
+            pc: 3,
+            in_handler: true,
+            halted: true,
+        });
         assert_eq!(loader.next(), Next::Run);
     }
 
@@ -112,9 +144,23 @@ mod tests {
     fn a_robot_switched_off_in_mid_load_is_loaded_from_the_start() {
         let mut loader = Loader::new([vec![3, INIT_EVENT, 3], vec![0; CHUNK_WORDS]].concat(), true);
         loader.next();
-        loader.hear(&Report::ExecutionState { pc: 3, in_handler: true, halted: true });
-        assert!(matches!(loader.next(), Next::Chunk(Request::SetBytecode { start: 240, .. })));
-        loader.hear(&Report::ExecutionState { pc: 0, in_handler: false, halted: true });
-        assert!(matches!(loader.next(), Next::Chunk(Request::SetBytecode { start: 0, .. })));
+        loader.hear(&Report::ExecutionState {
+            pc: 3,
+            in_handler: true,
+            halted: true,
+        });
+        assert!(matches!(
+            loader.next(),
+            Next::Chunk(Request::SetBytecode { start: 240, .. })
+        ));
+        loader.hear(&Report::ExecutionState {
+            pc: 0,
+            in_handler: false,
+            halted: true,
+        });
+        assert!(matches!(
+            loader.next(),
+            Next::Chunk(Request::SetBytecode { start: 0, .. })
+        ));
     }
 }

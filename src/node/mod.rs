@@ -4,27 +4,27 @@
 //! [`Bus::receive`], lets a [`Job`] take a step, calls [`Bus::transmit`] and writes out what each link holds.
 //! Any frame may be lost or repeated, but frames keep their order.
 
-mod assembly;
 pub mod brake;
-mod calls;
-pub mod checkup;
+mod description_builder;
+mod discovery;
 pub mod flasher;
+mod foreign_program;
 mod halt;
+pub mod health_check;
 mod link;
+pub mod loaded_program;
 mod loader;
-mod pace;
-pub mod resident;
+mod retry_timing;
+mod roll_call;
 pub mod runner;
-mod search;
 mod session;
-mod vetting;
 
 use std::time::Duration;
 
+pub use discovery::NodeError;
+pub use foreign_program::Recogniser;
 pub use link::Link;
-pub use search::NodeError;
 pub use session::Session;
-pub use vetting::Recogniser;
 
 /// Drivers step a job at least this often.
 pub const STEP: Duration = Duration::from_millis(50);
@@ -35,6 +35,17 @@ pub const LONGEST_STEP: Duration = Duration::from_secs(1);
 pub trait Job {
     fn step(&mut self, bus: &mut Bus, now: Duration);
     fn is_finished(&self) -> bool;
+}
+
+/// Lets the sessions do their own work, and never ends.
+pub struct Idle;
+
+impl Job for Idle {
+    fn step(&mut self, _: &mut Bus, _: Duration) {}
+
+    fn is_finished(&self) -> bool {
+        false
+    }
 }
 
 /// Every link, and a session with each robot of interest on them.
@@ -55,7 +66,11 @@ impl Bus {
             // Calls on a cable would find nobody else, and would keep a busy robot from its other messages.
             self.links[link].calls.wants_roll_call |= !self.links[link].is_cable();
             for id in self.links[link].nodes.keys().copied().collect::<Vec<u16>>() {
-                if !self.sessions.iter().any(|session| session.link == link && session.wanted == Some(id)) {
+                if !self
+                    .sessions
+                    .iter()
+                    .any(|session| session.link == link && session.wanted == Some(id))
+                {
                     self.attach(link, Some(id));
                 }
             }
@@ -81,20 +96,23 @@ impl Bus {
     pub fn receive(&mut self, now: Duration) {
         for (index, link) in self.links.iter_mut().enumerate() {
             while let Some(frame) = link.next_frame(now) {
-                self.sessions
-                    .iter_mut()
-                    .filter(|session| session.link == index)
-                    .for_each(|session| session.handle(&frame, now));
+                for session in self.sessions.iter_mut().filter(|session| session.link == index) {
+                    session.handle(&frame, now);
+                }
             }
         }
     }
 
     pub fn transmit(&mut self, now: Duration) {
-        self.links.iter_mut().for_each(|link| link.flush_if_deaf(now));
+        for link in &mut self.links {
+            link.flush_if_deaf(now);
+        }
         for session in &mut self.sessions {
             session.transmit(&mut self.links[session.link], now);
         }
-        self.links.iter_mut().for_each(|link| link.call_the_roll(now));
+        for link in &mut self.links {
+            link.call_the_roll(now);
+        }
     }
 }
 

@@ -1,9 +1,10 @@
 //! Running any program on any node, and reading its variables at the end.
 
+use crate::language::Text;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::resident::describe_fault;
+use super::loaded_program::describe_fault;
 use super::{Bus, Job, Session, halt};
 use crate::aseba::aesl::ProgramFile;
 use crate::aseba::compiler::Compiled;
@@ -11,7 +12,7 @@ use crate::aseba::compiler::Compiled;
 const PATIENCE: Duration = Duration::from_secs(6);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Stage {
+enum RunStage {
     Loading,
     Running,
     /// Halted, to note the motors' targets before they are zeroed.
@@ -34,14 +35,14 @@ pub struct Runner {
     file: ProgramFile,
     compiled: Compiled,
     limit: Duration,
-    stage: Stage,
+    stage: RunStage,
     began: Duration,
     halted_by_itself: bool,
     /// The motors' targets as the program left them.
     last_targets: Vec<i16>,
     pub emitted: Vec<Emitted>,
     /// What halted the program, with its line.
-    pub fault: Option<String>,
+    pub fault: Option<Text>,
     /// `None` at the end if the node fell silent.
     pub variables: Option<BTreeMap<String, Vec<i16>>>,
 }
@@ -53,7 +54,7 @@ impl Runner {
             file,
             compiled,
             limit,
-            stage: Stage::Loading,
+            stage: RunStage::Loading,
             began: Duration::ZERO,
             halted_by_itself: false,
             last_targets: Vec::new(),
@@ -73,62 +74,81 @@ impl Runner {
         self.halted_by_itself = session.is_halted;
         session.halt(Vec::new());
         session.watch(self.targets());
-        self.stage = Stage::Stopping;
+        self.stage = RunStage::Stopping;
     }
 
     fn read(&mut self, session: &mut Session, last_targets: Vec<i16>) {
         self.last_targets = last_targets;
         session.halt(session.description().map(halt::still_motors).unwrap_or_default());
-        session.watch(0..self.compiled.variables.values().map(|place| place.end()).max().unwrap_or(0));
-        self.stage = Stage::Reading;
+        session.watch(
+            0..self
+                .compiled
+                .variables
+                .values()
+                .map(|place| place.end())
+                .max()
+                .unwrap_or(0),
+        );
+        self.stage = RunStage::Reading;
     }
 
     fn conclude(&mut self, session: &Session, mut memory: Vec<i16>) {
         if let Some(targets) = memory.get_mut(self.targets()) {
             targets.copy_from_slice(&self.last_targets);
         }
-        let values = self.compiled.variables.iter().map(|(name, place)| (name.clone(), memory[place.range()].into()));
+        let values = self
+            .compiled
+            .variables
+            .iter()
+            .map(|(name, place)| (name.clone(), memory[place.range()].into()));
         self.variables = Some(values.collect());
         if self.halted_by_itself || session.fault.is_some() {
             self.fault = Some(describe_fault(session, &self.file, &self.compiled));
         }
-        self.stage = Stage::Done;
+        self.stage = RunStage::Done;
     }
 
     /// Where both motors' targets are. On a node without motors, any word does to show that it has halted.
     fn targets(&self) -> std::ops::Range<usize> {
-        self.compiled.variables.get("motor.left.target").map_or(0..1, |left| left.address..left.address + 2)
+        self.compiled
+            .variables
+            .get("motor.left.target")
+            .map_or(0..1, |left| left.address..left.address + 2)
     }
 }
 
 impl Job for Runner {
     fn step(&mut self, bus: &mut Bus, now: Duration) {
         let session = &mut bus.sessions[0];
-        if self.stage == Stage::Loading {
+        if self.stage == RunStage::Loading {
             self.began = now;
             if session.is_loading() {
                 // They are the old program's.
                 session.events.clear();
             } else {
-                self.stage = Stage::Running;
+                self.stage = RunStage::Running;
             }
         }
         let time = now - self.began;
         for (id, arguments) in session.events.drain(..) {
-            self.emitted.push(Emitted { name: self.file.event_name(id), arguments, time });
+            self.emitted.push(Emitted {
+                name: self.file.event_name(id),
+                arguments,
+                time,
+            });
         }
         match (self.stage, session.watched()) {
-            (Stage::Running, _) if time >= self.limit || session.is_halted => self.stop(session),
-            (Stage::Stopping, Some(targets)) => self.read(session, targets),
-            (Stage::Reading, Some(memory)) => self.conclude(session, memory),
+            (RunStage::Running, _) if time >= self.limit || session.is_halted => self.stop(session),
+            (RunStage::Stopping, Some(targets)) => self.read(session, targets),
+            (RunStage::Reading, Some(memory)) => self.conclude(session, memory),
             _ => {}
         }
         if session.silence(now) > PATIENCE || session.description().is_none() {
-            self.stage = Stage::Done;
+            self.stage = RunStage::Done;
         }
     }
 
     fn is_finished(&self) -> bool {
-        self.stage == Stage::Done
+        self.stage == RunStage::Done
     }
 }

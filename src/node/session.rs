@@ -6,11 +6,11 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
 
+use super::discovery::Discovery;
+use super::foreign_program::{Recogniser, Verdict, Vetting};
 use super::halt::{self, Halt, Write};
 use super::loader::{Fence, Loader, Next};
-use super::pace::Pace;
-use super::search::Search;
-use super::vetting::{Recogniser, Verdict, Vetting};
+use super::retry_timing::RetryTiming;
 use super::{Link, NodeError, Repeat};
 use crate::aseba::description::Description;
 use crate::aseba::message::{Fault, Frame, Message, Report, Request, WORDS_PER_REPLY};
@@ -32,16 +32,16 @@ pub struct Session {
     pub reads: (u32, u32),
     /// The node that was asked for, if not the link's only one.
     pub wanted: Option<u16>,
-    search: Search,
+    discovery: Discovery,
     description: Option<Description>,
     vetting: Option<Vetting>,
-    /// Whether the program of this meeting has been vetted, halted or replaced.
+    /// Whether the program found at this connection has been vetted, halted or replaced.
     is_program_known: bool,
     has_stopped_foreign_program: bool,
     halt: Option<Halt>,
     loader: Option<Loader>,
     fence: Fence,
-    pace: Pace,
+    timing: RetryTiming,
     watched: Range<usize>,
     /// One reply's worth of the watched variables at a time, as each has arrived.
     seen: Vec<Option<Vec<i16>>>,
@@ -59,11 +59,15 @@ pub struct Session {
 
 impl Session {
     pub(super) fn new(link: usize, wanted: Option<u16>) -> Self {
-        Self { link, wanted, ..Self::default() }
+        Self {
+            link,
+            wanted,
+            ..Self::default()
+        }
     }
 
     pub fn id(&self) -> Option<u16> {
-        self.search.id
+        self.discovery.id
     }
 
     /// `None` until it has been read, and again whenever the link has been down: another robot may be there now.
@@ -72,7 +76,7 @@ impl Session {
     }
 
     /// Changes whenever the robot has to be met anew.
-    pub fn meetings(&self) -> u32 {
+    pub fn connection_count(&self) -> u32 {
         self.openings
     }
 
@@ -82,7 +86,11 @@ impl Session {
 
     /// Why there is still no description, once it is time to give up.
     pub fn failure(&self, link: &Link, now: Duration) -> Option<NodeError> {
-        if self.description.is_some() { None } else { self.search.failure(self.wanted, link, now) }
+        if self.description.is_some() {
+            None
+        } else {
+            self.discovery.failure(self.wanted, link, now)
+        }
     }
 
     /// Sends `request` once. While the robot is behind it is held back, and the same again takes its place.
@@ -92,7 +100,10 @@ impl Session {
     }
 
     pub fn write(&mut self, address: usize, values: &[i16]) {
-        self.ask(Request::SetVariables { start: address as u16, values: values.to_vec() });
+        self.ask(Request::SetVariables {
+            start: address as u16,
+            values: values.to_vec(),
+        });
     }
 
     /// Works on a halted VM too, which leaves its motors running.
@@ -104,7 +115,7 @@ impl Session {
 
     /// Sends what has been asked for at once, however far behind the robot is.
     pub(super) fn hurry(&mut self) {
-        self.pace.stop_waiting();
+        self.timing.stop_waiting();
     }
 
     /// Halts the program and then sets these variables, ahead of anything else and until the robot confirms both.
@@ -126,7 +137,7 @@ impl Session {
         self.halt.is_some()
     }
 
-    /// Stops the robot's program unless `is_ours` knows it. It does so once for each meeting with a Thymio.
+    /// Stops the robot's program unless `is_ours` knows it. It does so once for each connection to a Thymio.
     pub fn vet(&mut self, is_ours: Recogniser) {
         if let Some(node) = &self.description
             && node.is_thymio()
@@ -152,7 +163,11 @@ impl Session {
         writes.splice(..0, self.description().map(halt::at_rest).unwrap_or_default());
         // A program that has halted by itself may have left the robot driving, with nothing to steer it.
         let may_be_adrift = self.is_halted && !self.has_stopped_foreign_program;
-        self.begin_halt(if may_be_adrift { Halt::new(writes) } else { Halt::where_needed(writes) });
+        self.begin_halt(if may_be_adrift {
+            Halt::new(writes)
+        } else {
+            Halt::where_needed(writes)
+        });
         self.loader = Some(Loader::new(bytecode, then_run));
         self.fault = None;
     }
@@ -185,7 +200,7 @@ impl Session {
 
     /// Whether the last of [`Self::reads`] may still be on its way.
     pub(super) fn awaits_read(&self) -> bool {
-        matches!(self.pace.awaited(), Some(Request::GetVariables { .. }))
+        matches!(self.timing.awaited(), Some(Request::GetVariables { .. }))
     }
 
     fn watched_parts(&self) -> impl Iterator<Item = (u16, u16)> + use<> {
@@ -212,7 +227,7 @@ impl Session {
         if self.description.is_none() {
             return self.handle_description(frame.source, report);
         }
-        let is_answer = self.pace.hear(report, now);
+        let is_answer = self.timing.hear(report, now);
         if let Some(vetting) = &mut self.vetting {
             let verdict = vetting.hear(report, now);
             self.follow_verdict(verdict);
@@ -239,7 +254,9 @@ impl Session {
     }
 
     fn end_halt_if_done(&mut self, now: Duration) {
-        let Some(halt) = self.halt.take_if(|halt| halt.is_done()) else { return };
+        let Some(halt) = self.halt.take_if(|halt| halt.is_done()) else {
+            return;
+        };
         self.is_halted = true;
         self.refresh();
         if halt.resets {
@@ -250,12 +267,12 @@ impl Session {
     }
 
     fn handle_description(&mut self, source: u16, report: &Report) {
-        self.description = self.search.hear(report);
+        self.description = self.discovery.hear(report);
         if self.description.is_some() {
             // Firmware 9 may be done with it before the search has taken a step.
-            self.search.id = Some(source);
-            if self.search.has_seen_loss() {
-                self.pace.note_loss();
+            self.discovery.id = Some(source);
+            if self.discovery.has_seen_loss() {
+                self.timing.note_loss();
             }
             self.refresh();
         }
@@ -279,7 +296,10 @@ impl Session {
             Report::Fault { .. } => self.is_halted = true,
             Report::HandlerKilled { pc } => tracing::debug!(pc, "a handler was killed by the next event"),
             Report::Variables { start, values } => {
-                if let Some(part) = self.watched_parts().position(|part| part == (*start, values.len() as u16)) {
+                if let Some(part) = self
+                    .watched_parts()
+                    .position(|part| part == (*start, values.len() as u16))
+                {
                     self.seen[part] = Some(values.clone());
                     self.reads.1 = self.reads.1.wrapping_add(1);
                     if is_answer {
@@ -295,11 +315,11 @@ impl Session {
         self.follow_link(link);
         if self.description.is_none() {
             self.requests.clear();
-            return self.search.transmit(self.wanted, link, now);
+            return self.discovery.transmit(self.wanted, link, now);
         }
-        if self.pace.may_ask(now) {
+        if self.timing.may_ask(now) {
             self.ask_next_question(now);
-        } else if self.pace.is_behind(now) {
+        } else if self.timing.is_behind(now) {
             return;
         }
         let to = self.id().expect("only a known node is described");
@@ -311,8 +331,20 @@ impl Session {
     fn follow_link(&mut self, link: &Link) {
         let Link { openings, flushes, .. } = *link;
         if openings != self.openings {
-            let Self { link: index, wanted, last_heard, fence, .. } = *self;
-            *self = Self { openings, flushes, last_heard, fence, ..Self::new(index, wanted) };
+            let Self {
+                link: index,
+                wanted,
+                last_heard,
+                fence,
+                ..
+            } = *self;
+            *self = Self {
+                openings,
+                flushes,
+                last_heard,
+                fence,
+                ..Self::new(index, wanted)
+            };
         } else if flushes != self.flushes {
             self.flushes = flushes;
             self.hurry();
@@ -327,7 +359,7 @@ impl Session {
     fn ask_next_question(&mut self, now: Duration) {
         if let Some(question) = self.next_question(now) {
             let is_timed = self.halt.is_none() && self.vetting.is_none() && self.loader.is_none();
-            self.pace.note_question(question.clone(), is_timed, now);
+            self.timing.note_question(question.clone(), is_timed, now);
             self.requests.push(question);
         }
     }
@@ -336,7 +368,11 @@ impl Session {
     fn next_question(&mut self, now: Duration) -> Option<Request> {
         if let Some(halt) = &self.halt {
             self.requests.splice(..0, halt.orders());
-            return Some(if self.fence.is_pending { self.fence.request() } else { halt.question() });
+            return Some(if self.fence.is_pending {
+                self.fence.request()
+            } else {
+                halt.question()
+            });
         }
         if let Some(vetting) = &self.vetting {
             return vetting.question(now);
@@ -368,9 +404,13 @@ impl Session {
 /// Whether sending `later` makes it pointless to send `earlier` before it.
 fn supersedes(later: &Request, earlier: &Request) -> bool {
     match (later, earlier) {
-        (Request::SetVariables { start, values }, Request::SetVariables { start: old_start, values: old }) => {
-            start == old_start && values.len() == old.len()
-        }
+        (
+            Request::SetVariables { start, values },
+            Request::SetVariables {
+                start: old_start,
+                values: old,
+            },
+        ) => start == old_start && values.len() == old.len(),
         _ => later == earlier,
     }
 }

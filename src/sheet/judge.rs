@@ -28,7 +28,11 @@ pub struct Verdict {
 }
 
 fn distance(point: Point, lines: &[Line]) -> f64 {
-    lines.iter().map(|line| line.nearest(point, 1e-3).distance_sq).fold(f64::INFINITY, f64::min).sqrt()
+    lines
+        .iter()
+        .map(|line| line.nearest(point, 1e-3).distance_sq)
+        .fold(f64::INFINITY, f64::min)
+        .sqrt()
 }
 
 fn along(line: Line, max_parts: f64) -> impl Iterator<Item = Point> {
@@ -41,11 +45,12 @@ fn cell_at(point: Point) -> Option<Cell> {
 }
 
 /// The cells that the pen went into, once for each time.
-#[cfg(test)]
 pub fn visits(path: &[PenPoint]) -> Vec<Cell> {
     let is_inside = |point: Point, cell| Rect::from_center_size(centre(cell), (1.5 * MARK, 1.5 * MARK)).contains(point);
-    let mut places: Vec<Option<Cell>> =
-        path.iter().map(|point| Cell::all().find(|cell| is_inside(point.pose.position, *cell))).collect();
+    let mut places: Vec<Option<Cell>> = path
+        .iter()
+        .map(|point| Cell::all().find(|cell| is_inside(point.pose.position, *cell)))
+        .collect();
     places.dedup();
     places.into_iter().flatten().collect()
 }
@@ -53,16 +58,23 @@ pub fn visits(path: &[PenPoint]) -> Vec<Cell> {
 /// Of the diagonals from an inner crossing to a corner of the mark, the one that `ink` follows best.
 fn entry_diagonal(cell: Cell, ink: &[Point]) -> Line {
     let middle = centre(cell);
-    let crossings = LINES[1..3].iter().flat_map(|x| LINES[1..3].iter().map(|y| Point::new(*x, *y)));
+    let crossings = LINES[1..3]
+        .iter()
+        .flat_map(|x| LINES[1..3].iter().map(|y| Point::new(*x, *y)));
     let diagonals = crossings
         .filter(|door| door.distance(middle) < PITCH)
         .map(|door| Line::new(door, middle.lerp(door, MARK / PITCH)));
     let fit = |diagonal: &Line| nearest_ink(diagonal.midpoint(), ink);
-    diagonals.min_by(|a, b| fit(a).total_cmp(&fit(b))).expect("every cell touches an inner crossing")
+    diagonals
+        .min_by(|a, b| fit(a).total_cmp(&fit(b)))
+        .expect("every cell touches an inner crossing")
 }
 
 fn nearest_ink(point: Point, ink: &[Point]) -> f64 {
-    ink.iter().map(|drop| drop.distance_squared(point)).fold(f64::INFINITY, f64::min).sqrt()
+    ink.iter()
+        .map(|drop| drop.distance_squared(point))
+        .fold(f64::INFINITY, f64::min)
+        .sqrt()
 }
 
 /// Each drop of ink, with how far it spread.
@@ -75,12 +87,19 @@ fn drops_of(path: &[PenPoint]) -> Vec<(Point, f64)> {
     };
     // An endless scribble gets the same few drops on each step, so its longest steps are the ones looked at coarsely.
     let is_endless = long_steps().map(|step| step.length()).sum::<f64>() > MAX_DROPS * SPACING;
-    let max_parts =
-        if is_endless { (MAX_DROPS / long_steps().count() as f64).clamp(1.0, MAX_PARTS) } else { MAX_PARTS };
+    let max_parts = if is_endless {
+        (MAX_DROPS / long_steps().count() as f64).clamp(1.0, MAX_PARTS)
+    } else {
+        MAX_PARTS
+    };
     let mut drops: Vec<(Point, f64)> = path.iter().map(|point| (point.pose.position, point.blot)).collect();
     // With one part to a step, its only drops are the points themselves.
     if max_parts >= 2.0 {
-        drops.extend(long_steps().flat_map(|step| along(step, max_parts)).map(|point| (point, 0.0)));
+        drops.extend(
+            long_steps()
+                .flat_map(|step| along(step, max_parts))
+                .map(|point| (point, 0.0)),
+        );
     }
     drops
 }
@@ -90,14 +109,22 @@ pub fn judge(path: &[PenPoint], moves: &[(Mark, Cell)]) -> Verdict {
     // The start mark lies on the grid, so no other way is needed.
     let grid: Vec<Line> = LINES
         .iter()
-        .flat_map(|at| [Line::new((*at, GRID.y0), (*at, GRID.y1)), Line::new((GRID.x0, *at), (GRID.x1, *at))])
+        .flat_map(|at| {
+            [
+                Line::new((*at, GRID.y0), (*at, GRID.y1)),
+                Line::new((GRID.x0, *at), (GRID.x1, *at)),
+            ]
+        })
         .collect();
 
     let mut gap: f64 = 0.0;
     let mut belongs: Vec<(Cell, Vec<Line>)> = Vec::new();
     for (mark, cell) in moves {
-        let mut ink: Vec<Point> =
-            drops.iter().map(|(point, _)| *point).filter(|point| cell_at(*point) == Some(*cell)).collect();
+        let mut ink: Vec<Point> = drops
+            .iter()
+            .map(|(point, _)| *point)
+            .filter(|point| cell_at(*point) == Some(*cell))
+            .collect();
         if ink.is_empty() {
             ink = drops.iter().map(|(point, _)| *point).collect();
         }
@@ -111,12 +138,19 @@ pub fn judge(path: &[PenPoint], moves: &[(Mark, Cell)]) -> Verdict {
         belongs.push((*cell, lines));
     }
 
-    let mut verdict = Verdict { gap_mm: gap, stray_mm: 0.0, stray_with_blots_mm: 0.0, legible: gap <= LEGIBLE_GAP };
+    let mut verdict = Verdict {
+        gap_mm: gap,
+        stray_mm: 0.0,
+        stray_with_blots_mm: 0.0,
+        legible: gap <= LEGIBLE_GAP,
+    };
     for (point, blot) in drops {
         // A cell's own lines are nearer than anything in another cell, so only its own mark is measured.
         let cell = cell_at(point);
         let own = belongs.iter().filter(|(marked, _)| Some(*marked) == cell);
-        let stray = own.map(|(_, lines)| distance(point, lines)).fold(distance(point, &grid), f64::min);
+        let stray = own
+            .map(|(_, lines)| distance(point, lines))
+            .fold(distance(point, &grid), f64::min);
         verdict.stray_mm = verdict.stray_mm.max(stray);
         verdict.stray_with_blots_mm = verdict.stray_with_blots_mm.max(stray + blot);
         verdict.legible &= cell.is_none() || stray + blot <= LEGIBLE_STRAY;
@@ -130,8 +164,15 @@ mod tests {
     use crate::sheet::Pose;
 
     /// A cross in the middle cell, from the crossing at its lower left.
-    const CROSS: [(f64, f64); 7] =
-        [(-30., -30.), (15., 15.), (0., 0.), (-15., 15.), (15., -15.), (0., 0.), (-30., -30.)];
+    const CROSS: [(f64, f64); 7] = [
+        (-30., -30.),
+        (15., 15.),
+        (0., 0.),
+        (-15., 15.),
+        (15., -15.),
+        (0., 0.),
+        (-30., -30.),
+    ];
 
     fn verdict(corners: &[(f64, f64)], shift: f64, mark: Mark, xy: i16) -> Verdict {
         let point = |(x, y): &(f64, f64)| PenPoint {
@@ -140,19 +181,28 @@ mod tests {
             blot: 0.0,
             was_lifted: false,
         };
-        judge(&corners.iter().map(point).collect::<Vec<_>>(), &[(mark, xy.try_into().unwrap())])
+        judge(
+            &corners.iter().map(point).collect::<Vec<_>>(),
+            &[(mark, xy.try_into().unwrap())],
+        )
     }
 
     #[test]
     fn a_true_cross_has_no_gap_and_no_stray() {
         let verdict = verdict(&CROSS, 0.0, Mark::Cross, 22);
-        assert!(verdict.legible && verdict.gap_mm < 0.3 && verdict.stray_mm < 1e-6, "{verdict:?}");
+        assert!(
+            verdict.legible && verdict.gap_mm < 0.3 && verdict.stray_mm < 1e-6,
+            "{verdict:?}"
+        );
     }
 
     #[test]
     fn a_shifted_cross_strays_by_its_shift() {
         let near = verdict(&CROSS, 4.0, Mark::Cross, 22);
-        assert!(near.legible && (near.stray_mm - 4.0).abs() < 0.01 && (near.gap_mm - 4.0).abs() < 0.01, "{near:?}");
+        assert!(
+            near.legible && (near.stray_mm - 4.0).abs() < 0.01 && (near.gap_mm - 4.0).abs() < 0.01,
+            "{near:?}"
+        );
         assert!(!verdict(&CROSS, 6.5, Mark::Cross, 22).legible);
     }
 

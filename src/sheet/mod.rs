@@ -45,7 +45,10 @@ pub struct Pose {
 
 impl Pose {
     pub const fn new(x: f64, y: f64, degrees: f64) -> Self {
-        Self { position: Point::new(x, y), heading: degrees.to_radians() }
+        Self {
+            position: Point::new(x, y),
+            heading: degrees.to_radians(),
+        }
     }
 
     /// Where a point of the robot is, given as (forward, left) from its pen hole.
@@ -58,7 +61,11 @@ impl Pose {
     pub fn outline(self) -> Vec<Point> {
         let nose = (-4..=4).map(|step| Vec2::from_angle(f64::from(step) * 11.1f64.to_radians()) * NOSE);
         let tail = [Vec2::new(-TAIL, HALF_WIDTH), Vec2::new(-TAIL, -HALF_WIDTH)];
-        tail.into_iter().chain(nose).chain([tail[0]]).map(|part| self.of(part)).collect()
+        tail.into_iter()
+            .chain(nose)
+            .chain([tail[0]])
+            .map(|part| self.of(part))
+            .collect()
     }
 }
 
@@ -85,7 +92,8 @@ pub fn unbroken(path: &[PenPoint]) -> impl Iterator<Item = &[PenPoint]> {
     path.chunk_by(|_, next| !next.was_lifted)
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "native", derive(clap::ValueEnum))]
 pub enum Page {
     /// One A3 page
     #[default]
@@ -93,21 +101,29 @@ pub enum Page {
     /// One A2 page, with wider margins
     A2,
     /// Two A4 pages, taped edge to edge
-    #[value(alias = "a4")]
+    #[cfg_attr(feature = "native", value(alias = "a4"))]
     A4Tiles,
 }
 
 impl Page {
     /// The whole sheet, once any tiles are joined.
     pub fn bounds(self) -> Rect {
-        let size = if self == Self::A2 { Size::new(420.0, 594.0) } else { Size::new(297.0, 420.0) };
+        let size = if self == Self::A2 {
+            Size::new(420.0, 594.0)
+        } else {
+            Size::new(297.0, 420.0)
+        };
         Rect::from_center_size(Point::ZERO, size)
     }
 
     /// What each printed page covers.
     fn tiles(self) -> Vec<Rect> {
         let whole = self.bounds();
-        if self == Self::A4Tiles { vec![Rect { y0: 0.0, ..whole }, Rect { y1: 0.0, ..whole }] } else { vec![whole] }
+        if self == Self::A4Tiles {
+            vec![Rect { y0: 0.0, ..whole }, Rect { y1: 0.0, ..whole }]
+        } else {
+            vec![whole]
+        }
     }
 }
 
@@ -120,7 +136,11 @@ pub fn strokes(mark: Mark, cell: Cell) -> Vec<Line> {
     let corners =
         [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].map(|way| centre(cell) + Vec2::from(way) * MARK / 2.0);
     match mark {
-        Mark::Cross => (0..2).map(|corner| Line::new(corners[corner], corners[corner + 2])).collect(),
-        Mark::Square => (0..4).map(|corner| Line::new(corners[corner], corners[(corner + 1) % 4])).collect(),
+        Mark::Cross => (0..2)
+            .map(|corner| Line::new(corners[corner], corners[corner + 2]))
+            .collect(),
+        Mark::Square => (0..4)
+            .map(|corner| Line::new(corners[corner], corners[(corner + 1) % 4]))
+            .collect(),
     }
 }

@@ -64,18 +64,33 @@ impl Print {
     /// The share of the spot that falls on the grid, if that is printed without a seam.
     pub fn on_grid(at: Point, sigma: f64) -> f64 {
         let on_lines = |at| {
-            LINES.iter().map(|line| between(line - LINE_WIDTH / 2.0, line + LINE_WIDTH / 2.0, at, sigma)).sum::<f64>()
+            LINES
+                .iter()
+                .map(|line| between(line - LINE_WIDTH / 2.0, line + LINE_WIDTH / 2.0, at, sigma))
+                .sum::<f64>()
         };
-        let (upright, level) = (on_lines(at.x), on_lines(at.y));
+        let upright = on_lines(at.x);
+        let level = on_lines(at.y);
         upright * (between(GRID.y0, GRID.y1, at.y, sigma) - level) + level * between(GRID.x0, GRID.x1, at.x, sigma)
     }
 
     /// The share of the spot that falls on toner.
     pub fn darkness(&self, at: Point, sigma: f64) -> f64 {
-        let seam = if self.page == Page::A4Tiles { between(-MARGIN, MARGIN, at.y, sigma) } else { 0.0 };
+        let seam = if self.page == Page::A4Tiles {
+            between(-MARGIN, MARGIN, at.y, sigma)
+        } else {
+            0.0
+        };
         let grid = Self::on_grid(at, sigma) * (1.0 - seam);
-        let near = self.smudges.iter().filter(|(rect, _)| rect.inflate(4.0 * sigma, 4.0 * sigma).contains(at));
-        grid + (1.0 - grid) * near.map(|(rect, absorbed)| absorbed * within(*rect, at, sigma)).sum::<f64>().min(1.0)
+        let near = self
+            .smudges
+            .iter()
+            .filter(|(rect, _)| rect.inflate(4.0 * sigma, 4.0 * sigma).contains(at));
+        grid + (1.0 - grid)
+            * near
+                .map(|(rect, absorbed)| absorbed * within(*rect, at, sigma))
+                .sum::<f64>()
+                .min(1.0)
     }
 }
 

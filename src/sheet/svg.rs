@@ -11,7 +11,10 @@ pub const NIB: f64 = 1.0;
 
 pub fn render(page: Page, ink: &[PenPoint]) -> String {
     let bounds = page.bounds();
-    let (x, y, width, height) = (bounds.x0, bounds.y0, bounds.width(), bounds.height());
+    let x = bounds.x0;
+    let y = bounds.y0;
+    let width = bounds.width();
+    let height = bounds.height();
     let mut lines = vec![
         format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}mm" height="{height}mm" viewBox="{x} {y} {width} {height}">"#
@@ -21,8 +24,12 @@ pub fn render(page: Page, ink: &[PenPoint]) -> String {
     // The ink goes under the grid, since it does not show on toner.
     lines.extend(unbroken(ink).map(|line| polyline(line.iter().map(|point| point.pose.position), NIB, INK)));
     for PenPoint { pose, blot, .. } in ink.iter().filter(|point| point.blot > 0.05) {
-        let (at, radius) = (pose.position, blot + NIB / 2.0);
-        lines.push(format!(r#"<circle cx="{:.1}" cy="{:.1}" r="{radius:.1}" fill="{INK}"/>"#, at.x, -at.y));
+        let at = pose.position;
+        let radius = blot + NIB / 2.0;
+        lines.push(format!(
+            r#"<circle cx="{:.1}" cy="{:.1}" r="{radius:.1}" fill="{INK}"/>"#,
+            at.x, -at.y
+        ));
     }
     lines.extend(artwork::grid().iter().chain(&artwork::decorations(page)).map(element));
     lines.push("</svg>\n".to_owned());
@@ -33,7 +40,13 @@ fn element(shape: &Shape) -> String {
     let colour = |grey: &f64| format!("#{0:02x}{0:02x}{0:02x}", (grey * 255.0) as u8);
     match shape {
         Shape::Block(rect) => {
-            format!(r#"<rect x="{}" y="{}" width="{}" height="{}"/>"#, rect.x0, -rect.y1, rect.width(), rect.height())
+            format!(
+                r#"<rect x="{}" y="{}" width="{}" height="{}"/>"#,
+                rect.x0,
+                -rect.y1,
+                rect.width(),
+                rect.height()
+            )
         }
         Shape::Stroke { points, width, grey } => polyline(points.iter().copied(), *width, &colour(grey)),
         Shape::Text { at, size, grey, text } => format!(
@@ -49,5 +62,8 @@ fn polyline(points: impl Iterator<Item = Point>, width: f64, colour: &str) -> St
     let mut points: Vec<String> = points.map(|point| format!("{:.1},{:.1}", point.x, -point.y)).collect();
     points.dedup();
     let style = r#"fill="none" stroke-linecap="round" stroke-linejoin="round""#;
-    format!(r#"<polyline {style} stroke="{colour}" stroke-width="{width}" points="{}"/>"#, points.join(" "))
+    format!(
+        r#"<polyline {style} stroke="{colour}" stroke-width="{width}" points="{}"/>"#,
+        points.join(" ")
+    )
 }

@@ -4,8 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::agent::Player;
 use crate::game::{Cell, Mark};
+use crate::language::{Text, english_only};
+use crate::search::Player;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -79,8 +80,26 @@ pub struct Stop {
     /// The cell of a mark that may or may not be on the paper.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unsure_of: Option<Cell>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub detail: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "english_only")]
+    pub detail: Option<Text>,
+}
+
+impl Stop {
+    pub fn new(cause: Cause, robot: Role) -> Self {
+        Self {
+            cause,
+            robot,
+            unsure_of: None,
+            detail: None,
+        }
+    }
+
+    pub fn with_detail(self, detail: Text) -> Self {
+        Self {
+            detail: Some(detail),
+            ..self
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -133,8 +152,8 @@ pub enum Event {
     /// A robot lost its program and is being given it again.
     Reloading {
         robot: Role,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        fault: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none", with = "english_only")]
+        fault: Option<Text>,
     },
     Stopped(Stop),
     /// What stopped the table has been put right.
@@ -143,7 +162,7 @@ pub enum Event {
 
 /// An event with the seconds on the table's clock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Timed {
+pub struct TimedEvent {
     #[serde(flatten)]
     pub event: Event,
     pub time: f64,
@@ -157,6 +176,8 @@ impl Serialize for Player {
 
 impl<'de> Deserialize<'de> for Player {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(serde::de::Error::custom)
     }
 }

@@ -4,38 +4,40 @@
 //! into [`Event`]s, and writes back only what the robots cannot do alone: the computer's moves, what
 //! infrared did not carry, and the state of a robot that lost it.
 
-mod attendance;
+mod drawer_stops;
 mod event;
-mod follow;
-mod glimpse;
-mod likeness;
+mod follow_master;
+mod infrared_relay;
+mod master_recognition;
+mod match_state;
+mod program_recognition;
 mod programs;
 pub mod protocol;
-mod recognition;
-mod record;
-mod relay;
-mod restore;
-mod seating;
-mod stops;
+mod restore_master;
+mod role_selection;
+mod snapshot;
+mod supervisor;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use attendance::Attendance;
-pub use event::{Cause, Event, Role, Score, Stop, Timed, Via};
-pub use glimpse::{Choice, Glimpse};
-pub use likeness::is_ours;
+pub use event::{Cause, Event, Role, Score, Stop, TimedEvent, Via};
+use infrared_relay::Relay;
+pub use match_state::{GameStage, MatchState};
+pub use program_recognition::is_ours;
 pub use programs::Programs;
 use protocol::{Command, HOST_NEAR, phase};
-pub use record::{Record, Stage};
-use relay::Relay;
-pub use seating::Seating;
+pub use role_selection::RoleSelection;
 use serde::{Deserialize, Serialize};
+pub use snapshot::{Choice, Snapshot};
+use supervisor::Supervision;
 
-use crate::agent::{Agent, Player};
 use crate::game::{Board, Cell, Mark};
-use crate::node::resident::{Resident, ResidentError};
-use crate::node::{Bus, Job, LONGEST_STEP, Repeat, brake};
+use crate::language::text;
+use crate::node::brake::BrakeRequest;
+use crate::node::loaded_program::{LoadedProgram, RobotError};
+use crate::node::{Bus, Job, LONGEST_STEP, Repeat};
+use crate::search::{Agent, Control, Player};
 
 const RESEND: Duration = Duration::from_millis(200);
 const HEARTBEAT: Duration = Duration::from_millis(400);
@@ -60,7 +62,7 @@ pub struct Settings {
     #[serde(default)]
     pub is_watching: bool,
     /// The match so far, if it was interrupted.
-    pub resumed: Option<Record>,
+    pub resumed: Option<MatchState>,
 }
 
 /// What people can ask of a table.
@@ -83,16 +85,16 @@ pub enum Input {
 pub enum Ending {
     Done,
     Stopped(Stop),
-    Failed(Role, ResidentError),
+    Failed(Role, RobotError),
 }
 
 #[derive(Clone)]
 pub struct Table {
     settings: Settings,
-    master: Resident,
-    drawer: Resident,
-    attendance: [Attendance; 2],
-    record: Record,
+    master: LoadedProgram,
+    drawer: LoadedProgram,
+    supervision: [Supervision; 2],
+    state: MatchState,
     events: Vec<Event>,
     /// What people have asked for since [`Self::take_inputs`].
     inputs: Vec<Input>,
@@ -104,9 +106,9 @@ pub struct Table {
     resend: Repeat,
     heartbeat: Repeat,
     relay: Relay,
-    cables: attendance::Cables,
-    follower: follow::Follower,
-    restoration: restore::Restoration,
+    cables: supervisor::Cables,
+    follower: follow_master::Follower,
+    restoration: restore_master::Restoration,
     is_ready: bool,
     last_step: Duration,
     /// Whether the drawer has been read again since it first seemed stuck.
@@ -118,12 +120,13 @@ pub struct Table {
 impl Table {
     /// `sessions` are the master's and the drawer's.
     pub fn new(settings: Settings, programs: &Programs, sessions: [usize; 2]) -> Self {
-        let [master, drawer] = Role::BOTH.map(|role| programs.clone().hosted().resident(role, sessions[role as usize]));
+        let [master, drawer] =
+            Role::BOTH.map(|role| programs.clone().hosted().on_session(role, sessions[role as usize]));
         Self {
             master,
             drawer,
-            attendance: Default::default(),
-            record: settings.resumed.clone().unwrap_or_default(),
+            supervision: Default::default(),
+            state: settings.resumed.clone().unwrap_or_default(),
             events: Vec::new(),
             inputs: Vec::new(),
             agents: settings.players.map(|player| player.agent().unwrap_or(Agent::PERFECT)),
@@ -132,9 +135,9 @@ impl Table {
             resend: Repeat::default(),
             heartbeat: Repeat::default(),
             relay: Relay::default(),
-            cables: attendance::Cables::default(),
-            follower: follow::Follower::default(),
-            restoration: restore::Restoration::default(),
+            cables: supervisor::Cables::default(),
+            follower: follow_master::Follower::default(),
+            restoration: restore_master::Restoration::default(),
             is_ready: false,
             last_step: Duration::ZERO,
             is_checking_drawer: false,
@@ -144,8 +147,8 @@ impl Table {
         }
     }
 
-    pub fn record(&self) -> &Record {
-        &self.record
+    pub fn state(&self) -> &MatchState {
+        &self.state
     }
 
     pub fn stop(&self) -> Option<&Stop> {
@@ -167,18 +170,22 @@ impl Table {
 
     fn is_settled(&self) -> bool {
         self.is_ready
-            && !self.attendance[Role::Master as usize].is_away
+            && !self.supervision[Role::Master as usize].is_away
             && self.commands.is_empty()
             && self.master.is_readable()
             && (self.settings.is_watching || self.master.get("match") == self.settings.match_id)
     }
 
     pub fn is_everyone_there(&self) -> bool {
-        self.master.is_readable() && self.drawer.is_readable() && !self.attendance.iter().any(|robot| robot.is_away)
+        self.master.is_readable() && self.drawer.is_readable() && !self.supervision.iter().any(|robot| robot.is_away)
     }
 
     pub fn role_of(&self, session: usize) -> Role {
-        if session == self.master.session { Role::Master } else { Role::Drawer }
+        if session == self.master.session {
+            Role::Master
+        } else {
+            Role::Drawer
+        }
     }
 
     /// Whether the master waits for a person's move.
@@ -190,7 +197,7 @@ impl Table {
     pub fn awaits_game(&self) -> bool {
         let is_idle =
             self.is_settled() && self.master.get("phase") == phase::BETWEEN_GAMES && self.master.get("waiting") == 0;
-        is_idle && self.drawer.is_readable() && self.record.stage == Stage::Parked && !self.has_played_enough()
+        is_idle && self.drawer.is_readable() && self.state.stage == GameStage::Parked && !self.has_played_enough()
     }
 
     pub fn is_watching(&self) -> bool {
@@ -200,13 +207,13 @@ impl Table {
     /// The master's level, while it is not the one that the players ask for.
     pub fn level_to_correct(&self) -> Option<std::cmp::Ordering> {
         let wanted = Player::shared_level(self.settings.players)?;
-        Some(self.master.get("level").cmp(&wanted)).filter(|order| order.is_ne() && self.record.games == 0)
+        Some(self.master.get("level").cmp(&wanted)).filter(|order| order.is_ne() && self.state.games == 0)
     }
 
     /// Whether the side to move was meant for the computer, and has yet to be handed to it.
     pub fn is_side_to_hand_over(&self) -> bool {
-        let side = self.record.board().to_move() as usize;
-        self.record.games == 1 && self.record.moves.len() < 2 && self.settings.players[side].agent().is_some()
+        let side = self.state.board().to_move() as usize;
+        self.state.games == 1 && self.state.moves.len() < 2 && self.settings.players[side].agent().is_some()
     }
 
     pub fn set_attended(&mut self, is_attended: bool) {
@@ -214,7 +221,7 @@ impl Table {
     }
 
     fn has_played_enough(&self) -> bool {
-        self.settings.games.is_some_and(|games| self.record.finished >= games)
+        self.settings.games.is_some_and(|games| self.state.finished >= games)
     }
 
     pub fn input(&mut self, input: Input) {
@@ -225,10 +232,15 @@ impl Table {
     fn obey(&mut self, input: Input) {
         let command = match input {
             Input::Begin => Command::Begin,
-            Input::Play(cell) => Command::Play { moves: self.record.moves.len(), cell },
+            Input::Play(cell) => Command::Play {
+                moves: self.state.moves.len(),
+                cell,
+            },
             Input::Swap(mark) => self.hand_over(mark, !self.computers_sides()[mark as usize]),
             Input::Seat(mark, player) => {
-                player.agent().into_iter().for_each(|agent| self.agents[mark as usize] = agent);
+                if let Some(agent) = player.agent() {
+                    self.agents[mark as usize] = agent;
+                }
                 self.hand_over(mark, player != Player::Human)
             }
             Input::DrawAgain => Command::DrawAgain,
@@ -247,8 +259,18 @@ impl Table {
 
     /// As they will be once the commands on their way have been served.
     fn computers_sides(&self) -> [bool; 2] {
-        let asked = |command: &Command| if let Command::SetComputer(sides) = command { Some(*sides) } else { None };
-        self.commands.iter().rev().find_map(asked).unwrap_or(self.record.players.map(|player| player != Player::Human))
+        let asked = |command: &Command| {
+            if let Command::SetComputer(sides) = command {
+                Some(*sides)
+            } else {
+                None
+            }
+        };
+        self.commands
+            .iter()
+            .rev()
+            .find_map(asked)
+            .unwrap_or(self.state.players.map(|player| player != Player::Human))
     }
 
     fn hand_over(&self, mark: Mark, to_computer: bool) -> Command {
@@ -263,12 +285,17 @@ impl Table {
     }
 
     /// How to leave the robots still. The drawer is paused unless the match came to its end.
-    pub fn brake_orders(&self) -> Vec<brake::Order> {
-        let pause = self.drawer.address("paused").filter(|_| self.ending != Some(Ending::Done));
-        let touched = [(&self.master, None), (&self.drawer, pause)].into_iter().zip(&self.attendance);
+    pub fn brake_requests(&self) -> Vec<BrakeRequest> {
+        let pause = self
+            .drawer
+            .address("paused")
+            .filter(|_| self.ending != Some(Ending::Done));
+        let touched = [(&self.master, None), (&self.drawer, pause)]
+            .into_iter()
+            .zip(&self.supervision);
         touched
-            .filter(|(_, attendance)| attendance.is_claimed)
-            .map(|((robot, pause), _)| brake::Order {
+            .filter(|(_, supervision)| supervision.is_claimed)
+            .map(|((robot, pause), _)| BrakeRequest {
                 session: robot.session,
                 pause,
                 may_keep_running: robot.is_readable(),
@@ -278,7 +305,7 @@ impl Table {
 
     fn emit(&mut self, event: Event) {
         tracing::debug!(?event);
-        self.record.apply(&event);
+        self.state.apply(&event);
         self.events.push(event);
     }
 
@@ -293,7 +320,8 @@ impl Table {
     }
 
     fn send_commands(&mut self, bus: &mut Bus, now: Duration) {
-        let (served, reads) = (self.master.get("served"), bus.sessions[self.master.session].reads.1);
+        let served = self.master.get("served");
+        let reads = bus.sessions[self.master.session].reads.1;
         if self.ticket.take_if(|(ticket, _)| *ticket == served).is_some() {
             self.commands.pop_front();
             self.resend = Repeat::default();
@@ -301,8 +329,12 @@ impl Table {
         let Some(command) = self.commands.front() else { return };
         let (ticket, first_read) = *self.ticket.get_or_insert((served.wrapping_add(1), reads));
         if reads.saturating_sub(first_read) > IGNORED_READS {
-            let detail = Some("its program does not serve the host's commands".to_owned());
-            self.halt(Stop { cause: Cause::ProgramFault, robot: Role::Master, unsure_of: None, detail }, true);
+            let detail = text!(
+                en: "its program does not serve the host's commands",
+                fr: "son programme n’exécute pas les commandes de Morpion",
+                de: "sein Programm führt die Befehle von Morpion nicht aus",
+            );
+            self.halt(Stop::new(Cause::ProgramFault, Role::Master).with_detail(detail), true);
         } else if self.resend.is_due(now, RESEND) {
             self.master.put(bus, "command", &command.words(ticket));
         }
@@ -319,17 +351,23 @@ impl Table {
 
     fn play_for_the_computer(&mut self) {
         if self.is_settled() && self.master.get("phase") == phase::COMPUTER {
-            let (board, moves) = (self.record.board(), self.record.moves.len());
+            let board = self.state.board();
+            let moves = self.state.moves.len();
             // Seeded by the position in the match, so that neither timing nor a restart changes a move.
-            let seed = self.settings.seed ^ (u64::from(self.record.games) << 40) ^ (moves as u64) << 32;
-            if let Ok(cell) = self.agents[board.to_move() as usize].choose(&board, seed).map(Cell::of_move) {
+            let seed = self.settings.seed ^ (u64::from(self.state.games) << 40) ^ (moves as u64) << 32;
+            // Tic-tac-toe is solved long before any limit of time, so this search needs no clock.
+            let control = Control::new(|| Duration::ZERO);
+            if let Ok(cell) = self.agents[board.to_move() as usize]
+                .choose_with(&board, seed, &control)
+                .map(Cell::of_move)
+            {
                 self.obey(Input::Play(cell));
             }
         }
     }
 
     fn end_when_played_enough(&mut self) {
-        if self.record.stage == Stage::Parked && self.has_played_enough() {
+        if self.state.stage == GameStage::Parked && self.has_played_enough() {
             self.finish();
         }
     }
@@ -357,7 +395,7 @@ impl Job for Table {
         if self.settings.is_watching {
             return self.watch(bus, now);
         }
-        self.keep_attendance(bus, now);
+        self.supervise(bus, now);
         if self.ending.is_some() || !self.master.is_readable() || !self.restore_master(bus, now) {
             return;
         }

@@ -1,13 +1,11 @@
 //! The two robots' programs: built in, or a class's own.
 
-use std::path::Path;
-
 use super::Role;
 use super::protocol::{DRAWER, MASTER};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::aseba::firmware::Firmware;
 use crate::calibrate::Calibration;
-use crate::node::resident::{Contract, Resident};
+use crate::node::loaded_program::{Contract, LoadedProgram};
 
 impl Role {
     pub fn file_name(self) -> &'static str {
@@ -15,7 +13,10 @@ impl Role {
     }
 
     pub fn built_in_program(self) -> &'static str {
-        [include_str!("../../aseba/master.aesl"), include_str!("../../aseba/drawer.aesl")][self as usize]
+        [
+            include_str!("../../aseba/master.aesl"),
+            include_str!("../../aseba/drawer.aesl"),
+        ][self as usize]
     }
 
     fn contract(self) -> &'static Contract {
@@ -34,23 +35,11 @@ impl Programs {
         }))
     }
 
-    /// The programs in `folder`, with the built-in one for any that it lacks. A mistake shows before any robot is touched.
-    pub fn from_folder(folder: &Path) -> Result<Self, ProgramError> {
-        let mut programs = Self::built_in();
-        let own: Vec<Role> = Role::BOTH.into_iter().filter(|role| folder.join(role.file_name()).exists()).collect();
-        if own.is_empty() {
-            let message = match folder.is_dir() {
-                true => "there is neither a master.aesl nor a drawer.aesl in this folder",
-                false => "there is no such folder: give the one that holds master.aesl or drawer.aesl",
-            };
-            return Err(ProgramError::about_file(&folder.display().to_string(), message.to_owned()));
-        }
-        for role in own {
-            let file = ProgramFile::read(&folder.join(role.file_name()), None)?;
-            role.contract().compile(&file, &Firmware::LATEST.description())?;
-            programs.0[role as usize] = file;
-        }
-        Ok(programs)
+    /// Puts a class's own program in the place of one. A mistake in it shows here, before any robot is touched.
+    pub fn replace(&mut self, role: Role, file: ProgramFile) -> Result<(), ProgramError> {
+        role.contract().compile(&file, &Firmware::LATEST.description())?;
+        self.0[role as usize] = file;
+        Ok(())
     }
 
     /// The master's file and the drawer's, for a recording.
@@ -74,8 +63,8 @@ impl Programs {
         &self.0[role as usize]
     }
 
-    pub fn resident(&self, role: Role, session: usize) -> Resident {
-        Resident::new(session, self.file(role).clone(), role.contract())
+    pub fn on_session(&self, role: Role, session: usize) -> LoadedProgram {
+        LoadedProgram::new(session, self.file(role).clone(), role.contract())
     }
 
     /// A master that waits for the state of its match. One that played on could begin a game in the moment

@@ -1,7 +1,7 @@
 //! The numbers and variables that the host shares with `master.aesl` and `drawer.aesl`.
 
 use crate::game::{Cell, Mark};
-use crate::node::resident::Contract;
+use crate::node::loaded_program::Contract;
 
 pub const MASTER: Contract = Contract {
     read: &[
@@ -30,7 +30,14 @@ pub const MASTER: Contract = Contract {
 };
 
 pub const DRAWER: Contract = Contract {
-    read: &[("state", 1), ("order", 1), ("by_host", 1), ("paused", 1), ("inked", 1), ("pose", 3)],
+    read: &[
+        ("state", 1),
+        ("order", 1),
+        ("by_host", 1),
+        ("paused", 1),
+        ("inked", 1),
+        ("pose", 3),
+    ],
     written: &[("relayed", 2)],
 };
 
@@ -93,7 +100,9 @@ impl Order {
         match number % 200 {
             1 => Some(Self::NewGame),
             2 => Some(Self::GoHome),
-            what => Cell::try_from(what % 100).ok().map(|cell| Self::Mark(Mark::BOTH[what as usize / 100], cell)),
+            what => Cell::try_from(what % 100)
+                .ok()
+                .map(|cell| Self::Mark(Mark::BOTH[what as usize / 100], cell)),
         }
     }
 

@@ -27,14 +27,25 @@ impl FromStr for Address {
             Some(parts) if text.parse::<IpAddr>().is_err() && !text.ends_with(']') => parts,
             _ => (text, ""),
         };
-        let port = (!port.is_empty()).then(|| port.parse()).transpose().map_err(|_| BadAddress)?;
-        Ok(Self { host: (!host.is_empty()).then(|| host.trim_matches(['[', ']']).to_lowercase()), port })
+        let port = (!port.is_empty())
+            .then(|| port.parse())
+            .transpose()
+            .map_err(|_| BadAddress)?;
+        Ok(Self {
+            host: (!host.is_empty()).then(|| host.trim_matches(['[', ']']).to_lowercase()),
+            port,
+        })
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{} port {}", self.name().unwrap_or("127.0.0.1"), self.port.unwrap_or(USUAL_PORT))
+        write!(
+            out,
+            "{} port {}",
+            self.name().unwrap_or("127.0.0.1"),
+            self.port.unwrap_or(USUAL_PORT)
+        )
     }
 }
 
@@ -45,8 +56,15 @@ impl Address {
 
     pub(super) fn candidates(&self) -> io::Result<Vec<SocketAddr>> {
         let found = self.name().map(|host| (host, 0).to_socket_addrs()).transpose()?;
-        let ip = found.and_then(|found| found.map(|at| at.ip()).min()).unwrap_or(Ipv4Addr::LOCALHOST.into());
-        Ok(self.port.map_or(vec![USUAL_PORT, 0], |port| vec![port]).into_iter().map(|port| (ip, port).into()).collect())
+        let ip = found
+            .and_then(|found| found.map(|at| at.ip()).min())
+            .unwrap_or(Ipv4Addr::LOCALHOST.into());
+        Ok(self
+            .port
+            .map_or(vec![USUAL_PORT, 0], |port| vec![port])
+            .into_iter()
+            .map(|port| (ip, port).into())
+            .collect())
     }
 }
 
@@ -55,7 +73,13 @@ pub fn own_addresses() -> io::Result<Vec<IpAddr>> {
     let mut interfaces = if_addrs::get_if_addrs()?;
     interfaces.sort_by_key(|found| {
         let is_home_network = matches!(found.ip(), IpAddr::V4(ip) if ip.octets()[..2] == [192, 168]);
-        (found.is_loopback(), !found.is_oper_up(), found.is_link_local(), found.ip().is_ipv6(), !is_home_network)
+        (
+            found.is_loopback(),
+            !found.is_oper_up(),
+            found.is_link_local(),
+            found.ip().is_ipv6(),
+            !is_home_network,
+        )
     });
     Ok(interfaces.iter().map(if_addrs::Interface::ip).collect())
 }

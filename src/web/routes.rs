@@ -12,9 +12,10 @@ use clap::ValueEnum;
 use qrcode::QrCode;
 use serde::Deserialize;
 
-use super::guard::{Guard, MAX_MESSAGE_BYTES};
+use super::access::Guard;
+use super::rate_limit::MAX_MESSAGE_BYTES;
 use super::{Shared, socket};
-use crate::host::report;
+use crate::platform::report;
 use crate::sheet::{Page, pdf};
 
 macro_rules! files {
@@ -26,7 +27,7 @@ const FILES: &[(&str, &str, &str)] = files! {
     "text/css; charset=utf-8": "style.css";
     "image/svg+xml": "icon.svg";
     "text/javascript; charset=utf-8":
-        "main.js" "dom.js" "lab.js" "link.js" "match.js" "replay.js" "said.js" "setup.js" "sheet.js" "why.js" "words.js";
+        "main.js" "dom.js" "lab.js" "link.js" "match.js" "problem.js" "replay.js" "said.js" "setup.js" "sheet.js" "why.js" "words.js";
     "application/json": "words/en.json" "words/fr.json" "words/de.json";
 };
 
@@ -40,10 +41,14 @@ const HEADERS: [(header::HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-type Site = Arc<(Arc<Shared>, Guard)>;
+/// One listener's view of the page.
+struct Site {
+    shared: Arc<Shared>,
+    guard: Guard,
+}
 
-pub fn router(shared: Arc<Shared>, guard: Guard) -> Router {
-    let site = Arc::new((shared, guard));
+pub(super) fn router(shared: Arc<Shared>, guard: Guard) -> Router {
+    let site = Arc::new(Site { shared, guard });
     Router::new()
         .route("/ws", get(connect))
         .route("/sheet/{page}", get(sheet))
@@ -54,57 +59,96 @@ pub fn router(shared: Arc<Shared>, guard: Guard) -> Router {
         .with_state(site)
 }
 
-async fn admit(State(site): State<Site>, request: Request, next: Next) -> Response {
-    if !site.1.admits(request.headers()) {
-        return (StatusCode::FORBIDDEN, "Wrong Host or Origin. Use the address that Morpion printed.\n")
+async fn admit(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
+    if !site.guard.admits(request.headers()) {
+        return (
+            StatusCode::FORBIDDEN,
+            "Wrong Host or Origin. Use the address that Morpion printed.\n",
+        )
             .into_response();
     }
     let mut response = next.run(request).await;
-    response.headers_mut().extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+        .headers_mut()
+        .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
     response
 }
 
 async fn file(uri: Uri) -> Result<impl IntoResponse, StatusCode> {
-    let wanted = Some(uri.path().trim_start_matches('/')).filter(|path| !path.is_empty()).unwrap_or("index.html");
-    let (_, kind, text) = FILES.iter().find(|(name, ..)| *name == wanted).ok_or(StatusCode::NOT_FOUND)?;
+    let wanted = Some(uri.path().trim_start_matches('/'))
+        .filter(|path| !path.is_empty())
+        .unwrap_or("index.html");
+    let (_, kind, text) = FILES
+        .iter()
+        .find(|(name, ..)| *name == wanted)
+        .ok_or(StatusCode::NOT_FOUND)?;
     Ok(([(header::CONTENT_TYPE, *kind)], *text))
 }
 
 async fn sheet(Path(name): Path<String>) -> Result<impl IntoResponse, StatusCode> {
-    let page = name.strip_suffix(".pdf").and_then(|page| Page::from_str(page, true).ok());
-    Ok(([(header::CONTENT_TYPE, "application/pdf")], pdf::render(page.ok_or(StatusCode::NOT_FOUND)?)))
+    let page = name
+        .strip_suffix(".pdf")
+        .and_then(|page| Page::from_str(page, true).ok());
+    Ok((
+        [(header::CONTENT_TYPE, "application/pdf")],
+        pdf::render(page.ok_or(StatusCode::NOT_FOUND)?),
+    ))
 }
 
-async fn room(State(site): State<Site>) -> Result<impl IntoResponse, StatusCode> {
-    let code = site.0.room.borrow().as_ref().and_then(|url| QrCode::new(url).ok()).ok_or(StatusCode::NOT_FOUND)?;
-    Ok(([(header::CONTENT_TYPE, "image/svg+xml")], code.render::<qrcode::render::svg::Color>().build()))
+async fn room(State(site): State<Arc<Site>>) -> Result<impl IntoResponse, StatusCode> {
+    let code = site
+        .shared
+        .room
+        .borrow()
+        .as_ref()
+        .and_then(|url| QrCode::new(url).ok())
+        .ok_or(StatusCode::NOT_FOUND)?;
+    Ok((
+        [(header::CONTENT_TYPE, "image/svg+xml")],
+        code.render::<qrcode::render::svg::Color>().build(),
+    ))
 }
 
 #[derive(Deserialize)]
-struct Wishes {
+struct Parameters {
     key: Option<String>,
     scene: Option<String>,
 }
 
 /// It is made from the files alone, and on another thread, so that a match that is going on feels nothing.
-async fn save_report(State(site): State<Site>, Query(wishes): Query<Wishes>) -> Response {
-    if !site.1.may_act(wishes.key.as_deref()) {
+async fn save_report(State(site): State<Arc<Site>>, Query(parameters): Query<Parameters>) -> Response {
+    if !site.guard.may_act(parameters.key.as_deref()) {
         return (StatusCode::FORBIDDEN, "Only the teacher's link can save a report.\n").into_response();
     }
-    let findings = site.0.findings.borrow().clone();
-    let made = tokio::task::spawn_blocking(move || report::make(&site.0.stores, &findings)).await;
+    let findings = site.shared.findings.borrow().clone();
+    let made = tokio::task::spawn_blocking(move || report::make(&site.shared.folders, &findings)).await;
     match made.map_err(std::io::Error::other).flatten() {
         Ok(bytes) => {
             let attachment = format!("attachment; filename=\"{}\"", report::FILE_NAME);
-            ([(header::CONTENT_TYPE, "application/zip"), (header::CONTENT_DISPOSITION, &attachment)], bytes)
+            (
+                [
+                    (header::CONTENT_TYPE, "application/zip"),
+                    (header::CONTENT_DISPOSITION, &attachment),
+                ],
+                bytes,
+            )
                 .into_response()
         }
-        Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, format!("Cannot make the report: {error}\n")).into_response(),
+        Err(error) => (
+            StatusCode::INTERNAL_SERVER_ERROR,
+            format!("Cannot make the report: {error}\n"),
+        )
+            .into_response(),
     }
 }
 
-async fn connect(State(site): State<Site>, Query(wishes): Query<Wishes>, upgrade: WebSocketUpgrade) -> Response {
-    let (shared, may_act) = (site.0.clone(), site.1.may_act(wishes.key.as_deref()));
+async fn connect(
+    State(site): State<Arc<Site>>,
+    Query(parameters): Query<Parameters>,
+    upgrade: WebSocketUpgrade,
+) -> Response {
+    let shared = site.shared.clone();
+    let may_act = site.guard.may_act(parameters.key.as_deref());
     let seat = shared.seats.clone().try_acquire_owned();
     if seat.is_err() && !may_act {
         return (StatusCode::SERVICE_UNAVAILABLE, "The room is full.\n").into_response();
@@ -115,7 +159,7 @@ async fn connect(State(site): State<Site>, Query(wishes): Query<Wishes>, upgrade
         .read_buffer_size(MAX_MESSAGE_BYTES)
         .write_buffer_size(0)
         .on_upgrade(move |socket| async move {
-            socket::serve(socket, &shared, may_act, wishes.scene.is_some()).await;
+            socket::serve(socket, &shared, may_act, parameters.scene.is_some()).await;
             drop(seat);
         })
 }

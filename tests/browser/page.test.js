@@ -126,7 +126,7 @@ test("robots on a link are examined, calibrated and played without the terminal"
   await look(page, "print");
   robots.say("battery drawer 3.2");
   await page.getByText("The sheet is ready").click();
-  await page.getByText(WORDS.en["cure.low_battery"]).waitFor();
+  await page.getByText("Charge it by its USB cable").waitFor();
   await look(page, "calibrate");
   await page.getByRole("button", { name: "Calibrate", exact: true }).click();
   await page.getByText(WORDS.en["pen.how"]).waitFor();
@@ -140,8 +140,10 @@ test("robots on a link are examined, calibrated and played without the terminal"
   await move(page, WORDS.en);
   await page.waitForFunction(() => document.querySelector("#conversation li").textContent.includes("busy"));
   robots.say("lift");
-  await page.getByText(WORDS.en["stop.lifted"]).waitFor();
+  await page.getByText("The drawer was lifted.").waitFor();
   await look(page, "stopped");
+  await page.getByLabel("Français").click();
+  await page.getByText("Le dessinateur a été soulevé.").waitFor();
 });
 
 test("every game of the lab can be played by clicking", async (t) => {
@@ -158,17 +160,10 @@ test("every game of the lab can be played by clicking", async (t) => {
   }
 });
 
-test("each language has every phrase, and every fault that the host can name has one", () => {
+test("each language has every phrase", () => {
   const shape = (words) => Object.entries(words).map(([key, text]) => [key, (text.match(/\{\w+\}/g) ?? []).sort()]);
   assert.deepEqual([shape(WORDS.fr), shape(WORDS.de)], [shape(WORDS.en), shape(WORDS.en)]);
-  const found = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
-  const kinds = found(read("src/cli/doctor.rs") + read("src/cli/play/guide.rs"), /(?:add\(|=> |\{ )"([a-z_]+)"(?!:)/g);
-  const causes = found(read("src/table/event.rs").match(/enum Cause \{[^}]*/)[0], /^ {4}(\w+),/gm);
-  assert.ok(kinds.length > 12 && causes.length > 8);
-  const keys = [
-    ...kinds.flatMap((kind) => [`problem.${kind}`, `cure.${kind}`]),
-    ...causes.map((cause) => `stop.${cause.replace(/\B[A-Z]/g, "_$&").toLowerCase()}`),
-    ...found(read("src/web/page/index.html"), /data-word="(.*?)"/g),
-  ];
+  const keys = [...read("src/web/page/index.html").matchAll(/data-word="(.*?)"/g)].map((match) => match[1]);
+  assert.ok(keys.length > 0);
   assert.deepEqual(keys.filter((key) => !WORDS.en[key]), []);
 });

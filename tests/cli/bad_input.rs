@@ -32,14 +32,27 @@ fn wrong_usage() {
 #[test]
 fn a_refused_connection_and_a_missing_port() {
     let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let (folder, silent) = (Folder::new(), listener(Vec::new()));
-    folder.fails(&format!("play --master tcp:{closed} --drawer {silent}"), 1, &["refused", "Check the host"]);
-    folder.fails("play --master ser:./nothing --drawer ser:./neither", 1, &["cannot open", "morpion doctor"]);
+    let folder = Folder::new();
+    let silent = listener(Vec::new());
+    folder.fails(
+        &format!("play --master tcp:{closed} --drawer {silent}"),
+        1,
+        &["refused", "Check the host"],
+    );
+    folder.fails(
+        "play --master ser:./nothing --drawer ser:./neither",
+        1,
+        &["cannot open", "morpion doctor"],
+    );
 }
 
 #[test]
 fn a_robot_that_never_answers() {
-    let line = format!("play --master {} --drawer {}", listener(Vec::new()), listener(b"HTTP/1.1 400\r\n".to_vec()));
+    let line = format!(
+        "play --master {} --drawer {}",
+        listener(Vec::new()),
+        listener(b"HTTP/1.1 400\r\n".to_vec())
+    );
     Folder::new().fails(&line, 1, &["nothing answers", "robot is on"]);
 }
 
@@ -48,19 +61,28 @@ fn a_node_that_is_not_a_thymio() {
     let present = b"\x02\0\x01\0\x0C\x90\x05\0".as_slice();
     let head = b"\x13\0\x01\0\0\x90\x04lamp\x05\0\0\x02\x20\0\x20\0\0\0\0\0\0\0".as_slice();
     let [master, drawer] = [(); 2].map(|()| listener([present, head].concat()));
-    Folder::new().fails(&format!("play --master {master} --drawer {drawer}"), 1, &["`lamp`, not a Thymio", "Give the"]);
+    Folder::new().fails(
+        &format!("play --master {master} --drawer {drawer}"),
+        1,
+        &["`lamp`, not a Thymio", "Give the"],
+    );
 }
 
 #[test]
 fn a_program_that_does_not_compile_or_fit_or_lacks_what_the_host_reads() {
-    let (folder, master) = (Folder::new(), include_str!("../../aseba/master.aesl"));
+    let folder = Folder::new();
+    let master = include_str!("../../aseba/master.aesl");
     for (program, words) in [
         (master.replace("games++", "gmaes++"), "did you mean `games`"),
         (master.replace("games++", &"games++\n".repeat(200)), "1534"),
         (master.replace("refusals", "oops"), "var refusals"),
     ] {
         folder.write("ours/master.aesl", program);
-        folder.fails("play --sim --programs ours", 1, &["master.aesl", words, "leave out --programs"]);
+        folder.fails(
+            "play --sim --programs ours",
+            1,
+            &["master.aesl", words, "leave out --programs"],
+        );
     }
     folder.fails("play --sim --programs ours/master.aesl", 1, &["no such folder"]);
     folder.fails("play --sim --paper ink.pdf", 2, &["SVG"]);

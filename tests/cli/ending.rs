@@ -45,7 +45,8 @@ fn full_pipe() -> (std::io::PipeReader, OwnedFd) {
 #[test]
 fn a_signal_ends_a_match_whose_output_nobody_reads() {
     for signal in [Signal::SIGINT, Signal::SIGTERM] {
-        let (folder, (_unread, output)) = (Folder::new(), full_pipe());
+        let folder = Folder::new();
+        let (_unread, output) = full_pipe();
         let mut command = folder.command("play --sim --seed 1 --uncalibrated --cross negamax --square negamax");
         let mut child = command.stdout(output).stderr(Stdio::null()).spawn().unwrap();
         // An event is stored just before it is printed.
@@ -56,8 +57,14 @@ fn a_signal_ends_a_match_whose_output_nobody_reads() {
 
 #[test]
 fn a_signal_ends_a_match_on_a_terminal_that_is_held() {
-    let size = nix::pty::Winsize { ws_row: 30, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 };
-    let (folder, terminal) = (Folder::new(), nix::pty::openpty(&size, None).unwrap());
+    let size = nix::pty::Winsize {
+        ws_row: 30,
+        ws_col: 100,
+        ws_xpixel: 0,
+        ws_ypixel: 0,
+    };
+    let folder = Folder::new();
+    let terminal = nix::pty::openpty(&size, None).unwrap();
     let end = || terminal.slave.try_clone().unwrap();
     let mut command = folder.command("play --sim --seed 1 --uncalibrated");
     let mut child = command.stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
@@ -82,7 +89,10 @@ fn play_fails_when_a_robot_is_not_seen_to_stop() {
     assert_eq!(status_after(Signal::SIGINT, &mut host), Some(1));
     let mut errors = String::new();
     host.stderr.unwrap().read_to_string(&mut errors).unwrap();
-    assert!(errors.contains("the drawer did not confirm") && errors.contains("error: the robots' stop"), "{errors}");
+    assert!(
+        errors.contains("the drawer did not confirm") && errors.contains("error: the robots' stop"),
+        "{errors}"
+    );
 }
 
 #[test]
@@ -95,6 +105,9 @@ fn the_page_is_told_of_such_a_robot_and_play_fails_when_it_is_closed() {
     site.process.until("away");
     let mut teacher = site.teacher();
     teacher.send(json!({ "action": "leave" }));
-    assert_eq!(teacher.until(|state| state["stage"] == "welcome")["trouble"]["kind"], "motors");
+    assert_eq!(
+        teacher.until(|state| state["stage"] == "welcome")["trouble"]["kind"],
+        "motors"
+    );
     assert_eq!(site.process.signal(Signal::SIGINT), Some(1));
 }

@@ -33,13 +33,22 @@ fn mistakes_are_named() {
 fn exported_games_add_up_to_the_result_and_replace_no_file() {
     let folder = Folder::new();
     let arena = "arena --game connect-four negamax:1 random --games 200 --seed 3 --alternate --opening 2";
-    let result = folder.json(&format!("{arena} --threads 1 --export one.jsonl")).remove(0);
+    let result = folder
+        .json(&format!("{arena} --threads 1 --export one.jsonl"))
+        .remove(0);
     folder.json(&format!("{arena} --threads 3 --export three.jsonl"));
     folder.fails(&format!("{arena} --export one.jsonl"), 1, &["one.jsonl"]);
     assert_eq!(folder.read("one.jsonl"), folder.read("three.jsonl"));
-    let games: Vec<Value> = folder.read("one.jsonl").lines().map(|line| line.parse().unwrap()).collect();
+    let games: Vec<Value> = folder
+        .read("one.jsonl")
+        .lines()
+        .map(|line| line.parse().unwrap())
+        .collect();
     let is_won = |game: &&Value| game["result"] == if game["players"][0] == "negamax:1" { 1 } else { -1 };
-    assert_eq!((games.len(), &json!(games.iter().filter(is_won).count())), (200, &result["first"]));
+    assert_eq!(
+        (games.len(), &json!(games.iter().filter(is_won).count())),
+        (200, &result["first"])
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -56,7 +65,9 @@ mod live {
     fn a_person_types_moves_and_a_wrong_one_costs_nothing() {
         let folder = Folder::new();
         let mut lab = Running::start(&folder, "lab --game last-coin human negamax --seed 1");
-        ["5", "4", "", "1", "1", "1"].into_iter().for_each(|line| lab.say(line));
+        for line in ["5", "4", "", "1", "1", "1"] {
+            lab.say(line);
+        }
         let events: Vec<Value> = std::iter::from_fn(|| lab.next()).collect();
         assert_eq!(each(&events, "move", "move")[0], "4");
         assert_eq!(each(&events, "game_over", "winner"), json!([1]));
@@ -67,8 +78,14 @@ mod live {
         let folder = Folder::new();
         let mut site = Site::start(&folder, "lab --game connect-four remote level:4 --seed 1 --web 0");
         let mut program = site.teacher();
-        assert_eq!(program.refusal_of(json!({ "action": "lab_play", "move": "9" })), "illegal_move");
-        assert_eq!(program.refusal_of(json!({ "action": "lab_play", "move": "1", "seat": 1 })), "not_now");
+        assert_eq!(
+            program.refusal_of(json!({ "action": "lab_play", "move": "9" })),
+            "illegal_move"
+        );
+        assert_eq!(
+            program.refusal_of(json!({ "action": "lab_play", "move": "1", "seat": 1 })),
+            "not_now"
+        );
         let mut lab = json!({ "legal": ["1"], "to_move": 0, "turns": [] });
         while lab["to_move"] == 0 {
             let played = lab["turns"].as_array().unwrap().len();

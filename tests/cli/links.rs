@@ -62,13 +62,19 @@ fn a_host_killed_at_any_moment_resumes_and_finishes_the_match() {
     for _ in 0..std::env::var("KILLS").map_or(3, |kills| kills.parse().unwrap()) {
         let folder = Folder::new();
         let served = Served::start(&folder, "--speed 20");
-        let play = format!("play {} --cross negamax --square negamax --games 1 --yes", served.targets());
+        let play = format!(
+            "play {} --cross negamax --square negamax --games 1 --yes",
+            served.targets()
+        );
         let mut host = Running::start(&folder, &play);
         std::thread::sleep(Duration::from_millis(chance.random_range(0..7000)));
         host.signal(Signal::SIGKILL);
         folder.json(&format!("{play} --resume"));
         let events = folder.json("replay last");
-        assert_eq!(each(&events, "game_over", "score"), json!([{ "cross": 0, "square": 0, "draws": 1 }]));
+        assert_eq!(
+            each(&events, "game_over", "score"),
+            json!([{ "cross": 0, "square": 0, "draws": 1 }])
+        );
         let moves = each(&events, "move", "xy");
         assert_eq!(each(&events, "drawn", "xy"), moves);
         assert!(served.shows(&folder, moves.to_string().trim_matches(['[', ']'])));
@@ -80,14 +86,19 @@ fn play_goes_on_when_a_pulled_cable_is_put_back() {
     let folder = Folder::new();
     let served = Served::start(&folder, "--speed 10");
     let cable = Cable::plug(folder.path("ttyACM0"), &served.master);
-    let mut host =
-        Running::start(&folder, &format!("play --master ./ttyACM0 --drawer {} --moves {MOVES}", served.drawer));
+    let mut host = Running::start(
+        &folder,
+        &format!("play --master ./ttyACM0 --drawer {} --moves {MOVES}", served.drawer),
+    );
     host.until("drawn");
     drop(cable);
     let away = host.until("away");
     let _cable = Cable::plug(folder.path("ttyACM0"), &served.master);
     let drawn = host.until("move");
-    println!("play went on after {:.1} s", drawn["time"].as_f64().unwrap() - away["time"].as_f64().unwrap());
+    println!(
+        "play went on after {:.1} s",
+        drawn["time"].as_f64().unwrap() - away["time"].as_f64().unwrap()
+    );
     assert_eq!(host.until("game_over")["winner"], "cross");
     host.until("parked");
     assert!(served.shows(&folder, MOVES));
@@ -95,7 +106,9 @@ fn play_goes_on_when_a_pulled_cable_is_put_back() {
 
 /// Opens a served robot's port as another program would, which keeps everyone else out.
 fn hold(target: &str) -> Box<dyn serialport::SerialPort> {
-    serialport::new(target.trim_start_matches("ser:"), 115_200).open().unwrap()
+    serialport::new(target.trim_start_matches("ser:"), 115_200)
+        .open()
+        .unwrap()
 }
 
 #[test]
@@ -104,13 +117,22 @@ fn a_port_that_is_held_for_a_moment_is_tried_again() {
     let served = Served::start(&folder, "--pty");
     let holder = hold(&served.master);
     let mut doctor = folder.command(&format!("doctor --json --target {}", served.master));
-    let mut doctor = doctor.env("MORPION_LOG", "debug").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut doctor = doctor
+        .env("MORPION_LOG", "debug")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut log = BufReader::new(doctor.stderr.take().unwrap()).lines();
     assert!(log.any(|line| line.unwrap().contains(&format!("trying {} again", served.master))));
     drop(holder);
     log.for_each(drop);
     let diagnosis: Value = serde_json::from_slice(&doctor.wait_with_output().unwrap().stdout).unwrap();
-    assert_eq!(fields(&diagnosis["robots"], "port"), json!([served.master]), "{diagnosis}");
+    assert_eq!(
+        fields(&diagnosis["robots"], "port"),
+        json!([served.master]),
+        "{diagnosis}"
+    );
 }
 
 #[test]
@@ -118,8 +140,15 @@ fn a_port_that_stays_held_is_blamed_and_not_its_robot() {
     let folder = Folder::new();
     let served = Served::start(&folder, "--pty");
     let _holder = hold(&served.master);
-    for command in [format!("doctor --target {}", served.master), format!("play {} --moves=", served.targets())] {
-        folder.fails(&command, 1, &[&format!("cannot open {}", served.master), "another program may hold it"]);
+    for command in [
+        format!("doctor --target {}", served.master),
+        format!("play {} --moves=", served.targets()),
+    ] {
+        folder.fails(
+            &command,
+            1,
+            &[&format!("cannot open {}", served.master), "another program may hold it"],
+        );
     }
 }
 
@@ -127,9 +156,22 @@ fn a_port_that_stays_held_is_blamed_and_not_its_robot() {
 fn calibrating_over_a_link_stores_figures_that_play_then_uses() {
     let folder = Folder::new();
     let served = Served::start(&folder, "--speed 20");
-    let found = folder.json(&format!("calibrate --drawer {} --yes --calibration Blue", served.drawer)).remove(0);
-    assert!((found["mm_per_s_per_unit"].as_f64().unwrap() - 0.34).abs() < 0.01, "{found}");
-    assert!(folder.run(&format!("play {} --moves=", served.targets())).errors.contains("calibrated as \"Blue\""));
+    let found = folder
+        .json(&format!(
+            "calibrate --drawer {} --yes --calibration Blue",
+            served.drawer
+        ))
+        .remove(0);
+    assert!(
+        (found["mm_per_s_per_unit"].as_f64().unwrap() - 0.34).abs() < 0.01,
+        "{found}"
+    );
+    assert!(
+        folder
+            .run(&format!("play {} --moves=", served.targets()))
+            .errors
+            .contains("calibrated as \"Blue\"")
+    );
 }
 
 #[test]
@@ -137,22 +179,43 @@ fn flashed_robots_play_after_a_power_cycle_and_a_host_picks_up_their_game() {
     let folder = Folder::new();
     let mut served = Served::start(&folder, "--speed 10");
     let flashed = folder.run(&format!("flash --master {}", served.master));
-    assert!(flashed.errors.contains("replaces the program") && flashed.out.contains("confirms"), "{}", flashed.errors);
-    assert_eq!(folder.json(&format!("flash --drawer {}", served.drawer))[0]["done"], "flashed");
-    let start = ["off master", "off drawer", "on master", "on drawer", "press drawer center", "press center"];
+    assert!(
+        flashed.errors.contains("replaces the program") && flashed.out.contains("confirms"),
+        "{}",
+        flashed.errors
+    );
+    assert_eq!(
+        folder.json(&format!("flash --drawer {}", served.drawer))[0]["done"],
+        "flashed"
+    );
+    let start = [
+        "off master",
+        "off drawer",
+        "on master",
+        "on drawer",
+        "press drawer center",
+        "press center",
+    ];
     // Begin a game, and confirm column 2 and row 2.
-    start.into_iter().chain(["press center"; 3]).for_each(|line| served.process.say(line));
+    for line in start.into_iter().chain(["press center"; 3]) {
+        served.process.say(line);
+    }
     std::thread::sleep(Duration::from_secs(3));
     let events = folder.json(&format!("play {} --moves 11", served.targets()));
     assert_eq!(each(&events, "move", "xy"), json!([22, 11]));
-    assert_eq!(folder.json(&format!("flash --erase {}", served.targets()))[1]["done"], "erased");
+    assert_eq!(
+        folder.json(&format!("flash --erase {}", served.targets()))[1]["done"],
+        "erased"
+    );
     assert!(served.shows(&folder, "22,11"));
 }
 
 fn doctor(options: &str, lines: &[&str]) -> Value {
     let folder = Folder::new();
     let mut served = Served::start(&folder, options);
-    lines.iter().for_each(|line| served.process.say(line));
+    for line in lines {
+        served.process.say(line);
+    }
     let target = served.master.split('#').next().unwrap();
     let outcome = folder.run(&format!("doctor --json --target {target}"));
     let diagnosis = outcome.lines().remove(0);
@@ -161,7 +224,11 @@ fn doctor(options: &str, lines: &[&str]) -> Value {
 }
 
 fn fields(list: &Value, field: &str) -> Value {
-    list.as_array().unwrap().iter().map(|entry| entry[field].clone()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|entry| entry[field].clone())
+        .collect()
 }
 
 #[test]
@@ -175,9 +242,18 @@ fn the_doctor_lists_healthy_robots_on_a_dongle() {
 
 #[test]
 fn the_doctor_names_a_low_battery_a_poor_link_and_twins() {
-    assert_eq!(fields(&doctor("", &["battery master 3.3"])["problems"], "kind"), json!(["low_battery"]));
-    assert_eq!(fields(&doctor("--loss 35", &["off drawer"])["problems"], "kind"), json!(["poor_link"]));
-    assert_eq!(fields(&doctor("--loss 0", &["id drawer 33084"])["problems"], "kind"), json!(["same_node_id"]));
+    assert_eq!(
+        fields(&doctor("", &["battery master 3.3"])["problems"], "kind"),
+        json!(["low_battery"])
+    );
+    assert_eq!(
+        fields(&doctor("--loss 35", &["off drawer"])["problems"], "kind"),
+        json!(["poor_link"])
+    );
+    assert_eq!(
+        fields(&doctor("--loss 0", &["id drawer 33084"])["problems"], "kind"),
+        json!(["same_node_id"])
+    );
 }
 
 #[test]

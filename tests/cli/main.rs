@@ -4,6 +4,7 @@ mod bad_input;
 #[cfg(target_os = "linux")]
 mod ending;
 mod lab;
+mod languages;
 #[cfg(target_os = "linux")]
 mod links;
 mod outputs;
@@ -55,6 +56,10 @@ impl Folder {
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_morpion"));
         command.args(["--data-dir", "data"]).args(arguments.split_whitespace());
+        if !arguments.contains("--lang") {
+            // Whatever the language of the computer that runs the tests.
+            command.args(["--lang", "en"]);
+        }
         command.current_dir(self.0.path()).stdin(Stdio::null());
         command
     }
@@ -69,7 +74,11 @@ impl Folder {
         input.write_all(typed.as_bytes()).and_then(|()| input.rewind()).unwrap();
         let output = self.command(arguments).stdin(input).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Outcome { status: output.status.code().unwrap(), out: text(output.stdout), errors: text(output.stderr) }
+        Outcome {
+            status: output.status.code().unwrap(),
+            out: text(output.stdout),
+            errors: text(output.stderr),
+        }
     }
 
     /// Runs a command that must succeed, and returns its lines of JSON.
@@ -81,19 +90,33 @@ impl Folder {
 
     /// Checks that a command fails with this status, and says all of `words`.
     fn fails(&self, arguments: &str, status: i32, words: &[&str]) {
-        let Outcome { status: found, out, errors } = self.run(arguments);
+        let Outcome {
+            status: found,
+            out,
+            errors,
+        } = self.run(arguments);
         assert_eq!(found, status, "{arguments}\n{errors}");
-        assert!(words.iter().all(|words| errors.contains(words) || out.contains(words)), "{arguments}\n{out}{errors}");
+        assert!(
+            words.iter().all(|words| errors.contains(words) || out.contains(words)),
+            "{arguments}\n{out}{errors}"
+        );
     }
 }
 
 impl Outcome {
     fn lines(&self) -> Vec<Value> {
-        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.out
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 }
 
 /// One field of every event of one kind.
 fn each(events: &[Value], event: &str, field: &str) -> Value {
-    events.iter().filter(|line| line["event"] == event).map(|line| line[field].clone()).collect()
+    events
+        .iter()
+        .filter(|line| line["event"] == event)
+        .map(|line| line[field].clone())
+        .collect()
 }

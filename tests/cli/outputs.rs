@@ -31,7 +31,10 @@ fn somebody_elses_file_is_left_as_it_is() {
     let folder = folder_with_inputs();
     let theirs = [
         ("out.pdf", "%PDF-1.7 a thesis"),
-        ("out.svg", "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 9 9\"/>"),
+        (
+            "out.svg",
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 9 9\"/>",
+        ),
         ("out.csv", "12,14,9,17\n"),
         ("out.jsonl", include_str!("../data/journal-1.jsonl")),
         ("out.zip", "PK holiday.jpg"),
@@ -41,10 +44,22 @@ fn somebody_elses_file_is_left_as_it_is() {
         folder.write(name, contents);
     }
     for (command, name) in writers() {
-        folder.fails(&format!("{command} {name}"), 1, &[name, "is there already", "another name"]);
+        folder.fails(
+            &format!("{command} {name}"),
+            1,
+            &[name, "is there already", "another name"],
+        );
     }
-    folder.fails("sim --master-port 0 --drawer-port 0 --trace out.csv", 1, &["out.csv is there already"]);
-    folder.fails("trial --matches 1 --pictures pictures", 1, &["worst.svg is there already"]);
+    folder.fails(
+        "sim --master-port 0 --drawer-port 0 --trace out.csv",
+        1,
+        &["out.csv is there already"],
+    );
+    folder.fails(
+        "trial --matches 1 --pictures pictures",
+        1,
+        &["worst.svg is there already"],
+    );
     for (name, contents) in theirs {
         assert_eq!(folder.read(name), contents);
     }
@@ -59,16 +74,30 @@ fn an_earlier_output_is_replaced() {
         marked.extend(b"stale");
         folder.write(name, marked);
         folder.json(&format!("{command} {name}"));
-        assert!(!std::fs::read(folder.path(name)).unwrap().ends_with(b"stale"), "{command}");
+        assert!(
+            !std::fs::read(folder.path(name)).unwrap().ends_with(b"stale"),
+            "{command}"
+        );
     }
 }
 
 #[test]
 fn an_input_is_never_overwritten() {
     let folder = folder_with_inputs();
-    folder.fails("judge pen.csv --moves 22 --paper pen.csv", 1, &["pen.csv is there already"]);
-    folder.fails("run still.aseba --sim --for 1 --trace ./still.aseba", 1, &["still.aseba is there already"]);
-    assert_eq!([folder.read("pen.csv"), folder.read("still.aseba")], ["0,0,0,0\n1,5,5,0\n", "var x"]);
+    folder.fails(
+        "judge pen.csv --moves 22 --paper pen.csv",
+        1,
+        &["pen.csv is there already"],
+    );
+    folder.fails(
+        "run still.aseba --sim --for 1 --trace ./still.aseba",
+        1,
+        &["still.aseba is there already"],
+    );
+    assert_eq!(
+        [folder.read("pen.csv"), folder.read("still.aseba")],
+        ["0,0,0,0\n1,5,5,0\n", "var x"]
+    );
 }
 
 #[test]

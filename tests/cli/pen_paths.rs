@@ -15,7 +15,10 @@ fn a_path_reads_the_same_however_it_was_saved() {
     let swapped = "y;x;seconds;degrees\n-28,56;-30,23;0,611;0\n-28,23;-30,07;2,669;0\n-8;9,86;2,68;0\n";
     for saved in [
         format!("seconds,x,y,degrees\n{PLAIN}"),
-        format!("\u{feff}Pen path, Tuesday\r\n\r\nTime (s),X (mm),Y (mm),Angle\r\n{}", PLAIN.replace('\n', "\r\n")),
+        format!(
+            "\u{feff}Pen path, Tuesday\r\n\r\nTime (s),X (mm),Y (mm),Angle\r\n{}",
+            PLAIN.replace('\n', "\r\n")
+        ),
         PLAIN.replace(',', ";").replace('.', ","),
         PLAIN.replace(',', "\t"),
         PLAIN.replace('\n', "\n,,,\n"),
@@ -47,7 +50,14 @@ fn an_endless_zigzag_is_judged_in_little_memory() {
     let folder = Folder::new();
     folder.write("pen.csv", "0,-999,-999,0\n0,999,999,0\n".repeat(10_000));
     let mut shell = Command::new("sh");
-    shell.args(["-c", "ulimit -v 400000; exec \"$0\" judge pen.csv --moves 22 --json", env!("CARGO_BIN_EXE_morpion")]);
+    shell.args([
+        "-c",
+        "ulimit -v 400000; exec \"$0\" judge pen.csv --moves 22 --json",
+        env!("CARGO_BIN_EXE_morpion"),
+    ]);
     let output = shell.current_dir(folder.path("")).output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stdout).contains("\"legible\":false"), "{output:?}");
+    assert!(
+        String::from_utf8_lossy(&output.stdout).contains("\"legible\":false"),
+        "{output:?}"
+    );
 }

@@ -16,7 +16,8 @@ pub fn unzip(report: Vec<u8>) -> BTreeMap<String, String> {
     let mut zip = zip::ZipArchive::new(Cursor::new(report)).unwrap();
     let indices = 0..zip.len();
     let file = |index| {
-        let (mut file, mut text) = (zip.by_index(index).unwrap(), String::new());
+        let mut file = zip.by_index(index).unwrap();
+        let mut text = String::new();
         file.read_to_string(&mut text).unwrap();
         (file.name().unwrap().into_owned(), text)
     };
@@ -34,7 +35,10 @@ fn a_report_holds_the_journal_the_calibration_the_findings_and_traffic_that_repl
     let events = folder.json(&format!("{PLAY} --loss 20 --square negamax --moves 11,33"));
     folder.json("calibrate --sim --seed 1");
     let files = report(&folder);
-    for name in ["simulated/matches/0001.jsonl", "simulated/calibrations/drawer-drawer.toml"] {
+    for name in [
+        "simulated/matches/0001.jsonl",
+        "simulated/calibrations/drawer-drawer.toml",
+    ] {
         assert_eq!(files[name], folder.read(&format!("data/{name}")));
     }
     let findings: Value = files["doctor.json"].parse().unwrap();
@@ -46,11 +50,23 @@ fn a_report_holds_the_journal_the_calibration_the_findings_and_traffic_that_repl
 #[test]
 fn a_resumed_match_a_classs_own_programs_and_robots_on_their_own_replay() {
     let folder = Folder::new();
-    folder.write("ours/drawer.aesl", include_str!("../../aseba/dead-reckoning/drawer.aesl"));
-    for options in ["--moves 22", "--resume --moves 11", "--programs ours --moves 31", "--standalone --moves 13"] {
+    folder.write(
+        "ours/drawer.aesl",
+        include_str!("../../aseba/dead-reckoning/drawer.aesl"),
+    );
+    for options in [
+        "--moves 22",
+        "--resume --moves 11",
+        "--programs ours --moves 31",
+        "--standalone --moves 13",
+    ] {
         let events = folder.json(&format!("{PLAY} {options} --record traffic.jsonl"));
         let replayed = folder.json("replay traffic.jsonl");
-        assert_eq!(each(&replayed, "drawn", "time"), each(&events, "drawn", "time"), "{options}");
+        assert_eq!(
+            each(&replayed, "drawn", "time"),
+            each(&events, "drawn", "time"),
+            "{options}"
+        );
         assert_eq!(each(&replayed, "drawn", "xy").as_array().unwrap().len(), 1, "{options}");
     }
 }
@@ -62,7 +78,10 @@ fn a_recording_that_cannot_be_replayed_says_why() {
     let whole = folder.read("whole.jsonl");
     let lines: Vec<&str> = whole.split_inclusive('\n').collect();
     for (spoilt, words) in [
-        (whole.replacen("\"match_id\":", "\"match_id\":-", 1), "sends other bytes"),
+        (
+            whole.replacen("\"match_id\":", "\"match_id\":-", 1),
+            "sends other bytes",
+        ),
         (whole.replacen("\"format\":1", "\"format\":2", 1), "newer"),
         (whole.replacen("nanoseconds", "?", 1), "line 2"),
         (lines[0].to_owned() + &lines[lines.len() / 2..].concat(), "beginning"),
@@ -86,7 +105,10 @@ fn a_recording_of_version_0_1_0_is_read_to_its_end() {
 #[test]
 fn a_report_is_made_with_nothing_stored_and_with_files_that_cannot_be_read() {
     let folder = Folder::new();
-    assert_eq!(report(&folder).keys().collect::<Vec<_>>(), ["doctor.json", "morpion-report.json"]);
+    assert_eq!(
+        report(&folder).keys().collect::<Vec<_>>(),
+        ["doctor.json", "morpion-report.json"]
+    );
     folder.fails("replay morpion-report.zip", 1, &["does not record a match"]);
     folder.write("data/calibrations/drawer-red.toml", "format = ");
     folder.write("data/matches/0001.jsonl/a folder", "");
@@ -111,5 +133,8 @@ fn a_match_goes_on_when_its_traffic_cannot_be_kept() {
     let folder = Folder::new();
     folder.write("data/simulated/traffic", "a file in the folder's place");
     let Outcome { status, out, errors } = folder.run(&format!("{PLAY} --moves 22"));
-    assert!(status == 0 && out.contains("Drawn at 22") && errors.contains("no traffic is kept"), "{out}{errors}");
+    assert!(
+        status == 0 && out.contains("Drawn at 22") && errors.contains("no traffic is kept"),
+        "{out}{errors}"
+    );
 }

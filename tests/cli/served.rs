@@ -24,16 +24,29 @@ pub struct Running {
 impl Running {
     pub fn start(folder: &Folder, arguments: &str) -> Self {
         let mut command = folder.command(&format!("{arguments} --json"));
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        Self { out: BufReader::new(child.stdout.take().unwrap()), child }
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        Self {
+            out: BufReader::new(child.stdout.take().unwrap()),
+            child,
+        }
     }
 
     pub fn next(&mut self) -> Option<Value> {
-        (&mut self.out).lines().next().map(|line| serde_json::from_str(&line.unwrap()).unwrap())
+        (&mut self.out)
+            .lines()
+            .next()
+            .map(|line| serde_json::from_str(&line.unwrap()).unwrap())
     }
 
     pub fn until(&mut self, event: &str) -> Value {
-        std::iter::from_fn(|| self.next()).find(|line| line["event"] == event).expect(event)
+        std::iter::from_fn(|| self.next())
+            .find(|line| line["event"] == event)
+            .expect(event)
     }
 
     pub fn say(&mut self, line: &str) {
@@ -60,12 +73,22 @@ pub struct Served {
 
 impl Served {
     pub fn start(folder: &Folder, options: &str) -> Self {
-        let ports = if options.contains("--pty") { "" } else { "--master-port 0 --drawer-port 0" };
-        let mut process =
-            Running::start(folder, &format!("sim --seed 1 --profile nominal --trace pen.csv {ports} {options}"));
+        let ports = if options.contains("--pty") {
+            ""
+        } else {
+            "--master-port 0 --drawer-port 0"
+        };
+        let mut process = Running::start(
+            folder,
+            &format!("sim --seed 1 --profile nominal --trace pen.csv {ports} {options}"),
+        );
         let targets = process.next().unwrap();
         let [master, drawer] = ["master", "drawer"].map(|role| targets[role].as_str().unwrap().to_owned());
-        Self { process, master, drawer }
+        Self {
+            process,
+            master,
+            drawer,
+        }
     }
 
     pub fn targets(&self) -> String {
@@ -96,17 +119,28 @@ impl Cable {
         tcsetattr(&ours, SetArg::TCSANOW, &modes).unwrap();
         std::os::unix::fs::symlink(ptsname_r(&ours).unwrap(), &name).unwrap();
         let mut socket = TcpStream::connect(target.trim_start_matches("tcp:")).unwrap();
-        socket.set_read_timeout(Some(Duration::from_millis(2))).and_then(|()| socket.set_nodelay(true)).unwrap();
+        socket
+            .set_read_timeout(Some(Duration::from_millis(2)))
+            .and_then(|()| socket.set_nodelay(true))
+            .unwrap();
         let is_pulled = Arc::new(AtomicBool::new(false));
         let flag = is_pulled.clone();
         let carrier = std::thread::spawn(move || {
             let mut bytes = [0; 4096];
             while !flag.load(Ordering::Relaxed) {
-                let _ = ours.read(&mut bytes).and_then(|count| socket.write_all(&bytes[..count]));
-                let _ = socket.read(&mut bytes).and_then(|count| ours.write_all(&bytes[..count]));
+                let _ = ours
+                    .read(&mut bytes)
+                    .and_then(|count| socket.write_all(&bytes[..count]));
+                let _ = socket
+                    .read(&mut bytes)
+                    .and_then(|count| ours.write_all(&bytes[..count]));
             }
         });
-        Self { name, is_pulled, carrier: Some(carrier) }
+        Self {
+            name,
+            is_pulled,
+            carrier: Some(carrier),
+        }
     }
 }
 

@@ -14,8 +14,14 @@ fn a_match_refuses_a_taken_cell_draws_five_marks_by_infrared_and_cross_wins() {
     assert_eq!(each(&events, "drawn", "xy"), json!([22, 11, 21, 12, 23]));
     assert_eq!(each(&events, "drawn", "via"), json!(vec!["infrared"; 5]));
     assert_eq!(each(&events, "game_over", "winner"), json!(["cross"]));
-    assert_eq!(each(&events, "game_over", "score"), json!([{ "cross": 1, "square": 0, "draws": 0 }]));
-    assert_eq!(folder.json("judge pen.csv --moves 22,22,11,21,12,23")[0]["legible"], true);
+    assert_eq!(
+        each(&events, "game_over", "score"),
+        json!([{ "cross": 1, "square": 0, "draws": 0 }])
+    );
+    assert_eq!(
+        folder.json("judge pen.csv --moves 22,22,11,21,12,23")[0]["legible"],
+        true
+    );
     folder.write("pen.csv", folder.read("pen.csv").replace(',', ";"));
     assert_eq!(folder.json("judge pen.csv --moves 22,11,21,12,33")[0]["legible"], false);
     assert!(
@@ -37,7 +43,9 @@ fn the_same_seed_gives_the_same_events_and_picture() {
 
 #[test]
 fn without_a_terminal_it_prints_lines_and_obeys_typed_ones() {
-    let out = Folder::new().run_typing("play --sim --speed max --seed 1 --square negamax", "\u{feff}11\r\n").out;
+    let out = Folder::new()
+        .run_typing("play --sim --speed max --seed 1 --square negamax", "\u{feff}11\r\n")
+        .out;
     assert!(out.contains("A cross at 11.") && out.contains("Drawn at 22"), "{out}");
 }
 
@@ -53,7 +61,9 @@ fn with_yes_the_cells_on_standard_input_are_played() {
 
 #[test]
 fn typed_lines_are_obeyed_in_their_order() {
-    let events = Folder::new().run_typing("play --sim --speed max --seed 1 --json", "22\nabandon\n").lines();
+    let events = Folder::new()
+        .run_typing("play --sim --speed max --seed 1 --json", "22\nabandon\n")
+        .lines();
     let place = |event: &str| events.iter().position(|line| line["event"] == event).expect(event);
     assert!(place("drawn") < place("abandoned"));
 }
@@ -62,7 +72,10 @@ fn typed_lines_are_obeyed_in_their_order() {
 fn standalone_robots_play_a_series_by_infrared_alone() {
     let folder = Folder::new();
     let events = folder.json("play --sim --standalone --speed max --seed 1 --cross negamax --square negamax --games 3");
-    assert_eq!(each(&events, "game_over", "score")[2], json!({ "cross": 0, "square": 0, "draws": 3 }));
+    assert_eq!(
+        each(&events, "game_over", "score")[2],
+        json!({ "cross": 0, "square": 0, "draws": 3 })
+    );
     assert_eq!(each(&events, "drawn", "via"), json!(vec!["infrared"; 27]));
     let events = folder.json("play --sim --standalone --speed max --seed 1 --square negamax --moves 11");
     assert_eq!(each(&events, "drawn", "xy"), json!([11, 22]));
@@ -75,8 +88,15 @@ fn every_page_shares_one_geometry() {
     let folder = Folder::new();
     let sheets =
         ["a3", "a2", "a4-tiles"].map(|page| folder.json(&format!("sheet --page {page} -o {page}.pdf")).remove(0));
-    assert!(sheets.iter().all(|sheet| sheet["cells"] == sheets[0]["cells"] && sheet["drawer"] == sheets[0]["drawer"]));
-    assert_eq!((&sheets[0]["cells"]["31"], &sheets[1]["page_mm"]), (&json!([60.0, 60.0]), &json!([420.0, 594.0])));
+    assert!(
+        sheets
+            .iter()
+            .all(|sheet| sheet["cells"] == sheets[0]["cells"] && sheet["drawer"] == sheets[0]["drawer"])
+    );
+    assert_eq!(
+        (&sheets[0]["cells"]["31"], &sheets[1]["page_mm"]),
+        (&json!([60.0, 60.0]), &json!([420.0, 594.0]))
+    );
     let pdf = String::from_utf8_lossy(&std::fs::read(folder.path("a4-tiles.pdf")).unwrap()).into_owned();
     assert!(pdf.contains("/Count 2") && pdf.contains("/PrintScaling /None"));
 }
@@ -84,7 +104,10 @@ fn every_page_shares_one_geometry() {
 #[test]
 fn a_class_can_load_its_own_drawer() {
     let folder = Folder::new();
-    folder.write("ours/drawer.aesl", include_str!("../../aseba/dead-reckoning/drawer.aesl").replace('\n', "\r\n"));
+    folder.write(
+        "ours/drawer.aesl",
+        include_str!("../../aseba/dead-reckoning/drawer.aesl").replace('\n', "\r\n"),
+    );
     let events = folder.json(&format!("{MATCH} --programs ours --profile ideal"));
     assert_eq!(each(&events, "game_over", "winner"), json!(["cross"]));
 }
@@ -93,14 +116,24 @@ fn a_class_can_load_its_own_drawer() {
 fn exported_programs_carry_the_calibration_and_never_replace_other_files() {
     let folder = Folder::new();
     let found = folder.json("calibrate --sim --seed 1").remove(0);
-    folder.write("data/calibrations/drawer-drawer.toml", folder.read(found["file"].as_str().unwrap()));
+    folder.write(
+        "data/calibrations/drawer-drawer.toml",
+        folder.read(found["file"].as_str().unwrap()),
+    );
     folder.json("flash --export out --firmware 12");
-    assert!(folder.read("out/drawer.aesl").contains(r#"name="CALIBRATED" value="1""#));
+    assert!(
+        folder
+            .read("out/drawer.aesl")
+            .contains(r#"name="CALIBRATED" value="1""#)
+    );
     let code: Vec<u16> =
         serde_json::from_value(folder.json("compile out/drawer.aesl --firmware 12")[0]["bytecode"].clone()).unwrap();
     let card = std::fs::read(folder.path("out/drawer-sd-card/VMCODE.ABO")).unwrap();
     assert_eq!(card[..12], *b"ABO\0\0\0\x05\0\x08\0\x0C\0");
-    assert_eq!(card[20..card.len() - 2], code.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>());
+    assert_eq!(
+        card[20..card.len() - 2],
+        code.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>()
+    );
     folder.write("out/master.aesl", "a class's work");
     folder.fails("flash --export out", 1, &["master.aesl is there already"]);
 }

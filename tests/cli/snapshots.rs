@@ -61,7 +61,10 @@ fn pin(name: &str, mut lines: Vec<Value>, changing: &[&str]) {
         std::fs::write(&path, text.join("\n") + "\n").unwrap();
         panic!("wrote {}: read it, and run the test again", path.display());
     };
-    let pinned = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect();
+    let pinned = text
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap())
+        .collect();
     assert_holds(&Value::Array(lines), &pinned, name);
 }
 
@@ -102,7 +105,10 @@ fn a_simulated_match_and_its_files() {
 #[test]
 fn programs_and_sheets() {
     let folder = Folder::new();
-    folder.write("good.aesl", r#"<network><event name="hi" size="1"/><node>var n = 4 emit hi n</node></network>"#);
+    folder.write(
+        "good.aesl",
+        r#"<network><event name="hi" size="1"/><node>var n = 4 emit hi n</node></network>"#,
+    );
     folder.write("bad.aesl", "var n\nm = 1");
     folder.write("faulty.aesl", "var n = 0\nn = 1 / n");
     let commands = [
@@ -118,7 +124,11 @@ fn programs_and_sheets() {
 
 #[test]
 fn trials_and_campaigns() {
-    let commands = ["trial --matches 2 --seed 1", "campaign --matches 8", "campaign --sweep --act kill --at 20"];
+    let commands = [
+        "trial --matches 2 --seed 1",
+        "campaign --matches 8",
+        "campaign --sweep --act kill --at 20",
+    ];
     pin("campaign", outputs(&Folder::new(), &commands), &["seconds"]);
 }
 
@@ -141,7 +151,11 @@ fn robots_on_links() {
     let doctor = format!("doctor --target {} --target ser:no-such-port", robots.drawer);
     let mut lines = outputs(&folder, &[&doctor, &format!("flash {}", robots.targets())]);
     lines.extend(super::served::Running::start(&folder, "sim --master-port 0 --drawer-port 0").next());
-    pin("links", lines, &["port", "link_percent", "problem", "target", "master", "drawer", "seed"]);
+    pin(
+        "links",
+        lines,
+        &["port", "link_percent", "problem", "target", "master", "drawer", "seed"],
+    );
 }
 
 #[test]
@@ -149,7 +163,10 @@ fn the_websocket_in_a_simulated_match() {
     let folder = Folder::new();
     let site = Site::start(&folder, &format!("play --web 0 {ROBOTS} --speed max --square human"));
     let mut page = site.watcher_of_the_scene();
-    let mut lines = vec![page.until(|message| message["type"] == "hello"), state_at(&mut page, "welcome")];
+    let mut lines = vec![
+        page.until(|message| message["type"] == "hello"),
+        state_at(&mut page, "welcome"),
+    ];
     lines.push(answer(&mut page, json!({ "action": "redraw" }), "error"));
     page.send(json!({ "action": "team", "mark": "cross", "name": " Zoé " }));
     page.send(json!({ "action": "simulate" }));
@@ -162,9 +179,17 @@ fn the_websocket_in_a_simulated_match() {
     page.send(json!({ "action": "abandon" }));
     lines.push(page.until(|state| state["match"]["awaits_game"] == true));
     lines.push(answer(&mut page, json!({ "action": "matches" }), "matches"));
-    lines.push(answer(&mut page, json!({ "action": "replay", "match": "sim-1" }), "replay"));
+    lines.push(answer(
+        &mut page,
+        json!({ "action": "replay", "match": "sim-1" }),
+        "replay",
+    ));
     lines.push(answer(&mut page, json!({ "action": "replay", "match": "7" }), "error"));
-    lines.push(answer(&mut page, json!({ "action": "why", "first": "cross", "moves": [22, 11, 33, 13, 12] }), "why"));
+    lines.push(answer(
+        &mut page,
+        json!({ "action": "why", "first": "cross", "moves": [22, 11, 33, 13, 12] }),
+        "why",
+    ));
     page.send(json!({ "action": "leave" }));
     page.send(json!({ "action": "lab_start", "game": "last-coin", "players": ["human", "remote"] }));
     page.send(json!({ "action": "lab_play", "move": "3" }));
@@ -173,7 +198,13 @@ fn the_websocket_in_a_simulated_match() {
     for line in &mut lines {
         // Which of the robots' exchanges are caught depends on the moment of each click.
         if let Some(said) = line.pointer_mut("/match/said") {
-            *said = said.as_array().unwrap().iter().find(|line| line["kind"] == "sums").unwrap().clone();
+            *said = said
+                .as_array()
+                .unwrap()
+                .iter()
+                .find(|line| line["kind"] == "sums")
+                .unwrap()
+                .clone();
         }
     }
     pin("websocket-match", lines, &["began", "robots", "ink"]);
@@ -186,14 +217,23 @@ fn the_websocket_in_setting_up() {
     let mut page = site.teacher();
     page.send(json!({ "action": "find" }));
     let mut lines = vec![state_at(&mut page, "finding")];
-    lines[0]["setup"]["problems"].as_array_mut().unwrap().retain(|problem| problem["kind"] == "no_robot");
+    lines[0]["setup"]["problems"]
+        .as_array_mut()
+        .unwrap()
+        .retain(|problem| problem["kind"] == "no_robot");
 
     let mut robots = Served::start(&folder, "--speed 10");
     let site = Site::start(&folder, &format!("play --web 0 {}", robots.targets()));
     let mut page = site.teacher();
     page.until(|state| state["match"]["awaits_game"] == true);
     page.send(json!({ "action": "begin" }));
-    page.until(|state| state["match"]["said"].as_array().unwrap().iter().any(|line| line["kind"] == "done"));
+    page.until(|state| {
+        state["match"]["said"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|line| line["kind"] == "done")
+    });
     robots.process.say("lift");
     lines.push(page.until(|state| state["match"]["stop"].is_object()));
     page.send(json!({ "action": "leave" }));

@@ -26,7 +26,11 @@ impl Site {
         let mut process = Running::start(folder, arguments);
         let url = process.until("web")["url"].as_str().unwrap().to_owned();
         let (port, query) = url.rsplit_once(':').unwrap().1.split_once('/').unwrap();
-        Self { process, port: port.parse().unwrap(), query: query.to_owned() }
+        Self {
+            process,
+            port: port.parse().unwrap(),
+            query: query.to_owned(),
+        }
     }
 
     fn stream(&self) -> TcpStream {
@@ -37,8 +41,12 @@ impl Site {
 
     /// Or else the status that refuses it.
     fn connect(&self, query: &str, headers: &[(&'static str, &str)]) -> Result<Client, u16> {
-        let mut request = format!("ws://127.0.0.1:{}/ws{query}", self.port).into_client_request().unwrap();
-        headers.iter().for_each(|(name, value)| drop(request.headers_mut().insert(*name, value.parse().unwrap())));
+        let mut request = format!("ws://127.0.0.1:{}/ws{query}", self.port)
+            .into_client_request()
+            .unwrap();
+        for (name, value) in headers {
+            drop(request.headers_mut().insert(*name, value.parse().unwrap()));
+        }
         match tungstenite::client(request, self.stream()) {
             Ok((socket, _)) => Ok(Client(socket)),
             Err(tungstenite::HandshakeError::Failure(tungstenite::Error::Http(refusal))) => {
@@ -61,8 +69,14 @@ impl Site {
     }
 
     fn get_bytes(&self, path: &str, host: &str) -> Vec<u8> {
-        let (mut stream, mut answer) = (self.stream(), Vec::new());
-        write!(stream, "GET {path} HTTP/1.1\r\nHost: {host}:{}\r\nConnection: close\r\n\r\n", self.port).unwrap();
+        let mut stream = self.stream();
+        let mut answer = Vec::new();
+        write!(
+            stream,
+            "GET {path} HTTP/1.1\r\nHost: {host}:{}\r\nConnection: close\r\n\r\n",
+            self.port
+        )
+        .unwrap();
         stream.read_to_end(&mut answer).unwrap();
         answer
     }
@@ -77,7 +91,10 @@ impl Client {
 
     pub fn until(&mut self, is_awaited: impl Fn(&Value) -> bool) -> Value {
         let texts = std::iter::repeat_with(|| self.0.read().unwrap()).filter(Message::is_text);
-        texts.map(|text| serde_json::from_slice(&text.into_data()).unwrap()).find(is_awaited).unwrap()
+        texts
+            .map(|text| serde_json::from_slice(&text.into_data()).unwrap())
+            .find(is_awaited)
+            .unwrap()
     }
 
     pub fn refusal_of(&mut self, action: Value) -> Value {
@@ -103,13 +120,24 @@ impl Client {
 fn a_wrong_host_or_origin_is_refused() {
     let folder = Folder::new();
     let site = Site::start(&folder, "play --web 0");
-    for (host, status) in [("127.0.0.1", 200), ("localhost", 200), ("other.test", 403), ("localhost.other.test", 403)] {
+    for (host, status) in [
+        ("127.0.0.1", 200),
+        ("localhost", 200),
+        ("other.test", 403),
+        ("localhost.other.test", 403),
+    ] {
         assert!(site.get("/", host).starts_with(&format!("HTTP/1.1 {status}")), "{host}");
     }
-    assert!(site.connect("", &[("Origin", &format!("http://127.0.0.1:{}", site.port))]).is_ok());
-    for header in
-        [("Host", "other.test"), ("Origin", "http://other.test"), ("Origin", "http://127.0.0.1:1"), ("Origin", "null")]
-    {
+    assert!(
+        site.connect("", &[("Origin", &format!("http://127.0.0.1:{}", site.port))])
+            .is_ok()
+    );
+    for header in [
+        ("Host", "other.test"),
+        ("Origin", "http://other.test"),
+        ("Origin", "http://127.0.0.1:1"),
+        ("Origin", "null"),
+    ] {
         assert_eq!(site.connect("", &[header]).err(), Some(403), "{header:?}");
     }
     assert!(site.get("/sheet/a4-tiles.pdf", "localhost").contains("%PDF"));
@@ -125,9 +153,11 @@ fn in_the_room_only_the_teachers_key_can_act() {
         let mut viewer = site.connect(query, &[]).unwrap();
         let state = viewer.until(|state| state["match"]["awaits_move"] == true);
         assert!(!state.to_string().contains(site.query.trim_start_matches("?key=")));
-        for action in
-            [json!({ "action": "play", "xy": 11 }), json!({ "action": "leave" }), json!({ "action": "matches" })]
-        {
+        for action in [
+            json!({ "action": "play", "xy": 11 }),
+            json!({ "action": "leave" }),
+            json!({ "action": "matches" }),
+        ] {
             assert_eq!(viewer.refusal_of(action), "not_allowed");
         }
     }
@@ -140,17 +170,28 @@ fn in_the_room_only_the_teachers_key_can_act() {
 fn an_oversized_message_or_a_flood_ends_that_connection_alone() {
     let folder = Folder::new();
     let site = Site::start(&folder, &format!("{MATCH} --web 0"));
-    let (mut teacher, mut large, mut flood) = (site.teacher(), site.teacher(), site.teacher());
+    let mut teacher = site.teacher();
+    let mut large = site.teacher();
+    let mut flood = site.teacher();
     large.send(json!({ "action": "team", "mark": "cross", "name": "x".repeat(5000) }));
     assert_eq!(large.close_code(), CloseCode::Size);
-    (0..1000).for_each(|_| flood.0.write(Message::text("{}")).unwrap());
+    for _ in 0..1000 {
+        flood.0.write(Message::text("{}")).unwrap();
+    }
     flood.0.flush().unwrap();
     assert_eq!(flood.close_code(), CloseCode::Policy);
     teacher.turn_after(0);
-    for action in [json!({ "action": "dance" }), json!({ "action": "play", "xy": 44 }), json!([])] {
+    for action in [
+        json!({ "action": "dance" }),
+        json!({ "action": "play", "xy": 44 }),
+        json!([]),
+    ] {
         assert_eq!(teacher.refusal_of(action), "bad_message");
     }
-    assert_eq!(teacher.refusal_of(json!({ "action": "play", "xy": 11, "mark": "square" })), "not_now");
+    assert_eq!(
+        teacher.refusal_of(json!({ "action": "play", "xy": 11, "mark": "square" })),
+        "not_now"
+    );
 }
 
 #[test]
@@ -165,7 +206,14 @@ fn the_master_judges_each_move_and_a_late_viewer_gets_the_whole_state() {
     });
     teacher.send(json!({ "action": "play", "xy": 22 }));
     let said = teacher.turn_after(1)["said"].take();
-    let kinds: Vec<_> = said.as_array().unwrap().iter().rev().take(5).map(|line| &line["kind"]).collect();
+    let kinds: Vec<_> = said
+        .as_array()
+        .unwrap()
+        .iter()
+        .rev()
+        .take(5)
+        .map(|line| &line["kind"])
+        .collect();
     assert_eq!(kinds, ["done", "busy", "mark", "sums", "press"]);
     teacher.send(json!({ "action": "play", "xy": 22 }));
     teacher.until(|state| state["match"]["refused"] == 22);
@@ -174,16 +222,28 @@ fn the_master_judges_each_move_and_a_late_viewer_gets_the_whole_state() {
 
     let points =
         |scene: &Value| scene["ink_from"].as_u64().unwrap_or(0) + scene["ink"].as_array().map_or(0, Vec::len) as u64;
-    site.connect("?scene=1", &[]).unwrap().until(|scene| points(scene) > 100);
+    site.connect("?scene=1", &[])
+        .unwrap()
+        .until(|scene| points(scene) > 100);
     let mut late = site.connect("?scene=1", &[]).unwrap();
     let state = late.until(|message| message["type"] == "state");
-    assert_eq!((&state["match"]["drawn"], &state["teams"]["square"]), (&json!(1), &json!("<b>Zoé & co</b>")));
+    assert_eq!(
+        (&state["match"]["drawn"], &state["teams"]["square"]),
+        (&json!(1), &json!("<b>Zoé & co</b>"))
+    );
     let scene = late.until(|message| message["type"] == "scene");
     assert!(scene["ink_from"] == 0 && points(&scene) > 100);
     late.send(json!({ "action": "why", "first": "cross", "moves": [22] }));
     let branches = late.until(|message| message["type"] == "why")["branches"].take();
-    let draws = branches.as_array().unwrap().iter().filter(|branch| branch["value"] == 0);
-    assert_eq!(draws.map(|branch| branch["xy"].as_i64().unwrap()).sum::<i64>(), 11 + 13 + 31 + 33);
+    let draws = branches
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|branch| branch["value"] == 0);
+    assert_eq!(
+        draws.map(|branch| branch["xy"].as_i64().unwrap()).sum::<i64>(),
+        11 + 13 + 31 + 33
+    );
 }
 
 #[test]

@@ -5,8 +5,10 @@
 
 #[path = "../../src/aseba/mod.rs"]
 mod aseba;
-#[path = "../../src/aseba/vm/bench_top.rs"]
-mod bench_top;
+#[path = "../../src/language.rs"]
+mod language;
+#[path = "../../src/aseba/vm/test_vm.rs"]
+mod test_vm;
 
 use std::hint::black_box;
 use std::io::{BufRead, Write};
@@ -20,7 +22,7 @@ use aseba::description::{Description, Native, Parameter, Variable};
 use aseba::firmware::Firmware;
 use aseba::message::{Frame, Message, Report};
 use aseba::vm::{Pause, Vm};
-use bench_top::Outputs;
+use test_vm::Outputs;
 
 struct Words<'a>(&'a str);
 
@@ -55,12 +57,18 @@ fn describe(mut words: Words<'_>) -> Description {
     let (mut variables, mut events, mut natives) = (Vec::new(), Vec::new(), Vec::new());
     loop {
         match words.word() {
-            "var" => variables.push(Variable { name: words.next(), size: words.next() }),
+            "var" => variables.push(Variable {
+                name: words.next(),
+                size: words.next(),
+            }),
             "local" => events.push(words.next()),
             "native" => natives.push(Native {
                 name: words.next(),
                 parameters: (0..words.next())
-                    .map(|_: u8| Parameter { name: String::new(), size: words.next() })
+                    .map(|_: u8| Parameter {
+                        name: String::new(),
+                        size: words.next(),
+                    })
                     .collect(),
             }),
             _ => break,
@@ -78,16 +86,21 @@ fn describe(mut words: Words<'_>) -> Description {
 }
 
 fn spaced(first: &str, values: &[impl ToString]) -> String {
-    values.iter().fold(first.to_owned(), |line, value| line + " " + &value.to_string())
+    values
+        .iter()
+        .fold(first.to_owned(), |line, value| line + " " + &value.to_string())
 }
 
 /// Whether the handler came to its end.
 fn fire(vm: &mut Vm, event: u16, outputs: &mut Outputs) -> bool {
     let line = match vm.begin(event).then(|| vm.run(1_000_000, outputs).1) {
         Some(Pause::Fault(fault)) => {
-            let mut bytes = Default::default();
+            let mut bytes = bytes::BytesMut::new();
             Codec::put_frame(
-                &Frame { source: 1, message: Message::Report(Report::Fault { pc: 0, fault }) },
+                &Frame {
+                    source: 1,
+                    message: Message::Report(Report::Fault { pc: 0, fault }),
+                },
                 &mut bytes,
             );
             format!("fault {}", u16::from_le_bytes([bytes[4], bytes[5]]))
@@ -116,9 +129,11 @@ fn obey(mut words: Words<'_>, node: &Arc<Description>) -> Vec<String> {
                             .log
                             .extend(places.map(|(name, place)| format!("var {name} {} {}", place.address, place.size)));
                     }
-                    Err(error) => {
-                        outputs.log.push(format!("error {} {error}", source[..error.span.start].split('\n').count()))
-                    }
+                    Err(error) => outputs.log.push(format!(
+                        "error {} {}",
+                        source[..error.span.start].split('\n').count(),
+                        error.mistake.text().en
+                    )),
                 }
             }
             "code" => (0..words.next()).for_each(|at: usize| vm.bytecode[at] = words.next()),
@@ -127,8 +142,12 @@ fn obey(mut words: Words<'_>, node: &Arc<Description>) -> Vec<String> {
                 vm.memory[address] = words.next();
             }
             "fire" if fire(&mut vm, words.next(), &mut outputs) => {}
-            "show" => outputs.log.push(spaced(words.word(), &vm.memory[words.next()..][..words.next()])),
-            "time-compile" => outputs.log.push(words.seconds(|| drop(black_box(compile(source, &definitions, node))))),
+            "show" => outputs
+                .log
+                .push(spaced(words.word(), &vm.memory[words.next()..][..words.next()])),
+            "time-compile" => outputs
+                .log
+                .push(words.seconds(|| drop(black_box(compile(source, &definitions, node))))),
             "time-fire" => {
                 let event = words.next();
                 let seconds = words.seconds(|| assert!(fire(&mut vm, event, &mut outputs)));
@@ -140,7 +159,10 @@ fn obey(mut words: Words<'_>, node: &Arc<Description>) -> Vec<String> {
 }
 
 fn main() -> std::io::Result<()> {
-    let mut cases = std::io::stdin().lock().split(0).map(|case| String::from_utf8(case.unwrap()).unwrap());
+    let mut cases = std::io::stdin()
+        .lock()
+        .split(0)
+        .map(|case| String::from_utf8(case.unwrap()).unwrap());
     let node = Arc::new(describe(Words(&cases.next().unwrap())));
     let mut out = std::io::BufWriter::new(std::io::stdout().lock());
     cases.try_for_each(|case| write!(out, "{}\0", obey(Words(&case), &node).join("\n")))

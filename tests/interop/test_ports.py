@@ -171,7 +171,7 @@ def test_play_finds_both_robots_and_asks_which_is_the_master(computer, robots):
     robots.check_ink()
 
 
-def test_each_step_of_setting_up_lets_go_of_its_ports(computer, robots):
+def test_setting_up_holds_its_ports_until_the_welcome_and_can_open_them_again(computer, robots):
     morpion, _ = computer
     with (
         morpion.start("play", "--web", "127.0.0.1:0", "--square", "human", "--moves", SCRIPT) as host,
@@ -180,14 +180,20 @@ def test_each_step_of_setting_up_lets_go_of_its_ports(computer, robots):
         page.send("find")
         page.until(lambda state: state["stage"] == "finding" and state["setup"]["robots"] == 2)
         assert robots.holders()
+        page.send("leave")
+        page.until_stage("welcome")
+        robots.check_ports_are_let_go()
+
+        page.send("find")
+        page.until(lambda state: state["stage"] == "finding" and state["setup"]["robots"] == 2)
         with robots.pressing_the_master():
             page.until(lambda state: state["stage"] == "ready" or state["setup"].get("has_master"))
         assert page.until_stage("ready")["setup"]["problems"] == []
-        robots.check_ports_are_let_go()
+        assert robots.holders()
 
         page.send("calibrate", name="Zoé")
         page.until(lambda state: state["stage"] == "ready" and state["setup"]["calibrations"] == ["Zoé"])
-        robots.check_ports_are_let_go()
+        assert robots.holders()
 
         robots.say("sheet")
         page.send("start", calibration="Zoé")

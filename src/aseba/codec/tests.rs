@@ -10,7 +10,13 @@ fn decode_all(bytes: &mut BytesMut) -> Vec<Frame> {
 const READ: [u8; 12] = [6, 0, 0, 0, 0x0B, 0xA0, 0x3C, 0x81, 86, 0, 2, 0];
 
 fn read() -> Frame {
-    Frame { source: 0, message: Message::Request { to: 33084, request: Request::GetVariables { start: 86, count: 2 } } }
+    Frame {
+        source: 0,
+        message: Message::Request {
+            to: 33084,
+            request: Request::GetVariables { start: 86, count: 2 },
+        },
+    }
 }
 
 #[test]

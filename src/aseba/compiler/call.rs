@@ -1,10 +1,11 @@
 //! Code for `call` and `emit`, which both hand over addresses rather than values.
 
+use super::SizeOf;
 use super::link::Code;
 use super::scalar::{self, Shape, Vector};
 use super::statement::{Generated, Generator};
 use super::syntax::{Expression, Name};
-use super::{MAX_EMITTED, Problem};
+use super::{MAX_EMITTED, Mistake};
 use crate::aseba::bytecode::{self as op, Binary};
 
 impl<'a> Generator<'a> {
@@ -15,31 +16,42 @@ impl<'a> Generator<'a> {
         may_be_fewer: bool,
         code: &mut Code,
     ) -> Generated {
-        let (mut address, mut size) = (0, 0);
+        let mut address = 0;
+        let mut size = 0;
         if let Some(arguments) = arguments {
             let arguments = self.scope.resolve(arguments)?;
             let (name, expected) = &self.scope.definitions.events[event];
             size = arguments.size;
             if size > *expected || (size < *expected && !may_be_fewer) {
-                let what = format!("the event `{name}`");
-                return Err(Problem::WrongSize { what, expected: *expected, found: size }.at(arguments.span));
+                let what = SizeOf::Event(name.to_string());
+                return Err(Mistake::WrongSize {
+                    what,
+                    expected: *expected,
+                    found: size,
+                }
+                .at(arguments.span));
             }
             if size > MAX_EMITTED && self.scope.node.is_thymio() {
-                self.warnings.push(Problem::EventTooLarge(size).at(arguments.span));
+                self.warnings.push(Mistake::EventTooLarge(size).at(arguments.span));
             }
             address = self.in_memory(&arguments, code)?;
         }
-        code.words.extend([op::EMIT | event as u16, address as u16, size as u16]);
+        code.words
+            .extend([op::EMIT | event as u16, address as u16, size as u16]);
         Ok(())
     }
 
     pub(super) fn call(&mut self, function: Name<'a>, arguments: &[Expression<'a>], code: &mut Code) -> Generated {
         let (id, native) = self.scope.native(function)?;
-        let (expected, found) = (native.parameters.len(), arguments.len());
+        let expected = native.parameters.len();
+        let found = arguments.len();
         if expected != found {
-            return Err(
-                Problem::WrongArgumentCount { function: native.name.clone(), expected, found }.at(function.span)
-            );
+            return Err(Mistake::WrongArgumentCount {
+                function: native.name.clone(),
+                expected,
+                found,
+            }
+            .at(function.span));
         }
         // The sizes that only the call decides, each with the number of its group of parameters.
         let mut sizes: Vec<(u16, usize)> = Vec::new();
@@ -56,13 +68,23 @@ impl<'a> Generator<'a> {
                 }
             };
             if argument.size != expected {
-                let what = format!("here, argument `{}` of `{}`", parameter.name, native.name);
-                return Err(Problem::WrongSize { what, expected, found: argument.size }.at(argument.span));
+                let what = SizeOf::Argument {
+                    name: parameter.name.clone(),
+                    function: native.name.clone(),
+                };
+                return Err(Mistake::WrongSize {
+                    what,
+                    expected,
+                    found: argument.size,
+                }
+                .at(argument.span));
             }
             addresses.push(self.address(&argument)?);
         }
         sizes.sort_by_key(|(group, _)| *group);
-        sizes.iter().rev().for_each(|(_, size)| scalar::push_number(*size as i32, &mut code.words));
+        for (_, size) in sizes.iter().rev() {
+            scalar::push_number(*size as i32, &mut code.words);
+        }
         for (position, mut address) in addresses.into_iter().enumerate().rev() {
             address.depth += sizes.len() + position;
             code.append(address);
@@ -83,14 +105,22 @@ impl<'a> Generator<'a> {
 
     /// Code that leaves the address of `argument` on the stack.
     fn address(&mut self, argument: &Vector) -> Generated<Code> {
-        let mut code = Code { depth: 1, ..Code::default() };
+        let mut code = Code {
+            depth: 1,
+            ..Code::default()
+        };
         if let Shape::Indexed { array, index } = &argument.shape {
             // Reading the element and throwing it away makes the VM check the index.
             let spare = self.argument_place(1, argument.span)?.address as u16;
             code.depth = 2;
             code.push_element(index, 0)?;
-            code.words.extend([op::STORE | spare, op::LOAD | spare, op::LOAD | spare]);
-            code.words.extend([op::LOAD_INDEXED | array.address as u16, array.size as u16, op::STORE | spare]);
+            code.words
+                .extend([op::STORE | spare, op::LOAD | spare, op::LOAD | spare]);
+            code.words.extend([
+                op::LOAD_INDEXED | array.address as u16,
+                array.size as u16,
+                op::STORE | spare,
+            ]);
             scalar::push_number(array.address as i32, &mut code.words);
             code.words.push(op::BINARY | Binary::Add as u16);
         } else {

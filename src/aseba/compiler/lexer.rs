@@ -5,7 +5,7 @@ use nom::character::complete::{char, multispace0, satisfy};
 use nom::combinator::{not, recognize};
 use nom::{IResult, Parser};
 
-use super::{CompileError, Problem};
+use super::{CompileError, Mistake};
 use crate::aseba::bytecode::Binary;
 
 /// A range of bytes in the source.
@@ -17,7 +17,10 @@ pub struct Span {
 
 impl Span {
     pub fn to(self, last: Self) -> Self {
-        Self { start: self.start, end: last.end }
+        Self {
+            start: self.start,
+            end: last.end,
+        }
     }
 
     pub fn of(self, source: &str) -> &str {
@@ -77,19 +80,23 @@ pub fn tokenize(source: &str) -> Result<Vec<(Token, Span)>, CompileError> {
     loop {
         rest = skip_blanks(rest);
         let start = source.len() - rest.len();
-        let span = |length| Span { start, end: start + length };
+        let span = |length| Span {
+            start,
+            end: start + length,
+        };
         let Some(first) = rest.chars().next() else {
             let end = tokens.last().map_or(0, |(_, last): &(Token, Span)| last.end);
             tokens.push((Token::EndOfSource, Span { start: end, end }));
             return Ok(tokens);
         };
         let (token, length) = match word(rest) {
-            Ok((_, text)) if first.is_ascii_digit() => {
-                (number(text).map_err(|problem| problem.at(span(text.len())))?, text.len())
-            }
+            Ok((_, text)) if first.is_ascii_digit() => (
+                number(text).map_err(|problem| problem.at(span(text.len())))?,
+                text.len(),
+            ),
             Ok((_, text)) => (keyword(text), text.len()),
-            Err(_) if first == '#' => return Err(Problem::OpenComment.at(span(2))),
-            Err(_) => symbol(rest).ok_or_else(|| Problem::stray(first).at(span(first.len_utf8())))?,
+            Err(_) if first == '#' => return Err(Mistake::OpenComment.at(span(2))),
+            Err(_) => symbol(rest).ok_or_else(|| stray(first).at(span(first.len_utf8())))?,
         };
         tokens.push((token, span(length)));
         rest = &rest[length..];
@@ -117,7 +124,7 @@ fn word(input: &str) -> Lexed<'_, &str> {
     recognize((satisfy(begins), take_while(|c| begins(c) || c == '.'))).parse(input)
 }
 
-fn number(text: &str) -> Result<Token, Problem> {
+fn number(text: &str) -> Result<Token, Mistake> {
     let (digits, radix) = match text.split_at_checked(2) {
         Some(("0x", digits)) => (digits, 16),
         Some(("0b", digits)) => (digits, 2),
@@ -125,11 +132,17 @@ fn number(text: &str) -> Result<Token, Problem> {
     };
     let mut value = 0u32;
     for digit in digits.chars() {
-        let digit = digit.to_digit(radix).ok_or_else(|| Problem::BadNumber(text.to_owned()))?;
+        let digit = digit
+            .to_digit(radix)
+            .ok_or_else(|| Mistake::BadNumber(text.to_owned()))?;
         value = value.saturating_mul(radix).saturating_add(digit);
     }
-    let bits = u16::try_from(value).map_err(|_| Problem::NumberTooLarge(text.to_owned()))?;
-    Ok(Token::Number(if radix == 10 { bits.into() } else { (bits as i16).into() }))
+    let bits = u16::try_from(value).map_err(|_| Mistake::NumberTooLarge(text.to_owned()))?;
+    Ok(Token::Number(if radix == 10 {
+        bits.into()
+    } else {
+        (bits as i16).into()
+    }))
 }
 
 fn keyword(text: &str) -> Token {
@@ -159,6 +172,15 @@ fn keyword(text: &str) -> Token {
         "when" => Token::When,
         "while" => Token::While,
         _ => Token::Name,
+    }
+}
+
+/// For a character that begins no token. Some cannot be seen, so naming them would not help.
+fn stray(character: char) -> Mistake {
+    match character {
+        char::REPLACEMENT_CHARACTER => Mistake::NotUtf8,
+        _ if character.is_whitespace() => Mistake::SpecialSpace(character),
+        _ => Mistake::StrayCharacter(character),
     }
 }
 

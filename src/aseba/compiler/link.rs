@@ -1,7 +1,7 @@
 //! Pieces of code, and how routines are joined into a program that fits its node.
 
 use super::scalar::{self, Vector};
-use super::{CompileError, Problem, Span};
+use super::{CompileError, Mistake, Span};
 use crate::aseba::bytecode as op;
 use crate::aseba::description::Description;
 
@@ -34,7 +34,10 @@ impl Code {
     /// Turns the comparison just written into a branch that skips `length` words when it fails.
     pub fn branch(&mut self, on_edge: bool, length: usize, span: Span) {
         let comparison = self.words.pop().expect("a condition ends with its operator") & op::OPERAND;
-        self.words.extend([op::BRANCH | comparison | if on_edge { op::ON_EDGE } else { 0 }, (length + 2) as u16]);
+        self.words.extend([
+            op::BRANCH | comparison | if on_edge { op::ON_EDGE } else { 0 },
+            (length + 2) as u16,
+        ]);
         self.credit(span);
     }
 
@@ -44,12 +47,16 @@ impl Code {
     }
 
     fn instructions(&self) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(0), |at| self.words.get(*at).map(|word| at + op::instruction_length(*word)))
-            .take_while(|at| *at < self.words.len())
+        std::iter::successors(Some(0), |at| {
+            self.words.get(*at).map(|word| at + op::instruction_length(*word))
+        })
+        .take_while(|at| *at < self.words.len())
     }
 
     fn sub_calls(&self) -> impl Iterator<Item = (usize, usize)> {
-        let calls = self.instructions().filter(|at| self.words[*at] & op::OPCODE == op::CALL_SUB);
+        let calls = self
+            .instructions()
+            .filter(|at| self.words[*at] & op::OPCODE == op::CALL_SUB);
         calls.map(|at| (at, usize::from(self.words[at] & op::OPERAND)))
     }
 }
@@ -104,14 +111,18 @@ pub fn link(mut routines: Vec<Routine>, node: &Description) -> Result<(Vec<u16>,
     for routine in &routines {
         addresses.push(addresses[addresses.len() - 1] + routine.code.words.len());
     }
-    let (needed, available) = (addresses[routines.len()], usize::from(node.bytecode_size));
+    let needed = addresses[routines.len()];
+    let available = usize::from(node.bytecode_size);
     if needed > available {
         let longest = routines.iter().max_by_key(|routine| routine.code.words.len());
-        return Err(Problem::TooLong { needed, available }.at(longest.map(|routine| routine.span).unwrap_or_default()));
+        return Err(Mistake::TooLong { needed, available }.at(longest.map(|routine| routine.span).unwrap_or_default()));
     }
     check_stack(&routines, handlers, node.stack_size)?;
 
-    let mut program = Code { words: vec![addresses[0] as u16], ..Code::default() };
+    let mut program = Code {
+        words: vec![addresses[0] as u16],
+        ..Code::default()
+    };
     for (routine, address) in routines.iter().zip(&addresses) {
         if let Entry::Event(id) = routine.entry {
             program.words.extend([id, *address as u16]);
@@ -134,7 +145,7 @@ fn check_stack(routines: &[Routine], handlers: usize, stack_size: u16) -> Result
     while let Some(index) = to_check.pop() {
         let routine = &routines[index];
         if callers[index] + routine.code.depth > stack_size.into() {
-            return Err(Problem::StackOverflow(stack_size).at(routine.span));
+            return Err(Mistake::StackOverflow(stack_size).at(routine.span));
         }
         for (_, sub) in routine.code.sub_calls() {
             if callers[handlers + sub] <= callers[index] {

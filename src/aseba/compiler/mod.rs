@@ -8,6 +8,7 @@ mod call;
 mod error;
 mod lexer;
 mod link;
+mod messages;
 mod parser;
 mod scalar;
 mod scope;
@@ -16,7 +17,7 @@ mod syntax;
 
 use std::collections::BTreeMap;
 
-pub use error::{CompileError, Problem};
+pub use error::{CompileError, Expected, Mistake, NameKind, SizeOf};
 pub use lexer::Span;
 use statement::Generator;
 
@@ -52,7 +53,12 @@ pub fn compile(source: &str, definitions: &Definitions, node: &Description) -> R
     let program = parser::parse(source, &tokens, definitions)?;
     let (routines, Generator { scope, warnings, .. }) = statement::generate(&program, definitions, node)?;
     let (bytecode, origins) = link::link(routines, node)?;
-    Ok(Compiled { bytecode, variables: scope.into_places(), origins, warnings })
+    Ok(Compiled {
+        bytecode,
+        variables: scope.into_places(),
+        origins,
+        warnings,
+    })
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 //!
 //! The VM has no vector instructions: `a = b + c` becomes one sum for each element.
 
-use super::{CompileError, Problem, Span};
+use super::{CompileError, Mistake, Span};
 use crate::aseba::bytecode::{self as op, Binary, Unary};
 use crate::aseba::description::Place;
 
@@ -43,19 +43,38 @@ pub enum Scalar {
 
 impl Vector {
     pub fn number(value: i32, size: usize, span: Span) -> Self {
-        Self { span, size, shape: Shape::Number(value) }
+        Self {
+            span,
+            size,
+            shape: Shape::Number(value),
+        }
     }
 
     pub fn memory(array: Place, span: Span) -> Self {
-        Self { span, size: array.size, shape: Shape::Memory { array, address: array.address } }
+        Self {
+            span,
+            size: array.size,
+            shape: Shape::Memory {
+                array,
+                address: array.address,
+            },
+        }
     }
 
     pub fn binary(operator: Binary, left: Self, right: Self) -> Result<Self, CompileError> {
         let span = left.span.to(right.span);
         if left.size != right.size {
-            return Err(Problem::SizesDiffer { left: left.size, right: right.size }.at(span));
+            return Err(Mistake::SizesDiffer {
+                left: left.size,
+                right: right.size,
+            }
+            .at(span));
         }
-        Ok(Self { span, size: left.size, shape: Shape::Binary(operator, Box::new([left, right])) })
+        Ok(Self {
+            span,
+            size: left.size,
+            shape: Shape::Binary(operator, Box::new([left, right])),
+        })
     }
 
     pub fn reads(&self, variable: Place) -> bool {
@@ -73,16 +92,20 @@ impl Vector {
     pub fn check_type(&self, truth: bool) -> Result<(), CompileError> {
         let (is_truth, operands, operands_are_truths): (_, &[Self], _) = match &self.shape {
             Shape::List(parts) => return parts.iter().try_for_each(|(_, part)| part.check_type(truth)),
-            Shape::Unary(operator, inner) => {
-                (*operator == Unary::Not, std::slice::from_ref(inner), *operator == Unary::Not)
-            }
+            Shape::Unary(operator, inner) => (
+                *operator == Unary::Not,
+                std::slice::from_ref(inner),
+                *operator == Unary::Not,
+            ),
             Shape::Binary(operator, sides) => (operator.yields_truth(), &sides[..], operator.joins_truths()),
             _ => (false, &[], false),
         };
-        operands.iter().try_for_each(|operand| operand.check_type(operands_are_truths))?;
+        for operand in operands {
+            operand.check_type(operands_are_truths)?;
+        }
         match (truth, is_truth) {
-            (true, false) => Err(Problem::ExpectedCondition.at(self.span)),
-            (false, true) => Err(Problem::ExpectedNumber.at(self.span)),
+            (true, false) => Err(Mistake::ExpectedCondition.at(self.span)),
+            (false, true) => Err(Mistake::ExpectedNumber.at(self.span)),
             _ => Ok(()),
         }
     }
@@ -151,12 +174,12 @@ pub fn fold(vector: &Vector, element: usize, negated: bool, code: &mut Vec<u16>)
             Scalar::Computed { depth }
         }
         Shape::Unary(operator, inner) => match (*operator, fold(inner, element, false, code)?) {
-            (Unary::Abs, Scalar::Known(-32768)) => return Err(Problem::NoAbsoluteValue.at(vector.span)),
+            (Unary::Abs, Scalar::Known(-32768)) => return Err(Mistake::NoAbsoluteValue.at(vector.span)),
             (Unary::Abs, Scalar::Known(value)) => Scalar::Known(value.wrapping_abs()),
             (Unary::Negate, Scalar::Known(value)) => Scalar::Known(value.wrapping_neg()),
             (Unary::Invert, Scalar::Known(value)) => Scalar::Known(!value),
             (Unary::Not, Scalar::Known(value)) => Scalar::Known((value == 0).into()),
-            (Unary::Not, _) => return Err(Problem::ExpectedCondition.at(inner.span)),
+            (Unary::Not, _) => return Err(Mistake::ExpectedCondition.at(inner.span)),
             (_, computed) => {
                 code.push(op::UNARY | *operator as u16);
                 computed
@@ -175,7 +198,7 @@ fn fold_binary(
 ) -> Result<Scalar, CompileError> {
     use Binary::*;
     use Scalar::{Computed, Known};
-    let by_zero = || Problem::DivisionByZero.at(sides[0].span.to(sides[1].span));
+    let by_zero = || Mistake::DivisionByZero.at(sides[0].span.to(sides[1].span));
     let start = code.len();
     let left = fold(&sides[0], element, negated, code)?;
     let mut right = fold(&sides[1], element, negated, code)?;

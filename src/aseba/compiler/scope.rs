@@ -1,10 +1,11 @@
 //! Names and sizes: turns written expressions into vectors over the node's memory.
 
+use super::NameKind;
 use std::collections::{BTreeMap, HashMap};
 
 use super::scalar::{self, Shape, Vector};
 use super::syntax::{Expression, ExpressionKind, Name};
-use super::{CompileError, Definitions, Problem, Span};
+use super::{CompileError, Definitions, Mistake, Span};
 use crate::aseba::bytecode::local_event;
 use crate::aseba::description::{Description, Native, Place};
 
@@ -23,36 +24,51 @@ impl<'a> Scope<'a> {
             node,
             definitions,
             variables: node.places().collect(),
-            constants: definitions.constants.iter().map(|(name, value)| (name.as_str(), *value)).collect(),
+            constants: definitions
+                .constants
+                .iter()
+                .map(|(name, value)| (name.as_str(), *value))
+                .collect(),
             used: node.places().last().map_or(0, |(_, place)| place.end()),
         }
     }
 
     pub fn into_places(self) -> BTreeMap<String, Place> {
-        self.variables.into_iter().map(|(name, place)| (name.to_owned(), place)).collect()
+        self.variables
+            .into_iter()
+            .map(|(name, place)| (name.to_owned(), place))
+            .collect()
     }
 
     pub fn define_constant(&mut self, name: Name<'a>, value: &Expression<'a>) -> Result<(), CompileError> {
         let value = self.evaluate(value)?;
         match self.constants.insert(name.text, value) {
-            Some(_) => Err(Problem::Redefined(name.text.to_owned()).at(name.span)),
+            Some(_) => Err(Mistake::Redefined(name.text.to_owned()).at(name.span)),
             None => Ok(()),
         }
     }
 
     pub fn define_variable(&mut self, name: Name<'a>, size: usize) -> Result<Place, CompileError> {
-        let place = Place { address: self.used, size };
+        let place = Place {
+            address: self.used,
+            size,
+        };
         if self.constants.contains_key(name.text) || self.variables.insert(name.text, place).is_some() {
-            return Err(Problem::Redefined(name.text.to_owned()).at(name.span));
+            return Err(Mistake::Redefined(name.text.to_owned()).at(name.span));
         }
         self.used = place.end();
         self.check_room(0).map_err(|problem| problem.at(name.span))?;
         Ok(place)
     }
 
-    pub fn check_room(&self, temporaries: usize) -> Result<(), Problem> {
-        let (needed, available) = (self.used + temporaries, self.node.variables_size.into());
-        if needed > available { Err(Problem::TooManyVariables { needed, available }) } else { Ok(()) }
+    pub fn check_room(&self, temporaries: usize) -> Result<(), Mistake> {
+        let needed = self.used + temporaries;
+        let available = self.node.variables_size.into();
+        if needed > available {
+            Err(Mistake::TooManyVariables { needed, available })
+        } else {
+            Ok(())
+        }
     }
 
     pub fn event(&self, name: Name<'_>) -> Result<u16, CompileError> {
@@ -60,19 +76,21 @@ impl<'a> Scope<'a> {
         let shared = self.definitions.events.iter().map(|(known, _)| known.as_str());
         let id = local.clone().rposition(|known| known == name.text).map(local_event);
         id.or_else(|| shared.clone().rposition(|known| known == name.text).map(|id| id as u16))
-            .ok_or_else(|| Problem::unknown("event", name.text, local.chain(shared)).at(name.span))
+            .ok_or_else(|| Mistake::unknown(NameKind::Event, name.text, local.chain(shared)).at(name.span))
     }
 
     pub fn native(&self, name: Name<'_>) -> Result<(u16, &'a Native), CompileError> {
         let natives = &self.node.natives;
         match natives.iter().rposition(|native| native.name == name.text) {
             Some(id) => Ok((id as u16, &natives[id])),
-            None => Err(Problem::unknown("function", name.text, natives.iter().map(|n| n.name.as_str())).at(name.span)),
+            None => Err(
+                Mistake::unknown(NameKind::Function, name.text, natives.iter().map(|n| n.name.as_str())).at(name.span),
+            ),
         }
     }
 
     pub fn evaluate(&self, expression: &Expression<'a>) -> Result<i32, CompileError> {
-        scalar::constant(&self.first_of(expression)?)?.ok_or_else(|| Problem::NotConstant.at(expression.span))
+        scalar::constant(&self.first_of(expression)?)?.ok_or_else(|| Mistake::NotConstant.at(expression.span))
     }
 
     pub fn resolve(&self, expression: &Expression<'a>) -> Result<Vector, CompileError> {
@@ -81,10 +99,16 @@ impl<'a> Scope<'a> {
             ExpressionKind::Number(value) => (1, Shape::Number(*value)),
             ExpressionKind::Name(name) => match self.constants.get(name.text) {
                 Some(&value) if i16::try_from(value).is_ok() => (1, Shape::Number(value)),
-                Some(value) => return Err(Problem::NumberTooLarge(format!("{} = {value}", name.text)).at(span)),
+                Some(value) => return Err(Mistake::NumberTooLarge(format!("{} = {value}", name.text)).at(span)),
                 None => {
                     let array = self.variable(*name)?;
-                    (array.size, Shape::Memory { array, address: array.address })
+                    (
+                        array.size,
+                        Shape::Memory {
+                            array,
+                            address: array.address,
+                        },
+                    )
                 }
             },
             ExpressionKind::Element(name, index) => (1, self.element(*name, index)?),
@@ -114,18 +138,23 @@ impl<'a> Scope<'a> {
     fn first_of(&self, expression: &Expression<'a>) -> Result<Vector, CompileError> {
         let shape = match &expression.kind {
             ExpressionKind::Unary(operator, inner) => Shape::Unary(*operator, Box::new(self.first_of(inner)?)),
-            ExpressionKind::Binary(operator, sides) => {
-                Shape::Binary(*operator, Box::new([self.first_of(&sides[0])?, self.first_of(&sides[1])?]))
-            }
+            ExpressionKind::Binary(operator, sides) => Shape::Binary(
+                *operator,
+                Box::new([self.first_of(&sides[0])?, self.first_of(&sides[1])?]),
+            ),
             _ => self.resolve(expression)?.shape,
         };
-        Ok(Vector { span: expression.span, size: 1, shape })
+        Ok(Vector {
+            span: expression.span,
+            size: 1,
+            shape,
+        })
     }
 
     fn variable(&self, name: Name<'_>) -> Result<Place, CompileError> {
         self.variables.get(name.text).copied().ok_or_else(|| {
             let known = self.variables.keys().chain(self.constants.keys()).copied();
-            Problem::unknown("variable", name.text, known).at(name.span)
+            Mistake::unknown(NameKind::Variable, name.text, known).at(name.span)
         })
     }
 
@@ -133,9 +162,15 @@ impl<'a> Scope<'a> {
         let array = self.variable(name)?;
         let index = self.first_of(index)?;
         match scalar::constant(&index)? {
-            Some(fixed) => Ok(Shape::Memory { array, address: address_of(name, array, fixed, index.span)? }),
-            None if matches!(index.shape, Shape::List(_)) => Err(Problem::ListAsIndex.at(index.span)),
-            None => Ok(Shape::Indexed { array, index: Box::new(index) }),
+            Some(fixed) => Ok(Shape::Memory {
+                array,
+                address: address_of(name, array, fixed, index.span)?,
+            }),
+            None if matches!(index.shape, Shape::List(_)) => Err(Mistake::ListAsIndex.at(index.span)),
+            None => Ok(Shape::Indexed {
+                array,
+                index: Box::new(index),
+            }),
         }
     }
 
@@ -143,7 +178,9 @@ impl<'a> Scope<'a> {
         let array = self.variable(name)?;
         let first = address_of(name, array, self.evaluate(from)?, from.span)?;
         let last = address_of(name, array, self.evaluate(to)?, to.span)?;
-        let extent = last.checked_sub(first).ok_or_else(|| Problem::BackwardSlice.at(from.span.to(to.span)))?;
+        let extent = last
+            .checked_sub(first)
+            .ok_or_else(|| Mistake::BackwardSlice.at(from.span.to(to.span)))?;
         Ok((extent + 1, Shape::Memory { array, address: first }))
     }
 }
@@ -151,6 +188,11 @@ impl<'a> Scope<'a> {
 fn address_of(name: Name<'_>, array: Place, index: i32, span: Span) -> Result<usize, CompileError> {
     match usize::try_from(index) {
         Ok(offset) if offset < array.size => Ok(array.address + offset),
-        _ => Err(Problem::OutOfBounds { array: name.text.to_owned(), index, size: array.size }.at(span)),
+        _ => Err(Mistake::OutOfBounds {
+            array: name.text.to_owned(),
+            index,
+            size: array.size,
+        }
+        .at(span)),
     }
 }

@@ -1,12 +1,13 @@
 //! Code for statements, gathered into one routine for each handler and each `sub`.
 
+use super::{NameKind, SizeOf};
 use std::collections::{HashMap, HashSet};
 
 use super::link::{Code, Entry, Routine};
 use super::scalar::{self, Scalar, Shape, Vector};
 use super::scope::Scope;
 use super::syntax::{Declaration, Expression, ForLoop, Guarded, Name, Program, Size, Statement, StatementKind};
-use super::{CompileError, Definitions, Problem, Span};
+use super::{CompileError, Definitions, Mistake, Span};
 use crate::aseba::bytecode::{self as op, Binary};
 use crate::aseba::description::{Description, Place};
 
@@ -33,8 +34,14 @@ pub fn generate<'a>(
 ) -> Generated<(Vec<Routine>, Generator<'a>)> {
     let pass = |copy_words| {
         let scope = Scope::new(definitions, node);
-        let mut generator =
-            Generator { scope, warnings: Vec::new(), subs: HashMap::new(), argument_words: 0, copy_words, work: 0 };
+        let mut generator = Generator {
+            scope,
+            warnings: Vec::new(),
+            subs: HashMap::new(),
+            argument_words: 0,
+            copy_words,
+            work: 0,
+        };
         generator.program(program).map(|routines| (routines, generator))
     };
     let (mut routines, mut generator) = pass(0)?;
@@ -58,40 +65,55 @@ impl<'a> Generator<'a> {
             let id = u16::try_from(self.subs.len()).ok().filter(|id| *id <= op::OPERAND);
             let id = id.ok_or_else(|| self.far_too_long(section.name.span))?;
             if self.subs.insert(section.name.text, id).is_some() {
-                return Err(Problem::Redefined(section.name.text.to_owned()).at(section.name.span));
+                return Err(Mistake::Redefined(section.name.text.to_owned()).at(section.name.span));
             }
         }
         self.top_level(&program.start, &mut start)?;
-        let mut routines = vec![Routine { entry: Entry::Event(op::INIT_EVENT), span: Span::default(), code: start }];
+        let mut routines = vec![Routine {
+            entry: Entry::Event(op::INIT_EVENT),
+            span: Span::default(),
+            code: start,
+        }];
         let mut handled = HashSet::new();
         for section in &program.sections {
             let name = section.name;
-            let entry =
-                if section.is_sub { Entry::Sub(self.subs[name.text]) } else { Entry::Event(self.scope.event(name)?) };
+            let entry = if section.is_sub {
+                Entry::Sub(self.subs[name.text])
+            } else {
+                Entry::Event(self.scope.event(name)?)
+            };
             if !handled.insert(entry) {
-                return Err(Problem::Redefined(format!("onevent {}", name.text)).at(name.span));
+                return Err(Mistake::Redefined(format!("onevent {}", name.text)).at(name.span));
             }
             let mut code = Code::default();
             self.top_level(&section.body, &mut code)?;
-            routines.push(Routine { entry, span: name.span, code });
+            routines.push(Routine {
+                entry,
+                span: name.span,
+                code,
+            });
         }
         Ok(routines)
     }
 
     fn far_too_long(&self, span: Span) -> CompileError {
-        Problem::FarTooLong(self.scope.node.bytecode_size.into()).at(span)
+        Mistake::FarTooLong(self.scope.node.bytecode_size.into()).at(span)
     }
 
     fn declaration(&mut self, declaration: &Declaration<'a>, code: &mut Code) -> Generated {
         let name = declaration.name;
-        let value = declaration.value.as_ref().map(|value| self.scope.resolve(value)).transpose()?;
+        let value = declaration
+            .value
+            .as_ref()
+            .map(|value| self.scope.resolve(value))
+            .transpose()?;
         let size = match &declaration.size {
             Size::One => 1,
             Size::Given(size) => usize::try_from(self.scope.evaluate(size)?).unwrap_or(0),
             Size::OfValue => value.as_ref().map_or(0, |value| value.size),
         };
         if size == 0 {
-            return Err(Problem::NoSize.at(name.span));
+            return Err(Mistake::NoSize.at(name.span));
         }
         let place = self.scope.define_variable(name, size)?;
         if let Some(value) = value {
@@ -103,34 +125,45 @@ impl<'a> Generator<'a> {
 
     fn top_level(&mut self, statements: &[Statement<'a>], code: &mut Code) -> Generated {
         self.argument_words = 0;
-        statements.iter().try_for_each(|statement| {
+        for statement in statements {
             self.argument_words = 0;
-            self.statement(statement, code)
-        })
+            self.statement(statement, code)?;
+        }
+        Ok(())
     }
 
     fn block(&mut self, statements: &[Statement<'a>]) -> Generated<Code> {
         let mut code = Code::default();
-        statements.iter().try_for_each(|statement| self.statement(statement, &mut code))?;
+        for statement in statements {
+            self.statement(statement, &mut code)?;
+        }
         Ok(code)
     }
 
     fn statement(&mut self, statement: &Statement<'a>, code: &mut Code) -> Generated {
         match &statement.kind {
-            StatementKind::Assign { target, operator, value } => self.update(target, *operator, Some(value), code)?,
+            StatementKind::Assign {
+                target,
+                operator,
+                value,
+            } => self.update(target, *operator, Some(value), code)?,
             StatementKind::Nudge { target, operator } => self.update(target, Some(*operator), None, code)?,
-            StatementKind::If { on_edge, branches, otherwise } => {
-                self.choice(*on_edge, branches, otherwise.as_deref(), code)?
-            }
+            StatementKind::If {
+                on_edge,
+                branches,
+                otherwise,
+            } => self.choice(*on_edge, branches, otherwise.as_deref(), code)?,
             StatementKind::While(Guarded { condition, body }) => {
                 let condition = self.scope.resolve(condition)?;
                 let body = self.block(body)?;
                 repeat(&condition, body, code)?;
             }
             StatementKind::For(for_loop) => self.for_loop(for_loop, code)?,
-            StatementKind::Emit { event, arguments, may_be_fewer } => {
-                self.emit(*event, arguments.as_ref(), *may_be_fewer, code)?
-            }
+            StatementKind::Emit {
+                event,
+                arguments,
+                may_be_fewer,
+            } => self.emit(*event, arguments.as_ref(), *may_be_fewer, code)?,
             StatementKind::Call { function, arguments } => self.call(*function, arguments, code)?,
             StatementKind::CallSub(name) => code.words.push(op::CALL_SUB | self.sub(*name)?),
             StatementKind::Return => code.words.push(op::STOP),
@@ -140,7 +173,7 @@ impl<'a> Generator<'a> {
     }
 
     fn sub(&self, name: Name<'_>) -> Generated<u16> {
-        let unknown = || Problem::unknown("sub", name.text, self.subs.keys().copied()).at(name.span);
+        let unknown = || Mistake::unknown(NameKind::Sub, name.text, self.subs.keys().copied()).at(name.span);
         self.subs.get(name.text).copied().ok_or_else(unknown)
     }
 
@@ -165,7 +198,11 @@ impl<'a> Generator<'a> {
 
     fn assign(&mut self, target: &Vector, value: &Vector, code: &mut Code) -> Generated {
         if target.size != value.size {
-            return Err(Problem::SizesDiffer { left: target.size, right: value.size }.at(target.span.to(value.span)));
+            return Err(Mistake::SizesDiffer {
+                left: target.size,
+                right: value.size,
+            }
+            .at(target.span.to(value.span)));
         }
         value.check_type(false)?;
         match &target.shape {
@@ -179,10 +216,11 @@ impl<'a> Generator<'a> {
             Shape::Indexed { array, index } => {
                 code.push_element(value, 0)?;
                 code.push_element(index, 0)?;
-                code.words.extend([op::STORE_INDEXED | array.address as u16, array.size as u16]);
+                code.words
+                    .extend([op::STORE_INDEXED | array.address as u16, array.size as u16]);
                 Ok(())
             }
-            _ => Err(Problem::NotAssignable.at(target.span)),
+            _ => Err(Mistake::NotAssignable.at(target.span)),
         }
     }
 
@@ -206,7 +244,10 @@ impl<'a> Generator<'a> {
 
     fn below_the_top(&self, words: usize, size: usize, span: Span) -> Generated<Place> {
         self.scope.check_room(words).map_err(|problem| problem.at(span))?;
-        Ok(Place { address: usize::from(self.scope.node.variables_size) - words, size })
+        Ok(Place {
+            address: usize::from(self.scope.node.variables_size) - words,
+            size,
+        })
     }
 
     fn choice(
@@ -218,16 +259,25 @@ impl<'a> Generator<'a> {
     ) -> Generated {
         let mut tested = Vec::with_capacity(branches.len());
         for branch in branches {
-            tested.push((test(&self.scope.resolve(&branch.condition)?)?, self.block(&branch.body)?));
+            tested.push((
+                test(&self.scope.resolve(&branch.condition)?)?,
+                self.block(&branch.body)?,
+            ));
         }
         // Built from the last branch back, since each jumps over all that follows it.
-        let mut rest: Option<Vec<Code>> = otherwise.map(|body| self.block(body)).transpose()?.map(|last| vec![last]);
+        let mut rest: Option<Vec<Code>> = otherwise
+            .map(|body| self.block(body))
+            .transpose()?
+            .map(|last| vec![last]);
         let mut rest_length: usize = rest.iter().flatten().map(|piece| piece.words.len()).sum();
         for (test, body) in tested.into_iter().rev() {
             match test {
                 _ if body.words.is_empty() && rest_length == 0 => rest = None,
                 Test::Known(false) => {}
-                Test::Known(true) => (rest_length, rest) = (body.words.len(), Some(vec![body])),
+                Test::Known(true) => {
+                    rest_length = body.words.len();
+                    rest = Some(vec![body]);
+                }
                 Test::Computed(mut piece, span) => {
                     piece.branch(on_edge, body.words.len() + usize::from(rest.is_some()), span);
                     piece.append(body);
@@ -239,20 +289,26 @@ impl<'a> Generator<'a> {
                 }
             }
         }
-        rest.into_iter().flatten().rev().for_each(|piece| code.append(piece));
+        for piece in rest.into_iter().flatten().rev() {
+            code.append(piece);
+        }
         Ok(())
     }
 
     fn for_loop(&mut self, for_loop: &ForLoop<'a>, code: &mut Code) -> Generated {
         let counter = self.scope.resolve(&for_loop.counter)?;
         let number = |value| Vector::number(value, 1, counter.span);
-        let (first, last) = (self.scope.evaluate(&for_loop.first)?, self.scope.evaluate(&for_loop.last)?);
+        let first = self.scope.evaluate(&for_loop.first)?;
+        let last = self.scope.evaluate(&for_loop.last)?;
         let step = for_loop.step.as_ref().map_or(Ok(1), |step| self.scope.evaluate(step))?;
-        let range = for_loop.first.span.to(for_loop.step.as_ref().unwrap_or(&for_loop.last).span);
+        let range = for_loop
+            .first
+            .span
+            .to(for_loop.step.as_ref().unwrap_or(&for_loop.last).span);
         if step == 0 || last == i32::from(if step > 0 { i16::MAX } else { i16::MIN }) {
-            return Err(Problem::EndlessLoop.at(range));
+            return Err(Mistake::EndlessLoop.at(range));
         } else if (last - first).signum() == -step.signum() {
-            return Err(Problem::BackwardLoop.at(range));
+            return Err(Mistake::BackwardLoop.at(range));
         }
         self.assign(&counter, &number(first), code)?;
         code.credit(counter.span);
@@ -261,9 +317,17 @@ impl<'a> Generator<'a> {
             code.append(body);
             return Ok(());
         }
-        self.assign(&counter, &Vector::binary(Binary::Add, counter.clone(), number(step))?, &mut body)?;
+        self.assign(
+            &counter,
+            &Vector::binary(Binary::Add, counter.clone(), number(step))?,
+            &mut body,
+        )?;
         body.credit(counter.span);
-        let comparison = if step > 0 { Binary::LessOrEqual } else { Binary::GreaterOrEqual };
+        let comparison = if step > 0 {
+            Binary::LessOrEqual
+        } else {
+            Binary::GreaterOrEqual
+        };
         repeat(&Vector::binary(comparison, counter.clone(), number(last))?, body, code)
     }
 }
@@ -276,8 +340,13 @@ enum Test {
 
 fn test(condition: &Vector) -> Generated<Test> {
     if condition.size != 1 {
-        let what = "a condition".to_owned();
-        return Err(Problem::WrongSize { what, expected: 1, found: condition.size }.at(condition.span));
+        let what = SizeOf::Condition;
+        return Err(Mistake::WrongSize {
+            what,
+            expected: 1,
+            found: condition.size,
+        }
+        .at(condition.span));
     }
     condition.check_type(true)?;
     let mut code = Code::default();
@@ -289,7 +358,7 @@ fn test(condition: &Vector) -> Generated<Test> {
 
 fn repeat(condition: &Vector, body: Code, code: &mut Code) -> Generated {
     match test(condition)? {
-        Test::Known(true) => return Err(Problem::EndlessLoop.at(condition.span)),
+        Test::Known(true) => return Err(Mistake::EndlessLoop.at(condition.span)),
         Test::Computed(mut whole, span) if !body.words.is_empty() => {
             whole.branch(false, body.words.len() + 1, span);
             whole.append(body);

@@ -2,7 +2,10 @@ use super::*;
 use crate::aseba::firmware::Firmware;
 
 fn attempt(source: &str) -> Result<Compiled, CompileError> {
-    let definitions = Definitions { events: vec![("pair".into(), 2)], constants: vec![("THREE".into(), 3)] };
+    let definitions = Definitions {
+        events: vec![("pair".into(), 2)],
+        constants: vec![("THREE".into(), 3)],
+    };
     compile(source, &definitions, &Firmware::LATEST.description())
 }
 
@@ -10,16 +13,23 @@ fn attempt(source: &str) -> Result<Compiled, CompileError> {
 fn a_small_program_has_the_expected_words() {
     let compiled = attempt("var a = THREE * 2  onevent pair  a += 1").unwrap();
     let table = [5, 0, 5, 0xFFFF, 10];
-    assert_eq!(compiled.bytecode, [&table[..], &[0x3080, 0x1001, 0x8002, 0x4080, 0], &[0x1006, 0x4080, 0]].concat());
+    assert_eq!(
+        compiled.bytecode,
+        [&table[..], &[0x3080, 0x1001, 0x8002, 0x4080, 0], &[0x1006, 0x4080, 0]].concat()
+    );
     assert_eq!(compiled.origins.len(), compiled.bytecode.len());
 }
 
 #[test]
 fn each_mistake_is_named_and_underlined() {
     for (source, underlined, words) in [
-        ("motor.left.targte = 1", "motor.left.targte", "did you mean `motor.left.target`"),
+        (
+            "motor.left.targte = 1",
+            "motor.left.targte",
+            "did you mean `motor.left.target`",
+        ),
         ("call led.top(1, 2, 3)", "led.top", "did you mean `leds.top`"),
-        ("call leds.top(1, 2)", "leds.top", "takes 3 argument(s), not 2"),
+        ("call leds.top(1, 2)", "leds.top", "takes 3 arguments, not 2"),
         ("var a if a = 1 then end", "=", "`==` to compare"),
         ("var a if a then end", "a", "expected a condition"),
         ("var a if a == 1 then onevent prox", "if", "never closed"),
@@ -27,17 +37,22 @@ fn each_mistake_is_named_and_underlined() {
         ("var a = 32768", "32768", "16 bits"),
         ("var a[2] a[THREE] = 1", "THREE", "from 0 to 1"),
         ("var a[2] = [1, 2, 3]", "a[2] = [1, 2, 3]", "2 on the left and 3"),
-        ("emit pair 1", "1", "takes 2 value(s)"),
+        ("emit pair 1", "1", "takes 2 values"),
         ("onevent prox var a", "var", "at the top"),
         ("sub again callsub again", "again", "call itself"),
         ("var a[600]", "a", "728 words of memory"),
         ("var a[400] onevent prox a = a", "a", "words of memory"),
-        ("var a[250] var b[250] onevent prox a = b + b  b = a + a", "prox", "needs 2004 words"),
+        (
+            "var a[250] var b[250] onevent prox a = b + b  b = a + a",
+            "prox",
+            "needs 2004 words",
+        ),
         ("#* open", "#*", "never closed"),
     ] {
         let error = attempt(source).unwrap_err();
         assert_eq!(error.span.of(source), underlined, "{source}");
-        assert!(error.to_string().contains(words), "{source}: {error}");
+        let message = error.mistake.text().en;
+        assert!(message.contains(words), "{source}: {message}");
     }
 }
 
@@ -50,18 +65,35 @@ fn an_index_or_a_constant_takes_first_elements_whatever_the_sizes() {
 
 #[test]
 fn nesting_is_refused_before_it_exhausts_the_stack() {
-    let shapes = [("a = ", "(", "1", ")"), ("a = ", "[", "1", "]"), ("a = ", "- ", "a", ""), ("a = ", "a[", "0", "]")];
-    let blocks =
-        [("a = ", "1 + ", "1", ""), ("", "if a == 1 then ", "a = 2", " end"), ("", "while a == 1 do ", "a++", " end")];
+    let shapes = [
+        ("a = ", "(", "1", ")"),
+        ("a = ", "[", "1", "]"),
+        ("a = ", "- ", "a", ""),
+        ("a = ", "a[", "0", "]"),
+    ];
+    let blocks = [
+        ("a = ", "1 + ", "1", ""),
+        ("", "if a == 1 then ", "a = 2", " end"),
+        ("", "while a == 1 do ", "a++", " end"),
+    ];
     for (start, open, middle, close) in shapes.into_iter().chain(blocks) {
-        let nested = |depth| attempt(&format!("var a {start}{}{middle}{}", open.repeat(depth), close.repeat(depth)));
+        let nested = |depth| {
+            attempt(&format!(
+                "var a {start}{}{middle}{}",
+                open.repeat(depth),
+                close.repeat(depth)
+            ))
+        };
         assert!(nested(MAX_NESTING - 2).is_ok(), "{open}");
-        assert_eq!(*nested(50_000).unwrap_err().problem, Problem::TooDeep, "{open}");
+        assert_eq!(*nested(50_000).unwrap_err().mistake, Mistake::TooDeep, "{open}");
     }
 }
 
 #[test]
 fn vectors_that_multiply_the_work_are_refused() {
-    let source = format!("var a[250] var b[250] if 1 == 0 then {} end", "a = b + b ".repeat(50_000));
-    assert_eq!(*attempt(&source).unwrap_err().problem, Problem::FarTooLong(1534));
+    let source = format!(
+        "var a[250] var b[250] if 1 == 0 then {} end",
+        "a = b + b ".repeat(50_000)
+    );
+    assert_eq!(*attempt(&source).unwrap_err().mistake, Mistake::FarTooLong(1534));
 }

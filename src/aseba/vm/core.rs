@@ -36,7 +36,8 @@ impl Core<'_> {
     /// Returns how many instructions it ran.
     #[inline(always)]
     pub fn run(&mut self, limit: u32, hardware: &mut impl Hardware) -> (u32, Pause) {
-        let (mut left, mut reason) = (limit, None);
+        let mut left = limit;
+        let mut reason = None;
         while left > 0 {
             left -= 1;
             if self.execute(hardware, &mut reason).is_none() {
@@ -49,14 +50,23 @@ impl Core<'_> {
     /// Runs one instruction. `None` ends the handler: for `reason`, or else because the bytecode makes no sense.
     #[inline(always)]
     fn execute(&mut self, hardware: &mut impl Hardware, reason: &mut Option<Pause>) -> Option<()> {
-        let Self { bytecode, memory, stack, pc } = self;
+        let Self {
+            bytecode,
+            memory,
+            stack,
+            pc,
+        } = self;
         let instruction = *bytecode.get(*pc)?;
         let word = |offset: usize| bytecode.get(*pc + offset).copied();
         let operand = usize::from(instruction & op::OPERAND);
         let signed_operand = (instruction << 4) as i16 >> 4;
         // Half of all instructions are these two, and a test costs much less than the jump of a `match`.
         if instruction & op::OPCODE & !(op::LOAD ^ op::SMALL_NUMBER) == op::SMALL_NUMBER {
-            let value = if instruction >= op::LOAD { *memory.get(operand)? } else { signed_operand };
+            let value = if instruction >= op::LOAD {
+                *memory.get(operand)?
+            } else {
+                signed_operand
+            };
             return stack.push(value).map(|()| *pc += 1);
         }
         let distance: i16 = match instruction & op::OPCODE {
@@ -102,7 +112,13 @@ impl Core<'_> {
                 unless_faulty(hardware.emit(operand as u16, arguments), reason).and(Some(3))?
             }
             op::CALL_NATIVE => {
-                let mut call = Call { memory, stack: Stack { words: stack.words, len: stack.len } };
+                let mut call = Call {
+                    memory,
+                    stack: Stack {
+                        words: stack.words,
+                        len: stack.len,
+                    },
+                };
                 let outcome = hardware.call(operand as u16, &mut call);
                 stack.len = call.stack.len;
                 unless_faulty(outcome, reason).and(Some(1))?
@@ -129,7 +145,8 @@ fn unless_faulty(outcome: Result<(), Fault>, reason: &mut Option<Pause>) -> Opti
 
 #[inline(always)]
 fn pop_operation(stack: &mut Stack<'_>, instruction: u16, reason: &mut Option<Pause>) -> Option<i16> {
-    let (right, left) = (stack.pop()?, stack.pop()?);
+    let right = stack.pop()?;
+    let left = stack.pop()?;
     match Binary::from_code(instruction & 0xFF)?.apply(left.into(), right.into()) {
         Some(result) => Some(result as i16),
         None => end(reason, Pause::Fault(Fault::DivisionByZero)),

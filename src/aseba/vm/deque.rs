@@ -31,7 +31,12 @@ impl Ring {
     fn at(call: &mut Call<'_>, address: usize, length: usize) -> Result<Self, Fault> {
         let head = call.array(address, 2)?;
         let [size, start, capacity] = [head[0].into(), head[1].into(), length as i32 - 2].map(unsigned);
-        Ok(Self { address, capacity, size, start })
+        Ok(Self {
+            address,
+            capacity,
+            size,
+            start,
+        })
     }
 
     /// Reads the index argument at `address`, which must lie within the capacity.
@@ -47,7 +52,9 @@ impl Ring {
 
     /// Fills each position from `first` to `last` with the value `distance` further on, going that way.
     fn slide(self, call: &mut Call<'_>, first: i32, last: i32, distance: i32) -> Result<(), Fault> {
-        let (first, last, direction) = (unsigned(first), i32::from(last as i16), if distance < 0 { -1 } else { 1 });
+        let first = unsigned(first);
+        let last = i32::from(last as i16);
+        let direction = if distance < 0 { -1 } else { 1 };
         for step in 0..=(last - first) * direction {
             let position = first + step * direction;
             *self.slot(call, position)? = *self.slot(call, position + distance)?;
@@ -84,7 +91,12 @@ impl Ring {
             // Aseba does not count this end from the start, so a wrapped deque can lose its order.
             self.slide(call, self.start, index + added - 2, added)?;
         } else {
-            self.slide(call, self.start + self.size + added - 1, self.start + index + added, -added)?;
+            self.slide(
+                call,
+                self.start + self.size + added - 1,
+                self.start + index + added,
+                -added,
+            )?;
         }
         self.write(call, index, source, count)?;
         *call.word(self.address)? = (self.size + added) as i16;
@@ -113,7 +125,12 @@ pub fn size(call: &mut Call<'_>) -> Result<usize, Fault> {
 /// The arguments of `get`, `set` and `insert`: the ring, the index, and the other array with its length.
 fn indexed(call: &mut Call<'_>) -> Result<(Ring, i32, usize, usize), Fault> {
     let [deque, array, index, length, count] = call.take()?;
-    Ok((Ring::at(call, deque, length)?, Ring::index(call, index, length)?, array, count))
+    Ok((
+        Ring::at(call, deque, length)?,
+        Ring::index(call, index, length)?,
+        array,
+        count,
+    ))
 }
 
 pub fn get(call: &mut Call<'_>) -> Result<usize, Fault> {
@@ -133,7 +150,9 @@ pub fn insert(call: &mut Call<'_>) -> Result<usize, Fault> {
 }
 
 pub fn erase(call: &mut Call<'_>) -> Result<usize, Fault> {
-    let ([deque, index], [count], [length]) = (call.take()?, call.values()?, call.take()?);
+    let [deque, index] = call.take()?;
+    let [count] = call.values()?;
+    let [length] = call.take()?;
     let index = Ring::index(call, index, length)?;
     Ring::at(call, deque, length)?.erase(call, index, unsigned(count.into()))
 }
@@ -147,7 +166,11 @@ pub fn push(call: &mut Call<'_>, end: End) -> Result<usize, Fault> {
 pub fn pop(call: &mut Call<'_>, end: End) -> Result<usize, Fault> {
     let [deque, destination, length, count] = call.take()?;
     let ring = Ring::at(call, deque, length)?;
-    let index = if end == End::Front { 0 } else { unsigned(ring.size - count as i32) };
+    let index = if end == End::Front {
+        0
+    } else {
+        unsigned(ring.size - count as i32)
+    };
     ring.read(call, index, destination, count)?;
     Ring::at(call, deque, length)?.erase(call, index, count as i32)
 }

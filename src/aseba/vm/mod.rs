@@ -70,14 +70,19 @@ impl Vm {
 
     /// Begins the handler of `event` in place of any other, if the program has one.
     pub fn begin(&mut self, event: u16) -> bool {
-        let Some(address) = op::handler(&self.bytecode, event) else { return false };
-        (self.pc, self.stack_len, self.in_handler) = (address.into(), 0, true);
+        let Some(address) = op::handler(&self.bytecode, event) else {
+            return false;
+        };
+        self.pc = address.into();
+        self.stack_len = 0;
+        self.in_handler = true;
         true
     }
 
     /// Halts and forgets every `when`. Like Aseba, it begins its sweep a table's length past the event table.
     pub fn reset(&mut self) {
-        (self.in_handler, self.halted) = (false, true);
+        self.in_handler = false;
+        self.halted = true;
         let mut at = usize::from(self.bytecode[0].wrapping_mul(2).wrapping_add(1));
         while let Some(word) = self.bytecode.get_mut(at) {
             if *word & op::OPCODE == op::BRANCH {
@@ -123,10 +128,19 @@ impl Vm {
 
     /// Like [`Self::run`], but through any breakpoint.
     pub fn step(&mut self, limit: u32, hardware: &mut impl Hardware) -> (u32, Pause) {
-        let stack = Stack { words: &mut self.stack, len: self.stack_len };
-        let mut core = Core { bytecode: &mut self.bytecode, memory: &mut self.memory, stack, pc: self.pc };
+        let stack = Stack {
+            words: &mut self.stack,
+            len: self.stack_len,
+        };
+        let mut core = Core {
+            bytecode: &mut self.bytecode,
+            memory: &mut self.memory,
+            stack,
+            pc: self.pc,
+        };
         let (steps, pause) = core.run(limit, hardware);
-        (self.pc, self.stack_len) = (core.pc, core.stack.len);
+        self.pc = core.pc;
+        self.stack_len = core.stack.len;
         self.in_handler &= pause == Pause::OutOfSteps;
         self.halted |= matches!(pause, Pause::Fault(_));
         (steps, pause)
@@ -134,6 +148,6 @@ impl Vm {
 }
 
 #[cfg(test)]
-pub mod bench_top;
+pub mod test_vm;
 #[cfg(test)]
 mod tests;

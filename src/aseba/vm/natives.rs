@@ -39,7 +39,11 @@ impl Call<'_> {
     }
 
     fn check(&self, addresses: &[usize], length: usize) -> Result<(), Fault> {
-        if addresses.iter().all(|address| address + length <= self.memory.len()) { Ok(()) } else { Err(nonsense()) }
+        if addresses.iter().all(|address| address + length <= self.memory.len()) {
+            Ok(())
+        } else {
+            Err(nonsense())
+        }
     }
 
     /// For a function whose arguments are a destination and `N` sources of one length, which it returns.
@@ -47,7 +51,9 @@ impl Call<'_> {
         &mut self,
         mut function: impl FnMut([i16; N]) -> Result<i16, Fault>,
     ) -> Result<usize, Fault> {
-        let ([destination], sources, [length]) = (self.take()?, self.take::<N>()?, self.take()?);
+        let [destination] = self.take()?;
+        let sources = self.take::<N>()?;
+        let [length] = self.take()?;
         self.check(&sources, length)?;
         self.check(&[destination], length)?;
         for element in 0..length {
@@ -90,7 +96,10 @@ impl Standard {
             "math.cos" => |call, _| call.map(|[angle]| Ok(trigonometry::cos(angle))),
             "math.rot2" => |call, _| rotate(call),
             "math.sqrt" => |call, _| {
-                call.map(|[a]| a.checked_isqrt().ok_or_else(|| Fault::Specific("Negative input to sqrt".to_owned())))
+                call.map(|[a]| {
+                    a.checked_isqrt()
+                        .ok_or_else(|| Fault::Specific("Negative input to sqrt".to_owned()))
+                })
             },
             "math.rand" => |call, state| {
                 call.map(|[]| {
@@ -109,9 +118,24 @@ impl Standard {
             "deque.pop_back" => |call, _| deque::pop(call, deque::End::Back),
             _ => return None,
         };
-        let quick =
-            ["copy", "fill", "addscalar", "add", "sub", "mul", "min", "max", "clamp", "dot", "stat", "argbounds"];
-        Some(Self { function, is_slow: !quick.contains(&name.trim_start_matches("math.")) })
+        let quick = [
+            "copy",
+            "fill",
+            "addscalar",
+            "add",
+            "sub",
+            "mul",
+            "min",
+            "max",
+            "clamp",
+            "dot",
+            "stat",
+            "argbounds",
+        ];
+        Some(Self {
+            function,
+            is_slow: !quick.contains(&name.trim_start_matches("math.")),
+        })
     }
 
     /// Returns how many elements it worked on. `random` is the state of `math.rand`.
@@ -121,17 +145,24 @@ impl Standard {
 }
 
 fn divide(dividend: i32, divisor: i16) -> Result<i16, Fault> {
-    dividend.checked_div(divisor.into()).map(|quotient| quotient as i16).ok_or(Fault::DivisionByZero)
+    dividend
+        .checked_div(divisor.into())
+        .map(|quotient| quotient as i16)
+        .ok_or(Fault::DivisionByZero)
 }
 
 fn fill(call: &mut Call<'_>) -> Result<usize, Fault> {
-    let ([destination], [value], [length]) = (call.take()?, call.values()?, call.take()?);
+    let [destination] = call.take()?;
+    let [value] = call.values()?;
+    let [length] = call.take()?;
     call.array(destination, length)?.fill(value);
     Ok(length)
 }
 
 fn add_scalar(call: &mut Call<'_>) -> Result<usize, Fault> {
-    let ([destination, source], [scalar], [length]) = (call.take()?, call.values()?, call.take()?);
+    let [destination, source] = call.take()?;
+    let [scalar] = call.values()?;
+    let [length] = call.take()?;
     call.check(&[destination, source], length)?;
     for element in 0..length {
         call.memory[destination + element] = call.memory[source + element].wrapping_add(scalar);
@@ -140,11 +171,20 @@ fn add_scalar(call: &mut Call<'_>) -> Result<usize, Fault> {
 }
 
 fn dot(call: &mut Call<'_>) -> Result<usize, Fault> {
-    let ([destination, a, b], [shift], [length]) = (call.take()?, call.values()?, call.take()?);
+    let [destination, a, b] = call.take()?;
+    let [shift] = call.values()?;
+    let [length] = call.take()?;
     call.check(&[a, b], length)?;
-    let products = call.memory[a..a + length].iter().zip(&call.memory[b..]).map(|(a, b)| i32::from(*a) * i32::from(*b));
+    let products = call.memory[a..a + length]
+        .iter()
+        .zip(&call.memory[b..])
+        .map(|(a, b)| i32::from(*a) * i32::from(*b));
     let sum = products.fold(0, i32::wrapping_add);
-    *call.word(destination)? = if shift > 32 { 0 } else { sum.wrapping_shr(shift as u32) as i16 };
+    *call.word(destination)? = if shift > 32 {
+        0
+    } else {
+        sum.wrapping_shr(shift as u32) as i16
+    };
     Ok(length)
 }
 
@@ -172,14 +212,17 @@ fn statistics(call: &mut Call<'_>) -> Result<usize, Fault> {
 
 fn positions_of_bounds(call: &mut Call<'_>) -> Result<usize, Fault> {
     let [source, where_least, where_greatest, length] = call.take()?;
-    let (mut least, mut greatest) = (i16::MAX, i16::MIN);
+    let mut least = i16::MAX;
+    let mut greatest = i16::MIN;
     for element in 0..length {
         let value = *call.word(source + element)?;
         if value < least {
-            (least, *call.word(where_least)?) = (value, element as i16);
+            least = value;
+            *call.word(where_least)? = element as i16;
         }
         if value > greatest {
-            (greatest, *call.word(where_greatest)?) = (value, element as i16);
+            greatest = value;
+            *call.word(where_greatest)? = element as i16;
         }
     }
     Ok(length)
@@ -192,7 +235,8 @@ fn sort(call: &mut Call<'_>) -> Result<usize, Fault> {
 }
 
 fn rotate(call: &mut Call<'_>) -> Result<usize, Fault> {
-    let ([destination, source], [angle]) = (call.take()?, call.values()?);
+    let [destination, source] = call.take()?;
+    let [angle] = call.values()?;
     let source = call.array(source, 2)?;
     let [x, y, cos, sin] = [source[0], source[1], trigonometry::cos(angle), trigonometry::sin(angle)].map(i32::from);
     let turned = [cos * x - sin * y, cos * y + sin * x].map(|part| (part >> 15) as i16);

@@ -1,30 +1,39 @@
 use proptest::prelude::*;
 
-use super::bench_top::BenchTop;
+use super::test_vm::TestVm;
 use super::*;
 use crate::testing::seeded_cases;
 
 fn result(source: &str) -> Vec<i16> {
-    let mut bench = BenchTop::of_source(source);
+    let mut bench = TestVm::of_source(source);
     assert_eq!(bench.start(), Pause::Finished);
     bench.array("r").to_vec()
 }
 
 #[test]
 fn arithmetic_wraps_at_16_bits() {
-    assert_eq!(result("var a = 32767 var r[] = [a + 1, a * 3, -a / 10, -a % 10]"), [-32768, 32765, -3276, -7]);
+    assert_eq!(
+        result("var a = 32767 var r[] = [a + 1, a * 3, -a / 10, -a % 10]"),
+        [-32768, 32765, -3276, -7]
+    );
 }
 
 #[test]
 fn when_fires_only_as_its_condition_becomes_true() {
-    assert_eq!(result("var r = 0 var i for i in 0:9 do when i % 5 > 1 do r++ end end"), [2]);
+    assert_eq!(
+        result("var r = 0 var i for i in 0:9 do when i % 5 > 1 do r++ end end"),
+        [2]
+    );
 }
 
 #[test]
 fn trigonometry_stays_close_to_the_truth() {
     for angle in i16::MIN..=i16::MAX {
         let (sin, cos) = (f64::from(angle) * std::f64::consts::PI / 32768.0).sin_cos();
-        assert!((f64::from(trigonometry::sin(angle)) - sin * 32767.0).abs() < 3.0, "sin {angle}");
+        assert!(
+            (f64::from(trigonometry::sin(angle)) - sin * 32767.0).abs() < 3.0,
+            "sin {angle}"
+        );
         let found = trigonometry::atan2((sin * 30000.0) as i16, (cos * 30000.0) as i16);
         assert!(found.wrapping_sub(angle).abs() < 40, "atan2 gave {found} for {angle}");
     }
@@ -41,10 +50,13 @@ fn a_deque_wraps_around_its_array() {
 fn faults_halt_the_vm_and_name_their_cause() {
     for (source, fault) in [
         ("var a = 0 a = 1 / a", Fault::DivisionByZero),
-        ("var a[2] var i = -1 a[i] = 1", Fault::OutOfBounds { size: 2, index: -1 }),
+        (
+            "var a[2] var i = -1 a[i] = 1",
+            Fault::OutOfBounds { size: 2, index: -1 },
+        ),
         ("var q[4] var a call deque.pop_back(q, a)", Fault::DequeOutOfBounds),
     ] {
-        let mut bench = BenchTop::of_source(source);
+        let mut bench = TestVm::of_source(source);
         assert_eq!(bench.start(), Pause::Fault(fault));
         assert!(bench.vm.halted);
     }
@@ -59,7 +71,7 @@ proptest! {
         code in prop::collection::vec(prop_oneof![0xC000..0xC040u16, any::<u16>()], 1..20),
         memory in prop::collection::vec(prop_oneof![-3..12i16, any::<i16>()], 640),
     ) {
-        let mut bench = BenchTop::of_source("");
+        let mut bench = TestVm::of_source("");
         let pushes = arguments.iter().map(|value| op::SMALL_NUMBER | value);
         let program: Vec<u16> = [3, op::INIT_EVENT, 3].into_iter().chain(pushes).chain(code).collect();
         bench.vm.bytecode[..program.len()].copy_from_slice(&program);

@@ -28,7 +28,9 @@ static SINE: LazyLock<[i32; 129]> =
 
 /// Eight even steps for each doubling of the slope, from 1/16 on.
 static ARCTANGENT: LazyLock<[i32; 161]> = LazyLock::new(|| {
-    knots(ARCTANGENT_RAISED, |knot| 32768.0 / PI * libm::atan(((8 + knot % 8) << (knot / 8)) as f64 / 128.0))
+    knots(ARCTANGENT_RAISED, |knot| {
+        32768.0 / PI * libm::atan(((8 + knot % 8) << (knot / 8)) as f64 / 128.0)
+    })
 });
 
 fn knots<const N: usize>(raised: [i8; N], curve: impl Fn(usize) -> f64) -> [i32; N] {
@@ -37,8 +39,12 @@ fn knots<const N: usize>(raised: [i8; N], curve: impl Fn(usize) -> f64) -> [i32;
 
 /// The value at `position`, whose low `bits` are the fraction of the way to the next knot.
 fn interpolate(knots: &[i32], position: i32, bits: u32) -> i32 {
-    let (knot, fraction) = ((position >> bits) as usize, position & ((1 << bits) - 1));
-    knots[knot] + knots.get(knot + 1).map_or(0, |next| ((next - knots[knot]) * fraction) >> bits)
+    let knot = (position >> bits) as usize;
+    let fraction = position & ((1 << bits) - 1);
+    knots[knot]
+        + knots
+            .get(knot + 1)
+            .map_or(0, |next| ((next - knots[knot]) * fraction) >> bits)
 }
 
 pub fn sin(angle: i16) -> i16 {

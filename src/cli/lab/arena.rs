@@ -7,12 +7,13 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::{GameOption, PLAYERS};
-use crate::agent::arena::{Contest, Played, Tally};
-use crate::agent::catalogue::Position;
-use crate::cli::{Common, Failure, options, print, progress_bar, tell};
-use crate::host::interrupt;
-use crate::host::store::failed_to;
+use super::{GameOption, PLAYERS, until_interrupted};
+use crate::cli::{Common, Failure, options, print, progress_bar, tell, thread_pool};
+use crate::lab::arena::{Contest, Played, Tally};
+use crate::lab::game_list::Position;
+use crate::platform::interrupt;
+use crate::problem::UsageProblem;
+use crate::storage::{FileAction, failed_to};
 
 /// How many exported games are held in memory at once.
 const WAVE: u64 = 16_384;
@@ -68,39 +69,55 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         opening: arguments.opening,
         keeps_games: arguments.export.is_some(),
     };
-    if contest.players.iter().any(|player| ["human", "remote"].contains(&player.to_lowercase().as_str())) {
-        return Err(Failure::of_usage("the arena is for agents alone")
-            .then("People and outside programs play in `morpion lab`."));
+    if contest
+        .players
+        .iter()
+        .any(|player| ["human", "remote"].contains(&player.to_lowercase().as_str()))
+    {
+        return Err(UsageProblem::PersonInTheArena.into());
     }
     // A wrong name must not leave an empty file behind.
-    position.bout(&contest.players, 0)?;
-    let create =
-        |path| File::create_new(path).map(|file| (BufWriter::new(file), path)).map_err(failed_to("create", path));
+    position.lab_game(&contest.players, 0)?;
+    let create = |path| {
+        File::create_new(path)
+            .map(|file| (BufWriter::new(file), path))
+            .map_err(failed_to(FileAction::Create, path))
+    };
     let mut export = arguments.export.as_deref().map(create).transpose()?;
-    let threads = rayon::ThreadPoolBuilder::new()
-        .num_threads(arguments.threads.map_or(0, usize::from))
-        .build()
-        .map_err(Failure::new)?;
+    let threads = thread_pool(arguments.threads)?;
     interrupt::catch()?;
 
-    let (bar, began, mut total) = (progress_bar(arguments.games), Instant::now(), Tally::default());
+    let bar = progress_bar(arguments.games);
+    let began = Instant::now();
+    let mut total = Tally::default();
     while total.played() < arguments.games && !interrupt::is_raised() {
-        let end = if export.is_some() { arguments.games.min(total.played() + WAVE) } else { arguments.games };
-        let mut wave = threads
-            .install(|| position.arena(&contest, total.played()..end, interrupt::flag(), &|games| bar.inc(games)))?;
+        let end = if export.is_some() {
+            arguments.games.min(total.played() + WAVE)
+        } else {
+            arguments.games
+        };
+        let mut wave = threads.install(|| {
+            position.arena(&contest, total.played()..end, until_interrupted(), &|games| {
+                bar.inc(games);
+            })
+        })?;
         if let Some((file, path)) = &mut export {
-            let mut lines = wave.games.drain(..).map(|game| exported(&game, &contest, &*position));
-            lines
-                .try_for_each(|line| writeln!(file, "{line}"))
-                .and_then(|()| file.flush())
-                .map_err(failed_to("write", path))?;
+            for game in wave.games.drain(..) {
+                writeln!(file, "{}", exported(&game, &contest, &*position))
+                    .map_err(failed_to(FileAction::Write, path))?;
+            }
+            file.flush().map_err(failed_to(FileAction::Write, path))?;
         }
         total = total.and(wave);
     }
     let seconds = began.elapsed().as_secs_f64();
     bar.finish_and_clear();
     if total.played() < arguments.games {
-        tell(format_args!("Interrupted after {} of {} games.", total.played(), arguments.games));
+        tell(format_args!(
+            "Interrupted after {} of {} games.",
+            total.played(),
+            arguments.games
+        ));
     }
     report(&total, &contest, seconds, common)
 }
@@ -126,11 +143,16 @@ fn report(total: &Tally, contest: &Contest, seconds: f64, common: &Common) -> Re
         "", "games", "share", "95 % interval", "positions searched"
     ))?;
     for (kind, name) in names.into_iter().enumerate() {
-        let (count, [low, high]) = (total.results[kind], total.interval(kind).map(|share| share * 100.0));
-        let (share, interval) =
-            (100.0 * count as f64 / total.played().max(1) as f64, format!("{low:.1} to {high:.1} %"));
+        let count = total.results[kind];
+        let [low, high] = total.interval(kind).map(|share| share * 100.0);
+        let share = 100.0 * count as f64 / total.played().max(1) as f64;
+        let interval = format!("{low:.1} to {high:.1} %");
         let nodes = total.nodes.get(kind).map(u64::to_string).unwrap_or_default();
         print(format!("{name:width$} {count:>10} {share:>6.1} % {interval:>16} {nodes:>19}").trim_end())?;
     }
-    print(format_args!("{} games in {seconds:.2} s, seed {}", total.played(), contest.seed))
+    print(format_args!(
+        "{} games in {seconds:.2} s, seed {}",
+        total.played(),
+        contest.seed
+    ))
 }

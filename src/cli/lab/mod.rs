@@ -6,8 +6,10 @@ pub mod play;
 pub mod solve;
 
 use super::{Common, Failure};
-use crate::agent::AgentError;
-use crate::agent::catalogue::Position;
+use crate::lab::game_list::Position;
+use crate::platform::{self, interrupt};
+use crate::problem::UsageProblem;
+use crate::search::Control;
 
 const PLAYERS: &str = "A player is random, or a searcher: minimax, alphabeta, negamax or mcts. After a colon comes a depth \
 (negamax:4), playouts (mcts:1000) or a time (negamax:500ms), and then perhaps an evaluator (alphabeta:4:discs). \
@@ -23,17 +25,28 @@ struct GameOption {
 impl GameOption {
     /// The position after `moves`.
     fn position(&self, moves: &[String], common: &Common) -> Result<Box<dyn Position>, Failure> {
-        let mut position = common.catalogue.start(self.game.as_deref()).map_err(Failure::of_usage)?;
-        let typed = moves.iter().flat_map(|moves| moves.split([',', ';', ' '])).filter(|text| !text.is_empty());
+        let mut position = common
+            .game_list
+            .start(self.game.as_deref())
+            .map_err(|error| UsageProblem::NoSuchGame(error.to_string()))?;
+        let typed = moves
+            .iter()
+            .flat_map(|moves| moves.split([',', ';', ' ']))
+            .filter(|text| !text.is_empty());
         for (number, text) in (1..).zip(typed) {
-            position.play(text).map_err(|error| Failure::of_usage(format!("move {number}: {error}")))?;
+            position.play(text).map_err(|error| UsageProblem::IllegalMove {
+                number,
+                words: error.to_string(),
+            })?;
         }
         Ok(position)
     }
 }
 
-impl From<AgentError> for Failure {
-    fn from(error: AgentError) -> Self {
-        if matches!(error, AgentError::Name(_)) { Self::of_usage(error) } else { Self::new(error) }
+/// Ctrl-C ends the search.
+fn until_interrupted() -> Control<'static> {
+    Control {
+        stop: interrupt::flag(),
+        clock: platform::clock,
     }
 }

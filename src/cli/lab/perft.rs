@@ -6,7 +6,8 @@ use serde_json::json;
 
 use super::GameOption;
 use crate::cli::{Common, Failure, print};
-use crate::host::interrupt;
+use crate::platform::interrupt;
+use crate::problem::LabProblem;
 
 /// Several hours' work.
 const MAX_POSITIONS: f64 = 2e12;
@@ -26,12 +27,12 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let position = arguments.game.position(&arguments.moves, common)?;
     let estimate = position.estimate(arguments.depth);
     if estimate > MAX_POSITIONS {
-        return Err(Failure::new(format!("this cannot finish: it has about {estimate:.0e} positions to count"))
-            .then("Give a smaller depth."));
+        return Err(LabProblem::TooManyPositions(estimate).into());
     }
     interrupt::catch()?;
     let began = Instant::now();
-    let (nodes, is_complete) = (position.perft(arguments.depth, interrupt::flag()), !interrupt::is_raised());
+    let nodes = position.perft(arguments.depth, interrupt::flag());
+    let is_complete = !interrupt::is_raised();
     match (common.json, is_complete) {
         (true, _) => {
             print(json!({ "nodes": nodes, "complete": is_complete, "seconds": began.elapsed().as_secs_f64() }))

@@ -1,18 +1,22 @@
 //! `morpion lab`
 
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError};
-use std::time::Duration;
 
 use serde_json::json;
 
 use super::{GameOption, PLAYERS};
-use crate::agent::bout::{Bout, Standing, Turn};
+use crate::classroom::{Action, Classroom, MatchOptions, Output};
+use crate::cli::failure::tell_error;
 use crate::cli::view::typed_lines;
 use crate::cli::{Common, Failure, options, page, print, tell};
-use crate::host::interrupt;
-use crate::web::{Address, Refusal};
+use crate::lab::lab_game::{LabGame, LabView, Turn};
+use crate::platform::{self, ThisComputer, interrupt};
+use crate::problem::LabProblem;
+use crate::storage::DataFolders;
+use crate::storage::memory::MemoryStorage;
+use crate::web::Address;
 
-const MOMENT: Duration = Duration::from_millis(1);
 const SYMBOLS: [char; 2] = ['X', 'O'];
 
 #[derive(clap::Args)]
@@ -36,32 +40,60 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let players = [arguments.first.clone(), arguments.second.clone()];
-    let mut bout = arguments.game.position(&[], common)?.bout(&players, options::seed(arguments.seed))?;
-    let has_remote = bout.standing().players.iter().any(|player| player == "remote");
-    let mut terminal = Terminal { is_json: common.json, typed: typed_lines(), shown: None };
+    let game = arguments
+        .game
+        .position(&[], common)?
+        .lab_game(&players, options::seed(arguments.seed))?;
+    let has_remote = game.view().players.iter().any(|player| player == "remote");
+    let address = arguments.web.clone().or_else(|| has_remote.then(Address::default));
     interrupt::catch()?;
-    let Some(address) = arguments.web.clone().or_else(|| has_remote.then(Address::default)) else {
-        while !interrupt::is_raised() && !terminal.show(&*bout)? {
-            terminal.listen(&mut *bout, true)?;
-            if !bout.step()? {
-                std::thread::sleep(MOMENT);
+    // The lab stores nothing, so only a page needs the data folder.
+    let mut folders = DataFolders::new(Arc::new(MemoryStorage::default()), "".into());
+    let mut page = None;
+    if let Some(address) = &address {
+        folders = common.folders()?;
+        page = Some(page::open(address, &folders, common)?);
+    }
+    let options = MatchOptions {
+        seed: arguments.seed,
+        ..MatchOptions::default()
+    };
+    let mut classroom = Classroom::new(Box::new(ThisComputer), folders, options, common.game_list.clone());
+    classroom.open_lab(game, page.is_some());
+    let mut terminal = Terminal {
+        is_json: common.json,
+        typed: typed_lines(),
+        shown: None,
+    };
+    let ends_with_the_game = arguments.web.is_none();
+
+    while !interrupt::is_raised() {
+        while let Some(output) = classroom.poll_output() {
+            match output {
+                Output::Failed(problem) if ends_with_the_game => return Err(problem.into()),
+                Output::Failed(problem) => tell_error(&problem),
+                _ => {}
             }
         }
-        return Ok(());
-    };
-
-    let mut classroom = page::open(&address, arguments.seed, common)?;
-    classroom.show_bout(Some(bout));
-    classroom.show_setup("lab", json!(null));
-    while !interrupt::is_raised() {
-        let is_over = classroom.bout().map_or(Ok(true), |bout| terminal.show(&**bout))?;
-        if is_over && arguments.web.is_none() {
-            return classroom.trouble().map_or(Ok(()), |trouble| Err(Failure::new(trouble)));
-        } else if classroom.bout().map_or(Ok(false), |bout| terminal.listen(&mut **bout, false))? {
-            classroom.show_bout(None);
-        } else if let Some(request) = classroom.next_request(10 * MOMENT) {
-            request.refuse(Refusal::not_now());
+        if let Some(game) = classroom.lab_game() {
+            terminal.show(game)?;
         }
+        let is_over = classroom.lab_game().is_none_or(LabGame::is_over);
+        if let Some(page) = &mut page {
+            page.serve(&mut classroom, true);
+        }
+        if is_over && ends_with_the_game {
+            break;
+        }
+        // A move from the page is shown before a typed one can follow it.
+        if let Some(game) = classroom.lab_game() {
+            terminal.show(game)?;
+        }
+        let has_moved = terminal.listen(&mut classroom, page.is_none())?;
+        if page.is_none() && !has_moved {
+            std::thread::sleep(classroom.rest());
+        }
+        classroom.step(platform::clock());
     }
     Ok(())
 }
@@ -69,47 +101,62 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 struct Terminal {
     is_json: bool,
     typed: Receiver<String>,
-    shown: Option<Standing>,
+    shown: Option<LabView>,
 }
 
 impl Terminal {
-    /// Shows what is new, and says whether the game is over.
-    fn show(&mut self, bout: &dyn Bout) -> Result<bool, Failure> {
-        let now = bout.standing();
-        let is_over = now.to_move.is_none();
-        if self.shown.as_ref() != Some(&now) {
-            if self.is_json { as_json(&now) } else { as_text(&now) }?;
-            if let Some(seat) = bout.awaited() {
-                let example = &now.legal[now.legal.len() / 2];
-                tell(match now.players[seat].as_str() {
-                    "human" => format!("Your move as {}, such as {example}:", SYMBOLS[seat]),
-                    _ => format!("Waiting for {}'s move on the WebSocket.", SYMBOLS[seat]),
-                });
-            }
-            self.shown = Some(now);
+    /// Shows what is new.
+    fn show(&mut self, game: &dyn LabGame) -> Result<(), Failure> {
+        let now = game.view();
+        if self.shown.as_ref() == Some(&now) {
+            return Ok(());
         }
-        Ok(is_over)
+        if self.is_json {
+            as_json(&now)?;
+        } else {
+            as_text(&now)?;
+        }
+        if let Some(seat) = game.awaited() {
+            let example = &now.legal[now.legal.len() / 2];
+            tell(match now.players[seat].as_str() {
+                "human" => format!("Your move as {}, such as {example}:", SYMBOLS[seat]),
+                _ => format!("Waiting for {}'s move on the WebSocket.", SYMBOLS[seat]),
+            });
+        }
+        self.shown = Some(now);
+        Ok(())
     }
 
     /// Whether a typed move was made.
-    fn listen(&mut self, bout: &mut dyn Bout, is_the_only_way: bool) -> Result<bool, Failure> {
-        if bout.awaited().zip(self.shown.as_ref()).is_none_or(|(seat, shown)| shown.players[seat] != "human") {
+    fn listen(&mut self, classroom: &mut Classroom, is_the_only_way: bool) -> Result<bool, Failure> {
+        let seat = classroom.lab_game().and_then(LabGame::awaited);
+        let awaits_person = seat
+            .zip(self.shown.as_ref())
+            .is_some_and(|(seat, shown)| shown.players[seat] == "human");
+        if !awaits_person {
             return Ok(false);
         }
         match self.typed.try_recv() {
             Ok(line) if ["q", "quit"].contains(&line.as_str()) => interrupt::raise(),
-            Ok(line) if !line.is_empty() => return Ok(bout.play(&line).map_err(tell).is_ok()),
-            Err(TryRecvError::Disconnected) if is_the_only_way => {
-                return Err(Failure::new("the input ended before the game did"));
-            }
+            Ok(name) if !name.is_empty() => match classroom.handle(Action::LabPlay { name, seat }) {
+                Ok(_) => return Ok(true),
+                Err(refusal) => tell(refusal.text),
+            },
+            Err(TryRecvError::Disconnected) if is_the_only_way => return Err(LabProblem::InputEnded.into()),
             _ => {}
         }
         Ok(false)
     }
 }
 
-fn as_json(now: &Standing) -> Result<(), Failure> {
-    if let Some(Turn { seat, name, nodes, depth }) = now.turns.last() {
+fn as_json(now: &LabView) -> Result<(), Failure> {
+    if let Some(Turn {
+        seat,
+        name,
+        nodes,
+        depth,
+    }) = now.turns.last()
+    {
         print(json!({ "event": "move", "seat": seat, "move": name, "nodes": nodes, "depth": depth }))?;
     }
     print(match now.to_move {
@@ -118,17 +165,28 @@ fn as_json(now: &Standing) -> Result<(), Failure> {
     })
 }
 
-fn as_text(now: &Standing) -> Result<(), Failure> {
+fn as_text(now: &LabView) -> Result<(), Failure> {
     if let Some(Turn { seat, name, nodes, .. }) = now.turns.last() {
-        let effort = if *nodes > 0 { format!(", after looking at {nodes} positions") } else { String::new() };
-        print(format_args!("\n{} ({}) plays {name}{effort}.", SYMBOLS[*seat], now.players[*seat]))?;
+        let effort = if *nodes > 0 {
+            format!(", after looking at {nodes} positions")
+        } else {
+            String::new()
+        };
+        print(format_args!(
+            "\n{} ({}) plays {name}{effort}.",
+            SYMBOLS[*seat], now.players[*seat]
+        ))?;
     }
     let spaced = |row: &str| row.chars().flat_map(|cell| [' ', cell]).collect::<String>();
     if !now.columns.is_empty() {
         print(format_args!("  {}", spaced(now.columns)))?;
     }
     for (number, row) in (1..).zip(&now.picture) {
-        let label = if now.has_row_numbers { format!("{number:>2}") } else { "  ".to_owned() };
+        let label = if now.has_row_numbers {
+            format!("{number:>2}")
+        } else {
+            "  ".to_owned()
+        };
         print(format_args!("{label}{}", spaced(row)))?;
     }
     match (now.to_move, now.winner) {

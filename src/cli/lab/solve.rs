@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::GameOption;
-use crate::agent::solve::Limits;
-use crate::agent::{DEFAULT_MEBIBYTES, Found};
+use super::{GameOption, until_interrupted};
 use crate::cli::{Common, Failure, options, print, tell};
-use crate::host::interrupt;
+use crate::platform::interrupt;
+use crate::problem::LabProblem;
+use crate::search::solve::Limits;
+use crate::search::{DEFAULT_MEBIBYTES, SearchResult};
 
 const USUAL_TIME: Duration = Duration::from_secs(20);
 
@@ -36,7 +37,7 @@ pub struct Arguments {
     table: u16,
 }
 
-fn verdict(found: &Found) -> String {
+fn verdict(found: &SearchResult) -> String {
     match found.distance() {
         Some(moves) => format!(
             "a {} in {moves} move{}",
@@ -57,18 +58,25 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         evaluator: arguments.evaluator.clone(),
     };
     interrupt::catch()?;
-    let mut show = |found: &Found| {
+    let mut show = |found: &SearchResult| {
         let name = position.move_name(found.best);
-        tell(format_args!("depth {:>3}  {:>12} positions  {name:>4}  {}", found.depth, found.nodes, verdict(found)));
+        tell(format_args!(
+            "depth {:>3}  {:>12} positions  {name:>4}  {}",
+            found.depth,
+            found.nodes,
+            verdict(found)
+        ));
     };
-    let (found, mut total) = position.solve(&limits, interrupt::flag(), Some(&mut show))?;
-    let (is_cut_short, mut runs) = (!found.is_certain && found.depth < limits.depth, 1);
+    let (found, mut total) = position.solve(&limits, until_interrupted(), Some(&mut show))?;
+    let is_cut_short = !found.is_certain && found.depth < limits.depth;
+    let mut runs = 1;
     while runs < arguments.repeat && !is_cut_short && !interrupt::is_raised() {
-        total += position.solve(&limits, interrupt::flag(), None)?.1;
+        total += position.solve(&limits, until_interrupted(), None)?.1;
         runs += 1;
     }
 
-    let (name, seconds) = (position.move_name(found.best), total.as_secs_f64() / f64::from(runs));
+    let name = position.move_name(found.best);
+    let seconds = total.as_secs_f64() / f64::from(runs);
     if common.json {
         print(json!({
             "value": found.is_certain.then_some(found.value.signum()),
@@ -80,13 +88,23 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             "estimate": (!found.is_certain).then_some(found.value),
         }))?;
     } else {
-        let (best, time) = (if found.is_certain { "Best move" } else { "Best move so far" }, total / runs);
-        print(format_args!("For the side to move it is {}. {best}: {name}.", verdict(&found)))?;
-        print(format_args!("Depth {}, {} positions, {time:.3?}.", found.depth, found.nodes))?;
+        let best = if found.is_certain {
+            "Best move"
+        } else {
+            "Best move so far"
+        };
+        let time = total / runs;
+        print(format_args!(
+            "For the side to move it is {}. {best}: {name}.",
+            verdict(&found)
+        ))?;
+        print(format_args!(
+            "Depth {}, {} positions, {time:.3?}.",
+            found.depth, found.nodes
+        ))?;
     }
     if is_cut_short && arguments.time.is_none() && !interrupt::is_raised() {
-        return Err(Failure::new(format!("the search cannot finish in {} seconds", USUAL_TIME.as_secs()))
-            .then("Give it more --time, a --depth to stop at, or --moves that lead nearer to the end."));
+        return Err(LabProblem::OutOfTime(USUAL_TIME.as_secs()).into());
     }
     Ok(())
 }

@@ -1,26 +1,23 @@
 //! `morpion play`
 
-mod guide;
-mod prepare;
+mod main_loop;
 
-use std::io::IsTerminal;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use prepare::Prepared;
+use main_loop::MainLoop;
 
 use super::ink::InkOptions;
-use super::options::{self, Moves, SceneOptions, Speed};
-use super::view::{Lines, Screen, View};
-use super::{Common, Failure, advice, page, tell};
-use crate::agent::Player;
-use crate::host::interrupt;
-use crate::host::store::RobotName;
-use crate::host::target::Target;
-use crate::table::{Ending, Event, Timed};
-use crate::web::{Address, Classroom, Projector};
+use super::options::{self, Moves, SimulationOptions, Speed};
+use super::output_files::{self, Kind};
+use super::{Common, Failure, page};
+use crate::classroom::{CalibrationChoice, Classroom, MatchOptions};
+use crate::platform::{ThisComputer, interrupt};
+use crate::search::Player;
+use crate::storage::calibrations::RobotName;
+use crate::transport::target::Target;
+use crate::web::Address;
 
-#[derive(clap::Args, Clone)]
+#[derive(clap::Args, Default)]
 pub struct Arguments {
     /// Play with simulated robots
     #[arg(long, conflicts_with_all = ["master", "drawer"])]
@@ -68,7 +65,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     #[command(flatten)]
-    scene: SceneOptions,
+    simulation: SimulationOptions,
     /// Flash the robots, and then only watch: the host sends them nothing
     #[arg(long, requires = "sim", conflicts_with = "resume")]
     standalone: bool,
@@ -79,114 +76,76 @@ pub struct Arguments {
     ink: InkOptions,
 }
 
-pub fn run(arguments: Arguments, common: &Common) -> Result<(), Failure> {
-    let needs_simulator = arguments.scene.is_any_given() || arguments.ink.is_any_given() || arguments.speed.is_some();
-    // On the page, the simulator may still be chosen.
-    options::check_simulated(
-        arguments.sim || (arguments.web.is_some() && arguments.master.is_none()),
-        needs_simulator,
-    )?;
+pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
+    let options = arguments.match_options(common)?;
+    arguments.check_outputs()?;
+    let folders = common.folders()?;
     interrupt::catch()?;
-    let Some(address) = &arguments.web else { return sit(&arguments, common, None).map(drop) };
-    let mut classroom = page::open(address, arguments.seed, common)?;
-    let knows_its_robots = arguments.sim || arguments.master.is_some() || arguments.resume;
-    if !knows_its_robots || sit(&arguments, common, Some(&mut classroom))?.is_break() {
-        guide::run(&mut classroom, &arguments, common)?;
-    }
-    if classroom.may_robots_move { Err(unconfirmed_stop()) } else { Ok(()) }
-}
-
-fn unconfirmed_stop() -> Failure {
-    Failure::new("the robots' stop was not confirmed").then("Check that neither of them is moving.")
-}
-
-/// Plays one match. It breaks if people have left it before its end.
-fn sit(
-    arguments: &Arguments,
-    common: &Common,
-    mut classroom: Option<&mut Classroom>,
-) -> Result<ControlFlow<()>, Failure> {
-    let mut prepared = prepare::prepare(arguments, common)?;
-    let record = prepared.sitting.table.record().clone();
-    let has_terminal = !common.json && std::io::stdout().is_terminal() && std::io::stdin().is_terminal();
-    let mut view: Box<dyn View> = if let Some(classroom) = classroom.as_deref_mut() {
-        tell(&prepared.title);
-        if arguments.sim {
-            prepared.sitting.begin_game();
-        }
-        // Selecting text in a Windows console, as to copy the link, blocks whoever prints to it.
-        let lines = (!has_terminal).then(|| Lines::new(common.json, record).without_prompts());
-        Box::new((lines, Projector::new(classroom)))
-    } else if has_terminal {
-        Box::new(Screen::open(record, prepared.title.clone())?)
-    } else {
-        tell(&prepared.title);
-        let mut lines = Lines::new(common.json, record);
-        if !prepared.is_attended {
-            lines = lines.without_prompts();
-        }
-        if prepared.is_attended || prepared.needs_moves {
-            lines = lines.with_typing();
-        }
-        Box::new(lines)
+    let page = match &arguments.web {
+        Some(address) => Some(page::open(address, &folders, common)?),
+        None => None,
     };
-
-    let played = play(&mut prepared, view.as_mut());
-    let Prepared { mut sitting, places, epoch, .. } = prepared;
-    let unconfirmed = sitting.brake();
-    view.close();
-    for warning in unconfirmed.iter().map(advice::about_running_motors) {
-        tell(format_args!("warning: {warning}"));
-        if let Some(classroom) = &mut classroom {
-            classroom.show_trouble(Some(("motors", warning)));
-        }
+    let is_led_from_the_page = page.is_some() && !arguments.sim && arguments.master.is_none() && !arguments.resume;
+    let classroom = Classroom::new(Box::new(ThisComputer), folders, options, common.game_list.clone());
+    let mut main_loop = MainLoop::new(classroom, page, &arguments.ink, common.json);
+    if !is_led_from_the_page {
+        main_loop.play_at_once();
     }
-    let has_stopped = unconfirmed.is_empty();
-    if let Some(classroom) = &mut classroom
-        && !arguments.sim
-    {
-        classroom.may_robots_move = !has_stopped;
-    }
-    let saved = sitting.connection.rig().map_or(Ok(()), |rig| arguments.ink.save(&rig.world.paper, epoch));
-    let left = played?;
-    match sitting.table.ending() {
-        // The page stays open to show its warning, so there the command fails only when it ends.
-        None | Some(Ending::Done) if !has_stopped && classroom.is_none() => saved.and(Err(unconfirmed_stop())),
-        None | Some(Ending::Done) => saved.map(|()| left),
-        Some(Ending::Stopped(stop)) => {
-            let failure = Failure::new(advice::about_stop(stop));
-            Err(if arguments.sim {
-                failure
-            } else {
-                failure
-                    .then(format!("Run the same command with --resume, and without --yes. {}", advice::for_stop(stop)))
-            })
-        }
-        Some(Ending::Failed(role, error)) => {
-            Err(Failure::new(format!("the {role} at {}: {error}", places[*role as usize]))
-                .then(advice::for_robot(error)))
-        }
-    }
+    main_loop.run()
 }
 
-fn play(prepared: &mut Prepared, view: &mut dyn View) -> Result<ControlFlow<()>, Failure> {
-    let sitting = &mut prepared.sitting;
-    while !sitting.is_finished() && !interrupt::is_raised() {
-        let mut events: Vec<Timed> = sitting.step()?;
-        if prepared.must_place_drawer {
-            // Simulated robots do not outlive their host, so a resumed match finds a new drawer.
-            if events.iter().any(|timed| matches!(timed.event, Event::Stopped(_))) {
-                sitting.connection.rig().into_iter().for_each(|rig| rig.rescue_drawer());
-            } else if events.iter().any(|timed| timed.event == Event::Resumed) {
-                prepared.must_place_drawer = false;
-                sitting.table.set_attended(prepared.is_attended);
-            }
-            events.retain(|timed| !matches!(timed.event, Event::Stopped(_) | Event::Resumed));
-        }
-        prepared.journal.iter_mut().try_for_each(|journal| journal.append(&events))?;
-        if view.update(&events, sitting)?.is_break() {
-            return Ok(ControlFlow::Break(()));
+impl Arguments {
+    /// What `morpion` does with no command.
+    pub fn for_the_page() -> Self {
+        Self {
+            web: Some(Address::default()),
+            ..Self::default()
         }
     }
-    Ok(ControlFlow::Continue(()))
+
+    fn match_options(&self, common: &Common) -> Result<MatchOptions, Failure> {
+        let needs_simulator = self.simulation.is_any_given() || self.ink.is_any_given() || self.speed.is_some();
+        // On the page, the simulator may still be chosen.
+        options::check_simulated(
+            self.sim || (self.web.is_some() && self.master.is_none()),
+            needs_simulator,
+        )?;
+        let mut targets = None;
+        if let (Some(master), Some(drawer)) = (&self.master, &self.drawer) {
+            options::check_apart(master, drawer)?;
+            targets = Some([master.clone(), drawer.clone()]);
+        }
+        let calibration = match &self.calibration {
+            Some(name) => CalibrationChoice::Named(name.clone()),
+            None if self.uncalibrated => CalibrationChoice::Uncalibrated,
+            None => CalibrationChoice::Usual,
+        };
+        Ok(MatchOptions {
+            is_simulated: self.sim,
+            targets,
+            players: [self.cross, self.square],
+            games: self.games,
+            moves: self.moves.clone().map(|moves| moves.0),
+            is_unattended: self.yes,
+            resume: self.resume,
+            calibration,
+            programs: self.programs.clone(),
+            seed: self.seed,
+            recording: self.record.clone(),
+            is_folder_chosen: common.data_dir.is_some(),
+            table: self.simulation.table(0)?,
+            speed: self.speed.unwrap_or(Speed::REAL_TIME).0,
+            is_standalone: self.standalone,
+            begins_at_once: self.web.is_some(),
+        })
+    }
+
+    fn check_outputs(&self) -> Result<(), Failure> {
+        self.ink.check()?;
+        let Some(recording) = &self.record else { return Ok(()) };
+        output_files::check(recording, Kind::Recording)?;
+        let mut files = self.ink.files();
+        files.push(recording);
+        output_files::check_apart(&files)
+    }
 }

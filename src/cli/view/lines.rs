@@ -1,61 +1,56 @@
 //! A match as lines of text or of JSON, for pipes and logs.
 
-use std::ops::ControlFlow;
 use std::sync::mpsc::{Receiver, TryRecvError};
 
 use super::{View, typed_lines, words};
+use crate::classroom::{Action, Classroom};
 use crate::cli::{Failure, print, tell};
 use crate::game::Mark;
-use crate::host::journal::json_line;
-use crate::host::sitting::Sitting;
-use crate::table::{Event, Input, Record, Timed};
+use crate::storage::json_line;
+use crate::table::{Event, MatchState, TimedEvent};
 
 const VERBS: &str = "a cell such as 22, begin, swap cross, swap square, redraw, abandon, reset, y, or quit";
 
 pub struct Lines {
     is_json: bool,
     has_prompts: bool,
-    record: Record,
+    state: MatchState,
     typed: Option<Receiver<String>>,
     /// The line that is next, read ahead so that the end of the input is known in time.
     next_line: Option<String>,
     /// Whether a stop has been shown, and not yet its end.
     is_stopped: bool,
+    is_simulated: bool,
 }
 
 impl Lines {
-    pub fn new(is_json: bool, record: Record) -> Self {
-        Self { is_json, has_prompts: true, record, typed: None, next_line: None, is_stopped: false }
+    pub fn new(is_json: bool, state: MatchState) -> Self {
+        Self {
+            is_json,
+            has_prompts: true,
+            state,
+            typed: None,
+            next_line: None,
+            is_stopped: false,
+            is_simulated: false,
+        }
     }
 
     /// For when nobody is there to act on them.
     pub fn without_prompts(self) -> Self {
-        Self { has_prompts: false, ..self }
+        Self {
+            has_prompts: false,
+            ..self
+        }
     }
 
     /// Also obeys lines on standard input.
     pub fn with_typing(self) -> Self {
         tell(format_args!("You can type: {VERBS}."));
-        Self { typed: Some(typed_lines()), ..self }
-    }
-
-    pub fn show(&mut self, timed: &Timed) -> Result<(), Failure> {
-        self.record.apply(&timed.event);
-        match timed.event {
-            Event::Stopped(_) => self.is_stopped = true,
-            Event::Resumed => self.is_stopped = false,
-            _ => {}
+        Self {
+            typed: Some(typed_lines()),
+            ..self
         }
-        if self.is_json {
-            print(json_line(timed).trim_end())?;
-        } else {
-            print(format_args!("{:7.1} s  {}", timed.time, words::event(&timed.event)))?;
-            if let Event::GameOver { .. } = timed.event {
-                words::board(&self.record).iter().try_for_each(|row| print(format_args!("{:13}{row}", "")))?;
-            }
-        }
-        words::prompt(&timed.event, &self.record).filter(|_| self.has_prompts).into_iter().for_each(tell);
-        Ok(())
     }
 
     /// Reads the next line if it has come. False once no more can.
@@ -72,35 +67,70 @@ impl Lines {
 }
 
 impl View for Lines {
-    fn update(&mut self, events: &[Timed], sitting: &mut Sitting) -> Result<ControlFlow<()>, Failure> {
-        events.iter().try_for_each(|timed| self.show(timed))?;
+    fn show(&mut self, timed: &TimedEvent) -> Result<(), Failure> {
+        self.state.apply(&timed.event);
+        match timed.event {
+            Event::Stopped(_) => self.is_stopped = true,
+            Event::Resumed => self.is_stopped = false,
+            _ => {}
+        }
+        if self.is_json {
+            print(json_line(timed).trim_end())?;
+        } else {
+            print(format_args!("{:7.1} s  {}", timed.time, words::event(&timed.event)))?;
+            if let Event::GameOver { .. } = timed.event {
+                for row in words::board(&self.state) {
+                    print(format_args!("{:13}{row}", ""))?;
+                }
+            }
+        }
+        if self.has_prompts
+            && let Some(prompt) = words::prompt(&timed.event, &self.state, self.is_simulated)
+        {
+            tell(prompt);
+        }
+        Ok(())
+    }
+
+    fn serve(&mut self, classroom: &mut Classroom) -> Result<(), Failure> {
+        let Some(driver) = classroom.match_driver().filter(|_| self.typed.is_some()) else {
+            return Ok(());
+        };
+        self.is_simulated = driver.is_simulated();
         // Each line waits for the moves before it, so that a piped script happens in its order.
-        let is_idle = sitting.script.moves.is_empty() && (sitting.awaits_move() || sitting.awaits_game());
+        let is_idle = driver.script.moves.is_empty() && (driver.awaits_move() || driver.awaits_game());
         let is_caught_up = self.is_stopped || is_idle;
         // Once the input has ended, nobody is left to press a simulated robot's buttons.
-        if !self.read_ahead() && sitting.connection.rig().is_some() {
+        if !self.read_ahead() && self.is_simulated {
             if is_caught_up {
-                return Ok(ControlFlow::Break(()));
+                classroom.close();
+            } else if !self.has_prompts {
+                // Where games begin by themselves, another would only replace the sheet with a blank one.
+                let _ = classroom.handle(Action::EndOfMoves);
             }
-            // Where games begin by themselves, another would only replace the sheet with a blank one.
-            sitting.script.is_complete |= !self.has_prompts;
         }
-        let Some(line) = self.next_line.take_if(|_| is_caught_up) else { return Ok(ControlFlow::Continue(())) };
-        match line.to_lowercase().as_str() {
-            "" => {}
-            "quit" | "q" => return Ok(ControlFlow::Break(())),
-            "begin" => sitting.begin_game(),
-            "swap cross" => sitting.table.input(Input::Swap(Mark::Cross)),
-            "swap square" => sitting.table.input(Input::Swap(Mark::Square)),
-            "redraw" => sitting.table.input(Input::DrawAgain),
-            "abandon" => sitting.table.input(Input::Abandon),
-            "reset" => sitting.table.input(Input::ResetScore),
-            "y" | "yes" => sitting.table.input(Input::MarkIsThere),
-            cell => match cell.parse() {
-                Ok(cell) => sitting.script.moves.push_back(cell),
-                Err(_) => tell(format_args!("Not understood: {line}. You can type: {VERBS}.")),
-            },
+        if is_caught_up && let Some(line) = self.next_line.take().filter(|line| !line.is_empty()) {
+            match action_of(&line).map(|action| classroom.handle(action)) {
+                None => tell(format_args!("Not understood: {line}. You can type: {VERBS}.")),
+                Some(Err(_)) => tell(format_args!("Not at this moment: {line}.")),
+                Some(Ok(_)) => {}
+            }
         }
-        Ok(ControlFlow::Continue(()))
+        Ok(())
     }
+}
+
+fn action_of(line: &str) -> Option<Action> {
+    Some(match line.to_lowercase().as_str() {
+        "quit" | "q" => Action::Leave,
+        "begin" => Action::Begin,
+        "swap cross" => Action::Swap(Mark::Cross),
+        "swap square" => Action::Swap(Mark::Square),
+        "redraw" => Action::Redraw,
+        "abandon" => Action::Abandon,
+        "reset" => Action::ResetScore,
+        "y" | "yes" => Action::MarkIsThere,
+        "p" => Action::PutBack,
+        cell => Action::QueueMove(cell.parse().ok()?),
+    })
 }

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufWriter};
-use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use ratatui::backend::CrosstermBackend;
@@ -16,13 +15,13 @@ use ratatui::widgets::{Block, Padding, Paragraph, Wrap};
 use ratatui::{Frame, Terminal};
 
 use super::{View, paper, words};
-use crate::cli::console::Stream;
-use crate::cli::{Failure, advice, print};
+use crate::classroom::match_driver::MatchDriver;
+use crate::classroom::{Action, Classroom, Key};
+use crate::cli::output_streams::Stream;
+use crate::cli::{Failure, print};
 use crate::game::{Cell, Mark};
-use crate::host::rig::{LONG_PRESS, PRESS};
-use crate::host::sitting::Sitting;
-use crate::sim::thymio::{Button, Sound, Thymio};
-use crate::table::{Choice, Event, Input, Record, Role, Stage, Timed};
+use crate::simulator::thymio::{Sound, Thymio};
+use crate::table::{Choice, Event, GameStage, MatchState, Role, TimedEvent};
 
 const FRAME: Duration = Duration::from_millis(60);
 /// With real robots nothing moves on the screen between events.
@@ -31,14 +30,14 @@ const LOG_LINES: usize = 40;
 
 pub struct Screen {
     terminal: Terminal<CrosstermBackend<BufWriter<Stream>>>,
-    page: Page,
+    panel: Panel,
     last_frame: Instant,
     is_stale: bool,
 }
 
-struct Page {
+struct Panel {
     title: String,
-    record: Record,
+    state: MatchState,
     is_ready: bool,
     /// A column that awaits its row, or a key that must be pressed again.
     first_key: Option<char>,
@@ -47,110 +46,149 @@ struct Page {
 }
 
 impl Screen {
-    pub fn open(record: Record, title: String) -> io::Result<Self> {
-        let page = Page { title, record, is_ready: false, first_key: None, log: VecDeque::new() };
+    pub fn open(state: MatchState, title: String) -> io::Result<Self> {
+        let panel = Panel {
+            title,
+            state,
+            is_ready: false,
+            first_key: None,
+            log: VecDeque::new(),
+        };
         // This prepares the terminal. The one that it returns would write straight to standard output.
         ratatui::try_init()?;
         let terminal = Terminal::new(CrosstermBackend::new(BufWriter::new(Stream::Output)))?;
-        Ok(Self { terminal, page, last_frame: Instant::now(), is_stale: true })
+        Ok(Self {
+            terminal,
+            panel,
+            last_frame: Instant::now(),
+            is_stale: true,
+        })
     }
 
-    fn key(&mut self, key: KeyEvent, sitting: &mut Sitting) -> ControlFlow<()> {
-        let first_key = self.page.first_key.take();
-        let is_playing = self.page.record.stage == Stage::Playing;
-        let mut press = |button, length| {
-            sitting.connection.rig().into_iter().for_each(|rig| rig.press(Role::Master, button, length))
-        };
+    fn action_of(&mut self, key: KeyEvent, is_simulated: bool) -> Option<Action> {
+        let first_key = self.panel.first_key.take();
+        // A real master's buttons are pressed on the robot.
+        let press = |button| is_simulated.then_some(Action::Press { button });
         match key.code {
-            KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => return ControlFlow::Break(()),
-            KeyCode::Char('q') => return ControlFlow::Break(()),
-            KeyCode::Left => press(Button::Left, PRESS),
-            KeyCode::Right => press(Button::Right, PRESS),
-            KeyCode::Down => press(Button::Backward, PRESS),
-            KeyCode::Up => press(Button::Forward, LONG_PRESS),
-            KeyCode::Enter | KeyCode::Char(' ') if is_playing => press(Button::Center, PRESS),
-            KeyCode::Enter | KeyCode::Char(' ') => sitting.begin_game(),
-            KeyCode::Char(digit @ '1'..='3') => {
-                match first_key.and_then(|column| format!("{column}{digit}").parse().ok()) {
-                    Some(cell) if sitting.table.awaits_person() => sitting.script.moves = [cell].into(),
-                    Some(_) => {}
-                    None => self.page.first_key = Some(digit),
-                }
-            }
-            KeyCode::Char('x') => sitting.table.input(Input::Swap(Mark::Cross)),
-            KeyCode::Char('o') => sitting.table.input(Input::Swap(Mark::Square)),
-            KeyCode::Char('r') => sitting.table.input(Input::DrawAgain),
-            KeyCode::Char(key @ ('a' | '0')) if first_key != Some(key) => self.page.first_key = Some(key),
-            KeyCode::Char('a') => sitting.table.input(Input::Abandon),
-            KeyCode::Char('0') => sitting.table.input(Input::ResetScore),
-            KeyCode::Char('y') => sitting.table.input(Input::MarkIsThere),
-            KeyCode::Char('p') if sitting.table.stop().is_some() => {
-                sitting.connection.rig().into_iter().for_each(|rig| rig.rescue_drawer())
-            }
-            _ => {}
+            KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => Some(Action::Leave),
+            KeyCode::Char('q') => Some(Action::Leave),
+            KeyCode::Left => press(Key::Left),
+            KeyCode::Right => press(Key::Right),
+            KeyCode::Down => press(Key::Backward),
+            KeyCode::Up => press(Key::Forward),
+            KeyCode::Enter | KeyCode::Char(' ') if self.panel.state.stage == GameStage::Playing => press(Key::Center),
+            KeyCode::Enter | KeyCode::Char(' ') => Some(Action::Begin),
+            KeyCode::Char(digit @ '1'..='3') => match first_key {
+                Some(column @ '1'..='3') => Some(Action::Play {
+                    xy: format!("{column}{digit}").parse().ok()?,
+                    mark: None,
+                }),
+                _ => self.await_second_key(digit),
+            },
+            KeyCode::Char(key @ ('a' | '0')) if first_key != Some(key) => self.await_second_key(key),
+            KeyCode::Char('a') => Some(Action::Abandon),
+            KeyCode::Char('0') => Some(Action::ResetScore),
+            KeyCode::Char('x') => Some(Action::Swap(Mark::Cross)),
+            KeyCode::Char('o') => Some(Action::Swap(Mark::Square)),
+            KeyCode::Char('r') => Some(Action::Redraw),
+            KeyCode::Char('y') => Some(Action::MarkIsThere),
+            KeyCode::Char('p') => Some(Action::PutBack),
+            _ => None,
         }
-        ControlFlow::Continue(())
+    }
+
+    fn await_second_key(&mut self, first: char) -> Option<Action> {
+        self.panel.first_key = Some(first);
+        None
+    }
+
+    fn log(&mut self, line: String) {
+        self.panel.log.push_front(line);
+        self.panel.log.truncate(LOG_LINES);
+        self.is_stale = true;
     }
 }
 
 impl View for Screen {
-    fn update(&mut self, events: &[Timed], sitting: &mut Sitting) -> Result<ControlFlow<()>, Failure> {
-        for Timed { event, .. } in events {
-            self.page.record.apply(event);
-            self.page.is_ready |= *event == Event::Ready;
-            self.page.log.push_front(words::event(event));
-            self.page.log.truncate(LOG_LINES);
-            self.is_stale = true;
-        }
-        let waited = self.last_frame.elapsed();
-        if waited < FRAME {
-            return Ok(ControlFlow::Continue(()));
-        }
-        while event::poll(Duration::ZERO)? {
-            self.is_stale = true;
-            if event::read()?.as_key_press_event().is_some_and(|key| self.key(key, sitting).is_break()) {
-                return Ok(ControlFlow::Break(()));
-            }
-        }
-        if self.is_stale || waited > STILL_FRAME || sitting.connection.rig().is_some() {
-            self.terminal.draw(|frame| self.page.render(frame, sitting))?;
-            (self.last_frame, self.is_stale) = (Instant::now(), false);
-        }
-        Ok(ControlFlow::Continue(()))
+    fn show(&mut self, timed: &TimedEvent) -> Result<(), Failure> {
+        self.panel.state.apply(&timed.event);
+        self.panel.is_ready |= timed.event == Event::Ready;
+        self.log(words::event(&timed.event));
+        Ok(())
     }
 
-    fn close(self: Box<Self>) {
+    fn serve(&mut self, classroom: &mut Classroom) -> Result<(), Failure> {
+        let waited = self.last_frame.elapsed();
+        if waited < FRAME {
+            return Ok(());
+        }
+        let is_simulated = classroom.match_driver().is_some_and(MatchDriver::is_simulated);
+        while event::poll(Duration::ZERO)? {
+            self.is_stale = true;
+            if let Some(key) = event::read()?.as_key_press_event()
+                && let Some(action) = self.action_of(key, is_simulated)
+                && classroom.handle(action).is_err()
+            {
+                self.log("Not at this moment.".to_owned());
+            }
+        }
+        let is_due = self.is_stale || is_simulated || waited > STILL_FRAME;
+        if is_due && let Some(driver) = classroom.match_driver() {
+            self.terminal.draw(|frame| self.panel.render(frame, driver))?;
+            self.last_frame = Instant::now();
+            self.is_stale = false;
+        }
+        Ok(())
+    }
+
+    fn close(&mut self) {
         // The terminal may be gone, which is one of the ways to end a match.
         let _ = disable_raw_mode();
         let _ = Stream::Output.execute(LeaveAlternateScreen);
         let _ = print(format_args!(
             "{}\nScore: {}.",
-            words::board(&self.page.record).join("\n"),
-            words::score(self.page.record.score)
+            words::board(&self.panel.state).join("\n"),
+            words::score(self.panel.state.score)
         ));
     }
 }
 
-impl Page {
-    fn render(&self, frame: &mut Frame<'_>, sitting: &mut Sitting) {
-        let is_simulated = sitting.connection.rig().is_some();
+impl Panel {
+    fn render(&self, frame: &mut Frame<'_>, driver: &MatchDriver) {
+        let is_simulated = driver.is_simulated();
         let [title, body, keys] =
             Layout::vertical([Constraint::Length(1), Constraint::Fill(1), Constraint::Length(2)]).areas(frame.area());
-        let panel_width = if is_simulated { Constraint::Length(36) } else { Constraint::Percentage(100) };
+        let panel_width = if is_simulated {
+            Constraint::Length(36)
+        } else {
+            Constraint::Percentage(100)
+        };
         let [sheet, panel] = Layout::horizontal([Constraint::Fill(1), panel_width]).areas(body);
-        frame.render_widget(Line::from(vec![" Morpion ".reversed(), format!(" {}", self.title).into()]), title);
+        frame.render_widget(
+            Line::from(vec![" Morpion ".reversed(), format!(" {}", self.title).into()]),
+            title,
+        );
 
         let mut lines = vec![Line::default()];
-        lines.extend(self.board(sitting.table.choice()));
-        lines.extend([Line::default(), Line::from(self.prompt(sitting, is_simulated)).bold(), Line::default()]);
-        if let Some(rig) = sitting.connection.rig() {
-            paper::render(frame, sheet, &rig.world);
-            lines.extend(Role::BOTH.map(|role| lights(role, &rig.world.robots[role as usize].thymio)));
-            lines.extend([sound(&rig.world.robots[Role::Master as usize].thymio), Line::default()]);
+        lines.extend(self.board(driver.table.choice()));
+        lines.extend([
+            Line::default(),
+            Line::from(self.prompt(driver, is_simulated)).bold(),
+            Line::default(),
+        ]);
+        if let Some(simulation) = driver.connection.simulation() {
+            paper::render(frame, sheet, &simulation.world);
+            lines.extend(Role::BOTH.map(|role| lights(role, &simulation.world.robots[role as usize].thymio)));
+            lines.extend([
+                sound(&simulation.world.robots[Role::Master as usize].thymio),
+                Line::default(),
+            ]);
         }
         lines.extend(self.log.iter().map(|line| Line::from(line.as_str()).dim()));
         frame.render_widget(
-            Paragraph::new(lines).wrap(Wrap { trim: false }).block(Block::new().padding(Padding::left(1))),
+            Paragraph::new(lines)
+                .wrap(Wrap { trim: false })
+                .block(Block::new().padding(Padding::left(1))),
             panel,
         );
 
@@ -165,41 +203,45 @@ impl Page {
 
     /// The board beside the score, with the cell that is being chosen lit.
     fn board(&self, choice: Option<Choice>) -> Vec<Line<'static>> {
-        let (board, score) = (self.record.board(), self.record.score);
+        let board = self.state.board();
+        let score = self.state.score;
         let cell = |cell: Cell| {
-            let colour = board.at(cell).map_or(Color::Reset, |mark| [Color::Green, Color::Red][mark as usize]);
+            let colour = board
+                .at(cell)
+                .map_or(Color::Reset, |mark| [Color::Green, Color::Red][mark as usize]);
             let span = format!(" {} ", words::symbol(board.at(cell))).fg(colour).bold();
             let is_chosen = choice
                 .is_some_and(|choice| choice.column == cell.column() && (!choice.is_row || choice.row == cell.row()));
             if is_chosen { span.reversed() } else { span }
         };
-        let [cross, square] = self.record.players;
+        let [cross, square] = self.state.players;
         let tallies = [
             format!("{:>4} X {cross}", score.cross),
             format!("{:>4} O {square}", score.square),
             format!("{:>4} drawn", score.draws),
         ];
         let cells: Vec<Span> = Cell::all().map(cell).collect();
-        cells.chunks(3).zip(tallies).map(|(row, tally)| row.iter().cloned().chain([tally.into()]).collect()).collect()
+        cells
+            .chunks(3)
+            .zip(tallies)
+            .map(|(row, tally)| row.iter().cloned().chain([tally.into()]).collect())
+            .collect()
     }
 
-    fn prompt(&self, sitting: &Sitting, is_simulated: bool) -> String {
+    fn prompt(&self, driver: &MatchDriver, is_simulated: bool) -> String {
         match self.first_key {
             Some('a') => return "Press a again to abandon the game.".to_owned(),
             Some('0') => return "Press 0 again to reset the score.".to_owned(),
             Some(column) => return format!("Column {column}: type the row."),
             None => {}
         }
-        let mark = self.record.board().to_move();
-        match (sitting.table.stop(), self.record.stage, sitting.table.choice()) {
-            (Some(stop), ..) if is_simulated => {
-                format!("Stopped: {}. Press p to put it back on its start mark.", advice::about_stop(stop))
-            }
-            (Some(stop), ..) => format!("Stopped: {}. {}", advice::about_stop(stop), advice::for_stop(stop)),
+        let mark = self.state.board().to_move();
+        match (driver.table.stop(), self.state.stage, driver.table.choice()) {
+            (Some(stop), ..) => format!("{} {}", words::stopped(stop), words::cure(stop, is_simulated)),
             _ if !self.is_ready => "Loading the robots' programs...".to_owned(),
-            (_, Stage::Parked, _) if is_simulated => "Press Enter to begin a game.".to_owned(),
-            (_, Stage::Parked, _) => words::BEGIN.to_owned(),
-            (_, Stage::Ended, _) => "The drawer is going home.".to_owned(),
+            (_, GameStage::Parked, _) if is_simulated => "Press Enter to begin a game.".to_owned(),
+            (_, GameStage::Parked, _) => words::BEGIN.to_owned(),
+            (_, GameStage::Ended, _) => "The drawer is going home.".to_owned(),
             (.., Some(Choice { is_row: false, .. })) => format!("Turn of {mark}: choose the column."),
             (.., Some(_)) => format!("Turn of {mark}: choose the row."),
             _ => "The drawer is at work.".to_owned(),
@@ -222,7 +264,9 @@ fn lights(role: Role, thymio: &Thymio) -> Line<'static> {
         [red, green, blue] => "● ".fg(Color::Rgb(red, green, blue)),
     };
     // From the back round by the left, so that the lights at the nose are in the middle.
-    let circle: String = (4..12).map(|led| if lights.circle()[led % 8] > 0 { '●' } else { '·' }).collect();
+    let circle: String = (4..12)
+        .map(|led| if lights.circle()[led % 8] > 0 { '●' } else { '·' })
+        .collect();
     let name = format!("{role} top ").into();
     Line::from(vec![
         name,

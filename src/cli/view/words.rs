@@ -1,8 +1,10 @@
 //! Events in plain words.
 
-use crate::cli::advice;
+use crate::cli::language::translated;
 use crate::game::{Cell, Mark};
-use crate::table::{Event, Record, Score, Stage, Via};
+use crate::language::text;
+use crate::problem::Problem;
+use crate::table::{Event, GameStage, MatchState, Score, Stop, Via};
 
 pub const BEGIN: &str =
     "Put both robots on their marks on a fresh sheet, put the pen in, and press the master's centre button.";
@@ -24,10 +26,16 @@ pub fn event(event: &Event) -> String {
         Event::Refused { xy } => format!("{xy} is taken. The same player goes again."),
         Event::Drawn { xy, via: Via::Infrared } => format!("Drawn at {xy}, ordered by infrared."),
         Event::Drawn { xy, via: Via::Host } => format!("Drawn at {xy}, ordered through the host."),
-        Event::GameOver { winner: Some(mark), score: total } => {
+        Event::GameOver {
+            winner: Some(mark),
+            score: total,
+        } => {
             format!("The game goes to {mark}! Score: {}.", score(*total))
         }
-        Event::GameOver { winner: None, score: total } => format!("The game is a draw. Score: {}.", score(*total)),
+        Event::GameOver {
+            winner: None,
+            score: total,
+        } => format!("The game is a draw. Score: {}.", score(*total)),
         Event::Abandoned => "The game is abandoned.".to_owned(),
         Event::Parked => "The drawer is home. Take the pen out before you lift it.".to_owned(),
         Event::Score { score: total } => format!("Score: {}.", score(*total)),
@@ -38,28 +46,51 @@ pub fn event(event: &Event) -> String {
         Event::Reloading { robot, fault: None } => {
             format!("The {robot} has lost its program, and is being loaded again.")
         }
-        Event::Reloading { robot, fault: Some(fault) } => {
-            format!("The {robot} is being loaded again after a fault: {fault}")
+        Event::Reloading {
+            robot,
+            fault: Some(fault),
+        } => {
+            format!("The {robot} is being loaded again after a fault: {}", translated(fault))
         }
-        Event::Stopped(stop) => format!("Stopped: {}.", advice::about_stop(stop)),
+        Event::Stopped(stop) => stopped(stop),
         Event::Resumed => "Play goes on.".to_owned(),
     }
 }
 
 /// What people should do once `event` has happened, if anything.
-pub fn prompt(event: &Event, record: &Record) -> Option<String> {
+pub fn prompt(event: &Event, state: &MatchState, is_simulated: bool) -> Option<String> {
     match event {
-        Event::Ready | Event::Parked if record.stage == Stage::Parked => Some(BEGIN.to_owned()),
-        Event::Stopped(stop) => Some(advice::for_stop(stop)),
+        Event::Ready | Event::Parked if state.stage == GameStage::Parked => Some(BEGIN.to_owned()),
+        Event::Stopped(stop) => Some(cure(stop, is_simulated)),
         _ => None,
     }
+}
+
+pub fn stopped(stop: &Stop) -> String {
+    let cause = Problem::Stop {
+        stop: stop.clone(),
+        is_simulated: false,
+    }
+    .line();
+    translated(&text!(cause; en: "Stopped: {cause}.", fr: "Arrêt : {cause}.", de: "Angehalten: {cause}.")).to_owned()
+}
+
+pub fn cure(stop: &Stop, is_simulated: bool) -> String {
+    translated(
+        &Problem::Stop {
+            stop: stop.clone(),
+            is_simulated,
+        }
+        .cure_in_terminal(),
+    )
+    .to_owned()
 }
 
 pub fn symbol(mark: Option<Mark>) -> &'static str {
     mark.map_or(".", |mark| ["X", "O"][mark as usize])
 }
 
-pub fn board(record: &Record) -> Vec<String> {
-    let cells: Vec<&str> = Cell::all().map(|cell| symbol(record.board().at(cell))).collect();
+pub fn board(state: &MatchState) -> Vec<String> {
+    let cells: Vec<&str> = Cell::all().map(|cell| symbol(state.board().at(cell))).collect();
     cells.chunks(3).map(|row| row.join(" ")).collect()
 }

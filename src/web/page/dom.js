@@ -85,15 +85,6 @@ export function offer(id, values, name) {
 }
 
 /**
- * @param {string} title
- * @param {string} cure
- * @param {string} detail in English, from the host
- */
-export function notice(title, cure, detail = "") {
-  return html("p", { class: "alert" }, html("b", {}, title), cure, html("small", { lang: "en" }, detail));
-}
-
-/**
  * Arrow keys move the focus in a grid of buttons, of which only one is a stop for Tab.
  * @param {HTMLElement} grid
  * @param {() => number} columns

@@ -5,12 +5,14 @@
  * @typedef {{mark: Mark, xy: number}} Move
  * @typedef {{cross: number, square: number, draws: number}} Score
  * @typedef {{game: number, first: Mark, moves: Move[], result: Mark | "draw" | "abandoned" | null, score: Score}} Game
+ * @typedef {Record<string, string>} Text In each language, by its tag
+ * @typedef {{cause: Text, cure: Text, detail: Text}} Words Of a problem
  * @typedef {{cause: string, robot: string, unsure_of?: number, detail?: string}} Stop
  * @typedef {{kind: string, button?: string, xy?: number, sums?: number[], number?: number, mark?: Mark, via?: string}} Line
  * @typedef {Game & {
  *   simulated: boolean, players: Record<Mark, string>, drawn: number, turn: Mark | null, awaits_move: boolean,
  *   awaits_game: boolean, choice: {column: number, row: number, is_row: boolean} | null, refused: number | null,
- *   stop: Stop | null, away: string[], said: Line[]
+ *   stop: Stop | null, stop_words: Words | null, away: string[], said: Line[]
  * }} Match
  * @typedef {{
  *   game: string, players: string[], picture: string[], columns: string, has_row_numbers: boolean,
@@ -18,11 +20,11 @@
  *   to_move: number | null, winner: number | null
  * }} Lab
  * @typedef {{
- *   problems?: {kind: string, problem: string}[], calibrations?: string[], robots?: number, has_master?: boolean,
+ *   problems?: {kind: string, words: Words}[], calibrations?: string[], robots?: number, has_master?: boolean,
  *   progress?: number
  * }} Setup
  * @typedef {{
- *   stage: string, setup: Setup | null, match: Match | null, trouble: {kind: string, text: string} | null,
+ *   stage: string, setup: Setup | null, match: Match | null, trouble: {kind: string, words: Words} | null,
  *   teams: Record<Mark, string>, room: string | null, games: string[], lab: Lab | null
  * }} State
  * @typedef {{cell_mm: number, line_mm: number, mark_mm: number, robot: number[][]}} Geometry

@@ -1,12 +1,13 @@
 /** The frame of the page: tabs, languages, the room, and what went wrong. */
 
-import { all, byId, fill, notice, rebuild, write } from "./dom.js";
+import { all, byId, fill, rebuild, write } from "./dom.js";
 import { showLab } from "./lab.js";
 import { connect, on, render, send, withKey } from "./link.js";
 import { showMatch } from "./match.js";
+import { problemNotice } from "./problem.js";
 import { showPast } from "./replay.js";
 import { showSetup } from "./setup.js";
-import { say, speak } from "./words.js";
+import { say, speak, translated } from "./words.js";
 
 const REFUSAL_MS = 4000;
 /** @type {import("./link.js").State | undefined} */
@@ -63,9 +64,7 @@ on("render", () => {
     each.hidden = stage === "lab";
     byId(each.dataset.tab ?? "").hidden = each.dataset.tab !== shown;
   }
-  rebuild(byId("trouble"), trouble, () =>
-    trouble ? [notice(say(`problem.${trouble.kind}`), say(`cure.${trouble.kind}`), trouble.text)] : [],
-  );
+  rebuild(byId("trouble"), trouble, () => (trouble ? [problemNotice(trouble.words)] : []));
   showRoom(state.room);
   showSetup(state, mayAct);
   showMatch(state, mayAct);
@@ -88,7 +87,10 @@ on("state", (/** @type {import("./link.js").State} */ next) => {
   state = next;
   render();
 });
-on("error", ({ code, text }) => flash(code === "failed" || code === "bad_message" ? text : say(`refusal.${code}`)));
+on("error", ({ code, text, words }) => {
+  if (words) flash(`${translated(words.cause)} ${translated(words.cure)}`);
+  else flash(code === "bad_message" ? text : say(`refusal.${code}`));
+});
 
 for (const each of all("[data-action]")) {
   const isMeant = () => !("asks" in each.dataset) || confirm(say("confirm", { action: each.textContent }));

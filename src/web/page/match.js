@@ -1,7 +1,8 @@
 /** The match: the cells, whose turn it is, the score, and the teacher's controls. */
 
-import { all, button, byId, field, fill, notice, offer, rebuild, steerWithArrows, write } from "./dom.js";
+import { all, button, byId, field, fill, offer, rebuild, steerWithArrows, write } from "./dom.js";
 import { send } from "./link.js";
+import { problemNotice } from "./problem.js";
 import { showSaid } from "./said.js";
 import { showSheet } from "./sheet.js";
 import { showWhy, valueWords } from "./why.js";
@@ -58,13 +59,8 @@ function showCells({ moves, choice, awaits_move }, mayAct) {
 }
 
 /** @param {Match} match */
-function showStop({ stop, simulated }) {
-  rebuild(byId("stop"), stop, () => {
-    if (!stop) return [];
-    const question = stop.unsure_of ? `${say("stop.unsure", { xy: stop.unsure_of })} ` : "";
-    const cure = simulated ? "" : say(stop.cause === "missed_moves" ? "stop.new_sheet" : "stop.put_back");
-    return [notice(say(`stop.${stop.cause}`), question + cure, stop.detail)];
-  });
+function showStop({ stop, stop_words, simulated }) {
+  rebuild(byId("stop"), stop_words, () => (stop_words ? [problemNotice(stop_words)] : []));
   byId("mark-is-there").hidden = !stop?.unsure_of;
   byId("put-back").hidden = !(stop && simulated);
 }

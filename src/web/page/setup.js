@@ -1,7 +1,8 @@
 /** From the first screen to a match: print, find, calibrate, pen in. */
 
-import { all, button, byId, field, fill, notice, rebuild, write } from "./dom.js";
+import { all, button, byId, field, fill, rebuild, write } from "./dom.js";
 import { render, send } from "./link.js";
+import { problemNotice } from "./problem.js";
 import { say } from "./words.js";
 
 /** The host's stages. Printing, and putting the pen in, are steps of the page alone. */
@@ -38,8 +39,9 @@ export function showSetup(state, mayAct) {
   const ownStep = isPrinting ? "print" : calibration !== undefined && "pen";
   const step = ownStep || STEPS[/** @type {keyof typeof STEPS} */ (stage)];
 
-  byId("loading").hidden = stage !== "loading";
-  byId("waiting").hidden = mayAct || stage === "match" || stage === "loading";
+  // It is shown until the first state comes.
+  byId("loading").hidden = true;
+  byId("waiting").hidden = mayAct || stage === "match";
   byId("welcome").hidden = !mayAct || stage !== "welcome" || isPrinting;
   byId("setup").hidden = !mayAct || !step;
   for (const item of all("li[data-step]")) item.ariaCurrent = item.dataset.step === step ? "step" : "false";
@@ -54,13 +56,7 @@ export function showSetup(state, mayAct) {
     ...(setup.calibrations ?? []).map((name) => button(say("calibrate.use", { name }), () => choose(name))),
     button(say("calibrate.skip"), () => choose(null)),
   ]);
-  rebuild(byId("problems"), setup.problems, () =>
-    (setup.problems ?? []).map(({ kind, problem }) => {
-      // The host's own words are English, and only worth showing when they name a port or a file.
-      const detail = ["no_robot", "thymio_suite", "modem_manager"].includes(kind) ? "" : problem;
-      return notice(say(`problem.${kind}`), say(`cure.${kind}`), detail);
-    }),
-  );
+  rebuild(byId("problems"), setup.problems, () => (setup.problems ?? []).map(({ words }) => problemNotice(words)));
 }
 
 byId("real").onclick = () => {

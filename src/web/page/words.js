@@ -14,6 +14,11 @@ export function say(key, values = {}) {
   return (words[key] ?? key).replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
 }
 
+/** @param {import("./link.js").Text} text that the host has sent in every language */
+export function translated(text) {
+  return text[document.documentElement.lang];
+}
+
 /** @param {number} number */
 export function count(number) {
   return number.toLocaleString(document.documentElement.lang);

@@ -2,9 +2,10 @@
 
 use super::{Parsed, Parser};
 use crate::aseba::bytecode::{Binary, Unary};
+use crate::aseba::compiler::Expected;
 use crate::aseba::compiler::lexer::Token;
 use crate::aseba::compiler::syntax::{Expression, ExpressionKind};
-use crate::aseba::compiler::{MAX_NESTING, Problem, Span};
+use crate::aseba::compiler::{MAX_NESTING, Mistake, Span};
 
 const COMPARISON: u8 = 3;
 const MINUS: Token = Token::Operator(Binary::Subtract);
@@ -31,7 +32,11 @@ fn node(span: Span, kind: ExpressionKind<'_>) -> Parsed<Expression<'_>> {
         ExpressionKind::List(items) => items,
     };
     let height = children.iter().map(|child| child.height + 1).max().unwrap_or(0);
-    if height > MAX_NESTING { Err(Problem::TooDeep.at(span)) } else { Ok(Expression { span, height, kind }) }
+    if height > MAX_NESTING {
+        Err(Mistake::TooDeep.at(span))
+    } else {
+        Ok(Expression { span, height, kind })
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -56,7 +61,11 @@ impl<'a> Parser<'a> {
         let mut items = Vec::new();
         loop {
             // An inner list is an item by itself: no operator may follow it.
-            items.push(if self.peek() == Token::OpenBracket { self.nested(Self::operand)? } else { self.value()? });
+            items.push(if self.peek() == Token::OpenBracket {
+                self.nested(Self::operand)?
+            } else {
+                self.value()?
+            });
             if !self.accept(Token::Comma) {
                 return node(start.to(items[items.len() - 1].span), ExpressionKind::List(items));
             }
@@ -74,14 +83,17 @@ impl<'a> Parser<'a> {
         } else {
             ExpressionKind::Element(name, Box::new(first))
         };
-        node(name.span.to(self.expect(Token::CloseBracket, "`]`")?), kind)
+        node(
+            name.span.to(self.expect(Token::CloseBracket, Expected::Word("]"))?),
+            kind,
+        )
     }
 
     pub(super) fn loop_bound(&mut self) -> Parsed<Expression<'a>> {
         match (self.peek(), self.peek_ahead(1)) {
             (Token::Number(_), _) | (MINUS, Token::Number(0..)) => self.number(),
             (Token::Name, _) => self.name().and_then(|name| node(name.span, ExpressionKind::Name(name))),
-            _ => Err(self.unexpected("a number or a constant")),
+            _ => Err(self.unexpected(Expected::Constant)),
         }
     }
 
@@ -96,7 +108,10 @@ impl<'a> Parser<'a> {
         {
             self.take();
             let right = self.binding_from(precedence(operator) + 1)?;
-            left = node(left.span.to(right.span), ExpressionKind::Binary(operator, Box::new([left, right])))?;
+            left = node(
+                left.span.to(right.span),
+                ExpressionKind::Binary(operator, Box::new([left, right])),
+            )?;
         }
         Ok(left)
     }
@@ -108,7 +123,11 @@ impl<'a> Parser<'a> {
             negated = !negated;
         }
         let inner = self.binding_from(COMPARISON)?;
-        if negated { node(start.to(inner.span), ExpressionKind::Unary(Unary::Not, Box::new(inner))) } else { Ok(inner) }
+        if negated {
+            node(start.to(inner.span), ExpressionKind::Unary(Unary::Not, Box::new(inner)))
+        } else {
+            Ok(inner)
+        }
     }
 
     fn operand(&mut self) -> Parsed<Expression<'a>> {
@@ -119,17 +138,23 @@ impl<'a> Parser<'a> {
             (Token::OpenParen, _) => {
                 self.take();
                 let inner = self.condition()?;
-                return Ok(Expression { span: start.to(self.expect(Token::CloseParen, "`)`")?), ..inner });
+                return Ok(Expression {
+                    span: start.to(self.expect(Token::CloseParen, Expected::Word(")"))?),
+                    ..inner
+                });
             }
             (Token::OpenBracket, _) => {
                 self.take();
                 let list = self.list(start)?;
-                return Ok(Expression { span: start.to(self.expect(Token::CloseBracket, "`,` or `]`")?), ..list });
+                return Ok(Expression {
+                    span: start.to(self.expect(Token::CloseBracket, Expected::Either(",", "]"))?),
+                    ..list
+                });
             }
             (MINUS, _) => Unary::Negate,
             (Token::Tilde, _) => Unary::Invert,
             (Token::Abs, _) => Unary::Abs,
-            _ => return Err(self.unexpected("a value")),
+            _ => return Err(self.unexpected(Expected::Value)),
         };
         self.take();
         let inner = self.nested(Self::operand)?;
@@ -139,11 +164,13 @@ impl<'a> Parser<'a> {
     fn number(&mut self) -> Parsed<Expression<'a>> {
         let start = self.span();
         let sign = if self.accept(MINUS) { -1 } else { 1 };
-        let (Token::Number(digits), end) = self.take() else { unreachable!("the caller saw a number") };
+        let (Token::Number(digits), end) = self.take() else {
+            unreachable!("the caller saw a number")
+        };
         let span = start.to(end);
         match i16::try_from(sign * digits) {
             Ok(value) => node(span, ExpressionKind::Number(value.into())),
-            Err(_) => Err(Problem::NumberTooLarge(span.of(self.source).to_owned()).at(span)),
+            Err(_) => Err(Mistake::NumberTooLarge(span.of(self.source).to_owned()).at(span)),
         }
     }
 }

@@ -4,8 +4,9 @@ mod expression;
 
 use super::lexer::Token;
 use super::syntax::{Declaration, ForLoop, Guarded, Name, Program, Section, Size, Statement, StatementKind};
-use super::{CompileError, Definitions, MAX_NESTING, Problem, Span};
+use super::{CompileError, Definitions, MAX_NESTING, Mistake, Span};
 use crate::aseba::bytecode::Binary;
+use crate::aseba::compiler::{Expected, NameKind};
 
 type Parsed<T> = Result<T, CompileError>;
 
@@ -20,11 +21,17 @@ struct Parser<'a> {
 }
 
 pub fn parse<'a>(source: &'a str, tokens: &'a [(Token, Span)], definitions: &'a Definitions) -> Parsed<Program<'a>> {
-    let mut parser = Parser { source, tokens, position: 0, nesting: 0, definitions };
+    let mut parser = Parser {
+        source,
+        tokens,
+        position: 0,
+        nesting: 0,
+        definitions,
+    };
     let mut program = Program::default();
     while parser.accept(Token::Const) {
         let name = parser.name()?;
-        parser.expect(Token::Assign, "`=`")?;
+        parser.expect(Token::Assign, Expected::Word("="))?;
         program.constants.push((name, parser.value()?));
     }
     while parser.accept(Token::Var) {
@@ -33,7 +40,11 @@ pub fn parse<'a>(source: &'a str, tokens: &'a [(Token, Span)], definitions: &'a 
     program.start = parser.section_body()?;
     while parser.peek() != Token::EndOfSource {
         let is_sub = parser.take().0 == Token::Sub;
-        program.sections.push(Section { is_sub, name: parser.name()?, body: parser.section_body()? });
+        program.sections.push(Section {
+            is_sub,
+            name: parser.name()?,
+            body: parser.section_body()?,
+        });
     }
     Ok(program)
 }
@@ -44,7 +55,9 @@ impl<'a> Parser<'a> {
     }
 
     fn peek_ahead(&self, distance: usize) -> Token {
-        self.tokens.get(self.position + distance).map_or(Token::EndOfSource, |(token, _)| *token)
+        self.tokens
+            .get(self.position + distance)
+            .map_or(Token::EndOfSource, |(token, _)| *token)
     }
 
     fn span(&self) -> Span {
@@ -65,21 +78,25 @@ impl<'a> Parser<'a> {
         found
     }
 
-    fn expect(&mut self, token: Token, expected: &'static str) -> Parsed<Span> {
-        if self.peek() == token { Ok(self.take().1) } else { Err(self.unexpected(expected)) }
+    fn expect(&mut self, token: Token, expected: Expected) -> Parsed<Span> {
+        if self.peek() == token {
+            Ok(self.take().1)
+        } else {
+            Err(self.unexpected(expected))
+        }
     }
 
-    fn unexpected(&self, expected: &'static str) -> CompileError {
+    fn unexpected(&self, expected: Expected) -> CompileError {
         let found = match self.peek() {
-            Token::EndOfSource => "the end of the program".to_owned(),
-            _ => format!("`{}`", self.span().of(self.source)),
+            Token::EndOfSource => None,
+            _ => Some(self.span().of(self.source).to_owned()),
         };
-        Problem::Unexpected { expected, found }.at(self.span())
+        Mistake::Unexpected { expected, found }.at(self.span())
     }
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.nesting == MAX_NESTING {
-            return Err(Problem::TooDeep.at(self.span()));
+            return Err(Mistake::TooDeep.at(self.span()));
         }
         self.nesting += 1;
         let parsed = parse(self);
@@ -88,8 +105,11 @@ impl<'a> Parser<'a> {
     }
 
     fn name(&mut self) -> Parsed<Name<'a>> {
-        let span = self.expect(Token::Name, "a name")?;
-        Ok(Name { text: span.of(self.source), span })
+        let span = self.expect(Token::Name, Expected::Name)?;
+        Ok(Name {
+            text: span.of(self.source),
+            span,
+        })
     }
 
     fn declaration(&mut self) -> Parsed<Declaration<'a>> {
@@ -100,17 +120,29 @@ impl<'a> Parser<'a> {
             Size::OfValue
         } else {
             let size = self.value()?;
-            self.expect(Token::CloseBracket, "`]`")?;
+            self.expect(Token::CloseBracket, Expected::Word("]"))?;
             Size::Given(size)
         };
         if !self.accept(Token::Assign) {
-            return Ok(Declaration { name, size, value: None });
+            return Ok(Declaration {
+                name,
+                size,
+                value: None,
+            });
         }
         // Old programs list the first values without brackets.
         let sign = usize::from(self.peek() == Token::Operator(Binary::Subtract));
         let is_bare_list = self.peek_ahead(sign + 1) == Token::Comma;
-        let value = if is_bare_list { self.list(self.span())? } else { self.value()? };
-        Ok(Declaration { name, size, value: Some(value) })
+        let value = if is_bare_list {
+            self.list(self.span())?
+        } else {
+            self.value()?
+        };
+        Ok(Declaration {
+            name,
+            size,
+            value: Some(value),
+        })
     }
 
     fn section_body(&mut self) -> Parsed<Vec<Statement<'a>>> {
@@ -128,7 +160,7 @@ impl<'a> Parser<'a> {
             match self.peek() {
                 Token::End | Token::Else | Token::ElseIf => return Ok(body),
                 Token::OnEvent | Token::Sub | Token::EndOfSource => {
-                    return Err(Problem::OpenBlock(opening.of(self.source).to_owned()).at(opening));
+                    return Err(Mistake::OpenBlock(opening.of(self.source).to_owned()).at(opening));
                 }
                 _ => body.push(self.nested(Self::statement)?),
             }
@@ -152,10 +184,13 @@ impl<'a> Parser<'a> {
                 parser.take();
                 Ok(StatementKind::Return)
             },
-            Token::Var | Token::Const => return Err(Problem::LateDeclaration.at(span)),
-            _ => return Err(self.unexpected("a statement")),
+            Token::Var | Token::Const => return Err(Mistake::LateDeclaration.at(span)),
+            _ => return Err(self.unexpected(Expected::Statement)),
         };
-        Ok(Statement { span, kind: parse(self)? })
+        Ok(Statement {
+            span,
+            kind: parse(self)?,
+        })
     }
 
     fn assignment(&mut self) -> Parsed<StatementKind<'a>> {
@@ -167,22 +202,29 @@ impl<'a> Parser<'a> {
                 self.take();
                 return Ok(StatementKind::Nudge { target, operator });
             }
-            Token::OpenParen => return Err(self.unexpected("`=`, or `call` before a function's name")),
-            _ => return Err(self.unexpected("`=`")),
+            Token::OpenParen => return Err(self.unexpected(Expected::AssignmentOrCall)),
+            _ => return Err(self.unexpected(Expected::Word("="))),
         };
         self.take();
-        Ok(StatementKind::Assign { target, operator, value: self.value()? })
+        Ok(StatementKind::Assign {
+            target,
+            operator,
+            value: self.value()?,
+        })
     }
 
     fn guarded(&mut self, opening: Span, keyword: Token) -> Parsed<Guarded<'a>> {
         let condition = self.condition()?;
         let expected = match (self.peek(), keyword) {
-            (Token::Assign, _) => "`==` to compare",
-            (_, Token::Then) => "`then`",
-            _ => "`do`",
+            (Token::Assign, _) => Expected::Comparison,
+            (_, Token::Then) => Expected::Word("then"),
+            _ => Expected::Word("do"),
         };
         self.expect(keyword, expected)?;
-        Ok(Guarded { condition, body: self.block(opening)? })
+        Ok(Guarded {
+            condition,
+            body: self.block(opening)?,
+        })
     }
 
     fn choice(&mut self) -> Parsed<StatementKind<'a>> {
@@ -192,49 +234,83 @@ impl<'a> Parser<'a> {
         while !on_edge && self.accept(Token::ElseIf) {
             branches.push(self.guarded(opening, Token::Then)?);
         }
-        let otherwise = if !on_edge && self.accept(Token::Else) { Some(self.block(opening)?) } else { None };
-        self.expect(Token::End, "`end`")?;
-        Ok(StatementKind::If { on_edge, branches, otherwise })
+        let otherwise = if !on_edge && self.accept(Token::Else) {
+            Some(self.block(opening)?)
+        } else {
+            None
+        };
+        self.expect(Token::End, Expected::Word("end"))?;
+        Ok(StatementKind::If {
+            on_edge,
+            branches,
+            otherwise,
+        })
     }
 
     fn while_loop(&mut self) -> Parsed<StatementKind<'a>> {
         let opening = self.take().1;
         let guarded = self.guarded(opening, Token::Do)?;
-        self.expect(Token::End, "`end`")?;
+        self.expect(Token::End, Expected::Word("end"))?;
         Ok(StatementKind::While(guarded))
     }
 
     fn for_loop(&mut self) -> Parsed<StatementKind<'a>> {
         let opening = self.take().1;
         let counter = self.variable()?;
-        self.expect(Token::In, "`in`")?;
+        self.expect(Token::In, Expected::Word("in"))?;
         let first = self.loop_bound()?;
-        self.expect(Token::Colon, "`:`")?;
+        self.expect(Token::Colon, Expected::Word(":"))?;
         let last = self.loop_bound()?;
-        let step = if self.accept(Token::Step) { Some(self.loop_bound()?) } else { None };
-        self.expect(Token::Do, "`do`")?;
+        let step = if self.accept(Token::Step) {
+            Some(self.loop_bound()?)
+        } else {
+            None
+        };
+        self.expect(Token::Do, Expected::Word("do"))?;
         let body = self.block(opening)?;
-        self.expect(Token::End, "`end`")?;
-        Ok(StatementKind::For(Box::new(ForLoop { counter, first, last, step, body })))
+        self.expect(Token::End, Expected::Word("end"))?;
+        Ok(StatementKind::For(Box::new(ForLoop {
+            counter,
+            first,
+            last,
+            step,
+            body,
+        })))
     }
 
     fn emit(&mut self) -> Parsed<StatementKind<'a>> {
         let may_be_fewer = self.take().0 == Token::EmitFewer;
         let name = self.name()?;
         let events = &self.definitions.events;
-        let event = events.iter().rposition(|(known, _)| known == name.text).ok_or_else(|| {
-            Problem::unknown("user event", name.text, events.iter().map(|(known, _)| known.as_str())).at(name.span)
-        })?;
+        let event = events
+            .iter()
+            .rposition(|(known, _)| known == name.text)
+            .ok_or_else(|| {
+                Mistake::unknown(
+                    NameKind::UserEvent,
+                    name.text,
+                    events.iter().map(|(known, _)| known.as_str()),
+                )
+                .at(name.span)
+            })?;
         let arguments = if events[event].1 > 0 { Some(self.value()?) } else { None };
-        Ok(StatementKind::Emit { event, arguments, may_be_fewer })
+        Ok(StatementKind::Emit {
+            event,
+            arguments,
+            may_be_fewer,
+        })
     }
 
     fn call(&mut self) -> Parsed<StatementKind<'a>> {
         self.take();
         let function = self.name()?;
-        self.expect(Token::OpenParen, "`(`")?;
-        let arguments = if self.peek() == Token::CloseParen { Vec::new() } else { self.values()? };
-        self.expect(Token::CloseParen, "`,` or `)`")?;
+        self.expect(Token::OpenParen, Expected::Word("("))?;
+        let arguments = if self.peek() == Token::CloseParen {
+            Vec::new()
+        } else {
+            self.values()?
+        };
+        self.expect(Token::CloseParen, Expected::Either(",", ")"))?;
         Ok(StatementKind::Call { function, arguments })
     }
 }

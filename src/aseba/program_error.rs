@@ -1,0 +1,75 @@
+//! A mistake in a program's file, with the line underlined.
+
+use std::ops::Range;
+
+use codespan_reporting::diagnostic::{Diagnostic, Label};
+use codespan_reporting::files::SimpleFile;
+use codespan_reporting::term;
+
+use crate::language::Text;
+
+/// One endless line, as a tool may write, is better not shown.
+const MAX_REPORT_BYTES: usize = 4000;
+
+/// Why a program cannot be read or compiled.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", .report.en)]
+pub struct ProgramError {
+    message: Box<Text>,
+    position: Option<(usize, usize)>,
+    report: Box<Text>,
+}
+
+impl ProgramError {
+    /// The cause alone. Displaying the error adds the file and the underlined source.
+    pub fn message(&self) -> &str {
+        &self.message.en
+    }
+
+    /// The line and column in the file, both counted from 1.
+    pub fn position(&self) -> Option<(usize, usize)> {
+        self.position
+    }
+
+    /// The cause, the file and the underlined source.
+    pub(crate) fn report(&self) -> &Text {
+        &self.report
+    }
+
+    pub(crate) fn about_file(name: &str, message: Text) -> Self {
+        Self {
+            report: Box::new(Text::verbatim(name).colon(&message)),
+            message: Box::new(message),
+            position: None,
+        }
+    }
+
+    pub(super) fn in_text(name: &str, text: &str, range: &Range<usize>, message: Text) -> Self {
+        let (line, column) = position(text, range.start);
+        let file = SimpleFile::new(name, text);
+        let report = message.map(|message| {
+            let diagnostic = Diagnostic::error()
+                .with_message(message)
+                .with_label(Label::primary((), range.clone()));
+            match term::emit_into_string(&term::Config::default(), &file, &diagnostic) {
+                Ok(report) if report.len() < MAX_REPORT_BYTES => {
+                    report.trim_start_matches("error: ").trim_end().to_owned()
+                }
+                _ => format!("{name}:{line}:{column}: {message}"),
+            }
+        });
+        Self {
+            message: Box::new(message),
+            position: Some((line, column)),
+            report: Box::new(report),
+        }
+    }
+}
+
+/// The line and the column of `offset`, both counted from 1.
+pub(super) fn position(text: &str, offset: usize) -> (usize, usize) {
+    let before = &text[..offset];
+    let line = before.split('\n').count();
+    let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+    (line, column)
+}

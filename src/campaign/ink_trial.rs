@@ -1,0 +1,152 @@
+//! One simulated match from start to end, with its ink judged.
+
+use std::time::Duration;
+
+use kurbo::Point;
+
+use crate::calibrate::CalibrationError;
+use crate::classroom::match_driver::{MatchDriver, Script};
+use crate::search::{Agent, Player};
+use crate::sheet::PenPoint;
+use crate::sheet::judge::{Verdict, judge};
+use crate::table::{Cause, Ending, Event, Programs, Role, Settings, TimedEvent};
+use crate::transport::simulated_table::{SimulatedTable, TableSetup};
+
+/// Several times the slowest game.
+pub const GAME_LIMIT: Duration = Duration::from_secs(900);
+
+#[derive(Clone, Debug)]
+pub struct Trial {
+    pub setup: TableSetup,
+    pub programs: Programs,
+    pub is_calibrated: bool,
+    /// The robots are flashed, and play with no host.
+    pub is_standalone: bool,
+    pub games: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TrialResult {
+    /// For each game that was played to its end.
+    pub verdicts: Vec<Verdict>,
+    /// The ink of the last game begun.
+    pub ink: Vec<PenPoint>,
+    pub stop: Option<Cause>,
+    /// What went wrong without the table saying so.
+    pub wrong: Option<String>,
+    /// From the host's start until both programs ran.
+    pub ready_seconds: Option<f64>,
+    /// From each move's acceptance until its mark was reported drawn.
+    pub move_seconds: Vec<f64>,
+    pub beyond_sheet_mm: f64,
+    pub longest_handler: u32,
+    pub simulated: Duration,
+    pub refusal: Option<CalibrationError>,
+}
+
+impl Trial {
+    /// Perfect players, who always fill the board, by ways that vary with the seed.
+    pub fn settings(&self) -> Settings {
+        let players = [Player::Computer(Agent::PERFECT); 2];
+        Settings {
+            players,
+            games: Some(self.games),
+            is_attended: false,
+            seed: self.setup.seed,
+            match_id: 1,
+            is_watching: self.is_standalone,
+            resumed: None,
+        }
+    }
+
+    pub fn run(&self) -> TrialResult {
+        let mut simulation = SimulatedTable::new(&self.setup);
+        let mut report = TrialResult::default();
+        let mut calibration = None;
+        if self.is_calibrated {
+            match simulation.calibrate() {
+                Ok(figures) => calibration = Some(figures),
+                Err(refusal) => {
+                    return TrialResult {
+                        stop: Some(Cause::Calibration),
+                        refusal: Some(refusal),
+                        ..report
+                    };
+                }
+            }
+        }
+        let programs = self.programs.clone().calibrated(calibration.as_ref());
+        if self.is_standalone {
+            match simulation.go_standalone(&programs) {
+                Ok(flashed) => simulation = flashed,
+                Err(error) => {
+                    return TrialResult {
+                        wrong: Some(format!("flashing failed: {error:?}")),
+                        ..report
+                    };
+                }
+            }
+        }
+        let mut driver = MatchDriver::new(
+            simulation.connect(&Role::BOTH),
+            self.settings(),
+            &programs,
+            Script::default(),
+            true,
+        );
+        while !driver.is_finished() && driver.connection.now < GAME_LIMIT * self.games {
+            let events = driver.step().expect("simulated links never fail to open");
+            report.follow(&events, &driver);
+        }
+        report.conclude(&driver)
+    }
+}
+
+impl TrialResult {
+    pub fn follow(&mut self, events: &[TimedEvent], driver: &MatchDriver) {
+        let world = &driver.connection.simulation().expect("trials are simulated").world;
+        for TimedEvent { event, time } in events {
+            match event {
+                Event::Ready => self.ready_seconds = Some(*time),
+                Event::Move { .. } => self.move_seconds.push(-time),
+                Event::Drawn { .. } => {
+                    if let Some(seconds) = self.move_seconds.last_mut() {
+                        *seconds += time;
+                    }
+                }
+                Event::Parked => self
+                    .verdicts
+                    .push(judge(world.paper.path(), &driver.table.state().moves)),
+                _ => {}
+            }
+        }
+        let pen = world.robots[Role::Drawer as usize].body.pose.position;
+        let page = world.paper.page.bounds();
+        self.beyond_sheet_mm = self
+            .beyond_sheet_mm
+            .max(pen.distance(Point::new(pen.x.clamp(page.x0, page.x1), pen.y.clamp(page.y0, page.y1))));
+    }
+
+    pub fn conclude(mut self, driver: &MatchDriver) -> Self {
+        match driver.table.ending() {
+            Some(Ending::Done) => {}
+            Some(Ending::Stopped(stop)) => self.stop = Some(stop.cause),
+            Some(Ending::Failed(role, error)) => self.wrong = Some(format!("the {role} failed: {error:?}")),
+            None => self.wrong = self.wrong.or_else(|| Some("the match hung".to_owned())),
+        }
+        self.move_seconds.retain(|seconds| *seconds > 0.0);
+        let world = &driver.connection.simulation().expect("trials are simulated").world;
+        let longest_handler = world
+            .robots
+            .iter()
+            .map(|robot| robot.thymio.longest_handler())
+            .max()
+            .unwrap_or(0);
+        Self {
+            ink: world.paper.path().to_vec(),
+            simulated: world.now(),
+            longest_handler,
+            ..self
+        }
+    }
+}

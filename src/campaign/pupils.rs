@@ -1,0 +1,177 @@
+//! The well-behaved people of a lesson. They play their games, and do what the host or the lights ask of them.
+
+use std::time::Duration;
+
+use super::act::{Act, HOLD_TO_ABANDON, Purpose, Sequence, TAP};
+use super::host::Host;
+use super::robot_memory::{Master, RobotMemory};
+use super::umpire::Umpire;
+use crate::game::Cell;
+use crate::sheet::DRAWER_START;
+use crate::simulator::thymio::Button;
+use crate::table::protocol::{drawer_state, phase};
+use crate::table::{Input, Role, Stop};
+use crate::transport::injected_fault::InjectedFault;
+
+/// How long they take to act on trouble, and to change the sheet.
+const REACTION: Duration = Duration::from_secs(3);
+/// How long they watch the master blink orange before they look for the reason.
+const PATIENCE: Duration = Duration::from_secs(30);
+/// Seconds between two presses.
+const GAP: f64 = 0.3;
+
+/// What they mean to play.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// This game is played to its end, and is the last. Any other is abandoned while its first mark is drawn.
+    pub whole_game: u32,
+    /// Each person takes the first of these cells that is free.
+    pub cells: Vec<Cell>,
+    /// They play on the page when they can, and not on the master's buttons.
+    pub clicks: bool,
+    pub is_standalone: bool,
+}
+
+/// Something that they do only once it has been called for during a while.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Chore {
+    SwitchOn(Role),
+    StartProgram(Role),
+    SayWhichIsMaster,
+    PutDrawerBack,
+    /// With no host to relay for it.
+    BringDrawerIntoSight,
+    BeginGame,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pupils {
+    pub plan: Plan,
+    memory: RobotMemory,
+    /// What is called for, and since when.
+    chore: Option<(Chore, Duration)>,
+}
+
+impl Pupils {
+    pub fn new(plan: Plan, memory: RobotMemory) -> Self {
+        Self {
+            plan,
+            memory,
+            chore: None,
+        }
+    }
+
+    /// What they do next, if anything.
+    pub fn decide(&mut self, host: &mut Host, umpire: &Umpire) -> Option<Sequence> {
+        let now = host.now();
+        let Some(chore) = self.find_chore(host, umpire) else {
+            self.chore = None;
+            return self.play(host, umpire);
+        };
+        let delay = if chore == Chore::BringDrawerIntoSight {
+            PATIENCE
+        } else {
+            REACTION
+        };
+        match self.chore {
+            Some((known, since)) if known == chore && now >= since + delay => {
+                self.chore = None;
+                return Some(Self::see_to(chore, host, umpire));
+            }
+            Some((known, _)) if known == chore => {}
+            _ => self.chore = Some((chore, now)),
+        }
+        None
+    }
+
+    fn find_chore(&self, host: &mut Host, umpire: &Umpire) -> Option<Chore> {
+        let world = &host.simulation_mut().world;
+        for role in Role::BOTH {
+            let thymio = &world.robots[role as usize].thymio;
+            if !thymio.is_on() {
+                return Some(Chore::SwitchOn(role));
+            } else if self.plan.is_standalone && !thymio.is_running() {
+                return Some(Chore::StartProgram(role));
+            }
+        }
+        let master = self.memory.master(world);
+        let is_idle = master.is_some_and(|master| master.is_between_games() && !master.is_waiting);
+        let is_red = master.is_some() && !is_idle && self.memory.is_drawer_stuck(world);
+        let is_unheard = master.is_some_and(|master| master.is_waiting)
+            && self.memory.drawer_state(world) == Some(drawer_state::IDLE);
+        let is_stopped = match host {
+            Host::Absent(_) if is_unheard => return Some(Chore::BringDrawerIntoSight),
+            Host::Absent(_) | Host::Braking(..) => is_red,
+            Host::Choosing(_, selection) => {
+                let is_asked = selection.robots() == 2 && selection.chosen(Role::Master).is_none();
+                return is_asked.then_some(Chore::SayWhichIsMaster);
+            }
+            Host::Playing(driver) => driver.table.stop().is_some() && driver.table.is_everyone_there(),
+        };
+        if is_stopped {
+            return Some(Chore::PutDrawerBack);
+        }
+        (is_idle && umpire.games < self.plan.whole_game).then_some(Chore::BeginGame)
+    }
+
+    fn see_to(chore: Chore, host: &mut Host, umpire: &Umpire) -> Sequence {
+        let start = Sequence::default();
+        match chore {
+            Chore::SwitchOn(role) => start.then(Act::Fault(InjectedFault::Power(role, true))),
+            Chore::StartProgram(role) => start.press_for(Purpose::Other, role, Button::Center, TAP),
+            Chore::SayWhichIsMaster => start.press_for(Purpose::Other, Role::Master, Button::Center, 1.0),
+            Chore::BeginGame => start.then(Act::ChangeSheet).wait(GAP).tap_centre(Role::Master),
+            Chore::PutDrawerBack | Chore::BringDrawerIntoSight => {
+                let stop = host.driver().and_then(|driver| driver.table.stop());
+                let answer = match stop {
+                    Some(_) if umpire.has_paper_more() => Sequence::of(Act::Ask(Input::Abandon)),
+                    Some(Stop {
+                        unsure_of: Some(cell), ..
+                    }) if umpire.looks_complete(*cell) => Sequence::of(Act::Ask(Input::MarkIsThere)),
+                    _ => start,
+                };
+                answer
+                    .move_drawer(Some(DRAWER_START))
+                    .wait(GAP)
+                    .tap_centre(Role::Drawer)
+            }
+        }
+    }
+
+    fn play(&self, host: &mut Host, umpire: &Umpire) -> Option<Sequence> {
+        if matches!(host, Host::Choosing(..)) {
+            return None;
+        }
+        let master = self.memory.master(&host.simulation_mut().world)?;
+        let press = |button, seconds| Sequence::default().wait(GAP).press(Role::Master, button, seconds);
+        if umpire.games != self.plan.whole_game && master.moves > 0 && master.phase >= phase::ACCEPTED {
+            return Some(press(Button::Backward, HOLD_TO_ABANDON));
+        }
+        if master.phase != phase::COLUMN && master.phase != phase::ROW {
+            return None;
+        }
+        let cell = *self
+            .plan
+            .cells
+            .iter()
+            .find(|cell| master.cells().all(|taken| taken != **cell))?;
+        if self.plan.clicks && host.driver().is_some() {
+            return Some(Sequence::default().wait(1.0).then(Act::ClickCell(cell)));
+        }
+        Some(press(next_button(&master, cell), TAP))
+    }
+}
+
+/// They look at the master's lights before each press.
+fn next_button(master: &Master, cell: Cell) -> Button {
+    let steps = match master.phase {
+        phase::ROW if master.column != cell.column() => return Button::Backward,
+        phase::ROW => cell.row() - master.row,
+        _ => cell.column() - master.column,
+    };
+    match steps {
+        ..0 => Button::Left,
+        0 => Button::Center,
+        1.. => Button::Right,
+    }
+}

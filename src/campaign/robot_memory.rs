@@ -1,0 +1,116 @@
+//! The truth about a lesson, read straight from the simulated robots' memory.
+
+use crate::aseba::firmware::Firmware;
+use crate::game::{Cell, Mark};
+use crate::node::loaded_program::stamp;
+use crate::simulator::world::World;
+use crate::table::protocol::{drawer_state, phase};
+use crate::table::{Programs, Role};
+
+/// What the master's lights and sounds tell a person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Master {
+    pub phase: i16,
+    pub games: i16,
+    pub moves: usize,
+    pub drawn: usize,
+    pub history: [i16; 9],
+    /// Whether the computer plays crosses, and squares.
+    pub computer: [bool; 2],
+    pub column: i16,
+    pub row: i16,
+    /// The drawer has yet to finish its last order.
+    pub is_waiting: bool,
+}
+
+impl Master {
+    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+        self.history
+            .iter()
+            .take(self.moves)
+            .filter_map(|xy| Cell::try_from(*xy).ok())
+    }
+
+    /// Of the move with this index. Crosses begin the first game, and then the sides alternate.
+    pub fn mark_of(&self, index: usize) -> Mark {
+        Mark::BOTH[(self.games as usize + index + 1) % 2]
+    }
+
+    pub fn is_between_games(&self) -> bool {
+        self.phase == phase::BETWEEN_GAMES
+    }
+}
+
+/// Where each program keeps its stamp, with that stamp, and where it keeps the variables of interest.
+#[derive(Clone, Copy, Debug)]
+pub struct RobotMemory {
+    stamps: [(usize, i16); 2],
+    master: [usize; 8],
+    drawer_state: usize,
+}
+
+impl RobotMemory {
+    pub fn new(programs: &Programs, firmware: [Firmware; 2]) -> Self {
+        let [(master_stamp, master), (drawer_stamp, drawer)] = Role::BOTH.map(|role| {
+            let mut file = programs.file(role).clone();
+            let stamp = stamp(&mut file);
+            let compiled = file.compile(&firmware[role as usize].description());
+            (stamp, compiled.map(|compiled| compiled.variables).unwrap_or_default())
+        });
+        // A program that does not compile is never loaded, so its stamp is never found.
+        let in_master = |name: &str| master.get(name).map_or(0, |place| place.address);
+        let in_drawer = |name: &str| drawer.get(name).map_or(0, |place| place.address);
+        Self {
+            stamps: [(in_master("stamp"), master_stamp), (in_drawer("stamp"), drawer_stamp)],
+            master: [
+                "phase", "games", "moves", "drawn", "history", "computer", "choice", "waiting",
+            ]
+            .map(in_master),
+            drawer_state: in_drawer("state"),
+        }
+    }
+
+    /// `None` unless the robot runs its program.
+    fn of<'a>(&self, world: &'a World, role: Role) -> Option<&'a [i16]> {
+        let thymio = &world.robots[role as usize].thymio;
+        let (address, stamp) = self.stamps[role as usize];
+        (thymio.is_running() && thymio.memory()[address] == stamp).then(|| thymio.memory())
+    }
+
+    /// `None` also while it waits for a host to give it the match.
+    pub fn master(&self, world: &World) -> Option<Master> {
+        let memory = self.of(world, Role::Master)?;
+        let [phase, games, moves, drawn, history, computer, choice, waiting] =
+            self.master.map(|address| &memory[address..]);
+        (phase[0] != phase::FROZEN).then(|| Master {
+            phase: phase[0],
+            games: games[0],
+            moves: moves[0].clamp(0, 9) as usize,
+            drawn: drawn[0].clamp(0, 9) as usize,
+            history: std::array::from_fn(|index| history[index]),
+            computer: [computer[0] != 0, computer[1] != 0],
+            column: choice[1],
+            row: choice[2],
+            is_waiting: waiting[0] != 0,
+        })
+    }
+
+    /// `None` unless it runs its program.
+    pub fn drawer_state(&self, world: &World) -> Option<i16> {
+        self.of(world, Role::Drawer).map(|memory| memory[self.drawer_state])
+    }
+
+    pub fn is_drawer_running(&self, world: &World) -> bool {
+        self.drawer_state(world).is_some()
+    }
+
+    pub fn are_both_blank(&self, world: &World) -> bool {
+        Role::BOTH.into_iter().all(|role| self.of(world, role).is_none())
+    }
+
+    /// Whether it shows red, and asks to be put on its start mark.
+    pub fn is_drawer_stuck(&self, world: &World) -> bool {
+        self.drawer_state(world)
+            .is_some_and(|state| state >= drawer_state::UNPLACED)
+    }
+}

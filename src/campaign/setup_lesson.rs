@@ -1,0 +1,268 @@
+//! A lesson that begins at the page's welcome. A teacher sets two robots up in a real classroom, and plays one move.
+//!
+//! Whatever else happens meanwhile, that move must be drawn in its cell, and be the only one; or the table stops and
+//! says why. A calibration must leave the motors still.
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::act::{Act, Click, Sequence};
+use super::lesson::Findings;
+use super::teacher::{CELL, STICKER, Teacher};
+use super::umpire::Ruling;
+use super::virtual_computer::VirtualComputer;
+use crate::classroom::{Action, Classroom, MatchOptions, Output, StageName};
+use crate::lab::game_list::GameList;
+use crate::search::Player;
+use crate::sheet::judge::{judge, visits};
+use crate::storage::memory::MemoryStorage;
+use crate::storage::{DataFolders, Storage};
+use crate::table::{Event, Programs, Role};
+use crate::transport::simulated_table::{SimulatedTable, TableSetup};
+
+/// Several times the longest lesson.
+const HANG: Duration = Duration::from_secs(600);
+/// Between two of the teacher's looks at the page.
+const GLANCE: Duration = Duration::from_millis(500);
+const PROGRAMS_FOLDER: &str = "programs";
+
+pub struct SetupLesson {
+    pub computer: VirtualComputer,
+    pub folders: DataFolders,
+    /// `None` while no host is running.
+    pub classroom: Option<Classroom>,
+    /// The teacher starts a host, as soon as the last one has ended.
+    is_host_wanted: bool,
+    suspended_until: Duration,
+    /// They wait, as the page's do, while the classroom is busy.
+    clicks: VecDeque<Action>,
+    /// `None` leaves every step to a test.
+    pub teacher: Option<Teacher>,
+    next_glance: Duration,
+    chore: Sequence,
+    other_hands: Vec<Sequence>,
+    /// Both robots have been ready for the match.
+    has_been_ready: bool,
+    findings: Findings,
+    is_over: bool,
+}
+
+impl SetupLesson {
+    pub fn new(setup: &TableSetup, programs: &Programs) -> Self {
+        let storage = MemoryStorage::default();
+        for (role, text) in Role::BOTH.into_iter().zip(programs.texts()) {
+            let path = Path::new(PROGRAMS_FOLDER).join(role.file_name());
+            storage.replace(&path, text.as_bytes()).expect("memory takes any file");
+        }
+        let mut lesson = Self {
+            computer: VirtualComputer::new(SimulatedTable::new(setup)),
+            folders: DataFolders::new(Arc::new(storage), "data".into()),
+            classroom: None,
+            is_host_wanted: false,
+            suspended_until: Duration::ZERO,
+            clicks: VecDeque::new(),
+            teacher: Some(Teacher::default()),
+            next_glance: Duration::ZERO,
+            chore: Sequence::default(),
+            other_hands: Vec::new(),
+            has_been_ready: false,
+            findings: Findings::default(),
+            is_over: false,
+        };
+        lesson.start_host();
+        lesson
+    }
+
+    /// Somebody begins to do this now.
+    pub fn add(&mut self, sequence: Sequence) {
+        self.other_hands.push(sequence.starting_at(self.computer.now()));
+    }
+
+    pub fn is_set_up(&self) -> bool {
+        self.has_been_ready || self.is_over
+    }
+
+    pub fn play_to_the_end(&mut self) -> Findings {
+        while !self.is_over {
+            self.step();
+        }
+        self.findings.clone()
+    }
+
+    /// Lets a moment pass, of at most 50 ms.
+    pub fn step(&mut self) {
+        self.let_people_act();
+        let before = self.computer.now();
+        let is_suspended = before < self.suspended_until;
+        let mut ruling = if is_suspended { Ok(()) } else { self.step_host() };
+        // Time passes by the host's exchanges, while it makes any.
+        if self.computer.now() == before {
+            self.computer.wait();
+        }
+        if before > HANG {
+            ruling = Err("hung: the first mark was never drawn".to_owned());
+        }
+        if let Err(wrong) = ruling {
+            self.log(&wrong);
+            self.findings.wrong = Some(wrong);
+            self.is_over = true;
+        }
+    }
+
+    fn start_host(&mut self) {
+        let options = MatchOptions {
+            players: [Some(Player::Human); 2],
+            programs: Some(PROGRAMS_FOLDER.into()),
+            seed: Some(1),
+            ..MatchOptions::default()
+        };
+        let computer = Box::new(self.computer.clone());
+        self.classroom = Some(Classroom::new(
+            computer,
+            self.folders.clone(),
+            options,
+            GameList::default(),
+        ));
+        self.clicks.clear();
+        self.suspended_until = Duration::ZERO;
+    }
+
+    fn let_people_act(&mut self) {
+        let now = self.computer.now();
+        if now >= self.next_glance
+            && self.chore.is_done()
+            && let (Some(teacher), Some(classroom)) = (&mut self.teacher, &self.classroom)
+        {
+            self.next_glance = now + GLANCE;
+            if let Some(chore) = teacher.decide(&classroom.state(), &self.computer.hardware().table.world) {
+                self.chore = chore.starting_at(now);
+            }
+        }
+        let mut due = Vec::new();
+        for sequence in self.other_hands.iter_mut().chain([&mut self.chore]) {
+            while let Some(act) = sequence.take_due(now, true) {
+                due.push(act);
+            }
+        }
+        for act in due {
+            self.log(&act);
+            self.perform(act);
+        }
+        if self.classroom.is_none() && std::mem::take(&mut self.is_host_wanted) {
+            self.start_host();
+        }
+    }
+
+    fn perform(&mut self, act: Act) {
+        match act {
+            Act::KillHost => self.classroom = None,
+            Act::QuitHost => {
+                if let Some(classroom) = &mut self.classroom {
+                    classroom.close();
+                }
+            }
+            Act::StartHost => self.is_host_wanted = true,
+            Act::SuspendHost(length) => self.suspended_until = self.computer.now() + length,
+            Act::ClickBegin => self.clicks.push_back(Action::Begin),
+            Act::ClickCell(xy) => self.clicks.push_back(Action::Play { xy, mark: None }),
+            Act::Click(click) => self.clicks.push_back(self.action_of(click)),
+            act => act.perform_on(&mut self.computer.hardware().table),
+        }
+    }
+
+    fn action_of(&self, click: Click) -> Action {
+        match click {
+            Click::Simulate => Action::Simulate,
+            Click::Find => Action::Find,
+            Click::Calibrate => Action::Calibrate {
+                name: STICKER.to_owned(),
+            },
+            Click::Start => {
+                let stored = self.folders.real.calibration(None).ok().flatten();
+                Action::Start {
+                    calibration: stored.map(|stored| stored.name),
+                    resume: false,
+                }
+            }
+            Click::Leave => Action::Leave,
+        }
+    }
+
+    fn step_host(&mut self) -> Ruling {
+        let Some(mut classroom) = self.classroom.take() else {
+            return Ok(());
+        };
+        if !classroom.is_busy()
+            && let Some(action) = self.clicks.pop_front()
+            && let Err(refusal) = classroom.handle(action)
+        {
+            self.log(&refusal.code);
+        }
+        let was_calibrating = classroom.stage() == StageName::Calibrating;
+        classroom.step(self.computer.now());
+        let mut ruling = Ok(());
+        if was_calibrating && classroom.stage() != StageName::Calibrating {
+            ruling = self.rule_on_motors(&classroom);
+        }
+        let is_simulated = classroom.match_driver().is_some_and(|driver| driver.is_simulated());
+        while let Some(output) = classroom.poll_output() {
+            match output {
+                Output::Event(timed) if !is_simulated => ruling = ruling.and(self.hear(&timed.event, &classroom)),
+                Output::Failed(problem) => self.log(&problem),
+                _ => {}
+            }
+        }
+        if !classroom.is_closed() {
+            self.classroom = Some(classroom);
+        }
+        ruling
+    }
+
+    fn rule_on_motors(&self, classroom: &Classroom) -> Ruling {
+        let world = &self.computer.hardware().table.world;
+        let is_driving = world.robots.iter().any(|robot| robot.thymio.motor_targets() != [0, 0]);
+        let has_warned = classroom
+            .state()
+            .trouble
+            .is_some_and(|trouble| trouble.kind == "motors");
+        if is_driving && !has_warned {
+            return Err("runaway: a calibration has ended with the motors running, and nothing said".to_owned());
+        }
+        Ok(())
+    }
+
+    fn hear(&mut self, event: &Event, classroom: &Classroom) -> Ruling {
+        self.log(event);
+        match event {
+            Event::Ready => self.has_been_ready = true,
+            Event::Move { xy, .. } if xy.xy() != CELL => return Err(format!("unchosen: nobody meant to play {xy}")),
+            Event::Stopped(stop) => {
+                self.findings.stops.push(stop.cause);
+                self.is_over = true;
+            }
+            Event::Drawn { xy, .. } => {
+                self.is_over = true;
+                let table = &self.computer.hardware().table;
+                let path = table.world.paper.path();
+                if visits(path) != [*xy] {
+                    return Err(format!(
+                        "misplaced: the mark at {xy} has left ink in {:?}",
+                        visits(path)
+                    ));
+                }
+                let moves = classroom
+                    .match_driver()
+                    .map(|driver| driver.table.state().moves.clone());
+                self.findings.illegible_marks = u32::from(!judge(path, &moves.unwrap_or_default()).legible);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn log(&self, what: &impl std::fmt::Debug) {
+        tracing::info!("{:8.2} {what:?}", self.computer.now().as_secs_f64());
+    }
+}

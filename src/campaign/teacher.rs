@@ -1,0 +1,96 @@
+//! The teacher of a setup lesson, who does what the page asks of her, a moment after it asks.
+
+use std::time::Duration;
+
+use super::act::{Act, Click, Purpose, Sequence};
+use crate::classroom::{SetupView, StageName, State};
+use crate::game::Cell;
+use crate::simulator::thymio::Button;
+use crate::simulator::world::World;
+use crate::table::Role;
+use crate::transport::injected_fault::InjectedFault;
+
+/// Her first move. The master's buttons begin at 22, so a stray press would play another cell.
+pub const CELL: i16 = 31;
+pub const STICKER: &str = "drawer";
+const REACTION: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Chore {
+    SwitchOn(Role),
+    Find,
+    SayWhichIsMaster,
+    Calibrate,
+    Start,
+    LeaveTheSimulator,
+    BeginGame,
+    Play,
+}
+
+#[derive(Default)]
+pub struct Teacher {
+    /// What is called for, and since when.
+    chore: Option<(Chore, Duration)>,
+}
+
+impl Teacher {
+    /// What she does next, if anything.
+    pub fn decide(&mut self, page: &State, world: &World) -> Option<Sequence> {
+        let now = world.now();
+        match (self.chore, find_chore(page, world)) {
+            (Some((known, since)), Some(chore)) if known == chore => {
+                if now >= since + REACTION {
+                    self.chore = None;
+                    return Some(see_to(chore));
+                }
+            }
+            (_, chore) => self.chore = chore.map(|chore| (chore, now)),
+        }
+        None
+    }
+}
+
+fn find_chore(page: &State, world: &World) -> Option<Chore> {
+    if let Some(role) = Role::BOTH
+        .into_iter()
+        .find(|role| !world.robots[*role as usize].thymio.is_on())
+    {
+        return Some(Chore::SwitchOn(role));
+    }
+    match (&page.setup, &page.table) {
+        _ if page.stage == StageName::Welcome => Some(Chore::Find),
+        (
+            Some(SetupView::Finding {
+                robots: 2,
+                has_master: false,
+                ..
+            }),
+            _,
+        ) => Some(Chore::SayWhichIsMaster),
+        // The wrong robot may have been taken for the drawer.
+        (Some(SetupView::Ready { .. }), _) if page.trouble.is_some() => Some(Chore::Find),
+        (Some(SetupView::Ready { calibrations, .. }), _) if calibrations.is_empty() => Some(Chore::Calibrate),
+        (Some(SetupView::Ready { .. }), _) => Some(Chore::Start),
+        (_, Some(table)) if table.simulated => Some(Chore::LeaveTheSimulator),
+        (_, Some(table)) if table.awaits_game => Some(Chore::BeginGame),
+        (_, Some(table)) if table.awaits_move => Some(Chore::Play),
+        _ => None,
+    }
+}
+
+fn see_to(chore: Chore) -> Sequence {
+    let click = |click| Sequence::of(Act::Click(click));
+    let on_a_fresh_sheet = Sequence::of(Act::ChangeSheet);
+    match chore {
+        Chore::SwitchOn(role) => Sequence::of(Act::Fault(InjectedFault::Power(role, true))),
+        Chore::Find => click(Click::Find),
+        Chore::SayWhichIsMaster => Sequence::default().press_for(Purpose::Other, Role::Master, Button::Center, 1.0),
+        Chore::Calibrate => on_a_fresh_sheet
+            .then(Act::TakePenOut)
+            .then(Act::Click(Click::Calibrate)),
+        Chore::Start => on_a_fresh_sheet.then(Act::Click(Click::Start)),
+        Chore::LeaveTheSimulator => click(Click::Leave),
+        Chore::BeginGame => on_a_fresh_sheet.then(Act::ClickBegin),
+        Chore::Play => Sequence::of(Act::ClickCell(Cell::try_from(CELL).expect("it is a cell"))),
+    }
+}

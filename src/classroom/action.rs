@@ -1,0 +1,170 @@
+//! What people can ask of a classroom, and what it answers. `docs/websocket.md` describes their JSON.
+
+use serde::{Deserialize, Serialize};
+
+use super::match_view::GameView;
+use super::past_matches::MatchSummary;
+use super::why_request::WhyQuestion;
+use crate::game::{Cell, Mark};
+use crate::problem::{PageWords, Problem};
+use crate::search::Player;
+use crate::search::why_tree::Branch;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum Action {
+    /// The only one that viewers may send.
+    Why(WhyQuestion),
+
+    // At any time.
+    Team {
+        mark: Mark,
+        name: String,
+    },
+    /// Only a web server can do this, so it never passes it on.
+    OpenRoom,
+    Matches,
+    Replay {
+        #[serde(rename = "match")]
+        name: String,
+    },
+    LabStart {
+        game: String,
+        players: [String; 2],
+    },
+    LabPlay {
+        #[serde(rename = "move")]
+        name: String,
+        seat: Option<usize>,
+    },
+    LabClose,
+    /// Ends a match, or goes back from a step of setting up.
+    Leave,
+
+    // Setting up.
+    Simulate,
+    Find,
+    Calibrate {
+        name: String,
+    },
+    Start {
+        calibration: Option<String>,
+        #[serde(default)]
+        resume: bool,
+    },
+
+    // In a match.
+    Begin,
+    Play {
+        xy: Cell,
+        mark: Option<Mark>,
+    },
+    Press {
+        button: Key,
+    },
+    Seat {
+        mark: Mark,
+        player: Player,
+    },
+    Redraw,
+    Abandon,
+    ResetScore,
+    MarkIsThere,
+    PutBack,
+
+    // In a match, from a terminal alone.
+    /// Gives a side to the computer, or back.
+    #[serde(skip)]
+    Swap(Mark),
+    /// A move that waits for a person's turn, and begins a game if need be.
+    #[serde(skip)]
+    QueueMove(Cell),
+    /// No more moves will come, so the match ends when a person would have to move.
+    #[serde(skip)]
+    EndOfMoves,
+}
+
+/// One of the master's buttons.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Key {
+    Left,
+    Right,
+    Center,
+    Backward,
+    /// Held for a second.
+    Forward,
+}
+
+/// The answer to an action that is a question. Only the asker gets it.
+#[derive(Debug, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Reply {
+    Why {
+        #[serde(flatten)]
+        question: WhyQuestion,
+        branches: Vec<Branch>,
+    },
+    Matches {
+        matches: Vec<MatchSummary>,
+    },
+    Replay {
+        #[serde(rename = "match")]
+        name: String,
+        games: Vec<GameView>,
+    },
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "type", rename = "error")]
+pub struct Refusal {
+    pub code: RefusalCode,
+    pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    words: Option<Box<PageWords>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RefusalCode {
+    BadMessage,
+    NotAllowed,
+    NotNow,
+    IllegalMove,
+    Failed,
+}
+
+impl Refusal {
+    fn new(code: RefusalCode, text: impl ToString) -> Self {
+        Self {
+            code,
+            text: text.to_string(),
+            words: None,
+        }
+    }
+
+    pub fn bad_message(text: impl ToString) -> Self {
+        Self::new(RefusalCode::BadMessage, text)
+    }
+
+    pub fn illegal_move(text: impl ToString) -> Self {
+        Self::new(RefusalCode::IllegalMove, text)
+    }
+
+    pub fn not_allowed() -> Self {
+        Self::new(RefusalCode::NotAllowed, "only the teacher's link can act")
+    }
+
+    pub fn not_now() -> Self {
+        Self::new(RefusalCode::NotNow, "that cannot be done at this moment")
+    }
+
+    pub fn failed(problem: impl Into<Problem>) -> Self {
+        let problem = problem.into();
+        Self {
+            code: RefusalCode::Failed,
+            text: problem.line().en,
+            words: Some(Box::new(problem.page_words())),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! One calibration on a connection, from its first motion until the motors are seen to stop.
+
+use crate::calibrate::{Calibration, Calibrator};
+use crate::node::Job;
+use crate::node::brake::Brake;
+use crate::problem::{Problem, RobotProblem};
+use crate::storage::DataFolder;
+use crate::storage::recording::Recorder;
+use crate::table::Role;
+use crate::transport::{Connection, LinkError};
+
+pub struct CalibrationRun {
+    calibrator: Calibrator,
+    brake: Option<Brake>,
+    link_error: Option<LinkError>,
+}
+
+pub enum CalibrationEnd {
+    Measured(Calibration),
+    Interrupted,
+    Failed(Problem),
+}
+
+impl CalibrationRun {
+    /// The connection's first session is the drawer.
+    pub fn begin(connection: &mut Connection, folder: &DataFolder) -> Self {
+        connection.recorder = Some(Recorder::of_calibration(folder));
+        Self {
+            calibrator: Calibrator::new(0),
+            brake: None,
+            link_error: None,
+        }
+    }
+
+    /// From 0 to 1.
+    pub fn progress(&self) -> f64 {
+        self.calibrator.progress()
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.brake.is_some()
+    }
+
+    /// Begins to stop the motors. Go on stepping until it ends.
+    pub fn stop(&mut self, connection: &mut Connection) {
+        if self.brake.is_none() {
+            self.brake = Some(connection.begin_braking(self.calibrator.brake_requests()));
+        }
+    }
+
+    pub fn step(&mut self, connection: &mut Connection) -> Option<CalibrationEnd> {
+        let Some(brake) = &mut self.brake else {
+            // Any other link is another robot's, which a calibration can do without.
+            if let Err(error) = connection.step(&mut self.calibrator)
+                && connection.link_to(&error.endpoint) == Some(0)
+            {
+                self.link_error = Some(error);
+            }
+            if self.link_error.is_some() || self.calibrator.is_finished() {
+                self.stop(connection);
+            }
+            return None;
+        };
+        if !connection.step_brake(brake) {
+            return None;
+        }
+        if brake.unconfirmed().next().is_some() {
+            return Some(CalibrationEnd::Failed(Problem::of(
+                Role::Drawer,
+                RobotProblem::MotorsMayRun,
+            )));
+        }
+        Some(match (self.link_error.take(), self.calibrator.result().cloned()) {
+            (Some(error), _) => CalibrationEnd::Failed(Problem::Link(error)),
+            (None, Some(Err(error))) => CalibrationEnd::Failed(Problem::Calibration(error)),
+            (None, Some(Ok(figures))) => CalibrationEnd::Measured(figures),
+            (None, None) => CalibrationEnd::Interrupted,
+        })
+    }
+}

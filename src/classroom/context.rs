@@ -1,0 +1,70 @@
+//! What every stage of the classroom works with.
+
+use std::collections::VecDeque;
+use std::io;
+
+use super::state::Trouble;
+use super::{MatchOptions, Note, Output};
+use crate::lab::lab_game::Worker;
+use crate::problem::Problem;
+use crate::storage::DataFolders;
+use crate::transport::simulated_table::SimulatedTable;
+use crate::transport::{Connection, PortConflict, Transport};
+
+/// What the classroom needs of the computer that it runs on, apart from storage.
+pub trait Environment {
+    /// The way to real robots, with no link open yet.
+    fn open_transport(&self) -> io::Result<Box<dyn Transport>>;
+    /// Holds a simulator to `speed` times real time. `None` is as fast as it can.
+    fn keep_pace(&self, table: SimulatedTable, speed: Option<f64>) -> Box<dyn Transport>;
+    fn port_conflicts(&self) -> Vec<PortConflict>;
+    fn date(&self) -> jiff::Timestamp;
+    fn worker(&self) -> Worker;
+}
+
+pub struct Context {
+    pub environment: Box<dyn Environment>,
+    pub folders: DataFolders,
+    pub options: MatchOptions,
+    pub outputs: VecDeque<Output>,
+    /// What failed last. It stays until the teacher takes another step.
+    pub trouble: Option<Trouble>,
+    matches_begun: u32,
+}
+
+impl Context {
+    pub fn new(environment: Box<dyn Environment>, folders: DataFolders, options: MatchOptions) -> Self {
+        Self {
+            environment,
+            folders,
+            options,
+            outputs: VecDeque::new(),
+            trouble: None,
+            matches_begun: 0,
+        }
+    }
+
+    pub fn next_match_number(&mut self) -> u32 {
+        self.matches_begun += 1;
+        self.matches_begun
+    }
+
+    /// A connection to real robots, with no link open yet.
+    pub fn connect(&self) -> Result<Connection, Problem> {
+        Ok(Connection::open(self.environment.open_transport()?, &[]))
+    }
+
+    pub fn emit(&mut self, output: Output) {
+        self.outputs.push_back(output);
+    }
+
+    pub fn note(&mut self, note: Note) {
+        self.emit(Output::Note(note));
+    }
+
+    /// Shows a problem in the state, and hands it to the driver.
+    pub fn fail(&mut self, problem: Problem) {
+        self.trouble = Some(Trouble::from(&problem));
+        self.emit(Output::Failed(problem));
+    }
+}

@@ -1,0 +1,254 @@
+//! From a match's options to a running match: its programs, its journal, its calibration and its robots.
+
+use super::context::Context;
+use super::match_driver::{MatchDriver, Script};
+use super::running_match::RunningMatch;
+use super::{CalibrationChoice, MatchOptions, MatchStart, Note, Output, seed_of};
+use crate::calibrate::Calibration;
+use crate::problem::{Problem, RobotProblem};
+use crate::search::{Agent, Player};
+use crate::storage::calibrations::StoredCalibration;
+use crate::storage::journal::{Header, Journal, StoredMatch};
+use crate::storage::programs::read_programs;
+use crate::storage::recording::{Recorder, RecordingHeader};
+use crate::storage::{DataFolder, Lock, StorageError};
+use crate::table::{Cause, Event, GameStage, Programs, Role, Settings, Stop, TimedEvent};
+use crate::transport::Connection;
+use crate::transport::simulated_table::{SimulatedTable, TableSetup};
+use crate::transport::target::Target;
+
+const SIMULATOR: &str = "the simulator";
+
+/// All that can be settled before a robot is touched.
+pub struct MatchPlan {
+    pub options: MatchOptions,
+    pub programs: Programs,
+    folder: DataFolder,
+    /// `None` for a simulated match in the usual folder. Those share nothing, so any number may run at once.
+    lock: Option<Lock>,
+    resumed: Option<(Journal, StoredMatch)>,
+    calibration: Option<StoredCalibration>,
+    seed: u64,
+}
+
+struct Robots {
+    connection: Connection,
+    calibration: Option<Calibration>,
+    title: String,
+    /// Where the master and the drawer are, for messages.
+    places: [String; 2],
+}
+
+impl MatchPlan {
+    pub fn new(options: MatchOptions, context: &mut Context) -> Result<Self, Problem> {
+        let folder = context.folders.of(options.is_simulated).clone();
+        let programs = read_programs(&*folder.storage, options.programs.as_deref())?;
+        let is_casual = options.is_simulated && !options.is_folder_chosen && !options.resume;
+        let lock = if is_casual { None } else { Some(folder.lock()?) };
+        let resumed = resume(&options, &folder, context)?;
+        let calibration = match &options.calibration {
+            CalibrationChoice::Named(name) => folder.calibration(Some(name))?,
+            CalibrationChoice::Usual if !options.is_simulated => folder.calibration(None)?,
+            CalibrationChoice::Usual | CalibrationChoice::Uncalibrated => None,
+        };
+        let earlier_seed = resumed.as_ref().map(|(_, stored)| stored.header.seed);
+        let seed = options
+            .seed
+            .or(earlier_seed)
+            .unwrap_or_else(|| seed_of(context.environment.date()));
+        Ok(Self {
+            options,
+            programs,
+            folder,
+            lock,
+            resumed,
+            calibration,
+            seed,
+        })
+    }
+
+    /// Those that were given, or else those of the match that is resumed.
+    pub fn known_targets(&self) -> Option<[Target; 2]> {
+        self.options.targets.clone().or_else(|| {
+            let (_, stored) = self.resumed.as_ref()?;
+            let remembered: Vec<Target> = stored
+                .header
+                .targets
+                .iter()
+                .filter_map(|text| text.parse().ok())
+                .collect();
+            remembered.try_into().ok()
+        })
+    }
+
+    pub fn begin_on(
+        self,
+        mut connection: Connection,
+        targets: &[Target; 2],
+        context: &mut Context,
+    ) -> Result<RunningMatch, Problem> {
+        connection.restart_with(targets);
+        let calibrated = match &self.calibration {
+            Some(stored) => format!("calibrated as \"{}\"", stored.name),
+            None => "not calibrated (see `morpion calibrate`)".to_owned(),
+        };
+        let [master, drawer] = targets;
+        let robots = Robots {
+            connection,
+            calibration: self.calibration.as_ref().map(|stored| stored.figures.clone()),
+            title: format!("Master at {master}, drawer at {drawer}, {calibrated}"),
+            places: [master.to_string(), drawer.to_string()],
+        };
+        self.begin(robots, context)
+    }
+
+    pub fn begin_simulated(self, context: &mut Context) -> Result<RunningMatch, Problem> {
+        let mut simulation = SimulatedTable::new(&TableSetup {
+            seed: self.seed,
+            ..self.options.table.clone()
+        });
+        let mut calibration = self.calibration.as_ref().map(|stored| stored.figures.clone());
+        if matches!(self.options.calibration, CalibrationChoice::Usual) {
+            calibration = Some(calibrate_simulated(&mut simulation, context)?);
+        }
+        if self.options.is_standalone {
+            let programs = self.programs.clone().calibrated(calibration.as_ref());
+            simulation = simulation
+                .go_standalone(&programs)
+                .map_err(|error| Problem::at(SIMULATOR, RobotProblem::Flash(error)))?;
+        }
+        let bus = simulation.new_bus(&Role::BOTH);
+        let robots = Robots {
+            connection: Connection::new(context.environment.keep_pace(simulation, self.options.speed), bus),
+            calibration,
+            title: format!("Simulated robots, seed {}", self.seed),
+            places: [SIMULATOR; 2].map(str::to_owned),
+        };
+        self.begin(robots, context)
+    }
+
+    fn begin(mut self, mut robots: Robots, context: &mut Context) -> Result<RunningMatch, Problem> {
+        let (journal, header, earlier) = match self.resumed.take() {
+            Some((journal, stored)) => (Some(journal), stored.header, Some(stored.state)),
+            None => {
+                let targets = if self.options.is_simulated {
+                    Vec::new()
+                } else {
+                    robots.places.to_vec()
+                };
+                let header = Header::new(context.environment.date(), self.seed, self.options.games, targets);
+                (self.new_journal(&header, context)?, header, None)
+            }
+        };
+        let options = &self.options;
+        let seated = earlier.as_ref().map_or([Player::Human; 2], |state| state.players);
+        let players = [0, 1].map(|side| options.players[side].unwrap_or(seated[side]));
+        if options.is_standalone {
+            note_one_level(players, context);
+        }
+        let has_person = players.contains(&Player::Human);
+        let is_attended = !options.is_unattended && options.moves.is_none() && (has_person || !options.is_simulated);
+        // Simulated robots do not outlive their host, so a resumed match finds a new drawer.
+        let must_place_drawer =
+            options.is_simulated && earlier.as_ref().is_some_and(|state| state.stage != GameStage::Parked);
+        let settings = Settings {
+            players,
+            games: options.games.or(header.games),
+            is_attended: is_attended || must_place_drawer,
+            seed: self.seed,
+            match_id: header.match_id,
+            is_watching: options.is_standalone,
+            resumed: earlier,
+        };
+        robots.connection.recorder = Some(self.recorder(&settings, &robots)?);
+
+        let script = Script::of(options.moves.as_deref());
+        let programs = self.programs.calibrated(robots.calibration.as_ref());
+        let mut driver = MatchDriver::new(robots.connection, settings, &programs, script, !is_attended);
+        if options.is_simulated && options.begins_at_once {
+            driver.begin_game();
+        }
+        context.emit(Output::MatchBegan(MatchStart {
+            title: robots.title,
+            state: driver.table.state().clone(),
+            is_attended,
+            needs_moves: has_person && options.moves.is_none(),
+        }));
+        let mut running = RunningMatch::new(driver, journal, self.lock, robots.places, context.next_match_number());
+        if must_place_drawer {
+            running.place_drawer_unseen(is_attended);
+        }
+        Ok(running)
+    }
+
+    /// A casual match is played even where it cannot be kept.
+    fn new_journal(&self, header: &Header, context: &mut Context) -> Result<Option<Journal>, StorageError> {
+        match Journal::new(&self.folder, header.clone(), !self.options.is_simulated) {
+            Ok(journal) => Ok(Some(journal)),
+            Err(error) if self.lock.is_none() => {
+                context.note(Note::MatchIsNotKept(Problem::Storage(error)));
+                Ok(None)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn recorder(&self, settings: &Settings, robots: &Robots) -> Result<Recorder, StorageError> {
+        let mut header = RecordingHeader::new(settings, &robots.connection.bus, robots.calibration.clone());
+        if self.options.programs.is_some() {
+            header.programs = Some(self.programs.texts());
+        }
+        let mut recorder = Recorder::of_match(&self.folder, &header);
+        if let Some(path) = &self.options.recording {
+            recorder.copy_to(&*self.folder.storage, path)?;
+        }
+        Ok(recorder)
+    }
+}
+
+fn resume(
+    options: &MatchOptions,
+    folder: &DataFolder,
+    context: &mut Context,
+) -> Result<Option<(Journal, StoredMatch)>, StorageError> {
+    if !options.resume {
+        return Ok(None);
+    }
+    match Journal::resume(folder, !options.is_simulated) {
+        // A host that was killed before anything happened has left nothing, and has nothing to lose.
+        Err(nothing @ StorageError::NothingToResume(_)) if options.targets.is_some() => {
+            context.note(Note::NewMatchInstead(Problem::Storage(nothing)));
+            Ok(None)
+        }
+        resumed => resumed.map(Some),
+    }
+}
+
+fn calibrate_simulated(simulation: &mut SimulatedTable, context: &mut Context) -> Result<Calibration, Problem> {
+    simulation.calibrate().map_err(|error| {
+        let stop = Stop::new(Cause::Calibration, Role::Drawer).with_detail(Problem::Calibration(error).line());
+        context.emit(Output::Event(TimedEvent {
+            event: Event::Stopped(stop.clone()),
+            time: 0.0,
+        }));
+        context.emit(Output::Paper {
+            paper: Box::new(simulation.world.paper.clone()),
+            epoch: 0.0,
+        });
+        Problem::FinalStop {
+            stop,
+            is_simulated: true,
+        }
+    })
+}
+
+fn note_one_level(players: [Player; 2], context: &mut Context) {
+    if let Some(on_master) = Player::shared_level(players).map(Agent::of_level)
+        && players
+            .into_iter()
+            .filter_map(Player::agent)
+            .any(|agent| agent != on_master)
+    {
+        context.note(Note::OneLevel(on_master));
+    }
+}

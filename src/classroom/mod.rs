@@ -1,0 +1,296 @@
+//! Setting up, the match and the lab, as one state machine.
+//!
+//! The page, the terminal and the tests all drive it in the same way:
+//!
+//! 1. Give it what people ask for with [`Classroom::handle`], unless it [`Classroom::is_busy`].
+//! 2. Call [`Classroom::step`], which makes one exchange with the robots.
+//! 3. Take what has happened from [`Classroom::poll_output`], and show [`Classroom::state`].
+//!
+//! It opens no file and no port, reads no clock and starts no thread. Those come from its [`Environment`] and from
+//! the storage behind its data folders.
+
+mod action;
+pub mod calibration_run;
+mod context;
+pub mod examination;
+mod lab;
+mod match_actions;
+pub mod match_driver;
+mod match_options;
+mod match_plan;
+mod match_view;
+mod output;
+pub mod past_matches;
+mod robot_messages;
+pub mod robot_search;
+mod running_match;
+pub mod scene;
+mod setup;
+mod state;
+pub mod why_request;
+
+use std::time::Duration;
+
+pub use action::{Action, Key, Refusal, Reply};
+use context::Context;
+pub use context::Environment;
+use lab::Lab;
+use match_driver::MatchDriver;
+pub use match_options::{CalibrationChoice, MatchOptions, seed_of};
+use match_plan::MatchPlan;
+pub use output::{MatchEnd, MatchStart, Note, Output};
+use running_match::RunningMatch;
+use scene::Scene;
+use setup::{Setup, SetupExit};
+use state::Teams;
+pub use state::{SetupView, StageName, State};
+
+use crate::lab::game_list::GameList;
+use crate::lab::lab_game::LabGame;
+use crate::problem::Problem;
+use crate::storage::DataFolders;
+
+/// How long a driver may wait for an action while no robot needs attention,
+const REST: Duration = Duration::from_millis(20);
+/// and while a simulator or a search is running, which would otherwise take a whole core to be watched.
+const SHORT_REST: Duration = Duration::from_millis(2);
+
+pub struct Classroom {
+    context: Context,
+    stage: Stage,
+    /// It is open at every stage.
+    lab: Lab,
+    teams: Teams,
+    is_closing: bool,
+}
+
+#[derive(Default)]
+enum Stage {
+    #[default]
+    Welcome,
+    /// There are no robots, only the lab.
+    Lab,
+    Setup(Box<Setup>),
+    Match(Box<RunningMatch>),
+}
+
+impl Classroom {
+    /// It begins at the welcome. `options` are for every match, apart from what the teacher chooses in setting up.
+    pub fn new(
+        environment: Box<dyn Environment>,
+        folders: DataFolders,
+        options: MatchOptions,
+        games: GameList,
+    ) -> Self {
+        let seed = options.seed.unwrap_or_else(|| seed_of(environment.date()));
+        Self {
+            context: Context::new(environment, folders, options),
+            stage: Stage::Welcome,
+            lab: Lab::new(games, seed),
+            teams: Teams::default(),
+            is_closing: false,
+        }
+    }
+
+    /// Skips the welcome, and plays the match that the options describe. It finds the robots first if it must.
+    pub fn play(&mut self) {
+        let begun = self.begin_match(self.context.options.clone());
+        self.enter(begun);
+    }
+
+    /// Skips the welcome, and offers the lab alone, with this game in it. Agents play slowly if it `is_watched`.
+    pub fn open_lab(&mut self, game: Box<dyn LabGame>, is_watched: bool) {
+        self.lab.open(game, is_watched);
+        self.stage = Stage::Lab;
+    }
+
+    /// The one way in for what people ask. An action that is taken shows in the next state.
+    pub fn handle(&mut self, action: Action) -> Result<Option<Reply>, Refusal> {
+        match action {
+            Action::Why(question) => return why_request::answer(question).map(Some),
+            Action::Matches => return past_matches::list(&self.context.folders).map(Some),
+            Action::Replay { name } => return past_matches::replay(&self.context.folders, name).map(Some),
+            Action::Team { mark, name } => self.teams.name(mark, &name)?,
+            Action::LabStart { game, players } => {
+                self.lab.start(&game, &players)?;
+                self.context.trouble = None;
+            }
+            Action::LabPlay { name, seat } => self.lab.play(&name, seat)?,
+            Action::LabClose => self.lab.close(),
+            action => self.handle_at_this_stage(action)?,
+        }
+        Ok(None)
+    }
+
+    fn handle_at_this_stage(&mut self, action: Action) -> Result<(), Refusal> {
+        match (&mut self.stage, action) {
+            (Stage::Welcome, Action::Simulate) => {
+                self.context.trouble = None;
+                let begun = self.begin_match(self.context.options.for_the_simulator());
+                self.enter(begun);
+            }
+            (Stage::Welcome, Action::Find) => {
+                self.context.trouble = None;
+                let begun = Setup::begin(&self.context).map(|setup| Stage::Setup(Box::new(setup)));
+                self.enter(begun);
+            }
+            (Stage::Setup(setup), action) => {
+                let exit = setup.handle(action, &mut self.context)?;
+                self.leave_setup(exit);
+            }
+            (Stage::Match(running), action) => running.handle(action)?,
+            (Stage::Welcome | Stage::Lab, _) => return Err(Refusal::not_now()),
+        }
+        Ok(())
+    }
+
+    /// `now` is the time on any clock that runs forward.
+    pub fn step(&mut self, now: Duration) {
+        self.lab.step(now, &mut self.context);
+        match &mut self.stage {
+            Stage::Welcome | Stage::Lab => {}
+            Stage::Setup(setup) => {
+                let exit = setup.step(&mut self.context);
+                self.leave_setup(exit);
+            }
+            Stage::Match(running) => {
+                running.step(&mut self.context);
+                if running.is_over() {
+                    self.leave_match();
+                }
+            }
+        }
+        if self.is_closing {
+            self.close();
+        }
+    }
+
+    pub fn poll_output(&mut self) -> Option<Output> {
+        self.context.outputs.pop_front()
+    }
+
+    pub fn stage(&self) -> StageName {
+        match &self.stage {
+            Stage::Welcome => StageName::Welcome,
+            Stage::Lab => StageName::Lab,
+            Stage::Setup(setup) => setup.stage(),
+            Stage::Match(_) => StageName::Match,
+        }
+    }
+
+    pub fn state(&self) -> State {
+        State {
+            stage: self.stage(),
+            setup: if let Stage::Setup(setup) = &self.stage {
+                setup.view()
+            } else {
+                None
+            },
+            table: self.running_match().map(RunningMatch::view),
+            trouble: self.context.trouble.clone(),
+            teams: self.teams.clone(),
+            room: None,
+            games: self.lab.game_names(),
+            lab: self.lab.game().map(LabGame::view),
+        }
+    }
+
+    /// The robots and the ink, during a match.
+    pub fn scene(&self) -> Option<Scene> {
+        self.running_match().map(RunningMatch::scene)
+    }
+
+    /// For a view that shows more of a match than its state holds.
+    pub fn match_driver(&self) -> Option<&MatchDriver> {
+        self.running_match().map(|running| &running.driver)
+    }
+
+    pub fn lab_game(&self) -> Option<&dyn LabGame> {
+        self.lab.game()
+    }
+
+    /// Whether it is between two stages: examining the robots, or stopping their motors. Actions should wait meanwhile,
+    /// since they are meant for the next stage.
+    pub fn is_busy(&self) -> bool {
+        match &self.stage {
+            Stage::Welcome | Stage::Lab => false,
+            Stage::Setup(setup) => setup.is_busy(),
+            Stage::Match(running) => running.is_stopping(),
+        }
+    }
+
+    /// How long the driver may wait for an action before the next step. Real links do their own waiting.
+    pub fn rest(&self) -> Duration {
+        match &self.stage {
+            Stage::Welcome | Stage::Lab if self.lab.is_thinking() => SHORT_REST,
+            Stage::Welcome | Stage::Lab => REST,
+            Stage::Match(running) if running.is_idle_simulator() => SHORT_REST,
+            Stage::Match(_) | Stage::Setup(_) => Duration::ZERO,
+        }
+    }
+
+    /// Begins to stop any motors and let go of the robots. Go on stepping until it [`Self::is_closed`].
+    pub fn close(&mut self) {
+        self.is_closing = true;
+        match &mut self.stage {
+            Stage::Welcome | Stage::Lab => {}
+            Stage::Setup(setup) => {
+                let exit = setup.go_back();
+                self.leave_setup(exit);
+            }
+            Stage::Match(running) => running.stop(),
+        }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.is_closing && matches!(self.stage, Stage::Welcome | Stage::Lab)
+    }
+
+    fn running_match(&self) -> Option<&RunningMatch> {
+        match &self.stage {
+            Stage::Match(running) => Some(running),
+            _ => None,
+        }
+    }
+
+    /// A stage that could not begin leads back to the welcome.
+    fn enter(&mut self, stage: Result<Stage, Problem>) {
+        self.stage = stage.unwrap_or_else(|problem| {
+            self.context.fail(problem);
+            Stage::Welcome
+        });
+    }
+
+    fn begin_match(&mut self, options: MatchOptions) -> Result<Stage, Problem> {
+        let context = &mut self.context;
+        let plan = MatchPlan::new(options, context)?;
+        let running = if plan.options.is_simulated {
+            plan.begin_simulated(context)?
+        } else if let Some(targets) = plan.known_targets() {
+            plan.begin_on(context.connect()?, &targets, context)?
+        } else {
+            return Ok(Stage::Setup(Box::new(Setup::find_robots_for(plan, context)?)));
+        };
+        Ok(Stage::Match(Box::new(running)))
+    }
+
+    fn leave_setup(&mut self, exit: Option<SetupExit>) {
+        let Some(exit) = exit else { return };
+        let Stage::Setup(setup) = std::mem::take(&mut self.stage) else {
+            return;
+        };
+        if let SetupExit::Play(plan, targets) = exit {
+            let begun = setup.into_match(*plan, targets, &mut self.context);
+            self.enter(begun.map(|running| Stage::Match(Box::new(running))));
+        }
+    }
+
+    fn leave_match(&mut self) {
+        let Stage::Match(running) = std::mem::take(&mut self.stage) else {
+            return;
+        };
+        if let Some(setup) = running.conclude(&mut self.context) {
+            self.stage = Stage::Setup(Box::new(setup));
+        }
+    }
+}

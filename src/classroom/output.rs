@@ -1,0 +1,58 @@
+//! What a classroom tells its driver. A terminal prints these, and a page needs only the state.
+
+use super::examination::Diagnosis;
+use crate::game::Board;
+use crate::problem::Problem;
+use crate::search::Agent;
+use crate::simulator::paper::Paper;
+use crate::table::{MatchState, TimedEvent};
+
+pub enum Output {
+    /// It is in the journal already.
+    Event(TimedEvent),
+    Note(Note),
+    Examined(Diagnosis),
+    MatchBegan(MatchStart),
+    MatchEnded(MatchEnd),
+    /// The simulated sheet, once nothing more will be drawn on it. The match's clock began at the world's `epoch`.
+    Paper {
+        paper: Box<Paper>,
+        epoch: f64,
+    },
+    /// An agent has moved in the lab.
+    LabMoved,
+    /// A step could not be taken, and the classroom has gone back one.
+    Failed(Problem),
+}
+
+/// Something that people should know, though nothing has failed.
+pub enum Note {
+    /// Robots are about to be met, or have been, and any foreign program on them stopped.
+    LightsGoOut,
+    /// Another port may do, and this one is tried again.
+    PortFailed(Problem),
+    MatchIsNotKept(Problem),
+    /// There was nothing to resume.
+    NewMatchInstead(Problem),
+    /// With no host, the master plays both sides as this agent.
+    OneLevel(Agent<Board>),
+}
+
+pub struct MatchStart {
+    /// One line on which robots these are.
+    pub title: String,
+    /// The match so far, if it was resumed.
+    pub state: MatchState,
+    pub is_attended: bool,
+    /// A person plays, whose moves were not given in advance.
+    pub needs_moves: bool,
+}
+
+pub struct MatchEnd {
+    pub is_simulated: bool,
+    /// People left it before its end.
+    pub was_left: bool,
+    /// One for each robot that was not seen to stop.
+    pub running_motors: Vec<Problem>,
+    pub failure: Option<Problem>,
+}

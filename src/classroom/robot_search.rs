@@ -1,0 +1,51 @@
+//! Finding the robots to use among the Thymios that are plugged in, or get plugged in meanwhile.
+
+use std::time::Duration;
+
+use crate::node::{Job, Repeat};
+use crate::table::{Role, RoleSelection};
+use crate::transport::target::Target;
+use crate::transport::{Connection, LinkError};
+
+/// Between two looks at the list of ports.
+const RESCAN: Duration = Duration::from_secs(1);
+
+pub struct RobotSearch {
+    pub selection: RoleSelection,
+    rescan: Repeat,
+}
+
+impl RobotSearch {
+    pub fn begin(selection: RoleSelection, connection: &mut Connection) -> Self {
+        let ports = connection.plugged_ports();
+        connection.restart_on(&ports);
+        Self {
+            selection,
+            rescan: Repeat::default(),
+        }
+    }
+
+    /// The search can go on after an error: another port may do, and this one is tried again.
+    pub fn step(&mut self, connection: &mut Connection) -> Result<(), LinkError> {
+        if self.rescan.is_due(connection.now, RESCAN) {
+            connection.add_plugged_ports();
+        }
+        connection.step(&mut self.selection)
+    }
+
+    /// Where the robots are once all have been chosen, with the master first.
+    pub fn chosen(&self, connection: &Connection) -> Option<Vec<Target>> {
+        if !self.selection.is_finished() {
+            return None;
+        }
+        let sessions = Role::BOTH.into_iter().filter_map(|role| self.selection.chosen(role));
+        let target_of = |session: usize| {
+            let session = &connection.bus.sessions[session];
+            Target {
+                endpoint: connection.endpoints()[session.link].clone(),
+                node: session.id(),
+            }
+        };
+        Some(sessions.map(target_of).collect())
+    }
+}

@@ -1,0 +1,23 @@
+//! "Why this move?": the search tree of a position. It needs no classroom, so a server can answer it on any thread.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Refusal, Reply};
+use crate::game::{Board, Cell, Mark};
+use crate::search::why_tree;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WhyQuestion {
+    first: Mark,
+    moves: Vec<Cell>,
+    /// The branch of the tree that is opened.
+    #[serde(default)]
+    path: Vec<Cell>,
+}
+
+pub fn answer(question: WhyQuestion) -> Result<Reply, Refusal> {
+    let branches = why_tree::follow(Board::new(question.first), &question.moves)
+        .and_then(|board| why_tree::branches(board, &question.path))
+        .ok_or_else(|| Refusal::bad_message("those moves break the rules"))?;
+    Ok(Reply::Why { question, branches })
+}

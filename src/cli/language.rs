@@ -1,0 +1,16 @@
+//! The language in which a command names problems and their cures: `--lang`, or else the system's.
+
+use std::sync::OnceLock;
+
+use crate::language::{Language, Text};
+
+static LANGUAGE: OnceLock<Language> = OnceLock::new();
+
+pub fn set_language(chosen: Option<Language>) {
+    let of_the_system = || Language::of_locale(&sys_locale::get_locale().unwrap_or_default());
+    LANGUAGE.get_or_init(|| chosen.unwrap_or_else(of_the_system));
+}
+
+pub fn translated(text: &Text) -> &str {
+    text.get(LANGUAGE.get().copied().unwrap_or_default())
+}

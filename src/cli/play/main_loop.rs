@@ -1,0 +1,196 @@
+//! The main loop of `play`: it steps the classroom, and stands between it and the page, the terminal and Ctrl-C.
+
+use std::io::IsTerminal;
+
+use crate::classroom::{Classroom, MatchEnd, MatchStart, Output, SetupView};
+use crate::cli::failure::{tell_error, tell_warning};
+use crate::cli::find::Prompter;
+use crate::cli::ink::InkOptions;
+use crate::cli::notes::tell_note;
+use crate::cli::view::{Lines, Screen, View};
+use crate::cli::{Failure, tell};
+use crate::platform::{self, interrupt};
+use crate::problem::{CommandProblem, Problem};
+use crate::table::MatchState;
+use crate::web::WebPage;
+
+pub struct MainLoop<'a> {
+    classroom: Classroom,
+    page: Option<WebPage>,
+    ink: &'a InkOptions,
+    is_json: bool,
+    /// `None` while the terminal shows nothing of the match.
+    view: Option<Box<dyn View>>,
+    /// The command line has asked for the present match, so the command ends with it.
+    is_for_one_match: bool,
+    /// Only while the robots of that match are being found.
+    prompter: Option<Prompter>,
+    /// The last match ended with a robot that was not seen to stop.
+    may_robots_move: bool,
+    /// The first, which the command ends with.
+    failure: Option<Failure>,
+}
+
+impl<'a> MainLoop<'a> {
+    pub fn new(classroom: Classroom, page: Option<WebPage>, ink: &'a InkOptions, is_json: bool) -> Self {
+        Self {
+            classroom,
+            page,
+            ink,
+            is_json,
+            view: Some(Box::new(Lines::new(is_json, MatchState::default()).without_prompts())),
+            is_for_one_match: false,
+            prompter: None,
+            may_robots_move: false,
+            failure: None,
+        }
+    }
+
+    /// Skips the page's welcome.
+    pub fn play_at_once(&mut self) {
+        self.is_for_one_match = true;
+        self.prompter = Some(Prompter::new());
+        self.classroom.play();
+    }
+
+    pub fn run(mut self) -> Result<(), Failure> {
+        loop {
+            if interrupt::is_raised() {
+                self.classroom.close();
+            }
+            let mut has_news = false;
+            while let Some(output) = self.classroom.poll_output() {
+                has_news = true;
+                let taken = self.take(output);
+                self.end_on_failure(taken);
+            }
+            if self.classroom.is_closed() {
+                return self.conclude();
+            }
+            let served = self.serve_terminal();
+            self.end_on_failure(served);
+            if let Some(page) = &mut self.page {
+                page.serve(&mut self.classroom, has_news);
+            }
+            self.classroom.step(platform::clock());
+        }
+    }
+
+    fn take(&mut self, output: Output) -> Result<(), Failure> {
+        match output {
+            Output::Event(event) => {
+                if let Some(view) = &mut self.view {
+                    view.show(&event)?;
+                }
+            }
+            Output::Note(note) => tell_note(&note),
+            Output::Examined(diagnosis) => {
+                if let Some(page) = &self.page {
+                    page.keep_for_the_report(&diagnosis, true);
+                }
+            }
+            Output::MatchBegan(start) => {
+                self.prompter = None;
+                self.view = self.open_view(start)?;
+            }
+            Output::MatchEnded(end) => self.end_match(end),
+            Output::Paper { paper, epoch } => {
+                if let Err(failure) = self.ink.save(&paper, epoch) {
+                    self.fail(failure);
+                }
+            }
+            Output::LabMoved => {}
+            // The page shows it, and the match goes on.
+            Output::Failed(problem @ Problem::Lab(_)) => tell_error(&problem),
+            Output::Failed(problem) => self.fail(problem.into()),
+        }
+        Ok(())
+    }
+
+    fn open_view(&self, start: MatchStart) -> Result<Option<Box<dyn View>>, Failure> {
+        let has_terminal = !self.is_json && std::io::stdout().is_terminal() && std::io::stdin().is_terminal();
+        if has_terminal && self.page.is_none() {
+            return Ok(Some(Box::new(Screen::open(start.state, start.title)?)));
+        }
+        tell(&start.title);
+        if has_terminal {
+            // Selecting text in a Windows console, as to copy the page's link, blocks whoever prints to it.
+            return Ok(None);
+        }
+        let mut lines = Lines::new(self.is_json, start.state);
+        if self.page.is_some() || !start.is_attended {
+            lines = lines.without_prompts();
+        }
+        if self.page.is_none() && (start.is_attended || start.needs_moves) {
+            lines = lines.with_typing();
+        }
+        Ok(Some(Box::new(lines)))
+    }
+
+    fn serve_terminal(&mut self) -> Result<(), Failure> {
+        if let Some(prompter) = &mut self.prompter
+            && let Some(SetupView::Finding {
+                robots,
+                has_master,
+                has_ports,
+                ..
+            }) = self.classroom.state().setup
+        {
+            prompter.prompt_for_two(robots, has_master, has_ports);
+        }
+        match &mut self.view {
+            Some(view) if !self.classroom.is_busy() => view.serve(&mut self.classroom),
+            _ => Ok(()),
+        }
+    }
+
+    fn end_match(&mut self, end: MatchEnd) {
+        if let Some(view) = &mut self.view {
+            view.close();
+        }
+        for problem in &end.running_motors {
+            tell_warning(problem);
+        }
+        // A simulated match on the page says nothing about the real robots before it.
+        if !end.is_simulated || self.page.is_none() {
+            self.may_robots_move = !end.running_motors.is_empty();
+        }
+        if let Some(problem) = end.failure {
+            self.fail(problem.into());
+        } else if end.was_left && self.page.is_some() {
+            self.is_for_one_match = false;
+        } else if self.is_for_one_match {
+            self.classroom.close();
+        }
+    }
+
+    /// Where the teacher leads from the page, that goes back a step, and the command goes on.
+    fn fail(&mut self, failure: Failure) {
+        match failure {
+            Failure::Problem(problem) if !self.is_for_one_match => tell_error(&problem),
+            failure => self.end_on_failure(Err(failure)),
+        }
+    }
+
+    fn end_on_failure(&mut self, result: Result<(), Failure>) {
+        if let Err(failure) = result {
+            self.failure.get_or_insert(failure);
+            self.classroom.close();
+        }
+    }
+
+    fn conclude(mut self) -> Result<(), Failure> {
+        // Otherwise the page keeps the match's last state, and not the welcome that follows it.
+        if self.may_robots_move
+            && let Some(page) = &mut self.page
+        {
+            page.publish_state(&self.classroom);
+        }
+        match self.failure {
+            Some(failure) => Err(failure),
+            None if self.prompter.is_some() => Err(CommandProblem::NoRobotsChosen.into()),
+            None if self.may_robots_move => Err(CommandProblem::StopUnconfirmed.into()),
+            None => Ok(()),
+        }
+    }
+}

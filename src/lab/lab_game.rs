@@ -1,0 +1,179 @@
+//! One game in the lab, between people, agents or outside programs. Agents think on a worker that the caller supplies.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver};
+
+use serde::Serialize;
+
+use crate::game::{Game, Move, MoveError, Outcome, moves_of, read_move};
+use crate::search::{Agent, AgentError, Clock, Control, SearchResult, seeded_rng};
+
+/// Where a long search runs, so that nothing else waits for it.
+#[derive(Clone, Copy)]
+pub struct Worker {
+    pub spawn: fn(Box<dyn FnOnce() + Send>),
+    pub clock: Clock,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Turn {
+    /// 0 for the side that began.
+    pub seat: usize,
+    #[serde(rename = "move")]
+    pub name: String,
+    /// Positions searched, and how deep. Both are 0 for a move that was not searched for.
+    pub nodes: u64,
+    pub depth: u8,
+}
+
+/// All that a view needs, whatever the game.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LabView {
+    pub game: &'static str,
+    pub players: [String; 2],
+    pub picture: Vec<String>,
+    pub columns: &'static str,
+    /// Moves are named by their row too.
+    pub has_row_numbers: bool,
+    /// For each cell of the picture, the move that it stands for.
+    pub cells: Vec<Vec<Option<String>>>,
+    pub turns: Vec<Turn>,
+    pub legal: Vec<String>,
+    /// `None` once the game is over.
+    pub to_move: Option<usize>,
+    pub winner: Option<usize>,
+}
+
+pub trait LabGame {
+    fn view(&self) -> LabView;
+    /// The seat whose move must come from outside.
+    fn awaited(&self) -> Option<usize>;
+    fn is_over(&self) -> bool;
+    /// Makes the move of the side whose turn it is.
+    fn play(&mut self, text: &str) -> Result<(), MoveError>;
+    /// Lets an agent think, and says whether it has just moved.
+    fn step(&mut self, worker: Worker) -> Result<bool, AgentError>;
+}
+
+pub struct LabGameOf<G> {
+    game: G,
+    players: [String; 2],
+    agents: [Option<Agent<G>>; 2],
+    turns: Vec<Turn>,
+    seed: u64,
+    search: Option<Receiver<Result<SearchResult, AgentError>>>,
+    stop: Arc<AtomicBool>,
+}
+
+impl<G: Game> LabGameOf<G> {
+    pub fn new(players: &[String; 2], seed: u64) -> Result<Self, AgentError> {
+        let players = players.each_ref().map(|player| player.trim().to_lowercase());
+        let agent = |player: &str| {
+            (!["human", "remote"].contains(&player))
+                .then(|| player.parse())
+                .transpose()
+        };
+        let agents = [agent(&players[0])?, agent(&players[1])?];
+        Ok(Self {
+            game: G::default(),
+            players,
+            agents,
+            turns: Vec::new(),
+            seed,
+            search: None,
+            stop: Arc::default(),
+        })
+    }
+
+    fn seat(&self) -> usize {
+        self.turns.len() % 2
+    }
+
+    fn make(&mut self, SearchResult { best, nodes, depth, .. }: SearchResult) {
+        self.turns.push(Turn {
+            seat: self.seat(),
+            name: G::move_name(best),
+            nodes,
+            depth,
+        });
+        self.game.play(best);
+    }
+}
+
+impl<G: Game> LabGame for LabGameOf<G> {
+    fn view(&self) -> LabView {
+        let (picture, outcome, mut legal): (_, _, Vec<Move>) =
+            (self.game.picture(), self.game.outcome(), moves_of(&self.game));
+        legal.sort_unstable();
+        let names = |(row, cells): (usize, &String)| {
+            (0..cells.chars().count())
+                .map(|column| G::move_at(column, row).map(G::move_name))
+                .collect()
+        };
+        LabView {
+            game: G::NAME,
+            players: self.players.clone(),
+            columns: G::COLUMNS,
+            has_row_numbers: G::move_at(0, 0) != G::move_at(0, 1),
+            cells: picture.iter().enumerate().map(names).collect(),
+            picture,
+            turns: self.turns.clone(),
+            legal: legal.into_iter().map(G::move_name).collect(),
+            to_move: outcome.is_none().then(|| self.seat()),
+            winner: outcome
+                .filter(|outcome| *outcome != Outcome::Draw)
+                .map(|end| self.seat() ^ usize::from(end == Outcome::Loss)),
+        }
+    }
+
+    fn awaited(&self) -> Option<usize> {
+        Some(self.seat()).filter(|seat| self.game.outcome().is_none() && self.agents[*seat].is_none())
+    }
+
+    fn is_over(&self) -> bool {
+        self.game.outcome().is_some()
+    }
+
+    fn play(&mut self, text: &str) -> Result<(), MoveError> {
+        read_move(&self.game, text).map(|chosen| self.make(SearchResult::guess(chosen)))
+    }
+
+    fn step(&mut self, worker: Worker) -> Result<bool, AgentError> {
+        if let Some(search) = &self.search {
+            let Ok(result) = search.try_recv() else {
+                return Ok(false);
+            };
+            self.search = None;
+            self.make(result?);
+            return Ok(true);
+        }
+        if let Some(agent) = self.agents[self.seat()].clone()
+            && self.game.outcome().is_none()
+        {
+            let (sender, receiver) = mpsc::channel();
+            let game = self.game.clone();
+            let stop = self.stop.clone();
+            let mut rng = seeded_rng(self.seed, self.turns.len() as u64);
+            (worker.spawn)(Box::new(move || {
+                // Nobody listens once the game has been closed.
+                let _ = sender.send(agent.think(
+                    &game,
+                    &mut rng,
+                    &Control {
+                        stop: &stop,
+                        clock: worker.clock,
+                    },
+                ));
+            }));
+            self.search = Some(receiver);
+        }
+        Ok(false)
+    }
+}
+
+impl<G> Drop for LabGameOf<G> {
+    fn drop(&mut self) {
+        self.stop.store(true, Ordering::Relaxed);
+    }
+}

@@ -1,0 +1,12 @@
+//! The game lab, for a game of your own: implement [`Game`], and every searcher and command works on it.
+//!
+//! `docs/lab.md` and `examples/nim.rs` show how.
+
+pub(crate) mod arena;
+pub(crate) mod game_list;
+pub(crate) mod lab_game;
+
+pub use crate::game::{Evaluator, Game, Move, Outcome};
+#[cfg(feature = "native")]
+pub use crate::native::lab_command_line as command_line;
+pub use crate::search::{Agent, AgentError};

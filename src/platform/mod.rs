@@ -1,0 +1,77 @@
+//! What needs an operating system: serial ports, sockets, USB, signals, disks, clocks and threads.
+
+pub mod disk;
+pub mod interrupt;
+pub mod pace;
+pub mod port_conflicts;
+pub mod report;
+pub mod simulator_server;
+mod transport;
+mod usb;
+mod wire;
+
+use std::io;
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use tokio::sync::mpsc;
+use transport::NativeTransport;
+
+use crate::classroom::Environment;
+use crate::lab::lab_game::Worker;
+use crate::table::Role;
+use crate::transport::simulated_table::SimulatedTable;
+use crate::transport::target::Target;
+use crate::transport::{Connection, PortConflict, Transport};
+
+/// Both ends of a queue whose items each name the link they came from.
+type LinkQueue<T> = (mpsc::Sender<(usize, T)>, mpsc::Receiver<(usize, T)>);
+
+/// Gives each search a thread of its own.
+pub const WORKER: Worker = Worker {
+    spawn: |job| drop(std::thread::spawn(job)),
+    clock,
+};
+
+/// The computer that Morpion runs on.
+pub struct ThisComputer;
+
+impl Environment for ThisComputer {
+    fn open_transport(&self) -> io::Result<Box<dyn Transport>> {
+        Ok(Box::new(NativeTransport::new()?))
+    }
+
+    fn keep_pace(&self, table: SimulatedTable, speed: Option<f64>) -> Box<dyn Transport> {
+        Box::new(pace::PacedTable::new(table, speed))
+    }
+
+    fn port_conflicts(&self) -> Vec<PortConflict> {
+        port_conflicts::find(Path::new("/"))
+    }
+
+    fn date(&self) -> jiff::Timestamp {
+        jiff::Timestamp::now()
+    }
+
+    fn worker(&self) -> Worker {
+        WORKER
+    }
+}
+
+/// The time since it was first asked.
+pub fn clock() -> Duration {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed()
+}
+
+/// Opens each target's link, with a session for each target in their order.
+pub fn connect(targets: &[Target]) -> io::Result<Connection> {
+    Ok(Connection::open(ThisComputer.open_transport()?, targets))
+}
+
+/// With a session for each of `roles`, in their order. A `speed` of `None` is as fast as it can.
+pub fn connect_simulated(mut table: SimulatedTable, roles: &[Role], speed: Option<f64>) -> Connection {
+    let bus = table.new_bus(roles);
+    Connection::new(ThisComputer.keep_pace(table, speed), bus)
+}

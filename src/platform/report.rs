@@ -1,0 +1,157 @@
+//! The report: one ZIP file with all that it takes to understand what happened at a table.
+
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use super::disk::Disk;
+use crate::classroom::examination::Diagnosis;
+use crate::problem::Problem;
+use crate::storage::playback::{self, PlaybackError};
+use crate::storage::recent_traffic::{self, Part};
+use crate::storage::{DataFolder, DataFolders, StorageError, calibrations, journal};
+use crate::table::TimedEvent;
+
+pub const FILE_NAME: &str = "morpion-report.zip";
+/// The first file in a report, so that its name tells a report from other archives.
+const ABOUT: &str = "morpion-report.json";
+const MAX_ABOUT_BYTES: u64 = 64 * 1024;
+/// Of journals and of recordings. People try a few things more before they think of reporting.
+const LATEST: usize = 10;
+
+#[derive(Serialize, Deserialize)]
+struct About {
+    morpion: String,
+    system: String,
+    made: String,
+    /// The recording that [`replay`] plays.
+    latest_match: Option<String>,
+}
+
+struct Recording {
+    name: String,
+    parts: Vec<Part>,
+}
+
+/// Whether a file that begins with `head` is a report.
+pub fn is_report(head: &str) -> bool {
+    head.starts_with("PK") && head.contains(ABOUT)
+}
+
+/// As `doctor --json` prints them, with when they were made and whether the robots were asked.
+pub fn findings(diagnosis: &Diagnosis, has_asked_robots: bool) -> Value {
+    let mut findings = json!(diagnosis);
+    findings["made"] = json!(format!("{:.0}", jiff::Timestamp::now()));
+    findings["asked_robots"] = json!(has_asked_robots);
+    findings
+}
+
+/// `findings` are the doctor's. What cannot be read is named in the report, since that may be the very trouble.
+pub fn make(folders: &DataFolders, findings: &Value) -> io::Result<Vec<u8>> {
+    let mut files = Vec::new();
+    let mut recordings = Vec::new();
+    let mut left_out = Vec::new();
+    for (data, prefix) in [(&folders.real, ""), (&folders.simulated, "simulated/")] {
+        match stored_files(data, prefix) {
+            Ok(found) => files.extend(found),
+            Err(error) => left_out.push(Problem::Storage(error).line().en),
+        }
+        match latest_recordings(data, prefix) {
+            Ok(found) => recordings.extend(found),
+            Err(error) => left_out.push(Problem::Storage(error).line().en),
+        }
+    }
+    let now = jiff::ZonedDateTime::now();
+    let about = About {
+        morpion: env!("CARGO_PKG_VERSION").to_owned(),
+        system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
+        made: format!("{:.0}", now.timestamp()),
+        latest_match: latest_match(&recordings).map(|recording| recording.name.clone()),
+    };
+
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    let options = SimpleFileOptions::default().last_modified_time(now.datetime().try_into().unwrap_or_default());
+    zip.start_file(ABOUT, options)?;
+    serde_json::to_writer_pretty(&mut zip, &about)?;
+    zip.start_file("doctor.json", options)?;
+    serde_json::to_writer_pretty(&mut zip, findings)?;
+    for (name, path) in files {
+        zip.start_file(&name, options)?;
+        if let Err(error) = File::open(path).and_then(|mut file| io::copy(&mut file, &mut zip)) {
+            left_out.push(format!("{name}: {error}"));
+        }
+    }
+    for Recording { name, parts } in recordings {
+        zip.start_file(&name, options)?;
+        if let Err(error) = recent_traffic::join(&Disk, &parts, &mut zip) {
+            left_out.push(format!("{name}: {error}"));
+        }
+    }
+    if !left_out.is_empty() {
+        zip.start_file("left-out.txt", options)?;
+        writeln!(zip, "{}", left_out.join("\n"))?;
+    }
+    Ok(zip.finish()?.into_inner())
+}
+
+/// Every calibration and the latest journals, each with its name in the report.
+fn stored_files(data: &DataFolder, prefix: &str) -> Result<Vec<(String, PathBuf)>, StorageError> {
+    let calibrations = data
+        .list(calibrations::CALIBRATIONS, "toml")?
+        .into_iter()
+        .map(|path| (calibrations::CALIBRATIONS, path));
+    let journals = journal::list(data)?
+        .into_iter()
+        .rev()
+        .take(LATEST)
+        .map(|(_, path)| (journal::FOLDER, path));
+    let named = calibrations.chain(journals).map(|(folder, path)| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        (format!("{prefix}{folder}/{name}"), path.clone())
+    });
+    Ok(named.collect())
+}
+
+/// Oldest first.
+fn latest_recordings(data: &DataFolder, prefix: &str) -> Result<Vec<Recording>, StorageError> {
+    let mut recordings = Vec::new();
+    for parts in recent_traffic::parts(data)?.chunk_by(|part, next| part.recording == next.recording) {
+        let name = format!("{prefix}{}/{:04}.jsonl", recent_traffic::FOLDER, parts[0].recording);
+        recordings.push(Recording {
+            name,
+            parts: parts.to_vec(),
+        });
+    }
+    Ok(recordings.split_off(recordings.len().saturating_sub(LATEST)))
+}
+
+fn latest_match(recordings: &[Recording]) -> Option<&Recording> {
+    let is_a_match = |recording: &&Recording| {
+        File::open(&recording.parts[0].path).is_ok_and(|file| playback::read_header(BufReader::new(file)).is_ok())
+    };
+    let last_written = |recording: &&Recording| -> Option<SystemTime> {
+        recording
+            .parts
+            .last()?
+            .path
+            .metadata()
+            .and_then(|file| file.modified())
+            .ok()
+    };
+    recordings.iter().filter(is_a_match).max_by_key(last_written)
+}
+
+/// Plays the latest match of the report at `path` again.
+pub fn replay(path: &Path, visit: impl FnMut(TimedEvent)) -> Result<(), PlaybackError> {
+    let mut zip = ZipArchive::new(File::open(path)?).map_err(io::Error::from)?;
+    let about = zip.by_name(ABOUT).map_err(io::Error::from)?.take(MAX_ABOUT_BYTES);
+    let about: About = serde_json::from_reader(about).map_err(io::Error::from)?;
+    let name = about.latest_match.ok_or(PlaybackError::NoMatch)?;
+    playback::play(BufReader::new(zip.by_name(&name).map_err(io::Error::from)?), visit)
+}

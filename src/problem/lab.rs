@@ -1,0 +1,96 @@
+//! The catalogue: why a game or a search in the lab cannot go on.
+
+use super::{CatalogueEntry, Cure};
+use crate::language::{Text, text};
+use crate::search::AgentError;
+
+#[derive(Debug)]
+pub enum LabProblem {
+    Agent(AgentError),
+    /// `perft` would have about so many positions to count.
+    TooManyPositions(f64),
+    /// `solve` has used up the seconds that it gets when none are given.
+    OutOfTime(u64),
+    InputEnded,
+}
+
+pub fn entry(problem: &LabProblem) -> CatalogueEntry {
+    match problem {
+        LabProblem::Agent(error) => agent(error),
+        LabProblem::TooManyPositions(estimate) => CatalogueEntry::new(
+            "lab",
+            text!(
+                en: "this cannot finish: it has about {estimate:.0e} positions to count",
+                fr: "cela ne peut pas aboutir : il y a environ {estimate:.0e} positions à compter",
+                de: "das wird nicht fertig: Es sind etwa {estimate:.0e} Stellungen zu zählen",
+            ),
+            text!(en: "Give a smaller depth.", fr: "Donnez une profondeur moindre.", de: "Geben Sie eine geringere Tiefe an."),
+        ),
+        LabProblem::OutOfTime(seconds) => CatalogueEntry::new(
+            "lab",
+            text!(
+                en: "the search cannot finish in {seconds} seconds",
+                fr: "la recherche ne peut pas aboutir en {seconds} secondes",
+                de: "die Suche wird in {seconds} Sekunden nicht fertig",
+            ),
+            text!(
+                en: "Give it more --time, a --depth to stop at, or --moves that lead nearer to the end.",
+                fr: "Donnez-lui plus de --time, une --depth où s’arrêter, ou des --moves plus proches de la fin.",
+                de: "Geben Sie ihr mehr --time, eine --depth als Grenze oder --moves, die näher ans Ende führen.",
+            ),
+        ),
+        LabProblem::InputEnded => CatalogueEntry::new(
+            "lab",
+            text!(
+                en: "the input ended before the game did",
+                fr: "l’entrée s’est terminée avant la fin de la partie",
+                de: "die Eingabe endete vor dem Ende der Partie",
+            ),
+            text!(
+                en: "Give a line for each of a person's moves.",
+                fr: "Donnez une ligne pour chaque coup d’une personne.",
+                de: "Geben Sie für jeden Zug einer Person eine Zeile ein.",
+            ),
+        ),
+    }
+}
+
+fn agent(error: &AgentError) -> CatalogueEntry {
+    match error {
+        AgentError::Name(words) => CatalogueEntry::new(
+            "lab",
+            text!(en: "unknown player", fr: "joueur inconnu", de: "unbekannter Spieler"),
+            text!(
+                en: "Choose one of the players that --help describes.",
+                fr: "Choisissez l’un des joueurs que décrit --help.",
+                de: "Wählen Sie einen der Spieler, die --help beschreibt.",
+            ),
+        )
+        .with_detail(Text::verbatim(words)),
+        AgentError::GameOver => CatalogueEntry::new(
+            "lab",
+            text!(en: "the game is over", fr: "la partie est finie", de: "die Partie ist zu Ende"),
+            text!(en: "Give fewer moves.", fr: "Donnez moins de coups.", de: "Geben Sie weniger Züge an."),
+        ),
+        AgentError::TooDeep(name) => CatalogueEntry::new(
+            "lab",
+            text!(
+                en: "the search `{name}` cannot finish: it needs more than 500 million positions for one move",
+                fr: "la recherche `{name}` ne peut pas aboutir : un coup lui demande plus de 500 millions de positions",
+                de: "die Suche `{name}` wird nicht fertig: Ein Zug braucht mehr als 500 Millionen Stellungen",
+            ),
+            Cure {
+                in_terminal: text!(
+                    en: "Give it less depth, or a time as in negamax:2s.",
+                    fr: "Donnez-lui moins de profondeur, ou un temps, comme negamax:2s.",
+                    de: "Geben Sie ihr weniger Tiefe oder eine Zeit wie negamax:2s.",
+                ),
+                on_page: text!(
+                    en: "Choose a lower level for this game.",
+                    fr: "Choisissez un niveau plus bas pour ce jeu.",
+                    de: "Wählen Sie für dieses Spiel eine niedrigere Stufe.",
+                ),
+            },
+        ),
+    }
+}

@@ -1,0 +1,141 @@
+//! The catalogue: a command that was typed wrongly, in a way that its parser cannot see.
+
+use std::path::PathBuf;
+
+use super::CatalogueEntry;
+use crate::language::{Text, text};
+use crate::transport::target::Endpoint;
+
+#[derive(Debug)]
+pub enum UsageProblem {
+    NoSuchProfile(String),
+    /// An option for simulated robots, with real ones.
+    NotSimulated,
+    OnePlaceForBoth(Endpoint),
+    OneFileForTwoOutputs(PathBuf),
+    PaperIsNotSvg(PathBuf),
+    UnknownSheetFormat(PathBuf),
+    EmptySweep,
+    PersonInTheArena,
+    /// Each of the last two holds the game's own words, which list what would do.
+    NoSuchGame(String),
+    IllegalMove {
+        number: usize,
+        words: String,
+    },
+}
+
+pub fn entry(problem: &UsageProblem) -> CatalogueEntry {
+    let (cause, cure) = match problem {
+        UsageProblem::NoSuchProfile(name) => (
+            text!(en: "there is no profile `{name}`", fr: "il n’y a pas de profil `{name}`", de: "es gibt kein Profil `{name}`"),
+            text!(
+                en: "Choose ideal, nominal, typical, worst, or a TOML file.",
+                fr: "Choisissez ideal, nominal, typical, worst, ou un fichier TOML.",
+                de: "Wählen Sie ideal, nominal, typical, worst oder eine TOML-Datei.",
+            ),
+        ),
+        UsageProblem::NotSimulated => (
+            text!(
+                en: "the options under \"Simulated robots\" in --help are not for real ones",
+                fr: "les options sous « Simulated robots » dans --help ne valent pas pour de vrais robots",
+                de: "die Optionen unter „Simulated robots“ in --help gelten nicht für echte Roboter",
+            ),
+            text!(
+                en: "Add --sim, or leave them out.",
+                fr: "Ajoutez --sim, ou omettez-les.",
+                de: "Fügen Sie --sim hinzu, oder lassen Sie sie weg.",
+            ),
+        ),
+        UsageProblem::OnePlaceForBoth(endpoint) => (
+            text!(
+                en: "the master and the drawer are both at {endpoint}",
+                fr: "le maître et le dessinateur sont tous deux sur {endpoint}",
+                de: "Spielleiter und Zeichner sind beide an {endpoint}",
+            ),
+            text!(
+                en: "Give each its own port or, on a shared link, end each target with its node's #ID.",
+                fr: "Donnez à chacun son port ou, sur une liaison partagée, terminez chaque cible par son #ID.",
+                de: "Geben Sie jedem einen eigenen Anschluss, oder hängen Sie bei einer gemeinsamen Verbindung an jedes Ziel seine #ID an.",
+            ),
+        ),
+        UsageProblem::OneFileForTwoOutputs(path) => {
+            let path = path.display();
+            (
+                text!(
+                    en: "{path} is named for two outputs",
+                    fr: "{path} est donné pour deux sorties",
+                    de: "{path} ist für zwei Ausgaben angegeben",
+                ),
+                text!(
+                    en: "Give each a file of its own.",
+                    fr: "Donnez à chacune son propre fichier.",
+                    de: "Geben Sie jeder eine eigene Datei.",
+                ),
+            )
+        }
+        UsageProblem::PaperIsNotSvg(path) => {
+            let path = path.display();
+            (
+                text!(en: "--paper writes SVG", fr: "--paper écrit du SVG", de: "--paper schreibt SVG"),
+                text!(en: "End {path} with .svg.", fr: "Terminez {path} par .svg.", de: "Lassen Sie {path} auf .svg enden."),
+            )
+        }
+        UsageProblem::UnknownSheetFormat(path) => {
+            let path = path.display();
+            (
+                text!(
+                    en: "cannot tell the format of {path}",
+                    fr: "le format de {path} est inconnu",
+                    de: "das Format von {path} ist unbekannt",
+                ),
+                text!(
+                    en: "End its name with .pdf or .svg.",
+                    fr: "Terminez son nom par .pdf ou .svg.",
+                    de: "Lassen Sie den Namen auf .pdf oder .svg enden.",
+                ),
+            )
+        }
+        UsageProblem::EmptySweep => (
+            text!(
+                en: "this sweep has no such act, or has ended by that moment",
+                fr: "ce balayage n’a pas cet acte, ou se termine avant ce moment",
+                de: "dieser Durchlauf kennt diese Handlung nicht oder endet vor diesem Zeitpunkt",
+            ),
+            text!(
+                en: "Give an earlier --at, or an --act that `morpion campaign --help` lists for this sweep.",
+                fr: "Donnez un --at plus tôt, ou un --act que `morpion campaign --help` cite pour ce balayage.",
+                de: "Geben Sie ein früheres --at an, oder ein --act, das `morpion campaign --help` dafür nennt.",
+            ),
+        ),
+        UsageProblem::PersonInTheArena => (
+            text!(
+                en: "the arena is for agents alone",
+                fr: "l’arène est réservée aux agents",
+                de: "die Arena ist nur für Agenten",
+            ),
+            text!(
+                en: "People and outside programs play in `morpion lab`.",
+                fr: "Les personnes et les programmes externes jouent dans `morpion lab`.",
+                de: "Menschen und externe Programme spielen in `morpion lab`.",
+            ),
+        ),
+        UsageProblem::NoSuchGame(words) => (
+            text!(en: "unknown game", fr: "jeu inconnu", de: "unbekanntes Spiel").colon(&Text::verbatim(words)),
+            choose_one_of_those(),
+        ),
+        UsageProblem::IllegalMove { number, words } => (
+            text!(en: "move {number}", fr: "coup {number}", de: "Zug {number}").colon(&Text::verbatim(words)),
+            text!(en: "Correct --moves.", fr: "Corrigez --moves.", de: "Berichtigen Sie --moves."),
+        ),
+    };
+    CatalogueEntry::new("usage", cause, cure)
+}
+
+fn choose_one_of_those() -> Text {
+    text!(
+        en: "Give one of those to --game.",
+        fr: "Donnez l’un de ces noms à --game.",
+        de: "Geben Sie --game einen dieser Namen.",
+    )
+}

@@ -1,0 +1,143 @@
+//! The campaign and the sweep, coarsely, and the proof that their umpire sees faults.
+
+use super::*;
+use crate::campaign::named_acts::{self, SweepKind};
+use crate::campaign::random;
+use crate::campaign::sweep;
+
+/// What goes wrong when the acts that are `wanted` are tried every `interval_ms`.
+fn swept(programs: &Programs, kind: SweepKind, interval_ms: u64, wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    let acts = named_acts::acts(kind);
+    let mut wrong = Vec::new();
+    for moment in sweep::moments(kind, 1, programs, Duration::from_millis(interval_ms)) {
+        let time = moment.time;
+        for act in acts.iter().filter(|act| wanted(act.name)) {
+            wrong.extend(
+                moment
+                    .try_out(act)
+                    .wrong
+                    .map(|what| format!("{what}, by {} at {time:?}", act.name)),
+            );
+        }
+    }
+    wrong
+}
+
+fn mirrored_drawer() -> Programs {
+    let mirrored = Role::Drawer
+        .built_in_program()
+        .replace("(xy / 10 - 2) * PITCH", "(2 - xy / 10) * PITCH");
+    with_own(Role::Drawer, &mirrored)
+}
+
+#[test]
+fn a_short_campaign_finds_nothing_wrong() {
+    let programs = Programs::built_in();
+    let found: Vec<_> = (1..=150)
+        .map(|seed| (seed, random::run(seed, &programs, seed % 4 == 0)))
+        .collect();
+    assert_eq!(
+        found
+            .iter()
+            .filter_map(|(seed, found)| Some((seed, found.wrong.as_ref()?)))
+            .collect::<Vec<_>>(),
+        []
+    );
+    for cause in [Cause::Restarted, Cause::Lifted, Cause::OffMark] {
+        assert!(found.iter().any(|(_, found)| found.stops.contains(&cause)), "{cause:?}");
+    }
+}
+
+#[test]
+fn a_coarse_sweep_finds_nothing_wrong() {
+    for kind in [SweepKind::Hosted, SweepKind::Standalone] {
+        assert_eq!(swept(&Programs::built_in(), kind, 7100, |_| true), [""; 0]);
+    }
+}
+
+#[test]
+fn a_coarse_sweep_of_setting_up_finds_nothing_wrong() {
+    assert_eq!(swept(&Programs::built_in(), SweepKind::Setup, 9300, |_| true), [""; 0]);
+}
+
+#[test]
+fn the_sweep_of_setting_up_catches_a_drawer_that_draws_in_the_wrong_cell() {
+    let wrong = swept(&mirrored_drawer(), SweepKind::Setup, 600_000, |act| act == "centre");
+    assert!(wrong[0].starts_with("misplaced"), "{wrong:?}");
+}
+
+#[test]
+fn the_host_keeps_the_first_drawer_from_drawing_after_a_reload_and_an_early_press() {
+    assert_eq!(
+        swept(&first_programs(), SweepKind::Hosted, 3100, |act| act
+            == "reload-and-tap"),
+        [""; 0]
+    );
+}
+
+#[test]
+fn the_umpire_catches_a_drawer_that_draws_in_the_wrong_cell() {
+    let wrong = random::run(1, &mirrored_drawer(), false).wrong;
+    assert!(
+        wrong.as_ref().is_some_and(|wrong| wrong.starts_with("misplaced")),
+        "{wrong:?}"
+    );
+}
+
+#[test]
+fn the_sweep_catches_a_master_that_begins_a_game_before_the_drawer_is_home() {
+    let programs = with_own(Role::Master, include_str!("../../tests/data/programs-1/master.aesl"));
+    let wrong = swept(&programs, SweepKind::Hosted, 7100, |act| act == "abandon-and-begin");
+    assert!(wrong.iter().any(|wrong| wrong.starts_with("misplaced")), "{wrong:?}");
+}
+
+#[test]
+fn the_sweep_catches_a_drawer_that_draws_a_finished_mark_again() {
+    let forgetful = Role::Drawer
+        .built_in_program()
+        .replace("leg + aligned < FACE_MASTER", "leg + aligned < 99");
+    let wrong = swept(&with_own(Role::Drawer, &forgetful), SweepKind::Standalone, 700, |act| {
+        act == "lift-and-put-back"
+    });
+    assert!(wrong.iter().any(|wrong| wrong.starts_with("doubled")), "{wrong:?}");
+}
+
+/// Faults that take too many coincidences for a scenario of their own. A change to what a seed draws calls for new seeds.
+#[test]
+fn rare_faults_stay_mended() {
+    let seeds = [
+        (
+            541,
+            "a host that quits while the cables are swapped must not write the drawer's pause into the master",
+        ),
+        (
+            1577,
+            "a reloaded drawer that gets lost before the host stops it is still asked about its mark",
+        ),
+        (
+            4551,
+            "a drawer that was moved while it was halted is not simply set going again",
+        ),
+        (
+            3181,
+            "half a frame as the host quits does not start the master's motors",
+        ),
+        (
+            3054,
+            "a game that ran to its end unseen is not taken for the game before it",
+        ),
+        (
+            3236,
+            "nor is an unseen game's first mark, in a cell that the game before it used",
+        ),
+        (
+            11230,
+            "a drawer that has begun another game shows that this one has ended",
+        ),
+        (16053, "a short lift in mid-mark is noticed"),
+        (3649, "a restored master waits for a mark that is being drawn again"),
+    ];
+    for (seed, rule) in seeds {
+        assert_eq!(random::run(seed, &Programs::built_in(), false).wrong, None, "{rule}");
+    }
+}

@@ -1,0 +1,79 @@
+//! Who chooses a side's moves at the robots' table.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::{Agent, AgentError, Limit, Searcher};
+use crate::game::Board;
+
+/// The host thinks between two reads of the robots, so it must be quick.
+const MAX_PLAYOUTS: u32 = 100_000;
+
+impl Agent<Board> {
+    pub(crate) const PERFECT: Self = Self::new(Searcher::Negamax, Limit::Usual);
+
+    /// The master's three levels: takes a win, also blocks one, never loses.
+    pub(crate) fn of_level(level: i16) -> Self {
+        if level < 3 {
+            Self::new(Searcher::Negamax, Limit::Count(level.max(1) as u32))
+        } else {
+            Self::PERFECT
+        }
+    }
+
+    /// The nearest of the master's levels.
+    pub(crate) fn level(self) -> i16 {
+        match (self.searcher, self.limit) {
+            (Searcher::Random, _) | (_, Limit::Count(1)) => 1,
+            (_, Limit::Count(2..=5)) => 2,
+            _ => 3,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Player {
+    Human,
+    Computer(Agent<Board>),
+}
+
+impl Player {
+    /// A master on its own has one level for both sides: the stronger's. `None` if both are people.
+    pub fn shared_level(players: [Self; 2]) -> Option<i16> {
+        players.into_iter().filter_map(Self::agent).map(Agent::level).max()
+    }
+
+    pub fn agent(self) -> Option<Agent<Board>> {
+        match self {
+            Self::Human => None,
+            Self::Computer(agent) => Some(agent),
+        }
+    }
+}
+
+impl FromStr for Player {
+    type Err = AgentError;
+
+    fn from_str(text: &str) -> Result<Self, AgentError> {
+        if text.trim().eq_ignore_ascii_case("human") {
+            return Ok(Self::Human);
+        }
+        let agent: Agent<Board> = text.parse()?;
+        let is_slow = !matches!(agent.limit, Limit::Usual | Limit::Count(..=MAX_PLAYOUTS));
+        if agent.searcher == Searcher::MonteCarlo && is_slow {
+            return Err(AgentError::Name(format!(
+                "with robots, mcts takes up to {MAX_PLAYOUTS} playouts and no time"
+            )));
+        }
+        Ok(Self::Computer(agent))
+    }
+}
+
+impl fmt::Display for Player {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Human => out.write_str("human"),
+            Self::Computer(agent) => agent.fmt(out),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! One robot's body: where it stands, its wheels, its ground sensors and its pen.
+
+use kurbo::{Point, Vec2};
+
+use super::paper::Paper;
+use super::profile::Profile;
+use super::random::Random;
+use super::wheels::{STEP, Wheels};
+use crate::sheet::{GROUND_SENSORS, Pose};
+
+/// What a ground sensor reads with its own light off: in the robot's shade, and in the air. The second is a guess.
+const AMBIENT: [i16; 2] = [4, 200];
+
+#[derive(Clone, Debug)]
+struct GroundSensor {
+    place: Vec2,
+    gain: f64,
+    sigma: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Body {
+    /// On the desk.
+    pub pose: Pose,
+    pub wheels: Wheels,
+    pub lifted: bool,
+    pub has_pen: bool,
+    profile: Profile,
+    rng: Random,
+    /// The pose one motor step ago.
+    earlier: Pose,
+    sensors: [GroundSensor; 2],
+    /// What they read on toner.
+    black: f64,
+    pen_offset: Vec2,
+    pen_play: f64,
+    pen_tip: Point,
+}
+
+impl Body {
+    pub fn new(profile: &Profile, trails_a_cable: bool, mut rng: Random) -> Self {
+        let ratio = profile.sensor_gain_ratio.powf(rng.within(1.0));
+        let sensors = [0, 1].map(|side| GroundSensor {
+            place: GROUND_SENSORS[side] + rng.in_disc(profile.sensor_position_mm),
+            gain: ratio.powf(0.5 - side as f64),
+            sigma: rng.between(profile.spot_sigma_mm),
+        });
+        // With dice of its own, since a stored calibration is of the robot that its seed has always made.
+        let black = rng.clone().split().between(profile.black);
+        let offset = rng.between([0.0, profile.pen_offset_and_play_mm]);
+        let origin = Pose::new(0.0, 0.0, 0.0);
+        Self {
+            pose: origin,
+            earlier: origin,
+            wheels: Wheels::new(profile, trails_a_cable, rng.split()),
+            lifted: false,
+            has_pen: false,
+            sensors,
+            black,
+            pen_offset: rng.direction() * offset,
+            pen_play: profile.pen_offset_and_play_mm - offset,
+            pen_tip: Point::ZERO,
+            profile: profile.clone(),
+            rng,
+        }
+    }
+
+    /// Puts the robot down on a mark of the sheet, as well as a hand can.
+    pub fn place(&mut self, mark: Pose, paper: &Paper) {
+        self.pose = Pose {
+            position: (mark.position.to_vec2() * paper.scale + self.rng.in_disc(self.profile.placing_mm)).to_point(),
+            heading: mark.heading + self.rng.within(self.profile.placing_degrees).to_radians(),
+        };
+        self.earlier = self.pose;
+        self.pen_tip = self.pose.of(self.pen_offset);
+        self.lifted = false;
+    }
+
+    pub fn step(&mut self, targets: [i16; 2], seconds: f64, paper: &mut Paper) {
+        self.earlier = self.pose;
+        let moved = self.wheels.step(targets, self.pose);
+        if self.lifted {
+            return;
+        }
+        self.pose = moved;
+        if self.has_pen {
+            // The tip stays put until the hole's rim drags it.
+            let trailing = self.pen_tip - self.pose.of(self.pen_offset);
+            if trailing.length() > self.pen_play {
+                self.pen_tip -= trailing * (1.0 - self.pen_play / trailing.length());
+            }
+            paper.touch(
+                seconds,
+                Pose {
+                    position: self.pen_tip,
+                    ..self.pose
+                },
+            );
+        }
+    }
+
+    pub fn ambient_light(&self) -> i16 {
+        AMBIENT[usize::from(self.lifted)]
+    }
+
+    /// The raw readings of both ground sensors, `steps` motor steps after the last one.
+    pub fn read_ground(&mut self, steps: f64, paper: &Paper) -> [i16; 2] {
+        let steps = steps + self.rng.within(self.profile.ground_jitter_ms / 1000.0 / STEP);
+        let pose = Pose {
+            position: self.earlier.position.lerp(self.pose.position, 1.0 + steps),
+            heading: self.pose.heading + (self.pose.heading - self.earlier.heading) * steps,
+        };
+        let Profile {
+            white,
+            ground_reading_sd,
+            spot_wander_mm,
+            ..
+        } = self.profile;
+        // Most of the noise is the paper's grain going by, and the spot wanders as the robot rocks.
+        let is_rolling = self.wheels.is_moving() && !self.lifted;
+        let (sd, wander) = if is_rolling {
+            (ground_reading_sd, spot_wander_mm)
+        } else {
+            (ground_reading_sd / 4.0, 0.0)
+        };
+        let ambient = f64::from(self.ambient_light());
+        self.sensors.each_ref().map(|sensor| {
+            let spot = pose.of(sensor.place) + (self.rng.within(wander), self.rng.within(wander));
+            let level = if self.lifted {
+                ambient
+            } else {
+                sensor.gain * (self.black + (white - self.black) * paper.brightness(spot, sensor.sigma))
+            };
+            (level + self.rng.normal(sd)).round().clamp(ambient, 1023.0) as i16
+        })
+    }
+}

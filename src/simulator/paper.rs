@@ -1,0 +1,152 @@
+//! What lies under the robots: the desk, the printed sheet and the ink on it.
+
+use kurbo::Point;
+
+use super::profile::Profile;
+use super::random::Random;
+use crate::sheet::svg::NIB;
+use crate::sheet::{Page, PenPoint, Pose, Print};
+
+/// A pen that stays within this distance is at rest, and blots.
+const RESTING: f64 = 0.25;
+/// Half an hour of drawing. A program that never stops must not fill the memory.
+const MAX_PEN_POINTS: usize = 200_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "native", derive(clap::ValueEnum))]
+pub enum Desk {
+    #[default]
+    Light,
+    Dark,
+}
+
+#[derive(Clone, Debug)]
+pub struct Paper {
+    pub page: Page,
+    /// How much larger than true the sheet was printed. The pen's path is kept in the sheet's own measure.
+    pub scale: f64,
+    pub print: Print,
+    desk: Desk,
+    ink_absorbs: f64,
+    blot_after_ten_seconds: f64,
+    path: Vec<PenPoint>,
+    is_pen_up: bool,
+    /// Whether each square millimetre of the page is inked, row by row from its lower left.
+    inked: Vec<bool>,
+}
+
+impl Paper {
+    pub fn new(page: Page, desk: Desk, profile: &Profile, rng: &mut Random) -> Self {
+        Self {
+            page,
+            scale: 1.0 + rng.within(profile.print_scale_percent / 100.0),
+            print: Print::new(page),
+            desk,
+            ink_absorbs: profile.ink_absorbs_percent / 100.0,
+            blot_after_ten_seconds: profile.blot_radius_mm,
+            path: Vec::new(),
+            is_pen_up: true,
+            inked: vec![false; page.bounds().area() as usize],
+        }
+    }
+
+    pub fn path(&self) -> &[PenPoint] {
+        &self.path
+    }
+
+    /// A new sheet from the same printer.
+    pub fn replace(&mut self) {
+        self.path.clear();
+        self.inked.fill(false);
+    }
+
+    pub fn on_sheet(&self, on_desk: Pose) -> Pose {
+        Pose {
+            position: (on_desk.position.to_vec2() / self.scale).to_point(),
+            ..on_desk
+        }
+    }
+
+    pub fn lift_pen(&mut self) {
+        self.is_pen_up = true;
+    }
+
+    /// Takes the pen's tip, every few milliseconds while it is down.
+    pub fn touch(&mut self, seconds: f64, tip: Pose) {
+        let pose = self.on_sheet(tip);
+        let is_full = self.path.len() == MAX_PEN_POINTS;
+        let was_lifted = std::mem::take(&mut self.is_pen_up);
+        let radius = match self.path.last_mut() {
+            Some(last) if !was_lifted && last.pose.position.distance(pose.position) < RESTING => {
+                // Ink soaks out with the root of time, until the paper round the nib is wet through.
+                let soaked =
+                    ((seconds - last.seconds) / 10.0).min(1.0).sqrt() * self.blot_after_ten_seconds - NIB / 2.0;
+                if soaked < last.blot + 0.05 {
+                    return;
+                }
+                last.blot = soaked;
+                soaked + NIB / 2.0
+            }
+            _ if is_full => return,
+            _ => {
+                self.path.push(PenPoint {
+                    seconds,
+                    pose,
+                    blot: 0.0,
+                    was_lifted,
+                });
+                0.0
+            }
+        };
+        let (columns, rows) = self.squares_around(pose.position, radius);
+        let width = self.page.bounds().width() as usize;
+        for (row, dy) in rows {
+            for (column, dx) in columns.clone() {
+                self.inked[row * width + column] |= radius == 0.0 || dx.hypot(dy) <= radius;
+            }
+        }
+    }
+
+    /// The columns and the rows within `reach` of `at`, each with its centre's distance from `at`.
+    fn squares_around(&self, at: Point, reach: f64) -> (impl Squares + use<>, impl Squares + use<>) {
+        let axis = |from_edge: f64, length: f64| {
+            let [first, end] =
+                [from_edge - reach, from_edge + reach + 1.0].map(|bound| bound.clamp(0.0, length) as usize);
+            (first..end).map(move |square| (square, square as f64 + 0.5 - from_edge))
+        };
+        let bounds = self.page.bounds();
+        (
+            axis(at.x - bounds.x0, bounds.width()),
+            axis(at.y - bounds.y0, bounds.height()),
+        )
+    }
+
+    /// What a sensor's spot at this point of the desk sees, from 0 for toner to 1 for paper.
+    pub fn brightness(&self, on_desk: Point, sigma: f64) -> f64 {
+        let at = (on_desk.to_vec2() / self.scale).to_point();
+        let sigma = sigma / self.scale;
+        let paper = self.print.on_paper(at, sigma);
+        let desk = if self.desk == Desk::Light { 0.8 } else { 0.0 };
+        let ink = if self.path.is_empty() {
+            0.0
+        } else {
+            self.ink_absorbs * self.inked_share(at, sigma)
+        };
+        (paper - self.print.darkness(at, sigma)) * (1.0 - ink) + (1.0 - paper) * desk
+    }
+
+    fn inked_share(&self, at: Point, sigma: f64) -> f64 {
+        let (columns, rows) = self.squares_around(at, 3.0 * sigma);
+        let width = self.page.bounds().width() as usize;
+        let mut weight = 0.0;
+        for (row, dy) in rows {
+            for (_, dx) in columns.clone().filter(|(column, _)| self.inked[row * width + column]) {
+                weight += (-(dx * dx + dy * dy) / (2.0 * sigma * sigma)).exp();
+            }
+        }
+        weight / (std::f64::consts::TAU * sigma * sigma)
+    }
+}
+
+trait Squares: Iterator<Item = (usize, f64)> + Clone {}
+impl<T: Iterator<Item = (usize, f64)> + Clone> Squares for T {}

@@ -1,0 +1,77 @@
+//! The air of a radio that has a speed. It carries one frame at a time, in the order in which they were queued.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+/// The firmware's send queue.
+const ROBOT_QUEUE: usize = 522;
+/// A guess.
+const DONGLE_QUEUE: usize = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sender {
+    Dongle,
+    Robot(usize),
+}
+
+/// The sender's queue has no room. It has more at this time.
+#[derive(Debug, PartialEq, Eq)]
+pub struct FullUntil(pub Duration);
+
+#[derive(Clone, Debug)]
+struct Queued {
+    sender: Sender,
+    length: usize,
+    /// When its last byte has gone.
+    sent: Duration,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Channel {
+    queued: VecDeque<Queued>,
+}
+
+impl Channel {
+    /// Queues a frame of `length` bytes, and returns when it will have crossed at `rate` bytes a second.
+    pub fn send(&mut self, sender: Sender, length: usize, rate: u32, now: Duration) -> Result<Duration, FullUntil> {
+        while self.queued.pop_front_if(|frame| frame.sent <= now).is_some() {}
+        let own = || self.queued.iter().filter(|frame| frame.sender == sender);
+        let room = if sender == Sender::Dongle {
+            DONGLE_QUEUE
+        } else {
+            ROBOT_QUEUE
+        };
+        if let Some(oldest) = own().next()
+            && own().map(|frame| frame.length).sum::<usize>() + length > room
+        {
+            return Err(FullUntil(oldest.sent));
+        }
+        let begins = self.queued.back().map_or(now, |last| last.sent);
+        let sent = begins + Duration::from_secs(length as u64) / rate;
+        self.queued.push_back(Queued { sender, length, sent });
+        Ok(sent)
+    }
+
+    pub fn clear(&mut self) {
+        self.queued.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn everyone_shares_the_rate_and_each_has_a_queue_that_fills() {
+        let mut channel = Channel::default();
+        let at = Duration::from_millis;
+        assert_eq!(channel.send(Sender::Dongle, 600, 1000, at(0)), Ok(at(600)));
+        assert_eq!(channel.send(Sender::Robot(0), 500, 1000, at(0)), Ok(at(1100)));
+        assert_eq!(channel.send(Sender::Dongle, 600, 1000, at(0)), Err(FullUntil(at(600))));
+        assert_eq!(
+            channel.send(Sender::Robot(0), 100, 1000, at(0)),
+            Err(FullUntil(at(1100)))
+        );
+        assert_eq!(channel.send(Sender::Dongle, 600, 1000, at(600)), Ok(at(1700)));
+    }
+}

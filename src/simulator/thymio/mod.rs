@@ -1,0 +1,348 @@
+//! The firmware's main loop: it runs the VM in slices, and feeds it messages and local events.
+
+mod devices;
+mod protocol;
+mod senses;
+mod unmodelled;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use devices::{Devices, Power};
+pub use devices::{Lights, Sound};
+pub use senses::Button;
+use senses::{Layout, LocalEvent};
+
+use super::port::RECEIVE_QUEUE;
+use super::radio::FullUntil;
+use crate::aseba::bytecode::{INIT_EVENT, local_event};
+use crate::aseba::codec::Codec;
+use crate::aseba::description::Description;
+use crate::aseba::firmware::Firmware;
+use crate::aseba::message::{Fault, Frame, Report};
+use crate::aseba::vm::{Pause, Vm};
+
+const PRODUCT_ID: i16 = 8;
+/// What a main loop's pass costs besides the VM, in instructions. A guess.
+const LOOP_COST: u32 = 10;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Timer {
+    period: u16,
+    due: Option<Duration>,
+}
+
+#[derive(Clone)]
+pub struct Thymio {
+    /// What it reports. The motors take no notice.
+    pub battery_volts: f64,
+    firmware: Firmware,
+    description: Arc<Description>,
+    layout: Layout,
+    vm: Vm,
+    devices: Devices,
+    instruction: Duration,
+    inbox: VecDeque<Frame>,
+    /// A bit for each local event that waits. Two of the same merge.
+    pending: u32,
+    /// The end of the slice under way. Its effects on motors and timers show only then.
+    busy_until: Option<Duration>,
+    /// An answer waits for room in the send queue, and the main loop stands still with it.
+    blocked_until: Option<Duration>,
+    timers: [Timer; 2],
+    sound_ends: Option<Duration>,
+    /// Where the last chunk of bytecode ended.
+    loaded_words: usize,
+    motor_targets: [i16; 2],
+    buttons: senses::Buttons,
+    brightest_ground: [i16; 2],
+    stored_bytecode: Vec<u16>,
+    /// The UUID and the name, from firmware 13.
+    device_info: [Vec<u8>; 2],
+    /// The most instructions that any handler has taken, and the current one so far.
+    handler_steps: (u32, u32),
+}
+
+impl Thymio {
+    pub fn new(firmware: Firmware, id: u16, instruction_us: f64, random: u16) -> Self {
+        let description = Arc::new(firmware.description());
+        let layout = Layout::of(&description);
+        let mut thymio = Self {
+            battery_volts: 3.9,
+            firmware,
+            vm: Vm::new(&description),
+            devices: Devices::new(id, &description, layout, random),
+            description,
+            layout,
+            instruction: Duration::from_secs_f64(instruction_us / 1e6),
+            inbox: VecDeque::new(),
+            pending: 0,
+            busy_until: None,
+            blocked_until: None,
+            timers: Default::default(),
+            sound_ends: None,
+            loaded_words: 0,
+            motor_targets: [0; 2],
+            buttons: senses::Buttons::default(),
+            brightest_ground: [0; 2],
+            stored_bytecode: Vec::new(),
+            device_info: [vec![0; 16], Vec::new()],
+            handler_steps: (0, 0),
+        };
+        thymio.switch_on();
+        thymio
+    }
+
+    pub fn id(&self) -> u16 {
+        self.devices.id
+    }
+
+    /// As pairing it with a dongle would.
+    pub fn set_id(&mut self, id: u16) {
+        self.devices.id = id;
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.devices.power != Power::Off
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.devices.power == Power::Running && !self.vm.halted
+    }
+
+    pub fn lights(&self) -> Lights {
+        self.devices.lights
+    }
+
+    pub fn last_sound(&self) -> Option<Sound> {
+        self.devices.last_sound
+    }
+
+    pub fn memory(&self) -> &[i16] {
+        &self.vm.memory
+    }
+
+    pub fn warnings(&self) -> &[String] {
+        &self.devices.warnings
+    }
+
+    pub fn longest_handler(&self) -> u32 {
+        self.handler_steps.0
+    }
+
+    pub fn motor_targets(&self) -> [i16; 2] {
+        self.motor_targets
+    }
+
+    pub fn switch_off(&mut self) {
+        self.devices.reset();
+        self.devices.power = Power::Off;
+        self.inbox.clear();
+        if self.blocked_until.take().is_some() {
+            self.devices.outbox.clear();
+        }
+        self.sound_ends = None;
+        self.pending = 0;
+        self.busy_until = None;
+        self.timers = Default::default();
+        self.motor_targets = [0; 2];
+    }
+
+    /// Forgets the program and its variables, and waits in the menu with any stored program.
+    pub fn switch_on(&mut self) {
+        self.switch_off();
+        self.devices.power = Power::Menu;
+        self.vm = Vm::new(&self.description);
+        self.vm.bytecode[..self.stored_bytecode.len()].copy_from_slice(&self.stored_bytecode);
+        self.brightest_ground = [0; 2];
+        self.buttons.samples_since_power_on = 0;
+        self.clear_memory();
+    }
+
+    fn leave_menu(&mut self) {
+        if self.devices.power == Power::Menu {
+            self.devices.power = Power::Running;
+            self.pending = 0;
+            self.begin(INIT_EVENT);
+        }
+    }
+
+    fn clear_memory(&mut self) {
+        let memory = &mut self.vm.memory;
+        memory.fill(0);
+        memory[0] = self.devices.id as i16;
+        memory[self.layout.version..][..3].copy_from_slice(&[self.firmware.version().into(), 0, PRODUCT_ID]);
+    }
+
+    /// Halts the program as a mistake in it would. The motors keep their targets.
+    pub fn fault(&mut self, fault: Fault) {
+        self.vm.in_handler = false;
+        self.vm.halted = true;
+        self.devices.report(Report::Fault {
+            pc: self.vm.pc(),
+            fault,
+        });
+    }
+
+    pub(in crate::simulator) fn receive(&mut self, frame: Frame, now: Duration) {
+        if self.is_on() {
+            self.leave_menu();
+            self.inbox.push_back(frame);
+            self.busy_until.get_or_insert(now);
+        }
+    }
+
+    pub(in crate::simulator) fn has_room_for(&self, frame: &Frame) -> bool {
+        self.inbox.iter().chain([frame]).map(Codec::length).sum::<usize>() <= RECEIVE_QUEUE
+    }
+
+    /// Hands its frames to `queue`, for as long as that takes them.
+    pub(in crate::simulator) fn send(&mut self, now: Duration, mut queue: impl FnMut(&Frame) -> Result<(), FullUntil>) {
+        if self.devices.outbox.is_empty() || self.blocked_until.is_some_and(|until| until > now) {
+            return;
+        }
+        self.blocked_until = None;
+        let mut queued = 0;
+        for frame in &self.devices.outbox {
+            if let Err(FullUntil(until)) = queue(frame) {
+                self.blocked_until = Some(until);
+                break;
+            }
+            queued += 1;
+        }
+        self.devices.outbox.drain(..queued);
+    }
+
+    pub(in crate::simulator) fn next_wake(&self) -> Duration {
+        let idle = if self.has_work() { Duration::ZERO } else { Duration::MAX };
+        let main_loop = self.blocked_until.or(self.busy_until).unwrap_or(idle);
+        self.timers
+            .iter()
+            .filter_map(|timer| timer.due)
+            .fold(main_loop, Duration::min)
+    }
+
+    /// A halted VM that is inside a handler takes no events.
+    fn has_work(&self) -> bool {
+        let can_run = if self.vm.in_handler {
+            !self.vm.halted
+        } else {
+            self.pending != 0
+        };
+        self.devices.power == Power::Running && (can_run || !self.inbox.is_empty())
+    }
+
+    fn raise(&mut self, event: LocalEvent) {
+        self.pending |= 1 << event as u32;
+    }
+
+    pub(in crate::simulator) fn run(&mut self, now: Duration) {
+        for (timer, event) in [(0, LocalEvent::Timer0), (1, LocalEvent::Timer1)] {
+            let Timer { period, due } = &mut self.timers[timer];
+            if let Some(due) = due.as_mut().filter(|due| **due <= now) {
+                *due += Duration::from_millis((*period).into());
+                self.raise(event);
+            }
+        }
+        if self.sound_ends.take_if(|end| *end <= now).is_some() {
+            self.raise(LocalEvent::SoundFinished);
+        }
+        match self.busy_until {
+            _ if self.blocked_until.is_some() => return,
+            Some(end) if end > now => return,
+            Some(_) => self.end_slice(now),
+            None => {}
+        }
+        if self.has_work() {
+            self.begin_slice(now);
+        }
+    }
+
+    fn end_slice(&mut self, now: Duration) {
+        self.busy_until = None;
+        if let Some(frame) = self.inbox.pop_front() {
+            self.obey(frame);
+        }
+        match self.devices.power {
+            Power::Off => return self.switch_off(),
+            Power::Rebooting => return self.switch_on(),
+            Power::Menu | Power::Running => {}
+        }
+        let memory = &self.vm.memory;
+        self.motor_targets = [0, 1].map(|side| memory[self.layout.targets + side]);
+        for (timer, period) in self.timers.iter_mut().zip(&memory[self.layout.timers..]) {
+            let period = *period as u16;
+            if timer.period != period {
+                *timer = Timer {
+                    period,
+                    due: (period != 0).then(|| now + Duration::from_millis(period.into())),
+                };
+            }
+        }
+        self.devices.follow_light_variables(memory);
+        if std::mem::take(&mut self.devices.has_new_sound) {
+            self.sound_ends = self
+                .devices
+                .last_sound
+                .and_then(Sound::length)
+                .map(|length| now + length);
+        }
+    }
+
+    fn begin_slice(&mut self, now: Duration) {
+        while !self.vm.in_handler && self.pending != 0 {
+            let event = self.pending.trailing_zeros();
+            self.pending &= self.pending - 1;
+            self.vm.memory[1] = self.devices.id as i16;
+            self.begin(local_event(event as usize));
+        }
+        let mut cost = 0;
+        if self.vm.in_handler && !self.vm.halted {
+            let slice = if self.firmware.version() >= 14 { 0xFFFF } else { 1000 };
+            let (steps, pause) = self.vm.run(slice, &mut self.devices);
+            self.handler_steps.1 = self.handler_steps.1.saturating_add(steps);
+            self.handler_steps.0 = self.handler_steps.0.max(self.handler_steps.1);
+            cost = steps + std::mem::take(&mut self.devices.native_cost);
+            self.report_pause(pause);
+        } else if self.inbox.is_empty() {
+            return;
+        }
+        self.busy_until = Some(now + (self.instruction * (cost + LOOP_COST)).max(Duration::from_micros(10)));
+    }
+
+    /// Whether the program handles `event`. Any handler under way is killed for it.
+    fn begin(&mut self, event: u16) -> bool {
+        let victim = self.vm.in_handler.then(|| self.vm.pc());
+        let is_handled = self.vm.begin(event);
+        if is_handled {
+            self.handler_steps.1 = 0;
+            if let Some(pc) = victim {
+                self.devices.report(Report::HandlerKilled { pc });
+            }
+            if self.vm.halted {
+                self.report_state();
+            }
+        }
+        is_handled
+    }
+
+    fn report_pause(&mut self, pause: Pause) {
+        match pause {
+            Pause::Fault(fault) => self.fault(fault),
+            Pause::Breakpoint => self.report_state(),
+            Pause::Finished | Pause::OutOfSteps => {}
+        }
+    }
+
+    fn report_state(&mut self) {
+        self.devices.report(Report::ExecutionState {
+            pc: self.vm.pc(),
+            in_handler: self.vm.in_handler,
+            halted: self.vm.halted,
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests;

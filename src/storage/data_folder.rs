@@ -1,0 +1,72 @@
+//! The data folder: its subfolders and its lock.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{FileAction, Lock, Storage, StorageError, failed_to};
+
+#[derive(Clone)]
+pub struct DataFolder {
+    pub storage: Arc<dyn Storage>,
+    pub path: PathBuf,
+}
+
+/// Simulated robots keep their files apart from real ones'.
+#[derive(Clone)]
+pub struct DataFolders {
+    pub real: DataFolder,
+    pub simulated: DataFolder,
+}
+
+impl DataFolders {
+    pub fn new(storage: Arc<dyn Storage>, path: PathBuf) -> Self {
+        let simulated = DataFolder {
+            storage: storage.clone(),
+            path: path.join("simulated"),
+        };
+        Self {
+            real: DataFolder { storage, path },
+            simulated,
+        }
+    }
+
+    pub fn of(&self, is_simulated: bool) -> &DataFolder {
+        if is_simulated { &self.simulated } else { &self.real }
+    }
+}
+
+impl DataFolder {
+    /// Makes sure that a subfolder exists, and returns its path.
+    pub fn make(&self, name: &str) -> Result<PathBuf, StorageError> {
+        let folder = self.path.join(name);
+        self.storage
+            .make_folder(&folder)
+            .map_err(failed_to(FileAction::Create, &folder))?;
+        Ok(folder)
+    }
+
+    /// The files in a subfolder that end in `extension`, sorted by name.
+    pub fn list(&self, name: &str, extension: &str) -> Result<Vec<PathBuf>, StorageError> {
+        let folder = self.path.join(name);
+        let mut paths = match self.storage.list(&folder) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            listed => listed.map_err(failed_to(FileAction::Read, &folder))?,
+        };
+        // Hidden files are other programs': macOS puts a `._` twin beside each file on a stick or a share.
+        let is_hidden = |path: &Path| {
+            path.file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        };
+        paths.retain(|path| path.extension().is_some_and(|found| found == extension) && !is_hidden(path));
+        paths.sort();
+        Ok(paths)
+    }
+
+    /// Keeps other hosts out.
+    pub fn lock(&self) -> Result<Lock, StorageError> {
+        let path = self.make("")?.join("lock");
+        let lock = self.storage.lock(&path).map_err(failed_to(FileAction::Create, &path))?;
+        lock.ok_or_else(|| StorageError::InUse(self.path.clone()))
+    }
+}

@@ -1,0 +1,242 @@
+//! Turning what has changed on the master into events.
+
+use super::protocol::{Order, phase, result, sign};
+use super::{Cause, Event, GameStage, Role, Score, Stop, Table, Via};
+use crate::game::{Cell, Finish, Mark};
+use crate::language::text;
+use crate::search::{Agent, Player};
+
+/// What was last read of the things that the match state does not keep.
+#[derive(Clone, Debug, Default)]
+pub struct Follower {
+    refusals: Option<i16>,
+    level: Option<i16>,
+    /// The game and the number of moves for which the turn was last announced.
+    turn: Option<(u32, usize)>,
+}
+
+impl Table {
+    pub(super) fn follow_master(&mut self) {
+        self.follow_players();
+        let games = u32::from(self.master.get("games") as u16);
+        if games != self.state.games & 0xFFFF {
+            self.account_for_unseen_end(games);
+            self.close_game();
+            self.drop_queued_moves();
+            self.follow_score(self.score_before_this_game());
+            self.emit(Event::NewGame {
+                game: self.state.games + (games.wrapping_sub(self.state.games) & 0xFFFF),
+            });
+        }
+        if self.follow_moves().is_none() {
+            let moves = self.master.array("history");
+            let detail = text!(en: "it has the moves {moves:?}", fr: "il a les coups {moves:?}", de: "er hat die Züge {moves:?}");
+            return self.halt(Stop::new(Cause::LostTrack, Role::Master).with_detail(detail), true);
+        }
+        let refusals = self.master.get("refusals");
+        if self
+            .follower
+            .refusals
+            .replace(refusals)
+            .is_some_and(|known| known < refusals)
+            && let Ok(xy) = Cell::try_from(self.master.get("refused"))
+        {
+            self.announce_turn();
+            self.emit(Event::Refused { xy });
+        }
+        match self.master.get("phase") {
+            phase::COLUMN..=phase::COMPUTER => self.announce_turn(),
+            phase::BETWEEN_GAMES => {
+                self.close_game();
+                if self.state.stage == GameStage::Ended && self.master.get("waiting") == 0 {
+                    self.emit(Event::Parked);
+                }
+            }
+            _ => {}
+        }
+        // The master counts a win when it accepts the move, and the match state once the mark is drawn.
+        self.follow_score(if self.state.stage == GameStage::Playing {
+            self.score_before_this_game()
+        } else {
+            self.score()
+        });
+    }
+
+    /// The master has gone on to game number `games`. If the score shows that the match state's game was played to its end
+    /// meanwhile, this finds the missing moves, or says that it cannot.
+    fn account_for_unseen_end(&mut self, games: u32) {
+        if self.state.stage != GameStage::Playing {
+            return;
+        }
+        let is_seen = self.state.board().finish().is_some();
+        if !is_seen && self.score_before_this_game() == self.state.score {
+            return;
+        }
+        let is_next_game = games == (self.state.games + 1) & 0xFFFF;
+        let Some(moves) = (if is_seen {
+            Some(Vec::new())
+        } else {
+            self.leftover_moves().filter(|_| is_next_game)
+        }) else {
+            let stop = Stop::new(Cause::MissedMoves, Role::Master);
+            return self.halt(stop, false);
+        };
+        // The master ends a game only once its last mark is drawn.
+        for next in moves.into_iter().map(Some).chain([None]) {
+            if let Some((_, xy)) = self.state.undrawn() {
+                self.emit(Event::Drawn { xy, via: Via::Infrared });
+            }
+            if let Some(cell) = next {
+                self.accept(self.state.board().to_move(), cell);
+            }
+        }
+    }
+
+    /// The last game's final moves, which stay in `history` until the new game overwrites them.
+    fn leftover_moves(&self) -> Option<Vec<Cell>> {
+        let mut board = self.state.board();
+        let known = self.state.moves.len();
+        if self.master.get("moves") > known as i16 {
+            return None;
+        }
+        let mut moves = Vec::new();
+        for xy in &self.master.array("history")[known..] {
+            let cell = Cell::try_from(*xy).ok().filter(|cell| board.at(*cell).is_none())?;
+            board = board.after(cell);
+            moves.push(cell);
+            if let Some(finish) = board.finish() {
+                return (self.state.score.after(winner_of(finish)) == self.score_before_this_game()).then_some(moves);
+            }
+        }
+        None
+    }
+
+    /// `None` if the master's moves are not the match state's, or break the rules.
+    fn follow_moves(&mut self) -> Option<()> {
+        let count = usize::try_from(self.master.get("moves")).ok()?;
+        let cells: Option<Vec<Cell>> = self
+            .master
+            .array("history")
+            .get(..count)?
+            .iter()
+            .map(|xy| Cell::try_from(*xy).ok())
+            .collect();
+        let cells = cells.filter(|cells| {
+            self.state
+                .moves
+                .iter()
+                .map(|(_, cell)| cell)
+                .eq(cells.iter().take(self.state.moves.len()))
+        })?;
+        for (index, cell) in cells.into_iter().enumerate() {
+            if index == self.state.moves.len() {
+                self.accept(self.state.board().to_move(), cell)?;
+            }
+            if index == self.state.drawn && (index as i16) < self.master.get("drawn") {
+                self.emit(Event::Drawn {
+                    xy: cell,
+                    via: self.way_to_the_drawer(cell),
+                });
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn accept(&mut self, mark: Mark, xy: Cell) -> Option<()> {
+        self.state.allows(mark, xy).then(|| {
+            self.announce_turn();
+            for supervision in &mut self.supervision {
+                supervision.failures = 0;
+            }
+            self.emit(Event::Move { mark, xy });
+        })
+    }
+
+    fn way_to_the_drawer(&self, cell: Cell) -> Via {
+        let is_this_mark = |order| matches!(Order::from_number(order), Some(Order::Mark(_, marked)) if marked == cell);
+        let by_host = if self.drawer.is_readable() && is_this_mark(self.drawer.get("order")) {
+            self.drawer.get("by_host") != 0
+        } else {
+            self.relay.last_relayed().is_some_and(is_this_mark)
+        };
+        if by_host { Via::Host } else { Via::Infrared }
+    }
+
+    fn announce_turn(&mut self) {
+        let turn = Some((self.state.games, self.state.moves.len()));
+        if std::mem::replace(&mut self.follower.turn, turn) != turn {
+            self.emit(Event::Turn {
+                mark: self.state.board().to_move(),
+            });
+        }
+    }
+
+    fn close_game(&mut self) {
+        if self.state.stage == GameStage::Playing {
+            self.emit(match self.state.board().finish() {
+                Some(outcome) => {
+                    let winner = winner_of(outcome);
+                    Event::GameOver {
+                        winner,
+                        score: self.state.score.after(winner),
+                    }
+                }
+                None => Event::Abandoned,
+            });
+        }
+    }
+
+    fn score(&self) -> Score {
+        let [cross, square, draws] = [0, 1, 2].map(|index| u32::from(self.master.array("score")[index] as u16));
+        Score { cross, square, draws }
+    }
+
+    fn score_before_this_game(&self) -> Score {
+        let Score { cross, square, draws } = self.score();
+        let result = self.master.get("result");
+        let without = |count: u32, counted: i16| count.saturating_sub((result == counted).into());
+        Score {
+            cross: without(cross, sign(Mark::Cross)),
+            square: without(square, sign(Mark::Square)),
+            draws: without(draws, result::DRAW),
+        }
+    }
+
+    fn follow_score(&mut self, score: Score) {
+        if score != self.state.score {
+            self.emit(Event::Score { score });
+        }
+    }
+
+    fn follow_players(&mut self) {
+        let level = self.master.get("level");
+        if self.follower.level.replace(level).is_some_and(|known| known != level) || self.settings.is_watching {
+            self.agents = [Agent::of_level(level); 2];
+        }
+        let computer = self.master.array("computer");
+        let [cross, square] = [0, 1].map(|side| {
+            if computer[side] == 0 {
+                Player::Human
+            } else {
+                Player::Computer(self.agents[side])
+            }
+        });
+        if [cross, square] != self.state.players {
+            self.emit(Event::Players { cross, square });
+        }
+    }
+
+    pub(super) fn level(&self) -> i16 {
+        self.follower
+            .level
+            .unwrap_or_else(|| self.agents.map(Agent::level).into_iter().min().unwrap_or(3))
+    }
+}
+
+fn winner_of(finish: Finish) -> Option<Mark> {
+    if let Finish::Win(mark) = finish {
+        Some(mark)
+    } else {
+        None
+    }
+}

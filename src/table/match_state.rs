@@ -1,0 +1,106 @@
+//! A match as its events tell it. The same fold serves the table, the views and the journal.
+
+use serde::{Deserialize, Serialize};
+
+use super::event::{Event, Score};
+use crate::game::{Board, Cell, Mark};
+use crate::search::Player;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GameStage {
+    Playing,
+    /// The game has ended or was abandoned, and the drawer is on its way home.
+    Ended,
+    /// Also before the first game.
+    Parked,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct MatchState {
+    /// Cross, then square.
+    pub players: [Player; 2],
+    /// How many games have begun, and how many were played to their end.
+    pub games: u32,
+    pub finished: u32,
+    pub stage: GameStage,
+    /// Of the latest game.
+    pub moves: Vec<(Mark, Cell)>,
+    pub drawn: usize,
+    pub was_abandoned: bool,
+    pub score: Score,
+}
+
+impl Default for MatchState {
+    fn default() -> Self {
+        Self {
+            players: [Player::Human; 2],
+            games: 0,
+            finished: 0,
+            stage: GameStage::Parked,
+            moves: Vec::new(),
+            drawn: 0,
+            was_abandoned: false,
+            score: Score::default(),
+        }
+    }
+}
+
+impl MatchState {
+    pub fn apply(&mut self, event: &Event) {
+        match event {
+            Event::Players { cross, square } => self.players = [*cross, *square],
+            Event::NewGame { game } => {
+                self.games = *game;
+                self.stage = GameStage::Playing;
+                self.drawn = 0;
+                self.was_abandoned = false;
+                self.moves.clear();
+            }
+            // A journal may have been edited, so a move that breaks the rules is left out.
+            Event::Move { mark, xy } if self.allows(*mark, *xy) => self.moves.push((*mark, *xy)),
+            Event::Drawn { .. } => self.drawn = self.moves.len().min(self.drawn + 1),
+            Event::GameOver { score, .. } => {
+                self.stage = GameStage::Ended;
+                self.score = *score;
+                self.finished += 1;
+            }
+            Event::Abandoned => {
+                self.stage = GameStage::Ended;
+                self.was_abandoned = true;
+            }
+            Event::Parked => self.stage = GameStage::Parked,
+            Event::Score { score } => self.score = *score,
+            _ => {}
+        }
+    }
+
+    /// Cross begins the first game, then they alternate.
+    pub fn board(&self) -> Board {
+        let first = if self.games.is_multiple_of(2) && self.games > 0 {
+            Mark::Square
+        } else {
+            Mark::Cross
+        };
+        self.moves
+            .iter()
+            .fold(Board::new(first), |board, (_, cell)| board.after(*cell))
+    }
+
+    pub fn allows(&self, mark: Mark, cell: Cell) -> bool {
+        let board = self.board();
+        self.stage == GameStage::Playing
+            && board.finish().is_none()
+            && board.to_move() == mark
+            && board.at(cell).is_none()
+    }
+
+    /// The move whose mark is not known to be on the paper yet.
+    pub fn undrawn(&self) -> Option<(Mark, Cell)> {
+        self.moves
+            .get(self.drawn)
+            .copied()
+            .filter(|_| self.stage == GameStage::Playing)
+    }
+}

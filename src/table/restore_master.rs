@@ -1,0 +1,229 @@
+//! Giving a master the state of the match: when it begins, and whenever the master has lost it.
+//!
+//! The state is written with the master frozen, and a ticketed command then sets it going. So a repeated
+//! write can never undo a move.
+
+use std::time::Duration;
+
+use super::protocol::{self, Command, HOST_NEAR, Order, drawer_state, phase, result, sign};
+use super::{Cause, Event, GameStage, Role, Stop, Table, Via};
+use crate::game::{Cell, Finish, Mark};
+use crate::node::{Bus, Repeat};
+
+const RESEND: Duration = Duration::from_millis(300);
+
+#[derive(Clone, Debug, Default)]
+pub struct Restoration {
+    /// The master has been playing on its own, so its state is the one to keep.
+    pub is_adopting: bool,
+    /// Whether the drawer has been read since the master was found empty.
+    has_asked_drawer: bool,
+    /// The drawer's `order` and `inked` when the master was last followed.
+    drawer_then: Option<(i16, i16)>,
+    resend: Repeat,
+}
+
+impl Table {
+    /// Whether the master holds this match and is running it.
+    pub(super) fn restore_master(&mut self, bus: &mut Bus, now: Duration) -> bool {
+        let holds_match = self.master.get("match") == self.settings.match_id;
+        let is_frozen = self.master.get("phase") == phase::FROZEN;
+        if holds_match && !is_frozen {
+            let drawer_now = self
+                .drawer
+                .is_readable()
+                .then(|| (self.drawer.get("order"), self.drawer.get("inked")));
+            let drawer_then = drawer_now.or(self.restoration.drawer_then);
+            self.restoration = Restoration {
+                drawer_then,
+                ..Restoration::default()
+            };
+            if !self.is_ready && self.drawer.is_readable() {
+                self.is_ready = true;
+                self.emit(Event::Ready);
+                self.seat_players();
+            }
+            return self.is_ready;
+        }
+        if holds_match {
+            if self.commands.is_empty() {
+                self.commands.push_back(Command::SetPhase(self.restored_phase()));
+            }
+            self.send_commands(bus, now);
+            return false;
+        }
+        self.commands.clear();
+        self.ticket = None;
+        if !std::mem::replace(&mut self.restoration.has_asked_drawer, true) {
+            self.drawer.refresh(bus);
+        } else if self.drawer.is_readable() && self.restoration.resend.is_due(now, RESEND) {
+            if self.restoration.is_adopting {
+                self.master.put(bus, "match", &[self.settings.match_id]);
+            } else {
+                self.write_state(bus);
+            }
+        }
+        false
+    }
+
+    /// A master that was left running has its own idea of who plays. The command line adds to it.
+    fn seat_players(&mut self) {
+        let on_master = [0, 1].map(|side| self.master.array("computer")[side] != 0);
+        let wanted = [0, 1].map(|side| on_master[side] || self.settings.players[side].agent().is_some());
+        if wanted != on_master {
+            self.commands.push_back(Command::SetComputer(wanted));
+        }
+    }
+
+    fn restored_phase(&self) -> i16 {
+        let is_ordered = |(mark, cell)| Order::from_number(self.master.get("order")) == Some(Order::Mark(mark, cell));
+        match self.state.stage {
+            GameStage::Ended | GameStage::Parked => phase::BETWEEN_GAMES,
+            _ if self.state.undrawn().is_some_and(|mark| !is_ordered(mark)) => phase::ACCEPTED,
+            // With nothing left to draw, this leads straight on to the next turn or to the game's end.
+            _ => phase::DRAWING,
+        }
+    }
+
+    fn drawers_order(&self) -> Option<Order> {
+        Order::from_number(self.drawer.get("order"))
+    }
+
+    fn drawers_mark(&self) -> Option<(Mark, Cell)> {
+        if let Some(Order::Mark(mark, cell)) = self.drawers_order() {
+            Some((mark, cell))
+        } else {
+            None
+        }
+    }
+
+    fn is_inked(&self, cell: Cell) -> bool {
+        protocol::is_inked(self.drawer.get("inked"), cell)
+    }
+
+    /// Whether a game has begun, and the drawer has yet to hear of it. What it has inked is then of the last game.
+    fn is_drawer_still_home(&self) -> bool {
+        self.state.stage == GameStage::Playing && self.state.drawn == 0 && self.drawers_order() == Some(Order::GoHome)
+    }
+
+    /// The master may have accepted a move, and the drawer begun it, in the moment before the master was lost.
+    fn learn_from_the_drawer(&mut self) {
+        // Before this game's first mark, the drawer may also still be at one of the last game.
+        let board = self.state.board();
+        let follows_the_record = |(mark, cell): &(Mark, Cell)| {
+            let is_first_mark_in_doubt = self.state.drawn == 0
+                && Cell::all().any(|other| other != *cell && self.is_inked(other) != board.at(other).is_some());
+            self.state.allows(*mark, *cell) && !is_first_mark_in_doubt
+        };
+        if let Some((mark, cell)) = self.drawers_mark().filter(follows_the_record) {
+            if let Some((_, xy)) = self.state.undrawn() {
+                self.emit(Event::Drawn { xy, via: Via::Infrared });
+            }
+            self.accept(mark, cell);
+        }
+        // A drawer that was sent home in this game had finished every mark that it began.
+        let was_sent_home = self.state.drawn > 0 && self.drawers_order() == Some(Order::GoHome);
+        if let Some((_, xy)) = self
+            .state
+            .undrawn()
+            .filter(|(_, cell)| was_sent_home && self.is_inked(*cell))
+        {
+            self.emit(Event::Drawn { xy, via: Via::Infrared });
+        }
+    }
+
+    /// Whether the drawer has drawn what the match state lacks.
+    fn has_missed_moves(&self) -> bool {
+        if self.is_drawer_still_home() {
+            // Unless it has not stirred since, it may as well have been through all of this game.
+            let order = self.drawer.get("order");
+            let inked = self.drawer.get("inked");
+            return inked != 0 && self.restoration.drawer_then != Some((order, inked));
+        }
+        let is_at_another_mark = self
+            .drawers_mark()
+            .is_some_and(|mark| self.state.stage == GameStage::Parked || !self.state.moves.contains(&mark));
+        let is_in_another_game = self.state.stage == GameStage::Playing
+            && self.state.drawn > 0
+            && self.drawers_order() == Some(Order::NewGame);
+        is_at_another_mark || is_in_another_game || self.state.board().free_cells().any(|cell| self.is_inked(cell))
+    }
+
+    fn write_state(&mut self, bus: &mut Bus) {
+        self.learn_from_the_drawer();
+        if self.has_missed_moves() {
+            self.halt(Stop::new(Cause::MissedMoves, Role::Master), false);
+            if self.state.stage == GameStage::Playing {
+                self.emit(Event::Abandoned);
+            }
+        }
+        let record = &self.state;
+        let taken = self.drawer.get("order");
+        // It may also be drawing an earlier mark again.
+        let is_mark_under_way = self
+            .drawers_mark()
+            .is_some_and(|mark| record.undrawn() == Some(mark) || self.drawer.get("state") == drawer_state::MOVING);
+        let (order, waiting) = match record.stage {
+            GameStage::Playing if record.moves.is_empty() || self.is_drawer_still_home() => {
+                (Order::NewGame.number_after(taken), true)
+            }
+            GameStage::Ended => (Order::GoHome.number_after(taken), true),
+            _ => (taken, is_mark_under_way),
+        };
+        let board = record.board();
+        let (result, winner) = match board.finish() {
+            Some(Finish::Win(mark)) => (sign(mark), Some(Some(mark))),
+            Some(Finish::Draw) => (result::DRAW, Some(None)),
+            None => (
+                if record.was_abandoned {
+                    result::ABANDONED
+                } else {
+                    result::UNDECIDED
+                },
+                None,
+            ),
+        };
+        let score = winner
+            .filter(|_| record.stage == GameStage::Playing)
+            .map_or(record.score, |winner| record.score.after(winner));
+        let players = if self.is_ready {
+            record.players
+        } else {
+            self.settings.players
+        };
+        self.master.put_together(
+            bus,
+            &[
+                ("phase", &[phase::FROZEN]),
+                (
+                    "board",
+                    &Cell::all()
+                        .map(|cell| board.at(cell).map_or(0, sign))
+                        .collect::<Vec<_>>(),
+                ),
+                (
+                    "player",
+                    &[sign(record.moves.last().map_or(board.to_move(), |(mark, _)| *mark))],
+                ),
+                ("result", &[result]),
+                ("games", &[record.games as i16]),
+                ("moves", &[record.moves.len() as i16]),
+                (
+                    "history",
+                    &record.moves.iter().map(|(_, cell)| cell.xy()).collect::<Vec<_>>(),
+                ),
+                ("drawn", &[record.drawn as i16]),
+                (
+                    "score",
+                    &[score.cross, score.square, score.draws].map(|count| count as i16),
+                ),
+                ("computer", &players.map(|player| player.agent().is_some().into())),
+                ("level", &[self.level()]),
+                ("order", &[order]),
+                ("waiting", &[waiting.into()]),
+                ("match", &[self.settings.match_id]),
+                ("host_near", &[HOST_NEAR]),
+            ],
+        );
+    }
+}

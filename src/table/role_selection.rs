@@ -1,0 +1,121 @@
+//! Choosing the master and the drawer among all the robots that answer, by what they hold or by their buttons.
+//!
+//! It stops a foreign program on a cable at once. On a dongle, which may reach other people's robots, it only reads
+//! until a robot is chosen.
+
+use std::time::Duration;
+
+use super::master_recognition::MasterRecognition;
+use super::{Programs, Role, is_ours};
+use crate::node::loaded_program::check_robot;
+use crate::node::{Bus, Job};
+
+/// How long the robots that answer must stay the same before the other of two is taken for the drawer.
+const SETTLED: Duration = Duration::from_secs(2);
+const GONE: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Debug, Default)]
+pub struct RoleSelection {
+    is_for_one: bool,
+    recognition: Option<MasterRecognition>,
+    /// The master's session, then the drawer's.
+    chosen: Vec<usize>,
+    /// The sessions of the robots that answer, and since when those are the same.
+    present: (Vec<usize>, Duration),
+    /// For each session, the connection at which its button was first watched.
+    watched: Vec<Option<u32>>,
+    /// The sessions whose button has been seen up, so that a finger still on it from before chooses nothing.
+    released: Vec<usize>,
+    is_vetting: bool,
+}
+
+impl RoleSelection {
+    /// For a match. `latest_match` is the id of the one that a master may still hold.
+    pub fn of_two(programs: &Programs, latest_match: Option<i16>) -> Self {
+        Self {
+            recognition: Some(MasterRecognition::new(programs, latest_match)),
+            ..Self::default()
+        }
+    }
+
+    /// For one robot, which is then the only one chosen.
+    pub fn of_one() -> Self {
+        Self {
+            is_for_one: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn robots(&self) -> usize {
+        self.present.0.len()
+    }
+
+    pub fn chosen(&self, role: Role) -> Option<usize> {
+        self.chosen.get(role as usize).copied()
+    }
+}
+
+impl Job for RoleSelection {
+    fn step(&mut self, bus: &mut Bus, now: Duration) {
+        bus.attach_everyone();
+        self.watched.resize(bus.sessions.len(), None);
+        let mut present = Vec::new();
+        let mut is_anyone_unknown = false;
+        for index in 0..bus.sessions.len() {
+            let session = &bus.sessions[index];
+            if session.silence(now) >= GONE {
+                continue;
+            }
+            is_anyone_unknown |= session.description().is_none();
+            let usable = session.description().filter(|node| check_robot(node).is_ok());
+            let Some(button) = usable.and_then(|node| node.place("button.center")) else {
+                continue;
+            };
+            if self
+                .recognition
+                .as_mut()
+                .is_some_and(|recognition| !recognition.examine(index, bus, now))
+            {
+                is_anyone_unknown = true;
+                continue;
+            }
+            present.push(index);
+            let session = &mut bus.sessions[index];
+            if self.watched[index].replace(session.connection_count()) != Some(session.connection_count()) {
+                session.watch(button.range());
+            } else if !self.released.contains(&index) {
+                self.released
+                    .extend((session.watched() == Some(vec![0])).then_some(index));
+            } else if session.watched() == Some(vec![1]) && !self.chosen.contains(&index) && self.chosen.len() < 2 {
+                self.chosen.push(index);
+            }
+        }
+        self.chosen.retain(|chosen| present.contains(chosen));
+        if let Some(master) = self
+            .recognition
+            .as_ref()
+            .and_then(|recognition| recognition.master(&present, bus))
+        {
+            // A press on the other robot, by somebody who did not wait to be asked, then chooses the drawer.
+            self.chosen.retain(|chosen| *chosen != master);
+            self.chosen.insert(0, master);
+            self.chosen.truncate(2);
+        }
+        if present != self.present.0 || is_anyone_unknown {
+            self.present = (present, now);
+        } else if let ([master], [one, other]) = (&self.chosen[..], &present[..])
+            && now >= self.present.1 + SETTLED
+        {
+            self.chosen.push(if master == one { *other } else { *one });
+        }
+        bus.vet_cabled_robots(is_ours);
+        for chosen in &self.chosen {
+            bus.sessions[*chosen].vet(is_ours);
+        }
+        self.is_vetting = self.present.0.iter().any(|present| bus.sessions[*present].is_vetting());
+    }
+
+    fn is_finished(&self) -> bool {
+        self.chosen.len() + usize::from(self.is_for_one) >= 2 && !self.is_vetting
+    }
+}

@@ -1,0 +1,72 @@
+//! A look into the robots' variables, for views that show more than events.
+
+use serde::Serialize;
+
+use super::protocol::phase;
+use super::{Table, Via};
+
+/// What a person has chosen on the master so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Choice {
+    pub column: i16,
+    pub row: i16,
+    /// The column is confirmed.
+    pub is_row: bool,
+}
+
+impl Choice {
+    pub const FIRST: Self = Self {
+        column: 2,
+        row: 2,
+        is_row: false,
+    };
+}
+
+/// The numbers are the programs' own.
+#[derive(Clone, Copy, Debug)]
+pub struct Snapshot {
+    pub choice: Option<Choice>,
+    pub board: [i16; 9],
+    pub player: i16,
+    pub order: i16,
+    pub is_waiting: bool,
+    pub drawer_state: i16,
+    pub drawer_pose: [i16; 3],
+    /// How the drawer got its last order.
+    pub via: Via,
+}
+
+impl Table {
+    /// `None` unless the master waits for a person.
+    pub fn choice(&self) -> Option<Choice> {
+        self.awaits_person().then(|| self.choice_on_master()).flatten()
+    }
+
+    fn choice_on_master(&self) -> Option<Choice> {
+        let choice = self.master.array("choice");
+        let phase = self.master.get("phase");
+        let [column, row] = [choice[1], choice[2]].map(|value| value.clamp(1, 3));
+        [phase::COLUMN, phase::ROW].contains(&phase).then_some(Choice {
+            column,
+            row,
+            is_row: phase == phase::ROW,
+        })
+    }
+
+    pub fn snapshot(&self) -> Option<Snapshot> {
+        (self.master.is_readable() && self.drawer.is_readable()).then(|| Snapshot {
+            choice: self.choice_on_master(),
+            board: std::array::from_fn(|cell| self.master.array("board")[cell].signum()),
+            player: self.master.get("player"),
+            order: self.master.get("order").min(1000),
+            is_waiting: self.master.get("waiting") != 0,
+            drawer_state: self.drawer.get("state"),
+            drawer_pose: std::array::from_fn(|part| self.drawer.array("pose")[part]),
+            via: if self.drawer.get("by_host") == 0 {
+                Via::Infrared
+            } else {
+                Via::Host
+            },
+        })
+    }
+}

@@ -1,0 +1,231 @@
+//! Keeping both robots present and running their programs.
+
+use std::time::Duration;
+
+use super::protocol::{phase, result};
+use super::{Cause, Ending, Event, Role, Stop, Table};
+use crate::language::{Text, text};
+use crate::node::loaded_program::{LoadedProgram, Presence};
+use crate::node::{Bus, Repeat};
+
+const AWAY_AFTER: Duration = Duration::from_secs(2);
+/// How long to wait for a robot that falls silent before the match has begun, and during one that nobody attends.
+const PATIENCE_AT_FIRST: Duration = Duration::from_secs(6);
+const PATIENCE: Duration = Duration::from_secs(30);
+/// Failures with no move in between. A program that has more has a mistake that reloading will not mend.
+const MAX_FAILURES: u32 = 3;
+/// A program that vanishes after running for so long was switched off, and has not failed.
+const PROVEN: Duration = Duration::from_secs(1);
+const RESEND: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Debug, Default)]
+pub struct Supervision {
+    /// The table has loaded this robot, or taken over the program that it held.
+    pub is_claimed: bool,
+    /// The mistake that halted its program last.
+    pub fault: Option<Text>,
+    pub failures: u32,
+    /// It has been loaded in the middle of a match, and people have yet to be told what that means.
+    pub is_reload_untold: bool,
+    pub is_away: bool,
+    /// The meeting at which it was loaded, and since when that program has been seen to run.
+    loaded: (u32, Option<Duration>),
+    resend: Repeat,
+}
+
+/// Two cables that are pulled together may come back each under the other's name.
+#[derive(Clone, Debug, Default)]
+pub struct Cables {
+    /// The session on which the other robot's program is being looked for.
+    on_trial: Option<usize>,
+    /// The sessions on which it was not found, each with the meeting.
+    tried: [Option<u32>; 2],
+    /// The sessions whose cable was out at the last step.
+    were_out: [bool; 2],
+}
+
+impl Table {
+    fn robot(&mut self, role: Role) -> (&mut LoadedProgram, &mut Supervision) {
+        (
+            if role == Role::Master {
+                &mut self.master
+            } else {
+                &mut self.drawer
+            },
+            &mut self.supervision[role as usize],
+        )
+    }
+
+    pub(super) fn supervise(&mut self, bus: &mut Bus, now: Duration) {
+        for role in Role::BOTH {
+            if let Err(error) = self.robot(role).0.step(bus, now) {
+                self.ending = Some(Ending::Failed(role, error));
+                return;
+            }
+            self.notice_silence(role, bus, now);
+        }
+        for robot in [&mut self.master, &mut self.drawer] {
+            let is_out = !bus.links[bus.sessions[robot.session].link].is_up();
+            if std::mem::replace(&mut self.cables.were_out[robot.session], is_out) && !is_out {
+                // What was read through this cable may be of the other robot.
+                robot.refresh(bus);
+            }
+        }
+        if self.sort_out_cables(bus) {
+            // The other robot may never come, and a pupil's stored program must not drive on meanwhile.
+            for robot in [&self.master, &self.drawer] {
+                if robot.presence() == Presence::Absent {
+                    bus.sessions[robot.session].vet(super::is_ours);
+                }
+            }
+            return;
+        }
+        for role in Role::BOTH {
+            self.keep_running(role, bus, now);
+        }
+        let are_both_met = [&self.master, &self.drawer]
+            .iter()
+            .all(|robot| robot.presence() != Presence::Unknown);
+        if are_both_met && !self.supervision[0].is_claimed {
+            self.claim(bus);
+        }
+    }
+
+    /// Before a robot that lacks its program is loaded, looks whether it holds the other one. True while it looks.
+    fn sort_out_cables(&mut self, bus: &Bus) -> bool {
+        let robots = [&self.master, &self.drawer];
+        let is_untried = |session: usize| self.cables.tried[session] != Some(bus.sessions[session].connection_count());
+        if let Some(session) = self.cables.on_trial {
+            match robots[usize::from(self.drawer.session == session)].presence() {
+                Presence::Unknown if bus.sessions[session].description().is_some() => return true,
+                Presence::Present => {
+                    self.cables.on_trial = None;
+                    return false;
+                }
+                _ => {
+                    self.cables.on_trial = None;
+                    self.cables.tried[session] = Some(bus.sessions[session].connection_count());
+                }
+            }
+        } else {
+            let has_roles = self.supervision[0].is_claimed || self.settings.resumed.is_some();
+            let [master_link, drawer_link] = robots.map(|robot| bus.sessions[robot.session].link);
+            let is_plugged_in = |robot: &LoadedProgram| bus.links[bus.sessions[robot.session].link].is_up();
+            let is_known = |robot: &&LoadedProgram| {
+                is_plugged_in(robot) && (robot.is_readable() || robot.presence() == Presence::Loading)
+            };
+            if !has_roles || master_link == drawer_link || robots.iter().any(is_known) {
+                return false;
+            }
+            // Loading cannot be undone, and the match needs both robots anyway, so it waits to hear from both.
+            if robots.iter().any(|robot| robot.presence() != Presence::Absent) {
+                return true;
+            }
+            self.cables.on_trial = robots
+                .map(|robot| robot.session)
+                .into_iter()
+                .find(|session| is_untried(*session));
+            if self.cables.on_trial.is_none() {
+                return false;
+            }
+        }
+        let sessions = [self.drawer.session, self.master.session];
+        self.master.move_to(sessions[0]);
+        self.drawer.move_to(sessions[1]);
+        true
+    }
+
+    /// Loading wipes a robot, so one that holds this match, or is playing on its own, is left as it is.
+    fn claim(&mut self, bus: &mut Bus) {
+        let holds_a_match = self.master.is_readable()
+            && match self.settings.resumed {
+                Some(_) => self.master.get("match") == self.settings.match_id,
+                None => self.master.get("alone") != 0 && self.master.get("games") > 0,
+            };
+        let keeps_drawer = holds_a_match || self.settings.resumed.is_some();
+        let is_resumed = self.settings.resumed.is_some();
+        for (role, keeps) in [(Role::Master, holds_a_match), (Role::Drawer, keeps_drawer)] {
+            let (robot, supervision) = self.robot(role);
+            supervision.is_claimed = true;
+            if !(keeps && robot.is_readable()) {
+                supervision.is_reload_untold = is_resumed || holds_a_match;
+                robot.load(bus, true);
+            }
+        }
+        self.restoration.is_adopting = holds_a_match && self.settings.resumed.is_none();
+        if self.restoration.is_adopting {
+            self.emit(Event::TakenOver);
+        }
+        if self.restoration.is_adopting && self.master.get("phase") == phase::BETWEEN_GAMES {
+            // The game on its board is shown, but was played before this match.
+            let was_finished = self.master.get("result") != result::ABANDONED;
+            if let Some(games) = &mut self.settings.games {
+                *games += u32::from(was_finished);
+            }
+        }
+    }
+
+    fn keep_running(&mut self, role: Role, bus: &mut Bus, now: Duration) {
+        let (robot, supervision) = self.robot(role);
+        let is_paused = role == Role::Drawer && robot.is_readable() && robot.get("paused") != 0;
+        let fault = robot.fault(&bus.sessions[robot.session]);
+        if !supervision.is_claimed {
+            // The other robot may never come, and a halted drawer must not drive on meanwhile.
+            if fault.is_some() && supervision.resend.is_due(now, RESEND) {
+                bus.sessions[robot.session].zero_motors();
+            }
+            if robot.presence() == Presence::Absent {
+                bus.sessions[robot.session].vet(super::is_ours);
+            }
+        } else if is_paused && fault.is_none() {
+            if supervision.resend.is_due(now, RESEND) {
+                robot.put(bus, "paused", &[0]);
+                robot.refresh(bus);
+            }
+        } else if robot.presence() == Presence::Absent || (fault.is_some() && robot.is_readable()) {
+            // A drawer that the last host had to halt has not failed. But it has not felt anyone move it since.
+            let fault = fault.filter(|_| !is_paused);
+            let connection = bus.sessions[robot.session].connection_count();
+            let (loaded_at, running_since) = std::mem::replace(&mut supervision.loaded, (connection, None));
+            let was_switched_off = loaded_at != connection || running_since.is_some_and(|since| now > since + PROVEN);
+            supervision.failures += u32::from(fault.is_some() || !was_switched_off);
+            supervision.fault = fault.clone();
+            supervision.is_reload_untold = true;
+            if supervision.failures > MAX_FAILURES {
+                let detail = fault.unwrap_or_else(|| {
+                    text!(
+                        en: "it loses its program again and again",
+                        fr: "il perd sans cesse son programme",
+                        de: "er verliert sein Programm immer wieder",
+                    )
+                });
+                return self.halt(Stop::new(Cause::ProgramFault, role).with_detail(detail), true);
+            }
+            robot.load(bus, true);
+            self.emit(Event::Reloading { robot: role, fault });
+        } else if robot.is_readable() {
+            supervision.loaded.1.get_or_insert(now);
+        }
+    }
+
+    fn notice_silence(&mut self, role: Role, bus: &Bus, now: Duration) {
+        let is_ready = self.is_ready;
+        let is_attended = self.settings.is_attended;
+        let (robot, supervision) = self.robot(role);
+        if !robot.was_met() {
+            return;
+        }
+        let silence = bus.sessions[robot.session].silence(now);
+        let is_away = silence > AWAY_AFTER;
+        if std::mem::replace(&mut supervision.is_away, is_away) != is_away {
+            self.emit(if is_away {
+                Event::Away { robot: role }
+            } else {
+                Event::Back { robot: role }
+            });
+        }
+        if (!is_ready && silence > PATIENCE_AT_FIRST) || (!is_attended && silence > PATIENCE) {
+            self.halt(Stop::new(Cause::NoAnswer, role), true);
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! A conversation with robots on its transport: one turn of the host's main loop.
+
+use std::time::Duration;
+
+use super::simulated_table::SimulatedTable;
+use super::target::{Endpoint, Target};
+use super::{LinkError, Transport};
+use crate::node::brake::{Brake, BrakeRequest};
+use crate::node::{Bus, Job, LONGEST_STEP};
+use crate::storage::recording::Recorder;
+
+pub struct Connection {
+    transport: Box<dyn Transport>,
+    /// Where each link of the bus leads, unless the robots are simulated.
+    endpoints: Vec<Endpoint>,
+    pub bus: Bus,
+    /// The host's clock. It stands still while the host does, or a robot would be blamed for that silence.
+    pub now: Duration,
+    /// How far the transport's clock is ahead of it.
+    clock_offset: Duration,
+    pub recorder: Option<Recorder>,
+}
+
+impl Connection {
+    pub fn new(transport: Box<dyn Transport>, bus: Bus) -> Self {
+        Self {
+            transport,
+            endpoints: Vec::new(),
+            bus,
+            now: Duration::ZERO,
+            clock_offset: Duration::ZERO,
+            recorder: None,
+        }
+    }
+
+    /// With a session for each target, in their order.
+    pub fn open(transport: Box<dyn Transport>, targets: &[Target]) -> Self {
+        let mut connection = Self::new(transport, Bus::default());
+        connection.restart_with(targets);
+        connection
+    }
+
+    /// Begins a new conversation, with a session for each target and the clock at zero.
+    pub fn restart_with(&mut self, targets: &[Target]) {
+        self.restart_on(targets.iter().map(|target| &target.endpoint));
+        for target in targets {
+            let link = self.link_to(&target.endpoint).expect("it has just been added");
+            self.bus.attach(link, target.node);
+        }
+    }
+
+    /// Begins a new conversation on these links, with no session yet. Those that are open stay open.
+    pub fn restart_on<'a>(&mut self, endpoints: impl IntoIterator<Item = &'a Endpoint>) {
+        self.endpoints.clear();
+        self.bus = Bus::default();
+        for endpoint in endpoints {
+            if self.link_to(endpoint).is_none() {
+                self.bus.add_link(self.endpoints.len());
+                self.endpoints.push(endpoint.clone());
+            }
+        }
+        self.transport.set_links(&self.endpoints);
+        self.clock_offset += self.now;
+        self.now = Duration::ZERO;
+        self.recorder = None;
+    }
+
+    /// Opens each Thymio's port that has been plugged in since the conversation began.
+    pub fn add_plugged_ports(&mut self) {
+        for endpoint in self.transport.plugged_ports() {
+            if self.link_to(&endpoint).is_none() {
+                self.transport.add_link(&endpoint);
+                self.bus.add_link(self.endpoints.len());
+                self.endpoints.push(endpoint);
+            }
+        }
+        self.tell_dongles_from_cables();
+    }
+
+    /// By their USB ids. Without this, a link is judged by the nodes that answer on it.
+    pub fn tell_dongles_from_cables(&mut self) {
+        for (link, endpoint) in self.bus.links.iter_mut().zip(&self.endpoints) {
+            link.is_dongle = link.is_dongle.or_else(|| self.transport.is_dongle(endpoint));
+        }
+    }
+
+    pub fn plugged_ports(&self) -> Vec<Endpoint> {
+        self.transport.plugged_ports()
+    }
+
+    pub fn endpoints(&self) -> &[Endpoint] {
+        &self.endpoints
+    }
+
+    pub fn link_to(&self, endpoint: &Endpoint) -> Option<usize> {
+        self.endpoints.iter().position(|known| known == endpoint)
+    }
+
+    pub fn simulation(&self) -> Option<&SimulatedTable> {
+        self.transport.simulation()
+    }
+
+    pub fn simulation_mut(&mut self) -> Option<&mut SimulatedTable> {
+        self.transport.simulation_mut()
+    }
+
+    /// A twin that goes its own way from here. Only simulated robots can be copied.
+    pub fn copy(&self) -> Option<Self> {
+        let twin = Self::new(Box::new(self.simulation()?.clone()), self.bus.clone());
+        Some(Self {
+            now: self.now,
+            clock_offset: self.clock_offset,
+            ..twin
+        })
+    }
+
+    /// Sends what is due, takes in the answers, and lets `job` take a step.
+    pub fn step(&mut self, job: &mut impl Job) -> Result<(), LinkError> {
+        self.bus.transmit(self.now);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.begin_exchange(&self.bus.links);
+        }
+        let elapsed = self.transport.exchange(&mut self.bus.links)?;
+        self.now = (elapsed - self.clock_offset).min(self.now + LONGEST_STEP);
+        self.clock_offset = elapsed - self.now;
+        if let Some(recorder) = &mut self.recorder {
+            recorder.end_exchange(&self.bus.links, self.now);
+        }
+        self.bus.receive(self.now);
+        job.step(&mut self.bus, self.now);
+        Ok(())
+    }
+
+    /// Lets time pass at the robots while the host is suspended. The system keeps what arrives meanwhile.
+    pub fn sleep(&mut self) -> Result<(), LinkError> {
+        self.transport.exchange(&mut self.bus.links)?;
+        Ok(())
+    }
+
+    /// Begins to stop the motors. Call [`Self::step_brake`] until it is done.
+    pub fn begin_braking(&mut self, requests: Vec<BrakeRequest>) -> Brake {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note_braking();
+        }
+        let mut brake = Brake::new(requests);
+        brake.step(&mut self.bus, self.now);
+        brake
+    }
+
+    /// True once it is done, or cannot go on.
+    pub fn step_brake(&mut self, brake: &mut Brake) -> bool {
+        brake.is_finished() || self.step(brake).is_err()
+    }
+
+    /// Stops the motors, and returns the sessions of any robots that were not seen to stop.
+    pub fn brake(&mut self, requests: Vec<BrakeRequest>) -> Vec<usize> {
+        let mut brake = self.begin_braking(requests);
+        while !self.step_brake(&mut brake) {}
+        brake.unconfirmed().collect()
+    }
+}

@@ -1,0 +1,89 @@
+//! The listeners that serve the page, and their thread.
+
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::serve::ListenerExt;
+use tokio::net::TcpListener;
+use tokio::runtime::Runtime;
+
+use super::access::Guard;
+use super::{Address, Shared, address, routes};
+
+const MAX_OPEN_FILES: u64 = 8192;
+/// For the last state to reach the viewers before the process ends.
+const FAREWELL: Duration = Duration::from_millis(200);
+
+pub struct WebServer {
+    /// With the teacher's key, if one is needed.
+    pub url: String,
+    shared: Arc<Shared>,
+    /// Always there, until the drop.
+    runtime: Option<Runtime>,
+    port: u16,
+}
+
+impl WebServer {
+    pub fn start(address: &Address, shared: Arc<Shared>) -> io::Result<Self> {
+        // macOS allows 256, which a full room would use up, leaving none for a serial port or the journal.
+        rlimit::increase_nofile_limit(MAX_OPEN_FILES)?;
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .max_blocking_threads(1)
+            .enable_all()
+            .build()?;
+        let mut server = Self {
+            url: String::new(),
+            shared,
+            runtime: Some(runtime),
+            port: 0,
+        };
+        server.url = server.listen(&address.candidates()?, address.name())?;
+        Ok(server)
+    }
+
+    /// Listens on this computer's address in the room too.
+    pub fn open_to_the_room(&mut self) -> io::Result<()> {
+        if self.shared.room.borrow().is_none() {
+            let ip = address::own_addresses()?.into_iter().find(|ip| !ip.is_loopback());
+            let ip = ip.ok_or(io::ErrorKind::NetworkDown)?;
+            self.listen(&[SocketAddr::new(ip, self.port), SocketAddr::new(ip, 0)], None)?;
+        }
+        Ok(())
+    }
+
+    /// Takes the first of `candidates` that is free, and returns the teacher's link.
+    fn listen(&mut self, candidates: &[SocketAddr], name: Option<&str>) -> io::Result<String> {
+        let runtime = self.runtime.as_ref().expect("not dropped");
+        let listener = runtime.block_on(TcpListener::bind(candidates))?;
+        let bound = listener.local_addr()?;
+        let own = address::own_addresses()?;
+        let reachable = match bound.ip() {
+            ip if ip.is_unspecified() => own.first().copied().unwrap_or(IpAddr::V4(Ipv4Addr::LOCALHOST)),
+            ip => ip,
+        };
+        let guard = Guard::new(bound.ip(), own, name)?;
+        let mut link = format!("http://{}/", SocketAddr::new(reachable, bound.port()));
+        if let Some(key) = guard.key() {
+            self.shared.room.send_replace(Some(link.clone()));
+            link = format!("{link}?key={key}");
+        }
+        self.port = bound.port();
+        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        runtime.spawn(axum::serve(listener, routes::router(self.shared.clone(), guard)).into_future());
+        Ok(link)
+    }
+}
+
+impl Drop for WebServer {
+    fn drop(&mut self) {
+        if self.shared.state.receiver_count() > 0 {
+            std::thread::sleep(FAREWELL);
+        }
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_background();
+        }
+    }
+}
