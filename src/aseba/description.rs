@@ -67,6 +67,13 @@ impl Description {
         self.places().find(|(known, _)| *known == name).map(|(_, place)| place)
     }
 
+    /// The top light, the two at the bottom and the circle, which are variables from firmware 13 on.
+    pub fn lights(&self) -> Option<Place> {
+        let address = self.place("leds.top")?.address;
+        let size = self.place("leds.circle")?.end().checked_sub(address)?;
+        Some(Place { address, size })
+    }
+
     /// How many words its own variables take. A program's come after them.
     pub fn own_words(&self) -> usize {
         self.places().last().map_or(0, |(_, place)| place.end())

@@ -55,6 +55,7 @@ impl Trial {
             seed: self.setup.seed,
             match_id: 1,
             is_watching: self.is_standalone,
+            reads_lights: false,
             resumed: None,
         }
     }

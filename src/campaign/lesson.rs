@@ -77,6 +77,7 @@ impl Lesson {
             seed: setup.seed,
             match_id: 1,
             is_watching: false,
+            reads_lights: false,
             resumed: None,
         };
         let memory = RobotMemory::new(&programs, setup.firmware);

@@ -31,6 +31,8 @@ const PROGRAMS_FOLDER: &str = "programs";
 pub struct SetupLesson {
     pub computer: VirtualComputer,
     pub folders: DataFolders,
+    /// What each host is started with.
+    pub options: MatchOptions,
     /// `None` while no host is running.
     pub classroom: Option<Classroom>,
     /// The teacher starts a host, as soon as the last one has ended.
@@ -59,6 +61,12 @@ impl SetupLesson {
         let mut lesson = Self {
             computer: VirtualComputer::new(SimulatedTable::new(setup)),
             folders: DataFolders::new(Arc::new(storage), "data".into()),
+            options: MatchOptions {
+                players: [Some(Player::Human); 2],
+                programs: Some(PROGRAMS_FOLDER.into()),
+                seed: Some(1),
+                ..MatchOptions::default()
+            },
             classroom: None,
             is_host_wanted: false,
             suspended_until: Duration::ZERO,
@@ -111,18 +119,14 @@ impl SetupLesson {
         }
     }
 
-    fn start_host(&mut self) {
-        let options = MatchOptions {
-            players: [Some(Player::Human); 2],
-            programs: Some(PROGRAMS_FOLDER.into()),
-            seed: Some(1),
-            ..MatchOptions::default()
-        };
+    pub fn start_host(&mut self) {
+        // It holds the locks that the next one needs.
+        self.classroom = None;
         let computer = Box::new(self.computer.clone());
         self.classroom = Some(Classroom::new(
             computer,
             self.folders.clone(),
-            options,
+            self.options.clone(),
             GameList::default(),
         ));
         self.clicks.clear();
@@ -184,6 +188,7 @@ impl SetupLesson {
                 Action::Start {
                     calibration: stored.map(|stored| stored.name),
                     resume: false,
+                    name: None,
                 }
             }
             Click::Leave => Action::Leave,

@@ -9,6 +9,7 @@ use crate::game::{Cell, Mark};
 use crate::problem::{PageWords, Problem};
 use crate::search::Player;
 use crate::search::why_tree::Branch;
+use crate::storage::journal::Teams;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
@@ -44,6 +45,10 @@ pub enum Action {
     // Setting up.
     Simulate,
     Find,
+    CarryOn {
+        #[serde(rename = "match")]
+        name: String,
+    },
     Calibrate {
         name: String,
     },
@@ -51,6 +56,9 @@ pub enum Action {
         calibration: Option<String>,
         #[serde(default)]
         resume: bool,
+        /// The match to carry on, if not the last.
+        #[serde(rename = "match")]
+        name: Option<String>,
     },
 
     // In a match.
@@ -66,11 +74,20 @@ pub enum Action {
         mark: Mark,
         player: Player,
     },
+    Pause {
+        paused: bool,
+    },
+    /// Lets a paused computer make one move.
+    Step,
     Redraw,
     Abandon,
     ResetScore,
     MarkIsThere,
     PutBack,
+    /// Takes the match's notice away.
+    Dismiss,
+    /// Goes back to the last step of setting up, between two games.
+    SetUp,
 
     // In a match, from a terminal alone.
     /// Gives a side to the computer, or back.
@@ -111,6 +128,7 @@ pub enum Reply {
     Replay {
         #[serde(rename = "match")]
         name: String,
+        teams: Teams,
         games: Vec<GameView>,
     },
 }

@@ -3,11 +3,13 @@
 use std::collections::VecDeque;
 use std::io;
 
+use super::past_matches::{self, InterruptedMatch};
 use super::state::Trouble;
 use super::{MatchOptions, Note, Output};
 use crate::lab::lab_game::Worker;
 use crate::problem::Problem;
 use crate::storage::DataFolders;
+use crate::storage::journal::Teams;
 use crate::transport::simulated_table::SimulatedTable;
 use crate::transport::{Connection, PortConflict, Transport};
 
@@ -29,6 +31,10 @@ pub struct Context {
     pub outputs: VecDeque<Output>,
     /// What failed last. It stays until the teacher takes another step.
     pub trouble: Option<Trouble>,
+    pub teams: Teams,
+    /// The address at which the class can watch.
+    pub room: Option<String>,
+    pub interrupted: Vec<InterruptedMatch>,
     matches_begun: u32,
 }
 
@@ -37,10 +43,20 @@ impl Context {
         Self {
             environment,
             folders,
+            teams: options.teams.clone(),
             options,
+            room: None,
+            interrupted: Vec::new(),
             outputs: VecDeque::new(),
             trouble: None,
             matches_begun: 0,
+        }
+    }
+
+    /// Only a page offers them.
+    pub fn look_for_interrupted_matches(&mut self) {
+        if self.options.has_page {
+            self.interrupted = past_matches::interrupted(&self.folders);
         }
     }
 

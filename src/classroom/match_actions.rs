@@ -2,7 +2,7 @@
 
 use super::match_driver::MatchDriver;
 use super::{Action, Key, Refusal};
-use crate::game::Cell;
+use crate::game::{Cell, Mark};
 use crate::simulator::thymio::Button;
 use crate::table::{Choice, GameStage, Input, Role};
 use crate::transport::simulated_table::{LONG_PRESS, PRESS, SimulatedTable};
@@ -12,6 +12,7 @@ pub fn apply(action: &Action, driver: &mut MatchDriver, choice: &mut Option<Choi
     let to_move = driver.table.state().board().to_move();
     let is_between_games = driver.table.state().stage != GameStage::Playing;
     let is_stopped = driver.table.stop().is_some();
+    let is_hosted = !driver.table.is_watching();
     match *action {
         Action::Begin | Action::Press { button: Key::Center } if is_between_games => driver.begin_game(),
         Action::Play { xy, mark } if driver.awaits_move() && mark.is_none_or(|mark| mark == to_move) => {
@@ -19,12 +20,15 @@ pub fn apply(action: &Action, driver: &mut MatchDriver, choice: &mut Option<Choi
         }
         Action::QueueMove(cell) => driver.script.moves.push_back(cell),
         Action::EndOfMoves => driver.script.is_complete = true,
+        Action::Press { button: Key::Forward } if is_hosted => driver.table.input(Input::Swap(side_to_swap(driver))),
         Action::Press { button } => match driver.connection.simulation_mut() {
             Some(simulation) => press_simulated_button(button, simulation)?,
             None => press_pictured_button(button, driver, choice)?,
         },
         Action::Seat { mark, player } => driver.table.input(Input::Seat(mark, player)),
         Action::Swap(mark) => driver.table.input(Input::Swap(mark)),
+        Action::Pause { paused } if is_hosted => driver.table.input(Input::Pause(paused)),
+        Action::Step if driver.table.awaits_step() => driver.table.input(Input::Step),
         Action::Redraw => driver.table.input(Input::DrawAgain),
         Action::Abandon => driver.table.input(Input::Abandon),
         Action::ResetScore => driver.table.input(Input::ResetScore),
@@ -37,6 +41,17 @@ pub fn apply(action: &Action, driver: &mut MatchDriver, choice: &mut Option<Choi
         _ => return Err(Refusal::not_now()),
     }
     Ok(())
+}
+
+/// The computer gives a side back if it has one, whoever is to move. Otherwise it takes the side to move.
+fn side_to_swap(driver: &MatchDriver) -> Mark {
+    let state = driver.table.state();
+    let to_move = state.board().to_move();
+    let is_computers = |mark: &Mark| state.players[*mark as usize].agent().is_some();
+    std::iter::once(to_move)
+        .chain(Mark::BOTH)
+        .find(is_computers)
+        .unwrap_or(to_move)
 }
 
 fn press_simulated_button(key: Key, simulation: &mut SimulatedTable) -> Result<(), Refusal> {
@@ -56,6 +71,15 @@ fn press_simulated_button(key: Key, simulation: &mut SimulatedTable) -> Result<(
 
 /// Nobody can press a real master's buttons from a page, so the choice is made here and sent as a move.
 fn press_pictured_button(key: Key, driver: &mut MatchDriver, choice: &mut Option<Choice>) -> Result<(), Refusal> {
+    if driver.table.state().stage != GameStage::Playing {
+        let steps = match key {
+            Key::Left => -1,
+            Key::Right => 1,
+            _ => return Err(Refusal::not_now()),
+        };
+        driver.table.input(Input::ChangeLevel(steps));
+        return Ok(());
+    }
     if !driver.awaits_move() {
         return Err(Refusal::not_now());
     }
@@ -74,7 +98,7 @@ fn press_pictured_button(key: Key, driver: &mut MatchDriver, choice: &mut Option
             .extend(Cell::try_from(choice.column * 10 + choice.row)),
         Key::Center => choice.is_row = true,
         Key::Backward => choice.is_row = false,
-        Key::Forward => driver.table.input(Input::Swap(driver.table.state().board().to_move())),
+        Key::Forward => return Err(Refusal::not_now()),
     }
     Ok(())
 }

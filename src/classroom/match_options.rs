@@ -6,6 +6,7 @@ use crate::game::Cell;
 use crate::search::{Agent, Player};
 use crate::simulator::profile::Profile;
 use crate::storage::calibrations::RobotName;
+use crate::storage::journal::{MatchName, Resume, Teams};
 use crate::transport::simulated_table::TableSetup;
 use crate::transport::target::Target;
 
@@ -22,8 +23,9 @@ pub struct MatchOptions {
     pub moves: Option<Vec<Cell>>,
     /// Nobody is there to begin games, or to put things right.
     pub is_unattended: bool,
-    /// Carry on the last match.
-    pub resume: bool,
+    pub resume: Option<Resume>,
+    /// A team that is not named keeps the name that it had in a resumed match.
+    pub teams: Teams,
     pub calibration: CalibrationChoice,
     /// The folder of a class's own programs. They are read anew for each match, so a correction takes effect.
     pub programs: Option<PathBuf>,
@@ -32,6 +34,7 @@ pub struct MatchOptions {
     pub recording: Option<PathBuf>,
     /// The user has named the data folder, so even a simulated match locks it and must be kept there.
     pub is_folder_chosen: bool,
+    pub has_page: bool,
 
     // The rest is for simulated robots alone.
     /// Its seed is replaced by the match's.
@@ -40,8 +43,6 @@ pub struct MatchOptions {
     pub speed: Option<f64>,
     /// The robots are flashed, and the host only watches.
     pub is_standalone: bool,
-    /// The first game begins without being asked for.
-    pub begins_at_once: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -66,7 +67,8 @@ impl Default for MatchOptions {
             games: None,
             moves: None,
             is_unattended: false,
-            resume: false,
+            resume: None,
+            teams: Teams::default(),
             calibration: CalibrationChoice::Usual,
             programs: None,
             seed: None,
@@ -75,14 +77,27 @@ impl Default for MatchOptions {
             table: TableSetup::new(0, Profile::typical()),
             speed: Some(1.0),
             is_standalone: false,
-            begins_at_once: true,
+            has_page: true,
         }
     }
 }
 
 impl MatchOptions {
+    /// Whether a teacher is at the page, who can be asked, and can put right what fails.
+    pub fn has_teacher(&self) -> bool {
+        self.has_page && self.is_attended(self.players.map(|player| player.unwrap_or(Player::Human)))
+    }
+
+    /// Simulated robots that play both sides need nobody.
+    pub(super) fn is_attended(&self, players: [Player; 2]) -> bool {
+        !self.is_unattended && self.moves.is_none() && (players.contains(&Player::Human) || !self.is_simulated)
+    }
+
     /// When the teacher chooses the simulator at the welcome.
-    pub(super) fn for_the_simulator(&self) -> Self {
+    pub(super) fn for_the_simulator(&self, resume: Option<Resume>) -> Self {
+        if self.is_simulated {
+            return Self { resume, ..self.clone() };
+        }
         let calibration = match self.calibration {
             // That is a real robot's.
             CalibrationChoice::Named(_) | CalibrationChoice::Usual => CalibrationChoice::Usual,
@@ -91,7 +106,7 @@ impl MatchOptions {
         Self {
             is_simulated: true,
             targets: None,
-            resume: false,
+            resume,
             calibration,
             ..self.clone()
         }
@@ -99,7 +114,12 @@ impl MatchOptions {
     }
 
     /// When the teacher has set real robots up.
-    pub(super) fn for_real_robots(&self, targets: [Target; 2], calibration: CalibrationChoice, resume: bool) -> Self {
+    pub(super) fn for_real_robots(
+        &self,
+        targets: [Target; 2],
+        calibration: CalibrationChoice,
+        resume: Option<Resume>,
+    ) -> Self {
         Self {
             is_simulated: false,
             is_standalone: false,
@@ -111,9 +131,28 @@ impl MatchOptions {
         .with_an_opponent()
     }
 
+    /// When the teacher chooses a stored match. Its sides and its teams stay as she left them.
+    pub(super) fn for_carrying_on(&self, name: MatchName) -> Self {
+        let options = Self {
+            resume: Some(Resume::Match(name)),
+            players: [None; 2],
+            teams: Teams::default(),
+            is_standalone: false,
+            ..self.clone()
+        };
+        if name.is_simulated {
+            options.for_the_simulator(options.resume)
+        } else {
+            Self {
+                is_simulated: false,
+                ..options
+            }
+        }
+    }
+
     /// Unless the players are settled otherwise, the class plays against the computer.
     fn with_an_opponent(mut self) -> Self {
-        if self.players == [None; 2] && !self.resume {
+        if self.players == [None; 2] && self.resume.is_none() {
             self.players = [None, Some(Player::Computer(Agent::PERFECT))];
         }
         self

@@ -2,20 +2,20 @@
 
 use super::context::Context;
 use super::match_driver::{MatchDriver, Script};
-use super::running_match::RunningMatch;
+use super::running_match::{RunningMatch, WayBack};
 use super::{CalibrationChoice, MatchOptions, MatchStart, Note, Output, seed_of};
 use crate::calibrate::Calibration;
 use crate::problem::{Problem, RobotProblem};
 use crate::search::{Agent, Player};
 use crate::storage::calibrations::StoredCalibration;
-use crate::storage::journal::{Header, Journal, StoredMatch};
+use crate::storage::journal::{self, Header, Journal};
 use crate::storage::programs::read_programs;
 use crate::storage::recording::{Recorder, RecordingHeader};
 use crate::storage::{DataFolder, Lock, StorageError};
 use crate::table::{Cause, Event, GameStage, Programs, Role, Settings, Stop, TimedEvent};
 use crate::transport::Connection;
 use crate::transport::simulated_table::{SimulatedTable, TableSetup};
-use crate::transport::target::Target;
+use crate::transport::target::{Endpoint, Target};
 
 const SIMULATOR: &str = "the simulator";
 
@@ -26,7 +26,7 @@ pub struct MatchPlan {
     folder: DataFolder,
     /// `None` for a simulated match in the usual folder. Those share nothing, so any number may run at once.
     lock: Option<Lock>,
-    resumed: Option<(Journal, StoredMatch)>,
+    resumed: Option<Journal>,
     calibration: Option<StoredCalibration>,
     seed: u64,
 }
@@ -43,15 +43,16 @@ impl MatchPlan {
     pub fn new(options: MatchOptions, context: &mut Context) -> Result<Self, Problem> {
         let folder = context.folders.of(options.is_simulated).clone();
         let programs = read_programs(&*folder.storage, options.programs.as_deref())?;
-        let is_casual = options.is_simulated && !options.is_folder_chosen && !options.resume;
+        let is_casual = options.is_simulated && !options.is_folder_chosen && options.resume.is_none();
         let lock = if is_casual { None } else { Some(folder.lock()?) };
         let resumed = resume(&options, &folder, context)?;
+        let header = resumed.as_ref().map(|journal| &journal.stored().header);
         let calibration = match &options.calibration {
             CalibrationChoice::Named(name) => folder.calibration(Some(name))?,
-            CalibrationChoice::Usual if !options.is_simulated => folder.calibration(None)?,
+            CalibrationChoice::Usual if !options.is_simulated => usual_calibration(&folder, header)?,
             CalibrationChoice::Usual | CalibrationChoice::Uncalibrated => None,
         };
-        let earlier_seed = resumed.as_ref().map(|(_, stored)| stored.header.seed);
+        let earlier_seed = header.map(|header| header.seed);
         let seed = options
             .seed
             .or(earlier_seed)
@@ -67,18 +68,29 @@ impl MatchPlan {
         })
     }
 
-    /// Those that were given, or else those of the match that is resumed.
-    pub fn known_targets(&self) -> Option<[Target; 2]> {
-        self.options.targets.clone().or_else(|| {
-            let (_, stored) = self.resumed.as_ref()?;
-            let remembered: Vec<Target> = stored
-                .header
-                .targets
-                .iter()
-                .filter_map(|text| text.parse().ok())
-                .collect();
-            remembered.try_into().ok()
-        })
+    /// Those that were given, or else those of the match that is resumed, unless its robots are on other ports now.
+    pub fn known_targets(&self, plugged_ports: &[Endpoint]) -> Option<[Target; 2]> {
+        if self.options.targets.is_some() {
+            return self.options.targets.clone();
+        }
+        let texts = &self.resumed.as_ref()?.stored().header.targets;
+        let remembered: Vec<Target> = texts.iter().filter_map(|text| text.parse().ok()).collect();
+        let has_moved = |target: &Target| {
+            let is_serial = matches!(target.endpoint, Endpoint::Serial(_));
+            is_serial && !plugged_ports.is_empty() && !plugged_ports.contains(&target.endpoint)
+        };
+        if self.options.has_teacher() && remembered.iter().any(has_moved) {
+            return None;
+        }
+        remembered.try_into().ok()
+    }
+
+    /// The id of the match that the master may still hold.
+    pub fn match_on_the_master(&self, context: &Context) -> Option<i16> {
+        match &self.resumed {
+            Some(journal) => Some(journal.stored().header.match_id),
+            None => journal::latest_match_id(&context.folders.real),
+        }
     }
 
     pub fn begin_on(
@@ -99,7 +111,16 @@ impl MatchPlan {
             title: format!("Master at {master}, drawer at {drawer}, {calibrated}"),
             places: [master.to_string(), drawer.to_string()],
         };
-        self.begin(robots, context)
+        let way_back = self.options.has_teacher().then(|| WayBack {
+            targets: targets.clone(),
+            options: self.options.clone(),
+        });
+        let is_unasked = matches!(self.options.calibration, CalibrationChoice::Usual);
+        let needs_calibration = is_unasked && self.calibration.is_none();
+        let mut running = self.begin(robots, context)?;
+        running.way_back = way_back;
+        running.needs_calibration = needs_calibration;
+        Ok(running)
     }
 
     pub fn begin_simulated(self, context: &mut Context) -> Result<RunningMatch, Problem> {
@@ -129,14 +150,20 @@ impl MatchPlan {
 
     fn begin(mut self, mut robots: Robots, context: &mut Context) -> Result<RunningMatch, Problem> {
         let (journal, header, earlier) = match self.resumed.take() {
-            Some((journal, stored)) => (Some(journal), stored.header, Some(stored.state)),
+            Some(journal) => {
+                let stored = journal.stored().clone();
+                context.teams = self.options.teams.or(&stored.teams);
+                context.outputs.extend(stored.room.map(Output::ReopenRoom));
+                (Some(journal), stored.header, Some(stored.state))
+            }
             None => {
                 let targets = if self.options.is_simulated {
                     Vec::new()
                 } else {
                     robots.places.to_vec()
                 };
-                let header = Header::new(context.environment.date(), self.seed, self.options.games, targets);
+                let mut header = Header::new(context.environment.date(), self.seed, self.options.games, targets);
+                header.calibration = self.calibration.as_ref().map(|stored| stored.name.clone());
                 (self.new_journal(&header, context)?, header, None)
             }
         };
@@ -147,7 +174,7 @@ impl MatchPlan {
             note_one_level(players, context);
         }
         let has_person = players.contains(&Player::Human);
-        let is_attended = !options.is_unattended && options.moves.is_none() && (has_person || !options.is_simulated);
+        let is_attended = options.is_attended(players);
         // Simulated robots do not outlive their host, so a resumed match finds a new drawer.
         let must_place_drawer =
             options.is_simulated && earlier.as_ref().is_some_and(|state| state.stage != GameStage::Parked);
@@ -158,6 +185,7 @@ impl MatchPlan {
             seed: self.seed,
             match_id: header.match_id,
             is_watching: options.is_standalone,
+            reads_lights: options.has_page && !options.is_simulated,
             resumed: earlier,
         };
         robots.connection.recorder = Some(self.recorder(&settings, &robots)?);
@@ -165,11 +193,12 @@ impl MatchPlan {
         let script = Script::of(options.moves.as_deref());
         let programs = self.programs.calibrated(robots.calibration.as_ref());
         let mut driver = MatchDriver::new(robots.connection, settings, &programs, script, !is_attended);
-        if options.is_simulated && options.begins_at_once {
+        if options.is_simulated && options.has_page {
             driver.begin_game();
         }
         context.emit(Output::MatchBegan(MatchStart {
             title: robots.title,
+            teams: context.teams.clone(),
             state: driver.table.state().clone(),
             is_attended,
             needs_moves: has_person && options.moves.is_none(),
@@ -206,21 +235,24 @@ impl MatchPlan {
     }
 }
 
-fn resume(
-    options: &MatchOptions,
-    folder: &DataFolder,
-    context: &mut Context,
-) -> Result<Option<(Journal, StoredMatch)>, StorageError> {
-    if !options.resume {
-        return Ok(None);
-    }
-    match Journal::resume(folder, !options.is_simulated) {
+fn resume(options: &MatchOptions, folder: &DataFolder, context: &mut Context) -> Result<Option<Journal>, StorageError> {
+    let Some(which) = options.resume else { return Ok(None) };
+    match Journal::resume(folder, which, !options.is_simulated) {
         // A host that was killed before anything happened has left nothing, and has nothing to lose.
         Err(nothing @ StorageError::NothingToResume(_)) if options.targets.is_some() => {
             context.note(Note::NewMatchInstead(Problem::Storage(nothing)));
             Ok(None)
         }
         resumed => resumed.map(Some),
+    }
+}
+
+/// The one that a resumed match was played with, while that is there, or else the one stored last.
+fn usual_calibration(folder: &DataFolder, resumed: Option<&Header>) -> Result<Option<StoredCalibration>, StorageError> {
+    let earlier = resumed.and_then(|header| header.calibration.as_ref()?.parse().ok());
+    match folder.calibration(earlier.as_ref()) {
+        Err(StorageError::NoSuchCalibration { .. }) => folder.calibration(None),
+        found => found,
     }
 }
 

@@ -7,24 +7,35 @@ use super::robot_messages::{RobotMessage, RobotMessages};
 use crate::game::{Cell, Finish, Mark};
 use crate::problem::{PageWords, Problem};
 use crate::search::Player;
-use crate::table::{Choice, Event, GameStage, MatchState, Role, Score, Stop, TimedEvent};
+use crate::table::{Cause, Choice, Event, GameStage, MatchState, Role, Score, Stop, TimedEvent};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct MatchView {
     #[serde(flatten)]
     pub game: GameView,
     pub simulated: bool,
-    pub players: Players,
     /// How many of the moves are on the paper.
     pub drawn: usize,
+    /// The cell whose mark the drawer has yet to finish.
+    pub drawing: Option<Cell>,
     pub turn: Option<Mark>,
     pub awaits_move: bool,
     pub awaits_game: bool,
+    pub paused: bool,
+    /// The computer is to move, and waits to be let.
+    pub awaits_step: bool,
+    pub level: i16,
     pub choice: Option<Choice>,
     /// The taken cell that the master has just refused.
     pub refused: Option<Cell>,
     pub stop: Option<Stop>,
     pub stop_words: Option<PageWords>,
+    /// Something that has happened and that people must know of, though play goes on.
+    pub notice: Option<PageWords>,
+    /// A real drawer has no calibration, and nobody has chosen to do without.
+    pub needs_calibration: bool,
+    /// The match is over, once the motors are seen to stop.
+    pub ending: bool,
     /// The robots that do not answer.
     pub away: Vec<Role>,
     pub said: Vec<RobotMessage>,
@@ -39,6 +50,7 @@ pub struct GameView {
     pub moves: Vec<MoveView>,
     pub result: Option<GameResult>,
     pub score: Score,
+    pub players: Players,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -63,13 +75,19 @@ pub struct Players {
 }
 
 /// What a view shows that the table itself does not keep.
-#[derive(Default)]
 pub struct ViewTracker {
     /// The one on the picture of a real master's buttons, once somebody has pressed them.
     pub choice: Option<Choice>,
+    pub notice: Option<PageWords>,
     away: Vec<Role>,
     refused: Option<Cell>,
     messages: RobotMessages,
+}
+
+impl From<[Player; 2]> for Players {
+    fn from([cross, square]: [Player; 2]) -> Self {
+        Self { cross, square }
+    }
 }
 
 impl GameView {
@@ -88,13 +106,28 @@ impl GameView {
             moves: state.moves.iter().map(|&(mark, xy)| MoveView { mark, xy }).collect(),
             result,
             score: state.score,
+            players: state.players.into(),
         }
     }
 }
 
 impl ViewTracker {
+    pub fn new(state: &MatchState) -> Self {
+        Self {
+            choice: None,
+            notice: None,
+            away: Vec::new(),
+            refused: None,
+            messages: RobotMessages::new(state),
+        }
+    }
+
     pub fn follow(&mut self, events: &[TimedEvent], driver: &MatchDriver) {
         for timed in events {
+            if let Some(stop) = passing_stop(&timed.event) {
+                let is_simulated = driver.is_simulated();
+                self.notice = Some(Problem::Stop { stop, is_simulated }.page_words());
+            }
             match timed.event {
                 Event::Away { robot } => self.away.push(robot),
                 Event::Back { robot } => self.away.retain(|away| *away != robot),
@@ -109,7 +142,8 @@ impl ViewTracker {
                 _ => {}
             }
         }
-        self.messages.follow(events, driver.table.snapshot());
+        self.messages
+            .follow(events, driver.table.state(), driver.table.snapshot());
     }
 
     pub fn view(&self, driver: &MatchDriver) -> MatchView {
@@ -118,15 +152,17 @@ impl ViewTracker {
         let is_undecided = state.stage == GameStage::Playing && board.finish().is_none();
         let is_simulated = driver.is_simulated();
         let stop = driver.table.stop().cloned();
-        let [cross, square] = state.players;
         MatchView {
             game: GameView::of(state),
             simulated: is_simulated,
-            players: Players { cross, square },
             drawn: state.drawn,
+            drawing: driver.table.cell_being_drawn(),
             turn: is_undecided.then(|| board.to_move()),
             awaits_move: driver.awaits_move(),
             awaits_game: driver.awaits_game(),
+            paused: driver.table.is_paused(),
+            awaits_step: driver.table.awaits_step(),
+            level: driver.table.level(),
             choice: driver.table.choice().map(|on_master| self.choice.unwrap_or(on_master)),
             refused: self.refused,
             stop_words: stop
@@ -134,7 +170,22 @@ impl ViewTracker {
                 .map(|stop| Problem::Stop { stop, is_simulated }.page_words()),
             stop,
             away: self.away.clone(),
-            said: self.messages.latest(),
+            notice: self.notice.clone(),
+            needs_calibration: false,
+            ending: false,
+            said: self.messages.all(),
         }
+    }
+}
+
+/// A trouble that the table gets over at once, and that nobody would have the time to read.
+fn passing_stop(event: &Event) -> Option<Stop> {
+    match event {
+        Event::Stopped(stop) if stop.cause == Cause::MissedMoves => Some(stop.clone()),
+        Event::Reloading {
+            robot: Role::Master,
+            fault: Some(fault),
+        } => Some(Stop::new(Cause::ProgramFault, Role::Master).with_detail(fault.clone())),
+        _ => None,
     }
 }

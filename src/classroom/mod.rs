@@ -21,8 +21,9 @@ mod match_plan;
 mod match_view;
 mod output;
 pub mod past_matches;
-mod robot_messages;
+pub mod robot_messages;
 pub mod robot_search;
+mod robot_wait;
 mod running_match;
 pub mod scene;
 mod setup;
@@ -39,16 +40,18 @@ use match_driver::MatchDriver;
 pub use match_options::{CalibrationChoice, MatchOptions, seed_of};
 use match_plan::MatchPlan;
 pub use output::{MatchEnd, MatchStart, Note, Output};
-use running_match::RunningMatch;
+use running_match::{MatchExit, RunningMatch};
 use scene::Scene;
 use setup::{Setup, SetupExit};
-use state::Teams;
+#[cfg(test)]
+pub use state::CalibrationOutcome;
 pub use state::{SetupView, StageName, State};
 
 use crate::lab::game_list::GameList;
 use crate::lab::lab_game::LabGame;
 use crate::problem::Problem;
-use crate::storage::DataFolders;
+use crate::storage::journal::MatchName;
+use crate::storage::{DataFolders, StorageError};
 
 /// How long a driver may wait for an action while no robot needs attention,
 const REST: Duration = Duration::from_millis(20);
@@ -60,7 +63,6 @@ pub struct Classroom {
     stage: Stage,
     /// It is open at every stage.
     lab: Lab,
-    teams: Teams,
     is_closing: bool,
 }
 
@@ -83,19 +85,34 @@ impl Classroom {
         games: GameList,
     ) -> Self {
         let seed = options.seed.unwrap_or_else(|| seed_of(environment.date()));
+        let mut context = Context::new(environment, folders, options);
+        context.look_for_interrupted_matches();
         Self {
-            context: Context::new(environment, folders, options),
+            context,
             stage: Stage::Welcome,
             lab: Lab::new(games, seed),
-            teams: Teams::default(),
             is_closing: false,
         }
     }
 
     /// Skips the welcome, and plays the match that the options describe. It finds the robots first if it must.
-    pub fn play(&mut self) {
-        let begun = self.begin_match(self.context.options.clone());
-        self.enter(begun);
+    ///
+    /// It stays at the welcome if a teacher is there, and a match on such robots was interrupted.
+    pub fn play(&mut self) -> Result<(), Problem> {
+        let options = self.context.options.clone();
+        let mut interrupted = self.context.interrupted.iter();
+        let would_bury_one = interrupted.any(|stored| stored.name.is_simulated == options.is_simulated);
+        let must_ask = would_bury_one && options.has_teacher() && options.resume.is_none();
+        let plan = MatchPlan::new(options, &mut self.context)?;
+        if !must_ask {
+            self.stage = self.begin_planned_match(plan)?;
+        }
+        Ok(())
+    }
+
+    /// Whoever serves the page says where the class can watch, so that it is kept with the match.
+    pub fn set_room(&mut self, address: Option<String>) {
+        self.context.room = address;
     }
 
     /// Skips the welcome, and offers the lab alone, with this game in it. Agents play slowly if it `is_watched`.
@@ -110,7 +127,10 @@ impl Classroom {
             Action::Why(question) => return why_request::answer(question).map(Some),
             Action::Matches => return past_matches::list(&self.context.folders).map(Some),
             Action::Replay { name } => return past_matches::replay(&self.context.folders, name).map(Some),
-            Action::Team { mark, name } => self.teams.name(mark, &name)?,
+            Action::Team { mark, name } => {
+                let name = name.parse().map_err(Refusal::bad_message)?;
+                self.context.teams.rename(mark, name);
+            }
             Action::LabStart { game, players } => {
                 self.lab.start(&game, &players)?;
                 self.context.trouble = None;
@@ -126,7 +146,13 @@ impl Classroom {
         match (&mut self.stage, action) {
             (Stage::Welcome, Action::Simulate) => {
                 self.context.trouble = None;
-                let begun = self.begin_match(self.context.options.for_the_simulator());
+                let begun = self.begin_match(self.context.options.for_the_simulator(None));
+                self.enter(begun);
+            }
+            (Stage::Welcome, Action::CarryOn { name }) => {
+                let options = self.context.options.for_carrying_on(match_name(&name)?);
+                self.context.trouble = None;
+                let begun = self.begin_match(options);
                 self.enter(begun);
             }
             (Stage::Welcome, Action::Find) => {
@@ -187,9 +213,13 @@ impl Classroom {
                 None
             },
             table: self.running_match().map(RunningMatch::view),
+            interrupted: match self.stage() {
+                StageName::Welcome | StageName::Ready => self.context.interrupted.clone(),
+                _ => Vec::new(),
+            },
             trouble: self.context.trouble.clone(),
-            teams: self.teams.clone(),
-            room: None,
+            teams: self.context.teams.clone(),
+            room: self.context.room.clone(),
             games: self.lab.game_names(),
             lab: self.lab.game().map(LabGame::view),
         }
@@ -259,19 +289,26 @@ impl Classroom {
             self.context.fail(problem);
             Stage::Welcome
         });
+        if matches!(self.stage, Stage::Welcome) && !self.is_closing {
+            self.context.look_for_interrupted_matches();
+        }
     }
 
     fn begin_match(&mut self, options: MatchOptions) -> Result<Stage, Problem> {
+        let plan = MatchPlan::new(options, &mut self.context)?;
+        self.begin_planned_match(plan)
+    }
+
+    fn begin_planned_match(&mut self, plan: MatchPlan) -> Result<Stage, Problem> {
         let context = &mut self.context;
-        let plan = MatchPlan::new(options, context)?;
-        let running = if plan.options.is_simulated {
-            plan.begin_simulated(context)?
-        } else if let Some(targets) = plan.known_targets() {
-            plan.begin_on(context.connect()?, &targets, context)?
-        } else {
-            return Ok(Stage::Setup(Box::new(Setup::find_robots_for(plan, context)?)));
-        };
-        Ok(Stage::Match(Box::new(running)))
+        if plan.options.is_simulated {
+            return Ok(Stage::Match(Box::new(plan.begin_simulated(context)?)));
+        }
+        let connection = context.connect()?;
+        Ok(match plan.known_targets(&connection.plugged_ports()) {
+            Some(targets) => Stage::Match(Box::new(plan.begin_on(connection, &targets, context)?)),
+            None => Stage::Setup(Box::new(Setup::find_robots_for(plan, connection, context))),
+        })
     }
 
     fn leave_setup(&mut self, exit: Option<SetupExit>) {
@@ -279,18 +316,32 @@ impl Classroom {
         let Stage::Setup(setup) = std::mem::take(&mut self.stage) else {
             return;
         };
-        if let SetupExit::Play(plan, targets) = exit {
-            let begun = setup.into_match(*plan, targets, &mut self.context);
-            self.enter(begun.map(|running| Stage::Match(Box::new(running))));
-        }
+        let next = match exit {
+            SetupExit::Welcome => Ok(Stage::Welcome),
+            SetupExit::Play(plan, targets) => plan
+                .begin_on(setup.into_connection(), &targets, &mut self.context)
+                .map(|running| Stage::Match(Box::new(running))),
+        };
+        self.enter(next);
     }
 
     fn leave_match(&mut self) {
         let Stage::Match(running) = std::mem::take(&mut self.stage) else {
             return;
         };
-        if let Some(setup) = running.conclude(&mut self.context) {
-            self.stage = Stage::Setup(Box::new(setup));
-        }
+        let context = &mut self.context;
+        let setup = match running.conclude(context) {
+            MatchExit::Welcome => return self.enter(Ok(Stage::Welcome)),
+            MatchExit::SetUp(connection, way_back) => Ok(Setup::ready(way_back.targets, connection, context)),
+            MatchExit::WaitForRobots(connection, way_back) => MatchPlan::new(way_back.options, context)
+                .map(|plan| Setup::wait_for_robots(plan, way_back.targets, connection)),
+        };
+        self.enter(setup.map(|setup| Stage::Setup(Box::new(setup))));
     }
+}
+
+fn match_name(typed: &str) -> Result<MatchName, Refusal> {
+    typed
+        .parse()
+        .map_err(|_| Refusal::failed(StorageError::NoSuchMatch(typed.to_owned())))
 }

@@ -5,6 +5,7 @@ use crate::game::Board;
 use crate::problem::Problem;
 use crate::search::Agent;
 use crate::simulator::paper::Paper;
+use crate::storage::journal::Teams;
 use crate::table::{MatchState, TimedEvent};
 
 pub enum Output {
@@ -19,6 +20,8 @@ pub enum Output {
         paper: Box<Paper>,
         epoch: f64,
     },
+    /// A match is carried on, which the class was watching at this address.
+    ReopenRoom(String),
     /// An agent has moved in the lab.
     LabMoved,
     /// A step could not be taken, and the classroom has gone back one.
@@ -31,6 +34,8 @@ pub enum Note {
     LightsGoOut,
     /// Another port may do, and this one is tried again.
     PortFailed(Problem),
+    /// The match begins once this has been put right.
+    Waiting(Problem),
     MatchIsNotKept(Problem),
     /// There was nothing to resume.
     NewMatchInstead(Problem),
@@ -41,6 +46,7 @@ pub enum Note {
 pub struct MatchStart {
     /// One line on which robots these are.
     pub title: String,
+    pub teams: Teams,
     /// The match so far, if it was resumed.
     pub state: MatchState,
     pub is_attended: bool,

@@ -1,14 +1,13 @@
-//! "What did the robots say?", worked out from what changes in their variables.
-
-use std::collections::VecDeque;
+//! "What did the robots say?" in the present game, worked out from what changes in their variables.
 
 use serde::Serialize;
 
-use crate::game::{Cell, Mark};
-use crate::table::protocol::{Order, answer, drawer_state};
-use crate::table::{Choice, Event, Snapshot, TimedEvent, Via};
+use crate::game::{Board, Cell, Mark};
+use crate::table::protocol::{Order, answer, drawer_state, sign};
+use crate::table::{Choice, Event, MatchState, Snapshot, TimedEvent, Via};
 
-const KEPT: usize = 12;
+/// Several times what a game takes. Past it, presses and refusals make way first.
+const MAX_MESSAGES: usize = 300;
 /// In the order of `sums` in `master.aesl`: rows, columns, diagonals.
 const LINES: [[usize; 3]; 8] = [
     [0, 1, 2],
@@ -22,8 +21,17 @@ const LINES: [[usize; 3]; 8] = [
 ];
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RobotMessage {
+    /// The move that it is about, from 1. It is 0 for the game's beginning, and `None` for its end.
+    #[serde(rename = "move")]
+    pub turn: Option<usize>,
+    #[serde(flatten)]
+    pub said: Said,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum RobotMessage {
+pub enum Said {
     Press { button: &'static str },
     Refused { xy: Cell },
     Sums { xy: Cell, sums: [i16; 8] },
@@ -34,68 +42,107 @@ pub enum RobotMessage {
     Done { number: i16 },
 }
 
-#[derive(Default)]
 pub struct RobotMessages {
-    messages: VecDeque<RobotMessage>,
+    messages: Vec<RobotMessage>,
     last: Option<Snapshot>,
+    /// How many of the game's moves have their sums.
+    moves: usize,
+    /// That of the master's last order.
+    orders_turn: Option<usize>,
 }
 
 impl RobotMessages {
-    /// The latest last.
-    pub fn latest(&self) -> Vec<RobotMessage> {
-        self.messages.iter().cloned().collect()
+    /// Of a match that is carried on, only the sums are known.
+    pub fn new(state: &MatchState) -> Self {
+        let mut messages = Self {
+            messages: Vec::new(),
+            last: None,
+            moves: 0,
+            orders_turn: Some(state.moves.len()),
+        };
+        messages.add_sums(state);
+        messages
     }
 
-    pub fn follow(&mut self, events: &[TimedEvent], now: Option<Snapshot>) {
-        let before = std::mem::replace(&mut self.last, now);
-        let (Some(before), Some(now)) = (before, now) else {
-            return;
-        };
-        let verdict = events.iter().find_map(|timed| verdict_on_a_move(&timed.event, &now));
-        if let Some(button) = pressed_button(before.choice, now.choice, verdict.is_some()) {
-            self.add(RobotMessage::Press { button });
+    /// The latest last.
+    pub fn all(&self) -> Vec<RobotMessage> {
+        self.messages.clone()
+    }
+
+    /// `state` has had the events applied.
+    pub fn follow(&mut self, events: &[TimedEvent], state: &MatchState, now: Option<Snapshot>) {
+        let has = |is_wanted: fn(&Event) -> bool| events.iter().any(|timed| is_wanted(&timed.event));
+        let before = self.last;
+        self.last = now.or(before);
+        if let Some((before, now)) = before.zip(now) {
+            let is_entered = has(|event| matches!(event, Event::Move { .. } | Event::Refused { .. }));
+            if let Some(button) = pressed_button(before.choice, now.choice, is_entered) {
+                self.add(Some(self.moves + 1), Said::Press { button });
+            }
+            if before.is_waiting && (now.order != before.order || !now.is_waiting) {
+                let number = before.order + answer::DONE;
+                self.add(self.orders_turn, Said::Done { number });
+            }
         }
-        let has_new_order = now.order != before.order;
-        if before.is_waiting && (has_new_order || !now.is_waiting) {
-            self.add(RobotMessage::Done {
-                number: before.order + answer::DONE,
-            });
+        if has(|event| matches!(event, Event::NewGame { .. })) {
+            self.messages.clear();
+            self.moves = 0;
         }
-        if let Some(verdict) = verdict {
-            self.add(verdict);
+        for timed in events {
+            if let Event::Refused { xy } = timed.event {
+                self.add(Some(self.moves + 1), Said::Refused { xy });
+            }
         }
-        if has_new_order && let Some(order) = Order::from_number(now.order) {
+        self.add_sums(state);
+        if let Some((before, now)) = before.zip(now) {
+            self.follow_orders(&before, &now, state);
+        }
+    }
+
+    fn add_sums(&mut self, state: &MatchState) {
+        while let Some((_, xy)) = state.moves.get(self.moves) {
+            self.moves += 1;
+            let played = &state.moves[..self.moves];
+            let board = played
+                .iter()
+                .fold(Board::new(played[0].0), |board, (_, cell)| board.after(*cell));
+            let cells: Vec<i16> = Cell::all().map(|cell| board.at(cell).map_or(0, sign)).collect();
+            let sums = LINES.map(|line| line.iter().map(|cell| cells[*cell]).sum());
+            self.add(Some(self.moves), Said::Sums { xy: *xy, sums });
+        }
+    }
+
+    fn follow_orders(&mut self, before: &Snapshot, now: &Snapshot, state: &MatchState) {
+        if now.order != before.order
+            && let Some(order) = Order::from_number(now.order)
+        {
             let number = now.order;
-            self.add(match order {
-                Order::Mark(mark, xy) => RobotMessage::Mark { number, mark, xy },
-                Order::NewGame => RobotMessage::NewGame { number },
-                Order::GoHome => RobotMessage::GoHome { number },
-            });
+            let (turn, said) = match order {
+                Order::Mark(mark, xy) => (Some(state.moves.len()), Said::Mark { number, mark, xy }),
+                Order::NewGame => (Some(0), Said::NewGame { number }),
+                Order::GoHome => (None, Said::GoHome { number }),
+            };
+            self.orders_turn = turn;
+            self.add(turn, said);
         }
-        if now.drawer_state == drawer_state::MOVING && before.drawer_state != drawer_state::MOVING {
-            self.add(RobotMessage::Busy {
+        // It may go from one order to the next between two reads, and so never be seen at rest.
+        let has_set_off = before.drawer_state != drawer_state::MOVING || before.drawer_order != now.drawer_order;
+        if now.drawer_state == drawer_state::MOVING && has_set_off {
+            let busy = Said::Busy {
                 number: answer::BUSY,
                 via: now.via,
-            });
+            };
+            self.add(self.orders_turn, busy);
         }
     }
 
-    fn add(&mut self, message: RobotMessage) {
-        if self.messages.len() == KEPT {
-            self.messages.pop_front();
+    fn add(&mut self, turn: Option<usize>, said: Said) {
+        if self.messages.len() == MAX_MESSAGES {
+            let is_idle = |message: &RobotMessage| matches!(message.said, Said::Press { .. } | Said::Refused { .. });
+            self.messages
+                .remove(self.messages.iter().position(is_idle).unwrap_or(0));
         }
-        self.messages.push_back(message);
-    }
-}
-
-fn verdict_on_a_move(event: &Event, now: &Snapshot) -> Option<RobotMessage> {
-    match *event {
-        Event::Move { xy, .. } => {
-            let sums = LINES.map(|line| line.iter().map(|cell| now.board[*cell]).sum());
-            Some(RobotMessage::Sums { xy, sums })
-        }
-        Event::Refused { xy } => Some(RobotMessage::Refused { xy }),
-        _ => None,
+        self.messages.push(RobotMessage { turn, said });
     }
 }
 

@@ -3,30 +3,54 @@
 use super::context::Context;
 use super::match_driver::MatchDriver;
 use super::match_view::{MatchView, ViewTracker};
-use super::scene::{InkTracer, Scene};
-use super::setup::{Setup, WayBack};
-use super::{Action, MatchEnd, Output, Refusal, match_actions};
+use super::robot_wait::is_worth_waiting;
+use super::scene::{Scene, SceneTracker};
+use super::{Action, MatchEnd, MatchOptions, Note, Output, Refusal, match_actions};
 use crate::node::brake::Brake;
 use crate::problem::{Problem, RobotPlace, RobotProblem};
 use crate::storage::Lock;
 use crate::storage::journal::Journal;
-use crate::table::{Ending, Event, TimedEvent};
+use crate::table::{Ending, Event, GameStage, TimedEvent};
+use crate::transport::Connection;
+use crate::transport::target::Target;
 
 pub struct RunningMatch {
     pub driver: MatchDriver,
-    /// Set if the teacher has set this match up step by step.
+    /// Set if the robots are real, and a teacher is at the page.
     pub way_back: Option<WayBack>,
+    pub needs_calibration: bool,
     journal: Option<Journal>,
     /// Where the master and the drawer are, for messages.
     places: [String; 2],
     /// The simulated world's time when the table's clock began.
     epoch: f64,
     tracker: ViewTracker,
-    tracer: InkTracer,
+    scene: SceneTracker,
     phase: Phase,
-    was_left: bool,
+    departure: Option<Departure>,
     failure: Option<Problem>,
     _lock: Option<Lock>,
+}
+
+/// What it takes to go back to setting up, or to begin this match again.
+pub struct WayBack {
+    pub targets: [Target; 2],
+    pub options: MatchOptions,
+}
+
+/// Where the classroom goes from a match that is over.
+pub enum MatchExit {
+    Welcome,
+    SetUp(Connection, WayBack),
+    /// The match could not begin without a robot.
+    WaitForRobots(Connection, WayBack),
+}
+
+/// Why people have left a match.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Departure {
+    ForGood,
+    ToSetUp,
 }
 
 enum Phase {
@@ -52,14 +76,15 @@ impl RunningMatch {
                 .connection
                 .simulation()
                 .map_or(0.0, |simulation| simulation.world.now().as_secs_f64()),
+            tracker: ViewTracker::new(driver.table.state()),
+            scene: SceneTracker::new(number, &driver),
             driver,
             way_back: None,
+            needs_calibration: false,
             journal,
             places,
-            tracker: ViewTracker::default(),
-            tracer: InkTracer::for_match(number),
             phase: Phase::Playing,
-            was_left: false,
+            departure: None,
             failure: None,
             _lock: lock,
         }
@@ -74,12 +99,22 @@ impl RunningMatch {
         if self.is_stopping() {
             return Err(Refusal::not_now());
         }
-        if matches!(action, Action::Leave) {
-            self.was_left = true;
-            self.stop();
-            return Ok(());
+        match action {
+            Action::Leave => self.leave(Departure::ForGood),
+            Action::SetUp if self.way_back.is_some() && !self.is_in_a_game() => self.leave(Departure::ToSetUp),
+            Action::Dismiss => self.tracker.notice = None,
+            _ => match_actions::apply(&action, &mut self.driver, &mut self.tracker.choice)?,
         }
-        match_actions::apply(&action, &mut self.driver, &mut self.tracker.choice)
+        Ok(())
+    }
+
+    fn leave(&mut self, departure: Departure) {
+        self.departure = Some(departure);
+        self.stop();
+    }
+
+    fn is_in_a_game(&self) -> bool {
+        self.driver.table.state().stage == GameStage::Playing
     }
 
     pub fn step(&mut self, context: &mut Context) {
@@ -105,10 +140,13 @@ impl RunningMatch {
             self.place_drawer(&mut events, is_attended);
         }
         if let Some(journal) = &mut self.journal {
-            journal.append(&events)?;
+            if !events.is_empty() {
+                journal.append(&events, context.environment.date())?;
+            }
+            journal.keep(&context.teams, context.room.as_deref())?;
         }
         self.tracker.follow(&events, &self.driver);
-        self.tracer.follow(&events, &self.driver);
+        self.scene.follow(&events, &self.driver);
         context.outputs.extend(events.into_iter().map(Output::Event));
         Ok(())
     }
@@ -145,17 +183,31 @@ impl RunningMatch {
     }
 
     pub fn view(&self) -> MatchView {
-        self.tracker.view(&self.driver)
+        MatchView {
+            needs_calibration: self.needs_calibration,
+            ending: self.is_stopping(),
+            ..self.tracker.view(&self.driver)
+        }
     }
 
     pub fn scene(&self) -> Scene {
-        self.tracer.scene(&self.driver)
+        self.scene.scene(&self.driver)
     }
 
     /// Says how it ended. A match that failed goes back to its setting up, if it had one.
-    pub fn conclude(mut self, context: &mut Context) -> Option<Setup> {
+    pub fn conclude(mut self, context: &mut Context) -> MatchExit {
         let running_motors = self.running_motors();
-        let failure = self.failure.take().or_else(|| self.problem_of_ending());
+        let mut failure = self.failure.take().or_else(|| self.problem_of_ending());
+        if let Some(way_back) = self
+            .way_back
+            .take_if(|_| failure.as_ref().is_some_and(is_worth_waiting))
+        {
+            context.outputs.extend(failure.map(Note::Waiting).map(Output::Note));
+            return MatchExit::WaitForRobots(self.driver.connection, way_back);
+        }
+        if failure.is_none() {
+            failure = self.note_end(context).err();
+        }
         // A robot that may still be moving matters more than why the match ended.
         if let Some(problem) = running_motors.first().or(failure.as_ref()) {
             context.trouble = Some(problem.into());
@@ -170,12 +222,31 @@ impl RunningMatch {
         }
         context.emit(Output::MatchEnded(MatchEnd {
             is_simulated,
-            was_left: self.was_left,
+            was_left: self.departure.is_some(),
             running_motors,
             failure,
         }));
-        let way_back = self.way_back.filter(|_| has_failed)?;
-        Some(Setup::after_failed_match(self.driver.connection, way_back, context))
+        match self.way_back {
+            Some(way_back) if has_failed || self.departure == Some(Departure::ToSetUp) => {
+                MatchExit::SetUp(self.driver.connection, way_back)
+            }
+            _ => MatchExit::Welcome,
+        }
+    }
+
+    /// A match that was ended on purpose is not offered again. Closing Morpion ends one only between two games.
+    fn note_end(&mut self, context: &Context) -> Result<(), Problem> {
+        let is_on_purpose = match self.departure {
+            Some(departure) => departure == Departure::ForGood,
+            None => self.driver.is_finished() || !self.is_in_a_game(),
+        };
+        if let Some(journal) = &mut self.journal {
+            journal.keep(&context.teams, None)?;
+            if is_on_purpose {
+                journal.end()?;
+            }
+        }
+        Ok(())
     }
 
     fn running_motors(&self) -> Vec<Problem> {

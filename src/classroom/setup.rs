@@ -10,34 +10,39 @@ use super::context::Context;
 use super::examination::{Diagnosis, Examination};
 use super::match_plan::MatchPlan;
 use super::robot_search::RobotSearch;
-use super::running_match::RunningMatch;
-use super::state::ProblemView;
-use super::{Action, CalibrationChoice, Note, Output, Refusal, SetupView, StageName};
+use super::robot_wait::{RobotWait, is_worth_waiting, missing_robots, robots_gone};
+use super::state::{CalibrationOutcome, ProblemView};
+use super::{Action, CalibrationChoice, Note, Output, Refusal, SetupView, StageName, match_name};
 use crate::node::Idle;
 use crate::problem::Problem;
 use crate::storage::calibrations::RobotName;
-use crate::storage::{StorageError, journal, programs};
-use crate::table::{Programs, Role, RoleSelection, is_ours};
+use crate::storage::journal::{self, Resume};
+use crate::storage::{StorageError, programs};
+use crate::table::{Role, RoleSelection, is_ours};
 use crate::transport::Connection;
 use crate::transport::target::Target;
 
 pub struct Setup {
     connection: Connection,
     step: Step,
+    /// The match that begins as soon as the robots are there. Without one, the teacher takes the next step.
+    plan: Option<Box<MatchPlan>>,
     /// What the doctor found last.
     problems: Vec<ProblemView>,
+    /// The ports that the doctor has seen, and the most robots. If more appear, they are examined too.
+    examined_ports: usize,
+    examined_robots: usize,
 }
 
 /// Each pair of targets is the master's and the drawer's.
 enum Step {
     Checking(Examination),
-    Finding {
-        search: Box<RobotSearch>,
-        then: AfterFinding,
-    },
+    Finding(Box<RobotSearch>),
+    Waiting(RobotWait),
     Ready {
         targets: [Target; 2],
         calibrations: Vec<String>,
+        outcome: Option<CalibrationOutcome>,
     },
     Calibrating {
         targets: [Target; 2],
@@ -46,74 +51,51 @@ enum Step {
     },
 }
 
-enum AfterFinding {
-    /// The teacher takes the next step. If more ports appear than were examined, they are examined first.
-    AskTheTeacher { examined_ports: usize },
-    /// Always there, until the match begins.
-    Play(Option<Box<MatchPlan>>),
-}
-
 pub enum SetupExit {
     Welcome,
     Play(Box<MatchPlan>, [Target; 2]),
-}
-
-/// What it takes to go back to the last step of setting up, should the match fail.
-pub struct WayBack {
-    targets: [Target; 2],
-    problems: Vec<ProblemView>,
 }
 
 impl Setup {
     pub fn begin(context: &Context) -> Result<Self, Problem> {
         let mut connection = context.connect()?;
         let step = examine(&mut connection, context);
-        Ok(Self {
-            connection,
-            step,
-            problems: Vec::new(),
-        })
+        Ok(Self::at(step, connection, None))
     }
 
     /// Only finds the robots, and then plays.
-    pub fn find_robots_for(plan: MatchPlan, context: &mut Context) -> Result<Self, Problem> {
-        let mut connection = context.connect()?;
+    pub fn find_robots_for(plan: MatchPlan, mut connection: Connection, context: &mut Context) -> Self {
         context.note(Note::LightsGoOut);
-        let search = search(&plan.programs, &mut connection, context);
-        let step = Step::Finding {
-            search,
-            then: AfterFinding::Play(Some(Box::new(plan))),
-        };
-        Ok(Self {
-            connection,
-            step,
-            problems: Vec::new(),
-        })
+        let selection = RoleSelection::of_two(&plan.programs, plan.match_on_the_master(context));
+        let step = Step::Finding(Box::new(RobotSearch::begin(selection, &mut connection)));
+        Self::at(step, connection, Some(plan))
     }
 
-    pub fn after_failed_match(mut connection: Connection, way_back: WayBack, context: &Context) -> Self {
-        let step = ready(way_back.targets, &mut connection, context);
+    /// Only waits for the robots, and then plays.
+    pub fn wait_for_robots(plan: MatchPlan, targets: [Target; 2], mut connection: Connection) -> Self {
+        let step = Step::Waiting(RobotWait::begin(targets, &mut connection));
+        Self::at(step, connection, Some(plan))
+    }
+
+    /// The last step, for coming back from a match.
+    pub fn ready(targets: [Target; 2], mut connection: Connection, context: &mut Context) -> Self {
+        let step = ready(targets, None, &mut connection, context);
+        Self::at(step, connection, None)
+    }
+
+    fn at(step: Step, connection: Connection, plan: Option<MatchPlan>) -> Self {
         Self {
             connection,
             step,
-            problems: way_back.problems,
+            plan: plan.map(Box::new),
+            problems: Vec::new(),
+            examined_ports: 0,
+            examined_robots: 0,
         }
     }
 
-    pub fn into_match(
-        self,
-        plan: MatchPlan,
-        targets: [Target; 2],
-        context: &mut Context,
-    ) -> Result<RunningMatch, Problem> {
-        let mut running = plan.begin_on(self.connection, &targets, context)?;
-        if matches!(self.step, Step::Ready { .. }) {
-            running.way_back = Some(WayBack {
-                targets,
-                problems: self.problems,
-            });
-        }
-        Ok(running)
+    pub fn into_connection(self) -> Connection {
+        self.connection
     }
 
     pub fn handle(&mut self, action: Action, context: &mut Context) -> Result<Option<SetupExit>, Refusal> {
@@ -122,21 +104,25 @@ impl Setup {
         }
         let taken = match (&self.step, action) {
             (_, Action::Leave) => Ok(self.go_back()),
-            (
-                Step::Finding {
-                    then: AfterFinding::AskTheTeacher { .. },
-                    ..
-                }
-                | Step::Ready { .. },
-                Action::Find,
-            ) => {
+            (Step::Finding(_) | Step::Waiting(_) | Step::Ready { .. }, Action::Find) => {
                 self.step = examine(&mut self.connection, context);
                 Ok(None)
             }
             (Step::Ready { targets, .. }, Action::Calibrate { name }) => {
                 self.calibrate(targets.clone(), &name, context).map(|()| None)
             }
-            (Step::Ready { targets, .. }, Action::Start { calibration, resume }) => {
+            (
+                Step::Ready { targets, .. },
+                Action::Start {
+                    calibration,
+                    resume,
+                    name,
+                },
+            ) => {
+                let resume = match name {
+                    Some(name) => Some(Resume::Match(match_name(&name)?)),
+                    None => resume.then_some(Resume::Latest),
+                };
                 start(targets, calibration.as_deref(), resume, context).map(Some)
             }
             _ => return Err(Refusal::not_now()),
@@ -157,7 +143,7 @@ impl Setup {
                 run.stop(&mut self.connection);
                 None
             }
-            Step::Finding { .. } | Step::Ready { .. } => Some(SetupExit::Welcome),
+            Step::Finding(_) | Step::Waiting(_) | Step::Ready { .. } => Some(SetupExit::Welcome),
         }
     }
 
@@ -170,22 +156,28 @@ impl Setup {
                     return Some(SetupExit::Welcome);
                 }
             }
-            Step::Finding { search, then } => {
+            Step::Finding(search) => {
                 if let Err(error) = search.step(&mut self.connection) {
                     context.note(Note::PortFailed(Problem::Link(error)));
                 }
-                let chosen = search
-                    .chosen(&self.connection)
-                    .and_then(|targets| targets.try_into().ok());
-                match (then, chosen) {
-                    (AfterFinding::Play(plan), Some(targets)) => return Some(SetupExit::Play(plan.take()?, targets)),
-                    (AfterFinding::Play(_), None) => {}
-                    (AfterFinding::AskTheTeacher { examined_ports }, chosen) => {
-                        if self.connection.endpoints().len() > *examined_ports {
-                            self.step = examine(&mut self.connection, context);
-                        } else if let Some(targets) = chosen {
-                            self.step = ready(targets, &mut self.connection, context);
-                        }
+                let robots = search.selection.robots();
+                let has_news = self.connection.endpoints().len() > self.examined_ports || robots > self.examined_robots;
+                if has_news && (self.plan.is_none() || !self.problems.is_empty()) {
+                    self.examined_robots = robots;
+                    self.step = examine(&mut self.connection, context);
+                    return None;
+                }
+                let targets: [Target; 2] = search.chosen(&self.connection)?.try_into().ok()?;
+                match self.plan.take() {
+                    Some(plan) => return Some(SetupExit::Play(plan, targets)),
+                    None => self.step = ready(targets, None, &mut self.connection, context),
+                }
+            }
+            Step::Waiting(wait) => {
+                if wait.step(&mut self.connection) {
+                    match self.plan.take() {
+                        Some(plan) => return Some(SetupExit::Play(plan, wait.targets.clone())),
+                        None => self.step = examine(&mut self.connection, context),
                     }
                 }
             }
@@ -193,23 +185,15 @@ impl Setup {
                 for session in &mut self.connection.bus.sessions {
                     session.vet(is_ours);
                 }
-                // A port that does not open is among the doctor's problems already, and fails the next step too.
+                // A port that does not open shows as a robot that is missing.
                 let _ = self.connection.step(&mut Idle);
             }
             Step::Calibrating { targets, name, run } => {
                 if let Some(master) = self.connection.bus.sessions.get_mut(1) {
                     master.vet(is_ours);
                 }
-                match run.step(&mut self.connection)? {
-                    CalibrationEnd::Measured(figures) => {
-                        if let Err(error) = context.folders.real.save_calibration(name, figures) {
-                            context.fail(Problem::Storage(error));
-                        }
-                    }
-                    CalibrationEnd::Failed(problem) => context.fail(problem),
-                    CalibrationEnd::Interrupted => {}
-                }
-                self.step = ready(targets.clone(), &mut self.connection, context);
+                let outcome = conclude_calibration(run.step(&mut self.connection)?, name, context);
+                self.step = ready(targets.clone(), outcome, &mut self.connection, context);
             }
         }
         None
@@ -219,30 +203,47 @@ impl Setup {
         match &self.step {
             Step::Checking(_) => true,
             Step::Calibrating { run, .. } => run.is_stopping(),
-            Step::Finding { .. } | Step::Ready { .. } => false,
+            Step::Finding(_) | Step::Waiting(_) | Step::Ready { .. } => false,
         }
     }
 
     pub fn stage(&self) -> StageName {
         match self.step {
             Step::Checking(_) => StageName::Checking,
-            Step::Finding { .. } => StageName::Finding,
+            Step::Finding(_) | Step::Waiting(_) => StageName::Finding,
             Step::Ready { .. } => StageName::Ready,
             Step::Calibrating { .. } => StageName::Calibrating,
         }
     }
 
     pub fn view(&self) -> Option<SetupView> {
+        let has_ports = !self.connection.endpoints().is_empty();
         match &self.step {
             Step::Checking(_) => None,
-            Step::Finding { search, .. } => Some(SetupView::Finding {
+            Step::Finding(search) => Some(SetupView::Finding {
                 robots: search.selection.robots(),
                 has_master: search.selection.chosen(Role::Master).is_some(),
-                has_ports: !self.connection.endpoints().is_empty(),
+                missing: Vec::new(),
+                has_ports,
                 problems: self.problems.clone(),
             }),
-            Step::Ready { calibrations, .. } => Some(SetupView::Ready {
+            Step::Waiting(wait) => {
+                let missing = missing_robots(&self.connection);
+                let of_links = wait.problems().map(ProblemView::from);
+                Some(SetupView::Finding {
+                    robots: Role::BOTH.len() - missing.len(),
+                    has_master: true,
+                    missing,
+                    has_ports,
+                    problems: of_links.chain(self.problems.clone()).collect(),
+                })
+            }
+            Step::Ready {
+                calibrations, outcome, ..
+            } => Some(SetupView::Ready {
                 calibrations: calibrations.clone(),
+                last_calibration: outcome.clone(),
+                missing: robots_gone(&self.connection),
                 problems: self.problems.clone(),
             }),
             Step::Calibrating { run, .. } => Some(SetupView::Calibrating {
@@ -252,24 +253,36 @@ impl Setup {
     }
 
     fn take_diagnosis(&mut self, diagnosis: Diagnosis, context: &mut Context) -> Result<(), Problem> {
-        self.problems = diagnosis.problems.iter().map(ProblemView::from).collect();
+        let given = context.options.targets.clone();
+        // The wait for robots that were named says who is missing, for as long as that is true.
+        let is_awaited = |problem: &&Problem| given.is_some() && is_worth_waiting(problem);
+        let must_wait = diagnosis.problems.iter().any(|problem| is_awaited(&problem)) || self.plan.is_some();
+        let others = diagnosis.problems.iter().filter(|problem| !is_awaited(problem));
+        self.problems = others.map(ProblemView::from).collect();
+        self.examined_ports = self.connection.endpoints().len();
+        self.examined_robots = self.examined_robots.max(diagnosis.robots.len());
         if diagnosis.has_stopped_a_program {
             context.note(Note::LightsGoOut);
         }
         context.emit(Output::Examined(diagnosis));
-        if let Some(targets) = context.options.targets.clone() {
-            self.step = ready(targets, &mut self.connection, context);
-            return Ok(());
-        }
-        let programs = programs::read_programs(&*context.folders.real.storage, context.options.programs.as_deref())?;
-        let then = AfterFinding::AskTheTeacher {
-            examined_ports: self.connection.endpoints().len(),
-        };
-        self.step = Step::Finding {
-            search: search(&programs, &mut self.connection, context),
-            then,
+        self.step = match given {
+            Some(targets) if must_wait => Step::Waiting(RobotWait::begin(targets, &mut self.connection)),
+            Some(targets) => ready(targets, None, &mut self.connection, context),
+            None => Step::Finding(Box::new(RobotSearch::begin(
+                self.selection(context)?,
+                &mut self.connection,
+            ))),
         };
         Ok(())
+    }
+
+    fn selection(&self, context: &Context) -> Result<RoleSelection, Problem> {
+        if let Some(plan) = &self.plan {
+            return Ok(RoleSelection::of_two(&plan.programs, plan.match_on_the_master(context)));
+        }
+        let folder = &context.folders.real;
+        let programs = programs::read_programs(&*folder.storage, context.options.programs.as_deref())?;
+        Ok(RoleSelection::of_two(&programs, journal::latest_match_id(folder)))
     }
 
     fn calibrate(&mut self, targets: [Target; 2], name: &str, context: &Context) -> Result<(), Problem> {
@@ -298,17 +311,18 @@ fn examine(connection: &mut Connection, context: &Context) -> Step {
     ))
 }
 
-fn search(programs: &Programs, connection: &mut Connection, context: &Context) -> Box<RobotSearch> {
-    let selection = RoleSelection::of_two(programs, journal::latest_match_id(&context.folders.real));
-    Box::new(RobotSearch::begin(selection, connection))
-}
-
-fn ready(targets: [Target; 2], connection: &mut Connection, context: &Context) -> Step {
+fn ready(
+    targets: [Target; 2],
+    outcome: Option<CalibrationOutcome>,
+    connection: &mut Connection,
+    context: &mut Context,
+) -> Step {
     if are_on_one_radio(&targets) {
         connection.restart_on([&targets[0].endpoint]);
     } else {
         connection.restart_with(&targets);
     }
+    context.look_for_interrupted_matches();
     // The doctor has named any that cannot be read.
     let mut stored: Vec<_> = context
         .folders
@@ -322,6 +336,7 @@ fn ready(targets: [Target; 2], connection: &mut Connection, context: &Context) -
     Step::Ready {
         targets,
         calibrations: stored.into_iter().map(|stored| stored.name).collect(),
+        outcome,
     }
 }
 
@@ -331,10 +346,24 @@ fn are_on_one_radio([master, drawer]: &[Target; 2]) -> bool {
     master.endpoint == drawer.endpoint
 }
 
+/// `None` for a failure, which the context then shows.
+fn conclude_calibration(end: CalibrationEnd, name: &RobotName, context: &mut Context) -> Option<CalibrationOutcome> {
+    let problem = match end {
+        CalibrationEnd::Interrupted => return Some(CalibrationOutcome::Cancelled),
+        CalibrationEnd::Measured(figures) => match context.folders.real.save_calibration(name, figures) {
+            Ok((stored, _)) => return Some(CalibrationOutcome::Stored { name: stored.name }),
+            Err(error) => Problem::Storage(error),
+        },
+        CalibrationEnd::Failed(problem) => problem,
+    };
+    context.fail(problem);
+    None
+}
+
 fn start(
     targets: &[Target; 2],
     calibration: Option<&str>,
-    resume: bool,
+    resume: Option<Resume>,
     context: &mut Context,
 ) -> Result<SetupExit, Problem> {
     let calibration = match calibration {

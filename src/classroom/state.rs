@@ -2,13 +2,12 @@
 
 use serde::Serialize;
 
-use super::Refusal;
 use super::match_view::MatchView;
-use crate::game::Mark;
+use super::past_matches::InterruptedMatch;
 use crate::lab::lab_game::LabView;
 use crate::problem::{Finding, PageWords, Problem};
-
-const MAX_TEAM_NAME: usize = 40;
+use crate::storage::journal::Teams;
+use crate::table::Role;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "type", rename = "state")]
@@ -17,9 +16,11 @@ pub struct State {
     pub setup: Option<SetupView>,
     #[serde(rename = "match")]
     pub table: Option<MatchView>,
+    /// What can be carried on, at the welcome and at the last step of setting up.
+    pub interrupted: Vec<InterruptedMatch>,
     pub trouble: Option<Trouble>,
     pub teams: Teams,
-    /// The address at which the class can watch. Whoever serves the page fills it in.
+    /// The address at which the class can watch.
     pub room: Option<String>,
     pub games: Vec<&'static str>,
     pub lab: Option<LabView>,
@@ -43,6 +44,8 @@ pub enum SetupView {
     Finding {
         robots: usize,
         has_master: bool,
+        /// Those that are waited for, if their places are known.
+        missing: Vec<Role>,
         /// Whether anything is plugged in, which a terminal's prompt depends on.
         #[serde(skip)]
         has_ports: bool,
@@ -51,6 +54,9 @@ pub enum SetupView {
     Ready {
         /// The latest first.
         calibrations: Vec<String>,
+        /// How the calibration ended that has just been run, unless it failed.
+        last_calibration: Option<CalibrationOutcome>,
+        missing: Vec<Role>,
         problems: Vec<ProblemView>,
     },
     Calibrating {
@@ -74,10 +80,11 @@ pub struct Trouble {
     pub words: PageWords,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Teams {
-    cross: String,
-    square: String,
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "outcome", rename_all = "snake_case")]
+pub enum CalibrationOutcome {
+    Stored { name: String },
+    Cancelled,
 }
 
 impl From<&Problem> for ProblemView {
@@ -96,21 +103,5 @@ impl From<&Problem> for Trouble {
             text: problem.line().en,
             words: problem.page_words(),
         }
-    }
-}
-
-impl Teams {
-    pub fn name(&mut self, mark: Mark, name: &str) -> Result<(), Refusal> {
-        if name.chars().count() > MAX_TEAM_NAME {
-            return Err(Refusal::bad_message(format!(
-                "a team's name has at most {MAX_TEAM_NAME} characters"
-            )));
-        }
-        let team = match mark {
-            Mark::Cross => &mut self.cross,
-            Mark::Square => &mut self.square,
-        };
-        name.trim().clone_into(team);
-        Ok(())
     }
 }

@@ -70,7 +70,7 @@ fn connect(arguments: &Arguments) -> Result<Connection, Failure> {
     // A wrong target is better heard of before anyone has set the robot up.
     compile::meet(&mut platform::connect(&targets)?, &targets[0])?;
     tell(
-        "Take the pen OUT. Stand the drawer on its start mark: in the pale outline, with its pen hole over the white ring.",
+        "Take the pen OUT. Stand the drawer on its start mark: in its outline, with its pen hole over the white ring. Hold its cable slack.",
     );
     if !arguments.yes {
         confirm("Then press Enter. It will turn and drive for about a minute.")?;

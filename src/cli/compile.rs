@@ -73,7 +73,10 @@ pub fn meet(connection: &mut Connection, target: &Target) -> Result<Description,
 }
 
 pub fn read_program(path: &Path, node: Option<&str>, common: &Common) -> Result<ProgramFile, Failure> {
-    ProgramFile::read(path, File::open(path), node).map_err(|error| refuse(error, common))
+    ProgramFile::read(path, File::open(path), node).map_err(|error| match refuse(error, common) {
+        Failure::Problem(_) if !path.exists() => CommandProblem::NoSuchProgram(path.to_owned()).into(),
+        failure => failure,
+    })
 }
 
 fn refuse(error: ProgramError, common: &Common) -> Failure {

@@ -62,7 +62,11 @@ fn show(diagnosis: &Diagnosis) -> Result<(), Failure> {
         ))?;
     }
     match diagnosis.calibrations.as_slice() {
-        [] => print("No drawer is calibrated yet: `morpion calibrate` takes a minute.")?,
+        [] => print(translated(&text!(
+            en: "No drawer is calibrated yet: `morpion calibrate` takes a minute.",
+            fr: "Aucun dessinateur n’est encore calibré : `morpion calibrate` prend une minute.",
+            de: "Noch ist kein Zeichner kalibriert: `morpion calibrate` dauert eine Minute.",
+        )))?,
         names => print(format_args!("Calibrations: {}", names.join(", ")))?,
     }
     for problem in &diagnosis.problems {

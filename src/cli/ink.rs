@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::failure::Failure;
+use super::language::language;
 use super::output_files::{self, Kind};
 use super::pen_path;
 use crate::problem::UsageProblem;
@@ -50,7 +51,7 @@ impl InkOptions {
     /// `epoch` is the world's time at which the trace's seconds begin.
     pub fn save(&self, paper: &Paper, epoch: f64) -> Result<(), Failure> {
         if let Some(path) = &self.paper {
-            output_files::write(path, Kind::SheetSvg, svg::render(paper.page, paper.path()))?;
+            output_files::write(path, Kind::SheetSvg, svg::render(paper.page, language(), paper.path()))?;
         }
         if let Some(path) = &self.trace {
             output_files::write(path, Kind::PenPath, pen_path::to_csv(paper.path(), epoch))?;

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::language::language;
 use super::options::Moves;
 use super::output_files::{self, Kind};
 use super::{Common, Failure, pen_path, print};
@@ -38,7 +39,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         }
     }
     if let Some(file) = &arguments.paper {
-        output_files::write(file, Kind::SheetSvg, svg::render(Page::A3, &path))?;
+        output_files::write(file, Kind::SheetSvg, svg::render(Page::A3, language(), &path))?;
     }
     let verdict = judge(&path, &moves);
     if common.json {

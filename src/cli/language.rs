@@ -1,4 +1,4 @@
-//! The language in which a command names problems and their cures: `--lang`, or else the system's.
+//! The language in which a command prints the sheet, and names problems and their cures: `--lang`, or else the system's.
 
 use std::sync::OnceLock;
 
@@ -11,6 +11,10 @@ pub fn set_language(chosen: Option<Language>) {
     LANGUAGE.get_or_init(|| chosen.unwrap_or_else(of_the_system));
 }
 
+pub fn language() -> Language {
+    LANGUAGE.get().copied().unwrap_or_default()
+}
+
 pub fn translated(text: &Text) -> &str {
-    text.get(LANGUAGE.get().copied().unwrap_or_default())
+    text.get(language())
 }

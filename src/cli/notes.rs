@@ -13,7 +13,7 @@ pub fn tell_note(note: &Note) {
             fr: "Les lumières d’un robot s’éteignent quand Morpion le trouve, mais il reste allumé. Tout autre programme est arrêté, pour qu’il ne tombe pas de la table ; ce qui est enregistré dans le robot est gardé.",
             de: "Die Lichter eines Roboters gehen aus, wenn Morpion ihn findet, obwohl er eingeschaltet bleibt. Jedes fremde Programm wird angehalten, damit er nicht vom Tisch fährt; Gespeichertes bleibt erhalten.",
         ))),
-        Note::PortFailed(problem) => tell_warning(problem),
+        Note::PortFailed(problem) | Note::Waiting(problem) => tell_warning(problem),
         Note::MatchIsNotKept(problem) => {
             let not_kept = text!(en: "this match is not kept", fr: "ce match n’est pas gardé", de: "dieses Match wird nicht gespeichert");
             tell(translated(&warning().colon(&not_kept).colon(&problem.line())));

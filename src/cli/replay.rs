@@ -5,15 +5,15 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use super::language::translated;
-use super::view::{Lines, View};
+use super::view::{Lines, View, words};
 use super::{Common, Failure, print, tell};
 use crate::classroom::past_matches;
 use crate::platform::disk::{self, Disk};
 use crate::platform::report;
 use crate::problem::{CommandProblem, Problem};
-use crate::storage::journal::{self, StoredMatch};
+use crate::storage::journal::{self, MatchName, StoredMatch};
 use crate::storage::{FileAction, StorageError, failed_to, playback};
-use crate::table::{GameStage, MatchState, Score, TimedEvent};
+use crate::table::TimedEvent;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -27,12 +27,14 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let mut journals = journal::named(&common.folders()?)?;
-    journals.retain(|(name, _)| !arguments.sim || name.starts_with("sim-"));
+    journals.retain(|(name, _)| !arguments.sim || name.is_simulated);
     let Some(wanted) = &arguments.wanted else {
         return list(&journals, common);
     };
     let path = find(wanted, &journals).ok_or_else(|| StorageError::NoSuchMatch(wanted.clone()))?;
-    let mut lines = Lines::new(common.json, MatchState::default()).without_prompts();
+    // A journal that began with a reset of the score may begin in the middle of a game.
+    let first_state = journal::read(&Disk, &path, drop).map(|stored| stored.header.first_state());
+    let mut lines = Lines::new(common.json, first_state.unwrap_or_default()).without_prompts();
     let mut printed = Ok(());
     read(&path, |event| {
         if printed.is_ok() {
@@ -65,7 +67,7 @@ fn read(path: &Path, visit: impl FnMut(TimedEvent)) -> Result<(), Failure> {
     })
 }
 
-fn find(wanted: &str, journals: &[(String, PathBuf)]) -> Option<PathBuf> {
+fn find(wanted: &str, journals: &[(MatchName, PathBuf)]) -> Option<PathBuf> {
     if wanted == "last" {
         let latest = journals
             .iter()
@@ -73,7 +75,7 @@ fn find(wanted: &str, journals: &[(String, PathBuf)]) -> Option<PathBuf> {
         return latest.map(|(_, path)| path.clone());
     }
     let listed = |name: &str| {
-        let called = |name: &str| journals.iter().find(|(known, _)| known == name);
+        let called = |name: &str| journals.iter().find(|(known, _)| known.to_string() == name);
         called(name)
             .or_else(|| called(&format!("sim-{name}")))
             .map(|(_, path)| path.clone())
@@ -81,24 +83,17 @@ fn find(wanted: &str, journals: &[(String, PathBuf)]) -> Option<PathBuf> {
     let file = |name: &str| Some(PathBuf::from(name)).filter(|path| path.is_file());
     listed(wanted)
         .or_else(|| file(wanted))
-        .or_else(|| listed(&as_listed(wanted)?))
+        .or_else(|| listed(&wanted.parse::<MatchName>().ok()?.to_string()))
         .or_else(|| file(&format!("{wanted}.jsonl")))
 }
 
-/// The list's name for a match that is called as its file is: `0001.jsonl` is `1`, and `sim-0001` is `sim-1`.
-fn as_listed(name: &str) -> Option<String> {
-    let prefix = if name.starts_with("sim-") { "sim-" } else { "" };
-    let number: u32 = name[prefix.len()..].trim_end_matches(".jsonl").parse().ok()?;
-    Some(format!("{prefix}{number}"))
-}
-
-fn list(journals: &[(String, PathBuf)], common: &Common) -> Result<(), Failure> {
+fn list(journals: &[(MatchName, PathBuf)], common: &Common) -> Result<(), Failure> {
     if journals.is_empty() {
         tell("No match has been played yet.");
     }
     for (name, path) in journals {
         if common.json {
-            print(serde_json::json!(past_matches::summarise(&Disk, name.clone(), path)))?;
+            print(serde_json::json!(past_matches::summarise(&Disk, *name, path)))?;
             continue;
         }
         let summary = match journal::read(&Disk, path, drop) {
@@ -118,11 +113,12 @@ fn in_words(stored: &StoredMatch) -> String {
             .to_string(),
         Err(_) => stored.header.began.clone(),
     };
-    let Score { cross, square, draws } = stored.state.score;
-    let note = if stored.state.stage == GameStage::Playing {
+    let score = words::score(stored.state.score);
+    let note = if stored.is_unfinished() {
         ", one game unfinished"
     } else {
         ""
     };
-    format!("{began}  crosses {cross}, squares {square}, draws {draws}{note}")
+    let teams = words::teams(&stored.teams).map_or(String::new(), |teams| format!("  {teams}"));
+    format!("{began}  {score}{note}{teams}")
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::language::language;
 use super::output_files::{self, Kind};
 use super::{Common, Failure, print};
 use crate::game::Cell;
@@ -32,8 +33,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             .map(|extension| extension.to_string_lossy().to_lowercase())
             .as_deref()
         {
-            Some("pdf") => output_files::write(&path, Kind::SheetPdf, pdf::render(page))?,
-            Some("svg") => output_files::write(&path, Kind::SheetSvg, svg::render(page, &[]))?,
+            Some("pdf") => output_files::write(&path, Kind::SheetPdf, pdf::render(page, language()))?,
+            Some("svg") => output_files::write(&path, Kind::SheetSvg, svg::render(page, language(), &[]))?,
             _ => return Err(UsageProblem::UnknownSheetFormat(path).into()),
         }
         if !common.json {

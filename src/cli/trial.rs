@@ -7,6 +7,7 @@ use std::time::Instant;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::language::language;
 use super::options::{self, SimulationOptions};
 use super::output_files::{self, Kind};
 use super::{Common, Failure, print, progress_bar, thread_pool};
@@ -162,7 +163,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
                 output_files::write(
                     &folder.join(name),
                     Kind::SheetSvg,
-                    svg::render(setup.page, &play(*seed).ink),
+                    svg::render(setup.page, language(), &play(*seed).ink),
                 )?;
             }
         }

@@ -18,6 +18,8 @@ use crate::aseba::message::{Fault, Frame, Message, Report, Request, WORDS_PER_RE
 const POLL: Duration = Duration::from_millis(100);
 const STATE_POLL: Duration = Duration::from_secs(1);
 const MAX_EVENTS: usize = 1024;
+/// The lights are read once for so many reads of the watched variables, so a slow link still serves those first.
+const READS_PER_LIGHTS: u32 = 2;
 
 #[derive(Clone, Debug, Default)]
 pub struct Session {
@@ -32,6 +34,11 @@ pub struct Session {
     pub reads: (u32, u32),
     /// The node that was asked for, if not the link's only one.
     pub wanted: Option<u16>,
+    /// Whether to read [`Self::lights`] along with the watched variables.
+    pub reads_lights: bool,
+    lights: Option<Vec<i16>>,
+    /// How many reads had been answered when the lights were last asked for.
+    lights_asked_at: u32,
     discovery: Discovery,
     description: Option<Description>,
     vetting: Option<Vetting>,
@@ -198,6 +205,11 @@ impl Session {
         parts.filter(|_| is_fresh).map(|parts| parts.concat())
     }
 
+    /// The words of [`Description::lights`], as last read.
+    pub fn lights(&self) -> Option<&[i16]> {
+        self.lights.as_deref()
+    }
+
     /// Whether the last of [`Self::reads`] may still be on its way.
     pub(super) fn awaits_read(&self) -> bool {
         matches!(self.timing.awaited(), Some(Request::GetVariables { .. }))
@@ -209,6 +221,11 @@ impl Session {
             .clone()
             .step_by(WORDS_PER_REPLY)
             .map(move |start| (start as u16, (end - start).min(WORDS_PER_REPLY) as u16))
+    }
+
+    fn lights_to_read(&self) -> Option<(u16, u16)> {
+        let place = self.description.as_ref().filter(|_| self.reads_lights)?.lights()?;
+        Some((place.address as u16, place.size as u16))
     }
 
     pub(super) fn handle(&mut self, frame: &Frame, now: Duration) {
@@ -305,6 +322,8 @@ impl Session {
                     if is_answer {
                         self.next_part = (part + 1) % self.seen.len();
                     }
+                } else if self.lights_to_read() == Some((*start, values.len() as u16)) {
+                    self.lights = Some(values.clone());
                 }
             }
             _ => {}
@@ -391,6 +410,12 @@ impl Session {
         }
         if self.state_poll.has_come(now) {
             return Some(Request::GetExecutionState);
+        }
+        if self.reads.1.wrapping_sub(self.lights_asked_at) >= READS_PER_LIGHTS
+            && let Some((start, count)) = self.lights_to_read()
+        {
+            self.lights_asked_at = self.reads.1;
+            return Some(Request::GetVariables { start, count });
         }
         let (start, count) = self.watched_parts().nth(self.next_part)?;
         if self.next_part == 0 && !self.poll.is_due(now, POLL) {

@@ -65,14 +65,14 @@ pub fn entry(error: &CalibrationError) -> CatalogueEntry {
         CalibrationError::Implausible(Implausible::OffItsMark) => CatalogueEntry::new(
             "off_its_mark",
             text!(
-                en: "the lines are not where they should be: the robot was off its start mark, or the print is scaled",
-                fr: "les lignes ne sont pas à leur place : le robot n’était pas sur son repère de départ, ou la feuille n’est pas à l’échelle",
-                de: "die Linien sind nicht, wo sie sein sollten: Der Roboter stand nicht auf der Startmarkierung, oder der Druck ist skaliert",
+                en: "the lines are not where they should be: the robot was off its start mark, was lifted or held back by its cable, or the print is scaled",
+                fr: "les lignes ne sont pas à leur place : le robot n’était pas sur son repère de départ, a été soulevé ou retenu par son câble, ou la feuille n’est pas à l’échelle",
+                de: "die Linien sind nicht, wo sie sein sollten: Der Roboter stand nicht auf der Startmarkierung, wurde angehoben oder vom Kabel gebremst, oder der Druck ist skaliert",
             ),
             text!(
-                en: "Stand the drawer in the pale outline with its pen hole over the white ring, check that the sheet's bar is 100 mm long, and calibrate again.",
-                fr: "Posez le dessinateur dans le contour pâle, son trou sur l’anneau blanc, vérifiez que la barre mesure 100 mm et recalibrez.",
-                de: "Stellen Sie den Zeichner in den hellen Umriss, das Stiftloch über den weißen Ring, prüfen Sie den 100-mm-Balken und kalibrieren Sie erneut.",
+                en: "Stand the drawer in its outline with its pen hole over the white ring, check that the sheet's bar is 100 mm long, and calibrate again. Hold its cable slack.",
+                fr: "Posez le dessinateur dans son contour, son trou sur l’anneau blanc, vérifiez que la barre mesure 100 mm et recalibrez. Tenez son câble détendu.",
+                de: "Stellen Sie den Zeichner in seinen Umriss, das Stiftloch über den weißen Ring, prüfen Sie den 100-mm-Balken und kalibrieren Sie erneut. Halten Sie sein Kabel locker.",
             ),
         ),
     }

@@ -36,6 +36,7 @@ pub enum CommandProblem {
         line: Option<usize>,
         cause: Text,
     },
+    NoSuchProgram(PathBuf),
     /// In the program that `compile` or `run` was given.
     Mistake(ProgramError),
     /// What `run` ran has ended on this.
@@ -141,6 +142,21 @@ pub fn entry(problem: &CommandProblem) -> CatalogueEntry {
                     en: "Write a row of seconds,x,y,degrees for each point, with x and y in millimetres. Commas, semicolons or tabs go between.",
                     fr: "Écrivez une ligne secondes,x,y,degrés par point, x et y en millimètres, séparés par des virgules, des points-virgules ou des tabulations.",
                     de: "Schreiben Sie je Punkt eine Zeile Sekunden,x,y,Grad, mit x und y in Millimetern, getrennt durch Kommas, Semikolons oder Tabulatoren.",
+                ),
+            )
+        }
+        CommandProblem::NoSuchProgram(path) => {
+            let path = path.display();
+            (
+                text!(
+                    en: "{path}: cannot read it: there is no such file",
+                    fr: "{path} : ce fichier n’existe pas",
+                    de: "{path}: diese Datei gibt es nicht",
+                ),
+                text!(
+                    en: "Check its name, and the folder that you are in.",
+                    fr: "Vérifiez son nom, et le dossier où vous êtes.",
+                    de: "Prüfen Sie den Namen und den Ordner, in dem Sie sind.",
                 ),
             )
         }

@@ -74,6 +74,22 @@ pub fn entry(error: &StorageError) -> CatalogueEntry {
             ),
         ),
         StorageError::NothingToResume(folder) => nothing_to_resume(folder),
+        StorageError::Superseded(path) => {
+            let path = path.display();
+            CatalogueEntry::new(
+                "superseded",
+                text!(
+                    en: "the match in {path} ended when its score was reset",
+                    fr: "le match de {path} a pris fin quand son score a été remis à zéro",
+                    de: "das Match in {path} endete, als sein Spielstand zurückgesetzt wurde",
+                ),
+                text!(
+                    en: "Carry on the match after it, or begin a new one.",
+                    fr: "Reprenez le match suivant, ou commencez-en un nouveau.",
+                    de: "Setzen Sie das Match danach fort, oder beginnen Sie ein neues.",
+                ),
+            )
+        }
         StorageError::NoSuchMatch(name) => CatalogueEntry::new(
             "no_such_match",
             text!(en: "there is no match {name}", fr: "il n’y a pas de match {name}", de: "es gibt kein Match {name}"),

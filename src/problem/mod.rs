@@ -299,7 +299,7 @@ impl From<io::Error> for Problem {
 }
 
 /// A robot as the subject of a sentence.
-fn the(role: Role) -> Text {
+pub fn the(role: Role) -> Text {
     match role {
         Role::Master => text!(en: "the master", fr: "le maître", de: "der Spielleiter"),
         Role::Drawer => text!(en: "the drawer", fr: "le dessinateur", de: "der Zeichner"),

@@ -47,11 +47,11 @@ pub fn entry(problem: &RobotProblem, role: Option<Role>) -> CatalogueEntry {
         ),
         RobotProblem::LowBattery { volts } => CatalogueEntry::new(
             "low_battery",
-            text!(
+            with_decimal_comma(text!(
                 en: "the robot's battery is low, at {volts} V",
                 fr: "la batterie du robot est faible, à {volts} V",
                 de: "der Akku des Roboters ist fast leer, bei {volts} V",
-            ),
+            )),
             text!(
                 en: "Charge it by its USB cable before you play or flash.",
                 fr: "Rechargez-le par son câble USB avant de jouer ou d’y enregistrer un programme.",
@@ -131,7 +131,7 @@ fn not_found(error: &NodeError) -> CatalogueEntry {
         NodeError::NoAnswer => (
             text!(
                 en: "nothing answers there in Aseba",
-                fr: "rien n’y répond en Aseba",
+                fr: "aucun robot ne répond sur ce port",
                 de: "dort antwortet nichts in Aseba",
             ),
             Cure::from(text!(
@@ -216,6 +216,14 @@ fn not_flashed(error: &FlashError) -> CatalogueEntry {
         de: "Laden Sie seinen Akku, schließen Sie ihn per Kabel an und flashen Sie erneut.",
     );
     CatalogueEntry::new("not_flashed", cause, cure)
+}
+
+fn with_decimal_comma(clause: Text) -> Text {
+    Text {
+        fr: clause.fr.replace('.', ","),
+        de: clause.de.replace('.', ","),
+        ..clause
+    }
 }
 
 fn come_nearer() -> Text {

@@ -3,14 +3,18 @@
 mod buttons;
 mod calibration;
 mod campaign;
+mod carrying_on;
 mod drawing;
 mod faults;
 mod hands;
+mod pace;
+mod page;
 mod programs;
 mod radio;
 mod recording;
 mod rules;
 mod setup;
+mod showing;
 mod standalone;
 mod stopping;
 
@@ -47,6 +51,7 @@ fn settings(players: [Player; 2]) -> Settings {
         seed: 1,
         match_id: 7,
         is_watching: false,
+        reads_lights: false,
         resumed: None,
     }
 }

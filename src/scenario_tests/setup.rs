@@ -1,63 +1,15 @@
 //! Setting up from the page: a real classroom and real programs, on the virtual clock.
 
+use super::page::TestPage;
 use super::*;
 use crate::aseba::firmware::Firmware;
 use crate::aseba::message::Request;
 use crate::campaign::act::Act;
 use crate::campaign::setup_lesson::SetupLesson;
-use crate::classroom::{Action, Classroom, SetupView, StageName, State};
+use crate::classroom::{Action, CalibrationOutcome, SetupView, StageName, State};
 use crate::storage::journal;
 
-/// With its teacher, until the test sends her away.
-struct TestPage(SetupLesson);
-
 impl TestPage {
-    fn of(setup: &TableSetup, programs: &Programs) -> Self {
-        Self(SetupLesson::new(setup, programs))
-    }
-
-    /// The teacher leads the way to this stage, and then leaves it to the test.
-    fn at(stage: StageName) -> Self {
-        Self::of(&setup("nominal", 1), &Programs::built_in()).led_to(stage)
-    }
-
-    fn led_to(mut self, stage: StageName) -> Self {
-        self.until(|state| state.stage == stage);
-        self.0.teacher = None;
-        self
-    }
-
-    fn classroom(&mut self) -> &mut Classroom {
-        self.0.classroom.as_mut().unwrap()
-    }
-
-    fn click(&mut self, action: Action) {
-        self.classroom().handle(action).unwrap();
-    }
-
-    fn act(&mut self, act: Act) {
-        act.perform_on(&mut self.0.computer.hardware().table);
-    }
-
-    fn until(&mut self, is_awaited: impl Fn(&State) -> bool) -> State {
-        let deadline = self.0.computer.now() + PATIENCE;
-        loop {
-            let state = self.classroom().state();
-            if is_awaited(&state) {
-                return state;
-            }
-            assert!(self.0.computer.now() < deadline, "it never came, after {state:?}");
-            self.0.step();
-        }
-    }
-
-    fn wait(&mut self, seconds: u64) {
-        let end = self.0.computer.now() + Duration::from_secs(seconds);
-        while self.0.computer.now() < end {
-            self.0.step();
-        }
-    }
-
     fn is_driving(&self, role: Role) -> bool {
         self.0.computer.hardware().table.world.robots[role as usize]
             .thymio
@@ -89,6 +41,7 @@ impl TestPage {
         self.click(Action::Start {
             calibration: None,
             resume: false,
+            name: None,
         });
     }
 }
@@ -145,6 +98,8 @@ fn going_back_from_a_calibration_stops_the_drawer_and_stores_nothing() {
         state.setup,
         Some(SetupView::Ready {
             calibrations: vec![],
+            last_calibration: Some(CalibrationOutcome::Cancelled),
+            missing: vec![],
             problems: vec![]
         })
     );
@@ -218,6 +173,7 @@ fn a_refused_step_says_why_and_can_be_taken_again() {
     page.click(Action::Start {
         calibration: Some("other".to_owned()),
         resume: false,
+        name: None,
     });
     assert_eq!(
         page.until(|state| state.stage == StageName::Ready)
@@ -246,6 +202,7 @@ fn an_action_of_another_stage_is_refused_and_changes_nothing() {
     let start = Action::Start {
         calibration: None,
         resume: false,
+        name: None,
     };
     for (stage, action) in [
         (StageName::Welcome, start.clone()),

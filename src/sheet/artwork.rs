@@ -1,68 +1,38 @@
-//! Everything that is printed, as shapes for the PDF, the SVG and the simulated sensors alike.
+//! What is printed where the robots stand and draw.
+//!
+//! The drawer's sensors sweep all of the grid. So whatever helps people there is a hairline or very pale, or lies in
+//! a crossing, where the drawer ignores what it sees.
 
-use kurbo::{Circle, Point, Rect, Vec2};
+use kurbo::{Circle, Line, ParamCurve, Point, Rect, Vec2};
 
-use super::{DRAWER_START, GRID, LANDMARK, LINE_WIDTH, LINES, MASTER_PLACE, PITCH, Page};
+use super::shape::{BLACK, Shape, WHITE, centred_text, ring, stroke};
+use super::{DRAWER_START, GRID, LANDMARK, LINE_WIDTH, LINES, MASTER_PLACE, Page, centre, instructions};
+use crate::game::Cell;
+use crate::language::Language;
 
-pub const BLACK: f64 = 0.0;
-pub const WHITE: f64 = 1.0;
-/// A hairline in this grey darkens a sensor's spot by under 2 %.
-const PALE: f64 = 0.6;
-/// The length of the bar that shows whether the print was scaled.
-const SCALE_BAR: f64 = 100.0;
-
-/// Greys go from [`BLACK`] to [`WHITE`].
-#[derive(Clone, Debug)]
-pub enum Shape {
-    Block(Rect),
-    Stroke {
-        points: Vec<Point>,
-        width: f64,
-        grey: f64,
-    },
-    /// ASCII in Helvetica, from the left end of its baseline.
-    Text {
-        at: Point,
-        size: f64,
-        grey: f64,
-        text: &'static str,
-    },
-}
-
-fn text(x: f64, y: f64, size: f64, text: &'static str) -> Shape {
-    Shape::Text {
-        at: Point::new(x, y),
-        size,
-        grey: BLACK,
-        text,
-    }
-}
-
-fn stroke(points: impl IntoIterator<Item = Point>, width: f64, grey: f64) -> Shape {
-    Shape::Stroke {
-        points: points.into_iter().collect(),
-        width,
-        grey,
-    }
-}
-
-fn ring(circle: Circle, width: f64, grey: f64) -> Shape {
-    let around = (0..=36).map(|step| Vec2::from_angle(f64::from(step * 10).to_radians()));
-    stroke(around.map(|way| circle.center + way * circle.radius), width, grey)
-}
+const HALF_LINE: f64 = LINE_WIDTH / 2.0;
+/// From the centre to the outer edge of the frame round the nine cells.
+const FRAME: f64 = LINES[3] + HALF_LINE;
+/// The white cut between the frame and the lines that run on past it.
+const CUT_WIDTH: f64 = 1.2;
+/// Along the x axis, between two lines of the hatching.
+const HATCH_PITCH: f64 = 6.0;
+const HATCH_WIDTH: f64 = 0.14;
+const CELL_NUMBER_GREY: f64 = 0.82;
+/// Where a line is cut into the parts on toner and on paper, it is looked at this often.
+const SAMPLE: f64 = 0.25;
 
 pub fn grid() -> Vec<Shape> {
-    let half = LINE_WIDTH / 2.0;
     let bands = |at: f64| {
         [
             Rect {
-                x0: at - half,
-                x1: at + half,
+                x0: at - HALF_LINE,
+                x1: at + HALF_LINE,
                 ..GRID
             },
             Rect {
-                y0: at - half,
-                y1: at + half,
+                y0: at - HALF_LINE,
+                y1: at + HALF_LINE,
                 ..GRID
             },
         ]
@@ -71,86 +41,71 @@ pub fn grid() -> Vec<Shape> {
 }
 
 /// All but the grid.
-pub fn decorations(page: Page) -> Vec<Shape> {
+pub fn decorations(page: Page, language: Language) -> Vec<Shape> {
     let mut shapes = vec![
         Shape::Block(LANDMARK),
-        stroke(DRAWER_START.outline(), 0.25, PALE),
-        ring(Circle::new(DRAWER_START.position, 3.5), 0.3, WHITE),
-        stroke(MASTER_PLACE.outline().into_iter().skip(2).take(9), 0.6, BLACK),
-        text(-13.6, -185.0, 6.0, "MASTER"),
-        text(-20.5, -192.0, 4.0, "nose here, facing the grid"),
-        text(-135.0, 188.0, 14.0, "Morpion"),
-        text(
-            -135.0,
-            176.0,
-            4.6,
-            "1. Print at 100 % on a laser printer. Tape the corners down.",
-        ),
-        text(
-            -135.0,
-            169.0,
-            4.6,
-            "2. Stand the DRAWER in the pale outline, nose towards the",
-        ),
-        text(-129.9, 162.0, 4.6, "master, with its pen hole over the white ring."),
-        text(
-            -135.0,
-            155.0,
-            4.6,
-            "3. Put the pen in. Press the master's centre button.",
-        ),
+        stroke(MASTER_PLACE.outline().into_iter().skip(2).take(9), 0.9, BLACK),
     ];
-    for (number, offset) in ["1", "2", "3"].into_iter().zip([-PITCH, 0.0, PITCH]) {
-        shapes.push(text(offset - 3.3, 104.0, 12.0, number));
-        // Above the middle of its row, which on A4 pages is the seam.
-        shapes.push(text(135.0, 7.0 - offset, 12.0, number));
+    shapes.extend(nine_cells());
+    shapes.extend(start_mark());
+    shapes.extend(instructions::shapes(page, language));
+    shapes
+}
+
+/// They are numbered, their frame is cut free, and the cells outside it are hatched.
+fn nine_cells() -> Vec<Shape> {
+    let mut shapes = Vec::new();
+    for cell in Cell::all() {
+        shapes.push(centred_text(centre(cell), 15.0, CELL_NUMBER_GREY, &cell.to_string()));
     }
-    shapes.extend([text(-112.0, 104.0, 6.0, "column"), text(135.0, 78.5, 4.0, "row")]);
-    shapes.extend(scale_bar(Point::new(-135.0, 132.0)));
-    shapes.extend(button_map(Point::new(78.0, 160.0)));
-    if page == Page::A4Tiles {
-        shapes.push(text(
-            -135.0,
-            148.0,
-            4.6,
-            "Lay the two pages edge to edge and tape them on the back.",
-        ));
+    let cut = FRAME + CUT_WIDTH / 2.0;
+    for line in LINES {
+        let ends = [line - HALF_LINE, line + HALF_LINE];
+        shapes.push(stroke(ends.map(|x| Point::new(x, -cut)), CUT_WIDTH, WHITE));
+        for side in [-cut, cut] {
+            shapes.push(stroke(ends.map(|y| Point::new(side, y)), CUT_WIDTH, WHITE));
+        }
+    }
+    let is_hatched = |at: Point| GRID.contains(at) && !is_on_a_line(at) && at.x.abs().max(at.y.abs()) > FRAME;
+    let mut foot = Point::new(GRID.x0 - GRID.height(), GRID.y0);
+    while foot.x < GRID.x1 {
+        let diagonal = Line::new(foot, foot + Vec2::splat(GRID.height()));
+        shapes.extend(parts_where(diagonal, is_hatched).map(|ends| stroke(ends, HATCH_WIDTH, BLACK)));
+        foot.x += HATCH_PITCH;
     }
     shapes
 }
 
-fn scale_bar(left: Point) -> Vec<Shape> {
-    let tick = |step| left + Vec2::new(f64::from(step) * SCALE_BAR / 10.0, 0.0);
-    let mut shapes: Vec<Shape> = (0..=10)
-        .map(|step| stroke([tick(step), tick(step) + (0.0, 3.0)], 0.3, BLACK))
+/// A target under the pen hole, and the drawer's outline: white on the lines, and black on the paper.
+fn start_mark() -> Vec<Shape> {
+    let pen = DRAWER_START.position;
+    let mut shapes = vec![
+        ring(Circle::new(pen, 4.6), 1.4, WHITE),
+        ring(Circle::new(pen, 0.6), 1.2, WHITE),
+    ];
+    for corners in DRAWER_START.outline().windows(2) {
+        let side = Line::new(corners[0], corners[1]);
+        shapes.extend(parts_where(side, is_on_a_line).map(|ends| stroke(ends, 0.7, WHITE)));
+        shapes.extend(parts_where(side, |at| !is_on_a_line(at)).map(|ends| stroke(ends, 0.5, BLACK)));
+    }
+    shapes
+}
+
+fn is_on_a_line(at: Point) -> bool {
+    let is_near = |offset: f64| LINES.iter().any(|line| (offset - line).abs() < HALF_LINE);
+    is_near(at.x) || is_near(at.y)
+}
+
+/// The two ends of each stretch of `line` that is wanted.
+fn parts_where(line: Line, is_wanted: impl Fn(Point) -> bool) -> impl Iterator<Item = [Point; 2]> {
+    let steps = (line.length() / SAMPLE).ceil();
+    let points: Vec<Point> = (0..=steps as u32)
+        .map(|step| line.eval(f64::from(step) / steps))
         .collect();
-    shapes.push(stroke([tick(0), tick(10)], 0.3, BLACK));
-    shapes.push(text(
-        left.x,
-        left.y - 6.0,
-        4.0,
-        "This bar is 100 mm long. If not, print again at actual size.",
-    ));
-    shapes
-}
-
-fn button_map(centre: Point) -> Vec<Shape> {
-    let mut shapes = vec![ring(Circle::new(centre, 6.0), 0.5, BLACK)];
-    for quarter in 0..4 {
-        let out = Vec2::from_angle(f64::from(quarter * 90).to_radians());
-        let tip = centre + out * 18.0;
-        let base = centre + out * 10.0;
-        let across = out.turn_90() * 5.0;
-        shapes.push(stroke([tip, base + across, base - across, tip], 0.5, BLACK));
-    }
-    let label = |dx, dy, words| text(centre.x + dx, centre.y + dy, 4.2, words);
-    shapes.extend([
-        label(-3.1, -1.5, "OK"),
-        label(-28.5, -1.5, "less"),
-        label(20.5, -1.5, "more"),
-        label(-33.0, 21.5, "hold: the computer plays this side"),
-        label(-18.0, -24.5, "back to the column"),
-        text(centre.x - 38.0, centre.y + 32.0, 5.5, "Column, OK, then row, OK"),
-    ]);
-    shapes
+    let parts: Vec<[Point; 2]> = points
+        .split(|point| !is_wanted(*point))
+        .filter(|part| part.len() > 1)
+        .map(|part| [part[0], part[part.len() - 1]])
+        .collect();
+    parts.into_iter()
 }

@@ -4,9 +4,11 @@
 //! So its sensors sweep the board, both sides and the bottom, and the top is free for text.
 
 mod artwork;
+mod instructions;
 pub mod judge;
 pub mod pdf;
 mod print;
+mod shape;
 pub mod svg;
 
 use kurbo::{Line, Point, Rect, Size, Vec2};

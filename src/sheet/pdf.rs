@@ -1,16 +1,17 @@
-//! The sheet as a PDF that asks not to be scaled.
+//! The sheet as a PDF that asks not to be scaled, nor printed on both sides.
 
 use kurbo::Rect;
 use pdf_writer::types::{LineCapStyle, LineJoinStyle};
 use pdf_writer::{Content, Finish, Name, Pdf, Ref, Str};
 
-use super::Page;
-use super::artwork::{self, BLACK, Shape};
+use super::shape::{BLACK, Shape};
+use super::{Page, artwork};
+use crate::language::Language;
 
 const POINTS_PER_MM: f32 = 72.0 / 25.4;
 const FONT: Name = Name(b"F");
 
-pub fn render(page: Page) -> Vec<u8> {
+pub fn render(page: Page, language: Language) -> Vec<u8> {
     let mut last_id = Ref::new(1);
     let catalog = last_id.bump();
     let tree = last_id.bump();
@@ -19,11 +20,12 @@ pub fn render(page: Page) -> Vec<u8> {
     pdf.catalog(catalog)
         .pages(tree)
         .viewer_preferences()
-        .pair(Name(b"PrintScaling"), Name(b"None"));
+        .pair(Name(b"PrintScaling"), Name(b"None"))
+        .pair(Name(b"Duplex"), Name(b"Simplex"));
     pdf.type1_font(font)
         .base_font(Name(b"Helvetica"))
         .encoding_predefined(Name(b"WinAnsiEncoding"));
-    let shapes = [artwork::grid(), artwork::decorations(page)].concat();
+    let shapes = [artwork::grid(), artwork::decorations(page, language)].concat();
     let mut pages = Vec::new();
     for tile in page.tiles() {
         let id = last_id.bump();
@@ -79,7 +81,7 @@ fn draw(shapes: &[Shape], tile: Rect) -> Vec<u8> {
                     .set_font(FONT, *size as f32);
                 content
                     .next_line(at.x as f32, at.y as f32)
-                    .show(Str(text.as_bytes()))
+                    .show(Str(&encoding_rs::WINDOWS_1252.encode(text).0))
                     .end_text();
             }
         }

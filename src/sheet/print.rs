@@ -1,18 +1,36 @@
 //! The sheet as a ground sensor sees it, through a spot with a Gaussian profile.
 
-use kurbo::{Point, Rect};
+use std::sync::{Arc, OnceLock};
 
-use super::artwork::{self, Shape};
-use super::{GRID, LINE_WIDTH, LINES, MARGIN, Page};
+use kurbo::{Point, Rect, Vec2};
+
+use super::shape::{LETTER_HEIGHT, LETTER_WIDTH, Shape, WHITE};
+use super::{GRID, LINE_WIDTH, LINES, MARGIN, Page, artwork};
+use crate::language::Language;
 
 /// The share of its box that a line of text blackens.
 const TEXT_COVER: f64 = 0.25;
+/// Marks are filed under squares of this side, so that a sensor need only look at those near it.
+const SQUARE: f64 = 16.0;
+/// Four times the widest spot that a profile is likely to have. A mark further off than this is not seen.
+const REACH: f64 = 16.0;
 
 #[derive(Clone, Debug)]
 pub struct Print {
     page: Page,
-    /// The decorations, as boxes with the share of light that each absorbs.
-    smudges: Vec<(Rect, f64)>,
+    /// For each square of the page, row by row, the marks within reach of it.
+    marks: Arc<Vec<Vec<Mark>>>,
+}
+
+/// A decoration, or one straight piece of it: a box that may be turned.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Mark {
+    origin: Point,
+    /// Its own x axis.
+    direction: Vec2,
+    extent: Rect,
+    /// The share of light that it absorbs. It is negative for white on a black line.
+    absorbed: f64,
 }
 
 /// The share of a spot at `at` that lies between `low` and `high`.
@@ -29,30 +47,77 @@ fn within(rect: Rect, at: Point, sigma: f64) -> f64 {
     between(rect.x0, rect.x1, at.x, sigma) * between(rect.y0, rect.y1, at.y, sigma)
 }
 
-impl Print {
-    pub fn new(page: Page) -> Self {
-        let mut smudges = Vec::new();
-        for shape in artwork::decorations(page) {
-            match shape {
-                Shape::Block(rect) => smudges.push((rect, 1.0)),
-                Shape::Text { at, size, grey, text } => {
-                    let extent = (size * 0.55 * text.len() as f64, size * 0.72);
-                    smudges.push((Rect::from_origin_size(at, extent), TEXT_COVER * (1.0 - grey)));
-                }
-                Shape::Stroke { points, width, grey } => smudges.extend(points.windows(2).map(|ends| {
-                    let cover = Rect::from_points(ends[0], ends[1]).inflate(width / 2.0, width / 2.0);
-                    (cover, (1.0 - grey) * width * ends[0].distance(ends[1]) / cover.area())
-                })),
-            }
+impl Mark {
+    fn upright(extent: Rect, absorbed: f64) -> Self {
+        Self {
+            origin: Point::ZERO,
+            direction: Vec2::new(1.0, 0.0),
+            extent,
+            absorbed,
         }
-        smudges.retain(|(_, absorbed)| *absorbed > 0.0);
-        Self { page, smudges }
     }
 
-    /// As version 0.1.0 printed it, with no black block.
+    fn pieces_of(shape: Shape) -> Vec<Self> {
+        match shape {
+            Shape::Block(rect) => vec![Self::upright(rect, 1.0)],
+            Shape::Text { at, size, grey, text } => {
+                let extent = (size * LETTER_WIDTH * text.chars().count() as f64, size * LETTER_HEIGHT);
+                vec![Self::upright(
+                    Rect::from_origin_size(at, extent),
+                    TEXT_COVER * (1.0 - grey),
+                )]
+            }
+            Shape::Stroke { points, width, grey } => {
+                let piece = |ends: &[Point]| Self {
+                    origin: ends[0],
+                    direction: (ends[1] - ends[0]).normalize(),
+                    extent: Rect::new(0.0, -width / 2.0, ends[0].distance(ends[1]), width / 2.0),
+                    absorbed: if grey == WHITE { -1.0 } else { 1.0 - grey },
+                };
+                points.windows(2).map(piece).collect()
+            }
+        }
+    }
+
+    fn in_own_axes(&self, at: Point) -> Point {
+        let offset = at - self.origin;
+        Point::new(self.direction.dot(offset), self.direction.cross(offset))
+    }
+}
+
+fn columns_of(page: Page) -> usize {
+    (page.bounds().width() / SQUARE).ceil() as usize
+}
+
+fn file_marks(page: Page) -> Vec<Vec<Mark>> {
+    // The words differ by language only where no sensor reads.
+    let shapes = artwork::decorations(page, Language::En);
+    let marks: Vec<Mark> = shapes.into_iter().flat_map(Mark::pieces_of).collect();
+    let columns = columns_of(page);
+    let rows = (page.bounds().height() / SQUARE).ceil() as usize;
+    let near_square = |square: usize| {
+        let place = Vec2::new((square % columns) as f64 + 0.5, (square / columns) as f64 + 0.5);
+        let middle = page.bounds().origin() + place * SQUARE;
+        let reach = REACH + SQUARE * std::f64::consts::FRAC_1_SQRT_2;
+        let is_near = |mark: &Mark| mark.extent.inflate(reach, reach).contains(mark.in_own_axes(middle));
+        marks.iter().copied().filter(is_near).collect()
+    };
+    (0..columns * rows).map(near_square).collect()
+}
+
+impl Print {
+    pub fn new(page: Page) -> Self {
+        static FILED: [OnceLock<Arc<Vec<Vec<Mark>>>>; 3] = [const { OnceLock::new() }; 3];
+        let marks = FILED[page as usize].get_or_init(|| Arc::new(file_marks(page))).clone();
+        Self { page, marks }
+    }
+
+    /// With no black block, as version 0.1.0 printed it.
     #[cfg(test)]
     pub fn without_landmark(mut self) -> Self {
-        self.smudges.retain(|(rect, _)| *rect != super::LANDMARK);
+        for square in Arc::make_mut(&mut self.marks) {
+            square.retain(|mark| mark.extent != super::LANDMARK);
+        }
         self
     }
 
@@ -81,16 +146,23 @@ impl Print {
         } else {
             0.0
         };
-        let grid = Self::on_grid(at, sigma) * (1.0 - seam);
-        let near = self
-            .smudges
-            .iter()
-            .filter(|(rect, _)| rect.inflate(4.0 * sigma, 4.0 * sigma).contains(at));
-        grid + (1.0 - grid)
-            * near
-                .map(|(rect, absorbed)| absorbed * within(*rect, at, sigma))
-                .sum::<f64>()
-                .min(1.0)
+        let mut decorations = 0.0;
+        for mark in self.marks_near(at) {
+            let at = mark.in_own_axes(at);
+            if mark.extent.inflate(4.0 * sigma, 4.0 * sigma).contains(at) {
+                decorations += mark.absorbed * within(mark.extent, at, sigma);
+            }
+        }
+        ((Self::on_grid(at, sigma) + decorations) * (1.0 - seam)).clamp(0.0, 1.0)
+    }
+
+    fn marks_near(&self, at: Point) -> &[Mark] {
+        let bounds = self.page.bounds();
+        if !bounds.contains(at) {
+            return &[];
+        }
+        let place = (at - bounds.origin()) / SQUARE;
+        &self.marks[place.y as usize * columns_of(self.page) + place.x as usize]
     }
 }
 
@@ -107,11 +179,21 @@ mod tests {
     }
 
     #[test]
-    fn decorations_barely_show_where_the_drawer_reads() {
+    fn a_sensor_sees_the_hatching_and_the_white_ring() {
+        let darkness = |x, y| Print::new(Page::A3).darkness(Point::new(x, y), 2.6);
+        assert!((0.02..0.05).contains(&darkness(60.0, -130.0)));
+        assert!(darkness(-30.0, -30.0) < darkness(30.0, 30.0) - 0.2);
+    }
+
+    #[test]
+    fn no_decoration_looks_like_the_edge_of_a_line_where_the_drawer_reads() {
         let print = Print::new(Page::A3);
+        let is_near_a_line = |at: f64| LINES.iter().any(|line| (at - line).abs() < 8.5);
         for (x, y) in (-123..=123).flat_map(|x| (-152..=90).map(move |y| (x, y))) {
             let at = Point::new(x.into(), y.into());
-            assert!(print.darkness(at, 2.6) - Print::on_grid(at, 2.6) < 0.03, "at {at}");
+            let is_in_a_crossing = is_near_a_line(at.x) && is_near_a_line(at.y);
+            let change = print.darkness(at, 2.6) - Print::on_grid(at, 2.6);
+            assert!(is_in_a_crossing || change.abs() < 0.2, "{change} at {at}");
         }
     }
 }

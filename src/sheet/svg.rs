@@ -2,14 +2,15 @@
 
 use kurbo::Point;
 
-use super::artwork::{self, Shape};
-use super::{Page, PenPoint, unbroken};
+use super::shape::Shape;
+use super::{Page, PenPoint, artwork, unbroken};
+use crate::language::Language;
 
 const INK: &str = "#1d4fd7";
 /// The width of the line that a felt pen leaves.
 pub const NIB: f64 = 1.0;
 
-pub fn render(page: Page, ink: &[PenPoint]) -> String {
+pub fn render(page: Page, language: Language, ink: &[PenPoint]) -> String {
     let bounds = page.bounds();
     let x = bounds.x0;
     let y = bounds.y0;
@@ -31,7 +32,12 @@ pub fn render(page: Page, ink: &[PenPoint]) -> String {
             at.x, -at.y
         ));
     }
-    lines.extend(artwork::grid().iter().chain(&artwork::decorations(page)).map(element));
+    lines.extend(
+        artwork::grid()
+            .iter()
+            .chain(&artwork::decorations(page, language))
+            .map(element),
+    );
     lines.push("</svg>\n".to_owned());
     lines.join("\n")
 }

@@ -82,7 +82,7 @@ pub enum StorageError {
         path: PathBuf,
         found: u32,
     },
-    /// Another host holds the lock of this data folder.
+    /// Another host holds the lock of this data folder, or of this journal.
     InUse(PathBuf),
     NoFolder,
     NoSuchCalibration {
@@ -92,6 +92,8 @@ pub enum StorageError {
     BadName,
     NothingToResume(PathBuf),
     NoSuchMatch(String),
+    /// This journal ends at a reset of the score, and its match goes on in another.
+    Superseded(PathBuf),
 }
 
 /// The one field that every format has.

@@ -10,7 +10,6 @@ use crate::search::{Agent, Player};
 #[derive(Clone, Debug, Default)]
 pub struct Follower {
     refusals: Option<i16>,
-    level: Option<i16>,
     /// The game and the number of moves for which the turn was last announced.
     turn: Option<(u32, usize)>,
 }
@@ -209,27 +208,20 @@ impl Table {
     }
 
     fn follow_players(&mut self) {
-        let level = self.master.get("level");
-        if self.follower.level.replace(level).is_some_and(|known| known != level) || self.settings.is_watching {
-            self.agents = [Agent::of_level(level); 2];
+        if self.settings.is_watching {
+            self.computer.agents = [Agent::of_level(self.master.get("level")); 2];
         }
         let computer = self.master.array("computer");
         let [cross, square] = [0, 1].map(|side| {
             if computer[side] == 0 {
                 Player::Human
             } else {
-                Player::Computer(self.agents[side])
+                Player::Computer(self.computer.agents[side])
             }
         });
         if [cross, square] != self.state.players {
             self.emit(Event::Players { cross, square });
         }
-    }
-
-    pub(super) fn level(&self) -> i16 {
-        self.follower
-            .level
-            .unwrap_or_else(|| self.agents.map(Agent::level).into_iter().min().unwrap_or(3))
     }
 }
 

@@ -4,6 +4,7 @@
 //! into [`Event`]s, and writes back only what the robots cannot do alone: the computer's moves, what
 //! infrared did not carry, and the state of a robot that lost it.
 
+mod computer;
 mod drawer_stops;
 mod event;
 mod follow_master;
@@ -21,6 +22,7 @@ mod supervisor;
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use computer::Computer;
 pub use event::{Cause, Event, Role, Score, Stop, TimedEvent, Via};
 use infrared_relay::Relay;
 pub use match_state::{GameStage, MatchState};
@@ -32,12 +34,12 @@ use serde::{Deserialize, Serialize};
 pub use snapshot::{Choice, Snapshot};
 use supervisor::Supervision;
 
-use crate::game::{Board, Cell, Mark};
+use crate::game::{Cell, Mark};
 use crate::language::text;
 use crate::node::brake::BrakeRequest;
 use crate::node::loaded_program::{LoadedProgram, RobotError};
 use crate::node::{Bus, Job, LONGEST_STEP, Repeat};
-use crate::search::{Agent, Control, Player};
+use crate::search::Player;
 
 const RESEND: Duration = Duration::from_millis(200);
 const HEARTBEAT: Duration = Duration::from_millis(400);
@@ -61,6 +63,9 @@ pub struct Settings {
     /// The robots play on their own, and the table only reads them.
     #[serde(default)]
     pub is_watching: bool,
+    /// The robots' lights are read too, for a page that shows them.
+    #[serde(default)]
+    pub reads_lights: bool,
     /// The match so far, if it was interrupted.
     pub resumed: Option<MatchState>,
 }
@@ -74,6 +79,11 @@ pub enum Input {
     /// Gives a side to the computer, or back.
     Swap(Mark),
     Seat(Mark, Player),
+    /// So many levels up, or down.
+    ChangeLevel(i16),
+    /// Whether the computer waits for [`Self::Step`] before each of its moves.
+    Pause(bool),
+    Step,
     DrawAgain,
     Abandon,
     ResetScore,
@@ -98,8 +108,7 @@ pub struct Table {
     events: Vec<Event>,
     /// What people have asked for since [`Self::take_inputs`].
     inputs: Vec<Input>,
-    /// Who plays each side when the computer has it.
-    agents: [Agent<Board>; 2],
+    computer: Computer,
     commands: VecDeque<Command>,
     /// The ticket of the first command, and the master's reads when it was first sent.
     ticket: Option<(i16, u32)>,
@@ -129,7 +138,7 @@ impl Table {
             state: settings.resumed.clone().unwrap_or_default(),
             events: Vec::new(),
             inputs: Vec::new(),
-            agents: settings.players.map(|player| player.agent().unwrap_or(Agent::PERFECT)),
+            computer: Computer::new(settings.players),
             commands: VecDeque::new(),
             ticket: None,
             resend: Repeat::default(),
@@ -188,6 +197,10 @@ impl Table {
         }
     }
 
+    pub fn session_of(&self, role: Role) -> usize {
+        [self.master.session, self.drawer.session][role as usize]
+    }
+
     /// Whether the master waits for a person's move.
     pub fn awaits_person(&self) -> bool {
         self.is_settled() && [phase::COLUMN, phase::ROW].contains(&self.master.get("phase"))
@@ -239,10 +252,16 @@ impl Table {
             Input::Swap(mark) => self.hand_over(mark, !self.computers_sides()[mark as usize]),
             Input::Seat(mark, player) => {
                 if let Some(agent) = player.agent() {
-                    self.agents[mark as usize] = agent;
+                    self.computer.agents[mark as usize] = agent;
                 }
                 self.hand_over(mark, player != Player::Human)
             }
+            Input::ChangeLevel(steps) => return self.computer.change_level(steps.signum()),
+            Input::Pause(is_paused) => {
+                self.computer.is_paused = is_paused;
+                return;
+            }
+            Input::Step => return self.allow_one_move(),
             Input::DrawAgain => Command::DrawAgain,
             Input::Abandon => Command::Abandon,
             Input::ResetScore => Command::ResetScore,
@@ -349,23 +368,6 @@ impl Table {
         self.commands.retain(|command| !is_move(command));
     }
 
-    fn play_for_the_computer(&mut self) {
-        if self.is_settled() && self.master.get("phase") == phase::COMPUTER {
-            let board = self.state.board();
-            let moves = self.state.moves.len();
-            // Seeded by the position in the match, so that neither timing nor a restart changes a move.
-            let seed = self.settings.seed ^ (u64::from(self.state.games) << 40) ^ (moves as u64) << 32;
-            // Tic-tac-toe is solved long before any limit of time, so this search needs no clock.
-            let control = Control::new(|| Duration::ZERO);
-            if let Ok(cell) = self.agents[board.to_move() as usize]
-                .choose_with(&board, seed, &control)
-                .map(Cell::of_move)
-            {
-                self.obey(Input::Play(cell));
-            }
-        }
-    }
-
     fn end_when_played_enough(&mut self) {
         if self.state.stage == GameStage::Parked && self.has_played_enough() {
             self.finish();
@@ -392,6 +394,9 @@ impl Job for Table {
             self.master.refresh(bus);
             self.drawer.refresh(bus);
         }
+        for robot in [&self.master, &self.drawer] {
+            bus.sessions[robot.session].reads_lights = self.settings.reads_lights;
+        }
         if self.settings.is_watching {
             return self.watch(bus, now);
         }
@@ -411,6 +416,9 @@ impl Job for Table {
         self.end_when_played_enough();
         if self.drawer.is_readable() {
             self.relay.step(&mut self.master, &self.drawer, bus, now);
+        }
+        if self.master.is_readable() {
+            self.share_level(bus, now);
         }
     }
 

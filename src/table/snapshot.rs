@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use super::protocol::phase;
+use super::protocol::{Order, phase};
 use super::{Table, Via};
+use crate::game::Cell;
 
 /// What a person has chosen on the master so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -26,11 +27,11 @@ impl Choice {
 #[derive(Clone, Copy, Debug)]
 pub struct Snapshot {
     pub choice: Option<Choice>,
-    pub board: [i16; 9],
     pub player: i16,
     pub order: i16,
     pub is_waiting: bool,
     pub drawer_state: i16,
+    pub drawer_order: i16,
     pub drawer_pose: [i16; 3],
     /// How the drawer got its last order.
     pub via: Via,
@@ -53,14 +54,26 @@ impl Table {
         })
     }
 
+    /// The cell whose mark the drawer has to finish, whether for the first time or again.
+    pub fn cell_being_drawn(&self) -> Option<Cell> {
+        if let Some((_, cell)) = self.state.undrawn() {
+            return Some(cell);
+        }
+        let snapshot = self.snapshot().filter(|snapshot| snapshot.is_waiting)?;
+        match Order::from_number(snapshot.order)? {
+            Order::Mark(_, cell) => Some(cell),
+            Order::NewGame | Order::GoHome => None,
+        }
+    }
+
     pub fn snapshot(&self) -> Option<Snapshot> {
         (self.master.is_readable() && self.drawer.is_readable()).then(|| Snapshot {
             choice: self.choice_on_master(),
-            board: std::array::from_fn(|cell| self.master.array("board")[cell].signum()),
             player: self.master.get("player"),
             order: self.master.get("order").min(1000),
             is_waiting: self.master.get("waiting") != 0,
             drawer_state: self.drawer.get("state"),
+            drawer_order: self.drawer.get("order"),
             drawer_pose: std::array::from_fn(|part| self.drawer.array("pose")[part]),
             via: if self.drawer.get("by_host") == 0 {
                 Via::Infrared

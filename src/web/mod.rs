@@ -5,6 +5,7 @@
 
 mod access;
 mod address;
+mod lesson;
 mod rate_limit;
 mod routes;
 mod server;
@@ -16,6 +17,7 @@ use std::time::{Duration, Instant};
 
 pub use address::Address;
 use axum::extract::ws::Utf8Bytes;
+use axum::http::Uri;
 use serde::Serialize;
 use serde_json::Value;
 use server::WebServer;
@@ -92,6 +94,12 @@ impl WebPage {
         self.shared.room.borrow().clone()
     }
 
+    /// Opens the page to the room again, if it can on the port of `address`, where the class still has it open.
+    pub fn reopen_room(&mut self, address: &str) -> io::Result<()> {
+        let port = address.parse::<Uri>().ok().and_then(|address| address.port_u16());
+        self.server.open_to_the_room(port)
+    }
+
     pub fn keep_for_the_report(&self, diagnosis: &Diagnosis, has_asked_robots: bool) {
         self.shared
             .findings
@@ -100,6 +108,7 @@ impl WebPage {
 
     /// Shows the classroom to the viewers, and hands it one request, if one comes while it can rest.
     pub fn serve(&mut self, classroom: &mut Classroom, has_news: bool) {
+        classroom.set_room(self.room());
         let is_frame_due = self.last_frame.elapsed() >= FRAME;
         if is_frame_due {
             self.last_frame = Instant::now();
@@ -126,18 +135,16 @@ impl WebPage {
     fn pass_on(&mut self, action: Action, classroom: &mut Classroom) -> Result<Option<Reply>, Refusal> {
         if matches!(action, Action::OpenRoom) {
             self.server
-                .open_to_the_room()
+                .open_to_the_room(None)
                 .map_err(|error| Refusal::failed(Problem::NoRoom(error)))?;
+            classroom.set_room(self.room());
             return Ok(None);
         }
         classroom.handle(action)
     }
 
     pub fn publish_state(&mut self, classroom: &Classroom) {
-        let state = State {
-            room: self.room(),
-            ..classroom.state()
-        };
+        let state = classroom.state();
         if self.published.as_ref() != Some(&state) {
             self.shared.state.send_replace(to_json(&state));
             self.published = Some(state);

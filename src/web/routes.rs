@@ -14,7 +14,8 @@ use serde::Deserialize;
 
 use super::access::Guard;
 use super::rate_limit::MAX_MESSAGE_BYTES;
-use super::{Shared, socket};
+use super::{Shared, lesson, socket};
+use crate::language::Language;
 use crate::platform::report;
 use crate::sheet::{Page, pdf};
 
@@ -24,10 +25,12 @@ macro_rules! files {
 
 const FILES: &[(&str, &str, &str)] = files! {
     "text/html; charset=utf-8": "index.html";
-    "text/css; charset=utf-8": "style.css";
+    "text/css; charset=utf-8": "style.css" "pictures.css" "match.css" "lesson.css";
     "image/svg+xml": "icon.svg";
     "text/javascript; charset=utf-8":
-        "main.js" "dom.js" "lab.js" "link.js" "match.js" "problem.js" "replay.js" "said.js" "setup.js" "sheet.js" "why.js" "words.js";
+        "main.js" "board.js" "clicks.js" "controls.js" "dom.js" "lab.js" "link.js" "match.js" "pictures.js" "problem.js"
+        "replay.js" "rules.js" "said.js" "settings.js" "setup.js" "sheet.js" "sound.js" "teams.js" "thymio.js" "tree.js"
+        "values.js" "welcome.js" "why.js" "words.js";
     "application/json": "words/en.json" "words/fr.json" "words/de.json";
 };
 
@@ -52,6 +55,8 @@ pub(super) fn router(shared: Arc<Shared>, guard: Guard) -> Router {
     Router::new()
         .route("/ws", get(connect))
         .route("/sheet/{page}", get(sheet))
+        .route("/docs/lesson/{language}/{part}", get(lesson::part))
+        .route("/aseba/{*name}", get(lesson::program))
         .route("/room.svg", get(room))
         .route("/report.zip", get(save_report))
         .fallback(get(file))
@@ -85,13 +90,25 @@ async fn file(uri: Uri) -> Result<impl IntoResponse, StatusCode> {
     Ok(([(header::CONTENT_TYPE, *kind)], *text))
 }
 
-async fn sheet(Path(name): Path<String>) -> Result<impl IntoResponse, StatusCode> {
+#[derive(Deserialize)]
+struct SheetParameters {
+    #[serde(default)]
+    lang: String,
+}
+
+async fn sheet(
+    Path(name): Path<String>,
+    Query(parameters): Query<SheetParameters>,
+) -> Result<impl IntoResponse, StatusCode> {
     let page = name
         .strip_suffix(".pdf")
         .and_then(|page| Page::from_str(page, true).ok());
     Ok((
         [(header::CONTENT_TYPE, "application/pdf")],
-        pdf::render(page.ok_or(StatusCode::NOT_FOUND)?),
+        pdf::render(
+            page.ok_or(StatusCode::NOT_FOUND)?,
+            Language::of_locale(&parameters.lang),
+        ),
     ))
 }
 

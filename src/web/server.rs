@@ -45,11 +45,13 @@ impl WebServer {
     }
 
     /// Listens on this computer's address in the room too.
-    pub fn open_to_the_room(&mut self) -> io::Result<()> {
+    pub fn open_to_the_room(&mut self, wanted_port: Option<u16>) -> io::Result<()> {
         if self.shared.room.borrow().is_none() {
             let ip = address::own_addresses()?.into_iter().find(|ip| !ip.is_loopback());
             let ip = ip.ok_or(io::ErrorKind::NetworkDown)?;
-            self.listen(&[SocketAddr::new(ip, self.port), SocketAddr::new(ip, 0)], None)?;
+            let ports = wanted_port.into_iter().chain([self.port, 0]);
+            let candidates: Vec<SocketAddr> = ports.map(|port| SocketAddr::new(ip, port)).collect();
+            self.listen(&candidates, None)?;
         }
         Ok(())
     }

@@ -1,19 +1,21 @@
-// A real `morpion` process and a real Chromium, for one test.
+// The page in a real Chromium.
 
 import assert from "node:assert/strict";
-import { execSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { execSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { after } from "node:test";
-import { fileURLToPath } from "node:url";
 
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 
-export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const BINARY = process.env.MORPION ?? join(ROOT, "target/debug/morpion");
+import { ROOT, morpion } from "./processes.js";
+
+export const PLAYABLE = '#cells [aria-disabled="false"]';
+export const PROJECTOR = { width: 1920, height: 1080 };
+export const OLD_PROJECTOR = { width: 1024, height: 768 };
+export const PHONE = { width: 390, height: 844 };
+const FINGER = 44;
 
 const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim(),
@@ -23,25 +25,20 @@ const browser = await chromium.launch({
 });
 after(() => browser.close());
 
-/** Returns the first line of JSON, and a way to write to standard input. */
-export async function morpion(test, command) {
-  const folder = mkdtempSync(join(tmpdir(), "morpion-"));
-  const child = spawn(BINARY, ["--json", "--data-dir", folder, ...command.split(" ")], { stdio: ["pipe", "pipe", "ignore"] });
-  const ended = once(child, "exit");
-  test.after(async () => {
-    child.kill();
-    await ended;
-    rmSync(folder, { recursive: true });
-  });
-  const [line] = await once(createInterface(child.stdout), "line");
-  return { ...JSON.parse(line), say: (words) => child.stdin.write(`${words}\n`) };
-}
-
-/** The test fails if the page logs an error, or asks another site for anything. */
+/**
+ * The test fails if the page logs an error, or asks another site for anything. `page.sent` has the actions so far.
+ * With PAGE_FROM_SOURCE=1 the page's files come from src/, so that a change to them needs no build.
+ */
 export async function open(test, url, options = {}) {
-  const context = await browser.newContext({ viewport: { width: 1920, height: 1080 }, locale: "en-GB", ...options });
+  const context = await browser.newContext({ viewport: OLD_PROJECTOR, locale: "en-GB", ...options });
   const [page, faults] = [await context.newPage(), []];
-  page.setDefaultTimeout(60_000);
+  context.setDefaultTimeout(60_000);
+  if (process.env.PAGE_FROM_SOURCE) {
+    const source = ({ pathname }) => join(ROOT, "src/web/page", pathname === "/" ? "index.html" : pathname);
+    await context.route((url) => existsSync(source(url)), (route) => route.fulfill({ path: source(new URL(route.request().url())) }));
+  }
+  page.sent = [];
+  page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => page.sent.push(JSON.parse(payload))));
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("console", (message) => message.type() === "error" && !message.text().includes("WebSocket") && faults.push(message.text()));
   page.on("request", (request) => new URL(request.url()).host !== new URL(url).host && faults.push(request.url()));
@@ -53,13 +50,76 @@ export async function open(test, url, options = {}) {
   return page;
 }
 
-/** With SCREENSHOTS=FOLDER, saves the page as a projector, an old projector and a phone show it. */
+/** Two people at simulated robots, once the first may move. */
+export async function simulatedMatch(test, options = {}, players = "") {
+  const host = await morpion(test, `play --sim --web 0 --speed 15 --seed 1 --profile nominal ${players}`.trim());
+  const page = await open(test, host.url, options);
+  await untilPlayable(page);
+  return Object.assign(page, { host });
+}
+
+export const click = (page, name) => page.getByRole("button", { name, exact: true }).click();
+export const until = (page, selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
+export const untilPlayable = (page) => until(page, PLAYABLE);
+export const marks = (page) => page.locator("#paper .mark").count();
+export const untilMarks = (page, count) => page.waitForFunction((count) => document.querySelectorAll("#paper .mark").length >= count, count);
+export const score = (page, board = "#score") => page.locator(`${board} strong`).allTextContents();
+
+/** Clicks each cell once it is a person's turn, and waits until the master has accepted it. */
+export async function play(page, ...cells) {
+  for (const xy of cells) {
+    await untilPlayable(page);
+    const before = await marks(page);
+    await page.locator(`${PLAYABLE}[data-xy="${xy}"]`).click();
+    await untilMarks(page, before + 1);
+  }
+}
+
+/** Plays the first free cell once it is a person's turn, and says whether the game still went on. */
+export async function playAnyCell(page, words) {
+  await until(page, `${PLAYABLE}, #begin:visible`);
+  if (await page.locator("#begin").isVisible()) return false;
+  await play(page, await page.locator(`${PLAYABLE}[aria-label$=": ${words["cell.free"]}"]`).first().getAttribute("data-xy"));
+  return true;
+}
+
+/** Clicks a button that asks first, and agrees. */
+export async function clickAndAgree(page, name) {
+  page.once("dialog", (dialog) => dialog.accept());
+  await click(page, name);
+}
+
+async function seriousFaults(page) {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  return serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+}
+
+/** The boards of the lab's larger games cannot have such cells on a phone. */
+function tooSmallForAFinger(least) {
+  const targets = [...document.querySelectorAll("button:not(#lab-board *), .row a, input, select")];
+  const isSmall = ({ width, height }) => width > 0 && Math.round(Math.min(width, height)) < least;
+  return targets.filter((target) => isSmall(target.getBoundingClientRect())).map((target) => target.outerHTML);
+}
+
+function overflowing() {
+  const boxes = [...document.querySelectorAll("html, #turn, #prompt, #past-step, #match button")];
+  return boxes
+    .filter((box) => box.scrollWidth > box.clientWidth + 1 || (box.tagName !== "HTML" && box.scrollHeight > box.clientHeight + 4))
+    .map((box) => `${box.id || box.tagName}: ${box.textContent.slice(0, 80)}`);
+}
+
+/** Checks the screen at three sizes. With SCREENSHOTS=FOLDER, it saves each. */
 export async function look(page, name) {
   const before = page.viewportSize();
-  for (const [width, height] of [[1920, 1080], [1024, 768], [390, 844]]) {
-    await page.setViewportSize({ width, height });
-    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${name} is wider than ${width}`);
-    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${width}.png`) });
+  for (const size of [PROJECTOR, OLD_PROJECTOR, PHONE]) {
+    const screen = `${name}-${size.width}`;
+    await page.setViewportSize(size);
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${screen}.png`), fullPage: size === PHONE });
+    assert.deepEqual(await page.evaluate(overflowing), [], screen);
+    if (size !== PROJECTOR) assert.deepEqual(await seriousFaults(page), [], screen);
   }
+  assert.deepEqual(await page.evaluate(tooSmallForAFinger, FINGER), [], name);
   await page.setViewportSize(before);
 }

@@ -2,12 +2,12 @@
 
 use std::io::IsTerminal;
 
-use crate::classroom::{Classroom, MatchEnd, MatchStart, Output, SetupView};
+use crate::classroom::{Classroom, MatchEnd, MatchStart, Output, SetupView, StageName};
 use crate::cli::failure::{tell_error, tell_warning};
 use crate::cli::find::Prompter;
 use crate::cli::ink::InkOptions;
 use crate::cli::notes::tell_note;
-use crate::cli::view::{Lines, Screen, View};
+use crate::cli::view::{Lines, Screen, View, words};
 use crate::cli::{Failure, tell};
 use crate::platform::{self, interrupt};
 use crate::problem::{CommandProblem, Problem};
@@ -23,6 +23,8 @@ pub struct MainLoop<'a> {
     view: Option<Box<dyn View>>,
     /// The command line has asked for the present match, so the command ends with it.
     is_for_one_match: bool,
+    /// A teacher is at the page, which therefore stays open whatever fails.
+    has_teacher: bool,
     /// Only while the robots of that match are being found.
     prompter: Option<Prompter>,
     /// The last match ended with a robot that was not seen to stop.
@@ -40,6 +42,7 @@ impl<'a> MainLoop<'a> {
             is_json,
             view: Some(Box::new(Lines::new(is_json, MatchState::default()).without_prompts())),
             is_for_one_match: false,
+            has_teacher: false,
             prompter: None,
             may_robots_move: false,
             failure: None,
@@ -47,10 +50,14 @@ impl<'a> MainLoop<'a> {
     }
 
     /// Skips the page's welcome.
-    pub fn play_at_once(&mut self) {
+    pub fn play_at_once(&mut self, has_teacher: bool) {
         self.is_for_one_match = true;
-        self.prompter = Some(Prompter::new());
-        self.classroom.play();
+        self.has_teacher = has_teacher;
+        let begun = self.classroom.play();
+        if self.classroom.stage() == StageName::Finding {
+            self.prompter = Some(Prompter::new());
+        }
+        self.end_on_failure(begun.map_err(Failure::from));
     }
 
     pub fn run(mut self) -> Result<(), Failure> {
@@ -95,8 +102,16 @@ impl<'a> MainLoop<'a> {
             }
             Output::MatchEnded(end) => self.end_match(end),
             Output::Paper { paper, epoch } => {
-                if let Err(failure) = self.ink.save(&paper, epoch) {
+                let saved = self.ink.save(&paper, epoch);
+                if self.is_for_one_match {
+                    saved?;
+                } else if let Err(failure) = saved {
                     self.fail(failure);
+                }
+            }
+            Output::ReopenRoom(address) => {
+                if let Some(Err(error)) = self.page.as_mut().map(|page| page.reopen_room(&address)) {
+                    tell_warning(&Problem::NoRoom(error));
                 }
             }
             Output::LabMoved => {}
@@ -110,9 +125,14 @@ impl<'a> MainLoop<'a> {
     fn open_view(&self, start: MatchStart) -> Result<Option<Box<dyn View>>, Failure> {
         let has_terminal = !self.is_json && std::io::stdout().is_terminal() && std::io::stdin().is_terminal();
         if has_terminal && self.page.is_none() {
-            return Ok(Some(Box::new(Screen::open(start.state, start.title)?)));
+            let title =
+                words::teams(&start.teams).map_or(start.title.clone(), |teams| format!("{teams}. {}", start.title));
+            return Ok(Some(Box::new(Screen::open(start.state, title)?)));
         }
         tell(&start.title);
+        if let Some(teams) = words::teams(&start.teams) {
+            tell(teams);
+        }
         if has_terminal {
             // Selecting text in a Windows console, as to copy the page's link, blocks whoever prints to it.
             return Ok(None);
@@ -167,7 +187,10 @@ impl<'a> MainLoop<'a> {
     /// Where the teacher leads from the page, that goes back a step, and the command goes on.
     fn fail(&mut self, failure: Failure) {
         match failure {
-            Failure::Problem(problem) if !self.is_for_one_match => tell_error(&problem),
+            Failure::Problem(problem) if self.has_teacher || !self.is_for_one_match => {
+                self.is_for_one_match = false;
+                tell_error(&problem);
+            }
             failure => self.end_on_failure(Err(failure)),
         }
     }

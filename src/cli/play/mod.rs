@@ -14,6 +14,7 @@ use crate::classroom::{CalibrationChoice, Classroom, MatchOptions};
 use crate::platform::{ThisComputer, interrupt};
 use crate::search::Player;
 use crate::storage::calibrations::RobotName;
+use crate::storage::journal::{Resume, TeamName, Teams};
 use crate::transport::target::Target;
 use crate::web::Address;
 
@@ -34,6 +35,12 @@ pub struct Arguments {
     /// Who plays the squares [default: human]
     #[arg(long, value_name = "PLAYER")]
     square: Option<Player>,
+    /// The name of the team that plays the crosses
+    #[arg(long, value_name = "NAME")]
+    cross_name: Option<TeamName>,
+    /// The name of the team that plays the squares
+    #[arg(long, value_name = "NAME")]
+    square_name: Option<TeamName>,
     /// End after this many games
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     games: Option<u32>,
@@ -43,9 +50,9 @@ pub struct Arguments {
     /// Begin each game without waiting for the centre button, and give up if the table has to stop
     #[arg(long)]
     yes: bool,
-    /// Carry on the last match
-    #[arg(long)]
-    resume: bool,
+    /// Carry on a match, as `morpion replay` names it [default: the last]
+    #[arg(long, value_name = "MATCH", num_args = 0..=1, default_missing_value = "last")]
+    resume: Option<Resume>,
     /// The drawer's calibration [default: the one stored last]
     #[arg(long, value_name = "NAME")]
     calibration: Option<RobotName>,
@@ -85,11 +92,13 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         Some(address) => Some(page::open(address, &folders, common)?),
         None => None,
     };
-    let is_led_from_the_page = page.is_some() && !arguments.sim && arguments.master.is_none() && !arguments.resume;
+    let is_led_from_the_page =
+        page.is_some() && !arguments.sim && arguments.master.is_none() && arguments.resume.is_none();
+    let has_teacher = options.has_teacher();
     let classroom = Classroom::new(Box::new(ThisComputer), folders, options, common.game_list.clone());
     let mut main_loop = MainLoop::new(classroom, page, &arguments.ink, common.json);
     if !is_led_from_the_page {
-        main_loop.play_at_once();
+        main_loop.play_at_once(has_teacher);
     }
     main_loop.run()
 }
@@ -104,10 +113,11 @@ impl Arguments {
     }
 
     fn match_options(&self, common: &Common) -> Result<MatchOptions, Failure> {
+        let resumes_a_simulated_match = matches!(self.resume, Some(Resume::Match(name)) if name.is_simulated);
         let needs_simulator = self.simulation.is_any_given() || self.ink.is_any_given() || self.speed.is_some();
         // On the page, the simulator may still be chosen.
         options::check_simulated(
-            self.sim || (self.web.is_some() && self.master.is_none()),
+            self.sim || resumes_a_simulated_match || (self.web.is_some() && self.master.is_none()),
             needs_simulator,
         )?;
         let mut targets = None;
@@ -121,13 +131,17 @@ impl Arguments {
             None => CalibrationChoice::Usual,
         };
         Ok(MatchOptions {
-            is_simulated: self.sim,
+            is_simulated: self.sim || resumes_a_simulated_match,
             targets,
             players: [self.cross, self.square],
             games: self.games,
             moves: self.moves.clone().map(|moves| moves.0),
             is_unattended: self.yes,
             resume: self.resume,
+            teams: Teams {
+                cross: self.cross_name.clone().unwrap_or_default(),
+                square: self.square_name.clone().unwrap_or_default(),
+            },
             calibration,
             programs: self.programs.clone(),
             seed: self.seed,
@@ -136,7 +150,7 @@ impl Arguments {
             table: self.simulation.table(0)?,
             speed: self.speed.unwrap_or(Speed::REAL_TIME).0,
             is_standalone: self.standalone,
-            begins_at_once: self.web.is_some(),
+            has_page: self.web.is_some(),
         })
     }
 

@@ -3,7 +3,7 @@
 mod lines;
 mod paper;
 mod screen;
-mod words;
+pub mod words;
 
 use std::io::BufRead;
 use std::sync::mpsc;

@@ -2,8 +2,9 @@
 
 use crate::cli::language::translated;
 use crate::game::{Cell, Mark};
-use crate::language::text;
-use crate::problem::Problem;
+use crate::language::{Text, text};
+use crate::problem::{Problem, the};
+use crate::storage::journal::Teams;
 use crate::table::{Event, GameStage, MatchState, Score, Stop, Via};
 
 pub const BEGIN: &str =
@@ -11,6 +12,17 @@ pub const BEGIN: &str =
 
 pub fn score(Score { cross, square, draws }: Score) -> String {
     format!("crosses {cross}, squares {square}, draws {draws}")
+}
+
+/// `None` unless one has a name.
+pub fn teams(teams: &Teams) -> Option<String> {
+    let named = [("crosses", &teams.cross), ("squares", &teams.square)].into_iter();
+    // Quoted with escapes, so that a name cannot command the terminal.
+    let names: Vec<String> = named
+        .filter(|(_, name)| !name.as_str().is_empty())
+        .map(|(side, name)| format!("{:?} ({side})", name.as_str()))
+        .collect();
+    (!names.is_empty()).then(|| names.join(" against "))
 }
 
 pub fn event(event: &Event) -> String {
@@ -40,21 +52,43 @@ pub fn event(event: &Event) -> String {
         Event::Parked => "The drawer is home. Take the pen out before you lift it.".to_owned(),
         Event::Score { score: total } => format!("Score: {}.", score(*total)),
         Event::Away { robot } => {
-            format!("The {robot} does not answer. Check its cable and that it is on; play goes on when it is back.")
+            let robot = the(*robot);
+            sentence(&text!(robot;
+                en: "{robot} does not answer. Check its cable and that it is on; play goes on when it is back",
+                fr: "{robot} ne répond pas. Vérifiez son câble et qu’il est allumé ; le jeu reprend à son retour",
+                de: "{robot} antwortet nicht. Prüfen Sie das Kabel und ob er eingeschaltet ist; danach geht es weiter",
+            ))
         }
-        Event::Back { robot } => format!("The {robot} is back."),
+        Event::Back { robot } => {
+            let robot = the(*robot);
+            sentence(&text!(robot; en: "{robot} is back", fr: "{robot} est de retour", de: "{robot} ist wieder da"))
+        }
         Event::Reloading { robot, fault: None } => {
-            format!("The {robot} has lost its program, and is being loaded again.")
+            let robot = the(*robot);
+            sentence(&text!(robot;
+                en: "{robot} has lost its program, and is being loaded again",
+                fr: "{robot} a perdu son programme, qui est rechargé",
+                de: "{robot} hat sein Programm verloren und wird neu geladen",
+            ))
         }
         Event::Reloading {
             robot,
             fault: Some(fault),
         } => {
-            format!("The {robot} is being loaded again after a fault: {}", translated(fault))
+            let robot = the(*robot);
+            sentence(&text!(robot, fault;
+                en: "{robot} is being loaded again after a fault: {fault}",
+                fr: "{robot} est rechargé après une erreur : {fault}",
+                de: "{robot} wird nach einem Fehler neu geladen: {fault}",
+            ))
         }
         Event::Stopped(stop) => stopped(stop),
         Event::Resumed => "Play goes on.".to_owned(),
     }
+}
+
+fn sentence(clause: &Text) -> String {
+    translated(&clause.as_sentence()).to_owned()
 }
 
 /// What people should do once `event` has happened, if anything.

@@ -1,9 +1,9 @@
 //! What a program can reach through native functions: lights, sound, infrared, power and the link.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::senses::Layout;
+use super::sound::Sound;
 use crate::aseba::description::Description;
 use crate::aseba::message::{Fault, Frame, Message, Report};
 use crate::aseba::vm::{self, Call, Hardware, Standard};
@@ -20,6 +20,11 @@ const LIGHT_WORDS: usize = 17;
 pub struct Lights([i16; LIGHT_WORDS]);
 
 impl Lights {
+    /// From the variables of a robot that has them.
+    pub(crate) fn from_words(words: &[i16]) -> Option<Self> {
+        words.try_into().ok().map(Self)
+    }
+
     pub fn top(&self) -> &[i16] {
         &self.0[0..3]
     }
@@ -37,29 +42,6 @@ impl Lights {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sound {
-    System(i16),
-    Tone { hertz: i16, sixtieths: i16 },
-}
-
-impl Sound {
-    /// `None` for silence, and for a tone that lasts until the next sound.
-    pub fn length(self) -> Option<Duration> {
-        /// The firmware's "sixtieth" is one buffer of 128 samples.
-        const BUFFER: Duration = Duration::from_micros(16_384);
-        const TUNES: [i16; 8] = [41, 41, 14, 27, 24, 9, 14, 21];
-        /// What it plays in place of a file that it cannot find.
-        const BEEP: i16 = 10;
-        let buffers = match self {
-            Self::System(-1) => 0,
-            Self::System(number) => TUNES.get(number as usize).copied().unwrap_or(BEEP),
-            Self::Tone { sixtieths, .. } => sixtieths,
-        };
-        (buffers > 0).then(|| BUFFER * buffers as u32)
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Power {
     Off,
@@ -74,6 +56,7 @@ pub(super) struct Devices {
     pub power: Power,
     pub lights: Lights,
     pub last_sound: Option<Sound>,
+    pub sounds_played: u32,
     pub has_new_sound: bool,
     pub warnings: Vec<String>,
     pub infrared_enabled: bool,
@@ -106,6 +89,7 @@ impl Devices {
             layout,
             random,
             settings: [0; SETTINGS],
+            sounds_played: 0,
             has_new_sound: false,
             warnings: Vec::new(),
         }
@@ -140,6 +124,7 @@ impl Devices {
 
     fn play(&mut self, sound: Sound) {
         self.last_sound = Some(sound);
+        self.sounds_played = self.sounds_played.wrapping_add(1);
         self.has_new_sound = true;
     }
 

@@ -3,16 +3,18 @@
 mod devices;
 mod protocol;
 mod senses;
+mod sound;
 mod unmodelled;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use devices::Lights;
 use devices::{Devices, Power};
-pub use devices::{Lights, Sound};
 pub use senses::Button;
 use senses::{Layout, LocalEvent};
+pub use sound::Sound;
 
 use super::port::RECEIVE_QUEUE;
 use super::radio::FullUntil;
@@ -117,6 +119,10 @@ impl Thymio {
 
     pub fn last_sound(&self) -> Option<Sound> {
         self.devices.last_sound
+    }
+
+    pub(crate) fn sounds_played(&self) -> u32 {
+        self.devices.sounds_played
     }
 
     pub fn memory(&self) -> &[i16] {

@@ -75,7 +75,7 @@ impl Layout {
             targets: address("motor.left.target"),
             timers: address("timer.period"),
             infrared: address("prox.comm.rx"),
-            lights: description.place("leds.top").map(|place| place.address),
+            lights: description.lights().map(|place| place.address),
             buttons: address("button.backward"),
             ground: address("prox.ground.ambiant"),
             speeds: address("motor.left.speed"),

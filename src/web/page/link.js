@@ -4,15 +4,25 @@
  * @typedef {"cross" | "square"} Mark
  * @typedef {{mark: Mark, xy: number}} Move
  * @typedef {{cross: number, square: number, draws: number}} Score
- * @typedef {{game: number, first: Mark, moves: Move[], result: Mark | "draw" | "abandoned" | null, score: Score}} Game
+ * @typedef {Record<Mark, string>} Teams Their names, which may be empty
+ * @typedef {{
+ *   game: number, first: Mark, moves: Move[], result: Mark | "draw" | "abandoned" | null, score: Score,
+ *   players: Record<Mark, string>
+ * }} Game
+ * @typedef {Game & {match: string, simulated: boolean, began: string, teams: Teams, room: string | null}} Interrupted
  * @typedef {Record<string, string>} Text In each language, by its tag
  * @typedef {{cause: Text, cure: Text, detail: Text}} Words Of a problem
  * @typedef {{cause: string, robot: string, unsure_of?: number, detail?: string}} Stop
- * @typedef {{kind: string, button?: string, xy?: number, sums?: number[], number?: number, mark?: Mark, via?: string}} Line
+ * @typedef {{column: number, row: number, is_row: boolean}} Choice
+ * @typedef {{
+ *   kind: string, move: number | null, button?: string, xy?: number, sums?: number[], number?: number, mark?: Mark,
+ *   via?: string
+ * }} Line
  * @typedef {Game & {
- *   simulated: boolean, players: Record<Mark, string>, drawn: number, turn: Mark | null, awaits_move: boolean,
- *   awaits_game: boolean, choice: {column: number, row: number, is_row: boolean} | null, refused: number | null,
- *   stop: Stop | null, stop_words: Words | null, away: string[], said: Line[]
+ *   simulated: boolean, drawn: number, drawing: number | null, turn: Mark | null, awaits_move: boolean,
+ *   awaits_game: boolean, paused: boolean, awaits_step: boolean, level: number, choice: Choice | null,
+ *   refused: number | null, stop: Stop | null, stop_words: Words | null, notice: Words | null,
+ *   needs_calibration: boolean, ending: boolean, away: string[], said: Line[]
  * }} Match
  * @typedef {{
  *   game: string, players: string[], picture: string[], columns: string, has_row_numbers: boolean,
@@ -21,13 +31,15 @@
  * }} Lab
  * @typedef {{
  *   problems?: {kind: string, words: Words}[], calibrations?: string[], robots?: number, has_master?: boolean,
- *   progress?: number
+ *   missing?: string[], last_calibration?: {outcome: string, name?: string} | null, progress?: number
  * }} Setup
  * @typedef {{
  *   stage: string, setup: Setup | null, match: Match | null, trouble: {kind: string, words: Words} | null,
- *   teams: Record<Mark, string>, room: string | null, games: string[], lab: Lab | null
+ *   interrupted: Interrupted[], teams: Teams, room: string | null, games: string[], lab: Lab | null
  * }} State
- * @typedef {{cell_mm: number, line_mm: number, mark_mm: number, robot: number[][]}} Geometry
+ * @typedef {{
+ *   cell_mm: number, line_mm: number, mark_mm: number, robot: number[][], master: number[], drawer: number[]
+ * }} Geometry
  */
 
 const RETRY_MS = 1000;

@@ -1,5 +1,7 @@
 /** The frame of the page: tabs, languages, the room, and what went wrong. */
 
+import "./clicks.js";
+import "./sound.js";
 import { all, byId, fill, rebuild, write } from "./dom.js";
 import { showLab } from "./lab.js";
 import { connect, on, render, send, withKey } from "./link.js";
@@ -69,7 +71,7 @@ on("render", () => {
   showSetup(state, mayAct);
   showMatch(state, mayAct);
   showLab(state, mayAct);
-  showPast();
+  showPast(stage === "welcome");
 });
 
 on("hello", (hello) => {
@@ -82,6 +84,7 @@ on("state", (/** @type {import("./link.js").State} */ next) => {
   // The class follows the teacher to wherever something has just begun.
   if (state && next.lab && !next.lab.turns.length && (!state.lab || state.lab.turns.length)) openTab("lab");
   if (state?.match && next.match && next.match.game > state.match.game && !mayAct) openTab("robots");
+  if (state?.stage === "welcome" && next.stage !== "welcome" && tab === "past") openTab("robots");
   if (!state && next.room && mayAct && !sessionStorage.getItem("room shown")) wantsRoom = true;
   if (next.room) sessionStorage.setItem("room shown", "yes");
   state = next;
@@ -90,10 +93,11 @@ on("state", (/** @type {import("./link.js").State} */ next) => {
 on("error", ({ code, text, words }) => {
   if (words) flash(`${translated(words.cause)} ${translated(words.cure)}`);
   else flash(code === "bad_message" ? text : say(`refusal.${code}`));
+  render();
 });
 
 for (const each of all("[data-action]")) {
-  const isMeant = () => !("asks" in each.dataset) || confirm(say("confirm", { action: each.textContent }));
+  const isMeant = () => !each.dataset.asks || confirm(say(each.dataset.asks));
   each.onclick = () => isMeant() && send(each.dataset.action ?? "");
 }
 for (const each of all("[data-language]")) each.onclick = () => speak(each.dataset.language).then(render);

@@ -1,68 +1,93 @@
-/** The match: the cells, whose turn it is, the score, and the teacher's controls. */
+/** The match: whose turn it is, the cells, what is wrong, and the panel that is open. */
 
-import { all, button, byId, field, fill, offer, rebuild, steerWithArrows, write } from "./dom.js";
-import { send } from "./link.js";
-import { problemNotice } from "./problem.js";
-import { showSaid } from "./said.js";
+import { showControls, takesAMove } from "./controls.js";
+import { all, button, byId, fill, rebuild, steerWithArrows, write } from "./dom.js";
+import { render, send } from "./link.js";
+import { missingNotice, missingWords, notice, problemNotice } from "./problem.js";
+import { CELLS, columnAndRow, markAt } from "./rules.js";
+import { latestSums, showSaid } from "./said.js";
+import { showSettings } from "./settings.js";
 import { showSheet } from "./sheet.js";
-import { showWhy, valueWords } from "./why.js";
-import { playerName, say } from "./words.js";
+import { resultWords, showScore, teamName } from "./teams.js";
+import { showWhy } from "./why.js";
+import { cellName, say } from "./words.js";
 
 /** @typedef {import("./link.js").Match} Match */
-/** @typedef {import("./link.js").Mark} Mark */
 
-/** @type {Mark[]} */
-const MARKS = ["cross", "square"];
-const SYMBOLS = { cross: "✕", square: "□" };
-const PLAYERS = ["human", "random", "negamax:1", "negamax:2", "negamax"];
-const CELLS = [11, 21, 31, 12, 22, 32, 13, 23, 33];
+/** Past this many characters a headline is set smaller, since its box cannot grow. */
+const LONG_HEADLINE = 44;
+let openPanel = sessionStorage.getItem("panel") ?? "";
+/** @type {import("./link.js").Mark | null} The side that a click on a cell is meant for. */
+let turn = null;
 
-const cells = CELLS.map((xy) => {
-  const cell = button("", () => cell.ariaDisabled === "false" && send("play", { xy }));
-  return fill(cell, { "data-xy": xy, tabindex: xy === 22 ? 0 : -1 });
-});
+const cells = CELLS.map((xy) => fill(button("", () => play(xy)), { "data-xy": xy, tabindex: xy === 22 ? 0 : -1 }));
+
+/** @param {number} xy */
+function play(xy) {
+  if (cells[CELLS.indexOf(xy)].ariaDisabled === "true") return;
+  send("play", { xy, mark: turn });
+  // Until the host has answered.
+  for (const cell of cells) cell.ariaDisabled = "true";
+}
 
 /**
  * @param {Match} match
- * @param {(mark: Mark) => string} team
+ * @param {import("./link.js").Teams} teams
  */
-function headline(match, team) {
-  const { result, turn, moves, drawn } = match;
-  if (match.away.length) return say(`match.away.${match.away[0]}`);
+function headline(match, teams) {
+  const { result, turn, drawing, refused } = match;
+  if (match.ending) return say("match.ending");
+  if (match.away.length) return missingWords(match.away);
   if (match.stop) return say("match.stopped");
-  if (result === "draw" || result === "abandoned") return say(`match.${result}`);
-  if (result) return say("match.wins", { team: team(result) });
-  if (drawn < moves.length) return say("match.drawing", { xy: moves[drawn].xy });
+  if (result) return resultWords(result, teams);
+  if (drawing) return say("match.drawing", { xy: drawing });
   if (!turn) return say(match.awaits_game ? "match.ready" : "setup.loading");
-  return say(match.refused ? "match.refused" : "match.turn", { team: team(turn), xy: match.refused ?? "" });
-}
-
-/** @param {Match} match */
-function choiceWords({ choice, awaits_game, simulated }) {
-  if (choice) return say(choice.is_row ? "match.row" : "match.column", { column: choice.column, row: choice.row });
-  return awaits_game && !simulated ? say("match.fresh_sheet") : "";
+  if (refused) return say("match.refused", { team: teamName(turn, teams), xy: refused });
+  return say("match.turn", { team: teamName(turn, teams) });
 }
 
 /**
  * @param {Match} match
  * @param {boolean} mayAct
  */
-function showCells({ moves, choice, awaits_move }, mayAct) {
+function showCells(match, mayAct) {
+  const choice = takesAMove(match) ? match.choice : null;
+  turn = match.turn;
   CELLS.forEach((xy, index) => {
-    const [column, row, value] = [Math.floor(xy / 10), xy % 10, valueWords(xy)];
-    const content = say(`cell.${moves.find((move) => move.xy === xy)?.mark ?? "free"}`);
-    const label = `${say("cell", { column, row })}: ${content} ${value}`;
-    write(fill(cells[index], { "aria-label": label.trim(), "aria-disabled": !(mayAct && awaits_move) }), value);
-    cells[index].classList.toggle("valued", value !== "");
+    const { column, row } = columnAndRow(xy);
+    fill(cells[index], { "aria-label": cellName(xy, markAt(match.moves, xy)), "aria-disabled": !(mayAct && takesAMove(match)) });
     cells[index].classList.toggle("chosen", choice?.column === column && (!choice.is_row || choice.row === row));
   });
 }
 
+/**
+ * @param {string} action
+ * @param {string} key of its words
+ */
+function teachersButton(action, key) {
+  return fill(button(say(key), () => send(action)), { class: "teacher" });
+}
+
 /** @param {Match} match */
-function showStop({ stop, stop_words, simulated }) {
-  rebuild(byId("stop"), stop_words, () => (stop_words ? [problemNotice(stop_words)] : []));
-  byId("mark-is-there").hidden = !stop?.unsure_of;
-  byId("put-back").hidden = !(stop && simulated);
+function showAlerts({ away, stop, stop_words, notice: passing, simulated, needs_calibration, awaits_game }) {
+  const offersCalibration = needs_calibration && awaits_game;
+  rebuild(byId("alerts"), [away, stop, passing, offersCalibration], () => {
+    const alerts = [];
+    if (away.length) alerts.push(missingNotice(away));
+    if (stop && stop_words) {
+      const cures = [];
+      if (stop.unsure_of) cures.push(teachersButton("mark_is_there", "match.mark_is_there"));
+      if (simulated) cures.push(teachersButton("put_back", "match.put_back"));
+      alerts.push(problemNotice(stop_words, ...cures));
+    }
+    if (passing) alerts.push(problemNotice(passing, teachersButton("dismiss", "close")));
+    if (offersCalibration) {
+      const offer = notice(say("match.uncalibrated"), say("match.uncalibrated.cure"), teachersButton("set_up", "match.calibrate"));
+      offer.classList.add("teacher");
+      alerts.push(offer);
+    }
+    return alerts;
+  });
 }
 
 /**
@@ -72,38 +97,32 @@ function showStop({ stop, stop_words, simulated }) {
 export function showMatch({ match, teams }, mayAct) {
   byId("match").hidden = !match;
   if (!match) return;
-  const team = (/** @type {Mark} */ mark) => `${SYMBOLS[mark]}\u00a0${teams[mark] || say(`team.${mark}`)}`;
-  write(byId("turn"), headline(match, team));
-  write(byId("choice"), choiceWords(match));
-  write(byId("team-draws").children[1], String(match.score.draws));
-  for (const mark of MARKS) {
-    const [name, score, player] = byId(`team-${mark}`).children;
-    write(name, team(mark));
-    write(score, String(match.score[mark]));
-    write(player, playerName(match.players[mark]));
-    byId(`team-${mark}`).classList.toggle("to-move", match.turn === mark && match.drawn === match.moves.length);
-    offer(`seat-${mark}`, [...new Set([...PLAYERS, match.players[mark]])], playerName);
-    for (const [id, value] of [[`seat-${mark}`, match.players[mark]], [`name-${mark}`, teams[mark]]]) {
-      // Only a change, or a choice on its way to the robots would be undone.
-      if (byId(id).dataset.shown !== value) field(id).value = byId(id).dataset.shown = value;
-    }
-  }
-  fill(byId("pad"), { "aria-label": say("match.pad") });
-  for (const key of all("[data-button]")) key.title = key.ariaLabel = say(`pad.${key.dataset.button}`);
+  const words = headline(match, teams);
+  write(byId("turn"), words);
+  byId("turn").classList.toggle("long", words.length > LONG_HEADLINE);
+  showScore(byId("score"), match, teams, match.drawing ? null : match.turn);
   if (!match.awaits_game && document.activeElement === byId("begin")) cells.find((cell) => cell.tabIndex === 0)?.focus();
-  byId("begin").hidden = !match.awaits_game;
-  byId("estimated").hidden = match.simulated;
-  showStop(match);
-  showSheet(match.moves);
-  showWhy(match);
+  showControls(match, mayAct);
+  showAlerts(match);
+  showSheet(match.moves, openPanel === "said" ? latestSums(match) : []);
   showCells(match, mayAct);
-  showSaid(match.said);
+  byId("estimated").hidden = match.simulated;
+
+  for (const tab of all("[data-panel]")) {
+    tab.ariaExpanded = String(tab.dataset.panel === openPanel);
+    byId(tab.dataset.panel ?? "").hidden = tab.dataset.panel !== openPanel;
+  }
+  if (openPanel === "why") showWhy(match);
+  if (openPanel === "said") showSaid(match);
+  showSettings(match, teams);
 }
 
 byId("cells").append(...cells);
 steerWithArrows(byId("cells"), () => 3);
-for (const key of all("[data-button]")) key.onclick = () => send("press", { button: key.dataset.button });
-for (const mark of MARKS) {
-  byId(`name-${mark}`).onchange = () => send("team", { mark, name: field(`name-${mark}`).value });
-  byId(`seat-${mark}`).onchange = () => send("seat", { mark, player: field(`seat-${mark}`).value });
+for (const tab of all("[data-panel]")) {
+  tab.onclick = () => {
+    openPanel = tab.dataset.panel === openPanel ? "" : (tab.dataset.panel ?? "");
+    sessionStorage.setItem("panel", openPanel);
+    render();
+  };
 }

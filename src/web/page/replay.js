@@ -1,51 +1,83 @@
 /** Past matches, a move at a time. */
 
-import { button, byId, fill, rebuild, write } from "./dom.js";
+import { grid, mark, winningStrokes } from "./board.js";
+import { button, byId, fill, html, rebuild, write } from "./dom.js";
 import { on, render, send } from "./link.js";
-import { showBoard } from "./sheet.js";
+import { matchSummary, resultWords, showScore } from "./teams.js";
 import { say } from "./words.js";
 
-/** @typedef {{match: string, began: string, score: import("./link.js").Score, error?: string}} Summary */
+/** @typedef {import("./link.js").Game} Game */
+/**
+ * @typedef {Pick<Game, "score" | "players"> & {
+ *   match: string, began: string, teams: import("./link.js").Teams, unfinished: boolean, has_moves: boolean,
+ *   can_carry_on: boolean, error?: string
+ * }} Summary
+ */
 
+const NO_SCORE = { cross: 0, square: 0, draws: 0 };
 /** @type {Summary[]} */
 let matches = [];
-/** @type {{game: import("./link.js").Game, moves: number}[]} Every position of the match that is open. */
+/** @type {{match: string, teams: import("./link.js").Teams} | undefined} */
+let opened;
+/** @type {Game[]} Every position of the match that is open. */
 let steps = [];
 let step = 0;
-let opened = "";
 
-/** @param {Summary} summary */
-function entry({ match, began, score, error }) {
-  const date = new Date(began).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
-  const label = error ?? say(match.startsWith("sim-") ? "past.simulated" : "past.real", { date, ...score });
-  return fill(button(label, () => send("replay", { match })), { "aria-pressed": match === opened });
+/**
+ * @param {Summary} summary
+ * @param {boolean} mayCarryOn
+ */
+function entry(summary, mayCarryOn) {
+  const { match, error, unfinished, can_carry_on } = summary;
+  const opener = fill(button(error ?? "", () => send("replay", { match })), { "aria-current": match === opened?.match });
+  if (!error) opener.append(matchSummary(summary, unfinished ? [say("past.unfinished")] : []));
+  const carryOn = mayCarryOn && can_carry_on ? [button(say("carry_on"), () => send("carry_on", { match }))] : [];
+  return html("div", { class: "entry" }, opener, ...carryOn);
+}
+
+/**
+ * A game's score counts its own result, so until its last move the score is the one before it.
+ * @param {Game} game
+ * @returns {Game[]}
+ */
+function positions(game) {
+  const score = { ...game.score };
+  if (game.result && game.result !== "abandoned") {
+    const counted = game.result === "draw" ? "draws" : game.result;
+    score[counted] = Math.max(0, score[counted] - 1);
+  }
+  return [...game.moves.map((_, made) => ({ ...game, moves: game.moves.slice(0, made), result: null, score })), game];
 }
 
 function caption() {
-  if (!steps.length) return say(matches.length ? "past.choose" : "past.none");
-  const { game, moves } = steps[step];
-  const result = moves === game.moves.length ? game.result : null;
-  const isWin = result === "cross" || result === "square";
-  const ending = isWin ? say("match.wins", { team: say(`team.${result}`) }) : result && say(`match.${result}`);
-  return `${say("past.step", { game: game.game, moves })} ${ending ?? ""}`;
+  if (!opened || !steps.length) return say(matches.length ? "past.choose" : "past.none");
+  const { game, moves, result } = steps[step];
+  const place = say("past.step", { game, moves: moves.length });
+  if (result) return `${place} ${resultWords(result, opened.teams)}`;
+  return step === steps.length - 1 ? `${place} ${say("past.breaks_off")}` : place;
 }
 
-export function showPast() {
-  rebuild(byId("past-list"), [matches, opened], () => matches.map(entry));
+/** @param {boolean} mayCarryOn */
+export function showPast(mayCarryOn) {
+  const shown = steps[step];
+  const moves = shown?.moves ?? [];
+  rebuild(byId("past-list"), [matches, opened, mayCarryOn], () => matches.map((summary) => entry(summary, mayCarryOn)));
   write(byId("past-step"), caption());
-  byId("past-controls").hidden = !steps.length;
-  const moves = steps[step]?.game.moves.slice(0, steps[step].moves) ?? [];
-  const label = moves.map(({ mark, xy }) => `${say(`cell.${mark}`)} ${xy}`).join(", ");
-  showBoard(fill(byId("past-paper"), { "aria-label": label }), moves);
+  byId("past-back").ariaDisabled = String(step === 0);
+  byId("past-next").ariaDisabled = String(step >= steps.length - 1);
+  showScore(byId("past-score"), shown ?? { score: NO_SCORE, players: { cross: "", square: "" } }, opened?.teams ?? { cross: "", square: "" });
+  const label = moves.map(({ mark, xy }) => `${say(`cell.${mark}`)} ${xy}`).join(", ") || say("why.empty");
+  fill(byId("past-paper"), { viewBox: "-120 -120 230 230", "aria-label": label });
+  rebuild(byId("past-paper"), moves, () => [grid(), ...moves.map(mark), ...winningStrokes(moves)]);
 }
 
-on("matches", (answer) => {
-  matches = answer.matches;
+on("matches", (/** @type {{matches: Summary[]}} */ answer) => {
+  matches = answer.matches.filter((summary) => summary.error || summary.has_moves);
   render();
 });
-on("replay", (/** @type {{match: string, games: import("./link.js").Game[]}} */ { match, games }) => {
-  opened = match;
-  steps = games.flatMap((game) => Array.from({ length: game.moves.length + 1 }, (_, moves) => ({ game, moves })));
+on("replay", (/** @type {{match: string, teams: import("./link.js").Teams, games: Game[]}} */ { match, teams, games }) => {
+  opened = { match, teams };
+  steps = games.flatMap(positions);
   step = 0;
   render();
   byId("past-next").focus();

@@ -1,16 +1,93 @@
-/** "What did the robots say?" */
+/** "What did the robots say?": the whole game, move by move, with each number taken apart. */
 
+import { smallBoard } from "./board.js";
 import { byId, html, rebuild } from "./dom.js";
-import { say } from "./words.js";
+import { columnAndRow } from "./rules.js";
+import { SYMBOLS } from "./teams.js";
+import { say, signed } from "./words.js";
 
-/** @param {import("./link.js").Line} line */
+/** @typedef {import("./link.js").Line} Line */
+/** @typedef {import("./link.js").Match} Match */
+
+/** As master.aesl makes its numbers. */
+const SEQUENCE = 200;
+const SQUARE = 100;
+const DONE = 50;
+/** A reader this near the end, in pixels, is following the latest messages. */
+const NEAR_THE_END = 60;
+
+/** @param {Line} line */
 function sentence({ kind, button, sums = [], mark, via, xy, number }) {
-  const [rows, columns, diagonals] = [sums.slice(0, 3), sums.slice(3, 6), sums.slice(6)].map((some) => some.join(", "));
+  const groups = [sums.slice(0, 3), sums.slice(3, 6), sums.slice(6)];
+  const [rows, columns, diagonals] = groups.map((group) => group.map(signed).join(", "));
   const variant = button ?? mark ?? via;
   return say(variant ? `said.${kind}.${variant}` : `said.${kind}`, { xy, number, rows, columns, diagonals });
 }
 
-/** @param {import("./link.js").Line[]} lines the latest last */
-export function showSaid(lines) {
-  rebuild(byId("conversation"), lines, () => lines.map((line) => html("li", {}, sentence(line))).reverse());
+/**
+ * @param {Line} line
+ * @returns {[string | number, string][]} each part of its number, and what that part means
+ */
+function parts({ kind, mark, xy = 0, number = 0 }) {
+  /** @type {[string, string]} */
+  const sequence = [`${Math.floor(number / SEQUENCE)} × ${SEQUENCE}`, say("part.sequence")];
+  switch (kind) {
+    case "mark":
+      return [sequence, [mark === "square" ? SQUARE : 0, say(`cell.${mark}`)], [xy, say("cell", columnAndRow(xy))]];
+    case "new_game":
+    case "go_home":
+      return [sequence, [number % SEQUENCE, say(`part.${kind}`)]];
+    case "done":
+      return [[number - DONE, say("part.order")], [DONE, say("part.done")]];
+    default:
+      return [];
+  }
+}
+
+/** @param {Line} line */
+function item(line) {
+  const terms = parts(line).flatMap(([value, meaning], index) => [
+    index ? " + " : `${line.number} = `,
+    html("span", { class: "part" }, html("b", {}, String(value)), " ", html("small", {}, meaning)),
+  ]);
+  return html("li", {}, sentence(line), ...(terms.length ? [html("div", { class: "parts" }, ...terms)] : []));
+}
+
+/**
+ * @param {number | null} number of a move; 0 for the game's beginning, and null for its end
+ * @param {Match} match
+ */
+function heading(number, { moves }) {
+  if (!number) return say(number === 0 ? "said.beginning" : "said.end");
+  const move = moves[number - 1];
+  return move ? say("said.move", { number, side: SYMBOLS[move.mark], xy: move.xy }) : say("said.next_move", { number });
+}
+
+/**
+ * @param {number | null} number
+ * @param {Match} match
+ */
+function section(number, match) {
+  const lines = match.said.filter((line) => line.move === number);
+  const sums = lines.find((line) => line.sums)?.sums;
+  const board = sums ? [smallBoard(match.moves.slice(0, number ?? 0), sums)] : [];
+  return html("section", {}, html("h2", {}, heading(number, match)), ...board, html("ol", {}, ...lines.map(item)));
+}
+
+/** @param {Match} match */
+export function latestSums({ said }) {
+  return said.findLast((line) => line.sums)?.sums ?? Array(8).fill(0);
+}
+
+/** @param {Match} match */
+export function showSaid(match) {
+  const panel = byId("said");
+  rebuild(panel, match.said, () => {
+    if (panel.scrollHeight - panel.scrollTop - panel.clientHeight < NEAR_THE_END) {
+      requestAnimationFrame(() => panel.scrollTo(0, panel.scrollHeight));
+    }
+    const numbers = [...new Set(match.said.map((line) => line.move))];
+    numbers.sort((one, other) => (one ?? Infinity) - (other ?? Infinity));
+    return numbers.length ? numbers.map((number) => section(number, match)) : [html("p", {}, say("said.nothing"))];
+  });
 }

@@ -2,27 +2,94 @@
 
 import { all, button, byId, field, fill, rebuild, write } from "./dom.js";
 import { render, send } from "./link.js";
-import { problemNotice } from "./problem.js";
+import { showPicture } from "./pictures.js";
+import { missingNotice, notice, problemNotice } from "./problem.js";
+import { carryOnOffer, showWelcome } from "./welcome.js";
 import { say } from "./words.js";
 
-/** The host's stages. Printing, and putting the pen in, are steps of the page alone. */
-const STEPS = { checking: "find", finding: "find", ready: "calibrate", calibrating: "calibrate" };
-let isPrinting = false;
-/** @type {string | null | undefined} The name of the calibration to play with; null for none. */
-let calibration;
-let stage = "";
+/** @typedef {import("./link.js").Setup} Setup */
 
-/** @param {import("./link.js").Setup} setup */
-function findingWords({ robots = 0, has_master }) {
-  if (stage === "checking") return say("find.checking");
+const STEPS = ["print", "find", "calibrate", "pen"];
+/** @type {Record<string, string | undefined>} The step that each of the host's stages opens at. */
+const STEP_OF_STAGE = { checking: "find", finding: "find", ready: "calibrate", calibrating: "calibrate" };
+
+/**
+ * Where the teacher is, which a reload keeps. The host knows nothing of printing or of the pen, and keeps its robots
+ * while she looks back at a step.
+ * @type {{stage: string, step?: string, calibration?: string}}
+ */
+let place = JSON.parse(sessionStorage.getItem("set-up") ?? '{"stage": ""}');
+
+/** @param {Partial<typeof place>} change */
+function move(change) {
+  place = { ...place, ...change };
+  sessionStorage.setItem("set-up", JSON.stringify(place));
+}
+
+/** @param {Partial<typeof place>} change */
+function go(change) {
+  move(change);
+  render();
+}
+
+/**
+ * @param {string} stage that the host has just reached
+ * @param {Setup} setup
+ */
+function follow(stage, { last_calibration }) {
+  const looksBackAtPrinting = place.step === "print" && STEP_OF_STAGE[place.stage] && STEP_OF_STAGE[stage];
+  if (last_calibration?.outcome === "stored") move({ stage, step: "pen", calibration: last_calibration.name });
+  else move({ stage, step: looksBackAtPrinting ? "print" : STEP_OF_STAGE[stage] });
+}
+
+function goBack() {
+  const earlier = STEPS[STEPS.indexOf(place.step ?? "") - 1];
+  if (place.stage === "calibrating") send("leave");
+  else if (earlier || place.stage === "welcome") go({ step: earlier });
+  else send("leave");
+}
+
+/** @param {Setup} setup */
+function findingWords({ robots = 0, has_master, missing = [] }) {
+  if (place.stage === "checking") return say("find.checking");
+  if (missing.length) return say("find.waiting");
+  if (place.stage === "ready") return say("find.both");
   if (robots < 2) return say(robots ? "find.one" : "find.none");
   return say(has_master ? "find.drawer" : "find.master");
 }
 
-/** @param {string | null | undefined} name */
-function choose(name) {
-  calibration = name;
-  render();
+/** @param {Setup} setup */
+function showCalibrating({ calibrations = [], progress = 0 }) {
+  const isRunning = place.stage === "calibrating";
+  byId("calibrate").hidden = isRunning;
+  byId("stored").hidden = isRunning;
+  byId("calibrating").hidden = !isRunning;
+  fill(byId("progress"), { value: progress });
+  rebuild(byId("stored"), calibrations, () => [
+    ...calibrations.map((name) => button(say("calibrate.use", { name }), () => go({ step: "pen", calibration: name }))),
+    button(say("calibrate.skip"), () => go({ step: "pen", calibration: undefined })),
+  ]);
+}
+
+/** @param {import("./link.js").Interrupted[]} interrupted */
+function showPen(interrupted) {
+  const name = place.calibration;
+  write(byId("pen-calibration"), say(name ? "pen.calibrated" : "pen.uncalibrated", { name }));
+  const onRealRobots = interrupted.filter((stored) => !stored.simulated);
+  rebuild(byId("resume"), onRealRobots, () =>
+    onRealRobots.map((stored) => carryOnOffer(stored, () => send("start", { calibration: place.calibration, match: stored.match }))),
+  );
+}
+
+/** @param {Setup} setup */
+function showProblems({ problems = [], missing = [], last_calibration }) {
+  const wasCancelled = last_calibration?.outcome === "cancelled" && place.step === "calibrate";
+  rebuild(byId("problems"), [problems, missing, wasCancelled], () => [
+    ...(wasCancelled ? [notice(say("calibrate.cancelled"), say("calibrate.cancelled.cure"))] : []),
+    ...(missing.length ? [missingNotice(missing)] : []),
+    ...problems.map(({ words }) => problemNotice(words)),
+    ...(problems.length && place.step !== "find" ? [button(say("find.again"), () => send("find"))] : []),
+  ]);
 }
 
 /**
@@ -31,46 +98,32 @@ function choose(name) {
  */
 export function showSetup(state, mayAct) {
   const setup = state.setup ?? {};
-  const sticker = field("sticker").value.trim();
-  if (stage === "calibrating" && !state.trouble && setup.calibrations?.includes(sticker)) calibration = sticker;
-  stage = state.stage;
-  if (stage !== "ready") calibration = undefined;
-  if (stage !== "welcome") isPrinting = false;
-  const ownStep = isPrinting ? "print" : calibration !== undefined && "pen";
-  const step = ownStep || STEPS[/** @type {keyof typeof STEPS} */ (stage)];
-
-  // It is shown until the first state comes.
-  byId("loading").hidden = true;
+  if (state.stage !== place.stage) follow(state.stage, setup);
+  const { stage, step } = place;
   byId("waiting").hidden = mayAct || stage === "match";
-  byId("welcome").hidden = !mayAct || stage !== "welcome" || isPrinting;
+  byId("welcome").hidden = !mayAct || stage !== "welcome" || step !== undefined;
   byId("setup").hidden = !mayAct || !step;
+  showWelcome(state.interrupted);
+  if (!step) return;
+
   for (const item of all("li[data-step]")) item.ariaCurrent = item.dataset.step === step ? "step" : "false";
   for (const part of all("div[data-step]")) part.hidden = part.dataset.step !== step;
-
+  showPicture(byId("setup-picture"), step);
   write(byId("finding"), findingWords(setup));
-  write(byId("pen-how"), say("pen.how"));
-  byId("again").hidden = stage !== "finding" && stage !== "ready";
-  byId("calibrate").hidden = byId("stored").hidden = stage === "calibrating";
-  fill(byId("progress"), { value: setup.progress ?? 0 }).hidden = stage !== "calibrating";
-  rebuild(byId("stored"), setup.calibrations, () => [
-    ...(setup.calibrations ?? []).map((name) => button(say("calibrate.use", { name }), () => choose(name))),
-    button(say("calibrate.skip"), () => choose(null)),
-  ]);
-  rebuild(byId("problems"), setup.problems, () => (setup.problems ?? []).map(({ words }) => problemNotice(words)));
+  byId("again").toggleAttribute("disabled", stage === "checking");
+  byId("found").hidden = stage !== "ready";
+  showCalibrating(setup);
+  showPen(state.interrupted);
+  showProblems(step === "print" ? {} : setup);
 }
 
-byId("real").onclick = () => {
-  isPrinting = true;
-  render();
-};
-byId("back").onclick = () => {
-  if (!isPrinting && calibration === undefined) send("leave");
-  isPrinting = false;
-  choose(undefined);
-};
+byId("real").onclick = () => go({ step: "print" });
+byId("back").onclick = goBack;
+byId("printed").onclick = () => (place.stage === "welcome" ? send("find") : go({ step: "find" }));
+byId("again").onclick = () => send("find");
+byId("found").onclick = () => go({ step: "calibrate" });
 byId("calibrate").onsubmit = (event) => {
   event.preventDefault();
   send("calibrate", { name: field("sticker").value });
 };
-byId("start").onclick = () => send("start", { calibration });
-byId("resume").onclick = () => send("start", { calibration, resume: true });
+byId("start").onclick = () => send("start", { calibration: place.calibration });

@@ -1,105 +1,115 @@
-/** "Why this move?": each free cell's value with best play, and the search tree a level at a time. */
+/** "Why this move?": a board of its own, on which the class tries "what if" and then sees each cell's value. */
 
-import { button, byId, html, rebuild, write } from "./dom.js";
-import { on, render, send } from "./link.js";
-import { smallBoard } from "./sheet.js";
-import { count, say } from "./words.js";
+import { button, byId, fill, steerWithArrows, write } from "./dom.js";
+import { render } from "./link.js";
+import { CELLS, markAt, movesOf, other, toMove, winningLines } from "./rules.js";
+import { SYMBOLS, resultWords } from "./teams.js";
+import { showTree } from "./tree.js";
+import { branchesOf, outcome, worth } from "./values.js";
+import { cellName, say } from "./words.js";
 
-/** @typedef {{xy: number, value: number, ends_the_game: boolean, positions: number, visited: number}} Branch */
-/** @typedef {import("./link.js").Mark} Mark */
+/** @typedef {import("./values.js").Position & {made: number}} Line Moves, of which only the first few may be made. */
 
-const panel = /** @type {HTMLDetailsElement} */ (byId("why"));
-let isAboutLastMove = false;
-/** @type {number[] | null} The moves opened below the position; null while the tree is closed. */
-let path = null;
-/** @type {{first: Mark, moves: number[]}} */
-let root = { first: "cross", moves: [] };
-/** @type {Map<string, Branch[] | null>} By path, for the present root. Null while it is awaited. */
-const answers = new Map();
+/** @type {"next" | "last" | "what if"} The board follows the game, unless the class is trying something. */
+let subject = "next";
+/** @type {Line} */
+let line = { first: "cross", moves: [], made: 0 };
+let showsValues = false;
+let showsTree = false;
 
-/** @param {number[]} path */
-function branchesAt(path) {
-  if (!answers.has(String(path))) {
-    answers.set(String(path), null);
-    send("why", { ...root, path });
-  }
-  return answers.get(String(path)) ?? [];
-}
+const cells = CELLS.map((xy) => {
+  const cell = button("", () => {
+    if (cell.ariaDisabled === "false") whatIf({ moves: [...line.moves.slice(0, line.made), xy], made: line.made + 1 });
+  });
+  return fill(cell, { "data-xy": xy, tabindex: xy === 22 ? 0 : -1 });
+});
 
-/** @param {number} moves */
-function markAfter(moves) {
-  return /** @type {Mark} */ ((moves % 2 === 0) === (root.first === "cross") ? "cross" : "square");
-}
-
-/** @param {number} value */
-function worth(value) {
-  return `${["−1", "0", "+1"][value + 1]}\n${say(["why.loss", "why.draw", "why.win"][value + 1])}`;
-}
-
-/** @param {number} xy */
-export function valueWords(xy) {
-  const branch = panel.open ? branchesAt([]).find((each) => each.xy === xy) : undefined;
-  return branch ? worth(branch.value) : "";
-}
-
-/** @param {number[] | null} next */
-function go(next) {
-  path = next;
+/** @param {Partial<Line>} change */
+function whatIf(change) {
+  subject = "what if";
+  line = { ...line, ...change };
   render();
 }
 
 /**
- * @param {Branch} branch
- * @param {number[]} path
+ * @param {import("./link.js").Match} match
+ * @returns {Line}
  */
-function card({ xy, value, ends_the_game, positions, visited }, path) {
-  const moves = [...root.moves, ...path, xy].map((xy, number) => ({ xy, mark: markAfter(number) }));
-  const effort = say(visited ? "why.visited" : "why.cut", { visited: count(visited), positions: count(positions) });
-  const card = button("", () => {
-    go([...path, xy]);
-    byId("why-up").focus();
+function lineOf({ first, moves, result }) {
+  const hasNoNextMove = result !== null && result !== "abandoned";
+  const looksBack = moves.length > 0 && (subject === "last" || hasNoNextMove);
+  return { first, moves: moves.map((move) => move.xy), made: moves.length - (looksBack ? 1 : 0) };
+}
+
+/** @param {import("./link.js").Move[]} moves */
+function resultOf(moves) {
+  if (winningLines(moves).length) return moves[moves.length - 1].mark;
+  return moves.length === CELLS.length ? "draw" : null;
+}
+
+/** @param {import("./link.js").Move[]} moves */
+function caption(moves) {
+  const result = resultOf(moves);
+  const side = toMove(line.first, line.made);
+  const situation = result ? resultWords(result, { cross: "", square: "" }) : say(`why.${showsValues ? "values" : "guess"}.${side}`);
+  return subject === "what if" ? `${say("why.what_if")} ${situation}` : `${situation} ${say("why.try")}`;
+}
+
+/** @param {import("./values.js").Position} position */
+function showBoard(position) {
+  const moves = movesOf(position.first, position.moves);
+  const branches = showsValues ? branchesOf(position, []) : [];
+  const winningCells = winningLines(moves).flat();
+  CELLS.forEach((xy, index) => {
+    const mark = markAt(moves, xy);
+    const branch = branches.find((branch) => branch.xy === xy);
+    const value = branch ? worth(branch.value) : "";
+    const cell = fill(cells[index], {
+      class: mark ?? (branch ? outcome(branch.value) : "free"),
+      "aria-label": `${cellName(xy, mark)} ${value}`.trim(),
+      "aria-disabled": mark !== undefined || resultOf(moves) !== null,
+    });
+    write(cell, mark ? SYMBOLS[mark] : value || String(xy));
+    cell.classList.toggle("played-next", line.moves[line.made] === xy);
+    cell.classList.toggle("winning", winningCells.includes(xy));
   });
-  card.append(smallBoard(moves), html("b", {}, `${xy}: ${worth(value)}`), html("small", {}, effort));
-  card.classList.toggle("cut", !visited);
-  return Object.assign(card, { disabled: ends_the_game });
+  write(byId("why-caption"), caption(moves));
 }
 
 /** @param {import("./link.js").Match} match */
-export function showWhy({ first, moves, result }) {
-  if (!panel.open) return;
-  const looksBack = moves.length > 0 && (isAboutLastMove || (result !== null && result !== "abandoned"));
-  const next = { first, moves: moves.slice(0, looksBack ? -1 : undefined).map((move) => move.xy) };
-  if (JSON.stringify(next) !== JSON.stringify(root)) {
-    [root, path] = [next, path && []];
-    answers.clear();
-  }
-  byId("why-next").ariaPressed = String(!looksBack);
-  byId("why-last").ariaPressed = String(looksBack);
-  write(byId("why-values"), say(`why.values.${markAfter(root.moves.length)}`));
-
-  const opened = path;
-  const branches = opened ? branchesAt(opened) : [];
-  byId("why-tree").ariaPressed = String(opened !== null);
-  byId("why-up").hidden = !opened?.length;
-  const trail = opened?.length ? `${say("why.after", { moves: opened.join(" → ") })} ` : "";
-  write(byId("why-path"), opened ? trail + say(`why.level.${markAfter(root.moves.length + opened.length)}`) : "");
-  rebuild(byId("branches"), [root, opened, branches], () => branches.map((branch) => card(branch, opened ?? [])));
+export function showWhy(match) {
+  if (subject !== "what if") line = lineOf(match);
+  const position = { first: line.first, moves: line.moves.slice(0, line.made) };
+  const looksBack = line.made < line.moves.length;
+  showBoard(position);
+  byId("why-next").ariaPressed = String(subject !== "what if" && !looksBack);
+  byId("why-last").ariaPressed = String(subject !== "what if" && looksBack);
+  byId("why-show").ariaPressed = String(showsValues);
+  byId("why-tree").ariaPressed = String(showsTree);
+  byId("why-undo").ariaDisabled = String(line.made === 0);
+  byId("why-redo").ariaDisabled = String(!looksBack);
+  for (const name of ["undo", "redo", "swap"]) fill(byId(`why-${name}`), { title: say(`why.${name}`), "aria-label": say(`why.${name}`) });
+  byId("tree").hidden = !showsTree;
+  if (showsTree) showTree(position, showsValues);
 }
 
-on("why", (answer) => {
-  if (answer.first === root.first && String(answer.moves) === String(root.moves)) {
-    answers.set(String(answer.path), answer.branches);
-    render();
-  }
-});
-on("hello", () => answers.clear());
-
-panel.ontoggle = render;
-byId("why-tree").onclick = () => go(path ? null : []);
-byId("why-up").onclick = () => go(path?.slice(0, -1) ?? null);
-for (const id of ["why-next", "why-last"]) {
-  byId(id).onclick = () => {
-    isAboutLastMove = id === "why-last";
+byId("why-board").append(...cells);
+steerWithArrows(byId("why-board"), () => 3);
+byId("why-undo").onclick = () => line.made > 0 && whatIf({ made: line.made - 1 });
+byId("why-redo").onclick = () => line.made < line.moves.length && whatIf({ made: line.made + 1 });
+byId("why-empty").onclick = () => whatIf({ first: "cross", moves: [], made: 0 });
+byId("why-swap").onclick = () => whatIf({ first: other(line.first) });
+for (const choice of /** @type {const} */ (["next", "last"])) {
+  byId(`why-${choice}`).onclick = () => {
+    subject = choice;
     render();
   };
 }
+byId("why-show").onclick = () => {
+  showsValues = !showsValues;
+  render();
+};
+byId("why-tree").onclick = () => {
+  showsTree = !showsTree;
+  render();
+};

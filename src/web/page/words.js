@@ -1,6 +1,7 @@
 /** The page's three languages. Their words are in words/. */
 
-import { all } from "./dom.js";
+import { all, fill } from "./dom.js";
+import { columnAndRow } from "./rules.js";
 
 const LANGUAGES = ["en", "fr", "de"];
 /** @type {Record<string, string>} */
@@ -24,6 +25,19 @@ export function count(number) {
   return number.toLocaleString(document.documentElement.lang);
 }
 
+/** @param {number} number with a true minus sign */
+export function signed(number) {
+  return String(number).replace("-", "−");
+}
+
+/**
+ * @param {number} xy
+ * @param {string} content
+ */
+export function cellName(xy, content = "free") {
+  return `${say("cell", columnAndRow(xy))}: ${say(`cell.${content}`)}`;
+}
+
 /** @param {string} player as the host names it */
 export function playerName(player) {
   return words[`player.${player}`] ?? player;
@@ -42,5 +56,7 @@ export async function speak(chosen) {
   words = await (await fetch(`words/${language}.json`)).json();
   document.documentElement.lang = language;
   for (const element of all("[data-word]")) element.textContent = say(element.dataset.word ?? "");
+  for (const link of all("[data-sheet]")) fill(link, { href: `sheet/${link.dataset.sheet}.pdf?lang=${language}` });
+  for (const link of all("[data-lesson]")) fill(link, { href: `docs/lesson/${language}/${link.dataset.lesson}.md` });
   for (const choice of all("[data-language]")) choice.ariaPressed = String(choice.dataset.language === language);
 }

@@ -1,0 +1,64 @@
+//! How people name a stored match.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Serialize, Serializer};
+
+const SIMULATED: &str = "sim-";
+
+/// Such as `3` or `sim-3`. It may also be written as its file is called, such as `0003.jsonl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MatchName {
+    pub is_simulated: bool,
+    pub number: u32,
+}
+
+/// Which match to carry on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resume {
+    /// The one that began last.
+    Latest,
+    Match(MatchName),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("name a match as `morpion replay` lists it, such as 3 or sim-3")]
+pub struct NotAMatchName;
+
+impl FromStr for MatchName {
+    type Err = NotAMatchName;
+
+    fn from_str(text: &str) -> Result<Self, NotAMatchName> {
+        let file = text.strip_prefix(SIMULATED).unwrap_or(text);
+        Ok(Self {
+            is_simulated: text.starts_with(SIMULATED),
+            number: file.trim_end_matches(".jsonl").parse().map_err(|_| NotAMatchName)?,
+        })
+    }
+}
+
+impl FromStr for Resume {
+    type Err = NotAMatchName;
+
+    fn from_str(text: &str) -> Result<Self, NotAMatchName> {
+        if text == "last" {
+            Ok(Self::Latest)
+        } else {
+            text.parse().map(Self::Match)
+        }
+    }
+}
+
+impl fmt::Display for MatchName {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let prefix = if self.is_simulated { SIMULATED } else { "" };
+        out.pad(&format!("{prefix}{}", self.number))
+    }
+}
+
+impl Serialize for MatchName {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

@@ -1,0 +1,16 @@
+/**
+ * A double click, or a key that is held down, counts as one press. By the second, another button may lie there, or the
+ * same one may mean something else. Buttons that count up or down are marked `data-repeats`.
+ */
+
+/** @param {Event} event */
+function ignoreUnlessItRepeats(event) {
+  const control = /** @type {Element} */ (event.target).closest("button, a");
+  if (control && !control.hasAttribute("data-repeats")) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}
+
+addEventListener("click", (event) => event.detail > 1 && ignoreUnlessItRepeats(event), true);
+addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && ignoreUnlessItRepeats(event), true);

@@ -1,0 +1,70 @@
+/** "Teams and players": the teams' names, and who plays each side. */
+
+import { byId, field, offer } from "./dom.js";
+import { send } from "./link.js";
+import { MARKS } from "./rules.js";
+import { playerName } from "./words.js";
+
+const PLAYERS = ["human", "random", "negamax:1", "negamax:2", "negamax"];
+/** How long the keys must rest on a player for it to count as chosen. */
+const KEYS_AT_REST_MS = 2000;
+
+/**
+ * Sets a field only when the host's value changes, or a choice that is on its way to the robots would be undone.
+ * @param {string} id
+ * @param {string} value
+ */
+function showChange(id, value) {
+  if (byId(id).dataset.shown === value) return;
+  byId(id).dataset.shown = value;
+  field(id).value = value;
+}
+
+/**
+ * A list changes at each arrow key, and the computer would move for a player that the keys were only passing. So a
+ * choice by keys counts at Enter, on leaving the list, or once the keys rest.
+ * @param {HTMLElement} list
+ * @param {() => void} choose
+ */
+function onSettledChoice(list, choose) {
+  let isByKeys = false;
+  /** @type {number | undefined} */
+  let timer;
+  const settle = () => {
+    if (timer === undefined) return;
+    clearTimeout(timer);
+    timer = undefined;
+    choose();
+  };
+  list.onpointerdown = () => (isByKeys = false);
+  list.onkeydown = ({ key }) => {
+    isByKeys = key !== "Enter";
+    if (!isByKeys) settle();
+  };
+  list.onchange = () => {
+    clearTimeout(timer);
+    timer = setTimeout(settle, KEYS_AT_REST_MS);
+    if (!isByKeys) settle();
+  };
+  list.onblur = () => {
+    isByKeys = false;
+    settle();
+  };
+}
+
+/**
+ * @param {import("./link.js").Match} match
+ * @param {import("./link.js").Teams} teams
+ */
+export function showSettings({ players }, teams) {
+  for (const mark of MARKS) {
+    offer(`seat-${mark}`, [...new Set([...PLAYERS, players[mark]])], playerName);
+    showChange(`seat-${mark}`, players[mark]);
+    showChange(`name-${mark}`, teams[mark]);
+  }
+}
+
+for (const mark of MARKS) {
+  byId(`name-${mark}`).onchange = () => send("team", { mark, name: field(`name-${mark}`).value });
+  onSettledChoice(byId(`seat-${mark}`), () => send("seat", { mark, player: field(`seat-${mark}`).value }));
+}

@@ -1,0 +1,51 @@
+/** The master's sounds. Those who only watch begin muted, or a whole class would beep. */
+
+import { byId } from "./dom.js";
+import { on } from "./link.js";
+
+const VOLUME = 0.12;
+/** @type {AudioContext | undefined} */
+let audio;
+let isMuted = true;
+/** @type {number | undefined} The number of the last sound. One that was made before the page opened is not played. */
+let heard;
+
+/**
+ * @param {AudioContext} audio
+ * @param {number[][]} notes each as hertz and milliseconds
+ */
+function play(audio, notes) {
+  const volume = new GainNode(audio, { gain: VOLUME });
+  volume.connect(audio.destination);
+  let start = audio.currentTime;
+  for (const [frequency, milliseconds] of notes) {
+    const tone = new OscillatorNode(audio, { type: "triangle", frequency });
+    tone.connect(volume);
+    tone.start(start);
+    start += milliseconds / 1000;
+    tone.stop(start);
+  }
+}
+
+/** @param {boolean} mutes */
+function mute(mutes) {
+  isMuted = mutes;
+  byId("mute").ariaPressed = String(mutes);
+}
+
+on("hello", ({ may_act }) => {
+  heard = undefined;
+  mute(JSON.parse(localStorage.getItem("muted") ?? "null") ?? !may_act);
+});
+on("scene", (/** @type {{sound: {number: number, notes: number[][]} | null}} */ { sound }) => {
+  const isNew = heard !== undefined && sound?.number !== heard;
+  heard = sound?.number ?? 0;
+  if (sound && isNew && audio && !isMuted) play(audio, sound.notes);
+});
+
+// Browsers let a page make sounds only after a click or a key.
+for (const type of ["click", "keyup"]) addEventListener(type, () => (audio ??= new AudioContext()));
+byId("mute").onclick = () => {
+  mute(!isMuted);
+  localStorage.setItem("muted", String(isMuted));
+};

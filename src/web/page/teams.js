@@ -1,0 +1,63 @@
+/** The two teams: their names, their score, and how a game ended for them. */
+
+import { html, rebuild } from "./dom.js";
+import { MARKS } from "./rules.js";
+import { playerName, say } from "./words.js";
+
+/** @typedef {import("./link.js").Mark} Mark */
+/** @typedef {import("./link.js").Teams} Teams */
+/** @typedef {Pick<import("./link.js").Game, "score" | "players">} Standing */
+
+export const SYMBOLS = { cross: "✕", square: "□" };
+
+/**
+ * @param {Mark} mark
+ * @param {Teams} teams
+ */
+export function teamName(mark, teams) {
+  return `${SYMBOLS[mark]}\u00a0${teams[mark] || say(`team.${mark}`)}`;
+}
+
+/**
+ * @param {NonNullable<import("./link.js").Game["result"]>} result
+ * @param {Teams} teams
+ */
+export function resultWords(result, teams) {
+  if (result === "draw" || result === "abandoned") return say(`match.${result}`);
+  return say("match.wins", { team: teamName(result, teams) });
+}
+
+/**
+ * @param {Element} board
+ * @param {Standing} standing
+ * @param {Teams} teams
+ * @param {Mark | null} toMove
+ */
+export function showScore(board, { score, players }, teams, toMove = null) {
+  /** @param {Mark} mark */
+  const side = (mark) =>
+    html(
+      "div",
+      { class: mark === toMove ? `${mark} to-move` : mark, title: teamName(mark, teams) },
+      html("b", {}, teamName(mark, teams)),
+      html("strong", {}, String(score[mark])),
+      html("small", {}, playerName(players[mark])),
+    );
+  const draws = () => html("div", { class: "draws" }, html("b", {}, say("draws")), html("strong", {}, String(score.draws)));
+  rebuild(board, [score, players, teams, toMove], () => [...MARKS.map(side), draws()]);
+}
+
+/**
+ * A stored match in three lines: when it began, and each team's score.
+ * @param {Standing & {match: string, began: string, teams: Teams}} stored
+ * @param {string[]} remarks
+ */
+export function matchSummary({ match, began, teams, score, players }, remarks) {
+  const date = new Date(began).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+  const kind = match.startsWith("sim-") ? [say("past.simulated")] : [];
+  const heading = [date, ...kind, say("past.draws", { draws: score.draws }), ...remarks].join(" · ");
+  const sides = MARKS.map((mark) =>
+    html("span", {}, html("b", { class: mark }, `${teamName(mark, teams)} – ${score[mark]}`), ` (${playerName(players[mark])})`),
+  );
+  return html("span", { class: "summary" }, html("small", {}, heading), ...sides);
+}

@@ -1,0 +1,29 @@
+/** The first screen, which offers an interrupted match before a new one. */
+
+import { smallBoard } from "./board.js";
+import { button, byId, html, rebuild } from "./dom.js";
+import { send } from "./link.js";
+import { showPicture } from "./pictures.js";
+import { matchSummary } from "./teams.js";
+import { say } from "./words.js";
+
+/**
+ * @param {import("./link.js").Interrupted} stored
+ * @param {() => void} carryOn
+ */
+export function carryOnOffer(stored, carryOn) {
+  const remarks = stored.room ? [say("welcome.room", { room: stored.room })] : [];
+  const offer = button("", carryOn);
+  offer.className = "carry-on";
+  offer.append(smallBoard(stored.moves), html("span", {}, html("strong", {}, say("carry_on")), matchSummary(stored, remarks)));
+  return offer;
+}
+
+/** @param {import("./link.js").Interrupted[]} interrupted */
+export function showWelcome(interrupted) {
+  showPicture(byId("welcome-picture"), "welcome");
+  rebuild(byId("interrupted"), interrupted, () =>
+    interrupted.map((stored) => carryOnOffer(stored, () => send("carry_on", { match: stored.match }))),
+  );
+  byId("simulate").classList.toggle("primary", interrupted.length === 0);
+}

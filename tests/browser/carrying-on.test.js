@@ -1,0 +1,106 @@
+// Nothing is lost when Morpion is killed.
+
+import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { click, clickAndAgree, look, marks, open, play, score, simulatedMatch, until, untilPlayable } from "./classroom.js";
+import { ROOT, morpion, newFolder } from "./processes.js";
+
+const inkLength = (page) => page.evaluate(() => document.querySelector("#paper .ink").getTotalLength());
+
+async function nameTeams(page, cross, square) {
+  for (const [label, name] of [["✕ Team", cross], ["□ Team", square]]) {
+    await page.getByLabel(label).fill(name);
+    await page.keyboard.press("Enter");
+    await until(page, "#score", name);
+  }
+}
+
+test("robots are found on USB, Morpion is killed at 1–0 in mid-game, and the match carries on", async (t) => {
+  const robots = await morpion(t, "sim --pty --speed 8 --seed 1 --profile nominal");
+  const ports = [robots.drawer, robots.master].map((target) => target.replace("ser:", ""));
+  const host = await morpion(t, "play --web 0 --square human", { launcher: [join(ROOT, "tests/interop/as_usb.py"), ...ports, "--"] });
+  const page = await open(t, host.url);
+  await page.getByText("Set up real robots").click();
+  await click(page, "The sheet is ready");
+  await until(page, "#finding", "will be the master");
+  await look(page, "choosing");
+  const finger = setInterval(() => robots.say("press center 1.5"), 1000);
+  await until(page, "#calibrate").finally(() => clearInterval(finger));
+  await click(page, "Calibrate");
+  await until(page, "#pen-calibration", "calibrated as");
+  robots.say("sheet");
+  await click(page, "Play");
+  await click(page, "Teams and players");
+  await nameTeams(page, "Lions", "Zèbres");
+  await page.locator("#begin").click();
+  await play(page, 11, 12, 21, 22, 31);
+  await until(page, "#begin");
+  robots.say("sheet");
+  await page.locator("#begin").click();
+  await play(page, 22);
+  await untilPlayable(page);
+
+  await host.restart();
+  await until(page, "#interrupted", /Carry on.*Lions – 1.*Zèbres – 0/);
+  assert.equal(await page.locator("#interrupted .mark").count(), 1);
+  await look(page, "interrupted");
+  await page.locator("#interrupted button").dblclick();
+  await untilPlayable(page);
+  assert.deepEqual([await marks(page), await score(page)], [1, ["1", "0", "0"]]);
+  assert.ok((await inkLength(page)) >= 4 * 30);
+  await until(page, "#turn", "To play: ✕ Lions");
+  await play(page, 33);
+  await until(page, "#turn", "To play: □ Zèbres");
+  assert.equal(await page.locator("#alerts .alert").count(), 0);
+});
+
+test("past matches keep each group's names, players and score, and an unfinished one can be carried on", async (t) => {
+  const page = await simulatedMatch(t);
+  await click(page, "Teams and players");
+  await nameTeams(page, "Lions", "Zèbres");
+  await play(page, 11, 12, 21, 22, 31);
+  await until(page, "#begin");
+  await clickAndAgree(page, "Reset the score");
+  await until(page, "#score .cross strong", "0");
+  await nameTeams(page, "Owls", "Bees");
+  await page.getByLabel("□ played by").selectOption("negamax:1");
+  await page.locator("#begin").click();
+  await untilPlayable(page);
+
+  await page.host.restart();
+  await until(page, "#interrupted", "Owls");
+  await click(page, "Past matches");
+  await until(page, "#past-list .entry", /unfinished.*Owls – 0 \(Person\).*Bees – 0 \(Computer, easy\)/);
+  const earlier = page.locator("#past-list .entry", { hasText: /Lions – 1.*Zèbres – 0/ });
+  assert.doesNotMatch(await earlier.textContent(), /unfinished|Carry on/);
+  await earlier.getByRole("button").click();
+  await until(page, "#past-score", "Lions");
+  for (let move = 1; move <= 5; move++) {
+    assert.deepEqual(await score(page, "#past-score"), ["0", "0", "0"]);
+    await click(page, "Next move");
+  }
+  assert.deepEqual(await score(page, "#past-score"), ["1", "0", "0"]);
+  await until(page, "#past-step", "Winner: ✕ Lions");
+  await look(page, "past");
+  await click(page, "Carry on");
+  await until(page, "#turn", "To play: ✕ Owls");
+  assert.equal(await marks(page), 1);
+});
+
+test("a journal of the first release is offered, replayed and carried on", async (t) => {
+  const folder = newFolder();
+  cpSync(join(ROOT, "tests/data/journal-1.jsonl"), join(folder, "simulated/matches/0001.jsonl"));
+  const page = await open(t, (await morpion(t, "play --web 0 --speed 15", { folder })).url);
+  await until(page, "#interrupted", "Crosses – 1");
+  await click(page, "Past matches");
+  await page.locator("#past-list button").first().click();
+  await until(page, "#past-step", "Game 1, move 0.");
+  while ((await page.locator("#past-next").getAttribute("aria-disabled")) === "false") await click(page, "Next move");
+  await until(page, "#past-step", "Game 2, move 2. The match breaks off here.");
+  await click(page, "Carry on");
+  await play(page, 33);
+  assert.deepEqual([await marks(page), await score(page)], [3, ["1", "0", "0"]]);
+});

@@ -1,0 +1,165 @@
+// Every message is true and can be acted on: in setting up, for those who watch, and when a robot fails.
+
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { PLAYABLE, click, clickAndAgree, look, open, play, simulatedMatch, until, untilPlayable } from "./classroom.js";
+import { WORDS, morpion, newFolder, read, servedRobots } from "./processes.js";
+
+const untilStep = (page, step) => until(page, `div[data-step="${step}"]`);
+const untilGone = (page, text) => page.getByText(text).first().waitFor({ state: "hidden" });
+
+test("setting up goes back a step at a time, says what it needs, and tells a cancelled calibration from a stored one", async (t) => {
+  const robots = await servedRobots(t);
+  const page = await open(t, (await morpion(t, `play --web 0 ${robots.targets}`)).url);
+  await click(page, "Teams and players");
+  await clickAndAgree(page, "End the match");
+  await page.getByText("Set up real robots").click();
+  await until(page, 'div[data-step="print"]', "A Thymio 3 will not do.");
+  await look(page, "print");
+  robots.say("battery drawer 3.2");
+  await click(page, "The sheet is ready");
+  await page.getByText("Charge it by its USB cable").waitFor();
+  await until(page, 'div[data-step="calibrate"]', "Hold the drawer’s cable above it, slack.");
+  await look(page, "calibrate");
+
+  await click(page, "Play without calibrating");
+  await until(page, "#pen-calibration", "not calibrated");
+  assert.equal(await page.getByText("Carry on").count(), 0);
+  for (const step of ["calibrate", "find", "print"]) {
+    await click(page, "Back");
+    await page.reload();
+    await untilStep(page, step);
+  }
+  await click(page, "The sheet is ready");
+  await until(page, "#finding", "Both robots answer.");
+  await look(page, "find");
+  await click(page, "Next");
+
+  await click(page, "Calibrate");
+  await page.waitForFunction(() => document.querySelector("#progress").value > 0);
+  await click(page, "Back");
+  await page.getByText("The calibration was cancelled, and nothing was stored.").waitFor();
+  await untilStep(page, "calibrate");
+  robots.say("sheet");
+  await click(page, "Calibrate");
+  await until(page, "#pen-calibration", "calibrated as “drawer”");
+  assert.equal(await page.getByText("cancelled").count(), 0);
+  await look(page, "pen");
+  robots.say("sheet");
+  await click(page, "Play");
+  await page.locator("#begin").click();
+  await play(page, 11);
+  await untilPlayable(page);
+  await page.getByText(WORDS.en["match.estimated"]).waitFor();
+  assert.equal(await page.getByText("not calibrated").count(), 0);
+  await look(page, "estimated");
+});
+
+test("a direct start waits for robots that are off, names them while that is true, and offers to calibrate", async (t) => {
+  const robots = await servedRobots(t);
+  for (const robot of ["master", "drawer"]) robots.say(`off ${robot}`);
+  const page = await open(t, (await morpion(t, `play --web 0 ${robots.targets}`)).url);
+  await until(page, "#problems", "Neither the master nor the drawer answers.If they are off, hold each one’s centre button");
+  await look(page, "waiting");
+  robots.say("on master");
+  await until(page, "#problems", "The drawer does not answer.If it is off");
+  robots.say("on drawer");
+  await until(page, "#alerts", "The drawer is not calibrated.");
+  assert.deepEqual(page.sent, []);
+  await page.getByLabel("Deutsch").click();
+  await until(page, "#alerts", "nicht kalibriert");
+  await look(page, "uncalibrated");
+  await page.getByLabel("English").click();
+
+  for (const robot of ["master", "drawer"]) robots.say(`off ${robot}`);
+  await until(page, "#alerts", "Neither the master nor the drawer answers.If they are off");
+  await look(page, "away");
+  for (const robot of ["master", "drawer"]) robots.say(`on ${robot}`);
+  await page.waitForFunction(() => !/answer/.test(document.body.innerText));
+  await click(page, "Calibrate it now");
+  await untilStep(page, "calibrate");
+});
+
+test("nobody is told to choose a cell during a redraw or a stop", async (t) => {
+  const robots = await servedRobots(t);
+  const page = await open(t, (await morpion(t, `play --web 0 --uncalibrated ${robots.targets}`)).url);
+  const invitations = () => page.locator(`${PLAYABLE}, #prompt:has-text("Choose")`).count();
+  await page.locator("#begin").click();
+  await play(page, 11);
+  await page.getByText("Choose a cell.").waitFor();
+  await click(page, "Teams and players");
+  await click(page, "Draw the last mark again");
+  await until(page, "#turn", "The robot draws at 11");
+  assert.equal(await invitations(), 0);
+  await page.getByText("Choose a cell.").waitFor();
+
+  robots.say("lift");
+  await page.getByText("The drawer was lifted.").waitFor();
+  assert.equal(await invitations(), 0);
+  await look(page, "stopped");
+  await page.getByLabel("Français").click();
+  await page.getByText("Le dessinateur a été soulevé.").waitFor();
+  robots.say("place");
+  await untilPlayable(page);
+  await untilGone(page, "soulevé");
+});
+
+test("a fault that the table gets over is shown until the teacher closes it", async (t) => {
+  const robots = await servedRobots(t);
+  const page = await open(t, (await morpion(t, `play --web 0 --uncalibrated ${robots.targets}`)).url);
+  await page.locator("#begin").click();
+  await untilPlayable(page);
+  robots.say("fault master");
+  await until(page, "#alerts", "division by zero");
+  await untilPlayable(page);
+  await play(page, 11);
+  await page.locator("#alerts").getByRole("button", { name: "Close" }).click();
+  await untilGone(page, "division by zero");
+});
+
+test("a program that keeps failing leaves the page open, and plays once it is corrected", async (t) => {
+  const programs = newFolder();
+  const master = read("aseba/master.aesl");
+  writeFileSync(join(programs, "master.aesl"), master.replace("onevent timer0\n", "onevent timer0\nclock = 1 / (moves - moves)\n"));
+  const robots = await servedRobots(t);
+  const page = await open(t, (await morpion(t, `play --web 0 --programs ${programs} ${robots.targets}`)).url);
+  await until(page, "#trouble", "Correct the program");
+  await look(page, "trouble");
+  writeFileSync(join(programs, "master.aesl"), master);
+  await click(page, "Play without calibrating");
+  await click(page, "Play");
+  await until(page, "#begin");
+});
+
+test("a viewer sees a team's name as it was typed, has no controls, and is asked for nothing", async (t) => {
+  const { url } = await morpion(t, "play --sim --web 0.0.0.0:0 --speed 15 --seed 1");
+  const link = Object.assign(new URL(url), { hostname: "127.0.0.1" });
+  const [teacher, viewer] = [await open(t, link.href), await open(t, link.origin)];
+  await teacher.waitForFunction(() => document.querySelector("#room-code").naturalWidth > 0);
+  assert.ok(!teacher.url().includes("key"));
+  await look(teacher, "room");
+  await click(teacher, "Close");
+
+  const name = "<img src=x> <b>Zoé</b> &amp; $& {xy}";
+  await click(teacher, "Teams and players");
+  await teacher.getByLabel("✕ Team").fill(name);
+  await teacher.keyboard.press("Enter");
+  await viewer.getByText(`To play: ✕ ${name}`).waitFor();
+  await until(viewer, "#prompt", "on column 2");
+  assert.equal(await viewer.locator("#score .cross b").textContent(), `✕\u00a0${name}`);
+  assert.equal(await viewer.locator(`#match img, .teacher:visible, ${PLAYABLE}, #prompt:has-text("Choose")`).count(), 0);
+  assert.equal(await viewer.locator("#mute").getAttribute("aria-pressed"), "true");
+  await look(viewer, "viewer");
+});
+
+test("the page says how to take a side back when the computer has both", async (t) => {
+  const page = await simulatedMatch(t, {}, "--square negamax");
+  await click(page, "Teams and players");
+  await page.getByLabel("✕ played by").selectOption("negamax");
+  await until(page, "#prompt", "The computer plays both sides. ▲ takes one back.");
+  await click(page, "Take a side back from the computer");
+  await until(page, "#score", "Person");
+});

@@ -1,0 +1,129 @@
+// A seeded monkey clicks, double-clicks, types and reloads, and now and then kills Morpion.
+// After each step the page must agree with the master, and every stored file must still hold all that it held.
+// The seed fixes the monkey's choices. What they land on also depends on how far the robots have got.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+
+import { open } from "./classroom.js";
+import { tap } from "./master-tap.js";
+import { BINARY, morpion, servedRobots } from "./processes.js";
+
+const STEPS = Number(process.env.MONKEY_STEPS ?? 400);
+const SEED = Number(process.env.MONKEY_SEED ?? 1);
+const KEYS = ["Tab", "Shift+Tab", "Enter", "Space", "Escape", "Backspace", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"];
+const TEXTS = ["Zoé", "<b>", " ", "../x", "22"];
+/** For the page to catch up with the master, which may have to be loaded first. */
+const PATIENCE_MS = 30_000;
+
+/** Park and Miller's generator. */
+function generator(seed) {
+  let state = seed;
+  const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  return { random, pick: (items) => items[Math.floor(random() * items.length)] };
+}
+
+/** Runs in the page. Those that undo progress come less often, or no game would get far. */
+function aim([group, choice]) {
+  const rare = "[data-asks], [data-tab], #back, #again, #simulate, #share, #report, a";
+  const onTheWay = '#cells [aria-disabled="false"], #begin, #step, .carry-on, .primary:not(#simulate, a), #real, #stored *, [data-tab="robots"]:not([aria-pressed="true"]), dialog button';
+  const anything = "button, a, input, select";
+  const selector = group < 0.3 ? onTheWay : group < 0.9 ? `:is(${anything}):not(${rare})` : anything;
+  const targets = [...document.querySelectorAll(selector)].filter((target) => target.checkVisibility());
+  const target = targets[Math.floor(choice * targets.length)] ?? document.body;
+  target.scrollIntoView({ block: "nearest" });
+  const { x, y, width, height } = target.getBoundingClientRect();
+  return [x + width / 2, y + height / 2];
+}
+
+/** Runs in the page. It is null unless a match on the tapped robots is under way. */
+function shownMatch() {
+  const isHidden = (id) => document.getElementById(id).hidden;
+  if (isHidden("match") || isHidden("estimated") || !isHidden("offline")) return null;
+  const board = Array(9).fill(0);
+  for (const mark of document.querySelectorAll("#paper .mark")) {
+    const [column, row] = mark.getAttribute("d").match(/-?\d+/g).map((corner) => (Number(corner) + 75) / 60);
+    board[3 * row + column] = mark.classList.contains("cross") ? 1 : -1;
+  }
+  const score = [...document.querySelectorAll("#score strong")].map((points) => Number(points.textContent));
+  const computer = [...document.querySelectorAll("#score small")].map((player) => Number(/Computer|Ordinateur/.test(player.textContent)));
+  return { board, score, computer };
+}
+
+function storedFiles(folder) {
+  const paths = readdirSync(folder, { recursive: true }).filter((path) => /(matches|calibrations)\/[^.].*\.(jsonl|toml)$/.test(path));
+  return new Map(paths.map((path) => [path, readFileSync(join(folder, path), "utf8")]));
+}
+
+test(`a monkey takes ${STEPS} steps from seed ${SEED}`, async (t) => {
+  const { random, pick } = generator(SEED);
+  const robots = await servedRobots(t, 15);
+  const master = await tap(t, robots.master);
+  let host = await morpion(t, `play --web 0 --speed 15 --master ${master.target} --drawer ${robots.drawer}`);
+  const page = await open(t, host.url, { acceptDownloads: false });
+  page.on("dialog", (dialog) => (random() < 0.5 ? dialog.accept() : dialog.dismiss()));
+  page.on("popup", (popup) => popup.close());
+  const somewhere = () => page.evaluate(aim, [random(), random()]);
+  const acts = [
+    [56, async () => page.mouse.click(...(await somewhere()))],
+    [18, async () => page.mouse.dblclick(...(await somewhere()))],
+    [14, () => page.keyboard.press(pick(KEYS))],
+    [5, () => page.keyboard.type(pick(TEXTS))],
+    [2, () => page.reload()],
+    [4.6, async () => (await page.locator("#alerts .alert:not(.teacher)").count()) && robots.say("place")],
+    [0.4, async () => (host = await host.restart())],
+  ];
+  const chances = acts.flatMap(([percent, act]) => Array(Math.round(10 * percent)).fill(act));
+  const positions = new Set();
+  let stored = new Map();
+  let compared = 0;
+
+  for (let step = 0; step < STEPS; step++) {
+    await pick(chances)();
+    // The page's own simulator has no link to tap.
+    if (await page.locator("#match:not([hidden]) #estimated[hidden]").count()) {
+      await page.evaluate(() => import("./link.js").then(({ send }) => send("leave")));
+    }
+    for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(20)) {
+      const shown = await page.evaluate(shownMatch);
+      if (!shown) break;
+      const held = { board: master.read("board"), score: master.read("score"), computer: master.read("computer") };
+      if (isDeepStrictEqual(shown, held)) {
+        compared++;
+        positions.add(String(shown.board));
+        break;
+      }
+      if (Date.now() > deadline) assert.deepEqual(shown, held, `after step ${step}: ${JSON.stringify(page.sent.slice(-8))}`);
+    }
+    const now = storedFiles(host.folder);
+    for (const [path, before] of stored) {
+      // A calibration is replaced by a later one of its name. A journal only grows.
+      assert.ok(now.get(path)?.startsWith(path.endsWith(".toml") ? "format" : before.trimEnd()), `${path} after step ${step}`);
+    }
+    stored = now;
+  }
+
+  await host.kill();
+  const replay = (...words) => execFileSync(BINARY, ["--json", "--data-dir", host.folder, "replay", ...words], { encoding: "utf8", maxBuffer: Infinity }).split("\n").filter(Boolean).map(JSON.parse);
+  const storedPositions = new Set([String(Array(9).fill(0))]);
+  const matches = replay();
+  for (const { match, error } of matches) {
+    assert.equal(error, undefined);
+    const board = Array(9).fill(0);
+    const path = `${match.startsWith("sim-") ? "simulated/" : ""}matches/${match.replace("sim-", "").padStart(4, "0")}.jsonl`;
+    const earlierMoves = JSON.parse(readFileSync(join(host.folder, path), "utf8").split("\n")[0]).continues?.moves ?? [];
+    for (const { event, mark, xy } of [...earlierMoves.map(([mark, xy]) => ({ event: "move", mark, xy })), ...replay(match)]) {
+      if (event === "new_game") board.fill(0);
+      if (event === "move") board[3 * ((xy % 10) - 1) + Math.floor(xy / 10) - 1] = mark === "cross" ? 1 : -1;
+      storedPositions.add(String(board));
+    }
+  }
+  assert.deepEqual([...positions].filter((position) => !storedPositions.has(position)), []);
+  t.diagnostic(`${compared} steps compared with the master, ${positions.size} positions, ${matches.length} journals, ${page.sent.length} actions`);
+  assert.ok(compared > STEPS / 4 && positions.size > 3);
+});
