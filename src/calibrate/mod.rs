@@ -32,7 +32,6 @@ const CONTRACT: Contract = Contract {
     written: &[("motion", 4), ("wanted", 1)],
 };
 const RESEND: Duration = Duration::from_millis(150);
-const PATIENCE: Duration = Duration::from_secs(6);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum CalibrationError {
@@ -88,7 +87,7 @@ impl Calibrator {
         let session = &bus.sessions[self.robot.session];
         let has_lost_program =
             self.robot.presence() == Presence::Absent || (self.robot.is_readable() && session.is_halted);
-        if (self.robot.was_met() && session.silence(now) > PATIENCE) || (self.is_loaded && has_lost_program) {
+        if (self.robot.was_met() && bus.is_lost(self.robot.session, now)) || (self.is_loaded && has_lost_program) {
             return Err(CalibrationError::Interrupted);
         }
         if !self.is_loaded && self.robot.presence() != Presence::Unknown {

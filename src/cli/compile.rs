@@ -23,9 +23,7 @@ use crate::table::is_ours;
 use crate::transport::Connection;
 use crate::transport::target::Target;
 
-/// For a robot that falls silent after it has described itself.
-const PATIENCE: Duration = Duration::from_secs(6);
-/// For one that goes on answering, and is never seen to stop.
+/// For a robot that goes on answering, and is never seen to stop.
 const LONGEST_VETTING: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
@@ -52,7 +50,7 @@ pub fn describe(connection: &mut Connection, place: &str) -> Result<Description,
         session.vet(is_ours);
         if session.is_vetting() {
             let waited = connection.now - *vetting_since.get_or_insert(connection.now);
-            if session.silence(connection.now) > PATIENCE || waited > LONGEST_VETTING {
+            if connection.bus.is_lost(0, connection.now) || waited > LONGEST_VETTING {
                 return Err(Problem::at(place, RobotProblem::MotorsMayRun).into());
             }
         } else if let Some(node) = session.description() {

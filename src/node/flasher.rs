@@ -11,7 +11,6 @@ const NO_PROGRAM: [u16; 1] = [1];
 /// Writing takes a moment and wears the memory, so it is not repeated in haste.
 const REWRITE: Duration = Duration::from_secs(1);
 const MAX_WRITES: u32 = 20;
-const PATIENCE: Duration = Duration::from_secs(6);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum FlashError {
@@ -59,12 +58,12 @@ impl Flasher {
     /// Whether the robot has confirmed the write.
     fn advance(&mut self, bus: &mut Bus, now: Duration) -> Result<bool, FlashError> {
         self.robot.step(bus, now).map_err(FlashError::Robot)?;
-        let session = &mut bus.sessions[self.robot.session];
         let presence = self.robot.presence();
         let is_lost = self.stage != FlashStage::Meeting && presence == Presence::Unknown;
-        if is_lost || (self.robot.was_met() && session.silence(now) > PATIENCE) {
+        if is_lost || (self.robot.was_met() && bus.is_lost(self.robot.session, now)) {
             return Err(FlashError::Interrupted);
         }
+        let session = &mut bus.sessions[self.robot.session];
         match (self.stage, &session.fault) {
             (FlashStage::Meeting, _) if presence == Presence::Unknown => {}
             (FlashStage::Meeting, _) if self.erases => {

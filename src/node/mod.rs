@@ -93,6 +93,14 @@ impl Bus {
         }
     }
 
+    /// Whether it is time to give up on a robot that has been met, and has fallen silent since.
+    pub fn is_lost(&self, session: usize, now: Duration) -> bool {
+        let session = &self.sessions[session];
+        // Until a link is known to lose frames, questions are repeated only once a second. Six may all be lost by chance.
+        let seconds = if self.links[session.link].is_up() { 15 } else { 6 };
+        session.silence(now) > Duration::from_secs(seconds)
+    }
+
     pub fn receive(&mut self, now: Duration) {
         for (index, link) in self.links.iter_mut().enumerate() {
             while let Some(frame) = link.next_frame(now) {

@@ -9,8 +9,6 @@ use super::{Bus, Job, Session, halt};
 use crate::aseba::aesl::ProgramFile;
 use crate::aseba::compiler::Compiled;
 
-const PATIENCE: Duration = Duration::from_secs(6);
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum RunStage {
     Loading,
@@ -143,7 +141,7 @@ impl Job for Runner {
             (RunStage::Reading, Some(memory)) => self.conclude(session, memory),
             _ => {}
         }
-        if session.silence(now) > PATIENCE || session.description().is_none() {
+        if session.description().is_none() || bus.is_lost(0, now) {
             self.stage = RunStage::Done;
         }
     }

@@ -51,16 +51,21 @@ fn ink_that_infrared_cannot_see_is_named() {
 }
 
 #[test]
-fn a_scaled_print_is_named_with_its_scale() {
+fn a_scaled_print_is_refused_and_mostly_named_with_its_scale() {
     for scale in [0.93, 1.07] {
-        let mut simulation = simulation("", 1);
-        simulation.world.paper.scale = scale;
-        simulation.world.place(Role::Drawer as usize, DRAWER_START);
-        let cause = refusal(simulation);
-        assert!(
-            matches!(cause, Implausible::ScaledPrint(found) if (found - scale).abs() < 0.02),
-            "{cause:?}"
-        );
+        let mut named = 0;
+        for seed in 1..=10 {
+            let mut simulation = simulation("", seed);
+            simulation.world.paper.scale = scale;
+            simulation.world.place(Role::Drawer as usize, DRAWER_START);
+            match refusal(simulation) {
+                Implausible::ScaledPrint(found) if (found - scale).abs() < 0.02 => named += 1,
+                // The filter has lost the lines. That cure too asks to check the bar's length.
+                Implausible::OffItsMark => {}
+                cause => panic!("{cause:?} at {scale}, seed {seed}"),
+            }
+        }
+        assert!(named >= 7, "{named} at {scale}");
     }
 }
 

@@ -95,7 +95,10 @@ fn past_matches_have_names_players_the_running_score_and_say_which_are_unfinishe
     assert_eq!(entry["unfinished"], true);
     let games = &page.send(json!({ "action": "replay", "match": "sim-1" }))["games"];
     assert_eq!(games[0]["players"]["cross"], "human");
-    assert_eq!((&games[0]["result"], &games[1]["result"]), (&json!("cross"), &Value::Null));
+    assert_eq!(
+        (&games[0]["result"], &games[1]["result"]),
+        (&json!("cross"), &Value::Null)
+    );
     assert_is_the_second_game(&games[1]);
 }
 
@@ -117,7 +120,12 @@ fn a_group_keeps_its_entry_whether_the_next_is_named_before_or_after_the_reset()
         page.0.start_host();
         let matches = page.past_matches();
         let group = |name: &str| {
-            let entry = matches.as_array().unwrap().iter().find(|entry| entry["match"] == name).unwrap();
+            let entry = matches
+                .as_array()
+                .unwrap()
+                .iter()
+                .find(|entry| entry["match"] == name)
+                .unwrap();
             json!([entry["teams"]["cross"], entry["score"]["cross"], entry["can_carry_on"]])
         };
         assert_eq!(group("sim-1"), json!(["Lions", 1, false]));
@@ -149,7 +157,10 @@ fn a_direct_start_waits_for_robots_that_are_off_and_names_each_until_it_answers(
 fn a_direct_start_offers_to_calibrate_and_has_nothing_to_ask_once_that_is_done() {
     let mut page = TestPage::at(StageName::Welcome);
     page.start_at_once();
-    assert_eq!(page.until_match(|table| table["awaits_game"] == true)["needs_calibration"], true);
+    assert_eq!(
+        page.until_match(|table| table["awaits_game"] == true)["needs_calibration"],
+        true
+    );
     page.send(json!({ "action": "set_up" }));
     page.until(|state| state.stage == StageName::Ready);
     page.act(Act::ChangeSheet);
@@ -160,5 +171,8 @@ fn a_direct_start_offers_to_calibrate_and_has_nothing_to_ask_once_that_is_done()
     assert_eq!(page.state()["setup"]["last_calibration"], outcome);
 
     page.start_at_once();
-    assert_eq!(page.until_match(|table| table["awaits_game"] == true)["needs_calibration"], false);
+    assert_eq!(
+        page.until_match(|table| table["awaits_game"] == true)["needs_calibration"],
+        false
+    );
 }

@@ -34,7 +34,10 @@ fn forward_takes_a_side_back_on_the_other_sides_turn() {
         let table = page.until_match(|table| table["turn"] == "square" && table["awaits_move"] == true);
         assert_eq!(table["players"], json!({ "cross": "negamax", "square": "human" }));
         page.press("forward");
-        assert_eq!(page.state()["match"]["players"], json!({ "cross": "human", "square": "human" }));
+        assert_eq!(
+            page.state()["match"]["players"],
+            json!({ "cross": "human", "square": "human" })
+        );
     }
 }
 
@@ -42,6 +45,7 @@ fn forward_takes_a_side_back_on_the_other_sides_turn() {
 fn left_and_right_between_games_move_the_level_that_the_list_shows() {
     for is_simulated in [false, true] {
         let mut page = TestPage::in_a_game(is_simulated);
+        page.wait(2);
         page.send(json!({ "action": "abandon" }));
         page.send(json!({ "action": "seat", "mark": "square", "player": "negamax:1" }));
         page.until_match(|table| table["awaits_game"] == true && table["players"]["square"] == "negamax:1");

@@ -80,7 +80,11 @@ impl TestPage {
 
     /// Returns the reply, if there is one.
     pub fn send(&mut self, action: Value) -> Value {
-        json!(self.classroom().handle(serde_json::from_value(action).unwrap()).unwrap())
+        json!(
+            self.classroom()
+                .handle(serde_json::from_value(action).unwrap())
+                .unwrap()
+        )
     }
 
     pub fn press(&mut self, button: &str) {

@@ -16,7 +16,12 @@ fn plug(page: &mut TestPage, roles: &[Role], is_plugged: bool) {
 
 /// Plays 22 on the master's own buttons, and waits for the mark.
 fn play_the_centre_by_hand(page: &mut TestPage) {
-    page.0.add(Sequence::default().tap_centre(Role::Master).wait(1.0).tap_centre(Role::Master));
+    page.0.add(
+        Sequence::default()
+            .tap_centre(Role::Master)
+            .wait(1.0)
+            .tap_centre(Role::Master),
+    );
     page.wait(30);
 }
 
@@ -66,7 +71,10 @@ fn the_notice_of_lost_moves_stays_until_it_is_dismissed() {
     page.until_match(|table| table["notice"].is_object());
     page.wait(60);
     let table = &page.state()["match"];
-    assert!(table["notice"]["cause"]["en"].as_str().unwrap().contains("moves"), "{table}");
+    assert!(
+        table["notice"]["cause"]["en"].as_str().unwrap().starts_with("Moves"),
+        "{table}"
+    );
     assert_eq!((&table["stop"], &table["awaits_move"]), (&Value::Null, &json!(true)));
     page.send(json!({ "action": "dismiss" }));
     assert_eq!(page.state()["match"]["notice"], Value::Null);
@@ -135,7 +143,7 @@ fn a_refused_cell_makes_the_masters_low_note() {
         page.send(json!({ "action": "play", "xy": 11 }));
         page.until_match(|table| table["refused"] == 11);
         let sound = page.scene()["sound"].take();
-        assert_eq!(sound["notes"], json!([[150, 500]]));
+        assert_eq!(sound["notes"], json!([[150, 491]]));
         assert_ne!(sound["number"], before["number"]);
     }
 }

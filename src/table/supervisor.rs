@@ -9,8 +9,7 @@ use crate::node::loaded_program::{LoadedProgram, Presence};
 use crate::node::{Bus, Repeat};
 
 const AWAY_AFTER: Duration = Duration::from_secs(2);
-/// How long to wait for a robot that falls silent before the match has begun, and during one that nobody attends.
-const PATIENCE_AT_FIRST: Duration = Duration::from_secs(6);
+/// How long to wait for a robot that falls silent during a match that nobody attends.
 const PATIENCE: Duration = Duration::from_secs(30);
 /// Failures with no move in between. A program that has more has a mistake that reloading will not mend.
 const MAX_FAILURES: u32 = 3;
@@ -216,6 +215,7 @@ impl Table {
             return;
         }
         let silence = bus.sessions[robot.session].silence(now);
+        let is_lost = bus.is_lost(robot.session, now);
         let is_away = silence > AWAY_AFTER;
         if std::mem::replace(&mut supervision.is_away, is_away) != is_away {
             self.emit(if is_away {
@@ -224,7 +224,7 @@ impl Table {
                 Event::Back { robot: role }
             });
         }
-        if (!is_ready && silence > PATIENCE_AT_FIRST) || (!is_attended && silence > PATIENCE) {
+        if (!is_ready && is_lost) || (!is_attended && silence > PATIENCE) {
             self.halt(Stop::new(Cause::NoAnswer, role), true);
         }
     }

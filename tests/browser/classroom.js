@@ -32,8 +32,10 @@ after(() => browser.close());
 export async function open(test, url, options = {}) {
   const context = await browser.newContext({ viewport: OLD_PROJECTOR, locale: "en-GB", ...options });
   const [page, faults] = [await context.newPage(), []];
-  context.setDefaultTimeout(60_000);
+  context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
   if (process.env.PAGE_FROM_SOURCE) {
+    // A page that no server has sent counts as one from the internet.
+    await context.grantPermissions(["local-network-access"]);
     const source = ({ pathname }) => join(ROOT, "src/web/page", pathname === "/" ? "index.html" : pathname);
     await context.route((url) => existsSync(source(url)), (route) => route.fulfill({ path: source(new URL(route.request().url())) }));
   }
@@ -104,7 +106,7 @@ function tooSmallForAFinger(least) {
 }
 
 function overflowing() {
-  const boxes = [...document.querySelectorAll("html, #turn, #prompt, #past-step, #match button")];
+  const boxes = [...document.querySelectorAll("html, #turn, #prompt, #past-step, button")];
   return boxes
     .filter((box) => box.scrollWidth > box.clientWidth + 1 || (box.tagName !== "HTML" && box.scrollHeight > box.clientHeight + 4))
     .map((box) => `${box.id || box.tagName}: ${box.textContent.slice(0, 80)}`);
@@ -116,6 +118,7 @@ export async function look(page, name) {
   for (const size of [PROJECTOR, OLD_PROJECTOR, PHONE]) {
     const screen = `${name}-${size.width}`;
     await page.setViewportSize(size);
+    await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
     if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${screen}.png`), fullPage: size === PHONE });
     assert.deepEqual(await page.evaluate(overflowing), [], screen);
     if (size !== PROJECTOR) assert.deepEqual(await seriousFaults(page), [], screen);

@@ -14,8 +14,6 @@ import { cellName, say } from "./words.js";
 
 /** @typedef {import("./link.js").Match} Match */
 
-/** Past this many characters a headline is set smaller, since its box cannot grow. */
-const LONG_HEADLINE = 44;
 let openPanel = sessionStorage.getItem("panel") ?? "";
 /** @type {import("./link.js").Mark | null} The side that a click on a cell is meant for. */
 let turn = null;
@@ -44,6 +42,13 @@ function headline(match, teams) {
   if (!turn) return say(match.awaits_game ? "match.ready" : "setup.loading");
   if (refused) return say("match.refused", { team: teamName(turn, teams), xy: refused });
   return say("match.turn", { team: teamName(turn, teams) });
+}
+
+/** Its box cannot grow, so a long one is set smaller. */
+function fitHeadline() {
+  const box = byId("turn");
+  box.classList.remove("long");
+  box.classList.toggle("long", box.scrollHeight > box.clientHeight);
 }
 
 /**
@@ -97,9 +102,8 @@ function showAlerts({ away, stop, stop_words, notice: passing, simulated, needs_
 export function showMatch({ match, teams }, mayAct) {
   byId("match").hidden = !match;
   if (!match) return;
-  const words = headline(match, teams);
-  write(byId("turn"), words);
-  byId("turn").classList.toggle("long", words.length > LONG_HEADLINE);
+  write(byId("turn"), headline(match, teams));
+  fitHeadline();
   showScore(byId("score"), match, teams, match.drawing ? null : match.turn);
   if (!match.awaits_game && document.activeElement === byId("begin")) cells.find((cell) => cell.tabIndex === 0)?.focus();
   showControls(match, mayAct);
@@ -117,6 +121,7 @@ export function showMatch({ match, teams }, mayAct) {
   showSettings(match, teams);
 }
 
+new ResizeObserver(fitHeadline).observe(byId("turn"));
 byId("cells").append(...cells);
 steerWithArrows(byId("cells"), () => 3);
 for (const tab of all("[data-panel]")) {

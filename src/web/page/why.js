@@ -112,4 +112,5 @@ byId("why-show").onclick = () => {
 byId("why-tree").onclick = () => {
   showsTree = !showsTree;
   render();
+  byId("tree").scrollIntoView({ block: "nearest" });
 };
