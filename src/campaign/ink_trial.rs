@@ -56,6 +56,7 @@ impl Trial {
             match_id: 1,
             is_watching: self.is_standalone,
             reads_lights: false,
+            was_another_played: false,
             resumed: None,
         }
     }

@@ -78,6 +78,7 @@ impl Lesson {
             match_id: 1,
             is_watching: false,
             reads_lights: false,
+            was_another_played: false,
             resumed: None,
         };
         let memory = RobotMemory::new(&programs, setup.firmware);

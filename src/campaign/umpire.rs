@@ -125,7 +125,9 @@ impl Umpire {
         for earlier in &mut self.moves {
             earlier.may_be_repeated = true;
         }
-        self.is_undisturbed = self.memory.drawer_state(world) != Some(drawer_state::MOVING);
+        // A drawer that is on its way, or already shows that it missed its mark, was last put down on the old sheet.
+        let state = self.memory.drawer_state(world);
+        self.is_undisturbed = !matches!(state, Some(drawer_state::MOVING | drawer_state::OFF_MARK));
     }
 
     pub fn note_redraw(&mut self) {

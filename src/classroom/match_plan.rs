@@ -8,11 +8,11 @@ use crate::calibrate::Calibration;
 use crate::problem::{Problem, RobotProblem};
 use crate::search::{Agent, Player};
 use crate::storage::calibrations::StoredCalibration;
-use crate::storage::journal::{self, Header, Journal};
+use crate::storage::journal::{self, Header, Journal, Resume};
 use crate::storage::programs::read_programs;
 use crate::storage::recording::{Recorder, RecordingHeader};
 use crate::storage::{DataFolder, Lock, StorageError};
-use crate::table::{Cause, Event, GameStage, Programs, Role, Settings, Stop, TimedEvent};
+use crate::table::{Cause, Event, GameStage, Input, Programs, Role, Settings, Stop, TimedEvent};
 use crate::transport::Connection;
 use crate::transport::simulated_table::{SimulatedTable, TableSetup};
 use crate::transport::target::{Endpoint, Target};
@@ -149,6 +149,8 @@ impl MatchPlan {
     }
 
     fn begin(mut self, mut robots: Robots, context: &mut Context) -> Result<RunningMatch, Problem> {
+        let was_another_played = self.resumed.as_ref().is_some_and(|journal| journal.was_another_played);
+        let was_paused = self.resumed.as_ref().is_some_and(|journal| journal.stored().is_paused);
         let (journal, header, earlier) = match self.resumed.take() {
             Some(journal) => {
                 let stored = journal.stored().clone();
@@ -187,12 +189,17 @@ impl MatchPlan {
             is_watching: options.is_standalone,
             reads_lights: options.has_page && !options.is_simulated,
             resumed: earlier,
+            was_another_played,
         };
         robots.connection.recorder = Some(self.recorder(&settings, &robots)?);
 
         let script = Script::of(options.moves.as_deref());
         let programs = self.programs.calibrated(robots.calibration.as_ref());
         let mut driver = MatchDriver::new(robots.connection, settings, &programs, script, !is_attended);
+        // Only the page can end a pause.
+        if was_paused && options.has_page && !options.is_unattended {
+            driver.table.input(Input::Pause(true));
+        }
         if options.is_simulated && options.has_page {
             driver.begin_game();
         }
@@ -237,6 +244,12 @@ impl MatchPlan {
 
 fn resume(options: &MatchOptions, folder: &DataFolder, context: &mut Context) -> Result<Option<Journal>, StorageError> {
     let Some(which) = options.resume else { return Ok(None) };
+    if let Resume::Match(name) = which
+        && name.is_simulated
+        && !options.is_simulated
+    {
+        return Err(StorageError::NoSuchMatch(name.to_string()));
+    }
     match Journal::resume(folder, which, !options.is_simulated) {
         // A host that was killed before anything happened has left nothing, and has nothing to lose.
         Err(nothing @ StorageError::NothingToResume(_)) if options.targets.is_some() => {

@@ -332,7 +332,7 @@ impl Classroom {
         let context = &mut self.context;
         let setup = match running.conclude(context) {
             MatchExit::Welcome => return self.enter(Ok(Stage::Welcome)),
-            MatchExit::SetUp(connection, way_back) => Ok(Setup::ready(way_back.targets, connection, context)),
+            MatchExit::SetUp(connection, way_back) => Ok(Setup::ready(way_back, connection, context)),
             MatchExit::WaitForRobots(connection, way_back) => MatchPlan::new(way_back.options, context)
                 .map(|plan| Setup::wait_for_robots(plan, way_back.targets, connection)),
         };

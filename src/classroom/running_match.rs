@@ -144,6 +144,7 @@ impl RunningMatch {
                 journal.append(&events, context.environment.date())?;
             }
             journal.keep(&context.teams, context.room.as_deref())?;
+            journal.keep_pause(self.driver.table.is_paused())?;
         }
         self.tracker.follow(&events, &self.driver);
         self.scene.follow(&events, &self.driver);
@@ -227,7 +228,10 @@ impl RunningMatch {
             failure,
         }));
         match self.way_back {
-            Some(way_back) if has_failed || self.departure == Some(Departure::ToSetUp) => {
+            Some(mut way_back) if has_failed || self.departure == Some(Departure::ToSetUp) => {
+                if !has_failed {
+                    way_back.options.players = self.driver.table.state().players.map(Some);
+                }
                 MatchExit::SetUp(self.driver.connection, way_back)
             }
             _ => MatchExit::Welcome,

@@ -11,10 +11,12 @@ use super::examination::{Diagnosis, Examination};
 use super::match_plan::MatchPlan;
 use super::robot_search::RobotSearch;
 use super::robot_wait::{RobotWait, is_worth_waiting, missing_robots, robots_gone};
+use super::running_match::WayBack;
 use super::state::{CalibrationOutcome, ProblemView};
 use super::{Action, CalibrationChoice, Note, Output, Refusal, SetupView, StageName, match_name};
 use crate::node::Idle;
 use crate::problem::Problem;
+use crate::search::Player;
 use crate::storage::calibrations::RobotName;
 use crate::storage::journal::{self, Resume};
 use crate::storage::{StorageError, programs};
@@ -27,6 +29,8 @@ pub struct Setup {
     step: Step,
     /// The match that begins as soon as the robots are there. Without one, the teacher takes the next step.
     plan: Option<Box<MatchPlan>>,
+    /// Those of the match that the teacher has come back from, if any.
+    players: [Option<Player>; 2],
     /// What the doctor found last.
     problems: Vec<ProblemView>,
     /// The ports that the doctor has seen, and the most robots. If more appear, they are examined too.
@@ -78,9 +82,12 @@ impl Setup {
     }
 
     /// The last step, for coming back from a match.
-    pub fn ready(targets: [Target; 2], mut connection: Connection, context: &mut Context) -> Self {
-        let step = ready(targets, None, &mut connection, context);
-        Self::at(step, connection, None)
+    pub fn ready(way_back: WayBack, mut connection: Connection, context: &mut Context) -> Self {
+        let step = ready(way_back.targets, None, &mut connection, context);
+        Self {
+            players: way_back.options.players,
+            ..Self::at(step, connection, None)
+        }
     }
 
     fn at(step: Step, connection: Connection, plan: Option<MatchPlan>) -> Self {
@@ -88,6 +95,7 @@ impl Setup {
             connection,
             step,
             plan: plan.map(Box::new),
+            players: [None; 2],
             problems: Vec::new(),
             examined_ports: 0,
             examined_robots: 0,
@@ -123,7 +131,7 @@ impl Setup {
                     Some(name) => Some(Resume::Match(match_name(&name)?)),
                     None => resume.then_some(Resume::Latest),
                 };
-                start(targets, calibration.as_deref(), resume, context).map(Some)
+                start(targets, calibration.as_deref(), resume, self.players, context).map(Some)
             }
             _ => return Err(Refusal::not_now()),
         };
@@ -364,13 +372,17 @@ fn start(
     targets: &[Target; 2],
     calibration: Option<&str>,
     resume: Option<Resume>,
+    players: [Option<Player>; 2],
     context: &mut Context,
 ) -> Result<SetupExit, Problem> {
     let calibration = match calibration {
         Some(name) => CalibrationChoice::Named(robot_name(name)?),
         None => CalibrationChoice::Uncalibrated,
     };
-    let options = context.options.for_real_robots(targets.clone(), calibration, resume);
+    let mut options = context.options.for_real_robots(targets.clone(), calibration, resume);
+    if resume.is_none() && players != [None; 2] {
+        options.players = players;
+    }
     Ok(SetupExit::Play(
         Box::new(MatchPlan::new(options, context)?),
         targets.clone(),

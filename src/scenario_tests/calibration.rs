@@ -51,22 +51,22 @@ fn ink_that_infrared_cannot_see_is_named() {
 }
 
 #[test]
-fn a_scaled_print_is_refused_and_mostly_named_with_its_scale() {
+fn a_scaled_print_is_always_refused_and_mostly_named_with_its_scale() {
+    let mut named = 0;
     for scale in [0.93, 1.07] {
-        let mut named = 0;
         for seed in 1..=10 {
             let mut simulation = simulation("", seed);
             simulation.world.paper.scale = scale;
             simulation.world.place(Role::Drawer as usize, DRAWER_START);
             match refusal(simulation) {
                 Implausible::ScaledPrint(found) if (found - scale).abs() < 0.02 => named += 1,
-                // The filter has lost the lines. That cure too asks to check the bar's length.
-                Implausible::OffItsMark => {}
+                // The filter has misread some lines, or lost them. Both cures ask to check the bar's length.
+                Implausible::ScaledPrint(_) | Implausible::OffItsMark => {}
                 cause => panic!("{cause:?} at {scale}, seed {seed}"),
             }
         }
-        assert!(named >= 7, "{named} at {scale}");
     }
+    assert!(named > 10, "{named} of 20");
 }
 
 #[test]

@@ -136,6 +136,21 @@ fn rare_faults_stay_mended() {
         ),
         (16053, "a short lift in mid-mark is noticed"),
         (3649, "a restored master waits for a mark that is being drawn again"),
+        (29, "a link that turns lossy while a robot is loaded is not given up"),
+        (
+            6710,
+            "a halted master is not sent zeros that half a frame can turn into speeds",
+        ),
+        (
+            9739,
+            "a drawer sent home without this game's last mark has been through another game",
+        ),
+        (10636, "also one in which it drew nothing"),
+        (
+            11128,
+            "after both robots were lost, people are warned before the computer moves",
+        ),
+        (19326, "and before a click is taken"),
     ];
     for (seed, rule) in seeds {
         assert_eq!(random::run(seed, &Programs::built_in(), false).wrong, None, "{rule}");

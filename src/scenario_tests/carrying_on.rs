@@ -6,6 +6,7 @@ use super::page::TestPage;
 use super::*;
 use crate::campaign::act::Act;
 use crate::classroom::{Output, StageName};
+use crate::storage::journal::Resume;
 
 const ROOM: &str = "http://192.0.2.7:8642/";
 const CROSSES_WIN: [i16; 5] = [11, 12, 21, 22, 31];
@@ -70,6 +71,62 @@ fn a_match_can_be_carried_on_after_a_newer_one() {
 }
 
 #[test]
+fn an_older_match_takes_nothing_from_the_robots_last_one_and_is_then_the_one_to_resume() {
+    let mut page = TestPage::in_a_game(false);
+    page.play(&[22, 11]);
+    page.0.start_host();
+    page.send(json!({ "action": "find" }));
+    page.until(|state| state.stage == StageName::Ready);
+    page.send(json!({ "action": "start" }));
+    page.begin();
+    page.play(&[33]);
+    page.0.start_host();
+    page.send(json!({ "action": "carry_on", "match": "1" }));
+    page.until_match(|table| table["stop"]["cause"] == "restarted");
+    let moves = json!([{ "mark": "cross", "xy": 22 }, { "mark": "square", "xy": 11 }]);
+    page.wait(5);
+    assert_eq!(page.state()["match"]["moves"], moves);
+
+    page.0.options.resume = Some(Resume::Latest);
+    page.start_at_once();
+    assert_eq!(page.state()["match"]["moves"], moves);
+}
+
+#[test]
+fn a_paused_computer_is_still_paused_when_the_match_is_carried_on() {
+    let mut page = TestPage::in_a_game(true);
+    page.send(json!({ "action": "pause", "paused": true }));
+    page.play(&[11]);
+    page.0.start_host();
+    page.send(json!({ "action": "carry_on", "match": "sim-1" }));
+    assert_eq!(page.until_match(|table| table["awaits_move"] == true)["paused"], true);
+}
+
+#[test]
+fn a_win_that_is_still_being_drawn_at_a_reset_stays_with_its_group() {
+    let mut page = TestPage::in_a_game(true);
+    page.play(&CROSSES_WIN);
+    page.begin();
+    page.play(&CROSSES_WIN[..4]);
+    page.until_match(|table| table["awaits_move"] == true);
+    page.send(json!({ "action": "play", "xy": 31 }));
+    page.until_match(|table| table["result"] == "square");
+    page.send(json!({ "action": "reset_score" }));
+    page.until_match(|table| table["awaits_game"] == true && table["score"]["cross"] == 0);
+    let matches = page.past_matches();
+    let mut with_moves = matches
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|entry| entry["has_moves"] == true);
+    assert_eq!(
+        with_moves.next().unwrap()["score"],
+        json!({ "cross": 1, "square": 1, "draws": 0 })
+    );
+    assert_eq!(with_moves.next(), None);
+}
+
+#[test]
 fn nothing_is_offered_when_nothing_is_stored_or_the_match_was_ended() {
     let mut page = TestPage::at(StageName::Ready);
     assert_eq!(page.state()["interrupted"], json!([]));
@@ -88,6 +145,9 @@ fn past_matches_have_names_players_the_running_score_and_say_which_are_unfinishe
     let mut page = in_the_second_game(true);
     page.send(json!({ "action": "seat", "mark": "cross", "player": "negamax:1" }));
     page.until_match(|table| table["players"]["cross"] == "negamax:1");
+    assert_eq!(page.past_matches()[0]["players"]["cross"], "human");
+    page.play(&[11]);
+    page.until_match(|table| table["drawing"].is_number());
     page.0.start_host();
     let entry = &page.past_matches()[0];
     assert_eq!(entry["teams"], json!({ "cross": "Lions", "square": "Zèbres" }));
@@ -99,7 +159,7 @@ fn past_matches_have_names_players_the_running_score_and_say_which_are_unfinishe
         (&games[0]["result"], &games[1]["result"]),
         (&json!("cross"), &Value::Null)
     );
-    assert_is_the_second_game(&games[1]);
+    assert_eq!(games[1]["score"], json!({ "cross": 1, "square": 0, "draws": 0 }));
 }
 
 #[test]
@@ -161,6 +221,8 @@ fn a_direct_start_offers_to_calibrate_and_has_nothing_to_ask_once_that_is_done()
         page.until_match(|table| table["awaits_game"] == true)["needs_calibration"],
         true
     );
+    page.send(json!({ "action": "seat", "mark": "cross", "player": "negamax:1" }));
+    let players = page.until_match(|table| table["players"]["cross"] == "negamax:1")["players"].take();
     page.send(json!({ "action": "set_up" }));
     page.until(|state| state.stage == StageName::Ready);
     page.act(Act::ChangeSheet);
@@ -169,6 +231,11 @@ fn a_direct_start_offers_to_calibrate_and_has_nothing_to_ask_once_that_is_done()
     page.until(|state| state.stage == StageName::Ready);
     let outcome = json!({ "outcome": "stored", "name": "Zoé" });
     assert_eq!(page.state()["setup"]["last_calibration"], outcome);
+    page.send(json!({ "action": "start", "calibration": "Zoé" }));
+    assert_eq!(
+        page.until_match(|table| table["awaits_game"] == true)["players"],
+        players
+    );
 
     page.start_at_once();
     assert_eq!(

@@ -52,6 +52,7 @@ fn settings(players: [Player; 2]) -> Settings {
         match_id: 7,
         is_watching: false,
         reads_lights: false,
+        was_another_played: false,
         resumed: None,
     }
 }

@@ -64,3 +64,21 @@ fn left_and_right_between_games_move_the_level_that_the_list_shows() {
         }
     }
 }
+
+#[test]
+fn the_computer_keeps_its_level_when_it_changes_sides_and_random_is_below_easy() {
+    let mut page = TestPage::in_a_game(true);
+    page.send(json!({ "action": "pause", "paused": true }));
+    page.send(json!({ "action": "seat", "mark": "square", "player": "random" }));
+    page.wait(2);
+    page.press("forward");
+    page.press("forward");
+    assert_eq!(
+        page.state()["match"]["players"],
+        json!({ "cross": "random", "square": "human" })
+    );
+    page.send(json!({ "action": "abandon" }));
+    page.until_match(|table| table["awaits_game"] == true);
+    page.press("right");
+    assert_eq!(page.state()["match"]["players"]["cross"], "negamax:1");
+}

@@ -21,6 +21,10 @@ impl Agent<Board> {
         }
     }
 
+    pub(crate) fn is_random(self) -> bool {
+        self.searcher == Searcher::Random
+    }
+
     /// The nearest of the master's levels.
     pub(crate) fn level(self) -> i16 {
         match (self.searcher, self.limit) {

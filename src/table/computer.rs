@@ -22,8 +22,9 @@ pub struct Computer {
 
 impl Computer {
     pub fn new(players: [Player; 2]) -> Self {
+        let usual = players.into_iter().find_map(Player::agent).unwrap_or(Agent::PERFECT);
         Self {
-            agents: players.map(|player| player.agent().unwrap_or(Agent::PERFECT)),
+            agents: players.map(|player| player.agent().unwrap_or(usual)),
             is_paused: false,
             allowed_turn: None,
             agreed_level: None,
@@ -31,11 +32,21 @@ impl Computer {
         }
     }
 
-    /// Both sides go up or down, as far as there are levels.
+    /// A side that a person plays gets the same agent, so the computer keeps its level if it takes that side too.
+    pub fn seat(&mut self, mark: Mark, agent: Agent<Board>, computers_sides: [bool; 2]) {
+        for side in Mark::BOTH {
+            if side == mark || !computers_sides[side as usize] {
+                self.agents[side as usize] = agent;
+            }
+        }
+    }
+
+    /// Both sides go up or down, as far as there are levels. Playing at random is below the lowest.
     pub fn change_level(&mut self, steps: i16) {
         for agent in &mut self.agents {
-            let level = (agent.level() + steps).clamp(1, 3);
-            if level != agent.level() {
+            let present = if agent.is_random() { 0 } else { agent.level() };
+            let level = (present + steps).min(3);
+            if level != present && level > 0 {
                 *agent = Agent::of_level(level);
             }
         }

@@ -68,6 +68,9 @@ pub struct Settings {
     pub reads_lights: bool,
     /// The match so far, if it was interrupted.
     pub resumed: Option<MatchState>,
+    /// The robots may have played another match since this one was interrupted.
+    #[serde(default)]
+    pub was_another_played: bool,
 }
 
 /// What people can ask of a table.
@@ -185,6 +188,10 @@ impl Table {
             && (self.settings.is_watching || self.master.get("match") == self.settings.match_id)
     }
 
+    fn is_frozen(&self) -> bool {
+        self.master.get("phase") == phase::FROZEN
+    }
+
     pub fn is_everyone_there(&self) -> bool {
         self.master.is_readable() && self.drawer.is_readable() && !self.supervision.iter().any(|robot| robot.is_away)
     }
@@ -252,7 +259,7 @@ impl Table {
             Input::Swap(mark) => self.hand_over(mark, !self.computers_sides()[mark as usize]),
             Input::Seat(mark, player) => {
                 if let Some(agent) = player.agent() {
-                    self.computer.agents[mark as usize] = agent;
+                    self.computer.seat(mark, agent, self.computers_sides());
                 }
                 self.hand_over(mark, player != Player::Human)
             }
@@ -346,6 +353,11 @@ impl Table {
             self.resend = Repeat::default();
         }
         let Some(command) = self.commands.front() else { return };
+        // A win counts once its mark is drawn, and belongs with the score that is being reset.
+        let is_result_pending = self.state.stage == GameStage::Playing && self.state.board().finish().is_some();
+        if *command == Command::ResetScore && self.ticket.is_none() && is_result_pending && !self.is_frozen() {
+            return;
+        }
         let (ticket, first_read) = *self.ticket.get_or_insert((served.wrapping_add(1), reads));
         if reads.saturating_sub(first_read) > IGNORED_READS {
             let detail = text!(

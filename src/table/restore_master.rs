@@ -27,8 +27,7 @@ impl Table {
     /// Whether the master holds this match and is running it.
     pub(super) fn restore_master(&mut self, bus: &mut Bus, now: Duration) -> bool {
         let holds_match = self.master.get("match") == self.settings.match_id;
-        let is_frozen = self.master.get("phase") == phase::FROZEN;
-        if holds_match && !is_frozen {
+        if holds_match && !self.is_frozen() {
             let drawer_now = self
                 .drawer
                 .is_readable()
@@ -38,12 +37,17 @@ impl Table {
                 drawer_then,
                 ..Restoration::default()
             };
-            if !self.is_ready && self.drawer.is_readable() {
-                self.is_ready = true;
-                self.emit(Event::Ready);
-                self.seat_players();
-            }
+            self.announce_ready();
             return self.is_ready;
+        }
+        let has_lost_both = self.supervision[Role::Drawer as usize].is_reload_untold;
+        if holds_match && has_lost_both && self.state.stage == GameStage::Playing {
+            // The paper may show moves that neither robot remembers. People must hear so before anyone moves again.
+            if self.drawer.is_readable() {
+                self.announce_ready();
+                self.watch_drawer(bus);
+            }
+            return false;
         }
         if holds_match {
             if self.commands.is_empty() {
@@ -64,6 +68,14 @@ impl Table {
             }
         }
         false
+    }
+
+    fn announce_ready(&mut self) {
+        if !self.is_ready && self.drawer.is_readable() {
+            self.is_ready = true;
+            self.emit(Event::Ready);
+            self.seat_players();
+        }
     }
 
     /// A master that was left running has its own idea of who plays. The command line adds to it.
@@ -143,9 +155,14 @@ impl Table {
         let is_at_another_mark = self
             .drawers_mark()
             .is_some_and(|mark| self.state.stage == GameStage::Parked || !self.state.moves.contains(&mark));
+        let last_drawn = self.state.moves.iter().take(self.state.drawn).next_back();
         let is_in_another_game = self.state.stage == GameStage::Playing
-            && self.state.drawn > 0
-            && self.drawers_order() == Some(Order::NewGame);
+            && last_drawn.is_some_and(|(_, cell)| match self.drawers_order() {
+                Some(Order::NewGame) => true,
+                // Only a new game makes it forget a mark.
+                Some(Order::GoHome) => !self.is_inked(*cell),
+                _ => false,
+            });
         is_at_another_mark || is_in_another_game || self.state.board().free_cells().any(|cell| self.is_inked(cell))
     }
 

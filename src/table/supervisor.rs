@@ -141,8 +141,11 @@ impl Table {
                 Some(_) => self.master.get("match") == self.settings.match_id,
                 None => self.master.get("alone") != 0 && self.master.get("games") > 0,
             };
-        let keeps_drawer = holds_a_match || self.settings.resumed.is_some();
         let is_resumed = self.settings.resumed.is_some();
+        // What the drawer remembers would be taken for this match's moves.
+        let has_played_another =
+            self.settings.was_another_played || (self.master.is_readable() && self.master.get("match") != 0);
+        let keeps_drawer = holds_a_match || (is_resumed && !has_played_another);
         for (role, keeps) in [(Role::Master, holds_a_match), (Role::Drawer, keeps_drawer)] {
             let (robot, supervision) = self.robot(role);
             supervision.is_claimed = true;
@@ -170,7 +173,7 @@ impl Table {
         let fault = robot.fault(&bus.sessions[robot.session]);
         if !supervision.is_claimed {
             // The other robot may never come, and a halted drawer must not drive on meanwhile.
-            if fault.is_some() && supervision.resend.is_due(now, RESEND) {
+            if role == Role::Drawer && fault.is_some() && supervision.resend.is_due(now, RESEND) {
                 bus.sessions[robot.session].zero_motors();
             }
             if robot.presence() == Presence::Absent {

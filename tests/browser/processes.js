@@ -1,5 +1,6 @@
 // Real `morpion` processes, for one test.
 
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -29,7 +30,8 @@ export async function morpion(test, command, { folder = newFolder(), launcher = 
     await ended;
   };
   test.after(kill);
-  const [line] = await once(createInterface(child.stdout), "line");
+  const [line] = await Promise.race([once(createInterface(child.stdout), "line"), once(child, "close")]);
+  assert.equal(typeof line, "string", `morpion ${command} has ended`);
   const first = JSON.parse(line);
   const restart = async () => {
     await kill();

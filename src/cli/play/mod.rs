@@ -53,7 +53,7 @@ pub struct Arguments {
     /// Carry on a match, as `morpion replay` names it [default: the last]
     #[arg(long, value_name = "MATCH", num_args = 0..=1, default_missing_value = "last")]
     resume: Option<Resume>,
-    /// The drawer's calibration [default: the one stored last]
+    /// The drawer's calibration [default: a resumed match's, or else the one stored last]
     #[arg(long, value_name = "NAME")]
     calibration: Option<RobotName>,
     /// Play without a calibration
@@ -113,7 +113,8 @@ impl Arguments {
     }
 
     fn match_options(&self, common: &Common) -> Result<MatchOptions, Failure> {
-        let resumes_a_simulated_match = matches!(self.resume, Some(Resume::Match(name)) if name.is_simulated);
+        let resumes_a_simulated_match =
+            self.master.is_none() && matches!(self.resume, Some(Resume::Match(name)) if name.is_simulated);
         let needs_simulator = self.simulation.is_any_given() || self.ink.is_any_given() || self.speed.is_some();
         // On the page, the simulator may still be chosen.
         options::check_simulated(

@@ -1,5 +1,6 @@
 //! The journal: a file for each match, with a header and then one event a line, as `play --json` prints them.
 
+mod last_played;
 mod name;
 mod reader;
 mod teams;
@@ -7,6 +8,7 @@ mod writer;
 
 use std::path::PathBuf;
 
+pub use last_played::last_played;
 pub use name::{MatchName, Resume};
 #[cfg(fuzzing)]
 pub use reader::parse;
@@ -49,6 +51,7 @@ pub struct Header {
 enum Annotation {
     Teams(Teams),
     Room { address: String },
+    Pause { paused: bool },
     Ended,
     Superseded,
 }
@@ -110,9 +113,9 @@ pub fn named(folders: &DataFolders) -> Result<Vec<(MatchName, PathBuf)>, Storage
     Ok(named)
 }
 
-/// The id of the latest match, which a master may still hold.
+/// The id of the match played last, which a master may still hold.
 pub fn latest_match_id(folder: &DataFolder) -> Option<i16> {
-    let (_, path) = list(folder).ok()?.pop()?;
+    let (_, path) = last_played(folder).ok()??;
     Some(read(&*folder.storage, &path, drop).ok()?.header.match_id)
 }
 

@@ -17,7 +17,7 @@ pub struct MatchName {
 /// Which match to carry on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Resume {
-    /// The one that began last.
+    /// The one that was played last.
     Latest,
     Match(MatchName),
 }

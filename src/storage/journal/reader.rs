@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::{Annotation, FORMAT, Header, Teams};
 use crate::language::text;
+use crate::search::Player;
 use crate::storage::{FileAction, Storage, StorageError, Versioned, failed_to};
 use crate::table::{Event, GameStage, MatchState, Score, TimedEvent};
 
@@ -23,7 +24,10 @@ pub struct StoredMatch {
     pub teams: Teams,
     /// Where the class was watching.
     pub room: Option<String>,
+    pub is_paused: bool,
     pub has_moves: bool,
+    /// Those who made the last move. Sides that changed hands after it have won or lost nothing.
+    pub players: [Player; 2],
     /// People ended it on purpose, and have not played in it since.
     was_ended: bool,
     /// Its score was reset, so the match went on in the next journal.
@@ -37,11 +41,13 @@ impl StoredMatch {
         let state = header.first_state();
         Self {
             has_moves: state.stage == GameStage::Playing && !state.moves.is_empty(),
+            players: state.players,
             header,
             state,
             seconds: 0.0,
             teams: Teams::default(),
             room: None,
+            is_paused: false,
             was_ended: false,
             is_superseded: false,
             length,
@@ -66,7 +72,12 @@ impl StoredMatch {
     pub(super) fn apply(&mut self, timed: &TimedEvent) {
         self.state.apply(&timed.event);
         self.seconds = timed.time;
-        self.has_moves |= matches!(timed.event, Event::Move { .. });
+        if matches!(timed.event, Event::Move { .. }) {
+            self.has_moves = true;
+            self.players = self.state.players;
+        } else if !self.has_moves {
+            self.players = self.state.players;
+        }
         self.was_ended = false;
     }
 
@@ -74,6 +85,7 @@ impl StoredMatch {
         match annotation {
             Annotation::Teams(teams) => self.teams = teams,
             Annotation::Room { address } => self.room = Some(address),
+            Annotation::Pause { paused } => self.is_paused = paused,
             Annotation::Ended => self.was_ended = true,
             Annotation::Superseded => self.is_superseded = true,
         }

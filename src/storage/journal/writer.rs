@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Annotation, EXTENSION, FOLDER, Header, Resume, StoredMatch, Teams, list, lock, read};
+use super::last_played::note_carried_on;
+use super::{Annotation, EXTENSION, FOLDER, Header, Resume, StoredMatch, Teams, last_played, list, lock, read};
 use crate::storage::{DataFolder, FileAction, FileWriter, Lock, StorageError, WriteMode, failed_to, json_line};
 use crate::table::{Event, Score, TimedEvent};
 
@@ -15,6 +16,10 @@ pub struct Journal {
     stored: StoredMatch,
     /// A new match has no file until something happens, so a failed start hides no interrupted match.
     open: Option<OpenFile>,
+    /// One that is carried on is not touched until then either.
+    resumed: Option<ResumedFile>,
+    /// Another match was played after the one that is carried on.
+    pub was_another_played: bool,
     /// Whether to wait for the disk, which guards against a power cut as well as a crash.
     is_durable: bool,
     teams_at_last_move: Teams,
@@ -24,6 +29,12 @@ struct OpenFile {
     file: Box<dyn FileWriter>,
     path: PathBuf,
     _lock: Lock,
+}
+
+struct ResumedFile {
+    number: u32,
+    path: PathBuf,
+    lock: Lock,
 }
 
 /// It has a time, as every line after the header does.
@@ -41,6 +52,8 @@ impl Journal {
             folder: folder.clone(),
             stored: StoredMatch::new(header, 0),
             open: None,
+            resumed: None,
+            was_another_played: false,
             is_durable,
             teams_at_last_move: Teams::default(),
         })
@@ -48,12 +61,12 @@ impl Journal {
 
     /// Opens a match, to carry it on.
     pub fn resume(folder: &DataFolder, which: Resume, is_durable: bool) -> Result<Self, StorageError> {
-        let mut journals = list(folder)?;
+        let last = last_played(folder)?;
         let (number, path) = match which {
-            Resume::Latest => journals
-                .pop()
+            Resume::Latest => last
+                .clone()
                 .ok_or_else(|| StorageError::NothingToResume(folder.path.clone()))?,
-            Resume::Match(name) => journals
+            Resume::Match(name) => list(folder)?
                 .into_iter()
                 .find(|(number, _)| *number == name.number)
                 .ok_or_else(|| StorageError::NoSuchMatch(name.to_string()))?,
@@ -63,18 +76,13 @@ impl Journal {
         if stored.is_superseded {
             return Err(StorageError::Superseded(path));
         }
-        let opened = folder.storage.write(&path, WriteMode::AppendAfter(stored.length));
-        let mut file = opened.map_err(failed_to(FileAction::Write, &path))?;
-        file.write_all(b"\n").map_err(failed_to(FileAction::Write, &path))?;
         Ok(Self {
             folder: folder.clone(),
             teams_at_last_move: stored.teams.clone(),
             stored,
-            open: Some(OpenFile {
-                file,
-                path,
-                _lock: lock,
-            }),
+            open: None,
+            resumed: Some(ResumedFile { number, path, lock }),
+            was_another_played: last.is_some_and(|(last, _)| last != number),
             is_durable,
         })
     }
@@ -113,6 +121,13 @@ impl Journal {
         Ok(())
     }
 
+    pub fn keep_pause(&mut self, paused: bool) -> Result<(), StorageError> {
+        if paused == self.stored.is_paused {
+            return Ok(());
+        }
+        self.annotate(Annotation::Pause { paused })
+    }
+
     /// Says that people have ended the match on purpose.
     pub fn end(&mut self) -> Result<(), StorageError> {
         self.annotate(Annotation::Ended)
@@ -122,9 +137,12 @@ impl Journal {
         let header = self.stored.header.continued(now, &self.stored.state);
         let mut next = Self::new(&self.folder, header, self.is_durable)?;
         next.open = Some(create(&self.folder, &next.stored.header)?);
+        // It must be whole on the disk before the earlier one is closed for good.
+        next.annotate(Annotation::Teams(self.stored.teams.clone()))?;
         let mut earlier = std::mem::replace(self, next);
         // Names that were typed after the last move are the next group's.
         let teams = earlier.teams_at_last_move.or(&earlier.stored.teams);
+        earlier.open_file()?;
         earlier.keep(&teams, None)?;
         earlier.annotate(Annotation::Superseded)
     }
@@ -144,16 +162,40 @@ impl Journal {
         if lines.is_empty() {
             return Ok(());
         }
-        let OpenFile { file, path, .. } = match &mut self.open {
-            Some(open) => open,
-            None => self.open.insert(create(&self.folder, &self.stored.header)?),
-        };
+        let is_durable = self.is_durable;
+        let OpenFile { file, path, .. } = self.open_file()?;
         file.write_all(lines.as_bytes())
             .map_err(failed_to(FileAction::Write, path))?;
-        if self.is_durable {
+        if is_durable {
             file.sync().map_err(failed_to(FileAction::Write, path))?;
         }
         Ok(())
+    }
+
+    fn open_file(&mut self) -> Result<&mut OpenFile, StorageError> {
+        let open = match (self.open.take(), self.resumed.take()) {
+            (Some(open), _) => open,
+            (None, Some(resumed)) => self.reopen(resumed)?,
+            (None, None) => create(&self.folder, &self.stored.header)?,
+        };
+        Ok(self.open.insert(open))
+    }
+
+    fn reopen(&self, ResumedFile { number, path, lock }: ResumedFile) -> Result<OpenFile, StorageError> {
+        if self.was_another_played {
+            note_carried_on(&self.folder, number)?;
+        }
+        let opened = self
+            .folder
+            .storage
+            .write(&path, WriteMode::AppendAfter(self.stored.length));
+        let mut file = opened.map_err(failed_to(FileAction::Write, &path))?;
+        file.write_all(b"\n").map_err(failed_to(FileAction::Write, &path))?;
+        Ok(OpenFile {
+            file,
+            path,
+            _lock: lock,
+        })
     }
 }
 

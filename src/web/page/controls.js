@@ -39,7 +39,8 @@ function promptForTheTeacher(match) {
   if (takesAMove(match) && match.choice) return `${say("match.choose")} ${choiceWords(match.choice)}`;
   if (match.awaits_step) return `${say("match.paused")} ${say("match.paused.cure")}`;
   if (match.awaits_game) {
-    const level = say("match.level", { level: say(`level.${match.level}`) });
+    const isRandom = MARKS.some((mark) => match.players[mark] === "random");
+    const level = say("match.level", { level: say(`level.${isRandom ? "random" : match.level}`) });
     return match.simulated ? level : `${level} ${say("match.fresh_sheet")}`;
   }
   return computersSides(match) === 2 ? say("match.no_person") : "";

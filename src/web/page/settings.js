@@ -56,7 +56,8 @@ function onSettledChoice(list, choose) {
  * @param {import("./link.js").Match} match
  * @param {import("./link.js").Teams} teams
  */
-export function showSettings({ players }, teams) {
+export function showSettings({ players, turn }, teams) {
+  byId("abandon").toggleAttribute("disabled", !turn);
   for (const mark of MARKS) {
     offer(`seat-${mark}`, [...new Set([...PLAYERS, players[mark]])], playerName);
     showChange(`seat-${mark}`, players[mark]);
