@@ -146,6 +146,7 @@ fn rare_faults_stay_mended() {
             "a drawer sent home without this game's last mark has been through another game",
         ),
         (10636, "also one in which it drew nothing"),
+        (11233, "and one in which it drew an early mark of this game"),
         (
             11128,
             "after both robots were lost, people are warned before the computer moves",

@@ -152,9 +152,11 @@ impl Table {
             let inked = self.drawer.get("inked");
             return inked != 0 && self.restoration.drawer_then != Some((order, inked));
         }
+        // Within this game it can only be at the last mark that was drawn, or at the one after it.
+        let mut latest_moves = self.state.moves.iter().skip(self.state.drawn.saturating_sub(1));
         let is_at_another_mark = self
             .drawers_mark()
-            .is_some_and(|mark| self.state.stage == GameStage::Parked || !self.state.moves.contains(&mark));
+            .is_some_and(|mark| self.state.stage == GameStage::Parked || !latest_moves.any(|latest| *latest == mark));
         let last_drawn = self.state.moves.iter().take(self.state.drawn).next_back();
         let is_in_another_game = self.state.stage == GameStage::Playing
             && last_drawn.is_some_and(|(_, cell)| match self.drawers_order() {
