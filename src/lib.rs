@@ -1,10 +1,12 @@
 //! Two Thymio II robots play tic-tac-toe on paper. See the README for the command line, and
 //! `docs/architecture.md` for the parts.
 
-// Without the native parts, nothing calls the classroom yet.
+// Much of what the command line calls, a browser does not.
 #![cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
 
 mod aseba;
+#[cfg(feature = "browser")]
+mod browser;
 mod calibrate;
 mod campaign;
 mod classroom;

@@ -7,8 +7,9 @@ use std::time::Duration;
 use bytes::BytesMut;
 
 use crate::classroom::Environment;
-use crate::lab::lab_game::Worker;
+use crate::lab::search_job::Worker;
 use crate::node::{Link, STEP};
+use crate::search::Control;
 use crate::transport::simulated_table::SimulatedTable;
 use crate::transport::target::Endpoint;
 use crate::transport::{LinkError, OpenError, PortConflict, Transport};
@@ -94,10 +95,7 @@ impl Environment for VirtualComputer {
     }
 
     fn worker(&self) -> Worker {
-        Worker {
-            spawn: |job| job(),
-            clock: || Duration::ZERO,
-        }
+        |job| Box::new(Some((job.run)(&Control::new(|| Duration::ZERO))))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::game::{Cell, Mark};
 use crate::problem::{PageWords, Problem};
 use crate::search::Player;
 use crate::search::why_tree::Branch;
-use crate::storage::journal::Teams;
+use crate::storage::journal::{MatchName, Teams};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
@@ -28,6 +28,19 @@ pub enum Action {
     Replay {
         #[serde(rename = "match")]
         name: String,
+    },
+    SaveMatch {
+        #[serde(rename = "match")]
+        name: String,
+    },
+    SaveCalibration {
+        name: String,
+    },
+    /// A match or a calibration that was saved. It is too long for a message, so it comes another way.
+    #[serde(skip)]
+    Load {
+        name: String,
+        bytes: Vec<u8>,
     },
     LabStart {
         game: String,
@@ -51,6 +64,11 @@ pub enum Action {
     },
     Calibrate {
         name: String,
+    },
+    Flash {
+        calibration: Option<String>,
+        #[serde(default)]
+        erase: bool,
     },
     Start {
         calibration: Option<String>,
@@ -124,6 +142,17 @@ pub enum Reply {
     },
     Matches {
         matches: Vec<MatchSummary>,
+        calibrations: Vec<String>,
+    },
+    File {
+        name: String,
+        text: String,
+    },
+    /// With the name under which it is stored.
+    Loaded {
+        #[serde(rename = "match")]
+        name: Option<MatchName>,
+        calibration: Option<String>,
     },
     Replay {
         #[serde(rename = "match")]

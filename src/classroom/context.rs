@@ -6,7 +6,7 @@ use std::io;
 use super::past_matches::{self, InterruptedMatch};
 use super::state::Trouble;
 use super::{MatchOptions, Note, Output};
-use crate::lab::lab_game::Worker;
+use crate::lab::search_job::Worker;
 use crate::problem::Problem;
 use crate::storage::DataFolders;
 use crate::storage::journal::Teams;

@@ -35,6 +35,8 @@ pub struct MatchOptions {
     /// The user has named the data folder, so even a simulated match locks it and must be kept there.
     pub is_folder_chosen: bool,
     pub has_page: bool,
+    /// Otherwise simulated robots on a page begin their first game by themselves.
+    pub waits_to_begin: bool,
 
     // The rest is for simulated robots alone.
     /// Its seed is replaced by the match's.
@@ -78,6 +80,7 @@ impl Default for MatchOptions {
             speed: Some(1.0),
             is_standalone: false,
             has_page: true,
+            waits_to_begin: false,
         }
     }
 }
@@ -138,6 +141,7 @@ impl MatchOptions {
             players: [None; 2],
             teams: Teams::default(),
             is_standalone: false,
+            waits_to_begin: true,
             ..self.clone()
         };
         if name.is_simulated {

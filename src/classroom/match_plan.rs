@@ -69,12 +69,14 @@ impl MatchPlan {
     }
 
     /// Those that were given, or else those of the match that is resumed, unless its robots are on other ports now.
-    pub fn known_targets(&self, plugged_ports: &[Endpoint]) -> Option<[Target; 2]> {
+    pub fn known_targets(&self, connection: &Connection) -> Option<[Target; 2]> {
         if self.options.targets.is_some() {
             return self.options.targets.clone();
         }
         let texts = &self.resumed.as_ref()?.stored().header.targets;
-        let remembered: Vec<Target> = texts.iter().filter_map(|text| text.parse().ok()).collect();
+        let mut remembered: Vec<Target> = texts.iter().filter_map(|text| text.parse().ok()).collect();
+        remembered.retain(|target| connection.knows_from_earlier_runs(&target.endpoint));
+        let plugged_ports = connection.plugged_ports();
         let has_moved = |target: &Target| {
             let is_serial = matches!(target.endpoint, Endpoint::Serial(_));
             is_serial && !plugged_ports.is_empty() && !plugged_ports.contains(&target.endpoint)
@@ -200,7 +202,7 @@ impl MatchPlan {
         if was_paused && options.has_page && !options.is_unattended {
             driver.table.input(Input::Pause(true));
         }
-        if options.is_simulated && options.has_page {
+        if options.is_simulated && options.has_page && !options.waits_to_begin {
             driver.begin_game();
         }
         context.emit(Output::MatchBegan(MatchStart {

@@ -7,12 +7,16 @@ use super::robot_messages::{RobotMessage, RobotMessages};
 use crate::game::{Cell, Finish, Mark};
 use crate::problem::{PageWords, Problem};
 use crate::search::Player;
+use crate::storage::journal::MatchName;
 use crate::table::{Cause, Choice, Event, GameStage, MatchState, Role, Score, Stop, TimedEvent};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct MatchView {
     #[serde(flatten)]
     pub game: GameView,
+    /// Its name among the past matches, once something of it is stored.
+    #[serde(rename = "match")]
+    pub name: Option<MatchName>,
     pub simulated: bool,
     /// How many of the moves are on the paper.
     pub drawn: usize,
@@ -154,6 +158,7 @@ impl ViewTracker {
         let stop = driver.table.stop().cloned();
         MatchView {
             game: GameView::of(state),
+            name: None,
             simulated: is_simulated,
             drawn: state.drawn,
             drawing: driver.table.cell_being_drawn(),

@@ -13,6 +13,8 @@ mod action;
 pub mod calibration_run;
 mod context;
 pub mod examination;
+pub mod file_exchange;
+mod flash_run;
 mod lab;
 mod match_actions;
 pub mod match_driver;
@@ -21,6 +23,7 @@ mod match_plan;
 mod match_view;
 mod output;
 pub mod past_matches;
+pub mod report;
 pub mod robot_messages;
 pub mod robot_search;
 mod robot_wait;
@@ -45,7 +48,7 @@ use scene::Scene;
 use setup::{Setup, SetupExit};
 #[cfg(test)]
 pub use state::CalibrationOutcome;
-pub use state::{SetupView, StageName, State};
+pub use state::{Hello, SetupView, StageName, State};
 
 use crate::lab::game_list::GameList;
 use crate::lab::lab_game::LabGame;
@@ -127,6 +130,11 @@ impl Classroom {
             Action::Why(question) => return why_request::answer(question).map(Some),
             Action::Matches => return past_matches::list(&self.context.folders).map(Some),
             Action::Replay { name } => return past_matches::replay(&self.context.folders, name).map(Some),
+            Action::SaveMatch { name } => return file_exchange::save_match(&self.context.folders, &name).map(Some),
+            Action::SaveCalibration { name } => {
+                return file_exchange::save_calibration(&self.context.folders, &name).map(Some);
+            }
+            Action::Load { name, bytes } => return self.load(&name, &bytes).map(Some),
             Action::Team { mark, name } => {
                 let name = name.parse().map_err(Refusal::bad_message)?;
                 self.context.teams.rename(mark, name);
@@ -140,6 +148,15 @@ impl Classroom {
             action => self.handle_at_this_stage(action)?,
         }
         Ok(None)
+    }
+
+    fn load(&mut self, name: &str, bytes: &[u8]) -> Result<Reply, Refusal> {
+        let reply = file_exchange::load(&self.context.folders, name, bytes).map_err(Refusal::failed)?;
+        self.context.look_for_interrupted_matches();
+        if let Stage::Setup(setup) = &mut self.stage {
+            setup.list_calibrations_again(&self.context);
+        }
+        Ok(reply)
     }
 
     fn handle_at_this_stage(&mut self, action: Action) -> Result<(), Refusal> {
@@ -305,7 +322,7 @@ impl Classroom {
             return Ok(Stage::Match(Box::new(plan.begin_simulated(context)?)));
         }
         let connection = context.connect()?;
-        Ok(match plan.known_targets(&connection.plugged_ports()) {
+        Ok(match plan.known_targets(&connection) {
             Some(targets) => Stage::Match(Box::new(plan.begin_on(connection, &targets, context)?)),
             None => Stage::Setup(Box::new(Setup::find_robots_for(plan, connection, context))),
         })

@@ -77,7 +77,8 @@ pub(super) fn list(folders: &DataFolders) -> Result<Reply, Refusal> {
         .into_iter()
         .map(|(name, path)| summarise(&*folders.real.storage, name, &path))
         .collect();
-    Ok(Reply::Matches { matches })
+    let calibrations = folders.real.calibration_names();
+    Ok(Reply::Matches { matches, calibrations })
 }
 
 /// Of the real matches and of the simulated ones, that in which a move was made last, if it was interrupted.

@@ -9,7 +9,7 @@ use super::{Action, MatchEnd, MatchOptions, Note, Output, Refusal, match_actions
 use crate::node::brake::Brake;
 use crate::problem::{Problem, RobotPlace, RobotProblem};
 use crate::storage::Lock;
-use crate::storage::journal::Journal;
+use crate::storage::journal::{Journal, MatchName};
 use crate::table::{Ending, Event, GameStage, TimedEvent};
 use crate::transport::Connection;
 use crate::transport::target::Target;
@@ -184,7 +184,10 @@ impl RunningMatch {
     }
 
     pub fn view(&self) -> MatchView {
+        let is_simulated = self.driver.is_simulated();
+        let number = self.journal.as_ref().and_then(Journal::number);
         MatchView {
+            name: number.map(|number| MatchName { is_simulated, number }),
             needs_calibration: self.needs_calibration,
             ending: self.is_stopping(),
             ..self.tracker.view(&self.driver)

@@ -3,16 +3,15 @@
 //! The links stay open from the first step to the end of the match, since opening a port starts a robot's stored
 //! program, and Windows is slow to let go of one.
 
-use std::cmp::Reverse;
-
 use super::calibration_run::{CalibrationEnd, CalibrationRun};
 use super::context::Context;
 use super::examination::{Diagnosis, Examination};
+use super::flash_run::FlashRun;
 use super::match_plan::MatchPlan;
 use super::robot_search::RobotSearch;
 use super::robot_wait::{RobotWait, is_worth_waiting, missing_robots, robots_gone};
 use super::running_match::WayBack;
-use super::state::{CalibrationOutcome, ProblemView};
+use super::state::{CalibrationOutcome, FlashOutcome, ProblemView};
 use super::{Action, CalibrationChoice, Note, Output, Refusal, SetupView, StageName, match_name};
 use crate::node::Idle;
 use crate::problem::Problem;
@@ -31,6 +30,7 @@ pub struct Setup {
     plan: Option<Box<MatchPlan>>,
     /// Those of the match that the teacher has come back from, if any.
     players: [Option<Player>; 2],
+    last_flash: Option<FlashOutcome>,
     /// What the doctor found last.
     problems: Vec<ProblemView>,
     /// The ports that the doctor has seen, and the most robots. If more appear, they are examined too.
@@ -53,6 +53,7 @@ enum Step {
         name: RobotName,
         run: Box<CalibrationRun>,
     },
+    Flashing(Box<FlashRun>),
 }
 
 pub enum SetupExit {
@@ -96,6 +97,7 @@ impl Setup {
             step,
             plan: plan.map(Box::new),
             players: [None; 2],
+            last_flash: None,
             problems: Vec::new(),
             examined_ports: 0,
             examined_robots: 0,
@@ -119,6 +121,9 @@ impl Setup {
             (Step::Ready { targets, .. }, Action::Calibrate { name }) => {
                 self.calibrate(targets.clone(), &name, context).map(|()| None)
             }
+            (Step::Ready { targets, .. }, Action::Flash { calibration, erase }) => self
+                .flash(targets.clone(), calibration.as_deref(), erase, context)
+                .map(|()| None),
             (
                 Step::Ready { targets, .. },
                 Action::Start {
@@ -136,6 +141,7 @@ impl Setup {
             _ => return Err(Refusal::not_now()),
         };
         context.trouble = None;
+        self.last_flash = None;
         Ok(taken.unwrap_or_else(|problem| {
             context.fail(problem);
             None
@@ -147,6 +153,8 @@ impl Setup {
         match &mut self.step {
             // Opening the ports may have started a pupil's program, which the examination has yet to stop.
             Step::Checking(_) => None,
+            // It is short, and half of it would leave the two robots with different programs.
+            Step::Flashing(_) => None,
             Step::Calibrating { run, .. } => {
                 run.stop(&mut self.connection);
                 None
@@ -203,13 +211,21 @@ impl Setup {
                 let outcome = conclude_calibration(run.step(&mut self.connection)?, name, context);
                 self.step = ready(targets.clone(), outcome, &mut self.connection, context);
             }
+            Step::Flashing(run) => {
+                match run.step(&mut self.connection)? {
+                    Ok(()) if run.erases => self.last_flash = Some(FlashOutcome::Erased),
+                    Ok(()) => self.last_flash = Some(FlashOutcome::Flashed),
+                    Err(problem) => context.fail(problem),
+                }
+                self.step = ready(run.targets.clone(), None, &mut self.connection, context);
+            }
         }
         None
     }
 
     pub fn is_busy(&self) -> bool {
         match &self.step {
-            Step::Checking(_) => true,
+            Step::Checking(_) | Step::Flashing(_) => true,
             Step::Calibrating { run, .. } => run.is_stopping(),
             Step::Finding(_) | Step::Waiting(_) | Step::Ready { .. } => false,
         }
@@ -221,13 +237,14 @@ impl Setup {
             Step::Finding(_) | Step::Waiting(_) => StageName::Finding,
             Step::Ready { .. } => StageName::Ready,
             Step::Calibrating { .. } => StageName::Calibrating,
+            Step::Flashing(_) => StageName::Flashing,
         }
     }
 
     pub fn view(&self) -> Option<SetupView> {
         let has_ports = !self.connection.endpoints().is_empty();
         match &self.step {
-            Step::Checking(_) => None,
+            Step::Checking(_) | Step::Flashing(_) => None,
             Step::Finding(search) => Some(SetupView::Finding {
                 robots: search.selection.robots(),
                 has_master: search.selection.chosen(Role::Master).is_some(),
@@ -251,12 +268,19 @@ impl Setup {
             } => Some(SetupView::Ready {
                 calibrations: calibrations.clone(),
                 last_calibration: outcome.clone(),
+                last_flash: self.last_flash,
                 missing: robots_gone(&self.connection),
                 problems: self.problems.clone(),
             }),
             Step::Calibrating { run, .. } => Some(SetupView::Calibrating {
                 progress: run.progress(),
             }),
+        }
+    }
+
+    pub fn list_calibrations_again(&mut self, context: &Context) {
+        if let Step::Ready { calibrations, .. } = &mut self.step {
+            *calibrations = context.folders.real.calibration_names();
         }
     }
 
@@ -307,6 +331,29 @@ impl Setup {
         self.step = Step::Calibrating { targets, name, run };
         Ok(())
     }
+
+    fn flash(
+        &mut self,
+        targets: [Target; 2],
+        calibration: Option<&str>,
+        erases: bool,
+        context: &Context,
+    ) -> Result<(), Problem> {
+        let folder = &context.folders.real;
+        let stored = match calibration {
+            Some(name) => folder.calibration(Some(&robot_name(name)?))?,
+            None => None,
+        };
+        let programs = programs::read_programs(&*folder.storage, context.options.programs.as_deref())?
+            .calibrated(stored.as_ref().map(|stored| &stored.figures));
+        self.step = Step::Flashing(Box::new(FlashRun::begin(
+            targets,
+            programs,
+            erases,
+            &mut self.connection,
+        )));
+        Ok(())
+    }
 }
 
 fn examine(connection: &mut Connection, context: &Context) -> Step {
@@ -331,19 +378,9 @@ fn ready(
         connection.restart_with(&targets);
     }
     context.look_for_interrupted_matches();
-    // The doctor has named any that cannot be read.
-    let mut stored: Vec<_> = context
-        .folders
-        .real
-        .calibrations()
-        .unwrap_or_default()
-        .into_iter()
-        .flatten()
-        .collect();
-    stored.sort_by_key(|stored| Reverse(stored.serial));
     Step::Ready {
         targets,
-        calibrations: stored.into_iter().map(|stored| stored.name).collect(),
+        calibrations: context.folders.real.calibration_names(),
         outcome,
     }
 }

@@ -4,10 +4,22 @@ use serde::Serialize;
 
 use super::match_view::MatchView;
 use super::past_matches::InterruptedMatch;
+use super::scene::{self, Geometry};
 use crate::lab::lab_game::LabView;
 use crate::problem::{Finding, PageWords, Problem};
 use crate::storage::journal::Teams;
 use crate::table::Role;
+
+const PROTOCOL_VERSION: u32 = 1;
+
+/// What a viewer gets before the first state.
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "hello")]
+pub struct Hello {
+    version: u32,
+    may_act: bool,
+    sheet: Geometry,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "type", rename = "state")]
@@ -34,6 +46,7 @@ pub enum StageName {
     Finding,
     Ready,
     Calibrating,
+    Flashing,
     Match,
     Lab,
 }
@@ -56,6 +69,8 @@ pub enum SetupView {
         calibrations: Vec<String>,
         /// How the calibration ended that has just been run, unless it failed.
         last_calibration: Option<CalibrationOutcome>,
+        /// What has just been done to the robots' stored programs, unless it failed.
+        last_flash: Option<FlashOutcome>,
         missing: Vec<Role>,
         problems: Vec<ProblemView>,
     },
@@ -85,6 +100,23 @@ pub struct Trouble {
 pub enum CalibrationOutcome {
     Stored { name: String },
     Cancelled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FlashOutcome {
+    Flashed,
+    Erased,
+}
+
+impl Hello {
+    pub fn new(may_act: bool) -> Self {
+        Self {
+            version: PROTOCOL_VERSION,
+            may_act,
+            sheet: scene::geometry(),
+        }
+    }
 }
 
 impl From<&Problem> for ProblemView {

@@ -7,6 +7,7 @@ mod doctor;
 mod failure;
 mod find;
 mod flash;
+mod handouts;
 mod ink;
 mod judge;
 mod lab;
@@ -115,6 +116,9 @@ enum Command {
     Perft(lab::perft::Arguments),
     /// Play agents against each other, many times over
     Arena(lab::arena::Arguments),
+    /// Write the sheets, the lesson and the programs for the static site
+    #[command(hide = true)]
+    Handouts { folder: PathBuf },
     /// Print the script that completes commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -157,6 +161,7 @@ pub fn main(game_list: GameList) -> ExitCode {
         Command::Solve(arguments) => lab::solve::run(&arguments, &common),
         Command::Perft(arguments) => lab::perft::run(&arguments, &common),
         Command::Arena(arguments) => lab::arena::run(&arguments, &common),
+        Command::Handouts { folder } => handouts::run(&folder),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "morpion", &mut script);

@@ -6,7 +6,8 @@ use std::fs::File;
 use std::path::Path;
 
 use super::{Failure, pen_path};
-use crate::platform::{disk, report};
+use crate::classroom::report;
+use crate::platform::disk;
 use crate::problem::{CommandProblem, UsageProblem};
 use crate::storage::{FileAction, failed_to, playback};
 

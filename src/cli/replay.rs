@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use super::language::translated;
 use super::view::{Lines, View, words};
 use super::{Common, Failure, print, tell};
-use crate::classroom::past_matches;
+use crate::classroom::{past_matches, report};
 use crate::platform::disk::{self, Disk};
-use crate::platform::report;
 use crate::problem::{CommandProblem, Problem};
 use crate::storage::journal::{self, MatchName, StoredMatch};
 use crate::storage::{FileAction, StorageError, failed_to, playback};
@@ -47,13 +46,11 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 /// A journal holds its events. Those of a recording or a report come of playing its traffic again.
 fn read(path: &Path, visit: impl FnMut(TimedEvent)) -> Result<(), Failure> {
     let head = disk::read_head(path)?;
+    let open = || File::open(path).map_err(failed_to(FileAction::Read, path));
     let played = if report::is_report(&head) {
-        report::replay(path, visit)
+        report::replay(open()?, visit)
     } else if playback::is_recording(&head) {
-        playback::play(
-            BufReader::new(File::open(path).map_err(failed_to(FileAction::Read, path))?),
-            visit,
-        )
+        playback::play(BufReader::new(open()?), visit)
     } else {
         journal::read(&Disk, path, visit)?;
         return Ok(());

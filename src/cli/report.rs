@@ -7,7 +7,8 @@ use serde_json::json;
 use super::output_files::{self, Kind};
 use super::{Common, Failure, doctor, print, tell};
 use crate::classroom::examination::examine_computer;
-use crate::platform::{ThisComputer, report};
+use crate::classroom::report;
+use crate::platform::{self, ThisComputer};
 use crate::storage::StorageError;
 use crate::transport::target::Target;
 
@@ -25,6 +26,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let path = &arguments.output;
     let folders = common.folders()?;
     output_files::refuse_another_kind(path, Kind::Report)?;
+    let origin = platform::report_origin();
     let findings = match folders.real.lock() {
         // Opening the robots' ports would disturb that match.
         Err(StorageError::InUse(folder)) => {
@@ -32,12 +34,12 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
                 "note: another Morpion is playing with {}, so the robots are not examined",
                 folder.display()
             ));
-            report::findings(&examine_computer(&[], &folders.real, &ThisComputer), false)
+            report::findings(&examine_computer(&[], &folders.real, &ThisComputer), false, origin.date)
         }
         // A data folder that cannot be written is no reason to go without a report.
-        _lock => report::findings(&doctor::diagnose(&arguments.target, &folders.real)?, true),
+        _lock => report::findings(&doctor::diagnose(&arguments.target, &folders.real)?, true, origin.date),
     };
-    output_files::write(path, Kind::Report, report::make(&folders, &findings)?)?;
+    output_files::write(path, Kind::Report, report::make(&folders, &findings, &origin)?)?;
     if common.json {
         return print(json!({ "file": path.to_string_lossy() }));
     }

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use super::arena::{self, Contest, Tally};
 use super::lab_game::{LabGame, LabGameOf};
+#[cfg(feature = "browser")]
+use super::search_job::SearchRequest;
 use crate::game::{Board, ConnectFour, Game, Gomoku, LastCoin, Move, MoveError, Othello, read_move};
 use crate::search::solve::{self, Limits};
 use crate::search::{AgentError, Control, SearchResult, perft};
@@ -31,6 +33,8 @@ pub trait Position: Sync {
         progress: &(dyn Fn(u64) + Sync),
     ) -> Result<Tally, AgentError>;
     fn lab_game(&self, players: &[String; 2], seed: u64) -> Result<Box<dyn LabGame>, AgentError>;
+    #[cfg(feature = "browser")]
+    fn search(&self, request: &SearchRequest, control: &Control<'_>) -> Result<SearchResult, AgentError>;
 }
 
 struct Of<G>(G);
@@ -77,6 +81,15 @@ impl<G: Game> Position for Of<G> {
 
     fn lab_game(&self, players: &[String; 2], seed: u64) -> Result<Box<dyn LabGame>, AgentError> {
         Ok(Box::new(LabGameOf::<G>::new(players, seed)?))
+    }
+
+    #[cfg(feature = "browser")]
+    fn search(&self, request: &SearchRequest, control: &Control<'_>) -> Result<SearchResult, AgentError> {
+        let mut game = G::default();
+        for chosen in &request.moves {
+            game.play(*chosen);
+        }
+        request.search(&game, control)
     }
 }
 

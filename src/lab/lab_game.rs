@@ -1,20 +1,10 @@
 //! One game in the lab, between people, agents or outside programs. Agents think on a worker that the caller supplies.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver};
-
 use serde::Serialize;
 
+use super::search_job::{PendingSearch, SearchJob, SearchRequest, Worker};
 use crate::game::{Game, Move, MoveError, Outcome, moves_of, read_move};
-use crate::search::{Agent, AgentError, Clock, Control, SearchResult, seeded_rng};
-
-/// Where a long search runs, so that nothing else waits for it.
-#[derive(Clone, Copy)]
-pub struct Worker {
-    pub spawn: fn(Box<dyn FnOnce() + Send>),
-    pub clock: Clock,
-}
+use crate::search::{Agent, AgentError, SearchResult};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Turn {
@@ -62,8 +52,8 @@ pub struct LabGameOf<G> {
     agents: [Option<Agent<G>>; 2],
     turns: Vec<Turn>,
     seed: u64,
-    search: Option<Receiver<Result<SearchResult, AgentError>>>,
-    stop: Arc<AtomicBool>,
+    moves: Vec<Move>,
+    search: Option<Box<dyn PendingSearch>>,
 }
 
 impl<G: Game> LabGameOf<G> {
@@ -82,7 +72,7 @@ impl<G: Game> LabGameOf<G> {
             turns: Vec::new(),
             seed,
             search: None,
-            stop: Arc::default(),
+            moves: Vec::new(),
         })
     }
 
@@ -97,6 +87,7 @@ impl<G: Game> LabGameOf<G> {
             nodes,
             depth,
         });
+        self.moves.push(best);
         self.game.play(best);
     }
 }
@@ -140,40 +131,23 @@ impl<G: Game> LabGame for LabGameOf<G> {
     }
 
     fn step(&mut self, worker: Worker) -> Result<bool, AgentError> {
-        if let Some(search) = &self.search {
-            let Ok(result) = search.try_recv() else {
+        if let Some(search) = &mut self.search {
+            let Some(result) = search.result() else {
                 return Ok(false);
             };
             self.search = None;
             self.make(result?);
             return Ok(true);
         }
-        if let Some(agent) = self.agents[self.seat()].clone()
-            && self.game.outcome().is_none()
-        {
-            let (sender, receiver) = mpsc::channel();
-            let game = self.game.clone();
-            let stop = self.stop.clone();
-            let mut rng = seeded_rng(self.seed, self.turns.len() as u64);
-            (worker.spawn)(Box::new(move || {
-                // Nobody listens once the game has been closed.
-                let _ = sender.send(agent.think(
-                    &game,
-                    &mut rng,
-                    &Control {
-                        stop: &stop,
-                        clock: worker.clock,
-                    },
-                ));
-            }));
-            self.search = Some(receiver);
+        if self.awaited().is_none() && !self.is_over() {
+            let request = SearchRequest {
+                game: G::NAME.to_owned(),
+                player: self.players[self.seat()].clone(),
+                moves: self.moves.clone(),
+                seed: self.seed,
+            };
+            self.search = Some(worker(SearchJob::new(self.game.clone(), request)));
         }
         Ok(false)
-    }
-}
-
-impl<G> Drop for LabGameOf<G> {
-    fn drop(&mut self) {
-        self.stop.store(true, Ordering::Relaxed);
     }
 }

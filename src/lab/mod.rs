@@ -5,6 +5,7 @@
 pub(crate) mod arena;
 pub(crate) mod game_list;
 pub(crate) mod lab_game;
+pub(crate) mod search_job;
 
 pub use crate::game::{Evaluator, Game, Move, Outcome};
 #[cfg(feature = "native")]

@@ -4,7 +4,7 @@ pub mod disk;
 pub mod interrupt;
 pub mod pace;
 pub mod port_conflicts;
-pub mod report;
+mod search_thread;
 pub mod simulator_server;
 mod transport;
 mod usb;
@@ -18,8 +18,8 @@ use std::time::{Duration, Instant};
 use tokio::sync::mpsc;
 use transport::NativeTransport;
 
-use crate::classroom::Environment;
-use crate::lab::lab_game::Worker;
+use crate::classroom::{Environment, report};
+use crate::lab::search_job::Worker;
 use crate::table::Role;
 use crate::transport::simulated_table::SimulatedTable;
 use crate::transport::target::Target;
@@ -27,12 +27,6 @@ use crate::transport::{Connection, PortConflict, Transport};
 
 /// Both ends of a queue whose items each name the link they came from.
 type LinkQueue<T> = (mpsc::Sender<(usize, T)>, mpsc::Receiver<(usize, T)>);
-
-/// Gives each search a thread of its own.
-pub const WORKER: Worker = Worker {
-    spawn: |job| drop(std::thread::spawn(job)),
-    clock,
-};
 
 /// The computer that Morpion runs on.
 pub struct ThisComputer;
@@ -55,7 +49,7 @@ impl Environment for ThisComputer {
     }
 
     fn worker(&self) -> Worker {
-        WORKER
+        search_thread::begin
     }
 }
 
@@ -63,6 +57,15 @@ impl Environment for ThisComputer {
 pub fn clock() -> Duration {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed()
+}
+
+/// Of a report that is made here and now.
+pub fn report_origin() -> report::Origin {
+    report::Origin {
+        system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
+        date: jiff::Timestamp::now(),
+        time_zone: jiff::tz::TimeZone::system(),
+    }
 }
 
 /// Opens each target's link, with a session for each target in their order.

@@ -39,6 +39,22 @@ pub fn entry(error: &StorageError) -> CatalogueEntry {
             )
         }
         StorageError::InUse(folder) => in_use(folder),
+        StorageError::OtherKind(path) => {
+            let path = path.display();
+            CatalogueEntry::new(
+                "other_kind_of_file",
+                text!(
+                    en: "the file {path} is neither a match nor a calibration",
+                    fr: "le fichier {path} n’est ni un match ni une calibration",
+                    de: "die Datei {path} ist weder ein Match noch eine Kalibrierung",
+                ),
+                text!(
+                    en: "Choose a .jsonl or .toml file that Morpion has saved.",
+                    fr: "Choisissez un fichier .jsonl ou .toml enregistré par Morpion.",
+                    de: "Wählen Sie eine .jsonl- oder .toml-Datei, die Morpion gespeichert hat.",
+                ),
+            )
+        }
         StorageError::NoFolder => CatalogueEntry::new(
             "no_data_folder",
             text!(

@@ -57,7 +57,16 @@ pub fn unopened(LinkError { endpoint, cause }: &LinkError) -> CatalogueEntry {
         fr: "impossible d’ouvrir {endpoint}",
         de: "der Anschluss {endpoint} lässt sich nicht öffnen",
     );
-    CatalogueEntry::new(kind, clause, cure_for(cause)).with_detail(detail_of(cause))
+    let mut cure = cure_for(cause);
+    // A browser does not say why it could not open a port.
+    if endpoint.is_of_a_browser() && matches!(cause, OpenError::Refused(_)) {
+        cure.on_page = cure.on_page.then(&text!(
+            en: "On Linux, ask an administrator whether this account is in the group “dialout”.",
+            fr: "Sous Linux, demandez à un administrateur si ce compte est dans le groupe « dialout ».",
+            de: "Fragen Sie unter Linux die Administration, ob dieses Konto zur Gruppe „dialout“ gehört.",
+        ));
+    }
+    CatalogueEntry::new(kind, clause, cure).with_detail(detail_of(cause))
 }
 
 fn detail_of(cause: &OpenError) -> Text {

@@ -6,6 +6,7 @@ mod campaign;
 mod carrying_on;
 mod drawing;
 mod faults;
+mod files;
 mod hands;
 mod pace;
 mod page;

@@ -98,6 +98,7 @@ fn going_back_from_a_calibration_stops_the_drawer_and_stores_nothing() {
         state.setup,
         Some(SetupView::Ready {
             calibrations: vec![],
+            last_flash: None,
             last_calibration: Some(CalibrationOutcome::Cancelled),
             missing: vec![],
             problems: vec![]

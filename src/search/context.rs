@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::game::{Game, Move, Outcome};
 
 /// The value of having won. Each move that it takes costs 1, so the quickest win is the best.
@@ -12,7 +14,7 @@ pub const BEST_GUESS: i32 = 10_000;
 pub const INFINITY: i32 = WIN + 1;
 const NODES_BETWEEN_CHECKS: u64 = 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SearchResult {
     pub best: Move,
     /// For the side to move.

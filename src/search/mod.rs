@@ -15,7 +15,7 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use context::Search;
-pub use context::{Clock, Control, SearchResult};
+pub use context::{Control, SearchResult};
 pub use player::Player;
 use rand::Rng;
 use rand::seq::SliceRandom;

@@ -46,7 +46,8 @@ impl TranspositionTable {
 
     #[inline]
     fn slot(&self, key: u64) -> usize {
-        ((u128::from(key.wrapping_mul(0x9E37_79B9_7F4A_7C15)) * self.entries.len() as u128) >> 64) as usize
+        // The length is a power of two, and a product's top bits are its best mixed.
+        (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - self.entries.len().trailing_zeros())) as usize
     }
 
     #[inline]

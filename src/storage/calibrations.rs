@@ -1,5 +1,6 @@
 //! Stored calibrations: a TOML file for each drawer, under the name on its sticker.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -83,6 +84,29 @@ impl DataFolder {
             .collect())
     }
 
+    /// The latest first. The doctor names any that cannot be read.
+    pub fn calibration_names(&self) -> Vec<String> {
+        let mut stored: Vec<_> = self.calibrations().unwrap_or_default().into_iter().flatten().collect();
+        stored.sort_by_key(|stored| Reverse(stored.serial));
+        stored.into_iter().map(|stored| stored.name).collect()
+    }
+
+    /// Stores one from another Morpion, and returns its name here. Other figures of the same name are kept beside it.
+    pub fn import_calibration(&self, path: &Path, text: &str) -> Result<String, StorageError> {
+        let StoredCalibration { name, figures, .. } = parse_calibration(text, path)?;
+        let stem: String = name.chars().take(MAX_NAME - " (99)".len()).collect();
+        let numbered = (2..100).map(|number| format!("{stem} ({number})"));
+        for candidate in std::iter::once(name.clone()).chain(numbered) {
+            let candidate = candidate.parse().map_err(|_| StorageError::BadName)?;
+            match self.find_calibration(&candidate)? {
+                Some((known, _)) if known.figures == figures => return Ok(known.name),
+                Some(_) => {}
+                None => return Ok(self.save_calibration(&candidate, figures)?.0.name),
+            }
+        }
+        Err(StorageError::BadName)
+    }
+
     /// The calibration with this name, or else the one stored last, if there is any.
     pub fn calibration(&self, name: Option<&RobotName>) -> Result<Option<StoredCalibration>, StorageError> {
         let Some(name) = name else {
@@ -151,19 +175,23 @@ impl DataFolder {
 }
 
 fn read_calibration(storage: &dyn Storage, path: &Path) -> Result<StoredCalibration, StorageError> {
-    let text = read_text(storage, path, 1)?;
+    parse_calibration(&read_text(storage, path, 1)?, path)
+}
+
+/// `path` is only for messages.
+fn parse_calibration(text: &str, path: &Path) -> Result<StoredCalibration, StorageError> {
     let unreadable = |cause: Text| StorageError::Unreadable {
         path: path.to_owned(),
         cause,
     };
-    let Versioned { format } = toml::from_str(&text).map_err(|error| unreadable(Text::verbatim(error)))?;
+    let Versioned { format } = toml::from_str(text).map_err(|error| unreadable(Text::verbatim(error)))?;
     if format > CALIBRATION_FORMAT {
         return Err(StorageError::Newer {
             path: path.to_owned(),
             found: format,
         });
     }
-    let stored: StoredCalibration = toml::from_str(&text).map_err(|error| unreadable(Text::verbatim(error)))?;
+    let stored: StoredCalibration = toml::from_str(text).map_err(|error| unreadable(Text::verbatim(error)))?;
     if stored.figures.is_plausible() {
         Ok(stored)
     } else {

@@ -1,4 +1,4 @@
-//! Files that last only as long as the program, for lessons on the virtual clock.
+//! Files in memory: for lessons on the virtual clock, and for a browser, which stores their changes as it can.
 
 use std::collections::BTreeMap;
 use std::io::{self, Cursor, ErrorKind, Read, Write};
@@ -16,7 +16,20 @@ struct Files {
     /// Each file's bytes, and which write was its last.
     contents: BTreeMap<PathBuf, (Vec<u8>, u64)>,
     writes: u64,
+    /// The offset from which each file has changed, since its changes were last taken.
+    changed: BTreeMap<PathBuf, usize>,
     locks: BTreeMap<PathBuf, Weak<()>>,
+}
+
+/// A file's bytes from an offset to its end.
+#[cfg(any(feature = "browser", test))]
+pub struct FileChange {
+    pub path: PathBuf,
+    pub offset: usize,
+    /// `None` if it was removed.
+    pub bytes: Option<Vec<u8>>,
+    /// It counts up with each write to any file.
+    pub modified: u64,
 }
 
 struct Writer {
@@ -25,12 +38,62 @@ struct Writer {
 }
 
 impl Files {
-    /// The bytes of a file that is about to change. It is created if need be.
-    fn edit(&mut self, path: &Path) -> &mut Vec<u8> {
+    /// Keeps at most so many bytes of a file, and adds these. It is created if need be.
+    fn edit(&mut self, path: &Path, kept: usize, added: &[u8]) {
         self.writes += 1;
         let (bytes, last_write) = self.contents.entry(path.to_owned()).or_default();
         *last_write = self.writes;
-        bytes
+        bytes.truncate(kept);
+        let offset = self.changed.entry(path.to_owned()).or_insert(usize::MAX);
+        *offset = bytes.len().min(*offset);
+        bytes.extend_from_slice(added);
+    }
+
+    #[cfg(any(feature = "browser", test))]
+    fn change_from(&self, path: PathBuf, offset: usize) -> FileChange {
+        let file = self.contents.get(&path);
+        FileChange {
+            bytes: file.map(|(bytes, _)| bytes[offset..].to_vec()),
+            modified: file.map_or(0, |(_, last_write)| *last_write),
+            path,
+            offset,
+        }
+    }
+}
+
+#[cfg(any(feature = "browser", test))]
+impl MemoryStorage {
+    pub fn take_changes(&self, is_wanted: impl Fn(&Path) -> bool) -> Vec<FileChange> {
+        let mut files = self.files();
+        let taken: Vec<_> = files.changed.extract_if(.., |path, _| is_wanted(path)).collect();
+        taken
+            .into_iter()
+            .map(|(path, offset)| files.change_from(path, offset))
+            .collect()
+    }
+
+    /// Every file, whole.
+    pub fn all(&self) -> Vec<FileChange> {
+        let files = self.files();
+        files
+            .contents
+            .keys()
+            .map(|path| files.change_from(path.clone(), 0))
+            .collect()
+    }
+
+    /// Makes a change again that was taken earlier. It does not count as a new one.
+    pub fn restore(&self, change: FileChange) {
+        let mut files = self.files();
+        files.writes = files.writes.max(change.modified);
+        let Some(added) = change.bytes else {
+            files.contents.remove(&change.path);
+            return;
+        };
+        let (bytes, last_write) = files.contents.entry(change.path).or_default();
+        bytes.truncate(change.offset);
+        bytes.extend(added);
+        *last_write = change.modified;
     }
 }
 
@@ -76,7 +139,7 @@ impl Storage for MemoryStorage {
             WriteMode::CreateNew | WriteMode::Overwrite => 0,
             WriteMode::AppendAfter(length) => length as usize,
         };
-        files.edit(path).truncate(kept);
+        files.edit(path, kept, &[]);
         Ok(Box::new(Writer {
             storage: self.clone(),
             path: path.to_owned(),
@@ -84,12 +147,14 @@ impl Storage for MemoryStorage {
     }
 
     fn replace(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
-        contents.clone_into(self.files().edit(path));
+        self.files().edit(path, 0, contents);
         Ok(())
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
-        self.files().contents.remove(path).ok_or(ErrorKind::NotFound)?;
+        let mut files = self.files();
+        files.contents.remove(path).ok_or(ErrorKind::NotFound)?;
+        files.changed.insert(path.to_owned(), 0);
         Ok(())
     }
 
@@ -103,11 +168,17 @@ impl Storage for MemoryStorage {
         *holder = Arc::downgrade(&lock);
         Ok(Some(Box::new(lock)))
     }
+
+    /// A browser reads all of it at each start.
+    fn room_for_traffic(&self) -> u64 {
+        16 << 20
+    }
 }
 
 impl Write for Writer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.storage.files().edit(&self.path).write(bytes)
+        self.storage.files().edit(&self.path, usize::MAX, bytes);
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -118,5 +189,38 @@ impl Write for Writer {
 impl FileWriter for Writer {
     fn sync(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #[test]
+        fn a_copy_that_gets_every_change_holds_the_same_files(acts: Vec<(u8, bool, Vec<u8>)>) {
+            let (storage, copy) = (MemoryStorage::default(), MemoryStorage::default());
+            let bring_up_to_date = || {
+                for change in storage.take_changes(|_| true) {
+                    copy.restore(change);
+                }
+            };
+            for (act, is_first, bytes) in acts {
+                let path = Path::new(if is_first { "first" } else { "second" });
+                match act % 4 {
+                    0 => storage.replace(path, &bytes).unwrap(),
+                    1 => storage.write(path, WriteMode::AppendAfter(act.into())).unwrap().write_all(&bytes).unwrap(),
+                    2 => drop(storage.remove(path)),
+                    _ => bring_up_to_date(),
+                }
+            }
+            bring_up_to_date();
+            let whole = |file: FileChange| (file.path, file.bytes, file.modified);
+            prop_assert!(storage.all().into_iter().map(whole).eq(copy.all().into_iter().map(whole)));
+        }
     }
 }

@@ -33,6 +33,11 @@ pub trait Storage: Send + Sync {
     fn remove(&self, path: &Path) -> io::Result<()>;
     /// `None` while somebody else holds the lock.
     fn lock(&self, path: &Path) -> io::Result<Option<Lock>>;
+
+    /// The bytes that a data folder's recent traffic may take.
+    fn room_for_traffic(&self) -> u64 {
+        64 << 20
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -84,6 +89,8 @@ pub enum StorageError {
     },
     /// Another host holds the lock of this data folder, or of this journal.
     InUse(PathBuf),
+    /// A file that was to be loaded is neither a match nor a calibration.
+    OtherKind(PathBuf),
     NoFolder,
     NoSuchCalibration {
         name: String,
@@ -94,6 +101,20 @@ pub enum StorageError {
     NoSuchMatch(String),
     /// This journal ends at a reset of the score, and its match goes on in another.
     Superseded(PathBuf),
+}
+
+impl StorageError {
+    pub fn too_large(path: &Path, mebibytes: u64) -> Self {
+        let cause = text!(
+            en: "it is larger than {mebibytes} MiB",
+            fr: "il dépasse {mebibytes} Mio",
+            de: "die Datei ist größer als {mebibytes} MiB",
+        );
+        Self::Unreadable {
+            path: path.to_owned(),
+            cause,
+        }
+    }
 }
 
 /// The one field that every format has.
@@ -123,15 +144,7 @@ pub fn read_text(storage: &dyn Storage, path: &Path, mebibytes: u64) -> Result<S
     let limit = mebibytes << 20;
     let bytes = read_at_most(storage, path, limit + 1)?;
     if bytes.len() as u64 > limit {
-        let cause = text!(
-            en: "it is larger than {mebibytes} MiB",
-            fr: "il dépasse {mebibytes} Mio",
-            de: "die Datei ist größer als {mebibytes} MiB",
-        );
-        return Err(StorageError::Unreadable {
-            path: path.to_owned(),
-            cause,
-        });
+        return Err(StorageError::too_large(path, mebibytes));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }

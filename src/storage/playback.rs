@@ -106,7 +106,7 @@ pub fn read_header(input: impl BufRead) -> Result<RecordingHeader, PlaybackError
 
 fn header_of(lines: &mut JsonLines<impl BufRead>) -> Result<RecordingHeader, PlaybackError> {
     let line: Value = lines.next()?.ok_or(PlaybackError::NoMatch)?;
-    if line["format"].as_u64().is_some_and(|format| format > FORMAT.into()) {
+    if line["format"].as_u64().is_some_and(|format| format > u64::from(FORMAT)) {
         return Err(PlaybackError::Newer);
     }
     if line["robots"].is_null() {

@@ -11,10 +11,7 @@ pub const FOLDER: &str = "traffic";
 const EXTENSION: &str = "jsonl";
 const MAX_PARTS: usize = 200;
 /// What is kept is trimmed only when a part begins, so room is left for that whole part.
-const LIMITS: Limits = Limits {
-    part_bytes: 4 << 20,
-    total_bytes: 64 << 20,
-};
+const PARTS_IN_ALL: u64 = 16;
 
 #[derive(Clone, Copy)]
 struct Limits {
@@ -61,7 +58,12 @@ pub struct RecentTraffic {
 
 impl RecentTraffic {
     pub fn begin(folder: &DataFolder, header: &str) -> Result<Self, StorageError> {
-        Self::begin_within(LIMITS, folder, header)
+        let total_bytes = folder.storage.room_for_traffic();
+        let limits = Limits {
+            part_bytes: total_bytes / PARTS_IN_ALL,
+            total_bytes,
+        };
+        Self::begin_within(limits, folder, header)
     }
 
     fn begin_within(limits: Limits, folder: &DataFolder, header: &str) -> Result<Self, StorageError> {

@@ -88,6 +88,10 @@ impl Connection {
         self.transport.plugged_ports()
     }
 
+    pub fn knows_from_earlier_runs(&self, endpoint: &Endpoint) -> bool {
+        self.transport.knows_from_earlier_runs(endpoint)
+    }
+
     pub fn endpoints(&self) -> &[Endpoint] {
         &self.endpoints
     }

@@ -4,6 +4,7 @@
 
 mod connection;
 pub mod injected_fault;
+pub mod pace;
 pub mod simulated_table;
 pub mod target;
 
@@ -31,6 +32,11 @@ pub trait Transport: Send {
     /// What the port's USB id says, if it has one.
     fn is_dongle(&self, _endpoint: &Endpoint) -> Option<bool> {
         None
+    }
+
+    /// Whether a name that an earlier run has stored may still lead to its robot.
+    fn knows_from_earlier_runs(&self, endpoint: &Endpoint) -> bool {
+        !endpoint.is_of_a_browser()
     }
 
     /// Opens one more link, which comes after the others.

@@ -77,6 +77,13 @@ fn serial(text: &str) -> Result<Endpoint, BadTarget> {
     }
 }
 
+impl Endpoint {
+    /// A browser does not name its ports, so `site/serial.js` numbers them anew at each start.
+    pub fn is_of_a_browser(&self) -> bool {
+        matches!(self, Self::Serial(name) if name.starts_with("web-serial-"))
+    }
+}
+
 impl Target {
     pub const ONLY_THYMIO: Self = Self {
         endpoint: Endpoint::OnlyThymio,

@@ -5,7 +5,7 @@
 
 mod access;
 mod address;
-mod lesson;
+pub mod handouts;
 mod rate_limit;
 mod routes;
 mod server;
@@ -13,7 +13,7 @@ mod socket;
 
 use std::io;
 use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 pub use address::Address;
 use axum::extract::ws::Utf8Bytes;
@@ -24,17 +24,14 @@ use server::WebServer;
 use tokio::sync::{Semaphore, watch};
 
 use crate::classroom::examination::Diagnosis;
-use crate::classroom::scene::Scene;
-use crate::classroom::{Action, Classroom, Refusal, Reply, State};
-use crate::platform::report;
+use crate::classroom::scene::{FRAME, Scene};
+use crate::classroom::{Action, Classroom, Refusal, Reply, State, report};
 use crate::problem::Problem;
 use crate::storage::DataFolders;
 
 /// Teachers' connections do not count, so that a full room cannot lock them out.
 const MAX_VIEWERS: usize = 500;
 const WAITING_REQUESTS: usize = 64;
-/// Between two looks at what has changed without an event, such as the robots' places.
-const FRAME: Duration = Duration::from_millis(50);
 
 /// The classroom's end of the page.
 pub struct WebPage {
@@ -103,7 +100,7 @@ impl WebPage {
     pub fn keep_for_the_report(&self, diagnosis: &Diagnosis, has_asked_robots: bool) {
         self.shared
             .findings
-            .send_replace(report::findings(diagnosis, has_asked_robots));
+            .send_replace(report::findings(diagnosis, has_asked_robots, jiff::Timestamp::now()));
     }
 
     /// Shows the classroom to the viewers, and hands it one request, if one comes while it can rest.

@@ -3,20 +3,22 @@
 use std::sync::Arc;
 
 use axum::Router;
+use axum::body::{Body, to_bytes};
 use axum::extract::{Path, Query, Request, State, WebSocketUpgrade};
 use axum::http::{HeaderValue, StatusCode, Uri, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
-use axum::routing::get;
+use axum::routing::{get, post};
 use clap::ValueEnum;
 use qrcode::QrCode;
 use serde::Deserialize;
 
 use super::access::Guard;
 use super::rate_limit::MAX_MESSAGE_BYTES;
-use super::{Shared, lesson, socket};
+use super::{ActionRequest, Shared, handouts, socket};
+use crate::classroom::{Action, file_exchange, report};
 use crate::language::Language;
-use crate::platform::report;
+use crate::platform::report_origin;
 use crate::sheet::{Page, pdf};
 
 macro_rules! files {
@@ -25,10 +27,11 @@ macro_rules! files {
 
 const FILES: &[(&str, &str, &str)] = files! {
     "text/html; charset=utf-8": "index.html";
-    "text/css; charset=utf-8": "style.css" "pictures.css" "match.css" "lesson.css";
+    "text/css; charset=utf-8": "style.css" "pictures.css" "match.css";
     "image/svg+xml": "icon.svg";
     "text/javascript; charset=utf-8":
-        "main.js" "board.js" "clicks.js" "controls.js" "dom.js" "lab.js" "link.js" "match.js" "pictures.js" "problem.js"
+        "host.js" "main.js" "board.js" "clicks.js" "controls.js" "dom.js" "files.js" "kept.js" "lab.js"
+        "link.js" "match.js" "pictures.js" "problem.js"
         "replay.js" "rules.js" "said.js" "settings.js" "setup.js" "sheet.js" "sound.js" "teams.js" "thymio.js" "tree.js"
         "values.js" "welcome.js" "why.js" "words.js";
     "application/json": "words/en.json" "words/fr.json" "words/de.json";
@@ -55,8 +58,7 @@ pub(super) fn router(shared: Arc<Shared>, guard: Guard) -> Router {
     Router::new()
         .route("/ws", get(connect))
         .route("/sheet/{page}", get(sheet))
-        .route("/docs/lesson/{language}/{part}", get(lesson::part))
-        .route("/aseba/{*name}", get(lesson::program))
+        .route("/load", post(load))
         .route("/room.svg", get(room))
         .route("/report.zip", get(save_report))
         .fallback(get(file))
@@ -79,36 +81,27 @@ async fn admit(State(site): State<Arc<Site>>, request: Request, next: Next) -> R
     response
 }
 
-async fn file(uri: Uri) -> Result<impl IntoResponse, StatusCode> {
+async fn file(uri: Uri) -> Result<Response, StatusCode> {
     let wanted = Some(uri.path().trim_start_matches('/'))
         .filter(|path| !path.is_empty())
         .unwrap_or("index.html");
-    let (_, kind, text) = FILES
-        .iter()
-        .find(|(name, ..)| *name == wanted)
-        .ok_or(StatusCode::NOT_FOUND)?;
-    Ok(([(header::CONTENT_TYPE, *kind)], *text))
+    if let Some((_, media_type, text)) = FILES.iter().find(|(name, ..)| *name == wanted) {
+        return Ok(([(header::CONTENT_TYPE, *media_type)], *text).into_response());
+    }
+    let handout = handouts::all().into_iter().find(|handout| handout.path == wanted);
+    let handout = handout.ok_or(StatusCode::NOT_FOUND)?;
+    Ok(([(header::CONTENT_TYPE, handout.media_type)], handout.contents()).into_response())
 }
 
-#[derive(Deserialize)]
-struct SheetParameters {
-    #[serde(default)]
-    lang: String,
-}
-
-async fn sheet(
-    Path(name): Path<String>,
-    Query(parameters): Query<SheetParameters>,
-) -> Result<impl IntoResponse, StatusCode> {
+/// In English. The handouts have every language.
+async fn sheet(Path(name): Path<String>) -> Result<impl IntoResponse, StatusCode> {
     let page = name
         .strip_suffix(".pdf")
         .and_then(|page| Page::from_str(page, true).ok());
+    let page = page.ok_or(StatusCode::NOT_FOUND)?;
     Ok((
         [(header::CONTENT_TYPE, "application/pdf")],
-        pdf::render(
-            page.ok_or(StatusCode::NOT_FOUND)?,
-            Language::of_locale(&parameters.lang),
-        ),
+        pdf::render(page, Language::En),
     ))
 }
 
@@ -130,6 +123,29 @@ async fn room(State(site): State<Arc<Site>>) -> Result<impl IntoResponse, Status
 struct Parameters {
     key: Option<String>,
     scene: Option<String>,
+    name: Option<String>,
+}
+
+/// Answers with the message that the WebSocket would send.
+async fn load(State(site): State<Arc<Site>>, Query(parameters): Query<Parameters>, body: Body) -> Response {
+    if !site.guard.may_act(parameters.key.as_deref()) {
+        return (StatusCode::FORBIDDEN, "Only the teacher's link can load a file.\n").into_response();
+    }
+    // One byte over the limit still gets the classroom's own words.
+    let Ok(bytes) = to_bytes(body, (file_exchange::MAX_MEBIBYTES << 20) as usize + 1).await else {
+        return StatusCode::PAYLOAD_TOO_LARGE.into_response();
+    };
+    let action = Action::Load {
+        name: parameters.name.unwrap_or_default(),
+        bytes: bytes.into(),
+    };
+    let (reply_to, mut replies) = tokio::sync::mpsc::channel(1);
+    // If the queue is full, the request is dropped, and with it the wait for a reply.
+    drop(site.shared.requests.try_send(ActionRequest { action, reply_to }));
+    match replies.recv().await {
+        Some(reply) => ([(header::CONTENT_TYPE, "application/json")], reply.to_string()).into_response(),
+        None => StatusCode::SERVICE_UNAVAILABLE.into_response(),
+    }
 }
 
 /// It is made from the files alone, and on another thread, so that a match that is going on feels nothing.
@@ -138,7 +154,8 @@ async fn save_report(State(site): State<Arc<Site>>, Query(parameters): Query<Par
         return (StatusCode::FORBIDDEN, "Only the teacher's link can save a report.\n").into_response();
     }
     let findings = site.shared.findings.borrow().clone();
-    let made = tokio::task::spawn_blocking(move || report::make(&site.shared.folders, &findings)).await;
+    let made =
+        tokio::task::spawn_blocking(move || report::make(&site.shared.folders, &findings, &report_origin())).await;
     match made.map_err(std::io::Error::other).flatten() {
         Ok(bytes) => {
             let attachment = format!("attachment; filename=\"{}\"", report::FILE_NAME);

@@ -10,24 +10,15 @@ use tokio::time::{interval, sleep, timeout};
 
 use super::rate_limit::Allowance;
 use super::{ActionRequest, Shared, to_json};
-use crate::classroom::scene::{self, Geometry, InkSent};
-use crate::classroom::{Action, Refusal, Reply, why_request};
+use crate::classroom::scene::InkSent;
+use crate::classroom::{Action, Hello, Refusal, Reply, why_request};
 
-const PROTOCOL_VERSION: u32 = 1;
 /// A viewer that takes no bytes for this long is dropped.
 const STALLED: Duration = Duration::from_secs(20);
 const PING: Duration = Duration::from_secs(20);
 /// Closing at once, with bytes unread, would lose the reason on its way.
 const LINGER: Duration = Duration::from_secs(1);
 const WAITING_REPLIES: usize = 8;
-
-#[derive(Serialize)]
-#[serde(tag = "type", rename = "hello")]
-struct Hello {
-    version: u32,
-    may_act: bool,
-    sheet: Geometry,
-}
 
 pub(super) async fn serve(mut socket: WebSocket, shared: &Shared, may_act: bool, wants_scene: bool) {
     let mut state = shared.state.subscribe();
@@ -42,11 +33,7 @@ pub(super) async fn serve(mut socket: WebSocket, shared: &Shared, may_act: bool,
     let mut allowance = Allowance::default();
     let mut ink_sent = InkSent::default();
 
-    let mut message = text(&Hello {
-        version: PROTOCOL_VERSION,
-        may_act,
-        sheet: scene::geometry(),
-    });
+    let mut message = text(&Hello::new(may_act));
     loop {
         let is_last = matches!(message, Message::Close(_));
         let Ok(Ok(())) = timeout(STALLED, socket.send(message)).await else {

@@ -5,8 +5,9 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { click, clickAndAgree, look, marks, open, play, score, simulatedMatch, until, untilPlayable } from "./classroom.js";
-import { ROOT, morpion, newFolder } from "./processes.js";
+import { click, clickAndAgree, look, marks, open, play, restart, score, simulatedMatch, until, untilPlayable } from "./classroom.js";
+import { HOST_ONLY, ROOT, morpion, newFolder } from "./processes.js";
+import { onUsb, pressTheMaster } from "./robots.js";
 
 const inkLength = (page) => page.evaluate(() => document.querySelector("#paper .ink").getTotalLength());
 
@@ -19,16 +20,12 @@ async function nameTeams(page, cross, square) {
 }
 
 test("robots are found on USB, Morpion is killed at 1–0 in mid-game, and the match carries on", async (t) => {
-  const robots = await morpion(t, "sim --pty --speed 8 --seed 1 --profile nominal");
-  const ports = [robots.drawer, robots.master].map((target) => target.replace("ser:", ""));
-  const host = await morpion(t, "play --web 0 --square human", { launcher: [join(ROOT, "tests/interop/as_usb.py"), ...ports, "--"] });
-  const page = await open(t, host.url);
+  const { robots, page } = await onUsb(t, 8);
   await page.getByText("Set up real robots").click();
   await click(page, "The sheet is ready");
   await until(page, "#finding", "will be the master");
   await look(page, "choosing");
-  const finger = setInterval(() => robots.say("press center 1.5"), 1000);
-  await until(page, "#calibrate").finally(() => clearInterval(finger));
+  await pressTheMaster(page, robots);
   await click(page, "Calibrate");
   await until(page, "#pen-calibration", "calibrated as");
   robots.say("sheet");
@@ -43,7 +40,7 @@ test("robots are found on USB, Morpion is killed at 1–0 in mid-game, and the m
   await play(page, 22);
   await untilPlayable(page);
 
-  await host.restart();
+  await restart(page);
   await until(page, "#interrupted", /Carry on.*Lions – 1.*Zèbres – 0/);
   assert.equal(await page.locator("#interrupted .mark").count(), 1);
   await look(page, "interrupted");
@@ -70,7 +67,7 @@ test("past matches keep each group's names, players and score, and an unfinished
   await page.locator("#begin").click();
   await untilPlayable(page);
 
-  await page.host.restart();
+  await restart(page);
   await until(page, "#interrupted", "Owls");
   await click(page, "Past matches");
   await until(page, "#past-list .entry", /unfinished.*Owls – 0 \(Person\).*Bees – 0 \(Computer, easy\)/);
@@ -90,7 +87,7 @@ test("past matches keep each group's names, players and score, and an unfinished
   assert.equal(await marks(page), 1);
 });
 
-test("a journal of the first release is offered, replayed and carried on", async (t) => {
+test("a journal of the first release is offered, replayed and carried on", HOST_ONLY, async (t) => {
   const folder = newFolder();
   cpSync(join(ROOT, "tests/data/journal-1.jsonl"), join(folder, "simulated/matches/0001.jsonl"));
   const page = await open(t, (await morpion(t, "play --web 0 --speed 15", { folder })).url);

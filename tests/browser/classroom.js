@@ -9,7 +9,7 @@ import { after } from "node:test";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 
-import { ROOT, morpion } from "./processes.js";
+import { ROOT, SITE, classroom } from "./processes.js";
 
 export const PLAYABLE = '#cells [aria-disabled="false"]';
 export const PROJECTOR = { width: 1920, height: 1080 };
@@ -17,23 +17,40 @@ export const OLD_PROJECTOR = { width: 1024, height: 768 };
 export const PHONE = { width: 390, height: 844 };
 const FINGER = 44;
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim(),
-  // Chromium's sandbox refuses to start as root.
-  chromiumSandbox: process.getuid() !== 0,
-  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
-});
-after(() => browser.close());
+export const CHROMIUM = process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim();
+
+/** With a folder for a profile, it returns that profile's one context. */
+export function launch({ executablePath = CHROMIUM, args = [] } = {}, profile = undefined) {
+  const quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+  // Chromium's sandbox refuses to start as root, which `as_usb.py` makes it.
+  const chromiumSandbox = process.getuid() !== 0 && executablePath === CHROMIUM;
+  const options = { executablePath, chromiumSandbox, args: [...quiet, ...args] };
+  return profile ? chromium.launchPersistentContext(profile, options) : chromium.launch(options);
+}
+
+const usualBrowser = await launch();
+after(() => usualBrowser.close());
+
+async function noteActionsForTheWorker(page) {
+  await page.exposeFunction("noteAction", (action) => page.sent.push(JSON.parse(action)));
+  await page.addInitScript(() => {
+    const post = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (message) {
+      if (message.action) window.noteAction(message.action);
+      post.call(this, message);
+    };
+  });
+}
 
 /**
  * The test fails if the page logs an error, or asks another site for anything. `page.sent` has the actions so far.
  * With PAGE_FROM_SOURCE=1 the page's files come from src/, so that a change to them needs no build.
  */
-export async function open(test, url, options = {}) {
+export async function open(test, url, options = {}, browser = usualBrowser) {
   const context = await browser.newContext({ viewport: OLD_PROJECTOR, locale: "en-GB", ...options });
   const [page, faults] = [await context.newPage(), []];
   context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
-  if (process.env.PAGE_FROM_SOURCE) {
+  if (process.env.PAGE_FROM_SOURCE && !SITE) {
     // A page that no server has sent counts as one from the internet.
     await context.grantPermissions(["local-network-access"]);
     const source = ({ pathname }) => join(ROOT, "src/web/page", pathname === "/" ? "index.html" : pathname);
@@ -41,8 +58,9 @@ export async function open(test, url, options = {}) {
   }
   page.sent = [];
   page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => page.sent.push(JSON.parse(payload))));
+  if (SITE) await noteActionsForTheWorker(page);
   page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("console", (message) => message.type() === "error" && !message.text().includes("WebSocket") && faults.push(message.text()));
+  page.on("console", (message) => message.type() === "error" && !message.text().includes("WebSocket") && faults.push(`${message.text()} ${message.location().url}`));
   page.on("request", (request) => new URL(request.url()).host !== new URL(url).host && faults.push(request.url()));
   test.after(async () => {
     await context.close();
@@ -54,14 +72,27 @@ export async function open(test, url, options = {}) {
 
 /** Two people at simulated robots, once the first may move. */
 export async function simulatedMatch(test, options = {}, players = "") {
-  const host = await morpion(test, `play --sim --web 0 --speed 15 --seed 1 --profile nominal ${players}`.trim());
+  const host = await classroom(test, `--sim --speed 15 --seed 1 --profile nominal ${players}`);
   const page = await open(test, host.url, options);
   await untilPlayable(page);
   return Object.assign(page, { host });
 }
 
+/** Kills Morpion and starts it the same way. On the site, that is a new tab in place of this one. */
+export async function restart(page) {
+  if (!SITE) return page.host.restart();
+  await page.evaluate(() => {
+    addEventListener("pagehide", () => sessionStorage.clear());
+  });
+  await page.reload();
+}
+
+export const saved = async (page, ask) => (await Promise.all([page.waitForEvent("download"), ask()]))[0];
 export const click = (page, name) => page.getByRole("button", { name, exact: true }).click();
-export const until = (page, selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
+export const until = (page, selector, hasText) =>
+  page.locator(selector, { hasText }).first().waitFor().catch(async (error) => {
+    throw new Error(`${error.message}\nThe page says: ${(await page.locator("body").innerText()).replace(/\s+/g, " ")}`);
+  });
 export const untilPlayable = (page) => until(page, PLAYABLE);
 export const marks = (page) => page.locator("#paper .mark").count();
 export const untilMarks = (page, count) => page.waitForFunction((count) => document.querySelectorAll("#paper .mark").length >= count, count);

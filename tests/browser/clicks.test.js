@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { OLD_PROJECTOR, PHONE, PROJECTOR, click, clickAndAgree, marks, open, play, simulatedMatch, until, untilMarks, untilPlayable } from "./classroom.js";
-import { morpion } from "./processes.js";
+import { SITE, classroom } from "./processes.js";
 
 /** Where these elements are on the page, at each size of screen. */
 async function places(page, selector) {
@@ -45,6 +45,7 @@ test("no button moves when a cell is refused, a game ends, or Morpion goes away"
   await until(page, "#past-step", "Zug 5. Sieg");
   assert.deepEqual(await places(page, "#past-next, #past-back"), beforeAReplay);
 
+  if (SITE) return;
   await click(page, "Roboter");
   await page.host.kill();
   await until(page, "#offline");
@@ -52,7 +53,7 @@ test("no button moves when a cell is refused, a game ends, or Morpion goes away"
 });
 
 test("a double click or a held key is one press", async (t) => {
-  const page = await open(t, (await morpion(t, "play --web 0 --speed 15 --seed 1 --profile nominal --square human")).url);
+  const page = await open(t, (await classroom(t, "--speed 15 --seed 1 --profile nominal --square human")).url);
   await page.locator("#simulate").dblclick({ delay: 100 });
   await untilPlayable(page);
   await page.locator('[data-button="center"]').dblclick({ delay: 100 });

@@ -7,10 +7,10 @@ import { test } from "node:test";
 
 import puppeteer from "puppeteer-core";
 
-import { morpion } from "./processes.js";
+import { SITE, classroom } from "./processes.js";
 
 test("a game is played, explained, killed and carried on in Firefox", async (t) => {
-  const host = await morpion(t, "play --web 0 --speed 15 --seed 1 --profile nominal");
+  const host = await classroom(t, "--speed 15 --seed 1 --profile nominal");
   const browser = await puppeteer.launch({
     browser: "firefox",
     executablePath: process.env.FIREFOX ?? execSync("command -v firefox-esr", { encoding: "utf8" }).trim(),
@@ -30,6 +30,10 @@ test("a game is played, explained, killed and carried on in Firefox", async (t) 
   };
 
   await page.goto(host.url);
+  await until("#simulate");
+  // Firefox has Web Serial only from some version on, and the page must say so exactly when it has none.
+  const lacksSerial = Boolean(SITE) && (await page.evaluate(() => !("serial" in navigator)));
+  assert.equal(/no Web Serial/.test((await texts("#no-robots"))[0]), lacksSerial);
   await click("#simulate", 2);
   await play(11, 2);
   await click('[data-panel="why"]');
@@ -38,8 +42,12 @@ test("a game is played, explained, killed and carried on in Firefox", async (t) 
   await play(21, 4);
   if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, "firefox.png") });
 
-  await host.restart();
-  await click("#interrupted button");
+  if (SITE) {
+    await page.reload();
+  } else {
+    await host.restart();
+    await click("#interrupted button");
+  }
   await play(32, 6);
   await until("#begin");
   assert.deepEqual(await texts("#score strong"), ["0", "1", "0"]);

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { click, look, marks, open, play, playAnyCell, until, untilMarks, untilPlayable } from "./classroom.js";
-import { WORDS, morpion, read } from "./processes.js";
+import { WORDS, classroom, newFolder, read } from "./processes.js";
 
 /** For each line of a plan's table, the buttons that it names. */
 function namedButtons(language) {
@@ -16,7 +16,7 @@ function namedButtons(language) {
 }
 
 test("the lesson can be followed line by line", async (t) => {
-  const page = await open(t, (await morpion(t, "play --web 0 --speed 15 --seed 1 --profile nominal")).url);
+  const page = await open(t, (await classroom(t, "--speed 15 --seed 1 --profile nominal")).url);
   const squares = page.getByLabel("□ played by");
   const lines = [
     async (simulate, settings, easy) => {
@@ -95,7 +95,7 @@ test("the other plans name the same buttons, as the page calls them", () => {
 });
 
 test("the page leads to the lesson and the sheet in its language, and saves the robots' programs", async (t) => {
-  const { url, folder } = await morpion(t, "play --web 0");
+  const [{ url }, folder] = [await classroom(t, ""), newFolder()];
   const page = await open(t, url);
   for (const [language, singleSided] of [["de", "Einseitig"], ["fr", "recto seul"], ["en", "single-sided"]]) {
     const words = WORDS[language];

@@ -5,23 +5,22 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { PLAYABLE, click, clickAndAgree, look, open, play, simulatedMatch, until, untilPlayable } from "./classroom.js";
-import { WORDS, morpion, newFolder, read, servedRobots } from "./processes.js";
+import { PLAYABLE, click, look, open, play, simulatedMatch, until, untilPlayable } from "./classroom.js";
+import { HOST_ONLY, SITE, WORDS, morpion, newFolder, read, servedRobots } from "./processes.js";
+import { onUsb, pressTheMaster, realMatch } from "./robots.js";
 
 const untilStep = (page, step) => until(page, `div[data-step="${step}"]`);
 const untilGone = (page, text) => page.getByText(text).first().waitFor({ state: "hidden" });
 
 test("setting up goes back a step at a time, says what it needs, and tells a cancelled calibration from a stored one", async (t) => {
-  const robots = await servedRobots(t);
-  const page = await open(t, (await morpion(t, `play --web 0 ${robots.targets}`)).url);
-  await click(page, "Teams and players");
-  await clickAndAgree(page, "End the match");
+  const { robots, page } = await onUsb(t, 8);
   await page.getByText("Set up real robots").click();
   await until(page, 'div[data-step="print"]', "A Thymio 3 will not do.");
   await look(page, "print");
   robots.say("battery drawer 3.2");
   await click(page, "The sheet is ready");
   await page.getByText("Charge it by its USB cable").waitFor();
+  await pressTheMaster(page, robots);
   await until(page, 'div[data-step="calibrate"]', "Hold the drawer’s cable above it, slack.");
   await look(page, "calibrate");
 
@@ -30,7 +29,8 @@ test("setting up goes back a step at a time, says what it needs, and tells a can
   assert.equal(await page.getByText("Carry on").count(), 0);
   for (const step of ["calibrate", "find", "print"]) {
     await click(page, "Back");
-    await page.reload();
+    // On the site a reload closes the ports, and so leads to the first screen.
+    if (!SITE) await page.reload();
     await untilStep(page, step);
   }
   await click(page, "The sheet is ready");
@@ -58,7 +58,7 @@ test("setting up goes back a step at a time, says what it needs, and tells a can
   await look(page, "estimated");
 });
 
-test("a direct start waits for robots that are off, names them while that is true, and offers to calibrate", async (t) => {
+test("a direct start waits for robots that are off, names them while that is true, and offers to calibrate", HOST_ONLY, async (t) => {
   const robots = await servedRobots(t);
   for (const robot of ["master", "drawer"]) robots.say(`off ${robot}`);
   const page = await open(t, (await morpion(t, `play --web 0 ${robots.targets}`)).url);
@@ -84,10 +84,8 @@ test("a direct start waits for robots that are off, names them while that is tru
 });
 
 test("nobody is told to choose a cell during a redraw or a stop", async (t) => {
-  const robots = await servedRobots(t);
-  const page = await open(t, (await morpion(t, `play --web 0 --uncalibrated ${robots.targets}`)).url);
+  const { robots, page } = await realMatch(t);
   const invitations = () => page.locator(`${PLAYABLE}, #prompt:has-text("Choose")`).count();
-  await page.locator("#begin").click();
   await play(page, 11);
   await page.getByText("Choose a cell.").waitFor();
   await click(page, "Teams and players");
@@ -108,9 +106,7 @@ test("nobody is told to choose a cell during a redraw or a stop", async (t) => {
 });
 
 test("a fault that the table gets over is shown until the teacher closes it", async (t) => {
-  const robots = await servedRobots(t);
-  const page = await open(t, (await morpion(t, `play --web 0 --uncalibrated ${robots.targets}`)).url);
-  await page.locator("#begin").click();
+  const { robots, page } = await realMatch(t);
   await untilPlayable(page);
   robots.say("fault master");
   await until(page, "#alerts", "division by zero");
@@ -120,7 +116,7 @@ test("a fault that the table gets over is shown until the teacher closes it", as
   await untilGone(page, "division by zero");
 });
 
-test("a program that keeps failing leaves the page open, and plays once it is corrected", async (t) => {
+test("a program that keeps failing leaves the page open, and plays once it is corrected", HOST_ONLY, async (t) => {
   const programs = newFolder();
   const master = read("aseba/master.aesl");
   writeFileSync(join(programs, "master.aesl"), master.replace("onevent timer0\n", "onevent timer0\nclock = 1 / (moves - moves)\n"));
@@ -134,7 +130,7 @@ test("a program that keeps failing leaves the page open, and plays once it is co
   await until(page, "#begin");
 });
 
-test("a viewer sees a team's name as it was typed, has no controls, and is asked for nothing", async (t) => {
+test("a viewer sees a team's name as it was typed, has no controls, and is asked for nothing", HOST_ONLY, async (t) => {
   const { url } = await morpion(t, "play --sim --web 0.0.0.0:0 --speed 15 --seed 1");
   const link = Object.assign(new URL(url), { hostname: "127.0.0.1" });
   const [teacher, viewer] = [await open(t, link.href), await open(t, link.origin)];

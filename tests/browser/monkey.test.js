@@ -12,7 +12,7 @@ import { isDeepStrictEqual } from "node:util";
 
 import { open } from "./classroom.js";
 import { tap } from "./master-tap.js";
-import { BINARY, morpion, servedRobots } from "./processes.js";
+import { BINARY, HOST_ONLY, morpion, servedRobots } from "./processes.js";
 
 const STEPS = Number(process.env.MONKEY_STEPS ?? 400);
 const SEED = Number(process.env.MONKEY_SEED ?? 1);
@@ -30,7 +30,7 @@ function generator(seed) {
 
 /** Runs in the page. Those that undo progress come less often, or no game would get far. */
 function aim([group, choice]) {
-  const rare = "[data-asks], [data-tab], #back, #again, #simulate, #share, #report, a";
+  const rare = "[data-asks], [data-tab], #back, #again, #simulate, #share, #report, #load, a";
   const onTheWay = '#cells [aria-disabled="false"], #begin, #step, .carry-on, .primary:not(#simulate, a), #real, #stored *, [data-tab="robots"]:not([aria-pressed="true"]), dialog button';
   const anything = "button, a, input, select";
   const selector = group < 0.3 ? onTheWay : group < 0.9 ? `:is(${anything}):not(${rare})` : anything;
@@ -60,7 +60,7 @@ function storedFiles(folder) {
   return new Map(paths.map((path) => [path, readFileSync(join(folder, path), "utf8")]));
 }
 
-test(`a monkey takes ${STEPS} steps from seed ${SEED}`, async (t) => {
+test(`a monkey takes ${STEPS} steps from seed ${SEED}`, HOST_ONLY, async (t) => {
   const { random, pick } = generator(SEED);
   const robots = await servedRobots(t, 15);
   const master = await tap(t, robots.master);

@@ -5,11 +5,11 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { OLD_PROJECTOR, PLAYABLE, PROJECTOR, click, look, marks, open, play, playAnyCell, score, simulatedMatch, until, untilMarks, untilPlayable } from "./classroom.js";
-import { WORDS, morpion, read } from "./processes.js";
+import { SITE, WORDS, classroom, read } from "./processes.js";
 
 for (const [locale, words] of [["en-GB", WORDS.en], ["fr-CH", WORDS.fr]]) {
   test(`from the first screen to the end of a game, with a reload and a swap, in ${locale}`, async (t) => {
-    const page = await open(t, (await morpion(t, "play --web 0 --speed 15 --seed 1")).url, { locale });
+    const page = await open(t, (await classroom(t, "--speed 15 --seed 1 --profile nominal")).url, { locale });
     await page.getByText(words["welcome.title"]).waitFor();
     assert.equal(await page.getByText(words.carry_on).count(), 0);
     await look(page, `welcome-${locale}`);
@@ -19,7 +19,8 @@ for (const [locale, words] of [["en-GB", WORDS.en], ["fr-CH", WORDS.fr]]) {
 
     await page.reload();
     await untilPlayable(page);
-    await page.waitForFunction(() => document.querySelector("#paper .ink").getTotalLength() > 400);
+    // The site starts its simulator again, so it has only the two marks' outlines.
+    await page.waitForFunction((least) => document.querySelector("#paper .ink").getTotalLength() > least, SITE ? 200 : 400);
     assert.equal(await marks(page), 2);
     assert.ok((await page.locator('#cells [data-xy="22"]').getAttribute("aria-label")).endsWith(words["cell.square"]));
     await playAnyCell(page, words);
@@ -153,7 +154,7 @@ test("the robots are whole and lit, the master sounds until it is muted, and the
 });
 
 test("every game of the lab can be played by clicking", async (t) => {
-  const page = await open(t, (await morpion(t, "play --web 0")).url);
+  const page = await open(t, (await classroom(t, "")).url);
   await click(page, "Game lab");
   await page.locator("#lab-second").selectOption("level:2");
   for (const game of ["tictactoe", "last-coin", "connect-four", "othello", "gomoku"]) {

@@ -10,8 +10,13 @@ import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { fileURLToPath } from "node:url";
 
+import { serveSite } from "./site-server.js";
+
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BINARY = process.env.MORPION ?? join(ROOT, "target/debug/morpion");
+/** With SITE=FOLDER the tests run against the static site there, in place of the host. */
+export const SITE = process.env.SITE;
+export const HOST_ONLY = { skip: Boolean(SITE) && "it needs the command line or a second device" };
 export const read = (path) => readFileSync(join(ROOT, path), "utf8");
 export const WORDS = Object.fromEntries(["en", "fr", "de"].map((tag) => [tag, JSON.parse(read(`src/web/page/words/${tag}.json`))]));
 
@@ -25,11 +30,11 @@ export async function morpion(test, command, { folder = newFolder(), launcher = 
   const [program, ...words] = [...launcher, BINARY, "--json", "--data-dir", folder, ...command.split(" ")];
   const child = spawn(program, words, { stdio: ["pipe", "pipe", "ignore"] });
   const ended = once(child, "exit");
-  const kill = async () => {
-    child.kill("SIGKILL");
+  const kill = async (signal = "SIGKILL") => {
+    child.kill(signal);
     await ended;
   };
-  test.after(kill);
+  test.after(() => kill());
   const [line] = await Promise.race([once(createInterface(child.stdout), "line"), once(child, "close")]);
   assert.equal(typeof line, "string", `morpion ${command} has ended`);
   const first = JSON.parse(line);
@@ -38,6 +43,15 @@ export async function morpion(test, command, { folder = newFolder(), launcher = 
     return morpion(test, command.replace("--web 0", `--web ${new URL(first.url).port}`), { folder, launcher });
   };
   return { ...first, folder, kill, restart, say: (words) => child.stdin.write(`${words}\n`) };
+}
+
+/** A classroom with these flags of `play`: a host, or the site with them in its address. */
+export async function classroom(test, flags, options) {
+  if (!SITE) return morpion(test, `play --web 0 ${flags}`.trim(), options);
+  const site = await serveSite(SITE);
+  test.after(site.stop);
+  const settings = flags.split("--").filter(Boolean).map((flag) => flag.trim().replace(" ", "="));
+  return { url: `${site.url}?${settings.join("&")}` };
 }
 
 /** Simulated robots on TCP, which a host takes for real ones. */

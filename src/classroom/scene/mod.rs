@@ -6,6 +6,8 @@ mod ink;
 mod robots;
 mod sounds;
 
+use std::time::Duration;
+
 use ink::{InkPoint, InkTracer, SheetNumber};
 use kurbo::Point;
 use robots::RobotView;
@@ -15,6 +17,9 @@ use sounds::{SoundTracker, SoundView};
 use super::match_driver::MatchDriver;
 use crate::sheet::{self, DRAWER_START, MASTER_PLACE, Pose};
 use crate::table::TimedEvent;
+
+/// Between two looks at what has changed without an event, such as the robots' places.
+pub const FRAME: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scene {

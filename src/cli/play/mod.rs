@@ -152,6 +152,7 @@ impl Arguments {
             speed: self.speed.unwrap_or(Speed::REAL_TIME).0,
             is_standalone: self.standalone,
             has_page: self.web.is_some(),
+            waits_to_begin: false,
         })
     }
 

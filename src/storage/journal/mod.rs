@@ -1,5 +1,6 @@
 //! The journal: a file for each match, with a header and then one event a line, as `play --json` prints them.
 
+mod import;
 mod last_played;
 mod name;
 mod reader;
@@ -8,6 +9,7 @@ mod writer;
 
 use std::path::PathBuf;
 
+pub use import::import;
 pub use last_played::last_played;
 pub use name::{MatchName, Resume};
 #[cfg(fuzzing)]

@@ -169,7 +169,16 @@ fn known_event(line: &Value) -> Result<Option<TimedEvent>, serde_json::Error> {
 
 pub fn read(storage: &dyn Storage, path: &Path, visit: impl FnMut(TimedEvent)) -> Result<StoredMatch, StorageError> {
     let file = storage.read(path).map_err(failed_to(FileAction::Read, path))?;
-    parse(BufReader::new(file), visit).map_err(|error| match error {
+    read_from(BufReader::new(file), path, visit)
+}
+
+/// `path` is only for messages.
+pub(super) fn read_from(
+    input: impl BufRead,
+    path: &Path,
+    visit: impl FnMut(TimedEvent),
+) -> Result<StoredMatch, StorageError> {
+    parse(input, visit).map_err(|error| match error {
         ParseError::Io(error) => failed_to(FileAction::Read, path)(error),
         ParseError::Line(line, cause) => {
             let cause = text!(en: "line {line}: {cause}", fr: "ligne {line} : {cause}", de: "Zeile {line}: {cause}");

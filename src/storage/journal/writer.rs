@@ -25,7 +25,8 @@ pub struct Journal {
     teams_at_last_move: Teams,
 }
 
-struct OpenFile {
+pub(super) struct OpenFile {
+    pub number: u32,
     file: Box<dyn FileWriter>,
     path: PathBuf,
     _lock: Lock,
@@ -87,6 +88,12 @@ impl Journal {
         })
     }
 
+    /// `None` until a new match has a file.
+    pub fn number(&self) -> Option<u32> {
+        let resumed = self.resumed.as_ref().map(|resumed| resumed.number);
+        self.open.as_ref().map(|open| open.number).or(resumed)
+    }
+
     pub fn stored(&self) -> &StoredMatch {
         &self.stored
     }
@@ -136,7 +143,7 @@ impl Journal {
     fn begin_the_next(&mut self, now: jiff::Timestamp) -> Result<(), StorageError> {
         let header = self.stored.header.continued(now, &self.stored.state);
         let mut next = Self::new(&self.folder, header, self.is_durable)?;
-        next.open = Some(create(&self.folder, &next.stored.header)?);
+        next.open = Some(create(&self.folder, &json_line(&next.stored.header))?);
         // It must be whole on the disk before the earlier one is closed for good.
         next.annotate(Annotation::Teams(self.stored.teams.clone()))?;
         let mut earlier = std::mem::replace(self, next);
@@ -176,7 +183,7 @@ impl Journal {
         let open = match (self.open.take(), self.resumed.take()) {
             (Some(open), _) => open,
             (None, Some(resumed)) => self.reopen(resumed)?,
-            (None, None) => create(&self.folder, &self.stored.header)?,
+            (None, None) => create(&self.folder, &json_line(&self.stored.header))?,
         };
         Ok(self.open.insert(open))
     }
@@ -192,6 +199,7 @@ impl Journal {
         let mut file = opened.map_err(failed_to(FileAction::Write, &path))?;
         file.write_all(b"\n").map_err(failed_to(FileAction::Write, &path))?;
         Ok(OpenFile {
+            number,
             file,
             path,
             _lock: lock,
@@ -199,7 +207,8 @@ impl Journal {
     }
 }
 
-fn create(folder: &DataFolder, header: &Header) -> Result<OpenFile, StorageError> {
+/// A new journal that begins with these lines.
+pub(super) fn create(folder: &DataFolder, beginning: &str) -> Result<OpenFile, StorageError> {
     let matches = folder.make(FOLDER)?;
     let mut number = list(folder)?.last().map_or(0, |(number, _)| *number);
     loop {
@@ -210,12 +219,13 @@ fn create(folder: &DataFolder, header: &Header) -> Result<OpenFile, StorageError
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => continue,
             created => created.map_err(failed_to(FileAction::Create, &path))?,
         };
-        if let Err(error) = file.write_all(json_line(header).as_bytes()) {
+        if let Err(error) = file.write_all(beginning.as_bytes()) {
             // Best effort: without its header the file would only stand in the way of the match before it.
             let _ = folder.storage.remove(&path);
             return Err(failed_to(FileAction::Write, &path)(error));
         }
         return Ok(OpenFile {
+            number,
             file,
             path,
             _lock: lock,

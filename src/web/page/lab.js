@@ -83,8 +83,10 @@ function discs({ game, picture }) {
  */
 export function showLab({ lab, games }, mayAct) {
   offer("lab-game", games, gameName);
-  offer("lab-first", PLAYERS, seatName);
-  offer("lab-second", [PLAYERS[1], ...PLAYERS.filter((player) => player !== PLAYERS[1])], seatName);
+  // An outside program needs the WebSocket.
+  const players = PLAYERS.filter((player) => player !== "remote" || !document.body.classList.contains("site"));
+  offer("lab-first", players, seatName);
+  offer("lab-second", [PLAYERS[1], ...players.filter((player) => player !== PLAYERS[1])], seatName);
   board.hidden = !lab;
   write(byId("lab-turn"), lab ? headline(lab) : say(mayAct ? "lab.choose" : "setup.waiting"));
   write(byId("lab-last"), lab ? `${gameName(lab.game)}${discs(lab)}. ${lastMove(lab)}` : "");

@@ -1,4 +1,4 @@
-/** The WebSocket, which docs/websocket.md describes, and the latest of what it has said. */
+/** The messages to and from the classroom, which docs/websocket.md describes. host.js or the site carries them. */
 
 /**
  * @typedef {"cross" | "square"} Mark
@@ -19,7 +19,7 @@
  *   via?: string
  * }} Line
  * @typedef {Game & {
- *   simulated: boolean, drawn: number, drawing: number | null, turn: Mark | null, awaits_move: boolean,
+ *   match: string | null, simulated: boolean, drawn: number, drawing: number | null, turn: Mark | null, awaits_move: boolean,
  *   awaits_game: boolean, paused: boolean, awaits_step: boolean, level: number, choice: Choice | null,
  *   refused: number | null, stop: Stop | null, stop_words: Words | null, notice: Words | null,
  *   needs_calibration: boolean, ending: boolean, away: string[], said: Line[]
@@ -31,7 +31,8 @@
  * }} Lab
  * @typedef {{
  *   problems?: {kind: string, words: Words}[], calibrations?: string[], robots?: number, has_master?: boolean,
- *   missing?: string[], last_calibration?: {outcome: string, name?: string} | null, progress?: number
+ *   missing?: string[], last_calibration?: {outcome: string, name?: string} | null, progress?: number,
+ *   last_flash?: string | null
  * }} Setup
  * @typedef {{
  *   stage: string, setup: Setup | null, match: Match | null, trouble: {kind: string, words: Words} | null,
@@ -40,15 +41,17 @@
  * @typedef {{
  *   cell_mm: number, line_mm: number, mark_mm: number, robot: number[][], master: number[], drawer: number[]
  * }} Geometry
+ * @typedef {{
+ *   send: (message: string) => void, report: () => Promise<Blob>, load: (name: string, file: Blob) => Promise<void>
+ * }} Host
  */
 
-const RETRY_MS = 1000;
 const events = new EventTarget();
-/** @type {WebSocket | undefined} */
-let socket;
+/** @type {Host} */
+export let host;
 
 /**
- * @param {string} type of a message, or "closed", or "render" for when the page must be drawn again
+ * @param {string} type of a message, or "render" for when the page must be drawn again
  * @param {(message: any) => void} listener
  */
 export function on(type, listener) {
@@ -64,28 +67,16 @@ export function render() {
  * @param {object} fields
  */
 export function send(action, fields = {}) {
-  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ action, ...fields }));
+  host.send(JSON.stringify({ action, ...fields }));
 }
 
-/** @param {string} path that only the teacher may ask for */
-export function withKey(path) {
-  return `${path}?${new URLSearchParams({ key: sessionStorage.getItem("key") ?? "" })}`;
+/** @param {string} message */
+export function receive(message) {
+  const detail = JSON.parse(message);
+  events.dispatchEvent(new CustomEvent(detail.type, { detail }));
 }
 
-export function connect() {
-  // The key leaves the address bar, which the projector shows to everyone.
-  const given = new URLSearchParams(location.search).get("key");
-  if (given) {
-    sessionStorage.setItem("key", given);
-    history.replaceState(null, "", location.pathname);
-  }
-  socket = new WebSocket(`ws://${location.host}/${withKey("ws")}&scene=1`);
-  socket.onmessage = ({ data }) => {
-    const detail = JSON.parse(data);
-    events.dispatchEvent(new CustomEvent(detail.type, { detail }));
-  };
-  socket.onclose = () => {
-    events.dispatchEvent(new CustomEvent("closed"));
-    setTimeout(connect, RETRY_MS);
-  };
+/** @param {Host} chosen */
+export function connectTo(chosen) {
+  host = chosen;
 }

@@ -3,26 +3,25 @@
 import "./clicks.js";
 import "./sound.js";
 import { all, byId, fill, rebuild, write } from "./dom.js";
+import { keep, kept } from "./kept.js";
 import { showLab } from "./lab.js";
-import { connect, on, render, send, withKey } from "./link.js";
+import { on, render, send } from "./link.js";
 import { showMatch } from "./match.js";
-import { problemNotice } from "./problem.js";
+import { flash, problemNotice } from "./problem.js";
 import { showPast } from "./replay.js";
 import { showSetup } from "./setup.js";
 import { say, speak, translated } from "./words.js";
 
-const REFUSAL_MS = 4000;
 /** @type {import("./link.js").State | undefined} */
 let state;
 let mayAct = false;
-let tab = sessionStorage.getItem("tab") ?? "robots";
+let tab = kept("tab") ?? "robots";
 let wantsRoom = false;
-let refusalTimer = 0;
 
 /** @param {string} name */
 function openTab(name) {
   tab = name;
-  sessionStorage.setItem("tab", name);
+  keep("tab", name);
   if (name === "past") send("matches");
 }
 
@@ -35,25 +34,6 @@ function showRoom(url) {
     write(byId("room-url"), url);
     /** @type {HTMLDialogElement} */ (byId("room")).showModal();
   }
-}
-
-/** @param {string} text to show for a moment */
-function flash(text) {
-  write(byId("refusal"), text);
-  byId("refusal").hidden = false;
-  clearTimeout(refusalTimer);
-  refusalTimer = setTimeout(() => (byId("refusal").hidden = true), REFUSAL_MS);
-}
-
-/** Fetched rather than linked to, so that the browser's list of downloads does not show the teacher's key. */
-async function saveReport() {
-  const answer = await fetch(withKey("report.zip")).catch(() => null);
-  if (!answer?.ok) return flash(say("report.failed"));
-  const link = document.createElement("a");
-  link.download = "morpion-report.zip";
-  link.href = URL.createObjectURL(await answer.blob());
-  link.click();
-  flash(say("report.saved"));
 }
 
 on("render", () => {
@@ -76,22 +56,20 @@ on("render", () => {
 
 on("hello", (hello) => {
   mayAct = hello.may_act;
-  byId("offline").hidden = true;
   openTab(tab);
 });
-on("closed", () => (byId("offline").hidden = false));
 on("state", (/** @type {import("./link.js").State} */ next) => {
   // The class follows the teacher to wherever something has just begun.
   if (state && next.lab && !next.lab.turns.length && (!state.lab || state.lab.turns.length)) openTab("lab");
   if (state?.match && next.match && next.match.game > state.match.game && !mayAct) openTab("robots");
   if (state?.stage === "welcome" && next.stage !== "welcome" && tab === "past") openTab("robots");
-  if (!state && next.room && mayAct && !sessionStorage.getItem("room shown")) wantsRoom = true;
-  if (next.room) sessionStorage.setItem("room shown", "yes");
+  if (!state && next.room && mayAct && !kept("room shown")) wantsRoom = true;
+  if (next.room) keep("room shown", "yes");
   state = next;
   render();
 });
 on("error", ({ code, text, words }) => {
-  if (words) flash(`${translated(words.cause)} ${translated(words.cure)}`);
+  if (words) flash(`${translated(words.cause)} ${translated(words.detail)} ${translated(words.cure)}`);
   else flash(code === "bad_message" ? text : say(`refusal.${code}`));
   render();
 });
@@ -107,12 +85,12 @@ for (const each of all("[data-tab]")) {
     render();
   };
 }
-byId("report").onclick = saveReport;
 byId("share").onclick = () => {
+  // The room that the page remembers closed with its host.
+  if (!byId("offline").hidden) return;
   wantsRoom = true;
   if (!state?.room) send("open_room");
   render();
 };
 
 await speak();
-connect();

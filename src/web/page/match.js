@@ -2,6 +2,7 @@
 
 import { showControls, takesAMove } from "./controls.js";
 import { all, button, byId, fill, rebuild, steerWithArrows, write } from "./dom.js";
+import { keep, kept } from "./kept.js";
 import { render, send } from "./link.js";
 import { missingNotice, missingWords, notice, problemNotice } from "./problem.js";
 import { CELLS, columnAndRow, markAt } from "./rules.js";
@@ -14,7 +15,7 @@ import { cellName, say } from "./words.js";
 
 /** @typedef {import("./link.js").Match} Match */
 
-let openPanel = sessionStorage.getItem("panel") ?? "";
+let openPanel = kept("panel") ?? "";
 /** @type {import("./link.js").Mark | null} The side that a click on a cell is meant for. */
 let turn = null;
 
@@ -127,7 +128,7 @@ steerWithArrows(byId("cells"), () => 3);
 for (const tab of all("[data-panel]")) {
   tab.onclick = () => {
     openPanel = tab.dataset.panel === openPanel ? "" : (tab.dataset.panel ?? "");
-    sessionStorage.setItem("panel", openPanel);
+    keep("panel", openPanel);
     render();
   };
 }

@@ -1,7 +1,11 @@
 /** Notices of what is wrong and what to do. The host sends its problems in every language. */
 
-import { html } from "./dom.js";
+import { byId, html, write } from "./dom.js";
 import { say, translated } from "./words.js";
+
+const FLASH_MS = 4000;
+const MS_A_LETTER = 70;
+let flashTimer = 0;
 
 /**
  * @param {string} cause
@@ -30,4 +34,12 @@ export function missingWords(robots) {
 /** @param {string[]} robots that do not answer */
 export function missingNotice(robots) {
   return notice(missingWords(robots), say(robots.length > 1 ? "missing.cure.both" : "missing.cure"));
+}
+
+/** @param {string} text to show for a moment */
+export function flash(text) {
+  write(byId("refusal"), text);
+  byId("refusal").hidden = false;
+  clearTimeout(flashTimer);
+  flashTimer = setTimeout(() => (byId("refusal").hidden = true), Math.max(FLASH_MS, text.length * MS_A_LETTER));
 }

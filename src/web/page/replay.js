@@ -2,6 +2,7 @@
 
 import { grid, mark, winningStrokes } from "./board.js";
 import { button, byId, fill, html, rebuild, write } from "./dom.js";
+import { showCalibrationFiles } from "./files.js";
 import { on, render, send } from "./link.js";
 import { matchSummary, resultWords, showScore } from "./teams.js";
 import { say } from "./words.js";
@@ -17,6 +18,8 @@ import { say } from "./words.js";
 const NO_SCORE = { cross: 0, square: 0, draws: 0 };
 /** @type {Summary[]} */
 let matches = [];
+/** @type {string[]} */
+let calibrations = [];
 /** @type {{match: string, teams: import("./link.js").Teams} | undefined} */
 let opened;
 /** @type {Game[]} Every position of the match that is open. */
@@ -63,6 +66,8 @@ export function showPast(mayCarryOn) {
   const moves = shown?.moves ?? [];
   rebuild(byId("past-list"), [matches, opened, mayCarryOn], () => matches.map((summary) => entry(summary, mayCarryOn)));
   write(byId("past-step"), caption());
+  showCalibrationFiles(calibrations);
+  byId("past-save").ariaDisabled = String(!opened);
   byId("past-back").ariaDisabled = String(step === 0);
   byId("past-next").ariaDisabled = String(step >= steps.length - 1);
   showScore(byId("past-score"), shown ?? { score: NO_SCORE, players: { cross: "", square: "" } }, opened?.teams ?? { cross: "", square: "" });
@@ -71,7 +76,8 @@ export function showPast(mayCarryOn) {
   rebuild(byId("past-paper"), moves, () => [grid(), ...moves.map(mark), ...winningStrokes(moves)]);
 }
 
-on("matches", (/** @type {{matches: Summary[]}} */ answer) => {
+on("matches", (/** @type {{matches: Summary[], calibrations: string[]}} */ answer) => {
+  calibrations = answer.calibrations;
   matches = answer.matches.filter((summary) => summary.error || summary.has_moves);
   render();
 });
@@ -82,6 +88,7 @@ on("replay", (/** @type {{match: string, teams: import("./link.js").Teams, games
   render();
   byId("past-next").focus();
 });
+byId("past-save").onclick = () => opened && send("save_match", { match: opened.match });
 for (const [id, way] of Object.entries({ "past-back": -1, "past-next": 1 })) {
   byId(id).onclick = () => {
     step = Math.max(0, Math.min(steps.length - 1, step + way));

@@ -1,6 +1,7 @@
 /** From the first screen to a match: print, find, calibrate, pen in. */
 
 import { all, button, byId, field, fill, rebuild, write } from "./dom.js";
+import { keep, kept } from "./kept.js";
 import { render, send } from "./link.js";
 import { showPicture } from "./pictures.js";
 import { missingNotice, notice, problemNotice } from "./problem.js";
@@ -11,19 +12,19 @@ import { say } from "./words.js";
 
 const STEPS = ["print", "find", "calibrate", "pen"];
 /** @type {Record<string, string | undefined>} The step that each of the host's stages opens at. */
-const STEP_OF_STAGE = { checking: "find", finding: "find", ready: "calibrate", calibrating: "calibrate" };
+const STEP_OF_STAGE = { checking: "find", finding: "find", ready: "calibrate", calibrating: "calibrate", flashing: "pen" };
 
 /**
  * Where the teacher is, which a reload keeps. The host knows nothing of printing or of the pen, and keeps its robots
  * while she looks back at a step.
  * @type {{stage: string, step?: string, calibration?: string}}
  */
-let place = JSON.parse(sessionStorage.getItem("set-up") ?? '{"stage": ""}');
+let place = JSON.parse(kept("set-up") ?? '{"stage": ""}');
 
 /** @param {Partial<typeof place>} change */
 function move(change) {
   place = { ...place, ...change };
-  sessionStorage.setItem("set-up", JSON.stringify(place));
+  keep("set-up", JSON.stringify(place));
 }
 
 /** @param {Partial<typeof place>} change */
@@ -38,7 +39,8 @@ function go(change) {
  */
 function follow(stage, { last_calibration }) {
   const looksBackAtPrinting = place.step === "print" && STEP_OF_STAGE[place.stage] && STEP_OF_STAGE[stage];
-  if (last_calibration?.outcome === "stored") move({ stage, step: "pen", calibration: last_calibration.name });
+  if (place.stage === "flashing" && stage === "ready") move({ stage });
+  else if (last_calibration?.outcome === "stored") move({ stage, step: "pen", calibration: last_calibration.name });
   else move({ stage, step: looksBackAtPrinting ? "print" : STEP_OF_STAGE[stage] });
 }
 
@@ -82,12 +84,19 @@ function showPen(interrupted) {
 }
 
 /** @param {Setup} setup */
+function showFlashing({ last_flash }) {
+  const isRunning = place.stage === "flashing";
+  for (const id of ["back", "start", "flash", "erase"]) byId(id).toggleAttribute("disabled", isRunning);
+  write(byId("flash-outcome"), isRunning ? say("flash.running") : last_flash ? say(`flash.${last_flash}`) : "");
+}
+
+/** @param {Setup} setup */
 function showProblems({ problems = [], missing = [], last_calibration }) {
   const wasCancelled = last_calibration?.outcome === "cancelled" && place.step === "calibrate";
   rebuild(byId("problems"), [problems, missing, wasCancelled], () => [
     ...(wasCancelled ? [notice(say("calibrate.cancelled"), say("calibrate.cancelled.cure"))] : []),
     ...(missing.length ? [missingNotice(missing)] : []),
-    ...problems.map(({ words }) => problemNotice(words)),
+    ...problems.map(({ kind, words }) => fill(problemNotice(words), { "data-kind": kind })),
     ...(problems.length && place.step !== "find" ? [button(say("find.again"), () => send("find"))] : []),
   ]);
 }
@@ -114,6 +123,7 @@ export function showSetup(state, mayAct) {
   byId("found").hidden = stage !== "ready";
   showCalibrating(setup);
   showPen(state.interrupted);
+  showFlashing(setup);
   showProblems(step === "print" ? {} : setup);
 }
 
@@ -127,3 +137,5 @@ byId("calibrate").onsubmit = (event) => {
   send("calibrate", { name: field("sticker").value });
 };
 byId("start").onclick = () => send("start", { calibration: place.calibration });
+byId("flash").onclick = () => confirm(say("confirm.flash")) && send("flash", { calibration: place.calibration });
+byId("erase").onclick = () => confirm(say("confirm.erase")) && send("flash", { erase: true });

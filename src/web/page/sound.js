@@ -1,6 +1,7 @@
 /** The master's sounds. Those who only watch begin muted, or a whole class would beep. */
 
 import { byId } from "./dom.js";
+import { keep, kept } from "./kept.js";
 import { on } from "./link.js";
 
 const VOLUME = 0.12;
@@ -35,7 +36,7 @@ function mute(mutes) {
 
 on("hello", ({ may_act }) => {
   heard = undefined;
-  mute(JSON.parse(localStorage.getItem("muted") ?? "null") ?? !may_act);
+  mute(JSON.parse(kept("muted", "localStorage") ?? "null") ?? !may_act);
 });
 on("scene", (/** @type {{sound: {number: number, notes: number[][]} | null}} */ { sound }) => {
   const isNew = heard !== undefined && sound?.number !== heard;
@@ -47,5 +48,5 @@ on("scene", (/** @type {{sound: {number: number, notes: number[][]} | null}} */ 
 for (const type of ["click", "keyup"]) addEventListener(type, () => (audio ??= new AudioContext()));
 byId("mute").onclick = () => {
   mute(!isMuted);
-  localStorage.setItem("muted", String(isMuted));
+  keep("muted", String(isMuted), "localStorage");
 };

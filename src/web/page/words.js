@@ -1,6 +1,7 @@
 /** The page's three languages. Their words are in words/. */
 
 import { all, fill } from "./dom.js";
+import { keep, kept } from "./kept.js";
 import { columnAndRow } from "./rules.js";
 
 const LANGUAGES = ["en", "fr", "de"];
@@ -50,13 +51,13 @@ export function gameName(game) {
 
 /** @param {string} [chosen] or else the last one chosen, or the browser's */
 export async function speak(chosen) {
-  if (chosen) localStorage.setItem("language", chosen);
-  const wishes = [localStorage.getItem("language") ?? "", ...navigator.languages].map((tag) => tag.slice(0, 2));
+  if (chosen) keep("language", chosen, "localStorage");
+  const wishes = [kept("language", "localStorage") ?? "", ...navigator.languages].map((tag) => tag.slice(0, 2));
   const language = wishes.find((wish) => LANGUAGES.includes(wish)) ?? "en";
-  words = await (await fetch(`words/${language}.json`)).json();
+  words = await (await fetch(new URL(`words/${language}.json`, import.meta.url))).json();
   document.documentElement.lang = language;
   for (const element of all("[data-word]")) element.textContent = say(element.dataset.word ?? "");
-  for (const link of all("[data-sheet]")) fill(link, { href: `sheet/${link.dataset.sheet}.pdf?lang=${language}` });
-  for (const link of all("[data-lesson]")) fill(link, { href: `docs/lesson/${language}/${link.dataset.lesson}.md` });
+  for (const link of all("[data-sheet]")) fill(link, { href: `sheet/${language}/${link.dataset.sheet}.pdf` });
+  for (const link of all("[data-lesson]")) fill(link, { href: `docs/lesson/${language}/${link.dataset.lesson}.html` });
   for (const choice of all("[data-language]")) choice.ariaPressed = String(choice.dataset.language === language);
 }

@@ -1,21 +1,18 @@
 //! The report: one ZIP file with all that it takes to understand what happened at a table.
 
-use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Write};
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::io::{self, BufReader, Cursor, Read, Seek, Write};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use super::disk::Disk;
-use crate::classroom::examination::Diagnosis;
+use super::examination::Diagnosis;
 use crate::problem::Problem;
 use crate::storage::playback::{self, PlaybackError};
 use crate::storage::recent_traffic::{self, Part};
-use crate::storage::{DataFolder, DataFolders, StorageError, calibrations, journal};
+use crate::storage::{DataFolder, DataFolders, Storage, StorageError, calibrations, journal};
 use crate::table::TimedEvent;
 
 pub const FILE_NAME: &str = "morpion-report.zip";
@@ -24,6 +21,14 @@ const ABOUT: &str = "morpion-report.json";
 const MAX_ABOUT_BYTES: u64 = 64 * 1024;
 /// Of journals and of recordings. People try a few things more before they think of reporting.
 const LATEST: usize = 10;
+
+/// Where and when a report is made.
+pub struct Origin {
+    pub system: String,
+    pub date: jiff::Timestamp,
+    /// A ZIP file's times are local.
+    pub time_zone: jiff::tz::TimeZone,
+}
 
 #[derive(Serialize, Deserialize)]
 struct About {
@@ -45,15 +50,16 @@ pub fn is_report(head: &str) -> bool {
 }
 
 /// As `doctor --json` prints them, with when they were made and whether the robots were asked.
-pub fn findings(diagnosis: &Diagnosis, has_asked_robots: bool) -> Value {
+pub fn findings(diagnosis: &Diagnosis, has_asked_robots: bool, date: jiff::Timestamp) -> Value {
     let mut findings = json!(diagnosis);
-    findings["made"] = json!(format!("{:.0}", jiff::Timestamp::now()));
+    findings["made"] = json!(format!("{date:.0}"));
     findings["asked_robots"] = json!(has_asked_robots);
     findings
 }
 
 /// `findings` are the doctor's. What cannot be read is named in the report, since that may be the very trouble.
-pub fn make(folders: &DataFolders, findings: &Value) -> io::Result<Vec<u8>> {
+pub fn make(folders: &DataFolders, findings: &Value, origin: &Origin) -> io::Result<Vec<u8>> {
+    let storage = &*folders.real.storage;
     let mut files = Vec::new();
     let mut recordings = Vec::new();
     let mut left_out = Vec::new();
@@ -67,29 +73,29 @@ pub fn make(folders: &DataFolders, findings: &Value) -> io::Result<Vec<u8>> {
             Err(error) => left_out.push(Problem::Storage(error).line().en),
         }
     }
-    let now = jiff::ZonedDateTime::now();
     let about = About {
         morpion: env!("CARGO_PKG_VERSION").to_owned(),
-        system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
-        made: format!("{:.0}", now.timestamp()),
-        latest_match: latest_match(&recordings).map(|recording| recording.name.clone()),
+        system: origin.system.clone(),
+        made: format!("{:.0}", origin.date),
+        latest_match: latest_match(storage, &recordings).map(|recording| recording.name.clone()),
     };
 
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    let options = SimpleFileOptions::default().last_modified_time(now.datetime().try_into().unwrap_or_default());
+    let local_time = origin.time_zone.to_datetime(origin.date);
+    let options = SimpleFileOptions::default().last_modified_time(local_time.try_into().unwrap_or_default());
     zip.start_file(ABOUT, options)?;
     serde_json::to_writer_pretty(&mut zip, &about)?;
     zip.start_file("doctor.json", options)?;
     serde_json::to_writer_pretty(&mut zip, findings)?;
     for (name, path) in files {
         zip.start_file(&name, options)?;
-        if let Err(error) = File::open(path).and_then(|mut file| io::copy(&mut file, &mut zip)) {
+        if let Err(error) = storage.read(&path).and_then(|mut file| io::copy(&mut file, &mut zip)) {
             left_out.push(format!("{name}: {error}"));
         }
     }
     for Recording { name, parts } in recordings {
         zip.start_file(&name, options)?;
-        if let Err(error) = recent_traffic::join(&Disk, &parts, &mut zip) {
+        if let Err(error) = recent_traffic::join(storage, &parts, &mut zip) {
             left_out.push(format!("{name}: {error}"));
         }
     }
@@ -131,25 +137,18 @@ fn latest_recordings(data: &DataFolder, prefix: &str) -> Result<Vec<Recording>, 
     Ok(recordings.split_off(recordings.len().saturating_sub(LATEST)))
 }
 
-fn latest_match(recordings: &[Recording]) -> Option<&Recording> {
+fn latest_match<'a>(storage: &dyn Storage, recordings: &'a [Recording]) -> Option<&'a Recording> {
     let is_a_match = |recording: &&Recording| {
-        File::open(&recording.parts[0].path).is_ok_and(|file| playback::read_header(BufReader::new(file)).is_ok())
+        let file = storage.read(&recording.parts[0].path);
+        file.is_ok_and(|file| playback::read_header(BufReader::new(file)).is_ok())
     };
-    let last_written = |recording: &&Recording| -> Option<SystemTime> {
-        recording
-            .parts
-            .last()?
-            .path
-            .metadata()
-            .and_then(|file| file.modified())
-            .ok()
-    };
+    let last_written = |recording: &&Recording| Some(storage.info(&recording.parts.last()?.path).ok()?.modified);
     recordings.iter().filter(is_a_match).max_by_key(last_written)
 }
 
-/// Plays the latest match of the report at `path` again.
-pub fn replay(path: &Path, visit: impl FnMut(TimedEvent)) -> Result<(), PlaybackError> {
-    let mut zip = ZipArchive::new(File::open(path)?).map_err(io::Error::from)?;
+/// Plays the latest match of a report again.
+pub fn replay(report: impl Read + Seek, visit: impl FnMut(TimedEvent)) -> Result<(), PlaybackError> {
+    let mut zip = ZipArchive::new(report).map_err(io::Error::from)?;
     let about = zip.by_name(ABOUT).map_err(io::Error::from)?.take(MAX_ABOUT_BYTES);
     let about: About = serde_json::from_reader(about).map_err(io::Error::from)?;
     let name = about.latest_match.ok_or(PlaybackError::NoMatch)?;

@@ -1,0 +1,122 @@
+/** The main loop: it steps the classroom, stores what has changed, and only then tells the page. */
+
+import { askHelper, useProgram } from "./helpers.js";
+import init, { BrowserClassroom, Files } from "./morpion.js";
+import { listPorts, watchPorts } from "./serial.js";
+import { openStore, plainChange } from "./storage.js";
+
+/**
+ * @typedef {{settings: Record<string, string>, match: string | null}} Start With the match to carry on, if any
+ * @typedef {{
+ *   start?: Start, action?: string, file?: {name: string, bytes: Uint8Array}, wantsReport?: true, hasNewPort?: true
+ * }} FromPage
+ */
+
+/** A reload's earlier worker has let go of the storage well within this time. */
+const OTHER_TAB_MS = 3000;
+const TRAFFIC_EVERY_MS = 2000;
+
+/** @type {BrowserClassroom | undefined} */
+let classroom;
+/** @type {Files} */
+let files;
+/** @type {import("./storage.js").Store | null} */
+let store;
+let isStorageFull = false;
+let timer = 0;
+let outbox = Promise.resolve();
+
+/** @param {import("./site.js").FromWorker} message */
+function tellPage(message) {
+  postMessage(message);
+}
+
+async function compileProgram() {
+  // Not as a stream, which would need the server to know the type of .wasm files.
+  const answer = await fetch(new URL("morpion_bg.wasm", import.meta.url));
+  const program = await WebAssembly.compile(await answer.arrayBuffer());
+  await init({ module_or_path: program });
+  useProgram(program);
+}
+
+async function awaitStore() {
+  const patience = setTimeout(() => tellPage({ condition: "other_tab" }), OTHER_TAB_MS);
+  store = await openStore().catch(() => null);
+  clearTimeout(patience);
+}
+
+/** @param {Start} start */
+async function begin({ settings, match }) {
+  await compileProgram();
+  await awaitStore();
+  files = new Files();
+  for (const { path, offset, bytes, modified } of store?.stored ?? []) files.restore(path, offset, bytes, modified);
+  store?.stored.splice(0);
+  await watchPorts(step);
+  if (match) delete settings.sim;
+  classroom = new BrowserClassroom(files, JSON.stringify(settings));
+  if (match) classroom.ask(JSON.stringify({ action: "carry_on", match }));
+  tellPage({ condition: store ? null : "storage_forbidden" });
+  setInterval(saveWhatCanWait, TRAFFIC_EVERY_MS);
+  step();
+}
+
+function step() {
+  if (!classroom) return;
+  clearTimeout(timer);
+  try {
+    timer = setTimeout(step, classroom.run());
+    const changes = files.takeChanges(false).map(plainChange);
+    const messages = classroom.takeMessages();
+    // The robots do not wait for this. Only the page does.
+    outbox = outbox.then(() => saveAndTell(changes, messages));
+  } catch (panic) {
+    // Whoever called may be reading a port, and would take it for a lost cable.
+    reportError(panic);
+  }
+}
+
+function saveWhatCanWait() {
+  const traffic = files.takeChanges(true).map(plainChange);
+  store?.saveTraffic(traffic);
+  if (isStorageFull) outbox = outbox.then(() => save([]));
+}
+
+/** @param {import("./storage.js").Change[]} changes */
+async function save(changes) {
+  if (!store) return;
+  const wasFull = isStorageFull;
+  isStorageFull = !(await store.save(changes));
+  if (isStorageFull !== wasFull) tellPage({ condition: isStorageFull ? "storage_full" : null });
+}
+
+/**
+ * @param {import("./storage.js").Change[]} changes
+ * @param {string[]} messages
+ */
+async function saveAndTell(changes, messages) {
+  if (changes.length) await save(changes);
+  for (const message of messages) tellPage(message);
+}
+
+/** @param {BrowserClassroom} classroom */
+async function sendReport(classroom) {
+  const job = { report: { files: files.all().map(plainChange), findings: classroom.findings() } };
+  const bytes = await askHelper(job);
+  tellPage({ report: bytes ? new Blob([bytes], { type: "application/zip" }) : null });
+}
+
+onunhandledrejection = ({ reason }) => reportError(reason);
+onmessage = async (/** @type {MessageEvent<FromPage>} */ { data: { start, action, file, wantsReport, hasNewPort } }) => {
+  if (start) return begin(start);
+  if (!classroom) return wantsReport && tellPage({ report: null });
+  if (hasNewPort) return listPorts();
+  if (wantsReport) return sendReport(classroom);
+  if (action && JSON.parse(action).action === "why") {
+    const answer = await askHelper({ why: action });
+    return answer && tellPage(answer);
+  }
+  if (action) classroom.ask(action);
+  if (file) classroom.load(file.name, file.bytes);
+  step();
+};

@@ -1,0 +1,50 @@
+/** A page reaches a robot only once a person has chosen its port, and only where the browser has Web Serial. */
+
+import { all, button, byId, fill, html, rebuild, write } from "./dom.js";
+import { on, render } from "./link.js";
+import { notice } from "./problem.js";
+import { THYMIO_IDS } from "./serial.js";
+import { say } from "./words.js";
+
+const obstacle = "serial" in navigator ? null : isSecureContext ? "no_serial" : "insecure";
+/** @type {import("./link.js").State | undefined} */
+let state;
+/** @type {"ports.none_chosen" | "ports.forbidden" | null} */
+let failure = null;
+
+/** @param {() => void} onChosen */
+async function choose(onChosen) {
+  try {
+    await navigator.serial.requestPort({ filters: THYMIO_IDS });
+    failure = null;
+    onChosen();
+  } catch (error) {
+    // A school's policy that forbids ports closes the chooser just as a person does, so both cures name it.
+    failure = /** @type {Error} */ (error).name === "NotFoundError" ? "ports.none_chosen" : "ports.forbidden";
+  }
+  render();
+}
+
+/** @param {() => void} onChosen */
+function chooser(onChosen) {
+  if (obstacle) return [notice(say(`site.${obstacle}`), say(`site.${obstacle}.cure`))];
+  const how = failure ? notice(say(failure), say("ports.cure")) : html("p", {}, say("ports.how"));
+  return [fill(button(say("ports.choose"), () => choose(onChosen)), { class: "primary" }), how];
+}
+
+/** @param {() => void} onChosen */
+export function offerPorts(onChosen) {
+  on("state", (next) => {
+    state = next;
+    render();
+  });
+  on("render", () => {
+    // A Thymio has no serial number, so a browser may forget the choice when its cable is pulled.
+    const isAnyoneMissing = state?.stage === "finding" || Boolean(state?.setup?.missing?.length || state?.match?.away.length);
+    const isWanted = isAnyoneMissing && !state?.match?.simulated;
+    for (const place of all(".ports")) rebuild(place, [isWanted, failure], () => (isWanted ? chooser(onChosen) : []));
+    byId("real").toggleAttribute("disabled", obstacle !== null);
+    byId("no-robots").hidden = !obstacle;
+    if (obstacle) write(byId("no-robots"), `${say(`site.${obstacle}`)} ${say(`site.${obstacle}.cure`)}`);
+  });
+}

@@ -1,0 +1,61 @@
+/** The way in on the static site: the classroom runs in a worker of this page. */
+
+import "./main.js";
+import "./offline.js";
+import { byId, rebuild } from "./dom.js";
+import { keep, kept } from "./kept.js";
+import { connectTo, on, receive, render } from "./link.js";
+import { offerPorts } from "./port-chooser.js";
+import { notice } from "./problem.js";
+import { say } from "./words.js";
+
+/**
+ * @typedef {"starting" | "other_tab" | "storage_forbidden" | "storage_full" | "failed" | null} Condition
+ * @typedef {string | {condition: Condition} | {report: Blob | null}} FromWorker Text is a message of the WebSocket's.
+ */
+
+const worker = new Worker(new URL("classroom-worker.js", import.meta.url), { type: "module" });
+/** @type {((report: Blob | null) => void)[]} */
+const awaitedReports = [];
+/** @type {Condition} */
+let condition = "starting";
+let isAtDelicateWork = false;
+
+/** @param {Condition} next */
+function showCondition(next) {
+  condition = next;
+  // The ports close, and the robots play on as they do when a host is killed.
+  if (condition === "failed") worker.terminate();
+  render();
+}
+
+worker.onerror = () => showCondition("failed");
+worker.onmessage = (/** @type {MessageEvent<FromWorker>} */ { data }) => {
+  if (typeof data === "string") receive(data);
+  else if ("report" in data) awaitedReports.shift()?.(data.report);
+  else showCondition(data.condition);
+};
+
+on("render", () => {
+  rebuild(byId("condition"), condition, () => (condition ? [notice(say(`site.${condition}`), say(`site.${condition}.cure`))] : []));
+});
+// A reload ends the worker. The next one carries this tab's match on, as a host would simply have kept it.
+on("state", (/** @type {import("./link.js").State} */ { stage, match }) => {
+  if (stage !== "finding" && stage !== "checking") keep("match", match && !match.ending ? (match.match ?? "") : "");
+  isAtDelicateWork = stage === "flashing" || Boolean(match?.ending);
+});
+addEventListener("beforeunload", (event) => isAtDelicateWork && event.preventDefault());
+
+connectTo({
+  send: (action) => worker.postMessage({ action }),
+  report: () =>
+    new Promise((resolve, reject) => {
+      awaitedReports.push((report) => (report ? resolve(report) : reject(new Error("no report"))));
+      worker.postMessage({ wantsReport: true });
+    }),
+  load: async (name, file) => worker.postMessage({ file: { name, bytes: new Uint8Array(await file.arrayBuffer()) } }),
+});
+offerPorts(() => worker.postMessage({ hasNewPort: true }));
+worker.postMessage({ start: { settings: Object.fromEntries(new URLSearchParams(location.search)), match: kept("match") } });
+document.body.classList.add("site");
+render();

@@ -1,0 +1,60 @@
+//! Matches and calibrations as single files, which people take from one Morpion to another.
+
+use std::path::Path;
+
+use super::{Refusal, Reply, match_name};
+use crate::storage::calibrations::RobotName;
+use crate::storage::journal;
+use crate::storage::{DataFolders, StorageError, read_text};
+
+/// A match of a thousand games takes about half of this.
+pub const MAX_MEBIBYTES: u64 = 4;
+
+pub(super) fn save_match(folders: &DataFolders, typed: &str) -> Result<Reply, Refusal> {
+    let name = match_name(typed)?;
+    let journals = journal::named(folders).map_err(Refusal::failed)?;
+    let (_, path) = journals
+        .iter()
+        .find(|(known, _)| *known == name)
+        .ok_or_else(|| Refusal::failed(StorageError::NoSuchMatch(typed.to_owned())))?;
+    file(folders, path, format!("morpion-match-{name}.jsonl"))
+}
+
+pub(super) fn save_calibration(folders: &DataFolders, typed: &str) -> Result<Reply, Refusal> {
+    let name: RobotName = typed.parse().map_err(|_| Refusal::failed(StorageError::BadName))?;
+    folders.real.calibration(Some(&name)).map_err(Refusal::failed)?;
+    let path = folders.real.calibration_path(&name).map_err(Refusal::failed)?;
+    file(
+        folders,
+        &path,
+        path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+    )
+}
+
+fn file(folders: &DataFolders, path: &Path, name: String) -> Result<Reply, Refusal> {
+    let text = read_text(&*folders.real.storage, path, MAX_MEBIBYTES).map_err(Refusal::failed)?;
+    Ok(Reply::File { name, text })
+}
+
+/// Its kind is told from what it holds, since mail and browsers rename files. `name` is only for messages.
+pub(super) fn load(folders: &DataFolders, name: &str, bytes: &[u8]) -> Result<Reply, StorageError> {
+    let path = Path::new(name);
+    if bytes.len() as u64 > MAX_MEBIBYTES << 20 {
+        return Err(StorageError::too_large(path, MAX_MEBIBYTES));
+    }
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    if text.contains("\"match_id\"") {
+        let name = journal::import(folders, path, &text)?;
+        Ok(Reply::Loaded {
+            name: Some(name),
+            calibration: None,
+        })
+    } else if text.contains("wheel_base_mm") && text.contains("serial") {
+        Ok(Reply::Loaded {
+            name: None,
+            calibration: Some(folders.real.import_calibration(path, &text)?),
+        })
+    } else {
+        Err(StorageError::OtherKind(path.to_owned()))
+    }
+}

@@ -1,0 +1,46 @@
+/** Files that people take away or bring: matches, calibrations and the report. */
+
+import { button, byId, field, rebuild } from "./dom.js";
+import { host, on, send } from "./link.js";
+import { flash } from "./problem.js";
+import { say } from "./words.js";
+
+/** One byte more than the classroom takes, so that it refuses a large file without all of it being sent. */
+const MOST_BYTES = 4 * 2 ** 20 + 1;
+
+/**
+ * @param {string} name
+ * @param {Blob} contents
+ */
+function download(name, contents) {
+  Object.assign(document.createElement("a"), { download: name, href: URL.createObjectURL(contents) }).click();
+}
+
+/** @param {string[]} names */
+export function showCalibrationFiles(names) {
+  rebuild(byId("past-calibrations"), names, () =>
+    names.map((name) => button(say("files.save_calibration", { name }), () => send("save_calibration", { name }))),
+  );
+}
+
+on("file", ({ name, text }) => download(name, new Blob([text], { type: "application/octet-stream" })));
+on("loaded", ({ match, calibration }) => {
+  flash(say(match ? "files.loaded_match" : "files.loaded_calibration", { name: calibration }));
+  send("matches");
+  if (match) send("replay", { match });
+});
+
+byId("report").onclick = async () => {
+  const report = await host.report().catch(() => null);
+  if (report) download("morpion-report.zip", report);
+  flash(say(report ? "report.saved" : "report.failed"));
+};
+byId("load").onclick = () => byId("load-files").click();
+byId("load-files").onchange = async () => {
+  const files = [...(field("load-files").files ?? [])];
+  // Otherwise choosing the same file again would be no change.
+  field("load-files").value = "";
+  for (const file of files) {
+    await host.load(file.name, file.slice(0, MOST_BYTES)).catch(() => flash(say("files.failed", { name: file.name })));
+  }
+};

@@ -1,0 +1,77 @@
+// Simulated robots that the page takes for real ones, on USB: through the host's serial ports, or through Web Serial.
+
+import { spawn } from "node:child_process";
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { CHROMIUM, click, launch, open, until } from "./classroom.js";
+import { ROOT, SITE, classroom, morpion, newFolder, servedRobots } from "./processes.js";
+
+const AS_USB = join(ROOT, "tests/interop/as_usb.py");
+
+/** A pseudo-terminal that leads to a robot, and keeps its name when it is pulled and plugged in again. */
+export async function cable(test, target) {
+  const path = join(newFolder(), "port");
+  let socat;
+  const plug = async () => {
+    socat = spawn("socat", [`pty,link=${path},raw,echo=0`, `${target},nodelay`], { stdio: "ignore" });
+    while (!existsSync(path)) await sleep(10);
+  };
+  const pull = () => socat.kill();
+  test.after(pull);
+  await plug();
+  return { path, plug, pull };
+}
+
+/** A Chromium that sees these ports as Thymios, and that the school's policy lets this site open them. */
+export function chromiumWithPorts(url, ports) {
+  const script = join(newFolder(), "chromium");
+  writeFileSync(script, `#!/bin/sh\nexec '${AS_USB}' --allow ${new URL(url).origin} ${ports.join(" ")} -- ${CHROMIUM} "$@"\n`, { mode: 0o755 });
+  return script;
+}
+
+/** The first screen, on a computer that has these ports. */
+export async function withPorts(test, ports, flags = "--square human") {
+  const host = await classroom(test, flags, { launcher: [AS_USB, ...ports, "--"] });
+  if (!SITE) return Object.assign(await open(test, host.url), { host });
+  const browser = await launch({ executablePath: chromiumWithPorts(host.url, ports) });
+  const page = await open(test, host.url, {}, browser);
+  test.after(() => browser.close());
+  return Object.assign(page, { host });
+}
+
+export async function onUsb(test, speed, flags) {
+  const robots = await morpion(test, `sim --pty --speed ${speed} --seed 1 --profile nominal`);
+  const ports = [robots.drawer, robots.master].map((target) => target.replace("ser:", ""));
+  return { robots, page: await withPorts(test, ports, flags) };
+}
+
+export async function pressTheMaster(page, robots) {
+  await until(page, "#finding", "will be the master");
+  const finger = setInterval(() => robots.say("press center 1.5"), 1000);
+  await until(page, "#calibrate").finally(() => clearInterval(finger));
+}
+
+/** From the first screen to the step of calibrating. */
+export async function findRobots(page, robots) {
+  await page.getByText("Set up real robots").click();
+  await click(page, "The sheet is ready");
+  await pressTheMaster(page, robots);
+}
+
+/** Two people at real robots, with a game just begun. */
+export async function realMatch(test) {
+  let robots, page;
+  if (SITE) {
+    ({ robots, page } = await onUsb(test, 5));
+    await findRobots(page, robots);
+    await click(page, "Play without calibrating");
+    await click(page, "Play");
+  } else {
+    robots = await servedRobots(test);
+    page = await open(test, (await classroom(test, `--uncalibrated ${robots.targets}`)).url);
+  }
+  await page.locator("#begin").click();
+  return { robots, page };
+}

@@ -1,0 +1,136 @@
+// Real robots from the static site, through Chromium's own Web Serial.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import puppeteer from "puppeteer-core";
+
+import { click, look, open, play, saved, score, until, untilPlayable } from "./classroom.js";
+import { BINARY, SITE, classroom, morpion, newFolder, servedRobots } from "./processes.js";
+import { cable, chromiumWithPorts, findRobots, withPorts } from "./robots.js";
+
+const siteTest = (name, body) => test(name, { skip: !SITE && "it needs SITE" }, body);
+const portsOf = (robots) => [robots.drawer, robots.master].map((target) => target.replace("ser:", ""));
+
+/** How often the pen has come from the lines into this cell. */
+function visits(path, xy) {
+  const centre = [(Math.floor(xy / 10) - 2) * 60, (2 - (xy % 10)) * 60];
+  let [count, isInside] = [0, false];
+  for (const [x, y] of path) {
+    const distance = Math.max(Math.abs(x - centre[0]), Math.abs(y - centre[1]));
+    if (!isInside && distance < 18) count++;
+    isInside = distance < (isInside ? 25 : 18);
+  }
+  return count;
+}
+
+siteTest("the drawer is calibrated, the page is reloaded in mid-mark, and each mark is drawn once", async (t) => {
+  const trace = join(newFolder(), "pen.csv");
+  const robots = await morpion(t, `sim --pty --speed 4 --seed 1 --trace ${trace}`);
+  const page = await withPorts(t, portsOf(robots));
+  await findRobots(page, robots);
+  await click(page, "Calibrate");
+  await until(page, "#pen-calibration", "calibrated as");
+  robots.say("sheet");
+  await click(page, "Play");
+  await page.locator("#begin").click();
+  const cells = [11, 12, 21, 22, 31];
+  for (const xy of cells) {
+    await play(page, xy);
+    if (xy === 12 || xy === 21) {
+      const inked = await page.evaluate(() => document.querySelector("#paper .ink").getTotalLength());
+      await page.waitForFunction((before) => document.querySelector("#paper .ink").getTotalLength() > before + 60, inked);
+      assert.equal(await page.locator("#turn").textContent(), `The robot draws at ${xy}…`);
+      await page.reload();
+    }
+  }
+  await until(page, "#begin");
+  assert.deepEqual([await score(page), await page.locator("#alerts .alert").count()], [["1", "0", "0"], 0]);
+
+  const report = await saved(page, () => click(page, "Save a report"));
+  assert.match(execFileSync(BINARY, ["--json", "replay", await report.path()], { encoding: "utf8" }), /"game_over"/);
+  await robots.kill("SIGINT");
+  assert.ok(JSON.parse(execFileSync(BINARY, ["--json", "judge", trace, "--moves", cells.join()])).legible);
+  const path = readFileSync(trace, "utf8").trim().split("\n").map((row) => row.split(",").slice(1, 3).map(Number));
+  assert.deepEqual([...cells, 32, 13, 23, 33].map((xy) => visits(path, xy)), [1, 1, 1, 1, 1, 0, 0, 0, 0]);
+});
+
+siteTest("the robots are flashed, and a cable that is pulled in a game is found again", async (t) => {
+  const robots = await servedRobots(t);
+  const cables = [await cable(t, robots.drawer), await cable(t, robots.master)];
+  const page = await withPorts(t, cables.map(({ path }) => path));
+  await findRobots(page, robots);
+  await click(page, "Play without calibrating");
+  await page.getByText("Play without a computer").click();
+  page.once("dialog", (dialog) => dialog.accept());
+  await click(page, "Store the programs in the robots");
+  await until(page, "#flash-outcome", "Both robots have stored their program.");
+  await look(page, "site-flashed");
+  await click(page, "Play");
+  await page.locator("#begin").click();
+  await play(page, 11);
+  await untilPlayable(page);
+  cables[1].pull();
+  await until(page, "#alerts", "The master does not answer.");
+  await until(page, "#match .ports", "Choose a robot’s port");
+  await look(page, "site-pulled");
+  await cables[1].plug();
+  await play(page, 22);
+  await until(page, "#turn", "To play: ✕");
+});
+
+siteTest("one dongle serves both robots", async (t) => {
+  const robots = await morpion(t, "sim --pty --speed 5 --seed 1 --profile nominal --loss 10");
+  const page = await withPorts(t, [`dongle:${robots.master.match(/ser:([^#]*)/)[1]}`]);
+  await findRobots(page, robots);
+  await click(page, "Play without calibrating");
+  await click(page, "Play");
+  await page.locator("#begin").click();
+  await play(page, 11);
+  await until(page, "#turn", "To play: □");
+});
+
+siteTest("without a policy the page asks for the ports, and says what to do when none is chosen", async (t) => {
+  const page = await open(t, (await classroom(t, "")).url);
+  await page.getByText("Set up real robots").click();
+  await click(page, "The sheet is ready");
+  // No test can reach the browser's chooser, so this stands in for one that is closed.
+  await page.evaluate(() => {
+    navigator.serial.requestPort = () => Promise.reject(new DOMException("", "NotFoundError"));
+  });
+  await click(page, "Choose a robot’s port");
+  await until(page, "#setup .ports", "No port was chosen.");
+  assert.equal(await page.locator("#problems .alert:visible").count(), 0);
+  await look(page, "site-ports");
+});
+
+// Playwright makes every tab believe that it is in front, and Puppeteer does not.
+siteTest("the computer plays on in a tab that is hidden", async (t) => {
+  const robots = await morpion(t, "sim --pty --speed 8 --seed 1 --profile nominal");
+  const { url } = await classroom(t, "--cross negamax --square negamax");
+  const browser = await puppeteer.launch({
+    executablePath: chromiumWithPorts(url, portsOf(robots)),
+    args: process.getuid() === 0 ? ["--no-sandbox"] : [],
+    ignoreDefaultArgs: ["--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding"],
+    pipe: true,
+  });
+  t.after(() => browser.close());
+  const page = await browser.newPage();
+  page.setDefaultTimeout(120_000);
+  await page.goto(url);
+  const finger = setInterval(() => robots.say("press center 1.5"), 1000);
+  t.after(() => clearInterval(finger));
+  for (const selector of ["#real", "#printed", "#stored button", "#start", "#begin"]) {
+    await page.waitForSelector(selector, { visible: true });
+    if (selector === "#stored button") clearInterval(finger);
+    await page.click(selector);
+  }
+  await (await browser.newPage()).bringToFront();
+  const shown = () => page.evaluate(() => ({ isHidden: document.hidden, marks: document.querySelectorAll("#paper .mark").length }));
+  const before = await shown();
+  await page.waitForFunction(() => document.querySelectorAll("#paper .mark").length === 9, { polling: "mutation" });
+  assert.deepEqual([before.isHidden, before.marks < 5, await shown()], [true, true, { isHidden: true, marks: 9 }]);
+});
