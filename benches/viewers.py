@@ -13,10 +13,9 @@ import threading
 import time
 from urllib.parse import urlsplit
 
+from host import Process, start
 from release import build
 from websockets.asyncio.client import ClientConnection, connect
-
-from host import Process, start
 
 VIEWERS, STALLED, SECONDS = 300, 10, 180
 Moments = dict[tuple[int, int], float]

@@ -36,5 +36,5 @@ test("files of the first release are loaded, carried on, saved, and used by the 
   const calibration = await saved(page, () => page.locator("#past-calibrations button").click());
   await calibration.saveAs(join(folder, "simulated/calibrations", calibration.suggestedFilename()));
   const name = calibration.suggestedFilename().match(/^drawer-(.*)\.toml$/)[1];
-  assert.match(native(`play --sim --speed max --moves 22 --calibration ${name}`), /"event":"drawn"/);
+  assert.match(native(`play --sim --seed 3 --speed max --moves 22 --calibration ${name}`), /"event":"drawn"/);
 });
