@@ -92,7 +92,10 @@ impl BrowserClassroom {
             has_news |= self.take_outputs();
             let wait = self.computer.take_wait().unwrap_or_else(|| self.classroom.rest());
             if !wait.is_zero() || clock() >= end {
-                self.publish(has_news);
+                // The last step before a long wait has the scene that will stay on the screen.
+                if has_news || wait >= scene::FRAME / 2 || clock() >= self.next_frame {
+                    self.publish();
+                }
                 return wait.as_secs_f64() * 1000.0;
             }
         }
@@ -138,12 +141,8 @@ impl BrowserClassroom {
         has_news
     }
 
-    fn publish(&mut self, has_news: bool) {
-        if !has_news && clock() < self.next_frame {
-            return;
-        }
-        // Steps come at about this rate too, and one that is a little early must not lose its frame.
-        self.next_frame = clock() + scene::FRAME / 2;
+    fn publish(&mut self) {
+        self.next_frame = clock() + scene::FRAME;
         let state = self.classroom.state();
         if self.shown_state.as_ref() != Some(&state) {
             self.tell(&state);
