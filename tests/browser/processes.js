@@ -54,8 +54,8 @@ export async function classroom(test, flags, options) {
   return { url: `${site.url}?${settings.join("&")}` };
 }
 
-/** Simulated robots on TCP, which a host takes for real ones. */
+/** Simulated robots on TCP, which a host takes for real ones. They are ideal, since a noisy one may stop by chance. */
 export async function servedRobots(test, speed = 5) {
-  const robots = await morpion(test, `sim --speed ${speed} --seed 1 --profile nominal --master-port 0 --drawer-port 0`);
+  const robots = await morpion(test, `sim --speed ${speed} --seed 1 --profile ideal --master-port 0 --drawer-port 0`);
   return { ...robots, targets: `--master ${robots.master} --drawer ${robots.drawer}` };
 }

@@ -42,7 +42,7 @@ export async function withPorts(test, ports, flags = "--square human") {
 }
 
 export async function onUsb(test, speed, flags) {
-  const robots = await morpion(test, `sim --pty --speed ${speed} --seed 1 --profile nominal`);
+  const robots = await morpion(test, `sim --pty --speed ${speed} --seed 1 --profile ideal`);
   const ports = [robots.drawer, robots.master].map((target) => target.replace("ser:", ""));
   return { robots, page: await withPorts(test, ports, flags) };
 }

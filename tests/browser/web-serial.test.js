@@ -29,7 +29,7 @@ function visits(path, xy) {
 
 siteTest("the drawer is calibrated, the page is reloaded in mid-mark, and each mark is drawn once", async (t) => {
   const trace = join(newFolder(), "pen.csv");
-  const robots = await morpion(t, `sim --pty --speed 4 --seed 1 --trace ${trace}`);
+  const robots = await morpion(t, `sim --pty --speed 4 --seed 1 --profile nominal --trace ${trace}`);
   const page = await withPorts(t, portsOf(robots));
   await findRobots(page, robots);
   await click(page, "Calibrate");
@@ -83,7 +83,7 @@ siteTest("the robots are flashed, and a cable that is pulled in a game is found 
 });
 
 siteTest("one dongle serves both robots", async (t) => {
-  const robots = await morpion(t, "sim --pty --speed 5 --seed 1 --profile nominal --loss 10");
+  const robots = await morpion(t, "sim --pty --speed 5 --seed 1 --profile ideal --loss 10");
   const page = await withPorts(t, [`dongle:${robots.master.match(/ser:([^#]*)/)[1]}`]);
   await findRobots(page, robots);
   await click(page, "Play without calibrating");
@@ -109,7 +109,7 @@ siteTest("without a policy the page asks for the ports, and says what to do when
 
 // Playwright makes every tab believe that it is in front, and Puppeteer does not.
 siteTest("the computer plays on in a tab that is hidden", async (t) => {
-  const robots = await morpion(t, "sim --pty --speed 8 --seed 1 --profile nominal");
+  const robots = await morpion(t, "sim --pty --speed 8 --seed 1 --profile ideal");
   const { url } = await classroom(t, "--cross negamax --square negamax");
   const browser = await puppeteer.launch({
     executablePath: chromiumWithPorts(url, portsOf(robots)),
