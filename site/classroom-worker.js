@@ -50,9 +50,10 @@ async function begin({ settings, match }) {
   await compileProgram();
   await awaitStore();
   files = new Files();
-  for (const { path, offset, bytes, modified } of store?.stored ?? []) files.restore(path, offset, bytes, modified);
-  store?.stored.splice(0);
+  // They are taken out of the store, or every file would stay in memory twice.
+  for (const { path, offset, bytes, modified } of store?.stored.splice(0) ?? []) files.restore(path, offset, bytes, modified);
   await watchPorts(step);
+  // Otherwise ?sim would begin a new match in place of this one.
   if (match) delete settings.sim;
   classroom = new BrowserClassroom(files, JSON.stringify(settings));
   if (match) classroom.ask(JSON.stringify({ action: "carry_on", match }));

@@ -19,7 +19,7 @@ const worker = new Worker(new URL("classroom-worker.js", import.meta.url), { typ
 const awaitedReports = [];
 /** @type {Condition} */
 let condition = "starting";
-let isAtDelicateWork = false;
+let mustNotBeCutShort = false;
 
 /** @param {Condition} next */
 function showCondition(next) {
@@ -42,9 +42,9 @@ on("render", () => {
 // A reload ends the worker. The next one carries this tab's match on, as a host would simply have kept it.
 on("state", (/** @type {import("./link.js").State} */ { stage, match }) => {
   if (stage !== "finding" && stage !== "checking") keep("match", match && !match.ending ? (match.match ?? "") : "");
-  isAtDelicateWork = stage === "flashing" || Boolean(match?.ending);
+  mustNotBeCutShort = stage === "flashing" || Boolean(match?.ending);
 });
-addEventListener("beforeunload", (event) => isAtDelicateWork && event.preventDefault());
+addEventListener("beforeunload", (event) => mustNotBeCutShort && event.preventDefault());
 
 connectTo({
   send: (action) => worker.postMessage({ action }),

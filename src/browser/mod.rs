@@ -87,7 +87,7 @@ impl BrowserClassroom {
         let end = clock() + SLICE;
         let mut has_news = false;
         loop {
-            has_news |= self.take_actions();
+            has_news |= self.take_action();
             self.classroom.step(clock());
             has_news |= self.take_outputs();
             let wait = self.computer.take_wait().unwrap_or_else(|| self.classroom.rest());
@@ -117,7 +117,7 @@ impl BrowserClassroom {
     }
 
     /// One at a time, as from the WebSocket, so that the table takes a step between two.
-    fn take_actions(&mut self) -> bool {
+    fn take_action(&mut self) -> bool {
         let is_free = !self.classroom.is_busy();
         let Some(action) = self.actions.pop_front_if(|_| is_free) else {
             return false;

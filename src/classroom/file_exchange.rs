@@ -7,7 +7,7 @@ use crate::storage::calibrations::RobotName;
 use crate::storage::journal;
 use crate::storage::{DataFolders, StorageError, read_text};
 
-/// A match of a thousand games takes about half of this.
+/// A file is read between two steps of a match, so it must be quick to read.
 pub const MAX_MEBIBYTES: u64 = 4;
 
 pub(super) fn save_match(folders: &DataFolders, typed: &str) -> Result<Reply, Refusal> {
@@ -22,6 +22,7 @@ pub(super) fn save_match(folders: &DataFolders, typed: &str) -> Result<Reply, Re
 
 pub(super) fn save_calibration(folders: &DataFolders, typed: &str) -> Result<Reply, Refusal> {
     let name: RobotName = typed.parse().map_err(|_| Refusal::failed(StorageError::BadName))?;
+    // This fails for a name that is not stored, and says which are.
     folders.real.calibration(Some(&name)).map_err(Refusal::failed)?;
     let path = folders.real.calibration_path(&name).map_err(Refusal::failed)?;
     file(

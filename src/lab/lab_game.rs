@@ -49,7 +49,8 @@ pub trait LabGame {
 pub struct LabGameOf<G> {
     game: G,
     players: [String; 2],
-    agents: [Option<Agent<G>>; 2],
+    /// For each seat. The others' moves come from outside.
+    is_agent: [bool; 2],
     turns: Vec<Turn>,
     seed: u64,
     moves: Vec<Move>,
@@ -59,16 +60,17 @@ pub struct LabGameOf<G> {
 impl<G: Game> LabGameOf<G> {
     pub fn new(players: &[String; 2], seed: u64) -> Result<Self, AgentError> {
         let players = players.each_ref().map(|player| player.trim().to_lowercase());
-        let agent = |player: &str| {
-            (!["human", "remote"].contains(&player))
-                .then(|| player.parse())
-                .transpose()
-        };
-        let agents = [agent(&players[0])?, agent(&players[1])?];
+        let is_agent = players.each_ref().map(|player| player != "human" && player != "remote");
+        for (player, is_agent) in players.iter().zip(is_agent) {
+            // A wrong name is refused now, and not at its first move.
+            if is_agent {
+                player.parse::<Agent<G>>()?;
+            }
+        }
         Ok(Self {
             game: G::default(),
             players,
-            agents,
+            is_agent,
             turns: Vec::new(),
             seed,
             search: None,
@@ -119,7 +121,7 @@ impl<G: Game> LabGame for LabGameOf<G> {
     }
 
     fn awaited(&self) -> Option<usize> {
-        Some(self.seat()).filter(|seat| self.game.outcome().is_none() && self.agents[*seat].is_none())
+        Some(self.seat()).filter(|seat| self.game.outcome().is_none() && !self.is_agent[*seat])
     }
 
     fn is_over(&self) -> bool {

@@ -30,6 +30,9 @@ pub use session::Session;
 pub const STEP: Duration = Duration::from_millis(50);
 /// A driver that was suspended counts no more than this for the whole pause.
 pub const LONGEST_STEP: Duration = Duration::from_secs(1);
+/// Until a link is known to lose frames, a question is repeated only once a second. Several may be lost by chance.
+const LOST_ON_AN_OPEN_LINK: Duration = Duration::from_secs(15);
+const LOST_ON_A_CLOSED_LINK: Duration = Duration::from_secs(6);
 
 /// Something to do with robots, one step at a time.
 pub trait Job {
@@ -96,9 +99,12 @@ impl Bus {
     /// Whether it is time to give up on a robot that has been met, and has fallen silent since.
     pub fn is_lost(&self, session: usize, now: Duration) -> bool {
         let session = &self.sessions[session];
-        // Until a link is known to lose frames, questions are repeated only once a second. Six may all be lost by chance.
-        let seconds = if self.links[session.link].is_up() { 15 } else { 6 };
-        session.silence(now) > Duration::from_secs(seconds)
+        let patience = if self.links[session.link].is_up() {
+            LOST_ON_AN_OPEN_LINK
+        } else {
+            LOST_ON_A_CLOSED_LINK
+        };
+        session.silence(now) > patience
     }
 
     pub fn receive(&mut self, now: Duration) {

@@ -7,7 +7,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { after } from "node:test";
+import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 
 import { serveSite } from "./site-server.js";
@@ -17,12 +17,15 @@ export const BINARY = process.env.MORPION ?? join(ROOT, "target/debug/morpion");
 /** With SITE=FOLDER the tests run against the static site there, in place of the host. */
 export const SITE = process.env.SITE;
 export const HOST_ONLY = { skip: Boolean(SITE) && "it needs the command line or a second device" };
+export const siteTest = (name, body) => test(name, { skip: !SITE && "it needs SITE" }, body);
 export const read = (path) => readFileSync(join(ROOT, path), "utf8");
 export const WORDS = Object.fromEntries(["en", "fr", "de"].map((tag) => [tag, JSON.parse(read(`src/web/page/words/${tag}.json`))]));
 
 const FOLDERS = mkdtempSync(join(tmpdir(), "morpion-"));
 after(() => rmSync(FOLDERS, { recursive: true }));
 
+/** The x and y of each row of a file that --trace has written. */
+export const penPath = (trace) => readFileSync(trace, "utf8").trim().split("\n").map((row) => row.split(",").slice(1, 3).map(Number));
 export const newFolder = () => mkdtempSync(join(FOLDERS, "data-"));
 
 /** Returns its first line of JSON, and ways to write to its standard input, to kill it and to start it again. */

@@ -41,10 +41,11 @@ export async function withPorts(test, ports, flags = "--square human") {
   return Object.assign(page, { host });
 }
 
+export const portsOf = (robots) => [robots.drawer, robots.master].map((target) => target.replace("ser:", ""));
+
 export async function onUsb(test, speed, flags) {
   const robots = await morpion(test, `sim --pty --speed ${speed} --seed 1 --profile ideal`);
-  const ports = [robots.drawer, robots.master].map((target) => target.replace("ser:", ""));
-  return { robots, page: await withPorts(test, ports, flags) };
+  return { robots, page: await withPorts(test, portsOf(robots), flags) };
 }
 
 export async function pressTheMaster(page, robots) {

@@ -4,15 +4,13 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 
 import { click, clickAndAgree, launch, look, marks, open, play, saved, until, untilMarks, untilPlayable } from "./classroom.js";
-import { BINARY, ROOT, SITE, classroom, newFolder } from "./processes.js";
+import { BINARY, ROOT, SITE, classroom, newFolder, penPath, siteTest } from "./processes.js";
 import { serveSite } from "./site-server.js";
 
 const TWO_PEOPLE = "?speed=15&seed=1&profile=nominal&square=human";
-const siteTest = (name, body) => test(name, { skip: !SITE && "it needs SITE" }, body);
 const jsonLines = (text) => text.split("\n").filter(Boolean).map(JSON.parse);
 
 function fromSegment([x, y], [x0, y0], [x1, y1]) {
@@ -183,7 +181,7 @@ for (const seed of [1, 2, 3]) {
     const flags = `--sim --seed ${seed} --cross random --square negamax --games 1 --speed 100`;
     const trace = join(newFolder(), "pen.csv");
     const printed = execFileSync(BINARY, ["--json", "--data-dir", newFolder(), "play", ...flags.split(" "), "--trace", trace], { encoding: "utf8", stdio: "pipe" });
-    const path = readFileSync(trace, "utf8").trim().split("\n").map((row) => row.split(",").slice(1, 3).map(Number));
+    const path = penPath(trace);
 
     const page = await open(t, (await classroom(t, flags)).url);
     await untilMarks(page, 5);

@@ -2,18 +2,13 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
 
 import puppeteer from "puppeteer-core";
 
 import { click, look, open, play, saved, score, until, untilPlayable } from "./classroom.js";
-import { BINARY, SITE, classroom, morpion, newFolder, servedRobots } from "./processes.js";
-import { cable, chromiumWithPorts, findRobots, withPorts } from "./robots.js";
-
-const siteTest = (name, body) => test(name, { skip: !SITE && "it needs SITE" }, body);
-const portsOf = (robots) => [robots.drawer, robots.master].map((target) => target.replace("ser:", ""));
+import { BINARY, classroom, morpion, newFolder, penPath, servedRobots, siteTest } from "./processes.js";
+import { cable, chromiumWithPorts, findRobots, portsOf, withPorts } from "./robots.js";
 
 /** How often the pen has come from the lines into this cell. */
 function visits(path, xy) {
@@ -54,7 +49,7 @@ siteTest("the drawer is calibrated, the page is reloaded in mid-mark, and each m
   assert.match(execFileSync(BINARY, ["--json", "replay", await report.path()], { encoding: "utf8" }), /"game_over"/);
   await robots.kill("SIGINT");
   assert.ok(JSON.parse(execFileSync(BINARY, ["--json", "judge", trace, "--moves", cells.join()])).legible);
-  const path = readFileSync(trace, "utf8").trim().split("\n").map((row) => row.split(",").slice(1, 3).map(Number));
+  const path = penPath(trace);
   assert.deepEqual([...cells, 32, 13, 23, 33].map((xy) => visits(path, xy)), [1, 1, 1, 1, 1, 0, 0, 0, 0]);
 });
 

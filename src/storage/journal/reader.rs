@@ -72,12 +72,11 @@ impl StoredMatch {
     pub(super) fn apply(&mut self, timed: &TimedEvent) {
         self.state.apply(&timed.event);
         self.seconds = timed.time;
-        if matches!(timed.event, Event::Move { .. }) {
-            self.has_moves = true;
-            self.players = self.state.players;
-        } else if !self.has_moves {
+        let is_a_move = matches!(timed.event, Event::Move { .. });
+        if is_a_move || !self.has_moves {
             self.players = self.state.players;
         }
+        self.has_moves |= is_a_move;
         self.was_ended = false;
     }
 

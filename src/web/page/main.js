@@ -1,6 +1,7 @@
 /** The frame of the page: tabs, languages, the room, and what went wrong. */
 
 import "./clicks.js";
+import "./files.js";
 import "./sound.js";
 import { all, byId, fill, rebuild, write } from "./dom.js";
 import { keep, kept } from "./kept.js";
