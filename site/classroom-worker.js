@@ -8,7 +8,8 @@ import { openStore, plainChange } from "./storage.js";
 /**
  * @typedef {{settings: Record<string, string>, match: string | null}} Start With the match to carry on, if any
  * @typedef {{
- *   start?: Start, action?: string, file?: {name: string, bytes: Uint8Array}, wantsReport?: true, hasNewPort?: true
+ *   start?: Start, action?: string, workshopAction?: string, file?: {name: string, bytes: Uint8Array},
+ *   wantsReport?: true, hasNewPort?: true
  * }} FromPage
  */
 
@@ -108,7 +109,7 @@ async function sendReport(classroom) {
 }
 
 onunhandledrejection = ({ reason }) => reportError(reason);
-onmessage = async (/** @type {MessageEvent<FromPage>} */ { data: { start, action, file, wantsReport, hasNewPort } }) => {
+onmessage = async (/** @type {MessageEvent<FromPage>} */ { data: { start, action, workshopAction, file, wantsReport, hasNewPort } }) => {
   if (start) return begin(start);
   if (!classroom) return wantsReport && tellPage({ report: null });
   if (hasNewPort) return listPorts();
@@ -118,6 +119,7 @@ onmessage = async (/** @type {MessageEvent<FromPage>} */ { data: { start, action
     return answer && tellPage(answer);
   }
   if (action) classroom.ask(action);
+  if (workshopAction) classroom.askWorkshop(workshopAction);
   if (file) classroom.load(file.name, file.bytes);
   step();
 };

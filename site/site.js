@@ -48,6 +48,10 @@ addEventListener("beforeunload", (event) => mustNotBeCutShort && event.preventDe
 
 connectTo({
   send: (action) => worker.postMessage({ action }),
+  sendToWorkshop: (workshopAction) => {
+    worker.postMessage({ workshopAction });
+    return true;
+  },
   report: () =>
     new Promise((resolve, reject) => {
       awaitedReports.push((report) => (report ? resolve(report) : reject(new Error("no report"))));

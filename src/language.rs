@@ -1,8 +1,9 @@
 //! Text in the three languages that Morpion speaks.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "native", derive(clap::ValueEnum))]
 pub enum Language {
     #[default]
@@ -12,6 +13,8 @@ pub enum Language {
 }
 
 impl Language {
+    pub const ALL: [Self; 3] = [Self::En, Self::Fr, Self::De];
+
     /// The language of a locale such as `fr-CH`, or else English.
     pub fn of_locale(locale: &str) -> Self {
         match locale.split(['-', '_', '.']).next() {
@@ -23,7 +26,7 @@ impl Language {
 }
 
 /// It has no `Display`, so that nobody shows the English where another language was meant.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Text {
     pub en: String,
     pub fr: String,

@@ -22,6 +22,7 @@ mod native;
 mod node;
 #[cfg(feature = "native")]
 mod platform;
+mod player;
 mod problem;
 #[cfg(test)]
 mod scenario_tests;
@@ -35,6 +36,7 @@ mod testing;
 mod transport;
 #[cfg(feature = "native")]
 mod web;
+mod workshop;
 
 #[cfg(feature = "native")]
 pub use native::command_line;

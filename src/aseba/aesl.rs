@@ -6,9 +6,10 @@ use std::path::Path;
 
 use roxmltree::{Document, Node, ParsingOptions};
 
-use super::compiler::{self, CompileError, Compiled, Definitions, MAX_NESTING};
+use super::compiler::{self, CompileError, Compiled, Definitions, MAX_NESTING, Mistake};
 use super::description::Description;
 pub use super::program_error::ProgramError;
+pub(crate) use super::program_error::at_line;
 use super::program_error::position;
 use crate::language::{Text, text};
 
@@ -62,6 +63,21 @@ impl ProgramFile {
             file.source = file.text.clone();
         }
         Ok(file)
+    }
+
+    /// Source as an editor holds it, so that offsets into it stay true.
+    pub fn plain(name: &str, source: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            text: source.to_owned(),
+            source: source.to_owned(),
+            content: None,
+            definitions: Definitions::default(),
+        }
+    }
+
+    pub fn definitions(&self) -> &Definitions {
+        &self.definitions
     }
 
     pub fn name(&self) -> &str {
@@ -122,6 +138,10 @@ impl ProgramFile {
     pub fn locate(&self, error: &CompileError) -> ProgramError {
         let start = self.offset_in_file(error.span.start);
         let end = self.offset_in_file(error.span.end);
+        if matches!(*error.mistake, Mistake::TooLong { .. }) {
+            // No one line is to blame.
+            return ProgramError::about_file(&self.name, error.mistake.text()).at(position(&self.text, start));
+        }
         self.error(start.min(end)..end, error.mistake.text())
     }
 

@@ -48,6 +48,13 @@ pub fn handler(bytecode: &[u16], event: u16) -> Option<u16> {
         .filter(|address| *address != 0)
 }
 
+/// The first word of each of a program's instructions.
+pub fn instructions(bytecode: &[u16]) -> impl Iterator<Item = u16> {
+    let after_the_table = bytecode.first().map(|length| usize::from(*length));
+    std::iter::successors(after_the_table, |at| Some(at + instruction_length(*bytecode.get(*at)?)))
+        .map_while(|at| bytecode.get(at).copied())
+}
+
 pub fn instruction_length(word: u16) -> usize {
     match word & OPCODE {
         LARGE_NUMBER | LOAD_INDEXED | STORE_INDEXED | BRANCH => 2,

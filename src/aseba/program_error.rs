@@ -6,7 +6,7 @@ use codespan_reporting::diagnostic::{Diagnostic, Label};
 use codespan_reporting::files::SimpleFile;
 use codespan_reporting::term;
 
-use crate::language::Text;
+use crate::language::{Text, text};
 
 /// One endless line, as a tool may write, is better not shown.
 const MAX_REPORT_BYTES: usize = 4000;
@@ -31,6 +31,14 @@ impl ProgramError {
         self.position
     }
 
+    /// The cause, after its line if it has one.
+    pub(crate) fn cause(&self) -> Text {
+        match self.position {
+            Some((line, _)) => at_line(line, &self.message),
+            None => (*self.message).clone(),
+        }
+    }
+
     /// The cause, the file and the underlined source.
     pub(crate) fn report(&self) -> &Text {
         &self.report
@@ -41,6 +49,13 @@ impl ProgramError {
             report: Box::new(Text::verbatim(name).colon(&message)),
             message: Box::new(message),
             position: None,
+        }
+    }
+
+    pub(super) fn at(self, position: (usize, usize)) -> Self {
+        Self {
+            position: Some(position),
+            ..self
         }
     }
 
@@ -64,6 +79,10 @@ impl ProgramError {
             report: Box::new(report),
         }
     }
+}
+
+pub(crate) fn at_line(line: usize, words: &Text) -> Text {
+    text!(en: "line {line}", fr: "ligne {line}", de: "Zeile {line}").colon(words)
 }
 
 /// The line and the column of `offset`, both counted from 1.

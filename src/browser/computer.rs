@@ -22,6 +22,8 @@ extern "C" {
     fn milliseconds_running() -> f64;
     #[wasm_bindgen(js_namespace = Date, js_name = now)]
     fn milliseconds_since_1970() -> f64;
+    #[wasm_bindgen(js_namespace = crypto, js_name = getRandomValues)]
+    fn fill_at_random(bytes: &mut [u8]);
 }
 
 #[wasm_bindgen(raw_module = "./helpers.js")]
@@ -50,6 +52,12 @@ struct HelpersSearch {
 
 pub fn clock() -> Duration {
     Duration::from_secs_f64(milliseconds_running() / 1000.0)
+}
+
+pub fn secret() -> [u8; 16] {
+    let mut bytes = [0; 16];
+    fill_at_random(&mut bytes);
+    bytes
 }
 
 pub fn date() -> jiff::Timestamp {

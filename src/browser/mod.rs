@@ -21,13 +21,18 @@ use crate::classroom::examination::examine_computer;
 use crate::classroom::scene::{self, InkSent, Scene};
 use crate::classroom::{Action, Classroom, Hello, Output, Refusal, State, report};
 use crate::lab::game_list::GameList;
+use crate::workshop::{VisitorId, Workshop};
 
 /// After this long at work, it lets the worker see to its ports and its messages.
 const SLICE: Duration = Duration::from_millis(10);
 
+/// The page is the teacher's and a team's at once.
+const VISITOR: VisitorId = 0;
+
 #[wasm_bindgen]
 pub struct BrowserClassroom {
     classroom: Classroom,
+    workshop: Workshop,
     computer: BrowserComputer,
     /// They wait while the classroom is between two stages.
     actions: VecDeque<Action>,
@@ -50,7 +55,10 @@ impl BrowserClassroom {
         let diagnosis = examine_computer(&[], &folders.real, &computer);
         let (options, refusals) = settings::match_options(settings);
         let plays_at_once = options.is_simulated;
+        let mut workshop = Workshop::new(folders.real.clone(), computer::secret);
+        workshop.arrive(VISITOR, true);
         let mut browser = Self {
+            workshop,
             classroom: Classroom::new(Box::new(computer.clone()), folders, options, GameList::default()),
             computer,
             actions: VecDeque::new(),
@@ -78,27 +86,19 @@ impl BrowserClassroom {
         }
     }
 
+    #[wasm_bindgen(js_name = askWorkshop)]
+    pub fn ask_workshop(&mut self, action: &str) {
+        self.workshop.handle(VISITOR, action, clock());
+    }
+
     pub fn load(&mut self, name: String, bytes: Vec<u8>) {
         self.actions.push_back(Action::Load { name, bytes });
     }
 
     /// Does what is due, and returns the milliseconds until more will be.
     pub fn run(&mut self) -> f64 {
-        let end = clock() + SLICE;
-        let mut has_news = false;
-        loop {
-            has_news |= self.take_action();
-            self.classroom.step(clock());
-            has_news |= self.take_outputs();
-            let wait = self.computer.take_wait().unwrap_or_else(|| self.classroom.rest());
-            if !wait.is_zero() || clock() >= end {
-                // The last step before a long wait has the scene that will stay on the screen.
-                if has_news || wait >= scene::FRAME / 2 || clock() >= self.next_frame {
-                    self.publish();
-                }
-                return wait.as_secs_f64() * 1000.0;
-            }
-        }
+        let wait = self.run_classroom().min(self.run_workshop());
+        wait.as_secs_f64() * 1000.0
     }
 
     #[wasm_bindgen(js_name = takeMessages)]
@@ -112,6 +112,36 @@ impl BrowserClassroom {
 }
 
 impl BrowserClassroom {
+    fn run_classroom(&mut self) -> Duration {
+        let end = clock() + SLICE;
+        let mut has_news = false;
+        loop {
+            has_news |= self.take_action();
+            self.classroom.step(clock());
+            has_news |= self.take_outputs();
+            let wait = self.computer.take_wait().unwrap_or_else(|| self.classroom.rest());
+            if !wait.is_zero() || clock() >= end {
+                // The last step before a long wait has the scene that will stay on the screen.
+                if has_news || wait >= scene::FRAME / 2 || clock() >= self.next_frame {
+                    self.publish();
+                }
+                return wait;
+            }
+        }
+    }
+
+    fn run_workshop(&mut self) -> Duration {
+        let end = clock() + SLICE;
+        let mut wait = Duration::ZERO;
+        while wait.is_zero() && clock() < end {
+            wait = self.workshop.step(clock());
+        }
+        while let Some((_, message)) = self.workshop.poll_message() {
+            self.messages.push(message);
+        }
+        wait
+    }
+
     fn tell(&mut self, message: &impl Serialize) {
         self.messages.push(json!(message).to_string());
     }

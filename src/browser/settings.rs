@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::str::FromStr;
 
-use crate::classroom::{MatchOptions, Refusal};
+use crate::classroom::{MatchOptions, Refusal, Seating};
 use crate::simulator::profile::Profile;
 
 /// A setting with a wrong value is left out and refused. Unknown ones are other sites', which add their own to links.
@@ -28,8 +28,8 @@ fn apply(name: &str, value: &str, options: &mut MatchOptions) -> Result<(), Stri
             let games = value.parse().ok().filter(|games| *games > 0);
             options.games = Some(games.ok_or("give a number from 1 on")?);
         }
-        "cross" => options.players[0] = Some(parse(value)?),
-        "square" => options.players[1] = Some(parse(value)?),
+        "cross" => options.players[0] = Some(Seating::of(parse(value)?)),
+        "square" => options.players[1] = Some(Seating::of(parse(value)?)),
         "cross-name" => options.teams.cross = parse(value)?,
         "square-name" => options.teams.square = parse(value)?,
         "profile" => options.table.profile = Profile::named(value).ok_or("choose ideal, nominal, typical or worst")?,

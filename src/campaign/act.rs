@@ -16,7 +16,7 @@ pub const HOLD_TO_SWAP: f64 = 1.3;
 pub const HOLD_TO_ABANDON: f64 = 3.3;
 pub const HOLD_TO_SWITCH_OFF: f64 = 2.6;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Act {
     Fault(InjectedFault),
     FingerDown(Role, Button, Purpose),
@@ -72,10 +72,10 @@ pub struct Sequence {
 
 impl Act {
     /// Does to the robots and the sheet whatever this act does to them.
-    pub fn perform_on(self, table: &mut SimulatedTable) {
+    pub fn perform_on(&self, table: &mut SimulatedTable) {
         let world = &mut table.world;
         let drawer = Role::Drawer as usize;
-        match self {
+        match *self {
             Self::Fault(fault) => fault.inject(world),
             Self::FingerDown(role, button, _) => world.robots[role as usize].thymio.touch(button, true),
             Self::FingerUp(role, button) => world.robots[role as usize].thymio.touch(button, false),
@@ -151,7 +151,7 @@ impl Sequence {
 
     /// Takes the next act, if it is due.
     pub fn take_due(&mut self, now: Duration, is_drawer_running: bool) -> Option<Act> {
-        let (_, act) = *self.acts.front()?;
+        let (_, act) = self.acts.front()?.clone();
         if self.next_time()? > now || (act == Act::AwaitDrawer && !is_drawer_running) {
             return None;
         }

@@ -6,9 +6,11 @@ use kurbo::Point;
 
 use crate::calibrate::CalibrationError;
 use crate::classroom::match_driver::{MatchDriver, Script};
+use crate::game::Mark;
 use crate::search::{Agent, Player};
 use crate::sheet::PenPoint;
-use crate::sheet::judge::{Verdict, judge};
+use crate::sheet::judge::{Verdict, judge_marks};
+use crate::sheet::team_mark::TeamMarks;
 use crate::table::{Cause, Ending, Event, Programs, Role, Settings, TimedEvent};
 use crate::transport::simulated_table::{SimulatedTable, TableSetup};
 
@@ -23,6 +25,7 @@ pub struct Trial {
     /// The robots are flashed, and play with no host.
     pub is_standalone: bool,
     pub games: u32,
+    pub marks: TeamMarks,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -47,17 +50,12 @@ pub struct TrialResult {
 impl Trial {
     /// Perfect players, who always fill the board, by ways that vary with the seed.
     pub fn settings(&self) -> Settings {
-        let players = [Player::Computer(Agent::PERFECT); 2];
+        let players = Mark::BOTH.map(|_| Player::Computer(Agent::PERFECT));
         Settings {
-            players,
             games: Some(self.games),
-            is_attended: false,
-            seed: self.setup.seed,
-            match_id: 1,
             is_watching: self.is_standalone,
-            reads_lights: false,
-            was_another_played: false,
-            resumed: None,
+            marks: self.marks.clone(),
+            ..Settings::new(players, self.setup.seed)
         }
     }
 
@@ -116,9 +114,11 @@ impl TrialResult {
                         *seconds += time;
                     }
                 }
-                Event::Parked => self
-                    .verdicts
-                    .push(judge(world.paper.path(), &driver.table.state().moves)),
+                Event::Parked => {
+                    let state = driver.table.state();
+                    self.verdicts
+                        .push(judge_marks(world.paper.path(), &state.moves, &state.marks));
+                }
                 _ => {}
             }
         }

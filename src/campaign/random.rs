@@ -125,8 +125,8 @@ pub fn run(seed: u64, programs: &Programs, is_standalone: bool) -> Findings {
     findings
 }
 
-fn pick<T: Copy>(among: &[T], rng: &mut Random) -> T {
-    among[rng.below(among.len())]
+fn pick<T: Clone>(among: &[T], rng: &mut Random) -> T {
+    among[rng.below(among.len())].clone()
 }
 
 fn fault(kind: FaultKind, rng: &mut Random) -> Sequence {

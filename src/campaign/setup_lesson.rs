@@ -62,7 +62,7 @@ impl SetupLesson {
             computer: VirtualComputer::new(SimulatedTable::new(setup)),
             folders: DataFolders::new(Arc::new(storage), "data".into()),
             options: MatchOptions {
-                players: [Some(Player::Human); 2],
+                players: Player::PEOPLE.map(|player| Some(crate::classroom::Seating::of(player))),
                 programs: Some(PROGRAMS_FOLDER.into()),
                 seed: Some(1),
                 ..MatchOptions::default()

@@ -54,7 +54,7 @@ pub fn moments(
         clicks: false,
         is_standalone: kind == SweepKind::Standalone,
     };
-    let mut lesson = Lesson::new(&setup, programs, [Player::Human; 2], plan);
+    let mut lesson = Lesson::new(&setup, programs, Player::PEOPLE, plan);
     Box::new(times.map_while(move |time| {
         while !lesson.is_over() && lesson.elapsed() < time {
             lesson.step();

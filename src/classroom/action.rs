@@ -7,7 +7,6 @@ use super::past_matches::MatchSummary;
 use super::why_request::WhyQuestion;
 use crate::game::{Cell, Mark};
 use crate::problem::{PageWords, Problem};
-use crate::search::Player;
 use crate::search::why_tree::Branch;
 use crate::storage::journal::{MatchName, Teams};
 
@@ -41,6 +40,11 @@ pub enum Action {
     Load {
         name: String,
         bytes: Vec<u8>,
+    },
+    /// Gives both sides to new players, for a fresh score. Before a match, it is for the next one.
+    SeatBoth {
+        cross: String,
+        square: String,
     },
     LabStart {
         game: String,
@@ -90,7 +94,7 @@ pub enum Action {
     },
     Seat {
         mark: Mark,
-        player: Player,
+        player: String,
     },
     Pause {
         paused: bool,

@@ -5,7 +5,8 @@ use std::io;
 
 use super::past_matches::{self, InterruptedMatch};
 use super::state::Trouble;
-use super::{MatchOptions, Note, Output};
+use super::{MatchOptions, Note, Output, Seating};
+use crate::game::Mark;
 use crate::lab::search_job::Worker;
 use crate::problem::Problem;
 use crate::storage::DataFolders;
@@ -32,6 +33,8 @@ pub struct Context {
     /// What failed last. It stays until the teacher takes another step.
     pub trouble: Option<Trouble>,
     pub teams: Teams,
+    /// Who takes the two sides of the next match, if the teacher has said.
+    pub next_seatings: Option<[Seating; 2]>,
     /// The address at which the class can watch.
     pub room: Option<String>,
     pub interrupted: Vec<InterruptedMatch>,
@@ -45,6 +48,7 @@ impl Context {
             folders,
             teams: options.teams.clone(),
             options,
+            next_seatings: None,
             room: None,
             interrupted: Vec::new(),
             outputs: VecDeque::new(),
@@ -57,6 +61,12 @@ impl Context {
     pub fn look_for_interrupted_matches(&mut self) {
         if self.options.has_page {
             self.interrupted = past_matches::interrupted(&self.folders);
+        }
+    }
+
+    pub fn name_teams_after(&mut self, seatings: &[Seating; 2]) {
+        for (side, seating) in Mark::BOTH.into_iter().zip(seatings) {
+            self.teams.rename(side, seating.team.clone().unwrap_or_default());
         }
     }
 

@@ -6,6 +6,7 @@ use super::context::Context;
 use super::{Output, Refusal};
 use crate::lab::game_list::GameList;
 use crate::lab::lab_game::LabGame;
+use crate::player::Entrant;
 use crate::problem::Problem;
 
 /// Between two agents' moves, so that a class can follow them.
@@ -51,7 +52,9 @@ impl Lab {
     pub fn start(&mut self, name: &str, players: &[String; 2]) -> Result<(), Refusal> {
         let position = self.game_list.start(Some(name)).map_err(Refusal::bad_message)?;
         self.seed = self.seed.wrapping_add(1);
-        self.game = Some(position.lab_game(players, self.seed).map_err(Refusal::bad_message)?);
+        // A page can name no file and no command.
+        let players = players.clone().map(Entrant::Named);
+        self.game = Some(position.lab_game(&players, self.seed).map_err(Refusal::bad_message)?);
         Ok(())
     }
 

@@ -25,7 +25,6 @@ pub fn apply(action: &Action, driver: &mut MatchDriver, choice: &mut Option<Choi
             Some(simulation) => press_simulated_button(button, simulation)?,
             None => press_pictured_button(button, driver, choice)?,
         },
-        Action::Seat { mark, player } => driver.table.input(Input::Seat(mark, player)),
         Action::Swap(mark) => driver.table.input(Input::Swap(mark)),
         Action::Pause { paused } if is_hosted => driver.table.input(Input::Pause(paused)),
         Action::Step if driver.table.awaits_step() => driver.table.input(Input::Step),
@@ -47,7 +46,7 @@ pub fn apply(action: &Action, driver: &mut MatchDriver, choice: &mut Option<Choi
 fn side_to_swap(driver: &MatchDriver) -> Mark {
     let state = driver.table.state();
     let to_move = state.board().to_move();
-    let is_computers = |mark: &Mark| state.players[*mark as usize].agent().is_some();
+    let is_computers = |mark: &Mark| !state.players[*mark as usize].is_person();
     std::iter::once(to_move)
         .chain(Mark::BOTH)
         .find(is_computers)

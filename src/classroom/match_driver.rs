@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use crate::game::Cell;
 use crate::node::Job;
+use crate::search::Player;
 use crate::simulator::thymio::Button;
 use crate::table::{Choice, Event, GameStage, Input, Programs, Role, Settings, Table, TimedEvent};
 use crate::transport::simulated_table::{LONG_PRESS, PRESS};
@@ -108,6 +109,11 @@ impl MatchDriver {
         self.wants_game = self.table.state().stage != GameStage::Playing;
     }
 
+    /// Like [`Self::begin_game`], but also while a game is on that is about to end.
+    pub fn begin_next_game(&mut self) {
+        self.wants_game = true;
+    }
+
     pub fn step(&mut self) -> Result<Vec<TimedEvent>, LinkError> {
         let inputs = self.table.take_inputs();
         if let Some(recorder) = &mut self.connection.recorder {
@@ -153,7 +159,7 @@ impl MatchDriver {
         }
         let next_move = self.script.moves.front().copied();
         let state = self.table.state();
-        let has_person = state.players.iter().any(|player| player.agent().is_none());
+        let has_person = state.players.contains(&Player::Human);
         let needs_a_move = awaits_person || (awaits_game && state.games > 0 && has_person);
         if needs_a_move && next_move.is_none() && self.script.is_complete {
             return self.table.finish();

@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use super::Seating;
 use crate::game::Cell;
 use crate::search::{Agent, Player};
+use crate::sheet::team_mark::TeamMarks;
 use crate::simulator::profile::Profile;
 use crate::storage::calibrations::RobotName;
 use crate::storage::journal::{MatchName, Resume, Teams};
@@ -16,7 +18,9 @@ pub struct MatchOptions {
     /// Where the master and the drawer are. Without them, real robots are looked for.
     pub targets: Option<[Target; 2]>,
     /// Cross, then square. A side that is not named goes to whoever had it in a resumed match, or else to a person.
-    pub players: [Option<Player>; 2],
+    pub players: [Option<Seating>; 2],
+    /// They go before any that the players bring.
+    pub marks: TeamMarks,
     /// End after this many games.
     pub games: Option<u32>,
     /// All the people's moves, if they are given in advance.
@@ -65,7 +69,8 @@ impl Default for MatchOptions {
         Self {
             is_simulated: false,
             targets: None,
-            players: [None; 2],
+            players: [None, None],
+            marks: TeamMarks::default(),
             games: None,
             moves: None,
             is_unattended: false,
@@ -88,12 +93,19 @@ impl Default for MatchOptions {
 impl MatchOptions {
     /// Whether a teacher is at the page, who can be asked, and can put right what fails.
     pub fn has_teacher(&self) -> bool {
-        self.has_page && self.is_attended(self.players.map(|player| player.unwrap_or(Player::Human)))
+        let players = self
+            .players
+            .clone()
+            .map(|seating| seating.map_or(Player::Human, |seating| seating.player));
+        self.has_page && self.is_attended(&players)
     }
 
-    /// Simulated robots that play both sides need nobody.
-    pub(super) fn is_attended(&self, players: [Player; 2]) -> bool {
-        !self.is_unattended && self.moves.is_none() && (players.contains(&Player::Human) || !self.is_simulated)
+    /// Simulated robots that play both sides need nobody, unless a class is watching its own players.
+    pub(super) fn is_attended(&self, players: &[Player; 2]) -> bool {
+        let has_program = players.iter().any(|player| matches!(player, Player::Program(_)));
+        let is_a_show = has_program && self.has_page && self.games.is_none();
+        let needs_people = players.contains(&Player::Human) || !self.is_simulated || is_a_show;
+        !self.is_unattended && self.moves.is_none() && needs_people
     }
 
     /// When the teacher chooses the simulator at the welcome.
@@ -138,7 +150,7 @@ impl MatchOptions {
     pub(super) fn for_carrying_on(&self, name: MatchName) -> Self {
         let options = Self {
             resume: Some(Resume::Match(name)),
-            players: [None; 2],
+            players: [None, None],
             teams: Teams::default(),
             is_standalone: false,
             waits_to_begin: true,
@@ -156,8 +168,8 @@ impl MatchOptions {
 
     /// Unless the players are settled otherwise, the class plays against the computer.
     fn with_an_opponent(mut self) -> Self {
-        if self.players == [None; 2] && self.resume.is_none() {
-            self.players = [None, Some(Player::Computer(Agent::PERFECT))];
+        if self.players.iter().all(Option::is_none) && self.resume.is_none() {
+            self.players = [None, Some(Seating::of(Player::Computer(Agent::PERFECT)))];
         }
         self
     }

@@ -3,16 +3,18 @@
 use super::context::Context;
 use super::match_driver::{MatchDriver, Script};
 use super::running_match::{RunningMatch, WayBack};
-use super::{CalibrationChoice, MatchOptions, MatchStart, Note, Output, seed_of};
+use super::{CalibrationChoice, MatchOptions, MatchStart, Note, Output, Seating, seed_of};
 use crate::calibrate::Calibration;
+use crate::game::Mark;
 use crate::problem::{Problem, RobotProblem};
 use crate::search::{Agent, Player};
+use crate::sheet::team_mark::TeamMarks;
 use crate::storage::calibrations::StoredCalibration;
 use crate::storage::journal::{self, Header, Journal, Resume};
-use crate::storage::programs::read_programs;
+use crate::storage::programs::{programs_in_use, read_programs};
 use crate::storage::recording::{Recorder, RecordingHeader};
 use crate::storage::{DataFolder, Lock, StorageError};
-use crate::table::{Cause, Event, GameStage, Input, Programs, Role, Settings, Stop, TimedEvent};
+use crate::table::{Cause, Event, GameStage, Input, MatchState, Programs, Role, Settings, Stop, TimedEvent};
 use crate::transport::Connection;
 use crate::transport::simulated_table::{SimulatedTable, TableSetup};
 use crate::transport::target::{Endpoint, Target};
@@ -43,6 +45,9 @@ impl MatchPlan {
     pub fn new(options: MatchOptions, context: &mut Context) -> Result<Self, Problem> {
         let folder = context.folders.of(options.is_simulated).clone();
         let programs = read_programs(&*folder.storage, options.programs.as_deref())?;
+        if let Some(own) = &options.programs {
+            context.note(Note::Programs(programs_in_use(&*folder.storage, own)));
+        }
         let is_casual = options.is_simulated && !options.is_folder_chosen && options.resume.is_none();
         let lock = if is_casual { None } else { Some(folder.lock()?) };
         let resumed = resume(&options, &folder, context)?;
@@ -172,13 +177,18 @@ impl MatchPlan {
             }
         };
         let options = &self.options;
-        let seated = earlier.as_ref().map_or([Player::Human; 2], |state| state.players);
-        let players = [0, 1].map(|side| options.players[side].unwrap_or(seated[side]));
+        let (seatings, marks) = seatings(options, earlier.as_ref(), context);
+        let players = seatings.clone().map(|seating| seating.player);
         if options.is_standalone {
-            note_one_level(players, context);
+            note_one_level(&players, context);
+        } else if self.programs.has_own_search() && !players.contains(&Player::Master) {
+            context.note(Note::SearchIsUnused);
         }
+        let has_program = seatings
+            .iter()
+            .any(|seating| matches!(seating.player, Player::Program(_)));
         let has_person = players.contains(&Player::Human);
-        let is_attended = options.is_attended(players);
+        let is_attended = options.is_attended(&players);
         // Simulated robots do not outlive their host, so a resumed match finds a new drawer.
         let must_place_drawer =
             options.is_simulated && earlier.as_ref().is_some_and(|state| state.stage != GameStage::Parked);
@@ -192,6 +202,7 @@ impl MatchPlan {
             reads_lights: options.has_page && !options.is_simulated,
             resumed: earlier,
             was_another_played,
+            marks: marks.clone(),
         };
         robots.connection.recorder = Some(self.recorder(&settings, &robots)?);
 
@@ -210,9 +221,16 @@ impl MatchPlan {
             teams: context.teams.clone(),
             state: driver.table.state().clone(),
             is_attended,
-            needs_moves: has_person && options.moves.is_none(),
+            needs_moves: (has_person || has_program) && options.moves.is_none(),
         }));
         let mut running = RunningMatch::new(driver, journal, self.lock, robots.places, context.next_match_number());
+        running.programs.waits_for_answers = options.is_simulated && options.speed.is_none() && !options.has_page;
+        for (side, seating) in Mark::BOTH.into_iter().zip(seatings) {
+            running.programs.seat(side, seating);
+        }
+        if !marks.are_usual() {
+            running.check_own_marks(context);
+        }
         if must_place_drawer {
             running.place_drawer_unseen(is_attended);
         }
@@ -289,12 +307,32 @@ fn calibrate_simulated(simulation: &mut SimulatedTable, context: &mut Context) -
     })
 }
 
-fn note_one_level(players: [Player; 2], context: &mut Context) {
+/// Who plays each side, and with which marks. The teacher's last word goes first, then the options, then the journal.
+fn seatings(options: &MatchOptions, earlier: Option<&MatchState>, context: &mut Context) -> ([Seating; 2], TeamMarks) {
+    let mut given = options.players.clone();
+    if let Some(both) = context.next_seatings.take().filter(|_| !options.is_standalone) {
+        context.name_teams_after(&both);
+        given = both.map(Some);
+    }
+    let mut marks = TeamMarks::default();
+    let seatings = Mark::BOTH.map(|side| {
+        let stored = earlier.map(|state| Seating {
+            mark: state.marks.of(side).cloned(),
+            ..Seating::of_stored(state.players[side as usize].clone(), &context.folders.real)
+        });
+        let seating = given[side as usize]
+            .take()
+            .or(stored)
+            .unwrap_or(Seating::of(Player::Human));
+        marks.set(side, options.marks.of(side).or(seating.mark.as_ref()).cloned());
+        seating
+    });
+    (seatings, marks)
+}
+
+fn note_one_level(players: &[Player; 2], context: &mut Context) {
     if let Some(on_master) = Player::shared_level(players).map(Agent::of_level)
-        && players
-            .into_iter()
-            .filter_map(Player::agent)
-            .any(|agent| agent != on_master)
+        && players.iter().filter_map(Player::agent).any(|agent| agent != on_master)
     {
         context.note(Note::OneLevel(on_master));
     }

@@ -7,6 +7,7 @@ use super::robot_messages::{RobotMessage, RobotMessages};
 use crate::game::{Cell, Finish, Mark};
 use crate::problem::{PageWords, Problem};
 use crate::search::Player;
+use crate::sheet::team_mark::TeamMarks;
 use crate::storage::journal::MatchName;
 use crate::table::{Cause, Choice, Event, GameStage, MatchState, Role, Score, Stop, TimedEvent};
 
@@ -55,6 +56,7 @@ pub struct GameView {
     pub result: Option<GameResult>,
     pub score: Score,
     pub players: Players,
+    pub marks: TeamMarks,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -72,7 +74,7 @@ pub enum GameResult {
     Abandoned,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Players {
     pub cross: Player,
     pub square: Player,
@@ -97,7 +99,7 @@ impl From<[Player; 2]> for Players {
 impl GameView {
     pub fn of(state: &MatchState) -> Self {
         let board = state.board();
-        let result = match board.finish() {
+        let result = match state.finish() {
             Some(Finish::Win(Mark::Cross)) => Some(GameResult::Cross),
             Some(Finish::Win(Mark::Square)) => Some(GameResult::Square),
             Some(Finish::Draw) => Some(GameResult::Draw),
@@ -110,7 +112,8 @@ impl GameView {
             moves: state.moves.iter().map(|&(mark, xy)| MoveView { mark, xy }).collect(),
             result,
             score: state.score,
-            players: state.players.into(),
+            players: state.players.clone().into(),
+            marks: state.marks.clone(),
         }
     }
 }
@@ -133,6 +136,9 @@ impl ViewTracker {
                 self.notice = Some(Problem::Stop { stop, is_simulated }.page_words());
             }
             match timed.event {
+                Event::Forfeit { ref reason, .. } => {
+                    self.notice = Some(Problem::Forfeit(reason.clone().unwrap_or_default()).page_words());
+                }
                 Event::Away { robot } => self.away.push(robot),
                 Event::Back { robot } => self.away.retain(|away| *away != robot),
                 Event::Refused { xy } => {
@@ -153,7 +159,7 @@ impl ViewTracker {
     pub fn view(&self, driver: &MatchDriver) -> MatchView {
         let state = driver.table.state();
         let board = state.board();
-        let is_undecided = state.stage == GameStage::Playing && board.finish().is_none();
+        let is_undecided = state.stage == GameStage::Playing && state.finish().is_none();
         let is_simulated = driver.is_simulated();
         let stop = driver.table.stop().cloned();
         MatchView {

@@ -29,6 +29,7 @@ pub mod robot_search;
 mod robot_wait;
 mod running_match;
 pub mod scene;
+mod seating;
 mod setup;
 mod state;
 pub mod why_request;
@@ -42,9 +43,11 @@ use lab::Lab;
 use match_driver::MatchDriver;
 pub use match_options::{CalibrationChoice, MatchOptions, seed_of};
 use match_plan::MatchPlan;
+pub use match_view::GameView;
 pub use output::{MatchEnd, MatchStart, Note, Output};
 use running_match::{MatchExit, RunningMatch};
 use scene::Scene;
+pub use seating::Seating;
 use setup::{Setup, SetupExit};
 #[cfg(test)]
 pub use state::CalibrationOutcome;
@@ -139,6 +142,14 @@ impl Classroom {
                 let name = name.parse().map_err(Refusal::bad_message)?;
                 self.context.teams.rename(mark, name);
             }
+            Action::Seat { mark, player } => {
+                let seating = Seating::from_page(&player, &self.context.folders.real)?;
+                let Stage::Match(running) = &mut self.stage else {
+                    return Err(Refusal::not_now());
+                };
+                running.seat(mark, seating, &mut self.context)?;
+            }
+            Action::SeatBoth { cross, square } => self.seat_both(&cross, &square)?,
             Action::LabStart { game, players } => {
                 self.lab.start(&game, &players)?;
                 self.context.trouble = None;
@@ -148,6 +159,20 @@ impl Classroom {
             action => self.handle_at_this_stage(action)?,
         }
         Ok(None)
+    }
+
+    fn seat_both(&mut self, cross: &str, square: &str) -> Result<(), Refusal> {
+        let seating = |player| Seating::from_page(player, &self.context.folders.real);
+        let seatings = [seating(cross)?, seating(square)?];
+        match &mut self.stage {
+            Stage::Match(running) => running.seat_both(seatings, &mut self.context)?,
+            Stage::Welcome | Stage::Setup(_) => {
+                self.context.name_teams_after(&seatings);
+                self.context.next_seatings = Some(seatings);
+            }
+            Stage::Lab => return Err(Refusal::not_now()),
+        }
+        Ok(())
     }
 
     fn load(&mut self, name: &str, bytes: &[u8]) -> Result<Reply, Refusal> {
@@ -236,6 +261,11 @@ impl Classroom {
             },
             trouble: self.context.trouble.clone(),
             teams: self.context.teams.clone(),
+            next_players: self
+                .context
+                .next_seatings
+                .clone()
+                .map(|both| both.map(|one| one.player).into()),
             room: self.context.room.clone(),
             games: self.lab.game_names(),
             lab: self.lab.game().map(LabGame::view),

@@ -2,6 +2,7 @@
 
 use super::examination::Diagnosis;
 use crate::game::Board;
+use crate::language::Text;
 use crate::problem::Problem;
 use crate::search::Agent;
 use crate::simulator::paper::Paper;
@@ -41,6 +42,11 @@ pub enum Note {
     NewMatchInstead(Problem),
     /// With no host, the master plays both sides as this agent.
     OneLevel(Agent<Board>),
+    /// Which of a class's own programs are used.
+    Programs(Text),
+    /// The master has a strategy of the class's own, and no side is `master`.
+    SearchIsUnused,
+    NoOwnMarks,
 }
 
 pub struct MatchStart {
@@ -50,7 +56,7 @@ pub struct MatchStart {
     /// The match so far, if it was resumed.
     pub state: MatchState,
     pub is_attended: bool,
-    /// A person plays, whose moves were not given in advance.
+    /// A person plays, or may have to take over from a program, whose moves were not given in advance.
     pub needs_moves: bool,
 }
 

@@ -58,7 +58,7 @@ pub fn summarise(storage: &dyn Storage, name: MatchName, path: &Path) -> MatchSu
             games: stored.state.finished,
             score: stored.state.score,
             unfinished: stored.is_unfinished(),
-            players: stored.players.into(),
+            players: stored.players.clone().into(),
             has_moves: stored.has_moves,
             can_carry_on: stored.can_be_carried_on(),
             began: stored.header.began,

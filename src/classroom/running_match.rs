@@ -5,17 +5,20 @@ use super::match_driver::MatchDriver;
 use super::match_view::{MatchView, ViewTracker};
 use super::robot_wait::is_worth_waiting;
 use super::scene::{Scene, SceneTracker};
-use super::{Action, MatchEnd, MatchOptions, Note, Output, Refusal, match_actions};
+use super::seating::SeatedPrograms;
+use super::{Action, MatchEnd, MatchOptions, Note, Output, Refusal, Seating, match_actions};
+use crate::game::Mark;
 use crate::node::brake::Brake;
 use crate::problem::{Problem, RobotPlace, RobotProblem};
 use crate::storage::Lock;
 use crate::storage::journal::{Journal, MatchName};
-use crate::table::{Ending, Event, GameStage, TimedEvent};
+use crate::table::{Ending, Event, GameStage, Input, TimedEvent};
 use crate::transport::Connection;
 use crate::transport::target::Target;
 
 pub struct RunningMatch {
     pub driver: MatchDriver,
+    pub programs: SeatedPrograms,
     /// Set if the robots are real, and a teacher is at the page.
     pub way_back: Option<WayBack>,
     pub needs_calibration: bool,
@@ -79,6 +82,7 @@ impl RunningMatch {
             tracker: ViewTracker::new(driver.table.state()),
             scene: SceneTracker::new(number, &driver),
             driver,
+            programs: SeatedPrograms::default(),
             way_back: None,
             needs_calibration: false,
             journal,
@@ -108,6 +112,49 @@ impl RunningMatch {
         Ok(())
     }
 
+    /// The player moves from now on. Its mark waits for the next game.
+    pub fn seat(&mut self, side: Mark, seating: Seating, context: &mut Context) -> Result<(), Refusal> {
+        let is_program = seating.program.is_some();
+        if self.is_stopping() || (is_program && !self.driver.table.is_obeying()) {
+            return Err(Refusal::not_now());
+        }
+        // A team takes its name and its mark away with it.
+        if is_program || self.programs.has_program(side) {
+            context.teams.rename(side, seating.team.clone().unwrap_or_default());
+            self.driver.table.input(Input::DrawAs(side, seating.mark.clone()));
+        }
+        if seating.mark.is_some() {
+            self.check_own_marks(context);
+        }
+        self.driver.table.input(Input::Seat(side, seating.player.clone()));
+        self.programs.seat(side, seating);
+        Ok(())
+    }
+
+    /// Two new players get a game and a score of their own. Real robots wait for a fresh sheet.
+    pub fn seat_both(&mut self, seatings: [Seating; 2], context: &mut Context) -> Result<(), Refusal> {
+        if self.is_stopping() || !self.driver.table.is_obeying() {
+            return Err(Refusal::not_now());
+        }
+        self.driver.table.input(Input::Abandon);
+        self.driver.table.input(Input::ResetScore);
+        context.name_teams_after(&seatings);
+        for (side, seating) in Mark::BOTH.into_iter().zip(seatings) {
+            self.seat(side, seating, context)?;
+        }
+        if self.driver.is_simulated() {
+            self.driver.begin_next_game();
+        }
+        Ok(())
+    }
+
+    pub fn check_own_marks(&mut self, context: &mut Context) {
+        if !self.driver.table.can_draw_own_marks() {
+            self.tracker.notice = Some(Problem::NoOwnMarks.page_words());
+            context.note(Note::NoOwnMarks);
+        }
+    }
+
     fn leave(&mut self, departure: Departure) {
         self.departure = Some(departure);
         self.stop();
@@ -135,6 +182,7 @@ impl RunningMatch {
     }
 
     fn play(&mut self, context: &mut Context) -> Result<(), Problem> {
+        self.programs.step(&mut self.driver.table);
         let mut events = self.driver.step()?;
         if let Phase::PlacingDrawer { is_attended } = self.phase {
             self.place_drawer(&mut events, is_attended);
@@ -233,7 +281,9 @@ impl RunningMatch {
         match self.way_back {
             Some(mut way_back) if has_failed || self.departure == Some(Departure::ToSetUp) => {
                 if !has_failed {
-                    way_back.options.players = self.driver.table.state().players.map(Some);
+                    let players = &self.driver.table.state().players;
+                    way_back.options.players =
+                        Mark::BOTH.map(|side| Some(self.programs.seating(side, &players[side as usize])));
                 }
                 MatchExit::SetUp(self.driver.connection, way_back)
             }

@@ -12,10 +12,9 @@ use super::robot_search::RobotSearch;
 use super::robot_wait::{RobotWait, is_worth_waiting, missing_robots, robots_gone};
 use super::running_match::WayBack;
 use super::state::{CalibrationOutcome, FlashOutcome, ProblemView};
-use super::{Action, CalibrationChoice, Note, Output, Refusal, SetupView, StageName, match_name};
+use super::{Action, CalibrationChoice, Note, Output, Refusal, Seating, SetupView, StageName, match_name};
 use crate::node::Idle;
 use crate::problem::Problem;
-use crate::search::Player;
 use crate::storage::calibrations::RobotName;
 use crate::storage::journal::{self, Resume};
 use crate::storage::{StorageError, programs};
@@ -29,7 +28,7 @@ pub struct Setup {
     /// The match that begins as soon as the robots are there. Without one, the teacher takes the next step.
     plan: Option<Box<MatchPlan>>,
     /// Those of the match that the teacher has come back from, if any.
-    players: [Option<Player>; 2],
+    players: [Option<Seating>; 2],
     last_flash: Option<FlashOutcome>,
     /// What the doctor found last.
     problems: Vec<ProblemView>,
@@ -96,7 +95,7 @@ impl Setup {
             connection,
             step,
             plan: plan.map(Box::new),
-            players: [None; 2],
+            players: [None, None],
             last_flash: None,
             problems: Vec::new(),
             examined_ports: 0,
@@ -136,7 +135,7 @@ impl Setup {
                     Some(name) => Some(Resume::Match(match_name(&name)?)),
                     None => resume.then_some(Resume::Latest),
                 };
-                start(targets, calibration.as_deref(), resume, self.players, context).map(Some)
+                start(targets, calibration.as_deref(), resume, self.players.clone(), context).map(Some)
             }
             _ => return Err(Refusal::not_now()),
         };
@@ -409,7 +408,7 @@ fn start(
     targets: &[Target; 2],
     calibration: Option<&str>,
     resume: Option<Resume>,
-    players: [Option<Player>; 2],
+    players: [Option<Seating>; 2],
     context: &mut Context,
 ) -> Result<SetupExit, Problem> {
     let calibration = match calibration {
@@ -417,7 +416,7 @@ fn start(
         None => CalibrationChoice::Uncalibrated,
     };
     let mut options = context.options.for_real_robots(targets.clone(), calibration, resume);
-    if resume.is_none() && players != [None; 2] {
+    if resume.is_none() && players.iter().any(Option::is_some) {
         options.players = players;
     }
     Ok(SetupExit::Play(

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::match_view::MatchView;
+use super::match_view::{MatchView, Players};
 use super::past_matches::InterruptedMatch;
 use super::scene::{self, Geometry};
 use crate::lab::lab_game::LabView;
@@ -32,6 +32,8 @@ pub struct State {
     pub interrupted: Vec<InterruptedMatch>,
     pub trouble: Option<Trouble>,
     pub teams: Teams,
+    /// Those who have been seated before the match has begun.
+    pub next_players: Option<Players>,
     /// The address at which the class can watch.
     pub room: Option<String>,
     pub games: Vec<&'static str>,

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::language::language;
-use super::options::Moves;
+use super::options::{MarkOptions, Moves};
 use super::output_files::{self, Kind};
 use super::{Common, Failure, pen_path, print};
 use crate::game::{Cell, Mark};
-use crate::sheet::judge::judge;
+use crate::sheet::judge::judge_marks;
 use crate::sheet::{Page, svg};
 
 #[derive(clap::Args)]
@@ -24,6 +24,8 @@ pub struct Arguments {
     /// Save the sheet with this ink on it
     #[arg(long, value_name = "FILE.svg")]
     paper: Option<PathBuf>,
+    #[command(flatten)]
+    marks: MarkOptions,
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
@@ -41,7 +43,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     if let Some(file) = &arguments.paper {
         output_files::write(file, Kind::SheetSvg, svg::render(Page::A3, language(), &path))?;
     }
-    let verdict = judge(&path, &moves);
+    let verdict = judge_marks(&path, &moves, &arguments.marks.marks());
     if common.json {
         return print(serde_json::json!(verdict));
     }

@@ -19,6 +19,7 @@ mod output_streams;
 mod page;
 mod pen_path;
 mod play;
+mod players;
 mod replay;
 mod report;
 mod run;
@@ -116,6 +117,10 @@ enum Command {
     Perft(lab::perft::Arguments),
     /// Play agents against each other, many times over
     Arena(lab::arena::Arguments),
+    /// Let every pair of players meet, and rate them
+    Tournament(lab::tournament::Arguments),
+    /// Test tic-tac-toe players in every position
+    Grade(lab::grade::Arguments),
     /// Write the sheets, the lesson and the programs for the static site
     #[command(hide = true)]
     Handouts { folder: PathBuf },
@@ -161,6 +166,8 @@ pub fn main(game_list: GameList) -> ExitCode {
         Command::Solve(arguments) => lab::solve::run(&arguments, &common),
         Command::Perft(arguments) => lab::perft::run(&arguments, &common),
         Command::Arena(arguments) => lab::arena::run(&arguments, &common),
+        Command::Tournament(arguments) => lab::tournament::run(&arguments, &common),
+        Command::Grade(arguments) => lab::grade::run(&arguments, &common),
         Command::Handouts { folder } => handouts::run(&folder),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -5,6 +5,7 @@ use super::language::translated;
 use super::tell;
 use crate::classroom::Note;
 use crate::language::text;
+use crate::problem::Problem;
 
 pub fn tell_note(note: &Note) {
     match note {
@@ -26,6 +27,13 @@ pub fn tell_note(note: &Note) {
                 de: "Hinweis: {nothing}, also beginnt ein neues",
             )));
         }
+        Note::Programs(in_use) => tell(translated(&text!(en: "note", fr: "note", de: "Hinweis").colon(in_use))),
+        Note::SearchIsUnused => tell(translated(&text!(
+            en: "note: this master has a strategy of its own, which is not in use. It plays with --cross master or --square master",
+            fr: "note : ce maître a sa propre stratégie, qui n’est pas utilisée. Elle joue avec --cross master ou --square master",
+            de: "Hinweis: Dieser Spielleiter hat eine eigene Strategie, die nicht verwendet wird. Sie spielt mit --cross master oder --square master",
+        ))),
+        Note::NoOwnMarks => tell_warning(&Problem::NoOwnMarks),
         Note::OneLevel(agent) => tell(translated(&warning().colon(&text!(
             en: "the master has one search and one level for both sides, so it plays as {agent}",
             fr: "le maître n’a qu’une recherche et un niveau pour les deux camps, il joue donc comme {agent}",

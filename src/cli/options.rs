@@ -5,16 +5,18 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use super::failure::Failure;
+use super::notes::tell_note;
 use crate::aseba::firmware::{Firmware, UnsupportedFirmware};
-use crate::classroom::seed_of;
+use crate::classroom::{Note, seed_of};
 use crate::game::{Cell, NoSuchCell};
 use crate::language::Text;
 use crate::platform::disk::Disk;
 use crate::problem::UsageProblem;
 use crate::sheet::Page;
+use crate::sheet::team_mark::{TeamMark, TeamMarks};
 use crate::simulator::paper::Desk;
 use crate::simulator::profile::Profile;
-use crate::storage::programs::read_programs;
+use crate::storage::programs::{programs_in_use, read_programs};
 use crate::storage::{self, StorageError};
 use crate::table::Programs;
 use crate::transport::simulated_table::TableSetup;
@@ -64,6 +66,25 @@ impl SimulationOptions {
             radio_rate: self.radio_rate,
             ..usual
         })
+    }
+}
+
+#[derive(clap::Args, Debug, Default)]
+pub struct MarkOptions {
+    /// A mark in place of the cross: star, f, or up to 13 points from -3 to 3, as in "-3,-3 0,3 3,-3"
+    #[arg(long, value_name = "MARK", allow_hyphen_values = true)]
+    cross_mark: Option<TeamMark>,
+    /// A mark in place of the square
+    #[arg(long, value_name = "MARK", allow_hyphen_values = true)]
+    square_mark: Option<TeamMark>,
+}
+
+impl MarkOptions {
+    pub fn marks(&self) -> TeamMarks {
+        TeamMarks {
+            cross: self.cross_mark.clone(),
+            square: self.square_mark.clone(),
+        }
     }
 }
 
@@ -164,5 +185,9 @@ pub fn check_apart(master: &Target, drawer: &Target) -> Result<(), Failure> {
 }
 
 pub fn programs(folder: Option<&Path>) -> Result<Programs, Failure> {
-    Ok(read_programs(&Disk, folder)?)
+    let programs = read_programs(&Disk, folder)?;
+    if let Some(folder) = folder {
+        tell_note(&Note::Programs(programs_in_use(&Disk, folder)));
+    }
+    Ok(programs)
 }

@@ -9,7 +9,7 @@ use super::{Failure, pen_path};
 use crate::classroom::report;
 use crate::platform::disk;
 use crate::problem::{CommandProblem, UsageProblem};
-use crate::storage::{FileAction, failed_to, playback};
+use crate::storage::{FileAction, failed_to, playback, spreadsheet};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Kind {
@@ -18,6 +18,7 @@ pub enum Kind {
     PenPath,
     Recording,
     Report,
+    Standings,
 }
 
 impl Kind {
@@ -28,6 +29,7 @@ impl Kind {
             Self::SheetPdf => head.starts_with("%PDF") && head.contains("/PrintScaling /None"),
             Self::PenPath => head.lines().next().is_some_and(pen_path::is_our_row),
             Self::Recording => playback::is_recording(head),
+            Self::Standings => head.lines().next() == Some(&spreadsheet::STANDINGS.join(",")),
             Self::Report => report::is_report(head),
         }
     }

@@ -2,18 +2,22 @@
 
 use serde_json::json;
 
+use super::failure::tell_warning;
 use super::{Common, Failure, print, tell};
 use crate::classroom::examination::examine_computer;
 use crate::platform::ThisComputer;
-use crate::problem::CommandProblem;
+use crate::problem::{CommandProblem, Problem};
 use crate::storage::DataFolders;
 use crate::web::{Address, WebPage};
 
 pub fn open(address: &Address, folders: &DataFolders, common: &Common) -> Result<WebPage, Failure> {
-    let page = WebPage::open(address, folders.clone()).map_err(|error| CommandProblem::CannotServePage {
+    let mut page = WebPage::open(address, folders.clone()).map_err(|error| CommandProblem::CannotServePage {
         address: address.to_string(),
         error,
     })?;
+    if let Some(Err(error)) = page.workshops_room().map(|address| page.reopen_room(&address)) {
+        tell_warning(&Problem::NoRoom(error));
+    }
     page.keep_for_the_report(&examine_computer(&[], &folders.real, &ThisComputer), false);
     let url = page.url();
     match page.room() {
@@ -29,4 +33,13 @@ pub fn open(address: &Address, folders: &DataFolders, common: &Common) -> Result
         tell("No browser could be started. Open that address in one.");
     }
     Ok(page)
+}
+
+/// A teacher who changes browsers needs it.
+pub fn tell_new_link(page: &mut WebPage) {
+    if let Some(link) = page.take_new_link() {
+        tell(format_args!(
+            "The workshop is open. The teacher's secret link is now {link}"
+        ));
+    }
 }

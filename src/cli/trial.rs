@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::language::language;
-use super::options::{self, SimulationOptions};
+use super::options::{self, MarkOptions, SimulationOptions};
 use super::output_files::{self, Kind};
 use super::{Common, Failure, print, progress_bar, thread_pool};
 use crate::campaign::ink_trial::{Trial, TrialResult};
-use crate::problem::CommandProblem;
+use crate::problem::{CommandProblem, Problem};
 use crate::sheet::judge::Verdict;
 use crate::sheet::svg;
 use crate::storage::{FileAction, failed_to};
@@ -39,7 +39,7 @@ pub struct Arguments {
     #[arg(long)]
     uncalibrated: bool,
     /// Flash the robots, and let them play with no host
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["cross_mark", "square_mark"])]
     standalone: bool,
     /// Save the median and the worst sheet in this folder
     #[arg(long, value_name = "DIR")]
@@ -47,6 +47,8 @@ pub struct Arguments {
     /// How many matches to play at a time [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    #[command(flatten)]
+    marks: MarkOptions,
     #[command(flatten)]
     simulation: SimulationOptions,
 }
@@ -113,6 +115,9 @@ struct Summary {
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let setup = arguments.simulation.table(0)?;
     let programs = options::programs(arguments.programs.as_deref())?;
+    if !arguments.marks.marks().are_usual() && !programs.can_draw_own_marks() {
+        return Err(Problem::NoOwnMarks.into());
+    }
     if let Some(folder) = &arguments.pictures {
         std::fs::create_dir_all(folder).map_err(failed_to(FileAction::Create, folder))?;
         for name in PICTURES {
@@ -126,6 +131,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             is_calibrated: !arguments.uncalibrated,
             is_standalone: arguments.standalone,
             games: arguments.games,
+            marks: arguments.marks.marks(),
         }
         .run()
     };

@@ -38,6 +38,10 @@ pub struct Cell(u8);
 pub struct NoSuchCell(String);
 
 impl Cell {
+    pub fn as_move(self) -> Move {
+        self.0.into()
+    }
+
     /// In reading order.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         (0..9).map(Self)
@@ -207,6 +211,12 @@ impl Board {
 
     pub fn free_cells(self) -> impl Iterator<Item = Cell> {
         bits(self.free().into()).map(Cell::of_move)
+    }
+
+    /// The free cells that would complete a line for `mark`.
+    pub fn winning_cells(self, mark: Mark) -> impl Iterator<Item = Cell> {
+        let held = if mark == self.to_move { self.mover } else { self.waiter };
+        bits((pattern(held).completions & self.free()).into()).map(Cell::of_move)
     }
 
     /// The board once the side to move has marked `cell`, which must be free.

@@ -1,16 +1,23 @@
 //! Two agents against each other, many times over. Each game has a generator of its own, so threads change nothing.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use rand::Rng;
 use rayon::prelude::*;
 
-use crate::game::{Game, Move, Outcome};
+use super::duel::{Duel, Opening};
+use crate::game::{Game, Move};
+use crate::language::Text;
+use crate::player::Entrant;
 use crate::search::{Agent, AgentError, Control, seeded_rng};
+
+/// Repeats are looked for among so many of the first games.
+const SAMPLE: u64 = 1000;
 
 #[derive(Clone, Debug)]
 pub struct Contest {
-    pub players: [String; 2],
+    pub players: [Entrant; 2],
     pub seed: u64,
     /// The second player begins every other game.
     pub alternates: bool,
@@ -26,6 +33,8 @@ pub struct Played {
     pub beginner: usize,
     pub winner: Option<usize>,
     pub moves: Vec<Move>,
+    /// Why the loser forfeited, if it did.
+    pub forfeit: Option<Text>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -35,6 +44,25 @@ pub struct Tally {
     pub nodes: [u64; 2],
     /// In order, if they are kept.
     pub games: Vec<Played>,
+    pub forfeits: [u64; 2],
+    /// The reason of each player's first.
+    pub reasons: [Option<Text>; 2],
+    /// The first games, each with who began it.
+    sample: Vec<(usize, Vec<Move>)>,
+}
+
+impl Contest {
+    fn beginner(&self, number: u64) -> usize {
+        usize::from(self.alternates && number % 2 == 1)
+    }
+
+    /// With sides alternating, each opening is played once from each.
+    fn opening(&self, number: u64) -> Opening {
+        Opening {
+            moves: self.opening,
+            number: number >> u32::from(self.alternates),
+        }
+    }
 }
 
 impl Tally {
@@ -42,7 +70,30 @@ impl Tally {
         self.results = [0, 1, 2].map(|kind| self.results[kind] + later.results[kind]);
         self.nodes = [0, 1].map(|player| self.nodes[player] + later.nodes[player]);
         self.games.append(&mut later.games);
+        self.forfeits = [0, 1].map(|player| self.forfeits[player] + later.forfeits[player]);
+        for (reason, later) in self.reasons.iter_mut().zip(later.reasons) {
+            *reason = reason.take().or(later);
+        }
+        self.sample.append(&mut later.sample);
         self
+    }
+
+    /// How many of the first games are different, and of how many.
+    pub fn different_games(&self) -> (usize, usize) {
+        (self.sample.iter().collect::<HashSet<_>>().len(), self.sample.len())
+    }
+
+    fn keep(&mut self, game: Played, contest: &Contest) {
+        if game.number < SAMPLE {
+            self.sample.push((game.beginner, game.moves.clone()));
+        }
+        if let Some((winner, reason)) = game.winner.zip(game.forfeit.as_ref()) {
+            self.forfeits[1 - winner] += 1;
+            self.reasons[1 - winner].get_or_insert_with(|| reason.clone());
+        }
+        if contest.keeps_games {
+            self.games.push(game);
+        }
     }
 
     pub fn played(&self) -> u64 {
@@ -66,7 +117,10 @@ pub fn hold<G: Game>(
     control: &Control<'_>,
     progress: &(dyn Fn(u64) + Sync),
 ) -> Result<Tally, AgentError> {
-    let agents = [contest.players[0].parse::<Agent<G>>()?, contest.players[1].parse()?];
+    let agents = match &contest.players {
+        [Entrant::Named(first), Entrant::Named(second)] => Some([first.parse::<Agent<G>>()?, second.parse()?]),
+        _ => None,
+    };
     let batch = ((numbers.end - numbers.start) / 1024).clamp(1, 1 << 16);
     let batches = (0..(numbers.end - numbers.start).div_ceil(batch) as usize)
         .into_par_iter()
@@ -75,10 +129,11 @@ pub fn hold<G: Game>(
         let first = numbers.start + index as u64 * batch;
         let mut tally = Tally::default();
         for number in (first..numbers.end.min(first + batch)).take_while(|_| !control.is_stopped()) {
-            if contest.keeps_games {
-                play::<G, true>(&agents, contest, number, control, &mut tally)?;
-            } else {
-                play::<G, false>(&agents, contest, number, control, &mut tally)?;
+            match &agents {
+                Some(agents) if number >= SAMPLE && !contest.keeps_games => {
+                    count_quickly(agents, contest, number, control, &mut tally)?;
+                }
+                _ => play::<G>(contest, number, control, &mut tally)?,
             }
         }
         progress(tally.played());
@@ -87,22 +142,47 @@ pub fn hold<G: Game>(
     tallies.try_reduce(Tally::default, |earlier, later| Ok(earlier.and(later)))
 }
 
+fn play<G: Game>(contest: &Contest, number: u64, control: &Control<'_>, tally: &mut Tally) -> Result<(), AgentError> {
+    let beginner = contest.beginner(number);
+    let duel = Duel {
+        entrants: [&contest.players[beginner], &contest.players[1 - beginner]],
+        seed: contest.seed,
+        number,
+        opening: contest.opening(number),
+    };
+    let Some(result) = duel.play::<G>(control)? else {
+        return Ok(());
+    };
+    let winner = result.winner.map(|seat| seat ^ beginner);
+    tally.results[winner.unwrap_or(2)] += 1;
+    for (seat, nodes) in result.nodes.into_iter().enumerate() {
+        tally.nodes[seat ^ beginner] += nodes;
+    }
+    let game = Played {
+        number,
+        beginner,
+        winner,
+        moves: result.moves,
+        forfeit: result.forfeit,
+    };
+    tally.keep(game, contest);
+    Ok(())
+}
+
+/// The same game as [`play`], between two agents, with nothing kept. Random games spend all their time here.
 #[inline(always)]
-fn play<G: Game, const KEEPS: bool>(
+fn count_quickly<G: Game>(
     agents: &[Agent<G>; 2],
     contest: &Contest,
     number: u64,
     control: &Control<'_>,
     tally: &mut Tally,
 ) -> Result<(), AgentError> {
-    let beginner = usize::from(contest.alternates && number % 2 == 1);
-    // With sides alternating, each opening is played once from each.
-    let mut opening_rng = seeded_rng(!contest.seed, number >> u32::from(contest.alternates));
+    let mut opening_rng = seeded_rng(!contest.seed, contest.opening(number).number);
     let mut opening_moves_left = contest.opening;
     let mut rng = seeded_rng(contest.seed, number);
     let mut game = G::default();
-    let mut mover = beginner;
-    let mut moves = Vec::new();
+    let mut mover = contest.beginner(number);
     let outcome = loop {
         if let Some(outcome) = game.outcome() {
             break outcome;
@@ -121,21 +201,10 @@ fn play<G: Game, const KEEPS: bool>(
             found.best
         };
         game.play(chosen);
-        if KEEPS {
-            moves.push(chosen);
-        }
         mover ^= 1;
     };
     let result = [mover ^ 1, 2, mover][outcome as usize];
     tally.results[result] += 1;
-    if KEEPS {
-        tally.games.push(Played {
-            number,
-            beginner,
-            winner: (outcome != Outcome::Draw).then_some(result),
-            moves,
-        });
-    }
     Ok(())
 }
 
@@ -147,7 +216,7 @@ mod tests {
 
     fn contest(first: &str, second: &str) -> Contest {
         Contest {
-            players: [first, second].map(String::from),
+            players: [first, second].map(|name| Entrant::Named(name.to_owned())),
             seed: 1,
             alternates: false,
             opening: 0,

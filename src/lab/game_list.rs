@@ -5,10 +5,12 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::arena::{self, Contest, Tally};
+use super::duel::{self, Duel, DuelResult};
 use super::lab_game::{LabGame, LabGameOf};
 #[cfg(feature = "browser")]
 use super::search_job::SearchRequest;
 use crate::game::{Board, ConnectFour, Game, Gomoku, LastCoin, Move, MoveError, Othello, read_move};
+use crate::player::Entrant;
 use crate::search::solve::{self, Limits};
 use crate::search::{AgentError, Control, SearchResult, perft};
 
@@ -24,7 +26,7 @@ pub trait Position: Sync {
         control: Control<'_>,
         report: Option<&mut dyn FnMut(&SearchResult)>,
     ) -> Result<(SearchResult, Duration), AgentError>;
-    /// From the game's first position, as is the next.
+    /// From the game's first position, as are the next.
     fn arena(
         &self,
         contest: &Contest,
@@ -32,7 +34,10 @@ pub trait Position: Sync {
         control: Control<'_>,
         progress: &(dyn Fn(u64) + Sync),
     ) -> Result<Tally, AgentError>;
-    fn lab_game(&self, players: &[String; 2], seed: u64) -> Result<Box<dyn LabGame>, AgentError>;
+    fn duel(&self, duel: &Duel<'_>, control: Control<'_>) -> Result<Option<DuelResult>, AgentError>;
+    /// Refuses an entrant that cannot play this game.
+    fn check(&self, entrant: &Entrant) -> Result<(), AgentError>;
+    fn lab_game(&self, players: &[Entrant; 2], seed: u64) -> Result<Box<dyn LabGame>, AgentError>;
     #[cfg(feature = "browser")]
     fn search(&self, request: &SearchRequest, control: &Control<'_>) -> Result<SearchResult, AgentError>;
 }
@@ -79,7 +84,15 @@ impl<G: Game> Position for Of<G> {
         arena::hold::<G>(contest, numbers, &control, progress)
     }
 
-    fn lab_game(&self, players: &[String; 2], seed: u64) -> Result<Box<dyn LabGame>, AgentError> {
+    fn duel(&self, duel: &Duel<'_>, control: Control<'_>) -> Result<Option<DuelResult>, AgentError> {
+        duel.play::<G>(&control)
+    }
+
+    fn check(&self, entrant: &Entrant) -> Result<(), AgentError> {
+        duel::check::<G>(entrant)
+    }
+
+    fn lab_game(&self, players: &[Entrant; 2], seed: u64) -> Result<Box<dyn LabGame>, AgentError> {
         Ok(Box::new(LabGameOf::<G>::new(players, seed)?))
     }
 

@@ -2,9 +2,12 @@
 
 use serde::Serialize;
 
+use super::duel;
 use super::search_job::{PendingSearch, SearchJob, SearchRequest, Worker};
-use crate::game::{Game, Move, MoveError, Outcome, moves_of, read_move};
-use crate::search::{Agent, AgentError, SearchResult};
+use crate::game::{Game, Move, MoveError, moves_of, read_move};
+use crate::language::Text;
+use crate::player::{Entrant, Question, Seat};
+use crate::search::{AgentError, SearchResult};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Turn {
@@ -33,6 +36,8 @@ pub struct LabView {
     /// `None` once the game is over.
     pub to_move: Option<usize>,
     pub winner: Option<usize>,
+    /// Why the loser has forfeited, if it has.
+    pub forfeit: Option<Text>,
 }
 
 pub trait LabGame {
@@ -55,16 +60,23 @@ pub struct LabGameOf<G> {
     seed: u64,
     moves: Vec<Move>,
     search: Option<Box<dyn PendingSearch>>,
+    programs: [Option<Box<dyn Seat>>; 2],
+    /// What the program to move is thinking about.
+    question: Option<Question>,
+    forfeit: Option<Text>,
 }
 
 impl<G: Game> LabGameOf<G> {
-    pub fn new(players: &[String; 2], seed: u64) -> Result<Self, AgentError> {
-        let players = players.each_ref().map(|player| player.trim().to_lowercase());
+    pub fn new(entrants: &[Entrant; 2], seed: u64) -> Result<Self, AgentError> {
+        let players = entrants.each_ref().map(|entrant| match entrant {
+            Entrant::Named(name) => name.trim().to_lowercase(),
+            Entrant::Program(program) => program.label(),
+        });
         let is_agent = players.each_ref().map(|player| player != "human" && player != "remote");
-        for (player, is_agent) in players.iter().zip(is_agent) {
+        for (entrant, is_agent) in entrants.iter().zip(is_agent) {
             // A wrong name is refused now, and not at its first move.
             if is_agent {
-                player.parse::<Agent<G>>()?;
+                duel::check::<G>(entrant)?;
             }
         }
         Ok(Self {
@@ -75,7 +87,27 @@ impl<G: Game> LabGameOf<G> {
             seed,
             search: None,
             moves: Vec::new(),
+            programs: entrants
+                .each_ref()
+                .map(|entrant| Some(entrant.program()?.clone().sit_down())),
+            question: None,
+            forfeit: None,
         })
+    }
+
+    /// `None` unless the program to move has just moved, or forfeited.
+    fn step_program(&mut self) -> Option<()> {
+        let program = self.programs[self.seat()].as_mut()?;
+        if self.question.is_none() {
+            let seed = self.seed.wrapping_add((self.moves.len() as u64) << 32);
+            program.ask(self.question.insert(Question::after::<G>(&self.moves, seed)));
+        }
+        let answer = program.answer(false)?;
+        match self.question.take()?.accept(answer) {
+            Ok(chosen) => self.make(SearchResult::guess(chosen)),
+            Err(reason) => self.forfeit = Some(reason),
+        }
+        Some(())
     }
 
     fn seat(&self) -> usize {
@@ -113,19 +145,21 @@ impl<G: Game> LabGame for LabGameOf<G> {
             picture,
             turns: self.turns.clone(),
             legal: legal.into_iter().map(G::move_name).collect(),
-            to_move: outcome.is_none().then(|| self.seat()),
-            winner: outcome
-                .filter(|outcome| *outcome != Outcome::Draw)
-                .map(|end| self.seat() ^ usize::from(end == Outcome::Loss)),
+            to_move: (!self.is_over()).then(|| self.seat()),
+            winner: match outcome {
+                Some(outcome) => duel::winner(outcome, self.seat()),
+                None => self.forfeit.as_ref().map(|_| 1 - self.seat()),
+            },
+            forfeit: self.forfeit.clone(),
         }
     }
 
     fn awaited(&self) -> Option<usize> {
-        Some(self.seat()).filter(|seat| self.game.outcome().is_none() && !self.is_agent[*seat])
+        Some(self.seat()).filter(|seat| !self.is_over() && !self.is_agent[*seat])
     }
 
     fn is_over(&self) -> bool {
-        self.game.outcome().is_some()
+        self.game.outcome().is_some() || self.forfeit.is_some()
     }
 
     fn play(&mut self, text: &str) -> Result<(), MoveError> {
@@ -142,6 +176,9 @@ impl<G: Game> LabGame for LabGameOf<G> {
             return Ok(true);
         }
         if self.awaited().is_none() && !self.is_over() {
+            if self.programs[self.seat()].is_some() {
+                return Ok(self.step_program().is_some());
+            }
             let request = SearchRequest {
                 game: G::NAME.to_owned(),
                 player: self.players[self.seat()].clone(),

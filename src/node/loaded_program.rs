@@ -141,6 +141,17 @@ impl LoadedProgram {
         }
     }
 
+    /// For the same source with other constants, which must not be taken for the first edition.
+    pub fn into_second_edition(mut self) -> Self {
+        self.stamp = if STAMPS.contains(&(self.stamp + 1)) {
+            self.stamp + 1
+        } else {
+            STAMPS.start
+        };
+        self.file.set_constant("STAMP", self.stamp.into());
+        self
+    }
+
     pub fn presence(&self) -> Presence {
         self.presence
     }
@@ -288,6 +299,11 @@ impl LoadedProgram {
         bus.sessions[self.session].write(*start, &values);
     }
 
+    /// The file and the line at which the program was last seen running.
+    pub fn place_in_source(&self, session: &Session) -> Text {
+        locate(session.last_pc, &self.file, self.compiled())
+    }
+
     /// Why the program has halted, with the line, if it has.
     pub fn fault(&self, session: &Session) -> Option<Text> {
         let is_ours =
@@ -308,9 +324,12 @@ pub fn describe_fault(session: &Session, file: &ProgramFile, compiled: &Compiled
 }
 
 pub fn locate_fault(pc: u16, fault: &Fault, file: &ProgramFile, compiled: &Compiled) -> Text {
-    let place = match compiled.origins.get(usize::from(pc)) {
+    locate(Some(pc), file, compiled).colon(&fault.text())
+}
+
+fn locate(pc: Option<u16>, file: &ProgramFile, compiled: &Compiled) -> Text {
+    Text::verbatim(match pc.and_then(|pc| compiled.origins.get(usize::from(pc))) {
         Some(origin) => format!("{}:{}", file.name(), file.line(*origin)),
         None => file.name().to_owned(),
-    };
-    Text::verbatim(place).colon(&fault.text())
+    })
 }

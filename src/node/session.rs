@@ -30,6 +30,8 @@ pub struct Session {
     pub fault: Option<(u16, Fault)>,
     /// Whether the VM was halted when it last said.
     pub is_halted: bool,
+    /// Where in the bytecode it was when it last said that a handler was running.
+    pub last_pc: Option<u16>,
     /// Reads of the watched variables, asked and answered.
     pub reads: (u32, u32),
     /// The node that was asked for, if not the link's only one.
@@ -306,12 +308,16 @@ impl Session {
 
     fn handle_report(&mut self, report: &Report, is_answer: bool, now: Duration) {
         match report {
-            Report::ExecutionState { halted, .. } => {
+            Report::ExecutionState { pc, in_handler, halted } => {
+                self.last_pc = in_handler.then_some(*pc).or(self.last_pc);
                 self.is_halted = *halted;
                 self.state_poll.postpone(now, STATE_POLL);
             }
             Report::Fault { .. } => self.is_halted = true,
-            Report::HandlerKilled { pc } => tracing::debug!(pc, "a handler was killed by the next event"),
+            Report::HandlerKilled { pc } => {
+                tracing::debug!(pc, "a handler was killed by the next event");
+                self.last_pc = Some(*pc);
+            }
             Report::Variables { start, values } => {
                 if let Some(part) = self
                     .watched_parts()

@@ -134,6 +134,22 @@ pub fn program(error: &ProgramError) -> CatalogueEntry {
     CatalogueEntry::new("program", cause, correct_the_program()).with_detail(error.report().clone())
 }
 
+pub fn no_own_marks() -> CatalogueEntry {
+    CatalogueEntry::new(
+        "program",
+        text!(
+            en: "this drawer's program draws only crosses and squares",
+            fr: "le programme de ce dessinateur ne trace que des croix et des carrés",
+            de: "das Programm dieses Zeichners zeichnet nur Kreuze und Quadrate",
+        ),
+        text!(
+            en: "For the teams' own marks, begin from the built-in drawer.aesl, and do not lengthen it.",
+            fr: "Pour les marques des équipes, partez du drawer.aesl d’origine, sans l’allonger.",
+            de: "Für die Zeichen der Teams gehen Sie vom eingebauten drawer.aesl aus und verlängern es nicht.",
+        ),
+    )
+}
+
 pub fn correct_the_program() -> Cure {
     Cure {
         in_terminal: text!(

@@ -1,6 +1,9 @@
 //! The catalogue: why a game or a search in the lab cannot go on.
 
+use std::path::PathBuf;
+
 use super::{CatalogueEntry, Cure};
+use crate::aseba::aesl::ProgramError;
 use crate::language::{Text, text};
 use crate::search::AgentError;
 
@@ -12,6 +15,9 @@ pub enum LabProblem {
     /// `solve` has used up the seconds that it gets when none are given.
     OutOfTime(u64),
     InputEnded,
+    /// A player's file does not compile.
+    Script(ProgramError),
+    NoPlayersIn(PathBuf),
 }
 
 pub fn entry(problem: &LabProblem) -> CatalogueEntry {
@@ -39,6 +45,26 @@ pub fn entry(problem: &LabProblem) -> CatalogueEntry {
                 de: "Geben Sie ihr mehr --time, eine --depth als Grenze oder --moves, die näher ans Ende führen.",
             ),
         ),
+        LabProblem::Script(error) => CatalogueEntry::new(
+            "player",
+            text!(en: "a player cannot be used", fr: "un joueur est inutilisable", de: "ein Spieler ist nicht verwendbar"),
+            text!(
+                en: "Correct its file. A player reads board[0] to board[8], and sets cell.",
+                fr: "Corrigez son fichier. Un joueur lit board[0] à board[8], et donne une valeur à cell.",
+                de: "Berichtigen Sie seine Datei. Ein Spieler liest board[0] bis board[8] und setzt cell.",
+            ),
+        )
+        .with_detail(error.report().clone()),
+        LabProblem::NoPlayersIn(folder) => CatalogueEntry::new(
+            "player",
+            text!(en: "a folder holds no player", fr: "un dossier ne contient aucun joueur", de: "ein Ordner enthält keinen Spieler"),
+            text!(
+                en: "Give the folder that holds the .aseba files.",
+                fr: "Donnez le dossier qui contient les fichiers .aseba.",
+                de: "Nennen Sie den Ordner mit den .aseba-Dateien.",
+            ),
+        )
+        .with_detail(Text::verbatim(folder.display())),
         LabProblem::InputEnded => CatalogueEntry::new(
             "lab",
             text!(
@@ -53,6 +79,23 @@ pub fn entry(problem: &LabProblem) -> CatalogueEntry {
             ),
         ),
     }
+}
+
+pub fn forfeit(reason: &Text) -> CatalogueEntry {
+    CatalogueEntry::new(
+        "forfeit",
+        text!(
+            en: "a player's program has failed",
+            fr: "le programme d’un joueur a échoué",
+            de: "das Programm eines Spielers ist gescheitert",
+        ),
+        text!(
+            en: "A person plays that side now.",
+            fr: "Une personne joue ce camp désormais.",
+            de: "Diese Seite spielt jetzt ein Mensch.",
+        ),
+    )
+    .with_detail(reason.clone())
 }
 
 fn agent(error: &AgentError) -> CatalogueEntry {

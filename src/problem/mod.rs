@@ -11,6 +11,7 @@ mod links;
 mod robots;
 mod stops;
 mod usage;
+mod workshop;
 
 use std::io;
 
@@ -18,6 +19,7 @@ pub use commands::CommandProblem;
 pub use lab::LabProblem;
 use serde::Serialize;
 pub use usage::UsageProblem;
+pub use workshop::WorkshopProblem;
 
 use crate::aseba::aesl::ProgramError;
 use crate::calibrate::CalibrationError;
@@ -56,6 +58,11 @@ pub enum Problem {
     /// In a class's own program for a robot.
     Program(ProgramError),
     Lab(LabProblem),
+    /// A program at the robots' table has failed, and a person takes its side.
+    Forfeit(Text),
+    /// The drawer's program is a class's own, which cannot draw a team's mark.
+    NoOwnMarks,
+    Workshop(WorkshopProblem),
     Command(CommandProblem),
     Usage(UsageProblem),
     /// The page cannot be opened to the room.
@@ -205,6 +212,9 @@ impl Problem {
             },
             Self::Program(error) => files::program(error),
             Self::Lab(problem) => lab::entry(problem),
+            Self::Forfeit(reason) => lab::forfeit(reason),
+            Self::NoOwnMarks => files::no_own_marks(),
+            Self::Workshop(problem) => workshop::entry(*problem),
             Self::Command(problem) => commands::entry(problem),
             Self::Usage(problem) => usage::entry(problem),
             Self::NoRoom(error) => links::no_room(error),
@@ -277,6 +287,12 @@ impl From<AgentError> for Problem {
 impl From<LabProblem> for Problem {
     fn from(problem: LabProblem) -> Self {
         Self::Lab(problem)
+    }
+}
+
+impl From<WorkshopProblem> for Problem {
+    fn from(problem: WorkshopProblem) -> Self {
+        Self::Workshop(problem)
     }
 }
 

@@ -38,7 +38,7 @@ pub fn ended(stop: &Stop, is_simulated: bool) -> CatalogueEntry {
     let cure = match stop.cause {
         // Only a program that fails again and again ends a match where somebody is there to help.
         Cause::ProgramFault if is_simulated || stop.robot == Role::Master => files::correct_the_program(),
-        Cause::Calibration => cure_for(stop, is_simulated),
+        Cause::Calibration | Cause::MoveRefused | Cause::Stalled => cure_for(stop, is_simulated),
         _ if is_simulated => Cure {
             in_terminal: text!(
                 en: "Try another --seed or --profile.",
@@ -140,6 +140,22 @@ fn cause_of(stop: &Stop) -> (&'static str, Text) {
                 de: "es wurden Züge gespielt, die Morpion nie gesehen und der Spielleiter vergessen hat",
             ),
         ),
+        Cause::MoveRefused => (
+            "move_refused",
+            text!(
+                en: "the master keeps refusing the computer's move",
+                fr: "le maître refuse sans cesse le coup de l’ordinateur",
+                de: "der Spielleiter lehnt den Zug des Computers immer wieder ab",
+            ),
+        ),
+        Cause::Stalled => (
+            "stalled",
+            text!(robot;
+                en: "{robot}'s program is stuck",
+                fr: "{robot} est coincé dans son programme",
+                de: "{robot} steckt in seinem Programm fest",
+            ),
+        ),
         Cause::Calibration => (
             "not_calibrated",
             text!(
@@ -177,6 +193,12 @@ fn cure_for(stop: &Stop, is_simulated: bool) -> Cure {
             on_page: play_again(),
         },
         Cause::ProgramFault if stop.robot == Role::Master => files::correct_the_program(),
+        Cause::Stalled => files::correct_the_program(),
+        Cause::MoveRefused => Cure::from(text!(
+            en: "Correct the master's program, or give this side to a player that knows its rules.",
+            fr: "Corrigez le programme du maître, ou confiez ce camp à un joueur qui connaît ses règles.",
+            de: "Berichtigen Sie das Programm des Spielleiters, oder geben Sie diese Seite einem Spieler, der seine Regeln kennt.",
+        )),
         Cause::Lifted | Cause::Blocked => put_back(is_simulated, None),
         Cause::Restarted | Cause::ProgramFault => {
             let abandon = text!(

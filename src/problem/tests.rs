@@ -53,6 +53,8 @@ fn problems_on_the_page() -> Vec<Problem> {
         Cause::LostTrack,
         Cause::MissedMoves,
         Cause::Calibration,
+        Cause::MoveRefused,
+        Cause::Stalled,
     ];
     for cause in causes {
         for (robot, is_simulated) in [(Role::Master, false), (Role::Drawer, false), (Role::Drawer, true)] {

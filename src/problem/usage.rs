@@ -17,6 +17,9 @@ pub enum UsageProblem {
     UnknownSheetFormat(PathBuf),
     EmptySweep,
     PersonInTheArena,
+    TournamentSize,
+    /// A written player or a team's mark, with `--standalone`.
+    NeedsAHost,
     /// Each of the last two holds the game's own words, which list what would do.
     NoSuchGame(String),
     IllegalMove {
@@ -34,6 +37,26 @@ pub fn entry(problem: &UsageProblem) -> CatalogueEntry {
                 fr: "Choisissez ideal, nominal, typical, worst, ou un fichier TOML.",
                 de: "Wählen Sie ideal, nominal, typical, worst oder eine TOML-Datei.",
             ),
+        ),
+        UsageProblem::TournamentSize => (
+            text!(
+                en: "a tournament has 2 to 200 players, and at most a million games in all",
+                fr: "un tournoi a de 2 à 200 joueurs, et au plus un million de parties en tout",
+                de: "ein Turnier hat 2 bis 200 Spieler und insgesamt höchstens eine Million Partien",
+            ),
+            text!(
+                en: "Give other players, or fewer --games.",
+                fr: "Donnez d’autres joueurs, ou moins de --games.",
+                de: "Nennen Sie andere Spieler oder weniger --games.",
+            ),
+        ),
+        UsageProblem::NeedsAHost => (
+            text!(
+                en: "written players and teams' marks need the host",
+                fr: "les joueurs écrits et les marques des équipes ont besoin de l’ordinateur",
+                de: "geschriebene Spieler und die Zeichen der Teams brauchen den Computer",
+            ),
+            text!(en: "Leave out --standalone.", fr: "Omettez --standalone.", de: "Lassen Sie --standalone weg."),
         ),
         UsageProblem::NotSimulated => (
             text!(

@@ -111,7 +111,7 @@ fn a_side_passes_to_the_computer_and_back_in_mid_game() {
     let mut scenario = Scenario::begun();
     scenario.play(&[11]);
     scenario.hold(Button::Forward, 0.5);
-    assert_eq!(scenario.driver.table.state().players, [Player::Human; 2]);
+    assert_eq!(scenario.driver.table.state().players, Player::PEOPLE);
     scenario.hold(Button::Forward, 1.3);
     scenario.wait(0.5);
     assert_eq!(
@@ -123,7 +123,7 @@ fn a_side_passes_to_the_computer_and_back_in_mid_game() {
     scenario.until_drawn();
     scenario.wait(0.5);
     scenario.play(&[21, 33]);
-    assert_eq!(scenario.driver.table.state().players, [Player::Human; 2]);
+    assert_eq!(scenario.driver.table.state().players, Player::PEOPLE);
 }
 
 #[test]

@@ -9,6 +9,7 @@ use crate::simulator::paper::Desk;
 
 fn trial(setup: TableSetup, programs: Programs, is_calibrated: bool, games: u32) -> TrialResult {
     let report = Trial {
+        marks: TeamMarks::default(),
         setup,
         programs,
         is_calibrated,
@@ -222,7 +223,7 @@ fn a_drawer_that_is_paused_over_very_black_toner_is_not_taken_for_lifted() {
     let profile = Profile::from_toml(include_str!("../../benches/black-toner.toml")).unwrap();
     for tenths in 10..25 {
         let simulation = SimulatedTable::new(&TableSetup::new(1, profile.clone()));
-        let mut scenario = Scenario::at(simulation, settings([Player::Human; 2]), &Programs::built_in());
+        let mut scenario = Scenario::at(simulation, settings(Player::PEOPLE), &Programs::built_in());
         scenario.driver.begin_game();
         scenario.until(|event| matches!(event, Event::NewGame { .. }));
         scenario.wait(f64::from(tenths) / 10.0);

@@ -38,7 +38,7 @@ fn a_radio_that_loses_three_frames_in_ten_never_makes_the_host_give_up_on_a_robo
             radio_loss: Some(30.0),
             ..setup("ideal", seed)
         });
-        let mut scenario = Scenario::at(simulation, settings([Player::Human; 2]), &Programs::built_in());
+        let mut scenario = Scenario::at(simulation, settings(Player::PEOPLE), &Programs::built_in());
         while !scenario.events.contains(&Event::Ready) {
             scenario.step();
             assert_eq!(scenario.driver.table.ending(), None, "firmware {version}, seed {seed}");
@@ -222,7 +222,7 @@ fn a_mark_is_drawn_again_a_game_abandoned_and_the_score_reset() {
 
 #[test]
 fn with_nobody_there_a_stop_ends_the_match() {
-    let players = ["random".parse().unwrap(); 2];
+    let players = both("random");
     let unattended = Settings {
         is_attended: false,
         ..settings(players)
@@ -285,7 +285,7 @@ fn on_a_shared_dongle_two_robots_are_chosen_by_their_buttons_and_the_third_is_le
             .all(|robot| robot.thymio.longest_handler() == 0)
     );
 
-    let mut scenario = Scenario::at(simulation, settings([Player::Human; 2]), &Programs::built_in());
+    let mut scenario = Scenario::at(simulation, settings(Player::PEOPLE), &Programs::built_in());
     scenario.begin();
     scenario.play(&[22]);
     assert_eq!(scenario.world().robots[2].thymio.longest_handler(), 0);

@@ -12,7 +12,7 @@ impl Scenario {
     fn begun_with(programs: &Programs) -> Self {
         let mut scenario = Self::at(
             SimulatedTable::new(&setup("ideal", 1)),
-            settings([Player::Human; 2]),
+            settings(Player::PEOPLE),
             programs,
         );
         scenario.begin();
@@ -234,7 +234,7 @@ fn an_abandoned_move_is_not_called_drawn_when_the_master_restarts() {
 
 #[test]
 fn a_host_that_was_suspended_blames_nobody_and_plays_on() {
-    let players = ["negamax".parse().unwrap(); 2];
+    let players = both("negamax");
     let unattended = Settings {
         is_attended: false,
         games: Some(1),
@@ -285,7 +285,7 @@ fn a_drawer_that_is_switched_off_and_on_again_and_again_is_loaded_each_time() {
 fn begun_from(place: Pose, mut simulation: SimulatedTable) -> Scenario {
     simulation.change_sheet();
     simulation.world.place(DRAWER, place);
-    let mut scenario = Scenario::at(simulation, settings([Player::Human; 2]), &Programs::built_in());
+    let mut scenario = Scenario::at(simulation, settings(Player::PEOPLE), &Programs::built_in());
     scenario.until(|event| *event == Event::Ready);
     scenario.press(Button::Center);
     scenario.simulation_mut().enter(cell(22), Choice::FIRST);

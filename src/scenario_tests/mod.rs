@@ -8,6 +8,7 @@ mod drawing;
 mod faults;
 mod files;
 mod hands;
+mod own_master;
 mod pace;
 mod page;
 mod programs;
@@ -18,6 +19,7 @@ mod setup;
 mod showing;
 mod standalone;
 mod stopping;
+mod team_marks;
 
 use std::time::Duration;
 
@@ -25,7 +27,8 @@ use crate::aseba::aesl::ProgramFile;
 use crate::classroom::match_driver::{MatchDriver, Script};
 use crate::game::{Cell, Mark};
 use crate::search::Player;
-use crate::sheet::judge::{Verdict, judge};
+use crate::sheet::judge::{Verdict, judge_marks};
+use crate::sheet::team_mark::TeamMarks;
 use crate::simulator::profile::Profile;
 use crate::simulator::thymio::Button;
 use crate::simulator::world::{Robot, World};
@@ -46,16 +49,14 @@ fn setup(profile: &str, seed: u64) -> TableSetup {
 
 fn settings(players: [Player; 2]) -> Settings {
     Settings {
-        players,
-        games: None,
         is_attended: true,
-        seed: 1,
         match_id: 7,
-        is_watching: false,
-        reads_lights: false,
-        was_another_played: false,
-        resumed: None,
+        ..Settings::new(players, 1)
     }
+}
+
+fn both(player: &str) -> [Player; 2] {
+    [player, player].map(|name| name.parse().unwrap())
 }
 
 /// As a class may have copied them from version 0.1.0. The files are never edited.
@@ -104,7 +105,7 @@ impl Scenario {
     fn begun_in(setup: &TableSetup) -> Self {
         let mut scenario = Self::at(
             SimulatedTable::new(setup),
-            settings([Player::Human; 2]),
+            settings(Player::PEOPLE),
             &Programs::built_in(),
         );
         scenario.begin();
@@ -217,8 +218,8 @@ impl Scenario {
     }
 
     fn verdict(&mut self) -> Verdict {
-        let moves: Vec<(Mark, Cell)> = self.driver.table.state().moves.clone();
-        judge(self.world().paper.path(), &moves)
+        let state = self.driver.table.state().clone();
+        judge_marks(self.world().paper.path(), &state.moves, &state.marks)
     }
 
     fn is_drawer_driving(&mut self) -> bool {
@@ -269,7 +270,8 @@ impl Scenario {
             simulation,
             Settings {
                 resumed,
-                ..settings([Player::Human; 2])
+                marks: scenario.driver.table.state().marks.clone(),
+                ..settings(Player::PEOPLE)
             },
             &Programs::built_in(),
         )

@@ -38,6 +38,7 @@ fn both_fit_on_every_firmware_with_the_largest_calibration() {
     };
     assert!(largest.is_plausible());
     let programs = Programs::built_in().calibrated(Some(&largest));
+    assert!(programs.can_draw_own_marks());
     for (version, role) in (9..=14).flat_map(|version| Role::BOTH.map(|role| (version, role))) {
         programs
             .file(role)
@@ -75,7 +76,7 @@ fn neither_program_counts_on_its_variables_beginning_at_zero() {
             simulation.world.ports[port].write(&bytes, now);
             simulation.advance(Duration::from_millis(50));
         }
-        let mut scenario = Scenario::at(simulation, settings([Player::Human; 2]), &Programs::built_in());
+        let mut scenario = Scenario::at(simulation, settings(Player::PEOPLE), &Programs::built_in());
         scenario.begin();
         scenario.play(&[22, 11]);
         scenario.hold(Button::Forward, 1.5);

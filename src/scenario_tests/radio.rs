@@ -51,6 +51,7 @@ pub(super) fn step_and_listen(connection: &mut Connection, job: &mut impl Job) -
 fn play_a_match(setup: TableSetup, is_calibrated: bool) -> f64 {
     let case = format!("{:?}, seed {}, calibrated: {is_calibrated}", setup.firmware, setup.seed);
     let report = Trial {
+        marks: TeamMarks::default(),
         setup,
         programs: Programs::built_in(),
         is_calibrated,

@@ -1,7 +1,6 @@
 //! Playing a recording again, with no robots: the way to turn a report into a test.
 
 use super::*;
-use crate::search::Agent;
 use crate::storage::DataFolder;
 use crate::storage::memory::MemoryStorage;
 use crate::storage::playback::{self, PlaybackError};
@@ -17,7 +16,7 @@ fn replay(recording: &[u8]) -> Result<Vec<Event>, PlaybackError> {
 
 #[test]
 fn a_match_on_a_lossy_radio_replays_byte_for_byte_with_what_people_asked_for() {
-    let settings = settings([Player::Computer(Agent::PERFECT); 2]);
+    let settings = settings(both("negamax"));
     let folder = DataFolder {
         storage: std::sync::Arc::new(MemoryStorage::default()),
         path: "data".into(),

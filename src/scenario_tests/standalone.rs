@@ -14,7 +14,7 @@ fn flashed(setup: &TableSetup) -> Scenario {
         simulation,
         Settings {
             is_watching: true,
-            ..settings([Player::Human; 2])
+            ..settings(Player::PEOPLE)
         },
         &Programs::built_in(),
     );

@@ -283,7 +283,7 @@ fn a_pupils_program_does_not_drive_on_while_the_table_waits_for_the_other_robot(
         let mut simulation = SimulatedTable::new(&setup);
         store(&mut simulation, Role::Drawer as usize, 14, DRIVE);
         simulation.world.robots[Role::Master as usize].thymio.switch_off();
-        let mut scenario = Scenario::at(simulation, settings([Player::Human; 2]), &Programs::built_in());
+        let mut scenario = Scenario::at(simulation, settings(Player::PEOPLE), &Programs::built_in());
         scenario.wait(2.5);
         let drawer = &scenario.robot(Role::Drawer).thymio;
         assert!(drawer.longest_handler() > 0 && !drawer.is_running() && !scenario.is_drawer_driving());
@@ -314,7 +314,7 @@ fn a_classs_stored_copy_is_left_running() {
 
 #[test]
 fn our_programs_are_recognised_at_every_moment_of_a_match() {
-    let players = ["random".parse().unwrap(); 2];
+    let players = both("random");
     let mut scenario = Scenario::at(
         SimulatedTable::new(&setup("ideal", 1)),
         settings(players),
@@ -335,7 +335,7 @@ fn our_programs_are_recognised_at_every_moment_of_a_match() {
 fn a_pupils_program_does_not_drive_on_while_the_other_robots_cable_is_out() {
     let mut simulation = SimulatedTable::new(&cables(14));
     store(&mut simulation, Role::Drawer as usize, 14, DRIVE);
-    let mut scenario = Scenario::at(simulation, settings([Player::Human; 2]), &Programs::built_in());
+    let mut scenario = Scenario::at(simulation, settings(Player::PEOPLE), &Programs::built_in());
     scenario.begin();
     scenario.suffer(InjectedFault::Plug(Role::Master, false));
     scenario.restart(Role::Drawer);

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use super::{Agent, AgentError, Limit, Searcher};
 use crate::game::Board;
@@ -35,23 +36,41 @@ impl Agent<Board> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Player {
     Human,
     Computer(Agent<Board>),
+    /// The master robot's own search.
+    Master,
+    /// The label of a player that people have written. It is only a name: whoever drives the table runs the program.
+    Program(Arc<str>),
 }
 
 impl Player {
-    /// A master on its own has one level for both sides: the stronger's. `None` if both are people.
-    pub fn shared_level(players: [Self; 2]) -> Option<i16> {
-        players.into_iter().filter_map(Self::agent).map(Agent::level).max()
+    pub const PEOPLE: [Self; 2] = [Self::Human, Self::Human];
+
+    /// A master on its own has one level for both sides: the stronger's. `None` if neither has a level.
+    pub fn shared_level(players: &[Self; 2]) -> Option<i16> {
+        players.iter().filter_map(Self::agent).map(Agent::level).max()
     }
 
-    pub fn agent(self) -> Option<Agent<Board>> {
+    pub fn agent(&self) -> Option<Agent<Board>> {
         match self {
-            Self::Human => None,
-            Self::Computer(agent) => Some(agent),
+            Self::Computer(agent) => Some(*agent),
+            Self::Human | Self::Master | Self::Program(_) => None,
         }
+    }
+
+    pub fn is_person(&self) -> bool {
+        *self == Self::Human
+    }
+
+    /// As an event has it. Unlike [`FromStr`], this takes a program's label too.
+    pub fn from_event(text: &str) -> Result<Self, AgentError> {
+        if text.starts_with("exec:") || text.ends_with(".aseba") {
+            return Ok(Self::Program(text.into()));
+        }
+        text.parse()
     }
 }
 
@@ -61,6 +80,9 @@ impl FromStr for Player {
     fn from_str(text: &str) -> Result<Self, AgentError> {
         if text.trim().eq_ignore_ascii_case("human") {
             return Ok(Self::Human);
+        }
+        if text.trim().eq_ignore_ascii_case("master") {
+            return Ok(Self::Master);
         }
         let agent: Agent<Board> = text.parse()?;
         let is_slow = !matches!(agent.limit, Limit::Usual | Limit::Count(..=MAX_PLAYOUTS));
@@ -78,6 +100,8 @@ impl fmt::Display for Player {
         match self {
             Self::Human => out.write_str("human"),
             Self::Computer(agent) => agent.fmt(out),
+            Self::Master => out.write_str("master"),
+            Self::Program(label) => out.write_str(label),
         }
     }
 }

@@ -3,7 +3,8 @@
 use kurbo::{Line, ParamCurve, ParamCurveNearest, Point, Rect};
 use serde::Serialize;
 
-use super::{GRID, LINES, MARK, PITCH, PenPoint, centre, strokes, unbroken};
+use super::team_mark::{TeamMark, TeamMarks};
+use super::{GRID, LINES, MARK, PITCH, PenPoint, centre, unbroken};
 use crate::game::{Cell, Mark};
 
 pub const LEGIBLE_GAP: f64 = 6.0;
@@ -55,15 +56,18 @@ pub fn visits(path: &[PenPoint]) -> Vec<Cell> {
     places.into_iter().flatten().collect()
 }
 
-/// Of the diagonals from an inner crossing to a corner of the mark, the one that `ink` follows best.
-fn entry_diagonal(cell: Cell, ink: &[Point]) -> Line {
+/// Of the ways from an inner crossing to the nearest corner of the mark, the one that `ink` follows best.
+fn entry_diagonal(cell: Cell, own: Option<&TeamMark>, ink: &[Point]) -> Line {
     let middle = centre(cell);
     let crossings = LINES[1..3]
         .iter()
         .flat_map(|x| LINES[1..3].iter().map(|y| Point::new(*x, *y)));
     let diagonals = crossings
         .filter(|door| door.distance(middle) < PITCH)
-        .map(|door| Line::new(door, middle.lerp(door, MARK / PITCH)));
+        .map(|door| match own {
+            Some(mark) => Line::new(door, mark.nearest_point(cell, door)),
+            None => Line::new(door, middle.lerp(door, MARK / PITCH)),
+        });
     let fit = |diagonal: &Line| nearest_ink(diagonal.midpoint(), ink);
     diagonals
         .min_by(|a, b| fit(a).total_cmp(&fit(b)))
@@ -104,7 +108,12 @@ fn drops_of(path: &[PenPoint]) -> Vec<(Point, f64)> {
     drops
 }
 
+/// Of a sheet of crosses and squares.
 pub fn judge(path: &[PenPoint], moves: &[(Mark, Cell)]) -> Verdict {
+    judge_marks(path, moves, &TeamMarks::default())
+}
+
+pub fn judge_marks(path: &[PenPoint], moves: &[(Mark, Cell)], marks: &TeamMarks) -> Verdict {
     let drops = drops_of(path);
     // The start mark lies on the grid, so no other way is needed.
     let grid: Vec<Line> = LINES
@@ -128,13 +137,13 @@ pub fn judge(path: &[PenPoint], moves: &[(Mark, Cell)]) -> Verdict {
         if ink.is_empty() {
             ink = drops.iter().map(|(point, _)| *point).collect();
         }
-        let mut lines = strokes(*mark, *cell);
+        let mut lines = marks.strokes(*mark, *cell);
         gap = lines
             .iter()
             .flat_map(|line| along(*line, MAX_PARTS))
             .map(|point| nearest_ink(point, &ink))
             .fold(gap, f64::max);
-        lines.push(entry_diagonal(*cell, &ink));
+        lines.push(entry_diagonal(*cell, marks.of(*mark), &ink));
         belongs.push((*cell, lines));
     }
 

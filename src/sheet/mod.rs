@@ -10,6 +10,7 @@ pub mod pdf;
 mod print;
 mod shape;
 pub mod svg;
+pub mod team_mark;
 
 use kurbo::{Line, Point, Rect, Size, Vec2};
 pub use print::Print;

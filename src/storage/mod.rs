@@ -10,6 +10,8 @@ pub mod playback;
 pub mod programs;
 pub mod recent_traffic;
 pub mod recording;
+pub mod spreadsheet;
+pub mod workshop;
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};

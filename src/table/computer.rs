@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::protocol::phase;
 use super::{Input, RESEND, Table};
-use crate::game::{Board, Cell, Mark};
+use crate::game::{Board, Cell, Game, Mark, scramble};
 use crate::node::{Bus, Repeat};
 use crate::search::{Agent, Control, Player};
 
@@ -12,6 +12,8 @@ use crate::search::{Agent, Control, Player};
 pub struct Computer {
     /// Who plays each side when the computer has it.
     pub agents: [Agent<Board>; 2],
+    /// The master or a program, where one plays in place of the side's agent.
+    stand_ins: [Option<Player>; 2],
     pub is_paused: bool,
     /// The game and the number of moves at which it may move, though it is paused.
     allowed_turn: Option<(u32, usize)>,
@@ -21,10 +23,16 @@ pub struct Computer {
 }
 
 impl Computer {
-    pub fn new(players: [Player; 2]) -> Self {
-        let usual = players.into_iter().find_map(Player::agent).unwrap_or(Agent::PERFECT);
+    pub fn new(players: &[Player; 2]) -> Self {
+        let usual = players.iter().find_map(Player::agent).unwrap_or(Agent::PERFECT);
+        let agent_for = |player: &Player| match player {
+            Player::Computer(agent) => *agent,
+            Player::Master => Agent::PERFECT,
+            Player::Human | Player::Program(_) => usual,
+        };
         Self {
-            agents: players.map(|player| player.agent().unwrap_or(usual)),
+            agents: players.each_ref().map(agent_for),
+            stand_ins: players.each_ref().map(stand_in),
             is_paused: false,
             allowed_turn: None,
             agreed_level: None,
@@ -32,13 +40,29 @@ impl Computer {
         }
     }
 
+    pub fn player(&self, side: usize) -> Player {
+        self.stand_ins[side]
+            .clone()
+            .unwrap_or(Player::Computer(self.agents[side]))
+    }
+
     /// A side that a person plays gets the same agent, so the computer keeps its level if it takes that side too.
-    pub fn seat(&mut self, mark: Mark, agent: Agent<Board>, computers_sides: [bool; 2]) {
+    pub fn seat(&mut self, mark: Mark, player: &Player, computers_sides: [bool; 2]) {
+        self.stand_ins[mark as usize] = stand_in(player).or_else(|| {
+            // Until the master has taken the side away, no agent may move in a program's place.
+            self.stand_ins[mark as usize].take().filter(|_| player.is_person())
+        });
+        let Some(agent) = player.agent() else { return };
         for side in Mark::BOTH {
             if side == mark || !computers_sides[side as usize] {
                 self.agents[side as usize] = agent;
             }
         }
+    }
+
+    /// If the computer gets this side again, its agent plays it.
+    pub fn dismiss_stand_in(&mut self, side: usize) {
+        self.stand_ins[side] = None;
     }
 
     /// Both sides go up or down, as far as there are levels. Playing at random is below the lowest.
@@ -53,6 +77,10 @@ impl Computer {
     }
 }
 
+fn stand_in(player: &Player) -> Option<Player> {
+    matches!(player, Player::Master | Player::Program(_)).then(|| player.clone())
+}
+
 impl Table {
     pub fn is_paused(&self) -> bool {
         self.computer.is_paused
@@ -63,10 +91,25 @@ impl Table {
         self.is_computers_turn() && self.computer.is_paused && self.computer.allowed_turn != Some(self.turn())
     }
 
-    /// The master has one level, from 1 to 3. It is that of the weaker side that the computer plays.
+    /// The side whose program is to move. Its move comes as [`Input::Play`].
+    pub fn awaits_program(&self) -> Option<Mark> {
+        let is_program = matches!(self.state.player_to_move(), Player::Program(_));
+        (is_program && self.is_computers_turn() && !self.awaits_step()).then(|| self.state.board().to_move())
+    }
+
+    /// It depends on the position in the match alone, so that neither timing nor a restart changes a move.
+    pub fn seed_of_turn(&self) -> u64 {
+        self.settings.seed ^ (u64::from(self.state.games) << 40) ^ (self.state.moves.len() as u64) << 32
+    }
+
+    /// The master has one level, from 1 to 3: that of its own search if that plays, or else of the weaker agent.
     pub fn level(&self) -> i16 {
-        let is_anyone_seated = self.state.players != [Player::Human; 2];
-        let counts = |mark: &Mark| !is_anyone_seated || self.state.players[*mark as usize] != Player::Human;
+        let players = &self.state.players;
+        let counts = |mark: &Mark| match &players[*mark as usize] {
+            Player::Master => true,
+            _ if players.contains(&Player::Master) => false,
+            player => !player.is_person() || *players == Player::PEOPLE,
+        };
         let levels = Mark::BOTH
             .into_iter()
             .filter(counts)
@@ -74,12 +117,17 @@ impl Table {
         levels.min().expect("a side counts")
     }
 
-    fn turn(&self) -> (u32, usize) {
+    pub(super) fn turn(&self) -> (u32, usize) {
         (self.state.games, self.state.moves.len())
     }
 
     fn is_computers_turn(&self) -> bool {
         self.is_settled() && self.master.get("phase") == phase::COMPUTER
+    }
+
+    pub(super) fn is_masters_own_turn(&self) -> bool {
+        let is_its_side = self.settings.is_watching || *self.state.player_to_move() == Player::Master;
+        is_its_side && self.is_computers_turn() && !self.awaits_step()
     }
 
     pub(super) fn allow_one_move(&mut self) {
@@ -93,13 +141,18 @@ impl Table {
             return;
         }
         let board = self.state.board();
-        // Seeded by the position in the match, so that neither timing nor a restart changes a move.
-        let seed = self.settings.seed ^ (u64::from(self.state.games) << 40) ^ (self.state.moves.len() as u64) << 32;
-        // Tic-tac-toe is solved long before any limit of time, so this search needs no clock.
-        let control = Control::new(|| Duration::ZERO);
-        if let Ok(chosen) = self.computer.agents[board.to_move() as usize].choose_with(&board, seed, &control) {
-            self.obey(Input::Play(Cell::of_move(chosen)));
+        let Player::Computer(agent) = self.computer.player(board.to_move() as usize) else {
+            return;
+        };
+        if board.free_cells().next().is_none() {
+            return self.obey(Input::Abandon);
         }
+        let seed = self.seed_of_turn();
+        // Tic-tac-toe is solved long before any limit of time, so this search needs no clock.
+        let searched = agent.choose_with(&board, seed, &Control::new(|| Duration::ZERO));
+        // A class's master may play on where the usual rules end the game, and there is nothing to search then.
+        let chosen = searched.unwrap_or_else(|_| board.random_move(scramble(seed) as u32));
+        self.obey(Input::Play(Cell::of_move(chosen)));
     }
 
     /// Keeps one level: the master's buttons change the agents, and a change of agent is written to the master.

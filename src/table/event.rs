@@ -4,9 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Cell, Mark};
+use crate::game::{Cell, Finish, Mark};
 use crate::language::{Text, english_only};
 use crate::search::Player;
+use crate::sheet::team_mark::TeamMarks;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -71,6 +72,31 @@ pub enum Cause {
     MissedMoves,
     /// The simulated drawer could not be calibrated.
     Calibration,
+    /// The master refuses the computer's move again and again.
+    MoveRefused,
+    /// A robot's program runs, and gets nowhere.
+    Stalled,
+}
+
+/// How a game stands, as the master sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ruling {
+    Cross,
+    Square,
+    Draw,
+    PlayOn,
+}
+
+impl Ruling {
+    pub fn finish(self) -> Option<Finish> {
+        match self {
+            Self::Cross => Some(Finish::Win(Mark::Cross)),
+            Self::Square => Some(Finish::Win(Mark::Square)),
+            Self::Draw => Some(Finish::Draw),
+            Self::PlayOn => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -124,6 +150,18 @@ pub enum Event {
         mark: Mark,
         xy: Cell,
     },
+    /// A class's own master judges the last move otherwise than the usual rules do.
+    Ruling {
+        result: Ruling,
+    },
+    /// A program that played this side has failed, and a person takes over.
+    Forfeit {
+        mark: Mark,
+        #[serde(with = "english_only")]
+        reason: Option<Text>,
+    },
+    /// What the drawer draws from the next game on.
+    Marks(TeamMarks),
     Refused {
         xy: Cell,
     },
@@ -176,8 +214,6 @@ impl Serialize for Player {
 
 impl<'de> Deserialize<'de> for Player {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?
-            .parse()
-            .map_err(serde::de::Error::custom)
+        Self::from_event(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }

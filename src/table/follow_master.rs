@@ -1,7 +1,7 @@
 //! Turning what has changed on the master into events.
 
 use super::protocol::{Order, phase, result, sign};
-use super::{Cause, Event, GameStage, Role, Score, Stop, Table, Via};
+use super::{Cause, Event, GameStage, Role, Ruling, Score, Stop, Table, Via};
 use crate::game::{Cell, Finish, Mark};
 use crate::language::text;
 use crate::search::{Agent, Player};
@@ -32,6 +32,7 @@ impl Table {
             let detail = text!(en: "it has the moves {moves:?}", fr: "il a les coups {moves:?}", de: "er hat die Züge {moves:?}");
             return self.halt(Stop::new(Cause::LostTrack, Role::Master).with_detail(detail), true);
         }
+        self.follow_ruling(ruling_of(self.master.get("result")));
         let refusals = self.master.get("refusals");
         if self
             .follower
@@ -42,6 +43,7 @@ impl Table {
         {
             self.announce_turn();
             self.emit(Event::Refused { xy });
+            self.count_refusal(xy);
         }
         match self.master.get("phase") {
             phase::COLUMN..=phase::COMPUTER => self.announce_turn(),
@@ -67,7 +69,7 @@ impl Table {
         if self.state.stage != GameStage::Playing {
             return;
         }
-        let is_seen = self.state.board().finish().is_some();
+        let is_seen = self.state.finish().is_some();
         if !is_seen && self.score_before_this_game() == self.state.score {
             return;
         }
@@ -129,6 +131,8 @@ impl Table {
         })?;
         for (index, cell) in cells.into_iter().enumerate() {
             if index == self.state.moves.len() {
+                // Whatever the usual rules say of the move before, the master has gone on.
+                self.follow_ruling(Ruling::PlayOn);
                 self.accept(self.state.board().to_move(), cell)?;
             }
             if index == self.state.drawn && (index as i16) < self.master.get("drawn") {
@@ -139,6 +143,13 @@ impl Table {
             }
         }
         Some(())
+    }
+
+    fn follow_ruling(&mut self, result: Ruling) {
+        let has_a_move_to_judge = self.state.stage == GameStage::Playing && !self.state.moves.is_empty();
+        if has_a_move_to_judge && result.finish() != self.state.finish() {
+            self.emit(Event::Ruling { result });
+        }
     }
 
     pub(super) fn accept(&mut self, mark: Mark, xy: Cell) -> Option<()> {
@@ -172,7 +183,7 @@ impl Table {
 
     fn close_game(&mut self) {
         if self.state.stage == GameStage::Playing {
-            self.emit(match self.state.board().finish() {
+            self.emit(match self.state.finish() {
                 Some(outcome) => {
                     let winner = winner_of(outcome);
                     Event::GameOver {
@@ -216,12 +227,26 @@ impl Table {
             if computer[side] == 0 {
                 Player::Human
             } else {
-                Player::Computer(self.computer.agents[side])
+                self.computer.player(side)
             }
         });
-        if [cross, square] != self.state.players {
+        for (side, player) in [&cross, &square].into_iter().enumerate() {
+            if player.is_person() && !self.state.players[side].is_person() {
+                self.computer.dismiss_stand_in(side);
+            }
+        }
+        if [&cross, &square] != self.state.players.each_ref() {
             self.emit(Event::Players { cross, square });
         }
+    }
+}
+
+fn ruling_of(result: i16) -> Ruling {
+    match result {
+        _ if result == sign(Mark::Cross) => Ruling::Cross,
+        _ if result == sign(Mark::Square) => Ruling::Square,
+        result::DRAW => Ruling::Draw,
+        _ => Ruling::PlayOn,
     }
 }
 

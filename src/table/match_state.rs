@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::event::{Event, Score};
-use crate::game::{Board, Cell, Mark};
+use super::event::{Event, Ruling, Score};
+use crate::game::{Board, Cell, Finish, Mark};
 use crate::search::Player;
+use crate::sheet::team_mark::TeamMarks;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -30,12 +31,17 @@ pub struct MatchState {
     pub drawn: usize,
     pub was_abandoned: bool,
     pub score: Score,
+    /// Of the latest move, if the master has made one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ruling: Option<Ruling>,
+    #[serde(skip_serializing_if = "TeamMarks::are_usual")]
+    pub marks: TeamMarks,
 }
 
 impl Default for MatchState {
     fn default() -> Self {
         Self {
-            players: [Player::Human; 2],
+            players: Player::PEOPLE,
             games: 0,
             finished: 0,
             stage: GameStage::Parked,
@@ -43,6 +49,8 @@ impl Default for MatchState {
             drawn: 0,
             was_abandoned: false,
             score: Score::default(),
+            ruling: None,
+            marks: TeamMarks::default(),
         }
     }
 }
@@ -50,16 +58,22 @@ impl Default for MatchState {
 impl MatchState {
     pub fn apply(&mut self, event: &Event) {
         match event {
-            Event::Players { cross, square } => self.players = [*cross, *square],
+            Event::Players { cross, square } => self.players = [cross.clone(), square.clone()],
             Event::NewGame { game } => {
                 self.games = *game;
                 self.stage = GameStage::Playing;
                 self.drawn = 0;
                 self.was_abandoned = false;
                 self.moves.clear();
+                self.ruling = None;
             }
             // A journal may have been edited, so a move that breaks the rules is left out.
-            Event::Move { mark, xy } if self.allows(*mark, *xy) => self.moves.push((*mark, *xy)),
+            Event::Move { mark, xy } if self.allows(*mark, *xy) => {
+                self.moves.push((*mark, *xy));
+                self.ruling = None;
+            }
+            Event::Ruling { result } => self.ruling = Some(*result),
+            Event::Marks(marks) => self.marks = marks.clone(),
             Event::Drawn { .. } => self.drawn = self.moves.len().min(self.drawn + 1),
             Event::GameOver { score, .. } => {
                 self.stage = GameStage::Ended;
@@ -88,10 +102,19 @@ impl MatchState {
             .fold(Board::new(first), |board, (_, cell)| board.after(*cell))
     }
 
+    /// The master is the referee. Until it says otherwise, the usual rules hold.
+    pub fn finish(&self) -> Option<Finish> {
+        self.ruling.map_or_else(|| self.board().finish(), Ruling::finish)
+    }
+
+    pub fn player_to_move(&self) -> &Player {
+        &self.players[self.board().to_move() as usize]
+    }
+
     pub fn allows(&self, mark: Mark, cell: Cell) -> bool {
         let board = self.board();
         self.stage == GameStage::Playing
-            && board.finish().is_none()
+            && self.finish().is_none()
             && board.to_move() == mark
             && board.at(cell).is_none()
     }

@@ -11,6 +11,7 @@ mod follow_master;
 mod infrared_relay;
 mod master_recognition;
 mod match_state;
+mod own_search;
 mod program_recognition;
 mod programs;
 pub mod protocol;
@@ -18,31 +19,35 @@ mod restore_master;
 mod role_selection;
 mod snapshot;
 mod supervisor;
+mod team_marks;
+mod watchdog;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use computer::Computer;
-pub use event::{Cause, Event, Role, Score, Stop, TimedEvent, Via};
+pub use event::{Cause, Event, Role, Ruling, Score, Stop, TimedEvent, Via};
 use infrared_relay::Relay;
 pub use match_state::{GameStage, MatchState};
 pub use program_recognition::is_ours;
 pub use programs::Programs;
-use protocol::{Command, HOST_NEAR, phase};
+use protocol::{Command, phase};
 pub use role_selection::RoleSelection;
 use serde::{Deserialize, Serialize};
 pub use snapshot::{Choice, Snapshot};
 use supervisor::Supervision;
+use team_marks::MarkKeeper;
+use watchdog::Watchdog;
 
 use crate::game::{Cell, Mark};
-use crate::language::text;
+use crate::language::{Text, english_only, text};
 use crate::node::brake::BrakeRequest;
 use crate::node::loaded_program::{LoadedProgram, RobotError};
 use crate::node::{Bus, Job, LONGEST_STEP, Repeat};
 use crate::search::Player;
+use crate::sheet::team_mark::{TeamMark, TeamMarks};
 
 const RESEND: Duration = Duration::from_millis(200);
-const HEARTBEAT: Duration = Duration::from_millis(400);
 /// Reads of the master that may go by without a command being served.
 const IGNORED_READS: u32 = 100;
 /// People who go on clicking while the master is away are not kept waiting for all of it afterwards.
@@ -71,10 +76,30 @@ pub struct Settings {
     /// The robots may have played another match since this one was interrupted.
     #[serde(default)]
     pub was_another_played: bool,
+    #[serde(default, skip_serializing_if = "TeamMarks::are_usual")]
+    pub marks: TeamMarks,
+}
+
+impl Settings {
+    /// For a new match that nobody attends, and that does not end.
+    pub fn new(players: [Player; 2], seed: u64) -> Self {
+        Self {
+            players,
+            games: None,
+            is_attended: false,
+            seed,
+            match_id: 1,
+            is_watching: false,
+            reads_lights: false,
+            resumed: None,
+            was_another_played: false,
+            marks: TeamMarks::default(),
+        }
+    }
 }
 
 /// What people can ask of a table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Input {
     Begin,
@@ -82,6 +107,10 @@ pub enum Input {
     /// Gives a side to the computer, or back.
     Swap(Mark),
     Seat(Mark, Player),
+    /// This side's program has failed, for this reason.
+    Forfeit(Mark, #[serde(with = "english_only")] Option<Text>),
+    /// What this side draws from the next game on.
+    DrawAs(Mark, Option<TeamMark>),
     /// So many levels up, or down.
     ChangeLevel(i16),
     /// Whether the computer waits for [`Self::Step`] before each of its moves.
@@ -116,7 +145,8 @@ pub struct Table {
     /// The ticket of the first command, and the master's reads when it was first sent.
     ticket: Option<(i16, u32)>,
     resend: Repeat,
-    heartbeat: Repeat,
+    watchdog: Watchdog,
+    marks: MarkKeeper,
     relay: Relay,
     cables: supervisor::Cables,
     follower: follow_master::Follower,
@@ -132,20 +162,27 @@ pub struct Table {
 impl Table {
     /// `sessions` are the master's and the drawer's.
     pub fn new(settings: Settings, programs: &Programs, sessions: [usize; 2]) -> Self {
-        let [master, drawer] =
-            Role::BOTH.map(|role| programs.clone().hosted().on_session(role, sessions[role as usize]));
+        let state = settings.resumed.clone().unwrap_or_default();
+        let master = programs.clone().hosted().on_session(Role::Master, sessions[0]);
+        let present = if settings.resumed.is_some() {
+            &state.marks
+        } else {
+            &settings.marks
+        };
+        let (marks, drawer) = MarkKeeper::new(programs, sessions[1], settings.marks.clone(), present);
         Self {
             master,
             drawer,
             supervision: Default::default(),
-            state: settings.resumed.clone().unwrap_or_default(),
+            state,
             events: Vec::new(),
             inputs: Vec::new(),
-            computer: Computer::new(settings.players),
+            computer: Computer::new(&settings.players),
             commands: VecDeque::new(),
             ticket: None,
             resend: Repeat::default(),
-            heartbeat: Repeat::default(),
+            watchdog: Watchdog::default(),
+            marks,
             relay: Relay::default(),
             cables: supervisor::Cables::default(),
             follower: follow_master::Follower::default(),
@@ -217,7 +254,14 @@ impl Table {
     pub fn awaits_game(&self) -> bool {
         let is_idle =
             self.is_settled() && self.master.get("phase") == phase::BETWEEN_GAMES && self.master.get("waiting") == 0;
-        is_idle && self.drawer.is_readable() && self.state.stage == GameStage::Parked && !self.has_played_enough()
+        let is_drawer_ready =
+            self.drawer.is_readable() && self.state.stage == GameStage::Parked && self.are_marks_ready();
+        is_idle && is_drawer_ready && !self.has_played_enough()
+    }
+
+    /// Whether it would take a command.
+    pub fn is_obeying(&self) -> bool {
+        self.is_ready && !self.settings.is_watching
     }
 
     pub fn is_watching(&self) -> bool {
@@ -226,14 +270,14 @@ impl Table {
 
     /// The master's level, while it is not the one that the players ask for.
     pub fn level_to_correct(&self) -> Option<std::cmp::Ordering> {
-        let wanted = Player::shared_level(self.settings.players)?;
+        let wanted = Player::shared_level(&self.settings.players)?;
         Some(self.master.get("level").cmp(&wanted)).filter(|order| order.is_ne() && self.state.games == 0)
     }
 
     /// Whether the side to move was meant for the computer, and has yet to be handed to it.
     pub fn is_side_to_hand_over(&self) -> bool {
         let side = self.state.board().to_move() as usize;
-        self.state.games == 1 && self.state.moves.len() < 2 && self.settings.players[side].agent().is_some()
+        self.state.games == 1 && self.state.moves.len() < 2 && !self.settings.players[side].is_person()
     }
 
     pub fn set_attended(&mut self, is_attended: bool) {
@@ -245,7 +289,7 @@ impl Table {
     }
 
     pub fn input(&mut self, input: Input) {
-        self.inputs.push(input);
+        self.inputs.push(input.clone());
         self.obey(input);
     }
 
@@ -258,11 +302,14 @@ impl Table {
             },
             Input::Swap(mark) => self.hand_over(mark, !self.computers_sides()[mark as usize]),
             Input::Seat(mark, player) => {
-                if let Some(agent) = player.agent() {
-                    self.computer.seat(mark, agent, self.computers_sides());
-                }
-                self.hand_over(mark, player != Player::Human)
+                self.computer.seat(mark, &player, self.computers_sides());
+                self.hand_over(mark, !player.is_person())
             }
+            Input::Forfeit(mark, reason) => {
+                self.emit(Event::Forfeit { mark, reason });
+                self.hand_over(mark, false)
+            }
+            Input::DrawAs(mark, figure) => return self.marks.wanted.set(mark, figure),
             Input::ChangeLevel(steps) => return self.computer.change_level(steps.signum()),
             Input::Pause(is_paused) => {
                 self.computer.is_paused = is_paused;
@@ -274,11 +321,7 @@ impl Table {
             Input::ResetScore => Command::ResetScore,
             Input::MarkIsThere => return self.relay.vouch(self.stop.as_ref().and_then(|stop| stop.unsure_of)),
         };
-        if self.is_ready
-            && !self.settings.is_watching
-            && self.commands.back() != Some(&command)
-            && self.commands.len() < MAX_COMMANDS
-        {
+        if self.is_obeying() && self.commands.back() != Some(&command) && self.commands.len() < MAX_COMMANDS {
             self.commands.push_back(command);
         }
     }
@@ -296,7 +339,7 @@ impl Table {
             .iter()
             .rev()
             .find_map(asked)
-            .unwrap_or(self.state.players.map(|player| player != Player::Human))
+            .unwrap_or(self.state.players.each_ref().map(|player| !player.is_person()))
     }
 
     fn hand_over(&self, mark: Mark, to_computer: bool) -> Command {
@@ -354,7 +397,7 @@ impl Table {
         }
         let Some(command) = self.commands.front() else { return };
         // A win counts once its mark is drawn, and belongs with the score that is being reset.
-        let is_result_pending = self.state.stage == GameStage::Playing && self.state.board().finish().is_some();
+        let is_result_pending = self.state.stage == GameStage::Playing && self.state.finish().is_some();
         if *command == Command::ResetScore && self.ticket.is_none() && is_result_pending && !self.is_frozen() {
             return;
         }
@@ -394,6 +437,7 @@ impl Table {
             }
             self.follow_master();
             self.watch_drawer(bus);
+            self.watch_for_stalls(bus);
             self.end_when_played_enough();
         }
     }
@@ -416,13 +460,15 @@ impl Job for Table {
         if self.ending.is_some() || !self.master.is_readable() || !self.restore_master(bus, now) {
             return;
         }
+        if self.drawer.is_readable() {
+            self.keep_marks(bus, now);
+        }
         self.follow_master();
         if self.drawer.is_readable() {
             self.watch_drawer(bus);
         }
-        if self.heartbeat.is_due(now, HEARTBEAT) {
-            self.master.put(bus, "host_near", &[HOST_NEAR]);
-        }
+        self.watch_for_stalls(bus);
+        self.send_heartbeat(bus, now);
         self.send_commands(bus, now);
         self.play_for_the_computer();
         self.end_when_played_enough();

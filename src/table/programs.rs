@@ -1,11 +1,11 @@
 //! The two robots' programs: built in, or a class's own.
 
 use super::Role;
-use super::protocol::{DRAWER, MASTER};
+use super::protocol::{DRAWER, DRAWER_OF_OWN_MARKS, MASTER};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::aseba::firmware::Firmware;
 use crate::calibrate::Calibration;
-use crate::node::loaded_program::{Contract, LoadedProgram};
+use crate::node::loaded_program::{Contract, LoadedProgram, stamp};
 
 impl Role {
     pub fn file_name(self) -> &'static str {
@@ -65,6 +65,25 @@ impl Programs {
 
     pub fn on_session(&self, role: Role, session: usize) -> LoadedProgram {
         LoadedProgram::new(session, self.file(role).clone(), role.contract())
+    }
+
+    pub fn can_draw_own_marks(&self) -> bool {
+        self.drawer_of_own_marks(0).is_some()
+    }
+
+    /// `None` if a class's drawer cannot draw the teams' own marks: it is older than they are, or has grown too long.
+    pub(super) fn drawer_of_own_marks(&self, session: usize) -> Option<LoadedProgram> {
+        let mut file = self.file(Role::Drawer).clone();
+        file.set_constant("OWN_MARKS", 1);
+        // The stamp of a loaded program takes a word more than that of a file.
+        stamp(&mut file);
+        let (compiled, _) = DRAWER_OF_OWN_MARKS
+            .compile(&file, &Firmware::LATEST.description())
+            .ok()?;
+        let names = ["own_entry", "own_size", "own_steps", "own_points", "own_tag"];
+        let places = names.map(|name| compiled.variables[name]);
+        let are_together = places.windows(2).all(|pair| pair[0].end() == pair[1].address);
+        are_together.then(|| LoadedProgram::new(session, file, &DRAWER_OF_OWN_MARKS).into_second_edition())
     }
 
     /// A master that waits for the state of its match. One that played on could begin a game in the moment

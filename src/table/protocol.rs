@@ -41,6 +41,26 @@ pub const DRAWER: Contract = Contract {
     written: &[("relayed", 2)],
 };
 
+/// The drawer with `OWN_MARKS`. The variables from `own_entry` to `own_tag` lie in this order, with none between.
+pub const DRAWER_OF_OWN_MARKS: Contract = Contract {
+    read: &[
+        ("own_tag", 1),
+        ("state", 1),
+        ("order", 1),
+        ("by_host", 1),
+        ("paused", 1),
+        ("inked", 1),
+        ("pose", 3),
+    ],
+    written: &[
+        ("relayed", 2),
+        ("own_entry", 8),
+        ("own_size", 2),
+        ("own_steps", 2),
+        ("own_points", 96),
+    ],
+};
+
 /// What the host keeps writing to `host_near`: five seconds, in ticks of the master's clock.
 pub const HOST_NEAR: i16 = 100;
 

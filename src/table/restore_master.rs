@@ -81,7 +81,7 @@ impl Table {
     /// A master that was left running has its own idea of who plays. The command line adds to it.
     fn seat_players(&mut self) {
         let on_master = [0, 1].map(|side| self.master.array("computer")[side] != 0);
-        let wanted = [0, 1].map(|side| on_master[side] || self.settings.players[side].agent().is_some());
+        let wanted = [0, 1].map(|side| on_master[side] || !self.settings.players[side].is_person());
         if wanted != on_master {
             self.commands.push_back(Command::SetComputer(wanted));
         }
@@ -190,7 +190,7 @@ impl Table {
             _ => (taken, is_mark_under_way),
         };
         let board = record.board();
-        let (result, winner) = match board.finish() {
+        let (result, winner) = match record.finish() {
             Some(Finish::Win(mark)) => (sign(mark), Some(Some(mark))),
             Some(Finish::Draw) => (result::DRAW, Some(None)),
             None => (
@@ -206,9 +206,9 @@ impl Table {
             .filter(|_| record.stage == GameStage::Playing)
             .map_or(record.score, |winner| record.score.after(winner));
         let players = if self.is_ready {
-            record.players
+            &record.players
         } else {
-            self.settings.players
+            &self.settings.players
         };
         self.master.put_together(
             bus,
@@ -236,7 +236,10 @@ impl Table {
                     "score",
                     &[score.cross, score.square, score.draws].map(|count| count as i16),
                 ),
-                ("computer", &players.map(|player| player.agent().is_some().into())),
+                (
+                    "computer",
+                    &players.each_ref().map(|player| (!player.is_person()).into()),
+                ),
                 ("level", &[self.level()]),
                 ("order", &[order]),
                 ("waiting", &[waiting.into()]),

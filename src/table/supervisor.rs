@@ -27,6 +27,8 @@ pub struct Supervision {
     /// It has been loaded in the middle of a match, and people have yet to be told what that means.
     pub is_reload_untold: bool,
     pub is_away: bool,
+    /// It is to be given another edition of its program, so the lack of that one is no failure.
+    pub awaits_other_edition: bool,
     /// The meeting at which it was loaded, and since when that program has been seen to run.
     loaded: (u32, Option<Duration>),
     resend: Repeat,
@@ -184,6 +186,8 @@ impl Table {
                 robot.put(bus, "paused", &[0]);
                 robot.refresh(bus);
             }
+        } else if robot.presence() == Presence::Absent && std::mem::take(&mut supervision.awaits_other_edition) {
+            robot.load(bus, true);
         } else if robot.presence() == Presence::Absent || (fault.is_some() && robot.is_readable()) {
             // A drawer that the last host had to halt has not failed. But it has not felt anyone move it since.
             let fault = fault.filter(|_| !is_paused);
@@ -207,6 +211,7 @@ impl Table {
             self.emit(Event::Reloading { robot: role, fault });
         } else if robot.is_readable() {
             supervision.loaded.1.get_or_insert(now);
+            supervision.awaits_other_edition = false;
         }
     }
 

@@ -1,11 +1,12 @@
 //! Who may connect, and who may act.
 
-use std::io;
 use std::net::IpAddr;
 
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, header};
 use subtle::ConstantTimeEq;
+
+use super::workshop::secret;
 
 pub struct Guard {
     own: Vec<IpAddr>,
@@ -14,25 +15,42 @@ pub struct Guard {
     key: Option<String>,
 }
 
+/// What a request says of who sends it.
+pub struct Credentials<'a> {
+    pub keys: [Option<&'a str>; 2],
+    pub is_browser: bool,
+}
+
 impl Guard {
-    pub fn new(bound: IpAddr, mut own: Vec<IpAddr>, name: Option<&str>) -> io::Result<Self> {
-        let mut secret = [0; 16];
-        getrandom::fill(&mut secret).map_err(io::Error::other)?;
+    pub fn new(bound: IpAddr, mut own: Vec<IpAddr>, name: Option<&str>) -> Self {
         own.push(bound);
-        Ok(Self {
+        Self {
             own,
             name: name.map(str::to_owned),
-            key: (!bound.is_loopback()).then(|| hex::encode(secret)),
-        })
+            key: (!bound.is_loopback()).then(|| hex::encode(secret())),
+        }
     }
 
     pub fn key(&self) -> Option<&str> {
         self.key.as_deref()
     }
 
-    pub fn may_act(&self, shown: Option<&str>) -> bool {
-        self.key()
-            .is_none_or(|key| key.as_bytes().ct_eq(shown.unwrap_or_default().as_bytes()).into())
+    /// While there is a class, pupils may be on this very computer, so loopback alone makes nobody the teacher.
+    pub fn is_teacher(&self, shown: &Credentials<'_>, class_key: Option<&str>) -> bool {
+        let is_shown = |key: &str| {
+            shown
+                .keys
+                .iter()
+                .flatten()
+                .any(|shown| key.as_bytes().ct_eq(shown.as_bytes()).into())
+        };
+        let mut keys = self.key().into_iter().chain(class_key).peekable();
+        keys.peek().is_none() || keys.any(is_shown)
+    }
+
+    /// At the table and in the lab. A program on this computer never needs a key for that.
+    pub fn may_act(&self, shown: &Credentials<'_>, class_key: Option<&str>) -> bool {
+        self.is_teacher(shown, class_key.filter(|_| shown.is_browser || self.key.is_some()))
     }
 
     /// Another site's page can reach this port through a name of its own, or directly. Host shows the one,

@@ -14,6 +14,7 @@ macro_rules! lesson_parts {
             ($language, "plan", include_str!(concat!("../../docs/lesson/", $language, "/plan.md"))),
             ($language, "worksheet", include_str!(concat!("../../docs/lesson/", $language, "/worksheet.md"))),
             ($language, "answers", include_str!(concat!("../../docs/lesson/", $language, "/answers.md"))),
+            ($language, "workshop", include_str!(concat!("../../docs/lesson/", $language, "/workshop.md"))),
         )*]
     };
 }

@@ -5,11 +5,13 @@
 
 mod access;
 mod address;
+mod connections;
 pub mod handouts;
 mod rate_limit;
 mod routes;
 mod server;
 mod socket;
+mod workshop;
 
 use std::io;
 use std::sync::{Arc, mpsc};
@@ -22,6 +24,7 @@ use serde::Serialize;
 use serde_json::Value;
 use server::WebServer;
 use tokio::sync::{Semaphore, watch};
+use workshop::WorkshopThread;
 
 use crate::classroom::examination::Diagnosis;
 use crate::classroom::scene::{FRAME, Scene};
@@ -40,6 +43,8 @@ pub struct WebPage {
     requests: mpsc::Receiver<ActionRequest>,
     published: Option<State>,
     last_frame: Instant,
+    /// As the teacher was last told it.
+    class_key: Option<String>,
 }
 
 /// What the classroom's thread and the server's have in common.
@@ -53,6 +58,7 @@ struct Shared {
     folders: DataFolders,
     /// The doctor's latest, for a report.
     findings: watch::Sender<Value>,
+    workshop: WorkshopThread,
 }
 
 struct ActionRequest {
@@ -69,12 +75,14 @@ impl WebPage {
             room: watch::Sender::default(),
             requests: sender,
             seats: Arc::new(Semaphore::new(MAX_VIEWERS)),
+            workshop: WorkshopThread::start(folders.real.clone()),
             folders,
             findings: watch::Sender::default(),
         });
         let server = WebServer::start(address, shared.clone())?;
         Ok(Self {
             server,
+            class_key: shared.workshop.key(),
             shared,
             requests,
             published: None,
@@ -89,6 +97,19 @@ impl WebPage {
 
     pub fn room(&self) -> Option<String> {
         self.shared.room.borrow().clone()
+    }
+
+    /// Where the workshop's teams still have the page open, if a host before this one served them.
+    pub fn workshops_room(&self) -> Option<String> {
+        self.shared.workshop.earlier_room.clone()
+    }
+
+    /// The teacher's link, if a class has been opened since [`Self::url`] was made, which then no longer lets her in.
+    pub fn take_new_link(&mut self) -> Option<String> {
+        let key = self.shared.workshop.key();
+        let is_new = std::mem::replace(&mut self.class_key, key.clone()) != key;
+        let address = self.url().split('?').next()?;
+        key.filter(|_| is_new).map(|key| format!("{address}?key={key}"))
     }
 
     /// Opens the page to the room again, if it can on the port of `address`, where the class still has it open.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::extract::{Path, Query, Request, State, WebSocketUpgrade};
-use axum::http::{HeaderValue, StatusCode, Uri, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
@@ -13,13 +13,14 @@ use clap::ValueEnum;
 use qrcode::QrCode;
 use serde::Deserialize;
 
-use super::access::Guard;
+use super::access::{Credentials, Guard};
 use super::rate_limit::MAX_MESSAGE_BYTES;
 use super::{ActionRequest, Shared, handouts, socket};
 use crate::classroom::{Action, file_exchange, report};
 use crate::language::Language;
 use crate::platform::report_origin;
 use crate::sheet::{Page, pdf};
+use crate::workshop;
 
 macro_rules! files {
     ($($kind:literal: $($name:literal)*;)*) => { &[$($(($name, $kind, include_str!(concat!("page/", $name))),)*)*] };
@@ -27,13 +28,16 @@ macro_rules! files {
 
 const FILES: &[(&str, &str, &str)] = files! {
     "text/html; charset=utf-8": "index.html";
-    "text/css; charset=utf-8": "style.css" "pictures.css" "match.css";
+    "text/css; charset=utf-8": "style.css" "pictures.css" "match.css" "workshop.css";
     "image/svg+xml": "icon.svg";
     "text/javascript; charset=utf-8":
         "host.js" "main.js" "board.js" "clicks.js" "controls.js" "dom.js" "files.js" "kept.js" "lab.js"
         "link.js" "match.js" "pictures.js" "problem.js"
         "replay.js" "rules.js" "said.js" "settings.js" "setup.js" "sheet.js" "sound.js" "teams.js" "thymio.js" "tree.js"
-        "values.js" "welcome.js" "why.js" "words.js";
+        "values.js" "welcome.js" "why.js" "words.js"
+        "workshop/cards.js" "workshop/class.js" "workshop/code.js" "workshop/editor.js" "workshop/link.js"
+        "workshop/mark.js" "workshop/practice.js" "workshop/small-game.js" "workshop/standings.js" "workshop/steps.js"
+        "workshop/team.js" "workshop/tournament.js" "workshop/try.js" "workshop/work.js";
     "application/json": "words/en.json" "words/fr.json" "words/de.json";
 };
 
@@ -57,9 +61,12 @@ pub(super) fn router(shared: Arc<Shared>, guard: Guard) -> Router {
     let site = Arc::new(Site { shared, guard });
     Router::new()
         .route("/ws", get(connect))
+        .route("/workshop", get(connect_to_the_workshop))
+        .route("/join", get(|| file(Uri::from_static("/"))))
+        .route("/join.svg", get(|site| qr_code(site, "join")))
         .route("/sheet/{page}", get(sheet))
         .route("/load", post(load))
-        .route("/room.svg", get(room))
+        .route("/room.svg", get(|site| qr_code(site, "")))
         .route("/report.zip", get(save_report))
         .fallback(get(file))
         .layer(middleware::from_fn_with_state(site.clone(), admit))
@@ -105,13 +112,14 @@ async fn sheet(Path(name): Path<String>) -> Result<impl IntoResponse, StatusCode
     ))
 }
 
-async fn room(State(site): State<Arc<Site>>) -> Result<impl IntoResponse, StatusCode> {
+/// Of a page at the room's address.
+async fn qr_code(State(site): State<Arc<Site>>, page: &str) -> Result<impl IntoResponse, StatusCode> {
     let code = site
         .shared
         .room
         .borrow()
         .as_ref()
-        .and_then(|url| QrCode::new(url).ok())
+        .and_then(|url| QrCode::new(format!("{url}{page}")).ok())
         .ok_or(StatusCode::NOT_FOUND)?;
     Ok((
         [(header::CONTENT_TYPE, "image/svg+xml")],
@@ -122,13 +130,41 @@ async fn room(State(site): State<Arc<Site>>) -> Result<impl IntoResponse, Status
 #[derive(Deserialize)]
 struct Parameters {
     key: Option<String>,
+    /// The class's key, for a page that holds it beside the one of its link.
+    class: Option<String>,
+    /// It is a team's page, and wants no more than a team may do.
+    team: Option<String>,
     scene: Option<String>,
     name: Option<String>,
 }
 
+impl Parameters {
+    fn credentials(&self, headers: &HeaderMap) -> Credentials<'_> {
+        Credentials {
+            keys: [self.key.as_deref(), self.class.as_deref()],
+            is_browser: headers.contains_key(header::ORIGIN) || headers.contains_key("sec-fetch-site"),
+        }
+    }
+}
+
+impl Site {
+    fn may_act(&self, parameters: &Parameters, headers: &HeaderMap) -> bool {
+        let class_key = self.shared.workshop.key();
+        parameters.team.is_none()
+            && self
+                .guard
+                .may_act(&parameters.credentials(headers), class_key.as_deref())
+    }
+}
+
 /// Answers with the message that the WebSocket would send.
-async fn load(State(site): State<Arc<Site>>, Query(parameters): Query<Parameters>, body: Body) -> Response {
-    if !site.guard.may_act(parameters.key.as_deref()) {
+async fn load(
+    State(site): State<Arc<Site>>,
+    Query(parameters): Query<Parameters>,
+    headers: HeaderMap,
+    body: Body,
+) -> Response {
+    if !site.may_act(&parameters, &headers) {
         return (StatusCode::FORBIDDEN, "Only the teacher's link can load a file.\n").into_response();
     }
     // One byte over the limit still gets the classroom's own words.
@@ -149,8 +185,12 @@ async fn load(State(site): State<Arc<Site>>, Query(parameters): Query<Parameters
 }
 
 /// It is made from the files alone, and on another thread, so that a match that is going on feels nothing.
-async fn save_report(State(site): State<Arc<Site>>, Query(parameters): Query<Parameters>) -> Response {
-    if !site.guard.may_act(parameters.key.as_deref()) {
+async fn save_report(
+    State(site): State<Arc<Site>>,
+    Query(parameters): Query<Parameters>,
+    headers: HeaderMap,
+) -> Response {
+    if !site.may_act(&parameters, &headers) {
         return (StatusCode::FORBIDDEN, "Only the teacher's link can save a report.\n").into_response();
     }
     let findings = site.shared.findings.borrow().clone();
@@ -179,10 +219,11 @@ async fn save_report(State(site): State<Arc<Site>>, Query(parameters): Query<Par
 async fn connect(
     State(site): State<Arc<Site>>,
     Query(parameters): Query<Parameters>,
+    headers: HeaderMap,
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let shared = site.shared.clone();
-    let may_act = site.guard.may_act(parameters.key.as_deref());
+    let may_act = site.may_act(&parameters, &headers);
     let seat = shared.seats.clone().try_acquire_owned();
     if seat.is_err() && !may_act {
         return (StatusCode::SERVICE_UNAVAILABLE, "The room is full.\n").into_response();
@@ -194,6 +235,33 @@ async fn connect(
         .write_buffer_size(0)
         .on_upgrade(move |socket| async move {
             socket::serve(socket, &shared, may_act, parameters.scene.is_some()).await;
+            drop(seat);
+        })
+}
+
+async fn connect_to_the_workshop(
+    State(site): State<Arc<Site>>,
+    Query(parameters): Query<Parameters>,
+    headers: HeaderMap,
+    upgrade: WebSocketUpgrade,
+) -> Response {
+    let shared = site.shared.clone();
+    let class_key = shared.workshop.key();
+    let is_teacher = parameters.team.is_none()
+        && site
+            .guard
+            .is_teacher(&parameters.credentials(&headers), class_key.as_deref());
+    let seat = shared.workshop.seats.clone().try_acquire_owned();
+    if seat.is_err() && !is_teacher {
+        return (StatusCode::SERVICE_UNAVAILABLE, "The workshop is full.\n").into_response();
+    }
+    upgrade
+        .max_message_size(workshop::MAX_MESSAGE_BYTES)
+        .max_frame_size(workshop::MAX_MESSAGE_BYTES)
+        .read_buffer_size(MAX_MESSAGE_BYTES)
+        .write_buffer_size(0)
+        .on_upgrade(move |socket| async move {
+            shared.workshop.serve(socket, is_teacher).await;
             drop(seat);
         })
 }

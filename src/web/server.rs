@@ -5,12 +5,11 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 
 use super::access::Guard;
-use super::{Address, Shared, address, routes};
+use super::{Address, Shared, address, connections, routes};
 
 const MAX_OPEN_FILES: u64 = 8192;
 /// For the last state to reach the viewers before the process ends.
@@ -66,15 +65,17 @@ impl WebServer {
             ip if ip.is_unspecified() => own.first().copied().unwrap_or(IpAddr::V4(Ipv4Addr::LOCALHOST)),
             ip => ip,
         };
-        let guard = Guard::new(bound.ip(), own, name)?;
+        let guard = Guard::new(bound.ip(), own, name);
         let mut link = format!("http://{}/", SocketAddr::new(reachable, bound.port()));
         if let Some(key) = guard.key() {
             self.shared.room.send_replace(Some(link.clone()));
+            self.shared.workshop.set_room(link.clone());
+            link = format!("{link}?key={key}");
+        } else if let Some(key) = self.shared.workshop.key() {
             link = format!("{link}?key={key}");
         }
         self.port = bound.port();
-        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        runtime.spawn(axum::serve(listener, routes::router(self.shared.clone(), guard)).into_future());
+        runtime.spawn(connections::serve(listener, routes::router(self.shared.clone(), guard)));
         Ok(link)
     }
 }

@@ -14,10 +14,10 @@ use crate::classroom::scene::InkSent;
 use crate::classroom::{Action, Hello, Refusal, Reply, why_request};
 
 /// A viewer that takes no bytes for this long is dropped.
-const STALLED: Duration = Duration::from_secs(20);
-const PING: Duration = Duration::from_secs(20);
+pub(super) const STALLED: Duration = Duration::from_secs(20);
+pub(super) const PING: Duration = Duration::from_secs(20);
 /// Closing at once, with bytes unread, would lose the reason on its way.
-const LINGER: Duration = Duration::from_secs(1);
+pub(super) const LINGER: Duration = Duration::from_secs(1);
 const WAITING_REPLIES: usize = 8;
 
 pub(super) async fn serve(mut socket: WebSocket, shared: &Shared, may_act: bool, wants_scene: bool) {
@@ -98,7 +98,7 @@ fn text(message: &impl Serialize) -> Message {
     Message::Text(to_json(message))
 }
 
-fn close(code: u16, reason: &'static str) -> Message {
+pub(super) fn close(code: u16, reason: &'static str) -> Message {
     Message::Close(Some(CloseFrame {
         code,
         reason: reason.into(),

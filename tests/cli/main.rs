@@ -9,6 +9,7 @@ mod languages;
 mod links;
 mod outputs;
 mod pen_paths;
+mod players;
 mod programs;
 mod report;
 #[cfg(target_os = "linux")]

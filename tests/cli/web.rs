@@ -41,7 +41,11 @@ impl Site {
 
     /// Or else the status that refuses it.
     fn connect(&self, query: &str, headers: &[(&'static str, &str)]) -> Result<Client, u16> {
-        let mut request = format!("ws://127.0.0.1:{}/ws{query}", self.port)
+        self.connect_to(&format!("/ws{query}"), headers)
+    }
+
+    fn connect_to(&self, path: &str, headers: &[(&'static str, &str)]) -> Result<Client, u16> {
+        let mut request = format!("ws://127.0.0.1:{}{path}", self.port)
             .into_client_request()
             .unwrap();
         for (name, value) in headers {
@@ -270,4 +274,82 @@ fn a_match_played_by_clicks_replays_from_the_report_that_only_the_teacher_can_sa
     let events = folder.json("replay saved.zip");
     assert_eq!(each(&events, "drawn", "xy"), json!([31]));
     assert_eq!(events, folder.json("replay journal.jsonl"));
+}
+
+#[test]
+fn once_there_is_a_class_a_page_on_this_computer_needs_the_teachers_key() {
+    let folder = Folder::new();
+    let site = Site::start(&folder, "play --web 0");
+    let mut teacher = site.connect_to("/workshop", &[]).unwrap();
+    teacher.send(json!({ "action": "open" }));
+    let key = teacher.until(|class| class["is_open"] == true)["teacher"]["key"].take();
+    let query = format!("?key={}", key.as_str().unwrap());
+    let origin = format!("http://127.0.0.1:{}", site.port);
+    let browser = [("Origin", origin.as_str())];
+    let may_act = |query: &str, headers| site.connect(query, headers).unwrap().until(|_| true)["may_act"].take();
+    assert_eq!([may_act("", &browser), may_act("?team=1", &[])], [false, false]);
+    assert_eq!([may_act(&query, &browser), may_act("", &[])], [true, true]);
+    for query in ["", "?key=00", &format!("{query}&team=1")] {
+        let mut pupil = site.connect_to(&format!("/workshop{query}"), &[]).unwrap();
+        assert_eq!(pupil.refusal_of(json!({ "action": "save_code" })), "not_allowed");
+    }
+
+    let mut large = site.connect_to("/workshop", &[]).unwrap();
+    // The host may close before all of it is sent.
+    drop(large.0.send(Message::text("x".repeat(160 * 1024 + 1))));
+    assert_eq!(large.close_code(), CloseCode::Size);
+    let mut flood = site.connect_to("/workshop", &[]).unwrap();
+    for _ in 0..200 {
+        flood.send(json!({ "action": "exit" }));
+    }
+    assert_eq!(flood.close_code(), CloseCode::Policy);
+    let visitors = std::iter::repeat_with(|| site.connect_to("/workshop", &[]));
+    let admitted: Vec<Client> = visitors.take(201).map_while(Result::ok).collect();
+    assert!((190..200).contains(&admitted.len()) && site.connect_to(&format!("/workshop{query}"), &[]).is_ok());
+
+    drop(site);
+    assert_eq!(Site::start(&folder, "play --web 0").query, query);
+}
+
+#[test]
+fn the_page_can_name_no_file_and_no_command() {
+    let folder = Folder::new();
+    folder.write("player.aseba", "cell = 4");
+    let site = Site::start(&folder, &format!("{MATCH} --web 0"));
+    let mut teacher = site.teacher();
+    teacher.turn_after(0);
+    for player in ["exec:touch ran", "player.aseba", "./player.aseba", "team:../../player"] {
+        for action in [
+            json!({ "action": "seat", "mark": "cross", "player": player }),
+            json!({ "action": "seat_both", "cross": player, "square": "human" }),
+            json!({ "action": "lab_start", "game": "tictactoe", "players": [player, "human"] }),
+        ] {
+            assert_eq!(teacher.refusal_of(action), "bad_message");
+        }
+    }
+    assert!(!folder.path("ran").exists());
+}
+
+#[test]
+fn idle_connections_make_way_and_are_closed_in_time() {
+    rlimit::increase_nofile_limit(4096).unwrap();
+    let folder = Folder::new();
+    let site = Site::start(&folder, "play --web 0");
+    let mut teacher = site.teacher();
+    // Each asks once, so that it is known to have been accepted.
+    let served_once = |_| {
+        let mut stream = site.stream();
+        stream.write_all(b"HEAD / HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
+        assert!(stream.read(&mut [0; 4096]).unwrap() > 0);
+        stream
+    };
+    let mut idle: Vec<TcpStream> = (0..520).map(served_once).collect();
+    assert!(site.get("/", "localhost").starts_with("HTTP/1.1 200"));
+    let is_open = |stream: &&TcpStream| stream.set_nonblocking(true).is_ok() && stream.peek(&mut [0]).is_err();
+    assert!(idle.iter().filter(is_open).count() <= 512);
+    let last = idle.last_mut().unwrap();
+    last.set_nonblocking(false).unwrap();
+    last.write_all(b"GET / HT").unwrap();
+    last.read_to_end(&mut Vec::new()).unwrap();
+    assert_eq!(teacher.refusal_of(json!({ "action": "begin" })), "not_now");
 }

@@ -68,6 +68,8 @@ pub enum Mistake {
     TooLong {
         needed: usize,
         available: usize,
+        /// Routines by name, each with its words. `None` is the code before the first.
+        largest: Vec<(Option<String>, usize)>,
     },
     FarTooLong(usize),
     StackOverflow(u16),

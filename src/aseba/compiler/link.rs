@@ -5,6 +5,11 @@ use super::{CompileError, Mistake, Span};
 use crate::aseba::bytecode as op;
 use crate::aseba::description::Description;
 
+/// A jump has 12 bits for its distance. No robot has room for a longer one, but a pupil's player has.
+const LONGEST_JUMP: usize = 2047;
+/// How many routines are named when a program is too long.
+const LARGEST_SHOWN: usize = 4;
+
 #[derive(Debug, Default)]
 pub struct Code {
     pub words: Vec<u16>,
@@ -41,8 +46,31 @@ impl Code {
         self.credit(span);
     }
 
-    pub fn jump(&mut self, distance: isize, span: Span) {
-        self.words.push(op::JUMP | (distance as u16 & op::OPERAND));
+    /// Jumps over the next `length` words.
+    pub fn skip(&mut self, length: usize, span: Span) {
+        self.jump((length + Self::jump_length(length)) as isize, length, span);
+    }
+
+    /// Jumps to the first word of this code.
+    pub fn loop_back(&mut self, span: Span) {
+        self.jump(-(self.words.len() as isize), self.words.len(), span);
+    }
+
+    /// How many words it takes to jump over `length` words.
+    pub fn jump_length(length: usize) -> usize {
+        if length < LONGEST_JUMP { 1 } else { 4 }
+    }
+
+    fn jump(&mut self, distance: isize, length: usize, span: Span) {
+        if Self::jump_length(length) == 1 {
+            self.words.push(op::JUMP | (distance as u16 & op::OPERAND));
+        } else {
+            // A branch has 16 bits for its distance, and 0 != 0 always takes it.
+            let branch = op::BRANCH | op::Binary::NotEqual as u16;
+            self.words
+                .extend([op::SMALL_NUMBER, op::SMALL_NUMBER, branch, (distance - 2) as u16]);
+            self.depth = self.depth.max(2);
+        }
         self.credit(span);
     }
 
@@ -101,7 +129,11 @@ impl Routine {
 }
 
 /// The bytecode, and each word's offset in the source.
-pub fn link(mut routines: Vec<Routine>, node: &Description) -> Result<(Vec<u16>, Vec<usize>), CompileError> {
+pub fn link(
+    mut routines: Vec<Routine>,
+    source: &str,
+    node: &Description,
+) -> Result<(Vec<u16>, Vec<usize>), CompileError> {
     routines.retain(|routine| routine.is_sub() || !routine.code.words.is_empty());
     routines.sort_by_key(|routine| routine.entry);
     routines.iter_mut().for_each(Routine::close);
@@ -114,8 +146,13 @@ pub fn link(mut routines: Vec<Routine>, node: &Description) -> Result<(Vec<u16>,
     let needed = addresses[routines.len()];
     let available = usize::from(node.bytecode_size);
     if needed > available {
-        let longest = routines.iter().max_by_key(|routine| routine.code.words.len());
-        return Err(Mistake::TooLong { needed, available }.at(longest.map(|routine| routine.span).unwrap_or_default()));
+        let largest = largest(&routines, source);
+        return Err(Mistake::TooLong {
+            needed,
+            available,
+            largest,
+        }
+        .at(Span::default()));
     }
     check_stack(&routines, handlers, node.stack_size)?;
 
@@ -136,6 +173,20 @@ pub fn link(mut routines: Vec<Routine>, node: &Description) -> Result<(Vec<u16>,
         program.append(code);
     }
     Ok((program.words, program.origins))
+}
+
+/// The largest routines, as the source heads them, with their words. The code before the first has no name.
+fn largest(routines: &[Routine], source: &str) -> Vec<(Option<String>, usize)> {
+    let named = |routine: &Routine| {
+        let keyword = if routine.is_sub() { "sub" } else { "onevent" };
+        let is_start = routine.entry == Entry::Event(op::INIT_EVENT);
+        let name = (!is_start).then(|| format!("{keyword} {}", routine.span.of(source)));
+        (name, routine.code.words.len())
+    };
+    let mut sizes: Vec<_> = routines.iter().map(named).collect();
+    sizes.sort_by_key(|(_, words)| std::cmp::Reverse(*words));
+    sizes.truncate(LARGEST_SHOWN);
+    sizes
 }
 
 /// Each sub under way holds one word of the stack, so a sub that calls itself overflows here.

@@ -150,11 +150,11 @@ impl Mistake {
                 fr: "les variables demandent {needed} mots de mémoire, mais le robot en a {available}",
                 de: "die Variablen brauchen {needed} Wörter Speicher, der Roboter hat aber {available}",
             ),
-            Self::TooLong { needed, available } => text!(
-                en: "the program needs {needed} words of bytecode, but the robot has {available}; shorten it",
-                fr: "le programme demande {needed} mots de bytecode, mais le robot en a {available} ; raccourcissez-le",
-                de: "das Programm braucht {needed} Wörter Bytecode, der Roboter hat aber {available}; kürzen Sie es",
-            ),
+            Self::TooLong {
+                needed,
+                available,
+                largest,
+            } => too_long(*needed, *available, largest),
             Self::FarTooLong(available) => text!(
                 en: "the program is many times too long for the robot's {available} words of bytecode",
                 fr: "le programme est bien trop long pour les {available} mots de bytecode du robot",
@@ -243,5 +243,26 @@ fn wrong_size(what: &SizeOf, expected: usize, found: usize) -> Text {
         en: "{what} takes {expected} {values}, but this has {found}",
         fr: "{what} prend {expected} {values}, mais ceci en a {found}",
         de: "{what} nimmt {expected} {values}, hier sind es {found}",
+    )
+}
+
+fn too_long(needed: usize, available: usize, largest: &[(Option<String>, usize)]) -> Text {
+    let excess = needed - available;
+    let list = |start: &str| {
+        let part = |(name, words): &(Option<String>, usize)| match name {
+            Some(name) => format!("`{name}` ({words})"),
+            None => format!("{start} ({words})"),
+        };
+        largest.iter().map(part).collect::<Vec<_>>().join(", ")
+    };
+    let parts = Text {
+        en: list("the start"),
+        fr: list("le début"),
+        de: list("der Anfang"),
+    };
+    text!(parts;
+        en: "the program needs {needed} words of bytecode, and there is room for {available}: cut {excess}. Its largest parts are {parts}",
+        fr: "le programme demande {needed} mots de bytecode, et il y a de la place pour {available} : il faut en retirer {excess}. Ses plus grandes parties sont {parts}",
+        de: "das Programm braucht {needed} Wörter Bytecode, Platz ist für {available}: {excess} müssen weg. Die größten Teile sind {parts}",
     )
 }

@@ -52,7 +52,7 @@ pub fn compile(source: &str, definitions: &Definitions, node: &Description) -> R
     let tokens = lexer::tokenize(source)?;
     let program = parser::parse(source, &tokens, definitions)?;
     let (routines, Generator { scope, warnings, .. }) = statement::generate(&program, definitions, node)?;
-    let (bytecode, origins) = link::link(routines, node)?;
+    let (bytecode, origins) = link::link(routines, source, node)?;
     Ok(Compiled {
         bytecode,
         variables: scope.into_places(),

@@ -279,10 +279,15 @@ impl<'a> Generator<'a> {
                     rest = Some(vec![body]);
                 }
                 Test::Computed(mut piece, span) => {
-                    piece.branch(on_edge, body.words.len() + usize::from(rest.is_some()), span);
+                    let jump_length = if rest.is_some() {
+                        Code::jump_length(rest_length)
+                    } else {
+                        0
+                    };
+                    piece.branch(on_edge, body.words.len() + jump_length, span);
                     piece.append(body);
                     if rest.is_some() {
-                        piece.jump(rest_length as isize + 1, span);
+                        piece.skip(rest_length, span);
                     }
                     rest_length += piece.words.len();
                     rest.get_or_insert_default().push(piece);
@@ -360,9 +365,11 @@ fn repeat(condition: &Vector, body: Code, code: &mut Code) -> Generated {
     match test(condition)? {
         Test::Known(true) => return Err(Mistake::EndlessLoop.at(condition.span)),
         Test::Computed(mut whole, span) if !body.words.is_empty() => {
-            whole.branch(false, body.words.len() + 1, span);
+            // The branch adds a word to its test.
+            let jump_length = Code::jump_length(whole.words.len() + 1 + body.words.len());
+            whole.branch(false, body.words.len() + jump_length, span);
             whole.append(body);
-            whole.jump(-(whole.words.len() as isize), span);
+            whole.loop_back(span);
             code.append(whole);
         }
         _ => {}

@@ -44,8 +44,8 @@ fn each_mistake_is_named_and_underlined() {
         ("var a[400] onevent prox a = a", "a", "words of memory"),
         (
             "var a[250] var b[250] onevent prox a = b + b  b = a + a",
-            "prox",
-            "needs 2004 words",
+            "",
+            "cut 470. Its largest parts are `onevent prox` (2001)",
         ),
         ("#* open", "#*", "never closed"),
     ] {

@@ -57,6 +57,8 @@ pub struct Geometry {
     cell_mm: f64,
     line_mm: f64,
     mark_mm: f64,
+    /// Between two points of a team's own mark.
+    lattice_mm: f64,
     robot: Vec<[f64; 2]>,
     /// Each robot's start, as x, y and degrees.
     master: [f64; 3],
@@ -110,6 +112,7 @@ pub fn geometry() -> Geometry {
         cell_mm: sheet::PITCH,
         line_mm: sheet::LINE_WIDTH,
         mark_mm: sheet::MARK,
+        lattice_mm: sheet::team_mark::SPACING,
         robot: Pose::new(0.0, 0.0, 0.0).outline().into_iter().map(rounded).collect(),
         master: place(MASTER_PLACE),
         drawer: place(DRAWER_START),

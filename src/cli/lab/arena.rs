@@ -7,12 +7,14 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::{GameOption, PLAYERS, until_interrupted};
+use super::{GameOption, PLAYERS, note_repeats, refuse_people, until_interrupted};
+use crate::cli::language::translated;
+use crate::cli::players::{PlayerOptions, printable};
 use crate::cli::{Common, Failure, options, print, progress_bar, tell, thread_pool};
 use crate::lab::arena::{Contest, Played, Tally};
 use crate::lab::game_list::Position;
+use crate::lab::tournament::are_mostly_repeats;
 use crate::platform::interrupt;
-use crate::problem::UsageProblem;
 use crate::storage::{FileAction, failed_to};
 
 /// How many exported games are held in memory at once.
@@ -45,6 +47,8 @@ pub struct Arguments {
     /// Write each game to this new file, as a line of JSON
     #[arg(long, value_name = "FILE.jsonl")]
     export: Option<PathBuf>,
+    #[command(flatten)]
+    options: PlayerOptions,
 }
 
 fn exported(game: &Played, contest: &Contest, position: &dyn Position) -> Value {
@@ -52,7 +56,8 @@ fn exported(game: &Played, contest: &Contest, position: &dyn Position) -> Value 
         "game": position.name(),
         "seed": contest.seed,
         "number": game.number,
-        "players": [contest.players[game.beginner], contest.players[1 - game.beginner]],
+        "players": [contest.players[game.beginner].name(), contest.players[1 - game.beginner].name()],
+        "forfeit": game.forfeit.as_ref().map(|reason| &reason.en),
         "random_moves": game.moves.len().min(contest.opening as usize),
         "moves": game.moves,
         "names": game.moves.iter().map(|chosen| position.move_name(*chosen)).collect::<Vec<_>>(),
@@ -62,22 +67,21 @@ fn exported(game: &Played, contest: &Contest, position: &dyn Position) -> Value 
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let position = arguments.game.position(&[], common)?;
+    refuse_people(&[arguments.first.clone(), arguments.second.clone()])?;
     let contest = Contest {
-        players: [arguments.first.clone(), arguments.second.clone()],
+        players: [
+            arguments.options.entrant(&arguments.first)?,
+            arguments.options.entrant(&arguments.second)?,
+        ],
         seed: options::seed(arguments.seed),
         alternates: arguments.alternate,
         opening: arguments.opening,
         keeps_games: arguments.export.is_some(),
     };
-    if contest
-        .players
-        .iter()
-        .any(|player| ["human", "remote"].contains(&player.to_lowercase().as_str()))
-    {
-        return Err(UsageProblem::PersonInTheArena.into());
-    }
     // A wrong name must not leave an empty file behind.
-    position.lab_game(&contest.players, 0)?;
+    for player in &contest.players {
+        position.check(player)?;
+    }
     let create = |path| {
         File::create_new(path)
             .map(|file| (BufWriter::new(file), path))
@@ -119,13 +123,22 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             arguments.games
         ));
     }
-    report(&total, &contest, seconds, common)
+    report(&total, &contest, seconds, common)?;
+    let (different, sampled) = total.different_games();
+    note_repeats(different, sampled);
+    Ok(())
 }
 
 fn report(total: &Tally, contest: &Contest, seconds: f64, common: &Common) -> Result<(), Failure> {
     let [first, second, draws] = total.results;
     if common.json {
+        let (different, sampled) = total.different_games();
+        let [first_reason, second_reason] = total.reasons.each_ref().map(|reason| Some(&reason.as_ref()?.en));
         return print(json!({
+            "forfeits": { "first": total.forfeits[0], "second": total.forfeits[1] },
+            "forfeit_reasons": { "first": first_reason, "second": second_reason },
+            "different_games": different,
+            "mostly_repeats": are_mostly_repeats(different, sampled),
             "first": first,
             "second": second,
             "draws": draws,
@@ -136,19 +149,24 @@ fn report(total: &Tally, contest: &Contest, seconds: f64, common: &Common) -> Re
             "seconds": seconds,
         }));
     }
-    let names = [contest.players[0].as_str(), &contest.players[1], "draws"];
+    let names = [contest.players[0].name(), contest.players[1].name(), "draws"].map(printable);
     let width = names.iter().map(|name| name.len()).max().unwrap_or(0);
     print(format_args!(
         "{:width$} {:>10} {:>8} {:>16} {:>19}",
         "", "games", "share", "95 % interval", "positions searched"
     ))?;
-    for (kind, name) in names.into_iter().enumerate() {
+    for (kind, name) in names.iter().enumerate() {
         let count = total.results[kind];
         let [low, high] = total.interval(kind).map(|share| share * 100.0);
         let share = 100.0 * count as f64 / total.played().max(1) as f64;
         let interval = format!("{low:.1} to {high:.1} %");
         let nodes = total.nodes.get(kind).map(u64::to_string).unwrap_or_default();
         print(format!("{name:width$} {count:>10} {share:>6.1} % {interval:>16} {nodes:>19}").trim_end())?;
+    }
+    for ((name, forfeits), reason) in names.iter().zip(total.forfeits).zip(&total.reasons) {
+        if let Some(reason) = reason {
+            print(format_args!("{name} forfeits {forfeits}: {}", translated(reason)))?;
+        }
     }
     print(format_args!(
         "{} games in {seconds:.2} s, seed {}",

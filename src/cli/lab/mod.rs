@@ -1,19 +1,23 @@
 //! The game lab's commands: any game, and no robots.
 
 pub mod arena;
+pub mod grade;
 pub mod perft;
 pub mod play;
 pub mod solve;
+pub mod tournament;
 
-use super::{Common, Failure};
+use super::{Common, Failure, tell};
 use crate::lab::game_list::Position;
+use crate::lab::tournament::are_mostly_repeats;
 use crate::platform::{self, interrupt};
 use crate::problem::UsageProblem;
 use crate::search::Control;
 
 const PLAYERS: &str = "A player is random, or a searcher: minimax, alphabeta, negamax or mcts. After a colon comes a depth \
 (negamax:4), playouts (mcts:1000) or a time (negamax:500ms), and then perhaps an evaluator (alphabeta:4:discs). \
-level:1 to level:6 are negamax at those depths.";
+level:1 to level:6 are negamax at those depths.\n\n\
+A player can also be FILE.aseba, for tictactoe, or exec:COMMAND: a program that answers each line of JSON with one such as {\"move\": \"22\"}.";
 
 #[derive(clap::Args)]
 struct GameOption {
@@ -48,5 +52,21 @@ fn until_interrupted() -> Control<'static> {
     Control {
         stop: interrupt::flag(),
         clock: platform::clock,
+    }
+}
+
+fn refuse_people(players: &[String]) -> Result<(), Failure> {
+    let is_person = |player: &String| ["human", "remote"].contains(&player.to_lowercase().as_str());
+    if players.iter().any(is_person) {
+        return Err(UsageProblem::PersonInTheArena.into());
+    }
+    Ok(())
+}
+
+fn note_repeats(different: usize, games: usize) {
+    if are_mostly_repeats(different, games) {
+        tell(format_args!(
+            "note: many games are repeats: only {different} of {games} are different. --opening 2 begins each with two random moves."
+        ));
     }
 }

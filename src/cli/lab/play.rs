@@ -8,6 +8,8 @@ use serde_json::json;
 use super::{GameOption, PLAYERS};
 use crate::classroom::{Action, Classroom, MatchOptions, Output};
 use crate::cli::failure::tell_error;
+use crate::cli::language::translated;
+use crate::cli::players::PlayerOptions;
 use crate::cli::view::typed_lines;
 use crate::cli::{Common, Failure, options, page, print, tell};
 use crate::lab::lab_game::{LabGame, LabView, Turn};
@@ -36,10 +38,15 @@ pub struct Arguments {
     /// Show the game on the classroom page too, and go on serving it until Ctrl-C
     #[arg(long, value_name = "ADDRESS", num_args = 0..=1, default_missing_value = "")]
     web: Option<Address>,
+    #[command(flatten)]
+    options: PlayerOptions,
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
-    let players = [arguments.first.clone(), arguments.second.clone()];
+    let players = [
+        arguments.options.entrant(&arguments.first)?,
+        arguments.options.entrant(&arguments.second)?,
+    ];
     let game = arguments
         .game
         .position(&[], common)?
@@ -155,17 +162,28 @@ fn as_json(now: &LabView) -> Result<(), Failure> {
         name,
         nodes,
         depth,
-    }) = now.turns.last()
+    }) = now.turns.last().filter(|_| now.forfeit.is_none())
     {
         print(json!({ "event": "move", "seat": seat, "move": name, "nodes": nodes, "depth": depth }))?;
     }
     print(match now.to_move {
         Some(seat) => json!({ "event": "turn", "seat": seat, "legal": now.legal, "picture": now.picture }),
-        None => json!({ "event": "game_over", "winner": now.winner, "picture": now.picture }),
+        None => {
+            json!({ "event": "game_over", "winner": now.winner, "picture": now.picture, "forfeit": now.forfeit.as_ref().map(|reason| &reason.en) })
+        }
     })
 }
 
 fn as_text(now: &LabView) -> Result<(), Failure> {
+    if let Some((reason, winner)) = now.forfeit.as_ref().zip(now.winner) {
+        let side = |seat: usize| format!("{} ({})", SYMBOLS[seat], now.players[seat]);
+        return print(format_args!(
+            "{} forfeits: {}.\n{} wins.",
+            side(1 - winner),
+            translated(reason),
+            side(winner)
+        ));
+    }
     if let Some(Turn { seat, name, nodes, .. }) = now.turns.last() {
         let effort = if *nodes > 0 {
             format!(", after looking at {nodes} positions")

@@ -7,6 +7,7 @@ use crate::cli::failure::{tell_error, tell_warning};
 use crate::cli::find::Prompter;
 use crate::cli::ink::InkOptions;
 use crate::cli::notes::tell_note;
+use crate::cli::page::tell_new_link;
 use crate::cli::view::{Lines, Screen, View, words};
 use crate::cli::{Failure, tell};
 use crate::platform::{self, interrupt};
@@ -78,6 +79,7 @@ impl<'a> MainLoop<'a> {
             self.end_on_failure(served);
             if let Some(page) = &mut self.page {
                 page.serve(&mut self.classroom, has_news);
+                tell_new_link(page);
             }
             self.classroom.step(platform::clock());
         }

@@ -7,12 +7,13 @@ use std::path::PathBuf;
 use main_loop::MainLoop;
 
 use super::ink::InkOptions;
-use super::options::{self, Moves, SimulationOptions, Speed};
+use super::options::{self, MarkOptions, Moves, SimulationOptions, Speed};
 use super::output_files::{self, Kind};
+use super::players::{self, PlayerOptions};
 use super::{Common, Failure, page};
 use crate::classroom::{CalibrationChoice, Classroom, MatchOptions};
 use crate::platform::{ThisComputer, interrupt};
-use crate::search::Player;
+use crate::problem::UsageProblem;
 use crate::storage::calibrations::RobotName;
 use crate::storage::journal::{Resume, TeamName, Teams};
 use crate::transport::target::Target;
@@ -29,18 +30,23 @@ pub struct Arguments {
     /// Where the drawer is
     #[arg(long, value_name = "TARGET", requires = "master")]
     drawer: Option<Target>,
-    /// Who plays the crosses: human, random, negamax, negamax:DEPTH, or another of the lab's searchers [default: human]
-    #[arg(long, value_name = "PLAYER")]
-    cross: Option<Player>,
+    /// Who plays the crosses: human, random, negamax, negamax:DEPTH or another of the lab's searchers; master, the robot's
+    /// own search; FILE.aseba; or exec:COMMAND [default: human]
+    #[arg(long, value_name = "PLAYER", value_parser = players::at_the_table)]
+    cross: Option<String>,
     /// Who plays the squares [default: human]
-    #[arg(long, value_name = "PLAYER")]
-    square: Option<Player>,
+    #[arg(long, value_name = "PLAYER", value_parser = players::at_the_table)]
+    square: Option<String>,
     /// The name of the team that plays the crosses
     #[arg(long, value_name = "NAME")]
     cross_name: Option<TeamName>,
     /// The name of the team that plays the squares
     #[arg(long, value_name = "NAME")]
     square_name: Option<TeamName>,
+    #[command(flatten)]
+    marks: MarkOptions,
+    #[command(flatten)]
+    player_options: PlayerOptions,
     /// End after this many games
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     games: Option<u32>,
@@ -131,10 +137,22 @@ impl Arguments {
             None if self.uncalibrated => CalibrationChoice::Uncalibrated,
             None => CalibrationChoice::Usual,
         };
+        let seating = |typed: &Option<String>| {
+            typed
+                .as_ref()
+                .map(|typed| self.player_options.seating(typed))
+                .transpose()
+        };
+        let players = [seating(&self.cross)?, seating(&self.square)?];
+        let has_program = players.iter().flatten().any(|seating| seating.program.is_some());
+        if self.standalone && (has_program || !self.marks.marks().are_usual()) {
+            return Err(UsageProblem::NeedsAHost.into());
+        }
         Ok(MatchOptions {
             is_simulated: self.sim || resumes_a_simulated_match,
             targets,
-            players: [self.cross, self.square],
+            players,
+            marks: self.marks.marks(),
             games: self.games,
             moves: self.moves.clone().map(|moves| moves.0),
             is_unattended: self.yes,

@@ -77,7 +77,11 @@ impl View for Lines {
         if self.is_json {
             print(json_line(timed).trim_end())?;
         } else {
-            print(format_args!("{:7.1} s  {}", timed.time, words::event(&timed.event)))?;
+            print(format_args!(
+                "{:7.1} s  {}",
+                timed.time,
+                words::event(&timed.event, &self.state)
+            ))?;
             if let Event::GameOver { .. } = timed.event {
                 for row in words::board(&self.state) {
                     print(format_args!("{:13}{row}", ""))?;

@@ -113,7 +113,7 @@ impl View for Screen {
     fn show(&mut self, timed: &TimedEvent) -> Result<(), Failure> {
         self.panel.state.apply(&timed.event);
         self.panel.is_ready |= timed.event == Event::Ready;
-        self.log(words::event(&timed.event));
+        self.log(words::event(&timed.event, &self.panel.state));
         Ok(())
     }
 
@@ -214,7 +214,7 @@ impl Panel {
                 .is_some_and(|choice| choice.column == cell.column() && (!choice.is_row || choice.row == cell.row()));
             if is_chosen { span.reversed() } else { span }
         };
-        let [cross, square] = self.state.players;
+        let [cross, square] = &self.state.players;
         let tallies = [
             format!("{:>4} X {cross}", score.cross),
             format!("{:>4} O {square}", score.square),

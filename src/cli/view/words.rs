@@ -1,11 +1,12 @@
 //! Events in plain words.
 
 use crate::cli::language::translated;
+use crate::cli::players::printable;
 use crate::game::{Cell, Mark};
 use crate::language::{Text, text};
 use crate::problem::{Problem, the};
 use crate::storage::journal::Teams;
-use crate::table::{Event, GameStage, MatchState, Score, Stop, Via};
+use crate::table::{Event, GameStage, MatchState, Ruling, Score, Stop, Via};
 
 pub const BEGIN: &str =
     "Put both robots on their marks on a fresh sheet, put the pen in, and press the master's centre button.";
@@ -25,16 +26,31 @@ pub fn teams(teams: &Teams) -> Option<String> {
     (!names.is_empty()).then(|| names.join(" against "))
 }
 
-pub fn event(event: &Event) -> String {
+/// `state` is the match once it has happened.
+pub fn event(event: &Event, state: &MatchState) -> String {
     match event {
         Event::Ready => "Both robots are ready.".to_owned(),
         Event::TakenOver => {
             "The robots' own game and score go on. To start afresh, abandon the game and reset the score.".to_owned()
         }
-        Event::Players { cross, square } => format!("Crosses: {cross}. Squares: {square}."),
+        Event::Players { cross, square } => printable(&format!("Crosses: {cross}. Squares: {square}.")),
         Event::NewGame { game } => format!("Game {game} begins."),
         Event::Turn { mark } => format!("It is {mark}'s turn."),
         Event::Move { mark, xy } => format!("A {mark} at {xy}."),
+        Event::Ruling { result: Ruling::PlayOn } => "By this master's rules, the game goes on.".to_owned(),
+        Event::Ruling { .. } => "By this master's rules, that move decides the game.".to_owned(),
+        Event::Forfeit { mark, reason } => {
+            let reason = reason.clone().unwrap_or_default();
+            format!(
+                "The program of {mark} has failed, and a person takes over: {}.",
+                translated(&reason)
+            )
+        }
+        Event::Marks(marks) if marks.are_usual() => "The drawer draws crosses and squares.".to_owned(),
+        Event::Marks(_) => "The drawer draws the teams' own marks.".to_owned(),
+        Event::Refused { xy } if state.board().at(*xy).is_none() => {
+            format!("The master refuses {xy}. The same player goes again.")
+        }
         Event::Refused { xy } => format!("{xy} is taken. The same player goes again."),
         Event::Drawn { xy, via: Via::Infrared } => format!("Drawn at {xy}, ordered by infrared."),
         Event::Drawn { xy, via: Via::Host } => format!("Drawn at {xy}, ordered through the host."),

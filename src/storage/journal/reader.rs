@@ -41,7 +41,7 @@ impl StoredMatch {
         let state = header.first_state();
         Self {
             has_moves: state.stage == GameStage::Playing && !state.moves.is_empty(),
-            players: state.players,
+            players: state.players.clone(),
             header,
             state,
             seconds: 0.0,
@@ -74,7 +74,7 @@ impl StoredMatch {
         self.seconds = timed.time;
         let is_a_move = matches!(timed.event, Event::Move { .. });
         if is_a_move || !self.has_moves {
-            self.players = self.state.players;
+            self.players.clone_from(&self.state.players);
         }
         self.has_moves |= is_a_move;
         self.was_ended = false;

@@ -66,16 +66,45 @@ export function paper() {
   );
 }
 
-/** @param {Move} move */
-export function mark({ mark, xy }) {
+/**
+ * @param {Move} move
+ * @param {import("./link.js").Stroke | null} [own] the side's own mark
+ */
+function mark({ mark, xy }, own) {
   const { x, y } = centre(xy);
   const side = geometry.mark_mm;
+  if (own) {
+    const points = own.map(([right, up]) => `${x + right * geometry.lattice_mm} ${y - up * geometry.lattice_mm}`);
+    return svg("path", { class: `mark own ${mark}`, d: `M${points.join("L")}` });
+  }
   const strokes = mark === "cross" ? `l${side} ${side}m0 ${-side}l${-side} ${side}` : `h${side}v${side}h${-side}z`;
   return svg("path", { class: `mark ${mark}`, d: `M${x - side / 2} ${y - side / 2}${strokes}` });
 }
 
+/**
+ * One mark, as a picture of its own.
+ * @param {import("./link.js").Mark} side
+ * @param {import("./link.js").Stroke | null} [own]
+ */
+export function drawing(side, own) {
+  return svg("svg", { viewBox: "-22 -22 44 44", "aria-hidden": "true" }, mark({ mark: side, xy: 22 }, own));
+}
+
+/**
+ * @param {Move[]} moves
+ * @param {import("./link.js").Marks} [marks]
+ */
+export function marksOf(moves, marks) {
+  return moves.map((move) => mark(move, marks?.[move.mark]));
+}
+
+/** @param {Pick<import("./link.js").Game, "moves" | "result">} game whose master may not count every line */
+export function decidingStrokes({ moves, result }) {
+  return result === "cross" || result === "square" ? winningStrokes(moves) : [];
+}
+
 /** @param {Move[]} moves */
-export function winningStrokes(moves) {
+function winningStrokes(moves) {
   return winningLines(moves).map(([first, , last]) => {
     const [from, to] = [centre(first), centre(last)];
     return svg("path", { class: `winning-line ${markAt(moves, first)}`, d: `M${from.x} ${from.y}L${to.x} ${to.y}` });
@@ -105,7 +134,7 @@ export function smallBoard(moves, sums) {
     "svg",
     { class: "small-board", viewBox, "aria-hidden": "true" },
     lines(3, reach, lineOffsets([-0.5, 0.5])),
-    ...moves.map(mark),
+    ...marksOf(moves),
     ...winningStrokes(moves),
     ...sumBadges(sums ?? []),
   );

@@ -81,7 +81,7 @@ export function rebuild(element, shown, build) {
  */
 export function offer(id, values, name) {
   const chosen = field(id).value;
-  rebuild(byId(id), values, () => values.map((value) => new Option(name(value), value, false, value === chosen)));
+  rebuild(byId(id), [values, values.map(name)], () => values.map((value) => new Option(name(value), value, false, value === chosen)));
 }
 
 /**

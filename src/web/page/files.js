@@ -12,7 +12,7 @@ const MOST_BYTES = 4 * 2 ** 20 + 1;
  * @param {string} name
  * @param {Blob} contents
  */
-function download(name, contents) {
+export function download(name, contents) {
   Object.assign(document.createElement("a"), { download: name, href: URL.createObjectURL(contents) }).click();
 }
 

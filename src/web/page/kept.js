@@ -16,12 +16,13 @@ export function kept(name, area = "sessionStorage") {
 
 /**
  * @param {string} name
- * @param {string} value
+ * @param {string | null} value null to forget it
  * @param {Area} area
  */
 export function keep(name, value, area = "sessionStorage") {
   try {
-    window[area].setItem(name, value);
+    if (value === null) window[area].removeItem(name);
+    else window[area].setItem(name, value);
   } catch (error) {
     console.warn(error);
   }

@@ -3,11 +3,13 @@
 /**
  * @typedef {"cross" | "square"} Mark
  * @typedef {{mark: Mark, xy: number}} Move
+ * @typedef {number[][]} Stroke A team's own mark: points from -3 to 3, with y up
+ * @typedef {Record<Mark, Stroke | null>} Marks
  * @typedef {{cross: number, square: number, draws: number}} Score
  * @typedef {Record<Mark, string>} Teams Their names, which may be empty
  * @typedef {{
  *   game: number, first: Mark, moves: Move[], result: Mark | "draw" | "abandoned" | null, score: Score,
- *   players: Record<Mark, string>
+ *   players: Record<Mark, string>, marks: Marks
  * }} Game
  * @typedef {Game & {match: string, simulated: boolean, began: string, teams: Teams, room: string | null}} Interrupted
  * @typedef {Record<string, string>} Text In each language, by its tag
@@ -36,13 +38,16 @@
  * }} Setup
  * @typedef {{
  *   stage: string, setup: Setup | null, match: Match | null, trouble: {kind: string, words: Words} | null,
- *   interrupted: Interrupted[], teams: Teams, room: string | null, games: string[], lab: Lab | null
+ *   interrupted: Interrupted[], teams: Teams, next_players: Record<Mark, string> | null, room: string | null,
+ *   games: string[], lab: Lab | null
  * }} State
  * @typedef {{
- *   cell_mm: number, line_mm: number, mark_mm: number, robot: number[][], master: number[], drawer: number[]
+ *   cell_mm: number, line_mm: number, mark_mm: number, lattice_mm: number, robot: number[][],
+ *   master: number[], drawer: number[]
  * }} Geometry
  * @typedef {{
- *   send: (message: string) => void, report: () => Promise<Blob>, load: (name: string, file: Blob) => Promise<void>
+ *   send: (message: string) => void, sendToWorkshop: (message: string) => boolean, report: () => Promise<Blob>,
+ *   load: (name: string, file: Blob) => Promise<void>
  * }} Host
  */
 

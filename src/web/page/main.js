@@ -11,12 +11,19 @@ import { showMatch } from "./match.js";
 import { flash, problemNotice } from "./problem.js";
 import { showPast } from "./replay.js";
 import { showSetup } from "./setup.js";
-import { say, speak, translated } from "./words.js";
+import { teamName } from "./teams.js";
+import { playerName, say, speak, translated } from "./words.js";
+import { showClass } from "./workshop/class.js";
+import { latest as workshop } from "./workshop/link.js";
+import { showTeam } from "./workshop/team.js";
+
+export const IS_A_TEAMS_PAGE = location.pathname === "/join";
+const IS_ON_THE_HOST = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
 
 /** @type {import("./link.js").State | undefined} */
 let state;
 let mayAct = false;
-let tab = kept("tab") ?? "robots";
+let tab = IS_A_TEAMS_PAGE ? "team" : (kept("tab") ?? "robots");
 let wantsRoom = false;
 
 /** @param {string} name */
@@ -37,14 +44,30 @@ function showRoom(url) {
   }
 }
 
+/** @param {string} name of a tab */
+function isOffered(name) {
+  if (name === "class") return Boolean(workshop.class?.teacher);
+  if (name !== "team") return true;
+  // On the static site, one page is the teacher's or a team's.
+  return IS_A_TEAMS_PAGE || document.body.classList.contains("site") || (!mayAct && Boolean(workshop.class?.is_open));
+}
+
+/** @param {import("./link.js").State} state */
+function showNextPlayers({ next_players, teams }) {
+  byId("next-players").hidden = !next_players;
+  if (!next_players) return;
+  const side = (/** @type {import("./link.js").Mark} */ mark) => (teams[mark] ? teamName(mark, teams) : playerName(next_players[mark]));
+  write(byId("next-players"), say("class.next_players", { cross: side("cross"), square: side("square") }));
+}
+
 on("render", () => {
   if (!state) return;
   const { trouble, stage } = state;
-  const shown = stage === "lab" ? "lab" : tab;
+  const shown = stage === "lab" && !IS_A_TEAMS_PAGE ? "lab" : isOffered(tab) ? tab : "robots";
   document.body.classList.toggle("viewer", !mayAct);
   for (const each of all("[data-tab]")) {
     each.ariaPressed = String(each.dataset.tab === shown);
-    each.hidden = stage === "lab";
+    each.hidden = stage === "lab" || !isOffered(each.dataset.tab ?? "");
     byId(each.dataset.tab ?? "").hidden = each.dataset.tab !== shown;
   }
   rebuild(byId("trouble"), trouble, () => (trouble ? [problemNotice(trouble.words)] : []));
@@ -53,6 +76,10 @@ on("render", () => {
   showMatch(state, mayAct);
   showLab(state, mayAct);
   showPast(stage === "welcome");
+  showNextPlayers(state);
+  byId("locked-out").hidden = mayAct || IS_A_TEAMS_PAGE || !IS_ON_THE_HOST;
+  if (shown === "team") showTeam();
+  if (shown === "class") showClass(state);
 });
 
 on("hello", (hello) => {
@@ -60,11 +87,13 @@ on("hello", (hello) => {
   openTab(tab);
 });
 on("state", (/** @type {import("./link.js").State} */ next) => {
-  // The class follows the teacher to wherever something has just begun.
-  if (state && next.lab && !next.lab.turns.length && (!state.lab || state.lab.turns.length)) openTab("lab");
-  if (state?.match && next.match && next.match.game > state.match.game && !mayAct) openTab("robots");
+  // The class follows the teacher to wherever something has just begun, unless it is at work.
+  if (state && tab !== "team") {
+    if (next.lab && !next.lab.turns.length && (!state.lab || state.lab.turns.length)) openTab("lab");
+    if (state.match && next.match && next.match.game > state.match.game && !mayAct) openTab("robots");
+  }
   if (state?.stage === "welcome" && next.stage !== "welcome" && tab === "past") openTab("robots");
-  if (!state && next.room && mayAct && !kept("room shown")) wantsRoom = true;
+  if (!state && next.room && mayAct && !kept("room shown") && tab !== "class") wantsRoom = true;
   if (next.room) keep("room shown", "yes");
   state = next;
   render();

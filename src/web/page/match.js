@@ -3,12 +3,12 @@
 import { showControls, takesAMove } from "./controls.js";
 import { all, button, byId, fill, rebuild, steerWithArrows, write } from "./dom.js";
 import { keep, kept } from "./kept.js";
-import { render, send } from "./link.js";
+import { on, render, send } from "./link.js";
 import { missingNotice, missingWords, notice, problemNotice } from "./problem.js";
 import { CELLS, columnAndRow, markAt } from "./rules.js";
 import { latestSums, showSaid } from "./said.js";
 import { showSettings } from "./settings.js";
-import { showSheet } from "./sheet.js";
+import { robotsSheet } from "./sheet.js";
 import { resultWords, showScore, teamName } from "./teams.js";
 import { showWhy } from "./why.js";
 import { cellName, say } from "./words.js";
@@ -19,6 +19,7 @@ let openPanel = kept("panel") ?? "";
 /** @type {import("./link.js").Mark | null} The side that a click on a cell is meant for. */
 let turn = null;
 
+const sheet = robotsSheet(byId("paper"), byId("cells"));
 const cells = CELLS.map((xy) => fill(button("", () => play(xy)), { "data-xy": xy, tabindex: xy === 22 ? 0 : -1 }));
 
 /** @param {number} xy */
@@ -41,7 +42,7 @@ function headline(match, teams) {
   if (result) return resultWords(result, teams);
   if (drawing) return say("match.drawing", { xy: drawing });
   if (!turn) return say(match.awaits_game ? "match.ready" : "setup.loading");
-  if (refused) return say("match.refused", { team: teamName(turn, teams), xy: refused });
+  if (refused) return say(markAt(match.moves, refused) ? "match.refused" : "match.forbidden", { team: teamName(turn, teams), xy: refused });
   return say("match.turn", { team: teamName(turn, teams) });
 }
 
@@ -109,7 +110,7 @@ export function showMatch({ match, teams }, mayAct) {
   if (!match.awaits_game && document.activeElement === byId("begin")) cells.find((cell) => cell.tabIndex === 0)?.focus();
   showControls(match, mayAct);
   showAlerts(match);
-  showSheet(match.moves, openPanel === "said" ? latestSums(match) : []);
+  sheet.show(match, openPanel === "said" ? latestSums(match) : []);
   showCells(match, mayAct);
   byId("estimated").hidden = match.simulated;
 
@@ -122,6 +123,7 @@ export function showMatch({ match, teams }, mayAct) {
   showSettings(match, teams);
 }
 
+on("scene", sheet.follow);
 new ResizeObserver(fitHeadline).observe(byId("turn"));
 byId("cells").append(...cells);
 steerWithArrows(byId("cells"), () => 3);

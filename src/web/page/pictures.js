@@ -1,6 +1,6 @@
 /** The pictures of the first screen and of setting up: where the robots stand, and where the pen goes. */
 
-import { geometry, mark, paper } from "./board.js";
+import { geometry, marksOf, paper } from "./board.js";
 import { fill, rebuild, svg } from "./dom.js";
 import { movesOf } from "./rules.js";
 import { BUTTONS_AHEAD, DARK, standingAt, thymio } from "./thymio.js";
@@ -70,7 +70,7 @@ function pluggedRobot(x) {
 const PICTURES = {
   welcome() {
     const { x, y } = drawersPenHole();
-    return [paper(), ...movesOf("cross", [11, 21, 31, 33]).map(mark), ...bothRobots(), pen(x, y)];
+    return [paper(), ...marksOf(movesOf("cross", [11, 21, 31, 33])), ...bothRobots(), pen(x, y)];
   },
   print: () => [paper(), svg("path", { class: "scale-bar", d: "M-135 -136v6h100v-6" }), label("picture.bar", -85, -146)],
   find: () => [

@@ -1,6 +1,6 @@
 /** Past matches, a move at a time. */
 
-import { grid, mark, winningStrokes } from "./board.js";
+import { decidingStrokes, grid, marksOf } from "./board.js";
 import { button, byId, fill, html, rebuild, write } from "./dom.js";
 import { showCalibrationFiles } from "./files.js";
 import { on, render, send } from "./link.js";
@@ -73,7 +73,7 @@ export function showPast(mayCarryOn) {
   showScore(byId("past-score"), shown ?? { score: NO_SCORE, players: { cross: "", square: "" } }, opened?.teams ?? { cross: "", square: "" });
   const label = moves.map(({ mark, xy }) => `${say(`cell.${mark}`)} ${xy}`).join(", ") || say("why.empty");
   fill(byId("past-paper"), { viewBox: "-120 -120 230 230", "aria-label": label });
-  rebuild(byId("past-paper"), moves, () => [grid(), ...moves.map(mark), ...winningStrokes(moves)]);
+  rebuild(byId("past-paper"), shown, () => [grid(), ...marksOf(moves, shown?.marks), ...(shown ? decidingStrokes(shown) : [])]);
 }
 
 on("matches", (/** @type {{matches: Summary[], calibrations: string[]}} */ answer) => {

@@ -4,8 +4,10 @@ import { byId, field, offer } from "./dom.js";
 import { send } from "./link.js";
 import { MARKS } from "./rules.js";
 import { playerName } from "./words.js";
+import { latest as workshop } from "./workshop/link.js";
+import { seatableTeams } from "./workshop/tournament.js";
 
-const PLAYERS = ["human", "random", "negamax:1", "negamax:2", "negamax"];
+const PLAYERS = ["human", "random", "negamax:1", "negamax:2", "negamax", "master"];
 /** How long the keys must rest on a player for it to count as chosen. */
 const KEYS_AT_REST_MS = 2000;
 
@@ -58,9 +60,11 @@ function onSettledChoice(list, choose) {
  */
 export function showSettings({ players, turn }, teams) {
   byId("abandon").toggleAttribute("disabled", !turn);
+  const seatable = seatableTeams(workshop.class?.teacher?.teams ?? []);
   for (const mark of MARKS) {
-    offer(`seat-${mark}`, [...new Set([...PLAYERS, players[mark]])], playerName);
-    showChange(`seat-${mark}`, players[mark]);
+    const seated = [...seatable].find(([, name]) => `${name}.aseba` === players[mark])?.[0] ?? players[mark];
+    offer(`seat-${mark}`, [...new Set([...PLAYERS, ...seatable.keys(), seated])], (player) => seatable.get(player) ?? playerName(player));
+    showChange(`seat-${mark}`, seated);
     showChange(`name-${mark}`, teams[mark]);
   }
 }

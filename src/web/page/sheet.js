@@ -1,35 +1,16 @@
-/** The sheet of the match, with its ink and both robots. */
+/** A sheet with its ink and both robots. */
 
-import { geometry, mark, paper, sumBadges, winningStrokes } from "./board.js";
-import { byId, fill, rebuild, svg } from "./dom.js";
+import { decidingStrokes, geometry, marksOf, paper, sumBadges } from "./board.js";
+import { fill, rebuild, svg } from "./dom.js";
 import { on } from "./link.js";
 import { standingAt, thymio } from "./thymio.js";
 import { say } from "./words.js";
 
 /** @typedef {import("./thymio.js").Lights & {at: number[], degrees: number}} Robot */
+/** @typedef {{robots: Robot[], ink_from: number, ink: (number[] | null)[]}} Scene */
 
 /** The board with room for the drawer round it, and the master below. match.css has the same shape. */
 const VIEW = { x: -156, y: -132, width: 312, height: 420 };
-/** @type {(number[] | null)[]} */
-const points = [];
-const robots = [svg("g", { id: "master" }), svg("g", { id: "drawer" })];
-const marks = svg("g");
-const ink = svg("path", { class: "ink" });
-const findings = svg("g");
-
-/**
- * @param {import("./link.js").Move[]} moves accepted by the master, which show palely under the ink
- * @param {number[]} sums
- */
-export function showSheet(moves, sums) {
-  // The marks lie over the drawer, which would otherwise hide the one that it has just drawn.
-  rebuild(byId("paper"), null, () => [
-    paper(), ...robots, marks, ink, findings,
-    svg("text", { class: "label", x: 106, y: 232 }, say("robot.master")),
-  ]);
-  rebuild(marks, moves, () => moves.map(mark));
-  rebuild(findings, [moves, sums], () => [...winningStrokes(moves), ...sumBadges(sums)]);
-}
 
 /** @param {(number[] | null)[]} points null where the pen was lifted */
 function inkPath(points) {
@@ -40,22 +21,56 @@ function inkPath(points) {
   return steps.join("");
 }
 
-on("hello", () => {
-  fill(byId("paper"), { viewBox: Object.values(VIEW).join(" ") });
+/** @param {HTMLElement} cells */
+function layOverTheBoard(cells) {
   const half = 1.5 * geometry.cell_mm;
-  Object.assign(byId("cells").style, {
+  Object.assign(cells.style, {
     left: `${(100 * (-half - VIEW.x)) / VIEW.width}%`,
     top: `${(100 * (-half - VIEW.y)) / VIEW.height}%`,
     width: `${(200 * half) / VIEW.width}%`,
     height: `${(200 * half) / VIEW.height}%`,
   });
-});
+}
 
-on("scene", (/** @type {{robots: Robot[], ink_from: number, ink: (number[] | null)[]}} */ scene) => {
-  points.splice(scene.ink_from, Infinity, ...scene.ink);
-  fill(ink, { d: inkPath(points) });
-  scene.robots.forEach(({ at, degrees, ...lights }, index) => {
-    fill(robots[index], standingAt([...at, degrees]));
-    rebuild(robots[index], lights, () => thymio(lights));
-  });
-});
+/**
+ * @param {Element} picture
+ * @param {HTMLElement} cells its nine buttons
+ * @param {string} prefix of the robots' ids
+ */
+export function robotsSheet(picture, cells, prefix = "") {
+  /** @type {(number[] | null)[]} */
+  const points = [];
+  const robots = ["master", "drawer"].map((role) => svg("g", { id: prefix + role, class: role }));
+  const marks = svg("g");
+  const ink = svg("path", { class: "ink" });
+  const findings = svg("g");
+  fill(picture, { viewBox: Object.values(VIEW).join(" ") });
+  on("hello", () => layOverTheBoard(cells));
+  return {
+    /**
+     * @param {import("./link.js").Game} game whose moves show palely under the ink
+     * @param {number[]} sums
+     */
+    show(game, sums) {
+      // The marks lie over the drawer, which would otherwise hide the one that it has just drawn.
+      rebuild(picture, null, () => [
+        paper(), ...robots, marks, ink, findings,
+        svg("text", { class: "label", x: 106, y: 232 }, say("robot.master")),
+      ]);
+      rebuild(marks, [game.moves, game.marks], () => marksOf(game.moves, game.marks));
+      rebuild(findings, [game.moves, game.result, sums], () => [...decidingStrokes(game), ...sumBadges(sums)]);
+    },
+
+    /** @param {Scene} scene */
+    follow(scene) {
+      points.splice(scene.ink_from, Infinity, ...scene.ink);
+      fill(ink, { d: inkPath(points) });
+      // A team's table has a connection of its own, which may be the first to speak.
+      if (!geometry) return;
+      scene.robots.forEach(({ at, degrees, ...lights }, index) => {
+        fill(robots[index], standingAt([...at, degrees]));
+        rebuild(robots[index], lights, () => thymio(lights));
+      });
+    },
+  };
+}

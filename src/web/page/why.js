@@ -36,6 +36,9 @@ function whatIf(change) {
  * @returns {Line}
  */
 function lineOf({ first, moves, result }) {
+  // A class's own master may play on after a line. The search knows only the usual rules.
+  const decided = moves.findIndex((_, last) => winningLines(moves.slice(0, last + 1)).length > 0);
+  if (decided >= 0) return { first, moves: moves.slice(0, decided + 1).map((move) => move.xy), made: decided };
   const hasNoNextMove = result !== null && result !== "abandoned";
   const looksBack = moves.length > 0 && (subject === "last" || hasNoNextMove);
   return { first, moves: moves.map((move) => move.xy), made: moves.length - (looksBack ? 1 : 0) };

@@ -41,6 +41,7 @@ export function cellName(xy, content = "free") {
 
 /** @param {string} player as the host names it */
 export function playerName(player) {
+  if (player.endsWith(".aseba")) return words["player.program"];
   return words[`player.${player}`] ?? player;
 }
 

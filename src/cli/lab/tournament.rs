@@ -1,0 +1,188 @@
+//! `morpion tournament`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::{GameOption, PLAYERS, note_repeats, refuse_people, until_interrupted};
+use crate::cli::language::translated;
+use crate::cli::output_files::{self, Kind};
+use crate::cli::players::{self, PlayerOptions, printable};
+use crate::cli::{Common, Failure, options, print, progress_bar, tell, thread_pool};
+use crate::lab::tournament::{self, Schedule, Standing, TournamentGame};
+use crate::platform::interrupt;
+use crate::player::Entrant;
+use crate::problem::UsageProblem;
+use crate::storage::spreadsheet;
+
+const MAX_PLAYERS: usize = 200;
+/// They are all kept in memory, to find the repeats.
+const MAX_GAMES: u64 = 1_000_000;
+
+#[derive(clap::Args)]
+#[command(after_help = PLAYERS)]
+pub struct Arguments {
+    #[command(flatten)]
+    game: GameOption,
+    /// The players. A folder stands for the .aseba files in it
+    #[arg(value_name = "PLAYER", required = true)]
+    players: Vec<String>,
+    /// How many games each pair plays, beginning in turn
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..=MAX_GAMES))]
+    games: u64,
+    /// Begin each game with this many random moves
+    #[arg(long, value_name = "MOVES", default_value_t = 0)]
+    opening: u32,
+    /// For a repeatable result
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// How many games to play at a time [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Save the standings for a spreadsheet
+    #[arg(long, value_name = "FILE.csv")]
+    csv: Option<PathBuf>,
+    #[command(flatten)]
+    options: PlayerOptions,
+}
+
+pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
+    let position = arguments.game.position(&[], common)?;
+    let typed = players::with_folders_opened(&arguments.players)?;
+    refuse_people(&typed)?;
+    let schedule = Schedule {
+        players: typed.len(),
+        games: arguments.games,
+        seed: options::seed(arguments.seed),
+        opening: arguments.opening,
+    };
+    if !(2..=MAX_PLAYERS).contains(&typed.len()) || schedule.length() > MAX_GAMES {
+        return Err(UsageProblem::TournamentSize.into());
+    }
+    let mut entrants = Vec::new();
+    for player in &typed {
+        let entrant = arguments.options.entrant_even_if_broken(player)?;
+        position.check(&entrant)?;
+        entrants.push(entrant);
+    }
+    if let Some(path) = &arguments.csv {
+        output_files::check(path, Kind::Standings)?;
+    }
+    let threads = thread_pool(arguments.threads)?;
+    interrupt::catch()?;
+
+    let bar = progress_bar(schedule.length());
+    let began = Instant::now();
+    let play = |number: usize| {
+        let result = position.duel(&schedule.duel(number as u64, &entrants), until_interrupted());
+        let players = schedule.players(number as u64);
+        bar.inc(1);
+        Some(result.transpose()?.map(|result| TournamentGame { players, result }))
+    };
+    let numbers = (0..schedule.length() as usize).into_par_iter().with_max_len(1);
+    let games = numbers.filter(|_| !interrupt::is_raised()).filter_map(play);
+    let games: Vec<TournamentGame> = threads.install(|| games.collect::<Result<_, _>>())?;
+    let seconds = began.elapsed().as_secs_f64();
+    bar.finish_and_clear();
+    if (games.len() as u64) < schedule.length() {
+        tell(format_args!(
+            "Interrupted after {} of {} games.",
+            games.len(),
+            schedule.length()
+        ));
+    }
+
+    let names = distinct_names(&entrants);
+    let standings = tournament::standings(entrants.len(), &games);
+    let different = tournament::different_games(&games).count();
+    if let Some(path) = &arguments.csv {
+        let rows = standings
+            .iter()
+            .map(|one| spreadsheet::standing_row(&names[one.player], Some(one)));
+        output_files::write(
+            path,
+            Kind::Standings,
+            spreadsheet::to_csv(&spreadsheet::STANDINGS, rows),
+        )?;
+    }
+    if common.json {
+        let named = |standing: &Standing| {
+            let mut entry = json!(standing);
+            entry["name"] = json!(names[standing.player]);
+            entry["forfeit_reason"] = json!(standing.reason.as_ref().map(|reason| &reason.en));
+            entry
+        };
+        print(json!({
+            "standings": standings.iter().map(named).collect::<Vec<_>>(),
+            "games": games.len(),
+            "different_games": different,
+            "mostly_repeats": tournament::are_mostly_repeats(different, games.len()),
+            "seed": schedule.seed,
+        }))?;
+    } else {
+        print_table(&standings, &names)?;
+        print(format_args!(
+            "{} games in {seconds:.2} s, seed {}",
+            games.len(),
+            schedule.seed
+        ))?;
+    }
+    note_repeats(different, games.len());
+    Ok(())
+}
+
+/// Two folders may each hold a `player.aseba`.
+fn distinct_names(entrants: &[Entrant]) -> Vec<String> {
+    let mut names: Vec<String> = Vec::new();
+    for entrant in entrants {
+        names.push(spreadsheet::numbered(entrant.name(), |name| {
+            names.iter().any(|known| known == name)
+        }));
+    }
+    names
+}
+
+fn print_table(standings: &[Standing], names: &[String]) -> Result<(), Failure> {
+    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+    let row = |[rank, name, wins, draws, losses, forfeits, rating, interval]: [&dyn std::fmt::Display; 8]| {
+        print(format_args!(
+            "{rank:>3}  {name:width$} {wins:>7} {draws:>7} {losses:>7} {forfeits:>8} {rating:>7}  {interval}"
+        ))
+    };
+    row([
+        &"",
+        &"",
+        &"wins",
+        &"draws",
+        &"losses",
+        &"forfeits",
+        &"rating",
+        &"95 % interval",
+    ])?;
+    for one in standings {
+        let name = printable(&names[one.player]);
+        let interval = format!("{} to {}", one.interval[0], one.interval[1]);
+        row([
+            &one.rank,
+            &name,
+            &one.wins,
+            &one.draws,
+            &one.losses,
+            &one.forfeits,
+            &one.rating,
+            &interval,
+        ])?;
+    }
+    for one in standings {
+        if let Some(reason) = &one.reason {
+            print(format_args!(
+                "{} forfeits: {}",
+                printable(&names[one.player]),
+                translated(reason)
+            ))?;
+        }
+    }
+    Ok(())
+}

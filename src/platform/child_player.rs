@@ -1,0 +1,264 @@
+//! `exec:COMMAND`: a player in any language, which answers a line of JSON with a line of JSON.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use super::interrupt;
+use crate::language::{Text, text};
+use crate::player::{Answer, Program, Question, Seat, excerpt};
+use crate::storage::json_line;
+
+const MAX_LINE_BYTES: u64 = 64 * 1024;
+/// How often a wait looks for Ctrl-C.
+const GLANCE: Duration = Duration::from_millis(50);
+/// For a program to end by itself, once its input has.
+const GRACE: Duration = Duration::from_millis(200);
+
+#[derive(Debug)]
+pub struct ChildPlayer {
+    /// With `exec:`.
+    typed: String,
+    move_time: Duration,
+    /// Those that have finished a game. There is one for each game that is played at a time.
+    idle: Mutex<Vec<Process>>,
+}
+
+#[derive(Debug)]
+struct Process {
+    child: Child,
+    /// `None` once it is being ended.
+    questions: Option<Sender<String>>,
+    /// It closes when the program's output ends.
+    lines: Receiver<String>,
+}
+
+struct ChildSeat {
+    player: Arc<ChildPlayer>,
+    /// `None` before the first question, and after a failure.
+    process: Option<Process>,
+    /// While an answer is awaited: by when, or why none will come.
+    awaited: Option<Result<Instant, Text>>,
+}
+
+impl ChildPlayer {
+    pub const PREFIX: &str = "exec:";
+
+    /// Nothing runs until the first question.
+    pub fn new(typed: &str, move_time: Duration) -> Self {
+        Self {
+            typed: typed.to_owned(),
+            move_time,
+            idle: Mutex::default(),
+        }
+    }
+
+    fn idle(&self) -> std::sync::MutexGuard<'_, Vec<Process>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn start(&self) -> io::Result<Process> {
+        let command = self.typed.trim_start_matches(Self::PREFIX);
+        let mut child = shell(command).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let input = child.stdin.take().expect("it is piped");
+        let output = child.stdout.take().expect("it is piped");
+        let (questions, asked) = mpsc::channel();
+        let (answered, lines) = mpsc::channel();
+        // A pipe blocks for as long as the program likes, so a thread does the waiting.
+        std::thread::spawn(move || converse(input, output, &asked, &answered));
+        Ok(Process {
+            child,
+            questions: Some(questions),
+            lines,
+        })
+    }
+}
+
+/// In a group of its own, so that whatever it starts can be ended with it.
+#[cfg(unix)]
+fn shell(command: &str) -> Command {
+    use std::os::unix::process::CommandExt;
+    let mut shell = Command::new("sh");
+    shell.arg("-c").arg(command).process_group(0);
+    shell
+}
+
+#[cfg(windows)]
+fn shell(command: &str) -> Command {
+    use std::os::windows::process::CommandExt;
+    let mut shell = Command::new("cmd");
+    shell.raw_arg(format!("/S /C \"{command}\""));
+    shell
+}
+
+#[cfg(unix)]
+fn kill_with_its_children(child: &Child) {
+    use rustix::process::{Pid, Signal, kill_process_group};
+    // It fails if they have all ended.
+    let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
+}
+
+#[cfg(windows)]
+fn kill_with_its_children(child: &Child) {
+    // It fails if they have all ended.
+    let _ = Command::new("taskkill")
+        .args(["/T", "/F", "/PID", &child.id().to_string()])
+        .output();
+}
+
+fn converse(mut input: ChildStdin, output: ChildStdout, asked: &Receiver<String>, answered: &Sender<String>) {
+    let mut output = BufReader::new(output);
+    for question in asked {
+        // A program that has answered without reading, and ended, has still answered.
+        let _ = input.write_all(question.as_bytes());
+        let mut line = Vec::new();
+        let mut limited = output.by_ref().take(MAX_LINE_BYTES);
+        while line.trim_ascii().is_empty() {
+            if !matches!(limited.read_until(b'\n', &mut line), Ok(1..)) {
+                return;
+            }
+        }
+        if answered.send(encoding_rs::UTF_8.decode(&line).0.into_owned()).is_err() {
+            return;
+        }
+    }
+}
+
+impl Process {
+    /// Gives it a moment to end by itself.
+    fn end(&mut self) -> Option<std::process::ExitStatus> {
+        self.questions = None;
+        let deadline = Instant::now() + GRACE;
+        while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
+            std::thread::sleep(GRACE / 100);
+        }
+        self.child.try_wait().ok().flatten()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        kill_with_its_children(&self.child);
+        // These fail if it has been waited for.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+impl Drop for ChildPlayer {
+    fn drop(&mut self) {
+        for process in self.idle().iter_mut() {
+            process.end();
+        }
+    }
+}
+
+impl Program for ChildPlayer {
+    fn name(&self) -> &str {
+        &self.typed
+    }
+
+    fn label(&self) -> String {
+        self.typed.clone()
+    }
+
+    fn plays(&self, _: &str) -> bool {
+        true
+    }
+
+    fn sit_down(self: Arc<Self>) -> Box<dyn Seat> {
+        Box::new(ChildSeat {
+            player: self,
+            process: None,
+            awaited: None,
+        })
+    }
+}
+
+impl ChildSeat {
+    fn send(&mut self, question: &Question) -> io::Result<()> {
+        let earlier = self.process.take().or_else(|| self.player.idle().pop());
+        let process = self.process.insert(earlier.map_or_else(|| self.player.start(), Ok)?);
+        if let Some(questions) = &process.questions {
+            // If the thread has ended, the closed output says so.
+            let _ = questions.send(json_line(question));
+        }
+        Ok(())
+    }
+
+    fn receive(&mut self, deadline: Instant, waits: bool) -> Option<Answer> {
+        let process = self.process.as_mut()?;
+        loop {
+            match process.lines.recv_timeout(if waits { GLANCE } else { Duration::ZERO }) {
+                Ok(line) => return Some(move_in(&line)),
+                Err(RecvTimeoutError::Disconnected) => {
+                    let status = process.end().map(|status| format!(" ({status})")).unwrap_or_default();
+                    return Some(Err(text!(
+                        en: "it ended without an answer{status}",
+                        fr: "il s’est terminé sans répondre{status}",
+                        de: "er endete ohne Antwort{status}",
+                    )));
+                }
+                Err(RecvTimeoutError::Timeout) if Instant::now() >= deadline || (waits && interrupt::is_raised()) => {
+                    let seconds = self.player.move_time.as_secs_f64();
+                    return Some(Err(text!(
+                        en: "it gave no answer in {seconds} s; it must flush its output after each line",
+                        fr: "il n’a pas répondu en {seconds} s ; il doit vider sa sortie (flush) après chaque ligne",
+                        de: "er hat in {seconds} s nicht geantwortet; er muss seine Ausgabe nach jeder Zeile leeren (flush)",
+                    )));
+                }
+                Err(RecvTimeoutError::Timeout) if waits => {}
+                Err(RecvTimeoutError::Timeout) => return None,
+            }
+        }
+    }
+}
+
+impl Seat for ChildSeat {
+    fn ask(&mut self, question: &Question) {
+        let sent = self.send(question).map_err(|error| {
+            text!(en: "it cannot be started: {error}", fr: "impossible de le lancer : {error}", de: "er lässt sich nicht starten: {error}")
+        });
+        self.awaited = Some(sent.map(|()| Instant::now() + self.player.move_time));
+    }
+
+    fn answer(&mut self, waits: bool) -> Option<Answer> {
+        let answer = match self.awaited.clone()? {
+            Ok(deadline) => self.receive(deadline, waits)?,
+            Err(reason) => Err(reason),
+        };
+        self.awaited = None;
+        if answer.is_err() {
+            // What it still writes would be taken for its answers in the next game.
+            self.process = None;
+        }
+        Some(answer)
+    }
+}
+
+impl Drop for ChildSeat {
+    fn drop(&mut self) {
+        if self.awaited.is_none() {
+            self.player.idle().extend(self.process.take());
+        }
+    }
+}
+
+fn move_in(line: &str) -> Answer {
+    match serde_json::from_str::<Value>(line).map(|answer| answer["move"].clone()) {
+        Ok(Value::String(name)) => Ok(name),
+        Ok(Value::Number(name)) => Ok(name.to_string()),
+        _ => {
+            let line = excerpt(line);
+            Err(text!(
+                en: "it answered {line}, and not a line such as {{\"move\": \"22\"}}",
+                fr: "il a répondu {line}, et non une ligne comme {{\"move\": \"22\"}}",
+                de: "er hat {line} geantwortet statt einer Zeile wie {{\"move\": \"22\"}}",
+            ))
+        }
+    }
+}

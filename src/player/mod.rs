@@ -1,0 +1,143 @@
+//! Players that people have written: a few lines of Aseba, or a program in any language.
+
+pub mod cards;
+pub mod grade;
+pub mod hand_in;
+pub mod script;
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::game::{Board, Game, Move};
+use crate::language::{Text, text};
+
+/// All that a program is told before a move.
+#[derive(Clone, Debug, Serialize)]
+pub struct Question {
+    pub game: &'static str,
+    /// 0 for the side that began.
+    pub seat: usize,
+    pub legal: Vec<String>,
+    /// The game so far.
+    pub moves: Vec<String>,
+    pub picture: Vec<String>,
+    /// The picture's cells in reading order: 1 for this seat's, -1 for the other's, and otherwise 0.
+    pub board: Vec<i16>,
+    /// For a program that wants chance, and repeatable games too.
+    pub seed: u16,
+    #[serde(skip)]
+    legal_moves: Vec<Move>,
+}
+
+/// The name of a move, or the reason why the game is forfeited.
+pub type Answer = Result<String, Text>;
+
+pub trait Program: Send + Sync + fmt::Debug {
+    /// For tables of results.
+    fn name(&self) -> &str;
+    /// As events spell it, so that it cannot be taken for a built-in player.
+    fn label(&self) -> String {
+        format!("{}.aseba", self.name())
+    }
+    fn plays(&self, game: &str) -> bool {
+        game == Board::NAME
+    }
+    /// Each game has a seat of its own, so a program may remember the game that it is in.
+    fn sit_down(self: Arc<Self>) -> Box<dyn Seat>;
+}
+
+/// A program in one game.
+pub trait Seat: Send {
+    fn ask(&mut self, question: &Question);
+    /// `None` while it thinks. With `waits`, it is never `None` after a question.
+    fn answer(&mut self, waits: bool) -> Option<Answer>;
+}
+
+/// Whoever takes a side in the lab, the arena or a tournament.
+#[derive(Clone, Debug)]
+pub enum Entrant {
+    /// A searcher, or in the lab a person, as it was typed.
+    Named(String),
+    Program(Arc<dyn Program>),
+}
+
+impl Entrant {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Named(name) => name,
+            Self::Program(program) => program.name(),
+        }
+    }
+
+    pub fn program(&self) -> Option<&Arc<dyn Program>> {
+        match self {
+            Self::Named(_) => None,
+            Self::Program(program) => Some(program),
+        }
+    }
+}
+
+impl Question {
+    /// About the position after `moves`.
+    pub fn after<G: Game>(moves: &[Move], seed: u64) -> Self {
+        let mut game = G::default();
+        for chosen in moves {
+            game.play(*chosen);
+        }
+        let mut legal_moves = Vec::new();
+        game.legal_moves(&mut legal_moves);
+        legal_moves.sort_unstable();
+        let seat = moves.len() % 2;
+        let picture = game.picture();
+        let own = ['X', 'O'][seat];
+        let holder = |cell: char| match cell {
+            'X' | 'O' if cell == own => 1,
+            'X' | 'O' => -1,
+            _ => 0,
+        };
+        Self {
+            game: G::NAME,
+            seat,
+            legal: legal_moves.iter().copied().map(G::move_name).collect(),
+            moves: moves.iter().copied().map(G::move_name).collect(),
+            board: picture.iter().flat_map(|row| row.chars()).map(holder).collect(),
+            picture,
+            seed: crate::game::scramble(seed) as u16,
+            legal_moves,
+        }
+    }
+
+    /// The move that an answer names, if it is legal.
+    pub fn accept(&self, answer: Answer) -> Result<Move, Text> {
+        let name = answer?;
+        let found = self
+            .legal
+            .iter()
+            .position(|legal| legal.eq_ignore_ascii_case(name.trim()));
+        found.map(|index| self.legal_moves[index]).ok_or_else(|| {
+            let name = excerpt(&name);
+            text!(
+                en: "it played {name}, which is not a legal move",
+                fr: "il a joué {name}, qui n’est pas un coup permis",
+                de: "er hat {name} gespielt, was kein erlaubter Zug ist",
+            )
+        })
+    }
+
+    /// Asks, and waits for the move.
+    pub fn put_to(&self, seat: &mut dyn Seat) -> Result<Move, Text> {
+        seat.ask(self);
+        self.accept(seat.answer(true).expect("it has waited"))
+    }
+}
+
+/// The beginning of what a program has written, quoted with escapes, so that it cannot command a terminal.
+pub fn excerpt(written: &str) -> String {
+    const SHOWN: usize = 60;
+    format!("{:?}", written.trim().chars().take(SHOWN).collect::<String>())
+}
+
+#[cfg(test)]
+mod tests;

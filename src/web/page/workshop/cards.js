@@ -1,0 +1,70 @@
+/** Writing with rule cards, and the Aseba that they make. */
+
+import { button, byId, fill, html, rebuild } from "../dom.js";
+import { say } from "../words.js";
+import { colouredLines } from "./code.js";
+import { change } from "./work.js";
+
+/** Not in the order that wins, which is for the team to find. */
+const CARDS = ["centre", "corner", "side", "anywhere", "block", "win", "opposite_corner", "stop_fork", "fork"];
+
+/**
+ * @param {string[]} cards
+ * @param {string} focused the button that keeps the focus
+ */
+function arrange(cards, focused) {
+  change({ cards });
+  /** @type {HTMLElement | null} */ (byId("cards").querySelector(focused))?.focus({ preventScroll: true });
+}
+
+/** @param {string} card */
+function face(card) {
+  return [html("b", {}, say(`card.${card}`)), html("small", {}, say(`card.${card}.more`))];
+}
+
+/**
+ * @param {string[]} cards
+ * @param {number} place
+ * @param {string | null} litCard
+ */
+function chosenCard(cards, place, litCard) {
+  const card = cards[place];
+  const others = cards.filter((other) => other !== card);
+  /** @type {(verb: string, symbol: string, result: string[] | null) => HTMLElement} */
+  const control = (verb, symbol, result) =>
+    fill(button(symbol, () => result && arrange(result, `[data-card="${card}"] [data-verb="${verb}"], button[data-card="${card}"]`)), {
+      "data-verb": verb,
+      "aria-label": `${say(`card.${verb}`)}: ${say(`card.${card}`)}`,
+      "aria-disabled": result === null,
+    });
+  /** @param {number} to */
+  const moved = (to) => (to in cards ? [...others.slice(0, to), card, ...others.slice(to)] : null);
+  return html(
+    "li",
+    { "data-card": card, class: card === litCard ? "lit" : "" },
+    html("span", {}, ...face(card)),
+    control("up", "▲", moved(place - 1)),
+    control("down", "▼", moved(place + 1)),
+    control("remove", "✕", others),
+  );
+}
+
+/**
+ * @param {import("./link.js").Work} work
+ * @param {string} source
+ * @param {import("./link.js").Choice | null} lit
+ */
+export function showCards({ cards }, source, lit) {
+  const litCard = lit?.card ?? null;
+  rebuild(byId("chosen-cards"), [cards, litCard], () => cards.map((_, place) => chosenCard(cards, place, litCard)));
+  byId("no-cards").hidden = cards.length > 0;
+  // A card that is in use keeps its place here, so that none of the others moves from under a finger.
+  rebuild(byId("spare-cards"), cards, () =>
+    CARDS.map((card) => {
+      const isInUse = cards.includes(card);
+      const add = () => !isInUse && arrange([...cards, card], `button[data-card="${card}"]`);
+      return fill(button("", add), { "data-card": card, "aria-disabled": isInUse }, face(card));
+    }),
+  );
+  rebuild(byId("cards-source"), [source, lit?.line], () => colouredLines(source, null, lit?.line));
+}

@@ -1,0 +1,31 @@
+/** Writing in Aseba. A transparent text area lies over the coloured lines, so undo and a tablet's keyboard work as usual. */
+
+import { byId, field, rebuild, write } from "../dom.js";
+import { say, translated } from "../words.js";
+import { colouredLines } from "./code.js";
+import { TYPING_PAUSE_MS, change, currentReport, isTooLarge } from "./work.js";
+
+const area = field("code");
+
+/**
+ * @param {import("./link.js").Work} work
+ * @param {number | null} litLine
+ */
+export function showEditor({ code }, litLine) {
+  if (area.value !== code) area.value = code;
+  const mistake = currentReport()?.mistake ?? null;
+  rebuild(byId("code-colours"), [code, mistake, litLine], () => colouredLines(code, mistake, litLine));
+  area.ariaInvalid = String(mistake !== null);
+  const words = mistake ? say("code.mistake", { line: mistake.line, message: translated(mistake.message) }) : "";
+  write(byId("code-mistake"), isTooLarge() ? say("code.too_large") : words);
+}
+
+area.oninput = () => change({ code: area.value }, TYPING_PAUSE_MS);
+area.onkeydown = (event) => {
+  if (event.key !== "Enter" || event.isComposing) return;
+  const line = area.value.slice(0, area.selectionStart ?? 0).split("\n").at(-1) ?? "";
+  // It is the only way to insert text that undo knows of.
+  if (document.execCommand("insertText", false, `\n${line.match(/^[ \t]*/)?.[0]}`)) event.preventDefault();
+};
+// The box round it does the scrolling, or the caret would leave its colours.
+area.onscroll = () => area.scrollTo(0, 0);

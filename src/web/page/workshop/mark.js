@@ -1,0 +1,48 @@
+/** Drawing the team's mark: one stroke, from dot to dot. */
+
+import { button, byId, fill, rebuild, steerWithArrows, svg, write } from "../dom.js";
+import { render } from "../link.js";
+import { say } from "../words.js";
+import { change } from "./work.js";
+
+const LATTICE = [-3, -2, -1, 0, 1, 2, 3];
+const MAX_POINTS = 13;
+const STAR = [[0, 3], [2, -3], [-3, 1], [3, 1], [-2, -3], [0, 3]];
+/** @type {import("./link.js").Stroke} One point is not yet a mark, so the host never hears of it. */
+let points = [];
+
+/** @param {import("./link.js").Stroke} next */
+function draw(next) {
+  points = next;
+  change({ mark: next.length > 1 ? next : null });
+  render();
+}
+
+/** @param {number[]} point */
+function add(point) {
+  if (points.length < MAX_POINTS && String(points.at(-1)) !== String(point)) draw([...points, point]);
+}
+
+const dots = LATTICE.flatMap((down) =>
+  LATTICE.map((x) => {
+    const point = [x, 0 - down];
+    return fill(button("", () => add(point)), { "aria-label": point.join(", "), tabindex: x === 0 && down === 0 ? 0 : -1 });
+  }),
+);
+
+/** @param {import("./link.js").Work} work */
+export function showMark({ mark }) {
+  if (mark || points.length > 1) points = mark ?? [];
+  rebuild(byId("mark-stroke"), points, () => [
+    svg("polyline", { points: points.map(([x, y]) => `${x},${-y}`).join(" ") }),
+    ...points.slice(-1).map(([x, y]) => svg("circle", { cx: x, cy: -y, r: 0.28 })),
+  ]);
+  write(byId("mark-left"), say("mark.left", { points: MAX_POINTS - points.length }));
+  return null;
+}
+
+byId("mark-dots").append(...dots);
+steerWithArrows(byId("mark-dots"), () => LATTICE.length);
+byId("mark-undo").onclick = () => draw(points.slice(0, -1));
+byId("mark-clear").onclick = () => draw([]);
+byId("mark-star").onclick = () => draw(STAR);

@@ -1,0 +1,105 @@
+/** A team's tab: joining, writing, and handing in. */
+
+import { all, byId, field, rebuild, write } from "../dom.js";
+import { render } from "../link.js";
+import { problemNotice } from "../problem.js";
+import { say } from "../words.js";
+import { showCards } from "./cards.js";
+import { showEditor } from "./editor.js";
+import { ask, latest } from "./link.js";
+import { showMark } from "./mark.js";
+import { showPractice } from "./practice.js";
+import { standingsTable } from "./standings.js";
+import { showFailure, showLadder } from "./steps.js";
+import { showTry } from "./try.js";
+import { change, currentReport, flush, isEntering, isSaved, leave, work } from "./work.js";
+
+/** @typedef {import("./link.js").Team} Team */
+/** @typedef {import("./link.js").Work} Work */
+
+/** Each shows itself, and returns the player's choice that it is about. */
+const PANELS = {
+  "steps-panel": (/** @type {Team} */ team) => showFailure(team.report),
+  "try-panel": (/** @type {Team} */ _, /** @type {Work} */ work) => showTry(work),
+  "practice-panel": (/** @type {Team} */ team) => showPractice(team.practice),
+  "mark-panel": (/** @type {Team} */ _, /** @type {Work} */ work) => showMark(work),
+};
+/** @type {keyof typeof PANELS} */
+let openPanel = "steps-panel";
+
+/** On the static site there is no teacher to open the workshop or to take a hand-in. */
+const isAlone = () => document.body.classList.contains("site");
+
+/** @param {Team} team */
+function showStatus({ name, hand_in, trouble }) {
+  write(byId("team-name"), name);
+  write(byId("saved"), say(isSaved() ? "work.saved" : "work.saving"));
+  const isClosed = !latest.class?.takes_hand_ins;
+  write(byId("handed-in"), isClosed && hand_in !== "current" ? say(`hand_in.closed.${hand_in}`) : say(`hand_in.${hand_in}`));
+  byId("hand-in").ariaDisabled = String(isClosed && !isAlone());
+  write(byId("hand-in"), say(isAlone() ? "hand_in.as_file" : "hand_in.go"));
+  rebuild(byId("team-trouble"), trouble, () => (trouble ? [problemNotice(trouble)] : []));
+}
+
+export function showTeam() {
+  const { team } = latest;
+  const isIn = team !== null && work !== null;
+  byId("join").hidden = isIn || isEntering;
+  byId("bench").hidden = !isIn;
+  byId("join-closed").hidden = Boolean(latest.class?.takes_hand_ins) || isAlone();
+  if (!team || !work) return;
+  showStatus(team);
+  showLadder(team.report, currentReport() !== null);
+  for (const tab of all("[data-bench]")) {
+    tab.ariaExpanded = String(tab.dataset.bench === openPanel);
+    byId(tab.dataset.bench ?? "").hidden = tab.dataset.bench !== openPanel;
+  }
+  const choice = PANELS[openPanel](team, work);
+  const lit = currentReport() ? choice : null;
+  byId("use-cards").ariaPressed = String(!work.uses_code);
+  byId("use-code").ariaPressed = String(work.uses_code);
+  byId("cards").hidden = work.uses_code;
+  byId("coding").hidden = !work.uses_code;
+  if (work.uses_code) showEditor(work, lit?.line ?? null);
+  else showCards(work, team.cards_source ?? "", lit);
+  const tournament = latest.class?.tournament;
+  rebuild(byId("team-standings"), tournament, () => (tournament ? [standingsTable(tournament)] : []));
+}
+
+/** @param {boolean} replaces whether the cards' code takes the place of any earlier code */
+function useCode(replaces) {
+  if (!work) return;
+  const source = latest.team?.cards_source ?? work.code;
+  const hasOwnCode = work.code !== "" && work.code !== source;
+  if (replaces && hasOwnCode && !confirm(say("confirm.replace_code"))) return;
+  change({ uses_code: true, code: hasOwnCode && !replaces ? work.code : source });
+}
+
+byId("join-form").onsubmit = (event) => {
+  event.preventDefault();
+  if (isAlone()) ask("open");
+  ask("join", { name: field("join-name").value });
+};
+byId("redeem-form").onsubmit = (event) => {
+  event.preventDefault();
+  ask("redeem", { code: field("redeem-code").value });
+};
+byId("use-cards").onclick = () => change({ uses_code: false });
+byId("use-code").onclick = () => useCode(false);
+byId("edit-cards-code").onclick = () => useCode(true);
+byId("hand-in").onclick = () => {
+  flush();
+  ask("hand_in");
+  if (isAlone()) ask("save_file");
+};
+byId("save-player").onclick = () => {
+  flush();
+  ask("save_file");
+};
+byId("leave-team").onclick = () => confirm(say("confirm.leave_team")) && leave();
+for (const tab of all("[data-bench]")) {
+  tab.onclick = () => {
+    openPanel = /** @type {keyof typeof PANELS} */ (tab.dataset.bench);
+    render();
+  };
+}

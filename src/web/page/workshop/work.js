@@ -1,0 +1,118 @@
+/** The team's work on this device. Each change goes to the host, and stays in the browser until the host has stored it. */
+
+import { keep, kept } from "../kept.js";
+import { on, render } from "../link.js";
+import { ask, latest } from "./link.js";
+
+/** @typedef {import("./link.js").Work} Work */
+/** @typedef {{work: Work, follows: string[]}} Draft It follows what the host has stored or was last sent. */
+
+export const MAX_CODE_BYTES = 64 * 1024;
+/** How long the keys rest before the code is sent, so that a half-typed line is not underlined. */
+export const TYPING_PAUSE_MS = 600;
+const CLICKING_PAUSE_MS = 100;
+
+/** @type {Work | null} */
+export let work = null;
+/** Whether the host has yet to answer for a token that this device holds. */
+export let isEntering = false;
+/** Counts the changes, and so tells whether a report is about the present work. */
+let edit = 0;
+let token = kept("team") ?? kept("team", "localStorage") ?? "";
+let stored = "";
+let sent = "";
+let timer = 0;
+
+/** @param {string} next */
+function keepToken(next) {
+  token = next;
+  keep("team", token);
+  keep("team", token, "localStorage");
+}
+
+/** @param {Draft | null} draft */
+function keepDraft(draft) {
+  keep(`draft ${token}`, draft && JSON.stringify(draft), "localStorage");
+}
+
+export function isTooLarge() {
+  return new TextEncoder().encode(work?.code).length > MAX_CODE_BYTES;
+}
+
+export function isSaved() {
+  return !edit || latest.team?.saved === edit;
+}
+
+/** The report, unless the work has changed since. */
+export function currentReport() {
+  const report = latest.team?.report;
+  return report && (!edit || report.edit === edit) ? report : null;
+}
+
+/** Sends a change that is still waiting, so that what is asked next is about it. */
+export function flush() {
+  if (!timer || !work) return;
+  clearTimeout(timer);
+  timer = 0;
+  if (!isTooLarge() && ask("save", { work, edit })) sent = JSON.stringify(work);
+  keepDraft({ work, follows: [stored, sent] });
+}
+
+/**
+ * @param {Partial<Work>} changes
+ * @param {number} pause before it is sent
+ */
+export function change(changes, pause = CLICKING_PAUSE_MS) {
+  if (!work) return;
+  work = { ...work, ...changes, language: document.documentElement.lang };
+  edit = Math.max(edit + 1, Date.now());
+  keepDraft({ work, follows: [stored, sent] });
+  clearTimeout(timer);
+  timer = setTimeout(flush, pause);
+  render();
+}
+
+export function leave() {
+  flush();
+  ask("exit");
+}
+
+function forget() {
+  if (isSaved()) keepDraft(null);
+  keepToken("");
+  work = null;
+  isEntering = false;
+  render();
+}
+
+on("welcome", () => {
+  isEntering = token !== "" && ask("enter", { token });
+  render();
+});
+on("unknown_token", () => {
+  // Another host may hold the class's files for now, and the token is good again afterwards.
+  isEntering = false;
+  work = null;
+  latest.team = null;
+  render();
+});
+on("work", (/** @type {{token: string, work: Work, is_on_entering: boolean}} */ message) => {
+  keepToken(message.token);
+  const draft = /** @type {Draft | null} */ (JSON.parse(kept(`draft ${token}`, "localStorage") ?? "null"));
+  const typedMeanwhile = timer ? work : null;
+  stored = sent = JSON.stringify(message.work);
+  work = message.work;
+  isEntering = false;
+  edit = 0;
+  const unsent = message.is_on_entering && draft?.follows.includes(stored) ? draft.work : typedMeanwhile;
+  if (unsent) change(unsent);
+  else keepDraft(null);
+  render();
+});
+on("team", ({ team }) => {
+  if (!team) return forget();
+  if (edit && team.saved === edit) {
+    stored = sent;
+    keepDraft(null);
+  }
+});

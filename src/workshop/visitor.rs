@@ -1,0 +1,56 @@
+//! One connection: who it is, and what it has been sent.
+
+use super::message::{ClassView, Message, TeamView, to_json};
+use super::team::Team;
+use crate::classroom::scene::{InkSent, Scene};
+use crate::storage::workshop::TeamId;
+
+pub struct Visitor {
+    pub is_teacher: bool,
+    pub team: Option<TeamId>,
+    /// How many teams it has made.
+    pub joins: u32,
+    shown_class: Option<ClassView>,
+    shown_team: Option<TeamView>,
+    shown_scene: Option<Scene>,
+    ink_sent: InkSent,
+}
+
+impl Visitor {
+    pub fn new(is_teacher: bool) -> Self {
+        Self {
+            is_teacher,
+            team: None,
+            joins: 0,
+            shown_class: None,
+            shown_team: None,
+            shown_scene: None,
+            ink_sent: InkSent::default(),
+        }
+    }
+
+    /// The messages for whatever it has not seen yet.
+    pub fn news(&mut self, class: &ClassView, team: Option<&Team>) -> Vec<String> {
+        let mut messages = Vec::new();
+        if self.shown_class.as_ref() != Some(class) {
+            messages.push(to_json(&Message::Class(class)));
+            self.shown_class = Some(class.clone());
+        }
+        let view = self.team.zip(team).map(|(id, team)| team.view(id));
+        if self.shown_team != view {
+            messages.push(to_json(&Message::Team { team: view.as_ref() }));
+            self.shown_team = view;
+        }
+        let scene = team.and_then(|team| Some(team.practice.as_ref()?.scene()));
+        if self.shown_scene != scene {
+            match &scene {
+                Some(scene) => messages.push(to_json(&Message::PracticeScene {
+                    scene: scene.update_for(&mut self.ink_sent),
+                })),
+                None => self.ink_sent = InkSent::default(),
+            }
+            self.shown_scene = scene;
+        }
+        messages
+    }
+}
