@@ -16,6 +16,7 @@ ROWS = {
     "`typical`, two A4 pages, dark desk": "--desk dark --page a4-tiles",
     "`typical`, third game in a row": "--games 3",
     "`typical`, standalone": "--standalone",
+    "`typical`, a star and an F as marks": "--cross-mark star --square-mark f --pictures docs/pictures/own-marks",
     "`typical`, not calibrated": "--uncalibrated",
     "`worst`": "--profile worst",
     "`worst`, true scale, ink absorbs 30 %": "--profile benches/worst-on-a-good-sheet.toml",

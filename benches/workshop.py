@@ -98,7 +98,7 @@ async def measure(host: Process) -> None:
     for kind in ["", *KINDS]:
         delays = [1e3 * delay for team in teams if kind in team.kind for delay in team.delays]
         median, p95 = statistics.median(delays), statistics.quantiles(delays, n=20)[18]
-        print(f"{kind or 'all':8} {len(delays):5} grades: {median:.0f} ms in the median, {p95:.0f} at the 95th percentile")
+        print(f"{kind or 'all':8} {len(delays):5} grades: median {median:.0f} ms, 95th percentile {p95:.0f} ms")
     print(f"Peak memory: {host.peak_megabytes():.0f} MB")
 
 

@@ -13,18 +13,12 @@ use crate::storage::spreadsheet;
 
 /// A name that every system takes, and that stays in its folder.
 pub fn file_stem(team: &str) -> String {
-    let options = sanitize_filename::Options {
-        windows: true,
-        truncate: true,
-        replacement: "_",
-    };
-    // A dot would hide the file, and a dash make it an option.
-    let stem = sanitize_filename::sanitize_with_options(team, options);
-    if stem.starts_with(['.', '-']) {
-        format!("_{stem}")
-    } else {
-        stem
-    }
+    const WINDOWS_DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
+    let is_plain = |letter: char| letter.is_alphanumeric() || " &'()+,-=_!".contains(letter);
+    let stem = team.replace(|letter| !is_plain(letter), "_");
+    let is_a_device = WINDOWS_DEVICES.contains(&stem.to_lowercase().trim_end_matches(char::is_numeric));
+    // A dash would make it an option.
+    if is_a_device || stem.starts_with('-') { format!("_{stem}") } else { stem }
 }
 
 /// The hand-ins, ready for `grade` and `tournament`. Any other work is in `drafts/`.

@@ -171,7 +171,7 @@ test("a team plays on its own robots, keeps what it types offline, and needs the
   await teacher.keyboard.press("Escape");
 
   await click(teacher, "Robots");
-  await teacher.locator("#interrupted button, #simulate").first().click();
+  await teacher.locator("#interrupted button:visible, #turn:visible").first().click();
   await play(teacher, 22);
   await click(teacher, "Teams and players");
   await teacher.locator("#seat-square").selectOption({ label: "Tigers" });

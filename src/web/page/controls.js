@@ -41,7 +41,8 @@ function promptForTheTeacher(match) {
   if (match.awaits_game) {
     const isRandom = MARKS.some((mark) => match.players[mark] === "random");
     const level = say("match.level", { level: say(`level.${isRandom ? "random" : match.level}`) });
-    return match.simulated ? level : `${level} ${say("match.fresh_sheet")}`;
+    const hasWrittenPlayer = MARKS.some((mark) => match.players[mark].endsWith(".aseba"));
+    return [!hasWrittenPlayer && level, !match.simulated && say("match.fresh_sheet")].filter(Boolean).join(" ");
   }
   return computersSides(match) === 2 ? say("match.no_person") : "";
 }

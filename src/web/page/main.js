@@ -35,7 +35,7 @@ function openTab(name) {
 
 /** @param {string | null} url */
 function showRoom(url) {
-  byId("share").hidden = !url && !mayAct;
+  byId("share").hidden = IS_A_TEAMS_PAGE || (!url && !mayAct);
   if (url && wantsRoom) {
     wantsRoom = false;
     fill(byId("room-code"), { src: "room.svg" });

@@ -75,6 +75,8 @@ function useCode(replaces) {
   change({ uses_code: true, code: hasOwnCode && !replaces ? work.code : source });
 }
 
+// On a phone, the board lies below them.
+for (const details of all("#bench details")) details.toggleAttribute("open", matchMedia("(min-width: 761px)").matches);
 byId("join-form").onsubmit = (event) => {
   event.preventDefault();
   if (isAlone()) ask("open");
