@@ -15,7 +15,9 @@ pub fn open(address: &Address, folders: &DataFolders, common: &Common) -> Result
         address: address.to_string(),
         error,
     })?;
-    if let Some(Err(error)) = page.workshops_room().map(|address| page.reopen_room(&address)) {
+    if address.name().is_none()
+        && let Err(error) = page.reopen_the_workshops_room()
+    {
         tell_warning(&Problem::NoRoom(error));
     }
     page.keep_for_the_report(&examine_computer(&[], &folders.real, &ThisComputer), false);

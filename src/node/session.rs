@@ -30,6 +30,8 @@ pub struct Session {
     pub fault: Option<(u16, Fault)>,
     /// Whether the VM was halted when it last said.
     pub is_halted: bool,
+    /// Whether a handler was running when it last said.
+    pub is_in_handler: bool,
     /// Where in the bytecode it was when it last said that a handler was running.
     pub last_pc: Option<u16>,
     /// Reads of the watched variables, asked and answered.
@@ -310,6 +312,7 @@ impl Session {
         match report {
             Report::ExecutionState { pc, in_handler, halted } => {
                 self.last_pc = in_handler.then_some(*pc).or(self.last_pc);
+                self.is_in_handler = *in_handler;
                 self.is_halted = *halted;
                 self.state_poll.postpone(now, STATE_POLL);
             }

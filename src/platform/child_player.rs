@@ -43,6 +43,8 @@ struct ChildSeat {
     process: Option<Process>,
     /// While an answer is awaited: by when, or why none will come.
     awaited: Option<Result<Instant, Text>>,
+    /// A game's first question, while it is with a process from an earlier game, which may have ended since.
+    first_question: Option<String>,
 }
 
 impl ChildPlayer {
@@ -175,19 +177,28 @@ impl Program for ChildPlayer {
             player: self,
             process: None,
             awaited: None,
+            first_question: None,
         })
     }
 }
 
 impl ChildSeat {
-    fn send(&mut self, question: &Question) -> io::Result<()> {
-        let earlier = self.process.take().or_else(|| self.player.idle().pop());
-        let process = self.process.insert(earlier.map_or_else(|| self.player.start(), Ok)?);
-        if let Some(questions) = &process.questions {
-            // If the thread has ended, the closed output says so.
-            let _ = questions.send(json_line(question));
-        }
-        Ok(())
+    fn send(&mut self, question: String) {
+        let running = self.process.take().map_or_else(|| self.player.start(), Ok);
+        self.awaited = Some(match running {
+            Ok(process) => {
+                if let Some(questions) = &self.process.insert(process).questions {
+                    // If the thread has ended, the closed output says so.
+                    let _ = questions.send(question);
+                }
+                Ok(Instant::now() + self.player.move_time)
+            }
+            Err(error) => Err(text!(
+                en: "it cannot be started: {error}",
+                fr: "impossible de le lancer : {error}",
+                de: "er lässt sich nicht starten: {error}",
+            )),
+        });
     }
 
     fn receive(&mut self, deadline: Instant, waits: bool) -> Option<Answer> {
@@ -196,6 +207,11 @@ impl ChildSeat {
             match process.lines.recv_timeout(if waits { GLANCE } else { Duration::ZERO }) {
                 Ok(line) => return Some(move_in(&line)),
                 Err(RecvTimeoutError::Disconnected) => {
+                    if let Some(question) = self.first_question.take() {
+                        self.process = None;
+                        self.send(question);
+                        return self.answer(waits);
+                    }
                     let status = process.end().map(|status| format!(" ({status})")).unwrap_or_default();
                     return Some(Err(text!(
                         en: "it ended without an answer{status}",
@@ -220,10 +236,13 @@ impl ChildSeat {
 
 impl Seat for ChildSeat {
     fn ask(&mut self, question: &Question) {
-        let sent = self.send(question).map_err(|error| {
-            text!(en: "it cannot be started: {error}", fr: "impossible de le lancer : {error}", de: "er lässt sich nicht starten: {error}")
-        });
-        self.awaited = Some(sent.map(|()| Instant::now() + self.player.move_time));
+        let question = json_line(question);
+        self.first_question = None;
+        if self.process.is_none() {
+            self.process = self.player.idle().pop();
+            self.first_question = self.process.is_some().then(|| question.clone());
+        }
+        self.send(question);
     }
 
     fn answer(&mut self, waits: bool) -> Option<Answer> {

@@ -36,8 +36,10 @@ impl HandIn {
         let mut hand_in = Self::default();
         let mut team = None;
         let mut lines = text.lines().peekable();
+        // In the order in which they are written, and each once. What follows is the team's own comment.
+        let mut keys = [TEAM, CARDS, MARK].into_iter();
         while let Some((key, value)) = lines.peek().and_then(|line| field(line)) {
-            match key.as_str() {
+            match keys.find(|expected| *expected == key).unwrap_or_default() {
                 TEAM => team = Some(serde_json::from_str(value).unwrap_or_else(|_| value.to_owned())),
                 CARDS => hand_in.cards = serde_json::from_str(value).ok(),
                 MARK if value.parse::<TeamMark>().is_ok() => {}

@@ -16,6 +16,8 @@ use crate::game::Cell;
 use crate::language::{Text, text};
 
 pub const MAX_SOURCE_BYTES: usize = 64 * 1024;
+/// With the comments that a saved player has at its top.
+pub const MAX_FILE_BYTES: usize = MAX_SOURCE_BYTES + 1024;
 /// Of bytecode, and of variables. It is all that an instruction can address.
 const MAX_WORDS: u16 = 4096;
 const STACK_WORDS: u16 = 128;
@@ -103,7 +105,7 @@ impl Script {
             message: Box::new(message),
             span: 0..0,
         };
-        if file.source().len() > MAX_SOURCE_BYTES {
+        if file.source().len() > MAX_FILE_BYTES {
             return Err(about_file(too_large()));
         }
         let mut node = NODE.clone();

@@ -1,7 +1,7 @@
 use super::cards::{Card, CardProgram};
 use super::grade::{Grader, Interrupted, Position, Step};
 use super::hand_in::HandIn;
-use super::script::{MAX_INSTRUCTIONS, MAX_SOURCE_BYTES, Script};
+use super::script::{MAX_FILE_BYTES, MAX_INSTRUCTIONS, Script};
 use crate::game::{Cell, Finish};
 use crate::language::Language;
 
@@ -154,7 +154,28 @@ fn a_program_much_longer_than_a_robots_runs_and_a_longer_one_is_refused() {
     assert_eq!(first_move(&source), Ok(22));
     let refusal = |source: &str| Script::of_source("test", source).unwrap_err().message.en;
     assert!(refusal(&"cell = 1\n".repeat(2100)).contains("cut "));
-    assert!(refusal(&"#".repeat(MAX_SOURCE_BYTES + 1)).contains("64 KiB"));
+    assert!(refusal(&"#".repeat(MAX_FILE_BYTES + 1)).contains("64 KiB"));
+    let copies = format!("var a[2000]\nvar b[2000]\nif 0 == 1 then\n{}end", "a = b\n".repeat(200));
+    assert!(refusal(&copies).contains("long"));
+}
+
+#[test]
+fn the_values_that_a_deque_slides_count_as_work() {
+    let cost = |index: i16| {
+        let source = format!("var ring[3002]\nvar one[1]\nring[0] = 2000\ncall deque.insert(ring, one, {index})");
+        script(&source).decide(&[0; 9], 1).instructions
+    };
+    assert!(cost(1000) > cost(2000) + 1000);
+}
+
+#[test]
+fn a_teams_own_comment_does_not_rename_it() {
+    let hand_in = HandIn {
+        source: "# Team: Ana and Bo\ncell = 4\n".to_owned(),
+        ..HandIn::default()
+    };
+    let read = HandIn::from_file(&hand_in.to_file("Owls"));
+    assert_eq!(read, (hand_in, Some("Owls".to_owned())));
 }
 
 #[test]

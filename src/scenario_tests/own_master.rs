@@ -117,6 +117,16 @@ fn a_move_that_is_refused_again_and_again_is_a_stop() {
 }
 
 #[test]
+fn a_move_that_is_no_cell_is_blamed_on_the_program() {
+    let index_for_xy = edited((THINKING, &format!("{THINKING}\txy = 41\n\tcallsub play\n\treturn\n")));
+    let (cause, detail) = final_stop(begun(&index_for_xy, ["master"; 2]));
+    assert!(
+        cause == Cause::ProgramFault && detail.contains("41, which is no cell"),
+        "{detail}"
+    );
+}
+
+#[test]
 fn an_endless_loop_is_a_stop_that_names_its_line() {
     for (place, player) in [
         (THINKING, "master"),

@@ -7,6 +7,9 @@ use crate::node::Bus;
 
 impl Table {
     pub(super) fn watch_drawer(&mut self, bus: &mut Bus) {
+        if self.ending.is_some() {
+            return;
+        }
         let is_stuck = self.drawer.get("state") >= drawer_state::UNPLACED;
         let is_waiting = self.master.get("waiting") != 0;
         let order = self.master.get("order");

@@ -29,6 +29,14 @@ impl Table {
         }
         if self.follow_moves().is_none() {
             let moves = self.master.array("history");
+            if let Some(xy) = self.played_non_cell() {
+                let detail = text!(
+                    en: "it has played {xy}, which is no cell; `xy` is the column and then the row, from 11 to 33",
+                    fr: "il a joué {xy}, qui n’est pas une case ; `xy` est la colonne puis la ligne, de 11 à 33",
+                    de: "er hat {xy} gespielt, das kein Feld ist; `xy` ist die Spalte und dann die Zeile, von 11 bis 33",
+                );
+                return self.halt(Stop::new(Cause::ProgramFault, Role::Master).with_detail(detail), true);
+            }
             let detail = text!(en: "it has the moves {moves:?}", fr: "il a les coups {moves:?}", de: "er hat die Züge {moves:?}");
             return self.halt(Stop::new(Cause::LostTrack, Role::Master).with_detail(detail), true);
         }
@@ -110,6 +118,15 @@ impl Table {
             }
         }
         None
+    }
+
+    fn played_non_cell(&self) -> Option<i16> {
+        let played = self
+            .master
+            .array("history")
+            .iter()
+            .take(self.master.get("moves") as usize);
+        played.copied().find(|xy| *xy != 0 && Cell::try_from(*xy).is_err())
     }
 
     /// `None` if the master's moves are not the match state's, or break the rules.

@@ -437,7 +437,7 @@ impl Table {
             }
             self.follow_master();
             self.watch_drawer(bus);
-            self.watch_for_stalls(bus);
+            self.watch_for_stalls(bus, now);
             self.end_when_played_enough();
         }
     }
@@ -467,7 +467,7 @@ impl Job for Table {
         if self.drawer.is_readable() {
             self.watch_drawer(bus);
         }
-        self.watch_for_stalls(bus);
+        self.watch_for_stalls(bus, now);
         self.send_heartbeat(bus, now);
         self.send_commands(bus, now);
         self.play_for_the_computer();

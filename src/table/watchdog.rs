@@ -1,7 +1,7 @@
 //! Noticing a class's own program that runs, and gets nowhere.
 //!
-//! Everything is counted in reads of the robot, of which there are ten a second. So a robot that is away, or a host
-//! that was suspended, costs no patience.
+//! Patience runs out only when both time has passed and the robot has answered. So a robot that is away, or a host that
+//! was suspended, costs none. A robot in an endless loop may answer very seldom.
 
 use std::time::Duration;
 
@@ -12,47 +12,64 @@ use crate::language::{Text, text};
 use crate::node::{Bus, Repeat};
 
 const HEARTBEAT: Duration = Duration::from_millis(400);
-/// The master's clock counts `host_near` down. After so many equal reads the host leaves it alone, to see if it does.
-const SUSPECT_CLOCK: u32 = 20;
-const STOPPED_CLOCK: u32 = 60;
+/// The master's clock counts `host_near` down. After so long at one value the host leaves it alone, to see if it does.
+const SUSPECT_CLOCK: Duration = Duration::from_secs(2);
+const STOPPED_CLOCK: Duration = Duration::from_secs(6);
+/// A class's own search may do all its work in one handler, during which the clock stands.
+const STOPPED_CLOCK_IN_A_SEARCH: Duration = Duration::from_secs(30);
 /// For a step that the master takes at its next tick.
-const STUCK_PHASE: u32 = 200;
+const STUCK_PHASE: Duration = Duration::from_secs(20);
 /// For one search or one mark: several times the longest of the built-in programs.
-const LONGEST_TASK: u32 = 1200;
+const LONGEST_TASK: Duration = Duration::from_secs(120);
+/// A longer wait for a read says nothing of the program, and counts for no more than this.
+const LONGEST_WAIT: Duration = Duration::from_secs(1);
 /// A strategy may find a free cell by trial and error, but not by trying the same one.
 const MAX_SAME_REFUSALS: u32 = 6;
 
 #[derive(Clone, Debug, Default)]
 pub struct Watchdog {
     heartbeat: Repeat,
-    reads: [u32; 2],
+    /// For each robot, how many reads it had answered, and when it answered the last.
+    reads: [(u32, Duration); 2],
     clock: Streak<i16>,
+    handler: Streak<()>,
     phase: Streak<usize>,
     thinking: Streak<(u32, usize)>,
     drawing: Streak<i16>,
     refusals: Streak<(u32, usize, Cell)>,
 }
 
-/// How many times in a row the same thing has been seen.
+/// How often in a row the same thing has been seen, and for how long.
 #[derive(Clone, Debug)]
 struct Streak<T> {
     seen: Option<T>,
-    length: u32,
+    times: u32,
+    length: Duration,
 }
 
 impl<T> Default for Streak<T> {
     fn default() -> Self {
-        Self { seen: None, length: 0 }
+        Self {
+            seen: None,
+            times: 1,
+            length: Duration::ZERO,
+        }
     }
 }
 
 impl<T: PartialEq> Streak<T> {
-    /// `None` is nothing to worry about. Returns the length.
-    fn see(&mut self, seen: Option<T>) -> u32 {
-        let is_the_same = seen.is_some() && seen == self.seen;
-        self.length = if is_the_same { self.length + 1 } else { 1 };
-        self.seen = seen;
-        self.length
+    /// `None` is nothing to worry about.
+    fn see(&mut self, seen: Option<T>, waited: Duration) -> &Self {
+        if seen.is_some() && seen == self.seen {
+            self.times += 1;
+            self.length += waited;
+        } else {
+            *self = Self {
+                seen,
+                ..Self::default()
+            };
+        }
+        self
     }
 }
 
@@ -67,15 +84,18 @@ impl Table {
     }
 
     /// The master must be readable.
-    pub(super) fn watch_for_stalls(&mut self, bus: &Bus) {
+    pub(super) fn watch_for_stalls(&mut self, bus: &Bus, now: Duration) {
         for role in Role::BOTH {
             let reads = bus.sessions[self.session_of(role)].reads.1;
-            if std::mem::replace(&mut self.watchdog.reads[role as usize], reads) == reads {
+            let (known_reads, last_read) = self.watchdog.reads[role as usize];
+            if known_reads == reads {
                 continue;
             }
+            self.watchdog.reads[role as usize] = (reads, now);
+            let waited = now.saturating_sub(last_read).min(LONGEST_WAIT);
             let detail = match role {
-                Role::Master => self.masters_stall(bus),
-                Role::Drawer => self.drawers_stall(),
+                Role::Master => self.masters_stall(bus, waited),
+                Role::Drawer => self.drawers_stall(waited),
             };
             if let Some(detail) = detail.filter(|_| self.ending.is_none()) {
                 self.halt(Stop::new(Cause::Stalled, role).with_detail(detail), true);
@@ -83,7 +103,7 @@ impl Table {
         }
     }
 
-    fn masters_stall(&mut self, bus: &Bus) -> Option<Text> {
+    fn masters_stall(&mut self, bus: &Bus, waited: Duration) -> Option<Text> {
         let session = &bus.sessions[self.master.session];
         let is_running = !session.is_halted;
         let ticks = Some(self.master.get("host_near")).filter(|ticks| *ticks != 0 && is_running);
@@ -91,30 +111,44 @@ impl Table {
             [phase::ACCEPTED, phase::DRAWING].contains(&self.master.get("phase")) && self.master.get("waiting") == 0;
         let step = (has_news_for_the_drawer && is_running).then_some(self.state.moves.len());
         let turn = (self.is_masters_own_turn() && is_running).then(|| self.turn());
-        if self.watchdog.clock.see(ticks) > STOPPED_CLOCK || self.watchdog.phase.see(step) > STUCK_PHASE {
+        // With no host to wind it up, the clock is at zero. Only a search runs for long enough to be seen at work.
+        let is_busy = session.is_in_handler && is_running && self.settings.is_watching && turn.is_none();
+        let patience = if turn.is_some() {
+            STOPPED_CLOCK_IN_A_SEARCH
+        } else {
+            STOPPED_CLOCK
+        };
+        let watchdog = &mut self.watchdog;
+        if watchdog.clock.see(ticks, waited).length > patience
+            || watchdog.handler.see(is_busy.then_some(()), waited).length > STUCK_PHASE
+            || watchdog.phase.see(step, waited).length > STUCK_PHASE
+        {
             return Some(self.master.place_in_source(session).colon(&text!(
-                en: "it never leaves this place; look for a loop that does not end",
-                fr: "il ne sort jamais d’ici ; cherchez une boucle sans fin",
-                de: "er kommt hier nie heraus; suchen Sie eine Schleife, die nicht endet",
+                en: "it is busy here and does nothing else; look for a loop that does not end",
+                fr: "il est occupé ici et ne fait rien d’autre ; cherchez une boucle sans fin",
+                de: "er ist hier beschäftigt und tut sonst nichts; suchen Sie eine Schleife, die nicht endet",
             )));
         }
-        (self.watchdog.thinking.see(turn) > LONGEST_TASK).then(|| {
-            text!(
-                en: "its search has played no move in two minutes",
-                fr: "sa recherche n’a joué aucun coup en deux minutes",
-                de: "seine Suche hat in zwei Minuten keinen Zug gespielt",
-            )
-        })
+        if watchdog.thinking.see(turn, waited).length <= LONGEST_TASK {
+            return None;
+        }
+        let place = self.master.place_in_source(session);
+        Some(place.colon(&text!(
+            en: "its search has played no move in two minutes",
+            fr: "sa recherche n’a joué aucun coup en deux minutes",
+            de: "seine Suche hat in zwei Minuten keinen Zug gespielt",
+        )))
     }
 
-    fn drawers_stall(&mut self) -> Option<Text> {
+    fn drawers_stall(&mut self, waited: Duration) -> Option<Text> {
         // With no host to relay it, an order may rightly wait for as long as something blocks the infrared.
         let should_be_at_work = self.master.get("waiting") != 0
             && self.stop.is_none()
             && self.is_everyone_there()
-            && !self.settings.is_watching;
+            && !self.settings.is_watching
+            && self.watchdog.clock.length < SUSPECT_CLOCK;
         let order = should_be_at_work.then(|| self.master.get("order"));
-        (self.watchdog.drawing.see(order) > LONGEST_TASK).then(|| {
+        (self.watchdog.drawing.see(order, waited).length > LONGEST_TASK).then(|| {
             text!(
                 en: "it has not carried an order out in two minutes",
                 fr: "il n’a pas exécuté un ordre en deux minutes",
@@ -128,7 +162,7 @@ impl Table {
         let (game, moves) = self.turn();
         let player = self.state.player_to_move().clone();
         let refusal = (!player.is_person()).then_some((game, moves, xy));
-        if self.watchdog.refusals.see(refusal) < MAX_SAME_REFUSALS {
+        if self.watchdog.refusals.see(refusal, Duration::ZERO).times < MAX_SAME_REFUSALS {
             return;
         }
         let detail = if self.state.board().at(xy).is_some() {

@@ -50,7 +50,8 @@ impl fmt::Display for Address {
 }
 
 impl Address {
-    pub(super) fn name(&self) -> Option<&str> {
+    /// The host, if one was typed.
+    pub fn name(&self) -> Option<&str> {
         self.host.as_deref()
     }
 

@@ -14,6 +14,7 @@ mod socket;
 mod workshop;
 
 use std::io;
+use std::net::IpAddr;
 use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
@@ -99,9 +100,18 @@ impl WebPage {
         self.shared.room.borrow().clone()
     }
 
-    /// Where the workshop's teams still have the page open, if a host before this one served them.
-    pub fn workshops_room(&self) -> Option<String> {
-        self.shared.workshop.earlier_room.clone()
+    /// Opens the page to the room again, if a host before this one served the workshop's teams there. On another network
+    /// it stays closed.
+    pub fn reopen_the_workshops_room(&mut self) -> io::Result<()> {
+        let earlier = self.shared.workshop.earlier_room.clone().unwrap_or_default();
+        let host = earlier
+            .parse::<Uri>()
+            .ok()
+            .and_then(|room| room.host()?.parse::<IpAddr>().ok());
+        if host.is_some_and(|ip| address::own_addresses().is_ok_and(|own| own.contains(&ip))) {
+            self.reopen_room(&earlier)?;
+        }
+        Ok(())
     }
 
     /// The teacher's link, if a class has been opened since [`Self::url`] was made, which then no longer lets her in.

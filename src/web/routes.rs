@@ -223,9 +223,11 @@ async fn connect(
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let shared = site.shared.clone();
-    let may_act = site.may_act(&parameters, &headers);
+    let wants_scene = parameters.scene.is_some();
+    // Asked anew for each action, since opening the workshop changes who may.
+    let may_act = move || site.may_act(&parameters, &headers);
     let seat = shared.seats.clone().try_acquire_owned();
-    if seat.is_err() && !may_act {
+    if seat.is_err() && !may_act() {
         return (StatusCode::SERVICE_UNAVAILABLE, "The room is full.\n").into_response();
     }
     upgrade
@@ -234,7 +236,7 @@ async fn connect(
         .read_buffer_size(MAX_MESSAGE_BYTES)
         .write_buffer_size(0)
         .on_upgrade(move |socket| async move {
-            socket::serve(socket, &shared, may_act, parameters.scene.is_some()).await;
+            socket::serve(socket, &shared, may_act, wants_scene).await;
             drop(seat);
         })
 }

@@ -20,7 +20,7 @@ pub(super) const PING: Duration = Duration::from_secs(20);
 pub(super) const LINGER: Duration = Duration::from_secs(1);
 const WAITING_REPLIES: usize = 8;
 
-pub(super) async fn serve(mut socket: WebSocket, shared: &Shared, may_act: bool, wants_scene: bool) {
+pub(super) async fn serve(mut socket: WebSocket, shared: &Shared, may_act: impl Fn() -> bool, wants_scene: bool) {
     let mut state = shared.state.subscribe();
     if !state.borrow().is_empty() {
         state.mark_changed();
@@ -33,7 +33,7 @@ pub(super) async fn serve(mut socket: WebSocket, shared: &Shared, may_act: bool,
     let mut allowance = Allowance::default();
     let mut ink_sent = InkSent::default();
 
-    let mut message = text(&Hello::new(may_act));
+    let mut message = text(&Hello::new(may_act()));
     loop {
         let is_last = matches!(message, Message::Close(_));
         let Ok(Ok(())) = timeout(STALLED, socket.send(message)).await else {
@@ -51,7 +51,7 @@ pub(super) async fn serve(mut socket: WebSocket, shared: &Shared, may_act: bool,
                     None => return,
                     Some(Err(_)) => break close(close_code::SIZE, "the message is too large or malformed"),
                     Some(Ok(_)) if !allowance.take() => break close(close_code::POLICY, "too many messages"),
-                    Some(Ok(Message::Text(typed))) => match obey(&typed, shared, may_act, &reply_to).await {
+                    Some(Ok(Message::Text(typed))) => match obey(&typed, shared, may_act(), &reply_to).await {
                         Ok(None) => {}
                         Ok(Some(reply)) => break text(&reply),
                         Err(refusal) => break text(&refusal),

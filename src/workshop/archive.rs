@@ -18,7 +18,11 @@ pub fn file_stem(team: &str) -> String {
     let stem = team.replace(|letter| !is_plain(letter), "_");
     let is_a_device = WINDOWS_DEVICES.contains(&stem.to_lowercase().trim_end_matches(char::is_numeric));
     // A dash would make it an option.
-    if is_a_device || stem.starts_with('-') { format!("_{stem}") } else { stem }
+    if is_a_device || stem.starts_with('-') {
+        format!("_{stem}")
+    } else {
+        stem
+    }
 }
 
 /// The hand-ins, ready for `grade` and `tournament`. Any other work is in `drafts/`.

@@ -37,6 +37,8 @@ pub const MAX_MESSAGE_BYTES: usize = 160 * 1024;
 /// Between two looks at what has changed, while there is work.
 const FRAME: Duration = Duration::from_millis(50);
 const REST: Duration = Duration::from_secs(1);
+/// While teams wait, a tournament gets one step in so many. A game of slow players takes longer than a team's step.
+const STEPS_PER_GAME: u32 = 20;
 
 pub type VisitorId = u64;
 /// Gives bytes that nobody can guess.
@@ -57,6 +59,7 @@ pub struct Workshop {
     outbox: VecDeque<(VisitorId, String)>,
     has_news: bool,
     next_frame: Duration,
+    steps: u32,
 }
 
 impl Workshop {
@@ -74,6 +77,7 @@ impl Workshop {
             outbox: VecDeque::new(),
             has_news: false,
             next_frame: Duration::ZERO,
+            steps: 0,
         };
         if workshop.files.has_class()
             && let Err(error) = workshop.open()
@@ -116,7 +120,14 @@ impl Workshop {
         let Some(visitor) = self.visitors.get(&id) else { return };
         let answer = match Action::parse(typed) {
             Ok(Action::Team(action)) => self.handle_for_a_team(id, action, now),
-            Ok(Action::Teacher(action)) if visitor.is_teacher => self.handle_for_the_teacher(action, now),
+            Ok(Action::Teacher(action)) if visitor.is_teacher => {
+                let had_class = self.class.is_some();
+                let answer = self.handle_for_the_teacher(action, now);
+                if !had_class && self.class.is_some() {
+                    self.dismiss_other_teachers(id);
+                }
+                answer
+            }
             Ok(Action::Teacher(_)) => Err(Refusal::not_allowed()),
             Err(error) => Err(Refusal::bad_message(error)),
         };
@@ -130,7 +141,10 @@ impl Workshop {
 
     /// Returns how long the driver may wait for a message before the next step.
     pub fn step(&mut self, now: Duration) -> Duration {
-        let has_worked = self.work_for_one_team(now) | self.step_contest(now);
+        self.steps = self.steps.wrapping_add(1);
+        let has_served_a_team = self.work_for_one_team(now);
+        let is_contests_turn = !has_served_a_team || self.steps.is_multiple_of(STEPS_PER_GAME);
+        let has_worked = (is_contests_turn && self.step_contest(now)) || has_served_a_team;
         let has_moving_parts = self.roster.step_tables(now) || self.contest.as_ref().is_some_and(Contest::is_running);
         self.has_news |= has_worked || has_moving_parts;
         if self.has_news && now >= self.next_frame {
@@ -184,6 +198,13 @@ impl Workshop {
             self.roster.reserve(&contest.stored().teams);
         }
         Ok(())
+    }
+
+    /// Until there was a class, anybody on this computer counted as the teacher. Those with her key connect again.
+    fn dismiss_other_teachers(&mut self, teacher: VisitorId) {
+        for (id, visitor) in &mut self.visitors {
+            visitor.is_teacher &= *id == teacher;
+        }
     }
 
     fn change_class(&mut self, change: impl FnOnce(&mut StoredClass)) -> Result<(), StorageError> {

@@ -165,6 +165,43 @@ fn an_outside_program_is_kept_running_and_forfeits_when_it_fails() {
 }
 
 #[test]
+fn an_outside_program_that_ends_between_games_is_started_again() {
+    let folder = Folder::new();
+    // It ends when it is asked a second opening.
+    let script = r#"while read -r line; do
+        case $line in *'"moves":[]'*|*'"moves":["'??'"]'*) [ "$has_begun" ] && exit; has_begun=1; echo >> starts;; esac
+        move=${line#*\"legal\":\[}; echo "{\"move\": ${move%%[],]*}}"
+    done"#;
+    folder.write("once", script);
+    let mut command = folder.command("arena --json --game tic-tac-toe --games 4 --threads 1");
+    let output = command.args(["exec:sh once", "random"]).output().unwrap();
+    let result: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(result["forfeits"]["first"], 0, "{result}");
+    assert_eq!(folder.read("starts").lines().count(), 4);
+}
+
+#[test]
+fn an_endless_loop_in_a_master_is_named_with_a_host_and_without() {
+    let folder = Folder::new();
+    let looping = MASTER.replace(
+        "\tphase = ACCEPTED\n\tcall sound",
+        "\twhile moves == 2 do i = 0 end\n\tphase = ACCEPTED\n\tcall sound",
+    );
+    let line = looping
+        .lines()
+        .position(|line| line.contains("while moves == 2"))
+        .unwrap()
+        + 1;
+    folder.write("ours/master.aesl", looping);
+    let command = format!("{MATCH} --programs ours --moves 11,21,12,22,13");
+    for firmware in [12, 14] {
+        let place = format!("master.aesl:{line}");
+        folder.fails(&format!("{command} --firmware {firmware}"), 1, &[&place, "a loop"]);
+    }
+    folder.fails(&format!("{command} --standalone"), 1, &["master.aesl:", "a loop"]);
+}
+
+#[test]
 fn in_the_lab_a_failure_ends_the_game() {
     let folder = class();
     let events = folder.json("lab class/centre.aseba class/=first.aseba");

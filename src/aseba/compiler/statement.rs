@@ -12,7 +12,7 @@ use crate::aseba::bytecode::{self as op, Binary};
 use crate::aseba::description::{Description, Place};
 
 /// Vector statements multiply their own length, so the compiler gives up after this many operations.
-const MAX_WORK: usize = 4_000_000;
+const MAX_WORK: usize = 200_000;
 
 pub(super) type Generated<T = ()> = Result<T, CompileError>;
 

@@ -51,15 +51,17 @@ impl Ring {
     }
 
     /// Fills each position from `first` to `last` with the value `distance` further on, going that way.
-    fn slide(self, call: &mut Call<'_>, first: i32, last: i32, distance: i32) -> Result<(), Fault> {
+    /// Returns how many it moved.
+    fn slide(self, call: &mut Call<'_>, first: i32, last: i32, distance: i32) -> Result<usize, Fault> {
         let first = unsigned(first);
         let last = i32::from(last as i16);
         let direction = if distance < 0 { -1 } else { 1 };
-        for step in 0..=(last - first) * direction {
+        let steps = 0..=(last - first) * direction;
+        for step in steps.clone() {
             let position = first + step * direction;
             *self.slot(call, position)? = *self.slot(call, position + distance)?;
         }
-        Ok(())
+        Ok(steps.count())
     }
 
     fn read(self, call: &mut Call<'_>, index: i32, destination: usize, count: usize) -> Result<usize, Fault> {
@@ -86,33 +88,34 @@ impl Ring {
     fn insert(mut self, call: &mut Call<'_>, index: i32, source: usize, count: usize) -> Result<usize, Fault> {
         let added = count as i32;
         require(added <= self.capacity - self.size)?;
-        if index < self.size / 2 {
+        let moved = if index < self.size / 2 {
             self.move_start(call, self.start - added + self.capacity)?;
             // Aseba does not count this end from the start, so a wrapped deque can lose its order.
-            self.slide(call, self.start, index + added - 2, added)?;
+            self.slide(call, self.start, index + added - 2, added)?
         } else {
             self.slide(
                 call,
                 self.start + self.size + added - 1,
                 self.start + index + added,
                 -added,
-            )?;
-        }
+            )?
+        };
         self.write(call, index, source, count)?;
         *call.word(self.address)? = (self.size + added) as i16;
-        Ok(count)
+        Ok(count + moved)
     }
 
     fn erase(mut self, call: &mut Call<'_>, index: i32, count: i32) -> Result<usize, Fault> {
         require(count <= self.size - index)?;
+        let moved;
         if index < self.size / 2 {
-            self.slide(call, self.start + index + count - 1, self.start + count, -count)?;
+            moved = self.slide(call, self.start + index + count - 1, self.start + count, -count)?;
             self.move_start(call, self.start + count)?;
         } else {
-            self.slide(call, self.start + index, self.start + self.size - 1 - count, count)?;
+            moved = self.slide(call, self.start + index, self.start + self.size - 1 - count, count)?;
         }
         *call.word(self.address)? = (self.size - count) as i16;
-        Ok(count as usize)
+        Ok(count as usize + moved)
     }
 }
 

@@ -19,6 +19,9 @@ use crate::player::{Entrant, Program, Question};
 use crate::problem::Problem;
 use crate::search::{Agent, Control};
 
+const LEGEND: &str = "\nA board is its three rows from the top. A move is a column and then a row: \
+11, 21 and 31 are `cell` 0, 1 and 2.";
+
 #[derive(clap::Args)]
 #[command(
     after_help = "The four steps: a legal move in every position; every win taken; every single threat blocked; \
@@ -54,6 +57,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         } else {
             print(as_text(player))?;
         }
+    }
+    let has_failure = |grade: &Grade| grade.failures.iter().any(Option::is_some);
+    if !common.json && marked.iter().any(|player| player.grade.as_ref().is_ok_and(has_failure)) {
+        print(LEGEND)?;
     }
     if marked.iter().any(|player| player.is_missing) {
         return Err(Failure::Silent);

@@ -7,7 +7,9 @@ import { connectTo, on, receive } from "./link.js";
 
 const RETRY_MS = 1000;
 const key = new URLSearchParams(location.search).get("key") ?? kept("key") ?? "";
-let classKey = kept("class key", "localStorage") ?? "";
+/** Another tab may have opened the workshop, so this is read each time. */
+const classKey = () => kept("class key", "localStorage") ?? heardClassKey;
+let heardClassKey = "";
 
 /**
  * @param {string} path
@@ -15,12 +17,14 @@ let classKey = kept("class key", "localStorage") ?? "";
  */
 function withKey(path, parameters = {}) {
   /** @type {Record<string, string>} */
-  const who = IS_A_TEAMS_PAGE ? { team: "1" } : { key, class: classKey };
+  const who = IS_A_TEAMS_PAGE ? { team: "1" } : { key, class: classKey() };
   return `${path}?${new URLSearchParams({ ...who, ...parameters })}`;
 }
 
 /** @type {Map<string, WebSocket>} */
 const sockets = new Map();
+/** @type {Map<string, string>} The class's key with which each was opened. */
+const keysShown = new Map();
 
 function showConnection() {
   byId("offline").hidden = [...sockets.values()].every((socket) => socket.readyState === WebSocket.OPEN);
@@ -34,12 +38,23 @@ function showConnection() {
 function openSocket(path, parameters = {}) {
   const socket = new WebSocket(`ws://${location.host}/${withKey(path, parameters)}`);
   sockets.set(path, socket);
+  keysShown.set(path, classKey());
   socket.onopen = () => byId("offline").hidden || showConnection();
   socket.onmessage = ({ data }) => receive(data);
   socket.onclose = () => {
+    if (sockets.get(path) !== socket) return;
     showConnection();
     setTimeout(openSocket, RETRY_MS, path, parameters);
   };
+}
+
+/** Once there is a class, a connection that was made without its key may only watch. */
+function showNewKey() {
+  for (const [path, socket] of [...sockets]) {
+    if (IS_A_TEAMS_PAGE || keysShown.get(path) === classKey() || socket.readyState > WebSocket.OPEN) continue;
+    openSocket(path, path === "ws" ? { scene: "1" } : {});
+    socket.close();
+  }
 }
 
 /**
@@ -69,9 +84,12 @@ connectTo({
   load: async (name, body) => receive(await unlessRefused(await fetch(withKey("load", { name }), { method: "POST", body })).text()),
 });
 on("class", (/** @type {import("./workshop/link.js").Class} */ { teacher }) => {
-  if (!teacher?.key || teacher.key === classKey) return;
-  classKey = teacher.key;
-  keep("class key", classKey, "localStorage");
+  if (!teacher?.key) return;
+  heardClassKey = teacher.key;
+  keep("class key", teacher.key, "localStorage");
+  keysShown.set("workshop", teacher.key);
+  showNewKey();
 });
+addEventListener("storage", showNewKey);
 openSocket("ws", { scene: "1" });
 openSocket("workshop");

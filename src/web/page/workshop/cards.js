@@ -37,12 +37,13 @@ function chosenCard(cards, place, litCard) {
       "aria-label": `${say(`card.${verb}`)}: ${say(`card.${card}`)}`,
       "aria-disabled": result === null,
     });
+  const isUnreached = cards.slice(0, place).includes("anywhere");
   /** @param {number} to */
   const moved = (to) => (to in cards ? [...others.slice(0, to), card, ...others.slice(to)] : null);
   return html(
     "li",
     { "data-card": card, class: card === litCard ? "lit" : "" },
-    html("span", {}, ...face(card)),
+    html("span", {}, ...face(card), html("em", {}, isUnreached ? say("cards.unreached") : "")),
     control("up", "▲", moved(place - 1)),
     control("down", "▼", moved(place + 1)),
     control("remove", "✕", others),

@@ -21,6 +21,7 @@ const tiles = new Map();
 /** The team that the dialog is about. */
 let chosen = 0;
 let openPanel = "teams-panel";
+let opensRoom = false;
 
 const teamOf = (/** @type {number} */ id) => latest.class?.teacher?.teams.find((team) => team.id === id);
 
@@ -88,6 +89,7 @@ export function showClass({ room, match }) {
 /** @param {File} file */
 async function loadHandIn(file) {
   if (file.size > 2 * MAX_FILE_BYTES) return flash(`${file.name}: ${say("code.too_large")}`);
+  if (!/\.(aseba|txt)$/i.test(file.name)) return flash(say("class.not_a_player", { name: file.name }));
   const bytes = new Uint8Array(await file.arrayBuffer());
   // Notepad's "Unicode".
   const encoding = { 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]] ?? "utf-8";
@@ -113,9 +115,14 @@ on("archive", (/** @type {{name: string, bytes: string}} */ { name, bytes }) => 
 });
 
 byId("open-workshop").onclick = () => {
+  opensRoom = !document.body.classList.contains("site");
   ask("open");
-  if (!document.body.classList.contains("site")) send("open_room");
 };
+// The page connects again once it has the class's key, and only then may it open the room.
+on("hello", () => {
+  if (opensRoom) send("open_room");
+  opensRoom = false;
+});
 byId("open-to-the-room").onclick = () => send("open_room");
 byId("close-hand-in").onclick = () => ask("take_hand_ins", { open: !latest.class?.takes_hand_ins });
 byId("save-code").onclick = () => ask("save_code");

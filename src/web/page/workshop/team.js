@@ -2,7 +2,7 @@
 
 import { all, byId, field, rebuild, write } from "../dom.js";
 import { render } from "../link.js";
-import { problemNotice } from "../problem.js";
+import { flash, problemNotice } from "../problem.js";
 import { say } from "../words.js";
 import { showCards } from "./cards.js";
 import { showEditor } from "./editor.js";
@@ -12,7 +12,7 @@ import { showPractice } from "./practice.js";
 import { standingsTable } from "./standings.js";
 import { showFailure, showLadder } from "./steps.js";
 import { showTry } from "./try.js";
-import { change, currentReport, flush, isEntering, isSaved, leave, work } from "./work.js";
+import { change, currentReport, flush, isEntering, isSaved, isTooLarge, leave, work } from "./work.js";
 
 /** @typedef {import("./link.js").Team} Team */
 /** @typedef {import("./link.js").Work} Work */
@@ -35,7 +35,9 @@ function showStatus({ name, hand_in, trouble }) {
   write(byId("team-name"), name);
   write(byId("saved"), say(isSaved() ? "work.saved" : "work.saving"));
   const isClosed = !latest.class?.takes_hand_ins;
-  write(byId("handed-in"), isClosed && hand_in !== "current" ? say(`hand_in.closed.${hand_in}`) : say(`hand_in.${hand_in}`));
+  const isIllegal = hand_in === "current" && currentReport()?.steps === 0;
+  const standing = isClosed && hand_in !== "current" ? `closed.${hand_in}` : hand_in;
+  write(byId("handed-in"), say(isIllegal ? "hand_in.illegal" : `hand_in.${standing}`));
   byId("hand-in").ariaDisabled = String(isClosed && !isAlone());
   write(byId("hand-in"), say(isAlone() ? "hand_in.as_file" : "hand_in.go"));
   rebuild(byId("team-trouble"), trouble, () => (trouble ? [problemNotice(trouble)] : []));
@@ -90,11 +92,13 @@ byId("use-cards").onclick = () => change({ uses_code: false });
 byId("use-code").onclick = () => useCode(false);
 byId("edit-cards-code").onclick = () => useCode(true);
 byId("hand-in").onclick = () => {
+  if (isTooLarge()) return flash(say("code.too_large"));
   flush();
   ask("hand_in");
   if (isAlone()) ask("save_file");
 };
 byId("save-player").onclick = () => {
+  if (isTooLarge()) return flash(say("code.too_large"));
   flush();
   ask("save_file");
 };

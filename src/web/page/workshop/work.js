@@ -2,10 +2,11 @@
 
 import { keep, kept } from "../kept.js";
 import { on, render } from "../link.js";
+import { say } from "../words.js";
 import { ask, latest } from "./link.js";
 
 /** @typedef {import("./link.js").Work} Work */
-/** @typedef {{work: Work, follows: string[]}} Draft It follows what the host has stored or was last sent. */
+/** @typedef {{work: Work, follows: string[]}} Draft It follows what the host has stored or may have got, as fingerprints. */
 
 export const MAX_CODE_BYTES = 64 * 1024;
 /** How long the keys rest before the code is sent, so that a half-typed line is not underlined. */
@@ -19,8 +20,8 @@ export let isEntering = false;
 /** Counts the changes, and so tells whether a report is about the present work. */
 let edit = 0;
 let token = kept("team") ?? kept("team", "localStorage") ?? "";
-let stored = "";
-let sent = "";
+/** @type {string[]} What the host has stored, and then all that was sent since. */
+let versions = [];
 let timer = 0;
 
 /** @param {string} next */
@@ -28,6 +29,15 @@ function keepToken(next) {
   token = next;
   keep("team", token);
   keep("team", token, "localStorage");
+}
+
+/**
+ * Plain HTTP has no `crypto.subtle`.
+ * @param {Work} version
+ */
+function fingerprint({ cards, code, uses_code, mark }) {
+  const text = JSON.stringify([cards, code, uses_code, mark]);
+  return `${text.length} ${[...text].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) | 0, 0)}`;
 }
 
 /** @param {Draft | null} draft */
@@ -54,8 +64,8 @@ export function flush() {
   if (!timer || !work) return;
   clearTimeout(timer);
   timer = 0;
-  if (!isTooLarge() && ask("save", { work, edit })) sent = JSON.stringify(work);
-  keepDraft({ work, follows: [stored, sent] });
+  if (!isTooLarge() && ask("save", { work, edit })) versions.push(fingerprint(work));
+  keepDraft({ work, follows: versions });
 }
 
 /**
@@ -66,7 +76,7 @@ export function change(changes, pause = CLICKING_PAUSE_MS) {
   if (!work) return;
   work = { ...work, ...changes, language: document.documentElement.lang };
   edit = Math.max(edit + 1, Date.now());
-  keepDraft({ work, follows: [stored, sent] });
+  keepDraft({ work, follows: versions });
   clearTimeout(timer);
   timer = setTimeout(flush, pause);
   render();
@@ -75,6 +85,15 @@ export function change(changes, pause = CLICKING_PAUSE_MS) {
 export function leave() {
   flush();
   ask("exit");
+}
+
+/**
+ * Whether what this device could not send is to replace what the host has.
+ * @param {Draft} draft
+ */
+function isWanted(draft) {
+  if (fingerprint(draft.work) === versions[0]) return false;
+  return draft.follows.includes(versions[0]) || confirm(say("confirm.keep_draft"));
 }
 
 function forget() {
@@ -100,11 +119,11 @@ on("work", (/** @type {{token: string, work: Work, is_on_entering: boolean}} */ 
   keepToken(message.token);
   const draft = /** @type {Draft | null} */ (JSON.parse(kept(`draft ${token}`, "localStorage") ?? "null"));
   const typedMeanwhile = timer ? work : null;
-  stored = sent = JSON.stringify(message.work);
+  versions = [fingerprint(message.work)];
   work = message.work;
   isEntering = false;
   edit = 0;
-  const unsent = message.is_on_entering && draft?.follows.includes(stored) ? draft.work : typedMeanwhile;
+  const unsent = message.is_on_entering && draft && isWanted(draft) ? draft.work : typedMeanwhile;
   if (unsent) change(unsent);
   else keepDraft(null);
   render();
@@ -112,7 +131,7 @@ on("work", (/** @type {{token: string, work: Work, is_on_entering: boolean}} */ 
 on("team", ({ team }) => {
   if (!team) return forget();
   if (edit && team.saved === edit) {
-    stored = sent;
+    versions = versions.slice(-1);
     keepDraft(null);
   }
 });
