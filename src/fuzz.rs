@@ -1,5 +1,7 @@
 //! What the fuzzers in `tests/fuzz` call. Each function must return for any input.
 
+use std::io::{self, Read};
+use std::path::Path;
 use std::time::Duration;
 
 use bytes::BytesMut;
@@ -8,12 +10,25 @@ use crate::aseba::aesl::ProgramFile;
 use crate::aseba::codec::Codec;
 use crate::aseba::firmware::Firmware;
 use crate::aseba::message::Request;
+use crate::device_manager::{DeviceManager, examples};
 use crate::node::Bus;
 use crate::sheet::{DRAWER_START, Page};
 use crate::simulator::paper::Desk;
 use crate::simulator::profile::Profile;
 use crate::simulator::world::{World, WorldSetup};
+use crate::simulator::world_file::WorldFile;
+use crate::simulator::world_file::test_run::WorldTest;
 use crate::storage::journal;
+
+thread_local!(static WORLD: World = World::new(&WorldSetup {
+    seed: 1,
+    profile: Profile::named("typical").expect("it is built in"),
+    page: Page::A3,
+    desk: Desk::Light,
+    robots: vec![(Firmware::LATEST, DRAWER_START)],
+    radio: false,
+    scenery: std::sync::Arc::default(),
+}));
 
 /// Bytes from a link, through the decoder and into a session.
 pub fn decoder(data: &[u8]) {
@@ -49,16 +64,49 @@ pub fn program(data: &[u8]) {
     }
 }
 
+/// A world in any format. Every file that it names holds the bytes after its first NUL.
+pub fn world(data: &[u8]) {
+    let is_archive = data.starts_with(b"PK");
+    let end = data
+        .iter()
+        .position(|byte| *byte == 0 && !is_archive)
+        .unwrap_or(data.len());
+    let open = |path: &Path| -> io::Result<Box<dyn Read>> {
+        let bytes = if path == Path::new("") {
+            &data[..end]
+        } else {
+            data.get(end + 1..).unwrap_or_default()
+        };
+        Ok(Box::new(io::Cursor::new(bytes.to_vec())))
+    };
+    if let Ok(file) = WorldFile::read_with(Path::new(""), &open)
+        && let Ok(programs) = file.compile_programs()
+        && let Ok(test) = WorldTest::new(&file, programs, Duration::from_millis(120))
+    {
+        test.run(1, |_| {});
+    }
+}
+
+/// One message to the Device Manager, from a client that has a robot's lock and a program on it.
+pub fn manager(data: &[u8]) {
+    let mut world = WORLD.with(World::clone);
+    let mut manager = DeviceManager::new(&["one".to_owned()], &world, 0);
+    manager.arrive(1, true);
+    for message in &examples::session()[..5] {
+        manager.handle(1, message, &mut world).expect("these are well made");
+    }
+    drop(manager.handle(1, data, &mut world));
+    run_for_a_moment(&mut world);
+    manager.step(&world, world.now(), Duration::ZERO);
+}
+
+/// The first inputs for [`manager`].
+pub fn manager_examples() -> Vec<Vec<u8>> {
+    examples::session()
+}
+
 /// Any words as a program, on a whole simulated robot.
 pub fn bytecode(data: &[u8]) {
-    thread_local!(static WORLD: World = World::new(&WorldSetup {
-        seed: 1,
-        profile: Profile::named("typical").expect("it is built in"),
-        page: Page::A3,
-        desk: Desk::Light,
-        robots: vec![(Firmware::LATEST, DRAWER_START)],
-        radio: false,
-    }));
     let mut world = WORLD.with(World::clone);
     let words = data
         .chunks_exact(2)
@@ -68,6 +116,10 @@ pub fn bytecode(data: &[u8]) {
         .thymio
         .obey_at_once(Request::SetBytecode { start: 0, words });
     world.robots[0].thymio.obey_at_once(Request::Run);
+    run_for_a_moment(&mut world);
+}
+
+fn run_for_a_moment(world: &mut World) {
     while world.now() < Duration::from_millis(120) {
         world.advance(Duration::from_millis(120));
         world.ports[0].empty_queues();

@@ -12,6 +12,8 @@ mod campaign;
 mod classroom;
 #[cfg(feature = "native")]
 mod cli;
+#[cfg(feature = "native")]
+mod device_manager;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod game;
@@ -24,6 +26,8 @@ mod node;
 mod platform;
 mod player;
 mod problem;
+#[cfg(feature = "python")]
+mod python;
 #[cfg(test)]
 mod scenario_tests;
 mod search;

@@ -9,8 +9,7 @@ use roxmltree::{Document, Node, ParsingOptions};
 use super::compiler::{self, CompileError, Compiled, Definitions, MAX_NESTING, Mistake};
 use super::description::Description;
 pub use super::program_error::ProgramError;
-pub(crate) use super::program_error::at_line;
-use super::program_error::position;
+pub(crate) use super::program_error::{at_line, position};
 use crate::language::{Text, text};
 
 /// Some fifty times a program that fills a Thymio.
@@ -309,7 +308,7 @@ fn check_size(name: &str, bytes: usize) -> Result<(), ProgramError> {
 }
 
 /// How deep the elements nest. The XML parser recurses, so this is checked before it runs.
-fn element_depth(xml: &str) -> usize {
+pub(crate) fn element_depth(xml: &str) -> usize {
     let mut depth = 0usize;
     let mut deepest = 0;
     for token in xmlparser::Tokenizer::from(xml).map_while(Result::ok) {

@@ -59,7 +59,7 @@ impl ProgramError {
         }
     }
 
-    pub(super) fn in_text(name: &str, text: &str, range: &Range<usize>, message: Text) -> Self {
+    pub(crate) fn in_text(name: &str, text: &str, range: &Range<usize>, message: Text) -> Self {
         let (line, column) = position(text, range.start);
         let file = SimpleFile::new(name, text);
         let report = message.map(|message| {
@@ -86,7 +86,7 @@ pub(crate) fn at_line(line: usize, words: &Text) -> Text {
 }
 
 /// The line and the column of `offset`, both counted from 1.
-pub(super) fn position(text: &str, offset: usize) -> (usize, usize) {
+pub(crate) fn position(text: &str, offset: usize) -> (usize, usize) {
     let before = &text[..offset];
     let line = before.split('\n').count();
     let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;

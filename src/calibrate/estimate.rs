@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_PI_2;
 use kurbo::{Point, Vec2};
 
 use super::figures::{Calibration, TICK};
-use crate::sheet::{DRAWER_START, GROUND_SENSORS, Pose, Print};
+use crate::sheet::{DRAWER_START, GROUND_SENSORS, GridLines, Pose};
 
 /// What the robot noted at one reading of its ground sensors.
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +48,8 @@ const NOMINAL_DRIVE: f64 = 0.34 * TICK;
 const NOMINAL_BASE: f64 = 94.0;
 /// Readings this near the middle of the sheet may be of the seam between two pages.
 const SEAM: f64 = 13.0;
+/// For the slopes of the grid's darkness, in millimetres.
+const NUDGE: f64 = 0.01;
 
 type Vector = [f64; SIZE];
 
@@ -62,8 +64,10 @@ pub struct Estimate {
     misfit: (f64, f64),
 }
 
-fn dot(a: &Vector, b: &Vector) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+fn add_multiple(sum: &mut Vector, factor: f64, other: &Vector) {
+    for (entry, addend) in sum.iter_mut().zip(other) {
+        *entry += factor * addend;
+    }
 }
 
 impl Default for Estimate {
@@ -189,7 +193,7 @@ impl Estimate {
         let way = Vec2::from_angle(self.state[HEADING] + turn / 2.0);
         let units = forward / self.state[DRIVE];
         // Each is a row that gains a multiple of another: the only entries of the Jacobian off its diagonal.
-        for (row, source, factor) in [
+        let gains = [
             (X, HEADING, -way.y * forward),
             (Y, HEADING, way.x * forward),
             (X, BIAS, -way.x * self.state[DRIVE]),
@@ -202,12 +206,22 @@ impl Estimate {
                 wheels[1] - wheels[0],
             ),
             (HEADING, VEER + usize::from(forward < 0.0), forward),
-        ] {
-            for other in 0..SIZE {
-                self.covariance[row][other] += factor * self.covariance[source][other];
+        ];
+        for (row, source, factor) in gains {
+            let [gaining, giving] = self
+                .covariance
+                .get_disjoint_mut([row, source])
+                .expect("they are two rows");
+            add_multiple(gaining, factor, giving);
+        }
+        // The columns gain in the same way. Below the first three rows, they mirror those rows.
+        let (moved, others) = self.covariance.split_at_mut(HEADING + 1);
+        for (index, line) in moved.iter_mut().enumerate() {
+            for (column, source, factor) in gains {
+                line[column] += factor * line[source];
             }
-            for other in 0..SIZE {
-                self.covariance[other][row] += factor * self.covariance[other][source];
+            for (other, entry) in others.iter_mut().zip(&line[HEADING + 1..]) {
+                other[index] = *entry;
             }
         }
         self.state[X] += way.x * forward;
@@ -228,49 +242,58 @@ impl Estimate {
         if spot.y.abs() < SEAM {
             return;
         }
-        // How the spot moves along `axis` with each figure.
-        let sensitivity = |axis: Vec2| {
-            let mut row = [0.0; SIZE];
-            row[X] = axis.x;
-            row[Y] = axis.y;
-            row[HEADING] = axis.dot(arm.turn_90());
-            row[LAG] = axis.dot(way * forward + arm.turn_90() * turn);
-            row[sensor] = axis.dot(way);
-            row[sensor + 1] = axis.dot(way.turn_90());
-            row
-        };
-        // The covariance is symmetric, and most of a row is zero.
-        let spread = |row: &Vector| {
-            let mut sum = [0.0; SIZE];
-            for (line, factor) in self.covariance.iter().zip(row).filter(|(_, factor)| **factor != 0.0) {
-                for (sum, entry) in sum.iter_mut().zip(line) {
-                    *sum += factor * entry;
-                }
-            }
-            sum
-        };
+        // The figures that move the spot, and how far each does.
+        let movers = [X, Y, HEADING, LAG, sensor, sensor + 1];
+        let moves = [
+            Vec2::new(1.0, 0.0),
+            Vec2::new(0.0, 1.0),
+            arm.turn_90(),
+            way * forward + arm.turn_90() * turn,
+            way,
+            way.turn_90(),
+        ];
         // Not knowing where the spot is blurs an edge just as a wider spot would.
-        let unsure: f64 = [Vec2::new(1.0, 0.0), Vec2::new(0.0, 1.0)]
-            .map(sensitivity)
-            .iter()
-            .map(|row| dot(&spread(row), row) / 2.0)
-            .sum();
+        let mut unsure = 0.0;
+        for (row, one) in movers.iter().zip(&moves) {
+            let mut spread = Vec2::ZERO;
+            for (column, other) in movers.iter().zip(&moves) {
+                spread += *other * self.covariance[*row][*column];
+            }
+            unsure += one.dot(spread) / 2.0;
+        }
         let blur = (self.state[SIGMA].powi(2) + unsure).sqrt();
-        let dark = |shift: (f64, f64), wider: f64| Print::on_grid(spot + shift, blur + wider);
-        let darkness = dark((0.0, 0.0), 0.0);
+        let [across, down] = [GridLines::upright(spot.x, blur), GridLines::level(spot.y, blur)];
+        let darkness = across.crossed_with(down);
         let contrast = self.state[WHITE + side] - self.state[BLACK + side];
-        let slope = |shift, wider| -contrast * (dark(shift, wider) - darkness) / 0.01;
-        let mut row = sensitivity(Vec2::new(slope((0.01, 0.0), 0.0), slope((0.0, 0.01), 0.0)));
-        row[WHITE + side] = 1.0 - darkness;
-        row[BLACK + side] = darkness;
-        row[SIGMA] = slope((0.0, 0.0), 0.01) * self.state[SIGMA] / blur;
+        let slope = |across: GridLines, down| -contrast * (across.crossed_with(down) - darkness) / NUDGE;
+        let gradient = Vec2::new(
+            slope(GridLines::upright(spot.x + NUDGE, blur), down),
+            slope(across, GridLines::level(spot.y + NUDGE, blur)),
+        );
+        let widening = slope(
+            GridLines::upright(spot.x, blur + NUDGE),
+            GridLines::level(spot.y, blur + NUDGE),
+        );
+        // How the reading changes with each figure that it depends on. On plain paper, that is one.
+        let mut row = [(0, 0.0); 9];
+        row[0] = (WHITE + side, 1.0 - darkness);
+        row[1] = (BLACK + side, darkness);
+        row[2] = (SIGMA, widening * self.state[SIGMA] / blur);
+        for (entry, (index, movement)) in row[3..].iter_mut().zip(movers.iter().zip(&moves)) {
+            *entry = (*index, gradient.dot(*movement));
+        }
 
         let error = light - (self.state[WHITE + side] - contrast * darkness);
         self.misfit = (
             self.misfit.0 + (error.powi(2) - self.noise.powi(2)) / contrast.powi(2).max(1.0),
             self.misfit.1 + 1.0,
         );
-        let blame = spread(&row);
+        let mut blame = [0.0; SIZE];
+        for (index, factor) in row.iter().filter(|(_, factor)| *factor != 0.0) {
+            // The covariance is symmetric, so a row serves for a column.
+            add_multiple(&mut blame, *factor, &self.covariance[*index]);
+        }
+        let expected_variance: f64 = row.iter().map(|(index, factor)| blame[*index] * factor).sum();
         if darkness < 0.02 {
             self.noise_samples += 1.0;
             let square = error.powi(2).min(9.0 * self.noise.powi(2));
@@ -279,15 +302,13 @@ impl Estimate {
                 .max(1.0);
         }
         let curvature = contrast * (darkness * (1.0 - darkness)).max(0.0).sqrt() * (0.1 + 0.6 * unsure / blur.powi(2));
-        let variance = dot(&blame, &row) + self.noise.powi(2) + curvature.powi(2) + (0.02 * contrast).powi(2);
+        let variance = expected_variance + self.noise.powi(2) + curvature.powi(2) + (0.02 * contrast).powi(2);
         // A wild reading counts for no more than one at three standard deviations.
         let variance = variance.max(error.powi(2) / 9.0);
         let weight = variance.recip();
-        for (index, line) in self.covariance.iter_mut().enumerate() {
-            self.state[index] += blame[index] * error * weight;
-            for (entry, other) in line.iter_mut().zip(&blame) {
-                *entry -= blame[index] * other * weight;
-            }
+        add_multiple(&mut self.state, error * weight, &blame);
+        for (line, share) in self.covariance.iter_mut().zip(&blame) {
+            add_multiple(line, -share * weight, &blame);
         }
         self.state[SIGMA] = self.state[SIGMA].clamp(1.5, 5.5);
     }

@@ -27,6 +27,8 @@ mod sheet;
 mod sim;
 mod trial;
 mod view;
+mod world_test;
+mod worlds;
 
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
@@ -101,8 +103,10 @@ enum Command {
     Compile(compile::Arguments),
     /// Run any Aseba program, and show its events and variables
     Run(run::Arguments),
-    /// Serve the two simulated robots to any Aseba client
+    /// Serve simulated robots to any Aseba client, tdmclient or thymio-api
     Sim(sim::Arguments),
+    /// Run programs in a simulated world, and say which pass its checks
+    Test(world_test::Arguments),
     /// Play many simulated matches and judge their ink
     Trial(trial::Arguments),
     /// Play many simulated matches through random faults
@@ -157,6 +161,7 @@ pub fn main(game_list: GameList) -> ExitCode {
         Command::Compile(arguments) => compile::run(&arguments, &common),
         Command::Run(arguments) => run::run(&arguments, &common),
         Command::Sim(arguments) => sim::run(&arguments, &common),
+        Command::Test(arguments) => world_test::run(&arguments, &common),
         Command::Trial(arguments) => trial::run(&arguments, &common),
         Command::Doctor(arguments) => doctor::run(&arguments, &common),
         Command::Flash(arguments) => flash::run(&arguments, &common),

@@ -6,31 +6,55 @@ use std::time::Duration;
 
 use super::failure::Failure;
 use super::notes::tell_note;
+use super::worlds;
 use crate::aseba::firmware::{Firmware, UnsupportedFirmware};
 use crate::classroom::{Note, seed_of};
 use crate::game::{Cell, NoSuchCell};
 use crate::language::Text;
 use crate::platform::disk::Disk;
-use crate::problem::UsageProblem;
+use crate::problem::{CommandProblem, UsageProblem};
 use crate::sheet::Page;
 use crate::sheet::team_mark::{TeamMark, TeamMarks};
 use crate::simulator::paper::Desk;
 use crate::simulator::profile::Profile;
+use crate::simulator::world_file::WorldFile;
 use crate::storage::programs::{programs_in_use, read_programs};
 use crate::storage::{self, StorageError};
 use crate::table::Programs;
 use crate::transport::simulated_table::TableSetup;
 use crate::transport::target::Target;
 
+/// The options that make no sense in a world.
+pub const OF_THE_TABLE: [&str; 6] = ["loss", "radio_rate", "page", "desk", "paper", "trace"];
+
 #[derive(clap::Args, Debug, Default)]
 #[command(next_help_heading = "Simulated robots")]
-pub struct SimulationOptions {
-    /// How imperfect they are: ideal, nominal, typical, worst, or a TOML file [default: typical]
+pub struct RobotOptions {
+    /// How imperfect they are: ideal, nominal, typical, worst, or a TOML file [default: a world's own, or typical]
     #[arg(long, value_name = "NAME|FILE")]
     profile: Option<String>,
     /// Their firmware, 9 to 14; or the master's and the drawer's, as in 9,14 [default: 14]
     #[arg(long, value_name = "N")]
     firmware: Option<FirmwarePair>,
+}
+
+impl RobotOptions {
+    /// Reads a world, and tells of what it leaves out.
+    pub fn world(&self, path: &Path) -> Result<WorldFile, Failure> {
+        let profile = self.profile.as_deref().map(profile).transpose()?;
+        let file = WorldFile::read(path).map_err(CommandProblem::Mistake)?;
+        for warning in &file.warnings {
+            worlds::tell_warning(warning);
+        }
+        Ok(file.with(profile, self.firmware.map(|pair| pair.0[0])))
+    }
+}
+
+#[derive(clap::Args, Debug, Default)]
+#[command(next_help_heading = "Simulated robots")]
+pub struct SimulationOptions {
+    #[command(flatten)]
+    pub robots: RobotOptions,
     /// Join them by one radio that loses this share of frames, each way
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     loss: Option<f64>,
@@ -47,8 +71,8 @@ pub struct SimulationOptions {
 
 impl SimulationOptions {
     pub fn is_any_given(&self) -> bool {
-        self.profile.is_some()
-            || self.firmware.is_some()
+        self.robots.profile.is_some()
+            || self.robots.firmware.is_some()
             || self.loss.is_some()
             || self.radio_rate.is_some()
             || self.page.is_some()
@@ -56,11 +80,11 @@ impl SimulationOptions {
     }
 
     pub fn table(&self, seed: u64) -> Result<TableSetup, Failure> {
-        let usual = TableSetup::new(seed, profile(self.profile.as_deref().unwrap_or("typical"))?);
+        let usual = TableSetup::new(seed, profile(self.robots.profile.as_deref().unwrap_or("typical"))?);
         Ok(TableSetup {
             page: self.page.unwrap_or(usual.page),
             desk: self.desk.unwrap_or(usual.desk),
-            firmware: self.firmware.map_or(usual.firmware, |pair| pair.0),
+            firmware: self.robots.firmware.map_or(usual.firmware, |pair| pair.0),
             // A rate alone also chooses the radio.
             radio_loss: self.loss.or(self.radio_rate.and(Some(0.0))),
             radio_rate: self.radio_rate,

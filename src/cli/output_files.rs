@@ -19,6 +19,8 @@ pub enum Kind {
     Recording,
     Report,
     Standings,
+    RunPicture,
+    RunCsv,
 }
 
 impl Kind {
@@ -30,6 +32,8 @@ impl Kind {
             Self::PenPath => head.lines().next().is_some_and(pen_path::is_our_row),
             Self::Recording => playback::is_recording(head),
             Self::Standings => head.lines().next() == Some(&spreadsheet::STANDINGS.join(",")),
+            Self::RunPicture => head.starts_with("<svg class=\"morpion-run\""),
+            Self::RunCsv => head.starts_with(&spreadsheet::RUN.join(",")),
             Self::Report => report::is_report(head),
         }
     }

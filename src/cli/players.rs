@@ -80,11 +80,16 @@ pub fn read_script(path: &Path) -> Result<Result<Script, ProgramError>, Failure>
 
 /// Each folder stands for the players in it, by name.
 pub fn with_folders_opened(typed: &[String]) -> Result<Vec<String>, Failure> {
+    with_folders_opened_for(typed, &ENDINGS)
+}
+
+/// Each folder stands for its files that have one of these endings.
+pub fn with_folders_opened_for(typed: &[String], endings: &[&'static str]) -> Result<Vec<String>, Failure> {
     let mut players = Vec::new();
     for player in typed {
         let folder = Path::new(player);
         if folder.is_dir() {
-            players.extend(players_in(folder)?.iter().map(|path| path.display().to_string()));
+            players.extend(files_in(folder, endings)?.iter().map(|path| path.display().to_string()));
         } else {
             players.push(player.clone());
         }
@@ -92,7 +97,7 @@ pub fn with_folders_opened(typed: &[String]) -> Result<Vec<String>, Failure> {
     Ok(players)
 }
 
-fn players_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
+fn files_in(folder: &Path, endings: &[&'static str]) -> Result<Vec<PathBuf>, Failure> {
     let listed = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = listed.map_err(failed_to(FileAction::Read, folder))?;
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -100,17 +105,18 @@ fn players_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     paths.sort();
     let (players, others): (Vec<_>, Vec<_>) = paths
         .into_iter()
-        .partition(|path| ENDINGS.iter().any(|ending| name(path).ends_with(ending)));
+        .partition(|path| endings.iter().any(|ending| name(path).ends_with(ending)));
+    let ending = endings[0];
     for other in others {
         let other = printable(&other.display().to_string());
         tell(translated(&text!(
-            en: "note: {other} is left out, since its name does not end in .aseba",
-            fr: "note : {other} est ignoré, car son nom ne finit pas par .aseba",
-            de: "Hinweis: {other} wird übergangen, weil der Name nicht auf .aseba endet",
+            en: "note: {other} is left out, since its name does not end in {ending}",
+            fr: "note : {other} est ignoré, car son nom ne finit pas par {ending}",
+            de: "Hinweis: {other} wird übergangen, weil der Name nicht auf {ending} endet",
         )));
     }
     if players.is_empty() {
-        return Err(LabProblem::NoPlayersIn(folder.to_owned()).into());
+        return Err(LabProblem::NoPlayersIn(folder.to_owned(), ending).into());
     }
     Ok(players)
 }

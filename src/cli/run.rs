@@ -8,13 +8,16 @@ use serde_json::json;
 use super::compile::{compile_for, describe, read_program};
 use super::ink::InkOptions;
 use super::options::{self, SimulationOptions, Speed};
-use super::{Common, Failure, print};
+use super::worlds::{Reporter, robot_json};
+use super::{Common, Failure, print, tell};
+use crate::aseba::aesl::ProgramFile;
 use crate::node::brake::BrakeRequest;
 use crate::node::loaded_program::RobotError;
 use crate::node::runner::{Emitted, Runner};
 use crate::node::{Job, NodeError};
 use crate::platform::{self, interrupt};
-use crate::problem::{CommandProblem, Problem, RobotProblem};
+use crate::problem::{CommandProblem, Problem, RobotProblem, UsageProblem};
+use crate::simulator::world_file::WorldFile;
 use crate::table::Role;
 use crate::transport::Connection;
 use crate::transport::simulated_table::SimulatedTable;
@@ -22,18 +25,22 @@ use crate::transport::target::Target;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An .aesl file, or plain Aseba source
-    file: PathBuf,
+    /// An .aesl file, or plain Aseba source [default: the program of the world's first robot]
+    #[arg(required_unless_present = "world")]
+    file: Option<PathBuf>,
     /// The name or id of the node whose program to run [default: the first]
     #[arg(long)]
     node: Option<String>,
     /// Run it on the simulated drawer, which stands on its start mark
     #[arg(long, conflicts_with = "target")]
     sim: bool,
+    /// Run it on the first robot of this world, in TOML or from Aseba Playground
+    #[arg(long, value_name = "FILE", conflicts_with = "target", conflicts_with_all = options::OF_THE_TABLE)]
+    world: Option<PathBuf>,
     /// Run it on the node that answers here [default: the one Thymio that is plugged in]
     #[arg(long)]
     target: Option<Target>,
-    /// End after this long [default: at Ctrl-C]
+    /// End after this long [default: after a world's `seconds`, or at Ctrl-C]
     #[arg(long = "for", value_name = "SECONDS", value_parser = options::seconds)]
     limit: Option<Duration>,
     /// For a repeatable simulated run
@@ -48,43 +55,90 @@ pub struct Arguments {
     ink: InkOptions,
 }
 
-fn connect(arguments: &Arguments) -> Result<(Connection, String), Failure> {
-    if !arguments.sim {
-        let target = arguments.target.clone().unwrap_or(Target::ONLY_THYMIO);
-        return Ok((platform::connect(std::slice::from_ref(&target))?, target.to_string()));
-    }
-    let mut simulation = SimulatedTable::new(&arguments.simulation.table(options::seed(arguments.seed))?);
-    simulation.world.robots[Role::Drawer as usize].body.has_pen = arguments.ink.is_any_given();
-    let usual_speed = if arguments.limit.is_some() {
-        Speed::MAX
+/// Where the program runs.
+struct Stage {
+    connection: Connection,
+    /// For a problem's message.
+    place: String,
+    /// `None` on a real robot.
+    reporter: Option<Reporter>,
+}
+
+fn connect(arguments: &Arguments, world: Option<&WorldFile>, limit: Option<Duration>) -> Result<Stage, Failure> {
+    let seed = options::seed(arguments.seed);
+    let (simulation, role, reporter) = if let Some(file) = world {
+        let programs = file.compile_programs().map_err(CommandProblem::Mistake)?;
+        let mut world = file.build(seed, &programs);
+        for unheard in &mut world.ports[1..] {
+            unheard.set_plugged(false);
+        }
+        (
+            SimulatedTable::in_world(world),
+            Role::Master,
+            Reporter::new(file.names(), programs),
+        )
+    } else if arguments.sim {
+        let mut simulation = SimulatedTable::new(&arguments.simulation.table(seed)?);
+        simulation.world.robots[Role::Drawer as usize].body.has_pen = arguments.ink.is_any_given();
+        let names = Role::BOTH.map(|role| role.to_string());
+        (simulation, Role::Drawer, Reporter::new(names.to_vec(), Vec::new()))
     } else {
-        Speed::REAL_TIME
+        let target = arguments.target.clone().unwrap_or(Target::ONLY_THYMIO);
+        let connection = platform::connect(std::slice::from_ref(&target))?;
+        return Ok(Stage {
+            connection,
+            place: target.to_string(),
+            reporter: None,
+        });
     };
+    let usual_speed = if limit.is_some() { Speed::MAX } else { Speed::REAL_TIME };
     let speed = arguments.speed.unwrap_or(usual_speed);
-    Ok((
-        platform::connect_simulated(simulation, &[Role::Drawer], speed.0),
-        "the simulator".to_owned(),
-    ))
+    Ok(Stage {
+        connection: platform::connect_simulated(simulation, &[role], speed.0),
+        place: "the simulator".to_owned(),
+        reporter: Some(reporter),
+    })
+}
+
+/// The one that was named, or else the one of the world's first robot. That robot is left without, for the host to load.
+fn take_program(arguments: &Arguments, world: Option<&mut WorldFile>, common: &Common) -> Result<ProgramFile, Failure> {
+    let first_robot = world.map(|world| world.robots.first_mut().ok_or(UsageProblem::WorldWithoutRobots));
+    let own = first_robot.transpose()?.and_then(|robot| robot.program.take());
+    match &arguments.file {
+        Some(path) => read_program(path, arguments.node.as_deref(), common),
+        None => Ok(own.ok_or(UsageProblem::NoProgramToRun)?),
+    }
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let needs_simulator =
         arguments.simulation.is_any_given() || arguments.ink.is_any_given() || arguments.speed.is_some();
-    options::check_simulated(arguments.sim, needs_simulator)?;
-    let file = read_program(&arguments.file, arguments.node.as_deref(), common)?;
+    options::check_simulated(arguments.sim || arguments.world.is_some(), needs_simulator)?;
+    let world = arguments
+        .world
+        .as_ref()
+        .map(|path| arguments.simulation.robots.world(path));
+    let mut world = world.transpose()?;
+    let file = take_program(arguments, world.as_mut(), common)?;
     arguments.ink.check()?;
-    let (mut connection, place) = connect(arguments)?;
+    let limit = arguments.limit.or(world.as_ref().and_then(|world| world.seconds));
+    let Stage {
+        mut connection,
+        place,
+        mut reporter,
+    } = connect(arguments, world.as_ref(), limit)?;
     let node = describe(&mut connection, &place)?;
     let compiled = compile_for(&node, &file, common)?;
 
     interrupt::catch()?;
-    let mut runner = Runner::new(
-        &mut connection.bus,
-        file,
-        compiled,
-        arguments.limit.unwrap_or(Duration::MAX),
-    );
-    let followed = follow(&mut connection, &mut runner, common);
+    let mut runner = Runner::new(&mut connection.bus, file, compiled, limit.unwrap_or(Duration::MAX));
+    if let (Some(file), Some(simulation)) = (&world, connection.simulation_mut()) {
+        file.schedule_presses(&mut simulation.world);
+    }
+    let followed = follow(&mut connection, &mut runner, reporter.as_mut(), common);
+    let end_in_world = world
+        .and(connection.simulation())
+        .map(|simulation| robot_json(&simulation.world, 0));
     if node.is_thymio() && !connection.brake(vec![BrakeRequest::halt(0)]).is_empty() {
         return Err(Problem::at(place, RobotProblem::MotorsMayRun).into());
     }
@@ -96,7 +150,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         return Err(Problem::at(place, RobotProblem::Unusable(RobotError::Node(NodeError::NoAnswer))).into());
     };
     if common.json {
-        print(json!({ "variables": variables, "fault": runner.fault.as_ref().map(|fault| &fault.en) }))?;
+        let mut line = end_in_world.unwrap_or_default();
+        line["variables"] = json!(variables);
+        line["fault"] = json!(runner.fault.as_ref().map(|fault| &fault.en));
+        print(line)?;
     } else {
         for (name, values) in variables.iter().filter(|(name, _)| node.place(name).is_none()) {
             print(format_args!(
@@ -108,6 +165,13 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
                 }
             ))?;
         }
+        if let Some(end) = end_in_world {
+            let [x, y, degrees] = [0, 1, 2].map(|part| end["pose"][part].as_f64().unwrap_or_default());
+            tell(format_args!(
+                "It ends at {x:.0}, {y:.0}, facing {degrees:.0}°. Collisions: {}",
+                end["collisions"]
+            ));
+        }
     }
     match runner.fault {
         Some(fault) => Err(CommandProblem::ProgramFault(fault).into()),
@@ -115,9 +179,17 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     }
 }
 
-fn follow(connection: &mut Connection, runner: &mut Runner, common: &Common) -> Result<(), Failure> {
+fn follow(
+    connection: &mut Connection,
+    runner: &mut Runner,
+    mut reporter: Option<&mut Reporter>,
+    common: &Common,
+) -> Result<(), Failure> {
     while !runner.is_finished() {
         connection.step(runner)?;
+        if let (Some(reporter), Some(simulation)) = (&mut reporter, connection.simulation_mut()) {
+            reporter.tell_news(&mut simulation.world);
+        }
         if interrupt::is_raised() {
             runner.cut_short();
         }

@@ -60,8 +60,8 @@ pub struct LoadedProgram {
     stamp: i16,
     /// The program as compiled for one connection to the robot, and where its shared variables begin.
     build: Option<(u32, Compiled, usize)>,
-    /// Where each variable that is read lies among `values`. They are looked up at every step.
-    offsets: Vec<(&'static str, Range<usize>)>,
+    /// Where each variable that is read lies among `values`, by its [`key`].
+    offsets: Vec<(u128, Range<usize>)>,
     presence: Presence,
     values: Option<Vec<i16>>,
     replies: u32,
@@ -77,6 +77,14 @@ pub fn stamp(file: &mut ProgramFile) -> i16 {
     let stamp = STAMPS.start + (hash % STAMPS.len() as u32) as i16;
     file.set_constant("STAMP", stamp.into());
     stamp
+}
+
+/// A short name as one number. Names are looked up at every step, and comparing them as text took a twentieth of a match.
+#[inline]
+fn key(name: &str) -> u128 {
+    let mut bytes = [0; 16];
+    bytes[..name.len()].copy_from_slice(name.as_bytes());
+    u128::from_le_bytes(bytes)
 }
 
 /// Checks that `node` is a Thymio that Morpion can use.
@@ -208,7 +216,7 @@ impl LoadedProgram {
                 .iter()
                 .map(|(name, _)| (*name, compiled.variables[*name]));
             self.offsets = places
-                .map(|(name, at)| (name, at.address - shared.start..at.end() - shared.start))
+                .map(|(name, at)| (key(name), at.address - shared.start..at.end() - shared.start))
                 .collect();
             self.build = Some((session.connection_count(), compiled, shared.start));
             self.presence = Presence::Unknown;
@@ -261,20 +269,24 @@ impl LoadedProgram {
         self.compiled().variables[name]
     }
 
+    #[inline]
     fn offsets(&self, name: &str) -> Range<usize> {
+        let key = key(name);
         self.offsets
             .iter()
-            .find(|(known, _)| *known == name)
+            .find(|(known, _)| *known == key)
             .expect("the contract reads it")
             .1
             .clone()
     }
 
     /// A variable that the contract reads. The program must be readable.
+    #[inline]
     pub fn array(&self, name: &str) -> &[i16] {
         &self.values.as_ref().expect("the resident is readable")[self.offsets(name)]
     }
 
+    #[inline]
     pub fn get(&self, name: &str) -> i16 {
         self.array(name)[0]
     }

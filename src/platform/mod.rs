@@ -3,8 +3,10 @@
 pub mod child_player;
 pub mod disk;
 pub mod interrupt;
+pub mod manager_server;
 pub mod pace;
 pub mod port_conflicts;
+pub mod protocol_mixup;
 mod search_thread;
 pub mod simulator_server;
 mod transport;

@@ -11,6 +11,7 @@ use tokio::runtime::Runtime;
 use tokio::sync::{broadcast, mpsc};
 use tokio_util::codec::{Decoder, Encoder};
 
+use super::protocol_mixup::Protocol;
 use crate::aseba::codec::Codec;
 use crate::aseba::message::Frame;
 use crate::transport::simulated_table::SimulatedTable;
@@ -87,8 +88,8 @@ impl SimulatorServer {
         ))
     }
 
-    /// Carries what is waiting each way, and lets the robots run for a moment.
-    pub fn step(&mut self, simulation: &mut SimulatedTable) {
+    /// Carries what is waiting each way, and lets the robots run for a moment. Returns what came out of each port.
+    pub fn step(&mut self, simulation: &mut SimulatedTable) -> Vec<(usize, Bytes)> {
         self.runtime.block_on(tokio::task::yield_now());
         let mut bytes = BytesMut::new();
         let now = simulation.world.now();
@@ -99,15 +100,19 @@ impl SimulatorServer {
             simulation.world.ports[port].write(&bytes.split(), now);
         }
         simulation.advance(POLL);
+        let mut sent = Vec::new();
         for (port, clients) in self.to_clients.iter().enumerate() {
             let now = simulation.world.now();
             simulation.world.ports[port].read(now, &mut bytes);
             if !bytes.is_empty() {
+                let bytes = bytes.split().freeze();
                 // It fails only when nobody is listening.
-                let _ = clients.send(bytes.split().freeze());
+                let _ = clients.send(bytes.clone());
+                sent.push((port, bytes));
             }
         }
         self.runtime.block_on(tokio::task::yield_now());
+        sent
     }
 }
 
@@ -121,12 +126,16 @@ async fn serve(
     let (mut reader, mut writer) = tokio::io::split(stream);
     let reading = async {
         let mut buffer = BytesMut::new();
+        let mut is_first_read = true;
         loop {
             buffer.reserve(4096);
             match tokio::time::timeout(HALF_FRAME, reader.read_buf(&mut buffer)).await {
                 Ok(Ok(1..)) => {}
                 Ok(ended) => return ended.map(drop),
                 Err(_) => buffer.clear(),
+            }
+            if std::mem::take(&mut is_first_read) && Protocol::Aseba.turn_away_another(&buffer).is_some() {
+                return Ok(());
             }
             while let Some(frame) = Codec.decode(&mut buffer)? {
                 inbox.send((port, frame)).await.map_err(io::Error::other)?;

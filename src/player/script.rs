@@ -209,7 +209,7 @@ impl Script {
             let pc = vm.pc();
             let before = vm.memory[cell];
             vm.step(1, &mut natives);
-            if vm.bytecode[usize::from(pc)] == op::STORE | cell as u16 || vm.memory[cell] != before {
+            if vm.bytecode()[usize::from(pc)] == op::STORE | cell as u16 || vm.memory[cell] != before {
                 chosen_at = Some(pc);
             }
         }
@@ -222,7 +222,7 @@ impl Script {
 
     fn begin(&self, board: &ScriptBoard, seed: u16) -> (Vm, Natives) {
         let mut vm = Vm::new(&NODE);
-        vm.bytecode[..self.compiled.bytecode.len()].copy_from_slice(&self.compiled.bytecode);
+        vm.bytecode_mut()[..self.compiled.bytecode.len()].copy_from_slice(&self.compiled.bytecode);
         vm.memory[self.compiled.variables["board"].range()].copy_from_slice(board);
         vm.begin(INIT_EVENT);
         let natives = Natives {

@@ -26,6 +26,10 @@ pub enum CommandProblem {
         port: u16,
         error: io::Error,
     },
+    CannotServeManager {
+        port: u16,
+        error: io::Error,
+    },
     CannotReplay {
         path: PathBuf,
         error: PlaybackError,
@@ -37,7 +41,7 @@ pub enum CommandProblem {
         cause: Text,
     },
     NoSuchProgram(PathBuf),
-    /// In the program that `compile` or `run` was given.
+    /// In a program or a world that a command was given.
     Mistake(ProgramError),
     /// What `run` ran has ended on this.
     ProgramFault(Text),
@@ -128,6 +132,18 @@ pub fn entry(problem: &CommandProblem) -> CatalogueEntry {
                 en: "Choose others with --master-port and --drawer-port.",
                 fr: "Choisissez-en d’autres avec --master-port et --drawer-port.",
                 de: "Wählen Sie andere mit --master-port und --drawer-port.",
+            ),
+        ),
+        CommandProblem::CannotServeManager { port, error } => (
+            text!(
+                en: "cannot serve the Device Manager on port {port}: {error}",
+                fr: "impossible de servir le Device Manager sur le port {port} : {error}",
+                de: "kann den Device Manager nicht auf Port {port} anbieten: {error}",
+            ),
+            text!(
+                en: "Quit Thymio Suite if it is running, or give --tdm and --tdm-ws other ports.",
+                fr: "Quittez Thymio Suite s’il est ouvert, ou donnez d’autres ports à --tdm et --tdm-ws.",
+                de: "Beenden Sie Thymio Suite, falls es läuft, oder geben Sie --tdm und --tdm-ws andere Ports.",
             ),
         ),
         CommandProblem::CannotReplay { path, error } => cannot_replay(path, error),

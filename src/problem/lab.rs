@@ -17,7 +17,8 @@ pub enum LabProblem {
     InputEnded,
     /// A player's file does not compile.
     Script(ProgramError),
-    NoPlayersIn(PathBuf),
+    /// With the ending that its files should have.
+    NoPlayersIn(PathBuf, &'static str),
 }
 
 pub fn entry(problem: &LabProblem) -> CatalogueEntry {
@@ -55,13 +56,13 @@ pub fn entry(problem: &LabProblem) -> CatalogueEntry {
             ),
         )
         .with_detail(error.report().clone()),
-        LabProblem::NoPlayersIn(folder) => CatalogueEntry::new(
+        LabProblem::NoPlayersIn(folder, ending) => CatalogueEntry::new(
             "player",
-            text!(en: "a folder holds no player", fr: "un dossier ne contient aucun joueur", de: "ein Ordner enthält keinen Spieler"),
+            text!(en: "a folder holds no player or program", fr: "un dossier ne contient ni joueur ni programme", de: "ein Ordner enthält weder Spieler noch Programm"),
             text!(
-                en: "Give the folder that holds the .aseba files.",
-                fr: "Donnez le dossier qui contient les fichiers .aseba.",
-                de: "Nennen Sie den Ordner mit den .aseba-Dateien.",
+                en: "Give the folder that holds the {ending} files.",
+                fr: "Donnez le dossier qui contient les fichiers {ending}.",
+                de: "Nennen Sie den Ordner mit den {ending}-Dateien.",
             ),
         )
         .with_detail(Text::verbatim(folder.display())),

@@ -20,6 +20,9 @@ pub enum UsageProblem {
     TournamentSize,
     /// A written player or a team's mark, with `--standalone`.
     NeedsAHost,
+    WorldWithoutRobots,
+    NoProgramToRun,
+    NoSuchColumn(Text),
     /// Each of the last two holds the game's own words, which list what would do.
     NoSuchGame(String),
     IllegalMove {
@@ -36,6 +39,30 @@ pub fn entry(problem: &UsageProblem) -> CatalogueEntry {
                 en: "Choose ideal, nominal, typical, worst, or a TOML file.",
                 fr: "Choisissez ideal, nominal, typical, worst, ou un fichier TOML.",
                 de: "Wählen Sie ideal, nominal, typical, worst oder eine TOML-Datei.",
+            ),
+        ),
+        UsageProblem::WorldWithoutRobots => (
+            text!(en: "this world has no Thymio", fr: "ce monde n’a pas de Thymio", de: "diese Welt hat keinen Thymio"),
+            text!(
+                en: "Name it as the `base` of a TOML file, and add a [[robot]] there.",
+                fr: "Donnez-le comme `base` à un fichier TOML, et ajoutez-y un [[robot]].",
+                de: "Nennen Sie sie als `base` einer TOML-Datei und ergänzen Sie dort einen [[robot]].",
+            ),
+        ),
+        UsageProblem::NoProgramToRun => (
+            text!(
+                en: "the world's first robot has no program",
+                fr: "le premier robot du monde n’a pas de programme",
+                de: "der erste Roboter der Welt hat kein Programm",
+            ),
+            text!(en: "Name a program's file too.", fr: "Nommez aussi le fichier d’un programme.", de: "Nennen Sie auch eine Programmdatei."),
+        ),
+        UsageProblem::NoSuchColumn(cause) => (
+            cause.clone(),
+            text!(
+                en: "Give --columns the names of the robot's variables, or of a program's.",
+                fr: "Donnez à --columns des noms de variables du robot, ou d’un programme.",
+                de: "Geben Sie bei --columns Variablen des Roboters oder eines Programms an.",
             ),
         ),
         UsageProblem::TournamentSize => (

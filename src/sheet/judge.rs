@@ -36,13 +36,26 @@ fn distance(point: Point, lines: &[Line]) -> f64 {
         .sqrt()
 }
 
+/// To the middle of a line. The start mark lies on the grid, so no other way is needed.
+fn distance_to_the_grid(point: Point) -> f64 {
+    let to_a_line = |at: f64| LINES.iter().map(|line| (at - line).abs()).fold(f64::INFINITY, f64::min);
+    let beyond = point - Point::new(point.x.clamp(GRID.x0, GRID.x1), point.y.clamp(GRID.y0, GRID.y1));
+    let to_upright = to_a_line(point.x).powi(2) + beyond.y.powi(2);
+    let to_level = to_a_line(point.y).powi(2) + beyond.x.powi(2);
+    to_upright.min(to_level).sqrt()
+}
+
 fn along(line: Line, max_parts: f64) -> impl Iterator<Item = Point> {
     let steps = (line.length() / SPACING).ceil().clamp(1.0, max_parts) as u32;
     (0..=steps).map(move |step| line.eval(f64::from(step) / f64::from(steps)))
 }
 
+fn area_of(cell: Cell) -> Rect {
+    Rect::from_center_size(centre(cell), (PITCH, PITCH))
+}
+
 fn cell_at(point: Point) -> Option<Cell> {
-    Cell::all().find(|cell| Rect::from_center_size(centre(*cell), (PITCH, PITCH)).contains(point))
+    Cell::all().find(|cell| area_of(*cell).contains(point))
 }
 
 /// The cells that the pen went into, once for each time.
@@ -115,34 +128,31 @@ pub fn judge(path: &[PenPoint], moves: &[(Mark, Cell)]) -> Verdict {
 
 pub fn judge_marks(path: &[PenPoint], moves: &[(Mark, Cell)], marks: &TeamMarks) -> Verdict {
     let drops = drops_of(path);
-    // The start mark lies on the grid, so no other way is needed.
-    let grid: Vec<Line> = LINES
-        .iter()
-        .flat_map(|at| {
-            [
-                Line::new((*at, GRID.y0), (*at, GRID.y1)),
-                Line::new((GRID.x0, *at), (GRID.x1, *at)),
-            ]
-        })
-        .collect();
-
     let mut gap: f64 = 0.0;
     let mut belongs: Vec<(Cell, Vec<Line>)> = Vec::new();
     for (mark, cell) in moves {
+        let area = area_of(*cell);
         let mut ink: Vec<Point> = drops
             .iter()
             .map(|(point, _)| *point)
-            .filter(|point| cell_at(*point) == Some(*cell))
+            .filter(|point| area.contains(*point))
             .collect();
         if ink.is_empty() {
             ink = drops.iter().map(|(point, _)| *point).collect();
         }
         let mut lines = marks.strokes(*mark, *cell);
-        gap = lines
-            .iter()
-            .flat_map(|line| along(*line, MAX_PARTS))
-            .map(|point| nearest_ink(point, &ink))
-            .fold(gap, f64::max);
+        let mut last_found = 0;
+        for point in lines.iter().flat_map(|line| along(*line, MAX_PARTS)) {
+            // Ink within the gap so far cannot widen it, and usually lies beside the ink of the point before.
+            let is_near = |drop: &Point| drop.distance_squared(point) <= gap * gap;
+            match ink[last_found..].iter().position(is_near) {
+                Some(further) => last_found += further,
+                None => {
+                    last_found = 0;
+                    gap = gap.max(nearest_ink(point, &ink));
+                }
+            }
+        }
         lines.push(entry_diagonal(*cell, marks.of(*mark), &ink));
         belongs.push((*cell, lines));
     }
@@ -159,7 +169,7 @@ pub fn judge_marks(path: &[PenPoint], moves: &[(Mark, Cell)], marks: &TeamMarks)
         let own = belongs.iter().filter(|(marked, _)| Some(*marked) == cell);
         let stray = own
             .map(|(_, lines)| distance(point, lines))
-            .fold(distance(point, &grid), f64::min);
+            .fold(distance_to_the_grid(point), f64::min);
         verdict.stray_mm = verdict.stray_mm.max(stray);
         verdict.stray_with_blots_mm = verdict.stray_with_blots_mm.max(stray + blot);
         verdict.legible &= cell.is_none() || stray + blot <= LEGIBLE_STRAY;

@@ -9,11 +9,12 @@ pub mod judge;
 pub mod pdf;
 mod print;
 mod shape;
+pub mod spot;
 pub mod svg;
 pub mod team_mark;
 
 use kurbo::{Line, Point, Rect, Size, Vec2};
-pub use print::Print;
+pub use print::{GridLines, Print};
 
 use crate::game::{Cell, Mark};
 

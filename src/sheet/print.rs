@@ -1,10 +1,11 @@
-//! The sheet as a ground sensor sees it, through a spot with a Gaussian profile.
+//! The sheet as a ground sensor sees it.
 
 use std::sync::{Arc, OnceLock};
 
 use kurbo::{Point, Rect, Vec2};
 
 use super::shape::{LETTER_HEIGHT, LETTER_WIDTH, Shape, WHITE};
+use super::spot::{self, share_between, share_within};
 use super::{GRID, LINE_WIDTH, LINES, MARGIN, Page, artwork};
 use crate::language::Language;
 
@@ -33,18 +34,37 @@ struct Mark {
     absorbed: f64,
 }
 
-/// The share of a spot at `at` that lies between `low` and `high`.
-fn between(low: f64, high: f64, at: f64, sigma: f64) -> f64 {
-    let below = |edge: f64| match (edge - at) / sigma {
-        ..-4.0 => 0.0,
-        4.0.. => 1.0,
-        distance => 0.5 + 0.5 * libm::erf(distance / std::f64::consts::SQRT_2),
-    };
-    below(high) - below(low)
+/// What a spot sees of the grid along one axis.
+#[derive(Clone, Copy, Debug)]
+pub struct GridLines {
+    /// Its share on the lines that cross this axis.
+    on_lines: f64,
+    /// Its share within the length of the other lines.
+    within_grid: f64,
 }
 
-fn within(rect: Rect, at: Point, sigma: f64) -> f64 {
-    between(rect.x0, rect.x1, at.x, sigma) * between(rect.y0, rect.y1, at.y, sigma)
+impl GridLines {
+    pub fn upright(x: f64, sigma: f64) -> Self {
+        Self::new(x, sigma, [GRID.x0, GRID.x1])
+    }
+
+    pub fn level(y: f64, sigma: f64) -> Self {
+        Self::new(y, sigma, [GRID.y0, GRID.y1])
+    }
+
+    fn new(at: f64, sigma: f64, [low, high]: [f64; 2]) -> Self {
+        let is_near = |line: &&f64| (*line - at).abs() < LINE_WIDTH / 2.0 + spot::REACH * sigma;
+        let on_line = |line: &f64| share_between(line - LINE_WIDTH / 2.0, line + LINE_WIDTH / 2.0, at, sigma);
+        Self {
+            on_lines: LINES.iter().filter(is_near).map(on_line).sum(),
+            within_grid: share_between(low, high, at, sigma),
+        }
+    }
+
+    /// The share of the spot that falls on the grid, where these are the upright lines.
+    pub fn crossed_with(self, level: Self) -> f64 {
+        self.on_lines * (level.within_grid - level.on_lines) + level.on_lines * self.within_grid
+    }
 }
 
 impl Mark {
@@ -123,26 +143,18 @@ impl Print {
 
     /// The share of the spot that falls on paper rather than on the desk.
     pub fn on_paper(&self, at: Point, sigma: f64) -> f64 {
-        within(self.page.bounds(), at, sigma)
+        share_within(self.page.bounds(), at, sigma)
     }
 
     /// The share of the spot that falls on the grid, if that is printed without a seam.
     pub fn on_grid(at: Point, sigma: f64) -> f64 {
-        let on_lines = |at| {
-            LINES
-                .iter()
-                .map(|line| between(line - LINE_WIDTH / 2.0, line + LINE_WIDTH / 2.0, at, sigma))
-                .sum::<f64>()
-        };
-        let upright = on_lines(at.x);
-        let level = on_lines(at.y);
-        upright * (between(GRID.y0, GRID.y1, at.y, sigma) - level) + level * between(GRID.x0, GRID.x1, at.x, sigma)
+        GridLines::upright(at.x, sigma).crossed_with(GridLines::level(at.y, sigma))
     }
 
     /// The share of the spot that falls on toner.
     pub fn darkness(&self, at: Point, sigma: f64) -> f64 {
         let seam = if self.page == Page::A4Tiles {
-            between(-MARGIN, MARGIN, at.y, sigma)
+            share_between(-MARGIN, MARGIN, at.y, sigma)
         } else {
             0.0
         };
@@ -150,7 +162,7 @@ impl Print {
         for mark in self.marks_near(at) {
             let at = mark.in_own_axes(at);
             if mark.extent.inflate(4.0 * sigma, 4.0 * sigma).contains(at) {
-                decorations += mark.absorbed * within(mark.extent, at, sigma);
+                decorations += mark.absorbed * share_within(mark.extent, at, sigma);
             }
         }
         ((Self::on_grid(at, sigma) + decorations) * (1.0 - seam)).clamp(0.0, 1.0)

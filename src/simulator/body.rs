@@ -1,5 +1,7 @@
 //! One robot's body: where it stands, its wheels, its ground sensors and its pen.
 
+use std::time::Duration;
+
 use kurbo::{Point, Vec2};
 
 use super::paper::Paper;
@@ -67,30 +69,36 @@ impl Body {
 
     /// Puts the robot down on a mark of the sheet, as well as a hand can.
     pub fn place(&mut self, mark: Pose, paper: &Paper) {
-        self.pose = Pose {
+        let pose = Pose {
             position: (mark.position.to_vec2() * paper.scale + self.rng.in_disc(self.profile.placing_mm)).to_point(),
             heading: mark.heading + self.rng.within(self.profile.placing_degrees).to_radians(),
         };
-        self.earlier = self.pose;
-        self.pen_tip = self.pose.of(self.pen_offset);
+        self.put_at(pose);
+    }
+
+    pub fn put_at(&mut self, pose: Pose) {
+        self.pose = pose;
+        self.earlier = pose;
+        self.pen_tip = pose.of(self.pen_offset);
         self.lifted = false;
     }
 
-    pub fn step(&mut self, targets: [i16; 2], seconds: f64, paper: &mut Paper) {
+    /// Runs the motors for one step. Returns where they would take the robot, if anywhere.
+    pub fn turn_wheels(&mut self, targets: [i16; 2]) -> Option<Pose> {
         self.earlier = self.pose;
-        let moved = self.wheels.step(targets, self.pose);
-        if self.lifted {
-            return;
-        }
-        self.pose = moved;
-        if self.has_pen {
+        self.wheels.step(targets, self.pose).filter(|_| !self.lifted)
+    }
+
+    pub fn drag_pen(&mut self, now: Duration, paper: &mut Paper) {
+        if self.has_pen && !self.lifted {
             // The tip stays put until the hole's rim drags it.
             let trailing = self.pen_tip - self.pose.of(self.pen_offset);
-            if trailing.length() > self.pen_play {
-                self.pen_tip -= trailing * (1.0 - self.pen_play / trailing.length());
+            let distance = trailing.length_squared().sqrt();
+            if distance > self.pen_play {
+                self.pen_tip -= trailing * (1.0 - self.pen_play / distance);
             }
             paper.touch(
-                seconds,
+                now.as_secs_f64(),
                 Pose {
                     position: self.pen_tip,
                     ..self.pose
@@ -104,7 +112,7 @@ impl Body {
     }
 
     /// The raw readings of both ground sensors, `steps` motor steps after the last one.
-    pub fn read_ground(&mut self, steps: f64, paper: &Paper) -> [i16; 2] {
+    pub fn read_ground(&mut self, steps: f64, brightness: impl Fn(Point, f64) -> f64) -> [i16; 2] {
         let steps = steps + self.rng.within(self.profile.ground_jitter_ms / 1000.0 / STEP);
         let pose = Pose {
             position: self.earlier.position.lerp(self.pose.position, 1.0 + steps),
@@ -124,12 +132,14 @@ impl Body {
             (ground_reading_sd / 4.0, 0.0)
         };
         let ambient = f64::from(self.ambient_light());
+        let forward = Vec2::from_angle(pose.heading);
         self.sensors.each_ref().map(|sensor| {
-            let spot = pose.of(sensor.place) + (self.rng.within(wander), self.rng.within(wander));
+            let place = pose.position + forward * sensor.place.x + forward.turn_90() * sensor.place.y;
+            let spot = place + (self.rng.within(wander), self.rng.within(wander));
             let level = if self.lifted {
                 ambient
             } else {
-                sensor.gain * (self.black + (white - self.black) * paper.brightness(spot, sensor.sigma))
+                sensor.gain * (self.black + (white - self.black) * brightness(spot, sensor.sigma))
             };
             (level + self.rng.normal(sd)).round().clamp(ambient, 1023.0) as i16
         })

@@ -9,6 +9,8 @@ use crate::sheet::{NOSE, Pose, TAIL};
 
 /// The firmware's pulses can spell no more.
 const LARGEST_VALUE: i16 = 2056;
+/// A robot that is so far beyond the range is not even tossed for.
+const OUT_OF_QUESTION_MM: f64 = 500.0;
 const FRAME_SECONDS: f64 = 0.1024;
 
 /// The way from one robot to another.
@@ -59,6 +61,9 @@ impl Beam {
     /// What `to` hears when `from` sends one frame.
     pub fn carry(&mut self, value: i16, from: &Body, to: &Body) -> Option<i16> {
         let way = to.pose.position - from.pose.position;
+        if way.length_squared() > (self.range + OUT_OF_QUESTION_MM).powi(2) {
+            return None;
+        }
         let (sent, near) = reach(from.pose, way);
         let (heard, far) = reach(to.pose, -way);
         let in_sight = sent * heard > 0.0 && way.length() - near - far <= self.range * sent * heard;

@@ -13,6 +13,9 @@
 //! ```
 
 mod body;
+mod contact;
+mod convex;
+pub(crate) mod floor;
 mod infrared;
 pub(crate) mod paper;
 pub(crate) mod port;
@@ -20,12 +23,16 @@ pub(crate) mod profile;
 mod proximity;
 mod radio;
 pub(crate) mod random;
+pub(crate) mod scenery;
 pub(crate) mod thymio;
 mod wheels;
 pub(crate) mod world;
+#[cfg(feature = "worlds")]
+pub(crate) mod world_file;
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::BytesMut;
@@ -51,6 +58,9 @@ pub enum Error {
     /// The builder was given a firmware or a profile that does not exist.
     #[error("{0}")]
     Setup(String),
+    /// A world's file cannot be read, or has a mistake. The text names its line.
+    #[error("{0}")]
+    World(String),
     /// A program cannot be read or compiled.
     #[error(transparent)]
     Program(#[from] ProgramError),
@@ -68,7 +78,7 @@ pub enum Error {
     },
 }
 
-/// Where a robot's pen hole is, in millimetres from the centre of the sheet, and which way it faces.
+/// Where a robot's pen hole is, in millimetres from the centre of the sheet or the floor, and which way it faces.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
     /// To the right.
@@ -96,8 +106,9 @@ pub struct Event {
 #[must_use]
 pub struct Builder {
     seed: u64,
-    firmware: u8,
-    profile: String,
+    firmware: Option<u8>,
+    profile: Option<String>,
+    world: Option<PathBuf>,
     places: Vec<sheet::Pose>,
 }
 
@@ -109,13 +120,16 @@ impl Builder {
 
     /// From 9 to 14, the default.
     pub fn firmware(self, firmware: u8) -> Self {
-        Self { firmware, ..self }
+        Self {
+            firmware: Some(firmware),
+            ..self
+        }
     }
 
     /// `ideal`, `nominal`, `typical` (the default), `worst`, or the text of a profile in TOML.
     pub fn profile(self, profile: &str) -> Self {
         Self {
-            profile: profile.to_owned(),
+            profile: Some(profile.to_owned()),
             ..self
         }
     }
@@ -127,47 +141,87 @@ impl Builder {
         self
     }
 
-    /// Lays Morpion's A3 sheet on a light desk, and switches the robots on.
+    /// Takes the floor, the obstacles, the robots with their programs, and the presses from a world's file: TOML, or
+    /// Aseba Playground's. Its profile and firmware hold unless the builder is given others. Its robots come first.
+    #[cfg(feature = "worlds")]
+    pub fn world(self, path: impl AsRef<Path>) -> Self {
+        Self {
+            world: Some(path.as_ref().to_owned()),
+            ..self
+        }
+    }
+
+    /// Lays the world out, or else Morpion's A3 sheet on a light desk, and switches the robots on.
     pub fn build(self) -> Result<Simulator, Error> {
-        let firmware = Firmware::new(self.firmware).map_err(|error| Error::Setup(error.to_string()))?;
-        let profile = Profile::named(&self.profile).map_or_else(|| Profile::from_toml(&self.profile), Ok);
+        let firmware = self.firmware.map(Firmware::new).transpose();
+        let firmware = firmware.map_err(|error| Error::Setup(error.to_string()))?;
+        let profile = |text: &str| Profile::named(text).map_or_else(|| Profile::from_toml(text), Ok);
+        let profile = self.profile.as_deref().map(profile).transpose();
         let profile = profile.map_err(|error| Error::Setup(format!("no profile's name, nor its TOML: {error}")))?;
+        #[cfg(feature = "worlds")]
+        if let Some(path) = &self.world {
+            let file = world_file::WorldFile::read(path).map_err(|error| Error::World(error.to_string()))?;
+            return self.build_in(file.with(profile, firmware));
+        }
+        let firmware = firmware.unwrap_or(Firmware::LATEST);
         let places = if self.places.is_empty() {
             vec![DRAWER_START]
         } else {
             self.places
         };
-        let robots = places.iter().map(|place| (firmware, *place)).collect();
         let setup = WorldSetup {
             seed: self.seed,
-            profile,
+            profile: profile.unwrap_or_else(Profile::typical),
             page: Page::A3,
             desk: Desk::Light,
-            robots,
+            robots: places.iter().map(|place| (firmware, *place)).collect(),
             radio: false,
+            scenery: Arc::default(),
         };
-        let seats = places.iter().map(|_| Seat::default()).collect();
         Ok(Simulator {
             world: World::new(&setup),
             node: firmware.description(),
-            seats,
+            seats: places.iter().map(|_| Seat::default()).collect(),
+            warnings: Vec::new(),
+        })
+    }
+
+    #[cfg(feature = "worlds")]
+    fn build_in(self, mut file: world_file::WorldFile) -> Result<Simulator, Error> {
+        for place in self.places {
+            file.add_robot(place).map_err(|error| Error::World(error.to_string()))?;
+        }
+        let programs = file.compile_programs()?;
+        let mut world = file.build(self.seed, &programs);
+        file.schedule_presses(&mut world);
+        let seat = |(robot, program): (&world_file::RobotEntry, _)| Seat {
+            name: Some(robot.name.clone()),
+            program,
+            ..Seat::default()
+        };
+        Ok(Simulator {
+            world,
+            node: file.firmware.description(),
+            seats: file.robots.iter().zip(programs).map(seat).collect(),
+            warnings: file.warnings.into_iter().map(|warning| warning.en).collect(),
         })
     }
 }
 
 #[derive(Clone, Default)]
 struct Seat {
+    name: Option<String>,
     program: Option<(ProgramFile, Compiled)>,
     events: Vec<Event>,
-    releases: Vec<(Duration, Button)>,
 }
 
-/// Robots on a sheet, with a clock that moves only in [`Self::advance`].
+/// Robots on a sheet or in a world, with a clock that moves only in [`Self::advance`].
 #[derive(Clone)]
 pub struct Simulator {
     world: World,
     node: Description,
     seats: Vec<Seat>,
+    warnings: Vec<String>,
 }
 
 impl Simulator {
@@ -175,8 +229,9 @@ impl Simulator {
     pub fn builder() -> Builder {
         Builder {
             seed: 0,
-            firmware: Firmware::LATEST.version(),
-            profile: "typical".to_owned(),
+            firmware: None,
+            profile: None,
+            world: None,
             places: Vec::new(),
         }
     }
@@ -188,13 +243,28 @@ impl Simulator {
     pub fn robot(&mut self, number: usize) -> Robot<'_> {
         assert!(
             number < self.seats.len(),
-            "there is no robot {number}: they are numbered 0 to {}",
-            self.seats.len() - 1
+            "there is no robot {number}: there are {}, numbered from 0",
+            self.seats.len()
         );
         Robot {
             simulator: self,
             number,
         }
+    }
+
+    /// How many robots there are.
+    pub fn robot_count(&self) -> usize {
+        self.seats.len()
+    }
+
+    /// The number of the robot that has this name in the world's file.
+    pub fn robot_number(&self, name: &str) -> Option<usize> {
+        self.seats.iter().position(|seat| seat.name.as_deref() == Some(name))
+    }
+
+    /// A sentence for each thing in the world's file that the simulator has left out.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// The simulated time so far.
@@ -206,9 +276,7 @@ impl Simulator {
     pub fn advance(&mut self, time: Duration) -> Result<(), Error> {
         let end = self.now().saturating_add(time);
         while self.now() < end {
-            let releases = self.seats.iter().flat_map(|seat| &seat.releases);
-            self.world
-                .advance(releases.map(|(due, _)| *due).fold(end, Duration::min));
+            self.world.advance(end);
             for robot in 0..self.seats.len() {
                 self.attend_to(robot)?;
             }
@@ -220,9 +288,6 @@ impl Simulator {
         let now = self.now();
         let seat = &mut self.seats[robot];
         let mut bytes = BytesMut::new();
-        for (_, button) in seat.releases.extract_if(.., |(due, _)| *due <= now) {
-            self.world.robots[robot].thymio.touch(button, false);
-        }
         self.world.ports[robot].read(now, &mut bytes);
         let mut outcome = Ok(());
         while let (Some(frame), Some((file, compiled))) = (Codec::next_frame(&mut bytes), &seat.program) {
@@ -266,20 +331,16 @@ impl Robot<'_> {
     fn start(&mut self, file: ProgramFile) -> Result<(), Error> {
         let compiled = file.compile(&self.simulator.node)?;
         self.simulator.world.ports[self.number].empty_queues();
-        self.ask(Request::SetBytecode {
-            start: 0,
-            words: compiled.bytecode.clone(),
-        });
-        self.ask(Request::Run);
+        self.simulator.world.robots[self.number]
+            .thymio
+            .start(&compiled.bytecode);
         self.simulator.seats[self.number].program = Some((file, compiled));
         Ok(())
     }
 
     /// Puts a finger on a button now, and lifts it after `length`. The firmware takes 80 ms to notice one.
     pub fn press(&mut self, button: Button, length: Duration) {
-        let due = self.simulator.now().saturating_add(length);
-        self.simulator.world.robots[self.number].thymio.touch(button, true);
-        self.simulator.seats[self.number].releases.push((due, button));
+        self.simulator.world.press(self.number, button, Duration::ZERO, length);
     }
 
     /// The values of one of the robot's variables or of its program's.
@@ -325,13 +386,22 @@ impl Robot<'_> {
 
     /// Where it truly is.
     pub fn pose(&self) -> Pose {
-        let world = &self.simulator.world;
-        let sheet::Pose { position, heading } = world.paper.on_sheet(world.robots[self.number].body.pose);
+        let sheet::Pose { position, heading } = self.simulator.world.pose_of(self.number);
         Pose {
             x: position.x,
             y: position.y,
             degrees: heading.to_degrees(),
         }
+    }
+
+    /// How often it has run into a wall, a cylinder or a robot, or been run into.
+    pub fn collisions(&self) -> u32 {
+        self.simulator.world.robots[self.number].mishaps.collisions
+    }
+
+    /// When it passed the floor's edge, if it has.
+    pub fn left_floor(&self) -> Option<Duration> {
+        self.simulator.world.robots[self.number].mishaps.left_floor
     }
 
     /// A sentence for each thing that its programs have used and the simulator does not model.

@@ -77,7 +77,7 @@ impl Paper {
         let is_full = self.path.len() == MAX_PEN_POINTS;
         let was_lifted = std::mem::take(&mut self.is_pen_up);
         let radius = match self.path.last_mut() {
-            Some(last) if !was_lifted && last.pose.position.distance(pose.position) < RESTING => {
+            Some(last) if !was_lifted && last.pose.position.distance_squared(pose.position) < RESTING * RESTING => {
                 // Ink soaks out with the root of time, until the paper round the nib is wet through.
                 let soaked =
                     ((seconds - last.seconds) / 10.0).min(1.0).sqrt() * self.blot_after_ten_seconds - NIB / 2.0;
@@ -138,9 +138,16 @@ impl Paper {
     fn inked_share(&self, at: Point, sigma: f64) -> f64 {
         let (columns, rows) = self.squares_around(at, 3.0 * sigma);
         let width = self.page.bounds().width() as usize;
+        let first = columns.clone().next().map_or(0, |(column, _)| column);
+        let end = first + columns.len();
         let mut weight = 0.0;
         for (row, dy) in rows {
-            for (_, dx) in columns.clone().filter(|(column, _)| self.inked[row * width + column]) {
+            let inked = &self.inked[row * width..][..width];
+            // Most rows are clean, which one pass without a branch shows.
+            if !inked[first..end].iter().fold(false, |any, is_inked| any | is_inked) {
+                continue;
+            }
+            for (_, dx) in columns.clone().filter(|(column, _)| inked[*column]) {
                 weight += (-(dx * dx + dy * dy) / (2.0 * sigma * sigma)).exp();
             }
         }
@@ -148,5 +155,5 @@ impl Paper {
     }
 }
 
-trait Squares: Iterator<Item = (usize, f64)> + Clone {}
-impl<T: Iterator<Item = (usize, f64)> + Clone> Squares for T {}
+trait Squares: ExactSizeIterator<Item = (usize, f64)> + Clone {}
+impl<T: ExactSizeIterator<Item = (usize, f64)> + Clone> Squares for T {}

@@ -1,53 +1,85 @@
-//! The seven horizontal sensors. The only things that they can see are other robots.
+//! The seven horizontal sensors. Their places, their three rays and their response are those of Aseba Playground.
 
-use kurbo::{Line, ParamCurve, Point, Vec2};
+use std::sync::LazyLock;
 
-use crate::sheet::{NOSE, Pose};
+use kurbo::Vec2;
+
+use super::convex::{self, Side};
+use crate::sheet::Pose;
 
 /// Forward and left of the pen hole, and degrees: the front from left to right, then the back.
 const SENSORS: [(f64, f64, f64); 7] = [
-    (63.0, 49.3, 38.0),
-    (75.6, 26.1, 19.0),
-    (80.0, 0.0, 0.0),
-    (75.6, -26.1, -19.0),
-    (63.0, -49.3, -38.0),
-    (-30.0, 30.5, 180.0),
-    (-30.0, -30.5, 180.0),
+    (62.0, 48.5, 40.0),
+    (75.0, 25.5, 20.0),
+    (79.5, 0.0, 0.0),
+    (75.0, -25.5, -20.0),
+    (62.0, -48.5, -40.0),
+    (-29.5, 29.5, 180.0),
+    (-29.5, -29.5, 180.0),
 ];
-/// These three are Aseba Playground's: the range, the reading at contact, and where it has fallen to half.
-const RANGE_MM: f64 = 140.0;
+pub const RANGE_MM: f64 = 140.0;
+/// A lower obstacle is not seen.
+pub const HEIGHT_MM: f64 = 34.0;
 const AT_CONTACT: f64 = 4505.0;
+/// Where the reading has fallen to half.
 const HALF_AT_MM: f64 = 85.4;
+/// Between a sensor's middle ray and each of the other two.
+const SPREAD: f64 = 15.0_f64.to_radians();
+/// No point of a sensor's rays is further than this from the middle of its middle ray.
+const FAN_MM: f64 = 75.0;
 
-pub fn read(robot: Pose, others: impl Iterator<Item = Pose>) -> [i16; 7] {
-    let mut readings = [0; 7];
-    for other in others.filter(|other| other.position.distance(robot.position) < RANGE_MM + 2.0 * NOSE) {
-        let outline = other.outline();
-        for (reading, (forward, left, degrees)) in readings.iter_mut().zip(SENSORS) {
-            let eye = robot.of(Vec2::new(forward, left));
-            let ray = Line::new(
-                eye,
-                eye + Vec2::from_angle(robot.heading + degrees.to_radians()) * RANGE_MM,
-            );
-            for mm in outline
-                .windows(2)
-                .filter_map(|side| hit(ray, side[0], side[1]))
-                .map(|at| at.distance(eye))
-            {
-                *reading = (*reading).max((AT_CONTACT / (1.0 + (mm / HALF_AT_MM).powi(2))) as i16);
+/// For each sensor of a robot that faces along x: its place, and its rays with the middle one first.
+static FANS: LazyLock<[(Vec2, [Vec2; 3]); 7]> = LazyLock::new(|| {
+    SENSORS.map(|(forward, left, degrees)| {
+        let rays = [0.0, -SPREAD, SPREAD].map(|turn| Vec2::from_angle(degrees.to_radians() + turn));
+        (Vec2::new(forward, left), rays)
+    })
+});
+
+/// What one robot's rays have met so far.
+pub struct Glance {
+    robot: Pose,
+    forward: Vec2,
+    lengths: [[f64; 3]; 7],
+}
+
+impl Glance {
+    pub fn new(robot: Pose) -> Self {
+        Self {
+            robot,
+            forward: Vec2::from_angle(robot.heading),
+            lengths: [[f64::INFINITY; 3]; 7],
+        }
+    }
+
+    pub fn look_at(&mut self, outline: &[Side]) {
+        let turned = |part: Vec2| self.forward * part.x + self.forward.turn_90() * part.y;
+        for ((place, rays), lengths) in FANS.iter().zip(&mut self.lengths) {
+            let eye = self.robot.position + turned(*place);
+            if !convex::is_within(outline, eye + turned(rays[0]) * RANGE_MM / 2.0, FAN_MM) {
+                continue;
+            }
+            for (ray, length) in rays.iter().zip(lengths) {
+                if let Some(found) = convex::ray_length(outline, eye, turned(*ray), RANGE_MM) {
+                    *length = length.min(found);
+                }
             }
         }
     }
-    readings
+
+    /// Facing a wall, the outer rays' light cancels out, and the reading is the response to its distance.
+    pub fn readings(&self) -> [i16; 7] {
+        self.lengths.map(|[middle, right, left]| {
+            let outer = response(right) + response(left) - 2.0 * response(middle / SPREAD.cos());
+            (response(middle) + outer).clamp(0.0, AT_CONTACT) as i16
+        })
+    }
 }
 
-fn hit(ray: Line, from: Point, to: Point) -> Option<Point> {
-    let along = ray.p1 - ray.p0;
-    let side = to - from;
-    let offset = from - ray.p0;
-    let shares = [offset.cross(side), offset.cross(along)].map(|cross| cross / along.cross(side));
-    shares
-        .iter()
-        .all(|share| (0.0..=1.0).contains(share))
-        .then(|| ray.eval(shares[0]))
+fn response(mm: f64) -> f64 {
+    if mm > RANGE_MM {
+        0.0
+    } else {
+        AT_CONTACT / (1.0 + (mm / HALF_AT_MM).powi(2))
+    }
 }

@@ -92,13 +92,16 @@ impl Wheels {
     /// What `motor.left.speed` and `motor.right.speed` show.
     pub fn readings(&self) -> [i16; 2] {
         let bias = self.profile.speed_reading_at_rest;
-        self.motors
-            .each_ref()
-            .map(|motor| (motor.samples.iter().sum::<f64>() / SAMPLES as f64 + bias).round() as i16)
+        let reading = |motor: &Motor| {
+            let mean = motor.samples.iter().sum::<f64>() / SAMPLES as f64 + bias;
+            // `round` is a call into the C library, and this runs at every step.
+            (mean + 0.5_f64.copysign(mean)) as i16
+        };
+        [reading(&self.motors[0]), reading(&self.motors[1])]
     }
 
-    /// Runs the motors for one [`STEP`], and returns where that takes a robot that stood at `pose`.
-    pub fn step(&mut self, targets: [i16; 2], pose: Pose) -> Pose {
+    /// Runs the motors for one [`STEP`], and returns where that takes a robot that stood at `pose`, if anywhere.
+    pub fn step(&mut self, targets: [i16; 2], pose: Pose) -> Option<Pose> {
         let directions = targets.map(i16::signum);
         if directions != self.motion.directions {
             self.motion = Motion {
@@ -110,9 +113,10 @@ impl Wheels {
                     .normal(self.profile.heading_sd_degrees_per_m.to_radians() / 1000.0),
             };
         }
-        let [left, right] = [0, 1].map(|side| self.roll(side, targets[side].into()));
+        let left = self.roll(0, targets[0].into());
+        let right = self.roll(1, targets[1].into());
         if left == 0.0 && right == 0.0 {
-            return pose;
+            return None;
         }
         self.seconds_moved += STEP;
         let forward = (left + right) / 2.0 * (1.0 + self.motion.distance);
@@ -126,10 +130,10 @@ impl Wheels {
             let sd = self.profile.pivot_wander_mm * (spin.abs() / FRAC_PI_2 / 2.0).sqrt();
             shift += Vec2::new(self.rng.normal(sd), self.rng.normal(sd));
         }
-        Pose {
+        Some(Pose {
             position: pose.position + shift,
             heading: pose.heading + turn,
-        }
+        })
     }
 
     /// How far one tyre rolls in this step.
@@ -145,9 +149,9 @@ impl Wheels {
         if target == 0.0 && motor.speed.abs() < 0.5 {
             motor.speed = 0.0;
         }
-        motor.samples.rotate_left(1);
-        motor.samples[SAMPLES - 1] =
-            motor.speed + self.rng.normal(self.profile.speed_reading_sd * (SAMPLES as f64).sqrt());
+        let sample = motor.speed + self.rng.normal(self.profile.speed_reading_sd * (SAMPLES as f64).sqrt());
+        let [_, second, third, fourth] = motor.samples;
+        motor.samples = [second, third, fourth, sample];
 
         let speed = (before + motor.speed) / 2.0;
         let battery = 1.0 + self.drift * (self.seconds_moved / GAME_SECONDS).min(FADING_GAMES);

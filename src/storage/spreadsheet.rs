@@ -14,6 +14,9 @@ pub const STANDINGS: [&str; 9] = [
     "rating_high",
 ];
 
+/// The first columns of a run in a world.
+pub const RUN: [&str; 6] = ["seconds", "robot", "x_mm", "y_mm", "degrees", "collisions"];
+
 /// Under [`STANDINGS`]. A player that took no part has only its name.
 pub fn standing_row(name: &str, standing: Option<&Standing>) -> Vec<String> {
     let mut row = vec![as_text(name)];
@@ -36,7 +39,7 @@ pub fn to_csv(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Strin
 }
 
 /// A spreadsheet would run a cell that begins with one of these signs. Many split a line at `;` or a tab as well.
-fn as_text(name: &str) -> String {
+pub fn as_text(name: &str) -> String {
     let guard = |part: &str| {
         let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
         if is_formula {

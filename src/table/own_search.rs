@@ -18,7 +18,7 @@ impl Programs {
     pub fn has_own_search(&self) -> bool {
         let built_in = Self::built_in();
         let [own, usual] = [self, &built_in].map(|programs| programs.file(Role::Master).source());
-        SEARCH.iter().any(|name| routine(own, name) != routine(usual, name))
+        own != usual && SEARCH.iter().any(|name| routine(own, name) != routine(usual, name))
     }
 }
 

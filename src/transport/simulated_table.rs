@@ -1,6 +1,7 @@
 //! The simulator wired to the host, with the hands of the people at the table.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Connection, LinkError, Transport};
@@ -61,7 +62,7 @@ pub struct SimulatedTable {
     /// Below 1 in slow motion, so that the host still takes its steps as often.
     pub step_scale: f64,
     /// When a finger comes down on a button, or leaves it.
-    touches: VecDeque<(Duration, Role, Button, bool)>,
+    touches: VecDeque<(Duration, usize, Button, bool)>,
     fingers_free: Duration,
     /// The cables are out, and the host's questions are answered by a look into the robots.
     is_tapped: bool,
@@ -95,9 +96,15 @@ impl SimulatedTable {
             desk,
             robots,
             radio: radio_loss.is_some(),
+            scenery: Arc::default(),
         });
         world.ports[0].impairment.lost_percent = radio_loss.unwrap_or(0.0);
         world.ports[0].rate = radio_rate;
+        Self::in_world(world)
+    }
+
+    /// Its first two robots take the places of the master and the drawer.
+    pub fn in_world(world: World) -> Self {
         Self {
             world,
             epoch: Duration::ZERO,
@@ -236,8 +243,8 @@ impl SimulatedTable {
         };
         let next_touch = self.touches.front().map_or(Duration::MAX, |(due, ..)| *due);
         self.world.advance(next_touch.min(self.world.now() + step));
-        while let Some((_, role, button, down)) = self.touches.pop_front_if(|(due, ..)| *due <= self.world.now()) {
-            self.world.robots[role as usize].thymio.touch(button, down);
+        while let Some((_, robot, button, down)) = self.touches.pop_front_if(|(due, ..)| *due <= self.world.now()) {
+            self.world.robots[robot].thymio.touch(button, down);
         }
     }
 
@@ -252,15 +259,23 @@ impl SimulatedTable {
 
     /// Presses after this wait until the robot listens to its buttons.
     pub fn switch_on(&mut self, role: Role) {
-        self.world.robots[role as usize].thymio.switch_on();
+        self.switch_robot_on(role as usize);
+    }
+
+    pub fn switch_robot_on(&mut self, robot: usize) {
+        self.world.robots[robot].thymio.switch_on();
         self.fingers_free = self.fingers_free.max(self.world.now() + WAKING);
     }
 
     /// Presses a button once the presses before it are done.
     pub fn press(&mut self, role: Role, button: Button, length: Duration) {
+        self.press_on_robot(role as usize, button, length);
+    }
+
+    pub fn press_on_robot(&mut self, robot: usize, button: Button, length: Duration) {
         let start = self.fingers_free.max(self.world.now());
         self.touches
-            .extend([(start, role, button, true), (start + length, role, button, false)]);
+            .extend([(start, robot, button, true), (start + length, robot, button, false)]);
         self.fingers_free = start + length + GAP;
     }
 

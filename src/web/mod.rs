@@ -12,6 +12,7 @@ mod routes;
 mod server;
 mod socket;
 mod workshop;
+pub mod world_page;
 
 use std::io;
 use std::net::IpAddr;

@@ -27,8 +27,8 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str, &str)] = files! {
-    "text/html; charset=utf-8": "index.html";
-    "text/css; charset=utf-8": "style.css" "pictures.css" "match.css" "workshop.css";
+    "text/html; charset=utf-8": "index.html" "world/index.html";
+    "text/css; charset=utf-8": "style.css" "pictures.css" "match.css" "workshop.css" "world/world.css";
     "image/svg+xml": "icon.svg";
     "text/javascript; charset=utf-8":
         "host.js" "main.js" "board.js" "clicks.js" "controls.js" "dom.js" "files.js" "kept.js" "lab.js"
@@ -37,7 +37,7 @@ const FILES: &[(&str, &str, &str)] = files! {
         "values.js" "welcome.js" "why.js" "words.js"
         "workshop/cards.js" "workshop/class.js" "workshop/code.js" "workshop/editor.js" "workshop/link.js"
         "workshop/mark.js" "workshop/practice.js" "workshop/small-game.js" "workshop/standings.js" "workshop/steps.js"
-        "workshop/team.js" "workshop/tournament.js" "workshop/try.js" "workshop/work.js";
+        "workshop/team.js" "workshop/tournament.js" "workshop/try.js" "workshop/work.js" "world/world.js";
     "application/json": "words/en.json" "words/fr.json" "words/de.json";
 };
 
@@ -54,12 +54,16 @@ const HEADERS: [(header::HeaderName, &str); 4] = [
 /// One listener's view of the page.
 struct Site {
     shared: Arc<Shared>,
-    guard: Guard,
+    guard: Arc<Guard>,
 }
 
 pub(super) fn router(shared: Arc<Shared>, guard: Guard) -> Router {
-    let site = Arc::new(Site { shared, guard });
-    Router::new()
+    let guard = Arc::new(guard);
+    let site = Arc::new(Site {
+        shared,
+        guard: guard.clone(),
+    });
+    let router = Router::new()
         .route("/ws", get(connect))
         .route("/workshop", get(connect_to_the_workshop))
         .route("/join", get(|| file(Uri::from_static("/"))))
@@ -69,12 +73,17 @@ pub(super) fn router(shared: Arc<Shared>, guard: Guard) -> Router {
         .route("/room.svg", get(|site| qr_code(site, "")))
         .route("/report.zip", get(save_report))
         .fallback(get(file))
-        .layer(middleware::from_fn_with_state(site.clone(), admit))
-        .with_state(site)
+        .with_state(site);
+    guarded(router, guard)
 }
 
-async fn admit(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
-    if !site.guard.admits(request.headers()) {
+/// Turns other sites' pages away, and adds the headers that every answer has.
+pub(super) fn guarded(router: Router, guard: Arc<Guard>) -> Router {
+    router.layer(middleware::from_fn_with_state(guard, admit))
+}
+
+async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+    if !guard.admits(request.headers()) {
         return (
             StatusCode::FORBIDDEN,
             "Wrong Host or Origin. Use the address that Morpion printed.\n",
@@ -88,7 +97,7 @@ async fn admit(State(site): State<Arc<Site>>, request: Request, next: Next) -> R
     response
 }
 
-async fn file(uri: Uri) -> Result<Response, StatusCode> {
+pub(super) async fn file(uri: Uri) -> Result<Response, StatusCode> {
     let wanted = Some(uri.path().trim_start_matches('/'))
         .filter(|path| !path.is_empty())
         .unwrap_or("index.html");

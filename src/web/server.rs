@@ -24,15 +24,37 @@ pub struct WebServer {
     port: u16,
 }
 
+/// One thread for the connections, and one for what would hold them up.
+pub(super) fn runtime() -> io::Result<Runtime> {
+    // macOS allows 256, which a full room would use up, leaving none for a serial port or the journal.
+    rlimit::increase_nofile_limit(MAX_OPEN_FILES)?;
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .max_blocking_threads(1)
+        .enable_all()
+        .build()
+}
+
+/// Takes the first of `candidates` that is free. Also returns its guard, and its link with no key.
+pub(super) fn bind(
+    runtime: &Runtime,
+    candidates: &[SocketAddr],
+    name: Option<&str>,
+) -> io::Result<(TcpListener, Guard, String)> {
+    let listener = runtime.block_on(TcpListener::bind(candidates))?;
+    let bound = listener.local_addr()?;
+    let own = address::own_addresses()?;
+    let reachable = match bound.ip() {
+        ip if ip.is_unspecified() => own.first().copied().unwrap_or(IpAddr::V4(Ipv4Addr::LOCALHOST)),
+        ip => ip,
+    };
+    let link = format!("http://{}/", SocketAddr::new(reachable, bound.port()));
+    Ok((listener, Guard::new(bound.ip(), own, name), link))
+}
+
 impl WebServer {
     pub fn start(address: &Address, shared: Arc<Shared>) -> io::Result<Self> {
-        // macOS allows 256, which a full room would use up, leaving none for a serial port or the journal.
-        rlimit::increase_nofile_limit(MAX_OPEN_FILES)?;
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(1)
-            .max_blocking_threads(1)
-            .enable_all()
-            .build()?;
+        let runtime = runtime()?;
         let mut server = Self {
             url: String::new(),
             shared,
@@ -55,18 +77,10 @@ impl WebServer {
         Ok(())
     }
 
-    /// Takes the first of `candidates` that is free, and returns the teacher's link.
+    /// Returns the teacher's link.
     fn listen(&mut self, candidates: &[SocketAddr], name: Option<&str>) -> io::Result<String> {
         let runtime = self.runtime.as_ref().expect("not dropped");
-        let listener = runtime.block_on(TcpListener::bind(candidates))?;
-        let bound = listener.local_addr()?;
-        let own = address::own_addresses()?;
-        let reachable = match bound.ip() {
-            ip if ip.is_unspecified() => own.first().copied().unwrap_or(IpAddr::V4(Ipv4Addr::LOCALHOST)),
-            ip => ip,
-        };
-        let guard = Guard::new(bound.ip(), own, name);
-        let mut link = format!("http://{}/", SocketAddr::new(reachable, bound.port()));
+        let (listener, guard, mut link) = bind(runtime, candidates, name)?;
         if let Some(key) = guard.key() {
             self.shared.room.send_replace(Some(link.clone()));
             self.shared.workshop.set_room(link.clone());
@@ -74,7 +88,7 @@ impl WebServer {
         } else if let Some(key) = self.shared.workshop.key() {
             link = format!("{link}?key={key}");
         }
-        self.port = bound.port();
+        self.port = listener.local_addr()?.port();
         runtime.spawn(connections::serve(listener, routes::router(self.shared.clone(), guard)));
         Ok(link)
     }

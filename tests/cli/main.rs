@@ -20,6 +20,7 @@ mod snapshots;
 mod stored;
 #[cfg(target_os = "linux")]
 mod web;
+mod worlds;
 
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};

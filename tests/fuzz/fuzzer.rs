@@ -9,7 +9,18 @@ static PART: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("PART").
     Ok("journal") => fuzz::journal,
     Ok("aesl" | "compiler") => fuzz::program,
     Ok("vm") => fuzz::bytecode,
-    _ => panic!("set PART to decoder, journal, aesl, compiler or vm"),
+    Ok("world") => fuzz::world,
+    Ok("manager") => fuzz::manager,
+    _ => panic!("set PART to decoder, journal, aesl, compiler, vm, world or manager"),
 });
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| PART(data));
+/// The Manager's messages are not text, so no file in the tree holds any.
+fn write_first_inputs() {
+    if std::env::var("PART").as_deref() == Ok("manager") {
+        for (number, message) in fuzz::manager_examples().iter().enumerate() {
+            std::fs::write(format!("target/fuzz/corpus/manager/{number}"), message).expect("`run` has made the folder");
+        }
+    }
+}
+
+libfuzzer_sys::fuzz_target!(init: write_first_inputs(), |data: &[u8]| PART(data));

@@ -136,7 +136,11 @@ fn obey(mut words: Words<'_>, node: &Arc<Description>) -> Vec<String> {
                     )),
                 }
             }
-            "code" => (0..words.next()).for_each(|at: usize| vm.bytecode[at] = words.next()),
+            "code" => {
+                (0..words.next()).for_each(|at: usize| vm.bytecode_mut()[at] = words.next());
+                // Aseba then checks the translation, and a test of our own holds the plain loop to that.
+                vm.translate();
+            }
             "set" => {
                 let address: usize = words.next();
                 vm.memory[address] = words.next();

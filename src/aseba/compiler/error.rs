@@ -106,6 +106,18 @@ pub enum SizeOf {
     Argument { name: String, function: String },
 }
 
+/// The one of `known` that `name` is probably a slip for.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = name.to_lowercase();
+    known
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(name.len()) <= 3 && name.len() <= 64)
+        .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
+        .min()
+        .filter(|(distance, _)| *distance <= name.len().div_ceil(3).min(3))
+        .map(|(_, candidate)| candidate)
+}
+
 impl Mistake {
     pub(super) fn at(self, span: Span) -> CompileError {
         CompileError {
@@ -115,14 +127,7 @@ impl Mistake {
     }
 
     pub fn unknown<'a>(kind: NameKind, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        let typed = name.to_lowercase();
-        let suggestion = known
-            .into_iter()
-            .filter(|candidate| candidate.len().abs_diff(name.len()) <= 3 && name.len() <= 64)
-            .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
-            .min()
-            .filter(|(distance, _)| *distance <= name.len().div_ceil(3).min(3))
-            .map(|(_, candidate)| candidate.to_owned());
+        let suggestion = nearest(name, known).map(str::to_owned);
         Self::Unknown {
             kind,
             name: name.to_owned(),

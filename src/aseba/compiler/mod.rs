@@ -17,7 +17,7 @@ mod syntax;
 
 use std::collections::BTreeMap;
 
-pub use error::{CompileError, Expected, Mistake, NameKind, SizeOf};
+pub use error::{CompileError, Expected, Mistake, NameKind, SizeOf, nearest};
 pub use lexer::Span;
 use statement::Generator;
 

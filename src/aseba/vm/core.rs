@@ -1,5 +1,7 @@
 //! The loop that runs instructions. Its state is borrowed into plain locals, which the processor keeps in registers.
 
+use super::registers;
+use super::translation::{NO_ENTRY, REGISTERS, Translation};
 use super::{Call, Hardware, Pause, nonsense};
 use crate::aseba::bytecode::{self as op, Binary};
 use crate::aseba::message::Fault;
@@ -27,7 +29,9 @@ impl Stack<'_> {
 
 pub struct Core<'a> {
     pub bytecode: &'a mut [u16],
-    pub memory: &'a mut [i16],
+    /// The variables, and after them any other registers.
+    pub words: &'a mut [i16],
+    pub variables: usize,
     pub stack: Stack<'a>,
     pub pc: usize,
 }
@@ -47,15 +51,45 @@ impl Core<'_> {
         (limit, Pause::OutOfSteps)
     }
 
+    /// Like [`Self::run`], but by the translation wherever it has one.
+    #[inline(always)]
+    pub fn run_translated(
+        &mut self,
+        translation: &Translation,
+        limit: u32,
+        hardware: &mut impl Hardware,
+    ) -> (u32, Pause) {
+        let mut left = limit;
+        let mut reason = None;
+        loop {
+            let entry = translation.entries.get(self.pc).copied().unwrap_or(NO_ENTRY);
+            if entry != NO_ENTRY
+                && self.stack.len + translation.depth <= self.stack.words.len()
+                && let Some(registers) = self.words.first_chunk_mut::<REGISTERS>()
+            {
+                (self.pc, left) = registers::run(translation, entry, left, registers, self.bytecode);
+            }
+            if left == 0 {
+                return (limit, Pause::OutOfSteps);
+            }
+            left -= 1;
+            if self.execute(hardware, &mut reason).is_none() {
+                return (limit - left, reason.unwrap_or_else(|| Pause::Fault(nonsense())));
+            }
+        }
+    }
+
     /// Runs one instruction. `None` ends the handler: for `reason`, or else because the bytecode makes no sense.
     #[inline(always)]
     fn execute(&mut self, hardware: &mut impl Hardware, reason: &mut Option<Pause>) -> Option<()> {
         let Self {
             bytecode,
-            memory,
+            words,
+            variables,
             stack,
             pc,
         } = self;
+        let memory = words.get_mut(..*variables)?;
         let instruction = *bytecode.get(*pc)?;
         let word = |offset: usize| bytecode.get(*pc + offset).copied();
         let operand = usize::from(instruction & op::OPERAND);

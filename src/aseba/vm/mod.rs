@@ -3,16 +3,24 @@
 mod core;
 mod deque;
 mod natives;
+mod registers;
+mod translation;
 mod trigonometry;
+
+use std::sync::Arc;
 
 use self::core::{Core, Stack};
 pub use natives::{Call, Standard};
+use registers::Memory;
+use translation::{MAX_VARIABLES, Translation};
 
 use super::bytecode as op;
 use super::description::Description;
 use super::message::Fault;
 
 const MAX_BREAKPOINTS: usize = 4;
+/// Translating a program costs about as much as running so many instructions, so a short run is better off without.
+const TRANSLATE_AFTER: u32 = 20_000;
 
 /// What the VM runs on.
 pub trait Hardware {
@@ -32,8 +40,11 @@ pub enum Pause {
 
 #[derive(Clone, Debug)]
 pub struct Vm {
-    pub bytecode: Vec<u16>,
-    pub memory: Vec<i16>,
+    bytecode: Vec<u16>,
+    translation: Option<Arc<Translation>>,
+    /// How many more instructions this bytecode runs before it is translated.
+    until_translation: u32,
+    pub memory: Memory,
     stack: Vec<i16>,
     stack_len: usize,
     pc: usize,
@@ -54,13 +65,34 @@ impl Vm {
     pub fn new(node: &Description) -> Self {
         Self {
             bytecode: vec![0; node.bytecode_size.into()],
-            memory: vec![0; node.variables_size.into()],
+            translation: None,
+            until_translation: TRANSLATE_AFTER,
+            memory: Memory::new(node.variables_size.into()),
             stack: vec![0; node.stack_size.into()],
             stack_len: 0,
             pc: 0,
             in_handler: false,
             halted: false,
             breakpoints: Vec::new(),
+        }
+    }
+
+    pub fn bytecode(&self) -> &[u16] {
+        &self.bytecode
+    }
+
+    pub fn bytecode_mut(&mut self) -> &mut [u16] {
+        self.translation = None;
+        self.until_translation = TRANSLATE_AFTER;
+        &mut self.bytecode
+    }
+
+    /// It changes nothing but the speed, and happens by itself once a program has run for a while.
+    pub fn translate(&mut self) {
+        if self.memory.len() <= MAX_VARIABLES {
+            let translation = translation::translate(&self.bytecode, self.memory.len());
+            self.memory.make_room_for(&translation);
+            self.translation = Some(Arc::new(translation));
         }
     }
 
@@ -128,17 +160,26 @@ impl Vm {
 
     /// Like [`Self::run`], but through any breakpoint.
     pub fn step(&mut self, limit: u32, hardware: &mut impl Hardware) -> (u32, Pause) {
+        if self.translation.is_none() && self.until_translation == 0 {
+            self.translate();
+        }
+        let (words, variables) = self.memory.words();
         let stack = Stack {
             words: &mut self.stack,
             len: self.stack_len,
         };
         let mut core = Core {
             bytecode: &mut self.bytecode,
-            memory: &mut self.memory,
+            words,
+            variables,
             stack,
             pc: self.pc,
         };
-        let (steps, pause) = core.run(limit, hardware);
+        let (steps, pause) = match &self.translation {
+            Some(translation) => core.run_translated(translation, limit, hardware),
+            None => core.run(limit, hardware),
+        };
+        self.until_translation = self.until_translation.saturating_sub(steps);
         self.pc = core.pc;
         self.stack_len = core.stack.len;
         self.in_handler &= pause == Pause::OutOfSteps;

@@ -80,7 +80,7 @@ impl TestVm {
         let node = Firmware::LATEST.description();
         let compiled = file.compile(&node).unwrap_or_else(|error| panic!("{error}"));
         let mut vm = Vm::new(&node);
-        vm.bytecode[..compiled.bytecode.len()].copy_from_slice(&compiled.bytecode);
+        vm.bytecode_mut()[..compiled.bytecode.len()].copy_from_slice(&compiled.bytecode);
         Self {
             vm,
             compiled: compiled.into(),

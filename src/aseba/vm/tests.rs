@@ -74,11 +74,71 @@ proptest! {
         let mut bench = TestVm::of_source("");
         let pushes = arguments.iter().map(|value| op::SMALL_NUMBER | value);
         let program: Vec<u16> = [3, op::INIT_EVENT, 3].into_iter().chain(pushes).chain(code).collect();
-        bench.vm.bytecode[..program.len()].copy_from_slice(&program);
-        bench.vm.memory = memory;
+        bench.vm.bytecode_mut()[..program.len()].copy_from_slice(&program);
+        bench.vm.memory.copy_from_slice(&memory);
         bench.vm.begin(op::INIT_EVENT);
         let (steps, pause) = bench.vm.run(500, &mut bench.outputs);
         prop_assert!(steps <= 500);
         prop_assert_eq!(matches!(pause, Pause::Fault(_)), bench.vm.halted);
     }
+
+    #[test]
+    fn a_translation_does_just_what_the_plain_loop_does(
+        code in prop::collection::vec(statement(), 1..25),
+        damage in prop::collection::vec(any::<(usize, u16)>(), 0..2),
+        memory in prop::collection::vec(prop_oneof![4 => -2..6i16, 1 => any::<i16>()], 640),
+        limits in prop::collection::vec(1..80u32, 1..12),
+    ) {
+        let mut program: Vec<u16> = [3, op::INIT_EVENT, 3].into_iter().chain(code.concat()).collect();
+        for (place, word) in damage {
+            let place = 3 + place % (program.len() - 3);
+            program[place] = word;
+        }
+        let [plain, translated] = [false, true].map(|is_translated| {
+            let mut bench = TestVm::of_source("");
+            bench.vm.bytecode_mut()[..program.len()].copy_from_slice(&program);
+            bench.vm.memory.copy_from_slice(&memory);
+            if is_translated {
+                bench.vm.translate();
+            }
+            let mut states = Vec::new();
+            for limit in &limits {
+                if !bench.vm.in_handler {
+                    bench.vm.begin(op::INIT_EVENT);
+                }
+                let outcome = bench.vm.run(*limit, &mut bench.outputs);
+                states.push((outcome, bench.vm.pc(), bench.vm.memory.to_vec(), bench.vm.bytecode()[..program.len()].to_vec()));
+            }
+            states
+        });
+        prop_assert!(plain == translated, "{program:04X?}");
+    }
+}
+
+fn expression() -> impl Strategy<Value = Vec<u16>> {
+    let leaf = prop_oneof![
+        (0..8u16).prop_map(|address| vec![op::LOAD | address]),
+        (-2..6i16).prop_map(|number| vec![op::SMALL_NUMBER | number as u16 & op::OPERAND]),
+        any::<u16>().prop_map(|number| vec![op::LARGE_NUMBER, number]),
+    ];
+    leaf.prop_recursive(3, 8, 2, |inner| {
+        prop_oneof![
+            4 => (inner.clone(), inner.clone(), 0..18u16).prop_map(|(left, right, code)| [left, right, vec![op::BINARY | code]].concat()),
+            1 => (inner.clone(), 0..3u16).prop_map(|(value, code)| [value, vec![op::UNARY | code]].concat()),
+            1 => inner.prop_map(|index| [index, vec![op::LOAD_INDEXED | 2, 600]].concat()),
+        ]
+    })
+}
+
+fn statement() -> impl Strategy<Value = Vec<u16>> {
+    let branch = (expression(), expression(), 0..18u16, any::<bool>(), -9..12i16);
+    prop_oneof![
+        6 => (expression(), 0..8u16).prop_map(|(value, address)| [value, vec![op::STORE | address]].concat()),
+        1 => (expression(), expression()).prop_map(|(value, index)| [value, index, vec![op::STORE_INDEXED | 2, 600]].concat()),
+        2 => branch.prop_map(|(left, right, code, is_when, distance)| {
+            [left, right, vec![op::BRANCH | code | if is_when { op::ON_EDGE } else { 0 }, distance as u16]].concat()
+        }),
+        1 => (-9..9i16).prop_map(|distance| vec![op::JUMP | distance as u16 & op::OPERAND]),
+        1 => expression(),
+    ]
 }

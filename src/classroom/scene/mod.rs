@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use ink::{InkPoint, InkTracer, SheetNumber};
 use kurbo::Point;
-use robots::RobotView;
+pub use robots::RobotView;
 use serde::Serialize;
 use sounds::{SoundTracker, SoundView};
 

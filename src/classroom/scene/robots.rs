@@ -6,6 +6,7 @@ use super::rounded;
 use crate::classroom::match_driver::MatchDriver;
 use crate::sheet::{DRAWER_START, MASTER_PLACE, Pose};
 use crate::simulator::thymio::Lights;
+use crate::simulator::world::World;
 use crate::table::protocol::drawer_state;
 use crate::table::{GameStage, MatchState, Role, Snapshot};
 
@@ -40,9 +41,8 @@ struct LightsView {
 pub fn views(driver: &MatchDriver) -> Vec<RobotView> {
     if let Some(simulation) = driver.connection.simulation() {
         let world = &simulation.world;
-        let robots = world.robots.iter();
-        return robots
-            .map(|robot| RobotView::new(world.paper.on_sheet(robot.body.pose), robot.thymio.lights().into()))
+        return (0..world.robots.len())
+            .map(|robot| RobotView::simulated(world, robot))
             .collect();
     }
     let Some(snapshot) = driver.table.snapshot() else {
@@ -71,6 +71,10 @@ pub fn believed_pose(snapshot: &Snapshot) -> Pose {
 }
 
 impl RobotView {
+    pub fn simulated(world: &World, robot: usize) -> Self {
+        Self::new(world.pose_of(robot), world.robots[robot].thymio.lights().into())
+    }
+
     fn new(pose: Pose, lights: LightsView) -> Self {
         Self {
             at: rounded(pose.position),

@@ -22,12 +22,13 @@ use crate::aseba::bytecode::{INIT_EVENT, local_event};
 use crate::aseba::codec::Codec;
 use crate::aseba::description::Description;
 use crate::aseba::firmware::Firmware;
-use crate::aseba::message::{Fault, Frame, Report};
+use crate::aseba::message::{Fault, Frame, Message, Report, Request};
 use crate::aseba::vm::{Pause, Vm};
 
 const PRODUCT_ID: i16 = 8;
 /// What a main loop's pass costs besides the VM, in instructions. A guess.
 const LOOP_COST: u32 = 10;
+const SHORTEST_SLICE_NANOS: u64 = 10_000;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Timer {
@@ -44,7 +45,7 @@ pub struct Thymio {
     layout: Layout,
     vm: Vm,
     devices: Devices,
-    instruction: Duration,
+    instruction_nanos: u64,
     inbox: VecDeque<Frame>,
     /// A bit for each local event that waits. Two of the same merge.
     pending: u32,
@@ -56,6 +57,8 @@ pub struct Thymio {
     sound_ends: Option<Duration>,
     /// Where the last chunk of bytecode ended.
     loaded_words: usize,
+    /// How many chunks of bytecode it has taken.
+    loads: u32,
     motor_targets: [i16; 2],
     buttons: senses::Buttons,
     brightest_ground: [i16; 2],
@@ -64,6 +67,8 @@ pub struct Thymio {
     device_info: [Vec<u8>; 2],
     /// The most instructions that any handler has taken, and the current one so far.
     handler_steps: (u32, u32),
+    /// The fault that has halted the program, with its address in the bytecode.
+    last_fault: Option<(u16, Fault)>,
 }
 
 impl Thymio {
@@ -77,7 +82,7 @@ impl Thymio {
             devices: Devices::new(id, &description, layout, random),
             description,
             layout,
-            instruction: Duration::from_secs_f64(instruction_us / 1e6),
+            instruction_nanos: (instruction_us * 1000.0).round() as u64,
             inbox: VecDeque::new(),
             pending: 0,
             busy_until: None,
@@ -85,12 +90,14 @@ impl Thymio {
             timers: Default::default(),
             sound_ends: None,
             loaded_words: 0,
+            loads: 0,
             motor_targets: [0; 2],
             buttons: senses::Buttons::default(),
             brightest_ground: [0; 2],
             stored_bytecode: Vec::new(),
             device_info: [vec![0; 16], Vec::new()],
             handler_steps: (0, 0),
+            last_fault: None,
         };
         thymio.switch_on();
         thymio
@@ -133,6 +140,50 @@ impl Thymio {
         &self.devices.warnings
     }
 
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+
+    pub fn firmware(&self) -> Firmware {
+        self.firmware
+    }
+
+    /// For a caller that does not listen on the robot's link.
+    pub fn take_fault(&mut self) -> Option<(u16, Fault)> {
+        self.last_fault.take()
+    }
+
+    /// How many frames it has yet to obey.
+    pub fn backlog(&self) -> usize {
+        self.inbox.len()
+    }
+
+    /// Whether a new program is among them.
+    pub fn awaits_bytecode(&self) -> bool {
+        let is_bytecode = |frame: &Frame| {
+            matches!(
+                frame.message,
+                Message::Request {
+                    request: Request::SetBytecode { .. },
+                    ..
+                }
+            )
+        };
+        self.inbox.iter().any(is_bytecode)
+    }
+
+    pub fn loads(&self) -> u32 {
+        self.loads
+    }
+
+    pub fn execution_state(&self) -> Report {
+        Report::ExecutionState {
+            pc: self.vm.pc(),
+            in_handler: self.vm.in_handler,
+            halted: self.vm.halted,
+        }
+    }
+
     pub fn longest_handler(&self) -> u32 {
         self.handler_steps.0
     }
@@ -160,7 +211,7 @@ impl Thymio {
         self.switch_off();
         self.devices.power = Power::Menu;
         self.vm = Vm::new(&self.description);
-        self.vm.bytecode[..self.stored_bytecode.len()].copy_from_slice(&self.stored_bytecode);
+        self.vm.bytecode_mut()[..self.stored_bytecode.len()].copy_from_slice(&self.stored_bytecode);
         self.brightest_ground = [0; 2];
         self.buttons.samples_since_power_on = 0;
         self.clear_memory();
@@ -185,6 +236,7 @@ impl Thymio {
     pub fn fault(&mut self, fault: Fault) {
         self.vm.in_handler = false;
         self.vm.halted = true;
+        self.last_fault = Some((self.vm.pc(), fault.clone()));
         self.devices.report(Report::Fault {
             pc: self.vm.pc(),
             fault,
@@ -223,10 +275,8 @@ impl Thymio {
     pub(in crate::simulator) fn next_wake(&self) -> Duration {
         let idle = if self.has_work() { Duration::ZERO } else { Duration::MAX };
         let main_loop = self.blocked_until.or(self.busy_until).unwrap_or(idle);
-        self.timers
-            .iter()
-            .filter_map(|timer| timer.due)
-            .fold(main_loop, Duration::min)
+        let [first, second] = self.timers.map(|timer| timer.due.unwrap_or(Duration::MAX));
+        main_loop.min(first).min(second)
     }
 
     /// A halted VM that is inside a handler takes no events.
@@ -314,7 +364,8 @@ impl Thymio {
         } else if self.inbox.is_empty() {
             return;
         }
-        self.busy_until = Some(now + (self.instruction * (cost + LOOP_COST)).max(Duration::from_micros(10)));
+        let nanos = self.instruction_nanos * u64::from(cost + LOOP_COST);
+        self.busy_until = Some(now + Duration::from_nanos(nanos.max(SHORTEST_SLICE_NANOS)));
     }
 
     /// Whether the program handles `event`. Any handler under way is killed for it.
@@ -342,11 +393,7 @@ impl Thymio {
     }
 
     fn report_state(&mut self) {
-        self.devices.report(Report::ExecutionState {
-            pc: self.vm.pc(),
-            in_handler: self.vm.in_handler,
-            halted: self.vm.halted,
-        });
+        self.devices.report(self.execution_state());
     }
 }
 

@@ -31,6 +31,15 @@ impl Thymio {
         self.busy_until.get_or_insert(Duration::ZERO);
     }
 
+    /// Runs a program at once, with no link.
+    pub fn start(&mut self, bytecode: &[u16]) {
+        self.obey_at_once(Request::SetBytecode {
+            start: 0,
+            words: bytecode.to_vec(),
+        });
+        self.obey_at_once(Request::Run);
+    }
+
     pub(super) fn obey(&mut self, Frame { source, message }: Frame) {
         let protocol = self.firmware.protocol();
         match message {
@@ -57,17 +66,18 @@ impl Thymio {
         match request {
             Request::SetBytecode { start, words } => {
                 self.vm
-                    .bytecode
+                    .bytecode_mut()
                     .get_mut(span(start, words.len()))
                     .ok_or_else(nonsense)?
                     .copy_from_slice(&words);
+                self.loads = self.loads.saturating_add(1);
                 self.loaded_words = span(start, words.len()).end;
                 self.reset();
             }
             Request::Reset => self.reset(),
             Request::Run | Request::Pause | Request::Stop => {
                 if request == Request::Run {
-                    let program = &self.vm.bytecode[..self.loaded_words];
+                    let program = &self.vm.bytecode()[..self.loaded_words];
                     for gap in unmodelled::find(program, &self.description) {
                         self.devices.warn(gap);
                     }
@@ -105,9 +115,9 @@ impl Thymio {
                     .copy_from_slice(&values);
             }
             Request::WriteBytecode => {
-                let has_handlers = self.vm.bytecode[0] > 1;
+                let has_handlers = self.vm.bytecode()[0] > 1;
                 self.stored_bytecode = if has_handlers {
-                    self.vm.bytecode.clone()
+                    self.vm.bytecode().to_vec()
                 } else {
                     Vec::new()
                 };

@@ -30,6 +30,17 @@ pub enum Button {
     Right,
 }
 
+impl Button {
+    pub(crate) const NAMES: [&str; 5] = ["backward", "left", "center", "forward", "right"];
+
+    /// In any case, and with either spelling of "center".
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let name = name.trim().to_lowercase().replace("centre", "center");
+        let number = Self::NAMES.iter().position(|known| *known == name)?;
+        Some([Self::Backward, Self::Left, Self::Center, Self::Forward, Self::Right][number])
+    }
+}
+
 /// Positions in the description, the same in every firmware. The five buttons come first.
 #[derive(Clone, Copy)]
 pub(super) enum LocalEvent {

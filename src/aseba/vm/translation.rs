@@ -1,0 +1,350 @@
+//! Bytecode translated for speed: each plain statement becomes a few operations on registers, with no stack.
+//!
+//! A statement changes nothing before its last operation. So whenever one would fault, or the instructions allowed would
+//! run out, it is left to [`super::core`] from its start, and no program can tell the two apart.
+
+use crate::aseba::bytecode::{self as op, Binary};
+
+/// The variables, then a place for each level of the stack, then the constants.
+pub const REGISTERS: usize = 8192;
+/// Variables beyond these can be reached only by an index, and such a node's programs are not translated.
+pub const MAX_VARIABLES: usize = 4096;
+/// A deeper or longer statement is not translated.
+const MAX_DEPTH: usize = 12;
+const MAX_INSTRUCTIONS: u16 = 64;
+pub const NO_ENTRY: u16 = u16::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Copy,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    /// Any other binary operator, whose code is in `extra`.
+    Binary,
+    /// `extra` has a bit for each of less, equal and greater that makes it true.
+    Compare,
+    And,
+    Or,
+    Negate,
+    Absolute,
+    Invert,
+    /// `right` is the array's address, and `extra` its size.
+    LoadIndexed,
+    /// `to` is the array's address, `right` the index, and `extra` its size.
+    StoreIndexed,
+    /// It compares as `Compare` does, and goes to the operation `to` unless that is true.
+    Branch,
+    Jump,
+    /// What follows is not translated.
+    Leave,
+}
+
+/// Most compute register `to` from the registers `left` and `right`.
+#[derive(Clone, Copy, Debug)]
+pub struct Operation {
+    pub kind: Kind,
+    pub to: u16,
+    pub left: u16,
+    pub right: u16,
+    pub extra: u16,
+    /// Where its statement begins in the bytecode.
+    pub start: u16,
+    /// Where its own instruction is.
+    pub pc: u16,
+    /// The instructions from `start` to the next branch or jump, and with that.
+    pub instructions_ahead: u16,
+}
+
+#[derive(Debug)]
+pub struct Translation {
+    pub operations: Vec<Operation>,
+    /// For each word of bytecode, the first operation of the statement that begins there, or [`NO_ENTRY`].
+    pub entries: Vec<u16>,
+    /// What follows the variables among the registers.
+    pub other_registers: Vec<i16>,
+    /// The most stack that a translated statement would have used.
+    pub depth: usize,
+}
+
+struct Translator<'a> {
+    bytecode: &'a [u16],
+    variables: usize,
+    other_registers: Vec<i16>,
+}
+
+struct Statement {
+    operations: Vec<Operation>,
+    instructions: u16,
+    depth: usize,
+    /// Where the next one begins.
+    end: usize,
+}
+
+impl Operation {
+    fn leave(pc: u16) -> Self {
+        Self {
+            kind: Kind::Leave,
+            to: 0,
+            left: 0,
+            right: 0,
+            extra: 0,
+            start: pc,
+            pc,
+            instructions_ahead: 0,
+        }
+    }
+
+    fn goes_elsewhere(self) -> bool {
+        matches!(self.kind, Kind::Branch | Kind::Jump)
+    }
+}
+
+pub fn translate(bytecode: &[u16], variables: usize) -> Translation {
+    let mut translator = Translator {
+        bytecode,
+        variables,
+        other_registers: vec![0; MAX_DEPTH],
+    };
+    let mut translation = Translation {
+        operations: Vec::new(),
+        entries: vec![NO_ENTRY; bytecode.len()],
+        other_registers: Vec::new(),
+        depth: 0,
+    };
+    // The statements since the last that was not translated.
+    let mut run: Vec<Statement> = Vec::new();
+    let mut pc = bytecode.first().map_or(0, |table| usize::from(*table));
+    while pc <= bytecode.len().min(MAX_VARIABLES) {
+        if let Some(statement) = translator.statement(pc) {
+            pc = statement.end;
+            run.push(statement);
+        } else {
+            translation.append(&mut run, pc as u16);
+            pc += bytecode.get(pc).map_or(1, |word| op::instruction_length(*word));
+        }
+    }
+    translation.append(&mut run, pc as u16);
+    translation.link();
+    Translation {
+        other_registers: translator.other_registers,
+        ..translation
+    }
+}
+
+impl Translation {
+    /// Takes statements that follow each other, and lead to the untranslated instruction at `end`.
+    fn append(&mut self, run: &mut Vec<Statement>, end: u16) {
+        if run.is_empty() {
+            return;
+        }
+        let mut ahead = 0;
+        for statement in run.iter_mut().rev() {
+            let ends_block = statement.operations.last().is_some_and(|last| last.goes_elsewhere());
+            ahead = statement.instructions + if ends_block { 0 } else { ahead };
+            for operation in &mut statement.operations {
+                operation.instructions_ahead = ahead;
+            }
+        }
+        for statement in run.drain(..) {
+            self.entries[usize::from(statement.operations[0].start)] = self.operations.len() as u16;
+            self.depth = self.depth.max(statement.depth);
+            self.operations.extend(statement.operations);
+        }
+        self.operations.push(Operation::leave(end));
+    }
+
+    /// Turns each jump's address into the number of an operation.
+    fn link(&mut self) {
+        for number in 0..self.operations.len() {
+            let operation = self.operations[number];
+            if operation.goes_elsewhere() {
+                let entry = self
+                    .entries
+                    .get(usize::from(operation.to))
+                    .filter(|entry| **entry != NO_ENTRY);
+                self.operations[number].to = entry.copied().unwrap_or_else(|| {
+                    self.operations.push(Operation::leave(operation.to));
+                    self.operations.len() as u16 - 1
+                });
+            }
+        }
+    }
+}
+
+impl Translator<'_> {
+    fn constant(&mut self, value: i16) -> Option<u16> {
+        let known = self.other_registers[MAX_DEPTH..]
+            .iter()
+            .position(|constant| *constant == value);
+        let place = known.map_or(self.other_registers.len(), |place| MAX_DEPTH + place);
+        if self.variables + place >= REGISTERS {
+            return None;
+        }
+        if known.is_none() {
+            self.other_registers.push(value);
+        }
+        Some((self.variables + place) as u16)
+    }
+
+    /// The word after an instruction. One that looks like a branch could be run as one, which would change it.
+    fn second_word(&self, pc: usize) -> Option<u16> {
+        self.bytecode
+            .get(pc + 1)
+            .copied()
+            .filter(|word| word & op::OPCODE != op::BRANCH)
+    }
+
+    /// `None` unless the instructions from `start` compute one value from variables, and then store it or branch on it.
+    fn statement(&mut self, start: usize) -> Option<Statement> {
+        let mut operations: Vec<Operation> = Vec::new();
+        // The register that holds each value on the stack.
+        let mut stack: Vec<u16> = Vec::new();
+        let mut depth = 0;
+        let mut pc = start;
+        for instructions in 1..=MAX_INSTRUCTIONS {
+            let word = *self.bytecode.get(pc)?;
+            let operand = word & op::OPERAND;
+            let signed_operand = (word << 4) as i16 >> 4;
+            let blank = Operation {
+                start: start as u16,
+                ..Operation::leave(pc as u16)
+            };
+            let is_variable = |size: u16| usize::from(operand) + usize::from(size) <= self.variables;
+            let mut is_last = false;
+            match word & op::OPCODE {
+                op::SMALL_NUMBER => stack.push(self.constant(signed_operand)?),
+                op::LARGE_NUMBER => stack.push(self.constant(self.second_word(pc)? as i16)?),
+                op::LOAD if is_variable(1) => stack.push(operand),
+                op::LOAD_INDEXED | op::UNARY | op::BINARY => {
+                    let operation = self.computation(word, pc, &mut stack, blank)?;
+                    let to = (self.variables + stack.len()) as u16;
+                    operations.push(Operation { to, ..operation });
+                    stack.push(to);
+                }
+                op::STORE if is_variable(1) => {
+                    let left = stack.pop()?;
+                    match operations.last_mut() {
+                        Some(last) => last.to = operand,
+                        None => operations.push(Operation {
+                            kind: Kind::Copy,
+                            to: operand,
+                            left,
+                            ..blank
+                        }),
+                    }
+                    is_last = true;
+                }
+                op::STORE_INDEXED => {
+                    let extra = self.second_word(pc).filter(|size| is_variable(*size))?;
+                    let [right, left] = [stack.pop()?, stack.pop()?];
+                    operations.push(Operation {
+                        kind: Kind::StoreIndexed,
+                        to: operand,
+                        left,
+                        right,
+                        extra,
+                        ..blank
+                    });
+                    is_last = true;
+                }
+                op::BRANCH if word & op::ON_EDGE == 0 => {
+                    let to = u16::try_from(pc.checked_add_signed((self.second_word(pc)? as i16).into())?).ok()?;
+                    let mut test = self.computation(op::BINARY | word & 0xFF, pc, &mut stack, blank)?;
+                    if test.kind != Kind::Compare {
+                        let left = self.variables as u16;
+                        operations.push(Operation { to: left, ..test });
+                        test = Operation {
+                            left,
+                            right: self.constant(0)?,
+                            extra: outcomes(Binary::NotEqual)?,
+                            ..blank
+                        };
+                    }
+                    operations.push(Operation {
+                        kind: Kind::Branch,
+                        to,
+                        ..test
+                    });
+                    is_last = true;
+                }
+                op::JUMP => {
+                    let to = u16::try_from(pc.checked_add_signed(signed_operand.into())?).ok()?;
+                    operations.push(Operation {
+                        kind: Kind::Jump,
+                        to,
+                        ..blank
+                    });
+                    is_last = true;
+                }
+                _ => return None,
+            }
+            pc += op::instruction_length(word);
+            depth = Some(depth.max(stack.len())).filter(|depth| *depth <= MAX_DEPTH)?;
+            if is_last {
+                return stack.is_empty().then_some(Statement {
+                    operations,
+                    instructions,
+                    depth,
+                    end: pc,
+                });
+            }
+        }
+        None
+    }
+
+    /// For an instruction that takes values off the stack and makes one. The result has no register yet.
+    fn computation(&self, word: u16, pc: usize, stack: &mut Vec<u16>, blank: Operation) -> Option<Operation> {
+        let top = stack.pop()?;
+        let operand = word & op::OPERAND;
+        Some(match word & op::OPCODE {
+            op::LOAD_INDEXED => {
+                let fits = |size: &u16| usize::from(operand) + usize::from(*size) <= self.variables;
+                Operation {
+                    kind: Kind::LoadIndexed,
+                    left: top,
+                    right: operand,
+                    extra: self.second_word(pc).filter(fits)?,
+                    ..blank
+                }
+            }
+            op::UNARY => {
+                let kind = *[Kind::Negate, Kind::Absolute, Kind::Invert].get(usize::from(word & 0xFF))?;
+                Operation {
+                    kind,
+                    left: top,
+                    ..blank
+                }
+            }
+            _ => {
+                let operator = Binary::from_code(word & 0xFF)?;
+                let (kind, extra) = match operator {
+                    Binary::Add => (Kind::Add, 0),
+                    Binary::Subtract => (Kind::Subtract, 0),
+                    Binary::Multiply => (Kind::Multiply, 0),
+                    Binary::Divide => (Kind::Divide, 0),
+                    Binary::Remainder => (Kind::Remainder, 0),
+                    Binary::And => (Kind::And, 0),
+                    Binary::Or => (Kind::Or, 0),
+                    _ => outcomes(operator).map_or((Kind::Binary, word & 0xFF), |bits| (Kind::Compare, bits)),
+                };
+                Operation {
+                    kind,
+                    left: stack.pop()?,
+                    right: top,
+                    extra,
+                    ..blank
+                }
+            }
+        })
+    }
+}
+
+/// For a comparison: bit 0 if less makes it true, bit 1 if equal does, and bit 2 if greater does.
+fn outcomes(operator: Binary) -> Option<u16> {
+    let is_comparison = operator.yields_truth() && !operator.joins_truths();
+    let bit = |place: i32| Some((operator.apply(place, 1)? as u16) << place);
+    is_comparison.then(|| (0..3).map(bit).sum()).flatten()
+}

@@ -1,0 +1,277 @@
+//! `morpion sim`
+
+mod verbs;
+
+use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
+
+use serde_json::{Map, Value, json};
+
+use super::ink::InkOptions;
+use super::options::{self, SimulationOptions, Speed};
+use super::players::printable;
+use super::view::typed_lines;
+use super::worlds::Reporter;
+use super::{Common, Failure, print, tell};
+use crate::device_manager::DeviceManager;
+use crate::platform::interrupt;
+use crate::platform::manager_server::{ManagerPorts, ManagerServer};
+use crate::platform::pace::PacedTable;
+use crate::platform::protocol_mixup::Protocol;
+use crate::platform::simulator_server::SimulatorServer;
+use crate::problem::CommandProblem;
+use crate::simulator::scenery::Kind;
+use crate::simulator::world::World;
+use crate::simulator::world_file::RobotEntry;
+use crate::table::Role;
+use crate::transport::simulated_table::{PRESS, SimulatedTable};
+use crate::web::Address;
+use crate::web::world_page::WorldPage;
+
+const FIRST_PORT: u16 = 33333;
+
+#[derive(clap::Args)]
+#[command(after_help = format!("It obeys these lines on its standard input: {}", verbs::AT_THE_TABLE))]
+pub struct Arguments {
+    /// Serve the robots of this world, in TOML or from Aseba Playground, in place of the master and the drawer
+    #[arg(long, value_name = "FILE", conflicts_with_all = options::OF_THE_TABLE)]
+    world: Option<PathBuf>,
+    /// The master's TCP port on this computer, or that of a world's first robot; 0 takes any that is free [default: 33333]
+    #[arg(long, value_name = "P")]
+    master_port: Option<u16>,
+    /// The drawer's, or that of a world's second robot [default: 33334]
+    #[arg(long, value_name = "P")]
+    drawer_port: Option<u16>,
+    /// Serve them on pseudo-terminals instead, as if by cable
+    #[arg(long, conflicts_with_all = ["master_port", "drawer_port"])]
+    pty: bool,
+    /// Also serve the Thymio Device Manager's protocol over TCP, as for tdmclient [default: 8596]
+    #[arg(long, value_name = "PORT", num_args = 0..=1, default_missing_value = "8596")]
+    tdm: Option<u16>,
+    /// Also serve it over WebSocket, as for thymio-api [default: 8597]
+    #[arg(long, value_name = "PORT", num_args = 0..=1, default_missing_value = "8597")]
+    tdm_ws: Option<u16>,
+    /// Where those two listen. With 0.0.0.0, anybody on the network can program the robots
+    #[arg(long, value_name = "IP", default_value = "127.0.0.1")]
+    tdm_address: IpAddr,
+    /// Show the robots live on a page [default: this computer, port 8642]
+    #[arg(long, value_name = "ADDRESS", num_args = 0..=1, default_missing_value = "")]
+    web: Option<Address>,
+    /// For the same robots on every run
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The simulator's pace
+    #[arg(long, value_name = "FACTOR|max", default_value = "1")]
+    speed: Speed,
+    /// They are served uncalibrated in any case
+    #[arg(long, hide = true)]
+    uncalibrated: bool,
+    #[command(flatten)]
+    simulation: SimulationOptions,
+    #[command(flatten)]
+    ink: InkOptions,
+}
+
+/// Everything that serves the robots.
+struct Servers {
+    robots: SimulatorServer,
+    /// For each robot, what `--target` takes.
+    targets: Vec<String>,
+    manager: Option<ManagerServer>,
+    /// Over TCP, and over WebSocket.
+    manager_ports: [Option<u16>; 2],
+    page: Option<WorldPage>,
+}
+
+pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
+    let seed = options::seed(arguments.seed);
+    let (simulation, mut reporter, entries) = set_up(arguments, seed)?;
+    arguments.ink.check()?;
+    let mut servers = Servers::open(arguments, &simulation.world, &reporter.names, &entries)?;
+    interrupt::catch()?;
+    let verbs = if arguments.world.is_some() {
+        verbs::IN_A_WORLD
+    } else {
+        verbs::AT_THE_TABLE
+    };
+    if common.json {
+        print(servers.as_json(&simulation.world, &reporter.names, seed))?;
+    } else {
+        print(servers.as_text(arguments, &reporter.names))?;
+        let which = if arguments.world.is_some() { "the" } else { "two" };
+        tell(format_args!(
+            "Serving {which} simulated robots (seed {seed}) until Ctrl-C. You can type: {verbs}"
+        ));
+    }
+
+    let lines = typed_lines();
+    let starts: Vec<_> = entries.iter().map(|robot| robot.place).collect();
+    let mut paced = PacedTable::new(simulation, arguments.speed.0);
+    while !interrupt::is_raised() {
+        servers.step(&mut paced.table);
+        reporter.tell_news(&mut paced.table.world);
+        paced.wait();
+        if let Ok(line) = lines.try_recv()
+            && verbs::obey(&line, &reporter.names, &starts, &mut paced.table).is_none()
+        {
+            tell(format_args!("Not understood: {line}. You can type: {verbs}"));
+        }
+    }
+    arguments.ink.save(&paced.table.world.paper, 0.0)
+}
+
+/// Also returns the robots as a world's file has them, or none at the table.
+fn set_up(arguments: &Arguments, seed: u64) -> Result<(SimulatedTable, Reporter, Vec<RobotEntry>), Failure> {
+    let Some(path) = &arguments.world else {
+        let mut simulation = SimulatedTable::new(&arguments.simulation.table(seed)?);
+        simulation.change_sheet();
+        let names = Role::BOTH.map(|role| role.to_string());
+        return Ok((simulation, Reporter::new(names.to_vec(), Vec::new()), Vec::new()));
+    };
+    let file = arguments.simulation.robots.world(path)?;
+    let programs = file.compile_programs().map_err(CommandProblem::Mistake)?;
+    let mut world = file.build(seed, &programs);
+    file.schedule_presses(&mut world);
+    Ok((
+        SimulatedTable::in_world(world),
+        Reporter::new(file.names(), programs),
+        file.robots,
+    ))
+}
+
+impl Servers {
+    fn open(arguments: &Arguments, world: &World, names: &[String], entries: &[RobotEntry]) -> Result<Self, Failure> {
+        let robots = SimulatorServer::new(world.ports.len())?;
+        let open_page = |address: &Address| {
+            WorldPage::open(address, world, names).map_err(|error| CommandProblem::CannotServePage {
+                address: address.to_string(),
+                error,
+            })
+        };
+        let mut servers = Self {
+            targets: serve_robots(&robots, arguments, world, entries)?,
+            robots,
+            manager: None,
+            manager_ports: [None; 2],
+            page: arguments.web.as_ref().map(open_page).transpose()?,
+        };
+        if arguments.tdm.or(arguments.tdm_ws).is_some() {
+            let ports = ManagerPorts::new()?;
+            let listen = |port: Option<u16>, protocol| {
+                let listen = |port| {
+                    let listening = ports.listen(SocketAddr::new(arguments.tdm_address, port), protocol);
+                    listening.map_err(|error| CommandProblem::CannotServeManager { port, error })
+                };
+                port.map(listen).transpose()
+            };
+            let websocket_port = listen(arguments.tdm_ws, Protocol::ManagerOverWebSocket)?;
+            servers.manager_ports = [listen(arguments.tdm, Protocol::ManagerOverTcp)?, websocket_port];
+            servers.manager = Some(ports.serve(DeviceManager::new(names, world, websocket_port.unwrap_or(0))));
+        }
+        Ok(servers)
+    }
+
+    fn step(&mut self, simulation: &mut SimulatedTable) {
+        let sent = self.robots.step(simulation);
+        if let Some(manager) = &mut self.manager {
+            for (port, bytes) in sent {
+                manager.hear(port, &bytes, &simulation.world);
+            }
+            manager.step(&mut simulation.world);
+        }
+        if let Some(page) = &mut self.page {
+            page.show(&simulation.world);
+            if let Some((robot, button)) = page.next_press()
+                && simulation.has_a_finger_to_spare()
+            {
+                simulation.press_on_robot(robot, button, PRESS);
+            }
+        }
+    }
+
+    fn as_json(&self, world: &World, names: &[String], seed: u64) -> Value {
+        let targets = names
+            .iter()
+            .cloned()
+            .zip(self.targets.iter().map(|target| json!(target)));
+        let mut line: Map<String, Value> = targets.collect();
+        if world.scenery.floor.is_some() {
+            let [walls, cylinders] = [Kind::Wall, Kind::Cylinder].map(|kind| world.scenery.count(kind));
+            line = [
+                ("robots", json!(line)),
+                ("walls", json!(walls)),
+                ("cylinders", json!(cylinders)),
+            ]
+            .into_iter()
+            .map(|(key, value)| (key.to_owned(), value))
+            .collect();
+        }
+        let [tcp, websocket] = self.manager_ports.map(|port| port.map(|port| json!(port)));
+        let url = self.page.as_ref().map(|page| json!(page.url));
+        for (key, value) in [
+            ("seed", Some(json!(seed))),
+            ("tdm", tcp),
+            ("tdm_ws", websocket),
+            ("url", url),
+        ] {
+            line.extend(value.map(|value| (key.to_owned(), value)));
+        }
+        Value::Object(line)
+    }
+
+    fn as_text(&self, arguments: &Arguments, names: &[String]) -> String {
+        let mut lines = if arguments.world.is_some() {
+            let line = |(name, target): (&String, &String)| format!("{} is at {target}", printable(name));
+            names.iter().zip(&self.targets).map(line).collect()
+        } else {
+            vec![format!(
+                "morpion play --master {} --drawer {}",
+                self.targets[0], self.targets[1]
+            )]
+        };
+        let [tcp, websocket] = self
+            .manager_ports
+            .map(|port| Some(SocketAddr::new(arguments.tdm_address, port?)));
+        lines.extend(tcp.map(|address| format!("The Device Manager is at {address}")));
+        lines.extend(websocket.map(|address| format!("The Device Manager is at ws://{address}")));
+        lines.extend(self.page.as_ref().map(|page| format!("The page is at {}", page.url)));
+        lines.join("\n")
+    }
+}
+
+/// Returns each robot's target.
+fn serve_robots(
+    server: &SimulatorServer,
+    arguments: &Arguments,
+    world: &World,
+    entries: &[RobotEntry],
+) -> Result<Vec<String>, Failure> {
+    let chosen_ports = [arguments.master_port, arguments.drawer_port];
+    let mut targets: Vec<String> = Vec::new();
+    for robot in 0..world.robots.len() {
+        let port = world.port_of(robot);
+        let chosen = chosen_ports.get(robot).copied().flatten();
+        let usual = entries
+            .get(robot)
+            .and_then(|entry| entry.port)
+            .unwrap_or(FIRST_PORT + robot as u16);
+        let tcp_port = chosen.unwrap_or(usual);
+        let place = match targets.get(port) {
+            Some(shared) if arguments.pty => shared.split('#').next().unwrap_or_default().to_owned(),
+            _ if arguments.pty => format!("ser:{}", server.open_pty(port)?),
+            _ => match server.listen(port, tcp_port) {
+                Ok(address) => format!("tcp:{address}"),
+                // As in Playground, a world's robot takes any port if its own is busy.
+                Err(_) if arguments.world.is_some() && chosen.is_none() => format!("tcp:{}", server.listen(port, 0)?),
+                Err(error) => return Err(CommandProblem::CannotListen { port: tcp_port, error }.into()),
+            },
+        };
+        let shares_a_radio = world.ports.len() < world.robots.len();
+        targets.push(if shares_a_radio {
+            format!("{place}#{}", world.robots[robot].thymio.id())
+        } else {
+            place
+        });
+    }
+    Ok(targets)
+}

@@ -1,0 +1,267 @@
+//! `morpion test`
+
+mod path_picture;
+mod run_csv;
+mod verdicts;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use path_picture::Backdrop;
+use rayon::prelude::*;
+use run_csv::Columns;
+use verdicts::Verdict;
+
+use super::options::{self, RobotOptions};
+use super::output_files::{self, Kind};
+use super::worlds::tell_warning;
+use super::{Common, Failure, players, progress_bar, thread_pool};
+use crate::aseba::aesl::{ProgramError, ProgramFile};
+use crate::language::{Text, text};
+use crate::problem::{CommandProblem, UsageProblem};
+use crate::simulator::world_file::test_run::{GLANCE, WorldTest};
+use crate::simulator::world_file::{MAX_SECONDS, Programs, WorldFile};
+use crate::storage::spreadsheet::numbered;
+use crate::storage::{FileAction, failed_to};
+
+const USUAL_LENGTH: Duration = Duration::from_secs(20);
+const PROGRAM_ENDINGS: [&str; 4] = [".aesl", ".aseba", ".aesl.txt", ".aseba.txt"];
+
+#[derive(clap::Args)]
+#[command(after_help = "Example: morpion test examples/worlds/track.toml class/ --seeds 20 --pictures results")]
+pub struct Arguments {
+    /// A world, in TOML or from Aseba Playground
+    world: PathBuf,
+    /// Programs, or folders of them, to run in turn on the world's first robot [default: its own]
+    #[arg(value_name = "PROGRAM")]
+    programs: Vec<String>,
+    /// How many runs of each program, each with other robots and other noise
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=10_000))]
+    seeds: u64,
+    /// The first run's seed
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// How long each run lasts [default: the world's `seconds`, or 20]
+    #[arg(long = "for", value_name = "SECONDS", value_parser = length)]
+    length: Option<Duration>,
+    /// Save a picture of each run's whole path in this folder
+    #[arg(long, value_name = "DIR")]
+    pictures: Option<PathBuf>,
+    /// Save each run's true poses, beside the columns, as CSV in this folder
+    #[arg(long, value_name = "DIR")]
+    csv: Option<PathBuf>,
+    /// The sensors and variables for --csv
+    #[arg(long, value_name = "NAME,NAME", value_delimiter = ',', requires = "csv", default_value = run_csv::USUAL_COLUMNS)]
+    columns: Vec<String>,
+    /// The time between two rows
+    #[arg(long, value_name = "SECONDS", requires = "csv", default_value = "0.1", value_parser = length)]
+    every: Duration,
+    /// How many runs at a time [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    #[command(flatten)]
+    robots: RobotOptions,
+}
+
+fn length(text: &str) -> Result<Duration, &'static str> {
+    let allowed = GLANCE..=Duration::from_secs_f64(MAX_SECONDS);
+    let length = options::seconds(text).ok().filter(|length| allowed.contains(length));
+    length.ok_or("give from 0.01 to 3600 seconds")
+}
+
+/// One program for the first robot.
+struct Candidate<'a> {
+    /// `None` if that robot has none.
+    program: Option<String>,
+    /// Of its runs' files.
+    stem: String,
+    /// A program that cannot run fails alone, so that it does not cancel a class's marking.
+    test: Result<WorldTest<'a>, ProgramError>,
+}
+
+/// What all runs share.
+struct Marking<'a> {
+    arguments: &'a Arguments,
+    file: &'a WorldFile,
+    backdrop: Option<Backdrop>,
+}
+
+pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
+    let mut file = arguments.robots.world(&arguments.world)?;
+    let candidates = {
+        let paths = players::with_folders_opened_for(&arguments.programs, &PROGRAM_ENDINGS)?;
+        if let Some(missing) = paths.iter().map(Path::new).find(|path| !path.exists()) {
+            return Err(CommandProblem::NoSuchProgram(missing.to_owned()).into());
+        }
+        if !paths.is_empty() {
+            file.robots.first_mut().ok_or(UsageProblem::WorldWithoutRobots)?.program = None;
+        }
+        candidates(&file, &paths, arguments.length.or(file.seconds).unwrap_or(USUAL_LENGTH))?
+    };
+    let marking = Marking {
+        arguments,
+        file: &file,
+        backdrop: arguments.pictures.as_ref().map(|_| Backdrop::new(&file.scenery)),
+    };
+    marking.prepare_files(&candidates)?;
+    if file.checks.is_empty() {
+        tell_warning(&text!(
+            en: "this world has no checks, so only a fault in a program fails",
+            fr: "ce monde n’a aucun contrôle : seule une erreur d’un programme fait échouer",
+            de: "diese Welt hat keine Prüfungen, also scheitert nur ein Programm mit einem Fehler",
+        ));
+    }
+
+    let runs: Vec<_> = candidates
+        .iter()
+        .flat_map(|candidate| marking.seeds().map(move |seed| (candidate, seed)))
+        .collect();
+    let bar = progress_bar(runs.len() as u64);
+    let run_one = |(candidate, seed): &(&Candidate<'_>, u64)| {
+        // The verdict carries the robots' warnings, which would otherwise be logged once for each run.
+        let verdict = tracing::subscriber::with_default(tracing::subscriber::NoSubscriber::new(), || {
+            marking.run(candidate, *seed)
+        });
+        bar.inc(1);
+        verdict
+    };
+    let verdicts: Result<Vec<Verdict>, Failure> =
+        thread_pool(arguments.threads)?.install(|| runs.par_iter().map(run_one).collect());
+    bar.finish_and_clear();
+    let verdicts = verdicts?;
+    verdicts::show(&verdicts, arguments.seeds as usize, common.json)?;
+    if verdicts.iter().all(Verdict::has_passed) {
+        Ok(())
+    } else {
+        Err(Failure::Silent)
+    }
+}
+
+/// Fails if the mistake is the world's: in another robot's program, or in a check that no program can meet.
+fn candidates<'a>(
+    file: &'a WorldFile,
+    paths: &[String],
+    length: Duration,
+) -> Result<Vec<Candidate<'a>>, CommandProblem> {
+    let programs = file.compile_programs().map_err(CommandProblem::Mistake)?;
+    if paths.is_empty() {
+        let own = programs.first().and_then(Option::as_ref);
+        let program = own.map(|(program, _)| program.name().to_owned());
+        return Ok(vec![Candidate {
+            stem: players::name_of(Path::new(program.as_ref().unwrap_or(&file.name))),
+            program,
+            test: Ok(WorldTest::new(file, programs, length).map_err(CommandProblem::Mistake)?),
+        }]);
+    }
+    let mut candidates: Vec<Candidate<'a>> = Vec::new();
+    let mut mistake_in_a_check = None;
+    for path in paths {
+        let test = with_first(path, &programs, file).and_then(|programs| {
+            WorldTest::new(file, programs, length).inspect_err(|error| mistake_in_a_check = Some(error.clone()))
+        });
+        // Some file systems take two names that differ by case for one.
+        let is_taken = |stem: &str| {
+            candidates
+                .iter()
+                .any(|other| other.stem.to_lowercase() == stem.to_lowercase())
+        };
+        let stem = numbered(&players::name_of(Path::new(path)), is_taken);
+        candidates.push(Candidate {
+            program: Some(path.clone()),
+            stem,
+            test,
+        });
+    }
+    match mistake_in_a_check {
+        Some(error) if candidates.iter().all(|candidate| candidate.test.is_err()) => {
+            Err(CommandProblem::Mistake(error))
+        }
+        _ => Ok(candidates),
+    }
+}
+
+fn with_first(path: &str, programs: &Programs, file: &WorldFile) -> Result<Programs, ProgramError> {
+    let program = ProgramFile::read(Path::new(path), File::open(path), None)?;
+    let compiled = program.compile(&file.firmware.description())?;
+    let mut programs = programs.clone();
+    programs[0] = Some((program, compiled));
+    Ok(programs)
+}
+
+impl Marking<'_> {
+    fn seeds(&self) -> impl Iterator<Item = u64> + use<> {
+        let first = self.arguments.seed;
+        (0..self.arguments.seeds).map(move |index| first.wrapping_add(index))
+    }
+
+    /// Its picture, and its CSV.
+    fn files_of(&self, candidate: &Candidate<'_>, seed: u64) -> [Option<(PathBuf, Kind)>; 2] {
+        let Arguments { pictures, csv, .. } = self.arguments;
+        [(pictures, "svg", Kind::RunPicture), (csv, "csv", Kind::RunCsv)].map(|(folder, ending, kind)| {
+            Some((
+                folder
+                    .as_ref()?
+                    .join(format!("{}-seed-{seed}.{ending}", candidate.stem)),
+                kind,
+            ))
+        })
+    }
+
+    /// Fails before the runs, rather than after them, if what they record cannot be had or saved.
+    fn prepare_files(&self, candidates: &[Candidate<'_>]) -> Result<(), Failure> {
+        let tests: Vec<_> = candidates
+            .iter()
+            .filter_map(|candidate| candidate.test.as_ref().ok())
+            .collect();
+        if self.arguments.csv.is_some() {
+            let programs: Vec<_> = tests.iter().flat_map(|test| &test.programs).collect();
+            run_csv::check_names(&self.arguments.columns, &programs, self.file).map_err(UsageProblem::NoSuchColumn)?;
+        }
+        for folder in self.arguments.pictures.iter().chain(&self.arguments.csv) {
+            std::fs::create_dir_all(folder).map_err(failed_to(FileAction::Create, folder))?;
+        }
+        for candidate in candidates {
+            for (path, kind) in self.seeds().flat_map(|seed| self.files_of(candidate, seed)).flatten() {
+                output_files::refuse_another_kind(&path, kind)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn run(&self, candidate: &Candidate<'_>, seed: u64) -> Result<Verdict, Failure> {
+        let program = candidate.program.clone();
+        let test = match &candidate.test {
+            Ok(test) => test,
+            Err(error) => return Ok(Verdict::unrun(program, seed, self.file, error)),
+        };
+        let [picture_file, csv_file] = self.files_of(candidate, seed);
+        let mut paths = picture_file.as_ref().map(|_| path_picture::Paths::default());
+        let mut columns = csv_file
+            .as_ref()
+            .map(|_| Columns::new(&self.arguments.columns, self.arguments.every, &test.programs, self.file));
+        let (world, failures) = test.run(seed, |world| {
+            if let Some(paths) = &mut paths {
+                paths.follow(world);
+            }
+            if let Some(columns) = &mut columns {
+                columns.follow(world);
+            }
+        });
+        if let (Some((path, kind)), Some(paths), Some(backdrop)) = (picture_file, paths, &self.backdrop) {
+            output_files::write(&path, kind, paths.render(backdrop, self.file, &world))?;
+        }
+        if let (Some((path, kind)), Some(columns)) = (csv_file, columns) {
+            output_files::write(&path, kind, columns.finish())?;
+        }
+        Ok(Verdict::new(program, seed, self.file, &world, &failures))
+    }
+}
+
+/// For the first line of a program's verdicts.
+fn label(program: Option<&str>) -> Text {
+    program.map_or_else(
+        || text!(en: "the world", fr: "le monde", de: "die Welt"),
+        Text::verbatim,
+    )
+}

@@ -1,0 +1,161 @@
+//! What `test` says of its runs.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value, json};
+
+use super::label;
+use crate::aseba::aesl::ProgramError;
+use crate::cli::language::translated;
+use crate::cli::players::printable;
+use crate::cli::worlds::{left_the_floor, robot_json, tell_warning};
+use crate::cli::{Failure, print};
+use crate::language::{Text, text};
+use crate::simulator::world::World;
+use crate::simulator::world_file::{WorldFile, test_run};
+
+/// Of one program, in the text. The JSON has them all.
+const MAX_LINES: usize = 8;
+
+/// Of one run.
+pub struct Verdict {
+    program: Option<String>,
+    seed: u64,
+    robots: Map<String, Value>,
+    /// For people, and as JSON.
+    failures: Vec<(Text, Value)>,
+    /// The program could not run, for the same reason on every seed.
+    is_unrun: bool,
+    left_floor: Vec<Text>,
+    warnings: BTreeSet<String>,
+}
+
+impl Verdict {
+    pub fn new(
+        program: Option<String>,
+        seed: u64,
+        file: &WorldFile,
+        world: &World,
+        failures: &[test_run::Failure<'_>],
+    ) -> Self {
+        let names = file.names();
+        let robots = || names.iter().zip(&world.robots);
+        let left_floor =
+            robots().filter_map(|(name, robot)| Some(left_the_floor(name, robot.mishaps.left_floor?.as_secs_f64())));
+        Self {
+            program,
+            seed,
+            robots: (0..)
+                .zip(&names)
+                .map(|(number, name)| (name.clone(), robot_json(world, number)))
+                .collect(),
+            failures: failures
+                .iter()
+                .map(|failure| describe(failure, &names[failure.robot]))
+                .collect(),
+            is_unrun: false,
+            left_floor: left_floor.collect(),
+            warnings: robots()
+                .flat_map(|(_, robot)| robot.thymio.warnings())
+                .cloned()
+                .collect(),
+        }
+    }
+
+    /// Its robots stand where they would have begun.
+    pub fn unrun(program: Option<String>, seed: u64, file: &WorldFile, error: &ProgramError) -> Self {
+        let failure = json!({ "check": null, "line": null, "robot": file.robots[0].name, "time": 0.0, "message": error.cause().en });
+        Self {
+            failures: vec![(error.report().clone(), failure)],
+            is_unrun: true,
+            ..Self::new(program, seed, file, &file.build(seed, &Vec::new()), &[])
+        }
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.failures.is_empty()
+    }
+
+    fn as_json(&self) -> Value {
+        json!({
+            "program": self.program,
+            "seed": self.seed,
+            "passed": self.has_passed(),
+            "robots": self.robots,
+            "failures": self.failures.iter().map(|(_, failure)| failure).collect::<Vec<_>>(),
+        })
+    }
+
+    fn lines(&self) -> impl Iterator<Item = Text> {
+        let seed = self.seed;
+        let heading = text!(en: "seed {seed}", fr: "graine {seed}", de: "Seed {seed}");
+        let failures = self.failures.iter().map(|(words, _)| words);
+        failures.chain(&self.left_floor).map(move |words| heading.colon(words))
+    }
+}
+
+fn describe(failure: &test_run::Failure<'_>, robot: &str) -> (Text, Value) {
+    let seconds = failure.time.as_secs_f64();
+    let origin = failure.check.map(|check| &check.origin);
+    let check = origin.map(|origin| origin.words().split_whitespace().collect::<Vec<_>>().join(" "));
+    let what = match origin.zip(check.as_ref()) {
+        Some((origin, check)) => {
+            let place = origin.place();
+            text!(
+                en: "at {seconds:.2} s, `{robot}` fails `{check}` ({place})",
+                fr: "à {seconds:.2} s, `{robot}` échoue à `{check}` ({place})",
+                de: "bei {seconds:.2} s verfehlt `{robot}` `{check}` ({place})",
+            )
+        }
+        None => text!(
+            en: "at {seconds:.2} s, the program of `{robot}` halts",
+            fr: "à {seconds:.2} s, le programme de `{robot}` s’arrête",
+            de: "bei {seconds:.2} s hält das Programm von `{robot}` an",
+        ),
+    };
+    let line = origin.map(|origin| origin.line());
+    let as_json = json!({ "check": check, "line": line, "robot": robot, "time": seconds, "message": failure.found.en });
+    (what.colon(&failure.found), as_json)
+}
+
+/// Each program has `seeds` verdicts in a row.
+pub fn show(verdicts: &[Verdict], seeds: usize, as_json: bool) -> Result<(), Failure> {
+    for runs in verdicts.chunks(seeds) {
+        let program = label(runs[0].program.as_deref());
+        let warnings: BTreeSet<&String> = runs.iter().flat_map(|run| &run.warnings).collect();
+        for warning in warnings {
+            tell_warning(&program.colon(&Text::verbatim(warning)));
+        }
+        if as_json {
+            runs.iter().try_for_each(|run| print(run.as_json()))?;
+        } else {
+            print(as_text(&program, runs))?;
+        }
+    }
+    Ok(())
+}
+
+fn as_text(program: &Text, runs: &[Verdict]) -> String {
+    let passed = runs.iter().filter(|run| run.has_passed()).count();
+    let all = runs.len();
+    let score =
+        text!(en: "{passed} of {all} passed", fr: "{passed} sur {all} réussis", de: "{passed} von {all} bestanden");
+    let mut details: Vec<Text> = if runs[0].is_unrun {
+        vec![runs[0].failures[0].0.clone()]
+    } else {
+        let (passing, failing): (Vec<_>, Vec<_>) = runs.iter().partition(|run| run.has_passed());
+        failing.into_iter().chain(passing).flat_map(Verdict::lines).collect()
+    };
+    if details.len() > MAX_LINES {
+        let more = details.split_off(MAX_LINES - 1).len();
+        details.push(text!(
+            en: "and {more} more, which --json lists",
+            fr: "et {more} autres, que --json énumère",
+            de: "und {more} weitere, die --json aufführt",
+        ));
+    }
+    let details = details.iter().flat_map(|words| translated(words).lines());
+    let mut lines = vec![printable(translated(&program.colon(&score)))];
+    lines.extend(details.map(|line| format!("  {}", printable(line))));
+    lines.join("\n")
+}

@@ -1,0 +1,84 @@
+//! What `run`, `sim` and `test` have in common about worlds.
+
+use serde_json::{Value, json};
+
+use super::failure::warning;
+use super::language::translated;
+use super::players::printable;
+use super::tell;
+use crate::language::{Text, text};
+use crate::node::loaded_program::locate_fault;
+use crate::simulator::world::World;
+use crate::simulator::world_file::Programs;
+
+pub fn tell_warning(words: &Text) {
+    let lines: Vec<String> = translated(&warning().colon(words)).lines().map(printable).collect();
+    tell(lines.join("\n"));
+}
+
+/// Where a robot is, and what has befallen it.
+pub fn robot_json(world: &World, robot: usize) -> Value {
+    let pose = world.pose_of(robot);
+    let mishaps = world.robots[robot].mishaps;
+    let hundredths = |number: f64| (number * 100.0).round() / 100.0;
+    let pose = [pose.position.x, pose.position.y, pose.heading.to_degrees()].map(hundredths);
+    json!({
+        "pose": pose,
+        "collisions": mishaps.collisions,
+        "left_floor": mishaps.left_floor.map(|time| hundredths(time.as_secs_f64())),
+    })
+}
+
+pub fn left_the_floor(name: &str, seconds: f64) -> Text {
+    text!(
+        en: "`{name}` left the floor at {seconds:.1} s",
+        fr: "`{name}` a quitté le sol à {seconds:.1} s",
+        de: "`{name}` hat den Boden bei {seconds:.1} s verlassen",
+    )
+}
+
+/// Tells of what befalls the robots of a running world, each thing once.
+pub struct Reporter {
+    pub names: Vec<String>,
+    /// Those that the world's file has loaded.
+    programs: Programs,
+    has_left_floor: Vec<bool>,
+    has_collided: Vec<bool>,
+}
+
+impl Reporter {
+    pub fn new(names: Vec<String>, programs: Programs) -> Self {
+        Self {
+            has_left_floor: vec![false; names.len()],
+            has_collided: vec![false; names.len()],
+            names,
+            programs,
+        }
+    }
+
+    pub fn tell_news(&mut self, world: &mut World) {
+        let seconds = world.now().as_secs_f64();
+        for (number, (robot, name)) in world.robots.iter_mut().zip(&self.names).enumerate() {
+            let left_floor = robot.mishaps.left_floor;
+            if !std::mem::replace(&mut self.has_left_floor[number], left_floor.is_some())
+                && let Some(time) = left_floor
+            {
+                tell_warning(&left_the_floor(name, time.as_secs_f64()));
+            }
+            if robot.mishaps.collisions > 0 && !std::mem::replace(&mut self.has_collided[number], true) {
+                tell_warning(&text!(
+                    en: "`{name}` has its first collision at {seconds:.1} s",
+                    fr: "`{name}` a sa première collision à {seconds:.1} s",
+                    de: "`{name}` hat bei {seconds:.1} s seinen ersten Zusammenstoß",
+                ));
+            }
+            // A client that has loaded another program hears of its faults itself.
+            if let (Some((pc, fault)), Some(Some((file, compiled)))) =
+                (robot.thymio.take_fault(), self.programs.get(number))
+                && robot.thymio.loads() == 1
+            {
+                tell_warning(&Text::verbatim(format!("`{name}`")).colon(&locate_fault(pc, &fault, file, compiled)));
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! What never moves in a world: its floor, its walls and its cylinders.
+
+use std::f64::consts::{PI, TAU};
+
+use kurbo::{BezPath, Point, Rect, Vec2};
+
+use super::convex::{self, Side};
+use super::floor::Floor;
+
+/// A wall of no thickness still needs four different corners.
+const THINNEST_MM: f64 = 0.01;
+/// How far a cylinder's outline, which is a polygon, may lie within its circle.
+const ROUNDNESS_MM: f64 = 0.2;
+const FEWEST_SIDES: f64 = 12.0;
+const FENCE_MM: f64 = 20.0;
+
+#[derive(Clone, Debug, Default)]
+pub struct Scenery {
+    /// `None` is Morpion's sheet on its desk.
+    pub floor: Option<Floor>,
+    pub obstacles: Vec<Obstacle>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Wall,
+    Cylinder,
+    /// One of the four walls round the floor.
+    Fence,
+}
+
+#[derive(Clone, Debug)]
+pub struct Obstacle {
+    pub kind: Kind,
+    pub outline: Vec<Side>,
+    /// It stops a robot, but infrared passes over it.
+    pub is_low: bool,
+}
+
+impl Obstacle {
+    fn new(kind: Kind, corners: &[Point]) -> Self {
+        Self {
+            kind,
+            outline: convex::sides_of(corners),
+            is_low: false,
+        }
+    }
+
+    /// `angle` is that of its length, in radians.
+    pub fn wall(centre: Point, length: f64, thickness: f64, angle: f64) -> Self {
+        let direction = Vec2::from_angle(angle);
+        let along = direction * length.max(THINNEST_MM) / 2.0;
+        let across = direction.turn_90() * thickness.max(THINNEST_MM) / 2.0;
+        let corners = [-along - across, along - across, along + across, across - along];
+        Self::new(Kind::Wall, &corners.map(|corner| centre + corner))
+    }
+
+    pub fn cylinder(centre: Point, radius: f64) -> Self {
+        let radius = radius.max(ROUNDNESS_MM);
+        let sides = (PI / (1.0 - ROUNDNESS_MM / radius).acos()).ceil().max(FEWEST_SIDES);
+        let corner = |number| centre + Vec2::from_angle(TAU * f64::from(number) / sides) * radius;
+        Self::new(Kind::Cylinder, &(0..sides as u32).map(corner).collect::<Vec<_>>())
+    }
+
+    /// Four walls that touch `floor` from outside.
+    pub fn fence(floor: Rect) -> [Self; 4] {
+        let outer = floor.inflate(FENCE_MM, FENCE_MM);
+        let walls = [
+            Rect { x1: floor.x0, ..outer },
+            Rect { x0: floor.x1, ..outer },
+            Rect { y1: floor.y0, ..outer },
+            Rect { y0: floor.y1, ..outer },
+        ];
+        walls.map(|wall| Self {
+            kind: Kind::Fence,
+            ..Self::wall(wall.center(), wall.width(), wall.height(), 0.0)
+        })
+    }
+
+    /// For an SVG, whose y goes down.
+    pub fn svg_path(&self) -> String {
+        let round = |mm: f64| (mm * 10.0).round() / 10.0;
+        let mut corners = self
+            .outline
+            .iter()
+            .map(|side| (round(side.corner.x), round(-side.corner.y)));
+        let mut path = BezPath::new();
+        path.move_to(corners.next().unwrap_or_default());
+        for corner in corners {
+            path.line_to(corner);
+        }
+        path.close_path();
+        path.to_svg()
+    }
+}
+
+impl Scenery {
+    pub fn count(&self, kind: Kind) -> usize {
+        self.obstacles.iter().filter(|obstacle| obstacle.kind == kind).count()
+    }
+
+    /// Whether something stops infrared on its way between two points.
+    pub fn hides(&self, from: Point, to: Point) -> bool {
+        let way = to - from;
+        let mut high = self.obstacles.iter().filter(|obstacle| !obstacle.is_low);
+        high.any(|obstacle| convex::ray_length(&obstacle.outline, from, way.normalize(), way.length()).is_some())
+    }
+
+    /// What a picture must cover to show the floor, all that stands on it, and these places too.
+    pub fn extent(&self, least: Rect) -> Rect {
+        let floor = self.floor.as_ref().and_then(|floor| floor.bounds);
+        let corners = self.obstacles.iter().flat_map(|obstacle| &obstacle.outline);
+        let with_floor = floor.map_or(least, |floor| floor.union(least));
+        corners.fold(with_floor, |extent, side| extent.union_pt(side.corner))
+    }
+}

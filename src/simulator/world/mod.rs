@@ -1,0 +1,316 @@
+//! Simulated Thymios on a printed sheet, or on any floor. They run real bytecode and speak real bytes, and know nothing of the game.
+//!
+//! The [`World`] has its own clock and its own dice, so a seed replays it exactly.
+
+mod surroundings;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use surroundings::Mishaps;
+use surroundings::Neighbours;
+
+use super::body::Body;
+use super::infrared::Beam;
+use super::paper::{Desk, Paper};
+use super::port::{Port, Way};
+use super::profile::Profile;
+use super::random::Random;
+use super::scenery::Scenery;
+use super::thymio::{Button, Thymio};
+use crate::aseba::firmware::Firmware;
+use crate::aseba::message::Frame;
+use crate::sheet::{Page, Pose};
+
+/// One pass of the firmware's motor loop. The buttons take two, and the infrared sensors ten.
+const TICK: Duration = Duration::from_micros(10_240);
+/// The ground sensors are read this long after a motor tick.
+const GROUND_DELAY: Duration = Duration::from_micros(1_300);
+/// Radios get their node ids at the factory, and some are above 32,767.
+const FIRST_RADIO_ID: u16 = 33_084;
+
+#[derive(Clone, Debug)]
+pub struct WorldSetup {
+    pub seed: u64,
+    pub profile: Profile,
+    pub page: Page,
+    pub desk: Desk,
+    /// Each robot's firmware, and the mark that it is put on.
+    pub robots: Vec<(Firmware, Pose)>,
+    /// One dongle for all, in place of a cable each.
+    pub radio: bool,
+    pub scenery: Arc<Scenery>,
+}
+
+/// A finger comes down on a button, or leaves it.
+#[derive(Clone, Copy, Debug)]
+struct Touch {
+    due: Duration,
+    robot: usize,
+    button: Button,
+    is_down: bool,
+}
+
+#[derive(Clone)]
+pub struct Robot {
+    pub thymio: Thymio,
+    pub body: Body,
+    /// What it sends to the others.
+    pub beam: Beam,
+    pub mishaps: Mishaps,
+    neighbours: Neighbours,
+    port: usize,
+    ticks: u64,
+    next_tick: Duration,
+    next_ground: Duration,
+    /// The targets that the motors took at the last tick.
+    driven: [i16; 2],
+}
+
+#[derive(Clone)]
+pub struct World {
+    pub robots: Vec<Robot>,
+    pub ports: Vec<Port>,
+    pub paper: Paper,
+    pub scenery: Arc<Scenery>,
+    now: Duration,
+    /// The earliest first.
+    touches: VecDeque<Touch>,
+    /// Each robot's [`Robot::next_wake`], side by side so that the earliest is quickly found. Only `advance` keeps them.
+    wakes: Vec<u64>,
+}
+
+impl Robot {
+    /// When it next has anything to do, in nanoseconds.
+    fn next_wake(&self) -> u64 {
+        let wake = self.next_tick.min(self.next_ground).min(self.thymio.next_wake());
+        wake.as_nanos() as u64
+    }
+}
+
+impl World {
+    pub fn new(setup: &WorldSetup) -> Self {
+        let mut rng = Random::new(setup.seed);
+        let mut paper = Paper::new(setup.page, setup.desk, &setup.profile, &mut rng);
+        if setup.scenery.floor.is_some() {
+            // A floor has the size that it is said to have.
+            paper.scale = 1.0;
+        }
+        let robots = setup.robots.iter().enumerate().map(|(index, (firmware, mark))| {
+            let id = if setup.radio { FIRST_RADIO_ID + index as u16 } else { 1 };
+            let mut body = Body::new(&setup.profile, !setup.radio, rng.split());
+            body.place(*mark, &paper);
+            Robot {
+                thymio: Thymio::new(*firmware, id, setup.profile.instruction_us, rng.below(1 << 16) as u16),
+                body,
+                beam: Beam::new(&setup.profile, rng.split()),
+                mishaps: Mishaps::default(),
+                neighbours: Neighbours::default(),
+                port: if setup.radio { 0 } else { index },
+                ticks: rng.below(10) as u64,
+                next_tick: TICK.mul_f64(rng.between([0.0, 1.0])),
+                next_ground: Duration::MAX,
+                driven: [0; 2],
+            }
+        });
+        let robots: Vec<Robot> = robots.collect();
+        let everyone = 0..robots.len();
+        let reached = if setup.radio {
+            vec![everyone.collect()]
+        } else {
+            everyone.map(|robot| vec![robot]).collect::<Vec<_>>()
+        };
+        let ports = reached
+            .into_iter()
+            .map(|robots| Port::new(robots, setup.radio, rng.split()))
+            .collect();
+        let mut world = Self {
+            wakes: vec![0; robots.len()],
+            robots,
+            ports,
+            paper,
+            scenery: setup.scenery.clone(),
+            now: Duration::ZERO,
+            touches: VecDeque::new(),
+        };
+        for robot in 0..world.robots.len() {
+            world.make_room_for(robot);
+        }
+        world
+    }
+
+    pub fn now(&self) -> Duration {
+        self.now
+    }
+
+    pub fn port_of(&self, robot: usize) -> usize {
+        self.robots[robot].port
+    }
+
+    /// Whether a host can open the port: a cabled robot that is off has none.
+    pub fn port_exists(&self, port: usize) -> bool {
+        let port = &self.ports[port];
+        port.is_plugged() && (port.is_radio || self.robots[port.robots[0]].thymio.is_on())
+    }
+
+    pub fn place(&mut self, robot: usize, mark: Pose) {
+        self.robots[robot].body.place(mark, &self.paper);
+        self.make_room_for(robot);
+        self.paper.lift_pen();
+    }
+
+    /// Puts a finger on a button after `delay`, and lifts it after `length`.
+    pub fn press(&mut self, robot: usize, button: Button, delay: Duration, length: Duration) {
+        let start = self.now.saturating_add(delay);
+        for (due, is_down) in [(start, true), (start.saturating_add(length), false)] {
+            let place = self.touches.partition_point(|touch| touch.due <= due);
+            self.touches.insert(
+                place,
+                Touch {
+                    due,
+                    robot,
+                    button,
+                    is_down,
+                },
+            );
+        }
+    }
+
+    /// Where a robot truly is, in the measure of the sheet or the floor.
+    pub fn pose_of(&self, robot: usize) -> Pose {
+        self.paper.on_sheet(self.robots[robot].body.pose)
+    }
+
+    /// Hands a robot a frame, past its link.
+    pub fn send_to(&mut self, robot: usize, frame: Frame) {
+        self.robots[robot].thymio.receive(frame, self.now);
+    }
+
+    /// Plugs every cable in, each robot's where the other's was.
+    pub fn swap_cables(&mut self) {
+        self.ports.reverse();
+        for (index, port) in self.ports.iter_mut().enumerate() {
+            port.set_plugged(true);
+            for robot in &port.robots {
+                self.robots[*robot].port = index;
+            }
+        }
+    }
+
+    /// Runs until `until`, or less if bytes reach the host sooner.
+    pub fn advance(&mut self, until: Duration) {
+        for (wake, robot) in self.wakes.iter_mut().zip(&self.robots) {
+            *wake = robot.next_wake();
+        }
+        let mut end = until.min(self.next_arrival(Way::ToHost));
+        let mut next_input = self.next_input();
+        loop {
+            let (index, wake) = self.earliest_wake();
+            let next = wake.min(next_input);
+            self.now = self.now.max(next.min(end));
+            if next > end || next == Duration::MAX {
+                return;
+            }
+            if next_input <= self.now {
+                self.deliver_inputs();
+                next_input = self.next_input();
+            } else if self.run(index) {
+                let port = &self.ports[self.robots[index].port];
+                end = end.min(port.next_arrival(Way::ToHost).unwrap_or(end));
+                next_input = next_input.min(port.next_arrival(Way::ToRobots).unwrap_or(next_input));
+            }
+        }
+    }
+
+    fn earliest_wake(&self) -> (usize, Duration) {
+        let wakes = self.wakes.iter().copied().enumerate();
+        let earliest = wakes.min_by_key(|(_, wake)| *wake);
+        earliest.map_or((0, Duration::MAX), |(index, wake)| (index, Duration::from_nanos(wake)))
+    }
+
+    fn next_arrival(&self, way: Way) -> Duration {
+        let arrivals = self.ports.iter().filter_map(|port| port.next_arrival(way));
+        arrivals.min().unwrap_or(Duration::MAX)
+    }
+
+    /// When a frame or a finger next reaches a robot.
+    fn next_input(&self) -> Duration {
+        let touch = self.touches.front().map_or(Duration::MAX, |touch| touch.due);
+        touch.min(self.next_arrival(Way::ToRobots))
+    }
+
+    fn deliver_inputs(&mut self) {
+        for port in &mut self.ports {
+            while let Some((index, frame)) = port.next_for_robot(self.now) {
+                let robot = &mut self.robots[index];
+                if port.rate.is_none() || robot.thymio.has_room_for(&frame) {
+                    robot.thymio.receive(frame, self.now);
+                    self.wakes[index] = robot.next_wake();
+                }
+            }
+        }
+        while let Some(touch) = self.touches.pop_front_if(|touch| touch.due <= self.now) {
+            self.robots[touch.robot].thymio.touch(touch.button, touch.is_down);
+        }
+    }
+
+    /// Returns whether the robot has sent anything.
+    fn run(&mut self, index: usize) -> bool {
+        let now = self.now;
+        if self.robots[index].next_tick <= now {
+            self.tick(index);
+        }
+        if self.robots[index].next_ground <= now {
+            self.read_infrared_sensors(index);
+        }
+        let robot = &mut self.robots[index];
+        robot.thymio.run(now);
+        let mut has_sent = false;
+        robot.thymio.send(now, |frame| {
+            has_sent = true;
+            self.ports[robot.port].send_from_robot(index, frame, now)
+        });
+        self.wakes[index] = robot.next_wake();
+        has_sent
+    }
+
+    fn tick(&mut self, index: usize) {
+        let robot = &mut self.robots[index];
+        if let Some(wanted) = robot.body.turn_wheels(robot.driven) {
+            self.robots[index].body.pose = self.drive_towards(index, wanted);
+        }
+        let robot = &mut self.robots[index];
+        robot.body.drag_pen(self.now, &mut self.paper);
+        robot.driven = robot.thymio.motor_targets();
+        robot.thymio.sense_motors(robot.body.wheels.readings());
+        robot.ticks += 1;
+        robot.next_tick += TICK;
+        if robot.ticks.is_multiple_of(2) {
+            robot.thymio.sense_buttons();
+        }
+        if robot.ticks.is_multiple_of(10) {
+            robot.next_ground = self.now + GROUND_DELAY;
+        }
+        // The firmware has a clock of its own for these, at 16 Hz and 1 Hz.
+        if robot.ticks.is_multiple_of(6) {
+            robot.thymio.sense_gravity();
+        }
+        if robot.ticks.is_multiple_of(97) {
+            robot.thymio.sense_temperature();
+        }
+    }
+
+    fn read_infrared_sensors(&mut self, index: usize) {
+        let robot = &mut self.robots[index];
+        robot.next_ground = Duration::MAX;
+        let brightness = |spot, sigma| match &self.scenery.floor {
+            Some(floor) => floor.brightness(spot, sigma),
+            None => self.paper.brightness(spot, sigma),
+        };
+        let reflected = robot.body.read_ground(GROUND_DELAY.div_duration_f64(TICK), brightness);
+        robot.thymio.sense_ground(robot.body.ambient_light(), reflected);
+        self.look_around(index);
+        self.send_infrared(index);
+    }
+}

@@ -1,0 +1,319 @@
+//! A world's checks: what they demand of a robot, and when.
+
+use std::ops::{Range, RangeInclusive};
+use std::time::Duration;
+
+use kurbo::{Circle, Point};
+use serde::Deserialize;
+
+use super::section::Section;
+use super::{Origin, WorldError};
+use crate::aseba::compiler::{Compiled, Mistake, NameKind, SizeOf};
+use crate::aseba::description::Description;
+use crate::language::{Text, text};
+use crate::simulator::world::World;
+
+pub const KEYS: [&str; 14] = [
+    "robot",
+    "after",
+    "time",
+    "reaches",
+    "ends_at",
+    "stays_within",
+    "avoids",
+    "stays_on_floor",
+    "collisions",
+    "variable",
+    "equals",
+    "at_least",
+    "at_most",
+    "always",
+];
+
+#[derive(Clone, Debug)]
+pub struct Check {
+    pub robot: usize,
+    /// The key that makes the demand, with its value.
+    pub origin: Origin,
+    pub condition: Condition,
+    when: When,
+    after: Duration,
+    /// `None` is the run's end.
+    until: Option<Duration>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum When {
+    Once,
+    Always,
+    AtTheEnd,
+}
+
+#[derive(Clone, Debug)]
+pub enum Condition {
+    Inside(Circle),
+    Outside(Circle),
+    OnFloor,
+    Collisions(RangeInclusive<u32>),
+    /// One range for all of the variable's values, or one for each.
+    Variable(String, Vec<RangeInclusive<i16>>),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum OneOrMore<T> {
+    One(T),
+    More(Vec<T>),
+}
+
+impl<T> OneOrMore<T> {
+    fn into_list(self) -> Vec<T> {
+        match self {
+            Self::One(one) => vec![one],
+            Self::More(more) => more,
+        }
+    }
+}
+
+/// One for each demand that the section makes.
+pub(super) fn read(section: &Section<'_>, robot: usize) -> Result<Vec<Check>, WorldError> {
+    let circle = |key| {
+        let numbers = section.lengths(key, "[x, y, radius]", |numbers| numbers.len() == 3 && numbers[2] > 0.0)?;
+        Ok(numbers.map(|numbers| Circle::new(Point::new(numbers[0], numbers[1]), numbers[2])))
+    };
+    let variables_time = if section.switch("always")? {
+        When::Always
+    } else {
+        When::AtTheEnd
+    };
+    let demands = [
+        ("reaches", When::Once, circle("reaches")?.map(Condition::Inside)),
+        ("ends_at", When::AtTheEnd, circle("ends_at")?.map(Condition::Inside)),
+        (
+            "stays_within",
+            When::Always,
+            circle("stays_within")?.map(Condition::Inside),
+        ),
+        ("avoids", When::Always, circle("avoids")?.map(Condition::Outside)),
+        (
+            "stays_on_floor",
+            When::Always,
+            section.switch("stays_on_floor")?.then_some(Condition::OnFloor),
+        ),
+        ("collisions", When::AtTheEnd, read_collisions(section)?),
+        ("variable", variables_time, read_variable(section)?),
+    ];
+    let after = section.time("after")?.unwrap_or_default();
+    let until = section.time("time")?;
+    let check = |(key, when, condition): (&str, When, Option<Condition>)| {
+        Some(Check {
+            robot,
+            origin: section.origin_of(key),
+            condition: condition?,
+            when,
+            after,
+            until,
+        })
+    };
+    let checks: Vec<Check> = demands.into_iter().filter_map(check).collect();
+    if checks.is_empty() {
+        return Err(section.origin.error(text!(
+            en: "this check demands nothing; add `reaches`, `collisions` or `variable`, for example",
+            fr: "ce contrôle n’exige rien ; ajoutez par exemple `reaches`, `collisions` ou `variable`",
+            de: "diese Prüfung verlangt nichts; ergänzen Sie etwa `reaches`, `collisions` oder `variable`",
+        )));
+    }
+    Ok(checks)
+}
+
+fn read_collisions(section: &Section<'_>) -> Result<Option<Condition>, WorldError> {
+    let shape = || {
+        text!(
+            en: "a count, or the least and the most as in [0, 2]",
+            fr: "un nombre, ou le minimum et le maximum comme [0, 2]",
+            de: "eine Anzahl oder ein Bereich wie [0, 2]",
+        )
+    };
+    let counts = section.get("collisions", |_: &OneOrMore<u32>| true, shape)?;
+    match counts.map(OneOrMore::into_list).as_deref() {
+        None => Ok(None),
+        Some(&[count]) => Ok(Some(Condition::Collisions(count..=count))),
+        Some(&[least, most]) if least <= most => Ok(Some(Condition::Collisions(least..=most))),
+        Some(_) => Err(section.must_be("collisions", &shape())),
+    }
+}
+
+fn read_variable(section: &Section<'_>) -> Result<Option<Condition>, WorldError> {
+    let shape = || {
+        text!(
+            en: "a whole number from -32768 to 32767",
+            fr: "un nombre entier de -32768 à 32767",
+            de: "eine ganze Zahl von -32768 bis 32767",
+        )
+    };
+    let equals = section.get("equals", |_: &OneOrMore<i16>| true, shape)?;
+    let [least, most] = [
+        section.get("at_least", |_| true, shape)?,
+        section.get("at_most", |_| true, shape)?,
+    ];
+    let ranges = match equals {
+        Some(values) => Some(values.into_list().into_iter().map(|value| value..=value).collect()),
+        None => least
+            .or(most)
+            .map(|_| vec![least.unwrap_or(i16::MIN)..=most.unwrap_or(i16::MAX)]),
+    };
+    match (section.text("variable")?, ranges) {
+        (Some(name), Some(ranges)) => Ok(Some(Condition::Variable(name, ranges))),
+        (Some(_), None) => Err(section.missing("equals")),
+        (None, Some(_)) => Err(section.missing("variable")),
+        (None, None) => Ok(None),
+    }
+}
+
+/// Where `name` lies in a robot's memory. It may be one element, as in `prox.horizontal[2]`.
+pub fn addresses(name: &str, program: Option<&Compiled>, node: &Description) -> Result<Range<usize>, Text> {
+    let element = name.trim().strip_suffix(']').and_then(|name| name.split_once('['));
+    let element = element.and_then(|(array, index)| Some((array.trim(), index.trim().parse::<usize>().ok()?)));
+    let whole = element.map_or(name.trim(), |(array, _)| array);
+    let own = program.iter().flat_map(|program| &program.variables);
+    let places: Vec<_> = own
+        .map(|(name, place)| (name.as_str(), *place))
+        .chain(node.places())
+        .collect();
+    let Some((_, place)) = places.iter().find(|(known, _)| *known == whole) else {
+        return Err(Mistake::unknown(NameKind::Variable, whole, places.iter().map(|(known, _)| *known)).text());
+    };
+    let size = place.size;
+    match element {
+        None => Ok(place.range()),
+        Some((_, index)) if index < size => Ok(place.address + index..place.address + index + 1),
+        Some(_) => Err(text!(
+            en: "`{whole}` has {size} values, numbered from 0",
+            fr: "`{whole}` a {size} valeurs, numérotées à partir de 0",
+            de: "`{whole}` hat {size} Werte, gezählt ab 0",
+        )),
+    }
+}
+
+/// A check that follows one run.
+#[derive(Clone, Debug)]
+pub struct Watch<'a> {
+    pub check: &'a Check,
+    /// Of its variable, if it has one.
+    addresses: Range<usize>,
+    until: Duration,
+    is_settled: bool,
+    /// To the middle of its circle, if it has one.
+    least_distance: f64,
+}
+
+impl Check {
+    /// For a run of this `length`, in which the check's robot has this program.
+    pub fn watch(
+        &self,
+        program: Option<&Compiled>,
+        node: &Description,
+        length: Duration,
+    ) -> Result<Watch<'_>, WorldError> {
+        let until = self.until.unwrap_or(length);
+        if until > length || self.after > until {
+            let seconds = length.as_secs_f64();
+            return Err(self.origin.error(text!(
+                en: "this check's time lies outside the run, which lasts {seconds} s",
+                fr: "le moment de ce contrôle est hors de l’essai, qui dure {seconds} s",
+                de: "die Zeit dieser Prüfung liegt außerhalb des Laufs, der {seconds} s dauert",
+            )));
+        }
+        let mut place = 0..0;
+        if let Condition::Variable(name, ranges) = &self.condition {
+            place = addresses(name, program, node).map_err(|cause| self.origin.error(cause))?;
+            if ![1, place.len()].contains(&ranges.len()) {
+                let what = SizeOf::Name(name.clone());
+                let mistake = Mistake::WrongSize {
+                    what,
+                    expected: place.len(),
+                    found: ranges.len(),
+                };
+                return Err(self.origin.error(mistake.text()));
+            }
+        }
+        Ok(Watch {
+            check: self,
+            addresses: place,
+            until,
+            is_settled: false,
+            least_distance: f64::INFINITY,
+        })
+    }
+}
+
+impl Watch<'_> {
+    /// Returns what it found, once, if the check fails now.
+    pub fn look(&mut self, world: &World) -> Option<Text> {
+        if self.is_settled || world.now() < self.check.after {
+            return None;
+        }
+        let is_last_look = world.now() >= self.until;
+        let holds = self.holds(world);
+        let collisions = world.robots[self.check.robot].mishaps.collisions;
+        let is_beyond_hope =
+            matches!(&self.check.condition, Condition::Collisions(allowed) if collisions > *allowed.end());
+        let fails = !holds && (is_last_look || is_beyond_hope || self.check.when == When::Always);
+        self.is_settled = fails || is_last_look || (holds && self.check.when == When::Once);
+        fails.then(|| self.finding(world))
+    }
+
+    fn holds(&mut self, world: &World) -> bool {
+        let robot = &world.robots[self.check.robot];
+        let distance = |circle: &Circle| robot.body.pose.position.distance_squared(circle.center).sqrt();
+        match &self.check.condition {
+            Condition::Inside(circle) => {
+                self.least_distance = self.least_distance.min(distance(circle));
+                distance(circle) <= circle.radius
+            }
+            Condition::Outside(circle) => distance(circle) > circle.radius,
+            Condition::OnFloor => robot.mishaps.left_floor.is_none(),
+            Condition::Collisions(allowed) => allowed.contains(&robot.mishaps.collisions),
+            Condition::Variable(_, ranges) => {
+                let values = &robot.thymio.memory()[self.addresses.clone()];
+                values
+                    .iter()
+                    .zip(ranges.iter().cycle())
+                    .all(|(value, range)| range.contains(value))
+            }
+        }
+    }
+
+    fn finding(&self, world: &World) -> Text {
+        let robot = &world.robots[self.check.robot];
+        let Point { x, y } = robot.body.pose.position;
+        match &self.check.condition {
+            Condition::Inside(_) if self.check.when == When::Once => {
+                let mm = self.least_distance;
+                text!(
+                    en: "it came no nearer to that point than {mm:.0} mm",
+                    fr: "il ne s’est pas approché de ce point à moins de {mm:.0} mm",
+                    de: "er kam diesem Punkt nicht näher als {mm:.0} mm",
+                )
+            }
+            Condition::Inside(_) | Condition::Outside(_) | Condition::OnFloor => {
+                text!(en: "it is at {x:.0}, {y:.0}", fr: "il est en {x:.0}, {y:.0}", de: "er steht bei {x:.0}, {y:.0}")
+            }
+            Condition::Collisions(_) => {
+                let count = robot.mishaps.collisions;
+                text!(
+                    en: "its count of collisions is {count}, and it is at {x:.0}, {y:.0}",
+                    fr: "son nombre de collisions est {count}, et il est en {x:.0}, {y:.0}",
+                    de: "die Zahl seiner Zusammenstöße ist {count}, und er steht bei {x:.0}, {y:.0}",
+                )
+            }
+            Condition::Variable(name, _) => {
+                let values = match &robot.thymio.memory()[self.addresses.clone()] {
+                    [value] => value.to_string(),
+                    values => format!("{values:?}"),
+                };
+                text!(en: "`{name}` is {values}", fr: "`{name}` vaut {values}", de: "`{name}` ist {values}")
+            }
+        }
+    }
+}

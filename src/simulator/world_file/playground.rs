@@ -1,0 +1,327 @@
+//! Aseba Playground's files, plain or zipped. Their lengths are centimetres from a corner, and their angles radians.
+
+use std::collections::BTreeMap;
+use std::io::{self, Cursor};
+use std::path::Path;
+
+use kurbo::{Point, Rect, Vec2};
+use roxmltree::{Document, Node, ParsingOptions};
+use zip::ZipArchive;
+
+use super::{
+    MAX_FILE_MEBIBYTES, MAX_MM, MAX_OBSTACLES, MAX_ROBOTS, MAX_TEXT_MEBIBYTES, Open, Origin, RobotEntry, WorldError,
+    WorldFile, beside, picture, read_at_most, text_of, too_many_obstacles, too_many_robots,
+};
+use crate::aseba::aesl::element_depth;
+use crate::aseba::compiler::MAX_NESTING;
+use crate::language::{Text, text};
+use crate::sheet::Pose;
+use crate::simulator::floor::{Floor, Surface};
+use crate::simulator::proximity::HEIGHT_MM;
+use crate::simulator::scenery::{Obstacle, Scenery};
+
+const MAX_ENTRIES: usize = 1000;
+const MM_PER_UNIT: f64 = 10.0;
+/// Playground pushes a robot out of whatever it starts in, so its files are not exact.
+const TOLERANCE_MM: f64 = 40.0;
+/// Of a floor whose colour the file does not define.
+const GREY: f64 = 0.5;
+/// They matter only to people, or to what is left out anyway.
+const OF_NO_ACCOUNT: [&str; 8] = [
+    "area",
+    "author",
+    "camera",
+    "color",
+    "description",
+    "externalLink",
+    "thanks",
+    "world",
+];
+
+/// Gives the bytes of a file that the scene names, or why not.
+type ReadFile<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, Text>;
+
+/// `None` if the bytes are neither an archive nor XML.
+pub fn read_if_it_is_one(path: &Path, bytes: &[u8], open: Open<'_>) -> Result<Option<WorldFile>, WorldError> {
+    let name = path.display().to_string();
+    if bytes.starts_with(b"PK") {
+        return read_archive(&name, bytes).map(Some);
+    }
+    let source = text_of(&name, bytes)?;
+    let mut read_file = |file: &str| read_at_most(open(&beside(path, file)), MAX_FILE_MEBIBYTES);
+    let is_xml = source.text.trim_start().starts_with('<');
+    is_xml.then(|| read_scene(&source, &mut read_file)).transpose()
+}
+
+fn read_archive(name: &str, bytes: &[u8]) -> Result<WorldFile, WorldError> {
+    let about_file = |cause| WorldError::about_file(name, cause);
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| {
+        about_file(text!(
+            en: "this archive is damaged: {error}",
+            fr: "cette archive est abîmée : {error}",
+            de: "dieses Archiv ist beschädigt: {error}",
+        ))
+    })?;
+    if archive.len() > MAX_ENTRIES {
+        return Err(about_file(text!(
+            en: "an archive can hold at most {MAX_ENTRIES} files",
+            fr: "une archive peut contenir au plus {MAX_ENTRIES} fichiers",
+            de: "ein Archiv kann höchstens {MAX_ENTRIES} Dateien enthalten",
+        )));
+    }
+    // Playground wants `world.xml` at the top. People also zip a folder.
+    let is_scene =
+        |entry: &String| (entry.ends_with("world.xml") || entry.ends_with(".playground")) && !entry.contains("._");
+    let entries = archive.file_names().filter_map(|entry| Some(entry.ok()?.into_owned()));
+    let scene = entries.filter(is_scene).min_by_key(String::len).ok_or_else(|| {
+        about_file(text!(
+            en: "this archive holds no world.xml",
+            fr: "cette archive ne contient pas de world.xml",
+            de: "dieses Archiv enthält keine world.xml",
+        ))
+    })?;
+    let mut read_entry =
+        |entry: &str, mebibytes| read_at_most(archive.by_name(entry).map_err(io::Error::other), mebibytes);
+    let scene_name = format!("{name}/{scene}");
+    let text = read_entry(&scene, MAX_TEXT_MEBIBYTES).map_err(|cause| WorldError::about_file(&scene_name, cause))?;
+    let folder = scene.trim_end_matches(|letter| letter != '/');
+    let mut read_file = |file: &str| {
+        read_entry(
+            &format!("{folder}{}", file.trim_start_matches("./")),
+            MAX_FILE_MEBIBYTES,
+        )
+    };
+    read_scene(&Origin::of_text(&scene_name, &text), &mut read_file)
+}
+
+fn read_scene(source: &Origin, read_file: ReadFile<'_>) -> Result<WorldFile, WorldError> {
+    let start = source.text.len() - source.text.trim_start().len();
+    let xml = without_other_entities(&source.text[start..]);
+    let document = parse_xml(&xml, source, start)?;
+    let elements = document.root_element().children().filter(Node::is_element);
+    let elements: Vec<Element<'_>> = elements
+        .map(|node| Element {
+            node,
+            origin: source.at(start + node.range().start..start + node.range().end),
+        })
+        .collect();
+    let named = |tag: &'static str| elements.iter().filter(move |element| element.node.has_tag_name(tag));
+    let ground = named("world").next().ok_or_else(|| {
+        source.at(start..start).error(text!(
+            en: "it has no <world>, so it is not a file of Aseba Playground",
+            fr: "il n’a pas de <world> : ce n’est pas un fichier d’Aseba Playground",
+            de: "sie hat kein <world> und ist daher keine Datei von Aseba Playground",
+        ))
+    })?;
+    let bounds = Rect::from_center_size(Point::ZERO, (ground.size("w")?, ground.size("h")?));
+    let corner = bounds.origin().to_vec2();
+    let mut warnings = Vec::new();
+
+    let colour = named("color").rfind(|colour| colour.node.attribute("name") == ground.node.attribute("color"));
+    let mut surface = Surface::Plain(colour.map_or(Ok(GREY), Element::grey)?);
+    if let Some(file) = ground.node.attribute("groundTexture").filter(|file| !file.is_empty()) {
+        match read_file(file) {
+            Ok(bytes) => {
+                let locate = |cause| ground.origin.error(Text::verbatim(file).colon(&cause));
+                surface = Surface::Picture(picture::decode(&bytes, bounds.size()).map_err(locate)?);
+            }
+            Err(cause) => warnings.push(ground.warning(&text!(cause;
+                en: "the floor is plain, as it would be in Playground, for want of {file}: {cause}",
+                fr: "le sol est uni, comme il le serait dans Playground, faute de {file} : {cause}",
+                de: "der Boden ist einfarbig wie in Playground, weil {file} fehlt: {cause}",
+            ))),
+        }
+    }
+    let mut obstacles = Obstacle::fence(bounds).to_vec();
+    for (number, element) in named("wall").chain(named("cylinder")).enumerate() {
+        if number == MAX_OBSTACLES {
+            return Err(element.origin.error(too_many_obstacles()));
+        }
+        obstacles.push(element.obstacle(corner)?);
+    }
+    let floor = Some(Floor {
+        bounds: Some(bounds),
+        surface,
+    });
+    let mut world = WorldFile::new(source.file.to_string(), Scenery { floor, obstacles });
+    for element in named("robot").filter(|robot| robot.is_a_thymio()) {
+        add_thymio(element, corner, &mut world)?;
+    }
+    warnings.extend(what_is_left_out(&elements));
+    Ok(WorldFile { warnings, ..world })
+}
+
+/// Descriptions use HTML's entities, such as `&nbsp;`, and Playground passes over them. The text keeps its length.
+fn without_other_entities(xml: &str) -> String {
+    let mut parts = xml.split('&');
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let is_xmls = ["amp;", "lt;", "gt;", "quot;", "apos;", "#"]
+            .iter()
+            .any(|name| part.starts_with(name));
+        text.push(if is_xmls { '&' } else { '_' });
+        text.push_str(part);
+    }
+    text
+}
+
+/// `xml` begins at `start` of the source.
+fn parse_xml<'a>(xml: &'a str, source: &Origin, start: usize) -> Result<Document<'a>, WorldError> {
+    let invalid = |offset: usize, error: &str| {
+        source.at(start + offset..start + offset).error(text!(
+            en: "this is not valid XML: {error}",
+            fr: "ceci n’est pas du XML valide : {error}",
+            de: "das ist kein gültiges XML: {error}",
+        ))
+    };
+    if element_depth(xml) > MAX_NESTING {
+        return Err(invalid(0, "it is nested too deep"));
+    }
+    let options = ParsingOptions {
+        allow_dtd: true,
+        ..ParsingOptions::default()
+    };
+    Document::parse_with_options(xml, options).map_err(|error| {
+        let lines_before = xml.split_inclusive('\n').take(error.pos().row as usize - 1);
+        invalid(lines_before.map(str::len).sum(), &error.to_string())
+    })
+}
+
+fn add_thymio(element: &Element<'_>, corner: Vec2, world: &mut WorldFile) -> Result<(), WorldError> {
+    let number = world.robots.len();
+    if number == MAX_ROBOTS {
+        return Err(element.origin.error(too_many_robots()));
+    }
+    let name = element
+        .node
+        .attribute("name")
+        .map(str::trim)
+        .filter(|name| !name.is_empty());
+    let name = world.free_name(name.unwrap_or("thymio"));
+    let place = Pose {
+        position: element.position(corner)?,
+        heading: element.number("angle")?,
+    };
+    if let Some(cause) = world.conflict(&name, place, number, TOLERANCE_MM) {
+        return Err(element.origin.error(cause));
+    }
+    world.robots.push(RobotEntry {
+        name,
+        place,
+        program: None,
+        port: element.node.attribute("port").and_then(|port| port.trim().parse().ok()),
+        is_from_base: true,
+    });
+    Ok(())
+}
+
+/// One warning for each kind, at its first line.
+fn what_is_left_out(elements: &[Element<'_>]) -> Vec<Text> {
+    let mut kinds: BTreeMap<&str, Vec<&Element<'_>>> = BTreeMap::new();
+    for element in elements {
+        let kind = match element.node.tag_name().name() {
+            "wall" | "cylinder" if element.number("mass").is_ok_and(|mass| mass > 0.0) => "mass",
+            "robot" if !element.is_a_thymio() => element.node.attribute("type").unwrap_or_default(),
+            tag if OF_NO_ACCOUNT.contains(&tag) || ["wall", "cylinder", "robot"].contains(&tag) => continue,
+            tag => tag,
+        };
+        kinds.entry(kind).or_default().push(element);
+    }
+    let warning = |(kind, elements): (&str, Vec<&Element<'_>>)| {
+        let count = elements.len();
+        elements[0].warning(&match kind {
+            "mass" => text!(
+                en: "an obstacle with a mass stays where it is, since robots push nothing here ({count} in all)",
+                fr: "un obstacle doté d’une masse reste en place, car ici les robots ne poussent rien ({count} en tout)",
+                de: "ein Hindernis mit Masse bleibt stehen, denn hier schieben Roboter nichts ({count} insgesamt)",
+            ),
+            "process" => text!(
+                en: "a `process` is never run ({count} in all)",
+                fr: "un `process` n’est jamais lancé ({count} en tout)",
+                de: "ein `process` wird nie ausgeführt ({count} insgesamt)",
+            ),
+            _ => text!(
+                en: "`{kind}` is left out, since the simulator does not model it ({count} in all)",
+                fr: "`{kind}` est ignoré, car le simulateur ne le modélise pas ({count} en tout)",
+                de: "`{kind}` wird weggelassen, weil der Simulator es nicht nachbildet ({count} insgesamt)",
+            ),
+        })
+    };
+    kinds.into_iter().map(warning).collect()
+}
+
+struct Element<'a> {
+    node: Node<'a, 'a>,
+    origin: Origin,
+}
+
+impl Element<'_> {
+    fn warning(&self, words: &Text) -> Text {
+        Text::verbatim(self.origin.place()).colon(words)
+    }
+
+    fn is_a_thymio(&self) -> bool {
+        self.node.attribute("type").is_none_or(|kind| kind == "thymio2")
+    }
+
+    /// Zero if it is left out, as in Playground.
+    fn number(&self, attribute: &str) -> Result<f64, WorldError> {
+        let typed = self
+            .node
+            .attribute(attribute)
+            .map(str::trim)
+            .filter(|typed| !typed.is_empty());
+        let most = if attribute == "mass" {
+            f64::MAX
+        } else {
+            MAX_MM / MM_PER_UNIT
+        };
+        let number = typed
+            .unwrap_or("0")
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.abs() <= most);
+        number.ok_or_else(|| {
+            self.origin.error(text!(
+                en: "`{attribute}` must be a number such as 12.5, and at most {most}",
+                fr: "`{attribute}` doit être un nombre comme 12.5, d’au plus {most}",
+                de: "`{attribute}` muss eine Zahl wie 12.5 sein, höchstens {most}",
+            ))
+        })
+    }
+
+    fn length(&self, attribute: &str) -> Result<f64, WorldError> {
+        Ok(self.number(attribute)?.abs() * MM_PER_UNIT)
+    }
+
+    fn size(&self, attribute: &str) -> Result<f64, WorldError> {
+        Some(self.length(attribute)?).filter(|mm| *mm >= 1.0).ok_or_else(|| {
+            self.origin.error(text!(
+                en: "the floor needs a size: `w` and `h`, in centimetres",
+                fr: "le sol a besoin d’une taille : `w` et `h`, en centimètres",
+                de: "der Boden braucht eine Größe: `w` und `h` in Zentimetern",
+            ))
+        })
+    }
+
+    fn position(&self, corner: Vec2) -> Result<Point, WorldError> {
+        Ok((corner + Vec2::new(self.number("x")?, self.number("y")?) * MM_PER_UNIT).to_point())
+    }
+
+    fn grey(&self) -> Result<f64, WorldError> {
+        Ok(((self.number("r")? + self.number("g")? + self.number("b")?) / 3.0).clamp(0.0, 1.0))
+    }
+
+    fn obstacle(&self, corner: Vec2) -> Result<Obstacle, WorldError> {
+        let centre = self.position(corner)?;
+        let obstacle = if self.node.has_tag_name("wall") {
+            Obstacle::wall(centre, self.length("l1")?, self.length("l2")?, self.number("angle")?)
+        } else {
+            Obstacle::cylinder(centre, self.length("r")?)
+        };
+        Ok(Obstacle {
+            is_low: self.length("h")? < HEIGHT_MM,
+            ..obstacle
+        })
+    }
+}

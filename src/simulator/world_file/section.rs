@@ -1,0 +1,153 @@
+//! One table of a world's TOML. Every mistake in it points at its line.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::{MAX_MM, MAX_SECONDS, Origin, WorldError};
+use crate::aseba::compiler::nearest;
+use crate::language::{Text, text};
+
+pub struct Section<'a> {
+    table: &'a DeTable<'a>,
+    /// Its heading.
+    pub origin: Origin,
+}
+
+impl<'a> Section<'a> {
+    /// Refuses any key but `keys`.
+    pub fn new(table: &'a DeTable<'a>, origin: Origin, keys: &[&str]) -> Result<Self, WorldError> {
+        let unknown = table.keys().filter(|key| !keys.contains(&key.get_ref().as_ref()));
+        match unknown.min_by_key(|key| key.span().start) {
+            Some(key) => Err(origin.at(key.span()).error(not_among(key.get_ref(), keys))),
+            None => Ok(Self { table, origin }),
+        }
+    }
+
+    /// The key with its value, or the heading if the key is not there.
+    pub fn origin_of(&self, key: &str) -> Origin {
+        match self.table.get_key_value(key) {
+            Some((key, value)) if key.span().start < value.span().start => {
+                self.origin.at(key.span().start..value.span().end)
+            }
+            Some((key, _)) => self.origin.at(key.span()),
+            None => self.origin.clone(),
+        }
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.table.contains_key(key)
+    }
+
+    pub fn missing(&self, key: &str) -> WorldError {
+        self.origin
+            .error(text!(en: "`{key}` is missing here", fr: "il manque `{key}` ici", de: "hier fehlt `{key}`"))
+    }
+
+    pub fn must_be(&self, key: &str, shape: &Text) -> WorldError {
+        self.origin_of(key).error(text!(shape;
+            en: "`{key}` must be {shape}",
+            fr: "`{key}` doit être {shape}",
+            de: "`{key}` muss {shape} sein",
+        ))
+    }
+
+    /// `None` if the key is not there, and an error unless its value is a `T` that `fits`.
+    pub fn get<T: DeserializeOwned>(
+        &self,
+        key: &str,
+        fits: impl Fn(&T) -> bool,
+        shape: impl Fn() -> Text,
+    ) -> Result<Option<T>, WorldError> {
+        let read = |value: &Spanned<DeValue<'a>>| {
+            let value = T::deserialize(value.clone().into_deserializer()).ok();
+            value.filter(&fits).ok_or_else(|| self.must_be(key, &shape()))
+        };
+        self.table.get(key).map(read).transpose()
+    }
+
+    pub fn text(&self, key: &str) -> Result<Option<String>, WorldError> {
+        let shape = || text!(en: "text in quotes", fr: "un texte entre guillemets", de: "Text in Anführungszeichen");
+        self.get(key, |text: &String| !text.trim().is_empty(), shape)
+    }
+
+    pub fn switch(&self, key: &str) -> Result<bool, WorldError> {
+        let shape = || text!(en: "true or false", fr: "true ou false", de: "true oder false");
+        Ok(self.get(key, |_| true, shape)?.unwrap_or(false))
+    }
+
+    pub fn number(&self, key: &str, allowed: RangeInclusive<f64>) -> Result<Option<f64>, WorldError> {
+        let (low, high) = (allowed.start(), allowed.end());
+        let shape = || text!(en: "a number from {low} to {high}", fr: "un nombre de {low} à {high}", de: "eine Zahl von {low} bis {high}");
+        self.get(key, |number| allowed.contains(number), shape)
+    }
+
+    pub fn time(&self, key: &str) -> Result<Option<Duration>, WorldError> {
+        Ok(self.number(key, 0.0..=MAX_SECONDS)?.map(Duration::from_secs_f64))
+    }
+
+    /// A list of so many lengths, which `example` shows.
+    pub fn lengths(
+        &self,
+        key: &str,
+        example: &str,
+        fits: impl Fn(&[f64]) -> bool,
+    ) -> Result<Option<Vec<f64>>, WorldError> {
+        let shape = || {
+            text!(
+                en: "a list like {example}, in millimetres up to {MAX_MM}",
+                fr: "une liste comme {example}, en millimètres jusqu’à {MAX_MM}",
+                de: "eine Liste wie {example} in Millimetern bis {MAX_MM}",
+            )
+        };
+        let are_sound = |lengths: &Vec<f64>| lengths.iter().all(|length| length.abs() <= MAX_MM) && fits(lengths);
+        self.get(key, are_sound, shape)
+    }
+
+    /// Those under `[[key]]`. One pair of brackets will do for a single one.
+    pub fn sections(&self, key: &str, keys: &[&str]) -> Result<Vec<Self>, WorldError> {
+        let Some(value) = self.table.get(key) else {
+            return Ok(Vec::new());
+        };
+        let values = value
+            .get_ref()
+            .as_array()
+            .map_or(std::slice::from_ref(value), |list| list);
+        let section = |value: &'a Spanned<DeValue<'a>>| match value.get_ref().as_table() {
+            Some(table) => Self::new(table, self.origin.at(value.span()), keys),
+            None => Err(self.must_be(
+                key,
+                &text!(en: "a heading: [[{key}]]", fr: "un titre : [[{key}]]", de: "eine Überschrift [[{key}]]"),
+            )),
+        };
+        values.iter().map(section).collect()
+    }
+}
+
+/// For a key, a robot or a button.
+pub fn not_among(name: &str, known: &[&str]) -> Text {
+    let is_its_stem = |key: &&str| key.strip_suffix("_mm") == Some(name);
+    match known
+        .iter()
+        .copied()
+        .find(is_its_stem)
+        .or(nearest(name, known.iter().copied()))
+    {
+        Some(meant) => text!(
+            en: "there is no `{name}` here; did you mean `{meant}`?",
+            fr: "il n’y a pas de `{name}` ici ; vouliez-vous dire `{meant}` ?",
+            de: "hier gibt es kein `{name}`; ist `{meant}` gemeint?",
+        ),
+        None => {
+            let known = known.join("`, `");
+            text!(
+                en: "there is no `{name}` here, only `{known}`",
+                fr: "il n’y a pas de `{name}` ici, seulement `{known}`",
+                de: "hier gibt es kein `{name}`, nur `{known}`",
+            )
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Morpion's own format for a world.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use kurbo::{Point, Rect};
+use toml::de::DeTable;
+
+use super::section::{Section, not_among};
+use super::{
+    MAX_FILE_MEBIBYTES, MAX_MM, MAX_OBSTACLES, MAX_ROBOTS, MAX_TEXT_MEBIBYTES, Open, Origin, Press, RobotEntry,
+    WorldError, WorldFile, beside, check, picture, playground, read_at_most, too_many_obstacles, too_many_robots,
+};
+use crate::aseba::aesl::ProgramFile;
+use crate::aseba::firmware::Firmware;
+use crate::language::{Text, text};
+use crate::sheet::Pose;
+use crate::simulator::floor::{Floor, Surface};
+use crate::simulator::profile::Profile;
+use crate::simulator::scenery::{Obstacle, Scenery};
+use crate::simulator::thymio::Button;
+
+const KEYS: [&str; 10] = [
+    "seconds", "profile", "firmware", "base", "floor", "wall", "cylinder", "robot", "press", "check",
+];
+const USUAL_PRESS: Duration = Duration::from_millis(200);
+/// A robot that is typed to touch a wall may overlap it by a rounding.
+const TOLERANCE_MM: f64 = 0.5;
+const WHITE: Surface = Surface::Plain(1.0);
+
+/// The file that is being read, and the way to those that it names.
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    path: &'a Path,
+    open: Open<'a>,
+}
+
+pub fn read(path: &Path, source: &Origin, open: Open<'_>) -> Result<WorldFile, WorldError> {
+    let document = DeTable::parse(&source.text).map_err(|error| {
+        let detail = error.message();
+        source.at(error.span().unwrap_or_default()).error(text!(
+            en: "this is not valid TOML: {detail}",
+            fr: "ceci n’est pas du TOML valide : {detail}",
+            de: "das ist kein gültiges TOML: {detail}",
+        ))
+    })?;
+    let top = Section::new(document.get_ref(), source.clone(), &KEYS)?;
+    let reader = Reader { path, open };
+    let mut world = reader.base(&top)?;
+    world.name = path.display().to_string();
+    world.seconds = top.time("seconds")?;
+    let profile = reader.profile(&top)?;
+    let shape = || text!(en: "from 9 to 14", fr: "de 9 à 14", de: "von 9 bis 14");
+    let firmware = top.get("firmware", |version| Firmware::new(*version).is_ok(), shape)?;
+    let mut world = world.with(profile, firmware.and_then(|version| Firmware::new(version).ok()));
+
+    let scenery = Arc::make_mut(&mut world.scenery);
+    for floor in top.sections("floor", &["picture", "size_mm", "fence"])? {
+        reader.lay_floor(&floor, scenery)?;
+    }
+    add_obstacles(&top, scenery)?;
+    for robot in top.sections("robot", &["name", "at", "program", "port"])? {
+        reader.add_robot(&robot, &mut world)?;
+    }
+    if world.robots.is_empty() {
+        world.add_robot(Pose::new(0.0, 0.0, 0.0))?;
+    }
+    for press in top.sections("press", &["time", "robot", "button", "seconds"])? {
+        world.presses.push(read_press(&press, &world)?);
+    }
+    for section in top.sections("check", &check::KEYS)? {
+        let robot = robot_named_in(&section, &world)?;
+        world.checks.extend(check::read(&section, robot)?);
+    }
+    Ok(world)
+}
+
+impl Reader<'_> {
+    /// The file that `key` names, as `read` makes it out.
+    fn named_file<T>(
+        self,
+        section: &Section<'_>,
+        key: &str,
+        mebibytes: u64,
+        read: impl FnOnce(&Path, &[u8]) -> Result<T, Text>,
+    ) -> Result<Option<T>, WorldError> {
+        let Some(name) = section.text(key)? else {
+            return Ok(None);
+        };
+        let path = beside(self.path, &name);
+        let contents = read_at_most((self.open)(&path), mebibytes).and_then(|bytes| read(&path, &bytes));
+        let locate = |cause| {
+            section
+                .origin_of(key)
+                .error(Text::verbatim(path.display()).colon(&cause))
+        };
+        contents.map(Some).map_err(locate)
+    }
+
+    fn base(self, top: &Section<'_>) -> Result<WorldFile, WorldError> {
+        let read = |path: &Path, bytes: &[u8]| {
+            playground::read_if_it_is_one(path, bytes, self.open)
+                .transpose()
+                .ok_or_else(|| {
+                    text!(
+                        en: "it is not a file of Aseba Playground",
+                        fr: "ce n’est pas un fichier d’Aseba Playground",
+                        de: "das ist keine Datei von Aseba Playground",
+                    )
+                })
+        };
+        self.named_file(top, "base", MAX_FILE_MEBIBYTES, read)?
+            .unwrap_or_else(|| {
+                let scenery = Scenery {
+                    floor: Some(Floor {
+                        bounds: None,
+                        surface: WHITE,
+                    }),
+                    obstacles: Vec::new(),
+                };
+                Ok(WorldFile::new(String::new(), scenery))
+            })
+    }
+
+    fn profile(self, top: &Section<'_>) -> Result<Option<Profile>, WorldError> {
+        let Some(name) = top.text("profile")? else {
+            return Ok(None);
+        };
+        if Path::new(&name).extension().is_none() {
+            let unknown = || not_among(&name, &["ideal", "nominal", "typical", "worst"]);
+            return Profile::named(name.trim())
+                .map(Some)
+                .ok_or_else(|| top.origin_of("profile").error(unknown()));
+        }
+        self.named_file(top, "profile", MAX_TEXT_MEBIBYTES, |_, bytes| {
+            Profile::from_toml(&encoding_rs::UTF_8.decode(bytes).0).map_err(Text::verbatim)
+        })
+    }
+
+    fn lay_floor(self, section: &Section<'_>, scenery: &mut Scenery) -> Result<(), WorldError> {
+        let is_a_size = |size: &[f64]| size.len() == 2 && size.iter().all(|side| *side >= 1.0);
+        let Some(size) = section.lengths("size_mm", "[1200, 800]", is_a_size)? else {
+            let needs_size = section.has("picture") || section.switch("fence")?;
+            return if needs_size {
+                Err(section.missing("size_mm"))
+            } else {
+                Ok(())
+            };
+        };
+        let bounds = Rect::from_center_size(Point::ZERO, (size[0], size[1]));
+        let read = |_: &Path, bytes: &[u8]| picture::decode(bytes, bounds.size());
+        let picture = self.named_file(section, "picture", MAX_FILE_MEBIBYTES, read)?;
+        scenery.floor = Some(Floor {
+            bounds: Some(bounds),
+            surface: picture.map_or(WHITE, Surface::Picture),
+        });
+        if section.switch("fence")? {
+            scenery.obstacles.extend(Obstacle::fence(bounds));
+        }
+        Ok(())
+    }
+
+    /// A robot of the base that has the same name is changed instead.
+    fn add_robot(self, section: &Section<'_>, world: &mut WorldFile) -> Result<(), WorldError> {
+        let name = section.text("name")?.unwrap_or_else(|| world.free_name("thymio"));
+        let known = world.robots.iter().position(|robot| robot.name == name);
+        let number = known.unwrap_or(world.robots.len());
+        if number == MAX_ROBOTS {
+            return Err(section.origin.error(too_many_robots()));
+        }
+        if known.is_some_and(|number| !world.robots[number].is_from_base) {
+            return Err(section.origin_of("name").error(text!(
+                en: "two robots are named `{name}`",
+                fr: "deux robots s’appellent `{name}`",
+                de: "zwei Roboter heißen `{name}`",
+            )));
+        }
+        let at = section.lengths("at", "[x, y, degrees]", |at| (2..=3).contains(&at.len()))?;
+        let place = at.map(|at| Pose::new(at[0], at[1], at.get(2).copied().unwrap_or(0.0)));
+        if let Some(cause) = place.and_then(|place| world.conflict(&name, place, number, TOLERANCE_MM)) {
+            return Err(section.origin_of("at").error(cause));
+        }
+        let earlier = world.robots.get(number);
+        let read = |path: &Path, bytes: &[u8]| Ok(ProgramFile::read(path, Ok(bytes), None));
+        let shape = || text!(en: "from 0 to 65535", fr: "de 0 à 65535", de: "von 0 bis 65535");
+        let entry = RobotEntry {
+            name,
+            place: place
+                .or(earlier.map(|robot| robot.place))
+                .ok_or_else(|| section.missing("at"))?,
+            program: self
+                .named_file(section, "program", MAX_TEXT_MEBIBYTES, read)?
+                .transpose()?,
+            port: section
+                .get("port", |_| true, shape)?
+                .or(earlier.and_then(|robot| robot.port)),
+            is_from_base: false,
+        };
+        match known {
+            Some(number) => world.robots[number] = entry,
+            None => world.robots.push(entry),
+        }
+        Ok(())
+    }
+}
+
+fn point(section: &Section<'_>, key: &str) -> Result<Point, WorldError> {
+    let at = section.lengths(key, "[x, y]", |at| at.len() == 2)?;
+    at.map(|at| Point::new(at[0], at[1]))
+        .ok_or_else(|| section.missing(key))
+}
+
+fn add_obstacles(top: &Section<'_>, scenery: &mut Scenery) -> Result<(), WorldError> {
+    let walls = top.sections("wall", &["from", "to", "thickness_mm"])?;
+    let cylinders = top.sections("cylinder", &["at", "radius_mm"])?;
+    if let Some(one_too_many) = walls.iter().chain(&cylinders).nth(MAX_OBSTACLES) {
+        return Err(one_too_many.origin.error(too_many_obstacles()));
+    }
+    for wall in &walls {
+        let [from, to] = [point(wall, "from")?, point(wall, "to")?];
+        let thickness = wall.number("thickness_mm", 0.0..=MAX_MM)?.unwrap_or(0.0);
+        let way = to - from;
+        scenery
+            .obstacles
+            .push(Obstacle::wall(from.midpoint(to), way.length(), thickness, way.angle()));
+    }
+    for cylinder in &cylinders {
+        let radius = cylinder.number("radius_mm", 1.0..=MAX_MM)?;
+        let radius = radius.ok_or_else(|| cylinder.missing("radius_mm"))?;
+        scenery
+            .obstacles
+            .push(Obstacle::cylinder(point(cylinder, "at")?, radius));
+    }
+    Ok(())
+}
+
+/// The first, if the section names none.
+fn robot_named_in(section: &Section<'_>, world: &WorldFile) -> Result<usize, WorldError> {
+    let Some(name) = section.text("robot")? else {
+        return Ok(0);
+    };
+    let names: Vec<&str> = world.robots.iter().map(|robot| robot.name.as_str()).collect();
+    let number = names.iter().position(|known| *known == name);
+    number.ok_or_else(|| section.origin_of("robot").error(not_among(&name, &names)))
+}
+
+fn read_press(section: &Section<'_>, world: &WorldFile) -> Result<Press, WorldError> {
+    let name = section.text("button")?.ok_or_else(|| section.missing("button"))?;
+    let unknown = || section.origin_of("button").error(not_among(&name, &Button::NAMES));
+    Ok(Press {
+        time: section.time("time")?.ok_or_else(|| section.missing("time"))?,
+        robot: robot_named_in(section, world)?,
+        button: Button::named(&name).ok_or_else(unknown)?,
+        length: section.time("seconds")?.unwrap_or(USUAL_PRESS),
+    })
+}
