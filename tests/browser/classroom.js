@@ -57,7 +57,7 @@ export async function open(test, url, options = {}, browser = usualBrowser) {
     await context.route((url) => existsSync(source(url)), (route) => route.fulfill({ path: source(new URL(route.request().url())) }));
   }
   page.sent = [];
-  page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => page.sent.push(JSON.parse(payload))));
+  page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => typeof payload === "string" && page.sent.push(JSON.parse(payload))));
   if (SITE) await noteActionsForTheWorker(page);
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("console", (message) => message.type() === "error" && !message.text().includes("WebSocket") && faults.push(`${message.text()} ${message.location().url}`));

@@ -260,6 +260,7 @@ fn a_mistake_names_its_line_and_its_cure() {
         .collect();
     for (world, line, words) in [
         ("\nsecond = 3", 2, "did you mean `seconds`"),
+        ("# A failed export", 1, "is empty"),
         ("[[walls]]", 1, "did you mean `wall`"),
         ("[[cylinder]]\nat = [0, 0]\nradius = 5", 3, "did you mean `radius_mm`"),
         ("[[wall]]\nfrom = [0, 900]", 1, "`to` is missing"),

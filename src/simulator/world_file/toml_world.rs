@@ -45,6 +45,11 @@ pub fn read(path: &Path, source: &Origin, open: Open<'_>) -> Result<WorldFile, W
             de: "das ist kein gültiges TOML: {detail}",
         ))
     })?;
+    if document.get_ref().is_empty() {
+        return Err(
+            source.error(text!(en: "this file is empty", fr: "ce fichier est vide", de: "diese Datei ist leer"))
+        );
+    }
     let top = Section::new(document.get_ref(), source.clone(), &KEYS)?;
     let reader = Reader { path, open };
     let mut world = reader.base(&top)?;

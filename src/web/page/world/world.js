@@ -89,7 +89,7 @@ function showRobot({ at: [x, y], degrees, top, bottom, circle, collisions, has_l
   const heading = ((Math.round(degrees) % 360) + 360) % 360;
   const place = `${signed(Math.round(x))}, ${signed(Math.round(y))} mm · ${heading}°`;
   const mishap = has_left_floor ? say("world.left_floor") : say("world.collisions", { count: collisions });
-  write(status, `${place} · ${mishap}`);
+  write(status, `${place}\n${mishap}`);
   const [left, low, right, high] = extent;
   extent = [Math.min(left, x - MARGIN_MM), Math.min(low, y - MARGIN_MM), Math.max(right, x + MARGIN_MM), Math.max(high, y + MARGIN_MM)];
 }
