@@ -80,16 +80,20 @@ pub fn read_script(path: &Path) -> Result<Result<Script, ProgramError>, Failure>
 
 /// Each folder stands for the players in it, by name.
 pub fn with_folders_opened(typed: &[String]) -> Result<Vec<String>, Failure> {
-    with_folders_opened_for(typed, &ENDINGS)
+    with_folders_opened_for(typed, &ENDINGS, 0)
 }
 
-/// Each folder stands for its files that have one of these endings.
-pub fn with_folders_opened_for(typed: &[String], endings: &[&'static str]) -> Result<Vec<String>, Failure> {
+/// Each folder stands for its files that have one of these endings, in folders down to `depth` too.
+pub fn with_folders_opened_for(typed: &[String], endings: &[&'static str], depth: u32) -> Result<Vec<String>, Failure> {
     let mut players = Vec::new();
     for player in typed {
         let folder = Path::new(player);
         if folder.is_dir() {
-            players.extend(files_in(folder, endings)?.iter().map(|path| path.display().to_string()));
+            players.extend(
+                files_in(folder, endings, depth)?
+                    .iter()
+                    .map(|path| path.display().to_string()),
+            );
         } else {
             players.push(player.clone());
         }
@@ -97,11 +101,28 @@ pub fn with_folders_opened_for(typed: &[String], endings: &[&'static str]) -> Re
     Ok(players)
 }
 
-fn files_in(folder: &Path, endings: &[&'static str]) -> Result<Vec<PathBuf>, Failure> {
-    let listed = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = listed.map_err(failed_to(FileAction::Read, folder))?;
+/// Without hidden ones. It looks into folders down to `depth`.
+fn files_under(folder: &Path, depth: u32) -> Result<Vec<PathBuf>, Failure> {
+    let listed = std::fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let mut files = Vec::new();
+    for entry in listed.map_err(failed_to(FileAction::Read, folder))? {
+        let path = entry.path();
+        if entry.file_name().as_encoded_bytes().starts_with(b".") {
+            continue;
+        }
+        if path.is_file() {
+            files.push(path);
+        } else if path.is_dir() && depth > 0 {
+            files.extend(files_under(&path, depth - 1)?);
+        }
+    }
+    Ok(files)
+}
+
+fn files_in(folder: &Path, endings: &[&'static str], depth: u32) -> Result<Vec<PathBuf>, Failure> {
+    let mut paths = files_under(folder, depth)?;
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    paths.retain(|path| path.is_file() && !name(path).starts_with('.') && !name(path).ends_with(".csv"));
+    paths.retain(|path| !name(path).ends_with(".csv"));
     paths.sort();
     let (players, others): (Vec<_>, Vec<_>) = paths
         .into_iter()

@@ -106,7 +106,9 @@ fn take_program(arguments: &Arguments, world: Option<&mut WorldFile>, common: &C
     let own = first_robot.transpose()?.and_then(|robot| robot.program.take());
     match &arguments.file {
         Some(path) => read_program(path, arguments.node.as_deref(), common),
-        None => Ok(own.ok_or(UsageProblem::NoProgramToRun)?),
+        None => Ok(own
+            .ok_or(UsageProblem::NoProgramToRun)?
+            .map_err(CommandProblem::Mistake)?),
     }
 }
 

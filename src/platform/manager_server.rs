@@ -12,7 +12,7 @@ use futures_util::{Sink, SinkExt, Stream, StreamExt, TryStreamExt, future};
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Runtime;
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
@@ -27,19 +27,24 @@ const MAX_CLIENTS: usize = 128;
 /// For a new client's first message, and for any client to take the next one of ours.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// A client that falls so far behind is dropped, and loses its locks.
-const WAITING_MESSAGES: usize = 4096;
+const WAITING_BYTES: usize = 1 << 20;
 /// Clients take turns to fill this queue, so a flood from one delays another by no more than its length.
 const WAITING_NEWS: usize = 32;
 /// Enough to tell a protocol by.
 const FIRST_BYTES: usize = 512;
 
 enum News {
-    Arrived {
-        is_local: bool,
-        outbox: mpsc::Sender<Bytes>,
-    },
+    Arrived { is_local: bool, outbox: Outbox },
     Message(Bytes),
     Departed,
+}
+
+/// A message on its way, which holds its share of the client's [`WAITING_BYTES`].
+type Waiting = (Bytes, OwnedSemaphorePermit);
+
+struct Outbox {
+    messages: mpsc::UnboundedSender<Waiting>,
+    room: Arc<Semaphore>,
 }
 
 type NewsSender = mpsc::Sender<(ClientId, News)>;
@@ -54,7 +59,7 @@ pub struct ManagerPorts {
 pub struct ManagerServer {
     ports: ManagerPorts,
     manager: DeviceManager,
-    outboxes: HashMap<ClientId, mpsc::Sender<Bytes>>,
+    outboxes: HashMap<ClientId, Outbox>,
 }
 
 impl ManagerPorts {
@@ -146,8 +151,11 @@ impl ManagerServer {
 
     fn deliver(&mut self, world: &World) {
         while let Some((id, message)) = self.manager.poll_message() {
-            let sent = self.outboxes.get(&id).map(|outbox| outbox.try_send(message.into()));
-            if let Some(Err(mpsc::error::TrySendError::Full(_))) = sent {
+            let Some(outbox) = self.outboxes.get(&id) else { continue };
+            if let Ok(share) = outbox.room.clone().try_acquire_many_owned(message.len() as u32) {
+                // It fails if the client has gone, of which news is on its way.
+                let _ = outbox.messages.send((message.into(), share));
+            } else {
                 tell_of_dismissal(&"it does not keep up with its messages");
                 self.drop_client(id, world);
             }
@@ -180,12 +188,11 @@ async fn serve(mut stream: TcpStream, protocol: Protocol, is_local: bool, news: 
         return stream.write_all(answer.as_bytes()).await;
     }
     if protocol == Protocol::ManagerOverTcp {
-        let mut codec = LengthDelimitedCodec::builder();
-        let (sink, frames) = codec
-            .little_endian()
-            .max_frame_length(MAX_MESSAGE_BYTES)
-            .new_framed(stream)
-            .split();
+        let (reader, writer) = stream.into_split();
+        let mut codec = *LengthDelimitedCodec::builder().little_endian();
+        // The limit is on what a client sends. An answer may be longer.
+        let sink = codec.new_write(writer);
+        let frames = codec.max_frame_length(MAX_MESSAGE_BYTES).new_read(reader);
         let explain = |error: io::Error| {
             if error.kind() == io::ErrorKind::InvalidData {
                 too_large()
@@ -231,7 +238,11 @@ async fn converse(
             .map_err(|_| io::Error::from(io::ErrorKind::BrokenPipe))
     };
     let mut next = timeout(PATIENCE, messages.try_next()).await??;
-    let (outbox, mut replies) = mpsc::channel(WAITING_MESSAGES);
+    let (sender, mut replies) = mpsc::unbounded_channel();
+    let outbox = Outbox {
+        messages: sender,
+        room: Arc::new(Semaphore::new(WAITING_BYTES)),
+    };
     tell(News::Arrived { is_local, outbox }).await?;
     let reading = async {
         while let Some(message) = next {
@@ -241,7 +252,7 @@ async fn converse(
         Ok(())
     };
     let writing = async {
-        while let Some(reply) = replies.recv().await {
+        while let Some((reply, _share)) = replies.recv().await {
             timeout(PATIENCE, sink.send(reply)).await??;
         }
         Ok(())

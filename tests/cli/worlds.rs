@@ -108,14 +108,14 @@ fn each_run_saves_its_picture_and_its_rows_and_spares_other_files() {
     );
     assert!(
         folder
-            .read("out/late (2)-seed-1.csv")
+            .read("out/late.aseba-seed-1.csv")
             .lines()
             .last()
             .unwrap()
             .contains(",0,,")
     );
     assert!(
-        folder.read("out/late-seed-1.svg").contains("#c40000")
+        folder.read("out/late.aesl-seed-1.svg").contains("#c40000")
             && !folder.read("out/good-seed-1.svg").contains("#c40000")
     );
 
@@ -123,6 +123,27 @@ fn each_run_saves_its_picture_and_its_rows_and_spares_other_files() {
     folder.fails(command, 1, &["is there already"]);
     assert_eq!(folder.read("out/good-seed-1.csv"), "my own marks");
     folder.fails("test course/world.toml --csv out --columns stop", 2, &["`stops`"]);
+}
+
+#[test]
+fn pupils_folders_are_marked_under_their_names_without_the_teachers_solution() {
+    let folder = course();
+    std::fs::remove_file(folder.path("course/avoid.aseba")).unwrap();
+    for pupil in ["one", "two/work"] {
+        folder.write(&format!("hand-ins/{pupil}/robot.aseba"), AVOID);
+    }
+    assert_eq!(folder.json("test course/world.toml hand-ins --csv out").len(), 2);
+    assert!(
+        ["one", "two-work"]
+            .iter()
+            .all(|pupil| folder.path(format!("out/{pupil}-robot.aseba-seed-1.csv")).exists())
+    );
+    folder.fails("test course/world.toml", 1, &["world.toml:10", "cannot read"]);
+    folder.fails(
+        "test course/world.toml hand-ins --for 0.5",
+        1,
+        &["world.toml:12: this press comes after"],
+    );
 }
 
 #[test]

@@ -113,6 +113,15 @@ aw(client.sleep())
     assert aw(node.lock_node()) is None
 
 
+def test_an_answer_may_be_longer_than_a_request(connect):
+    client, node = connect()
+    aw(node.lock())
+    aw(node.watch(ThymioFB.WATCHABLE_INFO_VARIABLES))
+    names = [f"v{number}".ljust(190, "x") for number in range(500)]
+    assert aw(node.compile("\n".join(f"var {name}" for name in names))) is None
+    until(client, lambda: names[-1] in node.var)
+
+
 def test_a_client_at_the_wrong_port_or_with_too_long_a_message_is_named_and_dropped(sim, connect):
     handshake = ThymioFB().create_msg_handshake()
     manager = struct.pack("<I", len(handshake)) + handshake

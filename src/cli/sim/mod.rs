@@ -31,7 +31,7 @@ use crate::web::world_page::WorldPage;
 const FIRST_PORT: u16 = 33333;
 
 #[derive(clap::Args)]
-#[command(after_help = format!("It obeys these lines on its standard input: {}", verbs::AT_THE_TABLE))]
+#[command(after_help = format!("It obeys these lines on its standard input: {}\nIn a world: {}", verbs::AT_THE_TABLE, verbs::IN_A_WORLD))]
 pub struct Arguments {
     /// Serve the robots of this world, in TOML or from Aseba Playground, in place of the master and the drawer
     #[arg(long, value_name = "FILE", conflicts_with_all = options::OF_THE_TABLE)]

@@ -26,6 +26,10 @@ use crate::storage::spreadsheet::numbered;
 use crate::storage::{FileAction, failed_to};
 
 const USUAL_LENGTH: Duration = Duration::from_secs(20);
+/// A course's hand-ins come as a folder for each pupil, and some pupils add one of their own.
+const FOLDER_DEPTH: u32 = 3;
+/// Verdicts are printed as they come, in batches that still keep every core busy.
+const RUNS_AT_A_TIME: u64 = 200;
 const PROGRAM_ENDINGS: [&str; 4] = [".aesl", ".aseba", ".aesl.txt", ".aseba.txt"];
 
 #[derive(clap::Args)]
@@ -89,15 +93,16 @@ struct Marking<'a> {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let mut file = arguments.robots.world(&arguments.world)?;
+    let length = arguments.length.or(file.seconds).unwrap_or(USUAL_LENGTH);
     let candidates = {
-        let paths = players::with_folders_opened_for(&arguments.programs, &PROGRAM_ENDINGS)?;
+        let paths = players::with_folders_opened_for(&arguments.programs, &PROGRAM_ENDINGS, FOLDER_DEPTH)?;
         if let Some(missing) = paths.iter().map(Path::new).find(|path| !path.exists()) {
             return Err(CommandProblem::NoSuchProgram(missing.to_owned()).into());
         }
         if !paths.is_empty() {
             file.robots.first_mut().ok_or(UsageProblem::WorldWithoutRobots)?.program = None;
         }
-        candidates(&file, &paths, arguments.length.or(file.seconds).unwrap_or(USUAL_LENGTH))?
+        candidates(&file, &paths, length)?
     };
     let marking = Marking {
         arguments,
@@ -112,12 +117,11 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             de: "diese Welt hat keine Prüfungen, also scheitert nur ein Programm mit einem Fehler",
         ));
     }
+    if let Some(warning) = file.warning_of_a_late_press(length) {
+        tell_warning(&warning);
+    }
 
-    let runs: Vec<_> = candidates
-        .iter()
-        .flat_map(|candidate| marking.seeds().map(move |seed| (candidate, seed)))
-        .collect();
-    let bar = progress_bar(runs.len() as u64);
+    let bar = progress_bar(candidates.len() as u64 * arguments.seeds);
     let run_one = |(candidate, seed): &(&Candidate<'_>, u64)| {
         // The verdict carries the robots' warnings, which would otherwise be logged once for each run.
         let verdict = tracing::subscriber::with_default(tracing::subscriber::NoSubscriber::new(), || {
@@ -126,16 +130,19 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         bar.inc(1);
         verdict
     };
-    let verdicts: Result<Vec<Verdict>, Failure> =
-        thread_pool(arguments.threads)?.install(|| runs.par_iter().map(run_one).collect());
-    bar.finish_and_clear();
-    let verdicts = verdicts?;
-    verdicts::show(&verdicts, arguments.seeds as usize, common.json)?;
-    if verdicts.iter().all(Verdict::has_passed) {
-        Ok(())
-    } else {
-        Err(Failure::Silent)
+    let threads = thread_pool(arguments.threads)?;
+    let mut have_all_passed = true;
+    for batch in candidates.chunks(RUNS_AT_A_TIME.div_ceil(arguments.seeds) as usize) {
+        let runs: Vec<_> = batch
+            .iter()
+            .flat_map(|candidate| marking.seeds().map(move |seed| (candidate, seed)))
+            .collect();
+        let verdicts: Vec<Verdict> = threads.install(|| runs.par_iter().map(run_one).collect::<Result<_, _>>())?;
+        bar.suspend(|| verdicts::show(&verdicts, arguments.seeds as usize, common.json))?;
+        have_all_passed &= verdicts.iter().all(Verdict::has_passed);
     }
+    bar.finish_and_clear();
+    if have_all_passed { Ok(()) } else { Err(Failure::Silent) }
 }
 
 /// Fails if the mistake is the world's: in another robot's program, or in a check that no program can meet.
@@ -166,7 +173,7 @@ fn candidates<'a>(
                 .iter()
                 .any(|other| other.stem.to_lowercase() == stem.to_lowercase())
         };
-        let stem = numbered(&players::name_of(Path::new(path)), is_taken);
+        let stem = numbered(&stem_of(Path::new(path), paths), is_taken);
         candidates.push(Candidate {
             program: Some(path.clone()),
             stem,
@@ -178,6 +185,31 @@ fn candidates<'a>(
             Err(CommandProblem::Mistake(error))
         }
         _ => Ok(candidates),
+    }
+}
+
+/// The file's name without its ending. If another has that name too, all of its path that tells the two apart.
+fn stem_of(path: &Path, all: &[String]) -> String {
+    let name = players::name_of(path);
+    let namesakes: Vec<&Path> = all
+        .iter()
+        .map(Path::new)
+        .filter(|other| players::name_of(other) == name)
+        .collect();
+    let is_common = |folder: &&Path| namesakes.iter().all(|other| other.starts_with(folder));
+    let own_part = path
+        .ancestors()
+        .find(is_common)
+        .and_then(|folder| path.strip_prefix(folder).ok());
+    let parts: Vec<_> = own_part
+        .unwrap_or(path)
+        .iter()
+        .map(|part| part.to_string_lossy())
+        .collect();
+    if parts.is_empty() {
+        name
+    } else {
+        parts.join("-").replace(['/', '\\', ':'], "")
     }
 }
 

@@ -219,9 +219,9 @@ impl Check {
         if until > length || self.after > until {
             let seconds = length.as_secs_f64();
             return Err(self.origin.error(text!(
-                en: "this check's time lies outside the run, which lasts {seconds} s",
-                fr: "le moment de ce contrôle est hors de l’essai, qui dure {seconds} s",
-                de: "die Zeit dieser Prüfung liegt außerhalb des Laufs, der {seconds} s dauert",
+                en: "this check's `time` or `after` lies outside the run, which lasts {seconds} s",
+                fr: "le `time` ou l’`after` de ce contrôle est hors de l’essai, qui dure {seconds} s",
+                de: "`time` oder `after` dieser Prüfung liegt außerhalb des Laufs, der {seconds} s dauert",
             )));
         }
         let mut place = 0..0;

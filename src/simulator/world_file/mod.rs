@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use check::Check;
 
-use super::contact::hull;
+use super::contact::{self, hull};
 use super::convex;
 use super::paper::Desk;
 use super::profile::Profile;
@@ -63,15 +63,17 @@ pub struct WorldFile {
 pub struct RobotEntry {
     pub name: String,
     pub place: Pose,
-    pub program: Option<ProgramFile>,
+    /// A file that cannot be read is an error only if no other takes its place.
+    pub program: Option<Result<ProgramFile, WorldError>>,
     /// The TCP port that `sim` tries first.
     pub port: Option<u16>,
     /// It is from a Playground file, and so a TOML file may still change it.
     is_from_base: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 struct Press {
+    origin: Origin,
     time: Duration,
     robot: usize,
     button: Button,
@@ -224,6 +226,23 @@ impl WorldFile {
         names.find(is_free).expect("the numbers never end")
     }
 
+    /// `place` itself, if it is free or a robot there is wedged.
+    fn nearest_free_place(&self, place: Pose) -> Pose {
+        contact::resolve(place, place, |pose| {
+            let own = hull(pose);
+            let out_of_obstacles = self
+                .scenery
+                .obstacles
+                .iter()
+                .map(|obstacle| convex::way_out(&own, &obstacle.outline));
+            let out_of_robots = self
+                .robots
+                .iter()
+                .map(|robot| convex::way_out(&own, &hull(robot.place)));
+            out_of_obstacles.chain(out_of_robots).flatten().next()
+        })
+    }
+
     /// Why robot `number` cannot start at `place`, if it is more than `tolerance` millimetres into something.
     fn conflict(&self, name: &str, place: Pose, number: usize, tolerance: f64) -> Option<Text> {
         let own = hull(place);
@@ -263,7 +282,11 @@ impl WorldFile {
 
     pub fn compile_programs(&self) -> Result<Programs, ProgramError> {
         let node = self.firmware.description();
-        let compile = |file: &ProgramFile| Ok((file.clone(), file.compile(&node)?));
+        let compile = |file: &Result<ProgramFile, WorldError>| {
+            let file = file.clone()?;
+            let compiled = file.compile(&node)?;
+            Ok((file, compiled))
+        };
         let programs = self
             .robots
             .iter()
@@ -288,6 +311,17 @@ impl WorldFile {
             }
         }
         world
+    }
+
+    /// If a press would come after a run of this length.
+    pub fn warning_of_a_late_press(&self, length: Duration) -> Option<Text> {
+        let words = text!(
+            en: "this press comes after the run's end",
+            fr: "cet appui vient après la fin de l’essai",
+            de: "dieser Tastendruck kommt nach dem Ende des Laufs",
+        );
+        let late = self.presses.iter().find(|press| press.time >= length)?;
+        Some(Text::verbatim(late.origin.place()).colon(&words))
     }
 
     /// Their times count from the world's present.

@@ -107,7 +107,12 @@ fn render_svg(bytes: &[u8], columns: u32, rows: u32) -> Result<RgbImage, Text> {
         open_within_limits(&data).ok()?;
         resolve_embedded(kind, data, options, resolvers)
     });
-    let tree = usvg::Tree::from_str(text.trim_start(), &usvg::Options::default(), &resolvers).map_err(unreadable)?;
+    // A few lines of filters can take hours to draw. Playground draws none either.
+    let options = usvg::Options {
+        style_sheet: Some("* { filter: none !important }".to_owned()),
+        ..usvg::Options::default()
+    };
+    let tree = usvg::Tree::from_str(text.trim_start(), &options, &resolvers).map_err(unreadable)?;
     let mut canvas = tiny_skia::Pixmap::new(columns, rows).expect("its sides are from 1 to MAX_SIDE");
     canvas.fill(tiny_skia::Color::WHITE);
     let stretch =

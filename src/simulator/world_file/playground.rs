@@ -21,6 +21,7 @@ use crate::simulator::proximity::HEIGHT_MM;
 use crate::simulator::scenery::{Obstacle, Scenery};
 
 const MAX_ENTRIES: usize = 1000;
+const MAX_WARNINGS: usize = 20;
 const MM_PER_UNIT: f64 = 10.0;
 /// Playground pushes a robot out of whatever it starts in, so its files are not exact.
 const TOLERANCE_MM: f64 = 40.0;
@@ -202,12 +203,14 @@ fn add_thymio(element: &Element<'_>, corner: Vec2, world: &mut WorldFile) -> Res
         position: element.position(corner)?,
         heading: element.number("angle")?,
     };
-    if let Some(cause) = world.conflict(&name, place, number, TOLERANCE_MM) {
+    let free = world.nearest_free_place(place);
+    let too_deep = world.conflict(&name, place, number, TOLERANCE_MM);
+    if let Some(cause) = too_deep.or_else(|| world.conflict(&name, free, number, 0.0)) {
         return Err(element.origin.error(cause));
     }
     world.robots.push(RobotEntry {
         name,
-        place,
+        place: free,
         program: None,
         port: element.node.attribute("port").and_then(|port| port.trim().parse().ok()),
         is_from_base: true,
@@ -247,7 +250,7 @@ fn what_is_left_out(elements: &[Element<'_>]) -> Vec<Text> {
             ),
         })
     };
-    kinds.into_iter().map(warning).collect()
+    kinds.into_iter().take(MAX_WARNINGS).map(warning).collect()
 }
 
 struct Element<'a> {

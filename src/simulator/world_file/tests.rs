@@ -225,6 +225,11 @@ fn every_kind_of_picture_lies_the_right_way_up_on_white() {
     for picture in [
         SVG.into(),
         gzip(SVG.as_bytes()),
+        SVG.replace(
+            "<path",
+            r#"<filter id="f"><feTurbulence numOctaves="255"/></filter><path style="filter:url(#f)""#,
+        )
+        .into(),
         encoded(ImageFormat::Png),
         encoded(ImageFormat::Gif),
     ] {
@@ -253,7 +258,12 @@ fn a_mistake_names_its_line_and_its_cure() {
     RgbaImage::new(1, 1).write_to(&mut huge, ImageFormat::Bmp).unwrap();
     huge.get_mut()[18..26].copy_from_slice(&[0x10, 0x27, 0, 0, 0x10, 0x27, 0, 0]);
     let bomb = gzip(&vec![b' '; 33 << 20]);
-    let files = [("huge", &huge.get_ref()[..]), ("bomb", &bomb)];
+    let corridor = r#"<wall x="100" y="44" l1="20" l2="2"/><wall x="100" y="56" l1="20" l2="2"/>"#;
+    let files = [
+        ("huge", &huge.get_ref()[..]),
+        ("bomb", &bomb),
+        ("scene", SCENE.as_bytes()),
+    ];
     let floor = |picture| format!("[floor]\nsize_mm = [900, 900]\npicture = '{picture}'");
     let crowd: String = (0..51)
         .map(|number| format!("[[robot]]\nat = [{}, 0]\n", 200 * number))
@@ -261,6 +271,15 @@ fn a_mistake_names_its_line_and_its_cure() {
     for (world, line, words) in [
         ("\nsecond = 3", 2, "did you mean `seconds`"),
         ("# A failed export", 1, "is empty"),
+        (r#"base = "my\track""#, 1, "write / in a path"),
+        (r#"base = "my\world""#, 1, "write / in a path"),
+        ("base = 'scene'\n[[robot]]\nname = 'tim'", 3, "did you mean `Tim`"),
+        ("[[check]]\nstays_on_floor = true", 2, "no edge"),
+        (
+            &SCENE.replace("<process", &format!("{corridor}<process")),
+            9,
+            "inside a wall",
+        ),
         ("[[walls]]", 1, "did you mean `wall`"),
         ("[[cylinder]]\nat = [0, 0]\nradius = 5", 3, "did you mean `radius_mm`"),
         ("[[wall]]\nfrom = [0, 900]", 1, "`to` is missing"),
@@ -310,7 +329,9 @@ fn a_mistake_names_its_line_and_its_cure() {
         (&SCENE.replace("r=\"5\"", "r=5"), 7, "not valid XML"),
     ] {
         let error = match read(world, &files) {
-            Ok(file) => WorldTest::new(&file, vec![None; 1], Duration::from_secs(20))
+            Ok(file) => file
+                .compile_programs()
+                .and_then(|programs| WorldTest::new(&file, programs, Duration::from_secs(20)))
                 .err()
                 .unwrap(),
             Err(error) => error,

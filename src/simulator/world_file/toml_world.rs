@@ -39,7 +39,11 @@ struct Reader<'a> {
 pub fn read(path: &Path, source: &Origin, open: Open<'_>) -> Result<WorldFile, WorldError> {
     let document = DeTable::parse(&source.text).map_err(|error| {
         let detail = error.message();
-        source.at(error.span().unwrap_or_default()).error(text!(
+        let origin = source.at(error.span().unwrap_or_default());
+        if detail.contains("escape") {
+            return origin.error(backslash());
+        }
+        origin.error(text!(
             en: "this is not valid TOML: {detail}",
             fr: "ceci n’est pas du TOML valide : {detail}",
             de: "das ist kein gültiges TOML: {detail}",
@@ -76,9 +80,25 @@ pub fn read(path: &Path, source: &Origin, open: Open<'_>) -> Result<WorldFile, W
     }
     for section in top.sections("check", &check::KEYS)? {
         let robot = robot_named_in(&section, &world)?;
+        let has_an_edge = world.scenery.floor.as_ref().is_some_and(|floor| floor.bounds.is_some());
+        if section.switch("stays_on_floor")? && !has_an_edge {
+            return Err(section.origin_of("stays_on_floor").error(text!(
+                en: "this floor has no edge; give [floor] a `size_mm`",
+                fr: "ce sol n’a pas de bord ; donnez un `size_mm` à [floor]",
+                de: "dieser Boden hat keinen Rand; geben Sie [floor] ein `size_mm`",
+            )));
+        }
         world.checks.extend(check::read(&section, robot)?);
     }
     Ok(world)
+}
+
+fn backslash() -> Text {
+    text!(
+        en: "between double quotes, a backslash has a meaning of its own; write / in a path",
+        fr: "entre guillemets doubles, une barre oblique inverse a un sens à part ; écrivez / dans un chemin",
+        de: "in doppelten Anführungszeichen hat ein Backslash eine eigene Bedeutung; schreiben Sie / in Pfaden",
+    )
 }
 
 impl Reader<'_> {
@@ -93,6 +113,9 @@ impl Reader<'_> {
         let Some(name) = section.text(key)? else {
             return Ok(None);
         };
+        if name.contains(char::is_control) {
+            return Err(section.origin_of(key).error(backslash()));
+        }
         let path = beside(self.path, &name);
         let contents = read_at_most((self.open)(&path), mebibytes).and_then(|bytes| read(&path, &bytes));
         let locate = |cause| {
@@ -187,6 +210,15 @@ impl Reader<'_> {
             return Err(section.origin_of("at").error(cause));
         }
         let earlier = world.robots.get(number);
+        let in_base: Vec<&str> = world
+            .robots
+            .iter()
+            .filter(|robot| robot.is_from_base)
+            .map(|robot| robot.name.as_str())
+            .collect();
+        if earlier.is_none() && place.is_none() && !in_base.is_empty() {
+            return Err(section.origin_of("name").error(not_among(&name, &in_base)));
+        }
         let read = |path: &Path, bytes: &[u8]| Ok(ProgramFile::read(path, Ok(bytes), None));
         let shape = || text!(en: "from 0 to 65535", fr: "de 0 à 65535", de: "von 0 bis 65535");
         let entry = RobotEntry {
@@ -195,8 +227,9 @@ impl Reader<'_> {
                 .or(earlier.map(|robot| robot.place))
                 .ok_or_else(|| section.missing("at"))?,
             program: self
-                .named_file(section, "program", MAX_TEXT_MEBIBYTES, read)?
-                .transpose()?,
+                .named_file(section, "program", MAX_TEXT_MEBIBYTES, read)
+                .transpose()
+                .map(Result::flatten),
             port: section
                 .get("port", |_| true, shape)?
                 .or(earlier.and_then(|robot| robot.port)),
@@ -254,6 +287,7 @@ fn read_press(section: &Section<'_>, world: &WorldFile) -> Result<Press, WorldEr
     let name = section.text("button")?.ok_or_else(|| section.missing("button"))?;
     let unknown = || section.origin_of("button").error(not_among(&name, &Button::NAMES));
     Ok(Press {
+        origin: section.origin_of("time"),
         time: section.time("time")?.ok_or_else(|| section.missing("time"))?,
         robot: robot_named_in(section, world)?,
         button: Button::named(&name).ok_or_else(unknown)?,
