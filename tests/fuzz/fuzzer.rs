@@ -14,8 +14,10 @@ static PART: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("PART").
     _ => panic!("set PART to decoder, journal, aesl, compiler, vm, world or manager"),
 });
 
-/// The Manager's messages are not text, so no file in the tree holds any.
-fn write_first_inputs() {
+fn set_up() {
+    // The fuzzer's own hook ends the run at any panic. Without it, only one that Morpion does not catch does.
+    drop(std::panic::take_hook());
+    // The Manager's messages are not text, so no file in the tree holds any.
     if std::env::var("PART").as_deref() == Ok("manager") {
         for (number, message) in fuzz::manager_examples().iter().enumerate() {
             std::fs::write(format!("target/fuzz/corpus/manager/{number}"), message).expect("`run` has made the folder");
@@ -23,4 +25,4 @@ fn write_first_inputs() {
     }
 }
 
-libfuzzer_sys::fuzz_target!(init: write_first_inputs(), |data: &[u8]| PART(data));
+libfuzzer_sys::fuzz_target!(init: set_up(), |data: &[u8]| PART(data));

@@ -1,6 +1,7 @@
 //! A floor's picture, from PNG, JPEG, BMP, GIF or SVG.
 
 use std::io::Cursor;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use flate2::read::GzDecoder;
 use image::codecs::png::PngEncoder;
@@ -117,7 +118,9 @@ fn render_svg(bytes: &[u8], columns: u32, rows: u32) -> Result<RgbImage, Text> {
     canvas.fill(tiny_skia::Color::WHITE);
     let stretch =
         tiny_skia::Transform::from_scale(columns as f32 / tree.size().width(), rows as f32 / tree.size().height());
-    resvg::render(&tree, stretch, &mut canvas.as_mut());
+    // The library's rasteriser panics on some extreme curves.
+    catch_unwind(AssertUnwindSafe(|| resvg::render(&tree, stretch, &mut canvas.as_mut())))
+        .map_err(|_| unreadable("one of its shapes cannot be drawn"))?;
     let colours = canvas
         .pixels()
         .iter()

@@ -344,6 +344,18 @@ fn a_mistake_names_its_line_and_its_cure() {
 }
 
 #[test]
+fn a_curve_that_the_rasteriser_panics_on_is_an_error() {
+    let svg = r#"<svg xmlns="http://www.w3.org/2000/svg" width="?" height="800mm">
+        <rect x="-450" y="-500" width="900" height="500" rx="250" stroke="black"/></svg>"#;
+    let outcome = read("[floor]\nsize_mm = [90, 90]\npicture = 'a'", &[("a", svg.as_bytes())]);
+    // Its assertion is off in a release build.
+    assert_eq!(
+        outcome.is_err_and(|error| error.message().contains("cannot be drawn")),
+        cfg!(debug_assertions)
+    );
+}
+
+#[test]
 fn an_archive_past_a_limit_is_refused() {
     let names: Vec<String> = (0..1001).map(|number| number.to_string()).collect();
     let many: Vec<_> = names.iter().map(|name| (name.as_str(), &[][..])).collect();
