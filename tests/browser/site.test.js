@@ -57,7 +57,7 @@ siteTest("one visit downloads at most 1.5 MB, and then all of it works with the 
   const beginnings = await page.locator("#lesson a").evaluateAll((links) =>
     Promise.all(links.map(async ({ href }) => (await (await fetch(href)).text()).slice(0, 5))),
   );
-  assert.deepEqual(beginnings, ["<!doc", "%PDF-", "<!DOC"].flatMap((kind) => Array(3).fill(kind)));
+  assert.deepEqual(beginnings, [...Array(4).fill("<!doc"), ...Array(3).fill("%PDF-"), ...Array(3).fill("<!DOC")]);
 });
 
 siteTest("a new version waits through a match and a reload, until it is asked for at the first screen", async (t) => {

@@ -19,6 +19,8 @@ const MAX_MEGAPIXELS: u64 = 50;
 /// The sensors get a pixel for each millimetre, up to so many a side. Their spot is five millimetres wide.
 const MAX_SIDE: f64 = 4096.0;
 const SIDE_FOR_PEOPLE: u32 = 1200;
+/// Further out, the rasteriser runs out of precision, and can take a curve apart into millions of pieces.
+const MAX_REACH_PIXELS: f32 = 100_000.0;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 /// `size` is the floor's, in millimetres. The cause of a failure comes without the file's name.
@@ -118,6 +120,13 @@ fn render_svg(bytes: &[u8], columns: u32, rows: u32) -> Result<RgbImage, Text> {
     canvas.fill(tiny_skia::Color::WHITE);
     let stretch =
         tiny_skia::Transform::from_scale(columns as f32 / tree.size().width(), rows as f32 / tree.size().height());
+    let reach = tree.root().abs_stroke_bounding_box().map(|drawing| {
+        let across = drawing.left().abs().max(drawing.right().abs()) * stretch.sx;
+        across.max(drawing.top().abs().max(drawing.bottom().abs()) * stretch.sy)
+    });
+    if reach.is_some_and(|pixels| pixels > MAX_REACH_PIXELS) {
+        return Err(unreadable("its drawing reaches very far beyond its page"));
+    }
     // The library's rasteriser panics on some extreme curves.
     catch_unwind(AssertUnwindSafe(|| resvg::render(&tree, stretch, &mut canvas.as_mut())))
         .map_err(|_| unreadable("one of its shapes cannot be drawn"))?;

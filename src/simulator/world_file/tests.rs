@@ -344,15 +344,11 @@ fn a_mistake_names_its_line_and_its_cure() {
 }
 
 #[test]
-fn a_curve_that_the_rasteriser_panics_on_is_an_error() {
+fn a_drawing_that_is_magnified_without_end_is_refused() {
     let svg = r#"<svg xmlns="http://www.w3.org/2000/svg" width="?" height="800mm">
         <rect x="-450" y="-500" width="900" height="500" rx="250" stroke="black"/></svg>"#;
-    let outcome = read("[floor]\nsize_mm = [90, 90]\npicture = 'a'", &[("a", svg.as_bytes())]);
-    // Its assertion is off in a release build.
-    assert_eq!(
-        outcome.is_err_and(|error| error.message().contains("cannot be drawn")),
-        cfg!(debug_assertions)
-    );
+    let error = read("[floor]\nsize_mm = [90, 90]\npicture = 'a'", &[("a", svg.as_bytes())]).unwrap_err();
+    assert!(error.message().contains("beyond its page"), "{error}");
 }
 
 #[test]
