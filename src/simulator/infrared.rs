@@ -64,11 +64,8 @@ impl Beam {
         if way.length_squared() > (self.range + OUT_OF_QUESTION_MM).powi(2) {
             return None;
         }
-        let (sent, near) = reach(from.pose, way);
-        let (heard, far) = reach(to.pose, -way);
-        let in_sight = sent * heard > 0.0 && way.length() - near - far <= self.range * sent * heard;
         let is_lost = self.is_lost(from.wheels.is_moving() || to.wheels.is_moving());
-        if self.blocked || from.lifted || to.lifted || !in_sight || is_lost {
+        if self.blocked || from.lifted || to.lifted || is_lost || !self.is_in_sight(from.pose, to.pose) {
             return None;
         }
         // The value is the time between two pulses: jitter makes a neighbour of it, a collision anything.
@@ -79,6 +76,20 @@ impl Beam {
             Some(_) => self.rng.below(LARGEST_VALUE as usize) as i16,
         };
         Some(value.clamp(0, LARGEST_VALUE))
+    }
+
+    fn is_in_sight(&self, from: Pose, to: Pose) -> bool {
+        let way = to.position - from.position;
+        // In a crowd most are too far even nose to nose, and need no angles.
+        if way.length_squared() > (self.range + 2.0 * NOSE).powi(2) {
+            return false;
+        }
+        let (sent, near) = reach(from, way);
+        if sent == 0.0 {
+            return false;
+        }
+        let (heard, far) = reach(to, -way);
+        heard > 0.0 && way.length() - near - far <= self.range * sent * heard
     }
 
     fn is_lost(&mut self, moving: bool) -> bool {
