@@ -99,9 +99,7 @@ type Parsed<'a, T> = IResult<&'a [u8], T>;
 
 fn message(kind: u16, payload: &[u8]) -> Parsed<'_, Message> {
     match kind {
-        0..0x8000 => many0(le_i16)
-            .map(|args| Message::Event { id: kind, args })
-            .parse(payload),
+        0..0x8000 => values.map(|args| Message::Event { id: kind, args }).parse(payload),
         GET_DESCRIPTION => le_u16.map(|version| Message::GetDescription { version }).parse(payload),
         LIST_NODES => le_u16.map(|version| Message::ListNodes { version }).parse(payload),
         0x9000..=0x900D => all_consuming(|input| report(kind, input))
@@ -161,7 +159,7 @@ fn report(kind: u16, input: &[u8]) -> Parsed<'_, Report> {
                 .parse(input)
         }
         0x9004 => success(Report::Disconnected).parse(input),
-        0x9005 => (le_u16, many0(le_i16))
+        0x9005 => (le_u16, values)
             .map(|(start, values)| Report::Variables { start, values })
             .parse(input),
         0x9006 if input.len() == 2 => le_u16.map(|pc| fault(pc, Fault::DequeOutOfBounds)).parse(input),
@@ -218,7 +216,7 @@ fn request(kind: u16, input: &[u8]) -> Parsed<'_, Request> {
         0xA00B => (le_u16, le_u16)
             .map(|(start, count)| Request::GetVariables { start, count })
             .parse(input),
-        0xA00C => (le_u16, many0(le_i16))
+        0xA00C => (le_u16, values)
             .map(|(start, values)| Request::SetVariables { start, values })
             .parse(input),
         0xA010 => le_u16
@@ -241,6 +239,12 @@ fn request(kind: u16, input: &[u8]) -> Parsed<'_, Request> {
     }
 }
 
+/// As many as there are. Most of a match's traffic is these, so their number is not found out one by one.
+fn values(input: &[u8]) -> Parsed<'_, Vec<i16>> {
+    let (words, rest) = input.as_chunks();
+    Ok((rest, words.iter().copied().map(i16::from_le_bytes).collect()))
+}
+
 fn put_words(out: &mut BytesMut, words: &[u16]) {
     for word in words {
         out.put_u16_le(*word);
@@ -248,8 +252,10 @@ fn put_words(out: &mut BytesMut, words: &[u16]) {
 }
 
 fn put_values(out: &mut BytesMut, values: &[i16]) {
-    for value in values {
-        out.put_i16_le(*value);
+    let start = out.len();
+    out.resize(start + 2 * values.len(), 0);
+    for (bytes, value) in out[start..].as_chunks_mut().0.iter_mut().zip(values) {
+        *bytes = value.to_le_bytes();
     }
 }
 

@@ -266,14 +266,25 @@ impl Estimate {
         let darkness = across.crossed_with(down);
         let contrast = self.state[WHITE + side] - self.state[BLACK + side];
         let slope = |across: GridLines, down| -contrast * (across.crossed_with(down) - darkness) / NUDGE;
+        let across_at = |x, blur| {
+            if across.is_plain() {
+                across
+            } else {
+                GridLines::upright(x, blur)
+            }
+        };
+        let down_at = |y, blur| {
+            if down.is_plain() {
+                down
+            } else {
+                GridLines::level(y, blur)
+            }
+        };
         let gradient = Vec2::new(
-            slope(GridLines::upright(spot.x + NUDGE, blur), down),
-            slope(across, GridLines::level(spot.y + NUDGE, blur)),
+            slope(across_at(spot.x + NUDGE, blur), down),
+            slope(across, down_at(spot.y + NUDGE, blur)),
         );
-        let widening = slope(
-            GridLines::upright(spot.x, blur + NUDGE),
-            GridLines::level(spot.y, blur + NUDGE),
-        );
+        let widening = slope(across_at(spot.x, blur + NUDGE), down_at(spot.y, blur + NUDGE));
         // How the reading changes with each figure that it depends on. On plain paper, that is one.
         let mut row = [(0, 0.0); 9];
         row[0] = (WHITE + side, 1.0 - darkness);

@@ -55,7 +55,8 @@ fn area_of(cell: Cell) -> Rect {
 }
 
 fn cell_at(point: Point) -> Option<Cell> {
-    Cell::all().find(|cell| area_of(*cell).contains(point))
+    let index = |at: f64| LINES.windows(2).position(|pair| pair[0] <= at && at < pair[1]);
+    Cell::all().nth(3 * (2 - index(point.y)?) + index(point.x)?)
 }
 
 /// The cells that the pen went into, once for each time.
@@ -167,9 +168,11 @@ pub fn judge_marks(path: &[PenPoint], moves: &[(Mark, Cell)], marks: &TeamMarks)
         // A cell's own lines are nearer than anything in another cell, so only its own mark is measured.
         let cell = cell_at(point);
         let own = belongs.iter().filter(|(marked, _)| Some(*marked) == cell);
-        let stray = own
-            .map(|(_, lines)| distance(point, lines))
-            .fold(distance_to_the_grid(point), f64::min);
+        let mut stray = distance_to_the_grid(point);
+        // Most ink is too near the grid to be the worst so far, whatever else it is near.
+        if stray > verdict.stray_mm || stray + blot > verdict.stray_with_blots_mm.min(LEGIBLE_STRAY) {
+            stray = own.map(|(_, lines)| distance(point, lines)).fold(stray, f64::min);
+        }
         verdict.stray_mm = verdict.stray_mm.max(stray);
         verdict.stray_with_blots_mm = verdict.stray_with_blots_mm.max(stray + blot);
         verdict.legible &= cell.is_none() || stray + blot <= LEGIBLE_STRAY;

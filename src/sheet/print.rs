@@ -44,21 +44,39 @@ pub struct GridLines {
 }
 
 impl GridLines {
+    #[inline]
     pub fn upright(x: f64, sigma: f64) -> Self {
         Self::new(x, sigma, [GRID.x0, GRID.x1])
     }
 
+    #[inline]
     pub fn level(y: f64, sigma: f64) -> Self {
         Self::new(y, sigma, [GRID.y0, GRID.y1])
     }
 
+    #[inline(always)]
     fn new(at: f64, sigma: f64, [low, high]: [f64; 2]) -> Self {
-        let is_near = |line: &&f64| (*line - at).abs() < LINE_WIDTH / 2.0 + spot::REACH * sigma;
-        let on_line = |line: &f64| share_between(line - LINE_WIDTH / 2.0, line + LINE_WIDTH / 2.0, at, sigma);
-        Self {
-            on_lines: LINES.iter().filter(is_near).map(on_line).sum(),
-            within_grid: share_between(low, high, at, sigma),
+        let reach = spot::REACH * sigma;
+        let mut on_lines = 0.0;
+        for line in LINES {
+            if (line - at).abs() < LINE_WIDTH / 2.0 + reach {
+                on_lines += share_between(line - LINE_WIDTH / 2.0, line + LINE_WIDTH / 2.0, at, sigma);
+            }
         }
+        let is_well_inside = low + reach < at && at < high - reach;
+        Self {
+            on_lines,
+            within_grid: if is_well_inside {
+                1.0
+            } else {
+                share_between(low, high, at, sigma)
+            },
+        }
+    }
+
+    /// No edge is in sight, so a slightly different spot sees the same.
+    pub fn is_plain(self) -> bool {
+        self.on_lines == 0.0 && (self.within_grid == 0.0 || self.within_grid == 1.0)
     }
 
     /// The share of the spot that falls on the grid, where these are the upright lines.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use kurbo::{Point, Vec2};
 
-use super::paper::Paper;
+use super::paper::{Paper, PrintSeen};
 use super::profile::Profile;
 use super::random::Random;
 use super::wheels::{STEP, Wheels};
@@ -18,6 +18,7 @@ struct GroundSensor {
     place: Vec2,
     gain: f64,
     sigma: f64,
+    last_seen: Option<PrintSeen>,
 }
 
 #[derive(Clone, Debug)]
@@ -37,6 +38,7 @@ pub struct Body {
     pen_offset: Vec2,
     pen_play: f64,
     pen_tip: Point,
+    pen_was_dragged_at: Option<Pose>,
 }
 
 impl Body {
@@ -46,6 +48,7 @@ impl Body {
             place: GROUND_SENSORS[side] + rng.in_disc(profile.sensor_position_mm),
             gain: ratio.powf(0.5 - side as f64),
             sigma: rng.between(profile.spot_sigma_mm),
+            last_seen: None,
         });
         // With dice of its own, since a stored calibration is of the robot that its seed has always made.
         let black = rng.clone().split().between(profile.black);
@@ -62,6 +65,7 @@ impl Body {
             pen_offset: rng.direction() * offset,
             pen_play: profile.pen_offset_and_play_mm - offset,
             pen_tip: Point::ZERO,
+            pen_was_dragged_at: None,
             profile: profile.clone(),
             rng,
         }
@@ -91,11 +95,13 @@ impl Body {
 
     pub fn drag_pen(&mut self, now: Duration, paper: &mut Paper) {
         if self.has_pen && !self.lifted {
-            // The tip stays put until the hole's rim drags it.
-            let trailing = self.pen_tip - self.pose.of(self.pen_offset);
-            let distance = trailing.length_squared().sqrt();
-            if distance > self.pen_play {
-                self.pen_tip -= trailing * (1.0 - self.pen_play / distance);
+            if self.pen_was_dragged_at.replace(self.pose) != Some(self.pose) {
+                // The tip stays put until the hole's rim drags it.
+                let trailing = self.pen_tip - self.pose.of(self.pen_offset);
+                let distance = trailing.length_squared().sqrt();
+                if distance > self.pen_play {
+                    self.pen_tip -= trailing * (1.0 - self.pen_play / distance);
+                }
             }
             paper.touch(
                 now.as_secs_f64(),
@@ -112,7 +118,11 @@ impl Body {
     }
 
     /// The raw readings of both ground sensors, `steps` motor steps after the last one.
-    pub fn read_ground(&mut self, steps: f64, brightness: impl Fn(Point, f64) -> f64) -> [i16; 2] {
+    pub fn read_ground(
+        &mut self,
+        steps: f64,
+        brightness: impl Fn(Point, f64, &mut Option<PrintSeen>) -> f64,
+    ) -> [i16; 2] {
         let steps = steps + self.rng.within(self.profile.ground_jitter_ms / 1000.0 / STEP);
         let pose = Pose {
             position: self.earlier.position.lerp(self.pose.position, 1.0 + steps),
@@ -133,13 +143,14 @@ impl Body {
         };
         let ambient = f64::from(self.ambient_light());
         let forward = Vec2::from_angle(pose.heading);
-        self.sensors.each_ref().map(|sensor| {
+        self.sensors.each_mut().map(|sensor| {
             let place = pose.position + forward * sensor.place.x + forward.turn_90() * sensor.place.y;
             let spot = place + (self.rng.within(wander), self.rng.within(wander));
             let level = if self.lifted {
                 ambient
             } else {
-                sensor.gain * (self.black + (white - self.black) * brightness(spot, sensor.sigma))
+                sensor.gain
+                    * (self.black + (white - self.black) * brightness(spot, sensor.sigma, &mut sensor.last_seen))
             };
             (level + self.rng.normal(sd)).round().clamp(ambient, 1023.0) as i16
         })

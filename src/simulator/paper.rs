@@ -9,6 +9,7 @@ use crate::sheet::{Page, PenPoint, Pose, Print};
 
 /// A pen that stays within this distance is at rest, and blots.
 const RESTING: f64 = 0.25;
+const BLOCK: usize = 8;
 /// Half an hour of drawing. A program that never stops must not fill the memory.
 const MAX_PEN_POINTS: usize = 200_000;
 
@@ -33,6 +34,16 @@ pub struct Paper {
     is_pen_up: bool,
     /// Whether each square millimetre of the page is inked, row by row from its lower left.
     inked: Vec<bool>,
+    /// Whether there is any ink in each block of [`BLOCK`] by [`BLOCK`] of those, in the same order.
+    inked_blocks: Vec<bool>,
+}
+
+/// The shares of a sensor's spot on paper and on toner, which stay the same for as long as it stays put.
+#[derive(Clone, Copy, Debug)]
+pub struct PrintSeen {
+    at: Point,
+    paper: f64,
+    toner: f64,
 }
 
 impl Paper {
@@ -47,6 +58,10 @@ impl Paper {
             path: Vec::new(),
             is_pen_up: true,
             inked: vec![false; page.bounds().area() as usize],
+            inked_blocks: vec![
+                false;
+                (page.bounds().width() * (page.bounds().height() / BLOCK as f64).ceil()) as usize
+            ],
         }
     }
 
@@ -58,6 +73,7 @@ impl Paper {
     pub fn replace(&mut self) {
         self.path.clear();
         self.inked.fill(false);
+        self.inked_blocks.fill(false);
     }
 
     pub fn on_sheet(&self, on_desk: Pose) -> Pose {
@@ -103,6 +119,7 @@ impl Paper {
         for (row, dy) in rows {
             for (column, dx) in columns.clone() {
                 self.inked[row * width + column] |= radius == 0.0 || dx.hypot(dy) <= radius;
+                self.inked_blocks[row / BLOCK * width + column / BLOCK] = true;
             }
         }
     }
@@ -122,17 +139,22 @@ impl Paper {
     }
 
     /// What a sensor's spot at this point of the desk sees, from 0 for toner to 1 for paper.
-    pub fn brightness(&self, on_desk: Point, sigma: f64) -> f64 {
+    pub fn brightness(&self, on_desk: Point, sigma: f64, last: &mut Option<PrintSeen>) -> f64 {
         let at = (on_desk.to_vec2() / self.scale).to_point();
         let sigma = sigma / self.scale;
-        let paper = self.print.on_paper(at, sigma);
+        last.take_if(|seen| seen.at != at);
+        let PrintSeen { paper, toner, .. } = *last.get_or_insert_with(|| PrintSeen {
+            at,
+            paper: self.print.on_paper(at, sigma),
+            toner: self.print.darkness(at, sigma),
+        });
         let desk = if self.desk == Desk::Light { 0.8 } else { 0.0 };
         let ink = if self.path.is_empty() {
             0.0
         } else {
             self.ink_absorbs * self.inked_share(at, sigma)
         };
-        (paper - self.print.darkness(at, sigma)) * (1.0 - ink) + (1.0 - paper) * desk
+        (paper - toner) * (1.0 - ink) + (1.0 - paper) * desk
     }
 
     fn inked_share(&self, at: Point, sigma: f64) -> f64 {
@@ -140,6 +162,11 @@ impl Paper {
         let width = self.page.bounds().width() as usize;
         let first = columns.clone().next().map_or(0, |(column, _)| column);
         let end = first + columns.len();
+        let top = rows.clone().next().map_or(0, |(row, _)| row);
+        let blocks = |row: usize| &self.inked_blocks[row * width..][first / BLOCK..end.div_ceil(BLOCK)];
+        if !(top / BLOCK..(top + rows.len()).div_ceil(BLOCK)).any(|row| blocks(row).contains(&true)) {
+            return 0.0;
+        }
         let mut weight = 0.0;
         for (row, dy) in rows {
             let inked = &self.inked[row * width..][..width];

@@ -12,6 +12,8 @@ use crate::aseba::message::{Frame, Message};
 
 /// The firmware's receive queue. It waits for ever for a frame that claims to be longer.
 pub(super) const RECEIVE_QUEUE: usize = 586;
+/// Room for the variables that a host reads at once.
+const USUAL_FRAME: usize = 256;
 const CABLE_LATENCY: Duration = Duration::from_millis(1);
 const RADIO_LATENCY: Duration = Duration::from_millis(12);
 
@@ -166,15 +168,15 @@ impl Port {
     }
 
     pub(super) fn send_from_robot(&mut self, from: usize, frame: &Frame, now: Duration) -> Result<(), FullUntil> {
-        let mut bytes = BytesMut::new();
+        let mut bytes = BytesMut::with_capacity(USUAL_FRAME);
         Codec::put_frame(frame, &mut bytes);
         let sent = self.queue(Sender::Robot(from), bytes.len(), now)?;
         if self.plugged {
             let kept = self.after_any_cut(Way::ToHost, &bytes).len();
             bytes.truncate(kept);
-            for due in self.arrivals(sent) {
-                self.to_host.push_back((due, bytes.clone()));
-            }
+            let arrivals = self.arrivals(sent);
+            let copies = std::iter::repeat_n(bytes, arrivals.len());
+            self.to_host.extend(arrivals.zip(copies));
         }
         // Robots on one radio hear each other's user events.
         if matches!(frame.message, Message::Event { .. }) {

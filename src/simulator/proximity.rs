@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use kurbo::Vec2;
 
+use super::contact::hull;
 use super::convex::{self, Side};
-use crate::sheet::Pose;
+use crate::sheet::{NOSE, Pose};
 
 /// Forward and left of the pen hole, and degrees: the front from left to right, then the back.
 const SENSORS: [(f64, f64, f64); 7] = [
@@ -67,6 +68,30 @@ impl Glance {
         }
     }
 
+    /// Most rays pass outside the circle round the other robot, which is far quicker to find than its outline.
+    pub fn look_at_robot(&mut self, other: Pose) {
+        let offset = other.position - self.robot.position;
+        let centre = Vec2::new(self.forward.dot(offset), self.forward.cross(offset));
+        let turned = |part: Vec2| self.forward * part.x + self.forward.turn_90() * part.y;
+        let mut outline = None;
+        for ((place, rays), lengths) in FANS.iter().zip(&mut self.lengths) {
+            let way = centre - *place;
+            if (way - rays[0] * RANGE_MM / 2.0).length_squared() > (FAN_MM + NOSE).powi(2) {
+                continue;
+            }
+            for (ray, length) in rays.iter().zip(lengths) {
+                if ray.cross(way).abs() > NOSE {
+                    continue;
+                }
+                let eye = self.robot.position + turned(*place);
+                let outline = outline.get_or_insert_with(|| hull(other));
+                if let Some(found) = convex::ray_length(outline, eye, turned(*ray), RANGE_MM) {
+                    *length = length.min(found);
+                }
+            }
+        }
+    }
+
     /// Facing a wall, the outer rays' light cancels out, and the reading is the response to its distance.
     pub fn readings(&self) -> [i16; 7] {
         self.lengths.map(|[middle, right, left]| {
@@ -81,5 +106,26 @@ fn response(mm: f64) -> f64 {
         0.0
     } else {
         AT_CONTACT / (1.0 + (mm / HALF_AT_MM).powi(2))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simulator::random::Random;
+
+    #[test]
+    fn a_robot_is_seen_just_as_its_outline_would_be() {
+        let mut rng = Random::new(1);
+        let mut seen = 0;
+        for _ in 0..5000 {
+            let [one, other] = [(); 2].map(|()| Pose::new(rng.within(200.0), rng.within(200.0), rng.within(180.0)));
+            let [mut quick, mut plain] = [Glance::new(one), Glance::new(one)];
+            quick.look_at_robot(other);
+            plain.look_at(&hull(other));
+            assert_eq!(quick.readings(), plain.readings());
+            seen += usize::from(plain.readings() != [0; 7]);
+        }
+        assert!(seen > 1000);
     }
 }

@@ -33,6 +33,7 @@ impl Random {
         self.between([-bound, bound])
     }
 
+    #[inline(always)]
     pub fn normal(&mut self, sd: f64) -> f64 {
         sd * self.0.sample::<f64, _>(StandardNormal)
     }

@@ -137,6 +137,7 @@ impl Wheels {
     }
 
     /// How far one tyre rolls in this step.
+    #[inline(always)]
     fn roll(&mut self, side: usize, target: f64) -> f64 {
         let motor = &mut self.motors[side];
         let target = if target.abs() <= self.profile.dead_band {

@@ -214,7 +214,8 @@ impl Table {
     }
 
     fn score(&self) -> Score {
-        let [cross, square, draws] = [0, 1, 2].map(|index| u32::from(self.master.array("score")[index] as u16));
+        let score = self.master.array("score");
+        let [cross, square, draws] = [score[0], score[1], score[2]].map(|count| u32::from(count as u16));
         Score { cross, square, draws }
     }
 

@@ -3,6 +3,7 @@
 //! Its bytecode has no room for them beside the cross and the square. With the constant `OWN_MARKS` it leaves those
 //! two out, and draws what the host writes into its variables. The two editions change places between two games.
 
+use std::cell::OnceCell;
 use std::time::Duration;
 
 use kurbo::Vec2;
@@ -30,8 +31,10 @@ const DOORS: [Vec2; 4] = [
 pub struct MarkKeeper {
     /// For the next game.
     pub wanted: TeamMarks,
-    /// The edition that is not in use. `None` if the drawer's program has only one.
-    spare: Option<LoadedProgram>,
+    /// The edition that is not in use. `None` if the drawer's program has only one. Most matches never ask for it.
+    spare: OnceCell<Option<LoadedProgram>>,
+    programs: Programs,
+    session: usize,
     draws_own_marks: bool,
     /// What that edition must hold, for the marks of the match's state.
     words: Vec<i16>,
@@ -53,7 +56,9 @@ impl MarkKeeper {
         let mut drawer = programs.on_session(Role::Drawer, session);
         let mut keeper = Self {
             wanted,
-            spare: programs.drawer_of_own_marks(session),
+            spare: OnceCell::new(),
+            programs: programs.clone(),
+            session,
             draws_own_marks: false,
             words: words(present),
             resend: Repeat::default(),
@@ -65,11 +70,16 @@ impl MarkKeeper {
     }
 
     pub fn can_draw_own_marks(&self) -> bool {
-        self.spare.is_some()
+        let spare = self
+            .spare
+            .get_or_init(|| self.programs.drawer_of_own_marks(self.session));
+        spare.is_some()
     }
 
     fn exchange(&mut self, drawer: &mut LoadedProgram) {
-        if let Some(spare) = &mut self.spare {
+        if self.can_draw_own_marks()
+            && let Some(Some(spare)) = self.spare.get_mut()
+        {
             spare.move_to(drawer.session);
             std::mem::swap(drawer, spare);
             self.draws_own_marks = !self.draws_own_marks;
@@ -88,7 +98,7 @@ impl Table {
     }
 
     fn next_marks(&self) -> TeamMarks {
-        if self.can_draw_own_marks() {
+        if self.marks.wanted.are_usual() || self.can_draw_own_marks() {
             self.marks.wanted.clone()
         } else {
             TeamMarks::default()

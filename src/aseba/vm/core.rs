@@ -67,7 +67,7 @@ impl Core<'_> {
                 && self.stack.len + translation.depth <= self.stack.words.len()
                 && let Some(registers) = self.words.first_chunk_mut::<REGISTERS>()
             {
-                (self.pc, left) = registers::run(translation, entry, left, registers, self.bytecode);
+                (self.pc, left) = registers::run(translation, entry, left, registers, &mut self.stack, self.bytecode);
             }
             if left == 0 {
                 return (limit, Pause::OutOfSteps);

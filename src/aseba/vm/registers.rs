@@ -2,6 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
+use super::core::Stack;
 use super::translation::{Kind, Operation, REGISTERS, Translation};
 use crate::aseba::bytecode::{self as op, Binary};
 
@@ -55,73 +56,93 @@ pub fn run(
     entry: u16,
     mut allowed: u32,
     registers: &mut [i16; REGISTERS],
+    stack: &mut Stack<'_>,
     bytecode: &mut [u16],
 ) -> (usize, u32) {
-    let operations = translation.operations.as_slice();
-    let mut next = usize::from(entry);
+    let mut next = entry;
     // Each pass pays for everything up to the next branch or jump.
-    loop {
-        let first = &operations[next];
-        let Some(left_over) = allowed.checked_sub(first.instructions_ahead.into()) else {
-            return (first.start.into(), allowed);
+    let given_up = 'blocks: loop {
+        let block = &translation.operations[usize::from(next)..];
+        let Some(left_over) = allowed.checked_sub(block[0].instructions_ahead.into()) else {
+            return (block[0].start.into(), allowed);
         };
         allowed = left_over;
-        loop {
-            let operation = &operations[next];
-            next += 1;
-            let Operation { kind, to, extra, .. } = *operation;
+        for operation in block {
             let left = registers[place(operation.left)];
-            let right = registers[place(operation.right)];
-            let give_up = || {
-                (
-                    usize::from(operation.start),
-                    allowed + u32::from(operation.instructions_ahead),
-                )
-            };
-            registers[place(to)] = match kind {
-                Kind::Copy => left,
-                Kind::Add => left.wrapping_add(right),
-                Kind::Subtract => left.wrapping_sub(right),
-                Kind::Multiply => left.wrapping_mul(right),
-                Kind::Divide if right != 0 => left.wrapping_div(right),
-                Kind::Remainder if right != 0 => left.wrapping_rem(right),
-                Kind::Binary => {
-                    match Binary::from_code(extra).and_then(|operator| operator.apply(left.into(), right.into())) {
-                        Some(result) => result as i16,
-                        None => return give_up(),
-                    }
+            let right = |registers: &[i16; REGISTERS]| registers[place(operation.right)];
+            let mut branch = |is_true: bool| {
+                let word = &mut bytecode[usize::from(operation.pc)];
+                if is_true {
+                    *word |= op::WAS_TRUE;
+                    next = operation.extra;
+                } else {
+                    *word &= !op::WAS_TRUE;
+                    next = operation.to;
                 }
-                Kind::Compare => compare(left, right, extra) as i16,
-                Kind::And => i16::from(left != 0 && right != 0),
-                Kind::Or => i16::from(left != 0 || right != 0),
+            };
+            let value = match operation.kind {
+                Kind::Copy => left,
+                Kind::Add => left.wrapping_add(right(registers)),
+                Kind::Subtract => left.wrapping_sub(right(registers)),
+                Kind::Multiply => left.wrapping_mul(right(registers)),
+                Kind::Divide if right(registers) != 0 => left.wrapping_div(right(registers)),
+                Kind::Remainder if right(registers) != 0 => left.wrapping_rem(right(registers)),
+                Kind::Binary => match apply(operation, left, right(registers)) {
+                    Some(result) => result,
+                    None => break 'blocks operation,
+                },
+                Kind::Compare => compare(left, right(registers), operation.extra) as i16,
+                Kind::And => i16::from(left != 0 && right(registers) != 0),
+                Kind::Or => i16::from(left != 0 || right(registers) != 0),
                 Kind::Negate => left.wrapping_neg(),
                 Kind::Absolute => left.wrapping_abs(),
                 Kind::Invert => !left,
-                Kind::LoadIndexed if (left as u16) < extra => registers[place(operation.right + left as u16)],
-                Kind::StoreIndexed if (right as u16) < extra => {
-                    registers[place(to + right as u16)] = left;
+                Kind::LoadIndexed if (left as u16) < operation.extra => registers[place(operation.right + left as u16)],
+                Kind::StoreIndexed if (right(registers) as u16) < operation.extra => {
+                    registers[place(operation.to + right(registers) as u16)] = left;
                     continue;
                 }
-                Kind::Branch => {
-                    let word = &mut bytecode[usize::from(operation.pc)];
-                    if compare(left, right, extra) == 0 {
-                        *word &= !op::WAS_TRUE;
-                        next = to.into();
-                    } else {
-                        *word |= op::WAS_TRUE;
-                    }
+                Kind::IfEqual => {
+                    branch(left == right(registers));
+                    break;
+                }
+                Kind::IfNotEqual => {
+                    branch(left != right(registers));
+                    break;
+                }
+                Kind::IfLess => {
+                    branch(left < right(registers));
+                    break;
+                }
+                Kind::IfAtMost => {
+                    branch(left <= right(registers));
                     break;
                 }
                 Kind::Jump => {
-                    next = to.into();
+                    next = operation.to;
                     break;
                 }
+                Kind::Arguments => {
+                    let arguments = &translation.arguments[operation.left.into()..][..operation.extra.into()];
+                    for (word, register) in stack.words[stack.len..].iter_mut().zip(arguments) {
+                        *word = registers[place(*register)];
+                    }
+                    stack.len += arguments.len();
+                    return (operation.pc.into(), allowed);
+                }
                 Kind::Divide | Kind::Remainder | Kind::LoadIndexed | Kind::StoreIndexed | Kind::Leave => {
-                    return give_up();
+                    break 'blocks operation;
                 }
             };
+            registers[place(operation.to)] = value;
         }
-    }
+    };
+    (given_up.start.into(), allowed + u32::from(given_up.instructions_ahead))
+}
+
+#[inline(always)]
+fn apply(operation: &Operation, left: i16, right: i16) -> Option<i16> {
+    Some(Binary::from_code(operation.extra)?.apply(left.into(), right.into())? as i16)
 }
 
 /// Every register is in range. This lets the compiler see that, and leave its checks out.

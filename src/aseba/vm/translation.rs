@@ -35,9 +35,14 @@ pub enum Kind {
     LoadIndexed,
     /// `to` is the array's address, `right` the index, and `extra` its size.
     StoreIndexed,
-    /// It compares as `Compare` does, and goes to the operation `to` unless that is true.
-    Branch,
+    /// These go to the operation `to` unless their comparison is true, and else to `extra`, which is the next.
+    IfEqual,
+    IfNotEqual,
+    IfLess,
+    IfAtMost,
     Jump,
+    /// Pushes the registers that `extra` of the arguments from `left` on name. The call at `pc` is not translated.
+    Arguments,
     /// What follows is not translated.
     Leave,
 }
@@ -65,6 +70,8 @@ pub struct Translation {
     pub entries: Vec<u16>,
     /// What follows the variables among the registers.
     pub other_registers: Vec<i16>,
+    /// Those of every native call, as registers.
+    pub arguments: Vec<u16>,
     /// The most stack that a translated statement would have used.
     pub depth: usize,
 }
@@ -73,6 +80,7 @@ struct Translator<'a> {
     bytecode: &'a [u16],
     variables: usize,
     other_registers: Vec<i16>,
+    arguments: Vec<u16>,
 }
 
 struct Statement {
@@ -98,7 +106,29 @@ impl Operation {
     }
 
     fn goes_elsewhere(self) -> bool {
-        matches!(self.kind, Kind::Branch | Kind::Jump)
+        matches!(
+            self.kind,
+            Kind::IfEqual | Kind::IfNotEqual | Kind::IfLess | Kind::IfAtMost | Kind::Jump
+        )
+    }
+
+    /// The branch that tests what this comparison computes.
+    fn into_branch(self, to: u16) -> Self {
+        let (kind, left, right) = match self.extra {
+            0b001 => (Kind::IfLess, self.left, self.right),
+            0b010 => (Kind::IfEqual, self.left, self.right),
+            0b011 => (Kind::IfAtMost, self.left, self.right),
+            0b100 => (Kind::IfLess, self.right, self.left),
+            0b110 => (Kind::IfAtMost, self.right, self.left),
+            _ => (Kind::IfNotEqual, self.left, self.right),
+        };
+        Self {
+            kind,
+            to,
+            left,
+            right,
+            ..self
+        }
     }
 }
 
@@ -107,11 +137,13 @@ pub fn translate(bytecode: &[u16], variables: usize) -> Translation {
         bytecode,
         variables,
         other_registers: vec![0; MAX_DEPTH],
+        arguments: Vec::new(),
     };
     let mut translation = Translation {
         operations: Vec::new(),
         entries: vec![NO_ENTRY; bytecode.len()],
         other_registers: Vec::new(),
+        arguments: Vec::new(),
         depth: 0,
     };
     // The statements since the last that was not translated.
@@ -130,6 +162,7 @@ pub fn translate(bytecode: &[u16], variables: usize) -> Translation {
     translation.link();
     Translation {
         other_registers: translator.other_registers,
+        arguments: translator.arguments,
         ..translation
     }
 }
@@ -161,6 +194,7 @@ impl Translation {
         for number in 0..self.operations.len() {
             let operation = self.operations[number];
             if operation.goes_elsewhere() {
+                self.operations[number].extra = number as u16 + 1;
                 let entry = self
                     .entries
                     .get(usize::from(operation.to))
@@ -197,7 +231,8 @@ impl Translator<'_> {
             .filter(|word| word & op::OPCODE != op::BRANCH)
     }
 
-    /// `None` unless the instructions from `start` compute one value from variables, and then store it or branch on it.
+    /// `None` unless the instructions from `start` compute one value from variables, and then store it or branch on it, or
+    /// compute the arguments of a native call.
     fn statement(&mut self, start: usize) -> Option<Statement> {
         let mut operations: Vec<Operation> = Vec::new();
         // The register that holds each value on the stack.
@@ -263,11 +298,7 @@ impl Translator<'_> {
                             ..blank
                         };
                     }
-                    operations.push(Operation {
-                        kind: Kind::Branch,
-                        to,
-                        ..test
-                    });
+                    operations.push(test.into_branch(to));
                     is_last = true;
                 }
                 op::JUMP => {
@@ -278,6 +309,21 @@ impl Translator<'_> {
                         ..blank
                     });
                     is_last = true;
+                }
+                op::CALL_NATIVE if !stack.is_empty() => {
+                    operations.push(Operation {
+                        kind: Kind::Arguments,
+                        left: u16::try_from(self.arguments.len()).ok()?,
+                        extra: stack.len() as u16,
+                        ..blank
+                    });
+                    self.arguments.append(&mut stack);
+                    return Some(Statement {
+                        operations,
+                        instructions: instructions - 1,
+                        depth,
+                        end: pc,
+                    });
                 }
                 _ => return None,
             }

@@ -30,10 +30,19 @@ const PRODUCT_ID: i16 = 8;
 const LOOP_COST: u32 = 10;
 const SHORTEST_SLICE_NANOS: u64 = 10_000;
 
+/// A moment of the world's clock. The main loop compares these all the time, which a `Duration` makes slow.
+pub(super) type Nanos = u64;
+pub(super) const NEVER: Nanos = Nanos::MAX;
+
+#[inline(always)]
+pub(super) fn nanos(time: Duration) -> Nanos {
+    time.as_nanos().try_into().unwrap_or(NEVER)
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 struct Timer {
     period: u16,
-    due: Option<Duration>,
+    due: Option<Nanos>,
 }
 
 #[derive(Clone)]
@@ -50,11 +59,11 @@ pub struct Thymio {
     /// A bit for each local event that waits. Two of the same merge.
     pending: u32,
     /// The end of the slice under way. Its effects on motors and timers show only then.
-    busy_until: Option<Duration>,
+    busy_until: Option<Nanos>,
     /// An answer waits for room in the send queue, and the main loop stands still with it.
-    blocked_until: Option<Duration>,
+    blocked_until: Option<Nanos>,
     timers: [Timer; 2],
-    sound_ends: Option<Duration>,
+    sound_ends: Option<Nanos>,
     /// Where the last chunk of bytecode ended.
     loaded_words: usize,
     /// How many chunks of bytecode it has taken.
@@ -243,7 +252,7 @@ impl Thymio {
         });
     }
 
-    pub(in crate::simulator) fn receive(&mut self, frame: Frame, now: Duration) {
+    pub(in crate::simulator) fn receive(&mut self, frame: Frame, now: Nanos) {
         if self.is_on() {
             self.leave_menu();
             self.inbox.push_back(frame);
@@ -256,7 +265,7 @@ impl Thymio {
     }
 
     /// Hands its frames to `queue`, for as long as that takes them.
-    pub(in crate::simulator) fn send(&mut self, now: Duration, mut queue: impl FnMut(&Frame) -> Result<(), FullUntil>) {
+    pub(in crate::simulator) fn send(&mut self, now: Nanos, mut queue: impl FnMut(&Frame) -> Result<(), FullUntil>) {
         if self.devices.outbox.is_empty() || self.blocked_until.is_some_and(|until| until > now) {
             return;
         }
@@ -264,7 +273,7 @@ impl Thymio {
         let mut queued = 0;
         for frame in &self.devices.outbox {
             if let Err(FullUntil(until)) = queue(frame) {
-                self.blocked_until = Some(until);
+                self.blocked_until = Some(nanos(until));
                 break;
             }
             queued += 1;
@@ -272,10 +281,11 @@ impl Thymio {
         self.devices.outbox.drain(..queued);
     }
 
-    pub(in crate::simulator) fn next_wake(&self) -> Duration {
-        let idle = if self.has_work() { Duration::ZERO } else { Duration::MAX };
-        let main_loop = self.blocked_until.or(self.busy_until).unwrap_or(idle);
-        let [first, second] = self.timers.map(|timer| timer.due.unwrap_or(Duration::MAX));
+    #[inline(always)]
+    pub(in crate::simulator) fn next_wake(&self) -> Nanos {
+        let idle = || if self.has_work() { 0 } else { NEVER };
+        let main_loop = self.blocked_until.or(self.busy_until).unwrap_or_else(idle);
+        let [first, second] = self.timers.map(|timer| timer.due.unwrap_or(NEVER));
         main_loop.min(first).min(second)
     }
 
@@ -293,11 +303,11 @@ impl Thymio {
         self.pending |= 1 << event as u32;
     }
 
-    pub(in crate::simulator) fn run(&mut self, now: Duration) {
+    pub(in crate::simulator) fn run(&mut self, now: Nanos) {
         for (timer, event) in [(0, LocalEvent::Timer0), (1, LocalEvent::Timer1)] {
             let Timer { period, due } = &mut self.timers[timer];
             if let Some(due) = due.as_mut().filter(|due| **due <= now) {
-                *due += Duration::from_millis((*period).into());
+                *due += nanos(Duration::from_millis((*period).into()));
                 self.raise(event);
             }
         }
@@ -315,7 +325,7 @@ impl Thymio {
         }
     }
 
-    fn end_slice(&mut self, now: Duration) {
+    fn end_slice(&mut self, now: Nanos) {
         self.busy_until = None;
         if let Some(frame) = self.inbox.pop_front() {
             self.obey(frame);
@@ -332,7 +342,7 @@ impl Thymio {
             if timer.period != period {
                 *timer = Timer {
                     period,
-                    due: (period != 0).then(|| now + Duration::from_millis(period.into())),
+                    due: (period != 0).then(|| now + nanos(Duration::from_millis(period.into()))),
                 };
             }
         }
@@ -342,11 +352,11 @@ impl Thymio {
                 .devices
                 .last_sound
                 .and_then(Sound::length)
-                .map(|length| now + length);
+                .map(|length| now + nanos(length));
         }
     }
 
-    fn begin_slice(&mut self, now: Duration) {
+    fn begin_slice(&mut self, now: Nanos) {
         while !self.vm.in_handler && self.pending != 0 {
             let event = self.pending.trailing_zeros();
             self.pending &= self.pending - 1;
@@ -364,11 +374,12 @@ impl Thymio {
         } else if self.inbox.is_empty() {
             return;
         }
-        let nanos = self.instruction_nanos * u64::from(cost + LOOP_COST);
-        self.busy_until = Some(now + Duration::from_nanos(nanos.max(SHORTEST_SLICE_NANOS)));
+        let length = self.instruction_nanos * u64::from(cost + LOOP_COST);
+        self.busy_until = Some(now + length.max(SHORTEST_SLICE_NANOS));
     }
 
     /// Whether the program handles `event`. Any handler under way is killed for it.
+    #[inline(always)]
     fn begin(&mut self, event: u16) -> bool {
         let victim = self.vm.in_handler.then(|| self.vm.pc());
         let is_handled = self.vm.begin(event);

@@ -1,7 +1,5 @@
 //! How each firmware answers a host.
 
-use std::time::Duration;
-
 use super::{Thymio, unmodelled};
 use crate::aseba::bytecode::INIT_EVENT;
 use crate::aseba::message::{
@@ -28,7 +26,7 @@ impl Thymio {
             source: HOST,
             message: Message::Request { to: self.id(), request },
         });
-        self.busy_until.get_or_insert(Duration::ZERO);
+        self.busy_until.get_or_insert(0);
     }
 
     /// Runs a program at once, with no link.

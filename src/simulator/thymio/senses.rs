@@ -114,6 +114,10 @@ impl Thymio {
     pub(in crate::simulator) fn sense_buttons(&mut self) {
         self.buttons.samples_since_power_on = self.buttons.samples_since_power_on.saturating_add(1);
         let menu_listens = self.buttons.samples_since_power_on > MENU_DEAF;
+        if self.buttons.touched == [false; 5] && self.buttons.samples_held == [0; 5] {
+            self.vm.memory[self.layout.buttons..][..5].fill(0);
+            return self.raise(LocalEvent::Buttons);
+        }
         for button in 0..5 {
             let held = &mut self.buttons.samples_held[button];
             let was_pressed = *held >= DEBOUNCE;

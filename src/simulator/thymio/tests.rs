@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use super::Thymio;
+use super::{Thymio, nanos};
 use crate::aseba::aesl::ProgramFile;
 use crate::aseba::firmware::Firmware;
 use crate::aseba::message::{Message, Report, Request};
@@ -10,7 +10,7 @@ fn after(thymio: &mut Thymio, request: Request, now: &mut Duration) -> Option<Re
     thymio.obey_at_once(request);
     for _ in 0..20 {
         *now += Duration::from_millis(1);
-        thymio.run(*now);
+        thymio.run(nanos(*now));
     }
     let frames = std::mem::take(&mut thymio.devices.outbox).into_iter();
     frames.rev().find_map(|frame| {

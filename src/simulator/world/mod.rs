@@ -18,7 +18,7 @@ use super::port::{Port, Way};
 use super::profile::Profile;
 use super::random::Random;
 use super::scenery::Scenery;
-use super::thymio::{Button, Thymio};
+use super::thymio::{Button, NEVER, Nanos, Thymio, nanos};
 use crate::aseba::firmware::Firmware;
 use crate::aseba::message::Frame;
 use crate::sheet::{Page, Pose};
@@ -62,8 +62,8 @@ pub struct Robot {
     neighbours: Neighbours,
     port: usize,
     ticks: u64,
-    next_tick: Duration,
-    next_ground: Duration,
+    next_tick: Nanos,
+    next_ground: Nanos,
     /// The targets that the motors took at the last tick.
     driven: [i16; 2],
 }
@@ -74,18 +74,18 @@ pub struct World {
     pub ports: Vec<Port>,
     pub paper: Paper,
     pub scenery: Arc<Scenery>,
-    now: Duration,
+    now: Nanos,
     /// The earliest first.
     touches: VecDeque<Touch>,
     /// Each robot's [`Robot::next_wake`], side by side so that the earliest is quickly found. Only `advance` keeps them.
-    wakes: Vec<u64>,
+    wakes: Vec<Nanos>,
 }
 
 impl Robot {
-    /// When it next has anything to do, in nanoseconds.
-    fn next_wake(&self) -> u64 {
-        let wake = self.next_tick.min(self.next_ground).min(self.thymio.next_wake());
-        wake.as_nanos() as u64
+    /// When it next has anything to do.
+    #[inline(always)]
+    fn next_wake(&self) -> Nanos {
+        self.next_tick.min(self.next_ground).min(self.thymio.next_wake())
     }
 }
 
@@ -109,8 +109,8 @@ impl World {
                 neighbours: Neighbours::default(),
                 port: if setup.radio { 0 } else { index },
                 ticks: rng.below(10) as u64,
-                next_tick: TICK.mul_f64(rng.between([0.0, 1.0])),
-                next_ground: Duration::MAX,
+                next_tick: nanos(TICK.mul_f64(rng.between([0.0, 1.0]))),
+                next_ground: NEVER,
                 driven: [0; 2],
             }
         });
@@ -131,7 +131,7 @@ impl World {
             ports,
             paper,
             scenery: setup.scenery.clone(),
-            now: Duration::ZERO,
+            now: 0,
             touches: VecDeque::new(),
         };
         for robot in 0..world.robots.len() {
@@ -141,7 +141,7 @@ impl World {
     }
 
     pub fn now(&self) -> Duration {
-        self.now
+        Duration::from_nanos(self.now)
     }
 
     pub fn port_of(&self, robot: usize) -> usize {
@@ -162,7 +162,7 @@ impl World {
 
     /// Puts a finger on a button after `delay`, and lifts it after `length`.
     pub fn press(&mut self, robot: usize, button: Button, delay: Duration, length: Duration) {
-        let start = self.now.saturating_add(delay);
+        let start = self.now().saturating_add(delay);
         for (due, is_down) in [(start, true), (start.saturating_add(length), false)] {
             let place = self.touches.partition_point(|touch| touch.due <= due);
             self.touches.insert(
@@ -203,30 +203,34 @@ impl World {
         for (wake, robot) in self.wakes.iter_mut().zip(&self.robots) {
             *wake = robot.next_wake();
         }
-        let mut end = until.min(self.next_arrival(Way::ToHost));
-        let mut next_input = self.next_input();
+        let mut end = nanos(until.min(self.next_arrival(Way::ToHost)));
+        let mut next_input = nanos(self.next_input());
         loop {
             let (index, wake) = self.earliest_wake();
             let next = wake.min(next_input);
             self.now = self.now.max(next.min(end));
-            if next > end || next == Duration::MAX {
+            if next > end || next == NEVER {
                 return;
             }
             if next_input <= self.now {
                 self.deliver_inputs();
-                next_input = self.next_input();
+                next_input = nanos(self.next_input());
             } else if self.run(index) {
                 let port = &self.ports[self.robots[index].port];
-                end = end.min(port.next_arrival(Way::ToHost).unwrap_or(end));
-                next_input = next_input.min(port.next_arrival(Way::ToRobots).unwrap_or(next_input));
+                end = end.min(port.next_arrival(Way::ToHost).map_or(NEVER, nanos));
+                next_input = next_input.min(port.next_arrival(Way::ToRobots).map_or(NEVER, nanos));
             }
         }
     }
 
-    fn earliest_wake(&self) -> (usize, Duration) {
-        let wakes = self.wakes.iter().copied().enumerate();
-        let earliest = wakes.min_by_key(|(_, wake)| *wake);
-        earliest.map_or((0, Duration::MAX), |(index, wake)| (index, Duration::from_nanos(wake)))
+    fn earliest_wake(&self) -> (usize, Nanos) {
+        let mut earliest = (0, NEVER);
+        for (index, wake) in self.wakes.iter().enumerate() {
+            if *wake < earliest.1 {
+                earliest = (index, *wake);
+            }
+        }
+        earliest
     }
 
     fn next_arrival(&self, way: Way) -> Duration {
@@ -241,8 +245,9 @@ impl World {
     }
 
     fn deliver_inputs(&mut self) {
+        let now = self.now();
         for port in &mut self.ports {
-            while let Some((index, frame)) = port.next_for_robot(self.now) {
+            while let Some((index, frame)) = port.next_for_robot(now) {
                 let robot = &mut self.robots[index];
                 if port.rate.is_none() || robot.thymio.has_room_for(&frame) {
                     robot.thymio.receive(frame, self.now);
@@ -250,7 +255,7 @@ impl World {
                 }
             }
         }
-        while let Some(touch) = self.touches.pop_front_if(|touch| touch.due <= self.now) {
+        while let Some(touch) = self.touches.pop_front_if(|touch| touch.due <= now) {
             self.robots[touch.robot].thymio.touch(touch.button, touch.is_down);
         }
     }
@@ -269,7 +274,7 @@ impl World {
         let mut has_sent = false;
         robot.thymio.send(now, |frame| {
             has_sent = true;
-            self.ports[robot.port].send_from_robot(index, frame, now)
+            self.ports[robot.port].send_from_robot(index, frame, Duration::from_nanos(now))
         });
         self.wakes[index] = robot.next_wake();
         has_sent
@@ -281,16 +286,16 @@ impl World {
             self.robots[index].body.pose = self.drive_towards(index, wanted);
         }
         let robot = &mut self.robots[index];
-        robot.body.drag_pen(self.now, &mut self.paper);
+        robot.body.drag_pen(Duration::from_nanos(self.now), &mut self.paper);
         robot.driven = robot.thymio.motor_targets();
         robot.thymio.sense_motors(robot.body.wheels.readings());
         robot.ticks += 1;
-        robot.next_tick += TICK;
+        robot.next_tick += nanos(TICK);
         if robot.ticks.is_multiple_of(2) {
             robot.thymio.sense_buttons();
         }
         if robot.ticks.is_multiple_of(10) {
-            robot.next_ground = self.now + GROUND_DELAY;
+            robot.next_ground = self.now + nanos(GROUND_DELAY);
         }
         // The firmware has a clock of its own for these, at 16 Hz and 1 Hz.
         if robot.ticks.is_multiple_of(6) {
@@ -303,10 +308,10 @@ impl World {
 
     fn read_infrared_sensors(&mut self, index: usize) {
         let robot = &mut self.robots[index];
-        robot.next_ground = Duration::MAX;
-        let brightness = |spot, sigma| match &self.scenery.floor {
+        robot.next_ground = NEVER;
+        let brightness = |spot, sigma, last: &mut _| match &self.scenery.floor {
             Some(floor) => floor.brightness(spot, sigma),
-            None => self.paper.brightness(spot, sigma),
+            None => self.paper.brightness(spot, sigma, last),
         };
         let reflected = robot.body.read_ground(GROUND_DELAY.div_duration_f64(TICK), brightness);
         robot.thymio.sense_ground(robot.body.ambient_light(), reflected);

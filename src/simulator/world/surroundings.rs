@@ -94,6 +94,7 @@ impl World {
 
     /// How far the robot gets on its way to `wanted`.
     pub(super) fn drive_towards(&mut self, index: usize, wanted: Pose) -> Pose {
+        let now = self.now();
         let mut touched = None;
         let reached = contact::resolve(self.robots[index].body.pose, wanted, |pose| {
             let (push, other) = self.way_out(index, pose)?;
@@ -102,13 +103,13 @@ impl World {
         });
         if let Some(other) = touched {
             for robot in other.into_iter().chain([index]) {
-                self.robots[robot].mishaps.note_touch(self.now);
+                self.robots[robot].mishaps.note_touch(now);
             }
         }
         let edge = self.scenery.floor.as_ref().map_or(Some(DESK), |floor| floor.bounds);
         if edge.is_some_and(|edge| !edge.contains(reached.position)) {
             let robot = &mut self.robots[index];
-            robot.mishaps.left_floor.get_or_insert(self.now);
+            robot.mishaps.left_floor.get_or_insert(now);
             // It has fallen, and its wheels turn in the air.
             robot.body.lifted |= self.scenery.floor.is_some();
         }
@@ -128,7 +129,7 @@ impl World {
                 }
             }
             for other in robots {
-                glance.look_at(&hull(self.robots[*other].body.pose));
+                glance.look_at_robot(self.robots[*other].body.pose);
             }
             readings = glance.readings();
         }
