@@ -4,6 +4,7 @@
 // Much of what the command line calls, a browser does not.
 #![cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
 
+mod any_game;
 mod aseba;
 #[cfg(feature = "browser")]
 mod browser;

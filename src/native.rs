@@ -2,8 +2,8 @@
 
 use std::process::ExitCode;
 
-use crate::game::{Game, Move};
-use crate::lab::game_list::GameList;
+use crate::any_game::{Entry, GameList};
+use crate::game::{Game, GeneralGame, Move, Solvable};
 use crate::search::{Agent, AgentError, Control};
 use crate::{cli, platform};
 
@@ -15,7 +15,17 @@ pub fn command_line() -> ExitCode {
 /// Runs the `morpion` command with this process's arguments. `G` is the default game of `lab`, `solve`, `perft`
 /// and `arena`, and is on the classroom page too.
 pub fn lab_command_line<G: Game>() -> ExitCode {
-    cli::main(GameList::led_by::<G>())
+    cli::main(GameList::led_by(Entry::game::<G>()))
+}
+
+/// The same as [`command_line`](crate::lab::command_line), and `solve` gives the game's exact scores.
+pub fn solvable_command_line<S: Solvable<Game: Game>>() -> ExitCode {
+    cli::main(GameList::led_by(Entry::solvable::<S>()))
+}
+
+/// The same as [`command_line`](crate::lab::command_line), for a game with more seats, chance or secrets.
+pub fn general_command_line<G: GeneralGame>() -> ExitCode {
+    cli::main(GameList::led_by(Entry::general::<G>()))
 }
 
 impl<G: Game> Agent<G> {

@@ -29,7 +29,8 @@ const OTHER_IO: &[&str] = &[
 /// They tie the parts together, or test them.
 const OUTSIDE_THE_TABLE: &[&str] = &["fuzz", "lib", "main", "native", "python", "scenario_tests", "testing"];
 /// The library offers the whole command line as `morpion::lab::command_line`.
-const ONE_EXCEPTION: &str = "pub use crate::native::lab_command_line as command_line;";
+const ONE_EXCEPTION: &str =
+    "pub use crate::native::{general_command_line, lab_command_line as command_line, solvable_command_line};";
 
 struct Part {
     name: String,

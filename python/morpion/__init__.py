@@ -8,20 +8,36 @@
 >>> simulator.advance(1.0)
 >>> robot.variable("presses")
 [1]
+
+And the game lab: nine games, their searchers and the arena.
+
+>>> game = morpion.Game("connect-four")
+>>> game.play(morpion.Agent("negamax:4", seed=1).choose(game))
 """
 
-from ._errors import Error, Fault, ProgramError, SetupError, UnknownName
+from ._errors import Error, Fault, IllegalMove, ProgramError, SetupError, UnknownName
+from ._game import Game, Solution, games
+from ._players import Agent, ArenaResult, Choice, Question, arena
 from ._simulator import Button, Event, Pose, Robot, Simulator
 
 __all__ = [
+    "Agent",
+    "ArenaResult",
     "Button",
+    "Choice",
     "Error",
     "Event",
     "Fault",
+    "Game",
+    "IllegalMove",
     "Pose",
     "ProgramError",
+    "Question",
     "Robot",
     "SetupError",
     "Simulator",
+    "Solution",
     "UnknownName",
+    "arena",
+    "games",
 ]

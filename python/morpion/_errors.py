@@ -1,4 +1,4 @@
-"""What can go wrong in a simulation."""
+"""What can go wrong in a simulation or a game."""
 
 from __future__ import annotations
 
@@ -23,7 +23,11 @@ class ProgramError(Error):
 
 
 class UnknownName(Error):
-    """There is no robot, button, variable or event of that name, or it has another size."""
+    """There is no robot, button, variable, event, game or searcher of that name, or it has another size."""
+
+
+class IllegalMove(Error, ValueError):
+    """A move is not legal, or it is not that seat's turn."""
 
 
 class Fault(Error):

@@ -7,10 +7,10 @@ use wasm_bindgen::prelude::*;
 
 use super::computer::{clock, date};
 use super::files::Files;
+use crate::any_game::{GameList, notation};
 use crate::classroom::{Refusal, report, why_request};
-use crate::lab::game_list::GameList;
-use crate::lab::search_job::SearchRequest;
-use crate::search::solve::Limits;
+use crate::lab::search_job::{SearchJob, SearchRequest};
+use crate::search::solve::{Solving, Task};
 use crate::search::{Control, DEFAULT_MEBIBYTES};
 
 #[wasm_bindgen]
@@ -25,8 +25,11 @@ pub fn why(question: &str) -> String {
 #[wasm_bindgen]
 pub fn search(request: &str) -> Result<String, JsError> {
     let request: SearchRequest = serde_json::from_str(request)?;
-    let position = GameList::default().start(Some(&request.game))?;
-    Ok(json!(position.search(&request, &Control::new(clock))?).to_string())
+    let mut position = GameList::default().start(Some(&request.game))?;
+    for (mover, chosen) in &request.moves {
+        position.play(*mover, *chosen);
+    }
+    Ok(json!(SearchJob { position, request }.run(Control::new(clock))?).to_string())
 }
 
 #[wasm_bindgen]
@@ -47,23 +50,23 @@ pub fn report(files: &Files, findings: &str, browser: &str) -> Result<Vec<u8>, J
 #[wasm_bindgen]
 pub fn solve(game: &str, moves: Vec<String>, depth: u8, repeat: u32) -> Result<String, JsError> {
     let mut position = GameList::default().start(Some(game))?;
-    for name in moves {
-        position.play(&name)?;
-    }
-    let limits = Limits {
-        depth,
+    notation::play_all(&mut *position, &moves.join(",")).map_err(|(_, error)| error)?;
+    let task = Task {
+        depth: Some(depth),
+        evaluator: None,
         time: Duration::MAX,
         mebibytes: DEFAULT_MEBIBYTES,
-        evaluator: None,
+        wants_every_move: false,
     };
     // A browser's clock is too coarse for one short search, and slow to read.
-    let solve = || position.solve(&limits, Control::new(|| Duration::ZERO), None);
+    let solve = || position.solve(&mut Solving::new(&task, Control::new(|| Duration::ZERO)));
     let began = clock();
-    let (found, _) = solve()?;
+    let found = solve()?;
     for _ in 1..repeat {
         std::hint::black_box(solve()?);
     }
     let seconds = (clock() - began).as_secs_f64() / f64::from(repeat);
-    let name = position.move_name(found.best);
-    Ok(json!({ "move": name, "value": found.value, "nodes": found.nodes, "seconds": seconds }).to_string())
+    let name = position.move_name(position.next_mover(), found.best);
+    let value = found.estimate.or(found.outcome);
+    Ok(json!({ "move": name, "value": value, "nodes": found.nodes, "seconds": seconds }).to_string())
 }

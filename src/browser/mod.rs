@@ -17,10 +17,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
+use crate::any_game::GameList;
 use crate::classroom::examination::examine_computer;
 use crate::classroom::scene::{self, InkSent, Scene};
 use crate::classroom::{Action, Classroom, Hello, Output, Refusal, State, report};
-use crate::lab::game_list::GameList;
+use crate::lab::lab_view::LabViewer;
 use crate::workshop::{VisitorId, Workshop};
 
 /// After this long at work, it lets the worker see to its ports and its messages.
@@ -173,7 +174,7 @@ impl BrowserClassroom {
 
     fn publish(&mut self) {
         self.next_frame = clock() + scene::FRAME;
-        let state = self.classroom.state();
+        let state = self.classroom.state_for(LabViewer::People);
         if self.shown_state.as_ref() != Some(&state) {
             self.tell(&state);
             self.shown_state = Some(state);

@@ -95,7 +95,7 @@ impl Environment for VirtualComputer {
     }
 
     fn worker(&self) -> Worker {
-        |job| Box::new(Some((job.run)(&Control::new(|| Duration::ZERO))))
+        |job| Box::new(Some(job.run(Control::new(|| Duration::ZERO))))
     }
 }
 

@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::match_view::GameView;
+use super::past_lab_games::LabGameSummary;
 use super::past_matches::MatchSummary;
 use super::why_request::WhyQuestion;
 use crate::game::{Cell, Mark};
+use crate::lab::lab_view::{LabView, Sight};
 use crate::problem::{PageWords, Problem};
 use crate::search::why_tree::Branch;
 use crate::storage::journal::{MatchName, Teams};
@@ -48,14 +50,30 @@ pub enum Action {
     },
     LabStart {
         game: String,
-        players: [String; 2],
+        players: Vec<String>,
     },
     LabPlay {
         #[serde(rename = "move")]
         name: String,
         seat: Option<usize>,
     },
+    /// Gives a seat to another player, and the game goes on.
+    LabSeat {
+        seat: usize,
+        player: String,
+    },
+    LabTakeBack,
+    LabPause {
+        paused: bool,
+    },
+    LabStep,
+    LabPace {
+        seconds: f64,
+    },
     LabClose,
+    LabReplay {
+        number: u32,
+    },
     /// Ends a match, or goes back from a step of setting up.
     Leave,
 
@@ -147,6 +165,13 @@ pub enum Reply {
     Matches {
         matches: Vec<MatchSummary>,
         calibrations: Vec<String>,
+        lab_games: Vec<LabGameSummary>,
+    },
+    LabReplay {
+        number: u32,
+        lab: Box<LabView>,
+        /// At the start, and after each of its turns.
+        sights: Vec<Sight>,
     },
     File {
         name: String,
@@ -204,6 +229,13 @@ impl Refusal {
 
     pub fn not_allowed() -> Self {
         Self::new(RefusalCode::NotAllowed, "only the teacher's link can act")
+    }
+
+    pub fn not_its_seat() -> Self {
+        Self::new(
+            RefusalCode::NotAllowed,
+            "a seat's connection can only send lab_play, for its own remote seat",
+        )
     }
 
     pub fn not_now() -> Self {

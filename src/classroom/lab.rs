@@ -2,92 +2,226 @@
 
 use std::time::Duration;
 
+use serde::Serialize;
+
 use super::context::Context;
+use super::past_lab_games::PastLabGames;
+use super::state::Trouble;
 use super::{Output, Refusal};
-use crate::lab::game_list::GameList;
-use crate::lab::lab_game::LabGame;
+use crate::any_game::Record;
+use crate::lab::lab_game::{LabGame, PERSON, REMOTE};
+use crate::lab::lab_view::{LabView, LabViewer};
 use crate::player::Entrant;
 use crate::problem::Problem;
 
-/// Between two agents' moves, so that a class can follow them.
-const PAUSE: Duration = Duration::from_millis(600);
+/// Before an agent's move, so that people can take in the last.
+const USUAL_PACE: Duration = Duration::from_millis(1000);
+const SLOWEST_PACE: f64 = 10.0;
 
 pub struct Lab {
-    game_list: GameList,
-    game: Option<Box<dyn LabGame>>,
+    pub past: PastLabGames,
+    game: Option<LabGame>,
+    /// How many games have been begun.
+    round: u32,
     seed: u64,
-    pause: Duration,
-    paused_until: Duration,
+    pace: Duration,
+    is_paused: bool,
+    is_step_due: bool,
+    /// `None` until the step after a move, which knows the time.
+    last_move: Option<Duration>,
+    /// The seats that a program is connected to.
+    pub connected: Vec<usize>,
+    pub trouble: Option<Trouble>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LabState {
+    #[serde(flatten)]
+    game: LabView,
+    round: u32,
+    paused: bool,
+    pace_seconds: f64,
+    connected: Vec<usize>,
 }
 
 impl Lab {
-    pub fn new(game_list: GameList, seed: u64) -> Self {
+    pub fn new(past: PastLabGames, seed: u64) -> Self {
         Self {
-            game_list,
+            past,
             game: None,
+            round: 0,
             seed,
-            pause: PAUSE,
-            paused_until: Duration::ZERO,
+            pace: USUAL_PACE,
+            is_paused: false,
+            is_step_due: false,
+            last_move: None,
+            connected: Vec::new(),
+            trouble: None,
         }
     }
 
-    pub fn game_names(&self) -> Vec<&'static str> {
-        self.game_list.names()
+    /// Agents wait until somebody is there to watch them.
+    pub fn carry_on_the_last_game(&mut self) {
+        self.game = self.past.reopen(self.seed);
+        self.is_paused = self.game().is_some_and(LabGame::is_only_watched);
     }
 
-    pub fn game(&self) -> Option<&dyn LabGame> {
-        self.game.as_deref()
+    pub fn game(&self) -> Option<&LabGame> {
+        self.game.as_ref()
+    }
+
+    pub fn state(&self, viewer: LabViewer) -> Option<LabState> {
+        Some(LabState {
+            game: self.game()?.view(viewer),
+            round: self.round,
+            paused: self.is_paused,
+            pace_seconds: self.pace.as_secs_f64(),
+            connected: self.connected.clone(),
+        })
     }
 
     pub fn is_thinking(&self) -> bool {
-        self.game()
-            .is_some_and(|game| game.awaited().is_none() && !game.is_over())
+        !self.is_paused && self.game().is_some_and(|game| game.thinker().is_some())
     }
 
-    pub fn open(&mut self, game: Box<dyn LabGame>, is_watched: bool) {
+    pub fn hurry(&mut self) {
+        self.pace = Duration::ZERO;
+    }
+
+    pub fn open(&mut self, game: LabGame, context: &mut Context) {
+        self.close(context);
+        self.past.begin_another(context.environment.date());
         self.game = Some(game);
-        self.pause = if is_watched { PAUSE } else { Duration::ZERO };
+        self.round += 1;
+        self.last_move = None;
     }
 
-    pub fn start(&mut self, name: &str, players: &[String; 2]) -> Result<(), Refusal> {
-        let position = self.game_list.start(Some(name)).map_err(Refusal::bad_message)?;
-        self.seed = self.seed.wrapping_add(1);
-        // A page can name no file and no command.
-        let players = players.clone().map(Entrant::Named);
-        self.game = Some(position.lab_game(&players, self.seed).map_err(Refusal::bad_message)?);
+    pub fn pause(&mut self, is_paused: bool) {
+        self.is_paused = is_paused;
+        self.is_step_due = false;
+    }
+
+    /// Lets a paused agent make one move.
+    pub fn allow_a_move(&mut self) -> Result<(), Refusal> {
+        self.is_step_due = self.is_paused && self.game().and_then(LabGame::thinker).is_some();
+        self.is_step_due.then_some(()).ok_or_else(Refusal::not_now)
+    }
+
+    pub fn set_pace(&mut self, seconds: f64) -> Result<(), Refusal> {
+        if !(0.0..=SLOWEST_PACE).contains(&seconds) {
+            return Err(Refusal::bad_message("the pace is from 0 to 10 seconds"));
+        }
+        self.pace = Duration::from_secs_f64(seconds);
         Ok(())
     }
 
-    /// With a `seat`, the move is made only on that seat's turn.
-    pub fn play(&mut self, name: &str, seat: Option<usize>) -> Result<(), Refusal> {
-        let game = self.game.as_mut().ok_or_else(Refusal::not_now)?;
-        let awaited = game.awaited().ok_or_else(Refusal::not_now)?;
-        if seat.is_some_and(|seat| seat != awaited) {
-            return Err(Refusal::not_now());
-        }
-        game.play(name).map_err(Refusal::illegal_move)
+    pub fn start(&mut self, name: &str, players: Vec<String>, context: &mut Context) -> Result<(), Refusal> {
+        let position = self.past.game_list.start(Some(name)).map_err(Refusal::bad_message)?;
+        self.seed = self.seed.wrapping_add(1);
+        // A page can name no file and no command.
+        let players: Vec<Entrant> = players.into_iter().map(Entrant::Named).collect();
+        let game = LabGame::new(Record::new(position), &players, self.seed).map_err(Refusal::bad_message)?;
+        self.open(game, context);
+        Ok(())
     }
 
-    pub fn close(&mut self) {
-        self.game = None;
+    /// With no `seat`, the move is a program's if one is seated, so that it never takes a person's turn unawares.
+    pub fn play(&mut self, name: &str, seat: Option<usize>, context: &mut Context) -> Result<(), Refusal> {
+        let game = self.game.as_mut().ok_or_else(Refusal::not_now)?;
+        let is_played_from_outside = |seat: &usize| [PERSON, REMOTE].contains(&game.players()[*seat].as_str());
+        let seat = match seat {
+            Some(wanted) => game
+                .awaited()
+                .filter(is_played_from_outside)
+                .find(|seat| *seat == wanted),
+            None => game.awaited_seat_of(if game.has_a(REMOTE) { REMOTE } else { PERSON }),
+        };
+        game.play(seat.ok_or_else(Refusal::not_now)?, name)
+            .map_err(Refusal::illegal_move)?;
+        self.last_move = None;
+        self.keep(context);
+        Ok(())
+    }
+
+    pub fn seat(&mut self, seat: usize, player: String, context: &mut Context) -> Result<(), Refusal> {
+        let game = self
+            .game
+            .as_mut()
+            .filter(|game| !game.is_over())
+            .ok_or_else(Refusal::not_now)?;
+        if seat >= game.players().len() {
+            return Err(Refusal::bad_message(format_args!("there is no seat {seat}")));
+        }
+        game.seat(seat, &Entrant::Named(player)).map_err(Refusal::bad_message)?;
+        if self.trouble.take().is_some() || game.has_a(PERSON) {
+            self.is_paused = false;
+        }
+        self.keep(context);
+        Ok(())
+    }
+
+    /// Agents on their own would make the move again at once, so they are paused.
+    pub fn take_back(&mut self, context: &mut Context) -> Result<(), Refusal> {
+        let game = self.game.as_mut().ok_or_else(Refusal::not_now)?;
+        if !game.take_back() {
+            return Err(Refusal::not_now());
+        }
+        let is_only_watched = game.is_only_watched();
+        self.pause(is_only_watched);
+        self.last_move = None;
+        self.keep(context);
+        Ok(())
+    }
+
+    pub fn close(&mut self, context: &mut Context) {
+        self.trouble = None;
+        self.pause(false);
+        if let Some(game) = self.game.take()
+            && let Err(error) = self.past.keep(&game, false)
+        {
+            self.tell(Problem::Storage(error), context);
+        }
+    }
+
+    /// A game that cannot be stored goes on.
+    fn keep(&mut self, context: &mut Context) {
+        if let Some(game) = &self.game
+            && let Err(error) = self.past.keep(game, true)
+            && self.trouble.is_none()
+        {
+            self.tell(Problem::Storage(error), context);
+        }
+    }
+
+    fn tell(&mut self, problem: Problem, context: &mut Context) {
+        self.trouble = Some(Trouble::from(&problem));
+        context.emit(Output::LabFailed(problem));
     }
 
     pub fn step(&mut self, now: Duration, context: &mut Context) {
         let Some(game) = &mut self.game else { return };
-        if now < self.paused_until {
+        let last_move = *self.last_move.get_or_insert(now);
+        if self.is_paused && !self.is_step_due {
             return;
         }
-        match game.step(context.environment.worker()) {
-            Ok(false) => {}
-            Ok(true) => {
-                if game.awaited().is_none() {
-                    self.paused_until = now + self.pause;
+        let is_among_programs = game.has_a(REMOTE) && !game.has_a(PERSON);
+        let may_move = self.is_step_due || is_among_programs || now >= last_move + self.pace;
+        match game.step(context.environment.worker(), may_move) {
+            Ok(None) => {}
+            Ok(Some(seat)) => {
+                // A pause for each unseen move would tell how many there were.
+                let record = game.record();
+                let last_seen = record.steps_seen_by(None).last().map(|(number, _)| number + 1);
+                if last_seen == Some(record.steps().len()) || game.thinker() != Some(seat) {
+                    self.last_move = Some(now);
+                    self.is_step_due = false;
                 }
+                self.keep(context);
                 context.emit(Output::LabMoved);
             }
             Err(error) => {
-                self.close();
-                context.fail(Problem::from(error));
+                self.pause(true);
+                self.tell(Problem::from(error), context);
             }
         }
     }

@@ -22,6 +22,7 @@ mod match_options;
 mod match_plan;
 mod match_view;
 mod output;
+mod past_lab_games;
 pub mod past_matches;
 pub mod report;
 pub mod robot_messages;
@@ -45,6 +46,7 @@ pub use match_options::{CalibrationChoice, MatchOptions, seed_of};
 use match_plan::MatchPlan;
 pub use match_view::GameView;
 pub use output::{MatchEnd, MatchStart, Note, Output};
+use past_lab_games::PastLabGames;
 use running_match::{MatchExit, RunningMatch};
 use scene::Scene;
 pub use seating::Seating;
@@ -53,8 +55,9 @@ use setup::{Setup, SetupExit};
 pub use state::CalibrationOutcome;
 pub use state::{Hello, SetupView, StageName, State};
 
-use crate::lab::game_list::GameList;
+use crate::any_game::GameList;
 use crate::lab::lab_game::LabGame;
+use crate::lab::lab_view::LabViewer;
 use crate::problem::Problem;
 use crate::storage::journal::MatchName;
 use crate::storage::{DataFolders, StorageError};
@@ -93,10 +96,14 @@ impl Classroom {
         let seed = options.seed.unwrap_or_else(|| seed_of(environment.date()));
         let mut context = Context::new(environment, folders, options);
         context.look_for_interrupted_matches();
+        let mut lab = Lab::new(PastLabGames::new(context.folders.real.clone(), games), seed);
+        if context.options.has_page {
+            lab.carry_on_the_last_game();
+        }
         Self {
             context,
             stage: Stage::Welcome,
-            lab: Lab::new(games, seed),
+            lab,
             is_closing: false,
         }
     }
@@ -121,9 +128,17 @@ impl Classroom {
         self.context.room = address;
     }
 
+    /// Whoever serves the WebSocket says which of the lab's seats have a program connected.
+    pub fn set_connected_seats(&mut self, seats: Vec<usize>) {
+        self.lab.connected = seats;
+    }
+
     /// Skips the welcome, and offers the lab alone, with this game in it. Agents play slowly if it `is_watched`.
-    pub fn open_lab(&mut self, game: Box<dyn LabGame>, is_watched: bool) {
-        self.lab.open(game, is_watched);
+    pub fn open_lab(&mut self, game: LabGame, is_watched: bool) {
+        self.lab.open(game, &mut self.context);
+        if !is_watched {
+            self.lab.hurry();
+        }
         self.stage = Stage::Lab;
     }
 
@@ -131,7 +146,7 @@ impl Classroom {
     pub fn handle(&mut self, action: Action) -> Result<Option<Reply>, Refusal> {
         match action {
             Action::Why(question) => return why_request::answer(question).map(Some),
-            Action::Matches => return past_matches::list(&self.context.folders).map(Some),
+            Action::Matches => return past_matches::list(&self.context.folders, self.lab.past.list()?).map(Some),
             Action::Replay { name } => return past_matches::replay(&self.context.folders, name).map(Some),
             Action::SaveMatch { name } => return file_exchange::save_match(&self.context.folders, &name).map(Some),
             Action::SaveCalibration { name } => {
@@ -150,12 +165,15 @@ impl Classroom {
                 running.seat(mark, seating, &mut self.context)?;
             }
             Action::SeatBoth { cross, square } => self.seat_both(&cross, &square)?,
-            Action::LabStart { game, players } => {
-                self.lab.start(&game, &players)?;
-                self.context.trouble = None;
-            }
-            Action::LabPlay { name, seat } => self.lab.play(&name, seat)?,
-            Action::LabClose => self.lab.close(),
+            Action::LabStart { game, players } => self.lab.start(&game, players, &mut self.context)?,
+            Action::LabPlay { name, seat } => self.lab.play(&name, seat, &mut self.context)?,
+            Action::LabSeat { seat, player } => self.lab.seat(seat, player, &mut self.context)?,
+            Action::LabTakeBack => self.lab.take_back(&mut self.context)?,
+            Action::LabPause { paused } => self.lab.pause(paused),
+            Action::LabStep => self.lab.allow_a_move()?,
+            Action::LabPace { seconds } => self.lab.set_pace(seconds)?,
+            Action::LabClose => self.lab.close(&mut self.context),
+            Action::LabReplay { number } => return self.lab.past.replay(number).map(Some),
             action => self.handle_at_this_stage(action)?,
         }
         Ok(None)
@@ -246,7 +264,12 @@ impl Classroom {
         }
     }
 
+    /// With none of the lab's secrets.
     pub fn state(&self) -> State {
+        self.state_for(LabViewer::Onlooker)
+    }
+
+    pub fn state_for(&self, viewer: LabViewer) -> State {
         State {
             stage: self.stage(),
             setup: if let Stage::Setup(setup) = &self.stage {
@@ -267,8 +290,9 @@ impl Classroom {
                 .clone()
                 .map(|both| both.map(|one| one.player).into()),
             room: self.context.room.clone(),
-            games: self.lab.game_names(),
-            lab: self.lab.game().map(LabGame::view),
+            games: self.lab.past.game_list.names(),
+            lab: self.lab.state(viewer),
+            lab_trouble: self.lab.trouble.clone(),
         }
     }
 
@@ -282,7 +306,7 @@ impl Classroom {
         self.running_match().map(|running| &running.driver)
     }
 
-    pub fn lab_game(&self) -> Option<&dyn LabGame> {
+    pub fn lab_game(&self) -> Option<&LabGame> {
         self.lab.game()
     }
 

@@ -25,6 +25,8 @@ pub enum Output {
     ReopenRoom(String),
     /// An agent has moved in the lab.
     LabMoved,
+    /// It concerns no match.
+    LabFailed(Problem),
     /// A step could not be taken, and the classroom has gone back one.
     Failed(Problem),
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::match_view::{GameView, Players};
+use super::past_lab_games::LabGameSummary;
 use super::{Refusal, Reply};
 use crate::problem::Problem;
 use crate::storage::journal::{self, MatchName, Teams};
@@ -71,14 +72,18 @@ pub fn summarise(storage: &dyn Storage, name: MatchName, path: &Path) -> MatchSu
     }
 }
 
-pub(super) fn list(folders: &DataFolders) -> Result<Reply, Refusal> {
+pub(super) fn list(folders: &DataFolders, lab_games: Vec<LabGameSummary>) -> Result<Reply, Refusal> {
     let journals = last_played_first(folders).map_err(Refusal::failed)?;
     let matches = journals
         .into_iter()
         .map(|(name, path)| summarise(&*folders.real.storage, name, &path))
         .collect();
     let calibrations = folders.real.calibration_names();
-    Ok(Reply::Matches { matches, calibrations })
+    Ok(Reply::Matches {
+        matches,
+        calibrations,
+        lab_games,
+    })
 }
 
 /// Of the real matches and of the simulated ones, that in which a move was made last, if it was interrupted.

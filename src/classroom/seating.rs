@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Refusal;
-use crate::game::{Board, Cell, Mark};
+use crate::game::{Cell, Mark};
 use crate::language::{Text, text};
 use crate::player::script::Script;
 use crate::player::{Program, Question, Seat};
@@ -155,10 +155,7 @@ impl SeatedProgram {
             .get_or_insert_with(|| (state.games, self.program.clone().sit_down()));
         if self.asked.is_none() {
             let moves: Vec<_> = state.moves.iter().map(|(_, cell)| cell.as_move()).collect();
-            seat.ask(
-                self.asked
-                    .insert(Question::after::<Board>(&moves, table.seed_of_turn())),
-            );
+            seat.ask(self.asked.insert(Question::in_tictactoe(&moves, table.seed_of_turn())));
         }
         let answer = seat.answer(waits)?;
         Some(self.asked.take()?.accept(answer).map(Cell::of_move))

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
+use super::lab::LabState;
 use super::match_view::{MatchView, Players};
 use super::past_matches::InterruptedMatch;
 use super::scene::{self, Geometry};
-use crate::lab::lab_game::LabView;
 use crate::problem::{Finding, PageWords, Problem};
 use crate::storage::journal::Teams;
 use crate::table::Role;
@@ -37,7 +37,8 @@ pub struct State {
     /// The address at which the class can watch.
     pub room: Option<String>,
     pub games: Vec<&'static str>,
-    pub lab: Option<LabView>,
+    pub lab: Option<LabState>,
+    pub lab_trouble: Option<Trouble>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -39,7 +39,7 @@ use failure::Failure;
 use output_streams::Stream;
 use tracing_subscriber::EnvFilter;
 
-use crate::lab::game_list::GameList;
+use crate::any_game::GameList;
 use crate::language::Language;
 use crate::platform::disk;
 use crate::problem::CommandProblem;

@@ -1,15 +1,33 @@
-//! Rules: one small trait, and a file for each game.
+//! Rules: a small trait for games of two sides that take turns, a general one for all others, and a file for each game.
 
+mod alternating;
 mod connect_four;
+mod dots_and_boxes;
+pub mod general;
 mod gomoku;
+mod goofspiel;
 mod last_coin;
 mod othello;
+mod phantom_tictactoe;
+mod pig;
+mod pig_odds;
+mod solvable;
 mod tictactoe;
 
+pub use alternating::Alternating;
+#[cfg(test)]
 pub use connect_four::ConnectFour;
+pub use connect_four::ConnectFourThreats;
+pub use dots_and_boxes::{DotsAndBoxes, OpenBoxes};
+pub use general::{Facts, GeneralGame, Turn};
 pub use gomoku::Gomoku;
+pub use goofspiel::Goofspiel;
 pub use last_coin::LastCoin;
 pub use othello::Othello;
+pub use phantom_tictactoe::PhantomTicTacToe;
+pub use pig::Pig;
+pub use pig_odds::PigOdds;
+pub use solvable::Solvable;
 pub use tictactoe::{Board, Cell, Finish, Mark, NoSuchCell};
 
 /// A move, as a number below [`Game::MOVES`].
@@ -81,40 +99,6 @@ pub fn moves_of<G: Game>(game: &G) -> Vec<Move> {
         game.legal_moves(&mut moves);
     }
     moves
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum MoveError {
-    #[error("`{0}` comes after the end of the game")]
-    GameOver(String),
-    #[error("`{typed}` is not a legal move here: choose from {choices}")]
-    Illegal { typed: String, choices: String },
-}
-
-pub fn read_move<G: Game>(game: &G, text: &str) -> Result<Move, MoveError> {
-    const SHOWN: usize = 16;
-    let mut moves = moves_of(game);
-    let typed = text.trim().to_owned();
-    if let Some(found) = moves
-        .iter()
-        .find(|known| G::move_name(**known).eq_ignore_ascii_case(&typed))
-    {
-        return Ok(*found);
-    } else if moves.is_empty() {
-        return Err(MoveError::GameOver(typed));
-    }
-    let more = if moves.len() > SHOWN {
-        format!(" and {} more", moves.len() - SHOWN)
-    } else {
-        String::new()
-    };
-    moves.truncate(SHOWN);
-    moves.sort_unstable();
-    let names: Vec<String> = moves.into_iter().map(G::move_name).collect();
-    Err(MoveError::Illegal {
-        typed,
-        choices: names.join(", ") + &more,
-    })
 }
 
 /// A number below `count`.

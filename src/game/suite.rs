@@ -23,7 +23,12 @@ pub fn random_game<G: Game>(seed: u64) -> Vec<G> {
 pub fn after<G: Game>(moves: &str) -> G {
     let mut game = G::default();
     for text in moves.split_whitespace() {
-        game.play(read_move(&game, text).unwrap());
+        game.play(
+            moves_of(&game)
+                .into_iter()
+                .find(|chosen| G::move_name(*chosen) == text)
+                .unwrap(),
+        );
     }
     game
 }
@@ -45,13 +50,6 @@ fn keeps_the_contract<G: Game>() {
         rolled.sort_unstable();
         assert_eq!(rolled, moves, "evenly spread rolls give each legal move once");
         assert!(moves.windows(2).all(|pair| pair[0] < pair[1]) && moves.iter().all(|known| *known < G::MOVES));
-        for known in moves.iter().take(3) {
-            assert_eq!(
-                read_move(&game, &format!(" {} ", G::move_name(*known).to_uppercase())).unwrap(),
-                *known
-            );
-        }
-        assert!(read_move(&game, "z99").is_err());
         assert_eq!(*moves_by_key.entry(game.key()).or_insert(count), count);
         assert!(G::COLUMNS.is_empty() || game.picture().iter().all(|row| row.len() == G::COLUMNS.len()));
     }

@@ -1,192 +1,232 @@
 //! One game in the lab, between people, agents or outside programs. Agents think on a worker that the caller supplies.
 
-use serde::Serialize;
+use rand::Rng;
+use rand_pcg::Pcg64Mcg;
 
-use super::duel;
+use super::duel::{self, Side};
 use super::search_job::{PendingSearch, SearchJob, SearchRequest, Worker};
-use crate::game::{Game, Move, MoveError, moves_of, read_move};
+use crate::any_game::notation::{self, MoveError};
+use crate::any_game::{Position, Record};
+use crate::game::{Turn, scramble};
 use crate::language::Text;
-use crate::player::{Entrant, Question, Seat};
-use crate::search::{AgentError, SearchResult};
+use crate::player::{Entrant, Question};
+use crate::search::{AgentError, SearchResult, seeded_rng};
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Turn {
-    /// 0 for the side that began.
-    pub seat: usize,
-    #[serde(rename = "move")]
-    pub name: String,
-    /// Positions searched, and how deep. Both are 0 for a move that was not searched for.
-    pub nodes: u64,
-    pub depth: u8,
-}
+pub const PERSON: &str = "human";
+pub const REMOTE: &str = "remote";
 
-/// All that a view needs, whatever the game.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct LabView {
-    pub game: &'static str,
-    pub players: [String; 2],
-    pub picture: Vec<String>,
-    pub columns: &'static str,
-    /// Moves are named by their row too.
-    pub has_row_numbers: bool,
-    /// For each cell of the picture, the move that it stands for.
-    pub cells: Vec<Vec<Option<String>>>,
-    pub turns: Vec<Turn>,
-    pub legal: Vec<String>,
-    /// `None` once the game is over.
-    pub to_move: Option<usize>,
-    pub winner: Option<usize>,
-    /// Why the loser has forfeited, if it has.
-    pub forfeit: Option<Text>,
-}
-
-pub trait LabGame {
-    fn view(&self) -> LabView;
-    /// The seat whose move must come from outside.
-    fn awaited(&self) -> Option<usize>;
-    fn is_over(&self) -> bool;
-    /// Makes the move of the side whose turn it is.
-    fn play(&mut self, text: &str) -> Result<(), MoveError>;
-    /// Lets an agent think, and says whether it has just moved.
-    fn step(&mut self, worker: Worker) -> Result<bool, AgentError>;
-}
-
-pub struct LabGameOf<G> {
-    game: G,
-    players: [String; 2],
-    /// For each seat. The others' moves come from outside.
-    is_agent: [bool; 2],
-    turns: Vec<Turn>,
+pub struct LabGame {
+    pub(super) record: Record,
+    /// For each step of the record.
+    pub(super) searches: Vec<SearchResult>,
+    pub(super) players: Vec<String>,
+    /// `None` where the moves come from outside.
+    sides: Vec<Option<Side>>,
+    /// With the seat.
+    pub(super) forfeit: Option<(usize, Text)>,
+    thought: Option<(usize, Thought)>,
     seed: u64,
-    moves: Vec<Move>,
-    search: Option<Box<dyn PendingSearch>>,
-    programs: [Option<Box<dyn Seat>>; 2],
-    /// What the program to move is thinking about.
-    question: Option<Question>,
-    forfeit: Option<Text>,
+    /// It is never wound back, so taking a move back does not show the next roll.
+    dice: Pcg64Mcg,
 }
 
-impl<G: Game> LabGameOf<G> {
-    pub fn new(entrants: &[Entrant; 2], seed: u64) -> Result<Self, AgentError> {
-        let players = entrants.each_ref().map(|entrant| match entrant {
+enum Thought {
+    Searching(Box<dyn PendingSearch>),
+    Asking(Question),
+    /// The move, or why the game is forfeited.
+    Ready(Result<SearchResult, Text>),
+}
+
+impl LabGame {
+    pub fn new(record: Record, entrants: &[Entrant], seed: u64) -> Result<Self, AgentError> {
+        duel::check_seats(entrants.len(), record.now())?;
+        let mut game = Self {
+            searches: record
+                .steps()
+                .iter()
+                .map(|step| SearchResult::guess(step.chosen))
+                .collect(),
+            record,
+            players: vec![String::new(); entrants.len()],
+            sides: entrants.iter().map(|_| None).collect(),
+            forfeit: None,
+            thought: None,
+            seed,
+            dice: seeded_rng(scramble(seed), 0),
+        };
+        for (seat, entrant) in entrants.iter().enumerate() {
+            game.seat(seat, entrant)?;
+        }
+        game.let_chance_move();
+        Ok(game)
+    }
+
+    /// Gives one of the game's seats to another player, and the game goes on.
+    pub fn seat(&mut self, seat: usize, entrant: &Entrant) -> Result<(), AgentError> {
+        let player = match entrant {
             Entrant::Named(name) => name.trim().to_lowercase(),
             Entrant::Program(program) => program.label(),
-        });
-        let is_agent = players.each_ref().map(|player| player != "human" && player != "remote");
-        for (entrant, is_agent) in entrants.iter().zip(is_agent) {
-            // A wrong name is refused now, and not at its first move.
-            if is_agent {
-                duel::check::<G>(entrant)?;
-            }
-        }
-        Ok(Self {
-            game: G::default(),
-            players,
-            is_agent,
-            turns: Vec::new(),
-            seed,
-            search: None,
-            moves: Vec::new(),
-            programs: entrants
-                .each_ref()
-                .map(|entrant| Some(entrant.program()?.clone().sit_down())),
-            question: None,
-            forfeit: None,
-        })
-    }
-
-    /// `None` unless the program to move has just moved, or forfeited.
-    fn step_program(&mut self) -> Option<()> {
-        let program = self.programs[self.seat()].as_mut()?;
-        if self.question.is_none() {
-            let seed = self.seed.wrapping_add((self.moves.len() as u64) << 32);
-            program.ask(self.question.insert(Question::after::<G>(&self.moves, seed)));
-        }
-        let answer = program.answer(false)?;
-        match self.question.take()?.accept(answer) {
-            Ok(chosen) => self.make(SearchResult::guess(chosen)),
-            Err(reason) => self.forfeit = Some(reason),
-        }
-        Some(())
-    }
-
-    fn seat(&self) -> usize {
-        self.turns.len() % 2
-    }
-
-    fn make(&mut self, SearchResult { best, nodes, depth, .. }: SearchResult) {
-        self.turns.push(Turn {
-            seat: self.seat(),
-            name: G::move_name(best),
-            nodes,
-            depth,
-        });
-        self.moves.push(best);
-        self.game.play(best);
-    }
-}
-
-impl<G: Game> LabGame for LabGameOf<G> {
-    fn view(&self) -> LabView {
-        let (picture, outcome, mut legal): (_, _, Vec<Move>) =
-            (self.game.picture(), self.game.outcome(), moves_of(&self.game));
-        legal.sort_unstable();
-        let names = |(row, cells): (usize, &String)| {
-            (0..cells.chars().count())
-                .map(|column| G::move_at(column, row).map(G::move_name))
-                .collect()
         };
-        LabView {
-            game: G::NAME,
-            players: self.players.clone(),
-            columns: G::COLUMNS,
-            has_row_numbers: G::move_at(0, 0) != G::move_at(0, 1),
-            cells: picture.iter().enumerate().map(names).collect(),
-            picture,
-            turns: self.turns.clone(),
-            legal: legal.into_iter().map(G::move_name).collect(),
-            to_move: (!self.is_over()).then(|| self.seat()),
-            winner: match outcome {
-                Some(outcome) => duel::winner(outcome, self.seat()),
-                None => self.forfeit.as_ref().map(|_| 1 - self.seat()),
-            },
-            forfeit: self.forfeit.clone(),
-        }
+        self.sides[seat] = match player.as_str() {
+            PERSON | REMOTE => None,
+            _ => Some(Side::new(entrant, self.position())?),
+        };
+        self.players[seat] = player;
+        self.thought.take_if(|(thinker, _)| *thinker == seat);
+        Ok(())
     }
 
-    fn awaited(&self) -> Option<usize> {
-        Some(self.seat()).filter(|seat| !self.is_over() && !self.is_agent[*seat])
+    pub fn record(&self) -> &Record {
+        &self.record
     }
 
-    fn is_over(&self) -> bool {
-        self.game.outcome().is_some() || self.forfeit.is_some()
+    pub fn position(&self) -> &dyn Position {
+        self.record.now()
     }
 
-    fn play(&mut self, text: &str) -> Result<(), MoveError> {
-        read_move(&self.game, text).map(|chosen| self.make(SearchResult::guess(chosen)))
+    pub fn players(&self) -> &[String] {
+        &self.players
     }
 
-    fn step(&mut self, worker: Worker) -> Result<bool, AgentError> {
-        if let Some(search) = &mut self.search {
-            let Some(result) = search.result() else {
-                return Ok(false);
-            };
-            self.search = None;
-            self.make(result?);
-            return Ok(true);
-        }
-        if self.awaited().is_none() && !self.is_over() {
-            if self.programs[self.seat()].is_some() {
-                return Ok(self.step_program().is_some());
+    pub fn forfeit(&self) -> Option<&(usize, Text)> {
+        self.forfeit.as_ref()
+    }
+
+    pub fn has_a(&self, player: &str) -> bool {
+        self.players.iter().any(|seated| seated == player)
+    }
+
+    /// No move comes from outside.
+    pub fn is_only_watched(&self) -> bool {
+        self.sides.iter().all(Option::is_some)
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.position().is_over() || self.forfeit.is_some()
+    }
+
+    /// The seats whose moves are due.
+    pub fn awaited(&self) -> impl Iterator<Item = usize> {
+        self.position().awaited().filter(|_| self.forfeit.is_none())
+    }
+
+    /// The first of them that this kind of player holds.
+    pub fn awaited_seat_of(&self, player: &str) -> Option<usize> {
+        self.awaited().find(|seat| self.players[*seat] == player)
+    }
+
+    /// The first of them that an agent or a written player holds.
+    pub fn thinker(&self) -> Option<usize> {
+        self.awaited().find(|seat| self.sides[*seat].is_some())
+    }
+
+    /// For a seat whose move is due.
+    pub fn play(&mut self, seat: usize, text: &str) -> Result<(), MoveError> {
+        let chosen = notation::read_move(self.position(), Some(seat), text)?;
+        self.make(seat, SearchResult::guess(chosen));
+        Ok(())
+    }
+
+    pub fn give_up(&mut self, seat: usize, reason: Text) {
+        self.forfeit = Some((seat, reason));
+    }
+
+    /// The number of a person's last move, or with no person there, of any seat's.
+    pub(super) fn step_to_take_back(&self) -> Option<usize> {
+        let counts = |seat: usize| self.players[seat] == PERSON || !self.has_a(PERSON);
+        self.record
+            .steps()
+            .iter()
+            .rposition(|step| step.mover.is_some_and(counts))
+    }
+
+    /// Goes back to just before that move. Returns whether there was one.
+    pub fn take_back(&mut self) -> bool {
+        let Some(number) = self.step_to_take_back() else {
+            return false;
+        };
+        self.record = self.record.after(number);
+        self.searches.truncate(number);
+        self.forfeit = None;
+        self.thought = None;
+        true
+    }
+
+    /// Lets an agent think. Once it has a move and `may_move`, it makes it. Returns the seat that has just done so.
+    pub fn step(&mut self, worker: Worker, may_move: bool) -> Result<Option<usize>, AgentError> {
+        let Some(seat) = self.thought.as_ref().map(|(seat, _)| *seat).or(self.thinker()) else {
+            return Ok(None);
+        };
+        let thought = match self.thought.take() {
+            None => self.begin_thinking(seat, worker),
+            Some((_, Thought::Ready(outcome))) if may_move => {
+                match outcome {
+                    Ok(found) => self.make(seat, found),
+                    Err(reason) => self.give_up(seat, reason),
+                }
+                return Ok(Some(seat));
             }
-            let request = SearchRequest {
-                game: G::NAME.to_owned(),
-                player: self.players[self.seat()].clone(),
-                moves: self.moves.clone(),
-                seed: self.seed,
-            };
-            self.search = Some(worker(SearchJob::new(self.game.clone(), request)));
+            Some((_, thought)) => self.go_on_thinking(seat, thought)?,
+        };
+        self.thought = Some((seat, thought));
+        Ok(None)
+    }
+
+    fn begin_thinking(&mut self, seat: usize, worker: Worker) -> Thought {
+        let seen = self.record.steps_seen_by(Some(seat)).count() as u64;
+        // Two seats that choose at once have seen as many moves, and must not draw the same numbers.
+        let own = if self.position().has_secrets() {
+            scramble(seat as u64 + 1)
+        } else {
+            0
+        };
+        let seed = self.seed ^ own;
+        if let Some(Side::Program(program)) = &mut self.sides[seat] {
+            let question = Question::new(&self.record, seat, seed.wrapping_add(seen << 32));
+            program.ask(&question);
+            return Thought::Asking(question);
         }
-        Ok(false)
+        let request = SearchRequest {
+            game: self.position().name().to_owned(),
+            player: self.players[seat].clone(),
+            seat,
+            moves: self
+                .record
+                .steps()
+                .iter()
+                .map(|step| (step.mover, step.chosen))
+                .collect(),
+            seed,
+            seen,
+        };
+        let position = self.position().copy();
+        Thought::Searching(worker(SearchJob { position, request }))
+    }
+
+    fn go_on_thinking(&mut self, seat: usize, mut thought: Thought) -> Result<Thought, AgentError> {
+        let outcome = match (&mut thought, &mut self.sides[seat]) {
+            (Thought::Searching(search), _) => search.result().transpose()?.map(Ok),
+            (Thought::Asking(question), Some(Side::Program(program))) => {
+                let answer = program.answer(false);
+                answer.map(|answer| question.accept(answer).map(SearchResult::guess))
+            }
+            _ => None,
+        };
+        Ok(outcome.map_or(thought, Thought::Ready))
+    }
+
+    fn make(&mut self, seat: usize, found: SearchResult) {
+        self.record.play(Some(seat), found.best);
+        self.searches.push(found);
+        self.let_chance_move();
+    }
+
+    fn let_chance_move(&mut self) {
+        while self.position().turn() == Turn::Chance {
+            let roll = self.dice.next_u32();
+            let outcome = self.position().random_move(None, roll);
+            self.record.play(None, outcome);
+            self.searches.push(SearchResult::guess(outcome));
+        }
     }
 }

@@ -2,19 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Game, Move};
-use crate::search::{Agent, AgentError, Control, SearchResult, seeded_rng};
+use crate::any_game::Position;
+use crate::game::Move;
+use crate::search::{AgentError, Control, SearchResult, seeded_rng};
 
 /// Begins a search somewhere else, so that nothing waits for it.
 pub type Worker = fn(SearchJob) -> Box<dyn PendingSearch>;
 
-type Search = Box<dyn FnOnce(&Control<'_>) -> Result<SearchResult, AgentError> + Send>;
-
 pub struct SearchJob {
-    /// For a worker that shares our memory.
-    pub run: Search,
-    /// For one that does not.
-    #[cfg_attr(not(feature = "browser"), expect(dead_code))]
+    /// After the request's moves. A worker that shares no memory with us plays them again.
+    pub position: Box<dyn Position>,
     pub request: SearchRequest,
 }
 
@@ -22,9 +19,12 @@ pub struct SearchJob {
 pub struct SearchRequest {
     pub game: String,
     pub player: String,
-    /// From the game's first position.
-    pub moves: Vec<Move>,
+    pub seat: usize,
+    /// From the game's first position, each with its mover.
+    pub moves: Vec<(Option<usize>, Move)>,
     pub seed: u64,
+    /// How many of the moves the seat has seen.
+    pub seen: u64,
 }
 
 /// Dropping it ends the search.
@@ -33,20 +33,11 @@ pub trait PendingSearch {
 }
 
 impl SearchJob {
-    /// `game` is the position after the request's moves.
-    pub fn new<G: Game>(game: G, request: SearchRequest) -> Self {
-        let own = request.clone();
-        Self {
-            run: Box::new(move |control| own.search(&game, control)),
-            request,
-        }
-    }
-}
-
-impl SearchRequest {
-    pub fn search<G: Game>(&self, game: &G, control: &Control<'_>) -> Result<SearchResult, AgentError> {
-        let agent: Agent<G> = self.player.parse()?;
-        agent.think(game, &mut seeded_rng(self.seed, self.moves.len() as u64), control)
+    pub fn run(self, control: Control<'_>) -> Result<SearchResult, AgentError> {
+        let Self { position, request } = self;
+        let plan = position.repertoire().read(&request.player)?;
+        let mut rng = seeded_rng(request.seed, request.seen);
+        Ok(position.think(plan, request.seat, &mut rng, control, None)?.found)
     }
 }
 

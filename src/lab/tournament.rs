@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::duel::{Duel, DuelResult, Opening};
+use super::duel::{Duel, DuelResult};
 use super::rating::{self, Meeting};
+use crate::any_game::series::Luck;
 use crate::language::Text;
 use crate::player::Entrant;
 
@@ -71,13 +72,14 @@ impl Schedule {
 
     pub fn duel<'a>(&self, number: u64, entrants: &'a [Entrant]) -> Duel<'a> {
         Duel {
-            entrants: self.players(number).map(|player| &entrants[player]),
-            seed: self.seed,
-            number,
-            // Every pair gets the same openings, once from each side.
-            opening: Opening {
-                moves: self.opening,
-                number: number / self.pairs() / 2,
+            entrants: self.players(number).map(|player| &entrants[player]).into(),
+            judges: Vec::new(),
+            luck: Luck {
+                seed: self.seed,
+                number,
+                opening: self.opening,
+                // Every pair gets the same openings, once from each side.
+                opening_number: number / self.pairs() / 2,
             },
         }
     }

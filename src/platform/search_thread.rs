@@ -18,7 +18,7 @@ pub fn begin(job: SearchJob) -> Box<dyn PendingSearch> {
     let stop = Arc::new(AtomicBool::new(false));
     let flag = stop.clone();
     // Nobody listens once the game has been closed.
-    std::thread::spawn(move || sender.send((job.run)(&Control { stop: &flag, clock })));
+    std::thread::spawn(move || sender.send(job.run(Control { stop: &flag, clock })));
     Box::new(SearchThread { result, stop })
 }
 

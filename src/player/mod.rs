@@ -5,30 +5,36 @@ pub mod grade;
 pub mod hand_in;
 pub mod script;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::any_game::{GameList, Record};
 use crate::game::{Board, Game, Move};
 use crate::language::{Text, text};
 
 /// All that a program is told before a move.
 #[derive(Clone, Debug, Serialize)]
 pub struct Question {
-    pub game: &'static str,
+    pub game: String,
     /// 0 for the side that began.
     pub seat: usize,
     pub legal: Vec<String>,
-    /// The game so far.
+    /// The game so far, as far as this seat has seen it.
     pub moves: Vec<String>,
+    /// The seat that made each of those, or `None` for chance.
+    pub movers: Vec<Option<usize>>,
     pub picture: Vec<String>,
+    pub facts: BTreeMap<&'static str, Vec<i32>>,
+    pub observation: Vec<f32>,
     /// The picture's cells in reading order: 1 for this seat's, -1 for the other's, and otherwise 0.
     pub board: Vec<i16>,
     /// For a program that wants chance, and repeatable games too.
     pub seed: u16,
     #[serde(skip)]
-    legal_moves: Vec<Move>,
+    pub legal_moves: Vec<Move>,
 }
 
 /// The name of a move, or the reason why the game is forfeited.
@@ -70,43 +76,42 @@ impl Entrant {
             Self::Program(program) => program.name(),
         }
     }
-
-    pub fn program(&self) -> Option<&Arc<dyn Program>> {
-        match self {
-            Self::Named(_) => None,
-            Self::Program(program) => Some(program),
-        }
-    }
 }
 
 impl Question {
-    /// About the position after `moves`.
-    pub fn after<G: Game>(moves: &[Move], seed: u64) -> Self {
-        let mut game = G::default();
-        for chosen in moves {
-            game.play(*chosen);
-        }
-        let mut legal_moves = Vec::new();
-        game.legal_moves(&mut legal_moves);
-        legal_moves.sort_unstable();
-        let seat = moves.len() % 2;
-        let picture = game.picture();
-        let own = ['X', 'O'][seat];
+    /// For a seat whose move is due.
+    pub fn new(record: &Record, seat: usize, seed: u64) -> Self {
+        let position = record.now();
+        let picture = position.picture(Some(seat));
+        let own = if seat == 0 { 'X' } else { 'O' };
         let holder = |cell: char| match cell {
             'X' | 'O' if cell == own => 1,
             'X' | 'O' => -1,
             _ => 0,
         };
+        let seen = || record.steps_seen_by(Some(seat)).map(|(_, step)| step);
         Self {
-            game: G::NAME,
+            game: position.name().to_owned(),
             seat,
-            legal: legal_moves.iter().copied().map(G::move_name).collect(),
-            moves: moves.iter().copied().map(G::move_name).collect(),
+            legal: position.legal_names(Some(seat)),
+            moves: seen().map(|step| record.name_of(step)).collect(),
+            movers: seen().map(|step| step.mover).collect(),
             board: picture.iter().flat_map(|row| row.chars()).map(holder).collect(),
             picture,
+            facts: position.facts(Some(seat)).into_iter().collect(),
+            observation: position.observation(seat),
             seed: crate::game::scramble(seed) as u16,
-            legal_moves,
+            legal_moves: position.legal_moves(Some(seat)),
         }
+    }
+
+    /// About the position after `moves`.
+    pub fn in_tictactoe(moves: &[Move], seed: u64) -> Self {
+        let mut record = Record::new(GameList::tictactoe());
+        for (number, chosen) in moves.iter().enumerate() {
+            record.play(Some(number % 2), *chosen);
+        }
+        Self::new(&record, moves.len() % 2, seed)
     }
 
     /// The move that an answer names, if it is legal.

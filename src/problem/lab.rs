@@ -14,6 +14,8 @@ pub enum LabProblem {
     TooManyPositions(f64),
     /// `solve` has used up the seconds that it gets when none are given.
     OutOfTime(u64),
+    /// With why not.
+    Unsolvable(&'static str),
     InputEnded,
     /// A player's file does not compile.
     Script(ProgramError),
@@ -44,6 +46,16 @@ pub fn entry(problem: &LabProblem) -> CatalogueEntry {
                 en: "Give it more --time, a --depth to stop at, or --moves that lead nearer to the end.",
                 fr: "Donnez-lui plus de --time, une --depth où s’arrêter, ou des --moves plus proches de la fin.",
                 de: "Geben Sie ihr mehr --time, eine --depth als Grenze oder --moves, die näher ans Ende führen.",
+            ),
+        ),
+        LabProblem::Unsolvable(words) => CatalogueEntry::new(
+            "lab",
+            text!(en: "this cannot be solved", fr: "cela ne peut pas être résolu", de: "das lässt sich nicht lösen")
+                .colon(&Text::verbatim(words)),
+            text!(
+                en: "`morpion arena` compares players in any game.",
+                fr: "`morpion arena` compare des joueurs à n’importe quel jeu.",
+                de: "`morpion arena` vergleicht Spieler in jedem Spiel.",
             ),
         ),
         LabProblem::Script(error) => CatalogueEntry::new(

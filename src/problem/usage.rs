@@ -18,13 +18,15 @@ pub enum UsageProblem {
     EmptySweep,
     PersonInTheArena,
     TournamentSize,
+    TournamentOfPairs,
     /// A written player or a team's mark, with `--standalone`.
     NeedsAHost,
     WorldWithoutRobots,
     NoProgramToRun,
     NoSuchColumn(Text),
-    /// Each of the last two holds the game's own words, which list what would do.
+    /// Each of the last three holds the game's own words, which list what would do.
     NoSuchGame(String),
+    BadPosition(String),
     IllegalMove {
         number: usize,
         words: String,
@@ -63,6 +65,18 @@ pub fn entry(problem: &UsageProblem) -> CatalogueEntry {
                 en: "Give --columns the names of the robot's variables, or of a program's.",
                 fr: "Donnez à --columns des noms de variables du robot, ou d’un programme.",
                 de: "Geben Sie bei --columns Variablen des Roboters oder eines Programms an.",
+            ),
+        ),
+        UsageProblem::TournamentOfPairs => (
+            text!(
+                en: "a tournament needs a game for two",
+                fr: "un tournoi demande un jeu à deux",
+                de: "ein Turnier braucht ein Spiel für zwei",
+            ),
+            text!(
+                en: "`morpion arena` seats more players in one game.",
+                fr: "`morpion arena` réunit plus de joueurs dans une partie.",
+                de: "`morpion arena` setzt mehr Spieler an eine Partie.",
             ),
         ),
         UsageProblem::TournamentSize => (
@@ -173,6 +187,15 @@ pub fn entry(problem: &UsageProblem) -> CatalogueEntry {
         UsageProblem::NoSuchGame(words) => (
             text!(en: "unknown game", fr: "jeu inconnu", de: "unbekanntes Spiel").colon(&Text::verbatim(words)),
             choose_one_of_those(),
+        ),
+        UsageProblem::BadPosition(words) => (
+            text!(en: "a position cannot be read", fr: "une position est illisible", de: "eine Stellung ist nicht lesbar")
+                .colon(&Text::verbatim(words)),
+            text!(
+                en: "Give its moves, as in 4455 or f5d6, or for Othello its 64 cells and the side to move.",
+                fr: "Donnez ses coups, comme 4455 ou f5d6, ou pour Othello ses 64 cases et le camp qui joue.",
+                de: "Nennen Sie ihre Züge, wie 4455 oder f5d6, oder für Othello ihre 64 Felder und die Seite am Zug.",
+            ),
         ),
         UsageProblem::IllegalMove { number, words } => (
             text!(en: "move {number}", fr: "coup {number}", de: "Zug {number}").colon(&Text::verbatim(words)),

@@ -1,10 +1,9 @@
-//! What every searcher shares: the scale of values, the leaves, and when to stop.
-
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+//! What minimax and negamax share: the scale of values, and the leaves.
 
 use serde::{Deserialize, Serialize};
 
+use super::budget::Budget;
+use super::think::Judge;
 use crate::game::{Game, Move, Outcome};
 
 /// The value of having won. Each move that it takes costs 1, so the quickest win is the best.
@@ -12,7 +11,6 @@ pub const WIN: i32 = 30_000;
 /// No evaluator's guess is worth more.
 pub const BEST_GUESS: i32 = 10_000;
 pub const INFINITY: i32 = WIN + 1;
-const NODES_BETWEEN_CHECKS: u64 = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SearchResult {
@@ -43,29 +41,6 @@ impl SearchResult {
     }
 }
 
-/// Tells the time since some fixed moment. A search is handed one, since a browser's is not the system's.
-pub type Clock = fn() -> Duration;
-
-/// How the caller ends a search: by a flag, or by the time on its clock.
-#[derive(Clone, Copy)]
-pub struct Control<'a> {
-    pub stop: &'a AtomicBool,
-    pub clock: Clock,
-}
-
-impl Control<'_> {
-    /// With a flag that nobody sets.
-    pub fn new(clock: Clock) -> Self {
-        static NEVER: AtomicBool = AtomicBool::new(false);
-        Self { stop: &NEVER, clock }
-    }
-
-    #[inline]
-    pub fn is_stopped(&self) -> bool {
-        self.stop.load(Ordering::Relaxed)
-    }
-}
-
 pub fn evaluator_names<G: Game>() -> Vec<&'static str> {
     let own = || G::EVALUATORS.iter().map(|(name, _)| *name);
     own()
@@ -75,68 +50,49 @@ pub fn evaluator_names<G: Game>() -> Vec<&'static str> {
 
 pub struct Search<'a, G> {
     evaluator: Option<fn(&G) -> i32>,
+    /// It comes before the evaluator. It is told the position's distance from the root, and judges for the side to move.
+    pub judge: Option<Judge<'a, G>>,
     /// The legal moves of each position on the way to the present one.
     pub moves: Vec<Move>,
-    pub nodes: u64,
     /// How often a value was a guess rather than the end of a game.
     pub guesses: u64,
-    pub max_nodes: u64,
-    /// Values mean nothing once this is set.
-    pub is_stopped: bool,
-    deadline: Option<Duration>,
-    control: Control<'a>,
+    pub budget: Budget<'a>,
 }
 
 impl<'a, G: Game> Search<'a, G> {
-    pub fn new(evaluator: Option<&str>, control: Control<'a>) -> Self {
+    pub fn new(evaluator: Option<&str>, budget: Budget<'a>) -> Self {
         let chosen = G::EVALUATORS
             .iter()
             .find(|(name, _)| evaluator.is_none_or(|wanted| wanted == *name));
         let evaluator = chosen
             .filter(|(name, _)| *name != "flat")
             .map(|(_, function)| *function);
-        let moves = Vec::with_capacity(256);
         Self {
             evaluator,
-            moves,
-            nodes: 0,
+            judge: None,
+            moves: Vec::with_capacity(256),
             guesses: 0,
-            max_nodes: u64::MAX,
-            is_stopped: false,
-            deadline: None,
-            control,
-        }
-    }
-
-    pub fn end_after(&mut self, time: Duration) {
-        self.deadline = (self.control.clock)().checked_add(time);
-    }
-
-    #[inline]
-    pub fn count_node(&mut self) {
-        self.nodes += 1;
-        if self.nodes.is_multiple_of(NODES_BETWEEN_CHECKS) {
-            self.is_stopped = self.nodes >= self.max_nodes
-                || self.control.is_stopped()
-                || self.deadline.is_some_and(|deadline| (self.control.clock)() >= deadline);
+            budget,
         }
     }
 
     /// Counts a position that is `ply` moves from the root, and gives its value if the search ends there.
     #[inline(always)]
     pub fn leaf(&mut self, game: &G, depth: u8, ply: i32) -> Option<i32> {
-        self.count_node();
+        self.budget.count_node();
         match game.outcome() {
             Some(Outcome::Win) => Some(WIN - ply),
             Some(Outcome::Draw) => Some(0),
             Some(Outcome::Loss) => Some(ply - WIN),
-            None if depth > 0 && !self.is_stopped => None,
+            None if depth > 0 && !self.budget.is_spent => None,
             None => {
                 self.guesses += 1;
-                Some(
-                    self.evaluator
-                        .map_or(0, |guess| guess(game).clamp(-BEST_GUESS, BEST_GUESS)),
-                )
+                let guess = match (self.judge, self.evaluator) {
+                    (Some(judge), _) => (judge(game, ply as usize) * f64::from(BEST_GUESS)) as i32,
+                    (None, Some(evaluator)) => evaluator(game),
+                    (None, None) => 0,
+                };
+                Some(guess.clamp(-BEST_GUESS, BEST_GUESS))
             }
         }
     }

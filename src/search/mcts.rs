@@ -1,111 +1,243 @@
 //! Monte Carlo tree search: play many random games, and spend more of them on the moves that do well.
+//!
+//! In a game with secrets it searches over what a seat knows. Each playout begins in a position that the searching seat
+//! imagines, and each seat has a tree of its own, which branches only on the moves that it sees.
 
-use std::ops::Range;
+use std::cmp::Reverse;
 
 use rand::Rng;
+use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 
-use super::context::{Search, SearchResult};
-use crate::game::{Game, Move, Outcome, moves_of};
+use super::budget::Budget;
+use super::think::{Choice, Judge};
+use super::{SearchResult, tactics};
+use crate::game::general::one_by_one;
+use crate::game::{GeneralGame, Move, Turn};
 
 pub const USUAL_PLAYOUTS: u32 = 5000;
-/// Each takes 20 bytes, so 40 MiB. A full tree stops growing and goes on counting.
-const MAX_TREE: usize = 1 << 21;
+/// From so many playouts on, it also avoids a move that loses to the other side's next two.
+const CAREFUL_PLAYOUTS: u32 = 1000;
+/// Each takes 24 bytes, so 48 MiB. A full tree stops growing and goes on counting.
+const MAX_NODES: usize = 1 << 21;
 /// How much it favours moves that it knows little about.
-const CURIOSITY: f32 = 1.0;
+const CURIOSITY: f32 = 2.0;
 
+/// What leads to a node from its parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Edge {
+    Move(u8, Move),
+    Chance(Move),
+    /// One or more moves that the tree's seat does not see.
+    Unseen,
+}
+
+/// No node's child is a root, so 0 stands for none.
 #[derive(Clone, Debug)]
 struct Node {
-    chosen: Move,
+    edge: Edge,
     visits: u32,
-    /// For the side that made the move: 2 for each win and 1 for each draw.
-    points: u32,
-    children: Range<u32>,
+    /// How often its move was legal when its parent chose. With secrets, that is not always.
+    offers: u32,
+    /// For the seat that made the move.
+    mean_return: f32,
+    first_child: u32,
+    next_sibling: u32,
 }
 
-fn grow(tree: &mut Vec<Node>, parent: usize, moves: &[Move]) {
-    if tree.len() + moves.len() <= MAX_TREE {
-        tree[parent].children = tree.len() as u32..(tree.len() + moves.len()) as u32;
-        tree.extend(moves.iter().map(|chosen| Node {
-            chosen: *chosen,
-            visits: 0,
-            points: 0,
-            children: 0..0,
-        }));
-    }
+struct Forest<'a, G> {
+    nodes: Vec<Node>,
+    /// Where the playout is in each tree.
+    places: Vec<usize>,
+    path: Vec<usize>,
+    moves: Vec<Move>,
+    /// For each move of the game. It is all false between two choices.
+    is_untried: Vec<bool>,
+    budget: Budget<'a>,
+    rng: Pcg64Mcg,
+    judge: Option<Judge<'a, G>>,
 }
 
-/// The child with the highest upper confidence bound, and any untried one before that.
-fn most_promising(tree: &[Node], parent: usize) -> Option<usize> {
-    let spread = libm::logf(tree[parent].visits as f32);
-    let promise = |child: &usize| match tree[*child] {
-        Node { visits: 0, .. } => f32::INFINITY,
-        Node { visits, points, .. } => {
-            points as f32 / 2.0 / visits as f32 + CURIOSITY * (spread / visits as f32).sqrt()
-        }
-    };
-    let children = tree[parent]
-        .children
-        .clone()
-        .rev()
-        .map(|child| (child as usize, promise(&(child as usize))));
-    children.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(child, _)| child)
-}
-
-/// The points of the side to move, after random moves to the end.
-fn play_out<G: Game>(search: &mut Search<'_, G>, mut game: G, rng: &mut Pcg64Mcg) -> u32 {
-    let mut has_turned = false;
-    loop {
-        search.count_node();
-        match (game.outcome(), has_turned) {
-            (None, _) => game.play(game.random_move(rng.next_u32())),
-            (Some(Outcome::Draw), _) => return 1,
-            (Some(outcome), _) => return 2 * u32::from((outcome == Outcome::Win) != has_turned),
-        }
-        has_turned = !has_turned;
-    }
-}
-
-pub fn choose<G: Game>(
-    search: &mut Search<'_, G>,
-    root: &G,
-    moves: &[Move],
+pub fn choose<G: GeneralGame>(
+    game: &G,
+    seat: usize,
     playouts: u32,
-    rng: &mut Pcg64Mcg,
-) -> SearchResult {
-    let mut tree = vec![Node {
-        chosen: 0,
-        visits: 0,
-        points: 0,
-        children: 0..0,
-    }];
-    let mut path = Vec::new();
-    grow(&mut tree, 0, moves);
-    while tree[0].visits < playouts.min(u32::MAX / 2) && !search.is_stopped {
-        let mut game = root.clone();
-        let mut node = 0;
-        path.push(node);
-        while let Some(child) = most_promising(&tree, node) {
-            game.play(tree[child].chosen);
-            node = child;
-            path.push(node);
-            if tree[node].visits == 1 {
-                grow(&mut tree, node, &moves_of(&game));
+    budget: Budget<'_>,
+    mut rng: Pcg64Mcg,
+    judge: Option<Judge<'_, G>>,
+) -> Choice {
+    let mut moves = Vec::new();
+    game.legal_moves(seat, &mut moves);
+    moves.shuffle(&mut rng);
+    if !G::HAS_SECRETS {
+        moves = tactics::sound_moves(game, seat, &moves);
+    }
+    let trees = if G::HAS_SECRETS { game.seats() } else { 1 };
+    let mut forest = Forest {
+        nodes: vec![Node::new(Edge::Unseen, 0); trees],
+        places: vec![0; trees],
+        path: Vec::new(),
+        moves: Vec::new(),
+        is_untried: vec![false; game.move_count().into()],
+        budget,
+        rng,
+        judge,
+    };
+    let mut played = 0;
+    while played < playouts && !forest.budget.is_spent {
+        let imagined = game.imagine(seat, &mut || forest.rng.next_u32());
+        forest.play_out(imagined, seat, &moves);
+        played += 1;
+    }
+
+    let root = Forest::<G>::tree_of(seat);
+    let node_of = |chosen| {
+        forest
+            .child(root, Edge::Move(seat as u8, chosen))
+            .map(|child| &forest.nodes[child])
+    };
+    let visits_of = |chosen| node_of(chosen).map_or(0, |node| node.visits);
+    let mean_of = |chosen| node_of(chosen).map_or(-1.0, |node| node.mean_return);
+    moves.sort_by(|a, b| mean_of(*b).total_cmp(&mean_of(*a)));
+    moves.sort_by_cached_key(|chosen| Reverse(visits_of(*chosen)));
+    let is_careful = !G::HAS_SECRETS && played >= CAREFUL_PLAYOUTS;
+    let is_safe = |chosen: &Move| !is_careful || !tactics::loses(game, seat, *chosen, 3);
+    let best = moves.iter().copied().find(is_safe).unwrap_or(moves[0]);
+    moves.sort_unstable();
+    Choice {
+        found: SearchResult {
+            nodes: forest.budget.nodes,
+            ..SearchResult::guess(best)
+        },
+        value: Some(mean_of(best).into()),
+        visits: moves.into_iter().map(|chosen| (chosen, visits_of(chosen))).collect(),
+    }
+}
+
+impl Node {
+    fn new(edge: Edge, next_sibling: u32) -> Self {
+        Self {
+            edge,
+            visits: 0,
+            offers: 1,
+            mean_return: 0.0,
+            first_child: 0,
+            next_sibling,
+        }
+    }
+
+    /// Its upper confidence bound.
+    fn promise(&self) -> f32 {
+        // The bits of a float are near enough to its logarithm, and far quicker.
+        let log = (self.offers as f32).to_bits() as f32 / (1 << 23) as f32 - 127.0;
+        self.mean_return + CURIOSITY * (log * std::f32::consts::LN_2 / self.visits as f32).sqrt()
+    }
+}
+
+impl<G: GeneralGame> Forest<'_, G> {
+    fn tree_of(seat: usize) -> usize {
+        if G::HAS_SECRETS { seat } else { 0 }
+    }
+
+    fn child(&self, parent: usize, edge: Edge) -> Option<usize> {
+        let mut child = self.nodes[parent].first_child as usize;
+        while child != 0 && self.nodes[child].edge != edge {
+            child = self.nodes[child].next_sibling as usize;
+        }
+        (child != 0).then_some(child)
+    }
+
+    fn play_out(&mut self, mut game: G, seat: usize, first_moves: &[Move]) {
+        for (tree, place) in self.places.iter_mut().enumerate() {
+            *place = tree;
+        }
+        self.moves.clear();
+        self.moves.extend(first_moves);
+        let mut is_known = self.move_in_the_tree(&mut game, seat);
+        let end = loop {
+            self.budget.count_node();
+            match one_by_one(&game) {
+                Turn::Over | Turn::Together => break None,
+                Turn::Chance => {
+                    let outcome = game.random_chance(self.rng.next_u32());
+                    is_known = is_known && self.follow(&game, None, outcome);
+                    game.play_chance(outcome);
+                }
+                Turn::Seat(mover) if is_known => {
+                    self.moves.clear();
+                    game.legal_moves(mover, &mut self.moves);
+                    is_known = self.move_in_the_tree(&mut game, mover);
+                }
+                Turn::Seat(_) if self.judge.is_some() => break self.judge,
+                Turn::Seat(mover) => game.play(mover, game.random_move(mover, self.rng.next_u32())),
+            }
+        };
+        let mut returns = [None; 32];
+        for node in self.path.drain(..) {
+            let node = &mut self.nodes[node];
+            if let Edge::Move(mover, _) = node.edge {
+                let mover = usize::from(mover);
+                let worth = returns[mover].get_or_insert_with(|| end.unwrap_or(&G::return_of)(&game, mover) as f32);
+                node.visits += 1;
+                node.mean_return += (*worth - node.mean_return) / node.visits as f32;
             }
         }
-        let mut points = play_out(search, game, rng);
-        for node in path.drain(..).rev() {
-            points = 2 - points;
-            tree[node].visits += 1;
-            tree[node].points += points;
-        }
     }
-    let best = tree[1..=moves.len()]
-        .iter()
-        .max_by_key(|child| (child.visits, child.points))
-        .map_or(moves[0], |child| child.chosen);
-    SearchResult {
-        nodes: search.nodes,
-        ..SearchResult::guess(best)
+
+    /// Plays the first untried one of `self.moves`, or else the most promising. Returns whether it had been tried.
+    fn move_in_the_tree(&mut self, game: &mut G, mover: usize) -> bool {
+        for chosen in &self.moves {
+            self.is_untried[usize::from(*chosen)] = true;
+        }
+        let mut best = (f32::NEG_INFINITY, self.moves[0]);
+        let mut child = self.nodes[self.places[Self::tree_of(mover)]].first_child;
+        while child != 0 {
+            let node = &mut self.nodes[child as usize];
+            child = node.next_sibling;
+            if let Edge::Move(owner, chosen) = node.edge
+                && usize::from(owner) == mover
+                && std::mem::take(&mut self.is_untried[usize::from(chosen)])
+            {
+                node.offers += 1;
+                let promise = node.promise();
+                if promise > best.0 {
+                    best = (promise, chosen);
+                }
+            }
+        }
+        let untried = self.moves.iter().find(|chosen| self.is_untried[usize::from(**chosen)]);
+        let (chosen, was_tried) = untried.map_or((best.1, true), |chosen| (*chosen, false));
+        self.is_untried.fill(false);
+        let has_room = self.follow(game, Some(mover), chosen);
+        game.play(mover, chosen);
+        was_tried && has_room
+    }
+
+    /// Takes each tree one step down, by what its seat sees of this move. Returns whether they had room to.
+    fn follow(&mut self, game: &G, mover: Option<usize>, chosen: Move) -> bool {
+        for tree in 0..self.places.len() {
+            let place = self.places[tree];
+            let is_at_once = game.turn() == Turn::Together;
+            let is_seen = !G::HAS_SECRETS || mover == Some(tree) || (!is_at_once && game.is_seen_by(mover, Some(tree)));
+            let edge = match mover {
+                _ if !is_seen && self.nodes[place].edge == Edge::Unseen => continue,
+                _ if !is_seen => Edge::Unseen,
+                Some(seat) => Edge::Move(seat as u8, chosen),
+                None => Edge::Chance(chosen),
+            };
+            let Some(child) = self.child(place, edge).or_else(|| self.grow(place, edge)) else {
+                return false;
+            };
+            self.places[tree] = child;
+            self.path.push(child);
+        }
+        true
+    }
+
+    fn grow(&mut self, parent: usize, edge: Edge) -> Option<usize> {
+        let child = Some(self.nodes.len()).filter(|child| *child < MAX_NODES)?;
+        let sibling = std::mem::replace(&mut self.nodes[parent].first_child, child as u32);
+        self.nodes.push(Node::new(edge, sibling));
+        Some(child)
     }
 }

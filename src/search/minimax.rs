@@ -17,13 +17,13 @@ pub fn choose<G: Game>(search: &mut Search<'_, G>, game: &G, moves: &[Move], dep
             1,
             prunes.then_some((found.value, INFINITY)),
         );
-        if value > found.value && !search.is_stopped {
+        if value > found.value && !search.budget.is_spent {
             found.best = *chosen;
             found.value = value;
         }
     }
     SearchResult {
-        nodes: search.nodes,
+        nodes: search.budget.nodes,
         ..found
     }
 }

@@ -37,7 +37,7 @@ pub fn deepen<G: Game>(
                 alpha = value;
             }
         }
-        if negamax.search.is_stopped {
+        if negamax.search.budget.is_spent {
             break;
         }
         moves[..=best].rotate_right(1);
@@ -46,7 +46,7 @@ pub fn deepen<G: Game>(
             best: moves[0],
             value: alpha,
             depth,
-            nodes: negamax.search.nodes,
+            nodes: negamax.search.budget.nodes,
             is_certain,
         };
         report(&found);
@@ -55,7 +55,7 @@ pub fn deepen<G: Game>(
         }
     }
     SearchResult {
-        nodes: negamax.search.nodes,
+        nodes: negamax.search.budget.nodes,
         ..found
     }
 }

@@ -4,7 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{Agent, AgentError, Limit, Searcher};
+use super::plan::{Limit, Searcher};
+use super::{Agent, AgentError};
 use crate::game::Board;
 
 /// The host thinks between two reads of the robots, so it must be quick.
@@ -23,12 +24,12 @@ impl Agent<Board> {
     }
 
     pub(crate) fn is_random(self) -> bool {
-        self.searcher == Searcher::Random
+        self.plan.is_random()
     }
 
     /// The nearest of the master's levels.
     pub(crate) fn level(self) -> i16 {
-        match (self.searcher, self.limit) {
+        match (self.plan.searcher, self.plan.limit) {
             (Searcher::Random, _) | (_, Limit::Count(1)) => 1,
             (_, Limit::Count(2..=5)) => 2,
             _ => 3,
@@ -85,8 +86,8 @@ impl FromStr for Player {
             return Ok(Self::Master);
         }
         let agent: Agent<Board> = text.parse()?;
-        let is_slow = !matches!(agent.limit, Limit::Usual | Limit::Count(..=MAX_PLAYOUTS));
-        if agent.searcher == Searcher::MonteCarlo && is_slow {
+        let is_slow = !matches!(agent.plan.limit, Limit::Usual | Limit::Count(..=MAX_PLAYOUTS));
+        if agent.plan.searcher == Searcher::MonteCarlo && is_slow {
             return Err(AgentError::Name(format!(
                 "with robots, mcts takes up to {MAX_PLAYOUTS} playouts and no time"
             )));

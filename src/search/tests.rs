@@ -3,13 +3,22 @@ use std::sync::atomic::AtomicBool;
 
 use super::*;
 use crate::game::suite::{after, random_game};
-use crate::game::{Board, ConnectFour, Gomoku, LastCoin, Mark, Othello, Outcome};
+use crate::game::{Alternating, Board, ConnectFour, Game, Gomoku, LastCoin, Mark, Move, Othello, Outcome, moves_of};
 use crate::testing::timeless;
 
 static GO_ON: AtomicBool = AtomicBool::new(false);
 
 fn think<G: Game>(name: &str, game: &G) -> SearchResult {
-    name.parse::<Agent<G>>().unwrap().search(game, 1, &timeless()).unwrap()
+    let request = think::Request {
+        plan: name.parse::<Agent<G>>().unwrap().plan,
+        seat: 0,
+        seed: 1,
+        control: timeless(),
+    };
+    let game = game.clone();
+    think::in_turns(&Alternating { game, seat: 0 }, &request, None)
+        .unwrap()
+        .found
 }
 
 fn choices<G: Game>(name: &str, game: &G) -> HashSet<Move> {
@@ -130,14 +139,17 @@ fn tic_tac_toe_is_a_draw_and_last_coin_is_won_by_taking_four() {
 #[test]
 fn perft_gives_the_published_counts() {
     let othello: Vec<u64> = (1..=8)
-        .map(|depth| perft::count(&Othello::default(), depth, &mut Vec::new(), &GO_ON))
+        .map(|depth| perft::count(&Alternating::<Othello>::default(), depth, &mut Vec::new(), &GO_ON))
         .collect();
     assert_eq!(othello, [4, 12, 56, 244, 1396, 8200, 55_092, 390_216]);
     assert_eq!(
-        perft::count(&ConnectFour::default(), 7, &mut Vec::new(), &GO_ON),
+        perft::count(&Alternating::<ConnectFour>::default(), 7, &mut Vec::new(), &GO_ON),
         823_536
     );
-    assert_eq!(perft::count(&Board::default(), 9, &mut Vec::new(), &GO_ON), 127_872);
+    assert_eq!(
+        perft::count(&Alternating::<Board>::default(), 9, &mut Vec::new(), &GO_ON),
+        127_872
+    );
 }
 
 #[test]
@@ -172,4 +184,48 @@ fn names_are_read_back_and_mistakes_explained() {
         .unwrap()
         .choose_with(&Othello::default(), 0, &timeless());
     assert_eq!(hopeless, Err(AgentError::TooDeep("minimax:30".to_owned())));
+}
+
+/// Each move that ends the game in the mover's favour.
+fn winning_moves<G: Game>(game: &G) -> Vec<Move> {
+    let wins = |chosen: &Move| context::after(game, *chosen).outcome() == Some(Outcome::Loss);
+    moves_of(game).into_iter().filter(wins).collect()
+}
+
+fn monte_carlo_sees_one_move_ahead<G: Game>(games: u64) {
+    let (mut wins, mut blocks) = (0, 0);
+    for game in (0..games)
+        .flat_map(random_game::<G>)
+        .filter(|game| game.outcome().is_none())
+    {
+        let is_safe = |chosen: &Move| winning_moves(&context::after(&game, *chosen)).is_empty();
+        let moves = moves_of(&game);
+        if !winning_moves(&game).is_empty() {
+            wins += 1;
+            assert!(winning_moves(&game).contains(&think("mcts:10", &game).best));
+        } else if !is_safe(&moves[moves.len() - 1]) && moves.iter().any(is_safe) {
+            blocks += 1;
+            assert!(is_safe(&think("mcts:10", &game).best));
+        }
+    }
+    assert!(wins > 5 && blocks > 5, "{wins} {blocks}");
+}
+
+#[test]
+fn monte_carlo_takes_every_win_and_blocks_every_threat() {
+    monte_carlo_sees_one_move_ahead::<Board>(50);
+    monte_carlo_sees_one_move_ahead::<ConnectFour>(50);
+    monte_carlo_sees_one_move_ahead::<Gomoku>(4);
+}
+
+#[test]
+fn monte_carlo_stops_an_open_three_at_gomoku() {
+    let chosen = think("mcts", &after::<Gomoku>("f8 a1 g8 o1 h8")).best;
+    assert!(["e8", "i8"].contains(&Gomoku::move_name(chosen).as_str()));
+}
+
+#[test]
+fn the_top_level_at_gomoku_ends_within_its_count_of_positions() {
+    let found = think("level:6", &after::<Gomoku>("h8 i9 g9 i7 i8 g8 h10 f8 j9 h9 f10 e11"));
+    assert!(found.nodes < 8_100_000 && found.depth >= 4, "{found:?}");
 }

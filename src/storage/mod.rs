@@ -5,6 +5,8 @@
 pub mod calibrations;
 mod data_folder;
 pub mod journal;
+mod json_file;
+pub mod lab_games;
 pub mod memory;
 pub mod playback;
 pub mod programs;

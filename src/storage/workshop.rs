@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{DataFolder, FileAction, Lock, StorageError, Versioned, failed_to, json_line, read_text};
+use super::{DataFolder, FileAction, Lock, StorageError, failed_to, json_file};
 use crate::lab::tournament::TournamentGame;
-use crate::language::{Language, Text};
+use crate::language::Language;
 use crate::player::cards::{Card, CardProgram};
 use crate::player::hand_in::HandIn;
 use crate::sheet::team_mark::TeamMark;
@@ -60,13 +60,6 @@ pub struct StoredTournament {
     /// The games name their players by their places in this list.
     pub teams: Vec<TeamId>,
     pub games: Vec<TournamentGame>,
-}
-
-#[derive(Serialize)]
-struct WithFormat<'a, T> {
-    format: u32,
-    #[serde(flatten)]
-    contents: &'a T,
 }
 
 #[derive(Clone)]
@@ -160,27 +153,12 @@ impl WorkshopFiles {
     }
 
     fn read<T: DeserializeOwned>(&self, path: &Path) -> Result<T, StorageError> {
-        let text = read_text(&*self.0.storage, path, MAX_MEBIBYTES)?;
-        let path = path.to_owned();
-        let spoilt = |error| StorageError::Unreadable {
-            path: path.clone(),
-            cause: Text::verbatim(error),
-        };
-        let Versioned { format } = serde_json::from_str(&text).map_err(spoilt)?;
-        if format > FORMAT {
-            return Err(StorageError::Newer { path, found: format });
-        }
-        serde_json::from_str(&text).map_err(spoilt)
+        json_file::read(&*self.0.storage, path, FORMAT, MAX_MEBIBYTES)
     }
 
     fn write(&self, path: &Path, contents: &impl Serialize) -> Result<(), StorageError> {
         self.0.make(TEAMS)?;
-        let text = json_line(&WithFormat {
-            format: FORMAT,
-            contents,
-        });
-        let written = self.0.storage.replace(path, text.as_bytes());
-        written.map_err(failed_to(FileAction::Write, path))
+        json_file::save(&*self.0.storage, path, FORMAT, contents)
     }
 
     fn remove(&self, path: &Path) -> Result<(), StorageError> {

@@ -7,6 +7,7 @@ mod access;
 mod address;
 mod connections;
 pub mod handouts;
+mod lab_seats;
 mod rate_limit;
 mod routes;
 mod server;
@@ -22,6 +23,7 @@ use std::time::Instant;
 pub use address::Address;
 use axum::extract::ws::Utf8Bytes;
 use axum::http::Uri;
+use lab_seats::{ConnectedSeats, States};
 use serde::Serialize;
 use serde_json::Value;
 use server::WebServer;
@@ -31,6 +33,7 @@ use workshop::WorkshopThread;
 use crate::classroom::examination::Diagnosis;
 use crate::classroom::scene::{FRAME, Scene};
 use crate::classroom::{Action, Classroom, Refusal, Reply, State, report};
+use crate::lab::lab_game::REMOTE;
 use crate::problem::Problem;
 use crate::storage::DataFolders;
 
@@ -43,7 +46,7 @@ pub struct WebPage {
     server: WebServer,
     shared: Arc<Shared>,
     requests: mpsc::Receiver<ActionRequest>,
-    published: Option<State>,
+    published: Option<States<State>>,
     last_frame: Instant,
     /// As the teacher was last told it.
     class_key: Option<String>,
@@ -51,7 +54,8 @@ pub struct WebPage {
 
 /// What the classroom's thread and the server's have in common.
 struct Shared {
-    state: watch::Sender<Utf8Bytes>,
+    state: watch::Sender<States<Utf8Bytes>>,
+    connected: ConnectedSeats,
     scene: watch::Sender<Scene>,
     /// The address for watching, once the page is open to the room.
     room: watch::Sender<Option<String>>,
@@ -65,6 +69,8 @@ struct Shared {
 
 struct ActionRequest {
     action: Action,
+    /// It comes from the program at this seat of the lab.
+    seat: Option<usize>,
     reply_to: tokio::sync::mpsc::Sender<Utf8Bytes>,
 }
 
@@ -73,6 +79,7 @@ impl WebPage {
         let (sender, requests) = mpsc::sync_channel(WAITING_REQUESTS);
         let shared = Arc::new(Shared {
             state: watch::Sender::default(),
+            connected: ConnectedSeats::default(),
             scene: watch::Sender::default(),
             room: watch::Sender::default(),
             requests: sender,
@@ -138,6 +145,7 @@ impl WebPage {
     /// Shows the classroom to the viewers, and hands it one request, if one comes while it can rest.
     pub fn serve(&mut self, classroom: &mut Classroom, has_news: bool) {
         classroom.set_room(self.room());
+        classroom.set_connected_seats(self.shared.connected.list());
         let is_frame_due = self.last_frame.elapsed() >= FRAME;
         if is_frame_due {
             self.last_frame = Instant::now();
@@ -149,7 +157,7 @@ impl WebPage {
         if !classroom.is_busy()
             && let Ok(request) = self.requests.recv_timeout(classroom.rest())
         {
-            let answer = match self.pass_on(request.action, classroom) {
+            let answer = match self.pass_on(request.action, request.seat, classroom) {
                 Ok(reply) => reply.as_ref().map(to_json),
                 Err(refusal) => Some(to_json(&refusal)),
             };
@@ -161,7 +169,22 @@ impl WebPage {
         }
     }
 
-    fn pass_on(&mut self, action: Action, classroom: &mut Classroom) -> Result<Option<Reply>, Refusal> {
+    fn pass_on(
+        &mut self,
+        action: Action,
+        seat: Option<usize>,
+        classroom: &mut Classroom,
+    ) -> Result<Option<Reply>, Refusal> {
+        if let Some(own) = seat {
+            let player = classroom.lab_game().and_then(|game| game.players().get(own));
+            let is_remote = player.is_some_and(|player| player == REMOTE);
+            return match action {
+                Action::LabPlay { name, seat: named } if is_remote && named.is_none_or(|named| named == own) => {
+                    classroom.handle(Action::LabPlay { name, seat })
+                }
+                _ => Err(Refusal::not_its_seat()),
+            };
+        }
         if matches!(action, Action::OpenRoom) {
             self.server
                 .open_to_the_room(None)
@@ -173,9 +196,9 @@ impl WebPage {
     }
 
     pub fn publish_state(&mut self, classroom: &Classroom) {
-        let state = classroom.state();
+        let state = States::of(classroom);
         if self.published.as_ref() != Some(&state) {
-            self.shared.state.send_replace(to_json(&state));
+            self.shared.state.send_replace(state.to_json());
             self.published = Some(state);
         }
     }

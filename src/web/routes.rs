@@ -17,6 +17,7 @@ use super::access::{Credentials, Guard};
 use super::rate_limit::MAX_MESSAGE_BYTES;
 use super::{ActionRequest, Shared, handouts, socket};
 use crate::classroom::{Action, file_exchange, report};
+use crate::lab::lab_view::LabViewer;
 use crate::language::Language;
 use crate::platform::report_origin;
 use crate::sheet::{Page, pdf};
@@ -28,13 +29,15 @@ macro_rules! files {
 
 const FILES: &[(&str, &str, &str)] = files! {
     "text/html; charset=utf-8": "index.html" "world/index.html";
-    "text/css; charset=utf-8": "style.css" "pictures.css" "match.css" "workshop.css" "world/world.css";
+    "text/css; charset=utf-8": "style.css" "pictures.css" "match.css" "lab.css" "workshop.css" "world/world.css";
     "image/svg+xml": "icon.svg";
     "text/javascript; charset=utf-8":
-        "host.js" "main.js" "board.js" "clicks.js" "controls.js" "dom.js" "files.js" "kept.js" "lab.js"
+        "host.js" "main.js" "board.js" "clicks.js" "controls.js" "dom.js" "files.js" "kept.js"
         "link.js" "match.js" "pictures.js" "problem.js"
         "replay.js" "rules.js" "said.js" "settings.js" "setup.js" "sheet.js" "sound.js" "teams.js" "thymio.js" "tree.js"
         "values.js" "welcome.js" "why.js" "words.js"
+        "lab/board.js" "lab/commentary.js" "lab/goofspiel.js" "lab/grid.js" "lab/lab.js" "lab/menus.js" "lab/names.js"
+        "lab/past.js" "lab/pig.js"
         "workshop/cards.js" "workshop/class.js" "workshop/code.js" "workshop/editor.js" "workshop/link.js"
         "workshop/mark.js" "workshop/practice.js" "workshop/small-game.js" "workshop/standings.js" "workshop/steps.js"
         "workshop/team.js" "workshop/tournament.js" "workshop/try.js" "workshop/work.js" "world/world.js";
@@ -145,6 +148,10 @@ struct Parameters {
     team: Option<String>,
     scene: Option<String>,
     name: Option<String>,
+    /// It is the program at this seat of the lab.
+    seat: Option<usize>,
+    /// It is the page at which people play in the lab.
+    people: Option<String>,
 }
 
 impl Parameters {
@@ -186,7 +193,11 @@ async fn load(
     };
     let (reply_to, mut replies) = tokio::sync::mpsc::channel(1);
     // If the queue is full, the request is dropped, and with it the wait for a reply.
-    drop(site.shared.requests.try_send(ActionRequest { action, reply_to }));
+    drop(site.shared.requests.try_send(ActionRequest {
+        action,
+        seat: None,
+        reply_to,
+    }));
     match replies.recv().await {
         Some(reply) => ([(header::CONTENT_TYPE, "application/json")], reply.to_string()).into_response(),
         None => StatusCode::SERVICE_UNAVAILABLE.into_response(),
@@ -232,7 +243,21 @@ async fn connect(
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let shared = site.shared.clone();
-    let wants_scene = parameters.scene.is_some();
+    let wishes = socket::Wishes {
+        wants_scene: parameters.scene.is_some(),
+        viewer: match (parameters.seat, &parameters.people) {
+            (Some(seat), _) => LabViewer::Remote(seat),
+            (None, Some(_)) => LabViewer::People,
+            (None, None) => LabViewer::Onlooker,
+        },
+    };
+    let claim = match parameters.seat.map(|seat| shared.connected.claim(seat)) {
+        Some(_) if !site.may_act(&parameters, &headers) => {
+            return (StatusCode::FORBIDDEN, "Only the teacher's link can take a seat.\n").into_response();
+        }
+        Some(None) => return (StatusCode::CONFLICT, "Another program has that seat.\n").into_response(),
+        claim => claim,
+    };
     // Asked anew for each action, since opening the workshop changes who may.
     let may_act = move || site.may_act(&parameters, &headers);
     let seat = shared.seats.clone().try_acquire_owned();
@@ -245,8 +270,8 @@ async fn connect(
         .read_buffer_size(MAX_MESSAGE_BYTES)
         .write_buffer_size(0)
         .on_upgrade(move |socket| async move {
-            socket::serve(socket, &shared, may_act, wants_scene).await;
-            drop(seat);
+            socket::serve(socket, &shared, may_act, wishes).await;
+            drop((seat, claim));
         })
 }
 

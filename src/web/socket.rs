@@ -12,6 +12,7 @@ use super::rate_limit::Allowance;
 use super::{ActionRequest, Shared, to_json};
 use crate::classroom::scene::InkSent;
 use crate::classroom::{Action, Hello, Refusal, Reply, why_request};
+use crate::lab::lab_view::LabViewer;
 
 /// A viewer that takes no bytes for this long is dropped.
 pub(super) const STALLED: Duration = Duration::from_secs(20);
@@ -20,11 +21,22 @@ pub(super) const PING: Duration = Duration::from_secs(20);
 pub(super) const LINGER: Duration = Duration::from_secs(1);
 const WAITING_REPLIES: usize = 8;
 
-pub(super) async fn serve(mut socket: WebSocket, shared: &Shared, may_act: impl Fn() -> bool, wants_scene: bool) {
+/// What a connection has asked for in its address.
+#[derive(Clone, Copy)]
+pub(super) struct Wishes {
+    pub wants_scene: bool,
+    /// It is granted only while the connection may act.
+    pub viewer: LabViewer,
+}
+
+pub(super) async fn serve(mut socket: WebSocket, shared: &Shared, may_act: impl Fn() -> bool, wishes: Wishes) {
+    let seat = match wishes.viewer {
+        LabViewer::Remote(seat) => Some(seat),
+        LabViewer::Onlooker | LabViewer::People => None,
+    };
     let mut state = shared.state.subscribe();
-    if !state.borrow().is_empty() {
-        state.mark_changed();
-    }
+    state.mark_changed();
+    let mut state_sent = None;
     let mut scene = shared.scene.subscribe();
     scene.mark_changed();
     let mut ping = interval(PING);
@@ -45,13 +57,20 @@ pub(super) async fn serve(mut socket: WebSocket, shared: &Shared, may_act: impl 
         message = loop {
             tokio::select! {
                 biased;
-                Ok(()) = state.changed() => break Message::Text(state.borrow_and_update().clone()),
+                Ok(()) = state.changed() => {
+                    let is_granted = wishes.viewer != LabViewer::Onlooker && may_act();
+                    let latest = state.borrow_and_update().seen_by(if is_granted { wishes.viewer } else { LabViewer::Onlooker });
+                    // The same state again would tell that somebody has made a secret move.
+                    if let Some(latest) = latest.filter(|latest| state_sent.as_ref() != Some(latest)) {
+                        break Message::Text(state_sent.insert(latest).clone());
+                    }
+                }
                 Some(reply) = replies.recv() => break Message::Text(reply),
                 received = socket.recv() => match received {
                     None => return,
                     Some(Err(_)) => break close(close_code::SIZE, "the message is too large or malformed"),
                     Some(Ok(_)) if !allowance.take() => break close(close_code::POLICY, "too many messages"),
-                    Some(Ok(Message::Text(typed))) => match obey(&typed, shared, may_act(), &reply_to).await {
+                    Some(Ok(Message::Text(typed))) => match obey(&typed, shared, may_act(), seat, &reply_to).await {
                         Ok(None) => {}
                         Ok(Some(reply)) => break text(&reply),
                         Err(refusal) => break text(&refusal),
@@ -59,7 +78,7 @@ pub(super) async fn serve(mut socket: WebSocket, shared: &Shared, may_act: impl 
                     Some(Ok(Message::Binary(_))) => break text(&Refusal::bad_message("send JSON as text")),
                     Some(Ok(_)) => {}
                 },
-                Ok(()) = scene.changed(), if wants_scene => {
+                Ok(()) = scene.changed(), if wishes.wants_scene => {
                     break text(&scene.borrow_and_update().update_for(&mut ink_sent));
                 }
                 _ = ping.tick() => break Message::Ping(Bytes::new()),
@@ -72,6 +91,7 @@ async fn obey(
     typed: &str,
     shared: &Shared,
     may_act: bool,
+    seat: Option<usize>,
     reply_to: &mpsc::Sender<Utf8Bytes>,
 ) -> Result<Option<Reply>, Refusal> {
     match serde_json::from_str(typed).map_err(Refusal::bad_message)? {
@@ -86,6 +106,7 @@ async fn obey(
                 .requests
                 .try_send(ActionRequest {
                     action,
+                    seat,
                     reply_to: reply_to.clone(),
                 })
                 .map_err(|_| Refusal::not_now())?;

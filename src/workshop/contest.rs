@@ -5,7 +5,8 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::roster::Roster;
-use crate::game::{Board, Cell};
+use crate::any_game::GameList;
+use crate::game::Cell;
 use crate::lab::tournament::{self, Schedule, Standing, TournamentGame};
 use crate::language::Text;
 use crate::player::Entrant;
@@ -149,13 +150,14 @@ impl Contest {
         }
         let played = schedule
             .duel(number, entrants)
-            .play::<Board>(&Control::new(|| Duration::ZERO));
+            .play(&*GameList::tictactoe(), Control::new(|| Duration::ZERO));
         self.stored.games.push(TournamentGame {
             players: schedule.players(number),
             result: played
                 .ok()
                 .flatten()
-                .expect("scripts need no name, and nothing stops them"),
+                .expect("scripts need no name, and nothing stops them")
+                .result,
         });
         let played = self.stored.games.len();
         if played == self.length {

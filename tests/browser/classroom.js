@@ -131,7 +131,7 @@ async function seriousFaults(page) {
 
 /** The boards of the lab's larger games cannot have such cells on a phone. */
 function tooSmallForAFinger(least) {
-  const targets = [...document.querySelectorAll("button:not(#lab-board *), .row a, input, select")];
+  const targets = [...document.querySelectorAll("button:not(.lab-board *), .row a, input, select")];
   const isSmall = ({ width, height }) => width > 0 && Math.round(Math.min(width, height)) < least;
   return targets.filter((target) => isSmall(target.getBoundingClientRect())).map((target) => target.outerHTML);
 }

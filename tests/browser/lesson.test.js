@@ -74,7 +74,7 @@ test("the lesson can be followed line by line", async (t) => {
       await click(page, lab);
       for (const [id, label] of [["game", game], ["first", first], ["second", second]]) await page.locator(`#lab-${id}`).selectOption({ label });
       await page.locator("#lab-form button").click();
-      await until(page, "#lab-last", /Othello.*● played/);
+      await until(page, "#lab-last", /Othello.*White: [a-h]\d/);
     },
   ];
   const plan = namedButtons("en");

@@ -153,20 +153,6 @@ test("the robots are whole and lit, the master sounds until it is muted, and the
   await look(page, "won");
 });
 
-test("every game of the lab can be played by clicking", async (t) => {
-  const page = await open(t, (await classroom(t, "")).url);
-  await click(page, "Game lab");
-  await page.locator("#lab-second").selectOption("level:2");
-  for (const game of ["tictactoe", "last-coin", "connect-four", "othello", "gomoku"]) {
-    await page.locator("#lab-game").selectOption(game);
-    await page.locator("#lab-form button").click();
-    await until(page, "#lab-last", WORDS.en[`game.${game}`]);
-    await page.locator('#lab-board [aria-disabled="false"], #lab-moves button').last().click();
-    await page.getByText("● played").waitFor();
-    await look(page, game);
-  }
-});
-
 test("each language has every phrase", () => {
   const shape = (words) => Object.entries(words).map(([key, text]) => [key, (text.match(/\{\w+\}/g) ?? []).sort()]);
   assert.deepEqual([shape(WORDS.fr), shape(WORDS.de)], [shape(WORDS.en), shape(WORDS.en)]);

@@ -170,10 +170,11 @@ siteTest("a long search holds up neither the match nor the next game in the lab"
   await play(page, 11);
   await untilMarks(page, 2);
   await click(page, "Game lab");
-  assert.doesNotMatch(await page.locator("#lab-last").textContent(), /played/);
+  assert.doesNotMatch(await page.locator("#lab-last").textContent(), /Black/);
+  await page.locator("#lab-game").selectOption("tictactoe");
   await page.locator("#lab-first").selectOption("level:2");
   await page.locator("#lab-form button").click();
-  await until(page, "#lab-last", /Tic-tac-toe.*played/);
+  await until(page, "#lab-last", /Tic-tac-toe.*Crosses: \d/);
 });
 
 for (const seed of [1, 2, 3]) {

@@ -16,6 +16,87 @@ fn solve_and_perft_give_the_known_values() {
     assert_eq!(folder.json("perft --game othello 6")[0]["nodes"], 8200);
 }
 
+/// One free cell, h8, which turns over g8 for Black and leaves it 4 discs ahead.
+fn last_cell() -> String {
+    format!("{}{}OOXXXXO- X", "X".repeat(28), "O".repeat(28))
+}
+
+#[test]
+fn solve_gives_scores_from_runs_boards_and_files() {
+    let folder = Folder::new();
+    let solved = |arguments: &str| folder.json(&format!("solve {arguments}")).remove(0);
+    let quick = solved("--game connect-four --moves 44556 --every-move");
+    assert_eq!(
+        (&quick["score"], &quick["value"], &quick["scores"]["3"]),
+        (&json!(-18), &json!(-1), &json!(-18))
+    );
+    assert_eq!(solved("--game dots-and-boxes:2x2")["score"], 2);
+    assert_eq!(solved("--game pig --moves roll,6,roll,6,roll,6,roll,6")["move"], "stop");
+    let board = folder
+        .command("solve --json --board")
+        .arg(last_cell())
+        .output()
+        .unwrap();
+    assert_eq!(serde_json::from_slice::<Value>(&board.stdout).unwrap()["score"], 4);
+
+    let scores = |file: &str| {
+        folder
+            .json(file)
+            .iter()
+            .map(|line| line["score"].clone())
+            .collect::<Vec<_>>()
+    };
+    folder.write(
+        "four.txt",
+        "\u{feff}4455 18\r\n\r\n# a remark\r\n  44556\t-18\r\n4,4,5,5",
+    );
+    assert_eq!(scores("solve --game connect-four --positions four.txt"), [18, -18, 18]);
+    folder.write(
+        "boards.obf",
+        format!("{}; H8:+4;\n{}\n", last_cell(), last_cell().to_lowercase()),
+    );
+    assert_eq!(scores("solve --game othello --positions boards.obf"), [4, 4]);
+    folder.write("wrong.txt", "4455\n448\n");
+    folder.fails(
+        "solve --game connect-four --positions wrong.txt",
+        2,
+        &["line 2", "move 3", "`8`"],
+    );
+    folder.fails("solve --board XO-", 2, &["64 cells, not 3"]);
+    folder.fails("solve --game goofspiel", 1, &["no solver"]);
+    folder.fails("solve --game pig:3", 1, &["two players only"]);
+}
+
+#[test]
+fn the_new_games_work_in_the_lab_the_arena_and_a_tournament() {
+    let folder = Folder::new();
+    for game in ["pig", "dots-and-boxes:2x3", "phantom-tictactoe", "goofspiel"] {
+        let events = folder.json(&format!("lab --game {game} level:2 random --seed 1"));
+        assert_eq!(events.last().unwrap()["returns"].as_array().unwrap().len(), 2);
+        let standings = folder.json(&format!("tournament --game {game} random level:4 --games 20 --seed 1"));
+        assert_eq!(standings[0]["standings"][0]["name"], "level:4");
+    }
+    let three = folder
+        .json("arena --game pig:3 random random level:2 --seed 1 --export pig.jsonl")
+        .remove(0);
+    assert!(three["third"].as_u64() > Some(90) && three["wins"][2] == three["third"]);
+    let game: Value = folder.read("pig.jsonl").lines().next().unwrap().parse().unwrap();
+    let searched = game["positions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|position| position["seat"] == 2)
+        .unwrap();
+    assert!(searched["value"].is_number() && searched["observation"].as_array().unwrap().len() == 7);
+    folder.fails(
+        "arena --game pig random random random",
+        2,
+        &["pig is for 2 players", "pig:3"],
+    );
+    folder.fails("tournament --game pig:3 random mcts", 2, &["a game for two"]);
+    folder.fails("arena --game goofspiel negamax random", 2, &["secrets", "mcts"]);
+}
+
 #[test]
 fn mistakes_are_named() {
     let folder = Folder::new();
@@ -95,6 +176,79 @@ mod live {
                     .take();
         }
         assert_eq!(site.process.until("game_over")["winner"], 1);
+    }
+
+    #[test]
+    fn a_seats_connection_gets_its_own_secrets_and_no_other() {
+        let folder = Folder::new();
+        let site = Site::start(&folder, "lab --game phantom-tictactoe remote remote --web 0");
+        let seat = |seat: usize| site.connect(&format!("?seat={seat}"), &[]);
+        let (mut first, mut second, mut viewer) = (seat(0).unwrap(), seat(1).unwrap(), site.teacher());
+        assert_eq!(seat(0).err(), Some(409));
+        assert_eq!(
+            second.refusal_of(json!({ "action": "lab_play", "move": "11" })),
+            "not_now"
+        );
+        assert_eq!(second.refusal_of(json!({ "action": "lab_take_back" })), "not_allowed");
+        assert_eq!(
+            second.refusal_of(json!({ "action": "lab_play", "move": "11", "seat": 0 })),
+            "not_allowed"
+        );
+        first.send(json!({ "action": "lab_play", "move": "22" }));
+        let seen = [&mut first, &mut second, &mut viewer].map(|client| {
+            let lab = client.until(|state| state["lab"]["to_move"] == 1)["lab"].take();
+            (
+                lab["picture"][1].clone(),
+                lab["turns"].as_array().unwrap().len(),
+                lab["legal"].as_array().unwrap().len(),
+            )
+        });
+        assert_eq!(seen, [(json!(".X."), 1, 0), (json!("..."), 0, 9), (json!("..."), 0, 0)]);
+
+        // A try that fails is the seat's own affair, so the next that the other hears is that its turn has come.
+        second.send(json!({ "action": "lab_play", "move": "22" }));
+        second.until(|state| state["lab"]["picture"][1] == ".X.");
+        second.send(json!({ "action": "lab_play", "move": "11" }));
+        assert_eq!(first.until(|_| true)["lab"]["to_move"], 0);
+        viewer.send(json!({ "action": "lab_replay", "number": 1 }));
+        let replay = viewer.until(|reply| reply["type"] == "lab_replay");
+        assert_eq!(
+            (&replay["lab"]["turns"], replay["sights"].as_array().unwrap().len()),
+            (&json!([]), 1)
+        );
+    }
+
+    #[test]
+    fn a_program_that_names_no_seat_never_moves_for_a_person() {
+        let folder = Folder::new();
+        let site = Site::start(&folder, "lab human remote --web 0");
+        assert_eq!(
+            site.teacher().refusal_of(json!({ "action": "lab_play", "move": "11" })),
+            "not_now"
+        );
+    }
+
+    #[test]
+    fn a_stored_game_of_the_first_format_goes_on_and_starts_no_program() {
+        let folder = Folder::new();
+        std::fs::create_dir_all(folder.path("data/lab")).unwrap();
+        folder.write("data/lab/0001.json", "{ spoilt");
+        folder.write("data/lab/0002.json", include_str!("../data/lab-game-1.json"));
+        let site = Site::start(&folder, "play --web 0");
+        let mut page = site.teacher();
+        let lab = page.until(|state| state["type"] == "state")["lab"].take();
+        assert_eq!(lab["players"], json!(["human", "level:2", "human"]));
+        assert_eq!(
+            (&lab["facts"]["scores"], &lab["to_move"]),
+            (&json!([4, 0, 0]), &json!(2))
+        );
+        page.send(json!({ "action": "lab_start", "game": "tictactoe", "players": ["human", "human"] }));
+        page.send(json!({ "action": "lab_play", "move": "22" }));
+        page.send(json!({ "action": "matches" }));
+        let games = page.until(|reply| reply["type"] == "matches")["lab_games"].take();
+        assert_eq!([&games[0]["game"], &games[1]["game"]], ["tictactoe", "pig:3"]);
+        assert!(games[2]["error"].as_str().unwrap().contains("0001.json"));
+        assert_eq!(folder.read("data/lab/0001.json"), "{ spoilt");
     }
 
     #[test]

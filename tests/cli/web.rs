@@ -40,7 +40,7 @@ impl Site {
     }
 
     /// Or else the status that refuses it.
-    fn connect(&self, query: &str, headers: &[(&'static str, &str)]) -> Result<Client, u16> {
+    pub fn connect(&self, query: &str, headers: &[(&'static str, &str)]) -> Result<Client, u16> {
         self.connect_to(&format!("/ws{query}"), headers)
     }
 

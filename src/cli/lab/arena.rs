@@ -5,20 +5,24 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{GameOption, PLAYERS, note_repeats, refuse_people, until_interrupted};
+use crate::any_game::series::{Rota, Totals};
 use crate::cli::language::translated;
 use crate::cli::players::{PlayerOptions, printable};
 use crate::cli::{Common, Failure, options, print, progress_bar, tell, thread_pool};
-use crate::lab::arena::{Contest, Played, Tally};
-use crate::lab::game_list::Position;
+use crate::lab::arena::{Contest, Tally};
 use crate::lab::tournament::are_mostly_repeats;
+use crate::lab::{duel, export};
 use crate::platform::interrupt;
+use crate::player::Entrant;
 use crate::storage::{FileAction, failed_to};
 
 /// How many exported games are held in memory at once.
-const WAVE: u64 = 16_384;
+const WAVE: u64 = 4096;
+/// The players' keys in the JSON.
+const PLACES: [&str; 4] = ["first", "second", "third", "fourth"];
 
 #[derive(clap::Args)]
 #[command(after_help = PLAYERS)]
@@ -29,6 +33,8 @@ pub struct Arguments {
     first: String,
     /// The other player
     second: String,
+    /// More, in a game such as pig:3
+    more: Vec<String>,
     /// How many games to play
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=1_000_000_000_000))]
     games: u64,
@@ -38,7 +44,7 @@ pub struct Arguments {
     /// How many games to play at a time [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Let the second player begin every other game
+    /// Let the players begin in turn
     #[arg(long)]
     alternate: bool,
     /// Begin each game with this many random moves
@@ -51,36 +57,28 @@ pub struct Arguments {
     options: PlayerOptions,
 }
 
-fn exported(game: &Played, contest: &Contest, position: &dyn Position) -> Value {
-    json!({
-        "game": position.name(),
-        "seed": contest.seed,
-        "number": game.number,
-        "players": [contest.players[game.beginner].name(), contest.players[1 - game.beginner].name()],
-        "forfeit": game.forfeit.as_ref().map(|reason| &reason.en),
-        "random_moves": game.moves.len().min(contest.opening as usize),
-        "moves": game.moves,
-        "names": game.moves.iter().map(|chosen| position.move_name(*chosen)).collect::<Vec<_>>(),
-        "result": game.winner.map_or(0, |winner| if winner == game.beginner { 1 } else { -1 }),
-    })
-}
-
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let position = arguments.game.position(&[], common)?;
-    refuse_people(&[arguments.first.clone(), arguments.second.clone()])?;
+    let typed = [
+        &[arguments.first.clone(), arguments.second.clone()],
+        &arguments.more[..],
+    ]
+    .concat();
+    refuse_people(&typed)?;
+    duel::check_seats(typed.len(), &*position)?;
+    let players = typed.iter().map(|player| arguments.options.entrant(player));
     let contest = Contest {
-        players: [
-            arguments.options.entrant(&arguments.first)?,
-            arguments.options.entrant(&arguments.second)?,
-        ],
-        seed: options::seed(arguments.seed),
-        alternates: arguments.alternate,
-        opening: arguments.opening,
+        players: players.collect::<Result<_, _>>()?,
+        rota: Rota {
+            seed: options::seed(arguments.seed),
+            alternates: arguments.alternate,
+            opening: arguments.opening,
+        },
         keeps_games: arguments.export.is_some(),
     };
     // A wrong name must not leave an empty file behind.
     for player in &contest.players {
-        position.check(player)?;
+        duel::check(player, &*position)?;
     }
     let create = |path| {
         File::create_new(path)
@@ -93,21 +91,21 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 
     let bar = progress_bar(arguments.games);
     let began = Instant::now();
-    let mut total = Tally::default();
-    while total.played() < arguments.games && !interrupt::is_raised() {
+    let mut total = Tally::new(typed.len());
+    while total.totals.games() < arguments.games && !interrupt::is_raised() {
         let end = if export.is_some() {
-            arguments.games.min(total.played() + WAVE)
+            arguments.games.min(total.totals.games() + WAVE)
         } else {
             arguments.games
         };
         let mut wave = threads.install(|| {
-            position.arena(&contest, total.played()..end, until_interrupted(), &|games| {
+            contest.hold(&*position, total.totals.games()..end, until_interrupted(), &|games| {
                 bar.inc(games);
             })
         })?;
         if let Some((file, path)) = &mut export {
             for game in wave.games.drain(..) {
-                writeln!(file, "{}", exported(&game, &contest, &*position))
+                writeln!(file, "{}", export::exported(&game, &contest, &*position))
                     .map_err(failed_to(FileAction::Write, path))?;
             }
             file.flush().map_err(failed_to(FileAction::Write, path))?;
@@ -116,10 +114,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     }
     let seconds = began.elapsed().as_secs_f64();
     bar.finish_and_clear();
-    if total.played() < arguments.games {
+    if total.totals.games() < arguments.games {
         tell(format_args!(
             "Interrupted after {} of {} games.",
-            total.played(),
+            total.totals.games(),
             arguments.games
         ));
     }
@@ -130,47 +128,48 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 }
 
 fn report(total: &Tally, contest: &Contest, seconds: f64, common: &Common) -> Result<(), Failure> {
-    let [first, second, draws] = total.results;
+    let Totals { wins, nodes, draws } = &total.totals;
+    let (games, seed) = (total.totals.games(), contest.rota.seed);
     if common.json {
         let (different, sampled) = total.different_games();
-        let [first_reason, second_reason] = total.reasons.each_ref().map(|reason| Some(&reason.as_ref()?.en));
-        return print(json!({
-            "forfeits": { "first": total.forfeits[0], "second": total.forfeits[1] },
-            "forfeit_reasons": { "first": first_reason, "second": second_reason },
+        let mut line = json!({
             "different_games": different,
             "mostly_repeats": are_mostly_repeats(different, sampled),
-            "first": first,
-            "second": second,
+            "wins": wins,
             "draws": draws,
-            "games": total.played(),
-            "intervals": { "first": total.interval(0), "second": total.interval(1), "draws": total.interval(2) },
-            "nodes": { "first": total.nodes[0], "second": total.nodes[1] },
-            "seed": contest.seed,
+            "games": games,
+            "intervals": { "draws": total.interval(*draws) },
+            "seed": seed,
             "seconds": seconds,
-        }));
+        });
+        for (player, place) in PLACES.into_iter().enumerate().take(wins.len()) {
+            let (forfeits, reason) = &total.forfeits[player];
+            line[place] = json!(wins[player]);
+            line["intervals"][place] = json!(total.interval(wins[player]));
+            line["nodes"][place] = json!(nodes[player]);
+            line["forfeits"][place] = json!(forfeits);
+            line["forfeit_reasons"][place] = json!(reason.as_ref().map(|reason| &reason.en));
+        }
+        return print(line);
     }
-    let names = [contest.players[0].name(), contest.players[1].name(), "draws"].map(printable);
+    let names = contest.players.iter().map(Entrant::name).chain(["draws"]);
+    let names: Vec<String> = names.map(printable).collect();
     let width = names.iter().map(|name| name.len()).max().unwrap_or(0);
     print(format_args!(
         "{:width$} {:>10} {:>8} {:>16} {:>19}",
         "", "games", "share", "95 % interval", "positions searched"
     ))?;
-    for (kind, name) in names.iter().enumerate() {
-        let count = total.results[kind];
-        let [low, high] = total.interval(kind).map(|share| share * 100.0);
-        let share = 100.0 * count as f64 / total.played().max(1) as f64;
+    for (row, (name, count)) in names.iter().zip(wins.iter().chain([draws])).enumerate() {
+        let [low, high] = total.interval(*count).map(|share| share * 100.0);
+        let share = 100.0 * *count as f64 / games.max(1) as f64;
         let interval = format!("{low:.1} to {high:.1} %");
-        let nodes = total.nodes.get(kind).map(u64::to_string).unwrap_or_default();
+        let nodes = nodes.get(row).map(u64::to_string).unwrap_or_default();
         print(format!("{name:width$} {count:>10} {share:>6.1} % {interval:>16} {nodes:>19}").trim_end())?;
     }
-    for ((name, forfeits), reason) in names.iter().zip(total.forfeits).zip(&total.reasons) {
+    for (name, (forfeits, reason)) in names.iter().zip(&total.forfeits) {
         if let Some(reason) = reason {
             print(format_args!("{name} forfeits {forfeits}: {}", translated(reason)))?;
         }
     }
-    print(format_args!(
-        "{} games in {seconds:.2} s, seed {}",
-        total.played(),
-        contest.seed
-    ))
+    print(format_args!("{games} games in {seconds:.2} s, seed {seed}"))
 }

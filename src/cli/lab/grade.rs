@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use crate::any_game::GameList;
 use crate::cli::language::translated;
 use crate::cli::players::{self, PlayerOptions, printable};
 use crate::cli::{Common, Failure, print};
@@ -111,7 +112,7 @@ fn grade_script(script: &Script) -> Result<Grade, Text> {
 }
 
 fn grade_other(entrant: &Entrant) -> Result<Grade, Failure> {
-    duel::check::<Board>(entrant)?;
+    duel::check(entrant, &*GameList::tictactoe())?;
     let failures = match entrant {
         Entrant::Program(program) => grade_program(program),
         Entrant::Named(name) => {
@@ -132,7 +133,7 @@ fn grade_program(program: &Arc<dyn Program>) -> Result<Vec<Option<grade::Failure
     let mut seat = program.clone().sit_down();
     all_steps(&mut |position| {
         let moves: Vec<_> = position.moves.iter().map(|cell| cell.as_move()).collect();
-        let question = Question::after::<Board>(&moves, position.seed().into());
+        let question = Question::in_tictactoe(&moves, position.seed().into());
         Ok(question.put_to(&mut *seat).map(Cell::of_move))
     })
 }

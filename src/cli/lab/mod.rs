@@ -4,24 +4,27 @@ pub mod arena;
 pub mod grade;
 pub mod perft;
 pub mod play;
+mod solution;
 pub mod solve;
+mod terminal;
 pub mod tournament;
 
 use super::{Common, Failure, tell};
-use crate::lab::game_list::Position;
+use crate::any_game::{Position, notation};
 use crate::lab::tournament::are_mostly_repeats;
 use crate::platform::{self, interrupt};
 use crate::problem::UsageProblem;
 use crate::search::Control;
 
-const PLAYERS: &str = "A player is random, or a searcher: minimax, alphabeta, negamax or mcts. After a colon comes a depth \
+const PLAYERS: &str = "A player is random, or a searcher: minimax, alphabeta, negamax, expectimax or mcts. After a colon comes a depth \
 (negamax:4), playouts (mcts:1000) or a time (negamax:500ms), and then perhaps an evaluator (alphabeta:4:discs). \
-level:1 to level:6 are negamax at those depths.\n\n\
+level:1 to level:6 suit any game. In one with secrets, only mcts searches.\n\n\
 A player can also be FILE.aseba, for tictactoe, or exec:COMMAND: a program that answers each line of JSON with one such as {\"move\": \"22\"}.";
 
 #[derive(clap::Args)]
 struct GameOption {
-    /// tictactoe, last-coin, connect-four, othello or gomoku [default: tictactoe]
+    /// tictactoe, last-coin, connect-four, othello, gomoku, pig, dots-and-boxes, phantom-tictactoe or goofspiel.
+    /// Options follow a colon: pig:3, dots-and-boxes:3x3, goofspiel:5 [default: tictactoe]
     #[arg(long)]
     game: Option<String>,
 }
@@ -33,18 +36,16 @@ impl GameOption {
             .game_list
             .start(self.game.as_deref())
             .map_err(|error| UsageProblem::NoSuchGame(error.to_string()))?;
-        let typed = moves
-            .iter()
-            .flat_map(|moves| moves.split([',', ';', ' ']))
-            .filter(|text| !text.is_empty());
-        for (number, text) in (1..).zip(typed) {
-            position.play(text).map_err(|error| UsageProblem::IllegalMove {
-                number,
-                words: error.to_string(),
-            })?;
-        }
+        play_moves(&mut *position, moves)?;
         Ok(position)
     }
+}
+
+fn play_moves(position: &mut dyn Position, moves: &[String]) -> Result<(), UsageProblem> {
+    notation::play_all(position, &moves.join(",")).map_err(|(number, error)| UsageProblem::IllegalMove {
+        number,
+        words: error.to_string(),
+    })
 }
 
 /// Ctrl-C ends the search.

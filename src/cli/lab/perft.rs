@@ -25,7 +25,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let position = arguments.game.position(&arguments.moves, common)?;
-    let estimate = position.estimate(arguments.depth);
+    let estimate = position.estimate_perft(arguments.depth);
     if estimate > MAX_POSITIONS {
         return Err(LabProblem::TooManyPositions(estimate).into());
     }

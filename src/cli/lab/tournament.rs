@@ -11,6 +11,7 @@ use crate::cli::language::translated;
 use crate::cli::output_files::{self, Kind};
 use crate::cli::players::{self, PlayerOptions, printable};
 use crate::cli::{Common, Failure, options, print, progress_bar, tell, thread_pool};
+use crate::lab::duel::{self, DuelReport};
 use crate::lab::tournament::{self, Schedule, Standing, TournamentGame};
 use crate::platform::interrupt;
 use crate::player::Entrant;
@@ -50,6 +51,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let position = arguments.game.position(&[], common)?;
+    if position.seats() != 2 {
+        return Err(UsageProblem::TournamentOfPairs.into());
+    }
     let typed = players::with_folders_opened(&arguments.players)?;
     refuse_people(&typed)?;
     let schedule = Schedule {
@@ -64,7 +68,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let mut entrants = Vec::new();
     for player in &typed {
         let entrant = arguments.options.entrant_even_if_broken(player)?;
-        position.check(&entrant)?;
+        duel::check(&entrant, &*position)?;
         entrants.push(entrant);
     }
     if let Some(path) = &arguments.csv {
@@ -76,10 +80,16 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let bar = progress_bar(schedule.length());
     let began = Instant::now();
     let play = |number: usize| {
-        let result = position.duel(&schedule.duel(number as u64, &entrants), until_interrupted());
+        let report = schedule
+            .duel(number as u64, &entrants)
+            .play(&*position, until_interrupted());
         let players = schedule.players(number as u64);
         bar.inc(1);
-        Some(result.transpose()?.map(|result| TournamentGame { players, result }))
+        Some(
+            report
+                .transpose()?
+                .map(|DuelReport { result, .. }| TournamentGame { players, result }),
+        )
     };
     let numbers = (0..schedule.length() as usize).into_par_iter().with_max_len(1);
     let games = numbers.filter(|_| !interrupt::is_raised()).filter_map(play);

@@ -116,7 +116,8 @@ impl<'a> MainLoop<'a> {
                     tell_warning(&Problem::NoRoom(error));
                 }
             }
-            Output::LabMoved => {}
+            // The page shows the lab, and this terminal the match.
+            Output::LabMoved | Output::LabFailed(_) => {}
             // The page shows it, and the match goes on.
             Output::Failed(problem @ Problem::Lab(_)) => tell_error(&problem),
             Output::Failed(problem) => self.fail(problem.into()),

@@ -6,6 +6,7 @@ import { keep, kept } from "./kept.js";
 import { connectTo, on, receive } from "./link.js";
 
 const RETRY_MS = 1000;
+const AS_THE_PAGE = { scene: "1", people: "1" };
 const key = new URLSearchParams(location.search).get("key") ?? kept("key") ?? "";
 /** Another tab may have opened the workshop, so this is read each time. */
 const classKey = () => kept("class key", "localStorage") ?? heardClassKey;
@@ -52,7 +53,7 @@ function openSocket(path, parameters = {}) {
 function showNewKey() {
   for (const [path, socket] of [...sockets]) {
     if (IS_A_TEAMS_PAGE || keysShown.get(path) === classKey() || socket.readyState > WebSocket.OPEN) continue;
-    openSocket(path, path === "ws" ? { scene: "1" } : {});
+    openSocket(path, path === "ws" ? AS_THE_PAGE : {});
     socket.close();
   }
 }
@@ -91,5 +92,5 @@ on("class", (/** @type {import("./workshop/link.js").Class} */ { teacher }) => {
   showNewKey();
 });
 addEventListener("storage", showNewKey);
-openSocket("ws", { scene: "1" });
+openSocket("ws", AS_THE_PAGE);
 openSocket("workshop");

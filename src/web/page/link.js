@@ -26,10 +26,13 @@
  *   refused: number | null, stop: Stop | null, stop_words: Words | null, notice: Words | null,
  *   needs_calibration: boolean, ending: boolean, away: string[], said: Line[]
  * }} Match
- * @typedef {{
- *   game: string, players: string[], picture: string[], columns: string, has_row_numbers: boolean,
- *   cells: (string | null)[][], turns: {seat: number, move: string, nodes: number}[], legal: string[],
- *   to_move: number | null, winner: number | null
+ * @typedef {{picture: string[], facts: Record<string, number[]>}} Sight
+ * @typedef {Sight & {
+ *   game: string, kind: string, players: string[], has_secrets: boolean, viewer: number | null,
+ *   picture_before: string[] | null, columns: string, has_row_numbers: boolean, cells: (string | null)[][],
+ *   turns: {seat: number | null, move: string, nodes: number}[], legal: string[], awaited: number[],
+ *   to_move: number | null, winner: number | null, forfeiter: number | null, forfeit: Text | null,
+ *   can_take_back: boolean, round: number, paused: boolean, pace_seconds: number, connected: number[]
  * }} Lab
  * @typedef {{
  *   problems?: {kind: string, words: Words}[], calibrations?: string[], robots?: number, has_master?: boolean,
@@ -39,7 +42,7 @@
  * @typedef {{
  *   stage: string, setup: Setup | null, match: Match | null, trouble: {kind: string, words: Words} | null,
  *   interrupted: Interrupted[], teams: Teams, next_players: Record<Mark, string> | null, room: string | null,
- *   games: string[], lab: Lab | null
+ *   games: string[], lab: Lab | null, lab_trouble: {kind: string, words: Words} | null
  * }} State
  * @typedef {{
  *   cell_mm: number, line_mm: number, mark_mm: number, lattice_mm: number, robot: number[][],

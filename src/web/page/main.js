@@ -5,7 +5,7 @@ import "./files.js";
 import "./sound.js";
 import { all, byId, fill, rebuild, write } from "./dom.js";
 import { keep, kept } from "./kept.js";
-import { showLab } from "./lab.js";
+import { showLab } from "./lab/lab.js";
 import { on, render, send } from "./link.js";
 import { showMatch } from "./match.js";
 import { flash, problemNotice } from "./problem.js";
@@ -70,6 +70,7 @@ on("render", () => {
     each.hidden = stage === "lab" || !isOffered(each.dataset.tab ?? "");
     byId(each.dataset.tab ?? "").hidden = each.dataset.tab !== shown;
   }
+  byId("trouble").hidden = shown === "lab";
   rebuild(byId("trouble"), trouble, () => (trouble ? [problemNotice(trouble.words)] : []));
   showRoom(state.room);
   showSetup(state, mayAct);
@@ -89,7 +90,7 @@ on("hello", (hello) => {
 on("state", (/** @type {import("./link.js").State} */ next) => {
   // The class follows the teacher to wherever something has just begun, unless it is at work.
   if (state && tab !== "team") {
-    if (next.lab && !next.lab.turns.length && (!state.lab || state.lab.turns.length)) openTab("lab");
+    if (next.lab && next.lab.round > (state.lab?.round ?? 0)) openTab("lab");
     if (state.match && next.match && next.match.game > state.match.game && !mayAct) openTab("robots");
   }
   if (state?.stage === "welcome" && next.stage !== "welcome" && tab === "past") openTab("robots");

@@ -3,6 +3,7 @@
 import { decidingStrokes, grid, marksOf } from "./board.js";
 import { button, byId, fill, html, rebuild, write } from "./dom.js";
 import { showCalibrationFiles } from "./files.js";
+import { labEntry, showLabStep } from "./lab/past.js";
 import { on, render, send } from "./link.js";
 import { matchSummary, resultWords, showScore } from "./teams.js";
 import { say } from "./words.js";
@@ -25,6 +26,20 @@ let opened;
 /** @type {Game[]} Every position of the match that is open. */
 let steps = [];
 let step = 0;
+/** @type {import("./lab/past.js").LabSummary[]} */
+let labGames = [];
+/** @type {import("./lab/past.js").LabReplay | undefined} It is open in place of a match. */
+let labReplay;
+
+function lastStep() {
+  return (labReplay?.sights ?? steps).length - 1;
+}
+
+/** @param {boolean} mayCarryOn */
+function entries(mayCarryOn) {
+  const heading = labGames.length ? [html("h3", {}, say("tab.lab"))] : [];
+  return [...matches.map((summary) => entry(summary, mayCarryOn)), ...heading, ...labGames.map((summary) => labEntry(summary, labReplay))];
+}
 
 /**
  * @param {Summary} summary
@@ -53,7 +68,7 @@ function positions(game) {
 }
 
 function caption() {
-  if (!opened || !steps.length) return say(matches.length ? "past.choose" : "past.none");
+  if (!opened || !steps.length) return say(matches.length || labGames.length ? "past.choose" : "past.none");
   const { game, moves, result } = steps[step];
   const place = say("past.step", { game, moves: moves.length });
   if (result) return `${place} ${resultWords(result, opened.teams)}`;
@@ -64,19 +79,28 @@ function caption() {
 export function showPast(mayCarryOn) {
   const shown = steps[step];
   const moves = shown?.moves ?? [];
-  rebuild(byId("past-list"), [matches, opened, mayCarryOn], () => matches.map((summary) => entry(summary, mayCarryOn)));
-  write(byId("past-step"), caption());
+  rebuild(byId("past-list"), [matches, labGames, opened, labReplay?.number, mayCarryOn], () => entries(mayCarryOn));
+  write(byId("past-step"), labReplay ? showLabStep(byId("past-board"), labReplay, step) : caption());
+  byId("past-board").hidden = !labReplay;
+  for (const id of ["past-paper", "past-score"]) byId(id).toggleAttribute("hidden", Boolean(labReplay));
   showCalibrationFiles(calibrations);
   byId("past-save").ariaDisabled = String(!opened);
   byId("past-back").ariaDisabled = String(step === 0);
-  byId("past-next").ariaDisabled = String(step >= steps.length - 1);
+  byId("past-next").ariaDisabled = String(step >= lastStep());
   showScore(byId("past-score"), shown ?? { score: NO_SCORE, players: { cross: "", square: "" } }, opened?.teams ?? { cross: "", square: "" });
   const label = moves.map(({ mark, xy }) => `${say(`cell.${mark}`)} ${xy}`).join(", ") || say("why.empty");
   fill(byId("past-paper"), { viewBox: "-120 -120 230 230", "aria-label": label });
   rebuild(byId("past-paper"), shown, () => [grid(), ...marksOf(moves, shown?.marks), ...(shown ? decidingStrokes(shown) : [])]);
 }
 
-on("matches", (/** @type {{matches: Summary[], calibrations: string[]}} */ answer) => {
+function showTheStart() {
+  step = 0;
+  render();
+  byId("past-next").focus();
+}
+
+on("matches", (/** @type {{matches: Summary[], calibrations: string[], lab_games: typeof labGames}} */ answer) => {
+  labGames = answer.lab_games;
   calibrations = answer.calibrations;
   matches = answer.matches.filter((summary) => summary.error || summary.has_moves);
   render();
@@ -84,14 +108,19 @@ on("matches", (/** @type {{matches: Summary[], calibrations: string[]}} */ answe
 on("replay", (/** @type {{match: string, teams: import("./link.js").Teams, games: Game[]}} */ { match, teams, games }) => {
   opened = { match, teams };
   steps = games.flatMap(positions);
-  step = 0;
-  render();
-  byId("past-next").focus();
+  labReplay = undefined;
+  showTheStart();
+});
+on("lab_replay", (/** @type {import("./lab/past.js").LabReplay} */ replay) => {
+  opened = undefined;
+  steps = [];
+  labReplay = replay;
+  showTheStart();
 });
 byId("past-save").onclick = () => opened && send("save_match", { match: opened.match });
 for (const [id, way] of Object.entries({ "past-back": -1, "past-next": 1 })) {
   byId(id).onclick = () => {
-    step = Math.max(0, Math.min(steps.length - 1, step + way));
+    step = Math.max(0, Math.min(lastStep(), step + way));
     render();
   };
 }

@@ -16,6 +16,11 @@ export function say(key, values = {}) {
   return (words[key] ?? key).replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
 }
 
+/** @param {string} key */
+export function hasWords(key) {
+  return key in words;
+}
+
 /** @param {import("./link.js").Text} text that the host has sent in every language */
 export function translated(text) {
   return text[document.documentElement.lang];

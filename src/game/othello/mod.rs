@@ -1,5 +1,7 @@
 //! Othello. Each side's discs are 64 bits in reading order, from a1 at the top left. Black begins.
 
+mod solving;
+
 use std::cmp::Ordering;
 
 use super::{Evaluator, Game, Move, Outcome, bits, cell_name, draw, random_bit, scramble};
@@ -36,14 +38,22 @@ impl Default for Othello {
 }
 
 /// The unbroken runs of `through` that start beside `from`, each way along one kind of line.
+#[inline(always)]
 fn runs(from: u64, through: u64, step: u32) -> [u64; 2] {
-    let mut runs = [from << step & through, from >> step & through];
-    for _ in 0..5 {
-        runs = [runs[0] | runs[0] << step & through, runs[1] | runs[1] >> step & through];
+    let mut up = from << step & through;
+    let mut down = from >> step & through;
+    up |= up << step & through;
+    down |= down >> step & through;
+    // A run is at most six long, and grows by two at a time from here.
+    let pairs = through & through << step;
+    for _ in 0..2 {
+        up |= up << (2 * step) & pairs;
+        down |= down >> (2 * step) & pairs >> step;
     }
-    runs
+    [up, down]
 }
 
+#[inline]
 fn openings(own: u64, other: u64) -> u64 {
     let ends = LINES.map(|(step, inside)| {
         let [up, down] = runs(own, other & inside, step);
@@ -52,7 +62,47 @@ fn openings(own: u64, other: u64) -> u64 {
     ends.iter().fold(0, |all, some| all | some) & !(own | other)
 }
 
+/// The discs of `other` that a new disc of `own` turns over.
+#[inline]
+fn flips(disc: u64, own: u64, other: u64) -> u64 {
+    let closed = |run: u64, end: u64| if end & own != 0 { run } else { 0 };
+    LINES.iter().fold(0, |flips, (step, inside)| {
+        let [up, down] = runs(disc, other & inside, *step);
+        flips | closed(up, up << step) | closed(down, down >> step)
+    })
+}
+
+fn beside_free_corners(free: u64) -> u64 {
+    let neighbours = NEIGHBOURS.iter().filter(|(corner, _)| free >> corner & 1 == 1);
+    neighbours.fold(0, |all, (_, some)| all | some)
+}
+
 impl Othello {
+    /// As the public test sets write a position: 64 of `X`, `O` and `-`, a space, and the side to move.
+    /// Whatever follows is ignored. The error says what is wrong.
+    pub fn from_text(text: &str) -> Result<Self, String> {
+        let text = text.trim().to_uppercase();
+        let (cells, rest) = text.split_once(char::is_whitespace).unwrap_or((&text, ""));
+        if let Some(stray) = cells.chars().find(|cell| !"XO-.".contains(*cell)) {
+            return Err(format!("a board is written with X, O and -, not with {stray:?}"));
+        }
+        if cells.len() != 64 {
+            return Err(format!("a board has 64 cells, not {}", cells.len()));
+        }
+        let discs = |side: char| cells.match_indices(side).map(|(cell, _)| 1u64 << cell).sum();
+        match rest.trim_start().chars().next() {
+            Some('X') => Ok(Self::new(discs('X'), discs('O'), true)),
+            Some('O') => Ok(Self::new(discs('O'), discs('X'), false)),
+            _ => Err("after the board come a space and the side to move, X or O".to_owned()),
+        }
+    }
+
+    /// 0 for Black.
+    pub fn seat(&self) -> usize {
+        usize::from(!self.is_blacks_turn)
+    }
+
+    #[inline]
     fn new(mover: u64, waiter: u64, is_blacks_turn: bool) -> Self {
         Self {
             mover,
@@ -60,14 +110,6 @@ impl Othello {
             open: openings(mover, waiter),
             is_blacks_turn,
         }
-    }
-
-    fn flips(&self, disc: u64) -> u64 {
-        let closed = |run: u64, end: u64| if end & self.mover != 0 { run } else { 0 };
-        LINES.iter().fold(0, |flips, (step, inside)| {
-            let [up, down] = runs(disc, self.waiter & inside, *step);
-            flips | closed(up, up << step) | closed(down, down >> step)
-        })
     }
 
     fn lead_on(&self, cells: u64) -> i32 {
@@ -81,10 +123,7 @@ impl Othello {
     /// Corners are never lost, and a disc beside a free one gives it away. Freedom to move counts early, discs late.
     fn weigh_corners(&self) -> i32 {
         let taken = self.mover | self.waiter;
-        let risky = NEIGHBOURS
-            .iter()
-            .filter(|(corner, _)| taken >> corner & 1 == 0)
-            .fold(0, |all, (_, some)| all | some);
+        let risky = beside_free_corners(!taken);
         let freedom = self.open.count_ones() as i32 - openings(self.waiter, self.mover).count_ones() as i32;
         let (freedom_weight, disc_weight) = match taken.count_ones() {
             ..=24 => (12, -2),
@@ -115,7 +154,7 @@ impl Game for Othello {
 
     fn play(&mut self, chosen: Move) {
         let disc = 1u64.unbounded_shl(chosen.into());
-        let flips = self.flips(disc);
+        let flips = flips(disc, self.mover, self.waiter);
         *self = Self::new(self.waiter & !flips, self.mover | flips | disc, !self.is_blacks_turn);
     }
 

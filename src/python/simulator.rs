@@ -1,11 +1,11 @@
-//! `morpion._native`, which the Python package in `python/morpion/` wraps with its types and docstrings.
+//! The simulator, for Python.
 
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use pyo3::exceptions::{PyIndexError, PyValueError};
-use pyo3::prelude::{Bound, PyErr, PyModule, PyModuleMethods, PyResult, Python, pyclass, pymethods, pymodule};
+use pyo3::prelude::{PyErr, PyResult, Python, pyclass, pymethods};
 
 use crate::simulator::{self, Button, Error, Pose, Robot};
 
@@ -27,14 +27,14 @@ fn to_python(error: Error) -> PyErr {
     }
 }
 
-fn duration(seconds: f64) -> PyResult<Duration> {
+pub fn duration(seconds: f64) -> PyResult<Duration> {
     Duration::try_from_secs_f64(seconds)
         .map_err(|_| PyValueError::new_err(format!("{seconds} is not a length of time")))
 }
 
 /// Python's threads may share one, and then take turns.
 #[pyclass(frozen, module = "morpion._native")]
-struct Simulator(Mutex<simulator::Simulator>);
+pub struct Simulator(Mutex<simulator::Simulator>);
 
 impl Simulator {
     /// Without the interpreter's lock, so that waiting for another thread's turn blocks nobody else.
@@ -176,9 +176,4 @@ impl Simulator {
     fn warnings(&self, python: Python<'_>, robot: usize) -> PyResult<Vec<String>> {
         self.with_robot(python, robot, |robot| Ok(robot.warnings()))
     }
-}
-
-#[pymodule(name = "_native")]
-fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<Simulator>()
 }

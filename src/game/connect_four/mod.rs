@@ -1,5 +1,9 @@
 //! Connect Four, on seven columns of six. Each column has seven bits from the bottom up; the last stays empty.
 
+mod solving;
+
+pub use solving::ConnectFourThreats;
+
 use super::{Evaluator, Game, Move, Outcome, draw, random_bit};
 
 const HEIGHT: Move = 7;
@@ -20,6 +24,7 @@ fn column(number: Move) -> u64 {
     COLUMN << (number * HEIGHT)
 }
 
+#[inline(always)]
 fn has_four(discs: u64) -> bool {
     DIRECTIONS.iter().any(|step| {
         let pairs = discs & discs >> step;
@@ -27,19 +32,25 @@ fn has_four(discs: u64) -> bool {
     })
 }
 
+/// The cells, free or not, that would give `discs` four in a line.
+#[inline(always)]
+fn fourth_cells(discs: u64) -> u64 {
+    let along = |step: Move| {
+        let before = discs << step & discs << (2 * step);
+        let after = discs >> step & discs >> (2 * step);
+        before & (discs << (3 * step) | discs >> step) | after & (discs >> (3 * step) | discs << step)
+    };
+    let on_top = discs << 1 & discs << 2 & discs << 3;
+    (on_top | along(HEIGHT) | along(HEIGHT - 1) | along(HEIGHT + 1)) & BOARD
+}
+
 impl ConnectFour {
     fn landing_cells(&self) -> u64 {
         ((self.mover | self.waiter) + BOTTOM) & BOARD
     }
 
-    /// The free cells that would give `discs` four in a line.
     fn threats(&self, discs: u64) -> u64 {
-        let along = |step: Move| {
-            let before = discs << step & discs << (2 * step);
-            let after = discs >> step & discs >> (2 * step);
-            before & (discs << (3 * step) | discs >> step) | after & (discs >> (3 * step) | discs << step)
-        };
-        DIRECTIONS.map(along).iter().fold(0, |all, some| all | some) & BOARD & !(self.mover | self.waiter)
+        fourth_cells(discs) & !(self.mover | self.waiter)
     }
 
     fn weigh_threats(&self) -> i32 {

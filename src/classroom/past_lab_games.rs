@@ -1,0 +1,162 @@
+//! Keeping the lab's games, and bringing them back.
+
+use serde::Serialize;
+
+use super::{Refusal, Reply};
+use crate::any_game::{GameList, Record, notation};
+use crate::lab::lab_game::{LabGame, PERSON, REMOTE};
+use crate::lab::lab_view::{LabViewer, Sight};
+use crate::language::Text;
+use crate::player::Entrant;
+use crate::problem::Problem;
+use crate::storage::lab_games::{LabGames, StoredLabGame};
+use crate::storage::{DataFolder, Lock, StorageError};
+
+const MAX_LISTED: usize = 100;
+
+pub struct PastLabGames {
+    folder: DataFolder,
+    pub game_list: GameList,
+    /// The present game's file, once a seat has moved in it.
+    number: Option<u32>,
+    began: String,
+    lock: Option<Lock>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum LabGameSummary {
+    Readable {
+        number: u32,
+        game: String,
+        began: String,
+        players: Vec<String>,
+        winner: Option<usize>,
+        unfinished: bool,
+    },
+    Unreadable {
+        number: u32,
+        error: String,
+    },
+}
+
+impl PastLabGames {
+    pub fn new(folder: DataFolder, game_list: GameList) -> Self {
+        Self {
+            folder,
+            game_list,
+            number: None,
+            began: String::new(),
+            lock: None,
+        }
+    }
+
+    fn files(&self) -> LabGames<'_> {
+        LabGames(&self.folder)
+    }
+
+    pub fn begin_another(&mut self, date: jiff::Timestamp) {
+        self.number = None;
+        self.began = date.strftime("%FT%TZ").to_string();
+    }
+
+    pub fn keep(&mut self, game: &LabGame, is_open: bool) -> Result<(), StorageError> {
+        let record = game.record();
+        let number = match self.number {
+            Some(number) => number,
+            None if record.steps().iter().all(|step| step.mover.is_none()) => return Ok(()),
+            None => self.files().take_a_number()?,
+        };
+        self.number = Some(number);
+        self.lock = self.lock.take().or_else(|| self.files().lock().ok());
+        let stored = StoredLabGame {
+            game: game.position().name().to_owned(),
+            began: self.began.clone(),
+            players: game.players().to_vec(),
+            moves: record
+                .steps()
+                .iter()
+                .map(|step| (step.mover, record.name_of(step)))
+                .collect(),
+            forfeit: game.forfeit().cloned(),
+            is_open: is_open && !game.is_over(),
+        };
+        self.files().save(number, &stored)
+    }
+
+    /// The game that a host before this one left unfinished. One that cannot be read is named in the list.
+    pub fn reopen(&mut self, seed: u64) -> Option<LabGame> {
+        let number = *self.files().numbers().ok()?.last()?;
+        let (stored, game) = self.read(number, seed).ok().filter(|(stored, _)| stored.is_open)?;
+        self.lock = Some(self.files().lock().ok()?);
+        self.number = Some(number);
+        self.began = stored.began;
+        Some(game)
+    }
+
+    fn read(&self, number: u32, seed: u64) -> Result<(StoredLabGame, LabGame), StorageError> {
+        let stored = self.files().read(number)?;
+        let game = self
+            .play_again(&stored, seed)
+            .map_err(|cause| StorageError::Unreadable {
+                path: self.files().path(number),
+                cause: Text::verbatim(cause),
+            })?;
+        Ok((stored, game))
+    }
+
+    fn play_again(&self, stored: &StoredLabGame, seed: u64) -> Result<LabGame, Box<dyn std::error::Error>> {
+        let mut record = Record::new(self.game_list.start(Some(&stored.game))?);
+        for (mover, name) in &stored.moves {
+            record.play(*mover, notation::read_move(record.now(), *mover, name)?);
+        }
+        // A stored file never starts a program, so a person takes its seat.
+        let entrant = |player: &String| {
+            let can_sit = player == REMOTE || record.now().repertoire().read(player).is_ok();
+            Entrant::Named(if can_sit { player } else { PERSON }.to_owned())
+        };
+        let entrants: Vec<Entrant> = stored.players.iter().map(entrant).collect();
+        let mut game = LabGame::new(record, &entrants, seed)?;
+        if let Some((seat, reason)) = stored.forfeit.clone().filter(|(seat, _)| *seat < entrants.len()) {
+            game.give_up(seat, reason);
+        }
+        Ok(game)
+    }
+
+    /// The latest first.
+    pub fn list(&self) -> Result<Vec<LabGameSummary>, Refusal> {
+        let summary = |number: u32| match self.read(number, 0) {
+            Ok((stored, game)) => LabGameSummary::Readable {
+                number,
+                game: stored.game,
+                began: stored.began,
+                players: stored.players,
+                winner: game.view(LabViewer::Onlooker).winner,
+                unfinished: !game.is_over(),
+            },
+            Err(error) => LabGameSummary::Unreadable {
+                number,
+                error: Problem::Storage(error).line().en,
+            },
+        };
+        let numbers = self.files().numbers().map_err(Refusal::failed)?;
+        Ok(numbers.into_iter().rev().take(MAX_LISTED).map(summary).collect())
+    }
+
+    /// An unfinished game keeps its secrets. A finished one is shown as each mover saw it.
+    pub fn replay(&self, number: u32) -> Result<Reply, Refusal> {
+        let (stored, game) = self.read(number, 0).map_err(Refusal::failed)?;
+        let mut lab = game.view(LabViewer::Onlooker);
+        lab.players = stored.players;
+        let mut position = game.record().after(0).now().copy();
+        let mut sights = vec![Sight::of(&*position, None)];
+        for (number, step) in game.record().steps().iter().enumerate() {
+            position.play(step.mover, step.chosen);
+            if lab.turns.iter().any(|turn| turn.number == number) {
+                sights.push(Sight::of(&*position, step.mover.filter(|_| game.position().is_over())));
+            }
+        }
+        let lab = Box::new(lab);
+        Ok(Reply::LabReplay { number, lab, sights })
+    }
+}

@@ -1,0 +1,186 @@
+//! A game of the lab in a terminal: what is printed, and what people type.
+
+use std::sync::mpsc::{Receiver, TryRecvError};
+
+use serde_json::json;
+
+use crate::classroom::{Action, Classroom};
+use crate::cli::language::translated;
+use crate::cli::view::typed_lines;
+use crate::cli::{Failure, print, tell};
+use crate::lab::lab_game::{LabGame, PERSON, REMOTE};
+use crate::lab::lab_view::{LabView, LabViewer, TurnView};
+use crate::platform::interrupt;
+use crate::problem::LabProblem;
+
+pub struct Terminal {
+    is_json: bool,
+    /// The WebSocket's address, ready for one more parameter.
+    socket: Option<String>,
+    typed: Receiver<String>,
+    shown: Option<LabView>,
+    /// Turns with lower numbers have been printed, or were secret at the time.
+    next_turn: usize,
+    /// How many steps the game had when it was last looked at.
+    steps: usize,
+}
+
+fn symbol(seat: usize) -> String {
+    match seat {
+        0 => "X".to_owned(),
+        1 => "O".to_owned(),
+        _ => format!("Player {}", seat + 1),
+    }
+}
+
+impl Terminal {
+    /// `page` is the teacher's link.
+    pub fn new(is_json: bool, page: Option<&str>) -> Self {
+        let socket = page.map(|page| match page.replacen("http", "ws", 1).split_once('?') {
+            Some((address, key)) => format!("{address}ws?{key}&"),
+            None => page.replacen("http", "ws", 1) + "ws?",
+        });
+        Self {
+            is_json,
+            socket,
+            typed: typed_lines(),
+            shown: None,
+            next_turn: 0,
+            steps: 0,
+        }
+    }
+
+    /// Shows what is new.
+    pub fn show(&mut self, game: &LabGame) -> Result<(), Failure> {
+        let now = game.view(LabViewer::People);
+        let steps = game.record().steps().len();
+        if steps < std::mem::replace(&mut self.steps, steps) {
+            self.next_turn = steps;
+        }
+        if self.shown.as_ref() == Some(&now) {
+            return Ok(());
+        }
+        for turn in now.turns.iter().filter(|turn| turn.number >= self.next_turn) {
+            print(if self.is_json {
+                turn_as_json(turn)
+            } else {
+                turn_as_text(turn, &now)
+            })?;
+        }
+        self.next_turn = self.next_turn.max(now.turns.last().map_or(0, |turn| turn.number + 1));
+        if self.is_json {
+            print_as_json(&now)?;
+        } else {
+            print_as_text(&now)?;
+        }
+        if let Some(seat) = game.awaited_seat_of(PERSON) {
+            let example = &now.legal[now.legal.len() / 2];
+            let or_back = if now.can_take_back { ", or back" } else { "" };
+            tell(format_args!(
+                "Your move as {}, such as {example}{or_back}:",
+                symbol(seat)
+            ));
+        } else if let Some((seat, socket)) = game.awaited_seat_of(REMOTE).zip(self.socket.as_ref()) {
+            tell(format_args!(
+                "Waiting for {}'s move on the WebSocket: {socket}seat={seat}",
+                symbol(seat)
+            ));
+        }
+        self.shown = Some(now);
+        Ok(())
+    }
+
+    /// Whether something that was typed has been done.
+    pub fn listen(&mut self, classroom: &mut Classroom, is_the_only_way: bool) -> Result<bool, Failure> {
+        let seat = classroom.lab_game().and_then(|game| game.awaited_seat_of(PERSON));
+        if seat.is_none() {
+            return Ok(false);
+        }
+        let action = match self.typed.try_recv() {
+            Ok(line) if ["q", "quit"].contains(&line.as_str()) => {
+                interrupt::raise();
+                return Ok(false);
+            }
+            Ok(line) if ["back", "undo"].contains(&line.as_str()) => Action::LabTakeBack,
+            Ok(name) if !name.is_empty() => Action::LabPlay { name, seat },
+            Err(TryRecvError::Disconnected) if is_the_only_way => return Err(LabProblem::InputEnded.into()),
+            _ => return Ok(false),
+        };
+        Ok(classroom.handle(action).map_err(|refusal| tell(refusal.text)).is_ok())
+    }
+}
+
+fn turn_as_json(turn: &TurnView) -> String {
+    let TurnView {
+        seat,
+        name,
+        nodes,
+        depth,
+        ..
+    } = turn;
+    match seat {
+        Some(seat) => json!({ "event": "move", "seat": seat, "move": name, "nodes": nodes, "depth": depth }),
+        None => json!({ "event": "chance", "outcome": name }),
+    }
+    .to_string()
+}
+
+fn print_as_json(now: &LabView) -> Result<(), Failure> {
+    let mut line = match now.to_move {
+        Some(seat) => json!({ "event": "turn", "seat": seat, "legal": now.legal }),
+        None => json!({
+            "event": "game_over",
+            "winner": now.winner,
+            "returns": now.returns,
+            "forfeit": now.forfeit.as_ref().map(|reason| &reason.en),
+        }),
+    };
+    line["picture"] = json!(now.sight.picture);
+    line["facts"] = json!(now.sight.facts);
+    print(line)
+}
+
+fn side(seat: usize, now: &LabView) -> String {
+    format!("{} ({})", symbol(seat), now.players[seat])
+}
+
+fn turn_as_text(turn: &TurnView, now: &LabView) -> String {
+    let TurnView { name, nodes, .. } = turn;
+    match turn.seat.map(|seat| side(seat, now)) {
+        None => format!("Chance gives {name}."),
+        Some(side) if *nodes > 0 => format!("\n{side} plays {name}, after looking at {nodes} positions."),
+        Some(side) => format!("\n{side} plays {name}."),
+    }
+}
+
+fn print_as_text(now: &LabView) -> Result<(), Failure> {
+    match now.forfeiter.zip(now.forfeit.as_ref()) {
+        Some((seat, reason)) => print(format_args!("{} forfeits: {}.", side(seat, now), translated(reason)))?,
+        None => print_the_position(now)?,
+    }
+    match (now.to_move, now.winner) {
+        (Some(_), _) => Ok(()),
+        (None, Some(seat)) => print(format_args!("{} wins.", side(seat, now))),
+        (None, None) => print("It is a draw."),
+    }
+}
+
+fn print_the_position(now: &LabView) -> Result<(), Failure> {
+    let spaced = |row: &str| row.chars().flat_map(|cell| [' ', cell]).collect::<String>();
+    if !now.columns.is_empty() {
+        print(format_args!("  {}", spaced(now.columns)))?;
+    }
+    for (number, row) in (1..).zip(&now.sight.picture) {
+        let label = if now.has_row_numbers {
+            format!("{number:>2}")
+        } else {
+            "  ".to_owned()
+        };
+        print(format_args!("{label}{}", spaced(row)))?;
+    }
+    for (name, numbers) in now.sight.facts.iter().filter(|(_, numbers)| !numbers.is_empty()) {
+        let numbers: Vec<String> = numbers.iter().map(i32::to_string).collect();
+        print(format_args!("  {}: {}", name.replace('_', " "), numbers.join(" ")))?;
+    }
+    Ok(())
+}

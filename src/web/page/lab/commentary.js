@@ -1,0 +1,91 @@
+/** The lab's sentences about a game: whose turn it is, what has just happened, and why a click did nothing. */
+
+import { count, hasWords, say, translated } from "../words.js";
+import { moveName, resultOf, seatName, sideName, titleOf } from "./names.js";
+
+/** @typedef {import("../link.js").Lab} Lab */
+
+/** @param {string} player */
+export function isComputer(player) {
+  return player !== "human" && player !== "remote";
+}
+
+/** @param {Lab} lab */
+export function isThinking({ to_move, players, paused }) {
+  return to_move !== null && isComputer(players[to_move]) && !paused;
+}
+
+/** @param {Lab} lab */
+export function headline(lab) {
+  const { kind, players, to_move } = lab;
+  if (to_move === null) return resultOf(lab);
+  const side = sideName(kind, to_move);
+  return isThinking(lab) ? say("lab.thinking", { side }) : say("match.turn", { team: `${side} (${seatName(players[to_move])})` });
+}
+
+/** @param {Lab} lab */
+function scores({ kind, picture, facts }) {
+  const discs = (/** @type {string} */ piece) => picture.join("").split(piece).length - 1;
+  const points = { othello: [discs("X"), discs("O")], "dots-and-boxes": facts.scores }[kind];
+  return points ? ` (${points.map((each, seat) => `${sideName(kind, seat)} ${each}`).join(", ")})` : "";
+}
+
+/** @param {Lab} lab */
+function lastMove({ kind, turns, to_move }) {
+  const last = turns.findLast(({ seat }) => seat !== null);
+  if (!last || last.seat === null || kind === "goofspiel") return "";
+  const side = sideName(kind, last.seat);
+  const face = turns.at(-1)?.move;
+  if (kind === "pig") return say(last.move === "stop" ? "pig.stopped" : face === "1" ? "pig.lost" : "pig.rolled", { side, face });
+  if (last.move === "pass") return say("lab.passed", { side });
+  if (to_move === last.seat && hasWords(`again.${kind}`)) return say(`again.${kind}`, { side, move: last.move });
+  return say(last.nodes ? "lab.searched" : "lab.played", { side, move: moveName(kind, last.move), nodes: count(last.nodes) });
+}
+
+/** @param {Lab} lab */
+export function news(lab) {
+  const { kind, forfeit, forfeiter } = lab;
+  const latest = forfeit ? say("lab.forfeit", { side: sideName(kind, forfeiter ?? 0), reason: translated(forfeit) }) : lastMove(lab);
+  return `${titleOf(lab.game)}${scores(lab)}. ${latest}`;
+}
+
+/**
+ * @param {Lab} lab
+ * @param {boolean} mayAct
+ */
+export function standingNote(lab, mayAct) {
+  const { to_move, legal, players } = lab;
+  if (to_move === null) return "";
+  if (legal.length === 1 && legal[0] === "pass") return say("lab.must_pass", { side: sideName(lab.kind, to_move) });
+  if (lab.paused && isComputer(players[to_move])) return say("match.paused");
+  return lab.has_secrets && (lab.viewer === null || !mayAct) ? say("lab.secrets") : "";
+}
+
+/**
+ * @param {Lab} lab
+ * @param {boolean} mayAct
+ * @param {HTMLElement} cell
+ */
+export function whyNot({ kind, to_move, players }, mayAct, cell) {
+  if (!mayAct) return say("refusal.not_allowed");
+  if (to_move === null) return say("illegal.over");
+  if (players[to_move] !== "human") return say("illegal.turn", { side: sideName(kind, to_move) });
+  const isTaken = cell.matches(".first, .second") && !["connect-four", "dots-and-boxes"].includes(kind);
+  if (isTaken) return say("illegal.taken");
+  return say(hasWords(`illegal.${kind}`) ? `illegal.${kind}` : "refusal.illegal_move");
+}
+
+/**
+ * An entry for each of the seats' moves, with what chance did after it.
+ * @param {Pick<Lab, "kind" | "turns">} lab
+ */
+export function moveList({ kind, turns }) {
+  /** @type {{seat: number | null, words: string}[]} */
+  const entries = [];
+  for (const { seat, move } of turns) {
+    if (seat !== null) entries.push({ seat, words: moveName(kind, move) });
+    else if (kind === "pig") entries[entries.length - 1].words = say("pig.die", { face: move });
+    else entries.push({ seat, words: kind === "goofspiel" ? `${say("goofspiel.prize")} ${move}` : move });
+  }
+  return entries;
+}
