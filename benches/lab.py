@@ -1,12 +1,14 @@
-"""Times the game lab beside the `minimax` crate, in one run: python3 benches/lab.py"""
+"""Times the game lab beside the `minimax` crate and OpenSpiel, in one run: python3 benches/lab.py"""
 
 import json
 import re
 import shutil
 import statistics
 import subprocess
+import time
 from typing import Any
 
+import pyspiel  # type: ignore[import-not-found]
 from release import ROOT, build
 
 ROUNDS = 5
@@ -17,11 +19,34 @@ SEARCHES = {
     "othello": "--depth 12",
     "gomoku": "--depth 4",
 }
+# OpenSpiel's name for each, and how many games it is given. We play a hundred times as many.
+RANDOM_GAMES = {
+    "pig": ("pig", 10_000),
+    "dots-and-boxes": ("dots_and_boxes", 50_000),
+    "phantom-tictactoe": ("phantom_ttt", 100_000),
+    "goofspiel": ("goofspiel", 20_000),
+}
 TWO_THREADS = "arena --game othello level:4 level:4 --opening 4 --games 1500 --seed 1 --threads"
 
 
 def output(command: str) -> str:
     return subprocess.run(command.split(), cwd=ROOT, capture_output=True, text=True, check=True).stdout
+
+
+def openspiel_rate(name: str, games: int) -> float:
+    """The quicker of its two loops in C++: a game between bots for each call, or all as the playouts of one search."""
+    game = pyspiel.load_game(name)
+    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in (0, 1)]
+    began = time.perf_counter()
+    for seed in range(games):
+        pyspiel.evaluate_bots(game.new_initial_state(), bots, seed)
+    seconds = time.perf_counter() - began
+    if game.get_type().dynamics == pyspiel.GameType.Dynamics.SEQUENTIAL:
+        one_simulation = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(games, 1), 1, 1, 100, False, 1, False)
+        began = time.perf_counter()
+        one_simulation.mcts_search(game.new_initial_state())
+        seconds = min(seconds, time.perf_counter() - began)
+    return games / seconds
 
 
 def one_round(morpion: str) -> dict[str, float]:
@@ -40,6 +65,10 @@ def one_round(morpion: str) -> dict[str, float]:
         "peer's games": float(re.findall(r"(\d+) games/s", peer)[0]),
         **{f"threads {count}": 1500 / ours(f"{TWO_THREADS} {count}")["seconds"] for count in (1, 2)},
     }
+    for game, (theirs, count) in RANDOM_GAMES.items():
+        games = ours(f"arena --game {game} random random --games {100 * count} --threads 1")
+        rates[f"random {game}"] = games["games"] / games["seconds"]
+        rates[f"OpenSpiel's {game}"] = openspiel_rate(theirs, count)
     solved = {game: ours(f"solve --game {game} {options}") for game, options in SEARCHES.items()}
     return rates | {game: result["nodes"] / result["seconds"] for game, result in solved.items()}
 
@@ -55,6 +84,7 @@ def main() -> None:
         ("Perfect first moves of tic-tac-toe, like for like", "move on the peer's game", "peer's move", "`minimax`"),
         ("The same, with mirror images sharing a key in ours alone", "move", "peer's move", "`minimax`"),
         ("Random games of tic-tac-toe", "games", "peer's games", "`minimax`"),
+        *[(f"Random games of `{game}`", f"random {game}", f"OpenSpiel's {game}", "OpenSpiel") for game in RANDOM_GAMES],
         ("Games of Othello at level 4, on two threads", "threads 2", "threads 1", "one thread"),
     ]:
         print(f"| {title} | {rates[ours]:,.0f} | {beside}: {rates[other]:,.0f} | {rates[ours] / rates[other]:.2f} |")

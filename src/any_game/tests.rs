@@ -179,7 +179,7 @@ fn the_solver_gives_every_move_the_score_that_minimax_does() {
 
 #[test]
 fn a_table_that_is_far_too_small_changes_no_score() {
-    let position = at("connect-four", "4444443333");
+    let position = at("connect-four", "32751571231557");
     let with = |mebibytes| {
         let task = Task {
             depth: None,

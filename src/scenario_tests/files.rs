@@ -71,7 +71,10 @@ fn a_file_that_cannot_be_loaded_is_named_and_nothing_is_stored() {
         assert!(words.contains("download (1).txt") && words.contains(cause), "{words}");
     }
     let stored = page.send(json!({ "action": "matches" }));
-    assert_eq!(stored, json!({ "type": "matches", "matches": [], "calibrations": [] }));
+    assert_eq!(
+        stored,
+        json!({ "type": "matches", "matches": [], "calibrations": [], "lab_games": [] })
+    );
 }
 
 #[test]

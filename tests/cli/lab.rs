@@ -16,7 +16,7 @@ fn solve_and_perft_give_the_known_values() {
     assert_eq!(folder.json("perft --game othello 6")[0]["nodes"], 8200);
 }
 
-/// One free cell, h8, which turns over g8 for Black and leaves it 4 discs ahead.
+/// One free cell, h8, where Black turns eight discs over and ends with 41 against 23.
 fn last_cell() -> String {
     format!("{}{}OOXXXXO- X", "X".repeat(28), "O".repeat(28))
 }
@@ -37,7 +37,7 @@ fn solve_gives_scores_from_runs_boards_and_files() {
         .arg(last_cell())
         .output()
         .unwrap();
-    assert_eq!(serde_json::from_slice::<Value>(&board.stdout).unwrap()["score"], 4);
+    assert_eq!(serde_json::from_slice::<Value>(&board.stdout).unwrap()["score"], 18);
 
     let scores = |file: &str| {
         folder
@@ -53,9 +53,9 @@ fn solve_gives_scores_from_runs_boards_and_files() {
     assert_eq!(scores("solve --game connect-four --positions four.txt"), [18, -18, 18]);
     folder.write(
         "boards.obf",
-        format!("{}; H8:+4;\n{}\n", last_cell(), last_cell().to_lowercase()),
+        format!("{}; H8:+18;\n{}\n", last_cell(), last_cell().to_lowercase()),
     );
-    assert_eq!(scores("solve --game othello --positions boards.obf"), [4, 4]);
+    assert_eq!(scores("solve --game othello --positions boards.obf"), [18, 18]);
     folder.write("wrong.txt", "4455\n448\n");
     folder.fails(
         "solve --game connect-four --positions wrong.txt",

@@ -192,7 +192,7 @@ fn the_websocket_in_a_simulated_match() {
     ));
     page.send(json!({ "action": "leave" }));
     page.send(json!({ "action": "lab_start", "game": "last-coin", "players": ["human", "remote"] }));
-    page.send(json!({ "action": "lab_play", "move": "3" }));
+    page.send(json!({ "action": "lab_play", "move": "3", "seat": 0 }));
     lines.push(page.until(|state| state["stage"] == "welcome" && state["lab"]["to_move"] == 1));
     lines.push(answer(&mut page, json!({ "action": "lab_play", "move": "9" }), "error"));
     for line in &mut lines {

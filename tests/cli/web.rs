@@ -94,7 +94,12 @@ impl Client {
     }
 
     pub fn until(&mut self, is_awaited: impl Fn(&Value) -> bool) -> Value {
-        let texts = std::iter::repeat_with(|| self.0.read().unwrap()).filter(Message::is_text);
+        // The server's pings would keep the socket's own time-out from ever ending the wait.
+        let deadline = std::time::Instant::now() + Duration::from_secs(90);
+        let messages = std::iter::repeat_with(|| self.0.read().unwrap());
+        let texts = messages
+            .take_while(|_| std::time::Instant::now() < deadline)
+            .filter(Message::is_text);
         texts
             .map(|text| serde_json::from_slice(&text.into_data()).unwrap())
             .find(is_awaited)
