@@ -155,5 +155,5 @@ def arena(
     """
     rota = (random.Random(seed).getrandbits(64) if seed is None else seed, alternate, opening)
     entrants = [_for_the_arena(player) for player in players]
-    lines = _native.arena(_native.Game(game), entrants, games, rota, export).splitlines()
+    lines = _native.arena(_native.Game(game), entrants, games, rota, export).split("\n")[:-1]
     return ArenaResult(**json.loads(lines[0]), games=[json.loads(line) for line in lines[1:]])

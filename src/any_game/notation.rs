@@ -9,6 +9,8 @@ const PASS: &str = "pass";
 pub enum MoveError {
     #[error("`{0}` comes after the end of the game")]
     GameOver(String),
+    #[error("`{0}` is out of turn")]
+    OutOfTurn(String),
     #[error("`{typed}` is not a legal move here: choose from {choices}")]
     Illegal { typed: String, choices: String },
 }
@@ -25,7 +27,8 @@ pub fn read_move(position: &dyn Position, mover: Option<usize>, text: &str) -> R
         let names = position.legal_names(mover);
         let typed = typed.to_owned();
         let choices = match names.len() {
-            0 => return MoveError::GameOver(typed),
+            0 if position.is_over() => return MoveError::GameOver(typed),
+            0 => return MoveError::OutOfTurn(typed),
             1..=SHOWN => names.join(", "),
             count => format!("{} and {} more", names[..SHOWN].join(", "), count - SHOWN),
         };

@@ -45,6 +45,12 @@ pub struct Totals {
     pub draws: u64,
 }
 
+/// A generator for chance, which is none of those that the seats get from the same seed.
+#[inline]
+pub fn dice(seed: u64, number: u64) -> Pcg64Mcg {
+    seeded_rng(seed ^ 0xD1CE_D1CE_D1CE_D1CE, number)
+}
+
 impl Rota {
     /// Which player has seat 0. The others follow in their order.
     #[inline]
@@ -80,7 +86,7 @@ impl Luck {
 
     #[inline]
     pub fn of_chance(&self) -> Pcg64Mcg {
-        seeded_rng(scramble(self.seed), self.number)
+        dice(self.seed, self.number)
     }
 
     #[inline]

@@ -36,13 +36,20 @@ fn random_game(game: &str, seed: u64) -> Vec<Box<dyn Position>> {
     positions
 }
 
-fn solved(position: &dyn Position, wants_every_move: bool) -> Solution {
-    let task = Task {
+fn task() -> Task {
+    Task {
         depth: None,
         evaluator: None,
         time: Duration::MAX,
         mebibytes: 1,
+        wants_every_move: false,
+    }
+}
+
+fn solved(position: &dyn Position, wants_every_move: bool) -> Solution {
+    let task = Task {
         wants_every_move,
+        ..task()
     };
     position.solve(&mut Solving::new(&task, timeless())).unwrap()
 }
@@ -181,13 +188,7 @@ fn the_solver_gives_every_move_the_score_that_minimax_does() {
 fn a_table_that_is_far_too_small_changes_no_score() {
     let position = at("connect-four", "32751571231557");
     let with = |mebibytes| {
-        let task = Task {
-            depth: None,
-            evaluator: None,
-            time: Duration::MAX,
-            mebibytes,
-            wants_every_move: false,
-        };
+        let task = Task { mebibytes, ..task() };
         position.solve(&mut Solving::new(&task, timeless())).unwrap()
     };
     let (small, large) = (with(0), with(64));
@@ -217,4 +218,29 @@ fn the_known_values_of_pig_and_of_dots_and_boxes() {
         (quick.score, quick.moves_to_the_end),
         (Some(Score::Points(18)), Some(3))
     );
+}
+
+#[test]
+fn a_solver_that_runs_out_of_time_gives_nothing_untrue() {
+    let cut_short = |position: &dyn Position| {
+        let task = Task {
+            time: Duration::ZERO,
+            ..task()
+        };
+        position.solve(&mut Solving::new(&task, timeless())).unwrap()
+    };
+    assert_ne!(
+        cut_short(&*at("connect-four", "456634544462433223")).best,
+        0,
+        "it loses at once"
+    );
+    let won = cut_short(&*at("connect-four", "665257435563336566"));
+    assert_eq!((won.outcome, won.estimate), (Some(1), None));
+    for position in (0..20).flat_map(|seed| random_game("othello", seed).into_iter().skip(50)) {
+        if !position.is_over() {
+            let (short, whole) = (cut_short(&*position), solved(&*position, false));
+            assert!([None, whole.moves_to_the_end].contains(&short.moves_to_the_end) || short.score.is_none());
+            assert!([None, whole.score].contains(&short.score) && [None, whole.outcome].contains(&short.outcome));
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::context::Context;
-use super::past_lab_games::PastLabGames;
+use super::past_lab_games::{LabGameSummary, PastLabGames};
 use super::state::Trouble;
 use super::{Output, Refusal};
 use crate::any_game::Record;
@@ -77,6 +77,14 @@ impl Lab {
             paused: self.is_paused,
             pace_seconds: self.pace.as_secs_f64(),
             connected: self.connected.clone(),
+        })
+    }
+
+    /// A fault in their folder is the lab's trouble, and does not hide the robots' matches.
+    pub fn past_games(&mut self) -> Vec<LabGameSummary> {
+        self.past.list().unwrap_or_else(|error| {
+            self.trouble = Some(Trouble::from(&Problem::Storage(error)));
+            Vec::new()
         })
     }
 

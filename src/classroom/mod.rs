@@ -93,7 +93,10 @@ impl Classroom {
         options: MatchOptions,
         games: GameList,
     ) -> Self {
-        let seed = options.seed.unwrap_or_else(|| seed_of(environment.date()));
+        // A short one would let a program at a seat work the dice out.
+        let seed = options
+            .seed
+            .unwrap_or_else(|| environment.date().as_nanosecond() as u64);
         let mut context = Context::new(environment, folders, options);
         context.look_for_interrupted_matches();
         let mut lab = Lab::new(PastLabGames::new(context.folders.real.clone(), games), seed);
@@ -146,7 +149,7 @@ impl Classroom {
     pub fn handle(&mut self, action: Action) -> Result<Option<Reply>, Refusal> {
         match action {
             Action::Why(question) => return why_request::answer(question).map(Some),
-            Action::Matches => return past_matches::list(&self.context.folders, self.lab.past.list()?).map(Some),
+            Action::Matches => return past_matches::list(&self.context.folders, self.lab.past_games()).map(Some),
             Action::Replay { name } => return past_matches::replay(&self.context.folders, name).map(Some),
             Action::SaveMatch { name } => return file_exchange::save_match(&self.context.folders, &name).map(Some),
             Action::SaveCalibration { name } => {

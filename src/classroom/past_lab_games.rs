@@ -79,7 +79,7 @@ impl PastLabGames {
                 .map(|step| (step.mover, record.name_of(step)))
                 .collect(),
             forfeit: game.forfeit().cloned(),
-            is_open: is_open && !game.is_over(),
+            is_open: is_open && !game.is_over() && self.lock.is_some(),
         };
         self.files().save(number, &stored)
     }
@@ -124,7 +124,7 @@ impl PastLabGames {
     }
 
     /// The latest first.
-    pub fn list(&self) -> Result<Vec<LabGameSummary>, Refusal> {
+    pub fn list(&self) -> Result<Vec<LabGameSummary>, StorageError> {
         let summary = |number: u32| match self.read(number, 0) {
             Ok((stored, game)) => LabGameSummary::Readable {
                 number,
@@ -139,7 +139,7 @@ impl PastLabGames {
                 error: Problem::Storage(error).line().en,
             },
         };
-        let numbers = self.files().numbers().map_err(Refusal::failed)?;
+        let numbers = self.files().numbers()?;
         Ok(numbers.into_iter().rev().take(MAX_LISTED).map(summary).collect())
     }
 

@@ -1,7 +1,7 @@
 //! The chance of winning Pig for two with best play, by value iteration.
 //!
 //! A 1 leads back to an earlier position, so no search of a tree would end. Scores never fall, though, so each pair of
-//! scores is settled before any pair with a lower sum. The draw after 1,000 moves is left out.
+//! scores is settled after those that it can lead to. The draw after 1,000 moves is left out.
 
 use super::Move;
 use super::pig::{GOAL, Pig, ROLL, STOP};

@@ -6,11 +6,11 @@ use rand_pcg::Pcg64Mcg;
 use super::duel::{self, Side};
 use super::search_job::{PendingSearch, SearchJob, SearchRequest, Worker};
 use crate::any_game::notation::{self, MoveError};
-use crate::any_game::{Position, Record};
+use crate::any_game::{Position, Record, series};
 use crate::game::{Turn, scramble};
 use crate::language::Text;
 use crate::player::{Entrant, Question};
-use crate::search::{AgentError, SearchResult, seeded_rng};
+use crate::search::{AgentError, SearchResult};
 
 pub const PERSON: &str = "human";
 pub const REMOTE: &str = "remote";
@@ -52,7 +52,7 @@ impl LabGame {
             forfeit: None,
             thought: None,
             seed,
-            dice: seeded_rng(scramble(seed), 0),
+            dice: series::dice(seed, 0),
         };
         for (seat, entrant) in entrants.iter().enumerate() {
             game.seat(seat, entrant)?;

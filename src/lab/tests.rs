@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rand::Rng;
 use serde_json::json;
@@ -178,4 +178,23 @@ fn two_states_that_look_alike_to_a_seat_give_it_the_same_bytes_and_the_same_choi
                 .collect::<Vec<_>>()
         )
     });
+}
+
+#[test]
+fn with_any_seed_the_dice_are_not_the_players_own_chance() {
+    for seed in [0, 1, u64::MAX] {
+        let luck = Rota {
+            seed,
+            ..contest("").rota
+        }
+        .luck(0, 2);
+        let rngs = [
+            luck.of_chance(),
+            luck.of_the_seats(),
+            luck.of_the_opening(),
+            luck.of_seat(0),
+            luck.of_seat(1),
+        ];
+        assert_eq!(HashSet::from(rngs.map(|mut rng| rng.next_u64())).len(), 5);
+    }
 }

@@ -238,6 +238,10 @@ impl Seat for ChildSeat {
     fn ask(&mut self, question: &Question) {
         let question = json_line(question);
         self.first_question = None;
+        if self.awaited.is_some() {
+            // A move was taken back while it thought, and its late answer must not be taken for this one.
+            self.process = None;
+        }
         if self.process.is_none() {
             self.process = self.player.idle().pop();
             self.first_question = self.process.is_some().then(|| question.clone());

@@ -3,8 +3,6 @@
 //! In a game with secrets it searches over what a seat knows. Each playout begins in a position that the searching seat
 //! imagines, and each seat has a tree of its own, which branches only on the moves that it sees.
 
-use std::cmp::Reverse;
-
 use rand::Rng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
@@ -90,28 +88,48 @@ pub fn choose<G: GeneralGame>(
         played += 1;
     }
 
-    let root = Forest::<G>::tree_of(seat);
-    let node_of = |chosen| {
-        forest
-            .child(root, Edge::Move(seat as u8, chosen))
-            .map(|child| &forest.nodes[child])
-    };
-    let visits_of = |chosen| node_of(chosen).map_or(0, |node| node.visits);
-    let mean_of = |chosen| node_of(chosen).map_or(-1.0, |node| node.mean_return);
-    moves.sort_by(|a, b| mean_of(*b).total_cmp(&mean_of(*a)));
-    moves.sort_by_cached_key(|chosen| Reverse(visits_of(*chosen)));
+    let options = options(&forest.nodes, Forest::<G>::tree_of(seat), seat, &moves);
     let is_careful = !G::HAS_SECRETS && played >= CAREFUL_PLAYOUTS;
-    let is_safe = |chosen: &Move| !is_careful || !tactics::loses(game, seat, *chosen, 3);
-    let best = moves.iter().copied().find(is_safe).unwrap_or(moves[0]);
-    moves.sort_unstable();
+    let is_safe = |option: &&Tried| !is_careful || !tactics::loses(game, seat, option.chosen, 3);
+    let best = options.iter().find(is_safe).unwrap_or(&options[0]);
     Choice {
         found: SearchResult {
             nodes: forest.budget.nodes,
-            ..SearchResult::guess(best)
+            ..SearchResult::guess(best.chosen)
         },
-        value: Some(mean_of(best).into()),
-        visits: moves.into_iter().map(|chosen| (chosen, visits_of(chosen))).collect(),
+        value: Some(best.mean_return.into()),
+        visits: options.iter().map(|option| (option.chosen, option.visits)).collect(),
     }
+}
+
+/// What became of a first move.
+struct Tried {
+    chosen: Move,
+    visits: u32,
+    mean_return: f32,
+}
+
+/// The most visited first.
+fn options(nodes: &[Node], root: usize, seat: usize, moves: &[Move]) -> Vec<Tried> {
+    let tried = |chosen: &Move| {
+        let node = child(nodes, root, Edge::Move(seat as u8, *chosen)).map(|child| &nodes[child]);
+        Tried {
+            chosen: *chosen,
+            visits: node.map_or(0, |node| node.visits),
+            mean_return: node.map_or(-1.0, |node| node.mean_return),
+        }
+    };
+    let mut options: Vec<Tried> = moves.iter().map(tried).collect();
+    options.sort_by(|a, b| b.visits.cmp(&a.visits).then(b.mean_return.total_cmp(&a.mean_return)));
+    options
+}
+
+fn child(nodes: &[Node], parent: usize, edge: Edge) -> Option<usize> {
+    let mut child = nodes[parent].first_child as usize;
+    while child != 0 && nodes[child].edge != edge {
+        child = nodes[child].next_sibling as usize;
+    }
+    (child != 0).then_some(child)
 }
 
 impl Node {
@@ -137,14 +155,6 @@ impl Node {
 impl<G: GeneralGame> Forest<'_, G> {
     fn tree_of(seat: usize) -> usize {
         if G::HAS_SECRETS { seat } else { 0 }
-    }
-
-    fn child(&self, parent: usize, edge: Edge) -> Option<usize> {
-        let mut child = self.nodes[parent].first_child as usize;
-        while child != 0 && self.nodes[child].edge != edge {
-            child = self.nodes[child].next_sibling as usize;
-        }
-        (child != 0).then_some(child)
     }
 
     fn play_out(&mut self, mut game: G, seat: usize, first_moves: &[Move]) {
@@ -225,7 +235,7 @@ impl<G: GeneralGame> Forest<'_, G> {
                 Some(seat) => Edge::Move(seat as u8, chosen),
                 None => Edge::Chance(chosen),
             };
-            let Some(child) = self.child(place, edge).or_else(|| self.grow(place, edge)) else {
+            let Some(child) = child(&self.nodes, place, edge).or_else(|| self.grow(place, edge)) else {
                 return false;
             };
             self.places[tree] = child;

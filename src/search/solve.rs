@@ -197,16 +197,19 @@ impl<'a> Solving<'a> {
             return Ok(solution);
         }
         let mut solution = self.exactly(position, |position| S::of(&position.game), |_, _| 0)?;
-        if solution.score.is_none() {
+        // Out of time with nothing proved, a short search by depth still gives a sound move.
+        if solution.outcome.is_none() {
             let game = &position.game;
             let mut search = Search::new(None, Budget::new(Control::new(self.control.clock)));
             let depth = <S::Game as Game>::DEPTH;
             let found = negamax::deepen(&mut search, game, moves_of(game), depth, self.task.mebibytes, |_| {});
-            solution.depth = found.depth;
-            if solution.outcome.is_none() {
-                solution.best = found.best;
-                solution.estimate = Some(found.value);
-            }
+            solution = Solution {
+                is_cut_short: true,
+                nodes: solution.nodes,
+                time: solution.time,
+                every_move: solution.every_move,
+                ..Solution::by_depth(&found)
+            };
         }
         Ok(solution)
     }
@@ -252,13 +255,13 @@ impl<'a> Solving<'a> {
         let moves = sorted_moves(game, seat);
         let mut solution = Solution::unknown(proof.best.unwrap_or(moves[0]));
         let (least, most) = (lead + proof.least, lead + proof.most);
-        if least.signum() == most.signum() && (proof.best.is_some() || most < 0) {
+        if least.signum() == most.signum() && proof.best.is_some() {
             solution.outcome = Some(least.signum());
         }
         if !solver.budget.is_spent {
             solution.score = Some(Score::Points(least));
             solution.depth = solver.moves_to_the_end(&position, proof.least);
-            solution.moves_to_the_end = (least != 0).then_some(solution.depth.into());
+            solution.moves_to_the_end = (least != 0 && !solver.budget.is_spent).then_some(solution.depth.into());
         }
         for chosen in moves.into_iter().filter(|_| self.task.wants_every_move) {
             let mut next = game.clone();

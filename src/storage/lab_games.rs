@@ -57,7 +57,7 @@ impl LabGames<'_> {
         json_file::save(&*self.0.storage, &self.path(number), FORMAT, game)
     }
 
-    /// Only its holder carries an open game on, so two hosts never write one file.
+    /// Only its holder stores a game as open or carries one on, so two hosts never write one file.
     pub fn lock(&self) -> Result<Lock, StorageError> {
         let folder = DataFolder {
             path: self.0.path.join(FOLDER),

@@ -33,8 +33,8 @@ fn solve_gives_scores_from_runs_boards_and_files() {
     assert_eq!(solved("--game dots-and-boxes:2x2")["score"], 2);
     assert_eq!(solved("--game pig --moves roll,6,roll,6,roll,6,roll,6")["move"], "stop");
     let board = folder
-        .command("solve --json --board")
-        .arg(last_cell())
+        .command("solve --json")
+        .args(["--board", &last_cell()])
         .output()
         .unwrap();
     assert_eq!(serde_json::from_slice::<Value>(&board.stdout).unwrap()["score"], 18);
@@ -226,6 +226,42 @@ mod live {
             site.teacher().refusal_of(json!({ "action": "lab_play", "move": "11" })),
             "not_now"
         );
+    }
+
+    #[test]
+    fn a_move_that_is_taken_back_while_a_program_thinks_costs_it_nothing() {
+        let folder = Folder::new();
+        // It answers its first question only once it gets a second, and then with a cell that is taken by then.
+        let script = r#"read q; case "$q" in *'"moves":["22"]'*) touch asked; read q; echo '{"move":"11"}';; *) echo '{"move":"33"}';; esac"#;
+        std::fs::write(folder.path("slow"), format!("#!/bin/sh\n{script}\n")).unwrap();
+        std::fs::set_permissions(folder.path("slow"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        let site = Site::start(&folder, "lab human exec:./slow --move-time 60 --web 0");
+        let mut page = site.teacher();
+        page.send(json!({ "action": "lab_play", "move": "22" }));
+        while !folder.path("asked").exists() {
+            std::thread::yield_now();
+        }
+        page.send(json!({ "action": "lab_take_back" }));
+        page.send(json!({ "action": "lab_play", "move": "11" }));
+        let lab =
+            page.until(|state| state["lab"]["turns"][0]["move"] == "11" && state["lab"]["to_move"] != 1)["lab"].take();
+        assert_eq!(
+            (&lab["turns"][1]["move"], &lab["forfeit"]),
+            (&json!("33"), &Value::Null)
+        );
+    }
+
+    #[test]
+    fn a_fault_in_the_labs_folder_leaves_the_robots_past_matches_alone() {
+        let folder = Folder::new();
+        std::fs::create_dir_all(folder.path("data")).unwrap();
+        folder.write("data/lab", "a file in the folder's place");
+        let site = Site::start(&folder, "play --web 0");
+        let mut page = site.teacher();
+        page.send(json!({ "action": "matches" }));
+        page.until(|reply| reply["type"] == "matches");
+        let state = site.teacher().until(|state| state["lab_trouble"].is_object());
+        assert!(state["trouble"].is_null());
     }
 
     #[test]

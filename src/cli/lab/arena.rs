@@ -11,7 +11,7 @@ use super::{GameOption, PLAYERS, note_repeats, refuse_people, until_interrupted}
 use crate::any_game::series::{Rota, Totals};
 use crate::cli::language::translated;
 use crate::cli::players::{PlayerOptions, printable};
-use crate::cli::{Common, Failure, options, print, progress_bar, tell, thread_pool};
+use crate::cli::{Common, Failure, print, progress_bar, tell, thread_pool};
 use crate::lab::arena::{Contest, Tally};
 use crate::lab::tournament::are_mostly_repeats;
 use crate::lab::{duel, export};
@@ -70,7 +70,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let contest = Contest {
         players: players.collect::<Result<_, _>>()?,
         rota: Rota {
-            seed: options::seed(arguments.seed),
+            seed: super::seed(arguments.seed),
             alternates: arguments.alternate,
             opening: arguments.opening,
         },

@@ -48,6 +48,12 @@ fn play_moves(position: &mut dyn Position, moves: &[String]) -> Result<(), Usage
     })
 }
 
+/// A player that tried every short seed would know the dice and the others' chance, so a new one has all 53 bits that
+/// JSON can carry.
+fn seed(given: Option<u64>) -> u64 {
+    given.unwrap_or_else(|| getrandom::u64().expect("every system that Morpion runs on has a source of chance") >> 11)
+}
+
 /// Ctrl-C ends the search.
 fn until_interrupted() -> Control<'static> {
     Control {

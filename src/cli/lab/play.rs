@@ -8,7 +8,7 @@ use crate::any_game::Record;
 use crate::classroom::{Classroom, MatchOptions, Output};
 use crate::cli::failure::tell_error;
 use crate::cli::players::PlayerOptions;
-use crate::cli::{Common, Failure, options, page};
+use crate::cli::{Common, Failure, page};
 use crate::lab::lab_game::{LabGame, REMOTE};
 use crate::platform::{self, ThisComputer, interrupt};
 use crate::problem::Problem;
@@ -46,7 +46,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     }
     let players = typed.iter().map(|player| arguments.options.entrant(player));
     let players = players.collect::<Result<Vec<_>, _>>()?;
-    let game = LabGame::new(Record::new(position), &players, options::seed(arguments.seed))?;
+    let game = LabGame::new(Record::new(position), &players, super::seed(arguments.seed))?;
     let address = arguments
         .web
         .clone()
@@ -61,6 +61,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     }
     let options = MatchOptions {
         seed: arguments.seed,
+        // This command names its own game, so it offers nothing from earlier hosts.
+        has_page: false,
         ..MatchOptions::default()
     };
     let mut classroom = Classroom::new(Box::new(ThisComputer), folders, options, common.game_list.clone());

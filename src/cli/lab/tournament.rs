@@ -10,7 +10,7 @@ use super::{GameOption, PLAYERS, note_repeats, refuse_people, until_interrupted}
 use crate::cli::language::translated;
 use crate::cli::output_files::{self, Kind};
 use crate::cli::players::{self, PlayerOptions, printable};
-use crate::cli::{Common, Failure, options, print, progress_bar, tell, thread_pool};
+use crate::cli::{Common, Failure, print, progress_bar, tell, thread_pool};
 use crate::lab::duel::{self, DuelReport};
 use crate::lab::tournament::{self, Schedule, Standing, TournamentGame};
 use crate::platform::interrupt;
@@ -59,7 +59,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let schedule = Schedule {
         players: typed.len(),
         games: arguments.games,
-        seed: options::seed(arguments.seed),
+        seed: super::seed(arguments.seed),
         opening: arguments.opening,
     };
     if !(2..=MAX_PLAYERS).contains(&typed.len()) || schedule.length() > MAX_GAMES {

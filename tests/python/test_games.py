@@ -62,7 +62,7 @@ def test_an_agent_finds_the_win_and_the_solver_scores_every_move():
         choice = morpion.Agent(name, seed=1).search(game)
         assert (game.move_name(choice.move) in "37", choice.value) == (True, 1)
     solution = game.solve(every_move=True)
-    assert (solution.value, solution.score, solution.scores[2], solution.scores[0]) == (1, 18, 18, -18)
+    assert (solution.value, solution.score, solution.scores[2], solution.scores[0]) == (1, 18, 18, 17)
 
 
 @pytest.mark.parametrize("searcher", ["negamax:1", "alphabeta:2", "mcts:200"])
