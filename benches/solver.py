@@ -60,7 +60,9 @@ def connect_four(morpion: str, path: Path) -> None:
         for driver in DRIVERS:
             seconds[driver] += bitbully_seconds(driver, batch)
     own, theirs = len(lines) / seconds["ours"], len(lines) / min(seconds[driver] for driver in DRIVERS)
-    print(f"| Connect Four positions of `{path.name}` solved | {own:.1f} | BitBully: {theirs:.1f} | {own / theirs:.2f} |")
+    print(
+        f"| Connect Four positions of `{path.name}` solved | {own:.1f} | BitBully: {theirs:.1f} | {own / theirs:.2f} |"
+    )
 
 
 def othello(morpion: str, folder: Path) -> None:

@@ -8,6 +8,7 @@ import random
 from typing import NamedTuple, SupportsIndex
 
 from . import _native
+from ._errors import IllegalMove
 
 
 def games() -> list[str]:
@@ -112,8 +113,13 @@ class Game:
         Raises:
             IllegalMove: It is not legal. The game stays as it was.
         """
-        number = self._native.read_move(move, seat) if isinstance(move, str) else operator.index(move)
-        self._native.play(number, seat)
+        try:
+            number = self._native.read_move(move, seat) if isinstance(move, str) else operator.index(move)
+            self._native.play(number, seat)
+        except IllegalMove as error:
+            if self.is_chance():
+                raise IllegalMove(f"{error}. Chance is to move, which play_chance() does") from None
+            raise
 
     def play_chance(self, rng: random.Random | None = None) -> None:
         """Lets chance move for as long as it is its turn, by `rng` or else by the `random` module."""

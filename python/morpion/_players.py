@@ -77,6 +77,8 @@ class Agent:
     def __init__(
         self, name: str, seed: int | None = None, evaluator: Callable[[Game, int], float] | None = None
     ) -> None:
+        if not (evaluator is None or callable(evaluator)):
+            raise TypeError(f"an evaluator is a function. One of the game's own goes in the name: {name}:{evaluator}")
         self.name = name
         self.evaluator = evaluator
         self._rng = random.Random(seed)
@@ -127,6 +129,8 @@ def _for_the_arena(player: str | Agent | Callable[[Question], SupportsIndex | st
         question = Question(legal_moves=legal_moves, **json.loads(text))
         names = dict(zip(legal_moves, question.legal))
         move = player(question)
+        if move is None:
+            raise TypeError("the player returned None, and not a move")
         return move if isinstance(move, str) else names.get(operator.index(move), f"number {move}")
 
     return getattr(player, "__name__", type(player).__name__), answer, None

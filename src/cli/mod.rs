@@ -113,7 +113,7 @@ enum Command {
     Campaign(campaign::Arguments),
     /// Measure how well a pen's path fits a game's marks
     Judge(judge::Arguments),
-    /// Play any of five games in the terminal, without robots
+    /// Play any of nine games in the terminal, without robots
     Lab(lab::play::Arguments),
     /// Find the value of a position, and the best move
     Solve(lab::solve::Arguments),

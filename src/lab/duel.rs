@@ -70,7 +70,7 @@ pub fn check_seats(players: usize, game: &dyn Position) -> Result<(), AgentError
     if players == game.seats() {
         return Ok(());
     }
-    let hint = if game.kind() == "pig" {
+    let hint = if game.name() == "pig" {
         ". Pig for three is pig:3"
     } else {
         ""

@@ -115,7 +115,7 @@ fn agent(error: &AgentError) -> CatalogueEntry {
     match error {
         AgentError::Name(words) => CatalogueEntry::new(
             "lab",
-            text!(en: "unknown player", fr: "joueur inconnu", de: "unbekannter Spieler"),
+            text!(en: "wrong choice of players", fr: "mauvais choix de joueurs", de: "falsche Wahl der Spieler"),
             text!(
                 en: "Choose one of the players that --help describes.",
                 fr: "Choisissez l’un des joueurs que décrit --help.",

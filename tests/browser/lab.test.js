@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { click, look, open, play, restart, simulatedMatch, until, untilMarks } from "./classroom.js";
-import { HOST_ONLY, WORDS, classroom, read } from "./processes.js";
+import { HOST_ONLY, WORDS, classroom, morpion, read } from "./processes.js";
 
 const GAMES = ["tictactoe", "last-coin", "connect-four", "othello", "gomoku", "pig", "dots-and-boxes", "phantom-tictactoe", "goofspiel"];
 const PLAYABLE = '#lab-board [aria-disabled="false"], #lab-moves button';
@@ -237,4 +237,34 @@ test("the robots' errors stay off the lab's screen", HOST_ONLY, async (t) => {
   assert.equal(await page.locator(".alert:visible").count(), 0);
   await click(page, "Robots");
   await until(page, "#trouble .alert:visible");
+});
+
+test("the page of `morpion lab` opens on its game, and offers the past ones", HOST_ONLY, async (t) => {
+  const page = await open(t, (await morpion(t, "lab --game dots-and-boxes:2x3 human random --web 0")).url);
+  await playMoves(page, ["b1"]);
+  assert.equal(await page.locator("#lab-game").inputValue(), "dots-and-boxes:2x3");
+  assert.deepEqual(await page.locator("[data-tab]:visible").allTextContents(), ["Game lab", "Past matches"]);
+  await click(page, "Past matches");
+  await until(page, "#past-list", /unfinished.*Dots and Boxes, 2 × 3/);
+});
+
+test("a phantom move that succeeds is not called taken once the turn comes back", async (t) => {
+  const page = await lab(t);
+  await begin(page, "phantom-tictactoe", "human", "random");
+  await playMoves(page, ["22"]);
+  await until(page, "#lab-last", "Squares: a secret move has been made.");
+});
+
+test("on a phone a new game shows its board, and the keyboard keeps its place in a hand of cards", async (t) => {
+  const page = await lab(t, { viewport: { width: 375, height: 667 } });
+  await begin(page, "othello", "human", "random");
+  await begin(page, "goofspiel:5", "human", "random");
+  assert.ok((await page.locator("#lab-board").boundingBox()).y >= 0);
+  await cell(page, "3").focus();
+  for (const prizes of [2, 3, 4]) {
+    await page.keyboard.press("Enter");
+    await page.locator("#lab-turns li", { hasText: "Prize" }).nth(prizes - 1).waitFor();
+  }
+  await page.keyboard.press("Enter");
+  await until(page, "#lab-board", "The last cards played themselves.");
 });

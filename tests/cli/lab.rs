@@ -46,10 +46,7 @@ fn solve_gives_scores_from_runs_boards_and_files() {
             .map(|line| line["score"].clone())
             .collect::<Vec<_>>()
     };
-    folder.write(
-        "four.txt",
-        "\u{feff}4455 18\r\n\r\n# a remark\r\n  44556\t-18\r\n4,4,5,5",
-    );
+    folder.write("four.txt", "\u{feff}4455 18\r\n\r\n# a remark\r\n  44556\t-18\r4,4,5,5");
     assert_eq!(scores("solve --game connect-four --positions four.txt"), [18, -18, 18]);
     folder.write(
         "boards.obf",

@@ -50,6 +50,12 @@ def test_mistakes_are_named_and_change_nothing():
         morpion.Agent("negamax").choose(morpion.Game("phantom-tictactoe"))
     with pytest.raises(morpion.IllegalMove, match="play_chance"):
         morpion.Agent("mcts").choose(morpion.Game("goofspiel"))
+    with pytest.raises(morpion.IllegalMove, match="play_chance"):
+        morpion.Game("goofspiel").play("roll")
+    with pytest.raises(TypeError, match="negamax:2:discs"):
+        morpion.Agent("negamax:2", evaluator="discs")
+    with pytest.raises(TypeError, match="returned None"):
+        morpion.arena("tictactoe", lambda question: None, "random")
     with pytest.raises(ValueError, match="3 players"):
         morpion.arena("pig:3", "random", "random")
 

@@ -148,7 +148,8 @@ fn read_positions(path: &Path, arguments: &Arguments, common: &Common) -> Result
         Ok((text, position))
     };
     let mut positions = Vec::new();
-    for (number, line) in (1..).zip(read_text(&Disk, path, MAX_FILE_MEBIBYTES)?.lines().map(str::trim)) {
+    let text = read_text(&Disk, path, MAX_FILE_MEBIBYTES)?.replace("\r\n", "\n");
+    for (number, line) in (1..).zip(text.split(['\n', '\r']).map(str::trim)) {
         if !line.is_empty() && !line.starts_with(['#', '%']) {
             let place = |words| UsageProblem::BadPosition(format!("{}, line {number}: {words}", path.display()));
             positions.push(read(line).map_err(place)?);

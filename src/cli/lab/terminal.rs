@@ -25,10 +25,10 @@ pub struct Terminal {
     steps: usize,
 }
 
-fn symbol(seat: usize) -> String {
-    match seat {
-        0 => "X".to_owned(),
-        1 => "O".to_owned(),
+/// As the picture shows it, if there is one.
+fn symbol(seat: usize, now: &LabView) -> String {
+    match ["X", "O"].get(seat) {
+        Some(symbol) if !now.sight.picture.is_empty() => (*symbol).to_owned(),
         _ => format!("Player {}", seat + 1),
     }
 }
@@ -67,6 +67,15 @@ impl Terminal {
                 turn_as_text(turn, &now)
             })?;
         }
+        let has_new_turns = now.turns.last().is_some_and(|turn| turn.number >= self.next_turn);
+        let last_mover = self.shown.as_ref().and_then(|shown| shown.to_move);
+        if let Some(seat) = last_mover.filter(|_| now.has_secrets && !self.is_json && !now.sight.picture.is_empty()) {
+            match (now.to_move == Some(seat), has_new_turns) {
+                (true, true) => print("That does not end the turn: try again.")?,
+                (false, false) => print(format_args!("\n{} has moved in secret.", side(seat, &now)))?,
+                _ => {}
+            }
+        }
         self.next_turn = self.next_turn.max(now.turns.last().map_or(0, |turn| turn.number + 1));
         if self.is_json {
             print_as_json(&now)?;
@@ -74,16 +83,19 @@ impl Terminal {
             print_as_text(&now)?;
         }
         if let Some(seat) = game.awaited_seat_of(PERSON) {
-            let example = &now.legal[now.legal.len() / 2];
+            let example = match now.legal.len() {
+                ..=2 => now.legal.join(" or "),
+                moves => now.legal[moves / 2].clone(),
+            };
             let or_back = if now.can_take_back { ", or back" } else { "" };
             tell(format_args!(
                 "Your move as {}, such as {example}{or_back}:",
-                symbol(seat)
+                symbol(seat, &now)
             ));
         } else if let Some((seat, socket)) = game.awaited_seat_of(REMOTE).zip(self.socket.as_ref()) {
             tell(format_args!(
                 "Waiting for {}'s move on the WebSocket: {socket}seat={seat}",
-                symbol(seat)
+                symbol(seat, &now)
             ));
         }
         self.shown = Some(now);
@@ -141,7 +153,7 @@ fn print_as_json(now: &LabView) -> Result<(), Failure> {
 }
 
 fn side(seat: usize, now: &LabView) -> String {
-    format!("{} ({})", symbol(seat), now.players[seat])
+    format!("{} ({})", symbol(seat, now), now.players[seat])
 }
 
 fn turn_as_text(turn: &TurnView, now: &LabView) -> String {

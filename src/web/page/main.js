@@ -46,6 +46,8 @@ function showRoom(url) {
 
 /** @param {string} name of a tab */
 function isOffered(name) {
+  // `morpion lab` has no robots.
+  if (state?.stage === "lab") return IS_A_TEAMS_PAGE ? name === "team" : ["lab", "past"].includes(name);
   if (name === "class") return Boolean(workshop.class?.teacher);
   if (name !== "team") return true;
   // On the static site, one page is the teacher's or a team's.
@@ -63,11 +65,11 @@ function showNextPlayers({ next_players, teams }) {
 on("render", () => {
   if (!state) return;
   const { trouble, stage } = state;
-  const shown = stage === "lab" && !IS_A_TEAMS_PAGE ? "lab" : isOffered(tab) ? tab : "robots";
+  const shown = isOffered(tab) ? tab : stage === "lab" ? "lab" : "robots";
   document.body.classList.toggle("viewer", !mayAct);
   for (const each of all("[data-tab]")) {
     each.ariaPressed = String(each.dataset.tab === shown);
-    each.hidden = stage === "lab" || !isOffered(each.dataset.tab ?? "");
+    each.hidden = !isOffered(each.dataset.tab ?? "");
     byId(each.dataset.tab ?? "").hidden = each.dataset.tab !== shown;
   }
   byId("trouble").hidden = shown === "lab";

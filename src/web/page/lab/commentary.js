@@ -24,20 +24,23 @@ export function headline(lab) {
 }
 
 /** @param {Lab} lab */
-function scores({ kind, picture, facts }) {
+export function scores({ kind, picture, facts }) {
   const discs = (/** @type {string} */ piece) => picture.join("").split(piece).length - 1;
   const points = { othello: [discs("X"), discs("O")], "dots-and-boxes": facts.scores }[kind];
-  return points ? ` (${points.map((each, seat) => `${sideName(kind, seat)} ${each}`).join(", ")})` : "";
+  return points ? points.map((each, seat) => `${sideName(kind, seat)} ${each}`).join(" – ") : "";
 }
 
 /** @param {Lab} lab */
-function lastMove({ kind, turns, to_move }) {
+function lastMove({ kind, turns, to_move, picture, cells }) {
   const last = turns.findLast(({ seat }) => seat !== null);
   if (!last || last.seat === null || kind === "goofspiel") return "";
   const side = sideName(kind, last.seat);
   const face = turns.at(-1)?.move;
   if (kind === "pig") return say(last.move === "stop" ? "pig.stopped" : face === "1" ? "pig.lost" : "pig.rolled", { side, face });
   if (last.move === "pass") return say("lab.passed", { side });
+  // The turn may also have come back after a move that this seat has not seen.
+  const isOwnMark = picture.join("")[cells.flat().indexOf(last.move)] === "XO"[last.seat];
+  if (to_move === last.seat && isOwnMark) return say("lab.moved_in_secret", { side: sideName(kind, 1 - last.seat) });
   if (to_move === last.seat && hasWords(`again.${kind}`)) return say(`again.${kind}`, { side, move: last.move });
   return say(last.nodes ? "lab.searched" : "lab.played", { side, move: moveName(kind, last.move), nodes: count(last.nodes) });
 }
@@ -46,19 +49,17 @@ function lastMove({ kind, turns, to_move }) {
 export function news(lab) {
   const { kind, forfeit, forfeiter } = lab;
   const latest = forfeit ? say("lab.forfeit", { side: sideName(kind, forfeiter ?? 0), reason: translated(forfeit) }) : lastMove(lab);
-  return `${titleOf(lab.game)}${scores(lab)}. ${latest}`;
+  return `${titleOf(lab.game)}. ${latest}`;
 }
 
-/**
- * @param {Lab} lab
- * @param {boolean} mayAct
- */
-export function standingNote(lab, mayAct) {
+/** @param {Lab} lab */
+export function standingNote(lab) {
   const { to_move, legal, players } = lab;
   if (to_move === null) return "";
   if (legal.length === 1 && legal[0] === "pass") return say("lab.must_pass", { side: sideName(lab.kind, to_move) });
-  if (lab.paused && isComputer(players[to_move])) return say("match.paused");
-  return lab.has_secrets && (lab.viewer === null || !mayAct) ? say("lab.secrets") : "";
+  const paused = lab.paused && isComputer(players[to_move]) ? say("match.paused") : "";
+  const secrets = lab.has_secrets && lab.viewer === null ? say("lab.secrets") : "";
+  return `${paused} ${secrets}`.trim();
 }
 
 /**

@@ -35,8 +35,9 @@ function lastRound({ lab, facts }) {
 export function goofspielTable(shown) {
   const { lab, facts } = shown;
   const near = lab.viewer ?? 0;
-  const prize = facts.prize.map((points) => html("b", { class: "playing-card prize", title: say("goofspiel.prize") }, String(points)));
+  const prize = facts.prize.map((points) => html("b", { class: "playing-card prize" }, html("small", {}, say("goofspiel.prize")), String(points)));
   const toCome = facts.prizes_left.length ? say("goofspiel.prizes_left", { prizes: facts.prizes_left.join(" ") }) : "";
-  const words = html("div", {}, html("p", {}, lastRound(shown)), html("p", {}, toCome));
+  const ending = facts.first_hand.length ? "" : `${say("goofspiel.last_round")} `;
+  const words = html("div", {}, html("p", {}, ending + lastRound(shown)), html("p", {}, toCome));
   return [hand(shown, 1 - near), html("div", { class: "middle" }, ...prize, words), hand(shown, near)];
 }

@@ -44,6 +44,16 @@ function movesOfCells({ lab, picture }) {
   return [...picture.join("")].map((piece, index) => (piece === "$" ? String(coins - index) : null));
 }
 
+/**
+ * For a screen reader.
+ * @param {string} piece
+ * @param {string} kind
+ */
+function contentOf(piece, kind) {
+  if ("XO".includes(piece)) return sideName(kind, "XO".indexOf(piece));
+  return DRAWN.includes(kind) || ". ".includes(piece) ? say(`cell.${PIECES[piece]}`) : piece;
+}
+
 /** @param {Shown} shown */
 function build({ lab, picture }) {
   const { columns, has_row_numbers } = lab;
@@ -79,8 +89,7 @@ export function showGrid(board, shown) {
     if (isPlayable && HINTED.includes(lab.kind)) classes.push("hint");
     if (earlier[index] !== piece) classes.push(move === lastMove ? "last" : "changed");
     if (winning.has(index)) classes.push("winning", winning.get(index));
-    const seat = "XO".indexOf(piece);
-    const content = seat >= 0 ? sideName(lab.kind, seat) : piece === "." ? say("cell.free") : piece.trim() || say("cell.free");
+    const content = contentOf(piece, lab.kind);
     const label = `${move} ${content}`.trim();
     fill(cells[index], { class: classes.join(" "), "data-move": move, "aria-disabled": !isPlayable, "aria-label": label });
     write(cells[index], DRAWN.includes(lab.kind) || piece === "." ? "" : piece);

@@ -1,11 +1,11 @@
 /** The game lab: the game that is being played, and its controls. */
 
-import { button, byId, field, html, rebuild, steerWithArrows, write } from "../dom.js";
+import { all, button, byId, field, fill, html, rebuild, steerWithArrows, write } from "../dom.js";
 import { on, render, send } from "../link.js";
 import { problemNotice } from "../problem.js";
 import { hasWords, say } from "../words.js";
 import { showBoard } from "./board.js";
-import { headline, isComputer, isThinking, moveList, news, standingNote, whyNot } from "./commentary.js";
+import { headline, isComputer, isThinking, moveList, news, scores, standingNote, whyNot } from "./commentary.js";
 import { showMenus } from "./menus.js";
 import { kindOf, moveName, sideName } from "./names.js";
 
@@ -19,6 +19,8 @@ let mayPlay = false;
 let playable = [];
 /** A move is on its way, so a second click would be made in a position that nobody has seen. */
 let isSending = false;
+/** Its button may be gone by the next turn, and the keyboard's place with it. */
+let lastPlayed = "";
 let refusal = "";
 let refusedIn = "";
 /** The game and the seat for which the curtain was last opened. */
@@ -33,6 +35,7 @@ const watcherOf = (lab) => `${lab.round} ${lab.viewer}`;
 function play(move) {
   if (isSending) return;
   isSending = true;
+  lastPlayed = move;
   send("lab_play", { move, seat: shown?.to_move });
 }
 
@@ -82,6 +85,12 @@ function showControls(lab) {
   field("lab-pace").value = String(lab.pace_seconds);
 }
 
+function keepTheFocus() {
+  if (!lastPlayed || document.activeElement !== document.body) return;
+  const choices = all('#lab-moves button, #lab-board button[aria-disabled="false"]');
+  (choices.find((choice) => choice.dataset.move === lastPlayed) ?? choices[0])?.focus({ preventScroll: true });
+}
+
 /** @param {Lab} lab */
 function showGame(lab) {
   const isHidden = isCurtainDrawn(lab);
@@ -91,15 +100,17 @@ function showGame(lab) {
   byId("lab-curtain").hidden = !isHidden;
   write(byId("lab-curtain"), isHidden ? say("lab.curtain", { side: sideName(lab.kind, lab.viewer ?? 0) }) : "");
   write(byId("lab-turn"), headline(lab));
+  write(byId("lab-score"), scores(lab));
   write(byId("lab-last"), isHidden ? "" : news(lab));
-  write(byId("lab-note"), refusedIn === momentOf(lab) ? refusal : standingNote(lab, mayPlay));
+  write(byId("lab-note"), refusedIn === momentOf(lab) ? refusal : standingNote(lab));
   const { picture, facts, picture_before: before, to_move: mover } = lab;
   showBoard(board, { lab, picture, facts, before, mover, lastMove: lab.turns.at(-1)?.move, playable });
   const offTheBoard = lab.kind === "goofspiel" ? [] : playable.filter((move) => !lab.cells.flat().includes(move));
-  rebuild(byId("lab-moves"), [lab.kind, offTheBoard], () => offTheBoard.map((move) => button(moveName(lab.kind, move), () => play(move))));
+  rebuild(byId("lab-moves"), [lab.kind, offTheBoard], () => offTheBoard.map((move) => fill(button(moveName(lab.kind, move), () => play(move)), { "data-move": move })));
   showMoveList(isHidden ? { ...lab, turns: [] } : lab);
   showOutsidePrograms(lab);
   showControls(lab);
+  keepTheFocus();
 }
 
 /**

@@ -79,4 +79,6 @@ for (const [seat, id] of SEATS.entries()) {
 byId("lab-form").onsubmit = (event) => {
   event.preventDefault();
   send("lab_start", { game, players: players.slice(0, seatCount()) });
+  // On a phone the menus are far below the board.
+  if (byId("lab").getBoundingClientRect().top < 0) byId("lab").scrollIntoView();
 };
