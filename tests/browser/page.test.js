@@ -11,7 +11,7 @@ for (const [locale, words] of [["en-GB", WORDS.en], ["fr-CH", WORDS.fr]]) {
   test(`from the first screen to the end of a game, with a reload and a swap, in ${locale}`, async (t) => {
     const page = await open(t, (await classroom(t, "--speed 15 --seed 1 --profile nominal")).url, { locale });
     await page.getByText(words["welcome.title"]).waitFor();
-    assert.equal(await page.getByText(words.carry_on).count(), 0);
+    assert.equal(await page.getByText(words.carry_on, { exact: true }).count(), 0);
     await look(page, `welcome-${locale}`);
     await page.getByText(words["welcome.simulate"]).click();
     await play(page, 11);
