@@ -114,6 +114,8 @@ def test_self_play_exports_each_position_with_its_visits():
     ],
 )
 def test_ctrl_c_ends_a_long_search(work):
+    # A process that a shell starts in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
         work()
