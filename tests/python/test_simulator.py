@@ -13,7 +13,7 @@ AHEAD = "motor.left.target = 300  motor.right.target = 300"
 
 
 def test_the_example_in_its_docstring_runs():
-    assert doctest.testmod(morpion) == (0, 7)
+    assert doctest.testmod(morpion) == (0, 9)
 
 
 def test_a_seed_replays_a_run_however_its_time_is_cut():
