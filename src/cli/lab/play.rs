@@ -92,10 +92,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         if let Some(game) = classroom.lab_game() {
             terminal.show(game)?;
         }
-        let has_moved = terminal.listen(&mut classroom, page.is_none())?;
-        if page.is_none() && !has_moved {
-            std::thread::sleep(classroom.rest());
-        }
+        terminal.listen(&mut classroom, page.is_none())?;
         classroom.step(platform::clock());
     }
     Ok(())

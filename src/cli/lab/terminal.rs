@@ -1,6 +1,7 @@
 //! A game of the lab in a terminal: what is printed, and what people type.
 
-use std::sync::mpsc::{Receiver, TryRecvError};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::Duration;
 
 use serde_json::json;
 
@@ -102,23 +103,32 @@ impl Terminal {
         Ok(())
     }
 
-    /// Whether something that was typed has been done.
-    pub fn listen(&mut self, classroom: &mut Classroom, is_the_only_way: bool) -> Result<bool, Failure> {
+    /// Does what a person has typed. With no page to serve, the wait for that is the program's rest.
+    pub fn listen(&mut self, classroom: &mut Classroom, is_the_only_way: bool) -> Result<(), Failure> {
+        let rest = if is_the_only_way {
+            classroom.rest()
+        } else {
+            Duration::ZERO
+        };
         let seat = classroom.lab_game().and_then(|game| game.awaited_seat_of(PERSON));
         if seat.is_none() {
-            return Ok(false);
+            std::thread::sleep(rest);
+            return Ok(());
         }
-        let action = match self.typed.try_recv() {
+        let action = match self.typed.recv_timeout(rest) {
             Ok(line) if ["q", "quit"].contains(&line.as_str()) => {
                 interrupt::raise();
-                return Ok(false);
+                return Ok(());
             }
             Ok(line) if ["back", "undo"].contains(&line.as_str()) => Action::LabTakeBack,
             Ok(name) if !name.is_empty() => Action::LabPlay { name, seat },
-            Err(TryRecvError::Disconnected) if is_the_only_way => return Err(LabProblem::InputEnded.into()),
-            _ => return Ok(false),
+            Err(RecvTimeoutError::Disconnected) if is_the_only_way => return Err(LabProblem::InputEnded.into()),
+            _ => return Ok(()),
         };
-        Ok(classroom.handle(action).map_err(|refusal| tell(refusal.text)).is_ok())
+        if let Err(refusal) = classroom.handle(action) {
+            tell(refusal.text);
+        }
+        Ok(())
     }
 }
 
