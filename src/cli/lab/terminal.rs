@@ -103,7 +103,7 @@ impl Terminal {
         Ok(())
     }
 
-    /// Does what a person has typed. With no page to serve, the wait for that is the program's rest.
+    /// Does what a person has typed. With no page to serve, it waits a moment, so that the caller's loop does not spin.
     pub fn listen(&mut self, classroom: &mut Classroom, is_the_only_way: bool) -> Result<(), Failure> {
         let rest = if is_the_only_way {
             classroom.rest()
