@@ -187,6 +187,27 @@ test("a team plays on its own robots, keeps what it types offline, and needs the
   await until(page, "#join-closed");
 });
 
+test("the keyboard stays on a card's button when the card moves, and when a report lights another", HOST_ONLY, async (t) => {
+  const page = await team(t, (await openWorkshop(t)).host, "Lions");
+  await addCards(page, "anywhere", "block", "win");
+  await page.locator('[data-card="win"] [data-verb="up"]').press("Enter");
+  await until(page, "#chosen-cards .lit", "Anywhere");
+  await page.keyboard.press("Enter");
+  await untilSteps(page, 2);
+});
+
+test("a click counts though what the button shows changes between the press and the release", HOST_ONLY, async (t) => {
+  const { host, teacher } = await openWorkshop(t);
+  await team(t, host, "Lions");
+  await tile(teacher, "Lions").locator("b").hover();
+  await teacher.mouse.down();
+  await team(t, host, "Owls");
+  await until(teacher, "#class-count", "Teams: 2");
+  await teacher.mouse.up();
+  await until(teacher, "#team-title", "Lions");
+  await until(teacher, "#tiles button", "Owls");
+});
+
 siteTest("on the site a team works alone, and the teacher loads its file", async (t) => {
   const site = await classroom(t, ROBOTS);
   const page = await open(t, site.url);

@@ -1,7 +1,10 @@
 /**
- * A double click, or a key that is held down, counts as one press. By the second, another button may lie there, or the
- * same one may mean something else. Buttons that count up or down are marked `data-repeats`.
+ * Each press counts once. A double click, or a key that is held down, is one press: by the second, another button may
+ * lie there, or the same one may mean something else. Buttons that count up or down are marked `data-repeats`.
  */
+
+import { rebuildAfterClicks } from "./dom.js";
+import { render } from "./link.js";
 
 /** @param {Event} event */
 function ignoreUnlessItRepeats(event) {
@@ -14,3 +17,4 @@ function ignoreUnlessItRepeats(event) {
 
 addEventListener("click", (event) => event.detail > 1 && ignoreUnlessItRepeats(event), true);
 addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && ignoreUnlessItRepeats(event), true);
+rebuildAfterClicks(render);

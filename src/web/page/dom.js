@@ -59,19 +59,44 @@ export function write(element, text) {
 
 /** @type {WeakMap<Element, string>} */
 const built = new WeakMap();
+/** @type {Element | null} The button that the mouse is down on. */
+let pressed = null;
+let isRebuildOwed = false;
+
+/**
+ * A browser drops the click of a button that is replaced between the press and the release. So `rebuild` leaves a
+ * pressed button alone, and the page is drawn again after the click.
+ * @param {() => void} render
+ */
+export function rebuildAfterClicks(render) {
+  const release = () => {
+    if (isRebuildOwed) setTimeout(render);
+    isRebuildOwed = false;
+    pressed = null;
+  };
+  addEventListener("mousedown", (event) => (pressed = /** @type {Element} */ (event.target).closest("button")), true);
+  addEventListener("mouseup", release, true);
+  // A menu takes the release for itself.
+  addEventListener("contextmenu", release, true);
+}
 
 /**
  * Builds an element's children again only when what they show has changed, so that focus and clicks survive.
  * @param {Element} element
  * @param {unknown} shown
  * @param {() => Node[]} build
+ * @returns {boolean} whether the children are up to date
  */
 export function rebuild(element, shown, build) {
   const key = JSON.stringify([document.documentElement.lang, shown]);
-  if (built.get(element) !== key) {
-    built.set(element, key);
-    element.replaceChildren(...build());
+  if (built.get(element) === key) return true;
+  if (element.contains(pressed)) {
+    isRebuildOwed = true;
+    return false;
   }
+  built.set(element, key);
+  element.replaceChildren(...build());
+  return true;
 }
 
 /**

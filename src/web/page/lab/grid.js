@@ -76,7 +76,7 @@ export function showGrid(board, shown) {
   board.style.setProperty("--columns", String(width));
   board.style.setProperty("--boxes", String((width - 1) / 2));
   board.classList.toggle("labelled", lab.columns !== "");
-  rebuild(board, lab.game, () => build(shown));
+  if (!rebuild(board, lab.game, () => build(shown))) return;
   const cells = board.querySelectorAll("button");
   const moves = movesOfCells(shown);
   const earlier = [...(before ?? picture).join("")];

@@ -1,6 +1,6 @@
 /** Writing with rule cards, and the Aseba that they make. */
 
-import { button, byId, fill, html, rebuild } from "../dom.js";
+import { all, button, byId, fill, html, rebuild } from "../dom.js";
 import { say } from "../words.js";
 import { colouredLines } from "./code.js";
 import { change } from "./work.js";
@@ -25,14 +25,15 @@ function face(card) {
 /**
  * @param {string[]} cards
  * @param {number} place
- * @param {string | null} litCard
  */
-function chosenCard(cards, place, litCard) {
+function chosenCard(cards, place) {
   const card = cards[place];
   const others = cards.filter((other) => other !== card);
+  /** @param {string} verb */
+  const focusAfter = (verb) => (verb === "remove" ? `button[data-card="${card}"]` : `[data-card="${card}"] [data-verb="${verb}"]`);
   /** @type {(verb: string, symbol: string, result: string[] | null) => HTMLElement} */
   const control = (verb, symbol, result) =>
-    fill(button(symbol, () => result && arrange(result, `[data-card="${card}"] [data-verb="${verb}"], button[data-card="${card}"]`)), {
+    fill(button(symbol, () => result && arrange(result, focusAfter(verb))), {
       "data-verb": verb,
       "aria-label": `${say(`card.${verb}`)}: ${say(`card.${card}`)}`,
       "aria-disabled": result === null,
@@ -42,7 +43,7 @@ function chosenCard(cards, place, litCard) {
   const moved = (to) => (to in cards ? [...others.slice(0, to), card, ...others.slice(to)] : null);
   return html(
     "li",
-    { "data-card": card, class: card === litCard ? "lit" : "" },
+    { "data-card": card },
     html("span", {}, ...face(card), html("em", {}, isUnreached ? say("cards.unreached") : "")),
     control("up", "▲", moved(place - 1)),
     control("down", "▼", moved(place + 1)),
@@ -56,8 +57,9 @@ function chosenCard(cards, place, litCard) {
  * @param {import("./link.js").Choice | null} lit
  */
 export function showCards({ cards }, source, lit) {
-  const litCard = lit?.card ?? null;
-  rebuild(byId("chosen-cards"), [cards, litCard], () => cards.map((_, place) => chosenCard(cards, place, litCard)));
+  rebuild(byId("chosen-cards"), cards, () => cards.map((_, place) => chosenCard(cards, place)));
+  // A report lights a card just as the next press comes, so the light changes no button.
+  for (const row of all("#chosen-cards li")) row.classList.toggle("lit", row.dataset.card === lit?.card);
   byId("no-cards").hidden = cards.length > 0;
   // A card that is in use keeps its place here, so that none of the others moves from under a finger.
   rebuild(byId("spare-cards"), cards, () =>
