@@ -1,0 +1,132 @@
+//! Setting a simulator up: its seed, its floor and its robots.
+
+#[cfg(feature = "worlds")]
+use std::path::Path;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::aseba::firmware::Firmware;
+use crate::sheet::{self, DRAWER_START, Page};
+use crate::simulator::paper::Desk;
+use crate::simulator::profile::Profile;
+use crate::simulator::world::{World, WorldSetup};
+#[cfg(feature = "worlds")]
+use crate::simulator::world_file;
+use crate::simulator::{Error, Pose, Seat, Simulator};
+
+/// Sets a [`Simulator`] up.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Builder {
+    seed: u64,
+    firmware: Option<u8>,
+    profile: Option<String>,
+    world: Option<PathBuf>,
+    places: Vec<sheet::Pose>,
+}
+
+impl Builder {
+    pub(super) fn new() -> Self {
+        Self {
+            seed: 0,
+            firmware: None,
+            profile: None,
+            world: None,
+            places: Vec::new(),
+        }
+    }
+
+    /// Draws each robot's errors and noise. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// From 9 to 14, the default.
+    pub fn firmware(self, firmware: u8) -> Self {
+        Self {
+            firmware: Some(firmware),
+            ..self
+        }
+    }
+
+    /// `ideal`, `nominal`, `typical` (the default), `worst`, or the text of a profile in TOML.
+    pub fn profile(self, profile: &str) -> Self {
+        Self {
+            profile: Some(profile.to_owned()),
+            ..self
+        }
+    }
+
+    /// Adds a robot, put down as well as the profile's hand can. Robots are numbered from 0.
+    /// Without any, there is one on the drawer's start mark.
+    pub fn robot(mut self, at: Pose) -> Self {
+        self.places.push(sheet::Pose::new(at.x, at.y, at.degrees));
+        self
+    }
+
+    /// Takes the floor, the obstacles, the robots with their programs, and the presses from a world's file: TOML, or
+    /// Aseba Playground's. Its profile and firmware hold unless the builder is given others. Its robots come first.
+    #[cfg(feature = "worlds")]
+    pub fn world(self, path: impl AsRef<Path>) -> Self {
+        Self {
+            world: Some(path.as_ref().to_owned()),
+            ..self
+        }
+    }
+
+    /// Lays the world out, or else Morpion's A3 sheet on a light desk, and switches the robots on.
+    pub fn build(self) -> Result<Simulator, Error> {
+        let firmware = self.firmware.map(Firmware::new).transpose();
+        let firmware = firmware.map_err(|error| Error::Setup(error.to_string()))?;
+        let profile = |text: &str| Profile::named(text).map_or_else(|| Profile::from_toml(text), Ok);
+        let profile = self.profile.as_deref().map(profile).transpose();
+        let profile = profile.map_err(|error| Error::Setup(format!("no profile's name, nor its TOML: {error}")))?;
+        #[cfg(feature = "worlds")]
+        if let Some(path) = &self.world {
+            let file = world_file::WorldFile::read(path).map_err(|error| Error::World(error.to_string()))?;
+            return self.build_in(file.with(profile, firmware));
+        }
+        let firmware = firmware.unwrap_or(Firmware::LATEST);
+        let places = if self.places.is_empty() {
+            vec![DRAWER_START]
+        } else {
+            self.places
+        };
+        let setup = WorldSetup {
+            seed: self.seed,
+            profile: profile.unwrap_or_else(Profile::typical),
+            page: Page::A3,
+            desk: Desk::Light,
+            robots: places.iter().map(|place| (firmware, *place)).collect(),
+            radio: false,
+            scenery: Arc::default(),
+        };
+        Ok(Simulator {
+            world: World::new(&setup),
+            node: firmware.description(),
+            seats: places.iter().map(|_| Seat::default()).collect(),
+            warnings: Vec::new(),
+        })
+    }
+
+    #[cfg(feature = "worlds")]
+    fn build_in(self, mut file: world_file::WorldFile) -> Result<Simulator, Error> {
+        for place in self.places {
+            file.add_robot(place).map_err(|error| Error::World(error.to_string()))?;
+        }
+        let programs = file.compile_programs()?;
+        let mut world = file.build(self.seed, &programs);
+        file.schedule_presses(&mut world);
+        let seat = |(robot, program): (&world_file::RobotEntry, _)| Seat {
+            name: Some(robot.name.clone()),
+            program,
+            ..Seat::default()
+        };
+        Ok(Simulator {
+            world,
+            node: file.firmware.description(),
+            seats: file.robots.iter().zip(programs).map(seat).collect(),
+            warnings: file.warnings.into_iter().map(|warning| warning.en).collect(),
+        })
+    }
+}
