@@ -81,10 +81,10 @@ def main() -> None:
     rates = {name: statistics.median(each[name] for each in rounds) for name in rounds[0]}
     print("| Each second | Ours | Beside | Ratio |\n|---|--:|--:|--:|")
     for title, ours, other, beside in [
+        *[(f"Random games of `{game}`", f"random {game}", f"OpenSpiel's {game}", "OpenSpiel") for game in RANDOM_GAMES],
         ("Perfect first moves of tic-tac-toe, like for like", "move on the peer's game", "peer's move", "`minimax`"),
         ("The same, with mirror images sharing a key in ours alone", "move", "peer's move", "`minimax`"),
         ("Random games of tic-tac-toe", "games", "peer's games", "`minimax`"),
-        *[(f"Random games of `{game}`", f"random {game}", f"OpenSpiel's {game}", "OpenSpiel") for game in RANDOM_GAMES],
         ("Games of Othello at level 4, on two threads", "threads 2", "threads 1", "one thread"),
     ]:
         print(f"| {title} | {rates[ours]:,.0f} | {beside}: {rates[other]:,.0f} | {rates[ours] / rates[other]:.2f} |")
