@@ -184,6 +184,7 @@ test("a team plays on its own robots, keeps what it types offline, and needs the
   const archive = await (await saved(teacher, () => click(teacher, "Save everyone’s code"))).path();
   assert.match(execFileSync("python3", ["-m", "zipfile", "-l", archive], { encoding: "utf8" }), /Tigers\.aseba/);
   await clickAndAgree(teacher, "Erase the class");
+  await until(page, "#refusal", "has removed your team");
   await until(page, "#join-closed");
 });
 

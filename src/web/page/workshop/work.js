@@ -2,6 +2,7 @@
 
 import { keep, kept } from "../kept.js";
 import { on, render } from "../link.js";
+import { flash } from "../problem.js";
 import { say } from "../words.js";
 import { ask, latest } from "./link.js";
 
@@ -17,6 +18,7 @@ const CLICKING_PAUSE_MS = 100;
 export let work = null;
 /** Whether the host has yet to answer for a token that this device holds. */
 export let isEntering = false;
+let isLeaving = false;
 /** Counts the changes, and so tells whether a report is about the present work. */
 let edit = 0;
 let token = kept("team") ?? kept("team", "localStorage") ?? "";
@@ -84,7 +86,7 @@ export function change(changes, pause = CLICKING_PAUSE_MS) {
 
 export function leave() {
   flush();
-  ask("exit");
+  isLeaving = ask("exit");
 }
 
 /**
@@ -97,6 +99,8 @@ function isWanted(draft) {
 }
 
 function forget() {
+  if (work && !isLeaving) flash(say("join.removed"));
+  isLeaving = false;
   if (isSaved()) keepDraft(null);
   keepToken("");
   work = null;
