@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use roxmltree::{Document, Node, ParsingOptions};
 
@@ -19,8 +20,8 @@ pub const MAX_FILE_BYTES: usize = 1 << 20;
 #[derive(Clone, Debug)]
 pub struct ProgramFile {
     name: String,
-    text: String,
-    source: String,
+    text: Arc<str>,
+    source: Arc<str>,
     /// Where the node's content begins in `text`, if that is XML.
     content: Option<usize>,
     definitions: Definitions,
@@ -47,15 +48,15 @@ impl ProgramFile {
             .replace('\r', "\n");
         let mut file = Self {
             name: name.to_owned(),
-            source: String::new(),
+            source: Arc::default(),
             content: None,
             definitions: Definitions::default(),
-            text,
+            text: text.into(),
         };
         let xml = file.text.trim_start();
         if xml.starts_with('<') {
             let (source, content, definitions) = file.read_network(file.text.len() - xml.len(), node)?;
-            file.source = source;
+            file.source = source.into();
             file.content = Some(content);
             file.definitions = definitions;
         } else {
@@ -68,8 +69,8 @@ impl ProgramFile {
     pub fn plain(name: &str, source: &str) -> Self {
         Self {
             name: name.to_owned(),
-            text: source.to_owned(),
-            source: source.to_owned(),
+            text: source.into(),
+            source: source.into(),
             content: None,
             definitions: Definitions::default(),
         }
@@ -109,7 +110,7 @@ impl ProgramFile {
     /// The file's text, with each constant of its network at its present value.
     pub fn with_its_constants(&self) -> String {
         let start = self.text.len() - self.text.trim_start().len();
-        let mut text = self.text.clone();
+        let mut text = self.text.to_string();
         let options = ParsingOptions {
             allow_dtd: true,
             ..ParsingOptions::default()

@@ -154,6 +154,13 @@ impl Estimate {
         (self.misfit.0 / self.misfit.1.max(1.0)).max(0.0).sqrt()
     }
 
+    /// The largest difference between its figures and another's, in its own standard deviations.
+    pub fn distance_to(&self, other: &Self) -> f64 {
+        let difference = |index: usize| (self.state[index] - other.state[index]).abs();
+        let distances = (0..SIZE).map(|index| difference(index) / self.covariance[index][index].sqrt());
+        distances.fold(0.0, f64::max)
+    }
+
     /// Ticks at one unit of speed to drive a millimetre.
     pub fn ticks_per_mm(&self) -> f64 {
         1.0 / self.state[DRIVE]

@@ -37,6 +37,8 @@ const SPEED_GUESSES: [f64; 7] = [0.77, 0.85, 0.92, 1.0, 1.08, 1.17, 1.27];
 const SCALE_GUESSES: [f64; 3] = [0.92, 1.0, 1.08];
 /// Guesses kept after the blind motions.
 const FINALISTS: usize = 4;
+/// Guesses within so many standard deviations of each other end at the same figures, so only the better is followed.
+const ALIKE: f64 = 0.5;
 
 const CRUISE: f64 = 200.0;
 const CREEP: f64 = 60.0;
@@ -148,6 +150,8 @@ impl Tour {
     fn keep_finalists(&mut self) {
         self.estimates.sort_by(|a, b| a.misfit().total_cmp(&b.misfit()));
         self.estimates.truncate(FINALISTS);
+        self.estimates
+            .dedup_by(|worse, better| better.distance_to(worse) < ALIKE);
     }
 
     pub fn conclude(&self) -> Result<Calibration, Implausible> {

@@ -28,14 +28,6 @@ pub struct Verdict {
     pub legible: bool,
 }
 
-fn distance(point: Point, lines: &[Line]) -> f64 {
-    lines
-        .iter()
-        .map(|line| line.nearest(point, 1e-3).distance_sq)
-        .fold(f64::INFINITY, f64::min)
-        .sqrt()
-}
-
 /// To the middle of a line. The start mark lies on the grid, so no other way is needed.
 fn distance_to_the_grid(point: Point) -> f64 {
     let to_a_line = |at: f64| LINES.iter().map(|line| (at - line).abs()).fold(f64::INFINITY, f64::min);
@@ -169,9 +161,12 @@ pub fn judge_marks(path: &[PenPoint], moves: &[(Mark, Cell)], marks: &TeamMarks)
         let cell = cell_at(point);
         let own = belongs.iter().filter(|(marked, _)| Some(*marked) == cell);
         let mut stray = distance_to_the_grid(point);
-        // Most ink is too near the grid to be the worst so far, whatever else it is near.
-        if stray > verdict.stray_mm || stray + blot > verdict.stray_with_blots_mm.min(LEGIBLE_STRAY) {
-            stray = own.map(|(_, lines)| distance(point, lines)).fold(stray, f64::min);
+        for line in own.flat_map(|(_, lines)| lines) {
+            // Most ink is soon found to be too near something to be the worst so far.
+            if stray <= verdict.stray_mm && stray + blot <= verdict.stray_with_blots_mm.min(LEGIBLE_STRAY) {
+                break;
+            }
+            stray = stray.min(line.nearest(point, 1e-3).distance_sq.sqrt());
         }
         verdict.stray_mm = verdict.stray_mm.max(stray);
         verdict.stray_with_blots_mm = verdict.stray_with_blots_mm.max(stray + blot);

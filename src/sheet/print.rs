@@ -19,8 +19,14 @@ const REACH: f64 = 16.0;
 #[derive(Clone, Debug)]
 pub struct Print {
     page: Page,
-    /// For each square of the page, row by row, the marks within reach of it.
-    marks: Arc<Vec<Vec<Mark>>>,
+    decorations: Arc<Decorations>,
+}
+
+#[derive(Clone, Debug)]
+struct Decorations {
+    marks: Vec<Mark>,
+    /// For each square of the page, row by row, the numbers of the marks within reach of it.
+    squares: Vec<Vec<u16>>,
 }
 
 /// A decoration, or one straight piece of it: a box that may be turned.
@@ -127,7 +133,7 @@ fn columns_of(page: Page) -> usize {
     (page.bounds().width() / SQUARE).ceil() as usize
 }
 
-fn file_marks(page: Page) -> Vec<Vec<Mark>> {
+fn file_marks(page: Page) -> Decorations {
     // The words differ by language only where no sensor reads.
     let shapes = artwork::decorations(page, Language::En);
     let marks: Vec<Mark> = shapes.into_iter().flat_map(Mark::pieces_of).collect();
@@ -138,23 +144,26 @@ fn file_marks(page: Page) -> Vec<Vec<Mark>> {
         let middle = page.bounds().origin() + place * SQUARE;
         let reach = REACH + SQUARE * std::f64::consts::FRAC_1_SQRT_2;
         let is_near = |mark: &Mark| mark.extent.inflate(reach, reach).contains(mark.in_own_axes(middle));
-        marks.iter().copied().filter(is_near).collect()
+        let near = marks.iter().zip(0..).filter(|(mark, _)| is_near(mark));
+        near.map(|(_, number)| number).collect()
     };
-    (0..columns * rows).map(near_square).collect()
+    let squares = (0..columns * rows).map(near_square).collect();
+    Decorations { marks, squares }
 }
 
 impl Print {
     pub fn new(page: Page) -> Self {
-        static FILED: [OnceLock<Arc<Vec<Vec<Mark>>>>; 3] = [const { OnceLock::new() }; 3];
-        let marks = FILED[page as usize].get_or_init(|| Arc::new(file_marks(page))).clone();
-        Self { page, marks }
+        static FILED: [OnceLock<Arc<Decorations>>; 3] = [const { OnceLock::new() }; 3];
+        let decorations = FILED[page as usize].get_or_init(|| Arc::new(file_marks(page))).clone();
+        Self { page, decorations }
     }
 
     /// With no black block, as version 0.1.0 printed it.
     #[cfg(test)]
     pub fn without_landmark(mut self) -> Self {
-        for square in Arc::make_mut(&mut self.marks) {
-            square.retain(|mark| mark.extent != super::LANDMARK);
+        let Decorations { marks, squares } = Arc::make_mut(&mut self.decorations);
+        for square in squares {
+            square.retain(|number| marks[usize::from(*number)].extent != super::LANDMARK);
         }
         self
     }
@@ -177,7 +186,8 @@ impl Print {
             0.0
         };
         let mut decorations = 0.0;
-        for mark in self.marks_near(at) {
+        for number in self.marks_near(at) {
+            let mark = &self.decorations.marks[usize::from(*number)];
             let at = mark.in_own_axes(at);
             if mark.extent.inflate(4.0 * sigma, 4.0 * sigma).contains(at) {
                 decorations += mark.absorbed * share_within(mark.extent, at, sigma);
@@ -186,13 +196,13 @@ impl Print {
         ((Self::on_grid(at, sigma) + decorations) * (1.0 - seam)).clamp(0.0, 1.0)
     }
 
-    fn marks_near(&self, at: Point) -> &[Mark] {
+    fn marks_near(&self, at: Point) -> &[u16] {
         let bounds = self.page.bounds();
         if !bounds.contains(at) {
             return &[];
         }
         let place = (at - bounds.origin()) / SQUARE;
-        &self.marks[place.y as usize * columns_of(self.page) + place.x as usize]
+        &self.decorations.squares[place.y as usize * columns_of(self.page) + place.x as usize]
     }
 }
 

@@ -1,18 +1,32 @@
 //! The spot of a ground sensor, which has a Gaussian profile.
 
-use std::f64::consts::SQRT_2;
+use std::f64::consts::{SQRT_2, TAU};
 use std::sync::LazyLock;
 
 use kurbo::{Point, Rect};
 
 /// In standard deviations. Nothing further off is seen.
 pub const REACH: f64 = 4.0;
-/// So many entries to a standard deviation keep the table within a ten-millionth of `erf`, at a tenth of its cost.
-const STEPS: f64 = 1024.0;
+/// So many pieces to a standard deviation keep within a ten-millionth of `erf`, and fit the processor's first cache.
+const STEPS: f64 = 16.0;
+/// A distance just below the reach can round up to it, so there is one to spare.
+const PIECES: usize = (2.0 * REACH * STEPS) as usize + 1;
 
-static SHARES_BELOW: LazyLock<Vec<f64>> = LazyLock::new(|| {
-    let share = |entry: u32| 0.5 + 0.5 * libm::erf((f64::from(entry) / STEPS - REACH) / SQRT_2);
-    (0..=(2.0 * REACH * STEPS) as u32 + 1).map(share).collect()
+/// The normal distribution as a cubic Hermite spline: each piece's coefficients, from the constant upwards.
+static SPLINE: LazyLock<[[f64; 4]; PIECES]> = LazyLock::new(|| {
+    let knot = |number: usize| {
+        let distance = number as f64 / STEPS - REACH;
+        let share = 0.5 + 0.5 * libm::erf(distance / SQRT_2);
+        let slope = libm::exp(-distance * distance / 2.0) / TAU.sqrt() / STEPS;
+        (share, slope)
+    };
+    std::array::from_fn(|piece| {
+        let [(start, start_slope), (end, end_slope)] = [knot(piece), knot(piece + 1)];
+        let rise = end - start;
+        let square = 3.0 * rise - 2.0 * start_slope - end_slope;
+        let cube = start_slope + end_slope - 2.0 * rise;
+        [start, start_slope, square, cube]
+    })
 });
 
 /// The share of a spot that lies below an edge so many standard deviations above its centre.
@@ -22,9 +36,10 @@ fn share_below(distance: f64) -> f64 {
         0.0
     } else if distance < REACH {
         let place = (distance + REACH) * STEPS;
-        let entry = place as u32;
-        let pair = &SHARES_BELOW[entry as usize..][..2];
-        pair[0] + (pair[1] - pair[0]) * (place - f64::from(entry))
+        let piece = place as u32;
+        let along = place - f64::from(piece);
+        let [start, slope, square, cube] = SPLINE[piece as usize];
+        start + slope * along + (square + cube * along) * (along * along)
     } else {
         1.0
     }
@@ -46,7 +61,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_table_agrees_with_erf() {
+    fn the_spline_agrees_with_erf() {
         for distance in (-3990..3990).map(|step| f64::from(step) / 1000.0) {
             let exact = 0.5 + 0.5 * libm::erf(distance / SQRT_2);
             assert!((share_below(distance) - exact).abs() < 1e-7, "{distance}");

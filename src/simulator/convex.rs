@@ -63,17 +63,20 @@ fn shallowest(outline: &[Side], other: &[Side]) -> Option<(Vec2, f64)> {
 
 /// How far a ray goes before it meets the outline, if that is within `length`. `direction` is of length 1.
 pub fn ray_length(outline: &[Side], from: Point, direction: Vec2, length: f64) -> Option<f64> {
-    let mut enters = 0.0_f64;
+    let mut enters = 0.0;
     let mut leaves = length;
     for side in outline {
         let distance = side.distance_to(from);
         let approach = -side.normal.dot(direction);
+        // A side that the ray crosses outside what is left of it changes nothing, and needs no division.
         if approach > 0.0 {
-            enters = enters.max(distance / approach);
+            if distance > enters * approach {
+                enters = distance / approach;
+            }
         } else if distance > 0.0 {
             return None;
-        } else if approach < 0.0 {
-            leaves = leaves.min(distance / approach);
+        } else if distance > leaves * approach {
+            leaves = distance / approach;
         }
         if enters > leaves {
             return None;

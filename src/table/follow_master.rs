@@ -132,21 +132,20 @@ impl Table {
     /// `None` if the master's moves are not the match state's, or break the rules.
     fn follow_moves(&mut self) -> Option<()> {
         let count = usize::try_from(self.master.get("moves")).ok()?;
-        let cells: Option<Vec<Cell>> = self
+        let (known, new) = self
             .master
             .array("history")
             .get(..count)?
+            .split_at_checked(self.state.moves.len())?;
+        let is_the_same_game = known
             .iter()
-            .map(|xy| Cell::try_from(*xy).ok())
-            .collect();
-        let cells = cells.filter(|cells| {
-            self.state
-                .moves
-                .iter()
-                .map(|(_, cell)| cell)
-                .eq(cells.iter().take(self.state.moves.len()))
-        })?;
-        for (index, cell) in cells.into_iter().enumerate() {
+            .zip(&self.state.moves)
+            .all(|(xy, (_, cell))| *xy == i16::from(*cell));
+        if !is_the_same_game || new.iter().any(|xy| Cell::try_from(*xy).is_err()) {
+            return None;
+        }
+        for index in self.state.drawn..count {
+            let cell = Cell::try_from(self.master.array("history")[index]).ok()?;
             if index == self.state.moves.len() {
                 // Whatever the usual rules say of the move before, the master has gone on.
                 self.follow_ruling(Ruling::PlayOn);

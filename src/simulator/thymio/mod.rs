@@ -303,6 +303,7 @@ impl Thymio {
         self.pending |= 1 << event as u32;
     }
 
+    #[inline]
     pub(in crate::simulator) fn run(&mut self, now: Nanos) {
         for (timer, event) in [(0, LocalEvent::Timer0), (1, LocalEvent::Timer1)] {
             let Timer { period, due } = &mut self.timers[timer];
