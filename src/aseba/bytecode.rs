@@ -55,6 +55,12 @@ pub fn instructions(bytecode: &[u16]) -> impl Iterator<Item = u16> {
         .map_while(|at| bytecode.get(at).copied())
 }
 
+/// The twelve bits of a small number, or of a jump's distance.
+#[inline(always)]
+pub fn signed_operand(word: u16) -> i16 {
+    (word << 4) as i16 >> 4
+}
+
 pub fn instruction_length(word: u16) -> usize {
     match word & OPCODE {
         LARGE_NUMBER | LOAD_INDEXED | STORE_INDEXED | BRANCH => 2,

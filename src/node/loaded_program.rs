@@ -7,6 +7,8 @@ use crate::language::{Text, text};
 use std::ops::Range;
 use std::time::Duration;
 
+use rustc_hash::FxHashMap;
+
 use super::{Bus, NodeError, Session};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::aseba::compiler::Compiled;
@@ -61,7 +63,7 @@ pub struct LoadedProgram {
     /// The program as compiled for one connection to the robot, and where its shared variables begin.
     build: Option<(u32, Compiled, usize)>,
     /// Where each variable that is read lies among `values`, by its [`key`].
-    offsets: Vec<(u128, Range<usize>)>,
+    offsets: FxHashMap<u128, Range<usize>>,
     presence: Presence,
     values: Option<Vec<i16>>,
     replies: u32,
@@ -134,7 +136,7 @@ impl LoadedProgram {
     pub fn new(session: usize, mut file: ProgramFile, contract: &'static Contract) -> Self {
         let stamp = stamp(&mut file);
         let presence = Presence::Unknown;
-        let offsets = Vec::new();
+        let offsets = FxHashMap::default();
         Self {
             session,
             file,
@@ -271,13 +273,7 @@ impl LoadedProgram {
 
     #[inline]
     fn offsets(&self, name: &str) -> Range<usize> {
-        let key = key(name);
-        self.offsets
-            .iter()
-            .find(|(known, _)| *known == key)
-            .expect("the contract reads it")
-            .1
-            .clone()
+        self.offsets.get(&key(name)).expect("the contract reads it").clone()
     }
 
     /// A variable that the contract reads. The program must be readable.

@@ -15,7 +15,8 @@ const HULL_SIDES: usize = 11;
 
 pub type Hull = [Side; HULL_SIDES];
 
-static HULL: LazyLock<Hull> = LazyLock::new(|| {
+/// Of a robot that stands at the origin, and faces along x.
+pub static HULL: LazyLock<Hull> = LazyLock::new(|| {
     let closed = Pose::new(0.0, 0.0, 0.0).outline();
     let sides = convex::sides_of(&closed[..closed.len() - 1]);
     sides.try_into().expect("a Thymio's outline has so many sides")

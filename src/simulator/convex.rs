@@ -63,24 +63,49 @@ fn shallowest(outline: &[Side], other: &[Side]) -> Option<(Vec2, f64)> {
 
 /// How far a ray goes before it meets the outline, if that is within `length`. `direction` is of length 1.
 pub fn ray_length(outline: &[Side], from: Point, direction: Vec2, length: f64) -> Option<f64> {
-    let mut enters = 0.0;
-    let mut leaves = length;
-    for side in outline {
-        let distance = side.distance_to(from);
-        let approach = -side.normal.dot(direction);
-        // A side that the ray crosses outside what is left of it changes nothing, and needs no division.
-        if approach > 0.0 {
-            if distance > enters * approach {
-                enters = distance / approach;
-            }
-        } else if distance > 0.0 {
-            return None;
-        } else if distance > leaves * approach {
-            leaves = distance / approach;
+    // A corner as the ray sees it: x ahead, and y to the left.
+    let seen = |side: &Side| Vec2::new(direction.dot(side.corner - from), direction.cross(side.corner - from));
+    let mut start = seen(outline.last()?);
+    for end in outline.iter().map(seen) {
+        // The corners go anticlockwise, so the ray's line enters by the side that runs from its left to its right.
+        if start.y > 0.0 && end.y <= 0.0 {
+            let ahead = start.lerp(end, start.y / (start.y - end.y)).x;
+            return if ahead >= 0.0 {
+                (ahead <= length).then_some(ahead)
+            } else {
+                is_within(outline, from, 0.0).then_some(0.0)
+            };
         }
-        if enters > leaves {
-            return None;
-        }
+        start = end;
     }
-    Some(enters)
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sheet::Pose;
+    use crate::simulator::contact::hull;
+    use crate::simulator::random::Random;
+
+    #[test]
+    fn a_ray_ends_where_a_walk_along_it_first_steps_inside() {
+        const STEP_MM: f64 = 0.01;
+        let mut rng = Random::new(1);
+        let outline = hull(Pose::new(10.0, -20.0, 30.0));
+        let mut hits = 0;
+        for _ in 0..500 {
+            let from = rng.in_disc(200.0).to_point();
+            let direction = rng.direction();
+            let mut walk = (0..=14_000).map(|step| f64::from(step) * STEP_MM);
+            let walked = walk.find(|mm| is_within(&outline, from + direction * *mm, 0.0));
+            let found = ray_length(&outline, from, direction, 140.0);
+            assert_eq!(found.is_some(), walked.is_some(), "from {from} towards {direction}");
+            if let (Some(found), Some(walked)) = (found, walked) {
+                assert!((found - walked).abs() <= STEP_MM, "from {from} towards {direction}");
+                hits += 1;
+            }
+        }
+        assert!(hits > 50);
+    }
 }

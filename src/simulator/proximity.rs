@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use kurbo::Vec2;
+use kurbo::{Point, Vec2};
 
-use super::contact::hull;
+use super::contact::HULL;
 use super::convex::{self, Side};
 use crate::sheet::{NOSE, Pose};
 
@@ -72,8 +72,9 @@ impl Glance {
     pub fn look_at_robot(&mut self, other: Pose) {
         let offset = other.position - self.robot.position;
         let centre = Vec2::new(self.forward.dot(offset), self.forward.cross(offset));
-        let turned = |part: Vec2| self.forward * part.x + self.forward.turn_90() * part.y;
-        let mut outline = None;
+        // Turning a few rays into the other robot's axes is less work than turning its outline.
+        let forward = Vec2::from_angle(self.robot.heading - other.heading);
+        let turned = |part: Vec2| forward * part.x + forward.turn_90() * part.y;
         for ((place, rays), lengths) in FANS.iter().zip(&mut self.lengths) {
             let way = centre - *place;
             if (way - rays[0] * RANGE_MM / 2.0).length_squared() > (FAN_MM + NOSE).powi(2) {
@@ -83,9 +84,8 @@ impl Glance {
                 if ray.cross(way).abs() > NOSE {
                     continue;
                 }
-                let eye = self.robot.position + turned(*place);
-                let outline = outline.get_or_insert_with(|| hull(other));
-                if let Some(found) = convex::ray_length(outline, eye, turned(*ray), RANGE_MM) {
+                let eye = Point::ZERO - turned(way);
+                if let Some(found) = convex::ray_length(&*HULL, eye, turned(*ray), RANGE_MM) {
                     *length = length.min(found);
                 }
             }
@@ -112,6 +112,7 @@ fn response(mm: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::simulator::contact::hull;
     use crate::simulator::random::Random;
 
     #[test]

@@ -153,6 +153,9 @@ impl Wheels {
         let sample = motor.speed + self.rng.normal(self.profile.speed_reading_sd * (SAMPLES as f64).sqrt());
         let [_, second, third, fourth] = motor.samples;
         motor.samples = [second, third, fourth, sample];
+        if before == 0.0 && motor.speed == 0.0 {
+            return 0.0;
+        }
 
         let speed = (before + motor.speed) / 2.0;
         let battery = 1.0 + self.drift * (self.seconds_moved / GAME_SECONDS).min(FADING_GAMES);

@@ -252,10 +252,12 @@ impl Table {
 
     /// Whether a game can begin, as far as the robots are concerned.
     pub fn awaits_game(&self) -> bool {
+        if self.state.stage != GameStage::Parked {
+            return false;
+        }
         let is_idle =
             self.is_settled() && self.master.get("phase") == phase::BETWEEN_GAMES && self.master.get("waiting") == 0;
-        let is_drawer_ready =
-            self.drawer.is_readable() && self.state.stage == GameStage::Parked && self.are_marks_ready();
+        let is_drawer_ready = self.drawer.is_readable() && self.are_marks_ready();
         is_idle && is_drawer_ready && !self.has_played_enough()
     }
 

@@ -13,7 +13,12 @@ pub struct Stack<'a> {
 
 impl Stack<'_> {
     #[inline(always)]
-    fn push(&mut self, value: i16) -> Option<()> {
+    pub fn has_room_for(&self, words: usize) -> bool {
+        self.len + words <= self.words.len()
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, value: i16) -> Option<()> {
         *self.words.get_mut(self.len)? = value;
         self.len += 1;
         Some(())
@@ -62,9 +67,9 @@ impl Core<'_> {
         let mut left = limit;
         let mut reason = None;
         loop {
-            let entry = translation.entries.get(self.pc).copied().unwrap_or(NO_ENTRY);
+            let entry = translation.entry_at(self.pc);
             if entry != NO_ENTRY
-                && self.stack.len + translation.depth <= self.stack.words.len()
+                && self.stack.has_room_for(translation.depth)
                 && let Some(registers) = self.words.first_chunk_mut::<REGISTERS>()
             {
                 (self.pc, left) = registers::run(translation, entry, left, registers, &mut self.stack, self.bytecode);
@@ -73,7 +78,12 @@ impl Core<'_> {
                 return (limit, Pause::OutOfSteps);
             }
             left -= 1;
-            if self.execute(hardware, &mut reason).is_none() {
+            // What the translation leaves is nearly always a native call.
+            let outcome = match self.bytecode.get(self.pc) {
+                Some(word) if word & op::OPCODE == op::CALL_NATIVE => self.call_native(*word, hardware, &mut reason),
+                _ => self.execute(hardware, &mut reason),
+            };
+            if outcome.is_none() {
                 return (limit - left, reason.unwrap_or_else(|| Pause::Fault(nonsense())));
             }
         }
@@ -93,7 +103,7 @@ impl Core<'_> {
         let instruction = *bytecode.get(*pc)?;
         let word = |offset: usize| bytecode.get(*pc + offset).copied();
         let operand = usize::from(instruction & op::OPERAND);
-        let signed_operand = (instruction << 4) as i16 >> 4;
+        let signed_operand = op::signed_operand(instruction);
         // Half of all instructions are these two, and a test costs much less than the jump of a `match`.
         if instruction & op::OPCODE & !(op::LOAD ^ op::SMALL_NUMBER) == op::SMALL_NUMBER {
             let value = if instruction >= op::LOAD {
@@ -145,23 +155,33 @@ impl Core<'_> {
                 let arguments = memory.get(usize::from(word(1)?)..)?.get(..usize::from(word(2)?))?;
                 unless_faulty(hardware.emit(operand as u16, arguments), reason).and(Some(3))?
             }
-            op::CALL_NATIVE => {
-                let mut call = Call {
-                    memory,
-                    stack: Stack {
-                        words: stack.words,
-                        len: stack.len,
-                    },
-                };
-                let outcome = hardware.call(operand as u16, &mut call);
-                stack.len = call.stack.len;
-                unless_faulty(outcome, reason).and(Some(1))?
-            }
+            op::CALL_NATIVE => return self.call_native(instruction, hardware, reason),
             op::CALL_SUB => return stack.push((*pc + 1) as i16).map(|()| *pc = operand),
             op::RETURN => return stack.pop().map(|address| *pc = usize::from(address as u16)),
             _ => return None,
         };
         *pc = pc.wrapping_add_signed(distance.into());
+        Some(())
+    }
+
+    #[inline(always)]
+    fn call_native(
+        &mut self,
+        instruction: u16,
+        hardware: &mut impl Hardware,
+        reason: &mut Option<Pause>,
+    ) -> Option<()> {
+        let mut call = Call {
+            memory: self.words.get_mut(..self.variables)?,
+            stack: Stack {
+                words: self.stack.words,
+                len: self.stack.len,
+            },
+        };
+        let outcome = hardware.call(instruction & op::OPERAND, &mut call);
+        self.stack.len = call.stack.len;
+        unless_faulty(outcome, reason)?;
+        self.pc += 1;
         Some(())
     }
 }

@@ -3,8 +3,8 @@
 use std::ops::{Deref, DerefMut};
 
 use super::core::Stack;
-use super::translation::{Kind, Operation, REGISTERS, Translation};
-use crate::aseba::bytecode::{self as op, Binary};
+use super::translation::{Kind, NO_ENTRY, REGISTERS, Translation};
+use crate::aseba::bytecode as op;
 
 /// It reads as a node's variables. Once there is a translation, its other registers follow them.
 #[derive(Clone, Debug)]
@@ -87,10 +87,11 @@ pub fn run(
                 Kind::Multiply => left.wrapping_mul(right(registers)),
                 Kind::Divide if right(registers) != 0 => left.wrapping_div(right(registers)),
                 Kind::Remainder if right(registers) != 0 => left.wrapping_rem(right(registers)),
-                Kind::Binary => match apply(operation, left, right(registers)) {
-                    Some(result) => result,
-                    None => break 'blocks operation,
-                },
+                Kind::ShiftLeft => i32::from(left).wrapping_shl(right(registers) as u32) as i16,
+                Kind::ShiftRight => i32::from(left).wrapping_shr(right(registers) as u32) as i16,
+                Kind::BitOr => left | right(registers),
+                Kind::BitXor => left ^ right(registers),
+                Kind::BitAnd => left & right(registers),
                 Kind::Compare => compare(left, right(registers), operation.extra) as i16,
                 Kind::And => i16::from(left != 0 && right(registers) != 0),
                 Kind::Or => i16::from(left != 0 || right(registers) != 0),
@@ -118,8 +119,36 @@ pub fn run(
                     branch(left <= right(registers));
                     break;
                 }
+                Kind::IfBoth => {
+                    branch(left != 0 && right(registers) != 0);
+                    break;
+                }
+                Kind::IfEither => {
+                    branch(left != 0 || right(registers) != 0);
+                    break;
+                }
                 Kind::Jump => {
                     next = operation.to;
+                    break;
+                }
+                Kind::Push if stack.has_room_for(translation.depth + 1) => {
+                    stack.push(left);
+                    continue;
+                }
+                Kind::CallSub if stack.has_room_for(translation.depth + 1) => {
+                    stack.push(operation.pc as i16 + 1);
+                    next = operation.to;
+                    break;
+                }
+                Kind::Return => {
+                    let Some(address) = stack.pop() else {
+                        break 'blocks operation;
+                    };
+                    let pc = usize::from(address as u16);
+                    next = translation.entry_at(pc);
+                    if next == NO_ENTRY {
+                        return (pc, allowed);
+                    }
                     break;
                 }
                 Kind::Arguments => {
@@ -130,7 +159,13 @@ pub fn run(
                     stack.len += arguments.len();
                     return (operation.pc.into(), allowed);
                 }
-                Kind::Divide | Kind::Remainder | Kind::LoadIndexed | Kind::StoreIndexed | Kind::Leave => {
+                Kind::Divide
+                | Kind::Remainder
+                | Kind::LoadIndexed
+                | Kind::StoreIndexed
+                | Kind::Push
+                | Kind::CallSub
+                | Kind::Leave => {
                     break 'blocks operation;
                 }
             };
@@ -138,11 +173,6 @@ pub fn run(
         }
     };
     (given_up.start.into(), allowed + u32::from(given_up.instructions_ahead))
-}
-
-#[inline(always)]
-fn apply(operation: &Operation, left: i16, right: i16) -> Option<i16> {
-    Some(Binary::from_code(operation.extra)?.apply(left.into(), right.into())? as i16)
 }
 
 /// Every register is in range. This lets the compiler see that, and leave its checks out.

@@ -130,6 +130,15 @@ fn expression() -> impl Strategy<Value = Vec<u16>> {
     })
 }
 
+/// One argument is computed while others wait on the stack. They need not suit the function.
+fn native_call() -> impl Strategy<Value = Vec<u16>> {
+    (0..30u16, expression(), 0..7u16).prop_map(|(id, value, address)| {
+        let [length, variable, temporary] = [1, address, 7].map(|number| op::SMALL_NUMBER | number);
+        let rest = vec![op::STORE | 7, temporary, variable, op::CALL_NATIVE | id];
+        [vec![length, variable, variable], value, rest].concat()
+    })
+}
+
 fn statement() -> impl Strategy<Value = Vec<u16>> {
     let branch = (expression(), expression(), 0..18u16, any::<bool>(), -9..12i16);
     prop_oneof![
@@ -140,5 +149,8 @@ fn statement() -> impl Strategy<Value = Vec<u16>> {
         }),
         1 => (-9..9i16).prop_map(|distance| vec![op::JUMP | distance as u16 & op::OPERAND]),
         1 => expression(),
+        2 => (3..40u16).prop_map(|address| vec![op::CALL_SUB | address]),
+        1 => Just(vec![op::RETURN]),
+        2 => native_call(),
     ]
 }

@@ -14,37 +14,47 @@ const MAX_DEPTH: usize = 12;
 const MAX_INSTRUCTIONS: u16 = 64;
 pub const NO_ENTRY: u16 = u16::MAX;
 
+/// The numbers lie far apart so that a `match` becomes a few comparisons, which a processor predicts better than one
+/// jump through a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    Copy,
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    /// Any other binary operator, whose code is in `extra`.
-    Binary,
+    Copy = 0,
+    Add = 25,
+    Subtract = 50,
+    Multiply = 75,
+    Divide = 100,
+    Remainder = 125,
+    ShiftLeft = 150,
+    ShiftRight = 175,
+    BitOr = 200,
+    BitXor = 225,
+    BitAnd = 250,
     /// `extra` has a bit for each of less, equal and greater that makes it true.
-    Compare,
-    And,
-    Or,
-    Negate,
-    Absolute,
-    Invert,
+    Compare = 275,
+    And = 300,
+    Or = 325,
+    Negate = 350,
+    Absolute = 375,
+    Invert = 400,
     /// `right` is the array's address, and `extra` its size.
-    LoadIndexed,
+    LoadIndexed = 425,
     /// `to` is the array's address, `right` the index, and `extra` its size.
-    StoreIndexed,
-    /// These go to the operation `to` unless their comparison is true, and else to `extra`, which is the next.
-    IfEqual,
-    IfNotEqual,
-    IfLess,
-    IfAtMost,
-    Jump,
+    StoreIndexed = 450,
+    /// These go to the operation `to` unless their test is true, and else to `extra`, which is the next.
+    IfEqual = 475,
+    IfNotEqual = 500,
+    IfLess = 525,
+    IfAtMost = 550,
+    IfBoth = 575,
+    IfEither = 600,
+    Jump = 625,
+    CallSub = 650,
+    Return = 675,
+    Push = 700,
     /// Pushes the registers that `extra` of the arguments from `left` on name. The call at `pc` is not translated.
-    Arguments,
+    Arguments = 725,
     /// What follows is not translated.
-    Leave,
+    Leave = 750,
 }
 
 /// Most compute register `to` from the registers `left` and `right`.
@@ -67,7 +77,7 @@ pub struct Operation {
 pub struct Translation {
     pub operations: Vec<Operation>,
     /// For each word of bytecode, the first operation of the statement that begins there, or [`NO_ENTRY`].
-    pub entries: Vec<u16>,
+    entries: Vec<u16>,
     /// What follows the variables among the registers.
     pub other_registers: Vec<i16>,
     /// Those of every native call, as registers.
@@ -105,21 +115,29 @@ impl Operation {
         }
     }
 
-    fn goes_elsewhere(self) -> bool {
+    /// Whether its `to` is a place in the program.
+    fn has_a_target(self) -> bool {
+        use Kind::*;
         matches!(
             self.kind,
-            Kind::IfEqual | Kind::IfNotEqual | Kind::IfLess | Kind::IfAtMost | Kind::Jump
+            IfEqual | IfNotEqual | IfLess | IfAtMost | IfBoth | IfEither | Jump | CallSub
         )
     }
 
-    /// The branch that tests what this comparison computes.
+    fn goes_elsewhere(self) -> bool {
+        self.has_a_target() || self.kind == Kind::Return
+    }
+
+    /// The branch that tests the truth which this computes.
     fn into_branch(self, to: u16) -> Self {
-        let (kind, left, right) = match self.extra {
-            0b001 => (Kind::IfLess, self.left, self.right),
-            0b010 => (Kind::IfEqual, self.left, self.right),
-            0b011 => (Kind::IfAtMost, self.left, self.right),
-            0b100 => (Kind::IfLess, self.right, self.left),
-            0b110 => (Kind::IfAtMost, self.right, self.left),
+        let (kind, left, right) = match (self.kind, self.extra) {
+            (Kind::And, _) => (Kind::IfBoth, self.left, self.right),
+            (Kind::Or, _) => (Kind::IfEither, self.left, self.right),
+            (_, 0b001) => (Kind::IfLess, self.left, self.right),
+            (_, 0b010) => (Kind::IfEqual, self.left, self.right),
+            (_, 0b011) => (Kind::IfAtMost, self.left, self.right),
+            (_, 0b100) => (Kind::IfLess, self.right, self.left),
+            (_, 0b110) => (Kind::IfAtMost, self.right, self.left),
             _ => (Kind::IfNotEqual, self.left, self.right),
         };
         Self {
@@ -150,7 +168,7 @@ pub fn translate(bytecode: &[u16], variables: usize) -> Translation {
     let mut run: Vec<Statement> = Vec::new();
     let mut pc = bytecode.first().map_or(0, |table| usize::from(*table));
     while pc <= bytecode.len().min(MAX_VARIABLES) {
-        if let Some(statement) = translator.statement(pc) {
+        if let Some(statement) = translator.statement(pc).or_else(|| translator.early_argument(pc)) {
             pc = statement.end;
             run.push(statement);
         } else {
@@ -168,6 +186,11 @@ pub fn translate(bytecode: &[u16], variables: usize) -> Translation {
 }
 
 impl Translation {
+    #[inline(always)]
+    pub fn entry_at(&self, pc: usize) -> u16 {
+        self.entries.get(pc).copied().unwrap_or(NO_ENTRY)
+    }
+
     /// Takes statements that follow each other, and lead to the untranslated instruction at `end`.
     fn append(&mut self, run: &mut Vec<Statement>, end: u16) {
         if run.is_empty() {
@@ -193,7 +216,7 @@ impl Translation {
     fn link(&mut self) {
         for number in 0..self.operations.len() {
             let operation = self.operations[number];
-            if operation.goes_elsewhere() {
+            if operation.has_a_target() {
                 self.operations[number].extra = number as u16 + 1;
                 let entry = self
                     .entries
@@ -232,7 +255,7 @@ impl Translator<'_> {
     }
 
     /// `None` unless the instructions from `start` compute one value from variables, and then store it or branch on it, or
-    /// compute the arguments of a native call.
+    /// compute the arguments of a native call, or only go elsewhere.
     fn statement(&mut self, start: usize) -> Option<Statement> {
         let mut operations: Vec<Operation> = Vec::new();
         // The register that holds each value on the stack.
@@ -242,7 +265,7 @@ impl Translator<'_> {
         for instructions in 1..=MAX_INSTRUCTIONS {
             let word = *self.bytecode.get(pc)?;
             let operand = word & op::OPERAND;
-            let signed_operand = (word << 4) as i16 >> 4;
+            let signed_operand = op::signed_operand(word);
             let blank = Operation {
                 start: start as u16,
                 ..Operation::leave(pc as u16)
@@ -288,7 +311,7 @@ impl Translator<'_> {
                 op::BRANCH if word & op::ON_EDGE == 0 => {
                     let to = u16::try_from(pc.checked_add_signed((self.second_word(pc)? as i16).into())?).ok()?;
                     let mut test = self.computation(op::BINARY | word & 0xFF, pc, &mut stack, blank)?;
-                    if test.kind != Kind::Compare {
+                    if !matches!(test.kind, Kind::Compare | Kind::And | Kind::Or) {
                         let left = self.variables as u16;
                         operations.push(Operation { to: left, ..test });
                         test = Operation {
@@ -306,6 +329,21 @@ impl Translator<'_> {
                     operations.push(Operation {
                         kind: Kind::Jump,
                         to,
+                        ..blank
+                    });
+                    is_last = true;
+                }
+                op::CALL_SUB => {
+                    operations.push(Operation {
+                        kind: Kind::CallSub,
+                        to: operand,
+                        ..blank
+                    });
+                    is_last = true;
+                }
+                op::RETURN => {
+                    operations.push(Operation {
+                        kind: Kind::Return,
                         ..blank
                     });
                     is_last = true;
@@ -341,6 +379,25 @@ impl Translator<'_> {
         None
     }
 
+    /// A number that stays on the stack while other statements compute the rest of a native call's arguments.
+    fn early_argument(&mut self, pc: usize) -> Option<Statement> {
+        let word = *self
+            .bytecode
+            .get(pc)
+            .filter(|word| *word & op::OPCODE == op::SMALL_NUMBER)?;
+        let push = Operation {
+            kind: Kind::Push,
+            left: self.constant(op::signed_operand(word))?,
+            ..Operation::leave(pc as u16)
+        };
+        Some(Statement {
+            operations: vec![push],
+            instructions: 1,
+            depth: 1,
+            end: pc + 1,
+        })
+    }
+
     /// For an instruction that takes values off the stack and makes one. The result has no register yet.
     fn computation(&self, word: u16, pc: usize, stack: &mut Vec<u16>, blank: Operation) -> Option<Operation> {
         let top = stack.pop()?;
@@ -372,9 +429,14 @@ impl Translator<'_> {
                     Binary::Multiply => (Kind::Multiply, 0),
                     Binary::Divide => (Kind::Divide, 0),
                     Binary::Remainder => (Kind::Remainder, 0),
+                    Binary::ShiftLeft => (Kind::ShiftLeft, 0),
+                    Binary::ShiftRight => (Kind::ShiftRight, 0),
+                    Binary::BitOr => (Kind::BitOr, 0),
+                    Binary::BitXor => (Kind::BitXor, 0),
+                    Binary::BitAnd => (Kind::BitAnd, 0),
                     Binary::And => (Kind::And, 0),
                     Binary::Or => (Kind::Or, 0),
-                    _ => outcomes(operator).map_or((Kind::Binary, word & 0xFF), |bits| (Kind::Compare, bits)),
+                    _ => (Kind::Compare, outcomes(operator)?),
                 };
                 Operation {
                     kind,
@@ -390,7 +452,6 @@ impl Translator<'_> {
 
 /// For a comparison: bit 0 if less makes it true, bit 1 if equal does, and bit 2 if greater does.
 fn outcomes(operator: Binary) -> Option<u16> {
-    let is_comparison = operator.yields_truth() && !operator.joins_truths();
     let bit = |place: i32| Some((operator.apply(place, 1)? as u16) << place);
-    is_comparison.then(|| (0..3).map(bit).sum()).flatten()
+    (0..3).map(bit).sum()
 }

@@ -174,15 +174,8 @@ impl Devices {
         }
         Ok(())
     }
-}
 
-impl Hardware for Devices {
-    fn call(&mut self, id: u16, call: &mut Call<'_>) -> Result<(), Fault> {
-        if let Some(standard) = self.standard.get(usize::from(id)).ok_or_else(vm::nonsense)? {
-            let elements = standard.run(call, &mut self.random)? as u32;
-            self.native_cost += elements * if standard.is_slow { SLOW_ELEMENT } else { 1 };
-            return Ok(());
-        }
+    fn call_device(&mut self, id: u16, call: &mut Call<'_>) -> Result<(), Fault> {
         match self.description.natives[usize::from(id)].name.as_str() {
             "leds.top" => self.set_lights::<3>(0, call)?,
             "leds.bottom.left" => self.set_lights::<3>(3, call)?,
@@ -212,6 +205,18 @@ impl Hardware for Devices {
             "_poweroff" => self.power = Power::Off,
             _ => self.skip(id, call)?,
         }
+        Ok(())
+    }
+}
+
+impl Hardware for Devices {
+    #[inline(always)]
+    fn call(&mut self, id: u16, call: &mut Call<'_>) -> Result<(), Fault> {
+        let Some(standard) = self.standard.get(usize::from(id)).ok_or_else(vm::nonsense)? else {
+            return self.call_device(id, call);
+        };
+        let elements = standard.run(call, &mut self.random)? as u32;
+        self.native_cost += elements * if standard.is_slow { SLOW_ELEMENT } else { 1 };
         Ok(())
     }
 
