@@ -68,7 +68,7 @@ pub fn ray_length(outline: &[Side], from: Point, direction: Vec2, length: f64) -
     let mut start = seen(outline.last()?);
     for end in outline.iter().map(seen) {
         // The corners go anticlockwise, so the ray's line enters by the side that runs from its left to its right.
-        if start.y > 0.0 && end.y <= 0.0 {
+        if start.y >= 0.0 && end.y <= 0.0 && start.y > end.y {
             let ahead = start.lerp(end, start.y / (start.y - end.y)).x;
             return if ahead >= 0.0 {
                 (ahead <= length).then_some(ahead)
@@ -107,5 +107,17 @@ mod tests {
             }
         }
         assert!(hits > 50);
+    }
+
+    #[test]
+    fn a_ray_that_grazes_a_side_meets_it_on_either_hand() {
+        for low in [-10.0, 0.0] {
+            let corners = [(50.0, low), (60.0, low), (60.0, low + 10.0), (50.0, low + 10.0)];
+            let outline = sides_of(&corners.map(Point::from));
+            assert_eq!(
+                ray_length(&outline, Point::ZERO, Vec2::new(1.0, 0.0), 140.0),
+                Some(50.0)
+            );
+        }
     }
 }
