@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { OLD_PROJECTOR, PLAYABLE, PROJECTOR, click, look, marks, open, play, playAnyCell, score, simulatedMatch, until, untilMarks, untilPlayable } from "./classroom.js";
-import { SITE, WORDS, classroom, read } from "./processes.js";
+import { HOST_ONLY, SITE, WORDS, classroom, read } from "./processes.js";
 
 for (const [locale, words] of [["en-GB", WORDS.en], ["fr-CH", WORDS.fr]]) {
   test(`from the first screen to the end of a game, with a reload and a swap, in ${locale}`, async (t) => {
@@ -73,6 +73,30 @@ test("the keyboard and the master's buttons play, and each message is shown with
   await page.getByLabel("Deutsch").click();
   await page.getByText(WORDS.de["said.title"]).waitFor();
   await look(page, "said");
+});
+
+test("the search tree follows the game through a press that slides away, and one that outlasts its position", HOST_ONLY, async (t) => {
+  const page = await simulatedMatch(t);
+  const pupil = await open(t, page.host.url);
+  const untilCards = (count) => page.waitForFunction((count) => document.querySelectorAll("#branches button").length === count, count);
+  const pressACard = () => page.locator("#branches button:enabled").first().hover().then(() => page.mouse.down());
+  await play(page, 11, 21, 22, 31);
+  await click(page, "Why this move?");
+  await click(page, "The search tree");
+  await untilCards(5);
+
+  await pressACard();
+  await page.locator("#branches button:disabled").hover();
+  await page.mouse.up();
+  await play(pupil, 12);
+  await untilCards(4);
+
+  await pressACard();
+  await play(pupil, 33);
+  await until(page, '#why-board .square[data-xy="33"]');
+  await page.mouse.up();
+  await untilCards(3);
+  assert.equal(await page.locator("#why-up").getAttribute("aria-disabled"), "true");
 });
 
 test("the class tries what if with nothing drawn, guesses the values, and still sees the score and the buttons", async (t) => {

@@ -76,7 +76,8 @@ export function rebuildAfterClicks(render) {
   };
   addEventListener("mousedown", (event) => (pressed = /** @type {Element} */ (event.target).closest("button")), true);
   addEventListener("mouseup", release, true);
-  // A menu takes the release for itself.
+  // A disabled button and a menu each take the mouse's release for themselves.
+  addEventListener("pointerup", release, true);
   addEventListener("contextmenu", release, true);
 }
 

@@ -25,7 +25,11 @@ function open(next) {
  */
 function card({ xy, value, ends_the_game, positions, visited }, showsValues) {
   const effort = say(visited ? "why.visited" : "why.cut", { visited: count(visited), positions: count(positions) });
-  const card = button("", () => open([...path, xy]));
+  const shownRoot = root;
+  const card = button("", () => {
+    // The game may have gone on while the card was pressed.
+    if (root === shownRoot) open([...path, xy]);
+  });
   card.append(
     smallBoard(movesOf(root.first, [...root.moves, ...path, xy])),
     html("b", {}, `${xy}: ${showsValues ? worth(value) : "?"}`),

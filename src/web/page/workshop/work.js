@@ -109,6 +109,7 @@ function forget() {
 }
 
 on("welcome", () => {
+  isLeaving = false;
   isEntering = token !== "" && ask("enter", { token });
   render();
 });
