@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -207,6 +208,25 @@ test("a click counts though what the button shows changes between the press and 
   await teacher.mouse.up();
   await until(teacher, "#team-title", "Lions");
   await until(teacher, "#tiles button", "Owls");
+});
+
+test("the code for joining waits for an open room, though the page remembers the last host's", HOST_ONLY, async (t) => {
+  if (Object.values(networkInterfaces()).flat().every(({ internal, family }) => internal || family !== "IPv4")) return t.skip("it needs a network");
+  const { host, teacher } = await openWorkshop(t);
+  const untilCode = () => teacher.waitForFunction(() => document.querySelector("#join-code:not([hidden])")?.naturalWidth > 0);
+  await untilCode();
+  await click(teacher, "Close the hand-in");
+  await until(teacher, "#close-hand-in", WORDS.en["class.reopen_hand_in"]);
+  await teacher.locator('[data-tab="robots"]').click();
+  await teacher.reload();
+  await until(teacher, "#simulate");
+  await host.kill();
+  await until(teacher, "#offline");
+  await click(teacher, "Workshop");
+  await host.restart();
+  await teacher.locator("#offline").waitFor({ state: "hidden" });
+  await click(teacher, "Open it to this network");
+  await untilCode();
 });
 
 siteTest("on the site a team works alone, and the teacher loads its file", async (t) => {

@@ -3,7 +3,7 @@
 import { IS_A_TEAMS_PAGE } from "./main.js";
 import { byId } from "./dom.js";
 import { keep, kept } from "./kept.js";
-import { connectTo, on, receive } from "./link.js";
+import { announceDisconnection, connectTo, on, receive } from "./link.js";
 
 const RETRY_MS = 1000;
 const AS_THE_PAGE = { scene: "1", people: "1" };
@@ -45,6 +45,7 @@ function openSocket(path, parameters = {}) {
   socket.onclose = () => {
     if (sockets.get(path) !== socket) return;
     showConnection();
+    if (path === "ws") announceDisconnection();
     setTimeout(openSocket, RETRY_MS, path, parameters);
   };
 }

@@ -59,7 +59,7 @@ const events = new EventTarget();
 export let host;
 
 /**
- * @param {string} type of a message, or "render" for when the page must be drawn again
+ * @param {string} type of a message, or "render" for when the page must be drawn again, or "disconnected"
  * @param {(message: any) => void} listener
  */
 export function on(type, listener) {
@@ -68,6 +68,10 @@ export function on(type, listener) {
 
 export function render() {
   events.dispatchEvent(new CustomEvent("render"));
+}
+
+export function announceDisconnection() {
+  events.dispatchEvent(new CustomEvent("disconnected"));
 }
 
 /**

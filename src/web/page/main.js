@@ -38,7 +38,7 @@ function showRoom(url) {
   byId("share").hidden = IS_A_TEAMS_PAGE || (!url && !mayAct);
   if (url && wantsRoom) {
     wantsRoom = false;
-    fill(byId("room-code"), { src: "room.svg" });
+    fill(byId("room-code"), { src: `room.svg?${encodeURIComponent(url)}` });
     write(byId("room-url"), url);
     /** @type {HTMLDialogElement} */ (byId("room")).showModal();
   }
@@ -101,6 +101,11 @@ on("state", (/** @type {import("./link.js").State} */ next) => {
   state = next;
   render();
 });
+on("disconnected", () => {
+  // The room closes with its host, and the next host may open another or none.
+  if (state) state = { ...state, room: null };
+  render();
+});
 on("error", ({ code, text, words }) => {
   if (words) flash(`${translated(words.cause)} ${translated(words.detail)} ${translated(words.cure)}`);
   else flash(code === "bad_message" ? text : say(`refusal.${code}`));
@@ -119,7 +124,6 @@ for (const each of all("[data-tab]")) {
   };
 }
 byId("share").onclick = () => {
-  // The room that the page remembers closed with its host.
   if (!byId("offline").hidden) return;
   wantsRoom = true;
   if (!state?.room) send("open_room");

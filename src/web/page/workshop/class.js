@@ -61,7 +61,9 @@ function showAddress(room) {
   fill(byId("join-here"), { href: "join" });
   byId("join-code").hidden = !room;
   byId("open-to-the-room").hidden = Boolean(room);
-  if (room && !byId("join-code").getAttribute("src")) fill(byId("join-code"), { src: "join.svg" });
+  // The address makes the browser ask again for the code of another room.
+  const src = room && `join.svg?${encodeURIComponent(room)}`;
+  if (src && byId("join-code").getAttribute("src") !== src) fill(byId("join-code"), { src });
 }
 
 /** @param {import("../link.js").State} state */
