@@ -87,6 +87,7 @@ pub fn run(
                 Kind::Multiply => left.wrapping_mul(right(registers)),
                 Kind::Divide if right(registers) != 0 => left.wrapping_div(right(registers)),
                 Kind::Remainder if right(registers) != 0 => left.wrapping_rem(right(registers)),
+                // In 32 bits, as `Binary::apply` shifts.
                 Kind::ShiftLeft => i32::from(left).wrapping_shl(right(registers) as u32) as i16,
                 Kind::ShiftRight => i32::from(left).wrapping_shr(right(registers) as u32) as i16,
                 Kind::BitOr => left | right(registers),
@@ -131,6 +132,7 @@ pub fn run(
                     next = operation.to;
                     break;
                 }
+                // After either push, the deepest statement must still fit on the stack.
                 Kind::Push if stack.has_room_for(translation.depth + 1) => {
                     stack.push(left);
                     continue;

@@ -50,6 +50,7 @@ pub enum Kind {
     Jump = 625,
     CallSub = 650,
     Return = 675,
+    /// Puts `left` on the stack, for a native call that comes later.
     Push = 700,
     /// Pushes the registers that `extra` of the arguments from `left` on name. The call at `pc` is not translated.
     Arguments = 725,
@@ -128,7 +129,7 @@ impl Operation {
         self.has_a_target() || self.kind == Kind::Return
     }
 
-    /// The branch that tests the truth which this computes.
+    /// The branch that tests the result of this comparison, `and` or `or`.
     fn into_branch(self, to: u16) -> Self {
         let (kind, left, right) = match (self.kind, self.extra) {
             (Kind::And, _) => (Kind::IfBoth, self.left, self.right),
@@ -255,7 +256,7 @@ impl Translator<'_> {
     }
 
     /// `None` unless the instructions from `start` compute one value from variables, and then store it or branch on it, or
-    /// compute the arguments of a native call, or only go elsewhere.
+    /// compute the arguments of a native call, or are one jump, call of a sub or return.
     fn statement(&mut self, start: usize) -> Option<Statement> {
         let mut operations: Vec<Operation> = Vec::new();
         // The register that holds each value on the stack.

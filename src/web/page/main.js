@@ -124,6 +124,7 @@ for (const each of all("[data-tab]")) {
   };
 }
 byId("share").onclick = () => {
+  // With no host, the wish would wait, and show the code unasked once a room opens.
   if (!byId("offline").hidden) return;
   wantsRoom = true;
   if (!state?.room) send("open_room");
