@@ -2,6 +2,7 @@
 //!
 //! Each accepted move is drawn once, in order and in its cell, or the table stops and says why. No move is
 //! played that nobody chose. [`random`] draws what goes wrong from a seed, and [`sweep`] tries everything in turn.
+//! [`term`] covers many lessons, and checks what is kept from one lesson to the next.
 
 pub mod act;
 mod host;
@@ -15,6 +16,7 @@ mod robot_memory;
 pub mod setup_lesson;
 pub mod sweep;
 mod teacher;
+pub mod term;
 mod umpire;
 mod virtual_computer;
 

@@ -70,12 +70,7 @@ pub fn run(seed: u64, programs: &Programs, is_standalone: bool) -> Findings {
         radio_loss: rng.happens(40.0).then_some(0.0),
         ..typical
     };
-    let players = [(); 2].map(|()| {
-        pick(
-            &[Player::Human, Player::Human, Player::Computer(Agent::PERFECT)],
-            &mut rng,
-        )
-    });
+    let players = [(); 2].map(|()| rng.pick(&[Player::Human, Player::Human, Player::Computer(Agent::PERFECT)]));
     let mut free: Vec<Cell> = Cell::all().collect();
     let plan = Plan {
         whole_game: 1 + u32::from(rng.happens(30.0)),
@@ -99,7 +94,7 @@ pub fn run(seed: u64, programs: &Programs, is_standalone: bool) -> Findings {
         _ => &FaultKind::ALL,
     };
     for _ in 0..1 + rng.below(6) {
-        lesson.add(fault(pick(kinds, &mut rng), &mut rng));
+        lesson.add(fault(rng.pick(kinds), &mut rng));
     }
     // Hands come in bursts, so that one lands in what another has just caused.
     let mut moment = 0.0;
@@ -125,10 +120,6 @@ pub fn run(seed: u64, programs: &Programs, is_standalone: bool) -> Findings {
     findings
 }
 
-fn pick<T: Clone>(among: &[T], rng: &mut Random) -> T {
-    among[rng.below(among.len())].clone()
-}
-
 fn fault(kind: FaultKind, rng: &mut Random) -> Sequence {
     let begins = if rng.happens(20.0) {
         rng.between([0.0, 4.0])
@@ -137,8 +128,8 @@ fn fault(kind: FaultKind, rng: &mut Random) -> Sequence {
     };
     let start = Sequence::default().wait(begins);
     let length = rng.between([0.2, 15.0]);
-    let role = pick(&Role::BOTH, rng);
-    let way = pick(&[Way::ToRobots, Way::ToHost], rng);
+    let role = rng.pick(&Role::BOTH);
+    let way = rng.pick(&[Way::ToRobots, Way::ToHost]);
     let lossy = Impairment {
         lost_percent: rng.between([0.0, 40.0]),
         ..Impairment::default()
@@ -189,16 +180,16 @@ fn unruly(lossy: Impairment, rng: &mut Random) -> Impairment {
 
 /// What a pupil does, who has read no prompt.
 fn hand(start: Sequence, is_standalone: bool, rng: &mut Random) -> Sequence {
-    let role = pick(&Role::BOTH, rng);
+    let role = rng.pick(&Role::BOTH);
     let absence = rng.between([0.2, 60.0]);
     match rng.below(if is_standalone { 7 } else { 12 }) {
         0 | 1 => start.tap_centre(role),
         2 => start.tap_centre(role).wait(rng.between([0.05, 0.5])).tap_centre(role),
-        3 => start.press(role, pick(&BUTTONS, rng), TAP),
+        3 => start.press(role, rng.pick(&BUTTONS), TAP),
         4 => start.press(
             role,
-            pick(&BUTTONS, rng),
-            pick(&[HOLD_TO_SWAP, HOLD_TO_SWITCH_OFF, HOLD_TO_ABANDON], rng),
+            rng.pick(&BUTTONS),
+            rng.pick(&[HOLD_TO_SWAP, HOLD_TO_SWITCH_OFF, HOLD_TO_ABANDON]),
         ),
         5 | 6 => {
             let lifted = start.then(Act::LiftDrawer).wait(rng.between([0.5, 5.0]));
@@ -212,7 +203,7 @@ fn hand(start: Sequence, is_standalone: bool, rng: &mut Random) -> Sequence {
             }
         }
         7 => start
-            .then(pick(&[Act::KillHost, Act::QuitHost], rng))
+            .then(rng.pick(&[Act::KillHost, Act::QuitHost]))
             .wait(absence)
             .then(Act::StartHost),
         8 => start.then(Act::SuspendHost(Duration::from_secs_f64(absence))),
@@ -231,21 +222,21 @@ fn place(rng: &mut Random) -> Option<Pose> {
         0 => Some(DRAWER_START),
         1 => None,
         2 => Some(Pose::new(
-            pick(inner, rng),
-            pick(inner, rng),
-            pick(&[-90.0, -90.0, 0.0, 90.0, 180.0], rng),
+            rng.pick(inner),
+            rng.pick(inner),
+            rng.pick(&[-90.0, -90.0, 0.0, 90.0, 180.0]),
         )),
         _ => Some(Pose::new(rng.within(75.0), rng.within(75.0), rng.within(180.0))),
     }
 }
 
 fn action(rng: &mut Random) -> Act {
-    let mark = pick(&Mark::BOTH, rng);
+    let mark = rng.pick(&Mark::BOTH);
     let cells = Cell::all().collect::<Vec<Cell>>();
-    let player = pick(&[Player::Human, Player::Computer(Agent::of_level(1))], rng);
+    let player = rng.pick(&[Player::Human, Player::Computer(Agent::of_level(1))]);
     let actions = [
         Act::ClickBegin,
-        Act::ClickCell(pick(&cells, rng)),
+        Act::ClickCell(rng.pick(&cells)),
         Act::Ask(Input::Swap(mark)),
         Act::Ask(Input::Seat(mark, player)),
         Act::Ask(Input::DrawAgain),
@@ -253,5 +244,5 @@ fn action(rng: &mut Random) -> Act {
         Act::Ask(Input::ResetScore),
         Act::Ask(Input::MarkIsThere),
     ];
-    pick(&actions, rng)
+    rng.pick(&actions)
 }

@@ -104,6 +104,12 @@ impl RobotMemory {
         self.drawer_state(world).is_some()
     }
 
+    pub fn does_drawer_run_masters_program(&self, world: &World) -> bool {
+        let thymio = &world.robots[Role::Drawer as usize].thymio;
+        let (address, stamp) = self.stamps[Role::Master as usize];
+        thymio.is_running() && thymio.memory()[address] == stamp
+    }
+
     pub fn are_both_blank(&self, world: &World) -> bool {
         Role::BOTH.into_iter().all(|role| self.of(world, role).is_none())
     }

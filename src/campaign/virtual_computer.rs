@@ -23,6 +23,8 @@ pub struct Peripherals {
     pub table: SimulatedTable,
     /// The world's port of each opening so far.
     pub openings: Vec<usize>,
+    /// The nights and holidays that the date includes, and that the robots did not live through.
+    pub skipped_time: Duration,
     /// For each of the world's ports, what has arrived while no host was reading.
     unread: Vec<BytesMut>,
 }
@@ -42,6 +44,7 @@ impl VirtualComputer {
         Self(Arc::new(Mutex::new(Peripherals {
             table,
             openings: Vec::new(),
+            skipped_time: Duration::ZERO,
             unread,
         })))
     }
@@ -63,6 +66,12 @@ impl VirtualComputer {
 }
 
 impl Peripherals {
+    /// Plugs both cables in again, each under the other's port name.
+    pub fn swap_cables(&mut self) {
+        self.table.world.swap_cables();
+        self.unread.fill(BytesMut::new());
+    }
+
     /// The world stands still for as long as bytes wait for the host.
     fn keep_what_has_arrived(&mut self) {
         let now = self.table.world.now();
@@ -91,7 +100,8 @@ impl Environment for VirtualComputer {
     }
 
     fn date(&self) -> jiff::Timestamp {
-        jiff::Timestamp::UNIX_EPOCH + self.now()
+        let hardware = self.hardware();
+        jiff::Timestamp::UNIX_EPOCH + hardware.table.world.now() + hardware.skipped_time
     }
 
     fn worker(&self) -> Worker {
@@ -139,6 +149,11 @@ impl Transport for VirtualPorts {
     fn is_dongle(&self, _: &Endpoint) -> Option<bool> {
         // Both robots are on one port only if that is a radio's.
         Some(self.computer.hardware().table.world.ports.len() == 1)
+    }
+
+    /// A journal from another computer may name ports that this one never has.
+    fn knows_from_earlier_runs(&self, endpoint: &Endpoint) -> bool {
+        port_of(endpoint) < self.computer.hardware().table.world.ports.len()
     }
 
     fn add_link(&mut self, endpoint: &Endpoint) {

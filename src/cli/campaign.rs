@@ -12,7 +12,7 @@ use serde_json::json;
 use super::{Common, Failure, options, print, progress_bar};
 use crate::campaign::named_acts::{self, NamedAct, SweepKind};
 use crate::campaign::sweep::{self, Moment};
-use crate::campaign::{Findings, random};
+use crate::campaign::{Findings, random, term};
 use crate::problem::{CommandProblem, UsageProblem};
 use crate::table::{Cause, Programs};
 
@@ -25,12 +25,16 @@ const SETUP_INTERVAL_MS: u64 = 500;
 #[derive(clap::Args)]
 #[command(after_help = "To see what happens in one match:
   MORPION_LOG=info morpion campaign --matches 1 --seed N
-  MORPION_LOG=info morpion campaign --sweep --act NAME --at SECONDS")]
+  MORPION_LOG=info morpion campaign --sweep --act NAME --at SECONDS
+  MORPION_LOG=info morpion campaign --terms 1 --seed N")]
 pub struct Arguments {
     /// How many matches, each with robots, faults and hands of its own
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
     matches: u64,
-    /// The first match's seed
+    /// Play this many school terms in place of single matches: many lessons each, with restarts and accidents between them
+    #[arg(long, value_name = "N", conflicts_with_all = ["matches", "programs", "standalone", "sweep"], value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+    terms: Option<u64>,
+    /// The seed of the first match or term
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// Use the master.aesl and drawer.aesl in this folder
@@ -124,11 +128,15 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 }
 
 fn play_random(arguments: &Arguments, programs: &Programs) -> Vec<(String, Findings)> {
-    let bar = progress_bar(arguments.matches);
-    let seeds = (0..arguments.matches)
+    let count = arguments.terms.unwrap_or(arguments.matches);
+    let bar = progress_bar(count);
+    let seeds = (0..count)
         .into_par_iter()
         .map(|index| arguments.seed.wrapping_add(index));
-    let play = |seed: u64| (seed.to_string(), random::run(seed, programs, arguments.standalone));
+    let play = |seed: u64| match arguments.terms {
+        Some(_) => (seed.to_string(), term::run(seed)),
+        None => (seed.to_string(), random::run(seed, programs, arguments.standalone)),
+    };
     let matches = seeds.map(play).inspect(|_| bar.inc(1)).collect();
     bar.finish_and_clear();
     matches
@@ -179,7 +187,7 @@ fn show(summary: &Summary, arguments: &Arguments) -> Result<(), Failure> {
         print(format_args!("{mild:>7} had lost frames and infrared faults alone"))?;
     }
     // With no host, only the drawer's light tells of a stop.
-    if !arguments.standalone {
+    if !arguments.standalone && arguments.terms.is_none() {
         print(format_args!("{unstopped:>7} never stopped"))?;
         for (cause, matches) in stopped {
             print(format_args!(
@@ -189,10 +197,10 @@ fn show(summary: &Summary, arguments: &Arguments) -> Result<(), Failure> {
         }
         print(format_args!("{abandoned:>7} were given up after a stop"))?;
     }
-    print(format_args!(
-        "{illegible:>7} had an illegible mark\n{:>7} went wrong",
-        wrong.len()
-    ))?;
+    if arguments.terms.is_none() {
+        print(format_args!("{illegible:>7} had an illegible mark"))?;
+    }
+    print(format_args!("{:>7} went wrong", wrong.len()))?;
     for (name, wrong) in wrong.iter().take(LISTED) {
         print(format_args!(
             "{}{name}: {wrong}",

@@ -28,6 +28,10 @@ impl Random {
         self.0.random_range(0..count as u64) as usize
     }
 
+    pub fn pick<T: Clone>(&mut self, among: &[T]) -> T {
+        among[self.below(among.len())].clone()
+    }
+
     /// Evenly within `bound` of zero, with either sign.
     pub fn within(&mut self, bound: f64) -> f64 {
         self.between([-bound, bound])

@@ -145,6 +145,11 @@ impl Thymio {
         &self.vm.memory
     }
 
+    /// The program in the robot's flash memory.
+    pub fn stored_bytecode(&self) -> &[u16] {
+        &self.stored_bytecode
+    }
+
     pub fn warnings(&self) -> &[String] {
         &self.devices.warnings
     }

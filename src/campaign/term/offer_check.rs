@@ -1,0 +1,88 @@
+//! The rule for carrying on: a game that broke off is offered, and "the last match" means the same everywhere.
+
+use serde_json::{Value, json};
+
+use crate::campaign::umpire::Ruling;
+use crate::storage::DataFolders;
+use crate::storage::journal;
+
+#[derive(Default)]
+pub struct OfferCheck {
+    /// For real robots and for simulated ones, the match that must be offered.
+    unfinished: [Option<UnfinishedMatch>; 2],
+    /// The match on the page, at the last look.
+    last_view: Value,
+}
+
+struct UnfinishedMatch {
+    name: Value,
+    /// The disk filled up during the match, so the journal may hold more than the page has shown.
+    may_be_ahead: bool,
+}
+
+impl OfferCheck {
+    pub fn see(&mut self, state: &Value, is_disk_full: bool) {
+        let view = &state["match"];
+        let last_view = std::mem::replace(&mut self.last_view, view.clone());
+        if view.is_null() || last_view.is_null() {
+            return;
+        }
+        let unfinished = &mut self.unfinished[usize::from(view["simulated"] == true)];
+        let has_moves = view["moves"] != json!([]);
+        let has_new_move = has_moves && view["moves"] != last_view["moves"];
+        let has_new_journal = last_view["match"].is_string() && view["match"] != last_view["match"];
+        let is_this_match = unfinished.as_ref().is_some_and(|known| known.name == view["match"]);
+        if has_new_move || has_new_journal || is_this_match {
+            *unfinished = (has_moves && view["result"].is_null()).then(|| UnfinishedMatch {
+                name: view["match"].clone(),
+                may_be_ahead: false,
+            });
+        }
+        if let Some(unfinished) = unfinished {
+            unfinished.may_be_ahead |= is_disk_full;
+        }
+    }
+
+    /// The teacher has ended the match on the page, so it need not be offered.
+    pub fn note_ended(&mut self, state_before: &Value) {
+        let view = &state_before["match"];
+        self.unfinished[usize::from(view["simulated"] == true)].take_if(|known| known.name == view["match"]);
+    }
+
+    pub fn check(&self, state: &Value, past_matches: &[Value], folders: &DataFolders) -> Ruling {
+        if state["stage"] != "welcome" && state["stage"] != "ready" {
+            return Ok(());
+        }
+        for (is_simulated, unfinished) in [false, true].into_iter().zip(&self.unfinished) {
+            let mut offers = state["interrupted"].as_array().into_iter().flatten();
+            let offered = offers.find(|offer| offer["simulated"] == is_simulated);
+            let offered = offered.map(|offer| &offer["match"]);
+            if let Some(UnfinishedMatch { name, may_be_ahead }) = unfinished
+                && !may_be_ahead
+                && offered != Some(name)
+            {
+                return Err(format!(
+                    "offer: match {name} broke off, and the page offers {offered:?}"
+                ));
+            }
+            let Some(offered) = offered else { continue };
+            let resumed = json!(
+                journal::last_played(folders.of(is_simulated))
+                    .ok()
+                    .flatten()
+                    .map(|(number, _)| journal::MatchName { is_simulated, number })
+            );
+            let is_of_this_kind = |name: &&Value| {
+                name.as_str()
+                    .is_some_and(|name| name.starts_with("sim-") == is_simulated)
+            };
+            let listed_first = past_matches.iter().map(|entry| &entry["match"]).find(is_of_this_kind);
+            if resumed != *offered || listed_first != Some(offered) {
+                return Err(format!(
+                    "last match: the page offers {offered}, --resume takes {resumed}, and the list begins with {listed_first:?}"
+                ));
+            }
+        }
+        Ok(())
+    }
+}
