@@ -57,7 +57,7 @@ impl BrowserClassroom {
         let (options, refusals) = settings::match_options(settings);
         let plays_at_once = options.is_simulated;
         let mut workshop = Workshop::new(folders.real.clone(), computer::secret);
-        workshop.arrive(VISITOR, true);
+        workshop.arrive(VISITOR, true, String::new());
         let mut browser = Self {
             workshop,
             classroom: Classroom::new(Box::new(computer.clone()), folders, options, GameList::default()),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::classroom::match_driver::{MatchDriver, Script};
 use crate::node::brake::Brake;
 use crate::node::{Job, STEP};
-use crate::table::{Event, Programs, Role, RoleSelection, Settings};
+use crate::table::{Cause, Event, Programs, Role, RoleSelection, Settings};
 use crate::transport::Connection;
 use crate::transport::simulated_table::SimulatedTable;
 
@@ -74,14 +74,32 @@ impl Host {
         connection.bus.add_link(last_link);
         *self = Self::Choosing(
             Box::new(connection),
-            Box::new(RoleSelection::of_two(programs, Some(match_id))),
+            Box::new(RoleSelection::of_resumed_match(programs, match_id)),
         );
     }
 
     pub fn play(&mut self, settings: Settings, programs: &Programs) {
-        let connection = self.simulation_mut().clone().connect(&Role::BOTH);
+        let mut connection = self.simulation_mut().clone().connect(&Role::BOTH);
+        // The robots' cables are USB cables, whose ports can exchange their names.
+        if let [master, drawer] = &mut connection.bus.links[..] {
+            master.is_dongle = Some(false);
+            drawer.is_dongle = Some(false);
+        }
         let driver = MatchDriver::new(connection, settings, programs, Script::default(), false);
         *self = Self::Playing(Box::new(driver.without_fingers()));
+    }
+
+    pub fn is_asking_for_the_master(&mut self) -> bool {
+        let stop = self.driver().and_then(|driver| driver.table.stop());
+        stop.is_some_and(|stop| stop.cause == Cause::WhichMaster)
+    }
+
+    /// Whether the table takes the robot with the pen for its master.
+    pub fn has_swapped_roles(&mut self) -> bool {
+        let masters_port = self.simulation_mut().world.port_of(Role::Master as usize);
+        self.driver().is_some_and(|driver| {
+            driver.connection.bus.sessions[driver.table.session_of(Role::Master)].link != masters_port
+        })
     }
 
     /// Once both robots are chosen, whether each has its own part.

@@ -39,8 +39,6 @@ pub struct Lesson {
     /// The teacher starts a host, as soon as the last one has ended.
     is_host_wanted: bool,
     suspended_until: Duration,
-    /// The cables have changed places, and the host has yet to find both robots.
-    are_cables_crossed: bool,
     settings: Settings,
     programs: Arc<Programs>,
     /// What the journal holds, once it exists.
@@ -92,7 +90,6 @@ impl Lesson {
             host,
             is_host_wanted: false,
             suspended_until: Duration::ZERO,
-            are_cables_crossed: false,
             settings,
             programs: Arc::new(programs),
             journal: None,
@@ -170,7 +167,6 @@ impl Lesson {
         let was_lifted = simulation.world.robots[Role::Drawer as usize].body.lifted;
         act.perform_on(simulation);
         match act {
-            Act::Fault(InjectedFault::SwapCables) => self.are_cables_crossed = true,
             Act::FingerDown(Role::Master, Button::Center, Purpose::Play) => self.umpire.note_press(),
             Act::FingerUp(Role::Master, Button::Center) => self.umpire.note_release(now),
             Act::PutDrawerDown(place) if was_lifted => {
@@ -216,26 +212,16 @@ impl Lesson {
     }
 
     fn advance(&mut self) -> Ruling {
-        // No host can tell two blank robots apart, so the teacher has to choose them again.
-        if self.are_cables_crossed
-            && self.host.driver().is_some()
-            && self.memory.are_both_blank(&self.host.simulation_mut().world)
-        {
-            self.host.kill();
-            self.is_host_wanted = true;
-        }
         if matches!(self.host, Host::Absent(_)) && std::mem::take(&mut self.is_host_wanted) {
             self.suspended_until = Duration::ZERO;
             self.host.choose_robots(self.settings.match_id, &self.programs);
         }
         let is_suspended = self.host.now() < self.suspended_until;
+        let was_asking = self.host.is_asking_for_the_master();
         let events = self.host.step(is_suspended);
         let is_listening = !is_suspended && self.host.driver().is_some();
-        self.are_cables_crossed &= self
-            .host
-            .driver()
-            .is_some_and(|driver| is_suspended || !driver.table.is_everyone_there());
         self.umpire.watch(&self.host.simulation_mut().world, is_listening)?;
+        let events_end_a_stop = events.contains(&Event::Resumed);
         for event in events {
             self.write_in_journal(&event)?;
         }
@@ -250,6 +236,10 @@ impl Lesson {
             // Somebody pressed the drawer's button. The teacher sees that, and chooses again.
             Some(false) => self.host.choose_robots(self.settings.match_id, &self.programs),
             None => {}
+        }
+        if was_asking && events_end_a_stop && self.host.has_swapped_roles() {
+            // The same, when the table itself has asked.
+            self.host.choose_robots(self.settings.match_id, &self.programs);
         }
         if let Some(ending) = self.host.driver().and_then(|driver| driver.table.ending().cloned()) {
             tracing::info!("{:8.2} {ending:?}", self.elapsed().as_secs_f64());

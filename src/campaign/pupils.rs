@@ -99,6 +99,9 @@ impl Pupils {
         let is_red = master.is_some() && !is_idle && self.memory.is_drawer_stuck(world);
         let is_unheard = master.is_some_and(|master| master.is_waiting)
             && self.memory.drawer_state(world) == Some(drawer_state::IDLE);
+        if host.is_asking_for_the_master() {
+            return Some(Chore::SayWhichIsMaster);
+        }
         let is_stopped = match host {
             Host::Absent(_) if is_unheard => return Some(Chore::BringDrawerIntoSight),
             Host::Absent(_) | Host::Braking(..) => is_red,

@@ -110,10 +110,6 @@ impl RobotMemory {
         thymio.is_running() && thymio.memory()[address] == stamp
     }
 
-    pub fn are_both_blank(&self, world: &World) -> bool {
-        Role::BOTH.into_iter().all(|role| self.of(world, role).is_none())
-    }
-
     /// Whether it shows red, and asks to be put on its start mark.
     pub fn is_drawer_stuck(&self, world: &World) -> bool {
         self.drawer_state(world)

@@ -182,6 +182,7 @@ impl SetupLesson {
             Click::Find => Action::Find,
             Click::Calibrate => Action::Calibrate {
                 name: STICKER.to_owned(),
+                replace: true,
             },
             Click::Start => {
                 let stored = self.folders.real.calibration(None).ok().flatten();

@@ -361,6 +361,8 @@ impl Umpire {
     /// `state` is the journal before this event.
     pub fn hear(&mut self, event: &Event, state: &MatchState) -> Ruling {
         match event {
+            // That question warns of nothing on the paper.
+            Event::Stopped(stop) if stop.cause == Cause::WhichMaster => {}
             Event::Stopped(stop) => {
                 self.has_warned = true;
                 self.write_off_the_forgotten();

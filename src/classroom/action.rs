@@ -23,8 +23,9 @@ pub enum Action {
         mark: Mark,
         name: String,
     },
-    /// Only a web server can do this, so it never passes it on.
+    /// Only a web server can open or close the room, so it never passes these two on.
     OpenRoom,
+    CloseRoom,
     Matches,
     Replay {
         #[serde(rename = "match")]
@@ -86,6 +87,9 @@ pub enum Action {
     },
     Calibrate {
         name: String,
+        /// Without it, a name that is taken gets a number, since the stored figures may be another robot's.
+        #[serde(default)]
+        replace: bool,
     },
     Flash {
         calibration: Option<String>,
@@ -122,6 +126,8 @@ pub enum Action {
     Redraw,
     Abandon,
     ResetScore,
+    /// Says that the teams were only renamed, so the earlier score is theirs.
+    KeepScore,
     MarkIsThere,
     PutBack,
     /// Takes the match's notice away.

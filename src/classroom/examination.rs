@@ -96,7 +96,6 @@ impl Examination {
             diagnosis.problems.push(Problem::NoRobot);
         }
         connection.restart_on(targets.iter().map(|target| &target.endpoint));
-        connection.tell_dongles_from_cables();
         let named = targets
             .iter()
             .filter_map(|target| connection.link_to(&target.endpoint).zip(target.node))

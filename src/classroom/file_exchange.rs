@@ -12,11 +12,7 @@ pub const MAX_MEBIBYTES: u64 = 4;
 
 pub(super) fn save_match(folders: &DataFolders, typed: &str) -> Result<Reply, Refusal> {
     let name = match_name(typed)?;
-    let journals = journal::named(folders).map_err(Refusal::failed)?;
-    let (_, path) = journals
-        .iter()
-        .find(|(known, _)| *known == name)
-        .ok_or_else(|| Refusal::failed(StorageError::NoSuchMatch(typed.to_owned())))?;
+    let path = &journal::path_of(folders, name).map_err(Refusal::failed)?;
     file(folders, path, format!("morpion-match-{name}.jsonl"))
 }
 

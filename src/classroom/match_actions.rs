@@ -11,9 +11,14 @@ use crate::transport::simulated_table::{LONG_PRESS, PRESS, SimulatedTable};
 pub fn apply(action: &Action, driver: &mut MatchDriver, choice: &mut Option<Choice>) -> Result<(), Refusal> {
     let to_move = driver.table.state().board().to_move();
     let is_between_games = driver.table.state().stage != GameStage::Playing;
+    let is_going_home = driver.table.state().stage == GameStage::Ended;
     let is_stopped = driver.table.stop().is_some();
     let is_hosted = !driver.table.is_watching();
     match *action {
+        // Nobody can have changed a real sheet while the drawer is still on its way home.
+        Action::Press { button: Key::Center } if is_going_home && !driver.is_simulated() => {
+            return Err(Refusal::not_now());
+        }
         Action::Begin | Action::Press { button: Key::Center } if is_between_games => driver.begin_game(),
         Action::Play { xy, mark } if driver.awaits_move() && mark.is_none_or(|mark| mark == to_move) => {
             driver.script.moves.push_back(xy);

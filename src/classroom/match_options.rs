@@ -128,34 +128,30 @@ impl MatchOptions {
         .with_an_opponent()
     }
 
-    /// When the teacher has set real robots up.
+    /// When the teacher has set real robots up. A match that she carries on keeps its calibration unless she names one.
     pub(super) fn for_real_robots(
         &self,
         targets: [Target; 2],
-        calibration: CalibrationChoice,
+        calibration: Option<RobotName>,
         resume: Option<Resume>,
     ) -> Self {
+        let (options, unnamed) = match resume {
+            Some(resume) => (self.as_it_was_left(resume), CalibrationChoice::Usual),
+            None => (Self { resume, ..self.clone() }, CalibrationChoice::Uncalibrated),
+        };
         Self {
             is_simulated: false,
             is_standalone: false,
             targets: Some(targets),
-            calibration,
-            resume,
-            ..self.clone()
+            calibration: calibration.map_or(unnamed, CalibrationChoice::Named),
+            ..options
         }
         .with_an_opponent()
     }
 
-    /// When the teacher chooses a stored match. Its sides and its teams stay as she left them.
+    /// When the teacher chooses a stored match at the welcome.
     pub(super) fn for_carrying_on(&self, name: MatchName) -> Self {
-        let options = Self {
-            resume: Some(Resume::Match(name)),
-            players: [None, None],
-            teams: Teams::default(),
-            is_standalone: false,
-            waits_to_begin: true,
-            ..self.clone()
-        };
+        let options = self.as_it_was_left(Resume::Match(name));
         if name.is_simulated {
             options.for_the_simulator(options.resume)
         } else {
@@ -163,6 +159,19 @@ impl MatchOptions {
                 is_simulated: false,
                 ..options
             }
+        }
+    }
+
+    /// The players, teams and marks of the command line are for new matches, and a stored match keeps its own.
+    fn as_it_was_left(&self, resume: Resume) -> Self {
+        Self {
+            resume: Some(resume),
+            players: [None, None],
+            teams: Teams::default(),
+            marks: TeamMarks::default(),
+            is_standalone: false,
+            waits_to_begin: true,
+            ..self.clone()
         }
     }
 

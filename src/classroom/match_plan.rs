@@ -10,11 +10,11 @@ use crate::problem::{Problem, RobotProblem};
 use crate::search::{Agent, Player};
 use crate::sheet::team_mark::TeamMarks;
 use crate::storage::calibrations::StoredCalibration;
-use crate::storage::journal::{self, Header, Journal, Resume};
+use crate::storage::journal::{self, Header, Journal, Resume, StoredMatch};
 use crate::storage::programs::{programs_in_use, read_programs};
 use crate::storage::recording::{Recorder, RecordingHeader};
 use crate::storage::{DataFolder, Lock, StorageError};
-use crate::table::{Cause, Event, GameStage, Input, MatchState, Programs, Role, Settings, Stop, TimedEvent};
+use crate::table::{Cause, Event, GameStage, Input, Programs, Role, RoleSelection, Settings, Stop, TimedEvent};
 use crate::transport::Connection;
 use crate::transport::simulated_table::{SimulatedTable, TableSetup};
 use crate::transport::target::{Endpoint, Target};
@@ -42,7 +42,7 @@ struct Robots {
 }
 
 impl MatchPlan {
-    pub fn new(options: MatchOptions, context: &mut Context) -> Result<Self, Problem> {
+    pub fn new(mut options: MatchOptions, context: &mut Context) -> Result<Self, Problem> {
         let folder = context.folders.of(options.is_simulated).clone();
         let programs = read_programs(&*folder.storage, options.programs.as_deref())?;
         if let Some(own) = &options.programs {
@@ -50,7 +50,10 @@ impl MatchPlan {
         }
         let is_casual = options.is_simulated && !options.is_folder_chosen && options.resume.is_none();
         let lock = if is_casual { None } else { Some(folder.lock()?) };
-        let resumed = resume(&options, &folder, context)?;
+        let resumed = resume(&options, context)?;
+        if let Some(journal) = &resumed {
+            options.players = resumed_players(&options, journal.stored(), context)?;
+        }
         let header = resumed.as_ref().map(|journal| &journal.stored().header);
         let calibration = match &options.calibration {
             CalibrationChoice::Named(name) => folder.calibration(Some(name))?,
@@ -73,7 +76,7 @@ impl MatchPlan {
         })
     }
 
-    /// Those that were given, or else those of the match that is resumed, unless its robots are on other ports now.
+    /// The targets that were given, or else those of the resumed match, as long as they still tell its robots apart.
     pub fn known_targets(&self, connection: &Connection) -> Option<[Target; 2]> {
         if self.options.targets.is_some() {
             return self.options.targets.clone();
@@ -81,27 +84,27 @@ impl MatchPlan {
         let texts = &self.resumed.as_ref()?.stored().header.targets;
         let mut remembered: Vec<Target> = texts.iter().filter_map(|text| text.parse().ok()).collect();
         remembered.retain(|target| connection.knows_from_earlier_runs(&target.endpoint));
-        let plugged_ports = connection.plugged_ports();
-        let has_moved = |target: &Target| {
-            let is_serial = matches!(target.endpoint, Endpoint::Serial(_));
-            is_serial && !plugged_ports.is_empty() && !plugged_ports.contains(&target.endpoint)
-        };
-        if self.options.has_teacher() && remembered.iter().any(has_moved) {
-            return None;
-        }
-        remembered.try_into().ok()
+        let [master, drawer]: [Target; 2] = remembered.try_into().ok()?;
+        // USB ports are named in the order in which they appear. Only robots on one dongle have ids of their own.
+        let may_be_renamed = matches!(master.endpoint, Endpoint::Serial(_)) && !connection.plugged_ports().is_empty();
+        let are_on_one_dongle = master.endpoint == drawer.endpoint && connection.is_dongle(&master.endpoint);
+        (!may_be_renamed || are_on_one_dongle).then_some([master, drawer])
     }
 
-    /// The id of the match that the master may still hold.
-    pub fn match_on_the_master(&self, context: &Context) -> Option<i16> {
-        match &self.resumed {
-            Some(journal) => Some(journal.stored().header.match_id),
-            None => journal::latest_match_id(&context.folders.real),
-        }
+    /// Finds this match's robots among those that are plugged in.
+    pub fn role_selection(&self, context: &Context) -> RoleSelection {
+        let Some(journal) = &self.resumed else {
+            return RoleSelection::of_two(&self.programs, journal::match_id_on_robots(&context.folders));
+        };
+        let figures = self.calibration.as_ref().map(|stored| &stored.figures);
+        RoleSelection::of_resumed_match(
+            &self.programs.clone().calibrated(figures),
+            journal.stored().header.match_id,
+        )
     }
 
     pub fn begin_on(
-        self,
+        mut self,
         mut connection: Connection,
         targets: &[Target; 2],
         context: &mut Context,
@@ -118,7 +121,9 @@ impl MatchPlan {
             title: format!("Master at {master}, drawer at {drawer}, {calibrated}"),
             places: [master.to_string(), drawer.to_string()],
         };
-        let way_back = self.options.has_teacher().then(|| WayBack {
+        let has_teacher = self.options.has_teacher();
+        self.seat_next_players(context);
+        let way_back = has_teacher.then(|| WayBack {
             targets: targets.clone(),
             options: self.options.clone(),
         });
@@ -130,7 +135,7 @@ impl MatchPlan {
         Ok(running)
     }
 
-    pub fn begin_simulated(self, context: &mut Context) -> Result<RunningMatch, Problem> {
+    pub fn begin_simulated(mut self, context: &mut Context) -> Result<RunningMatch, Problem> {
         let mut simulation = SimulatedTable::new(&TableSetup {
             seed: self.seed,
             ..self.options.table.clone()
@@ -152,7 +157,17 @@ impl MatchPlan {
             title: format!("Simulated robots, seed {}", self.seed),
             places: [SIMULATOR; 2].map(str::to_owned),
         };
+        self.seat_next_players(context);
         self.begin(robots, context)
+    }
+
+    /// The players whom the teacher has seated in advance are for the next new match, and wait while an older one goes on.
+    fn seat_next_players(&mut self, context: &mut Context) {
+        let is_for_this_match = self.resumed.is_none() && !self.options.is_standalone;
+        if let Some(both) = context.next_seatings.take_if(|_| is_for_this_match) {
+            context.name_teams_after(&both);
+            self.options.players = both.map(Some);
+        }
     }
 
     fn begin(mut self, mut robots: Robots, context: &mut Context) -> Result<RunningMatch, Problem> {
@@ -177,7 +192,7 @@ impl MatchPlan {
             }
         };
         let options = &self.options;
-        let (seatings, marks) = seatings(options, earlier.as_ref(), context);
+        let (seatings, marks) = seatings(options);
         let players = seatings.clone().map(|seating| seating.player);
         if options.is_standalone {
             note_one_level(&players, context);
@@ -224,6 +239,7 @@ impl MatchPlan {
             needs_moves: (has_person || has_program) && options.moves.is_none(),
         }));
         let mut running = RunningMatch::new(driver, journal, self.lock, robots.places, context.next_match_number());
+        running.calibration = self.calibration.map(|stored| stored.name);
         running.programs.waits_for_answers = options.is_simulated && options.speed.is_none() && !options.has_page;
         for (side, seating) in Mark::BOTH.into_iter().zip(seatings) {
             running.programs.seat(side, seating);
@@ -239,7 +255,7 @@ impl MatchPlan {
 
     /// A casual match is played even where it cannot be kept.
     fn new_journal(&self, header: &Header, context: &mut Context) -> Result<Option<Journal>, StorageError> {
-        match Journal::new(&self.folder, header.clone(), !self.options.is_simulated) {
+        match Journal::new(&context.folders, self.options.is_simulated, header.clone()) {
             Ok(journal) => Ok(Some(journal)),
             Err(error) if self.lock.is_none() => {
                 context.note(Note::MatchIsNotKept(Problem::Storage(error)));
@@ -262,7 +278,7 @@ impl MatchPlan {
     }
 }
 
-fn resume(options: &MatchOptions, folder: &DataFolder, context: &mut Context) -> Result<Option<Journal>, StorageError> {
+fn resume(options: &MatchOptions, context: &mut Context) -> Result<Option<Journal>, StorageError> {
     let Some(which) = options.resume else { return Ok(None) };
     if let Resume::Match(name) = which
         && name.is_simulated
@@ -270,7 +286,7 @@ fn resume(options: &MatchOptions, folder: &DataFolder, context: &mut Context) ->
     {
         return Err(StorageError::NoSuchMatch(name.to_string()));
     }
-    match Journal::resume(folder, which, !options.is_simulated) {
+    match Journal::resume(&context.folders, options.is_simulated, which) {
         // A host that was killed before anything happened has left nothing, and has nothing to lose.
         Err(nothing @ StorageError::NothingToResume(_)) if options.targets.is_some() => {
             context.note(Note::NewMatchInstead(Problem::Storage(nothing)));
@@ -280,11 +296,16 @@ fn resume(options: &MatchOptions, folder: &DataFolder, context: &mut Context) ->
     }
 }
 
-/// The one that a resumed match was played with, while that is there, or else the one stored last.
+/// A resumed match keeps the calibration that it was played with, or none. A new match takes the one stored last.
 fn usual_calibration(folder: &DataFolder, resumed: Option<&Header>) -> Result<Option<StoredCalibration>, StorageError> {
-    let earlier = resumed.and_then(|header| header.calibration.as_ref()?.parse().ok());
-    match folder.calibration(earlier.as_ref()) {
-        Err(StorageError::NoSuchCalibration { .. }) => folder.calibration(None),
+    let Some(header) = resumed else {
+        return folder.calibration(None);
+    };
+    let Some(name) = header.calibration.as_ref().and_then(|name| name.parse().ok()) else {
+        return Ok(None);
+    };
+    match folder.calibration(Some(&name)) {
+        Err(StorageError::NoSuchCalibration { .. }) => Ok(None),
         found => found,
     }
 }
@@ -307,22 +328,37 @@ fn calibrate_simulated(simulation: &mut SimulatedTable, context: &mut Context) -
     })
 }
 
-/// Who plays each side, and with which marks. The teacher's last word goes first, then the options, then the journal.
-fn seatings(options: &MatchOptions, earlier: Option<&MatchState>, context: &mut Context) -> ([Seating; 2], TeamMarks) {
-    let mut given = options.players.clone();
-    if let Some(both) = context.next_seatings.take().filter(|_| !options.is_standalone) {
-        context.name_teams_after(&both);
-        given = both.map(Some);
+/// Each side of a resumed match keeps its player, unless the options name another.
+fn resumed_players(
+    options: &MatchOptions,
+    stored: &StoredMatch,
+    context: &Context,
+) -> Result<[Option<Seating>; 2], Problem> {
+    let mut players = options.players.clone();
+    for (side, given) in Mark::BOTH.into_iter().zip(&mut players) {
+        let seating = given.get_or_insert_with(|| Seating::of_stored(stored, side));
+        if !seating.lacks_its_program() {
+            continue;
+        }
+        // The command line may name the very program that the journal does not hold.
+        let mut named = context.options.players.iter().flatten();
+        seating.program = named
+            .find(|named| named.player == seating.player)
+            .and_then(|named| named.program.clone());
+        let can_ask = options.has_page && !options.is_unattended;
+        if seating.lacks_its_program() && !can_ask {
+            return Err(Problem::PlayerNotStored(side, seating.player.to_string()));
+        }
     }
+    Ok(players)
+}
+
+/// Who plays each side, and with which marks.
+fn seatings(options: &MatchOptions) -> ([Seating; 2], TeamMarks) {
     let mut marks = TeamMarks::default();
     let seatings = Mark::BOTH.map(|side| {
-        let stored = earlier.map(|state| Seating {
-            mark: state.marks.of(side).cloned(),
-            ..Seating::of_stored(state.players[side as usize].clone(), &context.folders.real)
-        });
-        let seating = given[side as usize]
-            .take()
-            .or(stored)
+        let seating = options.players[side as usize]
+            .clone()
             .unwrap_or(Seating::of(Player::Human));
         marks.set(side, options.marks.of(side).or(seating.mark.as_ref()).cloned());
         seating

@@ -8,7 +8,7 @@ use crate::game::{Cell, Finish, Mark};
 use crate::problem::{PageWords, Problem};
 use crate::search::Player;
 use crate::sheet::team_mark::TeamMarks;
-use crate::storage::journal::MatchName;
+use crate::storage::journal::{MatchName, Teams};
 use crate::table::{Cause, Choice, Event, GameStage, MatchState, Role, Score, Stop, TimedEvent};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -19,6 +19,10 @@ pub struct MatchView {
     #[serde(rename = "match")]
     pub name: Option<MatchName>,
     pub simulated: bool,
+    /// The score of the teams and players who had the table before the present ones, until those have begun their own.
+    pub earlier_score: Option<EarlierScore>,
+    /// The sides that wait for the teacher to say who plays them.
+    pub unseated: Vec<Mark>,
     /// How many of the moves are on the paper.
     pub drawn: usize,
     /// The cell whose mark the drawer has yet to finish.
@@ -44,6 +48,13 @@ pub struct MatchView {
     /// The robots that do not answer.
     pub away: Vec<Role>,
     pub said: Vec<RobotMessage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct EarlierScore {
+    pub teams: Teams,
+    pub players: Players,
+    pub score: Score,
 }
 
 /// The latest game of a match.
@@ -165,6 +176,8 @@ impl ViewTracker {
         MatchView {
             game: GameView::of(state),
             name: None,
+            earlier_score: None,
+            unseated: Vec::new(),
             simulated: is_simulated,
             drawn: state.drawn,
             drawing: driver.table.cell_being_drawn(),

@@ -28,6 +28,7 @@ pub mod report;
 pub mod robot_messages;
 pub mod robot_search;
 mod robot_wait;
+pub mod room;
 mod running_match;
 pub mod scene;
 mod seating;
@@ -227,7 +228,7 @@ impl Classroom {
                 let exit = setup.handle(action, &mut self.context)?;
                 self.leave_setup(exit);
             }
-            (Stage::Match(running), action) => running.handle(action)?,
+            (Stage::Match(running), action) => running.handle(action, &self.context)?,
             (Stage::Welcome | Stage::Lab, _) => return Err(Refusal::not_now()),
         }
         Ok(())
@@ -280,7 +281,7 @@ impl Classroom {
             } else {
                 None
             },
-            table: self.running_match().map(RunningMatch::view),
+            table: self.running_match().map(|running| running.view(&self.context.teams)),
             interrupted: match self.stage() {
                 StageName::Welcome | StageName::Ready => self.context.interrupted.clone(),
                 _ => Vec::new(),
@@ -365,6 +366,10 @@ impl Classroom {
         });
         if matches!(self.stage, Stage::Welcome) && !self.is_closing {
             self.context.look_for_interrupted_matches();
+            // A match that was carried on meanwhile has brought its own names.
+            if let Some(seatings) = self.context.next_seatings.clone() {
+                self.context.name_teams_after(&seatings);
+            }
         }
     }
 
@@ -391,7 +396,11 @@ impl Classroom {
             return;
         };
         let next = match exit {
-            SetupExit::Welcome => Ok(Stage::Welcome),
+            SetupExit::Welcome => {
+                // Its plan locks the journal that was to be carried on, and a locked match is not offered.
+                drop(setup);
+                Ok(Stage::Welcome)
+            }
             SetupExit::Play(plan, targets) => plan
                 .begin_on(setup.into_connection(), &targets, &mut self.context)
                 .map(|running| Stage::Match(Box::new(running))),

@@ -21,7 +21,7 @@ pub enum Output {
         paper: Box<Paper>,
         epoch: f64,
     },
-    /// A match is carried on, which the class was watching at this address.
+    /// A match is carried on, which the class was watching at this address. The room may open again.
     ReopenRoom(String),
     /// An agent has moved in the lab.
     LabMoved,

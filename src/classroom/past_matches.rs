@@ -1,17 +1,16 @@
 //! The stored matches: their list, the games of one of them, and those that were interrupted.
 
-use std::cmp::Reverse;
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Serialize;
 
-use super::match_view::{GameView, Players};
+use super::match_view::{GameResult, GameView, Players};
 use super::past_lab_games::LabGameSummary;
-use super::{Refusal, Reply};
+use super::{Refusal, Reply, match_name};
 use crate::problem::Problem;
-use crate::storage::journal::{self, MatchName, Teams};
-use crate::storage::{DataFolders, Storage, StorageError};
+use crate::storage::journal::{self, LineUp, MatchName, PlayOrder, StoredMatch, Teams};
+use crate::storage::{DataFolders, Storage};
 use crate::table::{Event, GameStage, Score};
 
 /// The latest of a list of matches, or of a match's games.
@@ -54,17 +53,20 @@ pub struct InterruptedMatch {
 
 pub fn summarise(storage: &dyn Storage, name: MatchName, path: &Path) -> MatchSummary {
     match journal::read(storage, path, drop) {
-        Ok(stored) => MatchSummary::Readable {
-            name,
-            games: stored.state.finished,
-            score: stored.state.score,
-            unfinished: stored.is_unfinished(),
-            players: stored.players.clone().into(),
-            has_moves: stored.has_moves,
-            can_carry_on: stored.can_be_carried_on(),
-            began: stored.header.began,
-            teams: stored.teams,
-        },
+        Ok(stored) => {
+            let LineUp { teams, players } = stored.line_up();
+            MatchSummary::Readable {
+                name,
+                games: stored.finished_games(),
+                score: stored.score(),
+                unfinished: stored.is_unfinished(),
+                teams,
+                players: players.into(),
+                has_moves: stored.has_moves,
+                can_carry_on: stored.can_be_carried_on(),
+                began: stored.header.began,
+            }
+        }
         Err(error) => MatchSummary::Unreadable {
             name,
             error: Problem::Storage(error).line().en,
@@ -73,78 +75,87 @@ pub fn summarise(storage: &dyn Storage, name: MatchName, path: &Path) -> MatchSu
 }
 
 pub(super) fn list(folders: &DataFolders, lab_games: Vec<LabGameSummary>) -> Result<Reply, Refusal> {
-    let journals = last_played_first(folders).map_err(Refusal::failed)?;
-    let matches = journals
-        .into_iter()
-        .map(|(name, path)| summarise(&*folders.real.storage, name, &path))
-        .collect();
-    let calibrations = folders.real.calibration_names();
+    let order = PlayOrder::read(folders).map_err(Refusal::failed)?;
+    let summary = |name| {
+        Some(summarise(
+            &*folders.real.storage,
+            name,
+            &journal::path_of(folders, name).ok()?,
+        ))
+    };
     Ok(Reply::Matches {
-        matches,
-        calibrations,
+        matches: order.matches.into_iter().take(MAX_LISTED).filter_map(summary).collect(),
+        calibrations: folders.real.calibration_names(),
         lab_games,
     })
 }
 
-/// Of the real matches and of the simulated ones, that in which a move was made last, if it was interrupted.
+/// The last real match and the last simulated one, each if it was interrupted and no host is playing it.
 pub(super) fn interrupted(folders: &DataFolders) -> Vec<InterruptedMatch> {
     // What cannot be read is named in the list of past matches.
-    let journals = last_played_first(folders).unwrap_or_default();
-    let last_played = |is_simulated: bool| {
-        let (name, stored) = journals
-            .iter()
-            .filter(|(name, _)| name.is_simulated == is_simulated)
-            .filter_map(|(name, path)| Some((*name, journal::read(&*folders.real.storage, path, drop).ok()?)))
-            .find(|(_, stored)| stored.has_moves)?;
-        let is_free = || !journal::is_being_played(folders.of(is_simulated), name.number);
-        (stored.was_interrupted() && is_free()).then(|| InterruptedMatch {
+    let order = PlayOrder::read(folders).unwrap_or_default();
+    let offer = |is_simulated: bool| {
+        let (name, stored) = order.interrupted_match(folders, is_simulated)?;
+        if journal::is_being_played(folders.of(is_simulated), name.number) {
+            return None;
+        }
+        let mut game = stored_game(&stored);
+        if stored.other_score_owners(&stored.teams).is_some() {
+            game.score = Score::default();
+        }
+        Some(InterruptedMatch {
             name,
             simulated: is_simulated,
-            game: GameView::of(&stored.state),
+            game,
             began: stored.header.began,
             teams: stored.teams,
             room: stored.room,
         })
     };
-    [false, true].into_iter().filter_map(last_played).collect()
+    [false, true].into_iter().filter_map(offer).collect()
 }
 
-pub(super) fn replay(folders: &DataFolders, name: String) -> Result<Reply, Refusal> {
+pub(super) fn replay(folders: &DataFolders, typed: String) -> Result<Reply, Refusal> {
     let storage = &*folders.real.storage;
-    let journals = journal::named(folders).map_err(Refusal::failed)?;
-    let Some((_, path)) = journals.iter().find(|(known, _)| known.to_string() == name) else {
-        return Err(Refusal::failed(StorageError::NoSuchMatch(name)));
-    };
-    let stored = journal::read(storage, path, drop).map_err(Refusal::failed)?;
-    let mut state = stored.header.first_state();
+    let path = journal::path_of(folders, match_name(&typed)?).map_err(Refusal::failed)?;
+    let stored = journal::read(storage, &path, drop).map_err(Refusal::failed)?;
+    let mut so_far = StoredMatch::new(stored.header.clone());
     let mut games = VecDeque::new();
-    if state.stage == GameStage::Playing {
-        games.push_back(GameView::of(&state));
+    if so_far.state.stage == GameStage::Playing {
+        games.push_back(stored_game(&so_far));
     }
-    journal::read(storage, path, |timed| {
-        let was_playing = state.stage == GameStage::Playing;
-        state.apply(&timed.event);
+    journal::read(storage, &path, |timed| {
+        let was_playing = so_far.state.stage == GameStage::Playing;
+        so_far.apply(&timed);
+        // A side that changes hands after a game's last move has played no part in that game.
+        let is_a_seating = matches!(timed.event, Event::Players { .. });
         if matches!(timed.event, Event::NewGame { .. }) {
-            games.push_back(GameView::of(&state));
-        } else if let Some(latest) = games.back_mut().filter(|_| was_playing) {
-            *latest = GameView::of(&state);
+            games.push_back(stored_game(&so_far));
+        } else if let Some(latest) = games.back_mut().filter(|_| was_playing && !is_a_seating) {
+            *latest = stored_game(&so_far);
+            if latest.result.is_some() && latest.result != Some(GameResult::Abandoned) {
+                latest.players = so_far.line_up().players.into();
+            }
         }
         if games.len() > MAX_LISTED {
             games.pop_front();
         }
     })
     .map_err(Refusal::failed)?;
+    // The game that another line-up has taken over is shown whole in the next journal.
+    if stored.is_superseded && stored.other_score_owners(&stored.teams).is_some() {
+        games.pop_back_if(|latest| latest.result.is_none());
+    }
     Ok(Reply::Replay {
-        name,
-        teams: stored.teams,
+        name: typed,
+        teams: stored.line_up().teams,
         games: games.into(),
     })
 }
 
-fn last_played_first(folders: &DataFolders) -> Result<Vec<(MatchName, PathBuf)>, StorageError> {
-    let mut journals = journal::named(folders)?;
-    let last_written = |path: &Path| folders.real.storage.info(path).map(|file| file.modified).ok();
-    journals.sort_by_cached_key(|(name, path)| Reverse((last_written(path), name.number)));
-    journals.truncate(MAX_LISTED);
-    Ok(journals)
+fn stored_game(stored: &StoredMatch) -> GameView {
+    GameView {
+        score: stored.score(),
+        ..GameView::of(&stored.state)
+    }
 }

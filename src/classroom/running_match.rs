@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::match_driver::MatchDriver;
-use super::match_view::{MatchView, ViewTracker};
+use super::match_view::{EarlierScore, GameView, MatchView, ViewTracker};
 use super::robot_wait::is_worth_waiting;
 use super::scene::{Scene, SceneTracker};
 use super::seating::SeatedPrograms;
@@ -11,8 +11,8 @@ use crate::game::Mark;
 use crate::node::brake::Brake;
 use crate::problem::{Problem, RobotPlace, RobotProblem};
 use crate::storage::Lock;
-use crate::storage::journal::{Journal, MatchName};
-use crate::table::{Ending, Event, GameStage, Input, TimedEvent};
+use crate::storage::journal::{Journal, MatchSettings, Teams};
+use crate::table::{Ending, Event, GameStage, Input, Role, Score, TimedEvent};
 use crate::transport::Connection;
 use crate::transport::target::Target;
 
@@ -22,6 +22,8 @@ pub struct RunningMatch {
     /// Set if the robots are real, and a teacher is at the page.
     pub way_back: Option<WayBack>,
     pub needs_calibration: bool,
+    /// The name of the drawer's calibration, if it has a stored one.
+    pub calibration: Option<String>,
     journal: Option<Journal>,
     /// Where the master and the drawer are, for messages.
     places: [String; 2],
@@ -85,6 +87,7 @@ impl RunningMatch {
             programs: SeatedPrograms::default(),
             way_back: None,
             needs_calibration: false,
+            calibration: None,
             journal,
             places,
             phase: Phase::Playing,
@@ -99,15 +102,37 @@ impl RunningMatch {
         self.phase = Phase::PlacingDrawer { is_attended };
     }
 
-    pub fn handle(&mut self, action: Action) -> Result<(), Refusal> {
+    pub fn handle(&mut self, action: Action, context: &Context) -> Result<(), Refusal> {
         if self.is_stopping() {
             return Err(Refusal::not_now());
         }
         match action {
             Action::Leave => self.leave(Departure::ForGood),
             Action::SetUp if self.way_back.is_some() && !self.is_in_a_game() => self.leave(Departure::ToSetUp),
+            Action::KeepScore => self.keep_score(&context.teams)?,
             Action::Dismiss => self.tracker.notice = None,
             _ => match_actions::apply(&action, &mut self.driver, &mut self.tracker.choice)?,
+        }
+        Ok(())
+    }
+
+    /// New names can take the earlier score over. New players cannot, since they did not play those games.
+    fn keep_score(&mut self, teams: &Teams) -> Result<(), Refusal> {
+        let is_only_renamed = |journal: &&mut Journal| {
+            let stored = journal.stored();
+            stored
+                .other_score_owners(teams)
+                .is_some_and(|owners| owners.players == stored.state.players)
+        };
+        let journal = self
+            .journal
+            .as_mut()
+            .filter(is_only_renamed)
+            .ok_or_else(Refusal::not_now)?;
+        // A failed write may leave half a line, after which nothing more can be added.
+        if let Err(error) = journal.keep_score_for(teams) {
+            self.failure = Some(error.into());
+            self.stop();
         }
         Ok(())
     }
@@ -188,11 +213,14 @@ impl RunningMatch {
             self.place_drawer(&mut events, is_attended);
         }
         if let Some(journal) = &mut self.journal {
-            if !events.is_empty() {
-                journal.append(&events, context.environment.date())?;
-            }
-            journal.keep(&context.teams, context.room.as_deref())?;
-            journal.keep_pause(self.driver.table.is_paused())?;
+            let settings = MatchSettings {
+                teams: &context.teams,
+                programs: self.programs.stored(),
+                calibration: self.calibration.as_deref(),
+                room: context.room.as_deref(),
+                is_paused: self.driver.table.is_paused(),
+            };
+            journal.append(&settings, &events, context.environment.date())?;
         }
         self.tracker.follow(&events, &self.driver);
         self.scene.follow(&events, &self.driver);
@@ -231,15 +259,31 @@ impl RunningMatch {
         self.driver.is_simulated() && !self.is_stopping() && (self.driver.awaits_move() || self.driver.awaits_game())
     }
 
-    pub fn view(&self) -> MatchView {
-        let is_simulated = self.driver.is_simulated();
-        let number = self.journal.as_ref().and_then(Journal::number);
-        MatchView {
-            name: number.map(|number| MatchName { is_simulated, number }),
+    /// The game comes from the journal, so that a result which could not be stored is not shown either.
+    pub fn view(&self, teams: &Teams) -> MatchView {
+        let mut view = MatchView {
             needs_calibration: self.needs_calibration,
             ending: self.is_stopping(),
+            unseated: self.programs.unseated_sides(&self.driver.table.state().players),
             ..self.tracker.view(&self.driver)
-        }
+        };
+        let Some(journal) = &self.journal else { return view };
+        let stored = journal.stored();
+        view.name = journal.name();
+        view.earlier_score = stored.other_score_owners(teams).map(|owners| EarlierScore {
+            teams: owners.teams.clone(),
+            players: owners.players.clone().into(),
+            score: stored.score(),
+        });
+        view.game = GameView {
+            score: if view.earlier_score.is_some() {
+                Score::default()
+            } else {
+                stored.drawn_score()
+            },
+            ..GameView::of(&stored.state)
+        };
+        view
     }
 
     pub fn scene(&self) -> Scene {
@@ -250,6 +294,12 @@ impl RunningMatch {
     pub fn conclude(mut self, context: &mut Context) -> MatchExit {
         let running_motors = self.running_motors();
         let mut failure = self.failure.take().or_else(|| self.problem_of_ending());
+        if let Some(way_back) = &mut self.way_back {
+            // The table follows two robots whose cables have changed places.
+            if self.driver.table.session_of(Role::Master) != 0 {
+                way_back.targets.reverse();
+            }
+        }
         if let Some(way_back) = self
             .way_back
             .take_if(|_| failure.as_ref().is_some_and(is_worth_waiting))
@@ -258,7 +308,7 @@ impl RunningMatch {
             return MatchExit::WaitForRobots(self.driver.connection, way_back);
         }
         if failure.is_none() {
-            failure = self.note_end(context).err();
+            failure = self.note_end().err();
         }
         // A robot that may still be moving matters more than why the match ended.
         if let Some(problem) = running_motors.first().or(failure.as_ref()) {
@@ -292,16 +342,13 @@ impl RunningMatch {
     }
 
     /// A match that was ended on purpose is not offered again. Closing Morpion ends one only between two games.
-    fn note_end(&mut self, context: &Context) -> Result<(), Problem> {
+    fn note_end(&mut self) -> Result<(), Problem> {
         let is_on_purpose = match self.departure {
             Some(departure) => departure == Departure::ForGood,
             None => self.driver.is_finished() || !self.is_in_a_game(),
         };
-        if let Some(journal) = &mut self.journal {
-            journal.keep(&context.teams, None)?;
-            if is_on_purpose {
-                journal.end()?;
-            }
+        if let Some(journal) = self.journal.as_mut().filter(|_| is_on_purpose) {
+            journal.end()?;
         }
         Ok(())
     }

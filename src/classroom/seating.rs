@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use super::Refusal;
+use crate::aseba::aesl::ProgramFile;
 use crate::game::{Cell, Mark};
-use crate::language::{Text, text};
-use crate::player::script::Script;
+use crate::language::Text;
+use crate::player::script::{MAX_FILE_BYTES, Script};
 use crate::player::{Program, Question, Seat};
 use crate::problem::WorkshopProblem;
 use crate::search::Player;
 use crate::sheet::team_mark::TeamMark;
 use crate::storage::DataFolder;
-use crate::storage::journal::TeamName;
+use crate::storage::journal::{StoredMatch, StoredProgram, TeamName};
 use crate::storage::workshop::{StoredTeam, WorkshopFiles};
 use crate::table::{Input, Table};
 
@@ -36,6 +37,7 @@ pub struct SeatedPrograms {
 struct SeatedProgram {
     program: Arc<dyn Program>,
     seating: Seating,
+    stored: StoredProgram,
     /// With the number of its game.
     seat: Option<(u32, Box<dyn Seat>)>,
     asked: Option<Question>,
@@ -71,17 +73,25 @@ impl Seating {
             .ok_or_else(|| Refusal::failed(WorkshopProblem::NothingHandedIn))
     }
 
-    /// For a match that is carried on. A journal is never reason enough to run a file or a command.
-    pub fn of_stored(player: Player, folder: &DataFolder) -> Self {
-        if !matches!(player, Player::Program(_)) {
-            return Self::of(player);
+    /// For a match that is carried on. The seating has no program if the journal only names one, such as a command.
+    pub fn of_stored(stored: &StoredMatch, side: Mark) -> Self {
+        let player = stored.state.players[side as usize].clone();
+        let compile = |source| {
+            let label = player.to_string();
+            let name = label.strip_suffix(".aseba")?;
+            let script = Script::compile(name, ProgramFile::parse(&label, source, None).ok()?).ok()?;
+            Some(Arc::new(script) as Arc<dyn Program>)
+        };
+        Self {
+            program: stored.source_of(side).and_then(compile),
+            mark: stored.state.marks.of(side).cloned(),
+            ..Self::of(player)
         }
-        let files = WorkshopFiles(folder.clone());
-        let ids = files.team_ids().unwrap_or_default().into_iter();
-        let mut seatings = ids.filter_map(|id| Self::of_team(files.team(id).ok()?));
-        seatings
-            .find(|seating| seating.player == player)
-            .unwrap_or(Self::of(player))
+    }
+
+    /// Whether this is a written player whose program Morpion does not have.
+    pub fn lacks_its_program(&self) -> bool {
+        matches!(self.player, Player::Program(_)) && self.program.is_none()
     }
 
     fn of_team(team: StoredTeam) -> Option<Self> {
@@ -107,8 +117,30 @@ impl SeatedPrograms {
         self.sides[side as usize].is_some()
     }
 
+    /// What the journal keeps of each side's program.
+    pub fn stored(&self) -> [Option<&StoredProgram>; 2] {
+        self.sides
+            .each_ref()
+            .map(|seated| seated.as_ref().map(|seated| &seated.stored))
+    }
+
+    /// The sides whose written player is only a name. Each waits until the teacher says who plays it.
+    pub fn unseated_sides(&self, players: &[Player; 2]) -> Vec<Mark> {
+        let is_unseated =
+            |side: &Mark| matches!(players[*side as usize], Player::Program(_)) && !self.has_program(*side);
+        Mark::BOTH.into_iter().filter(is_unseated).collect()
+    }
+
     pub fn seat(&mut self, side: Mark, seating: Seating) {
         self.sides[side as usize] = seating.program.clone().map(|program| SeatedProgram {
+            stored: StoredProgram {
+                player: seating.player.clone(),
+                // An `.aesl` file may hold much more than the player, and a journal's lines have a limit.
+                source: program
+                    .file_text()
+                    .filter(|text| text.len() <= 2 * MAX_FILE_BYTES)
+                    .map(Arc::from),
+            },
             program,
             seating,
             seat: None,
@@ -119,15 +151,10 @@ impl SeatedPrograms {
     /// Gives the table the move of the program whose turn it is, once it has one.
     pub fn step(&mut self, table: &mut Table) {
         let Some(side) = table.awaits_program() else { return };
-        let answer = match &mut self.sides[side as usize] {
-            Some(seated) => seated.poll(table, self.waits_for_answers),
-            None => Some(Err(text!(
-                en: "its program is not stored with the match, and must be seated again",
-                fr: "son programme n’est pas gardé avec le match : il faut le réinstaller à la table",
-                de: "sein Programm wird nicht mit dem Match gespeichert und muss neu an den Tisch gesetzt werden",
-            ))),
+        let Some(seated) = &mut self.sides[side as usize] else {
+            return;
         };
-        match answer {
+        match seated.poll(table, self.waits_for_answers) {
             Some(Ok(cell)) => table.input(Input::Play(cell)),
             Some(Err(reason)) => table.input(Input::Forfeit(side, Some(reason))),
             None => {}

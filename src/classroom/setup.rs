@@ -12,15 +12,15 @@ use super::robot_search::RobotSearch;
 use super::robot_wait::{RobotWait, is_worth_waiting, missing_robots, robots_gone};
 use super::running_match::WayBack;
 use super::state::{CalibrationOutcome, FlashOutcome, ProblemView};
-use super::{Action, CalibrationChoice, Note, Output, Refusal, Seating, SetupView, StageName, match_name};
-use crate::node::Idle;
+use super::{Action, Note, Output, Refusal, Seating, SetupView, StageName, match_name};
+use crate::node::{Idle, Link};
 use crate::problem::Problem;
 use crate::storage::calibrations::RobotName;
 use crate::storage::journal::{self, Resume};
 use crate::storage::{StorageError, programs};
 use crate::table::{Role, RoleSelection, is_ours};
 use crate::transport::Connection;
-use crate::transport::target::Target;
+use crate::transport::target::{Endpoint, Target};
 
 pub struct Setup {
     connection: Connection,
@@ -35,6 +35,8 @@ pub struct Setup {
     /// The ports that the doctor has seen, and the most robots. If more appear, they are examined too.
     examined_ports: usize,
     examined_robots: usize,
+    /// Both cables have been out since the roles were chosen, so each port may now be the other robot's.
+    are_roles_in_doubt: bool,
 }
 
 /// Each pair of targets is the master's and the drawer's.
@@ -70,7 +72,7 @@ impl Setup {
     /// Only finds the robots, and then plays.
     pub fn find_robots_for(plan: MatchPlan, mut connection: Connection, context: &mut Context) -> Self {
         context.note(Note::LightsGoOut);
-        let selection = RoleSelection::of_two(&plan.programs, plan.match_on_the_master(context));
+        let selection = plan.role_selection(context);
         let step = Step::Finding(Box::new(RobotSearch::begin(selection, &mut connection)));
         Self::at(step, connection, Some(plan))
     }
@@ -83,8 +85,13 @@ impl Setup {
 
     /// The last step, for coming back from a match.
     pub fn ready(way_back: WayBack, mut connection: Connection, context: &mut Context) -> Self {
+        // The targets are from the beginning of the match, and a cable that came back since may have another name.
+        let sessions = &connection.bus.sessions;
+        let was_replugged =
+            connection.bus.links.len() == 2 && sessions.iter().any(|session| session.connection_count() > 1);
         let step = ready(way_back.targets, None, &mut connection, context);
         Self {
+            are_roles_in_doubt: was_replugged,
             players: way_back.options.players,
             ..Self::at(step, connection, None)
         }
@@ -100,6 +107,7 @@ impl Setup {
             problems: Vec::new(),
             examined_ports: 0,
             examined_robots: 0,
+            are_roles_in_doubt: false,
         }
     }
 
@@ -117,8 +125,8 @@ impl Setup {
                 self.step = examine(&mut self.connection, context);
                 Ok(None)
             }
-            (Step::Ready { targets, .. }, Action::Calibrate { name }) => {
-                self.calibrate(targets.clone(), &name, context).map(|()| None)
+            (Step::Ready { targets, .. }, Action::Calibrate { name, replace }) => {
+                self.calibrate(targets.clone(), &name, replace, context).map(|()| None)
             }
             (Step::Ready { targets, .. }, Action::Flash { calibration, erase }) => self
                 .flash(targets.clone(), calibration.as_deref(), erase, context)
@@ -163,6 +171,18 @@ impl Setup {
     }
 
     pub fn step(&mut self, context: &mut Context) -> Option<SetupExit> {
+        if self.must_find_robots_again(context) {
+            self.are_roles_in_doubt = false;
+            match self.selection(context) {
+                Ok(selection) => {
+                    self.step = Step::Finding(Box::new(RobotSearch::begin(selection, &mut self.connection)))
+                }
+                Err(problem) => {
+                    context.fail(problem);
+                    return Some(SetupExit::Welcome);
+                }
+            }
+        }
         match &mut self.step {
             Step::Checking(examination) => {
                 let diagnosis = examination.step(&mut self.connection)?;
@@ -214,12 +234,36 @@ impl Setup {
                 match run.step(&mut self.connection)? {
                     Ok(()) if run.erases => self.last_flash = Some(FlashOutcome::Erased),
                     Ok(()) => self.last_flash = Some(FlashOutcome::Flashed),
-                    Err(problem) => context.fail(problem),
+                    Err(problem) => {
+                        self.last_flash = run.has_done_the_master().then_some(FlashOutcome::MasterOnly);
+                        context.fail(problem);
+                    }
                 }
                 self.step = ready(run.targets.clone(), None, &mut self.connection, context);
             }
         }
         None
+    }
+
+    /// Whether the ports that were found earlier may no longer lead to the same robots, and there are ports to look at.
+    fn must_find_robots_again(&mut self, context: &Context) -> bool {
+        if context.options.targets.is_some() || matches!(self.step, Step::Checking(_) | Step::Finding(_)) {
+            self.are_roles_in_doubt = false;
+            return false;
+        }
+        let Connection { bus, now, .. } = &self.connection;
+        self.are_roles_in_doubt |= !now.is_zero() && bus.links.len() == 2 && !bus.links.iter().any(Link::is_up);
+        let endpoints = self.connection.endpoints();
+        match self.step {
+            Step::Ready { .. } => self.are_roles_in_doubt && !self.connection.plugged_ports().is_empty(),
+            Step::Waiting(_) if matches!(endpoints[0], Endpoint::Serial(_)) => {
+                let plugged = self.connection.plugged_ports();
+                plugged
+                    .iter()
+                    .any(|port| self.are_roles_in_doubt || !endpoints.contains(port))
+            }
+            _ => false,
+        }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -309,15 +353,27 @@ impl Setup {
 
     fn selection(&self, context: &Context) -> Result<RoleSelection, Problem> {
         if let Some(plan) = &self.plan {
-            return Ok(RoleSelection::of_two(&plan.programs, plan.match_on_the_master(context)));
+            return Ok(plan.role_selection(context));
         }
         let folder = &context.folders.real;
         let programs = programs::read_programs(&*folder.storage, context.options.programs.as_deref())?;
-        Ok(RoleSelection::of_two(&programs, journal::latest_match_id(folder)))
+        Ok(RoleSelection::of_two(
+            &programs,
+            journal::match_id_on_robots(&context.folders),
+        ))
     }
 
-    fn calibrate(&mut self, targets: [Target; 2], name: &str, context: &Context) -> Result<(), Problem> {
-        let name = robot_name(name)?;
+    fn calibrate(
+        &mut self,
+        targets: [Target; 2],
+        name: &str,
+        may_replace: bool,
+        context: &Context,
+    ) -> Result<(), Problem> {
+        let mut name = robot_name(name)?;
+        if !may_replace {
+            name = context.folders.real.free_calibration_name(&name)?;
+        }
         // Better to learn now than in a minute that the result cannot be stored.
         context.folders.real.calibration_path(&name)?;
         let [master, drawer] = &targets;
@@ -411,10 +467,7 @@ fn start(
     players: [Option<Seating>; 2],
     context: &mut Context,
 ) -> Result<SetupExit, Problem> {
-    let calibration = match calibration {
-        Some(name) => CalibrationChoice::Named(robot_name(name)?),
-        None => CalibrationChoice::Uncalibrated,
-    };
+    let calibration = calibration.map(robot_name).transpose()?;
     let mut options = context.options.for_real_robots(targets.clone(), calibration, resume);
     if resume.is_none() && players.iter().any(Option::is_some) {
         options.players = players;

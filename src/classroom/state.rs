@@ -110,6 +110,8 @@ pub enum CalibrationOutcome {
 pub enum FlashOutcome {
     Flashed,
     Erased,
+    /// The master's stored program was replaced or erased, and then the drawer failed.
+    MasterOnly,
 }
 
 impl Hello {

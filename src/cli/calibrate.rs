@@ -22,9 +22,10 @@ pub struct Arguments {
     /// Where the drawer is [default: the one Thymio that is plugged in]
     #[arg(long, value_name = "TARGET", conflicts_with = "sim")]
     drawer: Option<Target>,
-    /// The name to store it under: write it on a sticker on the robot
-    #[arg(long, value_name = "NAME", default_value = "drawer")]
-    calibration: RobotName,
+    /// The name to store it under, which replaces a calibration of that name. Write it on a sticker on the robot
+    /// [default: "drawer", with a number if that is taken]
+    #[arg(long, value_name = "NAME")]
+    calibration: Option<RobotName>,
     /// Begin at once: the pen is out and the drawer is on its start mark
     #[arg(long)]
     yes: bool,
@@ -45,13 +46,17 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     options::check_simulated(arguments.sim, arguments.simulation.is_any_given())?;
     let folders = common.folders()?;
     let folder = folders.of(arguments.sim);
+    let name = match &arguments.calibration {
+        Some(name) => name.clone(),
+        None => folder.free_calibration_name(&RobotName::default())?,
+    };
     // Better to learn now than in a minute that the result cannot be stored.
-    folder.calibration_path(&arguments.calibration)?;
+    folder.calibration_path(&name)?;
     let mut connection = connect(arguments)?;
     interrupt::catch()?;
     let figures = measure(&mut connection, folder)?;
     let seconds = connection.now.as_secs_f64();
-    let (stored, path) = folder.save_calibration(&arguments.calibration, figures)?;
+    let (stored, path) = folder.save_calibration(&name, figures)?;
     if common.json {
         let mut found = json!(stored);
         found["file"] = json!(path.to_string_lossy());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::{Common, Failure, confirm, find, options, print, tell};
+use super::{Common, Failure, compile, confirm, find, options, print, tell};
 use crate::aseba::abo;
 use crate::aseba::firmware::Firmware;
 use crate::node::Job;
@@ -84,6 +84,11 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     }
     interrupt::catch()?;
     let mut connection = platform::connect(&[])?;
+    // A robot's own program cannot be read back, so the master's stays unless the drawer answers too.
+    if let [Some(_), Some(drawer)] = given {
+        connection.restart_with(std::slice::from_ref(drawer));
+        compile::meet(&mut connection, drawer)?;
+    }
     let done = if arguments.erase { "erased" } else { "flashed" };
     for (role, target) in Role::BOTH
         .into_iter()

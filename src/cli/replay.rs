@@ -10,7 +10,7 @@ use super::{Common, Failure, print, tell};
 use crate::classroom::{past_matches, report};
 use crate::platform::disk::{self, Disk};
 use crate::problem::{CommandProblem, Problem};
-use crate::storage::journal::{self, MatchName, StoredMatch};
+use crate::storage::journal::{self, MatchName, PlayOrder, StoredMatch};
 use crate::storage::{FileAction, StorageError, failed_to, playback};
 use crate::table::TimedEvent;
 
@@ -25,13 +25,21 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
-    let mut journals = journal::named(&common.folders()?)?;
+    let folders = common.folders()?;
+    let mut journals = journal::named(&folders)?;
     journals.retain(|(name, _)| !arguments.sim || name.is_simulated);
     let Some(wanted) = &arguments.wanted else {
         return list(&journals, common);
     };
-    let path = find(wanted, &journals).ok_or_else(|| StorageError::NoSuchMatch(wanted.clone()))?;
-    // A journal that began with a reset of the score may begin in the middle of a game.
+    let path = if wanted == "last" {
+        let mut names = PlayOrder::read(&folders)?.matches.into_iter();
+        let last = names.find(|name| !arguments.sim || name.is_simulated);
+        last.map(|name| journal::path_of(&folders, name)).transpose()?
+    } else {
+        find(wanted, &journals)
+    };
+    let path = path.ok_or_else(|| StorageError::NoSuchMatch(wanted.clone()))?;
+    // A journal that began with a new score may begin in the middle of a game.
     let first_state = journal::read(&Disk, &path, drop).map(|stored| stored.header.first_state());
     let mut lines = Lines::new(common.json, first_state.unwrap_or_default()).without_prompts();
     let mut printed = Ok(());
@@ -65,12 +73,6 @@ fn read(path: &Path, visit: impl FnMut(TimedEvent)) -> Result<(), Failure> {
 }
 
 fn find(wanted: &str, journals: &[(MatchName, PathBuf)]) -> Option<PathBuf> {
-    if wanted == "last" {
-        let latest = journals
-            .iter()
-            .max_by_key(|(_, path)| path.metadata().and_then(|file| file.modified()).ok());
-        return latest.map(|(_, path)| path.clone());
-    }
     let listed = |name: &str| {
         let called = |name: &str| journals.iter().find(|(known, _)| known.to_string() == name);
         called(name)
@@ -110,12 +112,12 @@ fn in_words(stored: &StoredMatch) -> String {
             .to_string(),
         Err(_) => stored.header.began.clone(),
     };
-    let score = words::score(stored.state.score);
+    let score = words::score(stored.score());
     let note = if stored.is_unfinished() {
         ", one game unfinished"
     } else {
         ""
     };
-    let teams = words::teams(&stored.teams).map_or(String::new(), |teams| format!("  {teams}"));
+    let teams = words::teams(&stored.line_up().teams).map_or(String::new(), |teams| format!("  {teams}"));
     format!("{began}  {score}{note}{teams}")
 }

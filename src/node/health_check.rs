@@ -68,7 +68,7 @@ impl HealthCheck {
 impl Job for HealthCheck {
     fn step(&mut self, bus: &mut Bus, now: Duration) {
         bus.attach_everyone();
-        bus.vet_cabled_robots(self.is_ours);
+        bus.stop_woken_robots(self.is_ours);
         self.reading_since.resize(bus.sessions.len(), None);
         for (session, since) in bus.sessions.iter_mut().zip(&mut self.reading_since) {
             if session.id().is_some_and(|id| self.named.contains(&(session.link, id))) {
@@ -80,7 +80,8 @@ impl Job for HealthCheck {
             }
         }
         let is_examined = |(session, since): (&Session, &Option<Duration>)| match since {
-            Some(since) => session.reads.0 >= READS || now > *since + LISTENING,
+            Some(_) if session.is_vetting() => session.silence(now) > SILENCE,
+            Some(since) => (session.watched().is_some() && session.reads.0 >= READS) || now > *since + LISTENING,
             None => session.silence(now) > SILENCE || session.failure(&bus.links[session.link], now).is_some(),
         };
         let are_all_examined = bus.sessions.iter().zip(&self.reading_since).all(is_examined);

@@ -70,10 +70,21 @@ pub struct LoadedProgram {
     wrong_stamps: u32,
 }
 
-/// Sets the constant `STAMP` from the source, so that a host can tell whether a robot holds this program.
+/// Sets the constant `STAMP` from the source and the other constants, so that a host can tell whether a robot holds
+/// this very program, with this calibration.
 pub fn stamp(file: &mut ProgramFile) -> i16 {
+    // `ALONE` is left out, so that a host can take a flashed master over in the middle of its game.
+    let constants = file
+        .definitions()
+        .constants
+        .iter()
+        .filter(|(name, _)| name != "STAMP" && name != "ALONE");
+    let bytes = file
+        .source()
+        .bytes()
+        .chain(constants.flat_map(|(_, value)| value.to_le_bytes()));
     // FNV-1a, since the number must be the same in every build.
-    let hash = file.source().bytes().fold(0x811C_9DC5u32, |hash, byte| {
+    let hash = bytes.fold(0x811C_9DC5u32, |hash, byte| {
         (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
     });
     let stamp = STAMPS.start + (hash % STAMPS.len() as u32) as i16;
@@ -151,17 +162,6 @@ impl LoadedProgram {
         }
     }
 
-    /// For the same source with other constants, which must not be taken for the first edition.
-    pub fn into_second_edition(mut self) -> Self {
-        self.stamp = if STAMPS.contains(&(self.stamp + 1)) {
-            self.stamp + 1
-        } else {
-            STAMPS.start
-        };
-        self.file.set_constant("STAMP", self.stamp.into());
-        self
-    }
-
     pub fn presence(&self) -> Presence {
         self.presence
     }
@@ -178,6 +178,11 @@ impl LoadedProgram {
 
     pub fn was_met(&self) -> bool {
         self.build.is_some()
+    }
+
+    /// Whether the program declares a variable that its contract does not demand. The robot must have been met.
+    pub fn has_variable(&self, name: &str) -> bool {
+        self.compiled().variables.contains_key(name)
     }
 
     /// Where a variable is, if the robot holds the program.

@@ -5,6 +5,7 @@
 //! Any frame may be lost or repeated, but frames keep their order.
 
 pub mod brake;
+mod bystanders;
 mod description_builder;
 mod discovery;
 pub mod flasher;
@@ -56,6 +57,7 @@ impl Job for Idle {
 pub struct Bus {
     pub links: Vec<Link>,
     pub sessions: Vec<Session>,
+    bystanders: bystanders::Bystanders,
 }
 
 impl Bus {
@@ -87,12 +89,27 @@ impl Bus {
         self.sessions.len() - 1
     }
 
-    /// Vets the robots that are on cables. Those on a radio may be another table's, and are left until they are chosen.
-    pub fn vet_cabled_robots(&mut self, is_ours: Recogniser) {
+    /// Stops the foreign programs that a search has started. A robot on a radio may be somebody else's, so its program
+    /// is stopped only if it drives.
+    pub fn stop_woken_robots(&mut self, is_ours: Recogniser) {
         for session in &mut self.sessions {
+            session.guard_motors(is_ours);
             if self.links[session.link].is_cable() {
                 session.vet(is_ours);
             }
+        }
+    }
+
+    pub fn is_link_up(&self, session: usize) -> bool {
+        self.links[self.sessions[session].link].is_up()
+    }
+
+    /// A USB cable that was plugged in again may lead to a robot with another node id. The session then takes that one.
+    pub fn follow_other_robot_on_cable(&mut self, session: usize) {
+        let session = &mut self.sessions[session];
+        let link = &self.links[session.link];
+        if link.is_dongle == Some(false) && link.openings > 1 && !link.nodes.is_empty() {
+            session.wanted.take_if(|id| !link.nodes.contains_key(id));
         }
     }
 
@@ -110,7 +127,13 @@ impl Bus {
     pub fn receive(&mut self, now: Duration) {
         for (index, link) in self.links.iter_mut().enumerate() {
             while let Some(frame) = link.next_frame(now) {
-                for session in self.sessions.iter_mut().filter(|session| session.link == index) {
+                let bystanders = self.bystanders.sessions.iter_mut().map(|(session, _)| session);
+                for session in self
+                    .sessions
+                    .iter_mut()
+                    .chain(bystanders)
+                    .filter(|session| session.link == index)
+                {
                     session.handle(&frame, now);
                 }
             }
@@ -121,7 +144,8 @@ impl Bus {
         for link in &mut self.links {
             link.flush_if_deaf(now);
         }
-        for session in &mut self.sessions {
+        let bystanders = self.bystanders.sessions.iter_mut().map(|(session, _)| session);
+        for session in self.sessions.iter_mut().chain(bystanders) {
             session.transmit(&mut self.links[session.link], now);
         }
         for link in &mut self.links {

@@ -17,6 +17,7 @@ use crate::aseba::message::{Fault, Frame, Message, Report, Request, WORDS_PER_RE
 
 const POLL: Duration = Duration::from_millis(100);
 const STATE_POLL: Duration = Duration::from_secs(1);
+const MOTOR_POLL: Duration = Duration::from_millis(500);
 const MAX_EVENTS: usize = 1024;
 /// The lights are read once for so many reads of the watched variables, so a slow link still serves those first.
 const READS_PER_LIGHTS: u32 = 2;
@@ -49,6 +50,11 @@ pub struct Session {
     /// Whether the program found at this connection has been vetted, halted or replaced.
     is_program_known: bool,
     has_stopped_foreign_program: bool,
+    /// Whether vetting has found the program to be one of ours.
+    is_program_ours: bool,
+    /// Set if the motors are watched. A program that drives them is vetted with this recogniser.
+    motor_guard: Option<Recogniser>,
+    motor_poll: Repeat,
     halt: Option<Halt>,
     loader: Option<Loader>,
     fence: Fence,
@@ -157,6 +163,37 @@ impl Session {
         {
             self.vetting = Some(Vetting::new(node, is_ours));
             self.is_program_known = true;
+        }
+    }
+
+    /// From now on, stops the robot whenever a foreign program or a halted one leaves its motors running.
+    pub(super) fn guard_motors(&mut self, is_ours: Recogniser) {
+        self.motor_guard = Some(is_ours);
+    }
+
+    /// Stops whatever program the robot runs, unless that has been done already.
+    pub fn stop_program(&mut self) {
+        if let Some(node) = self
+            .description
+            .as_ref()
+            .filter(|_| !self.has_stopped_foreign_program && self.halt.is_none())
+        {
+            self.begin_halt(Halt::for_good(node));
+        }
+    }
+
+    fn motors_to_read(&self) -> Option<(u16, u16)> {
+        let node = self.description.as_ref().filter(|_| self.motor_guard.is_some())?;
+        Some((node.place("motor.left.target")?.address as u16, 2))
+    }
+
+    fn stop_driving_robot(&mut self) {
+        if self.is_halted {
+            self.zero_motors();
+        } else if let Some(is_ours) = self.motor_guard.filter(|_| !self.is_program_ours) {
+            // A robot on a radio can be switched off and on without a new connection, so it may be vetted again.
+            self.is_program_known = false;
+            self.vet(is_ours);
         }
     }
 
@@ -269,7 +306,10 @@ impl Session {
     fn follow_verdict(&mut self, verdict: Option<Verdict>) {
         match (verdict, &self.description) {
             (Some(Verdict::Foreign), Some(node)) => self.begin_halt(Halt::for_good(node)),
-            (Some(_), _) => self.vetting = None,
+            (Some(verdict), _) => {
+                self.vetting = None;
+                self.is_program_ours = verdict == Verdict::Ours;
+            }
             (None, _) => {}
         }
     }
@@ -333,6 +373,8 @@ impl Session {
                     }
                 } else if self.lights_to_read() == Some((*start, values.len() as u16)) {
                     self.lights = Some(values.clone());
+                } else if self.motors_to_read() == Some((*start, values.len() as u16)) && *values != [0, 0] {
+                    self.stop_driving_robot();
                 }
             }
             _ => {}
@@ -364,6 +406,7 @@ impl Session {
                 wanted,
                 last_heard,
                 fence,
+                motor_guard,
                 ..
             } = *self;
             *self = Self {
@@ -371,6 +414,7 @@ impl Session {
                 flushes,
                 last_heard,
                 fence,
+                motor_guard,
                 ..Self::new(index, wanted)
             };
         } else if flushes != self.flushes {
@@ -419,6 +463,11 @@ impl Session {
         }
         if self.state_poll.has_come(now) {
             return Some(Request::GetExecutionState);
+        }
+        if let Some((start, count)) = self.motors_to_read()
+            && self.motor_poll.is_due(now, MOTOR_POLL)
+        {
+            return Some(Request::GetVariables { start, count });
         }
         if self.reads.1.wrapping_sub(self.lights_asked_at) >= READS_PER_LIGHTS
             && let Some((start, count)) = self.lights_to_read()

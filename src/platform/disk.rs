@@ -64,12 +64,21 @@ impl Storage for Disk {
     }
 
     fn replace(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
-        let draft = path.with_extension("new");
-        let mut file = File::create(&draft)?;
-        file.write_all(contents)?;
-        file.sync_all()?;
-        drop(file);
-        fs::rename(draft, path)
+        // Each writer has a draft of its own, since several hosts may share the folder.
+        let folder = path.parent().unwrap_or(Path::new("."));
+        let mut draft = tempfile::Builder::new()
+            .prefix("draft-")
+            .suffix(".new")
+            .tempfile_in(folder)?;
+        draft.as_file_mut().write_all(contents)?;
+        draft.as_file().sync_all()?;
+        draft.persist(path)?;
+        Ok(())
+    }
+
+    #[cfg(unix)]
+    fn make_private(&self, path: &Path) -> io::Result<()> {
+        fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600))
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {

@@ -8,6 +8,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
+use super::replug::{PortNames, Replug};
 use super::usb;
 use super::wire::{News, Wire, WireCommand};
 use crate::node::{Link, STEP};
@@ -25,6 +26,7 @@ pub struct NativeTransport {
     /// One for each link, in their order.
     wires: Vec<WireHandle>,
     next_id: usize,
+    port_names: PortNames,
     tasks: JoinSet<()>,
     news: super::LinkQueue<News>,
     began: Instant,
@@ -45,6 +47,7 @@ impl NativeTransport {
             runtime: Some(tokio::runtime::Builder::new_current_thread().enable_all().build()?),
             wires: Vec::new(),
             next_id: 0,
+            port_names: PortNames::default(),
             tasks: JoinSet::new(),
             news: mpsc::channel(QUEUE),
             began: Instant::now(),
@@ -125,7 +128,7 @@ impl Transport for NativeTransport {
             news: self.news.0.clone(),
         };
         self.tasks.spawn_on(
-            wire.keep_open(endpoint.clone()),
+            wire.keep_open(Replug::new(id, endpoint, &self.port_names)),
             self.runtime.as_ref().expect("not dropped").handle(),
         );
         self.wires.push(WireHandle {

@@ -48,77 +48,11 @@ fn among(ports: Vec<SerialPortInfo>) -> Vec<ThymioPort> {
     found
 }
 
-/// Finds a robot or dongle again after its cable was pulled, since it may come back under another name.
-pub struct Replug<List> {
-    list: List,
-    endpoint: Endpoint,
-    /// `None` for a link that is not a Thymio's USB port.
-    is_dongle: Option<bool>,
-    /// The ports that stayed while this one was away, which are other robots'.
-    others: Vec<ThymioPort>,
-}
-
-impl<List: FnMut() -> Vec<ThymioPort>> Replug<List> {
-    /// For a link that is open now.
-    pub fn new(endpoint: &Endpoint, mut list: List) -> Self {
-        let ports = if let Endpoint::Serial(_) = endpoint {
-            list()
-        } else {
-            Vec::new()
-        };
-        let own = ports
-            .iter()
-            .find(|port| *endpoint == Endpoint::Serial(port.path.clone()));
-        Self {
-            list,
-            endpoint: endpoint.clone(),
-            is_dongle: own.map(|port| port.is_dongle),
-            others: Vec::new(),
-        }
-    }
-
-    pub fn lost(&mut self) {
-        self.others = self.is_dongle.map(|_| (self.list)()).unwrap_or_default();
-    }
-
-    /// What to try to open: the old name if it is back, or else a port of the same kind that is new since the loss.
-    pub fn candidate(&mut self) -> Endpoint {
-        let ports = self.is_dongle.map(|_| (self.list)()).unwrap_or_default();
-        let named = |port: &ThymioPort| Endpoint::Serial(port.path.clone());
-        self.others.retain(|other| ports.contains(other));
-        let is_back = ports.iter().any(|port| named(port) == self.endpoint);
-        let newcomer = ports
-            .iter()
-            .find(|port| !is_back && Some(port.is_dongle) == self.is_dongle && !self.others.contains(port));
-        newcomer.map_or_else(|| self.endpoint.clone(), named)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use serialport::UsbPortInfo;
 
     use super::*;
-
-    #[test]
-    fn a_robot_is_found_again_under_another_name() {
-        let robots = |names: &[&str]| {
-            names
-                .iter()
-                .map(|name| ThymioPort {
-                    path: (*name).into(),
-                    is_dongle: false,
-                })
-                .collect()
-        };
-        let mut lists = [robots(&["a", "b"]), robots(&["b"]), robots(&["b"]), robots(&["b", "c"])].into_iter();
-        let mut replug = Replug::new(&Endpoint::Serial("a".into()), || lists.next().unwrap());
-        replug.lost();
-        assert_eq!(
-            [replug.candidate(), replug.candidate()],
-            ["a", "c"].map(|name| Endpoint::Serial(name.into()))
-        );
-    }
 
     #[test]
     fn ports_are_told_by_id_and_not_by_name() {

@@ -12,6 +12,7 @@ use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 use tokio_serial::{SerialPortBuilderExt, SerialStream};
 
+use super::replug::Replug;
 use super::usb;
 use crate::transport::OpenError;
 use crate::transport::target::Endpoint;
@@ -100,6 +101,19 @@ async fn open_first(endpoint: &Endpoint) -> Result<Opened, OpenError> {
     }
 }
 
+async fn open_again(replug: &mut Replug) -> Option<Opened> {
+    let own = replug.endpoint();
+    for candidate in replug.candidates(&usb::thymio_ports()) {
+        // The name is taken before the port opens, since the other links run while it settles.
+        replug.take_name(candidate.clone());
+        if let Ok(opened) = open(&candidate).await {
+            return Some(opened);
+        }
+    }
+    replug.take_name(own);
+    None
+}
+
 /// On Windows, serialport gives a held port the same kind of error as a missing one, so both are tried again there.
 fn may_be_held(error: &OpenError) -> bool {
     match error {
@@ -165,10 +179,9 @@ impl Wire {
         let _ = self.news.send((self.id, news)).await;
     }
 
-    pub async fn keep_open(mut self, mut endpoint: Endpoint) {
-        let mut watch = usb::Replug::new(&endpoint, usb::thymio_ports);
-        watch.lost();
-        let mut opened = match open_first(&endpoint).await {
+    pub async fn keep_open(mut self, mut replug: Replug) {
+        replug.note_loss(usb::thymio_ports());
+        let mut opened = match open_first(&replug.endpoint()).await {
             Ok(stream) => Some(stream),
             Err(cause) => {
                 self.tell(News::Failed(cause)).await;
@@ -178,17 +191,17 @@ impl Wire {
         while !self.inbox.is_closed() || opened.is_some() {
             let Some(stream) = opened else {
                 sleep(REOPEN).await;
-                endpoint = watch.candidate();
-                opened = open(&endpoint).await.ok();
+                opened = open_again(&mut replug).await;
                 continue;
             };
-            watch = usb::Replug::new(&endpoint, usb::thymio_ports);
+            let endpoint = replug.endpoint();
+            replug.note_opened(&usb::thymio_ports());
             while self.inbox.try_recv().is_ok() {}
             self.tell(News::Up(endpoint.clone())).await;
             let Err(error) = self.carry(stream).await else { return };
             tracing::info!("lost {endpoint}: {error}");
             self.tell(News::Down).await;
-            watch.lost();
+            replug.note_loss(usb::thymio_ports());
             opened = None;
         }
     }

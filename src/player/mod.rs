@@ -47,6 +47,10 @@ pub trait Program: Send + Sync + fmt::Debug {
     fn label(&self) -> String {
         format!("{}.aseba", self.name())
     }
+    /// The text of an Aseba player, which a journal keeps so that its match goes on with the same program.
+    fn file_text(&self) -> Option<String> {
+        None
+    }
     fn plays(&self, game: &str) -> bool {
         game == Board::NAME
     }

@@ -287,6 +287,10 @@ impl Program for Script {
         &self.name
     }
 
+    fn file_text(&self) -> Option<String> {
+        Some(self.file.with_its_constants())
+    }
+
     fn sit_down(self: Arc<Self>) -> Box<dyn Seat> {
         Box::new(ScriptSeat {
             uses_chance: self.uses_chance(),

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{CatalogueEntry, Cure};
 use crate::aseba::aesl::ProgramError;
+use crate::game::Mark;
 use crate::language::{Text, text};
 use crate::storage::calibrations::MAX_NAME;
 use crate::storage::{FileAction, StorageError};
@@ -95,9 +96,9 @@ pub fn entry(error: &StorageError) -> CatalogueEntry {
             CatalogueEntry::new(
                 "superseded",
                 text!(
-                    en: "the match in {path} ended when its score was reset",
-                    fr: "le match de {path} a pris fin quand son score a été remis à zéro",
-                    de: "das Match in {path} endete, als sein Spielstand zurückgesetzt wurde",
+                    en: "the match in {path} ended when a new score began",
+                    fr: "le match de {path} a pris fin quand un nouveau score a commencé",
+                    de: "das Match in {path} endete, als ein neuer Spielstand begann",
                 ),
                 text!(
                     en: "Carry on the match after it, or begin a new one.",
@@ -132,6 +133,20 @@ pub fn program(error: &ProgramError) -> CatalogueEntry {
         de: "das Programm eines Roboters ist nicht verwendbar",
     );
     CatalogueEntry::new("program", cause, correct_the_program()).with_detail(error.report().clone())
+}
+
+pub fn player_not_stored(side: Mark, player: &str) -> CatalogueEntry {
+    let cause = text!(
+        en: "the match was played by {player}, whose program is not stored with it",
+        fr: "le match était joué par {player}, dont le programme n’est pas gardé avec lui",
+        de: "das Match wurde von {player} gespielt, dessen Programm nicht mit ihm gespeichert ist",
+    );
+    let cure = text!(
+        en: "Name the player again with --{side}.",
+        fr: "Indiquez de nouveau le joueur avec --{side}.",
+        de: "Geben Sie den Spieler mit --{side} erneut an.",
+    );
+    CatalogueEntry::new("player_not_stored", cause, cure)
 }
 
 pub fn no_own_marks() -> CatalogueEntry {

@@ -23,6 +23,7 @@ pub use workshop::WorkshopProblem;
 
 use crate::aseba::aesl::ProgramError;
 use crate::calibrate::CalibrationError;
+use crate::game::Mark;
 use crate::language::{Text, text};
 use crate::node::flasher::FlashError;
 use crate::node::loaded_program::RobotError;
@@ -60,9 +61,13 @@ pub enum Problem {
     Lab(LabProblem),
     /// A program at the robots' table has failed, and a person takes its side.
     Forfeit(Text),
+    /// A resumed match names this player for this side, and its journal does not hold the program.
+    PlayerNotStored(Mark, String),
     /// The drawer's program is a class's own, which cannot draw a team's mark.
     NoOwnMarks,
     Workshop(WorkshopProblem),
+    /// Morpion is closing, and the workshop holds work that could not be written.
+    UnsavedWork(StorageError),
     Command(CommandProblem),
     Usage(UsageProblem),
     /// The page cannot be opened to the room.
@@ -213,6 +218,8 @@ impl Problem {
             Self::Program(error) => files::program(error),
             Self::Lab(problem) => lab::entry(problem),
             Self::Forfeit(reason) => lab::forfeit(reason),
+            Self::PlayerNotStored(side, player) => files::player_not_stored(*side, player),
+            Self::UnsavedWork(error) => workshop::unsaved_work(error),
             Self::NoOwnMarks => files::no_own_marks(),
             Self::Workshop(problem) => workshop::entry(*problem),
             Self::Command(problem) => commands::entry(problem),

@@ -156,6 +156,14 @@ fn cause_of(stop: &Stop) -> (&'static str, Text) {
                 de: "{robot} steckt in seinem Programm fest",
             ),
         ),
+        Cause::WhichMaster => (
+            "which_master",
+            text!(
+                en: "both robots were restarted, and Morpion cannot tell which is the master",
+                fr: "les deux robots ont redémarré, et Morpion ne sait pas lequel est le maître",
+                de: "beide Roboter wurden neu gestartet, und Morpion weiß nicht, welcher der Spielleiter ist",
+            ),
+        ),
         Cause::Calibration => (
             "not_calibrated",
             text!(
@@ -173,6 +181,11 @@ fn cure_for(stop: &Stop, is_simulated: bool) -> Cure {
             en: "Check its cable and its battery.",
             fr: "Vérifiez son câble et sa batterie.",
             de: "Prüfen Sie Kabel und Akku.",
+        )),
+        Cause::WhichMaster => Cure::from(text!(
+            en: "Press the centre button of the master, for a second.",
+            fr: "Appuyez une seconde sur le bouton central du maître.",
+            de: "Drücken Sie eine Sekunde lang die mittlere Taste des Spielleiters.",
         )),
         Cause::LostTrack => Cure::from(text!(
             en: "Switch the master off and on, so that it takes the journal's game.",

@@ -55,6 +55,7 @@ fn problems_on_the_page() -> Vec<Problem> {
         Cause::Calibration,
         Cause::MoveRefused,
         Cause::Stalled,
+        Cause::WhichMaster,
     ];
     for cause in causes {
         for (robot, is_simulated) in [(Role::Master, false), (Role::Drawer, false), (Role::Drawer, true)] {

@@ -1,8 +1,9 @@
 //! The catalogue: what the workshop refuses.
 
-use super::CatalogueEntry;
+use super::{CatalogueEntry, files};
 use crate::language::text;
 use crate::player::script;
+use crate::storage::StorageError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WorkshopProblem {
@@ -10,6 +11,7 @@ pub enum WorkshopProblem {
     /// It has so many teams.
     Full(usize),
     BadName,
+    InvisibleName,
     NameTaken,
     WrongCode,
     HandInClosed,
@@ -41,6 +43,11 @@ pub fn entry(problem: WorkshopProblem) -> CatalogueEntry {
             "bad_name",
             text!(en: "a team's name has 1 to 40 characters", fr: "un nom d’équipe a de 1 à 40 caractères", de: "ein Teamname hat 1 bis 40 Zeichen"),
             text!(en: "Choose another.", fr: "Choisissez-en un autre.", de: "Bitte einen anderen wählen."),
+        ),
+        WorkshopProblem::InvisibleName => (
+            "bad_name",
+            text!(en: "that name has invisible characters", fr: "ce nom contient des caractères invisibles", de: "dieser Name enthält unsichtbare Zeichen"),
+            text!(en: "Type it on the keyboard.", fr: "Tapez-le au clavier.", de: "Bitte über die Tastatur eingeben."),
         ),
         WorkshopProblem::NameTaken => (
             "name_taken",
@@ -91,4 +98,18 @@ pub fn entry(problem: WorkshopProblem) -> CatalogueEntry {
         ),
     };
     CatalogueEntry::new(kind, cause, cure)
+}
+
+pub fn unsaved_work(error: &StorageError) -> CatalogueEntry {
+    let cause = text!(
+        en: "the workshop's latest work is not stored",
+        fr: "le dernier travail de l’atelier n’est pas enregistré",
+        de: "die neueste Arbeit der Werkstatt ist nicht gespeichert",
+    );
+    let cure = text!(
+        en: "Make room on the disk, and start Morpion again. Each team's browser still has its changes, and sends them when it connects.",
+        fr: "Libérez de la place sur le disque, puis relancez Morpion. Le navigateur de chaque équipe a encore ses modifications et les envoie en se reconnectant.",
+        de: "Schaffen Sie Platz auf der Festplatte und starten Sie Morpion neu. Der Browser jedes Teams hat seine Änderungen noch und sendet sie beim Verbinden.",
+    );
+    CatalogueEntry::new("unsaved_work", cause, cure).with_detail(files::entry(error).cause)
 }

@@ -154,7 +154,8 @@ fn the_drawer_can_be_calibrated_while_the_master_is_unplugged() {
     let mut page = TestPage::at(StageName::Ready);
     page.act(Act::Fault(InjectedFault::Plug(Role::Master, false)));
     page.click(Action::Calibrate {
-        name: "Zoé".to_owned()
+        name: "Zoé".to_owned(),
+        replace: false,
     });
     assert_eq!(page.until(|state| state.stage == StageName::Ready).trouble, None);
     assert_eq!(page.0.folders.real.calibrations().unwrap().len(), 1);
@@ -163,7 +164,10 @@ fn the_drawer_can_be_calibrated_while_the_master_is_unplugged() {
 #[test]
 fn a_refused_step_says_why_and_can_be_taken_again() {
     let mut page = TestPage::at(StageName::Ready);
-    page.click(Action::Calibrate { name: " ".to_owned() });
+    page.click(Action::Calibrate {
+        name: " ".to_owned(),
+        replace: false,
+    });
     assert_eq!(
         page.until(|state| state.stage == StageName::Ready)
             .trouble
@@ -185,7 +189,8 @@ fn a_refused_step_says_why_and_can_be_taken_again() {
     );
     page.act(Act::LiftDrawer);
     page.click(Action::Calibrate {
-        name: "Zoé".to_owned()
+        name: "Zoé".to_owned(),
+        replace: false,
     });
     assert_eq!(
         page.until(|state| state.stage == StageName::Ready)

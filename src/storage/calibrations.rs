@@ -32,7 +32,19 @@ impl std::str::FromStr for RobotName {
     }
 }
 
+impl Default for RobotName {
+    fn default() -> Self {
+        Self("drawer".to_owned())
+    }
+}
+
 impl RobotName {
+    /// This name, and then the same name with each number, as in `drawer (2)`.
+    fn with_numbers(&self) -> impl Iterator<Item = Self> + use<> {
+        let stem: String = self.0.chars().take(MAX_NAME - " (99)".len()).collect();
+        std::iter::once(self.clone()).chain((2..100).map(move |number| Self(format!("{stem} ({number})"))))
+    }
+
     /// Safe on every system, and different for different names.
     fn file_name(&self) -> String {
         let spell = |c: char| {
@@ -94,14 +106,22 @@ impl DataFolder {
     /// Stores one from another Morpion, and returns its name here. Other figures of the same name are kept beside it.
     pub fn import_calibration(&self, path: &Path, text: &str) -> Result<String, StorageError> {
         let StoredCalibration { name, figures, .. } = parse_calibration(text, path)?;
-        let stem: String = name.chars().take(MAX_NAME - " (99)".len()).collect();
-        let numbered = (2..100).map(|number| format!("{stem} ({number})"));
-        for candidate in std::iter::once(name.clone()).chain(numbered) {
-            let candidate = candidate.parse().map_err(|_| StorageError::BadName)?;
+        let name: RobotName = name.parse().map_err(|_| StorageError::BadName)?;
+        for candidate in name.with_numbers() {
             match self.find_calibration(&candidate)? {
                 Some((known, _)) if known.figures == figures => return Ok(known.name),
                 Some(_) => {}
                 None => return Ok(self.save_calibration(&candidate, figures)?.0.name),
+            }
+        }
+        Err(StorageError::BadName)
+    }
+
+    /// `wanted`, or that name with a number if a calibration has it already.
+    pub fn free_calibration_name(&self, wanted: &RobotName) -> Result<RobotName, StorageError> {
+        for candidate in wanted.with_numbers() {
+            if self.find_calibration(&candidate)?.is_none() {
+                return Ok(candidate);
             }
         }
         Err(StorageError::BadName)

@@ -12,6 +12,7 @@ pub mod playback;
 pub mod programs;
 pub mod recent_traffic;
 pub mod recording;
+pub mod room;
 pub mod spreadsheet;
 pub mod workshop;
 
@@ -32,11 +33,16 @@ pub trait Storage: Send + Sync {
     fn info(&self, path: &Path) -> io::Result<FileInfo>;
     fn read(&self, path: &Path) -> io::Result<Box<dyn Read>>;
     fn write(&self, path: &Path, mode: WriteMode) -> io::Result<Box<dyn FileWriter>>;
-    /// The old contents stay whole if it fails.
+    /// The old contents stay whole if it fails. Only the user can read the new file, which may hold a secret.
     fn replace(&self, path: &Path, contents: &[u8]) -> io::Result<()>;
     fn remove(&self, path: &Path) -> io::Result<()>;
     /// `None` while somebody else holds the lock.
     fn lock(&self, path: &Path) -> io::Result<Option<Lock>>;
+
+    /// Keeps the computer's other users from reading a file that is already there.
+    fn make_private(&self, _path: &Path) -> io::Result<()> {
+        Ok(())
+    }
 
     /// The bytes that a data folder's recent traffic may take.
     fn room_for_traffic(&self) -> u64 {
@@ -103,7 +109,7 @@ pub enum StorageError {
     BadName,
     NothingToResume(PathBuf),
     NoSuchMatch(String),
-    /// This journal ends at a reset of the score, and its match goes on in another.
+    /// This journal ends where a new score began, and its match goes on in another.
     Superseded(PathBuf),
 }
 

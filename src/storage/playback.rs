@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::recording::{Exchange, FORMAT, RecordingHeader};
 use crate::aseba::aesl::ProgramError;
 use crate::node::{Bus, Job, LONGEST_STEP};
-use crate::table::{Programs, Table, TimedEvent};
+use crate::table::{Programs, Table, TimedEvent, is_ours};
 
 /// A header may hold two programs, of up to 1 MiB each.
 const MAX_LINE: u64 = 8 << 20;
@@ -62,6 +62,9 @@ pub fn play(input: impl BufRead, mut visit: impl FnMut(TimedEvent)) -> Result<()
     for (link, node) in header.robots {
         bus.attach(link, node);
     }
+    for (link, is_dongle) in bus.links.iter_mut().zip(header.dongles) {
+        link.is_dongle = is_dongle;
+    }
     while let Some(exchange) = lines.next::<Exchange>()?.filter(|exchange| !exchange.braking) {
         let then = Duration::from_nanos(exchange.nanoseconds);
         if now.is_zero() && then > LONGEST_STEP {
@@ -83,6 +86,7 @@ pub fn play(input: impl BufRead, mut visit: impl FnMut(TimedEvent)) -> Result<()
         now = now.max(then);
         bus.receive(now);
         table.step(&mut bus, now);
+        bus.guard_bystanders(is_ours, now);
         for event in table.take_events() {
             visit(TimedEvent {
                 event,

@@ -23,6 +23,9 @@ pub struct RecordingHeader {
     pub settings: Settings,
     /// Each robot's link, and the node that was asked for there.
     pub robots: Vec<(usize, Option<u16>)>,
+    /// For each link, whether its USB id is a dongle's, if it has a USB id.
+    #[serde(default)]
+    pub dongles: Vec<Option<bool>>,
     pub calibration: Option<Calibration>,
     /// The files of the master's program and the drawer's, if they are a class's own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -40,6 +43,7 @@ impl RecordingHeader {
                 .iter()
                 .map(|session| (session.link, session.wanted))
                 .collect(),
+            dongles: bus.links.iter().map(|link| link.is_dongle).collect(),
             calibration,
             programs: None,
         }

@@ -95,6 +95,16 @@ impl WorkshopFiles {
         self.0.storage.info(&self.path(CLASS)).is_ok()
     }
 
+    /// Hides the key and these teams' tokens from the computer's other users, whoever has written or copied the files.
+    pub fn make_private(&self, teams: &[TeamId]) {
+        for path in teams.iter().map(|id| self.team_path(*id)).chain([self.path(CLASS)]) {
+            // A memory stick has no permissions to set.
+            if let Err(error) = self.0.storage.make_private(&path) {
+                tracing::debug!("cannot make {} private: {error}", path.display());
+            }
+        }
+    }
+
     pub fn class(&self) -> Result<StoredClass, StorageError> {
         self.read(&self.path(CLASS))
     }

@@ -49,6 +49,15 @@ impl Score {
         } += 1;
         self
     }
+
+    /// The results that have come since the score was `earlier`.
+    pub fn since(self, earlier: Self) -> Self {
+        Self {
+            cross: self.cross.saturating_sub(earlier.cross),
+            square: self.square.saturating_sub(earlier.square),
+            draws: self.draws.saturating_sub(earlier.draws),
+        }
+    }
 }
 
 /// Why a table cannot go on by itself.
@@ -76,6 +85,8 @@ pub enum Cause {
     MoveRefused,
     /// A robot's program runs, and gets nowhere.
     Stalled,
+    /// Both robots have come back without their programs, perhaps on each other's ports.
+    WhichMaster,
 }
 
 /// How a game stands, as the master sees it.
@@ -196,6 +207,13 @@ pub enum Event {
     Stopped(Stop),
     /// What stopped the table has been put right.
     Resumed,
+}
+
+impl Event {
+    /// Whether the score was set to zero.
+    pub fn is_a_reset(&self) -> bool {
+        matches!(self, Self::Score { score } if *score == Score::default())
+    }
 }
 
 /// An event with the seconds on the table's clock.

@@ -197,7 +197,8 @@ impl Table {
         }
     }
 
-    fn close_game(&mut self) {
+    /// Ends a game that is still on. One that is decided keeps its result.
+    pub(super) fn close_game(&mut self) {
         if self.state.stage == GameStage::Playing {
             self.emit(match self.state.finish() {
                 Some(outcome) => {

@@ -107,6 +107,15 @@ impl MatchState {
         self.ruling.map_or_else(|| self.board().finish(), Ruling::finish)
     }
 
+    /// The score with the result of a game that is decided, and whose last mark has yet to be drawn.
+    pub fn decided_score(&self) -> Score {
+        match self.finish().filter(|_| self.stage == GameStage::Playing) {
+            Some(Finish::Win(mark)) => self.score.after(Some(mark)),
+            Some(Finish::Draw) => self.score.after(None),
+            None => self.score,
+        }
+    }
+
     pub fn player_to_move(&self) -> &Player {
         &self.players[self.board().to_move() as usize]
     }

@@ -4,18 +4,20 @@
 //! into [`Event`]s, and writes back only what the robots cannot do alone: the computer's moves, what
 //! infrared did not carry, and the state of a robot that lost it.
 
+mod cables;
+mod centre_buttons;
 mod computer;
 mod drawer_stops;
 mod event;
 mod follow_master;
 mod infrared_relay;
-mod master_recognition;
 mod match_state;
 mod own_search;
 mod program_recognition;
 mod programs;
 pub mod protocol;
 mod restore_master;
+mod role_recognition;
 mod role_selection;
 mod snapshot;
 mod supervisor;
@@ -148,7 +150,7 @@ pub struct Table {
     watchdog: Watchdog,
     marks: MarkKeeper,
     relay: Relay,
-    cables: supervisor::Cables,
+    cables: cables::Cables,
     follower: follow_master::Follower,
     restoration: restore_master::Restoration,
     is_ready: bool,
@@ -184,7 +186,7 @@ impl Table {
             watchdog: Watchdog::default(),
             marks,
             relay: Relay::default(),
-            cables: supervisor::Cables::default(),
+            cables: cables::Cables::default(),
             follower: follow_master::Follower::default(),
             restoration: restore_master::Restoration::default(),
             is_ready: false,

@@ -83,7 +83,7 @@ impl Programs {
         let names = ["own_entry", "own_size", "own_steps", "own_points", "own_tag"];
         let places = names.map(|name| compiled.variables[name]);
         let are_together = places.windows(2).all(|pair| pair[0].end() == pair[1].address);
-        are_together.then(|| LoadedProgram::new(session, file, &DRAWER_OF_OWN_MARKS).into_second_edition())
+        are_together.then(|| LoadedProgram::new(session, file, &DRAWER_OF_OWN_MARKS))
     }
 
     /// A master that waits for the state of its match. One that played on could begin a game in the moment

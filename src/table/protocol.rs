@@ -64,6 +64,9 @@ pub const DRAWER_OF_OWN_MARKS: Contract = Contract {
 /// What the host keeps writing to `host_near`: five seconds, in ticks of the master's clock.
 pub const HOST_NEAR: i16 = 100;
 
+/// Written in place of [`HOST_NEAR`] while a written player has a side. The master never counts this one down to zero.
+pub const HOST_AWAITED: i16 = 2000;
+
 pub mod phase {
     pub const BETWEEN_GAMES: i16 = 0;
     pub const COLUMN: i16 = 1;

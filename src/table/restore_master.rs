@@ -172,9 +172,7 @@ impl Table {
         self.learn_from_the_drawer();
         if self.has_missed_moves() {
             self.halt(Stop::new(Cause::MissedMoves, Role::Master), false);
-            if self.state.stage == GameStage::Playing {
-                self.emit(Event::Abandoned);
-            }
+            self.close_game();
         }
         let record = &self.state;
         let taken = self.drawer.get("order");
@@ -190,21 +188,13 @@ impl Table {
             _ => (taken, is_mark_under_way),
         };
         let board = record.board();
-        let (result, winner) = match record.finish() {
-            Some(Finish::Win(mark)) => (sign(mark), Some(Some(mark))),
-            Some(Finish::Draw) => (result::DRAW, Some(None)),
-            None => (
-                if record.was_abandoned {
-                    result::ABANDONED
-                } else {
-                    result::UNDECIDED
-                },
-                None,
-            ),
+        let result = match record.finish() {
+            Some(Finish::Win(mark)) => sign(mark),
+            Some(Finish::Draw) => result::DRAW,
+            None if record.was_abandoned => result::ABANDONED,
+            None => result::UNDECIDED,
         };
-        let score = winner
-            .filter(|_| record.stage == GameStage::Playing)
-            .map_or(record.score, |winner| record.score.after(winner));
+        let score = record.decided_score();
         let players = if self.is_ready {
             &record.players
         } else {

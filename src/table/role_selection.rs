@@ -1,11 +1,12 @@
 //! Choosing the master and the drawer among all the robots that answer, by what they hold or by their buttons.
 //!
-//! It stops a foreign program on a cable at once. On a dongle, which may reach other people's robots, it only reads
-//! until a robot is chosen.
+//! It stops a foreign program on a cable at once. On a dongle, which may reach other people's robots, it stops
+//! one only if the robot drives or is chosen.
 
 use std::time::Duration;
 
-use super::master_recognition::MasterRecognition;
+use super::centre_buttons::CentreButtons;
+use super::role_recognition::RoleRecognition;
 use super::{Programs, Role, is_ours};
 use crate::node::loaded_program::check_robot;
 use crate::node::{Bus, Job};
@@ -17,15 +18,12 @@ const GONE: Duration = Duration::from_secs(3);
 #[derive(Clone, Debug, Default)]
 pub struct RoleSelection {
     is_for_one: bool,
-    recognition: Option<MasterRecognition>,
+    recognition: Option<RoleRecognition>,
     /// The master's session, then the drawer's.
     chosen: Vec<usize>,
     /// The sessions of the robots that answer, and since when those are the same.
     present: (Vec<usize>, Duration),
-    /// For each session, the connection at which its button was first watched.
-    watched: Vec<Option<u32>>,
-    /// The sessions whose button has been seen up, so that a finger still on it from before chooses nothing.
-    released: Vec<usize>,
+    buttons: CentreButtons,
     is_vetting: bool,
 }
 
@@ -33,7 +31,17 @@ impl RoleSelection {
     /// For a match. `latest_match` is the id of the one that a master may still hold.
     pub fn of_two(programs: &Programs, latest_match: Option<i16>) -> Self {
         Self {
-            recognition: Some(MasterRecognition::new(programs, latest_match)),
+            recognition: Some(RoleRecognition::new(programs, latest_match)),
+            ..Self::default()
+        }
+    }
+
+    /// For a match that is carried on, whose drawer may still run its program too.
+    pub fn of_resumed_match(programs: &Programs, match_id: i16) -> Self {
+        let mut recognition = RoleRecognition::new(programs, Some(match_id));
+        recognition.looks_for_drawer = true;
+        Self {
+            recognition: Some(recognition),
             ..Self::default()
         }
     }
@@ -53,12 +61,36 @@ impl RoleSelection {
     pub fn chosen(&self, role: Role) -> Option<usize> {
         self.chosen.get(role as usize).copied()
     }
+
+    fn choose_by_program(&mut self, present: &[usize], bus: &mut Bus, now: Duration) {
+        let Some(recognition) = &mut self.recognition else {
+            return;
+        };
+        if let Some(master) = recognition.master(present, bus) {
+            // A press on the other robot, by somebody who did not wait to be asked, then chooses the drawer.
+            self.chosen.retain(|chosen| *chosen != master);
+            self.chosen.insert(0, master);
+            self.chosen.truncate(2);
+        } else {
+            recognition.mute_masters(present, bus, now);
+            // Another edition of the master cannot be muted, and would count the press when the finger leaves.
+            if let Some(&pressed) = self.chosen.first()
+                && !recognition.knows_program_of(pressed)
+            {
+                bus.sessions[pressed].stop_program();
+            }
+        }
+        if let ([master], Some(drawer)) = (&self.chosen[..], recognition.drawer(present, bus))
+            && *master != drawer
+        {
+            self.chosen.push(drawer);
+        }
+    }
 }
 
 impl Job for RoleSelection {
     fn step(&mut self, bus: &mut Bus, now: Duration) {
         bus.attach_everyone();
-        self.watched.resize(bus.sessions.len(), None);
         let mut present = Vec::new();
         let mut is_anyone_unknown = false;
         for index in 0..bus.sessions.len() {
@@ -68,9 +100,9 @@ impl Job for RoleSelection {
             }
             is_anyone_unknown |= session.description().is_none();
             let usable = session.description().filter(|node| check_robot(node).is_ok());
-            let Some(button) = usable.and_then(|node| node.place("button.center")) else {
+            if usable.is_none() {
                 continue;
-            };
+            }
             if self
                 .recognition
                 .as_mut()
@@ -80,27 +112,13 @@ impl Job for RoleSelection {
                 continue;
             }
             present.push(index);
-            let session = &mut bus.sessions[index];
-            if self.watched[index].replace(session.connection_count()) != Some(session.connection_count()) {
-                session.watch(button.range());
-            } else if !self.released.contains(&index) {
-                self.released
-                    .extend((session.watched() == Some(vec![0])).then_some(index));
-            } else if session.watched() == Some(vec![1]) && !self.chosen.contains(&index) && self.chosen.len() < 2 {
+            let is_pressed = self.buttons.is_pressed(index, &mut bus.sessions[index]);
+            if is_pressed && !self.chosen.contains(&index) && self.chosen.len() < 2 {
                 self.chosen.push(index);
             }
         }
         self.chosen.retain(|chosen| present.contains(chosen));
-        if let Some(master) = self
-            .recognition
-            .as_ref()
-            .and_then(|recognition| recognition.master(&present, bus))
-        {
-            // A press on the other robot, by somebody who did not wait to be asked, then chooses the drawer.
-            self.chosen.retain(|chosen| *chosen != master);
-            self.chosen.insert(0, master);
-            self.chosen.truncate(2);
-        }
+        self.choose_by_program(&present, bus, now);
         if present != self.present.0 || is_anyone_unknown {
             self.present = (present, now);
         } else if let ([master], [one, other]) = (&self.chosen[..], &present[..])
@@ -108,7 +126,7 @@ impl Job for RoleSelection {
         {
             self.chosen.push(if master == one { *other } else { *one });
         }
-        bus.vet_cabled_robots(is_ours);
+        bus.stop_woken_robots(is_ours);
         for chosen in &self.chosen {
             bus.sessions[*chosen].vet(is_ours);
         }

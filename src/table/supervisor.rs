@@ -34,17 +34,6 @@ pub struct Supervision {
     resend: Repeat,
 }
 
-/// Two cables that are pulled together may come back each under the other's name.
-#[derive(Clone, Debug, Default)]
-pub struct Cables {
-    /// The session on which the other robot's program is being looked for.
-    on_trial: Option<usize>,
-    /// The sessions on which it was not found, each with the meeting.
-    tried: [Option<u32>; 2],
-    /// The sessions whose cable was out at the last step.
-    were_out: [bool; 2],
-}
-
 impl Table {
     fn robot(&mut self, role: Role) -> (&mut LoadedProgram, &mut Supervision) {
         (
@@ -65,13 +54,6 @@ impl Table {
             }
             self.notice_silence(role, bus, now);
         }
-        for robot in [&mut self.master, &mut self.drawer] {
-            let is_out = !bus.links[bus.sessions[robot.session].link].is_up();
-            if std::mem::replace(&mut self.cables.were_out[robot.session], is_out) && !is_out {
-                // What was read through this cable may be of the other robot.
-                robot.refresh(bus);
-            }
-        }
         if self.sort_out_cables(bus) {
             // The other robot may never come, and a pupil's stored program must not drive on meanwhile.
             for robot in [&self.master, &self.drawer] {
@@ -90,50 +72,6 @@ impl Table {
         if are_both_met && !self.supervision[0].is_claimed {
             self.claim(bus);
         }
-    }
-
-    /// Before a robot that lacks its program is loaded, looks whether it holds the other one. True while it looks.
-    fn sort_out_cables(&mut self, bus: &Bus) -> bool {
-        let robots = [&self.master, &self.drawer];
-        let is_untried = |session: usize| self.cables.tried[session] != Some(bus.sessions[session].connection_count());
-        if let Some(session) = self.cables.on_trial {
-            match robots[usize::from(self.drawer.session == session)].presence() {
-                Presence::Unknown if bus.sessions[session].description().is_some() => return true,
-                Presence::Present => {
-                    self.cables.on_trial = None;
-                    return false;
-                }
-                _ => {
-                    self.cables.on_trial = None;
-                    self.cables.tried[session] = Some(bus.sessions[session].connection_count());
-                }
-            }
-        } else {
-            let has_roles = self.supervision[0].is_claimed || self.settings.resumed.is_some();
-            let [master_link, drawer_link] = robots.map(|robot| bus.sessions[robot.session].link);
-            let is_plugged_in = |robot: &LoadedProgram| bus.links[bus.sessions[robot.session].link].is_up();
-            let is_known = |robot: &&LoadedProgram| {
-                is_plugged_in(robot) && (robot.is_readable() || robot.presence() == Presence::Loading)
-            };
-            if !has_roles || master_link == drawer_link || robots.iter().any(is_known) {
-                return false;
-            }
-            // Loading cannot be undone, and the match needs both robots anyway, so it waits to hear from both.
-            if robots.iter().any(|robot| robot.presence() != Presence::Absent) {
-                return true;
-            }
-            self.cables.on_trial = robots
-                .map(|robot| robot.session)
-                .into_iter()
-                .find(|session| is_untried(*session));
-            if self.cables.on_trial.is_none() {
-                return false;
-            }
-        }
-        let sessions = [self.drawer.session, self.master.session];
-        self.master.move_to(sessions[0]);
-        self.drawer.move_to(sessions[1]);
-        true
     }
 
     /// Loading wipes a robot, so one that holds this match, or is playing on its own, is left as it is.

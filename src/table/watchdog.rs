@@ -5,11 +5,12 @@
 
 use std::time::Duration;
 
-use super::protocol::{HOST_NEAR, phase};
+use super::protocol::{HOST_AWAITED, HOST_NEAR, phase};
 use super::{Cause, Role, Stop, Table};
 use crate::game::Cell;
 use crate::language::{Text, text};
 use crate::node::{Bus, Repeat};
+use crate::search::Player;
 
 const HEARTBEAT: Duration = Duration::from_millis(400);
 /// The master's clock counts `host_near` down. After so long at one value the host leaves it alone, to see if it does.
@@ -76,8 +77,20 @@ impl<T: PartialEq> Streak<T> {
 impl Table {
     /// Keeps the master from playing the computer's moves, unless they are its own.
     pub(super) fn send_heartbeat(&mut self, bus: &mut Bus, now: Duration) {
-        // One tick, and not none, so that its clock can still be seen to run.
-        let ticks = if self.is_masters_own_turn() { 1 } else { HOST_NEAR };
+        let has_written_player = self
+            .state
+            .players
+            .iter()
+            .any(|player| matches!(player, Player::Program(_)));
+        let ticks = if self.is_masters_own_turn() {
+            // One tick, and not none, so that its clock can still be seen to run.
+            1
+        } else if has_written_player {
+            // If the host goes away, the master's own search must not play under a team's name.
+            HOST_AWAITED
+        } else {
+            HOST_NEAR
+        };
         if self.watchdog.clock.length < SUSPECT_CLOCK && self.watchdog.heartbeat.is_due(now, HEARTBEAT) {
             self.master.put(bus, "host_near", &[ticks]);
         }

@@ -8,6 +8,7 @@ use super::{LinkError, Transport};
 use crate::node::brake::{Brake, BrakeRequest};
 use crate::node::{Bus, Job, LONGEST_STEP};
 use crate::storage::recording::Recorder;
+use crate::table::is_ours;
 
 pub struct Connection {
     transport: Box<dyn Transport>,
@@ -60,6 +61,7 @@ impl Connection {
             }
         }
         self.transport.set_links(&self.endpoints);
+        self.tell_dongles_from_cables();
         self.clock_offset += self.now;
         self.now = Duration::ZERO;
         self.recorder = None;
@@ -78,7 +80,7 @@ impl Connection {
     }
 
     /// By their USB ids. Without this, a link is judged by the nodes that answer on it.
-    pub fn tell_dongles_from_cables(&mut self) {
+    fn tell_dongles_from_cables(&mut self) {
         for (link, endpoint) in self.bus.links.iter_mut().zip(&self.endpoints) {
             link.is_dongle = link.is_dongle.or_else(|| self.transport.is_dongle(endpoint));
         }
@@ -86,6 +88,10 @@ impl Connection {
 
     pub fn plugged_ports(&self) -> Vec<Endpoint> {
         self.transport.plugged_ports()
+    }
+
+    pub fn is_dongle(&self, endpoint: &Endpoint) -> bool {
+        self.transport.is_dongle(endpoint) == Some(true)
     }
 
     pub fn knows_from_earlier_runs(&self, endpoint: &Endpoint) -> bool {
@@ -132,6 +138,7 @@ impl Connection {
         }
         self.bus.receive(self.now);
         job.step(&mut self.bus, self.now);
+        self.bus.guard_bystanders(is_ours, self.now);
         Ok(())
     }
 

@@ -69,22 +69,6 @@ impl Address {
     }
 }
 
-/// This computer's addresses. The likeliest to be a classroom's network comes first, and loopback last.
-pub fn own_addresses() -> io::Result<Vec<IpAddr>> {
-    let mut interfaces = if_addrs::get_if_addrs()?;
-    interfaces.sort_by_key(|found| {
-        let is_home_network = matches!(found.ip(), IpAddr::V4(ip) if ip.octets()[..2] == [192, 168]);
-        (
-            found.is_loopback(),
-            !found.is_oper_up(),
-            found.is_link_local(),
-            found.ip().is_ipv6(),
-            !is_home_network,
-        )
-    });
-    Ok(interfaces.iter().map(if_addrs::Interface::ip).collect())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

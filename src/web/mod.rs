@@ -9,32 +9,35 @@ mod connections;
 pub mod handouts;
 mod lab_seats;
 mod rate_limit;
+mod room_watch;
 mod routes;
+mod seats;
 mod server;
 mod socket;
 mod workshop;
 pub mod world_page;
 
 use std::io;
-use std::net::IpAddr;
 use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
 pub use address::Address;
 use axum::extract::ws::Utf8Bytes;
-use axum::http::Uri;
 use lab_seats::{ConnectedSeats, States};
+use room_watch::RoomWatch;
+use seats::Seats;
 use serde::Serialize;
 use serde_json::Value;
 use server::WebServer;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 use workshop::WorkshopThread;
 
 use crate::classroom::examination::Diagnosis;
+use crate::classroom::room::Room;
 use crate::classroom::scene::{FRAME, Scene};
 use crate::classroom::{Action, Classroom, Refusal, Reply, State, report};
 use crate::lab::lab_game::REMOTE;
-use crate::problem::Problem;
+use crate::problem::{PageWords, Problem};
 use crate::storage::DataFolders;
 
 /// Teachers' connections do not count, so that a full room cannot lock them out.
@@ -48,8 +51,25 @@ pub struct WebPage {
     requests: mpsc::Receiver<ActionRequest>,
     published: Option<States<State>>,
     last_frame: Instant,
-    /// As the teacher was last told it.
+    room_watch: RoomWatch,
+    /// With an address of her own choice, the teacher has said where the page listens, and no room opens by itself.
+    may_reopen_room: bool,
+    /// What the teacher's terminal was last told.
     class_key: Option<String>,
+    told_room: Option<String>,
+    told_save_trouble: Option<PageWords>,
+    room_failure: Option<io::Error>,
+}
+
+/// A change that the teacher's terminal tells of.
+pub enum PageNews {
+    /// A class has been opened, so only this link lets her in from now on.
+    TeachersLink(String),
+    /// The room has opened at this address, or has closed.
+    Room(Option<String>),
+    RoomFailed(Problem),
+    /// The workshop cannot write to the disk.
+    CannotSave(PageWords),
 }
 
 /// What the classroom's thread and the server's have in common.
@@ -60,7 +80,7 @@ struct Shared {
     /// The address for watching, once the page is open to the room.
     room: watch::Sender<Option<String>>,
     requests: mpsc::SyncSender<ActionRequest>,
-    seats: Arc<Semaphore>,
+    seats: Seats,
     folders: DataFolders,
     /// The doctor's latest, for a report.
     findings: watch::Sender<Value>,
@@ -83,20 +103,36 @@ impl WebPage {
             scene: watch::Sender::default(),
             room: watch::Sender::default(),
             requests: sender,
-            seats: Arc::new(Semaphore::new(MAX_VIEWERS)),
+            seats: Seats::new(MAX_VIEWERS),
             workshop: WorkshopThread::start(folders.real.clone()),
             folders,
             findings: watch::Sender::default(),
         });
         let server = WebServer::start(address, shared.clone())?;
-        Ok(Self {
+        let mut page = Self {
             server,
             class_key: shared.workshop.key(),
+            room_watch: RoomWatch::new(Room::new(shared.folders.real.clone())),
+            may_reopen_room: address.name().is_none(),
+            told_room: None,
+            told_save_trouble: None,
+            room_failure: None,
             shared,
             requests,
             published: None,
             last_frame: Instant::now(),
-        })
+        };
+        if let Some(url) = page.shared.workshop.earlier_room.clone() {
+            page.reopen_room(&url);
+        }
+        page.told_room = page.room();
+        Ok(page)
+    }
+
+    /// Stores what the teams have yet to have stored, and fails if some of their work is lost.
+    pub fn close(mut self) -> Result<(), Problem> {
+        self.room_watch.room.note_quitting();
+        self.shared.workshop.close().map_err(Problem::UnsavedWork)
     }
 
     /// With the teacher's key, if one is needed.
@@ -108,32 +144,30 @@ impl WebPage {
         self.shared.room.borrow().clone()
     }
 
-    /// Opens the page to the room again, if a host before this one served the workshop's teams there. On another network
-    /// it stays closed.
-    pub fn reopen_the_workshops_room(&mut self) -> io::Result<()> {
-        let earlier = self.shared.workshop.earlier_room.clone().unwrap_or_default();
-        let host = earlier
-            .parse::<Uri>()
-            .ok()
-            .and_then(|room| room.host()?.parse::<IpAddr>().ok());
-        if host.is_some_and(|ip| address::own_addresses().is_ok_and(|own| own.contains(&ip))) {
-            self.reopen_room(&earlier)?;
-        }
-        Ok(())
-    }
-
-    /// The teacher's link, if a class has been opened since [`Self::url`] was made, which then no longer lets her in.
-    pub fn take_new_link(&mut self) -> Option<String> {
+    pub fn poll_news(&mut self) -> Option<PageNews> {
         let key = self.shared.workshop.key();
-        let is_new = std::mem::replace(&mut self.class_key, key.clone()) != key;
-        let address = self.url().split('?').next()?;
-        key.filter(|_| is_new).map(|key| format!("{address}?key={key}"))
+        if std::mem::replace(&mut self.class_key, key.clone()) != key
+            && let (Some(key), Some(address)) = (key, self.url().split('?').next())
+        {
+            return Some(PageNews::TeachersLink(format!("{address}?key={key}")));
+        }
+        if self.told_room != self.room() {
+            self.told_room = self.room();
+            return Some(PageNews::Room(self.room()));
+        }
+        if let Some(error) = self.room_failure.take() {
+            return Some(PageNews::RoomFailed(Problem::NoRoom(error)));
+        }
+        let trouble = self.shared.workshop.save_trouble();
+        let was_told = std::mem::replace(&mut self.told_save_trouble, trouble.clone()).is_some();
+        trouble.filter(|_| !was_told).map(PageNews::CannotSave)
     }
 
-    /// Opens the page to the room again, if it can on the port of `address`, where the class still has it open.
-    pub fn reopen_room(&mut self, address: &str) -> io::Result<()> {
-        let port = address.parse::<Uri>().ok().and_then(|address| address.port_u16());
-        self.server.open_to_the_room(port)
+    /// Opens the room again where the class still has `url` open, if the teacher opened it there today.
+    pub fn reopen_room(&mut self, url: &str) {
+        if self.may_reopen_room {
+            self.room_failure = self.room_watch.reopen(url, &mut self.server).err();
+        }
     }
 
     pub fn keep_for_the_report(&self, diagnosis: &Diagnosis, has_asked_robots: bool) {
@@ -144,6 +178,9 @@ impl WebPage {
 
     /// Shows the classroom to the viewers, and hands it one request, if one comes while it can rest.
     pub fn serve(&mut self, classroom: &mut Classroom, has_news: bool) {
+        if let Err(error) = self.room_watch.step(&mut self.server) {
+            self.room_failure = Some(error);
+        }
         classroom.set_room(self.room());
         classroom.set_connected_seats(self.shared.connected.list());
         let is_frame_due = self.last_frame.elapsed() >= FRAME;
@@ -185,14 +222,18 @@ impl WebPage {
                 _ => Err(Refusal::not_its_seat()),
             };
         }
-        if matches!(action, Action::OpenRoom) {
-            self.server
-                .open_to_the_room(None)
-                .map_err(|error| Refusal::failed(Problem::NoRoom(error)))?;
-            classroom.set_room(self.room());
-            return Ok(None);
+        match action {
+            Action::OpenRoom if self.server.is_always_open() => {}
+            Action::CloseRoom if self.server.is_always_open() => return Err(Refusal::not_now()),
+            Action::OpenRoom => self
+                .room_watch
+                .open(&mut self.server)
+                .map_err(|error| Refusal::failed(Problem::NoRoom(error)))?,
+            Action::CloseRoom => self.room_watch.room.close(&mut self.server).map_err(Refusal::failed)?,
+            action => return classroom.handle(action),
         }
-        classroom.handle(action)
+        classroom.set_room(self.room());
+        Ok(None)
     }
 
     pub fn publish_state(&mut self, classroom: &Classroom) {

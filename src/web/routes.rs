@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::body::{Body, to_bytes};
-use axum::extract::{Path, Query, Request, State, WebSocketUpgrade};
+use axum::extract::{Extension, Path, Query, Request, State, WebSocketUpgrade};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
@@ -14,7 +14,9 @@ use qrcode::QrCode;
 use serde::Deserialize;
 
 use super::access::{Credentials, Guard};
+use super::connections::Peer;
 use super::rate_limit::MAX_MESSAGE_BYTES;
+use super::seats::WhenLargest;
 use super::{ActionRequest, Shared, handouts, socket};
 use crate::classroom::{Action, file_exchange, report};
 use crate::lab::lab_view::LabViewer;
@@ -239,6 +241,7 @@ async fn save_report(
 async fn connect(
     State(site): State<Arc<Site>>,
     Query(parameters): Query<Parameters>,
+    Extension(peer): Extension<Peer>,
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,
 ) -> Response {
@@ -260,8 +263,8 @@ async fn connect(
     };
     // Asked anew for each action, since opening the workshop changes who may.
     let may_act = move || site.may_act(&parameters, &headers);
-    let seat = shared.seats.clone().try_acquire_owned();
-    if seat.is_err() && !may_act() {
+    let seat = (!may_act()).then(|| shared.seats.take(peer.device, &peer.connection, WhenLargest::Refuse));
+    if matches!(seat, Some(None)) {
         return (StatusCode::SERVICE_UNAVAILABLE, "The room is full.\n").into_response();
     }
     upgrade
@@ -270,7 +273,9 @@ async fn connect(
         .read_buffer_size(MAX_MESSAGE_BYTES)
         .write_buffer_size(0)
         .on_upgrade(move |socket| async move {
-            socket::serve(socket, &shared, may_act, wishes).await;
+            peer.connection
+                .run_until_cancelled(socket::serve(socket, &shared, may_act, wishes))
+                .await;
             drop((seat, claim));
         })
 }
@@ -278,6 +283,7 @@ async fn connect(
 async fn connect_to_the_workshop(
     State(site): State<Arc<Site>>,
     Query(parameters): Query<Parameters>,
+    Extension(peer): Extension<Peer>,
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,
 ) -> Response {
@@ -287,8 +293,9 @@ async fn connect_to_the_workshop(
         && site
             .guard
             .is_teacher(&parameters.credentials(&headers), class_key.as_deref());
-    let seat = shared.workshop.seats.clone().try_acquire_owned();
-    if seat.is_err() && !is_teacher {
+    let seats = &shared.workshop.seats;
+    let seat = (!is_teacher).then(|| seats.take(peer.device, &peer.connection, WhenLargest::ReplaceOldest));
+    if matches!(seat, Some(None)) {
         return (StatusCode::SERVICE_UNAVAILABLE, "The workshop is full.\n").into_response();
     }
     upgrade
@@ -297,7 +304,7 @@ async fn connect_to_the_workshop(
         .read_buffer_size(MAX_MESSAGE_BYTES)
         .write_buffer_size(0)
         .on_upgrade(move |socket| async move {
-            shared.workshop.serve(socket, is_teacher).await;
+            shared.workshop.serve(socket, is_teacher, &peer).await;
             drop(seat);
         })
 }

@@ -5,11 +5,17 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::http::Uri;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
 
 use super::access::Guard;
-use super::{Address, Shared, address, connections, routes};
+use super::{Address, Shared, connections, routes};
+use crate::classroom::room::RoomListener;
+use crate::platform::network::own_addresses;
+use crate::storage::room::Network;
 
 const MAX_OPEN_FILES: u64 = 8192;
 /// For the last state to reach the viewers before the process ends.
@@ -22,6 +28,18 @@ pub struct WebServer {
     /// Always there, until the drop.
     runtime: Option<Runtime>,
     port: u16,
+    /// The second listener, while the teacher has the room open.
+    room_listener: Option<Listener>,
+}
+
+struct Listener {
+    /// The address for the class, or on loopback for this computer.
+    url: String,
+    port: u16,
+    /// The key that lets a connection act. A listener on loopback has none.
+    key: Option<String>,
+    closed: CancellationToken,
+    task: JoinHandle<()>,
 }
 
 /// One thread for the connections, and one for what would hold them up.
@@ -43,7 +61,7 @@ pub(super) fn bind(
 ) -> io::Result<(TcpListener, Guard, String)> {
     let listener = runtime.block_on(TcpListener::bind(candidates))?;
     let bound = listener.local_addr()?;
-    let own = address::own_addresses()?;
+    let own = own_addresses();
     let reachable = match bound.ip() {
         ip if ip.is_unspecified() => own.first().copied().unwrap_or(IpAddr::V4(Ipv4Addr::LOCALHOST)),
         ip => ip,
@@ -60,37 +78,67 @@ impl WebServer {
             shared,
             runtime: Some(runtime),
             port: 0,
+            room_listener: None,
         };
-        server.url = server.listen(&address.candidates()?, address.name())?;
+        let Listener { url, port, key, .. } = server.add_listener(&address.candidates()?, address.name())?;
+        server.port = port;
+        server.url = match key.or_else(|| server.shared.workshop.key()) {
+            Some(key) => format!("{url}?key={key}"),
+            None => url,
+        };
         Ok(server)
     }
 
-    /// Listens on this computer's address in the room too.
-    pub fn open_to_the_room(&mut self, wanted_port: Option<u16>) -> io::Result<()> {
-        if self.shared.room.borrow().is_none() {
-            let ip = address::own_addresses()?.into_iter().find(|ip| !ip.is_loopback());
-            let ip = ip.ok_or(io::ErrorKind::NetworkDown)?;
-            let ports = wanted_port.into_iter().chain([self.port, 0]);
-            let candidates: Vec<SocketAddr> = ports.map(|port| SocketAddr::new(ip, port)).collect();
-            self.listen(&candidates, None)?;
-        }
-        Ok(())
+    /// Whether the page was started on an address that the room can reach, and so is open to it for good.
+    pub fn is_always_open(&self) -> bool {
+        self.room_listener.is_none() && self.shared.room.borrow().is_some()
     }
 
-    /// Returns the teacher's link.
-    fn listen(&mut self, candidates: &[SocketAddr], name: Option<&str>) -> io::Result<String> {
-        let runtime = self.runtime.as_ref().expect("not dropped");
-        let (listener, guard, mut link) = bind(runtime, candidates, name)?;
-        if let Some(key) = guard.key() {
-            self.shared.room.send_replace(Some(link.clone()));
-            self.shared.workshop.set_room(link.clone());
-            link = format!("{link}?key={key}");
-        } else if let Some(key) = self.shared.workshop.key() {
-            link = format!("{link}?key={key}");
+    fn runtime(&self) -> &Runtime {
+        self.runtime.as_ref().expect("not dropped")
+    }
+
+    fn add_listener(&self, candidates: &[SocketAddr], name: Option<&str>) -> io::Result<Listener> {
+        let (listener, guard, url) = bind(self.runtime(), candidates, name)?;
+        let key = guard.key().map(str::to_owned);
+        if key.is_some() {
+            self.shared.room.send_replace(Some(url.clone()));
+            self.shared.workshop.set_room(url.clone());
         }
-        self.port = listener.local_addr()?.port();
-        runtime.spawn(connections::serve(listener, routes::router(self.shared.clone(), guard)));
-        Ok(link)
+        let port = listener.local_addr()?.port();
+        let closed = CancellationToken::new();
+        let router = routes::router(self.shared.clone(), guard);
+        let task = self
+            .runtime()
+            .spawn(connections::serve(listener, router, closed.clone()));
+        Ok(Listener {
+            url,
+            port,
+            key,
+            closed,
+            task,
+        })
+    }
+}
+
+impl RoomListener for WebServer {
+    fn listen(&mut self, network: &Network, earlier_url: Option<&str>) -> io::Result<String> {
+        let ip = network.address.parse().map_err(io::Error::other)?;
+        let earlier_port = earlier_url.and_then(|url| url.parse::<Uri>().ok()?.port_u16());
+        let ports = earlier_port.into_iter().chain([self.port, 0]);
+        let candidates: Vec<SocketAddr> = ports.map(|port| SocketAddr::new(ip, port)).collect();
+        let listener = self.add_listener(&candidates, None)?;
+        Ok(self.room_listener.insert(listener).url.clone())
+    }
+
+    fn stop_listening(&mut self) {
+        let Some(listener) = self.room_listener.take() else {
+            return;
+        };
+        listener.closed.cancel();
+        // The port is free for the next listener only once this task has ended, however it ends.
+        let _ = self.runtime().block_on(listener.task);
+        self.shared.room.send_replace(None);
     }
 }
 

@@ -1,45 +1,60 @@
 //! The workshop's own thread, and one connection to it.
 
 use std::collections::HashMap;
+use std::net::IpAddr;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use axum::extract::ws::{Message, WebSocket, close_code};
 use bytes::Bytes;
-use tokio::sync::{Semaphore, mpsc as channel, oneshot, watch};
+use tokio::sync::{mpsc as channel, oneshot, watch};
 use tokio::time::{interval, sleep, timeout};
 
+use super::connections::Peer;
 use super::rate_limit::Allowance;
+use super::seats::Seats;
 use super::socket::{LINGER, PING, STALLED, close};
 use crate::platform;
-use crate::storage::DataFolder;
+use crate::problem::PageWords;
+use crate::storage::workshop::WorkshopFiles;
+use crate::storage::{DataFolder, StorageError};
 use crate::workshop::{VisitorId, Workshop};
 
 /// The teacher's connections do not count.
 const MAX_VISITORS: usize = 200;
-/// A visitor that falls so far behind is dropped. Its page connects again, and gets everything anew.
-const WAITING_MESSAGES: usize = 128;
+/// A visitor gets no news while it has messages waiting, so its outbox holds one frame's news and an answer.
+const WAITING_MESSAGES: usize = 16;
 /// Between two steps, so that a flood of messages does not stop the work.
 const REQUESTS_AT_A_TIME: usize = 16;
 
 /// The server's end of the thread, which ends when this is dropped.
 pub struct WorkshopThread {
     requests: mpsc::Sender<Request>,
-    key: watch::Receiver<Option<String>>,
+    status: watch::Receiver<Status>,
+    files: WorkshopFiles,
+    /// The teacher's key while the class's own file cannot be read. Only this run's link has it.
+    stand_in_key: String,
     /// Where teams that are still at work had the page open, before this host.
     pub earlier_room: Option<String>,
-    pub seats: std::sync::Arc<Semaphore>,
+    pub seats: Seats,
     last_visitor: AtomicU64,
+}
+
+#[derive(Default)]
+struct Status {
+    key: Option<String>,
+    save_trouble: Option<PageWords>,
 }
 
 enum Request {
     Arrive {
         id: VisitorId,
         is_teacher: bool,
+        device: IpAddr,
         outbox: channel::Sender<String>,
     },
-    /// The connection reads no more until this one is taken, so the queue holds one for each.
+    /// The connection reads no more until this one is answered, so the queue holds one for each.
     Message {
         id: VisitorId,
         typed: String,
@@ -47,27 +62,47 @@ enum Request {
     },
     Depart(VisitorId),
     Room(String),
+    Close(mpsc::Sender<Result<(), StorageError>>),
 }
 
 impl WorkshopThread {
     pub fn start(folder: DataFolder) -> Self {
-        let workshop = Workshop::new(folder, secret);
+        let workshop = Workshop::new(folder.clone(), secret);
         let (requests, received) = mpsc::channel();
-        let (key_sender, key) = watch::channel(workshop.key().map(str::to_owned));
+        let (status_sender, status) = watch::channel(Status::default());
         let earlier_room = workshop.earlier_room();
-        std::thread::spawn(move || run(workshop, &received, &key_sender));
+        std::thread::spawn(move || run(workshop, &received, &status_sender));
         Self {
             requests,
-            key,
+            status,
+            files: WorkshopFiles(folder),
+            stand_in_key: hex::encode(secret()),
             earlier_room,
-            seats: Semaphore::new(MAX_VISITORS).into(),
+            seats: Seats::new(MAX_VISITORS),
             last_visitor: AtomicU64::new(0),
         }
     }
 
-    /// The teacher's secret, while there is a class.
+    /// The teacher's secret, while the data folder has a class. Another host may be the one that serves that class.
     pub fn key(&self) -> Option<String> {
-        self.key.borrow().clone()
+        let stored_key = || {
+            self.files
+                .class()
+                .map_or_else(|_| self.stand_in_key.clone(), |class| class.key)
+        };
+        let served_key = self.status.borrow().key.clone();
+        served_key.or_else(|| self.files.has_class().then(stored_key))
+    }
+
+    pub fn save_trouble(&self) -> Option<PageWords> {
+        self.status.borrow().save_trouble.clone()
+    }
+
+    /// Waits for the thread to store what is left.
+    pub fn close(&self) -> Result<(), StorageError> {
+        let (reply_to, reply) = mpsc::channel();
+        self.send(Request::Close(reply_to));
+        reply.recv().expect("the workshop's thread ends only here")
     }
 
     pub fn set_room(&self, address: String) {
@@ -79,11 +114,18 @@ impl WorkshopThread {
         let _ = self.requests.send(request);
     }
 
-    pub async fn serve(&self, socket: WebSocket, is_teacher: bool) {
+    pub async fn serve(&self, socket: WebSocket, is_teacher: bool, peer: &Peer) {
         let id = self.last_visitor.fetch_add(1, Ordering::Relaxed);
         let (outbox, messages) = channel::channel(WAITING_MESSAGES);
-        self.send(Request::Arrive { id, is_teacher, outbox });
-        self.converse(socket, id, messages).await;
+        self.send(Request::Arrive {
+            id,
+            is_teacher,
+            device: peer.device,
+            outbox,
+        });
+        peer.connection
+            .run_until_cancelled(self.converse(socket, id, messages))
+            .await;
         self.send(Request::Depart(id));
     }
 
@@ -129,33 +171,46 @@ pub fn secret() -> [u8; 16] {
     bytes
 }
 
-fn run(mut workshop: Workshop, requests: &mpsc::Receiver<Request>, key: &watch::Sender<Option<String>>) {
-    let mut outboxes = HashMap::new();
+fn run(mut workshop: Workshop, requests: &mpsc::Receiver<Request>, status: &watch::Sender<Status>) {
+    let mut outboxes: HashMap<VisitorId, channel::Sender<String>> = HashMap::new();
     let mut wait = Duration::ZERO;
     loop {
         let first = match requests.recv_timeout(wait) {
             Err(RecvTimeoutError::Disconnected) => return,
             first => first.ok(),
         };
+        let mut waiting_for_answers = Vec::new();
         for request in first.into_iter().chain(requests.try_iter().take(REQUESTS_AT_A_TIME)) {
             match request {
-                Request::Arrive { id, is_teacher, outbox } => {
+                Request::Arrive {
+                    id,
+                    is_teacher,
+                    device,
+                    outbox,
+                } => {
                     outboxes.insert(id, outbox);
-                    workshop.arrive(id, is_teacher);
+                    workshop.arrive(id, is_teacher, device.to_string());
                 }
                 Request::Message { id, typed, taken } => {
                     workshop.handle(id, &typed, platform::clock());
-                    drop(taken);
+                    waiting_for_answers.push(taken);
                 }
                 Request::Depart(id) => {
                     outboxes.remove(&id);
                     workshop.depart(id);
                 }
                 Request::Room(address) => workshop.set_room(address),
+                Request::Close(reply_to) => return drop(reply_to.send(workshop.save_everything())),
             }
         }
         // Before any message, so that a key is good as soon as the teacher has it.
-        key.send_replace(workshop.key().map(str::to_owned));
+        status.send_replace(Status {
+            key: workshop.key().map(str::to_owned),
+            save_trouble: workshop.save_trouble(),
+        });
+        for (id, outbox) in &outboxes {
+            workshop.set_backlogged(*id, outbox.capacity() < outbox.max_capacity());
+        }
         wait = workshop.step(platform::clock());
         while let Some((id, message)) = workshop.poll_message() {
             if outboxes

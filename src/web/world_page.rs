@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 use tokio::sync::{Semaphore, watch};
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
 use super::access::{Credentials, Guard};
 use super::rate_limit::{Allowance, MAX_MESSAGE_BYTES};
@@ -91,6 +92,7 @@ impl WorldPage {
         runtime.spawn(connections::serve(
             listener,
             routes::guarded(router, site.guard.clone()),
+            CancellationToken::new(),
         ));
         Ok(Self {
             url,

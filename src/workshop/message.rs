@@ -57,6 +57,7 @@ pub enum TeacherAction {
     TakeHandIns { open: bool },
     Rename { team: TeamId, name: String },
     Remove { team: TeamId },
+    RemoveEmpty,
     Invite { team: TeamId },
     Read { team: TeamId },
     Import { name: String, text: String },
@@ -126,6 +127,8 @@ pub struct TeachersView {
     pub key: Option<String>,
     pub teams: Vec<TeamSummary>,
     pub trouble: Option<PageWords>,
+    /// Whether the trouble is that work cannot be written, which the teacher must see on every tab.
+    pub cannot_save: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

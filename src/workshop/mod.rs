@@ -16,6 +16,7 @@ mod roster;
 mod teacher;
 mod team;
 mod team_actions;
+mod team_name;
 mod visitor;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -53,8 +54,14 @@ pub struct Workshop {
     room: Option<String>,
     roster: Roster,
     contest: Option<Contest>,
-    /// What could not be read or written.
+    /// What could not be read.
     trouble: Option<PageWords>,
+    /// Why the last write failed, apart from the teams' own saves, which each team retries.
+    write_trouble: Option<PageWords>,
+    /// When to write the finished tournament, if its file is behind.
+    tournament_save_due: Option<Duration>,
+    /// Whether the folder had a class at the last look, while this host serves none.
+    has_seen_a_class: bool,
     visitors: BTreeMap<VisitorId, Visitor>,
     outbox: VecDeque<(VisitorId, String)>,
     has_news: bool,
@@ -73,6 +80,9 @@ impl Workshop {
             roster: Roster::default(),
             contest: None,
             trouble: None,
+            write_trouble: None,
+            tournament_save_due: None,
+            has_seen_a_class: false,
             visitors: BTreeMap::new(),
             outbox: VecDeque::new(),
             has_news: false,
@@ -99,13 +109,43 @@ impl Workshop {
 
     pub fn set_room(&mut self, address: String) {
         self.room = Some(address);
-        if let Err(error) = self.change_class(|_| {}) {
-            self.note_trouble(error);
+        let written = self.change_class(|_| {});
+        // Nobody has asked for this write, so there is nobody to refuse.
+        let _ = self.note_write(written);
+    }
+
+    /// Why work cannot be written, for as long as that is so.
+    pub fn save_trouble(&self) -> Option<PageWords> {
+        let of_a_team = self.roster.teams.values().find_map(|team| team.trouble.as_ref());
+        of_a_team.or(self.write_trouble.as_ref()).cloned()
+    }
+
+    /// Writes every file that is behind, before Morpion ends. It tries them all, and returns the first failure.
+    pub fn save_everything(&self) -> Result<(), StorageError> {
+        let teams = self
+            .roster
+            .teams
+            .iter()
+            .map(|(id, team)| team.save_at_once(*id, &self.files));
+        let unsaved_contest = self
+            .contest
+            .iter()
+            .filter(|contest| self.tournament_save_due.is_some() && !contest.is_running());
+        let tournament = unsaved_contest.map(|contest| self.files.save_tournament(contest.stored()));
+        teams.chain(tournament).fold(Ok(()), Result::and)
+    }
+
+    /// While a visitor has unread messages it gets no news, and afterwards it gets only the latest.
+    pub fn set_backlogged(&mut self, id: VisitorId, is_backlogged: bool) {
+        if let Some(visitor) = self.visitors.get_mut(&id) {
+            visitor.is_backlogged = is_backlogged;
         }
     }
 
-    pub fn arrive(&mut self, id: VisitorId, is_teacher: bool) {
-        self.visitors.insert(id, Visitor::new(is_teacher));
+    /// `device` is the network address that the visitor comes from.
+    pub fn arrive(&mut self, id: VisitorId, is_teacher: bool, device: String) {
+        self.notice_another_hosts_class();
+        self.visitors.insert(id, Visitor::new(is_teacher, device));
         self.send(id, &Message::Welcome);
         self.has_news = true;
     }
@@ -117,14 +157,15 @@ impl Workshop {
     }
 
     pub fn handle(&mut self, id: VisitorId, typed: &str, now: Duration) {
+        self.notice_another_hosts_class();
         let Some(visitor) = self.visitors.get(&id) else { return };
         let answer = match Action::parse(typed) {
             Ok(Action::Team(action)) => self.handle_for_a_team(id, action, now),
             Ok(Action::Teacher(action)) if visitor.is_teacher => {
                 let had_class = self.class.is_some();
                 let answer = self.handle_for_the_teacher(action, now);
-                if !had_class && self.class.is_some() {
-                    self.dismiss_other_teachers(id);
+                if !had_class && self.class.is_some() && !self.has_seen_a_class {
+                    self.dismiss_teachers_except(Some(id));
                 }
                 answer
             }
@@ -183,6 +224,7 @@ impl Workshop {
         if !self.files.has_class() {
             self.files.save_class(&class)?;
         }
+        self.files.make_private(&ids);
         self.class = Some(class);
         self.trouble = None;
         for id in ids {
@@ -201,9 +243,20 @@ impl Workshop {
     }
 
     /// Until there was a class, anybody on this computer counted as the teacher. Those with her key connect again.
-    fn dismiss_other_teachers(&mut self, teacher: VisitorId) {
+    fn dismiss_teachers_except(&mut self, teacher: Option<VisitorId>) {
         for (id, visitor) in &mut self.visitors {
-            visitor.is_teacher &= *id == teacher;
+            visitor.is_teacher &= Some(*id) == teacher;
+        }
+    }
+
+    /// Visitors who came before another host began a class have shown no key, and must not be able to take it over.
+    fn notice_another_hosts_class(&mut self) {
+        if self.class.is_some() {
+            return;
+        }
+        let had_a_class = std::mem::replace(&mut self.has_seen_a_class, self.files.has_class());
+        if self.has_seen_a_class && !had_a_class {
+            self.dismiss_teachers_except(None);
         }
     }
 
@@ -227,6 +280,13 @@ impl Workshop {
         self.trouble = Some(Problem::Storage(error).page_words());
     }
 
+    /// The teacher is told of a write that failed, until a later one succeeds.
+    fn note_write(&mut self, written: Result<(), StorageError>) -> Result<(), Refusal> {
+        let problem = written.err().map(Problem::Storage);
+        self.write_trouble = problem.as_ref().map(Problem::page_words);
+        problem.map_or(Ok(()), |problem| Err(Refusal::failed(problem)))
+    }
+
     fn work_for_one_team(&mut self, now: Duration) -> bool {
         let Some((id, team)) = self.roster.next_in_turn(now) else {
             return false;
@@ -240,11 +300,13 @@ impl Workshop {
     fn step_contest(&mut self, now: Duration) -> bool {
         let Some(contest) = &mut self.contest else { return false };
         let has_played = contest.play_next_game(now);
-        if has_played
-            && !contest.is_running()
-            && let Err(error) = self.files.save_tournament(contest.stored())
-        {
-            self.note_trouble(error);
+        if has_played && !contest.is_running() {
+            self.tournament_save_due = Some(now);
+        }
+        if !contest.is_running() && self.tournament_save_due.is_some_and(|due| due <= now) {
+            let written = self.files.save_tournament(contest.stored());
+            self.tournament_save_due = self.note_write(written).err().map(|_| now + team::RETRY_SAVING);
+            self.has_news = true;
         }
         has_played
     }
@@ -269,6 +331,10 @@ impl Workshop {
             ..for_all.clone()
         };
         for (id, visitor) in &mut self.visitors {
+            if visitor.is_backlogged {
+                self.has_news = true;
+                continue;
+            }
             let class = if visitor.is_teacher { &for_the_teacher } else { &for_all };
             let team = visitor.team.and_then(|team| self.roster.teams.get(&team));
             let news = visitor.news(class, team);

@@ -4,15 +4,18 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use subtle::ConstantTimeEq;
-use unicode_normalization::UnicodeNormalization;
 
 use super::team::Team;
+use super::team_name::{tidy_name, visible_form};
 use crate::problem::WorkshopProblem;
 use crate::storage::StorageError;
-use crate::storage::journal::TeamName;
 use crate::storage::workshop::{StoredTeam, TeamId};
 
 const MAX_TEAMS: usize = 60;
+/// One device may have filled the class, so a device that has made fewer teams than this can still join a full one.
+const TEAMS_PER_DEVICE: usize = 3;
+/// The limit for a class that such devices have joined when it was full.
+const MAX_TEAMS_WITH_LATECOMERS: usize = 2 * MAX_TEAMS;
 
 #[derive(Default)]
 pub struct Roster {
@@ -35,17 +38,26 @@ impl Roster {
         self.last_id = ids.iter().copied().fold(self.last_id, TeamId::max);
     }
 
-    pub fn next_id(&mut self) -> Result<TeamId, WorkshopProblem> {
-        if self.teams.len() >= MAX_TEAMS {
-            return Err(WorkshopProblem::Full(MAX_TEAMS));
+    /// `device` is the one that asks for a new team, or `None` for a file that the teacher loads.
+    pub fn next_id(&mut self, device: Option<&str>) -> Result<TeamId, WorkshopProblem> {
+        let is_its_team = |team: &&Team| device.is_some() && team.made_by.as_deref() == device;
+        let has_its_share = device.is_none() || self.teams.values().filter(is_its_team).count() >= TEAMS_PER_DEVICE;
+        if self.teams.len()
+            >= if has_its_share {
+                MAX_TEAMS
+            } else {
+                MAX_TEAMS_WITH_LATECOMERS
+            }
+        {
+            return Err(WorkshopProblem::Full(self.teams.len()));
         }
         self.last_id += 1;
         Ok(self.last_id)
     }
 
     pub fn named(&self, name: &str) -> Option<TeamId> {
-        let name = name.to_lowercase();
-        self.find(|team| team.stored.name.to_lowercase() == name)
+        let wanted = visible_form(name);
+        self.find(|team| visible_form(&team.stored.name) == wanted)
     }
 
     pub fn with_token(&self, token: &str) -> Option<TeamId> {
@@ -83,17 +95,4 @@ impl Roster {
         }
         has_tables
     }
-}
-
-/// One line with single spaces, so that two names which look the same are the same.
-pub fn tidy_name(typed: &str) -> Result<String, WorkshopProblem> {
-    let is_invisible =
-        |letter: &char| matches!(letter, '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
-    let letters: String = typed.nfc().filter(|letter| !is_invisible(letter)).collect();
-    let words = letters.split(|letter: char| letter.is_whitespace() || letter.is_control());
-    let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    if name.is_empty() || name.parse::<TeamName>().is_err() {
-        return Err(WorkshopProblem::BadName);
-    }
-    Ok(name)
 }

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use super::contest::Contest;
 use super::message::{Message, TeacherAction, TeachersView, TeamSummary};
-use super::roster::{Roster, tidy_name};
+use super::roster::Roster;
 use super::team::Team;
 use super::team_actions::Answer;
+use super::team_name::tidy_name;
 use super::{Workshop, archive};
 use crate::classroom::Refusal;
 use crate::player::cards::CardProgram;
@@ -39,7 +40,8 @@ impl Workshop {
         TeachersView {
             key: self.key().map(str::to_owned),
             teams: self.roster.teams.iter().map(summary).collect(),
-            trouble: self.trouble.clone(),
+            trouble: self.save_trouble().or_else(|| self.trouble.clone()),
+            cannot_save: self.save_trouble().is_some(),
         }
     }
 
@@ -61,6 +63,7 @@ impl Workshop {
                 renamed.map_err(Refusal::failed)?;
             }
             TeacherAction::Remove { team } => self.remove(team)?,
+            TeacherAction::RemoveEmpty => self.remove_empty_teams()?,
             TeacherAction::Invite { team } => return self.invite(team, now),
             TeacherAction::Read { team } => {
                 let text = self.team(team)?.stored.work.to_hand_in().source;
@@ -110,13 +113,28 @@ impl Workshop {
         Ok(())
     }
 
+    /// A team that is connected may be about to begin its work, and stays.
+    fn remove_empty_teams(&mut self) -> Result<(), Refusal> {
+        let is_away = |id: &TeamId| self.visitors.values().all(|visitor| visitor.team != Some(*id));
+        let teams = self
+            .roster
+            .teams
+            .iter()
+            .filter(|(id, team)| team.is_empty() && is_away(id));
+        let empty: Vec<TeamId> = teams.map(|(id, _)| *id).collect();
+        empty.into_iter().try_for_each(|team| self.remove(team))
+    }
+
     fn erase(&mut self) -> Result<(), Refusal> {
         self.files.erase().map_err(Refusal::failed)?;
         self.class = None;
+        self.has_seen_a_class = false;
         self.lock = None;
         self.roster = Roster::default();
         self.contest = None;
         self.trouble = None;
+        self.write_trouble = None;
+        self.tournament_save_due = None;
         for visitor in self.visitors.values_mut() {
             visitor.team = None;
             visitor.joins = 0;
@@ -149,7 +167,7 @@ impl Workshop {
         };
         if holds_it(&name).is_none() {
             let files = self.files.clone();
-            let id = self.add_team(name.clone(), work)?;
+            let id = self.add_team(name.clone(), work, None)?;
             let team = self.team(id)?;
             team.change(id, &files, |stored| stored.hand_in = Some(hand_in))
                 .map_err(Refusal::failed)?;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::VisitorId;
 use super::assessment::{Assessment, Choice, Report, TeamPlayer};
-use super::message::{HandInState, TeamView};
+use super::message::{HandInState, Message, TeamView};
 use super::practice::Practice;
 use crate::player::grade::Position;
 use crate::problem::{PageWords, Problem};
@@ -13,10 +13,12 @@ use crate::storage::workshop::{StoredTeam, TeamId, Work, WorkshopFiles};
 
 /// What a write to the disk, a compilation or a new table counts for, in instructions.
 const CHORE_COST: u64 = 500_000;
-const RETRY_SAVING: Duration = Duration::from_secs(2);
+pub const RETRY_SAVING: Duration = Duration::from_secs(2);
 
 pub struct Team {
     pub stored: StoredTeam,
+    /// The device from which it joined, if that was during this run of Morpion.
+    pub made_by: Option<String>,
     pub practice: Option<Practice>,
     /// The code that lets another device in, and until when.
     pub invitation: Option<(String, Duration)>,
@@ -30,7 +32,8 @@ pub struct Team {
     saved_edit: u64,
     /// When to write its file, if that is behind.
     save_due: Option<Duration>,
-    trouble: Option<PageWords>,
+    /// Why its last write failed.
+    pub trouble: Option<PageWords>,
     /// `None` until the present work is compiled.
     player: Option<TeamPlayer>,
     needs_grading: bool,
@@ -46,6 +49,7 @@ impl Team {
     pub fn new(stored: StoredTeam) -> Self {
         let mut team = Self {
             stored,
+            made_by: None,
             practice: None,
             invitation: None,
             spent: 0,
@@ -101,6 +105,25 @@ impl Team {
         }
         self.review_work();
         Ok(())
+    }
+
+    /// Writes the team's file now, if that is behind.
+    pub fn save_at_once(&self, id: TeamId, files: &WorkshopFiles) -> Result<(), StorageError> {
+        self.save_due.map_or(Ok(()), |_| files.save_team(id, &self.stored))
+    }
+
+    /// Whether the team has made nothing: no cards, no code, no mark and no hand-in.
+    pub fn is_empty(&self) -> bool {
+        let StoredTeam { work, hand_in, .. } = &self.stored;
+        work.cards.is_empty() && work.code.trim().is_empty() && work.mark.is_none() && hand_in.is_none()
+    }
+
+    pub fn work_message(&self, is_on_entering: bool) -> Message<'static> {
+        Message::Work {
+            token: self.stored.token.clone(),
+            work: self.stored.work.clone(),
+            is_on_entering,
+        }
     }
 
     fn review_work(&mut self) {

@@ -35,7 +35,7 @@ impl Workshop {
         self.admit(visitor, Some(id));
         let team = self.team(id)?;
         team.welcome();
-        Ok(Some(work_of(team, true)))
+        Ok(Some(team.work_message(true)))
     }
 
     pub(super) fn team(&mut self, id: TeamId) -> Result<&mut Team, Refusal> {
@@ -43,8 +43,8 @@ impl Workshop {
     }
 
     /// With a secret of its own, and stored before anybody hears of it.
-    pub(super) fn add_team(&mut self, name: String, work: Work) -> Result<TeamId, Refusal> {
-        let id = self.roster.next_id().map_err(Refusal::failed)?;
+    pub(super) fn add_team(&mut self, name: String, work: Work, device: Option<String>) -> Result<TeamId, Refusal> {
+        let id = self.roster.next_id(device.as_deref()).map_err(Refusal::failed)?;
         let stored = StoredTeam {
             name,
             token: hex::encode((self.secrets)()),
@@ -53,14 +53,17 @@ impl Workshop {
             hand_in: None,
             hand_in_steps: None,
         };
-        self.files.save_team(id, &stored).map_err(Refusal::failed)?;
-        self.roster.teams.insert(id, Team::new(stored));
+        self.note_write(self.files.save_team(id, &stored))?;
+        let mut team = Team::new(stored);
+        team.made_by = device;
+        self.roster.teams.insert(id, team);
         Ok(id)
     }
 
     fn admit(&mut self, visitor: VisitorId, team: Option<TeamId>) {
         if let Some(visitor) = self.visitors.get_mut(&visitor) {
             visitor.team = team;
+            visitor.has_stale_work = false;
         }
         self.close_unwatched_tables();
     }
@@ -74,7 +77,7 @@ impl Workshop {
             return Err(Refusal::failed(WorkshopProblem::NotOpen));
         }
         let name = self.roster.free_name(typed, None).map_err(Refusal::failed)?;
-        let id = self.add_team(name, Work::default())?;
+        let id = self.add_team(name, Work::default(), Some(known.device.clone()))?;
         self.visitors.entry(visitor).and_modify(|visitor| visitor.joins += 1);
         Ok(id)
     }
@@ -132,15 +135,9 @@ impl Workshop {
         if work.code.len() > MAX_SOURCE_BYTES || work.cards.len() > MAX_CARDS {
             return Err(Refusal::failed(WorkshopProblem::TooLarge));
         }
-        let team = self.team(id)?;
-        team.change_work(work, edit);
-        let message = work_of(team, false);
-        let others = self
-            .visitors
-            .iter()
-            .filter(|(other, visitor)| **other != author && visitor.team == Some(id));
-        for other in others.map(|(other, _)| *other).collect::<Vec<_>>() {
-            self.send(other, &message);
+        self.team(id)?.change_work(work, edit);
+        for (other, visitor) in self.visitors.iter_mut().filter(|(_, visitor)| visitor.team == Some(id)) {
+            visitor.has_stale_work = *other != author;
         }
         Ok(())
     }
@@ -155,14 +152,6 @@ impl Workshop {
             return Err(Refusal::failed(WorkshopProblem::DoesNotCompile));
         }
         let handed_in = team.change(id, &files, |stored| stored.hand_in = Some(stored.work.to_hand_in()));
-        handed_in.map_err(Refusal::failed)
-    }
-}
-
-fn work_of(team: &Team, is_on_entering: bool) -> Message<'static> {
-    Message::Work {
-        token: team.stored.token.clone(),
-        work: team.stored.work.clone(),
-        is_on_entering,
+        self.note_write(handed_in)
     }
 }

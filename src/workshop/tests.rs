@@ -33,7 +33,7 @@ impl Class {
         let folder = DataFolders::new(Arc::new(storage.clone()), "data".into()).real;
         let mut workshop = Workshop::new(folder, secret);
         for visitor in 0..70 {
-            workshop.arrive(visitor, visitor == TEACHER);
+            workshop.arrive(visitor, visitor == TEACHER, "one address".to_owned());
         }
         let mut class = Self {
             storage,

@@ -8,8 +8,14 @@ use crate::storage::workshop::TeamId;
 pub struct Visitor {
     pub is_teacher: bool,
     pub team: Option<TeamId>,
+    /// The network address that the connection comes from.
+    pub device: String,
     /// How many teams it has made.
     pub joins: u32,
+    /// It has yet to read its earlier messages. News waits meanwhile, so that only the latest is ever queued.
+    pub is_backlogged: bool,
+    /// Another device of its team has saved since it was last sent the work.
+    pub has_stale_work: bool,
     shown_class: Option<ClassView>,
     shown_team: Option<TeamView>,
     shown_scene: Option<Scene>,
@@ -17,11 +23,14 @@ pub struct Visitor {
 }
 
 impl Visitor {
-    pub fn new(is_teacher: bool) -> Self {
+    pub fn new(is_teacher: bool, device: String) -> Self {
         Self {
             is_teacher,
             team: None,
+            device,
             joins: 0,
+            is_backlogged: false,
+            has_stale_work: false,
             shown_class: None,
             shown_team: None,
             shown_scene: None,
@@ -32,6 +41,9 @@ impl Visitor {
     /// The messages for whatever it has not seen yet.
     pub fn news(&mut self, class: &ClassView, team: Option<&Team>) -> Vec<String> {
         let mut messages = Vec::new();
+        if std::mem::take(&mut self.has_stale_work) {
+            messages.extend(team.map(|team| to_json(&team.work_message(false))));
+        }
         if self.shown_class.as_ref() != Some(class) {
             messages.push(to_json(&Message::Class(class)));
             self.shown_class = Some(class.clone());

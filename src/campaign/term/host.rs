@@ -1,15 +1,20 @@
 //! One run of Morpion during a term: the classroom, the workshop and the room, connected as the web server connects them.
 
+use std::io;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use jiff::ZonedDateTime;
+use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 use crate::any_game::GameList;
 use crate::campaign::virtual_computer::VirtualComputer;
-use crate::classroom::{Action, Classroom, MatchOptions, Output};
+use crate::classroom::room::{Room, RoomListener};
+use crate::classroom::{Action, Classroom, Environment, MatchOptions, Output};
 use crate::game::scramble;
 use crate::storage::DataFolders;
+use crate::storage::room::Network;
 use crate::table::Event;
 use crate::workshop::{VisitorId, Workshop};
 
@@ -19,8 +24,26 @@ pub const TABLETS: [VisitorId; 3] = [1, 2, 3];
 pub struct Host {
     pub classroom: Classroom,
     pub workshop: Workshop,
-    pub room: Option<String>,
+    pub room: Room,
+    listener: VirtualListener,
+    computer: VirtualComputer,
+    /// The number of the network that the computer is on.
+    network: u8,
     workshop_due: Duration,
+}
+
+/// It holds the room's address while it listens.
+#[derive(Default)]
+struct VirtualListener(Option<String>);
+
+impl RoomListener for VirtualListener {
+    fn listen(&mut self, network: &Network, _: Option<&str>) -> io::Result<String> {
+        Ok(self.0.insert(format!("http://{}:8642/", network.address)).clone())
+    }
+
+    fn stop_listening(&mut self) {
+        self.0 = None;
+    }
 }
 
 /// What one step of the host has produced.
@@ -39,32 +62,63 @@ fn secret() -> [u8; 16] {
 }
 
 impl Host {
-    pub fn start(computer: &VirtualComputer, folders: &DataFolders, options: MatchOptions) -> Self {
+    pub fn start(computer: &VirtualComputer, folders: &DataFolders, options: MatchOptions, network: u8) -> Self {
         let mut workshop = Workshop::new(folders.real.clone(), secret);
         for visitor in [TEACHER].into_iter().chain(TABLETS) {
-            workshop.arrive(visitor, visitor == TEACHER);
+            workshop.arrive(visitor, visitor == TEACHER, visitor.to_string());
         }
-        Self {
+        let mut host = Self {
             classroom: Classroom::new(
                 Box::new(computer.clone()),
                 folders.clone(),
                 options,
                 GameList::default(),
             ),
-            room: workshop.earlier_room(),
             workshop,
+            room: Room::new(folders.real.clone()),
+            listener: VirtualListener::default(),
+            computer: computer.clone(),
+            network,
             workshop_due: Duration::ZERO,
+        };
+        if let Some(url) = host.workshop.earlier_room() {
+            host.room.ask_to_reopen(&url);
         }
+        host.look_at_network(network);
+        host
+    }
+
+    /// The web server does this every few seconds.
+    pub fn look_at_network(&mut self, network: u8) {
+        self.network = network;
+        let (networks, now) = self.surroundings();
+        self.room
+            .follow(&networks, &now, &mut self.listener)
+            .expect("a virtual listener never fails");
+    }
+
+    /// Every network gives the computer the same address, and differs only in its router.
+    fn surroundings(&self) -> ([Network; 1], ZonedDateTime) {
+        let network = Network {
+            address: "192.168.1.20".to_owned(),
+            interface: "wireless".to_owned(),
+            router: Some(self.network.to_string()),
+        };
+        ([network], self.computer.date().to_zoned_datetime(TimeZone::UTC))
     }
 
     /// Returns the reply, which may be null, or `None` if the action is refused.
     pub fn send(&mut self, action: Action) -> Option<Value> {
-        if matches!(action, Action::OpenRoom) {
-            self.room = Some("http://192.168.1.20:8642/".to_owned());
-            self.workshop.set_room("http://192.168.1.20:8642/".to_owned());
-            return Some(Value::Null);
+        match action {
+            Action::OpenRoom => {
+                let (networks, now) = self.surroundings();
+                self.room.open(&networks, &now, &mut self.listener).ok()?;
+                self.workshop.set_room(self.listener.0.clone()?);
+            }
+            Action::CloseRoom => self.room.close(&mut self.listener).ok()?,
+            action => return self.classroom.handle(action).ok().map(|reply| json!(reply)),
         }
-        self.classroom.handle(action).ok().map(|reply| json!(reply))
+        Some(Value::Null)
     }
 
     pub fn send_to_workshop(&mut self, visitor: VisitorId, action: &Value, now: Duration) {
@@ -75,14 +129,17 @@ impl Host {
     pub fn step(&mut self, now: Duration) -> HostOutput {
         let mut output = HostOutput::default();
         let before = (self.classroom.stage(), self.classroom.is_busy());
-        self.classroom.set_room(self.room.clone());
+        self.classroom.set_room(self.listener.0.clone());
         self.classroom.step(now);
         output.has_news = before != (self.classroom.stage(), self.classroom.is_busy());
         while let Some(next) = self.classroom.poll_output() {
             output.has_news = true;
             match next {
                 Output::Event(timed) => output.events.push(timed.event),
-                Output::ReopenRoom(address) => self.room = Some(address),
+                Output::ReopenRoom(url) => {
+                    self.room.ask_to_reopen(&url);
+                    self.look_at_network(self.network);
+                }
                 Output::Failed(problem) => tracing::info!("{problem:?}"),
                 _ => {}
             }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::campaign::umpire::Ruling;
 use crate::storage::DataFolders;
-use crate::storage::journal;
+use crate::storage::journal::PlayOrder;
 
 #[derive(Default)]
 pub struct OfferCheck {
@@ -12,12 +12,16 @@ pub struct OfferCheck {
     unfinished: [Option<UnfinishedMatch>; 2],
     /// The match on the page, at the last look.
     last_view: Value,
+    /// Whether the match on the page is a stored one.
+    is_carried_on: bool,
 }
 
 struct UnfinishedMatch {
     name: Value,
     /// The disk filled up during the match, so the journal may hold more than the page has shown.
     may_be_ahead: bool,
+    /// The teacher has since carried another match on, and has not ended that one, so it is the last match.
+    is_displaced: bool,
 }
 
 impl OfferCheck {
@@ -25,6 +29,7 @@ impl OfferCheck {
         let view = &state["match"];
         let last_view = std::mem::replace(&mut self.last_view, view.clone());
         if view.is_null() || last_view.is_null() {
+            self.is_carried_on = view["match"].is_string();
             return;
         }
         let unfinished = &mut self.unfinished[usize::from(view["simulated"] == true)];
@@ -36,10 +41,12 @@ impl OfferCheck {
             *unfinished = (has_moves && view["result"].is_null()).then(|| UnfinishedMatch {
                 name: view["match"].clone(),
                 may_be_ahead: false,
+                is_displaced: false,
             });
         }
         if let Some(unfinished) = unfinished {
             unfinished.may_be_ahead |= is_disk_full;
+            unfinished.is_displaced |= self.is_carried_on && unfinished.name != view["match"];
         }
     }
 
@@ -57,8 +64,11 @@ impl OfferCheck {
             let mut offers = state["interrupted"].as_array().into_iter().flatten();
             let offered = offers.find(|offer| offer["simulated"] == is_simulated);
             let offered = offered.map(|offer| &offer["match"]);
-            if let Some(UnfinishedMatch { name, may_be_ahead }) = unfinished
-                && !may_be_ahead
+            if let Some(UnfinishedMatch {
+                name,
+                may_be_ahead: false,
+                is_displaced: false,
+            }) = unfinished
                 && offered != Some(name)
             {
                 return Err(format!(
@@ -66,12 +76,7 @@ impl OfferCheck {
                 ));
             }
             let Some(offered) = offered else { continue };
-            let resumed = json!(
-                journal::last_played(folders.of(is_simulated))
-                    .ok()
-                    .flatten()
-                    .map(|(number, _)| journal::MatchName { is_simulated, number })
-            );
+            let resumed = json!(PlayOrder::read(folders).ok().and_then(|order| order.last(is_simulated)));
             let is_of_this_kind = |name: &&Value| {
                 name.as_str()
                     .is_some_and(|name| name.starts_with("sim-") == is_simulated)

@@ -27,6 +27,8 @@ pub struct SavedWorkCheck {
 #[derive(Default)]
 struct ConfirmedTeam {
     saved_edit: u64,
+    /// The last edit that this host was sent, whether or not it has been stored.
+    sent_edit: u64,
     has_handed_in: bool,
 }
 
@@ -62,6 +64,22 @@ impl SavedWorkCheck {
     pub fn note_restart(&mut self) {
         self.class = Value::Null;
         self.team_views.clear();
+        for team in self.teams.values_mut() {
+            team.sent_edit = team.saved_edit;
+        }
+    }
+
+    pub fn note_save(&mut self, tablet: VisitorId, edit: u64) {
+        if let Some(id) = self.team_views.get(&tablet).and_then(|view| view["id"].as_u64()) {
+            self.teams.entry(id as TeamId).or_default().sent_edit = edit;
+        }
+    }
+
+    /// Morpion has ended with no error, which confirms all the work that it was sent.
+    pub fn note_everything_saved(&mut self) {
+        for team in self.teams.values_mut() {
+            team.saved_edit = team.saved_edit.max(team.sent_edit);
+        }
     }
 
     /// Forgets the work that the teacher has asked to remove.

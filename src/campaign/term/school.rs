@@ -142,7 +142,7 @@ impl School {
             table: self.setup.clone(),
             ..MatchOptions::default()
         };
-        let mut host = Host::start(&self.computer, &self.folders, options);
+        let mut host = Host::start(&self.computer, &self.folders, options, self.network);
         for (tablet, token) in &self.saved_work.tokens {
             host.send_to_workshop(
                 *tablet,
@@ -158,6 +158,10 @@ impl School {
             self.host().classroom.close();
             while !self.host().classroom.is_closed() {
                 self.tick()?;
+            }
+            self.host().room.note_quitting();
+            if self.host().workshop.save_everything().is_ok() {
+                self.saved_work.note_everything_saved();
             }
         }
         self.host = None;
@@ -189,6 +193,9 @@ impl School {
             }
             Change::CopyDataFolder => self.disk.copy_with_new_times(&mut self.rng),
             Change::FillDisk { free_bytes } => self.disk.set_free_bytes(free_bytes),
+        }
+        if let Some(host) = &mut self.host {
+            host.look_at_network(self.network);
         }
         self.wait(Duration::from_millis(200))
     }
@@ -321,6 +328,7 @@ impl School {
         let work = json!({ "uses_code": true, "code": with_edit_number(self.last_edit, &player_source(offset)) });
         self.send_to_workshop(TEACHER, &json!({ "action": "open" }))?;
         self.send_to_workshop(tablet, &json!({ "action": "join", "name": name }))?;
+        self.saved_work.note_save(tablet, self.last_edit);
         self.send_to_workshop(
             tablet,
             &json!({ "action": "save", "work": work, "edit": self.last_edit }),

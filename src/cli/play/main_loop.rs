@@ -7,7 +7,7 @@ use crate::cli::failure::{tell_error, tell_warning};
 use crate::cli::find::Prompter;
 use crate::cli::ink::InkOptions;
 use crate::cli::notes::tell_note;
-use crate::cli::page::tell_new_link;
+use crate::cli::page::tell_news;
 use crate::cli::view::{Lines, Screen, View, words};
 use crate::cli::{Failure, tell};
 use crate::platform::{self, interrupt};
@@ -79,7 +79,8 @@ impl<'a> MainLoop<'a> {
             self.end_on_failure(served);
             if let Some(page) = &mut self.page {
                 page.serve(&mut self.classroom, has_news);
-                tell_new_link(page);
+                let told = tell_news(page, self.is_json);
+                self.end_on_failure(told);
             }
             self.classroom.step(platform::clock());
         }
@@ -112,8 +113,8 @@ impl<'a> MainLoop<'a> {
                 }
             }
             Output::ReopenRoom(address) => {
-                if let Some(Err(error)) = self.page.as_mut().map(|page| page.reopen_room(&address)) {
-                    tell_warning(&Problem::NoRoom(error));
+                if let Some(page) = &mut self.page {
+                    page.reopen_room(&address);
                 }
             }
             // The page shows the lab, and this terminal the match.
@@ -211,6 +212,12 @@ impl<'a> MainLoop<'a> {
             && let Some(page) = &mut self.page
         {
             page.publish_state(&self.classroom);
+        }
+        if let Some(Err(unsaved)) = self.page.take().map(WebPage::close) {
+            match self.failure {
+                Some(_) => tell_error(&unsaved),
+                None => self.failure = Some(unsaved.into()),
+            }
         }
         match self.failure {
             Some(failure) => Err(failure),

@@ -21,7 +21,7 @@ use crate::cli::output_streams::Stream;
 use crate::cli::{Failure, print};
 use crate::game::{Cell, Mark};
 use crate::simulator::thymio::{Sound, Thymio};
-use crate::table::{Choice, Event, GameStage, MatchState, Role, TimedEvent};
+use crate::table::{Choice, Event, GameStage, MatchState, Role, Score, TimedEvent};
 
 const FRAME: Duration = Duration::from_millis(60);
 /// With real robots nothing moves on the screen between events.
@@ -38,6 +38,8 @@ pub struct Screen {
 struct Panel {
     title: String,
     state: MatchState,
+    /// The score of the present players, which the robots' count in `state` may exceed.
+    score: Score,
     is_ready: bool,
     /// A column that awaits its row, or a key that must be pressed again.
     first_key: Option<char>,
@@ -50,6 +52,7 @@ impl Screen {
         let panel = Panel {
             title,
             state,
+            score: Score::default(),
             is_ready: false,
             first_key: None,
             log: VecDeque::new(),
@@ -77,7 +80,7 @@ impl Screen {
             KeyCode::Down => press(Key::Backward),
             KeyCode::Up => press(Key::Forward),
             KeyCode::Enter | KeyCode::Char(' ') if self.panel.state.stage == GameStage::Playing => press(Key::Center),
-            KeyCode::Enter | KeyCode::Char(' ') => Some(Action::Begin),
+            KeyCode::Enter | KeyCode::Char(' ') => Some(Action::Press { button: Key::Center }),
             KeyCode::Char(digit @ '1'..='3') => match first_key {
                 Some(column @ '1'..='3') => Some(Action::Play {
                     xy: format!("{column}{digit}").parse().ok()?,
@@ -134,6 +137,7 @@ impl View for Screen {
         }
         let is_due = self.is_stale || is_simulated || waited > STILL_FRAME;
         if is_due && let Some(driver) = classroom.match_driver() {
+            self.panel.score = classroom.state().table.map(|view| view.game.score).unwrap_or_default();
             self.terminal.draw(|frame| self.panel.render(frame, driver))?;
             self.last_frame = Instant::now();
             self.is_stale = false;
@@ -148,7 +152,7 @@ impl View for Screen {
         let _ = print(format_args!(
             "{}\nScore: {}.",
             words::board(&self.panel.state).join("\n"),
-            words::score(self.panel.state.score)
+            words::score(self.panel.state.decided_score())
         ));
     }
 }
@@ -204,7 +208,7 @@ impl Panel {
     /// The board beside the score, with the cell that is being chosen lit.
     fn board(&self, choice: Option<Choice>) -> Vec<Line<'static>> {
         let board = self.state.board();
-        let score = self.state.score;
+        let score = self.score;
         let cell = |cell: Cell| {
             let colour = board
                 .at(cell)

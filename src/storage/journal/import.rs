@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use super::last_played::note_carried_on;
 use super::reader::read_from;
 use super::writer::create;
-use super::{MatchName, last_played, list};
+use super::{MatchName, PlayOrder, list};
 use crate::storage::{DataFolders, StorageError, read_at_most};
 
 /// Stores it as a new match, unless one here holds all of it already. `path` is only for messages.
@@ -20,10 +19,8 @@ pub fn import(folders: &DataFolders, path: &Path, text: &str) -> Result<MatchNam
     if let Some((number, _)) = list(folder)?.into_iter().find(|(_, known)| holds_it(known)) {
         return Ok(MatchName { is_simulated, number });
     }
-    let played_here = last_played(folder)?;
+    // Once the present order is stored, the loaded match comes after every match in it.
+    PlayOrder::read(folders)?.save(folders)?;
     let number = create(folder, &(text + "\n"))?.number;
-    if let Some((number, _)) = played_here {
-        note_carried_on(folder, number)?;
-    }
     Ok(MatchName { is_simulated, number })
 }

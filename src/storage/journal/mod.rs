@@ -1,25 +1,28 @@
 //! The journal: a file for each match, with a header and then one event a line, as `play --json` prints them.
 
 mod import;
-mod last_played;
 mod name;
+mod play_order;
 mod reader;
+mod stored_match;
 mod teams;
 mod writer;
 
 use std::path::PathBuf;
 
 pub use import::import;
-pub use last_played::last_played;
 pub use name::{MatchName, Resume};
+pub use play_order::{PlayOrder, match_id_on_robots};
 #[cfg(fuzzing)]
 pub use reader::parse;
-pub use reader::{StoredMatch, read};
+pub use reader::read;
 use serde::{Deserialize, Serialize};
+pub use stored_match::{LineUp, StoredMatch, StoredProgram};
 pub use teams::{TeamName, Teams};
-pub use writer::Journal;
+pub use writer::{Journal, MatchSettings};
 
 use super::{DataFolder, DataFolders, FileAction, Lock, StorageError, failed_to};
+use crate::game::Mark;
 use crate::table::{MatchState, Score};
 
 const FORMAT: u32 = 1;
@@ -39,10 +42,10 @@ pub struct Header {
     pub games: Option<u32>,
     /// The master's and the drawer's. None for simulated robots.
     pub targets: Vec<String>,
-    /// The name of the drawer's, if it had one.
+    /// The name of the drawer's calibration, if it had one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub calibration: Option<String>,
-    /// The match so far, if this journal began with a reset of the score.
+    /// The match so far, if this journal began with a new score.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     continues: Option<MatchState>,
 }
@@ -52,8 +55,22 @@ pub struct Header {
 #[serde(tag = "event", rename_all = "snake_case")]
 enum Annotation {
     Teams(Teams),
-    Room { address: String },
-    Pause { paused: bool },
+    /// The teams that have earned the score are the ones that now have these names.
+    Renamed,
+    Program {
+        mark: Mark,
+        #[serde(flatten)]
+        program: StoredProgram,
+    },
+    Calibration {
+        name: Option<String>,
+    },
+    Room {
+        address: String,
+    },
+    Pause {
+        paused: bool,
+    },
     Ended,
     Superseded,
 }
@@ -78,12 +95,12 @@ impl Header {
         self.continues.clone().unwrap_or_default()
     }
 
-    fn continued(&self, now: jiff::Timestamp, state: &MatchState) -> Self {
+    fn continued(&self, now: jiff::Timestamp, state: &MatchState, is_a_reset: bool) -> Self {
         Self {
             began: format!("{now:.0}"),
             games: self.games.map(|games| games.saturating_sub(state.finished)),
             continues: Some(MatchState {
-                score: Score::default(),
+                score: if is_a_reset { Score::default() } else { state.score },
                 finished: 0,
                 ..state.clone()
             }),
@@ -115,10 +132,21 @@ pub fn named(folders: &DataFolders) -> Result<Vec<(MatchName, PathBuf)>, Storage
     Ok(named)
 }
 
-/// The id of the match played last, which a master may still hold.
-pub fn latest_match_id(folder: &DataFolder) -> Option<i16> {
-    let (_, path) = last_played(folder).ok()??;
-    Some(read(&*folder.storage, &path, drop).ok()?.header.match_id)
+/// The journal of this match. Its file may have been renamed to the bare number, as in `3.jsonl`.
+pub fn path_of(folders: &DataFolders, name: MatchName) -> Result<PathBuf, StorageError> {
+    let folder = folders.of(name.is_simulated);
+    let usual = folder.path.join(FOLDER).join(file_name(name.number));
+    if folder.storage.info(&usual).is_ok() {
+        return Ok(usual);
+    }
+    let found = list(folder)?.into_iter().find(|(number, _)| *number == name.number);
+    found
+        .map(|(_, path)| path)
+        .ok_or_else(|| StorageError::NoSuchMatch(name.to_string()))
+}
+
+fn file_name(number: u32) -> String {
+    format!("{number:04}.{EXTENSION}")
 }
 
 /// Whether a host is playing this match now. Simulated matches share their folder, so any of them may be.

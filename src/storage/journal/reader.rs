@@ -6,90 +6,13 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Annotation, FORMAT, Header, Teams};
+use super::{Annotation, FORMAT, Header, StoredMatch};
 use crate::language::text;
-use crate::search::Player;
 use crate::storage::{FileAction, Storage, StorageError, Versioned, failed_to};
-use crate::table::{Event, GameStage, MatchState, Score, TimedEvent};
+use crate::table::TimedEvent;
 
-/// Many times the longest event.
-const MAX_LINE: u64 = 64 * 1024;
-
-/// A match as it was stored.
-#[derive(Clone, Debug)]
-pub struct StoredMatch {
-    pub header: Header,
-    pub state: MatchState,
-    pub seconds: f64,
-    pub teams: Teams,
-    /// Where the class was watching.
-    pub room: Option<String>,
-    pub is_paused: bool,
-    pub has_moves: bool,
-    /// Those who made the last move. Sides that changed hands after it have won or lost nothing.
-    pub players: [Player; 2],
-    /// People ended it on purpose, and have not played in it since.
-    was_ended: bool,
-    /// Its score was reset, so the match went on in the next journal.
-    pub is_superseded: bool,
-    /// The length of its whole lines. Anything after them is a line torn by a crash.
-    pub(super) length: u64,
-}
-
-impl StoredMatch {
-    pub(super) fn new(header: Header, length: u64) -> Self {
-        let state = header.first_state();
-        Self {
-            has_moves: state.stage == GameStage::Playing && !state.moves.is_empty(),
-            players: state.players.clone(),
-            header,
-            state,
-            seconds: 0.0,
-            teams: Teams::default(),
-            room: None,
-            is_paused: false,
-            was_ended: false,
-            is_superseded: false,
-            length,
-        }
-    }
-
-    /// Whether it breaks off in the middle of a game.
-    pub fn is_unfinished(&self) -> bool {
-        self.state.stage == GameStage::Playing && !self.is_superseded
-    }
-
-    pub fn can_be_carried_on(&self) -> bool {
-        !self.is_superseded && self.header.games.is_none_or(|games| self.state.finished < games)
-    }
-
-    /// Whether it broke off with a game or a score that nobody meant to give up.
-    pub fn was_interrupted(&self) -> bool {
-        let has_something_to_lose = self.is_unfinished() || self.state.score != Score::default();
-        has_something_to_lose && self.can_be_carried_on() && !self.was_ended
-    }
-
-    pub(super) fn apply(&mut self, timed: &TimedEvent) {
-        self.state.apply(&timed.event);
-        self.seconds = timed.time;
-        let is_a_move = matches!(timed.event, Event::Move { .. });
-        if is_a_move || !self.has_moves {
-            self.players.clone_from(&self.state.players);
-        }
-        self.has_moves |= is_a_move;
-        self.was_ended = false;
-    }
-
-    pub(super) fn annotate(&mut self, annotation: Annotation) {
-        match annotation {
-            Annotation::Teams(teams) => self.teams = teams,
-            Annotation::Room { address } => self.room = Some(address),
-            Annotation::Pause { paused } => self.is_paused = paused,
-            Annotation::Ended => self.was_ended = true,
-            Annotation::Superseded => self.is_superseded = true,
-        }
-    }
-}
+/// The longest line holds a written player, and JSON may spend six bytes on each of its characters.
+const MAX_LINE: u64 = 1 << 20;
 
 /// Why a journal cannot be read.
 #[derive(Debug)]
@@ -123,7 +46,9 @@ pub fn parse(mut input: impl BufRead, mut visit: impl FnMut(TimedEvent)) -> Resu
                 if format > FORMAT {
                     return Err(ParseError::Newer(format));
                 }
-                found = Some(StoredMatch::new(serde_json::from_str(&text).map_err(spoilt)?, length));
+                found
+                    .insert(StoredMatch::new(serde_json::from_str(&text).map_err(spoilt)?))
+                    .length = length;
             }
             Some(found) => match serde_json::from_str::<Value>(&text) {
                 Ok(line) => {
@@ -169,6 +94,15 @@ fn known_event(line: &Value) -> Result<Option<TimedEvent>, serde_json::Error> {
 pub fn read(storage: &dyn Storage, path: &Path, visit: impl FnMut(TimedEvent)) -> Result<StoredMatch, StorageError> {
     let file = storage.read(path).map_err(failed_to(FileAction::Read, path))?;
     read_from(BufReader::new(file), path, visit)
+}
+
+/// Reads only the first line. `None` if that is no header.
+pub(super) fn read_header(storage: &dyn Storage, path: &Path) -> Option<Header> {
+    let mut line = Vec::new();
+    BufReader::new(storage.read(path).ok()?.take(MAX_LINE))
+        .read_until(b'\n', &mut line)
+        .ok()?;
+    Some(parse(&line[..], drop).ok()?.header)
 }
 
 /// `path` is only for messages.

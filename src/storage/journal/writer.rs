@@ -5,24 +5,40 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::last_played::note_carried_on;
-use super::{Annotation, EXTENSION, FOLDER, Header, Resume, StoredMatch, Teams, last_played, list, lock, read};
-use crate::storage::{DataFolder, FileAction, FileWriter, Lock, StorageError, WriteMode, failed_to, json_line};
-use crate::table::{Event, Score, TimedEvent};
+use super::{
+    Annotation, FOLDER, Header, MatchName, PlayOrder, Resume, StoredMatch, StoredProgram, Teams, file_name, list, lock,
+    path_of, read,
+};
+use crate::game::Mark;
+use crate::storage::{
+    DataFolder, DataFolders, FileAction, FileWriter, Lock, StorageError, WriteMode, failed_to, json_line,
+};
+use crate::table::{Event, TimedEvent};
 
 pub struct Journal {
-    folder: DataFolder,
-    /// What the file holds so far.
+    folders: DataFolders,
+    is_simulated: bool,
+    /// What the file holds so far. It changes only after a write has succeeded.
     stored: StoredMatch,
     /// A new match has no file until something happens, so a failed start hides no interrupted match.
     open: Option<OpenFile>,
-    /// One that is carried on is not touched until then either.
+    /// The file of a match that is carried on is not touched until then either.
     resumed: Option<ResumedFile>,
-    /// Another match was played after the one that is carried on.
+    /// The robots were given another match after the one that is carried on.
     pub was_another_played: bool,
-    /// Whether to wait for the disk, which guards against a power cut as well as a crash.
-    is_durable: bool,
-    teams_at_last_move: Teams,
+    /// Whether this match is first in the [`PlayOrder`].
+    is_last_match: bool,
+    /// The match that was the last one until this one was carried on. It is forgotten at the first move.
+    displaced: Option<MatchName>,
+}
+
+/// What a journal keeps beside the table's events.
+pub struct MatchSettings<'a> {
+    pub teams: &'a Teams,
+    pub programs: [Option<&'a StoredProgram>; 2],
+    pub calibration: Option<&'a str>,
+    pub room: Option<&'a str>,
+    pub is_paused: bool,
 }
 
 pub(super) struct OpenFile {
@@ -38,7 +54,14 @@ struct ResumedFile {
     lock: Lock,
 }
 
-/// It has a time, as every line after the header does.
+/// Lines that have yet to be written, and the match as it will be stored afterwards.
+struct Batch {
+    stored: StoredMatch,
+    lines: String,
+    has_a_move: bool,
+}
+
+/// An annotation has a time, as every line after the header does.
 #[derive(Serialize)]
 struct AnnotationLine<'a> {
     #[serde(flatten)]
@@ -47,163 +70,267 @@ struct AnnotationLine<'a> {
 }
 
 impl Journal {
-    pub fn new(folder: &DataFolder, header: Header, is_durable: bool) -> Result<Self, StorageError> {
-        folder.make(FOLDER)?;
-        Ok(Self {
-            folder: folder.clone(),
-            stored: StoredMatch::new(header, 0),
-            open: None,
-            resumed: None,
-            was_another_played: false,
-            is_durable,
-            teams_at_last_move: Teams::default(),
-        })
+    pub fn new(folders: &DataFolders, is_simulated: bool, header: Header) -> Result<Self, StorageError> {
+        folders.of(is_simulated).make(FOLDER)?;
+        Ok(Self::of(folders, is_simulated, StoredMatch::new(header)))
     }
 
     /// Opens a match, to carry it on.
-    pub fn resume(folder: &DataFolder, which: Resume, is_durable: bool) -> Result<Self, StorageError> {
-        let last = last_played(folder)?;
-        let (number, path) = match which {
-            Resume::Latest => last
-                .clone()
+    pub fn resume(folders: &DataFolders, is_simulated: bool, which: Resume) -> Result<Self, StorageError> {
+        let folder = folders.of(is_simulated);
+        let order = PlayOrder::read(folders)?;
+        let name = match which {
+            Resume::Latest => order
+                .last(is_simulated)
                 .ok_or_else(|| StorageError::NothingToResume(folder.path.clone()))?,
-            Resume::Match(name) => list(folder)?
-                .into_iter()
-                .find(|(number, _)| *number == name.number)
-                .ok_or_else(|| StorageError::NoSuchMatch(name.to_string()))?,
+            Resume::Match(MatchName { number, .. }) => MatchName { is_simulated, number },
         };
-        let lock = lock(folder, number)?.ok_or_else(|| StorageError::InUse(path.clone()))?;
+        let path = path_of(folders, name)?;
+        let lock = lock(folder, name.number)?.ok_or_else(|| StorageError::InUse(path.clone()))?;
         let stored = read(&*folder.storage, &path, drop)?;
         if stored.is_superseded {
             return Err(StorageError::Superseded(path));
         }
         Ok(Self {
-            folder: folder.clone(),
-            teams_at_last_move: stored.teams.clone(),
-            stored,
-            open: None,
-            resumed: Some(ResumedFile { number, path, lock }),
-            was_another_played: last.is_some_and(|(last, _)| last != number),
-            is_durable,
+            resumed: Some(ResumedFile {
+                number: name.number,
+                path,
+                lock,
+            }),
+            was_another_played: !is_simulated && !order.is_on_robots(name),
+            ..Self::of(folders, is_simulated, stored)
         })
     }
 
+    fn of(folders: &DataFolders, is_simulated: bool, stored: StoredMatch) -> Self {
+        Self {
+            folders: folders.clone(),
+            is_simulated,
+            stored,
+            open: None,
+            resumed: None,
+            was_another_played: false,
+            is_last_match: false,
+            displaced: None,
+        }
+    }
+
     /// `None` until a new match has a file.
-    pub fn number(&self) -> Option<u32> {
+    pub fn name(&self) -> Option<MatchName> {
         let resumed = self.resumed.as_ref().map(|resumed| resumed.number);
-        self.open.as_ref().map(|open| open.number).or(resumed)
+        let number = self.open.as_ref().map(|open| open.number).or(resumed)?;
+        Some(self.name_of(number))
     }
 
     pub fn stored(&self) -> &StoredMatch {
         &self.stored
     }
 
-    /// A reset of the score begins a new journal, dated `now`, so that each group of players keeps its own.
-    pub fn append(&mut self, events: &[TimedEvent], now: jiff::Timestamp) -> Result<(), StorageError> {
-        let mut lines = String::new();
-        for timed in events {
-            let zero = Score::default();
-            if timed.event == (Event::Score { score: zero }) && self.stored.state.score != zero {
-                self.write(&std::mem::take(&mut lines))?;
-                self.begin_the_next(now)?;
-            }
-            if matches!(timed.event, Event::Move { .. }) {
-                self.teams_at_last_move = self.stored.teams.clone();
-            }
-            self.stored.apply(timed);
-            lines += &json_line(timed);
-        }
-        self.write(&lines)
-    }
-
-    /// Stores whichever of these has changed.
-    pub fn keep(&mut self, teams: &Teams, room: Option<&str>) -> Result<(), StorageError> {
-        if *teams != self.stored.teams {
-            self.annotate(Annotation::Teams(teams.clone()))?;
-        }
-        if let Some(address) = room.filter(|_| room != self.stored.room.as_deref()) {
-            let address = address.to_owned();
-            self.annotate(Annotation::Room { address })?;
-        }
-        Ok(())
-    }
-
-    pub fn keep_pause(&mut self, paused: bool) -> Result<(), StorageError> {
-        if paused == self.stored.is_paused {
+    /// Stores the settings that have changed, and then the events. A new score begins a new journal, dated `now`.
+    pub fn append(
+        &mut self,
+        settings: &MatchSettings<'_>,
+        events: &[TimedEvent],
+        now: jiff::Timestamp,
+    ) -> Result<(), StorageError> {
+        let changes = settings.changes_from(&self.stored);
+        if events.is_empty() && (changes.is_empty() || self.open.is_none()) {
             return Ok(());
         }
-        self.annotate(Annotation::Pause { paused })
+        let mut batch = Batch::after(&self.stored, changes);
+        for timed in events {
+            if batch.stored.needs_a_new_journal_for(timed) {
+                self.write(batch)?;
+                self.begin_the_next(settings, timed.event.is_a_reset(), now)?;
+                batch = Batch::after(&self.stored, Vec::new());
+            }
+            batch.stored.apply(timed);
+            batch.lines += &json_line(timed);
+            batch.has_a_move |= matches!(timed.event, Event::Move { .. });
+        }
+        self.write(batch)
+    }
+
+    /// Gives the score to the present names, since the teams were only renamed.
+    pub fn keep_score_for(&mut self, teams: &Teams) -> Result<(), StorageError> {
+        self.write(Batch::after(
+            &self.stored,
+            vec![Annotation::Teams(teams.clone()), Annotation::Renamed],
+        ))
     }
 
     /// Says that people have ended the match on purpose.
     pub fn end(&mut self) -> Result<(), StorageError> {
-        self.annotate(Annotation::Ended)
-    }
-
-    fn begin_the_next(&mut self, now: jiff::Timestamp) -> Result<(), StorageError> {
-        let header = self.stored.header.continued(now, &self.stored.state);
-        let mut next = Self::new(&self.folder, header, self.is_durable)?;
-        next.open = Some(create(&self.folder, &json_line(&next.stored.header))?);
-        // It must be whole on the disk before the earlier one is closed for good.
-        next.annotate(Annotation::Teams(self.stored.teams.clone()))?;
-        let mut earlier = std::mem::replace(self, next);
-        // Names that were typed after the last move are the next group's.
-        let teams = earlier.teams_at_last_move.or(&earlier.stored.teams);
-        earlier.open_file()?;
-        earlier.keep(&teams, None)?;
-        earlier.annotate(Annotation::Superseded)
-    }
-
-    fn annotate(&mut self, annotation: Annotation) -> Result<(), StorageError> {
-        if self.open.is_some() {
-            self.write(&json_line(&AnnotationLine {
-                annotation: &annotation,
-                time: self.stored.seconds,
-            }))?;
-            self.stored.annotate(annotation);
-        }
-        Ok(())
-    }
-
-    fn write(&mut self, lines: &str) -> Result<(), StorageError> {
-        if lines.is_empty() {
+        if self.open.is_none() {
             return Ok(());
         }
-        let is_durable = self.is_durable;
-        let OpenFile { file, path, .. } = self.open_file()?;
-        file.write_all(lines.as_bytes())
-            .map_err(failed_to(FileAction::Write, path))?;
-        if is_durable {
-            file.sync().map_err(failed_to(FileAction::Write, path))?;
+        self.write(Batch::after(&self.stored, vec![Annotation::Ended]))?;
+        // A look at an older match must not hide the one that broke off.
+        self.displaced
+            .take()
+            .map_or(Ok(()), |displaced| self.make_last_match(displaced))
+    }
+
+    fn folder(&self) -> &DataFolder {
+        self.folders.of(self.is_simulated)
+    }
+
+    fn name_of(&self, number: u32) -> MatchName {
+        MatchName {
+            is_simulated: self.is_simulated,
+            number,
         }
+    }
+
+    fn begin_the_next(
+        &mut self,
+        settings: &MatchSettings<'_>,
+        is_a_reset: bool,
+        now: jiff::Timestamp,
+    ) -> Result<(), StorageError> {
+        let header = self.stored.header.continued(now, &self.stored.state, is_a_reset);
+        let empty = StoredMatch::new(header);
+        let beginning = Batch::after(&empty, settings.changes_from(&empty));
+        let mut next = create(self.folder(), &(json_line(&empty.header) + &beginning.lines))?;
+        // The next journal must be whole on the disk, and be the last match, before this one is closed for good.
+        next.write("", !self.is_simulated)?;
+        let mut order = PlayOrder::read(&self.folders)?;
+        order.make_last(self.name_of(next.number));
+        order.note_on_robots(self.name_of(next.number));
+        order.save(&self.folders)?;
+        self.write(Batch::after(&self.stored, vec![Annotation::Superseded]))?;
+        *self = Self {
+            open: Some(next),
+            is_last_match: true,
+            ..Self::of(&self.folders, self.is_simulated, beginning.stored)
+        };
         Ok(())
     }
 
-    fn open_file(&mut self) -> Result<&mut OpenFile, StorageError> {
-        let open = match (self.open.take(), self.resumed.take()) {
-            (Some(open), _) => open,
-            (None, Some(resumed)) => self.reopen(resumed)?,
-            (None, None) => create(&self.folder, &json_line(&self.stored.header))?,
+    fn write(&mut self, batch: Batch) -> Result<(), StorageError> {
+        let mut open = match self.open.take() {
+            Some(open) => open,
+            None => self.open_file()?,
         };
-        Ok(self.open.insert(open))
+        // Real robots' moves are on paper, so their journal waits for the disk and outlasts a power cut.
+        let written = open.write(&batch.lines, !self.is_simulated);
+        let name = self.name_of(open.number);
+        self.open = Some(open);
+        written?;
+        if batch.has_a_move {
+            self.displaced = None;
+            if !self.is_last_match {
+                self.make_last_match(name)?;
+                self.is_last_match = true;
+            }
+        }
+        self.stored = batch.stored;
+        Ok(())
+    }
+
+    fn make_last_match(&self, name: MatchName) -> Result<(), StorageError> {
+        let mut order = PlayOrder::read(&self.folders)?;
+        order.make_last(name);
+        order.save(&self.folders)
+    }
+
+    /// A new match takes the place of an interrupted one as the last match only at its first move.
+    fn open_file(&mut self) -> Result<OpenFile, StorageError> {
+        let mut order = PlayOrder::read(&self.folders)?;
+        let interrupted = order
+            .interrupted_match(&self.folders, self.is_simulated)
+            .map(|(name, _)| name);
+        let is_new = self.resumed.is_none();
+        let open = match self.resumed.take() {
+            Some(resumed) => self.reopen(resumed)?,
+            None => create(self.folder(), &json_line(&self.stored.header))?,
+        };
+        let name = self.name_of(open.number);
+        order.make_last(name);
+        order.note_on_robots(name);
+        match interrupted.filter(|interrupted| *interrupted != name) {
+            Some(interrupted) if is_new => order.make_last(interrupted),
+            displaced => {
+                self.displaced = displaced;
+                self.is_last_match = true;
+            }
+        }
+        order.save(&self.folders)?;
+        Ok(open)
     }
 
     fn reopen(&self, ResumedFile { number, path, lock }: ResumedFile) -> Result<OpenFile, StorageError> {
-        if self.was_another_played {
-            note_carried_on(&self.folder, number)?;
-        }
         let opened = self
-            .folder
+            .folder()
             .storage
             .write(&path, WriteMode::AppendAfter(self.stored.length));
-        let mut file = opened.map_err(failed_to(FileAction::Write, &path))?;
-        file.write_all(b"\n").map_err(failed_to(FileAction::Write, &path))?;
-        Ok(OpenFile {
+        let mut open = OpenFile {
             number,
-            file,
+            file: opened.map_err(failed_to(FileAction::Write, &path))?,
             path,
             _lock: lock,
-        })
+        };
+        open.write("\n", false)?;
+        Ok(open)
+    }
+}
+
+impl MatchSettings<'_> {
+    fn changes_from(&self, stored: &StoredMatch) -> Vec<Annotation> {
+        let mut changes = Vec::new();
+        if *self.teams != stored.teams {
+            changes.push(Annotation::Teams(self.teams.clone()));
+        }
+        for (mark, program) in Mark::BOTH.into_iter().zip(self.programs) {
+            if let Some(program) = program.filter(|_| program != stored.programs[mark as usize].as_ref()) {
+                changes.push(Annotation::Program {
+                    mark,
+                    program: program.clone(),
+                });
+            }
+        }
+        if self.calibration != stored.header.calibration.as_deref() {
+            changes.push(Annotation::Calibration {
+                name: self.calibration.map(str::to_owned),
+            });
+        }
+        if let Some(address) = self.room.filter(|_| self.room != stored.room.as_deref()) {
+            changes.push(Annotation::Room {
+                address: address.to_owned(),
+            });
+        }
+        if self.is_paused != stored.is_paused {
+            changes.push(Annotation::Pause { paused: self.is_paused });
+        }
+        changes
+    }
+}
+
+impl Batch {
+    fn after(stored: &StoredMatch, annotations: Vec<Annotation>) -> Self {
+        let mut batch = Self {
+            stored: stored.clone(),
+            lines: String::new(),
+            has_a_move: false,
+        };
+        for annotation in annotations {
+            batch.lines += &json_line(&AnnotationLine {
+                annotation: &annotation,
+                time: stored.seconds,
+            });
+            batch.stored.annotate(annotation);
+        }
+        batch
+    }
+}
+
+impl OpenFile {
+    fn write(&mut self, lines: &str, waits_for_the_disk: bool) -> Result<(), StorageError> {
+        let mut written = self.file.write_all(lines.as_bytes());
+        if waits_for_the_disk {
+            written = written.and_then(|()| self.file.sync());
+        }
+        written.map_err(failed_to(FileAction::Write, &self.path))
     }
 }
 
@@ -213,7 +340,7 @@ pub(super) fn create(folder: &DataFolder, beginning: &str) -> Result<OpenFile, S
     let mut number = list(folder)?.last().map_or(0, |(number, _)| *number);
     loop {
         number += 1;
-        let path = matches.join(format!("{number:04}.{EXTENSION}"));
+        let path = matches.join(file_name(number));
         let Some(lock) = lock(folder, number)? else { continue };
         let mut file = match folder.storage.write(&path, WriteMode::CreateNew) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => continue,

@@ -24,7 +24,8 @@
  *   match: string | null, simulated: boolean, drawn: number, drawing: number | null, turn: Mark | null, awaits_move: boolean,
  *   awaits_game: boolean, paused: boolean, awaits_step: boolean, level: number, choice: Choice | null,
  *   refused: number | null, stop: Stop | null, stop_words: Words | null, notice: Words | null,
- *   needs_calibration: boolean, ending: boolean, away: string[], said: Line[]
+ *   needs_calibration: boolean, ending: boolean, away: string[], said: Line[], unseated: Mark[],
+ *   earlier_score: {teams: Teams, players: Record<Mark, string>, score: Score} | null
  * }} Match
  * @typedef {{picture: string[], facts: Record<string, number[]>}} Sight
  * @typedef {Sight & {

@@ -36,6 +36,7 @@ function openTab(name) {
 /** @param {string | null} url */
 function showRoom(url) {
   byId("share").hidden = IS_A_TEAMS_PAGE || (!url && !mayAct);
+  byId("close-room").hidden = IS_A_TEAMS_PAGE || !url || !IS_ON_THE_HOST;
   if (url && wantsRoom) {
     wantsRoom = false;
     fill(byId("room-code"), { src: `room.svg?${encodeURIComponent(url)}` });
@@ -55,10 +56,11 @@ function isOffered(name) {
 }
 
 /** @param {import("./link.js").State} state */
-function showNextPlayers({ next_players, teams }) {
+function showNextPlayers({ next_players, teams, match }) {
   byId("next-players").hidden = !next_players;
   if (!next_players) return;
-  const side = (/** @type {import("./link.js").Mark} */ mark) => (teams[mark] ? teamName(mark, teams) : playerName(next_players[mark]));
+  // During a match that is carried on, the names are that match's.
+  const side = (/** @type {import("./link.js").Mark} */ mark) => (teams[mark] && !match ? teamName(mark, teams) : playerName(next_players[mark]));
   write(byId("next-players"), say("class.next_players", { cross: side("cross"), square: side("square") }));
 }
 
@@ -74,6 +76,9 @@ on("render", () => {
   }
   byId("trouble").hidden = shown === "lab";
   rebuild(byId("trouble"), trouble, () => (trouble ? [problemNotice(trouble.words)] : []));
+  const teacher = workshop.class?.teacher;
+  const saveTrouble = teacher?.cannot_save && shown !== "class" ? teacher.trouble : null;
+  rebuild(byId("cannot-save"), saveTrouble, () => (saveTrouble ? [problemNotice(saveTrouble)] : []));
   showRoom(state.room);
   showSetup(state, mayAct);
   showMatch(state, mayAct);
@@ -98,6 +103,8 @@ on("state", (/** @type {import("./link.js").State} */ next) => {
   if (state?.stage === "welcome" && next.stage !== "welcome" && tab === "past") openTab("robots");
   if (!state && next.room && mayAct && !kept("room shown") && tab !== "class") wantsRoom = true;
   if (next.room) keep("room shown", "yes");
+  // The code that the teacher has asked for says the same.
+  if (mayAct && !wantsRoom && next.room !== (state?.room ?? null)) flash(say(next.room ? "room.opened" : "room.closed", { room: next.room }));
   state = next;
   render();
 });

@@ -5,13 +5,13 @@ import { all, button, byId, fill, rebuild, steerWithArrows, write } from "./dom.
 import { keep, kept } from "./kept.js";
 import { on, render, send } from "./link.js";
 import { missingNotice, missingWords, notice, problemNotice } from "./problem.js";
-import { CELLS, columnAndRow, markAt } from "./rules.js";
+import { CELLS, MARKS, columnAndRow, markAt } from "./rules.js";
 import { latestSums, showSaid } from "./said.js";
 import { showSettings } from "./settings.js";
 import { robotsSheet } from "./sheet.js";
 import { resultWords, showScore, teamName } from "./teams.js";
 import { showWhy } from "./why.js";
-import { cellName, say } from "./words.js";
+import { cellName, playerName, say } from "./words.js";
 
 /** @typedef {import("./link.js").Match} Match */
 
@@ -39,7 +39,7 @@ function headline(match, teams) {
   if (match.ending) return say("match.ending");
   if (match.away.length) return missingWords(match.away);
   if (match.stop) return say("match.stopped");
-  if (result) return resultWords(result, teams);
+  if (result) return resultWords(result, match.earlier_score?.teams ?? teams);
   if (drawing) return say("match.drawing", { xy: drawing });
   if (!turn) return say(match.awaits_game ? "match.ready" : "setup.loading");
   if (refused) return say(markAt(match.moves, refused) ? "match.refused" : "match.forbidden", { team: teamName(turn, teams), xy: refused });
@@ -75,10 +75,24 @@ function teachersButton(action, key) {
   return fill(button(say(key), () => send(action)), { class: "teacher" });
 }
 
+/**
+ * Says where the score has gone. Teams that were only renamed can take it back.
+ * @param {NonNullable<Match["earlier_score"]>} earlier
+ * @param {Match["players"]} players
+ */
+function earlierScoreNotice({ teams, players: earlierPlayers, score }, players) {
+  const [cross, square] = MARKS.map((mark) => `${teamName(mark, teams)} (${playerName(earlierPlayers[mark])}) ${score[mark]}`);
+  const isOnlyRenamed = MARKS.every((mark) => earlierPlayers[mark] === players[mark]);
+  const cures = isOnlyRenamed ? [teachersButton("keep_score", "match.keep_score")] : [];
+  const alert = notice(say("match.new_score"), say("match.new_score.cure", { cross, square }), ...cures);
+  alert.classList.add("teacher");
+  return alert;
+}
+
 /** @param {Match} match */
-function showAlerts({ away, stop, stop_words, notice: passing, simulated, needs_calibration, awaits_game }) {
+function showAlerts({ away, stop, stop_words, notice: passing, simulated, needs_calibration, awaits_game, unseated, earlier_score, players }) {
   const offersCalibration = needs_calibration && awaits_game;
-  rebuild(byId("alerts"), [away, stop, passing, offersCalibration], () => {
+  rebuild(byId("alerts"), [away, stop, passing, offersCalibration, unseated, earlier_score, players], () => {
     const alerts = [];
     if (away.length) alerts.push(missingNotice(away));
     if (stop && stop_words) {
@@ -88,6 +102,10 @@ function showAlerts({ away, stop, stop_words, notice: passing, simulated, needs_
       alerts.push(problemNotice(stop_words, ...cures));
     }
     if (passing) alerts.push(problemNotice(passing, teachersButton("dismiss", "close")));
+    for (const mark of unseated) {
+      alerts.push(notice(say("match.unseated", { player: playerName(players[mark]) }), say("match.unseated.cure")));
+    }
+    if (earlier_score) alerts.push(earlierScoreNotice(earlier_score, players));
     if (offersCalibration) {
       const offer = notice(say("match.uncalibrated"), say("match.uncalibrated.cure"), teachersButton("set_up", "match.calibrate"));
       offer.classList.add("teacher");

@@ -58,11 +58,13 @@ function onSettledChoice(list, choose) {
  * @param {import("./link.js").Match} match
  * @param {import("./link.js").Teams} teams
  */
-export function showSettings({ players, turn }, teams) {
+export function showSettings({ players, turn, unseated }, teams) {
   byId("abandon").toggleAttribute("disabled", !turn);
   const seatable = seatableTeams(workshop.class?.teacher?.teams ?? []);
   for (const mark of MARKS) {
-    const seated = [...seatable].find(([, name]) => `${name}.aseba` === players[mark])?.[0] ?? players[mark];
+    // A team that has the name of a missing program is not that program, until the teacher chooses it.
+    const team = [...seatable].find(([, name]) => `${name}.aseba` === players[mark] && !unseated.includes(mark));
+    const seated = team?.[0] ?? players[mark];
     offer(`seat-${mark}`, [...new Set([...PLAYERS, ...seatable.keys(), seated])], (player) => seatable.get(player) ?? playerName(player));
     showChange(`seat-${mark}`, seated);
     showChange(`name-${mark}`, teams[mark]);

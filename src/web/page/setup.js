@@ -21,6 +21,9 @@ const STEP_OF_STAGE = { checking: "find", finding: "find", ready: "calibrate", c
  */
 let place = JSON.parse(kept("set-up") ?? '{"stage": ""}');
 
+/** @type {string[]} The names of the stored calibrations. */
+let storedNames = [];
+
 /** @param {Partial<typeof place>} change */
 function move(change) {
   place = { ...place, ...change };
@@ -60,8 +63,23 @@ function findingWords({ robots = 0, has_master, missing = [] }) {
   return say(has_master ? "find.drawer" : "find.master");
 }
 
+/** @param {string} name */
+function isTaken(name) {
+  const comparable = (/** @type {string} */ text) => text.trim().normalize().toLowerCase();
+  return storedNames.some((stored) => comparable(stored) === comparable(name));
+}
+
+/** The suggestion is a name that no robot has yet. It does not replace what the teacher has typed. */
+function suggestAName() {
+  let name = "drawer";
+  for (let number = 2; isTaken(name); number++) name = `drawer (${number})`;
+  field("sticker").defaultValue = name;
+}
+
 /** @param {Setup} setup */
 function showCalibrating({ calibrations = [], progress = 0 }) {
+  storedNames = calibrations;
+  suggestAName();
   const isRunning = place.stage === "calibrating";
   byId("calibrate").hidden = isRunning;
   byId("stored").hidden = isRunning;
@@ -134,7 +152,9 @@ byId("again").onclick = () => send("find");
 byId("found").onclick = () => go({ step: "calibrate" });
 byId("calibrate").onsubmit = (event) => {
   event.preventDefault();
-  send("calibrate", { name: field("sticker").value });
+  const name = field("sticker").value;
+  const replace = isTaken(name);
+  if (!replace || confirm(say("confirm.replace_calibration", { name }))) send("calibrate", { name, replace });
 };
 byId("start").onclick = () => send("start", { calibration: place.calibration });
 byId("flash").onclick = () => confirm(say("confirm.flash")) && send("flash", { calibration: place.calibration });

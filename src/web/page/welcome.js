@@ -12,10 +12,9 @@ import { say } from "./words.js";
  * @param {() => void} carryOn
  */
 export function carryOnOffer(stored, carryOn) {
-  const remarks = stored.room ? [say("welcome.room", { room: stored.room })] : [];
   const offer = button("", carryOn);
   offer.className = "carry-on";
-  offer.append(smallBoard(stored.moves), html("span", {}, html("strong", {}, say("carry_on")), matchSummary(stored, remarks)));
+  offer.append(smallBoard(stored.moves), html("span", {}, html("strong", {}, say("carry_on")), matchSummary(stored, [])));
   return offer;
 }
 

@@ -129,6 +129,7 @@ byId("open-to-the-room").onclick = () => send("open_room");
 byId("close-hand-in").onclick = () => ask("take_hand_ins", { open: !latest.class?.takes_hand_ins });
 byId("save-code").onclick = () => ask("save_code");
 byId("save-results").onclick = () => ask("save_results");
+byId("remove-empty").onclick = () => confirm(say("confirm.remove_empty")) && ask("remove_empty");
 byId("erase-class").onclick = () => confirm(say("confirm.erase_class")) && ask("erase");
 byId("load-hand-ins").onclick = () => byId("hand-in-files").click();
 byId("hand-in-files").onchange = async () => {

@@ -26,7 +26,7 @@ import { host, on, render } from "../link.js";
  *   forfeits: number, rating: number, interval: number[]
  * }} Standing
  * @typedef {{played: number, games: number, mostly_repeats: boolean, standings: Standing[]}} Tournament
- * @typedef {{key: string | null, teams: Summary[], trouble: import("../link.js").Words | null}} TeachersView
+ * @typedef {{key: string | null, teams: Summary[], trouble: import("../link.js").Words | null, cannot_save: boolean}} TeachersView
  * @typedef {{is_open: boolean, takes_hand_ins: boolean, tournament: Tournament | null, teacher: TeachersView | null}} Class
  */
 

@@ -1,0 +1,109 @@
+//! A limit on the number of connections, which no single device can use up.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tokio_util::sync::CancellationToken;
+
+#[derive(Clone)]
+pub struct Seats {
+    capacity: usize,
+    taken: Arc<Mutex<TakenSeats>>,
+}
+
+#[derive(Default)]
+struct TakenSeats {
+    /// Each device's connections by their numbers, so the oldest comes first. Cancelling a token ends its connection.
+    by_device: BTreeMap<IpAddr, BTreeMap<u64, CancellationToken>>,
+    last_number: u64,
+}
+
+/// The seat is free again once this is dropped.
+pub struct Seat {
+    seats: Seats,
+    device: IpAddr,
+    number: u64,
+}
+
+/// What happens to a new connection when the seats are full and its own device holds the most.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WhenLargest {
+    Refuse,
+    /// A whole class may share one address, so its old connections must not keep its new ones out.
+    ReplaceOldest,
+}
+
+impl Seats {
+    pub fn new(capacity: usize) -> Self {
+        Self {
+            capacity,
+            taken: Arc::default(),
+        }
+    }
+
+    /// When all seats are taken, the device that holds the most loses its oldest connection. `None` is a refusal.
+    pub fn take(&self, device: IpAddr, connection: &CancellationToken, when_largest: WhenLargest) -> Option<Seat> {
+        let mut taken = self.lock();
+        if taken.by_device.values().map(BTreeMap::len).sum::<usize>() >= self.capacity {
+            let own = taken.by_device.get(&device).map_or(0, BTreeMap::len);
+            let (largest, held) = taken.by_device.iter_mut().max_by_key(|(_, held)| held.len())?;
+            let replaces_its_own = *largest == device && when_largest == WhenLargest::ReplaceOldest;
+            if held.len() <= own + 1 && !replaces_its_own {
+                return None;
+            }
+            held.pop_first()?.1.cancel();
+        }
+        taken.last_number += 1;
+        let number = taken.last_number;
+        taken
+            .by_device
+            .entry(device)
+            .or_default()
+            .insert(number, connection.clone());
+        Some(Seat {
+            seats: self.clone(),
+            device,
+            number,
+        })
+    }
+
+    fn lock(&self) -> MutexGuard<'_, TakenSeats> {
+        self.taken.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        let mut taken = self.seats.lock();
+        if let Some(held) = taken.by_device.get_mut(&self.device) {
+            held.remove(&self.number);
+        }
+        taken.by_device.retain(|_, held| !held.is_empty());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_device_that_holds_every_seat_makes_way_for_the_others() {
+        let seats = Seats::new(3);
+        let connect = |device: u8, when_largest| {
+            let connection = CancellationToken::new();
+            let seat = seats.take([10, 0, 0, device].into(), &connection, when_largest)?;
+            Some((connection, seat))
+        };
+        let held = [1, 1, 1].map(|device| connect(device, WhenLargest::Refuse).unwrap());
+        assert!(connect(1, WhenLargest::Refuse).is_none());
+        let others = [2, 3].map(|device| connect(device, WhenLargest::Refuse).unwrap());
+        assert_eq!(
+            held.each_ref().map(|(connection, _)| connection.is_cancelled()),
+            [true, true, false]
+        );
+        assert!(connect(4, WhenLargest::ReplaceOldest).is_none());
+        drop(others);
+        assert!(connect(4, WhenLargest::Refuse).is_some());
+    }
+}
