@@ -123,7 +123,41 @@ pub(super) fn read(section: &Section<'_>, robot: usize) -> Result<Vec<Check>, Wo
             de: "diese Prüfung verlangt nichts; ergänzen Sie etwa `reaches`, `collisions` oder `variable`",
         )));
     }
+    refuse_ignored_keys(section, &checks)?;
     Ok(checks)
+}
+
+/// Refuses a key that would have no effect on the section's `checks`, since its author expects one.
+fn refuse_ignored_keys(section: &Section<'_>, checks: &[Check]) -> Result<(), WorldError> {
+    if section.has("stays_on_floor") && !section.switch("stays_on_floor")? {
+        return Err(section.origin_of("stays_on_floor").error(text!(
+            en: "`stays_on_floor = false` demands nothing; leave it out",
+            fr: "`stays_on_floor = false` n’exige rien ; omettez-le",
+            de: "`stays_on_floor = false` verlangt nichts; lassen Sie es weg",
+        )));
+    }
+    if section.has("always") && !section.has("variable") {
+        return Err(section.origin_of("always").error(text!(
+            en: "`always` applies only to a `variable`; leave it out, or use `stays_within` for a place",
+            fr: "`always` ne vaut que pour une `variable` ; omettez-le, ou utilisez `stays_within` pour un lieu",
+            de: "`always` gilt nur für eine `variable`; lassen Sie es weg, oder nehmen Sie `stays_within` für einen Ort",
+        )));
+    }
+    if section.has("after") && section.has("collisions") {
+        return Err(section.origin_of("after").error(text!(
+            en: "`after` does not apply to `collisions`, which are counted from the start; give `collisions` a [[check]] without it",
+            fr: "`after` ne vaut pas pour `collisions`, comptées depuis le début ; donnez à `collisions` un [[check]] sans `after`",
+            de: "`after` gilt nicht für `collisions`, die von Anfang an zählen; geben Sie `collisions` einen [[check]] ohne `after`",
+        )));
+    }
+    if section.has("after") && checks.iter().all(|check| check.when == When::AtTheEnd) {
+        return Err(section.origin_of("after").error(text!(
+            en: "`after` has no effect, since this check looks only at the end; use `time`, or `always = true` for a variable",
+            fr: "`after` est sans effet, car ce contrôle ne regarde qu’à la fin ; utilisez `time`, ou `always = true` pour une variable",
+            de: "`after` ist wirkungslos, weil diese Prüfung nur am Ende schaut; nehmen Sie `time`, oder `always = true` für eine Variable",
+        )));
+    }
+    Ok(())
 }
 
 fn read_collisions(section: &Section<'_>) -> Result<Option<Condition>, WorldError> {
@@ -156,6 +190,18 @@ fn read_variable(section: &Section<'_>) -> Result<Option<Condition>, WorldError>
         section.get("at_least", |_| true, shape)?,
         section.get("at_most", |_| true, shape)?,
     ];
+    if equals.is_some() && least.or(most).is_some() {
+        let bound = if least.is_some() { "at_least" } else { "at_most" };
+        return Err(section.origin_of(bound).error(text!(
+            en: "`{bound}` cannot stand beside `equals`; keep one of them, or give each a [[check]] of its own",
+            fr: "`{bound}` ne peut pas accompagner `equals` ; gardez l’un des deux, ou donnez à chacun son [[check]]",
+            de: "`{bound}` kann nicht neben `equals` stehen; behalten Sie eines, oder geben Sie jedem einen eigenen [[check]]",
+        )));
+    }
+    if least.zip(most).is_some_and(|(least, most)| least > most) {
+        let shape = text!(en: "no less than `at_least`", fr: "au moins égal à `at_least`", de: "mindestens so groß wie `at_least`");
+        return Err(section.must_be("at_most", &shape));
+    }
     let ranges = match equals {
         Some(values) => Some(values.into_list().into_iter().map(|value| value..=value).collect()),
         None => least

@@ -4,6 +4,8 @@ pub mod check;
 mod picture;
 mod playground;
 mod section;
+mod svg;
+mod svg_support;
 pub mod test_run;
 mod toml_world;
 
@@ -42,6 +44,8 @@ const MAX_FILE_MEBIBYTES: u64 = 32;
 pub type WorldError = ProgramError;
 /// Opens the files that a world names.
 pub type Open<'a> = &'a dyn Fn(&Path) -> io::Result<Box<dyn Read>>;
+/// Gives the bytes of a file that a scene or a picture names, or the reason why it cannot be read.
+type ReadFile<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, Text>;
 /// For each robot, its program if it has one.
 pub type Programs = Vec<Option<(ProgramFile, Compiled)>>;
 
@@ -57,6 +61,8 @@ pub struct WorldFile {
     pub checks: Vec<Check>,
     /// What was left out.
     pub warnings: Vec<Text>,
+    /// The picture of a Playground file's floor could not be read. Such a world runs, but no check may rely on it.
+    missing_picture: Option<WorldError>,
 }
 
 #[derive(Clone, Debug)]
@@ -190,6 +196,7 @@ impl WorldFile {
             presses: Vec::new(),
             checks: Vec::new(),
             warnings: Vec::new(),
+            missing_picture: None,
         }
     }
 

@@ -9,8 +9,8 @@ use roxmltree::{Document, Node, ParsingOptions};
 use zip::ZipArchive;
 
 use super::{
-    MAX_FILE_MEBIBYTES, MAX_MM, MAX_OBSTACLES, MAX_ROBOTS, MAX_TEXT_MEBIBYTES, Open, Origin, RobotEntry, WorldError,
-    WorldFile, beside, picture, read_at_most, text_of, too_many_obstacles, too_many_robots,
+    MAX_FILE_MEBIBYTES, MAX_MM, MAX_OBSTACLES, MAX_ROBOTS, MAX_TEXT_MEBIBYTES, Open, Origin, ReadFile, RobotEntry,
+    WorldError, WorldFile, beside, picture, read_at_most, text_of, too_many_obstacles, too_many_robots,
 };
 use crate::aseba::aesl::element_depth;
 use crate::aseba::compiler::MAX_NESTING;
@@ -38,9 +38,6 @@ const OF_NO_ACCOUNT: [&str; 8] = [
     "thanks",
     "world",
 ];
-
-/// Gives the bytes of a file that the scene names, or why not.
-type ReadFile<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, Text>;
 
 /// `None` if the bytes are neither an archive nor XML.
 pub fn read_if_it_is_one(path: &Path, bytes: &[u8], open: Open<'_>) -> Result<Option<WorldFile>, WorldError> {
@@ -120,17 +117,24 @@ fn read_scene(source: &Origin, read_file: ReadFile<'_>) -> Result<WorldFile, Wor
 
     let colour = named("color").rfind(|colour| colour.node.attribute("name") == ground.node.attribute("color"));
     let mut surface = Surface::Plain(colour.map_or(Ok(GREY), Element::grey)?);
+    let mut missing_picture = None;
     if let Some(file) = ground.node.attribute("groundTexture").filter(|file| !file.is_empty()) {
+        let locate = |cause: &Text| ground.origin.error(Text::verbatim(file).colon(cause));
         match read_file(file) {
             Ok(bytes) => {
-                let locate = |cause| ground.origin.error(Text::verbatim(file).colon(&cause));
-                surface = Surface::Picture(picture::decode(&bytes, bounds.size()).map_err(locate)?);
+                let folder = file.trim_end_matches(|letter| !matches!(letter, '/' | '\\'));
+                let mut read_linked = |link: &str| read_file(&format!("{folder}{}", link.trim_start_matches("./")));
+                let picture = picture::decode(&bytes, bounds.size(), &mut read_linked);
+                surface = Surface::Picture(picture.map_err(|cause| locate(&cause))?);
             }
-            Err(cause) => warnings.push(ground.warning(&text!(cause;
-                en: "the floor is plain, as it would be in Playground, for want of {file}: {cause}",
-                fr: "le sol est uni, comme il le serait dans Playground, faute de {file} : {cause}",
-                de: "der Boden ist einfarbig wie in Playground, weil {file} fehlt: {cause}",
-            ))),
+            Err(cause) => {
+                missing_picture = Some(locate(&cause));
+                warnings.push(ground.warning(&text!(cause;
+                    en: "the floor is plain, as it would be in Playground, for want of {file}: {cause}",
+                    fr: "le sol est uni, comme il le serait dans Playground, faute de {file} : {cause}",
+                    de: "der Boden ist einfarbig wie in Playground, weil {file} fehlt: {cause}",
+                )));
+            }
         }
     }
     let mut obstacles = Obstacle::fence(bounds).to_vec();
@@ -145,6 +149,7 @@ fn read_scene(source: &Origin, read_file: ReadFile<'_>) -> Result<WorldFile, Wor
         surface,
     });
     let mut world = WorldFile::new(source.file.to_string(), Scenery { floor, obstacles });
+    world.missing_picture = missing_picture;
     for element in named("robot").filter(|robot| robot.is_a_thymio()) {
         add_thymio(element, corner, &mut world)?;
     }

@@ -13,6 +13,12 @@ const AHEAD: &[u8] = b"motor.left.target = 300\nmotor.right.target = 300";
 const WALL: &str = "[[wall]]\nfrom = [400, -3000]\nto = [400, 3000]\n";
 /// Black in its upper left quarter, and otherwise clear.
 const SVG: &str = r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2"><path d="M0 0H1V1H0z"/></svg>"#;
+/// What editors leave in a drawing, and which shows nowhere.
+const UNSEEN: &str = r##"<metadata><text>a</text></metadata><x:view xmlns:x="urn:x"><x:text>b</x:text></x:view>
+    <defs><text id="unused">c</text><filter id="f"><feTurbulence/></filter></defs><text><tspan x="1 2"/></text>
+    <g style="display:none"><text>d</text><image href="gone.png"/></g>
+    <style>/* e */ .a, g > rect { fill: #000 } @font-face { src: url(f.ttf) }</style>
+    <g style="-inkscape-font-specification:'Sans, Bold';vector-effect:none;stroke-width:1px;fill:rgb(0,0,0)"/>"##;
 const SCENE: &str = r#"<!DOCTYPE aseba-playground>
 <aseba-playground><description>R&D&nbsp;<i>!</i></description>
   <color name="grey" r="0.6" g="0.6" b="0.6"/>
@@ -68,6 +74,21 @@ fn archive(files: &[(&str, &[u8])]) -> Vec<u8> {
         archive.write_all(bytes).unwrap();
     }
     archive.finish().unwrap().into_inner()
+}
+
+/// An SVG that is filled by the picture at this address.
+fn with_image(address: &str) -> String {
+    SVG.replace(
+        r#"<path d="M0 0H1V1H0z"/>"#,
+        &format!(r#"<image width="2" height="2" href="{address}"/>"#),
+    )
+}
+
+fn embedded(bytes: &[u8]) -> String {
+    format!(
+        "data:,{}",
+        percent_encoding::percent_encode(bytes, percent_encoding::NON_ALPHANUMERIC)
+    )
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -225,17 +246,18 @@ fn every_kind_of_picture_lies_the_right_way_up_on_white() {
     for picture in [
         SVG.into(),
         gzip(SVG.as_bytes()),
-        SVG.replace(
-            "<path",
-            r#"<filter id="f"><feTurbulence numOctaves="255"/></filter><path style="filter:url(#f)""#,
-        )
-        .into(),
+        SVG.replace("<path", &format!("{UNSEEN}<path")).into(),
+        with_image("my%20pictures/corner.gif").into(),
+        with_image(&embedded(&encoded(ImageFormat::Bmp))).into(),
         encoded(ImageFormat::Png),
         encoded(ImageFormat::Gif),
     ] {
         let file = read(
             "[floor]\npicture = 'floor'\nsize_mm = [400, 200]",
-            &[("floor", &picture)],
+            &[
+                ("floor", &picture),
+                ("my pictures/corner.gif", &encoded(ImageFormat::Gif)),
+            ],
         )
         .unwrap();
         let floor = file.scenery.floor.as_ref().unwrap();
@@ -249,6 +271,89 @@ fn every_kind_of_picture_lies_the_right_way_up_on_white() {
         ];
         let tenths = places.map(|place| (floor.brightness(place.into(), 2.6) * 10.0).round());
         assert_eq!(tenths, [0.0, 10.0, 10.0, 5.0, 5.0, 0.0]);
+    }
+}
+
+#[test]
+fn a_linked_picture_is_found_beside_its_svg_and_in_an_archive() {
+    let mut black = Cursor::new(Vec::new());
+    image::RgbImage::new(1, 1)
+        .write_to(&mut black, ImageFormat::Png)
+        .unwrap();
+    let svg = with_image("./black.png");
+    let files = [("art/floor.svg", svg.as_bytes()), ("art/black.png", black.get_ref())];
+    let scene = SCENE.replace("floor.svg", "art/floor.svg");
+    for world in [
+        "[floor]\npicture = 'art/floor.svg'\nsize_mm = [400, 200]".into(),
+        scene.clone().into(),
+        archive(&[("world.xml", scene.as_bytes()), files[0], files[1]]),
+    ] {
+        let file = read(world, &files).unwrap();
+        assert!(file.scenery.floor.as_ref().unwrap().brightness(Point::ZERO, 2.6) < 0.01);
+    }
+}
+
+#[test]
+fn an_svg_of_which_a_part_would_be_left_out_is_refused() {
+    let image = |address: &str| format!(r#"<image href="{address}"/>"#);
+    for (part, words) in [
+        ("<text>START</text>", "convert the text to paths"),
+        ("<flowRoot><flowPara>START</flowPara></flowRoot>", "convert the text"),
+        (
+            r##"<defs><text id="t">A</text></defs><use href="#t"/>"##,
+            "convert the text",
+        ),
+        (
+            r#"<filter id="f"><feTurbulence numOctaves="255"/></filter><circle r="1" style="filter:url(#f)"/>"#,
+            "`filter`",
+        ),
+        ("<foreignObject/>", "`<foreignObject>`"),
+        (r#"<circle r="1"><set attributeName="r" to="2"/></circle>"#, "`<set>`"),
+        (r#"<use href="other.svg#line"/>"#, "other.svg#line"),
+        (r#"<circle r="1" fill="url(other.svg#dots)"/>"#, "other.svg#dots"),
+        (r#"<circle r="1" style="stroke: var(--ink)"/>"#, "var(--ink)"),
+        (r#"<circle style="r: 1px"/>"#, "r: 1px"),
+        (r#"<circle r="50vw"/>"#, "r: 50vw"),
+        (
+            r#"<circle r="1" vector-effect="non-scaling-stroke"/>"#,
+            "non-scaling-stroke",
+        ),
+        ("<style>@import 'ink.css';</style>", "@import"),
+        ("<style>path:nth-child(2) { stroke: black }</style>", "nth-child"),
+        (&image("gone.png"), "line 1: gone.png: cannot read"),
+        (&image("https://example.org/a.png"), "downloads nothing"),
+        (&image("floor"), "must be PNG, JPEG, BMP or GIF"),
+        (&image(&embedded(b"\x89PNG\r\n\x1a\n")), "not a whole PNG"),
+    ] {
+        let svg = SVG.replace("<path", &format!("{part}<path"));
+        let read = read(
+            "[floor]\nsize_mm = [90, 90]\npicture = 'floor'",
+            &[("floor", svg.as_bytes())],
+        );
+        let message = read.err().map(|error| error.message().to_owned());
+        assert!(
+            message.as_ref().is_some_and(|message| message.contains(words)),
+            "{part}: {message:?}"
+        );
+    }
+}
+
+#[test]
+fn a_key_that_a_check_would_ignore_is_refused() {
+    for (others, ignored) in [
+        ("variable = 'acc'\nequals = 0", "at_least = 10"),
+        ("variable = 'acc'\nequals = 0", "at_most = -10"),
+        ("variable = 'acc'\nat_least = 5", "at_most = 4"),
+        ("variable = 'acc'\nat_least = 5", "after = 3"),
+        ("time = 4\nends_at = [0, 0, 9]", "after = 3"),
+        ("collisions = 0\navoids = [0, 0, 9]", "after = 3"),
+        ("time = 4\nreaches = [0, 0, 9]", "always = true"),
+        ("time = 4\nstays_within = [0, 0, 9]", "always = false"),
+        ("time = 4\ncollisions = 0", "stays_on_floor = false"),
+    ] {
+        assert!(read(format!("[[check]]\n{others}"), &[]).is_ok(), "{others}");
+        let error = read(format!("[[check]]\n{others}\n{ignored}"), &[]).unwrap_err();
+        assert_eq!(error.position().unwrap().0, 4, "{ignored}: {error}");
     }
 }
 
@@ -280,6 +385,8 @@ fn a_mistake_names_its_line_and_its_cure() {
             9,
             "inside a wall",
         ),
+        ("base = 'scene'\n[[check]]\ncollisions = 0", 4, "floor.svg: cannot read"),
+        ("[[floor]]\n[[floor]]", 2, "only one floor"),
         ("[[walls]]", 1, "did you mean `wall`"),
         ("[[cylinder]]\nat = [0, 0]\nradius = 5", 3, "did you mean `radius_mm`"),
         ("[[wall]]\nfrom = [0, 900]", 1, "`to` is missing"),

@@ -65,8 +65,17 @@ pub fn read(path: &Path, source: &Origin, open: Open<'_>) -> Result<WorldFile, W
     let mut world = world.with(profile, firmware.and_then(|version| Firmware::new(version).ok()));
 
     let scenery = Arc::make_mut(&mut world.scenery);
-    for floor in top.sections("floor", &["picture", "size_mm", "fence"])? {
-        reader.lay_floor(&floor, scenery)?;
+    match &top.sections("floor", &["picture", "size_mm", "fence"])?[..] {
+        [] => {}
+        [floor] => {
+            reader.lay_floor(floor, scenery)?;
+            world.missing_picture.take_if(|_| floor.has("size_mm"));
+        }
+        [_, second, ..] => {
+            return Err(second.origin.error(
+                text!(en: "a world has only one floor", fr: "un monde n’a qu’un sol", de: "eine Welt hat nur einen Boden"),
+            ));
+        }
     }
     add_obstacles(&top, scenery)?;
     for robot in top.sections("robot", &["name", "at", "program", "port"])? {
@@ -90,7 +99,10 @@ pub fn read(path: &Path, source: &Origin, open: Open<'_>) -> Result<WorldFile, W
         }
         world.checks.extend(check::read(&section, robot)?);
     }
-    Ok(world)
+    match world.missing_picture {
+        Some(error) if !world.checks.is_empty() => Err(error),
+        _ => Ok(world),
+    }
 }
 
 fn backslash() -> Text {
@@ -177,7 +189,10 @@ impl Reader<'_> {
             };
         };
         let bounds = Rect::from_center_size(Point::ZERO, (size[0], size[1]));
-        let read = |_: &Path, bytes: &[u8]| picture::decode(bytes, bounds.size());
+        let read = |path: &Path, bytes: &[u8]| {
+            let mut read_linked = |link: &str| read_at_most((self.open)(&beside(path, link)), MAX_FILE_MEBIBYTES);
+            picture::decode(bytes, bounds.size(), &mut read_linked)
+        };
         let picture = self.named_file(section, "picture", MAX_FILE_MEBIBYTES, read)?;
         scenery.floor = Some(Floor {
             bounds: Some(bounds),
