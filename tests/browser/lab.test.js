@@ -209,6 +209,45 @@ test("two people at one screen do not see each other's phantom marks", async (t)
   await until(page, "#lab-last", "cell 22 is taken");
 });
 
+const focusedMove = (page) => page.evaluate(() => document.activeElement.dataset.move);
+
+test("Take back leaves the curtain closed between two people, also after the game's end", async (t) => {
+  const page = await lab(t);
+  const curtain = (side) => page.locator("#lab-curtain:visible", { hasText: side });
+  await begin(page, "phantom-tictactoe", "human", "human");
+  await curtain("Crosses").click();
+  await cell(page, "22").click();
+  await curtain("Squares").waitFor();
+  await page.locator("#lab-back").click();
+  await curtain("Crosses").waitFor();
+  assert.equal(await page.locator("#lab-board").isVisible(), false);
+
+  for (const [number, move] of ["11", "13", "21", "23", "31"].entries()) {
+    await curtain(number % 2 ? "Squares" : "Crosses").click();
+    await cell(page, move).click();
+  }
+  await until(page, "#lab-turn", "Crosses (");
+  await untilTurns(page, 5);
+  await page.locator("#lab-back").click();
+  await curtain("Crosses").waitFor();
+});
+
+test("between two people, the focus does not give the first one's secret move away", async (t) => {
+  const page = await lab(t);
+  await begin(page, "goofspiel:5", "human", "human");
+  await cell(page, "4").press("Enter");
+  await until(page, "#lab-board .seat-1 button");
+  assert.equal(await focusedMove(page), "1");
+
+  await begin(page, "phantom-tictactoe", "human", "human");
+  await page.locator("#lab-curtain", { hasText: "Crosses" }).click();
+  await cell(page, "11").press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await page.locator("#lab-curtain", { hasText: "Squares" }).click();
+  assert.notEqual(await focusedMove(page), "12");
+  assert.equal(await page.locator('#lab-board [tabindex="0"]').getAttribute("data-move"), "11");
+});
+
 test("the lab's errors stay in the lab, while a match on the robots goes on", async (t) => {
   const page = await simulatedMatch(t, {}, "--square negamax");
   await click(page, "Game lab");

@@ -76,7 +76,8 @@ export function showGrid(board, shown) {
   board.style.setProperty("--columns", String(width));
   board.style.setProperty("--boxes", String((width - 1) / 2));
   board.classList.toggle("labelled", lab.columns !== "");
-  if (!rebuild(board, lab.game, () => build(shown))) return;
+  // Each seat gets new buttons, since the old ones would keep the keyboard's place at the other seat's secret move.
+  if (!rebuild(board, [lab.game, lab.viewer], () => build(shown))) return;
   const cells = board.querySelectorAll("button");
   const moves = movesOfCells(shown);
   const earlier = [...(before ?? picture).join("")];

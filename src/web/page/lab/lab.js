@@ -19,23 +19,26 @@ let mayPlay = false;
 let playable = [];
 /** A move is on its way, so a second click would be made in a position that nobody has seen. */
 let isSending = false;
-/** Its button may be gone by the next turn, and the keyboard's place with it. */
+/** The last move's button may be gone by the next turn, and the keyboard's place with it. */
 let lastPlayed = "";
+let hasPlayed = false;
 let refusal = "";
 let refusedIn = "";
-/** The game and the seat for which the curtain was last opened. */
-let curtainOpenFor = "";
+/** The game and the seat whose secrets the screen showed last. */
+let lastWatcher = "";
+let isCurtainOpen = false;
 
 /** @param {Lab} lab */
 const momentOf = (lab) => `${lab.round} ${lab.turns.length} ${lab.to_move}`;
 /** @param {Lab} lab */
-const watcherOf = (lab) => `${lab.round} ${lab.viewer}`;
+const watcherOf = (lab) => `${lab.round} ${lab.viewer} ${lab.has_secrets && lab.to_move === null}`;
 
 /** @param {string} move */
 function play(move) {
   if (isSending) return;
   isSending = true;
   lastPlayed = move;
+  hasPlayed = true;
   send("lab_play", { move, seat: shown?.to_move });
 }
 
@@ -46,7 +49,18 @@ function play(move) {
 function isCurtainDrawn(lab) {
   const people = lab.players.filter((player) => player === "human").length;
   const hidesPieces = lab.viewer !== null && lab.picture.length > 0 && lab.to_move !== null;
-  return hidesPieces && people > 1 && curtainOpenFor !== watcherOf(lab);
+  return hidesPieces && people > 1 && !isCurtainOpen;
+}
+
+/**
+ * When the screen passes to another seat, the curtain closes, and the focus must not return to the last seat's move.
+ * @param {Lab} lab
+ */
+function handOverTheScreen(lab) {
+  if (lastWatcher === watcherOf(lab)) return;
+  lastWatcher = watcherOf(lab);
+  isCurtainOpen = false;
+  lastPlayed = "";
 }
 
 /** @param {Lab} lab */
@@ -86,13 +100,14 @@ function showControls(lab) {
 }
 
 function keepTheFocus() {
-  if (!lastPlayed || document.activeElement !== document.body) return;
+  if (!hasPlayed || document.activeElement !== document.body) return;
   const choices = all('#lab-moves button, #lab-board button[aria-disabled="false"]');
   (choices.find((choice) => choice.dataset.move === lastPlayed) ?? choices[0])?.focus({ preventScroll: true });
 }
 
 /** @param {Lab} lab */
 function showGame(lab) {
+  handOverTheScreen(lab);
   const isHidden = isCurtainDrawn(lab);
   const isPersonsTurn = lab.to_move !== null && lab.players[lab.to_move] === "human";
   playable = mayPlay && isPersonsTurn && !isHidden ? lab.legal : [];
@@ -144,7 +159,7 @@ board.onclick = (event) => {
   render();
 };
 byId("lab-curtain").onclick = () => {
-  if (shown) curtainOpenFor = watcherOf(shown);
+  isCurtainOpen = true;
   render();
 };
 /** @type {Record<string, () => void>} */
