@@ -40,7 +40,7 @@ def main() -> None:
     print("| Robots | Legible | Illegible, unnoticed | Stopped | Stray, mm | Seconds a move | Off the sheet, mm |")
     print("|---|--:|--:|---|--:|--:|--:|")
     for name, options in ROWS.items():
-        command = [binary, "trial", "--json", "--matches", matches, *options.split()]
+        command = [binary, "trial", "--json", "--force", "--matches", matches, *options.split()]
         summary = json.loads(subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=False).stdout)
         print(row(name, summary), flush=True)
         if summary["wrong"]:

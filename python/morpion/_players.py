@@ -53,11 +53,12 @@ class Question:
 class ArenaResult:
     """Each list but `games` has an entry for each player. `intervals` hold its share of wins, with 95 % confidence.
 
-    `games` are those of `morpion arena --export`, if they were asked for.
+    `void` counts the forfeited games that nobody won. `games` are those of `morpion arena --export`, if asked for.
     """
 
     wins: list[int]
     draws: int
+    void: int
     intervals: list[list[float]]
     forfeits: list[int]
     forfeit_reasons: list[str | None]

@@ -43,6 +43,8 @@ pub struct Totals {
     pub wins: Vec<u64>,
     pub nodes: Vec<u64>,
     pub draws: u64,
+    /// Games that were forfeited and that nobody won.
+    pub void: u64,
 }
 
 /// A generator for chance, which is none of those that the seats get from the same seed.
@@ -107,11 +109,12 @@ impl Totals {
             wins: vec![0; players],
             nodes: vec![0; players],
             draws: 0,
+            void: 0,
         }
     }
 
     pub fn games(&self) -> u64 {
-        self.wins.iter().sum::<u64>() + self.draws
+        self.wins.iter().sum::<u64>() + self.draws + self.void
     }
 
     #[inline]
@@ -128,6 +131,7 @@ impl Totals {
             self.nodes[player] += other.nodes[player];
         }
         self.draws += other.draws;
+        self.void += other.void;
     }
 }
 

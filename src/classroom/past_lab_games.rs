@@ -32,6 +32,7 @@ pub enum LabGameSummary {
         began: String,
         players: Vec<String>,
         winner: Option<usize>,
+        forfeit: Option<Text>,
         unfinished: bool,
     },
     Unreadable {
@@ -79,6 +80,7 @@ impl PastLabGames {
                 .map(|step| (step.mover, record.name_of(step)))
                 .collect(),
             forfeit: game.forfeit().cloned(),
+            is_void: game.is_void,
             is_open: is_open && !game.is_over() && self.lock.is_some(),
         };
         self.files().save(number, &stored)
@@ -119,6 +121,7 @@ impl PastLabGames {
         let mut game = LabGame::new(record, &entrants, seed)?;
         if let Some((seat, reason)) = stored.forfeit.clone().filter(|(seat, _)| *seat < entrants.len()) {
             game.give_up(seat, reason);
+            game.is_void = stored.is_void;
         }
         Ok(game)
     }
@@ -132,6 +135,7 @@ impl PastLabGames {
                 began: stored.began,
                 players: stored.players,
                 winner: game.view(LabViewer::Onlooker).winner,
+                forfeit: stored.forfeit.map(|(_, reason)| reason),
                 unfinished: !game.is_over(),
             },
             Err(error) => LabGameSummary::Unreadable {

@@ -1,6 +1,5 @@
 //! `morpion compile`
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -17,7 +16,7 @@ use crate::aseba::firmware::Firmware;
 use crate::classroom::Note;
 use crate::node::Idle;
 use crate::node::loaded_program::RobotError;
-use crate::platform;
+use crate::platform::{self, inputs};
 use crate::problem::{CommandProblem, Problem, RobotProblem};
 use crate::table::is_ours;
 use crate::transport::Connection;
@@ -71,7 +70,7 @@ pub fn meet(connection: &mut Connection, target: &Target) -> Result<Description,
 }
 
 pub fn read_program(path: &Path, node: Option<&str>, common: &Common) -> Result<ProgramFile, Failure> {
-    ProgramFile::read(path, File::open(path), node).map_err(|error| match refuse(error, common) {
+    ProgramFile::read(path, inputs::open(path), node).map_err(|error| match refuse(error, common) {
         Failure::Problem(_) if !path.exists() => CommandProblem::NoSuchProgram(path.to_owned()).into(),
         failure => failure,
     })

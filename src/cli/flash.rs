@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::output_files::{self, Kind};
 use super::{Common, Failure, confirm, find, options, print, tell};
 use crate::aseba::abo;
 use crate::aseba::firmware::Firmware;
 use crate::node::Job;
 use crate::node::flasher::Flasher;
 use crate::platform::{self, interrupt};
-use crate::problem::{CommandProblem, Problem, RobotPlace, RobotProblem};
+use crate::problem::{Problem, RobotPlace, RobotProblem};
 use crate::storage::calibrations::RobotName;
-use crate::storage::{FileAction, failed_to};
 use crate::table::{Programs, Role};
 use crate::transport::Connection;
 use crate::transport::target::Target;
@@ -143,18 +143,13 @@ fn export(programs: &Programs, folder: &Path, firmware: Firmware, common: &Commo
             abo::write(&node, firmware.version().into(), &bytecode),
         ));
     }
-    // Even an earlier export is not replaced, since a class may have edited it.
-    if let Some((path, _)) = files
-        .iter()
-        .find(|(path, new)| std::fs::read(path).is_ok_and(|old| old != *new))
-    {
-        return Err(CommandProblem::ExportExists(path.clone()).into());
-    }
-    for (path, contents) in &files {
-        let parent = path.parent().unwrap_or(folder);
-        std::fs::create_dir_all(parent).map_err(failed_to(FileAction::Create, parent))?;
-        std::fs::write(path, contents).map_err(failed_to(FileAction::Write, path))?;
-    }
+    let draft = |(path, contents): &(PathBuf, Vec<u8>)| {
+        common
+            .output(path, Kind::RobotProgram)
+            .creating_folders()
+            .draft(contents)
+    };
+    output_files::commit(files.iter().map(draft).collect::<Result<Vec<_>, _>>()?)?;
     if firmware == Firmware::OLDEST {
         tell(
             "On firmware 9, only a robot whose node id is 1 takes the SD card's program. Flash a wireless one by cable.",

@@ -1,11 +1,11 @@
 //! The options that save the simulated sheet.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::failure::Failure;
 use super::language::language;
-use super::output_files::{self, Kind};
-use super::pen_path;
+use super::output_files::{self, Kind, OutputFile};
+use super::{Common, fail_if_interrupted, pen_path};
 use crate::problem::UsageProblem;
 use crate::sheet::svg;
 use crate::simulator::paper::Paper;
@@ -27,35 +27,50 @@ impl InkOptions {
         self.paper.is_some() || self.trace.is_some()
     }
 
-    pub fn files(&self) -> Vec<&Path> {
-        self.paper.iter().chain(&self.trace).map(PathBuf::as_path).collect()
-    }
-
-    /// Fails before a match, rather than after it, if a file cannot be written.
-    pub fn check(&self) -> Result<(), Failure> {
-        if let Some(path) = &self.paper {
-            if path
+    /// Fails before a match, rather than after it, if a file cannot be written. `has_an_end` says that the command's
+    /// work ends by itself, so that Ctrl-C leaves it incomplete.
+    pub fn files(&self, has_an_end: bool, common: &Common) -> Result<InkFiles, Failure> {
+        if let Some(path) = &self.paper
+            && path
                 .extension()
                 .is_some_and(|ending| !ending.eq_ignore_ascii_case("svg"))
-            {
-                return Err(UsageProblem::PaperIsNotSvg(path.clone()).into());
-            }
-            output_files::check(path, Kind::SheetSvg)?;
+        {
+            return Err(UsageProblem::PaperIsNotSvg(path.clone()).into());
         }
-        if let Some(path) = &self.trace {
-            output_files::check(path, Kind::PenPath)?;
-        }
-        output_files::check_apart(&self.files())
+        let files = InkFiles {
+            paper: common.checked_output(self.paper.as_deref(), Kind::Sheet)?,
+            trace: common.checked_output(self.trace.as_deref(), Kind::PenPath)?,
+            has_an_end,
+        };
+        output_files::check_apart(files.outputs())?;
+        Ok(files)
+    }
+}
+
+/// The files that [`InkOptions`] name.
+pub struct InkFiles {
+    paper: Option<OutputFile>,
+    trace: Option<OutputFile>,
+    has_an_end: bool,
+}
+
+impl InkFiles {
+    pub fn outputs(&self) -> impl Iterator<Item = &OutputFile> {
+        self.paper.iter().chain(&self.trace)
     }
 
-    /// `epoch` is the world's time at which the trace's seconds begin.
+    /// `epoch` is the world's time at which the trace's seconds begin. The ink of incomplete work is not saved.
     pub fn save(&self, paper: &Paper, epoch: f64) -> Result<(), Failure> {
-        if let Some(path) = &self.paper {
-            output_files::write(path, Kind::SheetSvg, svg::render(paper.page, language(), paper.path()))?;
+        if self.has_an_end {
+            fail_if_interrupted()?;
         }
-        if let Some(path) = &self.trace {
-            output_files::write(path, Kind::PenPath, pen_path::to_csv(paper.path(), epoch))?;
+        let mut drafts = Vec::new();
+        if let Some(file) = &self.paper {
+            drafts.push(file.draft(svg::render(paper.page, language(), paper.path()))?);
         }
-        Ok(())
+        if let Some(file) = &self.trace {
+            drafts.push(file.draft(pen_path::to_csv(paper.path(), epoch))?);
+        }
+        output_files::commit(drafts)
     }
 }

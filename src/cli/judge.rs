@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::language::language;
 use super::options::{MarkOptions, Moves};
-use super::output_files::{self, Kind};
+use super::output_files::Kind;
 use super::{Common, Failure, pen_path, print};
 use crate::game::{Cell, Mark};
 use crate::sheet::judge::judge_marks;
@@ -41,7 +41,9 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         }
     }
     if let Some(file) = &arguments.paper {
-        output_files::write(file, Kind::SheetSvg, svg::render(Page::A3, language(), &path))?;
+        common
+            .output(file, Kind::Sheet)
+            .write(svg::render(Page::A3, language(), &path))?;
     }
     let verdict = judge_marks(&path, &moves, &arguments.marks.marks());
     if common.json {

@@ -7,6 +7,7 @@ mod doctor;
 mod failure;
 mod find;
 mod flash;
+mod hand_ins;
 mod handouts;
 mod ink;
 mod judge;
@@ -14,6 +15,7 @@ mod lab;
 mod language;
 mod notes;
 mod options;
+mod output_digests;
 mod output_files;
 mod output_streams;
 mod page;
@@ -31,17 +33,18 @@ mod world_test;
 mod worlds;
 
 use std::io::{IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::Failure;
+use output_files::{Kind, OutputFile};
 use output_streams::Stream;
 use tracing_subscriber::EnvFilter;
 
 use crate::any_game::GameList;
 use crate::language::Language;
-use crate::platform::disk;
+use crate::platform::{disk, interrupt};
 use crate::problem::CommandProblem;
 use crate::storage::{DataFolders, StorageError};
 
@@ -71,6 +74,9 @@ struct Common {
     /// The language of problems, their cures and compiler errors [default: the system's]
     #[arg(long, global = true, ignore_case = true)]
     lang: Option<Language>,
+    /// Replace an output file even if Morpion did not write it, or if it has been changed since
+    #[arg(long, global = true)]
+    force: bool,
     #[arg(skip)]
     opens_browser: bool,
     #[arg(skip)]
@@ -80,6 +86,15 @@ struct Common {
 impl Common {
     fn folders(&self) -> Result<DataFolders, StorageError> {
         disk::data_folders(self.data_dir.as_deref())
+    }
+
+    fn output(&self, path: &Path, kind: Kind) -> OutputFile {
+        OutputFile::new(path, kind, self.force)
+    }
+
+    /// The file of an optional output, once it is known that the file can be written.
+    fn checked_output(&self, path: Option<&Path>, kind: Kind) -> Result<Option<OutputFile>, Failure> {
+        path.map(|path| self.output(path, kind).check()).transpose()
     }
 }
 
@@ -173,7 +188,7 @@ pub fn main(game_list: GameList) -> ExitCode {
         Command::Arena(arguments) => lab::arena::run(&arguments, &common),
         Command::Tournament(arguments) => lab::tournament::run(&arguments, &common),
         Command::Grade(arguments) => lab::grade::run(&arguments, &common),
-        Command::Handouts { folder } => handouts::run(&folder),
+        Command::Handouts { folder } => handouts::run(&folder, &common),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "morpion", &mut script);
@@ -196,6 +211,14 @@ fn print(line: impl std::fmt::Display) -> Result<(), Failure> {
 fn tell(line: impl std::fmt::Display) {
     // With standard error gone there is nobody left to tell.
     let _ = Stream::Errors.write_all(format!("{line}\n").as_bytes());
+}
+
+/// Ends a command whose work a signal has cut short.
+fn fail_if_interrupted() -> Result<(), Failure> {
+    if interrupt::is_raised() {
+        return Err(CommandProblem::Interrupted.into());
+    }
+    Ok(())
 }
 
 fn confirm(prompt: &str) -> Result<(), Failure> {

@@ -12,6 +12,7 @@ use crate::classroom::{Note, seed_of};
 use crate::game::{Cell, NoSuchCell};
 use crate::language::Text;
 use crate::platform::disk::Disk;
+use crate::platform::inputs;
 use crate::problem::{CommandProblem, UsageProblem};
 use crate::sheet::Page;
 use crate::sheet::team_mark::{TeamMark, TeamMarks};
@@ -42,7 +43,8 @@ impl RobotOptions {
     /// Reads a world, and tells of what it leaves out.
     pub fn world(&self, path: &Path) -> Result<WorldFile, Failure> {
         let profile = self.profile.as_deref().map(profile).transpose()?;
-        let file = WorldFile::read(path).map_err(CommandProblem::Mistake)?;
+        let file =
+            WorldFile::read_with(path, &|path| Ok(Box::new(inputs::open(path)?))).map_err(CommandProblem::Mistake)?;
         for warning in &file.warnings {
             worlds::tell_warning(warning);
         }

@@ -45,12 +45,6 @@ fn row(seconds: f64, pose: Pose) -> String {
     )
 }
 
-/// Whether [`to_csv`] could have written this line, down to the number of decimals.
-pub fn is_our_row(line: &str) -> bool {
-    let decimals = |field: &str| Some(field.split_once('.')?.1.len()).filter(|_| field.parse::<f64>().is_ok());
-    line.split(',').map(decimals).eq([3, 2, 2, 2].map(Some))
-}
-
 pub fn read(file: &Path) -> Result<Vec<PenPoint>, Failure> {
     let text = storage::read_text(&Disk, file, MAX_MEBIBYTES)?;
     let spoilt = |line, cause| {

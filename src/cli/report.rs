@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::output_files::{self, Kind};
+use super::output_files::Kind;
 use super::{Common, Failure, doctor, print, tell};
 use crate::classroom::examination::examine_computer;
 use crate::classroom::report;
@@ -25,7 +25,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let path = &arguments.output;
     let folders = common.folders()?;
-    output_files::refuse_another_kind(path, Kind::Report)?;
+    let output = common.output(path, Kind::Report).check()?;
     let origin = platform::report_origin();
     let findings = match folders.real.lock() {
         // Opening the robots' ports would disturb that match.
@@ -39,7 +39,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         // A data folder that cannot be written is no reason to go without a report.
         _lock => report::findings(&doctor::diagnose(&arguments.target, &folders.real)?, true, origin.date),
     };
-    output_files::write(path, Kind::Report, report::make(&folders, &findings, &origin)?)?;
+    output.write(report::make(&folders, &findings, &origin)?)?;
     if common.json {
         return print(json!({ "file": path.to_string_lossy() }));
     }

@@ -9,7 +9,7 @@ use super::compile::{compile_for, describe, read_program};
 use super::ink::InkOptions;
 use super::options::{self, SimulationOptions, Speed};
 use super::worlds::{Reporter, robot_json};
-use super::{Common, Failure, print, tell};
+use super::{Common, Failure, fail_if_interrupted, print, tell};
 use crate::aseba::aesl::ProgramFile;
 use crate::node::brake::BrakeRequest;
 use crate::node::loaded_program::RobotError;
@@ -122,8 +122,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         .map(|path| arguments.simulation.robots.world(path));
     let mut world = world.transpose()?;
     let file = take_program(arguments, world.as_mut(), common)?;
-    arguments.ink.check()?;
     let limit = arguments.limit.or(world.as_ref().and_then(|world| world.seconds));
+    let ink = arguments.ink.files(limit.is_some(), common)?;
     let Stage {
         mut connection,
         place,
@@ -145,9 +145,9 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         return Err(Problem::at(place, RobotProblem::MotorsMayRun).into());
     }
     followed?;
-    if let Some(simulation) = connection.simulation() {
-        arguments.ink.save(&simulation.world.paper, 0.0)?;
-    }
+    let saved = connection
+        .simulation()
+        .map_or(Ok(()), |simulation| ink.save(&simulation.world.paper, 0.0));
     let Some(variables) = runner.variables else {
         return Err(Problem::at(place, RobotProblem::Unusable(RobotError::Node(NodeError::NoAnswer))).into());
     };
@@ -177,7 +177,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     }
     match runner.fault {
         Some(fault) => Err(CommandProblem::ProgramFault(fault).into()),
-        None => Ok(()),
+        None if limit.is_some() => saved.and_then(|()| fail_if_interrupted()),
+        None => saved,
     }
 }
 

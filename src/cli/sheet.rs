@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::language::language;
-use super::output_files::{self, Kind};
+use super::output_files::Kind;
 use super::{Common, Failure, print};
 use crate::game::Cell;
 use crate::problem::UsageProblem;
@@ -28,15 +28,16 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         .clone()
         .or_else(|| (!common.json).then(|| "morpion-sheet.pdf".into()))
     {
-        match path
+        let contents = match path
             .extension()
             .map(|extension| extension.to_string_lossy().to_lowercase())
             .as_deref()
         {
-            Some("pdf") => output_files::write(&path, Kind::SheetPdf, pdf::render(page, language()))?,
-            Some("svg") => output_files::write(&path, Kind::SheetSvg, svg::render(page, language(), &[]))?,
+            Some("pdf") => pdf::render(page, language()),
+            Some("svg") => svg::render(page, language(), &[]).into_bytes(),
             _ => return Err(UsageProblem::UnknownSheetFormat(path).into()),
-        }
+        };
+        common.output(&path, Kind::Sheet).write(contents)?;
         if !common.json {
             return print(format_args!(
                 "Wrote {}. Print it at actual size, on a laser printer.",

@@ -10,12 +10,11 @@ use serde::Serialize;
 use super::language::language;
 use super::options::{self, MarkOptions, SimulationOptions};
 use super::output_files::{self, Kind};
-use super::{Common, Failure, print, progress_bar, thread_pool};
+use super::{Common, Failure, fail_if_interrupted, print, progress_bar, thread_pool};
 use crate::campaign::ink_trial::{Trial, TrialResult};
 use crate::problem::{CommandProblem, Problem};
 use crate::sheet::judge::Verdict;
 use crate::sheet::svg;
-use crate::storage::{FileAction, failed_to};
 use crate::table::Cause;
 use crate::transport::simulated_table::TableSetup;
 
@@ -118,11 +117,13 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     if !arguments.marks.marks().are_usual() && !programs.can_draw_own_marks() {
         return Err(Problem::NoOwnMarks.into());
     }
-    if let Some(folder) = &arguments.pictures {
-        std::fs::create_dir_all(folder).map_err(failed_to(FileAction::Create, folder))?;
-        for name in PICTURES {
-            output_files::refuse_another_kind(&folder.join(name), Kind::SheetSvg)?;
-        }
+    let mut pictures = Vec::new();
+    for path in arguments
+        .pictures
+        .iter()
+        .flat_map(|folder| PICTURES.map(|name| folder.join(name)))
+    {
+        pictures.push(common.output(&path, Kind::Sheet).creating_folders().check()?);
     }
     let play = |seed| {
         Trial {
@@ -158,21 +159,20 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     bar.finish_and_clear();
     let summary = summarise(&reports, arguments.games, began.elapsed().as_secs_f64());
 
-    if let Some(folder) = &arguments.pictures {
+    if !pictures.is_empty() {
         let mut ranked: Vec<(f64, u64)> = reports
             .iter()
             .filter_map(|(seed, report)| Some((report.verdicts.last()?.stray_mm, *seed)))
             .collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for (name, found) in PICTURES.into_iter().zip([ranked.get(ranked.len() / 2), ranked.last()]) {
+        let mut drafts = Vec::new();
+        for (file, found) in pictures.iter().zip([ranked.get(ranked.len() / 2), ranked.last()]) {
             if let Some((_, seed)) = found {
-                output_files::write(
-                    &folder.join(name),
-                    Kind::SheetSvg,
-                    svg::render(setup.page, language(), &play(*seed).ink),
-                )?;
+                drafts.push(file.draft(svg::render(setup.page, language(), &play(*seed).ink))?);
             }
         }
+        fail_if_interrupted()?;
+        output_files::commit(drafts)?;
     }
     if common.json {
         print(serde_json::json!(summary))?;

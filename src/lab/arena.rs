@@ -114,16 +114,20 @@ impl Contest {
         let Some(report) = duel.play(game, control)? else {
             return Ok(());
         };
-        tally.totals.count(report.result.winner.map(|seat| seating[seat]));
+        if report.result.is_void() {
+            tally.totals.void += 1;
+        } else {
+            tally.totals.count(report.result.winner.map(|seat| seating[seat]));
+        }
         for (mover, choice) in &report.choices {
             if let Some(seat) = mover {
                 tally.totals.nodes[seating[*seat]] += choice.found.nodes;
             }
         }
-        if let Some(seat) = report.forfeiter {
-            let (count, reason) = &mut tally.forfeits[seating[seat]];
+        for (seat, reason) in &report.forfeits {
+            let (count, first_reason) = &mut tally.forfeits[seating[*seat]];
             *count += 1;
-            *reason = reason.take().or(report.result.forfeit.clone());
+            first_reason.get_or_insert_with(|| reason.clone());
         }
         if number < SAMPLE {
             tally.sample.push((seating[0], report.result.moves.clone()));

@@ -1,4 +1,7 @@
 //! One game between any entrants. A program that fails forfeits it.
+//!
+//! A program scores only in a game in which it has shown a legal move. If the game ends before the program was asked
+//! for one, through a forfeit or a random opening, the program gets a trial question and forfeits too if it fails that.
 
 use rand::Rng;
 use serde::{Deserialize, Serialize};
@@ -25,14 +28,30 @@ pub struct DuelResult {
     pub moves: Vec<Move>,
     /// A seat: 0 began.
     pub winner: Option<usize>,
-    /// Why the game was forfeited, if it was.
+    /// Why the game was forfeited, if it was. A forfeited game with no winner is void: it is not a draw.
     pub forfeit: Option<Text>,
+    /// If both of two seats forfeited, `forfeit` is the first seat's reason and this is the second seat's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub second_forfeit: Option<Text>,
+}
+
+impl DuelResult {
+    pub fn is_void(&self) -> bool {
+        self.winner.is_none() && self.forfeit.is_some()
+    }
+
+    /// Why `seat` forfeited this game for two, if it did.
+    pub fn forfeit_of(&self, seat: usize) -> Option<&Text> {
+        let second = self.second_forfeit.as_ref().filter(|_| seat == 1);
+        second.or(self.forfeit.as_ref()).filter(|_| self.winner != Some(seat))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct DuelReport {
     pub result: DuelResult,
-    pub forfeiter: Option<usize>,
+    /// Each seat that forfeited, in the order of the seats, with its reason.
+    pub forfeits: Vec<(usize, Text)>,
     /// For each move, its mover and what the search found.
     pub choices: Vec<(Option<usize>, Choice)>,
 }
@@ -86,6 +105,20 @@ pub fn winner_by_forfeit(forfeiter: usize, seats: usize) -> Option<usize> {
     (seats == 2).then(|| 1 - forfeiter)
 }
 
+/// The question for a program that has made no move in a game: the first turn of `seat` when every other mover takes
+/// its first legal move. `None` if the seat gets no turn in that game.
+pub fn trial_question(start: &dyn Position, seat: usize, seed: u64) -> Option<Question> {
+    let mut record = Record::new(start.copy());
+    while !record.now().is_over() {
+        if record.now().awaits(seat) {
+            return Some(Question::new(&record, seat, seed));
+        }
+        let mover = record.now().next_mover();
+        record.play(mover, record.now().random_move(mover, 0));
+    }
+    None
+}
+
 impl Duel<'_> {
     /// `None` if it was stopped.
     pub fn play(&self, start: &dyn Position, control: Control<'_>) -> Result<Option<DuelReport>, AgentError> {
@@ -98,6 +131,7 @@ impl Duel<'_> {
         let mut own_rngs: Vec<_> = (0..sides.len()).map(|seat| self.luck.of_seat(seat)).collect();
         let mut record = Record::new(start.copy());
         let mut report = DuelReport::default();
+        let mut was_asked = vec![false; sides.len()];
         while !record.now().is_over() {
             let position = record.now();
             let mover = position.next_mover();
@@ -119,6 +153,7 @@ impl Duel<'_> {
                             Ok(position.think(*plan, seat, rng, control, judge)?)
                         }
                         Side::Program(program) => {
+                            was_asked[seat] = true;
                             let question = Question::new(&record, seat, rng.next_u64());
                             question.put_to(&mut **program).map(Choice::unsearched)
                         }
@@ -133,14 +168,36 @@ impl Duel<'_> {
                     report.choices.push((mover, choice));
                 }
                 Err(reason) => {
-                    report.forfeiter = mover;
-                    report.result.winner = mover.and_then(|seat| winner_by_forfeit(seat, sides.len()));
-                    report.result.forfeit = Some(reason);
-                    return Ok(Some(report));
+                    report.forfeits.extend(mover.map(|seat| (seat, reason)));
+                    break;
                 }
             }
         }
-        report.result.winner = record.now().winner();
-        Ok(Some(report))
+        for (seat, side) in sides.iter_mut().enumerate() {
+            if let Side::Program(program) = side
+                && !was_asked[seat]
+                && let Some(question) = trial_question(start, seat, own_rngs[seat].next_u64())
+                && let Err(reason) = question.put_to(&mut **program)
+            {
+                report.forfeits.push((seat, reason));
+            }
+        }
+        report.conclude(record.now());
+        Ok((!control.is_stopped()).then_some(report))
+    }
+}
+
+impl DuelReport {
+    /// Fills in the result from the forfeits and the game's last position.
+    fn conclude(&mut self, end: &dyn Position) {
+        self.forfeits.sort_by_key(|(seat, _)| *seat);
+        self.result.winner = match self.forfeits[..] {
+            [] => end.winner(),
+            [(seat, _)] => winner_by_forfeit(seat, end.seats()),
+            _ => None,
+        };
+        let mut reasons = self.forfeits.iter().map(|(_, reason)| reason.clone());
+        self.result.forfeit = reasons.next();
+        self.result.second_forfeit = reasons.next();
     }
 }

@@ -30,7 +30,7 @@ pub fn exported(game: &Played, contest: &Contest, start: &dyn Position) -> Value
         "names": names,
         "seats": game.report.choices.iter().map(|(mover, _)| mover).collect::<Vec<_>>(),
         "result": result.winner.map_or(0, |seat| if seat == 0 { 1 } else { -1 }),
-        "returns": position.is_over().then(|| position.returns()),
+        "returns": result.forfeit.is_none().then(|| position.returns()),
         "positions": positions,
     })
 }

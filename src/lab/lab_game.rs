@@ -24,6 +24,10 @@ pub struct LabGame {
     sides: Vec<Option<Side>>,
     /// With the seat.
     pub(super) forfeit: Option<(usize, Text)>,
+    /// The other seat of two has failed as well, so the forfeit gives nobody the game.
+    pub is_void: bool,
+    /// A forfeit that is announced once the other seat's program has answered its trial question.
+    pending_forfeit: Option<(usize, Text)>,
     thought: Option<(usize, Thought)>,
     seed: u64,
     /// It is never wound back, so taking a move back does not show the next roll.
@@ -50,6 +54,8 @@ impl LabGame {
             players: vec![String::new(); entrants.len()],
             sides: entrants.iter().map(|_| None).collect(),
             forfeit: None,
+            is_void: false,
+            pending_forfeit: None,
             thought: None,
             seed,
             dice: series::dice(seed, 0),
@@ -64,7 +70,10 @@ impl LabGame {
     /// Gives one of the game's seats to another player, and the game goes on.
     pub fn seat(&mut self, seat: usize, entrant: &Entrant) -> Result<(), AgentError> {
         let player = match entrant {
-            Entrant::Named(name) => name.trim().to_lowercase(),
+            Entrant::Named(name) => {
+                let substitute = self.position().repertoire().substitute_for(name);
+                substitute.unwrap_or_else(|| name.trim().to_lowercase())
+            }
             Entrant::Program(program) => program.label(),
         };
         self.sides[seat] = match player.as_str() {
@@ -72,7 +81,9 @@ impl LabGame {
             _ => Some(Side::new(entrant, self.position())?),
         };
         self.players[seat] = player;
-        self.thought.take_if(|(thinker, _)| *thinker == seat);
+        let was_forfeit_pending = self.pending_forfeit.take().is_some();
+        self.thought
+            .take_if(|(thinker, _)| *thinker == seat || was_forfeit_pending);
         Ok(())
     }
 
@@ -148,6 +159,8 @@ impl LabGame {
         self.record = self.record.after(number);
         self.searches.truncate(number);
         self.forfeit = None;
+        self.is_void = false;
+        self.pending_forfeit = None;
         self.thought = None;
         true
     }
@@ -160,9 +173,20 @@ impl LabGame {
         let thought = match self.thought.take() {
             None => self.begin_thinking(seat, worker),
             Some((_, Thought::Ready(outcome))) if may_move => {
-                match outcome {
-                    Ok(found) => self.make(seat, found),
-                    Err(reason) => self.give_up(seat, reason),
+                match (self.pending_forfeit.take(), outcome) {
+                    (Some((forfeiter, reason)), trial) => {
+                        self.is_void = trial.is_err();
+                        self.give_up(forfeiter, reason);
+                    }
+                    (None, Ok(found)) => self.make(seat, found),
+                    (None, Err(reason)) => {
+                        self.thought = self.ask_untried_winner(seat);
+                        if self.thought.is_some() {
+                            self.pending_forfeit = Some((seat, reason));
+                            return Ok(None);
+                        }
+                        self.give_up(seat, reason);
+                    }
                 }
                 return Ok(Some(seat));
             }
@@ -170,6 +194,20 @@ impl LabGame {
         };
         self.thought = Some((seat, thought));
         Ok(None)
+    }
+
+    /// Puts a trial question to the seat that would win by this forfeit, if it is a program that has not moved yet.
+    fn ask_untried_winner(&mut self, forfeiter: usize) -> Option<(usize, Thought)> {
+        let winner = duel::winner_by_forfeit(forfeiter, self.players.len())?;
+        let has_moved = self.record.steps().iter().any(|step| step.mover == Some(winner));
+        match &mut self.sides[winner] {
+            Some(Side::Program(program)) if !has_moved => {
+                let question = duel::trial_question(self.record.after(0).now(), winner, self.seed)?;
+                program.ask(&question);
+                Some((winner, Thought::Asking(question)))
+            }
+            _ => None,
+        }
     }
 
     fn begin_thinking(&mut self, seat: usize, worker: Worker) -> Thought {

@@ -131,7 +131,7 @@ impl LabGame {
                 Vec::new()
             },
             winner: match forfeiter {
-                Some(seat) => winner_by_forfeit(seat, position.seats()),
+                Some(seat) => winner_by_forfeit(seat, position.seats()).filter(|_| !self.is_void),
                 None => position.is_over().then(|| position.winner()).flatten(),
             },
             returns: position.is_over().then(|| position.returns()),

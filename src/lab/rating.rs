@@ -12,15 +12,32 @@ const MAX_ROUNDS: usize = 2000;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Meeting {
     pub games: f64,
-    /// A repeated game tells nothing new, so only these narrow an interval.
-    pub different_games: f64,
     pub points: f64,
+    /// A repeated game tells nothing new, so only the different games and their points narrow an interval.
+    pub different_games: f64,
+    pub points_in_different_games: f64,
 }
 
 pub struct Rating {
     pub value: f64,
-    /// Half of the 95 % interval, with the opponents' ratings taken as known.
+    /// Half of the 95 % confidence interval, with the opponents' ratings taken as known.
     pub margin: f64,
+    /// False for a player that has won no point, since any lower rating would explain its games as well.
+    pub has_lower_bound: bool,
+    /// False for a player that has lost no point.
+    pub has_upper_bound: bool,
+}
+
+impl Meeting {
+    /// The Fisher information of the different games and of `prior` imaginary draws, at their observed score.
+    ///
+    /// It is `won * lost / (won + lost)`, which no further game can lower. The information at the fitted ratings lacks
+    /// that property: repeats push those ratings apart, and the interval would grow without limit.
+    fn information(&self, prior: f64) -> f64 {
+        let games = self.different_games + prior;
+        let won = self.points_in_different_games + prior / 2.0;
+        won * (games - won) / games
+    }
 }
 
 /// `meetings[a][b]` is a's record against b.
@@ -51,13 +68,13 @@ pub fn ratings(meetings: &[Vec<Meeting>]) -> Vec<Rating> {
     }
     let mean = strengths.iter().map(|strength| strength.log10()).sum::<f64>() / players as f64;
     let rating = |player: usize| {
-        let information = |other: usize| {
-            let chance = strengths[player] / (strengths[player] + strengths[other]);
-            (meetings[player][other].different_games + prior) * chance * (1.0 - chance)
-        };
+        let record = || opponents(player).map(|other| meetings[player][other]);
+        let information: f64 = record().map(|meeting| meeting.information(prior)).sum();
         Rating {
             value: MEAN + SCALE * (strengths[player].log10() - mean),
-            margin: Z * SCALE / LN_10 / opponents(player).map(information).sum::<f64>().sqrt(),
+            margin: Z * SCALE / LN_10 / information.sqrt(),
+            has_lower_bound: record().any(|meeting| meeting.points > 0.0),
+            has_upper_bound: record().any(|meeting| meeting.points < meeting.games),
         }
     };
     (0..players).map(rating).collect()

@@ -40,9 +40,10 @@ pub struct Standing {
     pub losses: u64,
     pub forfeits: u64,
     pub rating: i32,
-    /// Of 95 %.
-    pub interval: [i32; 2],
-    /// Of its first forfeit.
+    /// The 95 % confidence interval of the rating. It has no lower end if the player won no point, and no upper end
+    /// if the player lost none.
+    pub interval: [Option<i32>; 2],
+    /// The reason for the player's first forfeit.
     #[serde(skip)]
     pub reason: Option<Text>,
 }
@@ -90,7 +91,7 @@ pub fn different_games(games: &[TournamentGame]) -> impl Iterator<Item = &Tourna
     let mut seen = HashSet::new();
     games
         .iter()
-        .filter(move |game| seen.insert((game.players, &game.result.moves)))
+        .filter(move |game| seen.insert((game.players, &game.result.moves, game.result.winner)))
 }
 
 /// Whether so many of the games are repeats that their number overstates what is known.
@@ -102,27 +103,23 @@ pub fn are_mostly_repeats(different: usize, games: usize) -> bool {
 pub fn standings(players: usize, games: &[TournamentGame]) -> Vec<Standing> {
     let mut standings = vec![Standing::default(); players];
     let mut meetings = vec![vec![Meeting::default(); players]; players];
-    for game in games {
+    for TournamentGame { players, result } in games {
         for seat in [0, 1] {
-            let standing = &mut standings[game.players[seat]];
-            let meeting = &mut meetings[game.players[seat]][game.players[1 - seat]];
-            meeting.games += 1.0;
-            match game.result.winner {
-                None => {
-                    standing.draws += 1;
-                    meeting.points += 0.5;
-                }
-                Some(winner) if winner == seat => {
-                    standing.wins += 1;
-                    meeting.points += 1.0;
-                }
-                Some(_) => standing.add_loss(game.result.forfeit.as_ref()),
+            let standing = &mut standings[players[seat]];
+            match result.winner {
+                Some(winner) if winner == seat => standing.wins += 1,
+                None if !result.is_void() => standing.draws += 1,
+                _ => standing.add_loss(result.forfeit_of(seat)),
             }
         }
     }
-    for TournamentGame { players: [a, b], .. } in different_games(games) {
-        meetings[*a][*b].different_games += 1.0;
-        meetings[*b][*a].different_games += 1.0;
+    for (player, opponent, points) in games.iter().flat_map(TournamentGame::scores) {
+        meetings[player][opponent].games += 1.0;
+        meetings[player][opponent].points += points;
+    }
+    for (player, opponent, points) in different_games(games).flat_map(TournamentGame::scores) {
+        meetings[player][opponent].different_games += 1.0;
+        meetings[player][opponent].points_in_different_games += points;
     }
     let half_points: Vec<u64> = standings.iter().map(|one| 2 * one.wins + one.draws).collect();
     for (player, rating) in rating::ratings(&meetings).into_iter().enumerate() {
@@ -130,10 +127,25 @@ pub fn standings(players: usize, games: &[TournamentGame]) -> Vec<Standing> {
         standing.player = player;
         standing.rank = 1 + half_points.iter().filter(|other| **other > half_points[player]).count();
         standing.rating = rating.value.round() as i32;
-        standing.interval = [-rating.margin, rating.margin].map(|margin| (rating.value + margin).round() as i32);
+        let margin = rating.margin.round() as i32;
+        standing.interval = [
+            rating.has_lower_bound.then_some(standing.rating - margin),
+            rating.has_upper_bound.then_some(standing.rating + margin),
+        ];
     }
     standings.sort_by_key(|standing| standing.rank);
     standings
+}
+
+impl TournamentGame {
+    /// Each player with its opponent and its points. A void game gives nothing, since it does not compare the two.
+    fn scores(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+        let seats = [0, 1].into_iter().filter(|_| !self.result.is_void());
+        seats.map(|seat| {
+            let points = self.result.winner.map_or(0.5, |winner| f64::from(winner == seat));
+            (self.players[seat], self.players[1 - seat], points)
+        })
+    }
 }
 
 impl Standing {
@@ -185,8 +197,40 @@ mod tests {
         assert!((190..=191).contains(&(varied[0].rating - varied[1].rating)));
         let repeated = standings(2, &games(4));
         assert_eq!(repeated[0].rating, varied[0].rating);
-        let width = |standing: &Standing| standing.interval[1] - standing.interval[0];
+        let width = |standing: &Standing| standing.interval[1].unwrap() - standing.interval[0].unwrap();
         assert!(width(&repeated[0]) > 20 * width(&varied[0]));
+    }
+
+    #[test]
+    fn no_further_game_widens_an_interval() {
+        use rand::Rng;
+
+        let margin = |one: &Standing| one.interval.iter().flatten().map(|end| (end - one.rating).abs()).max();
+        for seed in 0..20 {
+            let mut rng = crate::search::seeded_rng(seed, 0);
+            let schedule = Schedule {
+                players: 4,
+                games: 50,
+                seed,
+                opening: 0,
+            };
+            let mut games = Vec::new();
+            let mut margins = [i32::MAX; 4];
+            for number in 0..schedule.length() {
+                let players = schedule.players(number);
+                // Player 0 always loses, and the others' games are often repeats.
+                let luck = [Some(0), Some(0), Some(1), None][rng.next_u32() as usize % 4];
+                let winner = players.iter().position(|player| *player == 0).map(|seat| 1 - seat);
+                games.push(game(players, winner.or(luck), (rng.next_u64() % (seed + 1)) as u16));
+                for one in standings(4, &games) {
+                    let now = margin(&one).unwrap_or(i32::MAX);
+                    assert!(now <= margins[one.player], "seed {seed}, game {number}: {one:?}");
+                    margins[one.player] = now;
+                }
+            }
+            let last = standings(4, &games).pop().unwrap();
+            assert!(matches!(last.interval, [None, Some(high)] if high < 1500), "{last:?}");
+        }
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -19,11 +20,22 @@ const GLANCE: Duration = Duration::from_millis(50);
 /// For a program to end by itself, once its input has.
 const GRACE: Duration = Duration::from_millis(200);
 
+#[derive(Clone, Copy, Debug)]
+pub struct TimeLimits {
+    /// What a new process gets for starting, on top of the time for its first move.
+    pub start: Duration,
+    pub each_move: Duration,
+}
+
 #[derive(Debug)]
 pub struct ChildPlayer {
     /// With `exec:`.
     typed: String,
-    move_time: Duration,
+    limits: TimeLimits,
+    /// Whether any of the player's processes has ever answered.
+    has_answered: AtomicBool,
+    /// Whether any of them has used up the time for starting.
+    has_missed_a_start: AtomicBool,
     /// Those that have finished a game. There is one for each game that is played at a time.
     idle: Mutex<Vec<Process>>,
 }
@@ -35,6 +47,8 @@ struct Process {
     questions: Option<Sender<String>>,
     /// It closes when the program's output ends.
     lines: Receiver<String>,
+    /// Until its first answer, the process has the time for starting too.
+    is_starting: bool,
 }
 
 struct ChildSeat {
@@ -51,10 +65,12 @@ impl ChildPlayer {
     pub const PREFIX: &str = "exec:";
 
     /// Nothing runs until the first question.
-    pub fn new(typed: &str, move_time: Duration) -> Self {
+    pub fn new(typed: &str, limits: TimeLimits) -> Self {
         Self {
             typed: typed.to_owned(),
-            move_time,
+            limits,
+            has_answered: AtomicBool::new(false),
+            has_missed_a_start: AtomicBool::new(false),
             idle: Mutex::default(),
         }
     }
@@ -72,11 +88,40 @@ impl ChildPlayer {
         let (answered, lines) = mpsc::channel();
         // A pipe blocks for as long as the program likes, so a thread does the waiting.
         std::thread::spawn(move || converse(input, output, &asked, &answered));
+        // A program that never answers is waited for once, and not again in each of its games.
+        let seems_mute = self.has_missed_a_start.load(Ordering::Relaxed) && !self.has_answered.load(Ordering::Relaxed);
         Ok(Process {
             child,
             questions: Some(questions),
             lines,
+            is_starting: !seems_mute,
         })
+    }
+
+    fn time_for_an_answer(&self, process: &Process) -> Duration {
+        if process.is_starting {
+            self.limits.start + self.limits.each_move
+        } else {
+            self.limits.each_move
+        }
+    }
+
+    /// Notes that `process` has run out of time, and returns the reason for its forfeit.
+    fn time_out(&self, process: &Process) -> Text {
+        let [start, seconds] = [self.limits.start, self.limits.each_move].map(|time| time.as_secs_f64());
+        if process.is_starting {
+            self.has_missed_a_start.store(true, Ordering::Relaxed);
+            return text!(
+                en: "it gave no answer in {seconds} s, after {start} s for starting; it must flush its output after each line, or needs a longer --start-time",
+                fr: "il n’a pas répondu en {seconds} s, après {start} s pour démarrer ; il doit vider sa sortie (flush) après chaque ligne, ou il lui faut un --start-time plus long",
+                de: "er hat nach {start} s für den Start in {seconds} s nicht geantwortet; er muss seine Ausgabe nach jeder Zeile leeren (flush) oder braucht eine längere --start-time",
+            );
+        }
+        text!(
+            en: "it gave no answer in {seconds} s; it must flush its output after each line, or needs a longer --move-time",
+            fr: "il n’a pas répondu en {seconds} s ; il doit vider sa sortie (flush) après chaque ligne, ou il lui faut un --move-time plus long",
+            de: "er hat in {seconds} s nicht geantwortet; er muss seine Ausgabe nach jeder Zeile leeren (flush) oder braucht eine längere --move-time",
+        )
     }
 }
 
@@ -187,11 +232,12 @@ impl ChildSeat {
         let running = self.process.take().map_or_else(|| self.player.start(), Ok);
         self.awaited = Some(match running {
             Ok(process) => {
+                let time = self.player.time_for_an_answer(&process);
                 if let Some(questions) = &self.process.insert(process).questions {
                     // If the thread has ended, the closed output says so.
                     let _ = questions.send(question);
                 }
-                Ok(Instant::now() + self.player.move_time)
+                Ok(Instant::now() + time)
             }
             Err(error) => Err(text!(
                 en: "it cannot be started: {error}",
@@ -205,7 +251,11 @@ impl ChildSeat {
         let process = self.process.as_mut()?;
         loop {
             match process.lines.recv_timeout(if waits { GLANCE } else { Duration::ZERO }) {
-                Ok(line) => return Some(move_in(&line)),
+                Ok(line) => {
+                    process.is_starting = false;
+                    self.player.has_answered.store(true, Ordering::Relaxed);
+                    return Some(move_in(&line));
+                }
                 Err(RecvTimeoutError::Disconnected) => {
                     if let Some(question) = self.first_question.take() {
                         self.process = None;
@@ -220,12 +270,7 @@ impl ChildSeat {
                     )));
                 }
                 Err(RecvTimeoutError::Timeout) if Instant::now() >= deadline || (waits && interrupt::is_raised()) => {
-                    let seconds = self.player.move_time.as_secs_f64();
-                    return Some(Err(text!(
-                        en: "it gave no answer in {seconds} s; it must flush its output after each line",
-                        fr: "il n’a pas répondu en {seconds} s ; il doit vider sa sortie (flush) après chaque ligne",
-                        de: "er hat in {seconds} s nicht geantwortet; er muss seine Ausgabe nach jeder Zeile leeren (flush)",
-                    )));
+                    return Some(Err(self.player.time_out(process)));
                 }
                 Err(RecvTimeoutError::Timeout) if waits => {}
                 Err(RecvTimeoutError::Timeout) => return None,

@@ -46,7 +46,7 @@ impl Storage for Disk {
     }
 
     fn read(&self, path: &Path) -> io::Result<Box<dyn Read>> {
-        Ok(Box::new(File::open(path)?))
+        Ok(Box::new(super::inputs::open(path)?))
     }
 
     fn write(&self, path: &Path, mode: WriteMode) -> io::Result<Box<dyn FileWriter>> {

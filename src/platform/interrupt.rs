@@ -20,12 +20,15 @@ pub fn flag() -> &'static AtomicBool {
     &RAISED
 }
 
-pub fn raise() {
+fn raise() {
     RAISED.store(true, Ordering::Relaxed);
 }
 
-/// From now on those signals only raise the flag.
+/// From now on those signals only raise the flag. Further calls do nothing.
 pub fn catch() -> io::Result<()> {
+    if is_caught() {
+        return Ok(());
+    }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
     let (mut first, mut second, mut third) = {
         let _inside = runtime.enter();

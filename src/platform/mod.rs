@@ -2,6 +2,7 @@
 
 pub mod child_player;
 pub mod disk;
+pub mod inputs;
 pub mod interrupt;
 pub mod manager_server;
 pub mod pace;

@@ -5,12 +5,14 @@ use std::sync::LazyLock;
 
 use serde::Serialize;
 
-use super::script::ScriptBoard;
+use super::script::{Script, ScriptBoard};
 use crate::game::{Board, Cell, Finish, Mark};
 use crate::language::{Text, text};
 
 /// For all the positions of one script together, which takes some seconds.
-pub const MAX_INSTRUCTIONS: u64 = 2_000_000_000;
+const MAX_INSTRUCTIONS: u64 = 2_000_000_000;
+/// How many instructions it costs to set the VM up for one move.
+pub const RUN_COST: u64 = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -49,6 +51,36 @@ pub struct Grader {
     answers: HashMap<Board, Result<Cell, Text>>,
     /// How many positions have passed the step that is being checked.
     passed: usize,
+    /// For each step that has been checked, in order, the failure if there was one.
+    outcomes: Vec<Option<Failure>>,
+}
+
+/// How far a grading goes. The mark is the same either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    ToFirstFailure,
+    AllSteps,
+}
+
+/// The result of a grading.
+#[derive(Clone, Debug)]
+pub struct Grade {
+    /// For each step that was checked, in the order of [`Step::ALL`], the failure if there was one.
+    pub outcomes: Vec<Option<Failure>>,
+}
+
+/// Grades a script within its budget of instructions. `morpion grade` and the workshop both use it.
+#[derive(Default)]
+pub struct ScriptGrader {
+    grader: Grader,
+    spent: u64,
+}
+
+pub enum Progress {
+    Unfinished,
+    Finished(Grade),
+    /// The script has used up its budget, and its mark is 0.
+    TooSlow,
 }
 
 /// The caller wants its thread back.
@@ -120,9 +152,55 @@ impl Position {
     }
 }
 
+impl Grade {
+    /// The player's mark: how many steps it passes before the first that it fails.
+    pub fn steps(&self) -> usize {
+        self.outcomes.iter().take_while(|failure| failure.is_none()).count()
+    }
+
+    pub fn first_failure(&self) -> Option<&Failure> {
+        self.outcomes.iter().flatten().next()
+    }
+}
+
+impl ScriptGrader {
+    /// Works for about `slice` instructions, and returns the progress and the instructions that were used.
+    pub fn advance(&mut self, script: &Script, extent: Extent, slice: u64) -> (Progress, u64) {
+        let spent_before = self.spent;
+        let graded = self.grader.grade(extent, &mut |position| {
+            if self.spent > MAX_INSTRUCTIONS || self.spent - spent_before >= slice {
+                return Err(Interrupted);
+            }
+            let decision = script.decide(&position.for_a_script(), position.seed());
+            self.spent += RUN_COST + u64::from(decision.instructions);
+            Ok(decision.into_result())
+        });
+        let progress = match graded {
+            Ok(grade) => Progress::Finished(grade),
+            Err(Interrupted) if self.spent > MAX_INSTRUCTIONS => Progress::TooSlow,
+            Err(Interrupted) => Progress::Unfinished,
+        };
+        (progress, self.spent - spent_before)
+    }
+}
+
 impl Grader {
+    /// Checks the steps in order. After an interruption, another call goes on from where this one stopped.
+    pub fn grade(&mut self, extent: Extent, ask: &mut Ask<'_>) -> Result<Grade, Interrupted> {
+        while let Some(step) = Step::ALL.get(self.outcomes.len()) {
+            if extent == Extent::ToFirstFailure && self.outcomes.iter().any(Option::is_some) {
+                break;
+            }
+            let failure = self.check(*step, ask)?;
+            self.outcomes.push(failure);
+        }
+        Ok(Grade {
+            outcomes: self.outcomes.clone(),
+        })
+    }
+
     /// `None` if the player passes. After an interruption, ask for the same step again.
-    pub fn check(&mut self, step: Step, ask: &mut Ask<'_>) -> Result<Option<Failure>, Interrupted> {
+    pub(super) fn check(&mut self, step: Step, ask: &mut Ask<'_>) -> Result<Option<Failure>, Interrupted> {
         let failure = if step == Step::NeverLoses {
             self.find_loss(ask)?
         } else {

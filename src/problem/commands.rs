@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::CatalogueEntry;
 use crate::aseba::aesl::ProgramError;
 use crate::language::{Text, text};
+use crate::storage::StorageError;
 use crate::storage::playback::PlaybackError;
 
 #[derive(Debug)]
@@ -15,9 +16,13 @@ pub enum CommandProblem {
     NoRobotsChosen,
     CalibrationInterrupted,
     StopUnconfirmed,
-    /// A file that Morpion did not write is where an output should go.
+    /// A signal ended the command before its work was complete.
+    Interrupted,
+    /// Where an output should go, there is a file that Morpion does not know as its own and unchanged.
     WouldOverwrite(PathBuf),
-    ExportExists(PathBuf),
+    OutputIsAnInput(PathBuf),
+    /// An output's digest could not be stored.
+    OutputNotRemembered(StorageError),
     CannotServePage {
         address: String,
         error: io::Error,
@@ -103,13 +108,34 @@ pub fn entry(problem: &CommandProblem) -> CatalogueEntry {
             ),
         ),
         CommandProblem::WouldOverwrite(path) => would_overwrite(path),
-        CommandProblem::ExportExists(path) => {
+        CommandProblem::OutputIsAnInput(path) => {
             let path = path.display();
             (
-                text!(en: "{path} is there already", fr: "{path} existe déjà", de: "{path} gibt es schon"),
-                text!(en: "Choose a new folder.", fr: "Choisissez un nouveau dossier.", de: "Wählen Sie einen neuen Ordner."),
+                text!(
+                    en: "{path} is there already, and is an input of this command",
+                    fr: "{path} existe déjà, et cette commande le lit",
+                    de: "{path} gibt es schon, und dieser Befehl liest die Datei",
+                ),
+                text!(
+                    en: "It is left as it is, even with --force. Choose another name.",
+                    fr: "Il reste tel quel, même avec --force. Choisissez un autre nom.",
+                    de: "Die Datei bleibt unverändert, auch mit --force. Wählen Sie einen anderen Namen.",
+                ),
             )
         }
+        CommandProblem::OutputNotRemembered(error) => output_not_remembered(error),
+        CommandProblem::Interrupted => (
+            text!(
+                en: "the command was interrupted before its work was complete",
+                fr: "la commande a été interrompue avant la fin de son travail",
+                de: "der Befehl wurde abgebrochen, bevor seine Arbeit fertig war",
+            ),
+            text!(
+                en: "No output file was changed. Run it again for the whole result.",
+                fr: "Aucun fichier de sortie n’a été modifié. Relancez-la pour avoir tout le résultat.",
+                de: "Keine Ausgabedatei wurde geändert. Führen Sie ihn für das ganze Ergebnis erneut aus.",
+            ),
+        ),
         CommandProblem::CannotServePage { address, error } => (
             text!(
                 en: "cannot serve the page on {address}: {error}",
@@ -210,14 +236,35 @@ fn would_overwrite(path: &Path) -> (Text, Text) {
     let path = path.display();
     (
         text!(
-            en: "{path} is there already, and is not a file of this kind that Morpion wrote",
-            fr: "{path} existe déjà, et n’est pas un fichier de ce genre écrit par Morpion",
-            de: "{path} gibt es schon, und es ist keine von Morpion geschriebene Datei dieser Art",
+            en: "{path} is there already, and Morpion does not know it as an unchanged output of this kind",
+            fr: "{path} existe déjà, et Morpion n’y reconnaît pas une de ses sorties de ce genre, restée intacte",
+            de: "{path} gibt es schon, und Morpion erkennt darin keine eigene, unveränderte Ausgabe dieser Art",
         ),
         text!(
-            en: "It is left as it is. Choose another name, or move it away.",
-            fr: "Il reste tel quel. Choisissez un autre nom, ou déplacez-le.",
-            de: "Die Datei bleibt unverändert. Wählen Sie einen anderen Namen oder verschieben Sie sie.",
+            en: "It is left as it is. Choose another name, or add --force to replace it.",
+            fr: "Il reste tel quel. Choisissez un autre nom, ou ajoutez --force pour le remplacer.",
+            de: "Die Datei bleibt unverändert. Wählen Sie einen anderen Namen, oder ersetzen Sie sie mit --force.",
+        ),
+    )
+}
+
+fn output_not_remembered(error: &StorageError) -> (Text, Text) {
+    let cause = text!(
+        en: "Morpion cannot note in the user's cache folder that it wrote this output",
+        fr: "Morpion ne peut pas noter dans le dossier de cache de l’utilisateur qu’il a écrit cette sortie",
+        de: "Morpion kann im Cache-Ordner des Benutzers nicht vermerken, dass es diese Ausgabe geschrieben hat",
+    );
+    (
+        match error {
+            StorageError::Io { path, error, .. } => {
+                cause.colon(&Text::verbatim(format!("{}: {error}", path.display())))
+            }
+            _ => cause,
+        },
+        text!(
+            en: "The output is written all the same. Replacing it later will need --force.",
+            fr: "La sortie est écrite malgré tout. Il faudra --force pour la remplacer.",
+            de: "Die Ausgabe wird trotzdem geschrieben. Zum Ersetzen braucht es später --force.",
         ),
     )
 }

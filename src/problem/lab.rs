@@ -19,8 +19,7 @@ pub enum LabProblem {
     InputEnded,
     /// A player's file does not compile.
     Script(ProgramError),
-    /// With the ending that its files should have.
-    NoPlayersIn(PathBuf, &'static str),
+    NoPlayersIn(PathBuf),
 }
 
 pub fn entry(problem: &LabProblem) -> CatalogueEntry {
@@ -68,13 +67,13 @@ pub fn entry(problem: &LabProblem) -> CatalogueEntry {
             ),
         )
         .with_detail(error.report().clone()),
-        LabProblem::NoPlayersIn(folder, ending) => CatalogueEntry::new(
+        LabProblem::NoPlayersIn(folder) => CatalogueEntry::new(
             "player",
             text!(en: "a folder holds no player or program", fr: "un dossier ne contient ni joueur ni programme", de: "ein Ordner enthält weder Spieler noch Programm"),
             text!(
-                en: "Give the folder that holds the {ending} files.",
-                fr: "Donnez le dossier qui contient les fichiers {ending}.",
-                de: "Nennen Sie den Ordner mit den {ending}-Dateien.",
+                en: "Give the folder that holds the .aseba or .aesl files.",
+                fr: "Donnez le dossier qui contient les fichiers .aseba ou .aesl.",
+                de: "Nennen Sie den Ordner mit den .aseba- oder .aesl-Dateien.",
             ),
         )
         .with_detail(Text::verbatim(folder.display())),

@@ -24,9 +24,9 @@ pub enum UsageProblem {
     WorldWithoutRobots,
     NoProgramToRun,
     NoSuchColumn(Text),
-    /// Each of the last three holds the game's own words, which list what would do.
+    BadPosition(Text),
+    /// Each of the last two holds the game's own words, which list what would do.
     NoSuchGame(String),
-    BadPosition(String),
     IllegalMove {
         number: usize,
         words: String,
@@ -188,9 +188,9 @@ pub fn entry(problem: &UsageProblem) -> CatalogueEntry {
             text!(en: "unknown game", fr: "jeu inconnu", de: "unbekanntes Spiel").colon(&Text::verbatim(words)),
             choose_one_of_those(),
         ),
-        UsageProblem::BadPosition(words) => (
+        UsageProblem::BadPosition(cause) => (
             text!(en: "a position cannot be read", fr: "une position est illisible", de: "eine Stellung ist nicht lesbar")
-                .colon(&Text::verbatim(words)),
+                .colon(cause),
             text!(
                 en: "Give its moves, as in 4455 or f5d6, or for Othello its 64 cells and the side to move.",
                 fr: "Donnez ses coups, comme 4455 ou f5d6, ou pour Othello ses 64 cases et le camp qui joue.",

@@ -1,10 +1,11 @@
 //! Searchers, the solver and the arena, for Python. Results cross as JSON text.
 
+use std::ffi::CString;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyUserWarning, PyValueError};
 use pyo3::prelude::{Py, PyAny, PyErr, PyResult, Python, pyfunction};
 use serde_json::json;
 
@@ -51,6 +52,16 @@ fn to_python(error: AgentError) -> PyErr {
         AgentError::GameOver => IllegalMove::new_err(error.to_string()),
         AgentError::TooDeep(_) => PyValueError::new_err(error.to_string()),
     }
+}
+
+/// The name of the searcher that plays for `name` at this game. Python gets a warning if that is another searcher.
+fn actual_searcher(python: Python<'_>, name: &str, game: &dyn Position) -> PyResult<String> {
+    let Some(substitute) = game.repertoire().substitute_for(name) else {
+        return Ok(name.to_owned());
+    };
+    let message = CString::new(format!("in {}, {name} plays as {substitute}", game.kind()))?;
+    PyErr::warn(python, &python.get_type::<PyUserWarning>(), &message, 2)?;
+    Ok(substitute)
 }
 
 impl Halt {
@@ -145,7 +156,8 @@ pub fn search(
     evaluator: Option<Py<PyAny>>,
 ) -> PyResult<String> {
     let position = game.position();
-    let plan = position.repertoire().read(agent).map_err(to_python)?;
+    let agent = actual_searcher(python, agent, position)?;
+    let plan = position.repertoire().read(&agent).map_err(to_python)?;
     if !position.awaits(seat) {
         return Err(IllegalMove::new_err("it is not that seat's turn"));
     }
@@ -202,15 +214,15 @@ pub fn arena(
     let start = game.position();
     let halt = Arc::new(Halt::default());
     let entrant = |(name, function, _): &PlayerOfPython| match function {
-        None => Entrant::Named(name.clone()),
-        Some(function) => Entrant::Program(Arc::new(PythonPlayer {
+        None => actual_searcher(python, name, start).map(Entrant::Named),
+        Some(function) => Ok(Entrant::Program(Arc::new(PythonPlayer {
             name: name.clone(),
             function: function.clone_ref(python),
             halt: halt.clone(),
-        })),
+        }))),
     };
     let contest = Contest {
-        players: players.iter().map(entrant).collect(),
+        players: players.iter().map(entrant).collect::<PyResult<_>>()?,
         rota: Rota {
             seed,
             alternates,
@@ -245,6 +257,7 @@ pub fn arena(
     let result = json!({
         "wins": wins,
         "draws": tally.totals.draws,
+        "void": tally.totals.void,
         "intervals": wins.iter().map(|wins| tally.interval(*wins)).collect::<Vec<_>>(),
         "forfeits": tally.forfeits.iter().map(|(count, _)| count).collect::<Vec<_>>(),
         "forfeit_reasons": tally.forfeits.iter().map(|(_, reason)| Some(&reason.as_ref()?.en)).collect::<Vec<_>>(),

@@ -64,6 +64,14 @@ enum GameKind {
     Secret,
 }
 
+impl Searcher {
+    fn named(name: &str) -> Option<Self> {
+        let name = name.trim().to_lowercase().replace('-', "");
+        let found = SEARCHERS.iter().find(|(known, _)| *known == name);
+        found.map(|(_, searcher)| *searcher)
+    }
+}
+
 impl Repertoire {
     pub fn of_game<G: Game>() -> Self {
         Self {
@@ -137,18 +145,23 @@ impl Repertoire {
         }
     }
 
+    /// The name of the player that really plays, if `text` names a searcher for which another stands in at this game.
+    pub fn substitute_for(&self, text: &str) -> Option<String> {
+        let named = Searcher::named(text.split(':').next()?)?;
+        let plan = self.read(text).ok()?;
+        (plan.searcher != named).then(|| plan.to_string())
+    }
+
     /// Expectimax is negamax with chance added, so each stands in for the other.
     fn searcher(&self, name: &str) -> Result<Searcher, &'static str> {
-        let name = name.replace('-', "");
-        let found = SEARCHERS.iter().find(|(known, _)| *known == name);
-        let (_, searcher) =
-            found.ok_or("choose human, random, minimax, alphabeta, negamax, expectimax, mcts or level:1 to level:6")?;
-        match (*searcher, self.kind) {
-            (Searcher::Random | Searcher::MonteCarlo, _) => Ok(*searcher),
+        let searcher = Searcher::named(name)
+            .ok_or("choose human, random, minimax, alphabeta, negamax, expectimax, mcts or level:1 to level:6")?;
+        match (searcher, self.kind) {
+            (Searcher::Random | Searcher::MonteCarlo, _) => Ok(searcher),
             (_, GameKind::Secret) => Err("it would see the game's secrets. Choose random, mcts or level:1 to level:6"),
             (_, GameKind::Open) => Ok(Searcher::Expectimax),
             (Searcher::Expectimax, GameKind::Alternating { .. }) => Ok(Searcher::Negamax),
-            (_, GameKind::Alternating { .. }) => Ok(*searcher),
+            (_, GameKind::Alternating { .. }) => Ok(searcher),
         }
     }
 }

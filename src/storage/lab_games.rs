@@ -20,6 +20,9 @@ pub struct StoredLabGame {
     /// Each one's seat, or `None` for chance, and its name.
     pub moves: Vec<(Option<usize>, String)>,
     pub forfeit: Option<(usize, Text)>,
+    /// The other seat failed as well, so the forfeit gave nobody the game.
+    #[serde(default)]
+    pub is_void: bool,
     /// Nobody has finished it, closed it or begun another.
     pub is_open: bool,
 }

@@ -23,7 +23,11 @@ pub fn standing_row(name: &str, standing: Option<&Standing>) -> Vec<String> {
     if let Some(one) = standing {
         row.push(one.rank.to_string());
         row.extend([one.wins, one.draws, one.losses, one.forfeits].map(|count| count.to_string()));
-        row.extend([one.rating, one.interval[0], one.interval[1]].map(|points| points.to_string()));
+        row.push(one.rating.to_string());
+        row.extend(
+            one.interval
+                .map(|end| end.map(|points| points.to_string()).unwrap_or_default()),
+        );
     }
     row.resize(STANDINGS.len(), String::new());
     row

@@ -5,14 +5,12 @@ use serde::Serialize;
 use crate::game::Cell;
 use crate::language::{Text, text};
 use crate::player::cards::{Card, CardProgram};
-use crate::player::grade::{self, Failure, Grader, Interrupted, Position, Step};
+use crate::player::grade::{self, Extent, Failure, Position, Progress, RUN_COST, ScriptGrader, Step};
 use crate::player::script::{Script, ScriptError};
 use crate::storage::workshop::Work;
 
 /// After so many instructions it is another team's turn. That is about a millisecond.
 const SLICE: u64 = 300_000;
-/// What setting the VM up for a move counts for.
-const RUN_COST: u64 = 200;
 
 pub struct TeamPlayer {
     script: Result<Script, Mistake>,
@@ -62,12 +60,10 @@ pub struct FailureView {
     wanted: Vec<Cell>,
 }
 
-/// The steps are a ladder, so it ends at the first that fails.
+/// A grading that runs a slice at a time, and ends at the first step that fails.
 #[derive(Default)]
 pub struct Assessment {
-    grader: Grader,
-    steps: usize,
-    spent: u64,
+    grader: ScriptGrader,
 }
 
 impl TeamPlayer {
@@ -160,29 +156,15 @@ impl Assessment {
                 return (Some(report), RUN_COST);
             }
         };
-        let mut cost = 0;
-        let mut failure = None;
-        while let Some(step) = Step::ALL.get(self.steps).filter(|_| failure.is_none()) {
-            let checked = self.grader.check(*step, &mut |position| {
-                if cost >= SLICE {
-                    return Err(Interrupted);
-                }
-                let decision = script.decide(&position.for_a_script(), position.seed());
-                cost += RUN_COST + u64::from(decision.instructions);
-                Ok(decision.cell)
-            });
-            match checked {
-                Ok(None) => self.steps += 1,
-                Ok(found) => failure = found,
-                Err(Interrupted) => {
-                    self.spent += cost;
-                    return ((self.spent > grade::MAX_INSTRUCTIONS).then(too_slow), cost);
-                }
-            }
-        }
-        let (failure, cost_of_showing) = failure.map(|failure| player.show(failure)).unzip();
+        let (grade, cost) = match self.grader.advance(script, Extent::ToFirstFailure, SLICE) {
+            (Progress::Unfinished, cost) => return (None, cost),
+            (Progress::TooSlow, cost) => return (Some(too_slow()), cost),
+            (Progress::Finished(grade), cost) => (grade, cost),
+        };
+        let shown = grade.first_failure().map(|failure| player.show(failure.clone()));
+        let (failure, cost_of_showing) = shown.unzip();
         let report = Report {
-            steps: self.steps,
+            steps: grade.steps(),
             failure,
             uses_chance: script.uses_chance(),
             ..Report::default()

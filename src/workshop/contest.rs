@@ -64,6 +64,8 @@ pub struct ReplayedGame {
     moves: Vec<Cell>,
     winner: Option<TeamId>,
     forfeit: Option<Text>,
+    /// If both teams forfeited, `forfeit` is the first team's reason and this is the second team's.
+    second_forfeit: Option<Text>,
 }
 
 impl Contest {
@@ -184,6 +186,7 @@ impl Contest {
                 moves: game.result.moves.iter().copied().map(Cell::of_move).collect(),
                 winner: game.result.winner.map(|seat| teams[seat]),
                 forfeit: game.result.forfeit.clone(),
+                second_forfeit: game.result.second_forfeit.clone(),
             })
         };
         tournament::different_games(&self.stored.games)

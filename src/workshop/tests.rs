@@ -335,6 +335,34 @@ fn a_team_plays_on_its_own_robots_which_go_when_it_does() {
 }
 
 #[test]
+fn teams_whose_players_cannot_move_win_nothing_from_each_other() {
+    let mut class = Class::open();
+    class.hand_in(1, "Lions", "cell = 9");
+    class.hand_in(2, "Owls", ENDLESS);
+    class.send(TEACHER, json!({ "action": "tournament" }));
+    let mut class = class.restarted();
+    let standings = &class.latest(TEACHER, "class")["tournament"]["standings"];
+    for team in [&standings[0], &standings[1]] {
+        assert_eq!([&team["wins"], &team["draws"], &team["forfeits"]], [0, 0, 4]);
+    }
+    let game = &class.send(TEACHER, json!({ "action": "games", "teams": [1, 2] }))["games"][0];
+    assert!(
+        game["winner"].is_null() && game["second_forfeit"].is_object() && game["forfeit"] != game["second_forfeit"]
+    );
+}
+
+#[test]
+fn the_mark_counts_the_steps_before_the_first_that_fails_as_in_the_terminal() {
+    let mut class = Class::open();
+    // This player never loses, but does not take every win at once.
+    class.hand_in(1, "Lions", include_str!("../../examples/players/negamax.aseba"));
+    assert_eq!(
+        class.latest(TEACHER, "class")["teacher"]["teams"][0]["hand_in_steps"],
+        1
+    );
+}
+
+#[test]
 fn everything_survives_a_restart_until_the_class_is_erased() {
     let mut class = Class::open();
     let token = class.hand_in(1, "Lions", FIRST_FREE);

@@ -17,7 +17,7 @@ use super::*;
 
 const JOURNAL: &str = "data/simulated/matches/0001.jsonl";
 
-fn wait_until(mut has_happened: impl FnMut() -> bool) {
+pub fn wait_until(mut has_happened: impl FnMut() -> bool) {
     for _ in 0..6000 {
         if has_happened() {
             return;
@@ -27,7 +27,7 @@ fn wait_until(mut has_happened: impl FnMut() -> bool) {
     panic!("it never happened");
 }
 
-fn status_after(signal: Signal, child: &mut Child) -> Option<i32> {
+pub fn status_after(signal: Signal, child: &mut Child) -> Option<i32> {
     kill(Pid::from_raw(child.id() as i32), signal).unwrap();
     wait_until(|| child.try_wait().unwrap().is_some());
     child.wait().unwrap().code()

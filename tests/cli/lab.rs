@@ -65,6 +65,49 @@ fn solve_gives_scores_from_runs_boards_and_files() {
 }
 
 #[test]
+fn a_column_beside_a_position_is_never_played_and_no_move_is_dropped() {
+    let folder = Folder::new();
+    let late = "47453155672222633274511736375666";
+    folder.write("scores.csv", format!("{late},5\n"));
+    assert_eq!(
+        folder.json("solve --game connect-four --positions scores.csv")[0]["score"],
+        5
+    );
+    for (game, lines, positions) in [
+        ("connect-four", "4455,3,1234\n4455;3\n4455 3\n", &["4455"; 3][..]),
+        (
+            "connect-four",
+            "Position,Score\n4,2\n,,\n\"4,4,5\",2\n",
+            &["4", "4,4,5"],
+        ),
+        ("connect-four", "4,4,5 2\n4 2 # a remark\n", &["4,4,5", "4"]),
+        ("tictactoe", "2211,0\n22,11 0\n", &[]),
+        ("tictactoe", "22 11\n", &[]),
+        ("connect-four", "4 4 5 5\n", &[]),
+        ("connect-four", "4;4;5\n", &[]),
+        ("connect-four", "4, 4\n", &[]),
+        ("connect-four", "44 55\n", &[]),
+        ("connect-four", ";3\n", &[]),
+        ("othello", "f5 d6\n", &[]),
+        ("othello", "f5d6,+2\n", &["f5d6"]),
+        ("othello", &last_cell().replace(' ', ","), &[&last_cell()]),
+    ] {
+        folder.write("positions", lines);
+        let command = format!("solve --game {game} --depth 1 --positions positions");
+        if positions.is_empty() {
+            folder.fails(&command, 2, &["positions, line "]);
+        } else {
+            let solved: Value = folder
+                .json(&command)
+                .iter()
+                .map(|line| line["position"].clone())
+                .collect();
+            assert_eq!(solved, json!(positions), "{lines}");
+        }
+    }
+}
+
+#[test]
 fn the_new_games_work_in_the_lab_the_arena_and_a_tournament() {
     let folder = Folder::new();
     for game in ["pig", "dots-and-boxes:2x3", "phantom-tictactoe", "goofspiel"] {
@@ -108,14 +151,13 @@ fn mistakes_are_named() {
 }
 
 #[test]
-fn exported_games_add_up_to_the_result_and_replace_no_file() {
+fn exported_games_add_up_to_the_result() {
     let folder = Folder::new();
     let arena = "arena --game connect-four negamax:1 random --games 200 --seed 3 --alternate --opening 2";
     let result = folder
         .json(&format!("{arena} --threads 1 --export one.jsonl"))
         .remove(0);
     folder.json(&format!("{arena} --threads 3 --export three.jsonl"));
-    folder.fails(&format!("{arena} --export one.jsonl"), 1, &["one.jsonl"]);
     assert_eq!(folder.read("one.jsonl"), folder.read("three.jsonl"));
     let games: Vec<Value> = folder
         .read("one.jsonl")

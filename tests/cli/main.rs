@@ -3,10 +3,13 @@
 mod bad_input;
 #[cfg(target_os = "linux")]
 mod ending;
+#[cfg(target_os = "linux")]
+mod interrupted;
 mod lab;
 mod languages;
 #[cfg(target_os = "linux")]
 mod links;
+mod marks;
 mod outputs;
 mod pen_paths;
 mod players;
@@ -55,6 +58,17 @@ impl Folder {
         std::fs::write(self.path(name), contents).unwrap();
     }
 
+    /// Every file and folder with its contents, apart from Morpion's own data and cache.
+    fn users_files(&self) -> Vec<(PathBuf, Option<Vec<u8>>)> {
+        let is_the_users = |entry: &walkdir::DirEntry| entry.file_name() != "data" && entry.file_name() != "cache";
+        let walk = walkdir::WalkDir::new(self.0.path()).min_depth(1).sort_by_file_name();
+        let paths = walk
+            .into_iter()
+            .filter_entry(is_the_users)
+            .map(|entry| entry.unwrap().into_path());
+        paths.map(|path| (path.clone(), std::fs::read(path).ok())).collect()
+    }
+
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_morpion"));
         command.args(["--data-dir", "data"]).args(arguments.split_whitespace());
@@ -62,6 +76,7 @@ impl Folder {
             // Whatever the language of the computer that runs the tests.
             command.args(["--lang", "en"]);
         }
+        command.env("XDG_CACHE_HOME", self.path("cache"));
         command.current_dir(self.0.path()).stdin(Stdio::null());
         command
     }

@@ -85,6 +85,8 @@ fn a_tournament_depends_on_its_seed_alone_and_each_failure_forfeits_one_game() {
                 .sum::<u64>(),
             24
         );
+        let has_scored = one["losses"] != 24;
+        assert_eq!(one["interval"][0].is_i64(), has_scored);
         assert!(one["interval"][0].as_i64() < one["rating"].as_i64());
     }
     for (name, words) in [("centre", "taken"), ("endless", "endless"), ("typo", "line 1")] {
@@ -140,7 +142,7 @@ fn an_outside_program_is_kept_running_and_forfeits_when_it_fails() {
         folder.write(name, format!("echo started >> {name}.log\n{body}"));
         let time = if name == "silent" { "0.2" } else { "60" };
         let mut command = folder.command(&format!(
-            "arena --json --game connect-four --games 2 --threads 1 --move-time {time}"
+            "arena --json --game connect-four --games 2 --threads 1 --move-time {time} --start-time {time}"
         ));
         // Its output only ends once the program and its children have been ended too.
         let output = command.args([&format!("exec:sh {name}"), "random"]).output().unwrap();

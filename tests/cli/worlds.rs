@@ -136,7 +136,7 @@ fn pupils_folders_are_marked_under_their_names_without_the_teachers_solution() {
     assert!(
         ["one", "two-work"]
             .iter()
-            .all(|pupil| folder.path(format!("out/{pupil}-robot.aseba-seed-1.csv")).exists())
+            .all(|pupil| folder.path(format!("out/{pupil}-robot-seed-1.csv")).exists())
     );
     folder.fails("test course/world.toml", 1, &["world.toml:10", "cannot read"]);
     folder.fails(

@@ -118,6 +118,7 @@ def test_grade_agrees(morpion, tmp_path, name):
         result = json.loads(grade.stdout.readline())
     expected = steps(choose)
     assert {step: result[step] for step in expected} == expected
+    assert result["steps"] == [*expected.values(), False].index(False)
     assert (result["losing_game"] is None) == expected["never_loses"]
     if expected["legal"] and not expected["never_loses"]:
         state, seat = START, 0 if result["began_losing_game"] else 1

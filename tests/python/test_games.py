@@ -85,6 +85,17 @@ def test_an_evaluator_in_python_steers_the_search(searcher):
     assert result.games[1]["moves"][0] == 0
 
 
+def test_two_players_that_cannot_move_win_nothing():
+    result = morpion.arena("tictactoe", lambda question: 9, lambda question: 9, games=3)
+    assert (result.wins, result.draws, result.void, result.forfeits) == ([0, 0], 0, 3, [3, 3])
+
+
+def test_a_searcher_that_stands_in_for_another_says_so():
+    with pytest.warns(UserWarning, match="minimax:1 plays as expectimax:1"):
+        result = morpion.arena("pig", "minimax:1", "random", games=1, export=True)
+    assert result.games[0]["players"] == ["expectimax:1", "random"]
+
+
 def test_a_player_in_python_wins_forfeits_or_raises():
     def holds_at_twenty(question):
         return "roll" if question.facts["turn_total"][0] < 20 and "roll" in question.legal else "stop"

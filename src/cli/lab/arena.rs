@@ -1,6 +1,5 @@
 //! `morpion arena`
 
-use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::time::Instant;
@@ -10,14 +9,14 @@ use serde_json::json;
 use super::{GameOption, PLAYERS, note_repeats, refuse_people, until_interrupted};
 use crate::any_game::series::{Rota, Totals};
 use crate::cli::language::translated;
+use crate::cli::output_files::{self, Kind};
 use crate::cli::players::{PlayerOptions, printable};
-use crate::cli::{Common, Failure, print, progress_bar, tell, thread_pool};
+use crate::cli::{Common, Failure, fail_if_interrupted, print, progress_bar, tell, thread_pool};
 use crate::lab::arena::{Contest, Tally};
 use crate::lab::tournament::are_mostly_repeats;
 use crate::lab::{duel, export};
 use crate::platform::interrupt;
 use crate::player::Entrant;
-use crate::storage::{FileAction, failed_to};
 
 /// How many exported games are held in memory at once.
 const WAVE: u64 = 4096;
@@ -50,7 +49,7 @@ pub struct Arguments {
     /// Begin each game with this many random moves
     #[arg(long, value_name = "MOVES", default_value_t = 0)]
     opening: u32,
-    /// Write each game to this new file, as a line of JSON
+    /// Write each game to this file, as a line of JSON
     #[arg(long, value_name = "FILE.jsonl")]
     export: Option<PathBuf>,
     #[command(flatten)]
@@ -66,9 +65,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     .concat();
     refuse_people(&typed)?;
     duel::check_seats(typed.len(), &*position)?;
-    let players = typed.iter().map(|player| arguments.options.entrant(player));
     let contest = Contest {
-        players: players.collect::<Result<_, _>>()?,
+        players: arguments.options.entrants_for(&typed, &*position)?,
         rota: Rota {
             seed: super::seed(arguments.seed),
             alternates: arguments.alternate,
@@ -76,16 +74,15 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         },
         keeps_games: arguments.export.is_some(),
     };
-    // A wrong name must not leave an empty file behind.
     for player in &contest.players {
         duel::check(player, &*position)?;
     }
-    let create = |path| {
-        File::create_new(path)
-            .map(|file| (BufWriter::new(file), path))
-            .map_err(failed_to(FileAction::Create, path))
-    };
-    let mut export = arguments.export.as_deref().map(create).transpose()?;
+    let mut export = None;
+    if let Some(file) = common.checked_output(arguments.export.as_deref(), Kind::Games)? {
+        let draft = file.empty_draft()?;
+        let writer = BufWriter::new(draft.open()?);
+        export = Some((file, draft, writer));
+    }
     let threads = thread_pool(arguments.threads)?;
     interrupt::catch()?;
 
@@ -103,41 +100,52 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
                 bar.inc(games);
             })
         })?;
-        if let Some((file, path)) = &mut export {
+        if let Some((file, _, writer)) = &mut export {
             for game in wave.games.drain(..) {
-                writeln!(file, "{}", export::exported(&game, &contest, &*position))
-                    .map_err(failed_to(FileAction::Write, path))?;
+                writeln!(writer, "{}", export::exported(&game, &contest, &*position))
+                    .map_err(file.failed_to_write())?;
             }
-            file.flush().map_err(failed_to(FileAction::Write, path))?;
+            writer.flush().map_err(file.failed_to_write())?;
         }
         total = total.and(wave);
     }
     let seconds = began.elapsed().as_secs_f64();
     bar.finish_and_clear();
-    if total.totals.games() < arguments.games {
+    let is_complete = total.totals.games() == arguments.games;
+    let draft = export.map(|(_, draft, _)| draft);
+    let saved = output_files::commit(draft.filter(|_| is_complete));
+    if !is_complete {
         tell(format_args!(
             "Interrupted after {} of {} games.",
             total.totals.games(),
             arguments.games
         ));
     }
-    report(&total, &contest, seconds, common)?;
+    report(&total, &contest, seconds, is_complete, common)?;
     let (different, sampled) = total.different_games();
     note_repeats(different, sampled);
-    Ok(())
+    if is_complete { saved } else { fail_if_interrupted() }
 }
 
-fn report(total: &Tally, contest: &Contest, seconds: f64, common: &Common) -> Result<(), Failure> {
-    let Totals { wins, nodes, draws } = &total.totals;
+fn report(total: &Tally, contest: &Contest, seconds: f64, is_complete: bool, common: &Common) -> Result<(), Failure> {
+    let Totals {
+        wins,
+        nodes,
+        draws,
+        void,
+    } = &total.totals;
     let (games, seed) = (total.totals.games(), contest.rota.seed);
     if common.json {
         let (different, sampled) = total.different_games();
         let mut line = json!({
             "different_games": different,
             "mostly_repeats": are_mostly_repeats(different, sampled),
+            "players": contest.players.iter().map(Entrant::name).collect::<Vec<_>>(),
             "wins": wins,
             "draws": draws,
+            "void": void,
             "games": games,
+            "complete": is_complete,
             "intervals": { "draws": total.interval(*draws) },
             "seed": seed,
             "seconds": seconds,
@@ -152,14 +160,19 @@ fn report(total: &Tally, contest: &Contest, seconds: f64, common: &Common) -> Re
         }
         return print(line);
     }
-    let names = contest.players.iter().map(Entrant::name).chain(["draws"]);
+    let names = contest
+        .players
+        .iter()
+        .map(Entrant::name)
+        .chain(["draws"])
+        .chain((*void > 0).then_some("void"));
     let names: Vec<String> = names.map(printable).collect();
     let width = names.iter().map(|name| name.len()).max().unwrap_or(0);
     print(format_args!(
         "{:width$} {:>10} {:>8} {:>16} {:>19}",
         "", "games", "share", "95 % interval", "positions searched"
     ))?;
-    for (row, (name, count)) in names.iter().zip(wins.iter().chain([draws])).enumerate() {
+    for (row, (name, count)) in names.iter().zip(wins.iter().chain([draws, void])).enumerate() {
         let [low, high] = total.interval(*count).map(|share| share * 100.0);
         let share = 100.0 * *count as f64 / games.max(1) as f64;
         let interval = format!("{low:.1} to {high:.1} %");

@@ -1,32 +1,33 @@
 //! `morpion grade`
 
-use std::path::Path;
-use std::sync::Arc;
-
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use super::until_interrupted;
 use crate::any_game::GameList;
+use crate::cli::hand_ins::{self, Entry};
 use crate::cli::language::translated;
 use crate::cli::players::{self, PlayerOptions, printable};
-use crate::cli::{Common, Failure, print};
+use crate::cli::{Common, Failure, fail_if_interrupted, print};
 use crate::game::{Board, Cell, Mark};
 use crate::lab::duel;
 use crate::language::{Text, text};
-use crate::platform;
-use crate::player::grade::{self, Ask, Grader, Interrupted, Position, Step};
+use crate::platform::interrupt;
+use crate::player::grade::{self, Extent, Grade, Grader, Interrupted, Position, Progress, ScriptGrader, Step};
 use crate::player::script::Script;
-use crate::player::{Entrant, Program, Question};
-use crate::problem::Problem;
-use crate::search::{Agent, Control};
+use crate::player::{Entrant, Question};
+use crate::problem::{CommandProblem, Problem};
+use crate::search::Agent;
 
+/// How many of a script's instructions run between two looks for Ctrl-C.
+const SLICE: u64 = 1_000_000;
 const LEGEND: &str = "\nA board is its three rows from the top. A move is a column and then a row: \
 11, 21 and 31 are `cell` 0, 1 and 2.";
 
 #[derive(clap::Args)]
 #[command(
     after_help = "The four steps: a legal move in every position; every win taken; every single threat blocked; \
-and no game lost, as either side, against every reply."
+and no game lost, as either side, against every reply. The mark is the number of steps before the first that fails."
 )]
 pub struct Arguments {
     /// Tic-tac-toe players: .aseba files, folders of them, exec:COMMAND or searchers
@@ -36,141 +37,140 @@ pub struct Arguments {
     options: PlayerOptions,
 }
 
-struct Grade {
-    /// For each step.
-    failures: Vec<Option<grade::Failure>>,
-    uses_chance: bool,
-}
-
-struct Marked {
-    name: String,
-    grade: Result<Grade, Text>,
-    /// The command has failed, and not the player.
-    is_missing: bool,
+enum Verdict {
+    Graded {
+        grade: Grade,
+        uses_chance: bool,
+    },
+    /// The player does not compile or is too slow, so its mark is 0.
+    Unusable(Text),
+    /// The player cannot be found, which fails the command.
+    Missing(Text),
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
-    let typed = players::with_folders_opened(&arguments.players)?;
-    let marked: Vec<Marked> = typed.par_iter().map(|typed| mark(typed, &arguments.options)).collect();
-    for player in &marked {
+    let entries = hand_ins::find(&arguments.players)?;
+    interrupt::catch()?;
+    let verdict_on = |entry| {
+        judge(entry, &arguments.options).unwrap_or_else(|failure| match failure {
+            Failure::Problem(problem) => Verdict::Missing(problem.line()),
+            Failure::Silent => Verdict::Missing(Text::default()),
+        })
+    };
+    let verdicts: Vec<Verdict> = entries.par_iter().map(verdict_on).collect();
+    fail_if_interrupted()?;
+    for (entry, verdict) in entries.iter().zip(&verdicts) {
         if common.json {
-            print(as_json(player))?;
+            print(as_json(&entry.name, verdict))?;
         } else {
-            print(as_text(player))?;
+            print(as_text(&entry.name, verdict))?;
         }
     }
-    let has_failure = |grade: &Grade| grade.failures.iter().any(Option::is_some);
-    if !common.json && marked.iter().any(|player| player.grade.as_ref().is_ok_and(has_failure)) {
+    let shows_a_board =
+        |verdict: &Verdict| matches!(verdict, Verdict::Graded { grade, .. } if grade.first_failure().is_some());
+    if !common.json && verdicts.iter().any(shows_a_board) {
         print(LEGEND)?;
     }
-    if marked.iter().any(|player| player.is_missing) {
+    if verdicts.iter().any(|verdict| matches!(verdict, Verdict::Missing(_))) {
         return Err(Failure::Silent);
     }
     Ok(())
 }
 
-fn mark(typed: &str, options: &PlayerOptions) -> Marked {
-    let path = Path::new(typed);
-    let (name, grade) = if players::is_file(typed) {
-        let script = players::read_script(path).map(|script| script.map_err(|error| error.report().clone()));
-        (players::name_of(path), script.map(|script| grade_script(&script?)))
-    } else {
-        (
-            typed.to_owned(),
-            options.entrant(typed).and_then(|entrant| grade_other(&entrant)).map(Ok),
-        )
-    };
-    Marked {
-        name,
-        is_missing: grade.is_err(),
-        grade: grade.unwrap_or_else(|failure| match failure {
-            Failure::Problem(problem) => Err(problem.line()),
-            Failure::Silent => Err(Text::default()),
-        }),
+fn judge(entry: &Entry, options: &PlayerOptions) -> Result<Verdict, Failure> {
+    if players::is_file(&entry.typed) {
+        return match players::read_script(entry)? {
+            Ok(script) => grade_script(&script),
+            Err(error) => Ok(Verdict::Unusable(error.report().clone())),
+        };
+    }
+    let game = GameList::tictactoe();
+    let entrant = options.entrant_for(entry, &*game)?;
+    duel::check(&entrant, &*game)?;
+    match entrant {
+        Entrant::Program(program) => {
+            let mut seat = program.sit_down();
+            grade_answers(|position| {
+                let moves: Vec<_> = position.moves.iter().map(|cell| cell.as_move()).collect();
+                let question = Question::in_tictactoe(&moves, position.seed().into());
+                question.put_to(&mut *seat).map(Cell::of_move)
+            })
+        }
+        Entrant::Named(name) => {
+            let agent: Agent<Board> = name.parse()?;
+            grade_answers(|position| {
+                let chosen = agent.choose_with(&position.board, position.seed().into(), &until_interrupted());
+                chosen.map(Cell::of_move).map_err(|error| Problem::from(error).line())
+            })
+        }
     }
 }
 
-fn all_steps(ask: &mut Ask<'_>) -> Result<Vec<Option<grade::Failure>>, Interrupted> {
-    let mut grader = Grader::default();
-    Step::ALL.into_iter().map(|step| grader.check(step, ask)).collect()
+fn grade_script(script: &Script) -> Result<Verdict, Failure> {
+    let mut grader = ScriptGrader::default();
+    loop {
+        fail_if_interrupted()?;
+        match grader.advance(script, Extent::AllSteps, SLICE).0 {
+            Progress::Unfinished => {}
+            Progress::TooSlow => return Ok(Verdict::Unusable(grade::too_slow())),
+            Progress::Finished(grade) => {
+                let uses_chance = script.uses_chance();
+                return Ok(Verdict::Graded { grade, uses_chance });
+            }
+        }
+    }
 }
 
-fn grade_script(script: &Script) -> Result<Grade, Text> {
-    let mut spent = 0;
-    let failures = all_steps(&mut |position| {
-        if spent > grade::MAX_INSTRUCTIONS {
+fn grade_answers(mut answer: impl FnMut(&Position) -> Result<Cell, Text>) -> Result<Verdict, Failure> {
+    let graded = Grader::default().grade(Extent::AllSteps, &mut |position| {
+        if interrupt::is_raised() {
             return Err(Interrupted);
         }
-        let decision = script.decide(&position.for_a_script(), position.seed());
-        spent += u64::from(decision.instructions);
-        Ok(decision.into_result())
+        Ok(answer(position))
     });
-    Ok(Grade {
-        failures: failures.map_err(|Interrupted| grade::too_slow())?,
-        uses_chance: script.uses_chance(),
-    })
-}
-
-fn grade_other(entrant: &Entrant) -> Result<Grade, Failure> {
-    duel::check(entrant, &*GameList::tictactoe())?;
-    let failures = match entrant {
-        Entrant::Program(program) => grade_program(program),
-        Entrant::Named(name) => {
-            let agent: Agent<Board> = name.parse()?;
-            all_steps(&mut |position| {
-                let chosen = agent.choose_with(&position.board, position.seed().into(), &Control::new(platform::clock));
-                Ok(chosen.map(Cell::of_move).map_err(|error| Problem::from(error).line()))
-            })
-        }
-    };
-    Ok(Grade {
-        failures: failures.expect("nothing interrupts it"),
+    Ok(Verdict::Graded {
+        grade: graded.map_err(|Interrupted| CommandProblem::Interrupted)?,
         uses_chance: false,
     })
 }
 
-fn grade_program(program: &Arc<dyn Program>) -> Result<Vec<Option<grade::Failure>>, Interrupted> {
-    let mut seat = program.clone().sit_down();
-    all_steps(&mut |position| {
-        let moves: Vec<_> = position.moves.iter().map(|cell| cell.as_move()).collect();
-        let question = Question::in_tictactoe(&moves, position.seed().into());
-        Ok(question.put_to(&mut *seat).map(Cell::of_move))
-    })
-}
-
-fn as_json(Marked { name, grade, .. }: &Marked) -> Value {
-    let grade = match grade {
-        Ok(grade) => grade,
-        Err(error) => return json!({ "name": name, "error": error.en }),
+fn as_json(name: &str, verdict: &Verdict) -> Value {
+    let (grade, uses_chance) = match verdict {
+        Verdict::Graded { grade, uses_chance } => (grade, uses_chance),
+        Verdict::Unusable(error) => return json!({ "name": name, "steps": 0, "error": error.en }),
+        Verdict::Missing(error) => return json!({ "name": name, "error": error.en }),
     };
-    let passes = |step: Step| grade.failures[step as usize].is_none();
-    let loss = grade.failures[Step::NeverLoses as usize].as_ref();
+    let passes = |step: Step| grade.outcomes[step as usize].is_none();
+    let loss = grade.outcomes[Step::NeverLoses as usize].as_ref();
     let describe = |failure: &grade::Failure| json!({ "step": failure.step, "moves": failure.position.moves, "reason": reason(failure).en });
     json!({
         "name": name,
+        "steps": grade.steps(),
         "legal": passes(Step::Legal),
         "takes_wins": passes(Step::TakesWins),
         "blocks": passes(Step::Blocks),
         "never_loses": passes(Step::NeverLoses),
         "losing_game": loss.map(|loss| &loss.position.moves),
         "began_losing_game": loss.map(grade::Failure::did_player_begin),
-        "failures": grade.failures.iter().flatten().map(describe).collect::<Vec<_>>(),
-        "uses_chance": grade.uses_chance,
+        "failures": grade.outcomes.iter().flatten().map(describe).collect::<Vec<_>>(),
+        "uses_chance": uses_chance,
     })
 }
 
-fn as_text(Marked { name, grade, .. }: &Marked) -> String {
+fn as_text(name: &str, verdict: &Verdict) -> String {
     let name = printable(name);
-    let grade = match grade {
-        Ok(grade) => grade,
-        Err(error) => return format!("{name}: not graded\n  {}", translated(error).replace('\n', "\n  ")),
+    let indented = |error: &Text| translated(error).replace('\n', "\n  ");
+    let (grade, uses_chance) = match verdict {
+        Verdict::Graded { grade, uses_chance } => (grade, *uses_chance),
+        Verdict::Unusable(error) => return format!("{name}: 0 of 4\n  {}", indented(error)),
+        Verdict::Missing(error) => return format!("{name}: not graded\n  {}", indented(error)),
     };
-    let passed = grade.failures.iter().filter(|failure| failure.is_none()).count();
-    let mut lines = vec![format!("{name}: {passed} of 4")];
+    let mut lines = vec![format!("{name}: {} of 4", grade.steps())];
     let titles = ["always legal", "takes a win", "blocks", "never loses"];
-    for (title, failure) in titles.into_iter().zip(&grade.failures) {
+    for (step, (title, failure)) in titles.into_iter().zip(&grade.outcomes).enumerate() {
         lines.push(match failure {
-            None => format!("  yes  {title}"),
+            None if step < grade.steps() => format!("  yes  {title}"),
+            None => format!("  yes  {title}, which counts once the steps above pass"),
             Some(failure) => format!(
                 "  NO   {title:<13} {}  {}",
                 picture(&failure.position),
@@ -178,7 +178,7 @@ fn as_text(Marked { name, grade, .. }: &Marked) -> String {
             ),
         });
     }
-    if grade.uses_chance {
+    if uses_chance {
         lines.push("  It uses math.rand, and was graded with one fixed seed. With another it may do worse.".to_owned());
     }
     lines.join("\n")

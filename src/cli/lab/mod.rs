@@ -4,6 +4,7 @@ pub mod arena;
 pub mod grade;
 pub mod perft;
 pub mod play;
+mod position_file;
 mod solution;
 pub mod solve;
 mod terminal;

@@ -5,7 +5,7 @@ use std::time::Instant;
 use serde_json::json;
 
 use super::GameOption;
-use crate::cli::{Common, Failure, print};
+use crate::cli::{Common, Failure, fail_if_interrupted, print};
 use crate::platform::interrupt;
 use crate::problem::LabProblem;
 
@@ -35,9 +35,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let is_complete = !interrupt::is_raised();
     match (common.json, is_complete) {
         (true, _) => {
-            print(json!({ "nodes": nodes, "complete": is_complete, "seconds": began.elapsed().as_secs_f64() }))
+            print(json!({ "nodes": nodes, "complete": is_complete, "seconds": began.elapsed().as_secs_f64() }))?;
         }
-        (false, true) => print(nodes),
-        (false, false) => print(format_args!("at least {nodes}: the count was interrupted")),
+        (false, true) => print(nodes)?,
+        (false, false) => print(format_args!("at least {nodes}"))?,
     }
+    fail_if_interrupted()
 }

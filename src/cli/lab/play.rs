@@ -8,7 +8,7 @@ use crate::any_game::Record;
 use crate::classroom::{Classroom, MatchOptions, Output};
 use crate::cli::failure::tell_error;
 use crate::cli::players::PlayerOptions;
-use crate::cli::{Common, Failure, page};
+use crate::cli::{Common, Failure, fail_if_interrupted, page};
 use crate::lab::lab_game::{LabGame, REMOTE};
 use crate::platform::{self, ThisComputer, interrupt};
 use crate::problem::Problem;
@@ -44,8 +44,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     while typed.len() < position.seats() {
         typed.push(position.repertoire().usual_opponent().to_owned());
     }
-    let players = typed.iter().map(|player| arguments.options.entrant(player));
-    let players = players.collect::<Result<Vec<_>, _>>()?;
+    let players = arguments.options.entrants_for(&typed, &*position)?;
     let game = LabGame::new(Record::new(position), &players, super::seed(arguments.seed))?;
     let address = arguments
         .web
@@ -70,7 +69,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let mut terminal = Terminal::new(common.json, page.as_ref().map(WebPage::url));
     let ends_with_the_game = arguments.web.is_none();
 
-    while !interrupt::is_raised() {
+    while !interrupt::is_raised() && !terminal.has_quit() {
         while let Some(output) = classroom.poll_output() {
             match output {
                 Output::LabFailed(problem @ Problem::Lab(_)) if ends_with_the_game => return Err(problem.into()),
@@ -86,7 +85,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             page.serve(&mut classroom, true);
         }
         if is_over && ends_with_the_game {
-            break;
+            return Ok(());
         }
         // A move from the page is shown before a typed one can follow it.
         if let Some(game) = classroom.lab_game() {
@@ -95,5 +94,9 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         terminal.listen(&mut classroom, page.is_none())?;
         classroom.step(platform::clock());
     }
-    Ok(())
+    if ends_with_the_game {
+        fail_if_interrupted()
+    } else {
+        Ok(())
+    }
 }

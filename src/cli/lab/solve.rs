@@ -1,25 +1,21 @@
 //! `morpion solve`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
+use super::position_file::{self, ListedPosition};
 use super::solution::{as_json, print_line, print_sentences, tell_progress};
 use super::{GameOption, until_interrupted};
-use crate::any_game::{GameList, Position, notation};
-use crate::cli::{Common, Failure, options, print};
+use crate::any_game::{GameList, Position};
+use crate::cli::{Common, Failure, fail_if_interrupted, options, print};
 use crate::game::{Game, Othello};
-use crate::platform::disk::Disk;
+use crate::language::Text;
 use crate::platform::interrupt;
 use crate::problem::{LabProblem, UsageProblem};
 use crate::search::DEFAULT_MEBIBYTES;
 use crate::search::solve::{Progress, Solution, SolveError, Solving, Task};
-use crate::storage::read_text;
 
-const MAX_FILE_MEBIBYTES: u64 = 16;
 const USUAL_TIME: Duration = Duration::from_secs(20);
-
-/// A file's position, after its text.
-type Listed = (String, Box<dyn Position>);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,7 +27,7 @@ pub struct Arguments {
     /// Solve this position of Othello: 64 of X, O and -, a space, and the side to move
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     board: Option<String>,
-    /// Solve the position on each line of this file, given as moves or as a board. The rest of a line is ignored
+    /// Solve the position on each line of this file, given as moves or as a board. Further columns are ignored
     #[arg(long, value_name = "FILE", conflicts_with_all = ["moves", "board"])]
     positions: Option<PathBuf>,
     /// Give the score of every legal move too
@@ -65,11 +61,13 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         wants_every_move: arguments.every_move,
     };
     if let Some(path) = &arguments.positions {
-        let positions = read_positions(path, arguments, common)?;
+        let start = arguments.game.position(&[], common)?;
+        let positions = position_file::read(path, &*start, &|board| board_of(board, arguments, common))?;
         interrupt::catch()?;
         let mut solving = Solving::new(&task, until_interrupted());
-        for (text, position) in positions.iter().take_while(|_| !interrupt::is_raised()) {
+        for ListedPosition { text, position } in &positions {
             let solution = solve_repeatedly(&**position, &mut solving, arguments.repeat)?;
+            fail_if_interrupted()?;
             print_line(text, &solution, &**position, common)?;
         }
         return Ok(());
@@ -77,7 +75,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 
     let position = match &arguments.board {
         Some(board) => {
-            let mut position = board_of(board, arguments, common).map_err(UsageProblem::BadPosition)?;
+            let mut position =
+                board_of(board, arguments, common).map_err(|cause| UsageProblem::BadPosition(Text::verbatim(cause)))?;
             super::play_moves(&mut *position, &arguments.moves)?;
             position
         }
@@ -93,7 +92,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     } else {
         print_sentences(&solution, &*position)?;
     }
-    if solution.is_cut_short && arguments.time.is_none() && !interrupt::is_raised() {
+    fail_if_interrupted()?;
+    if solution.is_cut_short && arguments.time.is_none() {
         return Err(LabProblem::OutOfTime(USUAL_TIME.as_secs()).into());
     }
     Ok(())
@@ -125,38 +125,4 @@ fn board_of(text: &str, arguments: &Arguments, common: &Common) -> Result<Box<dy
         Othello::NAME => GameList::othello_at(text),
         other => Err(format!("only othello has boards, and {other} takes moves")),
     }
-}
-
-/// Every line is read before any is solved, so a mistake costs no time.
-fn read_positions(path: &Path, arguments: &Arguments, common: &Common) -> Result<Vec<Listed>, Failure> {
-    let start = arguments.game.position(&[], common)?;
-    let read = |line: &str| {
-        let first = line.split([' ', '\t', ';']).next().unwrap_or_default();
-        let is_board =
-            first.starts_with(['X', 'O', 'x', 'o', '-', '.']) && !first.contains(|c: char| c.is_ascii_digit());
-        let (text, position) = if is_board {
-            let side = line[first.len()..].trim_start().chars().take(1).collect::<String>();
-            (format!("{first} {side}"), board_of(line, arguments, common)?)
-        } else {
-            let mut position = start.copy();
-            notation::play_all(&mut *position, first).map_err(|(number, error)| format!("move {number}: {error}"))?;
-            (first.to_owned(), position)
-        };
-        if position.is_over() {
-            return Err("the game is over".to_owned());
-        }
-        Ok((text, position))
-    };
-    let mut positions = Vec::new();
-    let text = read_text(&Disk, path, MAX_FILE_MEBIBYTES)?.replace("\r\n", "\n");
-    for (number, line) in (1..).zip(text.split(['\n', '\r']).map(str::trim)) {
-        if !line.is_empty() && !line.starts_with(['#', '%']) {
-            let place = |words| UsageProblem::BadPosition(format!("{}, line {number}: {words}", path.display()));
-            positions.push(read(line).map_err(place)?);
-        }
-    }
-    if positions.is_empty() {
-        return Err(UsageProblem::BadPosition(format!("{} holds none", path.display())).into());
-    }
-    Ok(positions)
 }

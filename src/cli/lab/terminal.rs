@@ -11,7 +11,6 @@ use crate::cli::view::typed_lines;
 use crate::cli::{Failure, print, tell};
 use crate::lab::lab_game::{LabGame, PERSON, REMOTE};
 use crate::lab::lab_view::{LabView, LabViewer, TurnView};
-use crate::platform::interrupt;
 use crate::problem::LabProblem;
 
 pub struct Terminal {
@@ -24,6 +23,7 @@ pub struct Terminal {
     next_turn: usize,
     /// How many steps the game had when it was last looked at.
     steps: usize,
+    has_quit: bool,
 }
 
 /// As the picture shows it, if there is one.
@@ -48,7 +48,13 @@ impl Terminal {
             shown: None,
             next_turn: 0,
             steps: 0,
+            has_quit: false,
         }
+    }
+
+    /// Whether a person has typed `quit`.
+    pub fn has_quit(&self) -> bool {
+        self.has_quit
     }
 
     /// Shows what is new.
@@ -117,7 +123,7 @@ impl Terminal {
         }
         let action = match self.typed.recv_timeout(rest) {
             Ok(line) if ["q", "quit"].contains(&line.as_str()) => {
-                interrupt::raise();
+                self.has_quit = true;
                 return Ok(());
             }
             Ok(line) if ["back", "undo"].contains(&line.as_str()) => Action::LabTakeBack,
@@ -183,6 +189,7 @@ fn print_as_text(now: &LabView) -> Result<(), Failure> {
     match (now.to_move, now.winner) {
         (Some(_), _) => Ok(()),
         (None, Some(seat)) => print(format_args!("{} wins.", side(seat, now))),
+        (None, None) if now.forfeit.is_some() => print("Nobody wins."),
         (None, None) => print("It is a draw."),
     }
 }

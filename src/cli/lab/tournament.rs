@@ -8,9 +8,9 @@ use serde_json::json;
 
 use super::{GameOption, PLAYERS, note_repeats, refuse_people, until_interrupted};
 use crate::cli::language::translated;
-use crate::cli::output_files::{self, Kind};
-use crate::cli::players::{self, PlayerOptions, printable};
-use crate::cli::{Common, Failure, print, progress_bar, tell, thread_pool};
+use crate::cli::output_files::Kind;
+use crate::cli::players::{PlayerOptions, printable};
+use crate::cli::{Common, Failure, fail_if_interrupted, hand_ins, print, progress_bar, tell, thread_pool};
 use crate::lab::duel::{self, DuelReport};
 use crate::lab::tournament::{self, Schedule, Standing, TournamentGame};
 use crate::platform::interrupt;
@@ -27,7 +27,7 @@ const MAX_GAMES: u64 = 1_000_000;
 pub struct Arguments {
     #[command(flatten)]
     game: GameOption,
-    /// The players. A folder stands for the .aseba files in it
+    /// The players. A folder stands for the players in it, at any depth
     #[arg(value_name = "PLAYER", required = true)]
     players: Vec<String>,
     /// How many games each pair plays, beginning in turn
@@ -54,26 +54,24 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     if position.seats() != 2 {
         return Err(UsageProblem::TournamentOfPairs.into());
     }
-    let typed = players::with_folders_opened(&arguments.players)?;
-    refuse_people(&typed)?;
+    refuse_people(&arguments.players)?;
+    let entries = hand_ins::find(&arguments.players)?;
     let schedule = Schedule {
-        players: typed.len(),
+        players: entries.len(),
         games: arguments.games,
         seed: super::seed(arguments.seed),
         opening: arguments.opening,
     };
-    if !(2..=MAX_PLAYERS).contains(&typed.len()) || schedule.length() > MAX_GAMES {
+    if !(2..=MAX_PLAYERS).contains(&entries.len()) || schedule.length() > MAX_GAMES {
         return Err(UsageProblem::TournamentSize.into());
     }
     let mut entrants = Vec::new();
-    for player in &typed {
-        let entrant = arguments.options.entrant_even_if_broken(player)?;
+    for entry in &entries {
+        let entrant = arguments.options.entrant_even_if_broken(entry, &*position)?;
         duel::check(&entrant, &*position)?;
         entrants.push(entrant);
     }
-    if let Some(path) = &arguments.csv {
-        output_files::check(path, Kind::Standings)?;
-    }
+    let csv = common.checked_output(arguments.csv.as_deref(), Kind::Standings)?;
     let threads = thread_pool(arguments.threads)?;
     interrupt::catch()?;
 
@@ -96,7 +94,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let games: Vec<TournamentGame> = threads.install(|| games.collect::<Result<_, _>>())?;
     let seconds = began.elapsed().as_secs_f64();
     bar.finish_and_clear();
-    if (games.len() as u64) < schedule.length() {
+    let is_complete = games.len() as u64 == schedule.length();
+    if !is_complete {
         tell(format_args!(
             "Interrupted after {} of {} games.",
             games.len(),
@@ -107,16 +106,13 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let names = distinct_names(&entrants);
     let standings = tournament::standings(entrants.len(), &games);
     let different = tournament::different_games(&games).count();
-    if let Some(path) = &arguments.csv {
+    // The standings are printed even if their file cannot be written.
+    let saved = csv.filter(|_| is_complete).map_or(Ok(()), |file| {
         let rows = standings
             .iter()
             .map(|one| spreadsheet::standing_row(&names[one.player], Some(one)));
-        output_files::write(
-            path,
-            Kind::Standings,
-            spreadsheet::to_csv(&spreadsheet::STANDINGS, rows),
-        )?;
-    }
+        file.write(spreadsheet::to_csv(&spreadsheet::STANDINGS, rows))
+    });
     if common.json {
         let named = |standing: &Standing| {
             let mut entry = json!(standing);
@@ -127,6 +123,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         print(json!({
             "standings": standings.iter().map(named).collect::<Vec<_>>(),
             "games": games.len(),
+            "complete": is_complete,
             "different_games": different,
             "mostly_repeats": tournament::are_mostly_repeats(different, games.len()),
             "seed": schedule.seed,
@@ -140,10 +137,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         ))?;
     }
     note_repeats(different, games.len());
-    Ok(())
+    if is_complete { saved } else { fail_if_interrupted() }
 }
 
-/// Two folders may each hold a `player.aseba`.
+/// The same player may be entered twice.
 fn distinct_names(entrants: &[Entrant]) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for entrant in entrants {
@@ -173,7 +170,12 @@ fn print_table(standings: &[Standing], names: &[String]) -> Result<(), Failure> 
     ])?;
     for one in standings {
         let name = printable(&names[one.player]);
-        let interval = format!("{} to {}", one.interval[0], one.interval[1]);
+        let interval = match one.interval {
+            [Some(low), Some(high)] => format!("{low} to {high}"),
+            [Some(low), None] => format!("at least {low}"),
+            [None, Some(high)] => format!("at most {high}"),
+            [None, None] => "unknown".to_owned(),
+        };
         row([
             &one.rank,
             &name,

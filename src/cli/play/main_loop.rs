@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use crate::classroom::{Classroom, MatchEnd, MatchStart, Output, SetupView, StageName};
 use crate::cli::failure::{tell_error, tell_warning};
 use crate::cli::find::Prompter;
-use crate::cli::ink::InkOptions;
+use crate::cli::ink::InkFiles;
 use crate::cli::notes::tell_note;
 use crate::cli::page::tell_new_link;
 use crate::cli::view::{Lines, Screen, View, words};
@@ -18,7 +18,7 @@ use crate::web::WebPage;
 pub struct MainLoop<'a> {
     classroom: Classroom,
     page: Option<WebPage>,
-    ink: &'a InkOptions,
+    ink: &'a InkFiles,
     is_json: bool,
     /// `None` while the terminal shows nothing of the match.
     view: Option<Box<dyn View>>,
@@ -35,7 +35,7 @@ pub struct MainLoop<'a> {
 }
 
 impl<'a> MainLoop<'a> {
-    pub fn new(classroom: Classroom, page: Option<WebPage>, ink: &'a InkOptions, is_json: bool) -> Self {
+    pub fn new(classroom: Classroom, page: Option<WebPage>, ink: &'a InkFiles, is_json: bool) -> Self {
         Self {
             classroom,
             page,

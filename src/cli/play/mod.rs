@@ -8,9 +8,9 @@ use main_loop::MainLoop;
 
 use super::ink::InkOptions;
 use super::options::{self, MarkOptions, Moves, SimulationOptions, Speed};
-use super::output_files::{self, Kind};
+use super::output_files::{self, Kind, OutputFile};
 use super::players::{self, PlayerOptions};
-use super::{Common, Failure, page};
+use super::{Common, Failure, fail_if_interrupted, page};
 use crate::classroom::{CalibrationChoice, Classroom, MatchOptions};
 use crate::platform::{ThisComputer, interrupt};
 use crate::problem::UsageProblem;
@@ -90,8 +90,14 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
-    let options = arguments.match_options(common)?;
-    arguments.check_outputs()?;
+    let mut options = arguments.match_options(common)?;
+    // Ctrl-C is the usual way to leave a match, unless a number of games was asked for and there is no page to close.
+    let has_an_end = arguments.games.is_some() && arguments.web.is_none();
+    let ink = arguments.ink.files(has_an_end, common)?;
+    let recording = common.checked_output(arguments.record.as_deref(), Kind::Recording)?;
+    output_files::check_apart(ink.outputs().chain(&recording))?;
+    let recording = recording.as_ref().map(OutputFile::empty_draft).transpose()?;
+    options.recording = recording.as_ref().map(|draft| draft.path().to_owned());
     let folders = common.folders()?;
     interrupt::catch()?;
     let page = match &arguments.web {
@@ -102,11 +108,17 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         page.is_some() && !arguments.sim && arguments.master.is_none() && arguments.resume.is_none();
     let has_teacher = options.has_teacher();
     let classroom = Classroom::new(Box::new(ThisComputer), folders, options, common.game_list.clone());
-    let mut main_loop = MainLoop::new(classroom, page, &arguments.ink, common.json);
+    let mut main_loop = MainLoop::new(classroom, page, &ink, common.json);
     if !is_led_from_the_page {
         main_loop.play_at_once(has_teacher);
     }
-    main_loop.run()
+    let played = main_loop.run();
+    if has_an_end && interrupt::is_raised() {
+        return played.and_then(|()| fail_if_interrupted());
+    }
+    // A match that ended on a fault has a whole recording, which is the one that people most want.
+    let saved = output_files::commit(recording.filter(|draft| !draft.is_empty()));
+    played.and(saved)
 }
 
 impl Arguments {
@@ -164,7 +176,7 @@ impl Arguments {
             calibration,
             programs: self.programs.clone(),
             seed: self.seed,
-            recording: self.record.clone(),
+            recording: None,
             is_folder_chosen: common.data_dir.is_some(),
             table: self.simulation.table(0)?,
             speed: self.speed.unwrap_or(Speed::REAL_TIME).0,
@@ -172,14 +184,5 @@ impl Arguments {
             has_page: self.web.is_some(),
             waits_to_begin: false,
         })
-    }
-
-    fn check_outputs(&self) -> Result<(), Failure> {
-        self.ink.check()?;
-        let Some(recording) = &self.record else { return Ok(()) };
-        output_files::check(recording, Kind::Recording)?;
-        let mut files = self.ink.files();
-        files.push(recording);
-        output_files::check_apart(&files)
     }
 }

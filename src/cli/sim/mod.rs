@@ -86,7 +86,7 @@ struct Servers {
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let seed = options::seed(arguments.seed);
     let (simulation, mut reporter, entries) = set_up(arguments, seed)?;
-    arguments.ink.check()?;
+    let ink = arguments.ink.files(false, common)?;
     let mut servers = Servers::open(arguments, &simulation.world, &reporter.names, &entries)?;
     interrupt::catch()?;
     let verbs = if arguments.world.is_some() {
@@ -117,7 +117,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             tell(format_args!("Not understood: {line}. You can type: {verbs}"));
         }
     }
-    arguments.ink.save(&paced.table.world.paper, 0.0)
+    ink.save(&paced.table.world.paper, 0.0)
 }
 
 /// Also returns the robots as a world's file has them, or none at the table.

@@ -4,7 +4,6 @@ mod path_picture;
 mod run_csv;
 mod verdicts;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -13,24 +12,22 @@ use rayon::prelude::*;
 use run_csv::Columns;
 use verdicts::Verdict;
 
+use super::hand_ins::{self, Entry};
 use super::options::{self, RobotOptions};
-use super::output_files::{self, Kind};
+use super::output_files::{self, Draft, Kind, OutputFile};
 use super::worlds::tell_warning;
-use super::{Common, Failure, players, progress_bar, thread_pool};
+use super::{Common, Failure, fail_if_interrupted, progress_bar, thread_pool};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::language::{Text, text};
+use crate::platform::inputs;
 use crate::problem::{CommandProblem, UsageProblem};
 use crate::simulator::world_file::test_run::{GLANCE, WorldTest};
 use crate::simulator::world_file::{MAX_SECONDS, Programs, WorldFile};
 use crate::storage::spreadsheet::numbered;
-use crate::storage::{FileAction, failed_to};
 
 const USUAL_LENGTH: Duration = Duration::from_secs(20);
-/// A course's hand-ins come as a folder for each pupil, and some pupils add one of their own.
-const FOLDER_DEPTH: u32 = 3;
 /// Verdicts are printed as they come, in batches that still keep every core busy.
 const RUNS_AT_A_TIME: u64 = 200;
-const PROGRAM_ENDINGS: [&str; 4] = [".aesl", ".aseba", ".aesl.txt", ".aseba.txt"];
 
 #[derive(clap::Args)]
 #[command(after_help = "Example: morpion test examples/worlds/track.toml class/ --seeds 20 --pictures results")]
@@ -87,6 +84,7 @@ struct Candidate<'a> {
 /// What all runs share.
 struct Marking<'a> {
     arguments: &'a Arguments,
+    common: &'a Common,
     file: &'a WorldFile,
     backdrop: Option<Backdrop>,
 }
@@ -95,17 +93,22 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let mut file = arguments.robots.world(&arguments.world)?;
     let length = arguments.length.or(file.seconds).unwrap_or(USUAL_LENGTH);
     let candidates = {
-        let paths = players::with_folders_opened_for(&arguments.programs, &PROGRAM_ENDINGS, FOLDER_DEPTH)?;
-        if let Some(missing) = paths.iter().map(Path::new).find(|path| !path.exists()) {
+        let entries = hand_ins::find(&arguments.programs)?;
+        if let Some(missing) = entries
+            .iter()
+            .map(|entry| Path::new(&entry.typed))
+            .find(|path| !path.exists())
+        {
             return Err(CommandProblem::NoSuchProgram(missing.to_owned()).into());
         }
-        if !paths.is_empty() {
+        if !entries.is_empty() {
             file.robots.first_mut().ok_or(UsageProblem::WorldWithoutRobots)?.program = None;
         }
-        candidates(&file, &paths, length)?
+        candidates(&file, &entries, length)?
     };
     let marking = Marking {
         arguments,
+        common,
         file: &file,
         backdrop: arguments.pictures.as_ref().map(|_| Backdrop::new(&file.scenery)),
     };
@@ -132,38 +135,43 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     };
     let threads = thread_pool(arguments.threads)?;
     let mut have_all_passed = true;
+    let mut drafts = Vec::new();
     for batch in candidates.chunks(RUNS_AT_A_TIME.div_ceil(arguments.seeds) as usize) {
         let runs: Vec<_> = batch
             .iter()
             .flat_map(|candidate| marking.seeds().map(move |seed| (candidate, seed)))
             .collect();
-        let verdicts: Vec<Verdict> = threads.install(|| runs.par_iter().map(run_one).collect::<Result<_, _>>())?;
+        let (verdicts, files): (Vec<Verdict>, Vec<Vec<Draft>>) =
+            threads.install(|| runs.par_iter().map(run_one).collect::<Result<_, _>>())?;
+        drafts.extend(files.into_iter().flatten());
         bar.suspend(|| verdicts::show(&verdicts, arguments.seeds as usize, common.json))?;
         have_all_passed &= verdicts.iter().all(Verdict::has_passed);
     }
     bar.finish_and_clear();
+    fail_if_interrupted()?;
+    output_files::commit(drafts)?;
     if have_all_passed { Ok(()) } else { Err(Failure::Silent) }
 }
 
 /// Fails if the mistake is the world's: in another robot's program, or in a check that no program can meet.
 fn candidates<'a>(
     file: &'a WorldFile,
-    paths: &[String],
+    entries: &[Entry],
     length: Duration,
 ) -> Result<Vec<Candidate<'a>>, CommandProblem> {
     let programs = file.compile_programs().map_err(CommandProblem::Mistake)?;
-    if paths.is_empty() {
+    if entries.is_empty() {
         let own = programs.first().and_then(Option::as_ref);
         let program = own.map(|(program, _)| program.name().to_owned());
         return Ok(vec![Candidate {
-            stem: players::name_of(Path::new(program.as_ref().unwrap_or(&file.name))),
+            stem: hand_ins::name_of(Path::new(program.as_ref().unwrap_or(&file.name))),
             program,
             test: Ok(WorldTest::new(file, programs, length).map_err(CommandProblem::Mistake)?),
         }]);
     }
     let mut candidates: Vec<Candidate<'a>> = Vec::new();
     let mut mistake_in_a_check = None;
-    for path in paths {
+    for Entry { typed: path, name, .. } in entries {
         let test = with_first(path, &programs, file).and_then(|programs| {
             WorldTest::new(file, programs, length).inspect_err(|error| mistake_in_a_check = Some(error.clone()))
         });
@@ -173,7 +181,7 @@ fn candidates<'a>(
                 .iter()
                 .any(|other| other.stem.to_lowercase() == stem.to_lowercase())
         };
-        let stem = numbered(&stem_of(Path::new(path), paths), is_taken);
+        let stem = numbered(&name.replace(['/', '\\', ':'], "-"), is_taken);
         candidates.push(Candidate {
             program: Some(path.clone()),
             stem,
@@ -188,33 +196,8 @@ fn candidates<'a>(
     }
 }
 
-/// The file's name without its ending. If another has that name too, all of its path that tells the two apart.
-fn stem_of(path: &Path, all: &[String]) -> String {
-    let name = players::name_of(path);
-    let namesakes: Vec<&Path> = all
-        .iter()
-        .map(Path::new)
-        .filter(|other| players::name_of(other) == name)
-        .collect();
-    let is_common = |folder: &&Path| namesakes.iter().all(|other| other.starts_with(folder));
-    let own_part = path
-        .ancestors()
-        .find(is_common)
-        .and_then(|folder| path.strip_prefix(folder).ok());
-    let parts: Vec<_> = own_part
-        .unwrap_or(path)
-        .iter()
-        .map(|part| part.to_string_lossy())
-        .collect();
-    if parts.is_empty() {
-        name
-    } else {
-        parts.join("-").replace(['/', '\\', ':'], "")
-    }
-}
-
 fn with_first(path: &str, programs: &Programs, file: &WorldFile) -> Result<Programs, ProgramError> {
-    let program = ProgramFile::read(Path::new(path), File::open(path), None)?;
+    let program = ProgramFile::read(Path::new(path), inputs::open(Path::new(path)), None)?;
     let compiled = program.compile(&file.firmware.description())?;
     let mut programs = programs.clone();
     programs[0] = Some((program, compiled));
@@ -227,16 +210,14 @@ impl Marking<'_> {
         (0..self.arguments.seeds).map(move |index| first.wrapping_add(index))
     }
 
-    /// Its picture, and its CSV.
-    fn files_of(&self, candidate: &Candidate<'_>, seed: u64) -> [Option<(PathBuf, Kind)>; 2] {
+    /// The files for a run's picture and for its CSV, where they were asked for.
+    fn files_of(&self, candidate: &Candidate<'_>, seed: u64) -> [Option<OutputFile>; 2] {
         let Arguments { pictures, csv, .. } = self.arguments;
         [(pictures, "svg", Kind::RunPicture), (csv, "csv", Kind::RunCsv)].map(|(folder, ending, kind)| {
-            Some((
-                folder
-                    .as_ref()?
-                    .join(format!("{}-seed-{seed}.{ending}", candidate.stem)),
-                kind,
-            ))
+            let path = folder
+                .as_ref()?
+                .join(format!("{}-seed-{seed}.{ending}", candidate.stem));
+            Some(self.common.output(&path, kind).creating_folders())
         })
     }
 
@@ -250,22 +231,20 @@ impl Marking<'_> {
             let programs: Vec<_> = tests.iter().flat_map(|test| &test.programs).collect();
             run_csv::check_names(&self.arguments.columns, &programs, self.file).map_err(UsageProblem::NoSuchColumn)?;
         }
-        for folder in self.arguments.pictures.iter().chain(&self.arguments.csv) {
-            std::fs::create_dir_all(folder).map_err(failed_to(FileAction::Create, folder))?;
-        }
-        for candidate in candidates {
-            for (path, kind) in self.seeds().flat_map(|seed| self.files_of(candidate, seed)).flatten() {
-                output_files::refuse_another_kind(&path, kind)?;
+        for candidate in candidates.iter().filter(|candidate| candidate.test.is_ok()) {
+            for file in self.seeds().flat_map(|seed| self.files_of(candidate, seed)).flatten() {
+                file.check()?;
             }
         }
         Ok(())
     }
 
-    fn run(&self, candidate: &Candidate<'_>, seed: u64) -> Result<Verdict, Failure> {
+    fn run(&self, candidate: &Candidate<'_>, seed: u64) -> Result<(Verdict, Vec<Draft>), Failure> {
+        fail_if_interrupted()?;
         let program = candidate.program.clone();
         let test = match &candidate.test {
             Ok(test) => test,
-            Err(error) => return Ok(Verdict::unrun(program, seed, self.file, error)),
+            Err(error) => return Ok((Verdict::unrun(program, seed, self.file, error), Vec::new())),
         };
         let [picture_file, csv_file] = self.files_of(candidate, seed);
         let mut paths = picture_file.as_ref().map(|_| path_picture::Paths::default());
@@ -280,13 +259,14 @@ impl Marking<'_> {
                 columns.follow(world);
             }
         });
-        if let (Some((path, kind)), Some(paths), Some(backdrop)) = (picture_file, paths, &self.backdrop) {
-            output_files::write(&path, kind, paths.render(backdrop, self.file, &world))?;
+        let mut drafts = Vec::new();
+        if let (Some(file), Some(paths), Some(backdrop)) = (picture_file, paths, &self.backdrop) {
+            drafts.push(file.draft(paths.render(backdrop, self.file, &world))?);
         }
-        if let (Some((path, kind)), Some(columns)) = (csv_file, columns) {
-            output_files::write(&path, kind, columns.finish())?;
+        if let (Some(file), Some(columns)) = (csv_file, columns) {
+            drafts.push(file.draft(columns.finish())?);
         }
-        Ok(Verdict::new(program, seed, self.file, &world, &failures))
+        Ok((Verdict::new(program, seed, self.file, &world, &failures), drafts))
     }
 }
 

@@ -49,8 +49,8 @@ export function moveName(kind, move) {
   return hasWords(`move.${move}`) ? say(`move.${move}`) : move;
 }
 
-/** @param {Pick<Lab, "game" | "players" | "winner">} lab that is over */
-export function resultOf({ game, players, winner }) {
-  if (winner === null) return say("match.draw");
+/** @param {Pick<Lab, "game" | "players" | "winner"> & Partial<Pick<Lab, "forfeit">>} lab that is over */
+export function resultOf({ game, players, winner, forfeit }) {
+  if (winner === null) return say(forfeit ? "replay.void" : "match.draw");
   return say("match.wins", { team: `${sideName(kindOf(game), winner)} (${seatName(players[winner])})` });
 }

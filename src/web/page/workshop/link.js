@@ -23,7 +23,7 @@ import { host, on, render } from "../link.js";
  * }} Summary
  * @typedef {{
  *   team: number, name: string, mark: Stroke | null, rank: number, wins: number, draws: number, losses: number,
- *   forfeits: number, rating: number, interval: number[]
+ *   forfeits: number, rating: number, interval: (number | null)[]
  * }} Standing
  * @typedef {{played: number, games: number, mostly_repeats: boolean, standings: Standing[]}} Tournament
  * @typedef {{key: string | null, teams: Summary[], trouble: import("../link.js").Words | null}} TeachersView

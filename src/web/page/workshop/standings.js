@@ -14,6 +14,15 @@ export function nameWithMark(name, mark) {
   return html("span", { class: "named" }, ...(mark ? [drawing("cross", mark)] : []), html("bdi", {}, name));
 }
 
+/**
+ * A team that has won or lost every game has a bound on one side only.
+ * @param {import("./link.js").Standing} standing
+ */
+function uncertainty({ rating, interval: [low, high] }) {
+  if (high === null) return low === null ? "" : `≥\u00a0${low}`;
+  return low === null ? `≤\u00a0${high}` : `±\u00a0${high - rating}`;
+}
+
 /** @param {import("./link.js").Tournament} tournament */
 export function standingsTable({ played, games, standings }) {
   const isOver = played === games;
@@ -21,11 +30,11 @@ export function standingsTable({ played, games, standings }) {
   const rows = standings.map((one) =>
     html(
       "tr",
-      { class: isOver && one.rank === 1 ? "first" : "" },
+      { class: isOver && one.rank === 1 && one.wins + one.draws > 0 ? "first" : "" },
       html("td", {}, String(one.rank)),
       html("th", { scope: "row" }, nameWithMark(one.name, one.mark), html("small", {}, one.forfeits ? say("standings.forfeits", { games: one.forfeits }) : "")),
       ...COLUMNS.map((column) => html("td", {}, String(one[column]))),
-      html("td", {}, `${one.rating} `, html("small", {}, `±\u00a0${one.interval[1] - one.rating}`)),
+      html("td", {}, `${one.rating} `, html("small", {}, uncertainty(one))),
     ),
   );
   const caption = html("caption", {}, say(isOver ? "standings.final" : "standings.running", { played, games }));

@@ -8,7 +8,8 @@ import { ask } from "./link.js";
 import { smallGame } from "./small-game.js";
 import { standingsTable } from "./standings.js";
 
-/** @typedef {{teams: number[], moves: number[], winner: number | null, forfeit: import("./link.js").Text | null}} Replayed */
+/** @typedef {{teams: number[], moves: number[], winner: number | null, forfeit: Reason, second_forfeit: Reason}} Replayed */
+/** @typedef {import("./link.js").Text | null} Reason */
 /** @typedef {import("./link.js").Tournament} Tournament */
 
 const OTHERS = ["human", "negamax:1", "negamax:2", "negamax"];
@@ -37,7 +38,11 @@ function openGame(number) {
  * @param {Replayed} game
  * @param {(team: number) => string} name
  */
-function ending({ teams, winner, forfeit }, name) {
+function ending({ teams, winner, forfeit, second_forfeit }, name) {
+  if (forfeit && second_forfeit) {
+    const reasons = [forfeit, second_forfeit].map((reason, seat) => say("replay.forfeit", { team: name(teams[seat]), reason: translated(reason) }));
+    return [...reasons, say("replay.void")].join(" ");
+  }
   if (winner === null) return say("match.draw");
   const loser = name(teams.find((team) => team !== winner) ?? winner);
   const reason = forfeit ? `${say("replay.forfeit", { team: loser, reason: translated(forfeit) })} ` : "";

@@ -1,0 +1,196 @@
+//! Finds the programs that a class has handed in, and names each so that its owner can be told. `grade`, `tournament`
+//! and `test` share this.
+
+use std::path::{Component, Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::language::translated;
+use super::players::{self, printable};
+use super::{Failure, tell};
+use crate::language::{Text, text};
+use crate::problem::LabProblem;
+
+/// Notepad adds `.txt` to whatever name is typed.
+const ENDINGS: [&str; 4] = [".aseba", ".aesl", ".aseba.txt", ".aesl.txt"];
+
+/// A file, a searcher or a command that takes part.
+pub struct Entry {
+    /// As it was typed, or the path of a file in a folder that was typed.
+    pub typed: String,
+    /// The name for tables of results, such as `team-a/player`.
+    pub name: String,
+    /// For a file, how many of its path's last components the name has.
+    depth: Option<usize>,
+}
+
+impl Entry {
+    pub fn of_argument(typed: &str) -> Self {
+        if players::is_file(typed) {
+            return Self::of_file(Path::new(typed), 1);
+        }
+        Self {
+            typed: typed.to_owned(),
+            name: typed.to_owned(),
+            depth: None,
+        }
+    }
+
+    fn of_file(path: &Path, depth: usize) -> Self {
+        Self {
+            typed: path.display().to_string(),
+            name: tail_of(&path.with_file_name(name_of(path)), depth),
+            depth: Some(depth),
+        }
+    }
+}
+
+/// One entry for each argument, with no folder opened.
+pub fn named(arguments: &[String]) -> Vec<Entry> {
+    with_distinct_names(arguments.iter().map(|typed| Entry::of_argument(typed)).collect())
+}
+
+/// Each folder stands for the programs in it, at any depth. Whatever else it holds is named on standard error.
+pub fn find(arguments: &[String]) -> Result<Vec<Entry>, Failure> {
+    let is_folder = |typed: &String| Path::new(typed).is_dir();
+    // Among several folders, each folder's own name says whose files it holds.
+    let own_name = usize::from(arguments.iter().filter(|typed| is_folder(typed)).count() > 1);
+    let mut entries = Vec::new();
+    for typed in arguments {
+        if is_folder(typed) {
+            let programs = programs_in(Path::new(typed))?.into_iter();
+            entries.extend(programs.map(|file| Entry::of_file(file.path(), file.depth() + own_name)));
+        } else {
+            entries.push(Entry::of_argument(typed));
+        }
+    }
+    Ok(with_distinct_names(entries))
+}
+
+/// The file's name, without its ending.
+pub fn name_of(path: &Path) -> String {
+    let stem = Path::new(path.file_stem().unwrap_or_default());
+    let is_doubled = has_an_ending(path) && has_an_ending(stem);
+    let stem = if is_doubled {
+        stem.with_extension("")
+    } else {
+        stem.to_owned()
+    };
+    stem.to_string_lossy().into_owned()
+}
+
+fn has_an_ending(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+fn programs_in(folder: &Path) -> Result<Vec<DirEntry>, Failure> {
+    let mut programs = Vec::new();
+    let mut walk = WalkDir::new(folder)
+        .min_depth(1)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
+    while let Some(found) = walk.next() {
+        let entry = match found {
+            Ok(entry) => entry,
+            Err(error) => {
+                let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
+                let reason = text!(en: "it cannot be read ({cause})", fr: "il est illisible ({cause})", de: "nicht lesbar ({cause})");
+                tell_left_out(error.path().unwrap_or(folder), &reason);
+                continue;
+            }
+        };
+        if let Some(reason) = reason_to_leave_out(&entry) {
+            tell_left_out(entry.path(), &reason);
+            if entry.file_type().is_dir() {
+                walk.skip_current_dir();
+            }
+        } else if entry.file_type().is_file() {
+            programs.push(entry);
+        }
+    }
+    if programs.is_empty() {
+        return Err(LabProblem::NoPlayersIn(folder.to_owned()).into());
+    }
+    Ok(programs)
+}
+
+fn reason_to_leave_out(entry: &DirEntry) -> Option<Text> {
+    if entry.file_name().as_encoded_bytes().starts_with(b".") {
+        return Some(text!(
+            en: "its name begins with a dot",
+            fr: "son nom commence par un point",
+            de: "der Name beginnt mit einem Punkt",
+        ));
+    }
+    if entry.file_type().is_dir() {
+        let is_empty = entry.path().read_dir().is_ok_and(|mut files| files.next().is_none());
+        return is_empty
+            .then(|| text!(en: "it is an empty folder", fr: "c’est un dossier vide", de: "der Ordner ist leer"));
+    }
+    (!entry.file_type().is_file() || !has_an_ending(entry.path())).then(|| {
+        text!(
+            en: "it is not an .aseba or .aesl file",
+            fr: "ce n’est pas un fichier .aseba ou .aesl",
+            de: "das ist keine .aseba- oder .aesl-Datei",
+        )
+    })
+}
+
+fn tell_left_out(path: &Path, reason: &Text) {
+    let path = printable(&path.display().to_string());
+    tell(translated(&text!(reason;
+        en: "note: {path} is left out: {reason}",
+        fr: "note : {path} est ignoré : {reason}",
+        de: "Hinweis: {path} wird übergangen: {reason}",
+    )));
+}
+
+/// Lengthens the names that several files share: first by the folders above them, and then by their endings.
+fn with_distinct_names(entries: Vec<Entry>) -> Vec<Entry> {
+    let distinct_name = |entry: &Entry| {
+        let path = Path::new(&entry.typed);
+        let is_namesake = |other: &&Entry| other.name == entry.name && other.typed != entry.typed;
+        let namesakes: Vec<&Path> = entries
+            .iter()
+            .filter(is_namesake)
+            .map(|other| Path::new(&other.typed))
+            .collect();
+        let least = entry.depth.filter(|_| !namesakes.is_empty())?;
+        let distinct_tail = |shape: fn(&Path) -> PathBuf| {
+            let is_distinct = |depth: &usize| {
+                let own = tail_of(&shape(path), *depth);
+                namesakes.iter().all(|other| tail_of(&shape(other), *depth) != own)
+            };
+            let depth = (least..=components_of(path).len()).find(is_distinct)?;
+            Some(tail_of(&shape(path), depth))
+        };
+        distinct_tail(|path| path.with_file_name(name_of(path))).or_else(|| distinct_tail(Path::to_owned))
+    };
+    let names: Vec<Option<String>> = entries.iter().map(distinct_name).collect();
+    let rename = |(entry, name): (Entry, Option<String>)| Entry {
+        name: name.unwrap_or(entry.name),
+        ..entry
+    };
+    entries.into_iter().zip(names).map(rename).collect()
+}
+
+/// The last `depth` components of a path, with `/` between them on every system.
+fn tail_of(path: &Path, depth: usize) -> String {
+    let components = components_of(path);
+    components[components.len().saturating_sub(depth)..].join("/")
+}
+
+/// The names along the absolute path, so that a file in the working folder has its folder's name too.
+fn components_of(path: &Path) -> Vec<String> {
+    let mut names = Vec::new();
+    for component in std::path::absolute(path).as_deref().unwrap_or(path).components() {
+        match component {
+            Component::Normal(name) => names.push(name.to_string_lossy().into_owned()),
+            Component::ParentDir => drop(names.pop()),
+            Component::Prefix(_) | Component::RootDir | Component::CurDir => {}
+        }
+    }
+    names
+}
