@@ -65,6 +65,11 @@ impl Record {
         self.now.play(mover, chosen);
     }
 
+    /// Whether some seats have chosen in a turn at once that is not over yet.
+    pub fn has_sealed_moves(&self) -> bool {
+        self.sealed > 0
+    }
+
     /// The game as it was after so many steps.
     pub fn after(&self, steps: usize) -> Self {
         let mut earlier = Self::new(self.start.copy());

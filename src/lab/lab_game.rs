@@ -6,7 +6,7 @@ use rand_pcg::Pcg64Mcg;
 use super::duel::{self, Side};
 use super::search_job::{PendingSearch, SearchJob, SearchRequest, Worker};
 use crate::any_game::notation::{self, MoveError};
-use crate::any_game::{Position, Record, series};
+use crate::any_game::{Position, Record, Step, series};
 use crate::game::{Turn, scramble};
 use crate::language::Text;
 use crate::player::{Entrant, Question};
@@ -153,9 +153,14 @@ impl LabGame {
 
     /// Goes back to just before that move. Returns whether there was one.
     pub fn take_back(&mut self) -> bool {
-        let Some(number) = self.step_to_take_back() else {
+        let Some(mut number) = self.step_to_take_back() else {
             return false;
         };
+        // The other people's choices in a turn at once may have been shown, so they are taken back too.
+        let is_a_persons = |step: &Step| step.mover.is_some_and(|seat| self.players[seat] == PERSON);
+        while self.record.after(number).has_sealed_moves() && is_a_persons(&self.record.steps()[number - 1]) {
+            number -= 1;
+        }
         self.record = self.record.after(number);
         self.searches.truncate(number);
         self.forfeit = None;

@@ -181,6 +181,16 @@ fn two_states_that_look_alike_to_a_seat_give_it_the_same_bytes_and_the_same_choi
 }
 
 #[test]
+fn taking_back_a_round_of_goofspiel_leaves_no_bid_that_the_other_person_has_seen() {
+    let start = GameList::default().start(Some("goofspiel:5")).unwrap();
+    let mut game = LabGame::new(Record::new(start), &entrants("human human"), 1).unwrap();
+    game.play(0, "4").unwrap();
+    game.play(1, "2").unwrap();
+    assert!(game.take_back());
+    assert_eq!(game.awaited().collect::<Vec<_>>(), [0, 1]);
+}
+
+#[test]
 fn with_any_seed_the_dice_are_not_the_players_own_chance() {
     for seed in [0, 1, u64::MAX] {
         let luck = Rota {

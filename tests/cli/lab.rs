@@ -88,6 +88,8 @@ fn a_column_beside_a_position_is_never_played_and_no_move_is_dropped() {
         ("connect-four", "4, 4\n", &[]),
         ("connect-four", "44 55\n", &[]),
         ("connect-four", ";3\n", &[]),
+        ("connect-four", "4,4,5,12\n", &[]),
+        ("connect-four", "4455,3\n#VALUE!,3\n", &[]),
         ("othello", "f5 d6\n", &[]),
         ("othello", "f5d6,+2\n", &["f5d6"]),
         ("othello", &last_cell().replace(' ', ","), &[&last_cell()]),

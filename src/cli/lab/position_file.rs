@@ -12,6 +12,7 @@ use crate::problem::UsageProblem;
 use crate::storage::read_text;
 
 const MAX_FILE_MEBIBYTES: u64 = 16;
+const SPREADSHEET_ERRORS: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
 const HEADINGS: [&str; 4] = ["position", "positions", "moves", "board"];
 
 /// Reads Othello's 64 cells and the side to move.
@@ -61,7 +62,12 @@ fn is_separator(letter: char) -> bool {
 /// The words of a line, up to any comment.
 fn fields_of(line: &str) -> Vec<&str> {
     let fields = line.split(is_separator).filter(|field| !field.is_empty());
-    fields.take_while(|field| !field.starts_with(['#', '%'])).collect()
+    fields.take_while(|field| !begins_a_comment(field)).collect()
+}
+
+/// A spreadsheet's error, such as `#VALUE!`, stands where a position was meant, so it must not pass for a comment.
+fn begins_a_comment(field: &str) -> bool {
+    field.starts_with(['#', '%']) && !SPREADSHEET_ERRORS.contains(&field)
 }
 
 fn is_heading(line: &str) -> bool {
@@ -117,6 +123,13 @@ impl LineReader<'_> {
         notation::play_all(&mut *position, moves).map_err(|(number, error)| {
             text!(en: "move {number}: {error}", fr: "coup {number} : {error}", de: "Zug {number}: {error}")
         })?;
+        // In a list, a number of two digits is more likely a score than a run of two moves.
+        if let Some((_, last)) = moves.rsplit_once(',')
+            && last.len() > 1
+            && self.could_be_a_score(last)
+        {
+            return Err(ambiguous(last));
+        }
         let columns = fields_of(rest);
         if let Some(next) = columns.first()
             && notation::play_all(&mut *position.copy(), next).is_ok()
@@ -124,11 +137,7 @@ impl LineReader<'_> {
             // After a single move, or after a comma in a list, more moves are as likely as a score.
             let is_open_list = moves.ends_with(',') || (self.is_one_move(moves) && columns.len() > 1);
             if is_open_list || !self.could_be_a_score(next) {
-                return Err(text!(
-                    en: "`{next}` could be a further move or another column; write the moves with nothing between them, or as a list in quotes such as \"4,4,5\"",
-                    fr: "`{next}` peut être un coup de plus ou une autre colonne ; écrivez les coups sans rien entre eux, ou en liste entre guillemets comme \"4,4,5\"",
-                    de: "`{next}` kann ein weiterer Zug oder eine andere Spalte sein; schreiben Sie die Züge ohne Trennzeichen oder als Liste in Anführungszeichen wie \"4,4,5\"",
-                ));
+                return Err(ambiguous(next));
             }
         }
         let text = moves.to_owned();
@@ -140,4 +149,12 @@ impl LineReader<'_> {
         let cells = self.start.picture(None).concat().chars().count();
         field.parse().is_ok_and(|score: usize| score <= cells / 2)
     }
+}
+
+fn ambiguous(field: &str) -> Text {
+    text!(
+        en: "`{field}` could be a further move or another column; write the moves with nothing between them, or as a list in quotes such as \"4,4,5\"",
+        fr: "`{field}` peut être un coup de plus ou une autre colonne ; écrivez les coups sans rien entre eux, ou en liste entre guillemets comme \"4,4,5\"",
+        de: "`{field}` kann ein weiterer Zug oder eine andere Spalte sein; schreiben Sie die Züge ohne Trennzeichen oder als Liste in Anführungszeichen wie \"4,4,5\"",
+    )
 }
