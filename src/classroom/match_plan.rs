@@ -272,7 +272,7 @@ impl MatchPlan {
         }
         let mut recorder = Recorder::of_match(&self.folder, &header);
         if let Some(path) = &self.options.recording {
-            recorder.copy_to(&*self.folder.storage, path)?;
+            recorder.copy_to(&self.folder.storage, path)?;
         }
         Ok(recorder)
     }

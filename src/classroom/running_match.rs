@@ -308,7 +308,9 @@ impl RunningMatch {
             return MatchExit::WaitForRobots(self.driver.connection, way_back);
         }
         if failure.is_none() {
-            failure = self.note_end().err();
+            let recorder = self.driver.connection.recorder.as_mut();
+            let unrecorded = recorder.and_then(|recorder| recorder.copy_failure.take());
+            failure = self.note_end().err().or(unrecorded.map(Problem::Storage));
         }
         // A robot that may still be moving matters more than why the match ended.
         if let Some(problem) = running_motors.first().or(failure.as_ref()) {

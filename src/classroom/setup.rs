@@ -13,7 +13,7 @@ use super::robot_wait::{RobotWait, is_worth_waiting, missing_robots, robots_gone
 use super::running_match::WayBack;
 use super::state::{CalibrationOutcome, FlashOutcome, ProblemView};
 use super::{Action, Note, Output, Refusal, Seating, SetupView, StageName, match_name};
-use crate::node::{Idle, Link};
+use crate::node::Idle;
 use crate::problem::Problem;
 use crate::storage::calibrations::RobotName;
 use crate::storage::journal::{self, Resume};
@@ -87,8 +87,9 @@ impl Setup {
     pub fn ready(way_back: WayBack, mut connection: Connection, context: &mut Context) -> Self {
         // The targets are from the beginning of the match, and a cable that came back since may have another name.
         let sessions = &connection.bus.sessions;
-        let was_replugged =
-            connection.bus.links.len() == 2 && sessions.iter().any(|session| session.connection_count() > 1);
+        let was_replugged = connection.bus.links.len() == 2
+            && !connection.plugged_ports().is_empty()
+            && sessions.iter().any(|session| session.connection_count() > 1);
         let step = ready(way_back.targets, None, &mut connection, context);
         Self {
             are_roles_in_doubt: was_replugged,
@@ -124,6 +125,11 @@ impl Setup {
             (Step::Finding(_) | Step::Waiting(_) | Step::Ready { .. }, Action::Find) => {
                 self.step = examine(&mut self.connection, context);
                 Ok(None)
+            }
+            (Step::Ready { .. }, Action::Calibrate { .. } | Action::Flash { .. } | Action::Start { .. })
+                if self.are_roles_in_doubt =>
+            {
+                self.find_robots_again(context).map(|()| None)
             }
             (Step::Ready { targets, .. }, Action::Calibrate { name, replace }) => {
                 self.calibrate(targets.clone(), &name, replace, context).map(|()| None)
@@ -171,17 +177,11 @@ impl Setup {
     }
 
     pub fn step(&mut self, context: &mut Context) -> Option<SetupExit> {
-        if self.must_find_robots_again(context) {
-            self.are_roles_in_doubt = false;
-            match self.selection(context) {
-                Ok(selection) => {
-                    self.step = Step::Finding(Box::new(RobotSearch::begin(selection, &mut self.connection)))
-                }
-                Err(problem) => {
-                    context.fail(problem);
-                    return Some(SetupExit::Welcome);
-                }
-            }
+        if self.must_find_robots_again(context)
+            && let Err(problem) = self.find_robots_again(context)
+        {
+            context.fail(problem);
+            return Some(SetupExit::Welcome);
         }
         match &mut self.step {
             Step::Checking(examination) => {
@@ -245,25 +245,38 @@ impl Setup {
         None
     }
 
-    /// Whether the ports that were found earlier may no longer lead to the same robots, and there are ports to look at.
+    /// Whether robots that were away are back, on ports that may not be the ones that they were found on.
     fn must_find_robots_again(&mut self, context: &Context) -> bool {
         if context.options.targets.is_some() || matches!(self.step, Step::Checking(_) | Step::Finding(_)) {
             self.are_roles_in_doubt = false;
             return false;
         }
         let Connection { bus, now, .. } = &self.connection;
-        self.are_roles_in_doubt |= !now.is_zero() && bus.links.len() == 2 && !bus.links.iter().any(Link::is_up);
         let endpoints = self.connection.endpoints();
-        match self.step {
-            Step::Ready { .. } => self.are_roles_in_doubt && !self.connection.plugged_ports().is_empty(),
-            Step::Waiting(_) if matches!(endpoints[0], Endpoint::Serial(_)) => {
-                let plugged = self.connection.plugged_ports();
-                plugged
-                    .iter()
-                    .any(|port| self.are_roles_in_doubt || !endpoints.contains(port))
-            }
-            _ => false,
+        // No link is up before the first exchange, and a socket's address always leads to the same robot.
+        if now.is_zero() || !endpoints.iter().all(|endpoint| matches!(endpoint, Endpoint::Serial(_))) {
+            return false;
         }
+        let links_up = bus.links.iter().filter(|link| link.is_up()).count();
+        self.are_roles_in_doubt |= bus.links.len() == 2 && links_up == 0;
+        if !matches!(self.step, Step::Ready { .. } | Step::Waiting(_)) {
+            return false;
+        }
+        if links_up == bus.links.len() {
+            self.are_roles_in_doubt && !self.connection.plugged_ports().is_empty()
+        } else {
+            self.connection
+                .plugged_ports()
+                .iter()
+                .any(|port| !endpoints.contains(port))
+        }
+    }
+
+    fn find_robots_again(&mut self, context: &Context) -> Result<(), Problem> {
+        self.are_roles_in_doubt = false;
+        let search = RobotSearch::begin(self.selection(context)?, &mut self.connection);
+        self.step = Step::Finding(Box::new(search));
+        Ok(())
     }
 
     pub fn is_busy(&self) -> bool {

@@ -4,48 +4,52 @@
 
 use std::time::Duration;
 
-use super::{Bus, Recogniser, Session};
+use super::{Bus, Recogniser, Repeat, Session};
+use crate::aseba::message::{Message, PROTOCOL};
 
-/// Garbage on a link can look like a node, so one that says nothing for this long is left alone.
+/// A robot may be switched on at any time, or may have missed the last call.
+const CALL_INTERVAL: Duration = Duration::from_secs(3);
+/// A node that says nothing for this long is off, or was only garbage on the link.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, Default)]
 pub struct Bystanders {
     /// Each session, with the time at which it began.
     pub(super) sessions: Vec<(Session, Duration)>,
-    /// The link and id of every node that has had a session.
-    seen: Vec<(usize, u16)>,
+    call: Repeat,
 }
 
 impl Bus {
-    /// Watches the motors of the other robots that have answered on a dongle, once the job's own robots are met.
+    /// Watches the motors of the other robots on a dongle, once the job's own robots have been met.
     pub fn guard_bystanders(&mut self, is_ours: Recogniser, now: Duration) {
-        let Bystanders { sessions, seen } = &mut self.bystanders;
-        let own = &self.sessions;
-        let is_in_use = |link: usize, id: Option<u16>| {
-            own.iter()
-                .any(|session| session.link == link && session.id().or(session.wanted) == id)
+        let Bystanders { sessions, call } = &mut self.bystanders;
+        let is_in_use = |link: usize, id: u16| {
+            self.sessions
+                .iter()
+                .any(|own| own.link == link && own.id().or(own.wanted) == Some(id))
         };
         sessions.retain(|(session, began)| {
-            session.silence(now).min(now - *began) < GIVE_UP_AFTER && !is_in_use(session.link, session.wanted)
+            let id = session.wanted.expect("a bystander is known by its id");
+            let is_gone = session.silence(now).min(now - *began) > GIVE_UP_AFTER;
+            if is_gone {
+                self.links[session.link].nodes.remove(&id);
+            }
+            !is_gone && !is_in_use(session.link, id)
         });
-        if own
-            .iter()
-            .any(|session| session.id().is_some() && session.description().is_none())
-        {
-            return;
-        }
-        for (index, link) in self
-            .links
-            .iter()
-            .enumerate()
-            .filter(|(_, link)| link.is_dongle == Some(true))
-        {
-            // A session that names no node takes the link's only one.
-            let awaits_only_node = link.nodes.len() == 1 && is_in_use(index, None);
+        for (index, link) in self.links.iter_mut().enumerate() {
+            let mut own = self.sessions.iter().filter(|own| own.link == index).peekable();
+            let is_being_met = |own: &Session| own.description().is_none() && own.failure(link, now).is_none();
+            if link.is_dongle != Some(true) || own.peek().is_none() || own.any(is_being_met) {
+                continue;
+            }
+            if call.is_due(now, CALL_INTERVAL) {
+                link.send(Message::ListNodes { version: PROTOCOL }, now);
+            }
             for &id in link.nodes.keys() {
-                if !awaits_only_node && !is_in_use(index, Some(id)) && !seen.contains(&(index, id)) {
-                    seen.push((index, id));
+                let is_guarded = sessions
+                    .iter()
+                    .any(|(session, _)| (session.link, session.wanted) == (index, Some(id)));
+                if !is_guarded && !is_in_use(index, id) {
                     let mut session = Session::new(index, Some(id));
                     session.guard_motors(is_ours);
                     sessions.push((session, now));

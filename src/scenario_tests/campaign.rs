@@ -3,7 +3,7 @@
 use super::*;
 use crate::campaign::named_acts::{self, SweepKind};
 use crate::campaign::random;
-use crate::campaign::sweep;
+use crate::campaign::{sweep, term};
 
 /// What goes wrong when the acts that are `wanted` are tried every `interval_ms`.
 fn swept(programs: &Programs, kind: SweepKind, interval_ms: u64, wanted: impl Fn(&str) -> bool) -> Vec<String> {
@@ -46,6 +46,14 @@ fn a_short_campaign_finds_nothing_wrong() {
     for cause in [Cause::Restarted, Cause::Lifted, Cause::OffMark] {
         assert!(found.iter().any(|(_, found)| found.stops.contains(&cause)), "{cause:?}");
     }
+}
+
+#[test]
+fn a_few_school_terms_break_no_rule() {
+    let wrong: Vec<_> = (1..=24)
+        .filter_map(|seed| Some((seed, term::run(seed).wrong?)))
+        .collect();
+    assert_eq!(wrong, []);
 }
 
 #[test]

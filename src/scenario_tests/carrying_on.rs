@@ -151,7 +151,8 @@ fn past_matches_have_names_players_the_running_score_and_say_which_are_unfinishe
     page.0.start_host();
     let entry = &page.past_matches()[0];
     assert_eq!(entry["teams"], json!({ "cross": "Lions", "square": "Zèbres" }));
-    assert_eq!(entry["players"], json!({ "cross": "negamax:1", "square": "human" }));
+    // The entry names the players who have earned its score.
+    assert_eq!(entry["players"], json!({ "cross": "human", "square": "human" }));
     assert_eq!(entry["unfinished"], true);
     let games = &page.send(json!({ "action": "replay", "match": "sim-1" }))["games"];
     assert_eq!(games[0]["players"]["cross"], "human");

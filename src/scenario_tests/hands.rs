@@ -53,7 +53,10 @@ fn a_game_begun_while_the_drawer_is_still_busy_is_inked_in_its_own_cells() {
             scenario.enter(33);
             scenario.hold(Button::Backward, 3.3);
         }
-        scenario.press(Button::Center);
+        // The master's own button is ignored at this moment, but it takes a host's command.
+        scenario.wait(0.5);
+        scenario.driver.table.input(crate::table::Input::Begin);
+        scenario.wait(0.5);
         scenario.play(&[22]);
         assert_eq!((scenario.inked().last(), scenario.stops()), (Some(&22), vec![]));
         assert!(scenario.verdict().gap_mm < 3.0);

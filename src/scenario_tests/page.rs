@@ -60,7 +60,11 @@ impl TestPage {
 
     /// Two people at robots that the classroom takes for real, or at its own simulator, with a game just begun.
     pub fn in_a_game(is_simulated: bool) -> Self {
-        let mut page = Self::at(StageName::Welcome);
+        Self::at(StageName::Welcome).with_a_game_begun(is_simulated)
+    }
+
+    pub fn with_a_game_begun(self, is_simulated: bool) -> Self {
+        let mut page = self;
         if is_simulated {
             page.send(json!({ "action": "simulate" }));
         } else {

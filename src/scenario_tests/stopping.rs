@@ -16,6 +16,7 @@ use crate::transport::Connection;
 
 const DRIVE: &str = "var speed = 200\nvar near = 3000\ncall leds.top(32, 0, 0)\nmotor.left.target = speed\n\
     onevent prox\nmotor.left.target = speed\nmotor.right.target = speed";
+const BLINK: &str = "var level = 0\nonevent prox\nlevel = 32 - level\ncall leds.top(level, 0, 0)";
 const DRIVE_AND_LOOP: &str =
     "var n = 0\nmotor.left.target = 200\nmotor.right.target = 200\nwhile n >= 0 do\nn = (n + 1) % 100\nend";
 const HALT: BrakeRequest = BrakeRequest::halt(0);
@@ -215,6 +216,7 @@ fn a_pupils_program_on_a_cable_is_stopped_when_the_robot_is_met() {
         assert!(version == 9 || robot(&mut connection, 0).lights().top() == [0; 3]);
 
         robot(&mut connection, 0).switch_on();
+        let mut connection = SimulatedTable::unplug(&connection).connect(&[Role::Master]);
         pass(&mut connection, &mut Idle, 1.5);
         assert!(is_driving(&mut connection, 0), "the stored program is gone");
     }
@@ -225,32 +227,66 @@ fn a_wireless_robot_is_on_a_cable_if_its_usb_id_says_so() {
     for is_dongle in [false, true] {
         let mut simulation = SimulatedTable::new(&cables(14));
         simulation.world.robots[0].thymio.set_id(33_084);
-        store(&mut simulation, 0, 14, DRIVE);
+        store(&mut simulation, 0, 14, BLINK);
         let mut connection = searching(simulation);
         connection.bus.links[0].is_dongle = Some(is_dongle);
         pass(&mut connection, &mut HealthCheck::new(is_ours, Vec::new()), 2.0);
-        assert_eq!(is_driving(&mut connection, 0), is_dongle);
+        assert_eq!(robot(&mut connection, 0).is_running(), is_dongle);
+    }
+}
+
+/// Two robots and a third, all on one radio, each in its menu with this program stored.
+fn three_on_a_radio(source: &str) -> SimulatedTable {
+    let mut simulation = SimulatedTable::among(&radio(14, 10.0, Some(6000), 1), &[Pose::new(900.0, 0.0, 0.0)]);
+    for robot in 0..3 {
+        store(&mut simulation, robot, 14, source);
+    }
+    simulation
+}
+
+fn assert_all_were_woken_and_stand_still(connection: &mut Connection) {
+    for index in 0..3 {
+        assert!(
+            robot(connection, index).longest_handler() > 0 && !is_driving(connection, index),
+            "robot {index}"
+        );
     }
 }
 
 #[test]
-fn a_pupils_program_on_a_radio_is_stopped_only_once_its_robot_is_chosen() {
-    let mut simulation = SimulatedTable::among(&radio(14, 10.0, Some(6000), 1), &[Pose::new(900.0, 0.0, 0.0)]);
-    for robot in 0..3 {
-        store(&mut simulation, robot, 14, DRIVE);
+fn no_robot_that_a_search_or_a_match_has_woken_is_left_driving() {
+    let mut connection = searching(three_on_a_radio(DRIVE));
+    pass(&mut connection, &mut RoleSelection::default(), 15.0);
+    assert_all_were_woken_and_stand_still(&mut connection);
+
+    let mut connection = searching(three_on_a_radio(DRIVE));
+    let mut check = HealthCheck::new(is_ours, Vec::new());
+    while !check.is_finished() {
+        connection.step(&mut check).unwrap();
     }
-    let mut connection = searching(simulation);
+    assert_all_were_woken_and_stand_still(&mut connection);
+
+    let mut scenario = Scenario::at(three_on_a_radio(DRIVE), settings(Player::PEOPLE), &Programs::built_in());
+    scenario.driver.connection.bus.links[0].is_dongle = Some(true);
+    scenario.wait(20.0);
+    assert_all_were_woken_and_stand_still(&mut scenario.driver.connection);
+    assert!(scenario.events.contains(&Event::Ready));
+}
+
+#[test]
+fn a_pupils_program_on_a_radio_that_does_not_drive_is_stopped_only_once_its_robot_is_chosen() {
+    let mut connection = searching(three_on_a_radio(BLINK));
     let mut selection = RoleSelection::default();
-    let driving = |connection: &mut Connection| [0, 1, 2].map(|robot| is_driving(connection, robot));
+    let running = |connection: &mut Connection| [0, 1, 2].map(|index| robot(connection, index).is_running());
     pass(&mut connection, &mut selection, 15.0);
-    assert_eq!(driving(&mut connection), [true; 3]);
+    assert_eq!(running(&mut connection), [true; 3]);
 
     connection
         .simulation_mut()
         .unwrap()
         .press(Role::Master, Button::Center, Duration::from_secs(1));
     pass(&mut connection, &mut selection, 6.0);
-    assert_eq!(driving(&mut connection), [false, true, true]);
+    assert_eq!(running(&mut connection), [false, true, true]);
 
     connection
         .simulation_mut()
@@ -260,7 +296,7 @@ fn a_pupils_program_on_a_radio_is_stopped_only_once_its_robot_is_chosen() {
         connection.step(&mut selection).unwrap();
         assert!(connection.now < PATIENCE);
     }
-    assert_eq!(driving(&mut connection), [false, false, true]);
+    assert_eq!(running(&mut connection), [false, false, true]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Traffic on file: a header, and then a line of JSON for each of the host's steps.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -78,7 +79,9 @@ pub struct Recorder {
     header: String,
     recent: Option<RecentTraffic>,
     /// The one that the user asked for.
-    file: Option<(Box<dyn FileWriter>, PathBuf)>,
+    file: Option<(Box<dyn FileWriter>, PathBuf, Arc<dyn Storage>)>,
+    /// Why that file could not be written to its end.
+    pub copy_failure: Option<StorageError>,
     before: Vec<Before>,
     inputs: Vec<Input>,
     is_braking: bool,
@@ -115,13 +118,13 @@ impl Recorder {
     }
 
     /// Also writes all of it to `path`, however long it gets.
-    pub fn copy_to(&mut self, storage: &dyn Storage, path: &Path) -> Result<(), StorageError> {
+    pub fn copy_to(&mut self, storage: &Arc<dyn Storage>, path: &Path) -> Result<(), StorageError> {
         let mut file = storage
             .write(path, WriteMode::Overwrite)
             .map_err(failed_to(FileAction::Create, path))?;
         file.write_all(self.header.as_bytes())
             .map_err(failed_to(FileAction::Write, path))?;
-        self.file = Some((file, path.to_owned()));
+        self.file = Some((file, path.to_owned(), storage.clone()));
         Ok(())
     }
 
@@ -165,10 +168,12 @@ impl Recorder {
             warn_of_no_report(&error);
             self.recent = None;
         }
-        if let Some((file, path)) = &mut self.file
+        if let Some((file, path, storage)) = &mut self.file
             && let Err(error) = file.write_all(line.as_bytes())
         {
-            tracing::warn!("the recording ends here: cannot write {}: {error}", path.display());
+            self.copy_failure = Some(failed_to(FileAction::Write, path)(error));
+            // An empty file replaces no earlier recording, and leaves the disk's room to the journal.
+            let _ = storage.write(path, WriteMode::Overwrite);
             self.file = None;
         }
     }

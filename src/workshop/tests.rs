@@ -521,3 +521,88 @@ fn names_stay_text_in_file_names_and_in_the_spreadsheet() {
     let changed = json!({ "action": "import", "name": "CON.aseba", "text": "cell = 1" });
     assert_eq!(other.send(TEACHER, changed)["name"], "CON (2)");
 }
+
+#[test]
+fn a_name_must_show_and_must_not_look_like_another() {
+    let mut class = Class::open();
+    class.send(1, json!({ "action": "join", "name": "Owls" }));
+    class.send(2, json!({ "action": "join", "name": "Zoé" }));
+    for name in [
+        "Owls\u{200d}",
+        "Ow\u{ad}ls",
+        "Bees\u{2060}",
+        "\u{3164}",
+        "\u{2800}",
+        "\u{301}",
+        "Zoé\u{200d}",
+        "Ｏｗｌｓ",
+    ] {
+        assert!(
+            class
+                .refusal(3, json!({ "action": "join", "name": name }))
+                .starts_with("failed"),
+            "{name:?}"
+        );
+    }
+    for (visitor, name) in [(4, "👩\u{200d}🚀"), (5, "❤\u{fe0f}"), (6, "می\u{200c}رویم")] {
+        class.send(visitor, json!({ "action": "join", "name": name }));
+        assert_eq!(class.team(visitor)["name"], name);
+    }
+}
+
+#[test]
+fn a_device_that_has_filled_the_class_keeps_no_other_out_and_the_teacher_can_clear_its_teams() {
+    let mut class = Class::open();
+    for visitor in 1..=60 {
+        class.send(visitor, json!({ "action": "join", "name": format!("Junk {visitor}") }));
+        class.workshop.depart(visitor);
+    }
+    assert!(
+        class
+            .refusal(61, json!({ "action": "join", "name": "More" }))
+            .contains("full")
+    );
+    class.workshop.arrive(62, false, "another address".to_owned());
+    class.send(62, json!({ "action": "join", "name": "Owls" }));
+    class.send(TEACHER, json!({ "action": "remove_empty" }));
+    assert_eq!(class.names(), json!(["Owls"]));
+}
+
+#[test]
+fn a_device_that_reads_nothing_is_sent_only_the_latest_work() {
+    let mut class = Class::open();
+    let token = class.send(1, json!({ "action": "join", "name": "Owls" }))["token"].take();
+    class.send(2, json!({ "action": "enter", "token": token }));
+    let known = class.received[&2].len();
+    class.workshop.set_backlogged(2, true);
+    for edit in 1..=50 {
+        class.send_now(
+            1,
+            json!({ "action": "save", "work": { "code": format!("# {edit}") }, "edit": edit }),
+        );
+        class.step();
+    }
+    assert_eq!(class.received[&2].len(), known);
+    class.workshop.set_backlogged(2, false);
+    class.settle();
+    let works = class.received[&2][known..]
+        .iter()
+        .filter(|message| message["type"] == "work");
+    assert_eq!(
+        works.map(|message| &message["work"]["code"]).collect::<Vec<_>>(),
+        ["# 50"]
+    );
+}
+
+#[test]
+fn a_visitor_from_before_another_hosts_class_cannot_take_that_class_over() {
+    let mut second = Class::on(MemoryStorage::default());
+    let mut first = Class::on(second.storage.clone());
+    first.send(TEACHER, json!({ "action": "open" }));
+    drop(first);
+    assert!(
+        second
+            .refusal(TEACHER, json!({ "action": "open" }))
+            .starts_with("not_allowed")
+    );
+}

@@ -16,6 +16,8 @@ mod players;
 mod programs;
 mod report;
 #[cfg(target_os = "linux")]
+mod room;
+#[cfg(target_os = "linux")]
 mod served;
 mod simulated;
 #[cfg(target_os = "linux")]

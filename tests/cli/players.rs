@@ -247,12 +247,10 @@ fn a_journal_never_runs_a_command() {
     let mut command = folder.command(&format!("{MATCH} --moves 22"));
     let program = r#"exec:echo ran >> log; while read -r line; do echo '{"move": 11}'; done"#;
     assert!(command.args(["--square", program]).output().unwrap().status.success());
-    let events = folder.json(&format!("{MATCH} --resume --moves 33"));
-    assert!(
-        each(&events, "forfeit", "reason")[0]
-            .as_str()
-            .unwrap()
-            .contains("seated again")
+    folder.fails(
+        &format!("{MATCH} --resume --moves 33"),
+        1,
+        &["exec:echo", "again with --square"],
     );
     assert_eq!(folder.read("log"), "ran\n");
 }

@@ -240,3 +240,10 @@ fn a_calibration_is_found_however_its_accent_is_spelt() {
         );
     }
 }
+
+#[test]
+fn a_second_calibration_with_no_name_gets_a_free_one() {
+    let folder = Folder::new();
+    let names = [1, 2].map(|seed| folder.json(&format!("calibrate --sim --seed {seed}"))[0]["name"].clone());
+    assert_eq!(names, ["drawer", "drawer (2)"]);
+}

@@ -18,7 +18,7 @@ pub struct Site {
     pub process: Running,
     port: u16,
     /// With the teacher's key, if there is one.
-    query: String,
+    pub query: String,
 }
 
 impl Site {
@@ -44,7 +44,7 @@ impl Site {
         self.connect_to(&format!("/ws{query}"), headers)
     }
 
-    fn connect_to(&self, path: &str, headers: &[(&'static str, &str)]) -> Result<Client, u16> {
+    pub fn connect_to(&self, path: &str, headers: &[(&'static str, &str)]) -> Result<Client, u16> {
         let mut request = format!("ws://127.0.0.1:{}{path}", self.port)
             .into_client_request()
             .unwrap();
@@ -309,8 +309,10 @@ fn once_there_is_a_class_a_page_on_this_computer_needs_the_teachers_key() {
     }
     assert_eq!(flood.close_code(), CloseCode::Policy);
     let visitors = std::iter::repeat_with(|| site.connect_to("/workshop", &[]));
-    let admitted: Vec<Client> = visitors.take(201).map_while(Result::ok).collect();
-    assert!((190..200).contains(&admitted.len()) && site.connect_to(&format!("/workshop{query}"), &[]).is_ok());
+    let mut admitted: Vec<Client> = visitors.take(201).map(Result::unwrap).collect();
+    // The oldest has made way for the 201st, so its socket comes to an end.
+    assert!((0..10).any(|_| admitted[0].0.read().is_err()));
+    assert!(site.connect_to(&format!("/workshop{query}"), &[]).is_ok());
 
     drop(site);
     assert_eq!(Site::start(&folder, "play --web 0").query, query);

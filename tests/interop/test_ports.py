@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from as_usb import link
 from conftest import BINARY, HERE, Morpion, running
 from websockets.sync.client import connect
 from wine import PORTS, Wine
@@ -242,3 +243,104 @@ def test_a_seeded_match_has_the_same_events_on_windows(wine, morpion, tmp_path):
     on_linux = morpion(*match)
     assert len(each(on_linux, "drawn", "xy")) >= 4
     assert Morpion(tmp_path, wine.launcher)(*match) == on_linux
+
+
+class UsbCables:
+    """Cables from simulated robots on TCP to the imitated USB ports of a host, which can be pulled while it runs."""
+
+    def __init__(self, robots, folder):
+        self.targets, self.folder = {"master": robots.master, "drawer": robots.drawer}, folder
+        self.plugged = {}
+        self.root = None
+
+    def plug(self, role, number):
+        end = self.folder / f"{role}-cable"
+        socat = subprocess.Popen(["socat", f"pty,link={end},raw,echo=0", f"{self.targets[role]},nodelay"])
+        while not end.exists():
+            assert socat.poll() is None
+            time.sleep(0.05)
+        self.plugged[role] = (number, socat, os.readlink(end))
+        if self.root:
+            (self.root / f"dev/ttyACM{number}").symlink_to(os.readlink(end))
+            [tty] = (self.root / "sys/devices").glob(f"**/tty/ttyACM{number}")
+            link(self.root / f"sys/class/tty/ttyACM{number}", tty)
+
+    def pull_both(self):
+        for number, socat, _ in self.plugged.values():
+            if self.root:
+                (self.root / f"sys/class/tty/ttyACM{number}").unlink()
+                (self.root / f"dev/ttyACM{number}").unlink()
+            socat.terminate()
+            socat.wait()
+        self.plugged.clear()
+
+    @contextmanager
+    def page(self):
+        ptys = [pty for _, _, pty in sorted(self.plugged.values(), key=lambda cable: cable[0])]
+        morpion = Morpion(self.folder, [HERE / "as_usb.py", *ptys, "--", BINARY])
+        with morpion.start("play", "--web", "127.0.0.1:0", "--square", "human") as host, page_of(host) as page:
+            self.root = Path(f"/proc/{host.pid}/root")
+            try:
+                yield page
+            finally:
+                self.root = None
+            host.send_signal(signal.SIGINT)
+            assert host.wait() == 0
+
+
+def answer_which_is_the_master(page, robots):
+    page.until(lambda state: state["stage"] == "finding" and state["setup"]["robots"] == 2)
+    with robots.pressing_the_master():
+        page.until(lambda state: state["stage"] != "finding" or state["setup"]["has_master"])
+
+
+def until_match(page, is_awaited):
+    return page.until(lambda state: state["match"] and is_awaited(state["match"]))["match"]
+
+
+def play(page, xy):
+    drawn = until_match(page, lambda match: match["awaits_move"] and not match["stop"])["drawn"]
+    page.send("play", xy=xy)
+    until_match(page, lambda match: not match["awaits_move"] and len(match["moves"]) > drawn)
+
+
+def test_a_match_is_played_to_its_end_through_pulled_cables_and_reordered_ports(morpion, tmp_path):
+    with simulated(morpion, "--master-port", 0, "--drawer-port", 0) as robots, ExitStack() as stack:
+        cables = UsbCables(robots, tmp_path)
+        stack.callback(cables.pull_both)
+        cables.plug("master", 0)
+        cables.plug("drawer", 1)
+        with cables.page() as page:
+            page.send("find")
+            answer_which_is_the_master(page, robots)
+            page.until_stage("ready")
+            page.send("start")
+            until_match(page, lambda match: match["awaits_game"])
+            page.send("begin")
+            # The first robot to come back gets the first port, as on Linux.
+            for xy, order in zip(MOVES[:2], [("master", "drawer"), ("drawer", "master")], strict=True):
+                play(page, xy)
+                until_match(page, lambda match: match["awaits_move"])
+                cables.pull_both()
+                until_match(page, lambda match: len(match["away"]) == 2)
+                cables.plug(order[0], 0)
+                time.sleep(2.5)
+                cables.plug(order[1], 1)
+            play(page, MOVES[2])
+            until_match(page, lambda match: match["awaits_move"])
+
+        cables.pull_both()
+        for line in ["off master", "off drawer", "on master", "on drawer"]:
+            robots.say(line)
+        cables.plug("drawer", 0)
+        cables.plug("master", 1)
+        with cables.page() as page:
+            page.send("carry_on", match="1")
+            answer_which_is_the_master(page, robots)
+            until_match(page, lambda match: match["stop"])
+            robots.say("place")
+            for xy in MOVES[3:]:
+                play(page, xy)
+            match = until_match(page, lambda match: match["awaits_game"])
+        assert ([move["xy"] for move in match["moves"]], match["result"]) == (MOVES, "cross")
+        robots.check_ink()

@@ -83,9 +83,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         let is_over = classroom.lab_game().is_none_or(LabGame::is_over);
         if let Some(page) = &mut page {
             page.serve(&mut classroom, true);
+            page::tell_news(page, common.json)?;
         }
         if is_over && ends_with_the_game {
-            return Ok(());
+            return Ok(page.map_or(Ok(()), WebPage::close)?);
         }
         // A move from the page is shown before a typed one can follow it.
         if let Some(game) = classroom.lab_game() {
@@ -94,6 +95,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         terminal.listen(&mut classroom, page.is_none())?;
         classroom.step(platform::clock());
     }
+    page.map_or(Ok(()), WebPage::close)?;
     if ends_with_the_game {
         fail_if_interrupted()
     } else {
