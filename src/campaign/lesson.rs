@@ -238,7 +238,7 @@ impl Lesson {
             None => {}
         }
         if was_asking && events_end_a_stop && self.host.has_swapped_roles() {
-            // The same, when the table itself has asked.
+            // Somebody has answered the table's question on the drawer, so the teacher chooses the robots again.
             self.host.choose_robots(self.settings.match_id, &self.programs);
         }
         if let Some(ending) = self.host.driver().and_then(|driver| driver.table.ending().cloned()) {

@@ -14,7 +14,9 @@ use crate::storage::journal::{self, Header, Journal, Resume, StoredMatch};
 use crate::storage::programs::{programs_in_use, read_programs};
 use crate::storage::recording::{Recorder, RecordingHeader};
 use crate::storage::{DataFolder, Lock, StorageError};
-use crate::table::{Cause, Event, GameStage, Input, Programs, Role, RoleSelection, Settings, Stop, TimedEvent};
+use crate::table::{
+    Cause, Event, GameStage, Input, MatchState, Programs, Role, RoleSelection, Settings, Stop, TimedEvent,
+};
 use crate::transport::Connection;
 use crate::transport::simulated_table::{SimulatedTable, TableSetup};
 use crate::transport::target::{Endpoint, Target};
@@ -234,7 +236,13 @@ impl MatchPlan {
         context.emit(Output::MatchBegan(MatchStart {
             title: robots.title,
             teams: context.teams.clone(),
-            state: driver.table.state().clone(),
+            state: MatchState {
+                score: journal
+                    .as_ref()
+                    .map(|journal| journal.stored().drawn_score())
+                    .unwrap_or_default(),
+                ..driver.table.state().clone()
+            },
             is_attended,
             needs_moves: (has_person || has_program) && options.moves.is_none(),
         }));

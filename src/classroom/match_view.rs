@@ -19,7 +19,7 @@ pub struct MatchView {
     #[serde(rename = "match")]
     pub name: Option<MatchName>,
     pub simulated: bool,
-    /// The score of the teams and players who had the table before the present ones, until those have begun their own.
+    /// The score of the teams and players who had the table before the present ones, until those have decided a game.
     pub earlier_score: Option<EarlierScore>,
     /// The sides that wait for the teacher to say who plays them.
     pub unseated: Vec<Mark>,

@@ -397,7 +397,7 @@ impl Classroom {
         };
         let next = match exit {
             SetupExit::Welcome => {
-                // Its plan locks the journal that was to be carried on, and a locked match is not offered.
+                // Dropping the setup unlocks the journal that was to be carried on, so the welcome can offer that match.
                 drop(setup);
                 Ok(Stage::Welcome)
             }

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::match_view::{GameResult, GameView, Players};
+use super::match_view::{GameView, Players};
 use super::past_lab_games::LabGameSummary;
 use super::{Refusal, Reply, match_name};
 use crate::problem::Problem;
-use crate::storage::journal::{self, LineUp, MatchName, PlayOrder, StoredMatch, Teams};
+use crate::storage::journal::{self, LineUp, MatchName, PlayOrder, Teams};
 use crate::storage::{DataFolders, Storage};
-use crate::table::{Event, GameStage, Score};
+use crate::table::{Event, GameStage, MatchState, Score};
 
 /// The latest of a list of matches, or of a match's games.
 const MAX_LISTED: usize = 100;
@@ -99,10 +99,15 @@ pub(super) fn interrupted(folders: &DataFolders) -> Vec<InterruptedMatch> {
         if journal::is_being_played(folders.of(is_simulated), name.number) {
             return None;
         }
-        let mut game = stored_game(&stored);
-        if stored.other_score_owners(&stored.teams).is_some() {
-            game.score = Score::default();
-        }
+        let has_a_new_line_up = stored.other_score_owners(&stored.teams).is_some();
+        let game = GameView {
+            score: if has_a_new_line_up {
+                Score::default()
+            } else {
+                stored.score()
+            },
+            ..GameView::of(&stored.state)
+        };
         Some(InterruptedMatch {
             name,
             simulated: is_simulated,
@@ -119,23 +124,26 @@ pub(super) fn replay(folders: &DataFolders, typed: String) -> Result<Reply, Refu
     let storage = &*folders.real.storage;
     let path = journal::path_of(folders, match_name(&typed)?).map_err(Refusal::failed)?;
     let stored = journal::read(storage, &path, drop).map_err(Refusal::failed)?;
-    let mut so_far = StoredMatch::new(stored.header.clone());
+    let mut state = stored.header.first_state();
     let mut games = VecDeque::new();
-    if so_far.state.stage == GameStage::Playing {
-        games.push_back(stored_game(&so_far));
+    if state.stage == GameStage::Playing {
+        games.push_back(stored_game(&state));
     }
     journal::read(storage, &path, |timed| {
-        let was_playing = so_far.state.stage == GameStage::Playing;
-        so_far.apply(&timed);
+        let was_playing = state.stage == GameStage::Playing;
+        state.apply(&timed.event);
         // A side that changes hands after a game's last move has played no part in that game.
-        let is_a_seating = matches!(timed.event, Event::Players { .. });
+        let changes_the_game = matches!(
+            timed.event,
+            Event::Move { .. } | Event::Ruling { .. } | Event::Abandoned
+        );
         if matches!(timed.event, Event::NewGame { .. }) {
-            games.push_back(stored_game(&so_far));
-        } else if let Some(latest) = games.back_mut().filter(|_| was_playing && !is_a_seating) {
-            *latest = stored_game(&so_far);
-            if latest.result.is_some() && latest.result != Some(GameResult::Abandoned) {
-                latest.players = so_far.line_up().players.into();
+            games.push_back(stored_game(&state));
+        } else if let Some(latest) = games.back_mut().filter(|_| was_playing) {
+            if changes_the_game || latest.moves.is_empty() {
+                *latest = stored_game(&state);
             }
+            latest.score = state.decided_score();
         }
         if games.len() > MAX_LISTED {
             games.pop_front();
@@ -153,9 +161,10 @@ pub(super) fn replay(folders: &DataFolders, typed: String) -> Result<Reply, Refu
     })
 }
 
-fn stored_game(stored: &StoredMatch) -> GameView {
+/// A stored game counts its result even if its last mark was never drawn.
+fn stored_game(state: &MatchState) -> GameView {
     GameView {
-        score: stored.score(),
-        ..GameView::of(&stored.state)
+        score: state.decided_score(),
+        ..GameView::of(state)
     }
 }

@@ -220,7 +220,7 @@ impl RunningMatch {
                 room: context.room.as_deref(),
                 is_paused: self.driver.table.is_paused(),
             };
-            journal.append(&settings, &events, context.environment.date())?;
+            events = journal.append(&settings, events, context.environment.date())?;
         }
         self.tracker.follow(&events, &self.driver);
         self.scene.follow(&events, &self.driver);

@@ -64,16 +64,14 @@ impl Storage for Disk {
     }
 
     fn replace(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
-        // Each writer has a draft of its own, since several hosts may share the folder.
-        let folder = path.parent().unwrap_or(Path::new("."));
-        let mut draft = tempfile::Builder::new()
-            .prefix("draft-")
-            .suffix(".new")
-            .tempfile_in(folder)?;
-        draft.as_file_mut().write_all(contents)?;
-        draft.as_file().sync_all()?;
-        draft.persist(path)?;
-        Ok(())
+        replace_through_a_draft(path, contents, |_| {})
+    }
+
+    fn replace_privately(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
+        replace_through_a_draft(path, contents, |draft| {
+            // A memory stick has no permissions to set.
+            let _ = self.make_private(draft);
+        })
     }
 
     #[cfg(unix)]
@@ -94,6 +92,22 @@ impl Storage for Disk {
             Err(TryLockError::Error(error)) => Err(error),
         }
     }
+}
+
+/// Each writer has a draft of its own, since several hosts may share a folder. `prepare` gets the draft while it is empty.
+fn replace_through_a_draft(path: &Path, contents: &[u8], prepare: impl Fn(&Path)) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let draft = tempfile::Builder::new()
+        .prefix("draft-")
+        .suffix(".new")
+        .make_in(folder, |path| File::create_new(path))?;
+    let (mut file, draft_path) = draft.into_parts();
+    prepare(&draft_path);
+    file.write_all(contents)?;
+    file.sync_all()?;
+    drop(file);
+    // On Windows this also replaces a file that another program is reading, which tempfile's `persist` does not.
+    fs::rename(&draft_path, path)
 }
 
 impl FileWriter for File {

@@ -25,7 +25,7 @@ pub enum UsageProblem {
     NoProgramToRun,
     NoSuchColumn(Text),
     BadPosition(Text),
-    /// Each of the last two holds the game's own words, which list what would do.
+    /// This and the next hold the game's own error message, which lists the valid names.
     NoSuchGame(String),
     IllegalMove {
         number: usize,

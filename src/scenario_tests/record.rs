@@ -155,14 +155,23 @@ fn a_win_is_never_shown_against_a_player_that_was_seated_after_it() {
     seat(&mut page, "negamax");
     page.begin();
     page.until_match(|table| table["drawn"] == 1);
+    assert_eq!(page.state()["match"]["earlier_score"]["score"]["cross"], 1);
+    page.send(json!({ "action": "seat", "mark": "cross", "player": "negamax" }));
+    page.until_match(|table| table["awaits_game"] == true);
+    let mut last_score = None;
+    let path = journal::path_of(&page.0.folders, "sim-2".parse().unwrap()).unwrap();
+    journal::read(&*page.0.folders.real.storage, &path, |timed| {
+        if let Event::GameOver { score, .. } = timed.event {
+            last_score = Some(json!(score));
+        }
+    })
+    .unwrap();
+    assert_eq!(last_score, Some(json!({ "cross": 0, "square": 0, "draws": 1 })));
     assert_eq!(page.past_scores(), json!([["", "negamax", 0], ["", "human", 1]]));
 
     page.0.start_host();
     page.send(json!({ "action": "carry_on", "match": "sim-2" }));
-    assert_eq!(
-        page.until_match(|table| table["awaits_move"] == true)["score"]["cross"],
-        0
-    );
+    assert_eq!(page.until_match(|table| table["match"] == "sim-2")["score"]["cross"], 0);
 }
 
 #[test]
@@ -237,6 +246,29 @@ fn with_no_host_the_master_does_not_play_under_a_written_players_name() {
 }
 
 #[test]
+fn a_master_whose_own_search_has_one_side_still_waits_for_the_written_player_on_the_other() {
+    let mut page = TestPage::against_a_file(false);
+    page.send(json!({ "action": "seat", "mark": "cross", "player": "master" }));
+    page.until_match(|table| table["players"]["cross"] == "master");
+    // The host has told the master to search by now, and dies before the search ends.
+    let masters_timer = crate::aseba::firmware::Firmware::LATEST
+        .description()
+        .place("timer.period")
+        .unwrap()
+        .address
+        + 1;
+    while page.0.computer.hardware().table.world.robots[0].thymio.memory()[masters_timer] == 0 {
+        page.0.step();
+    }
+    page.0.classroom = None;
+    page.wait(200);
+    assert_eq!(
+        crate::sheet::judge::visits(page.0.computer.hardware().table.world.paper.path()).len(),
+        3
+    );
+}
+
+#[test]
 fn an_interrupted_match_stays_on_offer_through_a_load_a_copy_and_a_look_at_another() {
     let mut page = TestPage::in_a_game(true);
     page.play(&[11]);
@@ -298,7 +330,7 @@ fn a_folder_with_no_stored_order_keeps_the_last_match_that_it_had_noted() {
         folder
             .storage
             .replace(&folder.path.join(name), text.as_bytes())
-            .unwrap()
+            .unwrap();
     };
     for number in 1..=3 {
         write(
@@ -310,4 +342,7 @@ fn a_folder_with_no_stored_order_keeps_the_last_match_that_it_had_noted() {
     assert_eq!(order(), json!(["sim-3", "sim-2", "sim-1"]));
     write("carried-on.json", r#"{"match":1,"newest":3}"#);
     assert_eq!(order(), json!(["sim-1", "sim-3", "sim-2"]));
+    let header_alone = include_str!("../../tests/data/journal-1.jsonl").lines().next().unwrap();
+    write("matches/0004.jsonl", header_alone);
+    assert_eq!(order(), json!(["sim-3", "sim-4", "sim-2", "sim-1"]));
 }

@@ -152,17 +152,23 @@ fn the_press_that_chooses_another_computers_master_is_no_move() {
         scenario.press(Button::Center);
         let mut connection = SimulatedTable::unplug(&scenario.driver.connection).connect(&[]);
         connection.bus.add_link(0);
+        let is_built_in = programs.texts() == Programs::built_in().texts();
         let mut selection = RoleSelection::of_two(&Programs::built_in(), None);
-        while connection.now < Duration::from_secs(5) {
+        while connection.now < Duration::from_secs(7) {
+            // The other computer has only just gone, and for five seconds its master is still that computer's.
+            assert!(connection.now > Duration::from_secs(4) || selection.robots() < 2 || !is_built_in);
             connection.step(&mut selection).unwrap();
         }
         assert_eq!((selection.robots(), selection.chosen(Role::Master)), (2, None));
-        connection
-            .simulation_mut()
-            .unwrap()
-            .press(Role::Master, Button::Center, Duration::from_secs_f64(seconds));
-        while connection.now < Duration::from_secs(30) {
-            connection.step(&mut selection).unwrap();
+        // A short tap can fall between two reads over the radio. The person then taps again, which is no move either.
+        for next_tap in [10_050, 13_100, 16_150, 30_000] {
+            if selection.chosen(Role::Master).is_none() {
+                let table = connection.simulation_mut().unwrap();
+                table.press(Role::Master, Button::Center, Duration::from_secs_f64(seconds));
+            }
+            while connection.now < Duration::from_millis(next_tap) {
+                connection.step(&mut selection).unwrap();
+            }
         }
         assert!(selection.chosen(Role::Drawer).is_some());
         assert_eq!(

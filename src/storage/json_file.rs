@@ -36,8 +36,11 @@ pub fn read<T: DeserializeOwned>(
 }
 
 pub fn save(storage: &dyn Storage, path: &Path, format: u32, contents: &impl Serialize) -> Result<(), StorageError> {
-    let text = json_line(&WithFormat { format, contents });
     storage
-        .replace(path, text.as_bytes())
+        .replace(path, to_text(format, contents).as_bytes())
         .map_err(failed_to(FileAction::Write, path))
+}
+
+pub fn to_text(format: u32, contents: &impl Serialize) -> String {
+    json_line(&WithFormat { format, contents })
 }

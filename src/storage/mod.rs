@@ -33,11 +33,16 @@ pub trait Storage: Send + Sync {
     fn info(&self, path: &Path) -> io::Result<FileInfo>;
     fn read(&self, path: &Path) -> io::Result<Box<dyn Read>>;
     fn write(&self, path: &Path, mode: WriteMode) -> io::Result<Box<dyn FileWriter>>;
-    /// The old contents stay whole if it fails. Only the user can read the new file, which may hold a secret.
+    /// The old contents stay whole if it fails.
     fn replace(&self, path: &Path, contents: &[u8]) -> io::Result<()>;
     fn remove(&self, path: &Path) -> io::Result<()>;
     /// `None` while somebody else holds the lock.
     fn lock(&self, path: &Path) -> io::Result<Option<Lock>>;
+
+    /// Like [`Self::replace`], for a file with a secret, which the computer's other users must never be able to read.
+    fn replace_privately(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
+        self.replace(path, contents)
+    }
 
     /// Keeps the computer's other users from reading a file that is already there.
     fn make_private(&self, _path: &Path) -> io::Result<()> {

@@ -73,13 +73,19 @@ pub struct Traffic {
     pub received: Vec<u8>,
 }
 
+struct WholeRecording {
+    file: Box<dyn FileWriter>,
+    path: PathBuf,
+    storage: Arc<dyn Storage>,
+}
+
 /// Nothing that goes wrong with a recording ends the work that it records.
 #[derive(Default)]
 pub struct Recorder {
     header: String,
     recent: Option<RecentTraffic>,
     /// The one that the user asked for.
-    file: Option<(Box<dyn FileWriter>, PathBuf, Arc<dyn Storage>)>,
+    file: Option<WholeRecording>,
     /// Why that file could not be written to its end.
     pub copy_failure: Option<StorageError>,
     before: Vec<Before>,
@@ -124,7 +130,11 @@ impl Recorder {
             .map_err(failed_to(FileAction::Create, path))?;
         file.write_all(self.header.as_bytes())
             .map_err(failed_to(FileAction::Write, path))?;
-        self.file = Some((file, path.to_owned(), storage.clone()));
+        self.file = Some(WholeRecording {
+            file,
+            path: path.to_owned(),
+            storage: storage.clone(),
+        });
         Ok(())
     }
 
@@ -168,7 +178,7 @@ impl Recorder {
             warn_of_no_report(&error);
             self.recent = None;
         }
-        if let Some((file, path, storage)) = &mut self.file
+        if let Some(WholeRecording { file, path, storage }) = &mut self.file
             && let Err(error) = file.write_all(line.as_bytes())
         {
             self.copy_failure = Some(failed_to(FileAction::Write, path)(error));

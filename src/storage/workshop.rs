@@ -168,7 +168,11 @@ impl WorkshopFiles {
 
     fn write(&self, path: &Path, contents: &impl Serialize) -> Result<(), StorageError> {
         self.0.make(TEAMS)?;
-        json_file::save(&*self.0.storage, path, FORMAT, contents)
+        let text = json_file::to_text(FORMAT, contents);
+        self.0
+            .storage
+            .replace_privately(path, text.as_bytes())
+            .map_err(failed_to(FileAction::Write, path))
     }
 
     fn remove(&self, path: &Path) -> Result<(), StorageError> {

@@ -5,6 +5,7 @@
 
 use std::time::Duration;
 
+use super::protocol::HOST_NEAR;
 use super::{Programs, Role};
 use crate::node::loaded_program::{LoadedProgram, Presence};
 use crate::node::{Bus, Repeat};
@@ -54,6 +55,7 @@ impl RoleRecognition {
     pub fn examine(&mut self, session: usize, bus: &mut Bus, now: Duration) -> bool {
         self.identities.resize(bus.sessions.len(), None);
         let connection = bus.sessions[session].connection_count();
+        let is_on_a_cable = bus.links[bus.sessions[session].link].is_cable();
         let reading = |role| Identity::Reading(role, Box::new(self.programs.on_session(role, session)));
         let known = &mut self.identities[session];
         known.take_if(|(then, _)| *then != connection);
@@ -63,6 +65,10 @@ impl RoleRecognition {
         };
         *identity = match (program.step(bus, now), program.presence(), *role) {
             (Ok(()), Presence::Unknown, _) => return false,
+            // Its players' presses must neither choose it nor be ignored, so it is left out until its host has gone.
+            (Ok(()), Presence::Present, Role::Master) if !is_on_a_cable && has_another_host(program, self.match_id) => {
+                return false;
+            }
             (Ok(()), Presence::Present, Role::Master) => Identity::Master {
                 match_id: program.get("match"),
                 program: program.clone(),
@@ -129,4 +135,9 @@ impl RoleRecognition {
     fn identity(&self, session: usize) -> Option<&Identity> {
         self.identities.get(session)?.as_ref().map(|(_, identity)| identity)
     }
+}
+
+/// Whether a master holds another match than `own_match`, and has heard from a host in the last five seconds.
+fn has_another_host(master: &LoadedProgram, own_match: Option<i16>) -> bool {
+    Some(master.get("match")) != own_match && (1..=HOST_NEAR).contains(&master.get("host_near"))
 }

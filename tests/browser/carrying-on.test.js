@@ -1,12 +1,12 @@
 // Nothing is lost when Morpion is killed.
 
 import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
 import { click, clickAndAgree, look, marks, open, play, restart, score, simulatedMatch, until, untilPlayable } from "./classroom.js";
-import { HOST_ONLY, ROOT, morpion, newFolder } from "./processes.js";
+import { HOST_ONLY, ROOT, morpion, newFolder, read, servedRobots } from "./processes.js";
 import { onUsb, pressTheMaster } from "./robots.js";
 
 const inkLength = (page) => page.evaluate(() => document.querySelector("#paper .ink").getTotalLength());
@@ -100,4 +100,35 @@ test("a journal of the first release is offered, replayed and carried on", HOST_
   await click(page, "Carry on");
   await play(page, 33);
   assert.deepEqual([await marks(page), await score(page)], [3, ["1", "0", "0"]]);
+});
+
+test("a renamed team is told where its score is, and can keep it", async (t) => {
+  const page = await simulatedMatch(t);
+  await click(page, "Teams and players");
+  await nameTeams(page, "Loins", "Zèbres");
+  await play(page, 11, 12, 21, 22, 31);
+  await until(page, "#begin");
+  await nameTeams(page, "Lions", "Zèbres");
+  await until(page, "#earlier-score", /Past matches keeps.*Loins \(Person\) 1/);
+  await until(page, "#turn", "Winner: ✕ Loins");
+  assert.deepEqual(await score(page), ["0", "0", "0"]);
+  await look(page, "new-score");
+  await click(page, "They are the same teams: keep the score");
+  await until(page, "#score .cross strong", "1");
+  await until(page, "#turn", "Winner: ✕ Lions");
+});
+
+test("the page suggests a free name for a calibration, and asks before it replaces one", HOST_ONLY, async (t) => {
+  const [robots, folder] = [await servedRobots(t), newFolder()];
+  const figures = read("tests/data/calibration-1.toml").replace(/^name = .*/m, 'name = "drawer"');
+  mkdirSync(join(folder, "calibrations"));
+  writeFileSync(join(folder, "calibrations/drawer-drawer.toml"), figures);
+  const page = await open(t, (await morpion(t, `play --web 0 ${robots.targets}`, { folder })).url);
+  await until(page, "#begin");
+  await page.evaluate(async () => (await import("./link.js")).send("set_up"));
+  await until(page, "#stored", "drawer");
+  assert.equal(await page.locator("#sticker").inputValue(), "drawer (2)");
+  await page.locator("#sticker").fill("Drawer");
+  await clickAndAgree(page, "Calibrate");
+  await until(page, "#calibrating");
 });

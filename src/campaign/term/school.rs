@@ -251,7 +251,7 @@ impl School {
                 self.computer
                     .hardware()
                     .table
-                    .press(Role::Master, Button::Center, Duration::from_secs(1))
+                    .press(Role::Master, Button::Center, Duration::from_secs(1));
             }
             Response::PutDrawerBack => self.computer.hardware().table.rescue_drawer(),
         }

@@ -19,8 +19,10 @@ pub fn import(folders: &DataFolders, path: &Path, text: &str) -> Result<MatchNam
     if let Some((number, _)) = list(folder)?.into_iter().find(|(_, known)| holds_it(known)) {
         return Ok(MatchName { is_simulated, number });
     }
-    // Once the present order is stored, the loaded match comes after every match in it.
-    PlayOrder::read(folders)?.save(folders)?;
+    let mut order = PlayOrder::read(folders)?;
     let number = create(folder, &(text + "\n"))?.number;
-    Ok(MatchName { is_simulated, number })
+    let name = MatchName { is_simulated, number };
+    order.add_after_last(name);
+    order.save(folders)?;
+    Ok(name)
 }

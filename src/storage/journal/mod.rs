@@ -90,9 +90,12 @@ impl Header {
         }
     }
 
-    /// What the journal's events are applied to.
+    /// The state to which the events from [`read`] are applied. Their scores begin at zero.
     pub fn first_state(&self) -> MatchState {
-        self.continues.clone().unwrap_or_default()
+        MatchState {
+            score: Score::default(),
+            ..self.continues.clone().unwrap_or_default()
+        }
     }
 
     fn continued(&self, now: jiff::Timestamp, state: &MatchState, is_a_reset: bool) -> Self {

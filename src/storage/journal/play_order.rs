@@ -32,10 +32,12 @@ struct CarriedOn {
 }
 
 impl PlayOrder {
-    /// Journals that the stored order lacks, such as loaded ones, come after all that were played here.
+    /// Journals that the stored order lacks, such as those that were copied into the folder, come after the others.
     pub fn read(folders: &DataFolders) -> Result<Self, StorageError> {
         let path = folders.real.path.join(FILE);
-        let mut order: Self = json_file::read(&*folders.real.storage, &path, FORMAT, 1).unwrap_or_default();
+        let stored: Option<Self> = json_file::read(&*folders.real.storage, &path, FORMAT, 1).ok();
+        let has_stored_order = stored.is_some();
+        let mut order = stored.unwrap_or_default();
         let mut unordered = [Vec::new(), Vec::new()];
         for is_simulated in [false, true] {
             let mut numbers = numbers_newest_last(folders.of(is_simulated))?;
@@ -71,7 +73,28 @@ impl PlayOrder {
         }
         order.matches.extend(real.into_iter().chain(simulated).rev());
         order.on_robots = order.on_robots.or(order.last(false));
+        if !has_stored_order {
+            order.pass_over_matches_without_moves(folders);
+        }
         Ok(order)
+    }
+
+    /// A newer match in which nobody has moved does not take the place of one that broke off.
+    fn pass_over_matches_without_moves(&mut self, folders: &DataFolders) {
+        for is_simulated in [false, true] {
+            let names = self
+                .matches
+                .iter()
+                .copied()
+                .filter(|name| name.is_simulated == is_simulated);
+            let mut stored = names.map_while(|name| Some((name, read_match(folders, name)?)));
+            let last_with_moves = stored.find(|(_, stored)| stored.has_moves);
+            if let Some((name, _)) = last_with_moves.filter(|(_, stored)| stored.was_interrupted())
+                && self.last(is_simulated) != Some(name)
+            {
+                self.make_last(name);
+            }
+        }
     }
 
     pub(super) fn save(&self, folders: &DataFolders) -> Result<(), StorageError> {
@@ -90,7 +113,7 @@ impl PlayOrder {
     /// The last match of simulated robots or of real ones, if it broke off with something to lose.
     pub fn interrupted_match(&self, folders: &DataFolders, is_simulated: bool) -> Option<(MatchName, StoredMatch)> {
         let name = self.last(is_simulated)?;
-        let stored = read(&*folders.real.storage, &path_of(folders, name).ok()?, drop).ok()?;
+        let stored = read_match(folders, name)?;
         stored.was_interrupted().then_some((name, stored))
     }
 
@@ -104,6 +127,15 @@ impl PlayOrder {
         }
     }
 
+    /// Lists a new journal just after the last match of its kind, which stays the last.
+    pub(super) fn add_after_last(&mut self, name: MatchName) {
+        let last = self
+            .matches
+            .iter()
+            .position(|other| other.is_simulated == name.is_simulated);
+        self.matches.insert(last.map_or(0, |last| last + 1), name);
+    }
+
     pub(super) fn make_last(&mut self, name: MatchName) {
         self.matches.retain(|other| *other != name);
         self.matches.insert(0, name);
@@ -114,6 +146,10 @@ impl PlayOrder {
 pub fn match_id_on_robots(folders: &DataFolders) -> Option<i16> {
     let path = path_of(folders, PlayOrder::read(folders).ok()?.on_robots?).ok()?;
     Some(read_header(&*folders.real.storage, &path)?.match_id)
+}
+
+fn read_match(folders: &DataFolders, name: MatchName) -> Option<StoredMatch> {
+    read(&*folders.real.storage, &path_of(folders, name).ok()?, drop).ok()
 }
 
 fn numbers_newest_last(folder: &DataFolder) -> Result<Vec<u32>, StorageError> {

@@ -53,8 +53,9 @@ pub fn parse(mut input: impl BufRead, mut visit: impl FnMut(TimedEvent)) -> Resu
             Some(found) => match serde_json::from_str::<Value>(&text) {
                 Ok(line) => {
                     found.length = length;
-                    if let Some(timed) = known_event(&line).map_err(spoilt)? {
+                    if let Some(mut timed) = known_event(&line).map_err(spoilt)? {
                         found.apply(&timed);
+                        found.put_own_score_into(&mut timed.event);
                         visit(timed);
                     } else if let Ok(annotation) = Annotation::deserialize(&line) {
                         found.annotate(annotation);

@@ -49,8 +49,8 @@ pub struct StoredProgram {
 }
 
 impl StoredMatch {
-    pub fn new(header: Header) -> Self {
-        let state = header.first_state();
+    pub(super) fn new(header: Header) -> Self {
+        let state = header.continues.clone().unwrap_or_default();
         Self {
             has_moves: state.stage == GameStage::Playing && !state.moves.is_empty(),
             players_at_last_move: state.players.clone(),
@@ -126,21 +126,26 @@ impl StoredMatch {
         self.has_moves && has_something_to_lose && self.can_be_carried_on() && !self.was_ended
     }
 
-    /// Whether `timed` resets the score, or begins or decides a game for another line-up than the score's.
-    pub(super) fn needs_a_new_journal_for(&self, timed: &TimedEvent) -> bool {
-        if timed.event.is_a_reset() {
+    /// Whether `event` resets the score, or decides a game for another line-up than the score's.
+    pub(super) fn needs_a_new_journal_for(&self, event: &Event) -> bool {
+        if event.is_a_reset() {
             return self.drawn_score() != Score::default();
         }
-        if self.other_score_owners(&self.teams).is_none() {
-            return false;
+        self.other_score_owners(&self.teams).is_some() && {
+            let mut next = self.state.clone();
+            next.apply(event);
+            next.decided_score() != self.state.decided_score()
         }
-        let mut next = self.state.clone();
-        next.apply(&timed.event);
-        let is_first_move = matches!(timed.event, Event::Move { .. }) && self.state.moves.is_empty();
-        is_first_move || next.decided_score() != self.state.decided_score()
     }
 
-    pub fn apply(&mut self, timed: &TimedEvent) {
+    /// The robots' count that `event` holds becomes this journal's score. The event must have been applied.
+    pub(super) fn put_own_score_into(&self, event: &mut Event) {
+        if let Event::GameOver { score, .. } | Event::Score { score } = event {
+            *score = self.drawn_score();
+        }
+    }
+
+    pub(super) fn apply(&mut self, timed: &TimedEvent) {
         let score_before = self.score();
         self.state.apply(&timed.event);
         if timed.event.is_a_reset() {

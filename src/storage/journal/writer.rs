@@ -13,7 +13,7 @@ use crate::game::Mark;
 use crate::storage::{
     DataFolder, DataFolders, FileAction, FileWriter, Lock, StorageError, WriteMode, failed_to, json_line,
 };
-use crate::table::{Event, TimedEvent};
+use crate::table::{Event, Score, TimedEvent};
 
 pub struct Journal {
     folders: DataFolders,
@@ -127,28 +127,42 @@ impl Journal {
     }
 
     /// Stores the settings that have changed, and then the events. A new score begins a new journal, dated `now`.
+    ///
+    /// Returns the events as people are to see them, with the score of the present line-up in place of the robots' count.
     pub fn append(
         &mut self,
         settings: &MatchSettings<'_>,
-        events: &[TimedEvent],
+        events: Vec<TimedEvent>,
         now: jiff::Timestamp,
-    ) -> Result<(), StorageError> {
+    ) -> Result<Vec<TimedEvent>, StorageError> {
         let changes = settings.changes_from(&self.stored);
         if events.is_empty() && (changes.is_empty() || self.open.is_none()) {
-            return Ok(());
+            return Ok(events);
         }
         let mut batch = Batch::after(&self.stored, changes);
-        for timed in events {
-            if batch.stored.needs_a_new_journal_for(timed) {
+        let mut shown = Vec::new();
+        for mut timed in events {
+            if batch.stored.needs_a_new_journal_for(&timed.event) {
                 self.write(batch)?;
                 self.begin_the_next(settings, timed.event.is_a_reset(), now)?;
                 batch = Batch::after(&self.stored, Vec::new());
+                if !timed.event.is_a_reset() {
+                    shown.push(TimedEvent {
+                        event: Event::Score {
+                            score: Score::default(),
+                        },
+                        time: timed.time,
+                    });
+                }
             }
-            batch.stored.apply(timed);
-            batch.lines += &json_line(timed);
+            batch.stored.apply(&timed);
+            batch.lines += &json_line(&timed);
             batch.has_a_move |= matches!(timed.event, Event::Move { .. });
+            batch.stored.put_own_score_into(&mut timed.event);
+            shown.push(timed);
         }
-        self.write(batch)
+        self.write(batch)?;
+        Ok(shown)
     }
 
     /// Gives the score to the present names, since the teams were only renamed.
@@ -219,7 +233,8 @@ impl Journal {
         written?;
         if batch.has_a_move {
             self.displaced = None;
-            if !self.is_last_match {
+            // A simulated match on another host may have saved an older order, so a real match looks at each move.
+            if !self.is_last_match || !self.is_simulated {
                 self.make_last_match(name)?;
                 self.is_last_match = true;
             }
@@ -230,6 +245,9 @@ impl Journal {
 
     fn make_last_match(&self, name: MatchName) -> Result<(), StorageError> {
         let mut order = PlayOrder::read(&self.folders)?;
+        if order.matches.first() == Some(&name) {
+            return Ok(());
+        }
         order.make_last(name);
         order.save(&self.folders)
     }

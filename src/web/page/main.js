@@ -103,7 +103,7 @@ on("state", (/** @type {import("./link.js").State} */ next) => {
   if (state?.stage === "welcome" && next.stage !== "welcome" && tab === "past") openTab("robots");
   if (!state && next.room && mayAct && !kept("room shown") && tab !== "class") wantsRoom = true;
   if (next.room) keep("room shown", "yes");
-  // The code that the teacher has asked for says the same.
+  // No notice is needed when the QR code is about to show the address.
   if (mayAct && !wantsRoom && next.room !== (state?.room ?? null)) flash(say(next.room ? "room.opened" : "room.closed", { room: next.room }));
   state = next;
   render();

@@ -46,6 +46,16 @@ function headline(match, teams) {
   return say("match.turn", { team: teamName(turn, teams) });
 }
 
+/**
+ * The host adds a result to the score once the last mark is drawn, and the page counts it as soon as it shows.
+ * @param {Match} match
+ */
+function shownScore({ score, result, drawn, moves, drawing, earlier_score }) {
+  if (!result || result === "abandoned" || drawn >= moves.length || !drawing || earlier_score) return score;
+  const counted = result === "draw" ? "draws" : result;
+  return { ...score, [counted]: score[counted] + 1 };
+}
+
 /** Its box cannot grow, so a long one is set smaller. */
 function fitHeadline() {
   const box = byId("turn");
@@ -84,15 +94,13 @@ function earlierScoreNotice({ teams, players: earlierPlayers, score }, players) 
   const [cross, square] = MARKS.map((mark) => `${teamName(mark, teams)} (${playerName(earlierPlayers[mark])}) ${score[mark]}`);
   const isOnlyRenamed = MARKS.every((mark) => earlierPlayers[mark] === players[mark]);
   const cures = isOnlyRenamed ? [teachersButton("keep_score", "match.keep_score")] : [];
-  const alert = notice(say("match.new_score"), say("match.new_score.cure", { cross, square }), ...cures);
-  alert.classList.add("teacher");
-  return alert;
+  return notice(say("match.new_score"), say("match.new_score.cure", { cross, square }), ...cures);
 }
 
 /** @param {Match} match */
-function showAlerts({ away, stop, stop_words, notice: passing, simulated, needs_calibration, awaits_game, unseated, earlier_score, players }) {
+function showAlerts({ away, stop, stop_words, notice: passing, simulated, needs_calibration, awaits_game, unseated, players }) {
   const offersCalibration = needs_calibration && awaits_game;
-  rebuild(byId("alerts"), [away, stop, passing, offersCalibration, unseated, earlier_score, players], () => {
+  rebuild(byId("alerts"), [away, stop, passing, offersCalibration, unseated, players], () => {
     const alerts = [];
     if (away.length) alerts.push(missingNotice(away));
     if (stop && stop_words) {
@@ -103,9 +111,8 @@ function showAlerts({ away, stop, stop_words, notice: passing, simulated, needs_
     }
     if (passing) alerts.push(problemNotice(passing, teachersButton("dismiss", "close")));
     for (const mark of unseated) {
-      alerts.push(notice(say("match.unseated", { player: playerName(players[mark]) }), say("match.unseated.cure")));
+      alerts.push(notice(say("match.unseated", { player: players[mark] }), say("match.unseated.cure")));
     }
-    if (earlier_score) alerts.push(earlierScoreNotice(earlier_score, players));
     if (offersCalibration) {
       const offer = notice(say("match.uncalibrated"), say("match.uncalibrated.cure"), teachersButton("set_up", "match.calibrate"));
       offer.classList.add("teacher");
@@ -124,10 +131,12 @@ export function showMatch({ match, teams }, mayAct) {
   if (!match) return;
   write(byId("turn"), headline(match, teams));
   fitHeadline();
-  showScore(byId("score"), match, teams, match.drawing ? null : match.turn);
+  showScore(byId("score"), { ...match, score: shownScore(match) }, teams, match.drawing ? null : match.turn);
   if (!match.awaits_game && document.activeElement === byId("begin")) cells.find((cell) => cell.tabIndex === 0)?.focus();
   showControls(match, mayAct);
   showAlerts(match);
+  const { earlier_score: earlier, players } = match;
+  rebuild(byId("earlier-score"), [earlier, players], () => (earlier ? [earlierScoreNotice(earlier, players)] : []));
   sheet.show(match, openPanel === "said" ? latestSums(match) : []);
   showCells(match, mayAct);
   byId("estimated").hidden = match.simulated;

@@ -3,7 +3,7 @@
 import { byId, field, offer } from "./dom.js";
 import { send } from "./link.js";
 import { MARKS } from "./rules.js";
-import { playerName } from "./words.js";
+import { playerName, say } from "./words.js";
 import { latest as workshop } from "./workshop/link.js";
 import { seatableTeams } from "./workshop/tournament.js";
 
@@ -58,14 +58,15 @@ function onSettledChoice(list, choose) {
  * @param {import("./link.js").Match} match
  * @param {import("./link.js").Teams} teams
  */
-export function showSettings({ players, turn, unseated }, teams) {
+export function showSettings({ players, turn }, teams) {
   byId("abandon").toggleAttribute("disabled", !turn);
   const seatable = seatableTeams(workshop.class?.teacher?.teams ?? []);
   for (const mark of MARKS) {
-    // A team that has the name of a missing program is not that program, until the teacher chooses it.
-    const team = [...seatable].find(([, name]) => `${name}.aseba` === players[mark] && !unseated.includes(mark));
-    const seated = team?.[0] ?? players[mark];
-    offer(`seat-${mark}`, [...new Set([...PLAYERS, ...seatable.keys(), seated])], (player) => seatable.get(player) ?? playerName(player));
+    // The program at the table may be older than the hand-in of a team with its name, so it has an entry of its own.
+    const seated = players[mark];
+    const label = (/** @type {string} */ player) =>
+      player.endsWith(".aseba") ? say("match.seated", { name: player.replace(/\.aseba$/, "") }) : (seatable.get(player) ?? playerName(player));
+    offer(`seat-${mark}`, [...new Set([...PLAYERS, ...seatable.keys(), seated])], label);
     showChange(`seat-${mark}`, seated);
     showChange(`name-${mark}`, teams[mark]);
   }
