@@ -19,6 +19,8 @@ pub struct MatchView {
     #[serde(rename = "match")]
     pub name: Option<MatchName>,
     pub simulated: bool,
+    /// The score that people see. It counts a game from its deciding move, while `score` waits for the last mark.
+    pub decided_score: Score,
     /// The score of the teams and players who had the table before the present ones, until those have decided a game.
     pub earlier_score: Option<EarlierScore>,
     /// The sides that wait for the teacher to say who plays them.
@@ -176,6 +178,7 @@ impl ViewTracker {
         MatchView {
             game: GameView::of(state),
             name: None,
+            decided_score: state.decided_score(),
             earlier_score: None,
             unseated: Vec::new(),
             simulated: is_simulated,

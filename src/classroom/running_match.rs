@@ -275,13 +275,10 @@ impl RunningMatch {
             players: owners.players.clone().into(),
             score: stored.score(),
         });
-        view.game = GameView {
-            score: if view.earlier_score.is_some() {
-                Score::default()
-            } else {
-                stored.drawn_score()
-            },
-            ..GameView::of(&stored.state)
+        view.game = GameView::of(&stored.state);
+        (view.game.score, view.decided_score) = match view.earlier_score {
+            Some(_) => (Score::default(), Score::default()),
+            None => (stored.drawn_score(), stored.score()),
         };
         view
     }

@@ -85,7 +85,8 @@ fn a_win_counts_though_the_match_ends_while_its_last_mark_is_drawn() {
         page.play(&CROSSES_WIN[..4]);
         page.until_match(|table| table["awaits_move"] == true);
         page.send(json!({ "action": "play", "xy": 31 }));
-        assert_eq!(page.until_match(|table| table["result"] == "cross")["drawn"], 4);
+        let table = page.until_match(|table| table["result"] == "cross");
+        assert_eq!(json!([table["drawn"], table["decided_score"]["cross"]]), json!([4, 1]));
         if !is_killed {
             page.send(json!({ "action": "leave" }));
             page.until(|state| state.stage == StageName::Welcome);

@@ -52,7 +52,8 @@ function shownMatch() {
   }
   const score = [...document.querySelectorAll("#score strong")].map((points) => Number(points.textContent));
   const computer = [...document.querySelectorAll("#score small")].map((player) => Number(/Computer|Ordinateur/.test(player.textContent)));
-  return { board, score, computer };
+  const lineUp = String([...document.querySelectorAll("#score :is(.cross, .square) :is(b, small)")].map((label) => label.textContent));
+  return { board, score, computer, lineUp };
 }
 
 function storedFiles(folder) {
@@ -82,6 +83,9 @@ test(`a monkey takes ${STEPS} steps from seed ${SEED}`, HOST_ONLY, async (t) => 
   const positions = new Set();
   let stored = new Map();
   let compared = 0;
+  // The master counts on when new teams or players begin a score, so the page's score may start from its count at that time.
+  const startingCounts = new Set(["0,0,0"]);
+  let agreed = { lineUp: null, count: [0, 0, 0] };
 
   for (let step = 0; step < STEPS; step++) {
     await pick(chances)();
@@ -90,10 +94,14 @@ test(`a monkey takes ${STEPS} steps from seed ${SEED}`, HOST_ONLY, async (t) => 
       await page.evaluate(() => import("./link.js").then(({ send }) => send("leave")));
     }
     for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(20)) {
-      const shown = await page.evaluate(shownMatch);
-      if (!shown) break;
-      const held = { board: master.read("board"), score: master.read("score"), computer: master.read("computer") };
+      const { lineUp, ...shown } = (await page.evaluate(shownMatch)) ?? {};
+      if (!lineUp) break;
+      const count = master.read("score");
+      if (lineUp !== agreed.lineUp) startingCounts.add(String(agreed.count)).add(String(count));
+      const start = count.map((points, side) => points - shown.score[side]);
+      const held = { board: master.read("board"), score: startingCounts.has(String(start)) ? shown.score : count, computer: master.read("computer") };
       if (isDeepStrictEqual(shown, held)) {
+        agreed = { lineUp, count };
         compared++;
         positions.add(String(shown.board));
         break;

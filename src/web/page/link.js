@@ -25,7 +25,7 @@
  *   awaits_game: boolean, paused: boolean, awaits_step: boolean, level: number, choice: Choice | null,
  *   refused: number | null, stop: Stop | null, stop_words: Words | null, notice: Words | null,
  *   needs_calibration: boolean, ending: boolean, away: string[], said: Line[], unseated: Mark[],
- *   earlier_score: {teams: Teams, players: Record<Mark, string>, score: Score} | null
+ *   decided_score: Score, earlier_score: {teams: Teams, players: Record<Mark, string>, score: Score} | null
  * }} Match
  * @typedef {{picture: string[], facts: Record<string, number[]>}} Sight
  * @typedef {Sight & {

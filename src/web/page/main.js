@@ -104,7 +104,7 @@ on("state", (/** @type {import("./link.js").State} */ next) => {
   if (!state && next.room && mayAct && !kept("room shown") && tab !== "class") wantsRoom = true;
   if (next.room) keep("room shown", "yes");
   // No notice is needed when the QR code is about to show the address.
-  if (mayAct && !wantsRoom && next.room !== (state?.room ?? null)) flash(say(next.room ? "room.opened" : "room.closed", { room: next.room }));
+  if (mayAct && !wantsRoom && next.room !== (state?.room ?? null)) flash(next.room ? say("room.opened", { room: next.room }) : say("room.closed"));
   state = next;
   render();
 });

@@ -46,16 +46,6 @@ function headline(match, teams) {
   return say("match.turn", { team: teamName(turn, teams) });
 }
 
-/**
- * The host adds a result to the score once the last mark is drawn, and the page counts it as soon as it shows.
- * @param {Match} match
- */
-function shownScore({ score, result, drawn, moves, drawing, earlier_score }) {
-  if (!result || result === "abandoned" || drawn >= moves.length || !drawing || earlier_score) return score;
-  const counted = result === "draw" ? "draws" : result;
-  return { ...score, [counted]: score[counted] + 1 };
-}
-
 /** Its box cannot grow, so a long one is set smaller. */
 function fitHeadline() {
   const box = byId("turn");
@@ -131,7 +121,7 @@ export function showMatch({ match, teams }, mayAct) {
   if (!match) return;
   write(byId("turn"), headline(match, teams));
   fitHeadline();
-  showScore(byId("score"), { ...match, score: shownScore(match) }, teams, match.drawing ? null : match.turn);
+  showScore(byId("score"), { ...match, score: match.decided_score }, teams, match.drawing ? null : match.turn);
   if (!match.awaits_game && document.activeElement === byId("begin")) cells.find((cell) => cell.tabIndex === 0)?.focus();
   showControls(match, mayAct);
   showAlerts(match);
