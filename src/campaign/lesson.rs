@@ -78,6 +78,7 @@ impl Lesson {
             is_watching: false,
             reads_lights: false,
             was_another_played: false,
+            previous_match: None,
             resumed: None,
         };
         let memory = RobotMemory::new(&programs, setup.firmware);

@@ -174,6 +174,7 @@ impl MatchPlan {
 
     fn begin(mut self, mut robots: Robots, context: &mut Context) -> Result<RunningMatch, Problem> {
         let was_another_played = self.resumed.as_ref().is_some_and(|journal| journal.was_another_played);
+        let previous_match = journal::match_id_on_robots(&context.folders).filter(|_| !self.options.is_simulated);
         let was_paused = self.resumed.as_ref().is_some_and(|journal| journal.stored().is_paused);
         let (journal, header, earlier) = match self.resumed.take() {
             Some(journal) => {
@@ -219,6 +220,7 @@ impl MatchPlan {
             reads_lights: options.has_page && !options.is_simulated,
             resumed: earlier,
             was_another_played,
+            previous_match,
             marks: marks.clone(),
         };
         robots.connection.recorder = Some(self.recorder(&settings, &robots)?);

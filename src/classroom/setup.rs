@@ -79,20 +79,27 @@ impl Setup {
 
     /// Only waits for the robots, and then plays.
     pub fn wait_for_robots(plan: MatchPlan, targets: [Target; 2], mut connection: Connection) -> Self {
+        // The targets are remembered, and a USB port gets its name from the order in which the robots appear.
+        let are_roles_in_doubt = !are_on_one_radio(&targets);
         let step = Step::Waiting(RobotWait::begin(targets, &mut connection));
-        Self::at(step, connection, Some(plan))
+        Self {
+            are_roles_in_doubt,
+            ..Self::at(step, connection, Some(plan))
+        }
     }
 
     /// The last step, for coming back from a match.
     pub fn ready(way_back: WayBack, mut connection: Connection, context: &mut Context) -> Self {
         // The targets are from the beginning of the match, and a cable that came back since may have another name.
         let sessions = &connection.bus.sessions;
-        let was_replugged = connection.bus.links.len() == 2
-            && !connection.plugged_ports().is_empty()
-            && sessions.iter().any(|session| session.connection_count() > 1);
+        let links = &connection.bus.links;
+        let has_come_back =
+            !connection.plugged_ports().is_empty() && sessions.iter().any(|session| session.connection_count() > 1);
+        let are_both_out = links.iter().all(|link| link.is_dongle == Some(false) && !link.is_up());
+        let are_roles_in_doubt = links.len() == 2 && (has_come_back || are_both_out);
         let step = ready(way_back.targets, None, &mut connection, context);
         Self {
-            are_roles_in_doubt: was_replugged,
+            are_roles_in_doubt,
             players: way_back.options.players,
             ..Self::at(step, connection, None)
         }

@@ -347,3 +347,37 @@ fn a_folder_with_no_stored_order_keeps_the_last_match_that_it_had_noted() {
     write("matches/0004.jsonl", header_alone);
     assert_eq!(order(), json!(["sim-3", "sim-4", "sim-2", "sim-1"]));
 }
+
+#[test]
+fn a_new_match_does_not_take_over_the_score_of_a_stored_match_from_flashed_robots() {
+    let mut page = TestPage::at(StageName::Ready);
+    page.send(json!({ "action": "flash" }));
+    page.until(|state| state.stage == StageName::Ready);
+    page.send(json!({ "action": "start" }));
+    page.begin();
+    page.play(&CROSSES_WIN);
+    page.until_match(|table| table["awaits_game"] == true);
+    // The master comes back with its stored program, and is given the match.
+    page.act(Act::Fault(InjectedFault::Power(Role::Master, true)));
+    page.wait(20);
+    page.0.start_host();
+    page.send(json!({ "action": "find" }));
+    page.until(|state| state.stage == StageName::Ready);
+    page.send(json!({ "action": "start" }));
+    assert_eq!(
+        page.until_match(|table| table["awaits_game"] == true)["score"]["cross"],
+        0
+    );
+}
+
+#[test]
+fn a_written_player_keeps_its_seat_until_the_robots_can_take_a_change() {
+    let mut page = TestPage::at(StageName::Welcome);
+    page.0.options.players[1] = Some(Seating::of_program(Script::or_broken("Lions", LAST_FREE), None));
+    page.start_at_once();
+    page.until(|state| state.stage == StageName::Match);
+    let seat = json!({ "action": "seat", "mark": "square", "player": "human" });
+    assert!(page.classroom().handle(serde_json::from_value(seat).unwrap()).is_err());
+    page.begin();
+    assert_eq!(page.answer_to(22), 33);
+}

@@ -21,16 +21,29 @@ impl TestPage {
     }
 
     fn swap_ports(&mut self, are_switched_off: bool) {
-        let power = |page: &mut Self, is_on| {
-            for role in Role::BOTH.into_iter().filter(|_| are_switched_off) {
-                page.act(Act::Fault(InjectedFault::Power(role, is_on)));
-            }
-        };
+        if are_switched_off {
+            self.switch_off_and_swap_ports();
+            return self.switch_on_one_by_one(0);
+        }
         self.0.computer.hardware().table.plug_all(false);
-        power(self, false);
         self.wait(3);
         self.0.computer.hardware().swap_cables();
-        power(self, true);
+    }
+
+    /// The master is switched on at once, and the drawer after `seconds`.
+    fn switch_on_one_by_one(&mut self, seconds: u64) {
+        self.act(Act::Fault(InjectedFault::Power(Role::Master, true)));
+        self.wait(seconds);
+        self.act(Act::Fault(InjectedFault::Power(Role::Drawer, true)));
+    }
+
+    fn switch_off_and_swap_ports(&mut self) {
+        self.0.computer.hardware().table.plug_all(false);
+        for role in Role::BOTH {
+            self.act(Act::Fault(InjectedFault::Power(role, false)));
+        }
+        self.wait(3);
+        self.0.computer.hardware().swap_cables();
     }
 
     fn answer_which_is_the_master(&mut self) {
@@ -90,6 +103,48 @@ fn carrying_on_asks_for_the_master_only_if_both_robots_were_switched_off() {
         }
         page.assert_play_goes_on();
     }
+}
+
+#[test]
+fn carrying_on_asks_for_the_master_if_the_first_robot_appears_just_after_the_click() {
+    let mut page = TestPage::with_found_robots(&setup("nominal", 1));
+    page.0.start_host();
+    page.switch_off_and_swap_ports();
+    page.send(json!({ "action": "carry_on", "match": "1" }));
+    page.switch_on_one_by_one(3);
+    page.answer_which_is_the_master();
+    page.put_the_drawer_back();
+    page.assert_play_goes_on();
+}
+
+#[test]
+fn a_match_that_loses_both_robots_before_it_is_ready_asks_for_the_master() {
+    let mut page = TestPage::at(StageName::Ready);
+    page.send(json!({ "action": "start" }));
+    page.0.step();
+    page.switch_off_and_swap_ports();
+    page.switch_on_one_by_one(5);
+    page.answer_which_is_the_master();
+    page.begin();
+    page.play(&[11]);
+    page.assert_play_goes_on();
+}
+
+#[test]
+fn a_halted_master_on_the_radio_is_not_taken_for_another_computers() {
+    let table = SimulatedTable::new(&radio(14, 0.0, None, 1));
+    let mut scenario = Scenario::at(table, settings(Player::PEOPLE), &Programs::built_in());
+    scenario.begin();
+    let mut connection = SimulatedTable::unplug(&scenario.driver.connection).connect(&[Role::Master]);
+    while connection.now < Duration::from_secs(2) {
+        connection.bus.sessions[0].ask(crate::aseba::message::Request::Stop);
+        connection.step(&mut crate::node::Idle).unwrap();
+    }
+    let mut selection = RoleSelection::of_two(&Programs::built_in(), None);
+    while connection.now < Duration::from_secs(20) {
+        connection.step(&mut selection).unwrap();
+    }
+    assert_eq!(selection.robots(), 2);
 }
 
 #[test]

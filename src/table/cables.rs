@@ -15,8 +15,8 @@ pub struct Cables {
     on_trial: Option<usize>,
     /// The connection at which the other robot's program was looked for and not found.
     tried: [Option<u32>; 2],
-    /// Whether the cable was out at the last step.
-    were_out: [bool; 2],
+    /// Whether the cable was out at the last step. `None` before the first step.
+    were_out: [Option<bool>; 2],
     /// The connections at which the roles were last certain.
     certain_at: [u32; 2],
     /// Present while the table waits for a press on the master.
@@ -28,7 +28,7 @@ impl Default for Cables {
         Self {
             on_trial: None,
             tried: [None; 2],
-            were_out: [false; 2],
+            were_out: [None; 2],
             // Whoever begins a match has chosen the roles for the first connection of each link.
             certain_at: [1; 2],
             question: None,
@@ -42,9 +42,14 @@ impl Table {
         for robot in [&mut self.master, &mut self.drawer] {
             bus.follow_other_robot_on_cable(robot.session);
             let is_out = !bus.is_link_up(robot.session);
-            if std::mem::replace(&mut self.cables.were_out[robot.session], is_out) && !is_out {
+            match (self.cables.were_out[robot.session].replace(is_out), is_out) {
                 // What was read through this cable may be of the other robot.
-                robot.refresh(bus);
+                (Some(true), false) => robot.refresh(bus),
+                // The cable was pulled before its robot had answered, so even the first connection is in doubt.
+                (Some(false), true) if bus.sessions[robot.session].connection_count() == 0 => {
+                    self.cables.certain_at[robot.session] = 0;
+                }
+                _ => {}
             }
         }
         let question = self.cables.question.take();

@@ -78,6 +78,9 @@ pub struct Settings {
     /// The robots may have played another match since this one was interrupted.
     #[serde(default)]
     pub was_another_played: bool,
+    /// The id of the stored match that the robots played last. A new match does not take that one's game and score over.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub previous_match: Option<i16>,
     #[serde(default, skip_serializing_if = "TeamMarks::are_usual")]
     pub marks: TeamMarks,
 }
@@ -95,6 +98,7 @@ impl Settings {
             reads_lights: false,
             resumed: None,
             was_another_played: false,
+            previous_match: None,
             marks: TeamMarks::default(),
         }
     }

@@ -56,6 +56,8 @@ impl RoleRecognition {
         self.identities.resize(bus.sessions.len(), None);
         let connection = bus.sessions[session].connection_count();
         let is_on_a_cable = bus.links[bus.sessions[session].link].is_cable();
+        // A halted master's clock stands still, so it would seem to have a host for ever.
+        let may_have_a_host = !is_on_a_cable && !bus.sessions[session].is_halted;
         let reading = |role| Identity::Reading(role, Box::new(self.programs.on_session(role, session)));
         let known = &mut self.identities[session];
         known.take_if(|(then, _)| *then != connection);
@@ -66,7 +68,9 @@ impl RoleRecognition {
         *identity = match (program.step(bus, now), program.presence(), *role) {
             (Ok(()), Presence::Unknown, _) => return false,
             // Its players' presses must neither choose it nor be ignored, so it is left out until its host has gone.
-            (Ok(()), Presence::Present, Role::Master) if !is_on_a_cable && has_another_host(program, self.match_id) => {
+            (Ok(()), Presence::Present, Role::Master)
+                if may_have_a_host && has_another_host(program, self.match_id) =>
+            {
                 return false;
             }
             (Ok(()), Presence::Present, Role::Master) => Identity::Master {

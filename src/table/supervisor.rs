@@ -79,7 +79,11 @@ impl Table {
         let holds_a_match = self.master.is_readable()
             && match self.settings.resumed {
                 Some(_) => self.master.get("match") == self.settings.match_id,
-                None => self.master.get("alone") != 0 && self.master.get("games") > 0,
+                None => {
+                    self.master.get("alone") != 0
+                        && self.master.get("games") > 0
+                        && Some(self.master.get("match")) != self.settings.previous_match
+                }
             };
         let is_resumed = self.settings.resumed.is_some();
         // What the drawer remembers would be taken for this match's moves.

@@ -36,6 +36,9 @@ pub fn respond(state: &Value, are_robots_on: bool, wants_real_robots: bool, rng:
         "match" if view["stop"]["cause"] == "which_master" => Some(Response::PressTheMaster),
         "match" if view["stop"].is_object() && view["simulated"] == true => click("put_back"),
         "match" if view["stop"].is_object() => Some(Response::PutDrawerBack),
+        "match" if view["unseated"][0].is_string() => Some(Response::Click(
+            json!({ "action": "seat", "mark": view["unseated"][0], "player": "human" }),
+        )),
         "match" if view["awaits_game"] == true => Some(Response::OnAFreshSheet(json!({ "action": "begin" }))),
         "match" if view["awaits_step"] == true => click("step"),
         "match" if view["awaits_move"] == true => {
