@@ -13,7 +13,7 @@ use super::robot_wait::{RobotWait, is_worth_waiting, missing_robots, robots_gone
 use super::running_match::WayBack;
 use super::state::{CalibrationOutcome, FlashOutcome, ProblemView};
 use super::{Action, Note, Output, Refusal, Seating, SetupView, StageName, match_name};
-use crate::node::Idle;
+use crate::node::{Idle, Link};
 use crate::problem::Problem;
 use crate::storage::calibrations::RobotName;
 use crate::storage::journal::{self, Resume};
@@ -91,10 +91,8 @@ impl Setup {
     /// The last step, for coming back from a match.
     pub fn ready(way_back: WayBack, mut connection: Connection, context: &mut Context) -> Self {
         // The targets are from the beginning of the match, and a cable that came back since may have another name.
-        let sessions = &connection.bus.sessions;
         let links = &connection.bus.links;
-        let has_come_back =
-            !connection.plugged_ports().is_empty() && sessions.iter().any(|session| session.connection_count() > 1);
+        let has_come_back = !connection.plugged_ports().is_empty() && links.iter().any(Link::was_reopened);
         let are_both_out = links.iter().all(|link| link.is_dongle == Some(false) && !link.is_up());
         let are_roles_in_doubt = links.len() == 2 && (has_come_back || are_both_out);
         let step = ready(way_back.targets, None, &mut connection, context);

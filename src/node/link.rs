@@ -42,6 +42,10 @@ impl Link {
         self.is_up
     }
 
+    pub fn was_reopened(&self) -> bool {
+        self.openings > 1
+    }
+
     pub fn set_up(&mut self, is_up: bool) {
         if is_up != self.is_up {
             let Self {
