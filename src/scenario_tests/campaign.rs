@@ -50,7 +50,9 @@ fn a_short_campaign_finds_nothing_wrong() {
 
 #[test]
 fn a_few_school_terms_break_no_rule() {
+    // In term 4264 both cables come back at the very moment at which a match ends.
     let wrong: Vec<_> = (1..=24)
+        .chain([4264])
         .filter_map(|seed| Some((seed, term::run(seed).wrong?)))
         .collect();
     assert_eq!(wrong, []);
