@@ -139,12 +139,12 @@ impl RunningMatch {
 
     /// The player moves from now on. Its mark waits for the next game.
     pub fn seat(&mut self, side: Mark, seating: Seating, context: &mut Context) -> Result<(), Refusal> {
-        let moves_a_program = seating.program.is_some() || self.programs.has_program(side);
-        if self.is_stopping() || (moves_a_program && !self.driver.table.is_obeying()) {
+        let involves_a_program = seating.program.is_some() || self.programs.has_program(side);
+        if self.is_stopping() || (involves_a_program && !self.driver.table.is_obeying()) {
             return Err(Refusal::not_now());
         }
         // A team takes its name and its mark away with it.
-        if moves_a_program {
+        if involves_a_program {
             context.teams.rename(side, seating.team.clone().unwrap_or_default());
             self.driver.table.input(Input::DrawAs(side, seating.mark.clone()));
         }

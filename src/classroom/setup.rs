@@ -35,7 +35,7 @@ pub struct Setup {
     /// The ports that the doctor has seen, and the most robots. If more appear, they are examined too.
     examined_ports: usize,
     examined_robots: usize,
-    /// Both cables have been out since the roles were chosen, so each port may now be the other robot's.
+    /// A cable may have been out since the roles were chosen, so each port may now lead to the other robot.
     are_roles_in_doubt: bool,
 }
 

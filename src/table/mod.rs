@@ -78,7 +78,8 @@ pub struct Settings {
     /// The robots may have played another match since this one was interrupted.
     #[serde(default)]
     pub was_another_played: bool,
-    /// The id of the stored match that the robots played last. A new match does not take that one's game and score over.
+    /// The id of the stored match that the robots played last. A new match starts afresh if the master still holds
+    /// that match, so that its results are not stored twice.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub previous_match: Option<i16>,
     #[serde(default, skip_serializing_if = "TeamMarks::are_usual")]

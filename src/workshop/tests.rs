@@ -138,6 +138,7 @@ fn a_team_can_do_nothing_of_the_teachers_and_never_sees_anothers_code_or_secret(
         "take_hand_ins",
         "rename",
         "remove",
+        "remove_empty",
         "invite",
         "read",
         "import",
