@@ -12,6 +12,7 @@ use crate::sheet::{DRAWER_START, GROUND_SENSORS, GridLines, Pose};
 pub struct Sample {
     /// Each wheel's speed readings since the last note, summed.
     pub wheels: [f64; 2],
+    /// The left reading is 0 if neither sensor saw its own light come back.
     pub light: [f64; 2],
 }
 
@@ -48,6 +49,8 @@ const NOMINAL_DRIVE: f64 = 0.34 * TICK;
 const NOMINAL_BASE: f64 = 94.0;
 /// Readings this near the middle of the sheet may be of the seam between two pages.
 const SEAM: f64 = 13.0;
+/// A shorter run of dark readings may be a line that came a little early or late.
+const NOTES_IN_THE_AIR: usize = 3;
 /// For the slopes of the grid's darkness, in millimetres.
 const NUDGE: f64 = 0.01;
 
@@ -62,6 +65,9 @@ pub struct Estimate {
     noise_samples: f64,
     /// The squared errors of its predictions and their number, with the contrast as their unit.
     misfit: (f64, f64),
+    /// How many notes in a row were dark where a sensor should be over paper, and the longest such run so far.
+    dark_run: usize,
+    longest_dark_run: usize,
 }
 
 fn add_multiple(sum: &mut Vector, factor: f64, other: &Vector) {
@@ -106,6 +112,8 @@ impl Estimate {
             noise,
             noise_samples: 20.0,
             misfit: (0.0, 0.0),
+            dark_run: 0,
+            longest_dark_run: 0,
         };
         for (index, (_, sd)) in beliefs.iter().enumerate() {
             estimate.covariance[index][index] = sd * sd;
@@ -154,6 +162,20 @@ impl Estimate {
         (self.misfit.0 / self.misfit.1.max(1.0)).max(0.0).sqrt()
     }
 
+    /// Good toner is as dark as the air, so darkness shows a lift only where there should be paper.
+    pub fn was_lifted(&self) -> bool {
+        self.longest_dark_run >= NOTES_IN_THE_AIR
+    }
+
+    /// Whether a sensor should see at least some paper.
+    fn expects_paper(&self) -> bool {
+        GROUND_SENSORS.iter().any(|sensor| {
+            let spot = self.pose().of(*sensor);
+            let sigma = self.state[SIGMA];
+            GridLines::upright(spot.x, sigma).crossed_with(GridLines::level(spot.y, sigma)) < 0.6
+        })
+    }
+
     /// The largest difference between its figures and another's, in its own standard deviations.
     pub fn distance_to(&self, other: &Self) -> f64 {
         let difference = |index: usize| (self.state[index] - other.state[index]).abs();
@@ -174,6 +196,9 @@ impl Estimate {
     pub fn follow(&mut self, notes: &[Sample]) {
         for (index, note) in notes.iter().enumerate() {
             self.predict(note.wheels);
+            let is_unexpectedly_dark = note.light[0] == 0.0 && self.expects_paper();
+            self.dark_run = if is_unexpectedly_dark { self.dark_run + 1 } else { 0 };
+            self.longest_dark_run = self.longest_dark_run.max(self.dark_run);
             let next = notes.get(index + 1).map_or([0.0; 2], |next| next.wheels);
             let pace = [0, 1].map(|side| (note.wheels[side] + next[side]) / 2.0);
             // A robot at rest sees the same thing again and again, which is no news.

@@ -37,7 +37,9 @@ pub fn check_levels(Levels { white, black, .. }: Levels) -> Result<(), Implausib
 
 pub fn check_place(best: &Estimate) -> Result<(), Implausible> {
     tracing::debug!(misfit = best.misfit(), pose = ?best.pose(), "calibration");
-    let is_sound = best.misfit() <= MAX_MISFIT && best.pose().position.distance(DRAWER_START.position) <= MAX_DISTANCE;
+    let is_sound = !best.was_lifted()
+        && best.misfit() <= MAX_MISFIT
+        && best.pose().position.distance(DRAWER_START.position) <= MAX_DISTANCE;
     if is_sound { Ok(()) } else { Err(Implausible::OffItsMark) }
 }
 

@@ -3,7 +3,8 @@
 use kurbo::Vec2;
 
 use super::*;
-use crate::calibrate::{CalibrationError, Implausible};
+use crate::calibrate::{CalibrationError, Calibrator, Implausible};
+use crate::node::Job;
 use crate::sheet::DRAWER_START;
 
 fn simulation(changes: &str, seed: u64) -> SimulatedTable {
@@ -77,4 +78,20 @@ fn a_robot_off_its_mark_or_in_the_air_is_named() {
     let mut held = simulation("", 1);
     held.world.robots[Role::Drawer as usize].body.lifted = true;
     assert_eq!(refusal(held), Implausible::NoPaper);
+}
+
+#[test]
+fn a_robot_that_is_lifted_for_a_second_at_any_moment_is_refused() {
+    for lifted_at in (3..50).step_by(4).map(Duration::from_secs) {
+        let mut connection = simulation("", 1).connect(&[Role::Drawer]);
+        let mut calibrator = Calibrator::new(0);
+        while !calibrator.is_finished() {
+            let is_lifted = (lifted_at..lifted_at + Duration::from_secs(1)).contains(&connection.now);
+            let world = &mut connection.simulation_mut().unwrap().world;
+            world.robots[Role::Drawer as usize].body.lifted = is_lifted;
+            connection.step(&mut calibrator).unwrap();
+        }
+        let result = calibrator.result().unwrap();
+        assert!(result.is_err(), "lifted at {lifted_at:?}: {result:?}");
+    }
 }

@@ -162,6 +162,10 @@ fn rare_faults_stay_mended() {
             "after both robots were lost, people are warned before the computer moves",
         ),
         (19326, "and before a click is taken"),
+        (
+            4904,
+            "a drawer that is 3 degrees off a line does not give up on the grid",
+        ),
     ];
     for (seed, rule) in seeds {
         assert_eq!(random::run(seed, &Programs::built_in(), false).wrong, None, "{rule}");
