@@ -163,6 +163,10 @@ fn rare_faults_stay_mended() {
         ),
         (19326, "and before a click is taken"),
         (
+            10105,
+            "cables that are pulled just as the roles are chosen put the roles in doubt",
+        ),
+        (
             4904,
             "a drawer that is 3 degrees off a line does not give up on the grid",
         ),

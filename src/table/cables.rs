@@ -3,10 +3,15 @@
 //! A robot that still runs its program shows its role. Two robots that were both restarted look alike, so the table
 //! stops and asks for a press on the master.
 
+use std::time::Duration;
+
 use super::centre_buttons::CentreButtons;
 use super::{Cause, Event, Role, Stop, Table};
 use crate::node::Bus;
 use crate::node::loaded_program::{LoadedProgram, Presence};
+
+/// A port that is still closed so long after the match began has lost its cable since the roles were chosen.
+const LONGEST_OPENING: Duration = Duration::from_secs(1);
 
 /// Each array is indexed by session.
 #[derive(Clone, Debug)]
@@ -42,14 +47,15 @@ impl Table {
         for robot in [&mut self.master, &mut self.drawer] {
             bus.follow_other_robot_on_cable(robot.session);
             let is_out = !bus.is_link_up(robot.session);
-            match (self.cables.were_out[robot.session].replace(is_out), is_out) {
+            let was_out = self.cables.were_out[robot.session].replace(is_out);
+            if was_out == Some(true) && !is_out {
                 // What was read through this cable may be of the other robot.
-                (Some(true), false) => robot.refresh(bus),
-                // The cable was pulled before its robot had answered, so even the first connection is in doubt.
-                (Some(false), true) if bus.sessions[robot.session].connection_count() == 0 => {
-                    self.cables.certain_at[robot.session] = 0;
-                }
-                _ => {}
+                robot.refresh(bus);
+            }
+            let was_pulled = is_out && (was_out == Some(false) || self.last_step > LONGEST_OPENING);
+            if was_pulled && bus.sessions[robot.session].connection_count() == 0 {
+                // The robot had not answered yet, so even the first connection is in doubt.
+                self.cables.certain_at[robot.session] = 0;
             }
         }
         let question = self.cables.question.take();
