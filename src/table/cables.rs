@@ -49,7 +49,8 @@ impl Table {
             let is_out = !bus.is_link_up(robot.session);
             let was_out = self.cables.were_out[robot.session].replace(is_out);
             if was_out == Some(true) && !is_out {
-                // What was read through this cable may be of the other robot.
+                // What was read through this cable, or was being loaded through it, may be of the other robot.
+                robot.move_to(robot.session);
                 robot.refresh(bus);
             }
             let was_pulled = is_out && (was_out == Some(false) || self.last_step > LONGEST_OPENING);

@@ -24,6 +24,8 @@ pub struct Journal {
     open: Option<OpenFile>,
     /// The file of a match that is carried on is not touched until then either.
     resumed: Option<ResumedFile>,
+    /// The number of that match, which it keeps even if its file then cannot be written.
+    resumed_number: Option<u32>,
     /// The robots were given another match after the one that is carried on.
     pub was_another_played: bool,
     /// Whether this match is first in the [`PlayOrder`].
@@ -97,6 +99,7 @@ impl Journal {
                 path,
                 lock,
             }),
+            resumed_number: Some(name.number),
             was_another_played: !is_simulated && !order.is_on_robots(name),
             ..Self::of(folders, is_simulated, stored)
         })
@@ -109,6 +112,7 @@ impl Journal {
             stored,
             open: None,
             resumed: None,
+            resumed_number: None,
             was_another_played: false,
             is_last_match: false,
             displaced: None,
@@ -117,8 +121,7 @@ impl Journal {
 
     /// `None` until a new match has a file.
     pub fn name(&self) -> Option<MatchName> {
-        let resumed = self.resumed.as_ref().map(|resumed| resumed.number);
-        let number = self.open.as_ref().map(|open| open.number).or(resumed)?;
+        let number = self.open.as_ref().map(|open| open.number).or(self.resumed_number)?;
         Some(self.name_of(number))
     }
 
