@@ -7,21 +7,26 @@ from typing import Any
 
 from release import ROOT, build
 
+# The drawer and its filter were tuned on seeds below this one.
+FIRST_SEED = "100001"
 ROWS = {
     "`typical`, light desk": "--pictures docs/pictures/grid",
-    "`typical`, black at 3 % of white": "--profile benches/black-toner.toml",
-    "`typical`, black at 18 % of white": "--profile benches/pale-toner.toml",
+    "`typical`, the blackest toner": "--profile benches/black-toner.toml",
+    "`typical`, the palest toner": "--profile benches/pale-toner.toml",
     "`typical`, dark desk": "--desk dark",
     "`typical`, A2, dark desk": "--desk dark --page a2",
     "`typical`, two A4 pages, dark desk": "--desk dark --page a4-tiles",
     "`typical`, third game in a row": "--games 3",
-    "`typical`, standalone": "--standalone",
+    "`typical`, flashed": "--standalone",
+    "`typical`, flashed and not calibrated": "--standalone --uncalibrated",
     "`typical`, a star and an F as marks": "--cross-mark star --square-mark f --pictures docs/pictures/own-marks",
-    "`typical`, not calibrated": "--uncalibrated",
+    "`typical`, on a dongle": "--dongle",
+    "`typical`, in changing daylight": "--profile benches/changing-daylight.toml",
+    "`typical`, put down up to 7.5 mm and 7.5° off": "--profile benches/careless-placing.toml",
+    "`typical`, every `sd` doubled": "--profile benches/twice-the-noise.toml",
     "`worst`": "--profile worst",
     "`worst`, true scale, ink absorbs 30 %": "--profile benches/worst-on-a-good-sheet.toml",
     "The same, with `typical` sensors, pen and pivot": "--profile benches/worst-with-typical-sensors-and-pen.toml",
-    "`typical`, the programs of version 0.1.0": "--programs tests/data/programs-1",
     "`typical`, dead reckoning": "--programs aseba/dead-reckoning --pictures docs/pictures/dead-reckoning",
 }
 
@@ -40,7 +45,8 @@ def main() -> None:
     print("| Robots | Legible | Illegible, unnoticed | Stopped | Stray, mm | Seconds a move | Off the sheet, mm |")
     print("|---|--:|--:|---|--:|--:|--:|")
     for name, options in ROWS.items():
-        command = [binary, "trial", "--json", "--force", "--matches", matches, *options.split()]
+        command = [binary, "trial", "--json", "--force", "--seed", FIRST_SEED, "--matches", matches]
+        command += options.split()
         summary = json.loads(subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=False).stdout)
         print(row(name, summary), flush=True)
         if summary["wrong"]:

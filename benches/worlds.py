@@ -34,7 +34,7 @@ def mark_a_class(morpion: str, folder: Path) -> None:
     follower = (ROOT / "examples/worlds/follow.aseba").read_text()
     (folder / "class").mkdir()
     for number in range(30):
-        program = follower.replace("/ 6", f"/ {3 + number}").replace("300", str(250 + 5 * number))
+        program = follower.replace("/ 4", f"/ {3 + number}").replace("280", str(250 + 5 * number))
         (folder / f"class/{number}.aseba").write_text(program)
     command = ["taskset", "-c", "0,1", morpion, "test", ROOT / "examples/worlds/track.toml", folder / "class"]
     runs = [seconds_for(*command, "--seeds", 20, "--for", 60, "--json") for _ in range(ROUNDS)]

@@ -15,6 +15,8 @@ export const THYMIO_IDS = [ROBOT, DONGLE].map((usbProductId) => ({ usbVendorId: 
 const SETTINGS = { baudRate: 115_200, bufferSize: 65_536 };
 /** A Thymio drops what it is sent just after its port opens. */
 const SETTLE_MS = 200;
+/** A drawer whose tab has just been reloaded must have stopped before it is asked to describe itself by radio. */
+const QUIET_ON_A_DONGLE_MS = 1200;
 const REOPEN_MS = 250;
 /** A port's first opening is tried for two seconds, since its last user may only just have let go. */
 const FIRST_TRIES = 8;
@@ -81,7 +83,7 @@ async function setDtr(port, dataTerminalReady) {
  */
 async function carry(wire, port) {
   await setDtr(port, true);
-  await sleep(SETTLE_MS);
+  await sleep(port.getInfo().usbProductId === DONGLE ? QUIET_ON_A_DONGLE_MS : SETTLE_MS);
   const [reader, writer] = [port.readable?.getReader(), port.writable?.getWriter()];
   if (reader && writer) {
     Object.assign(wire, { port, writer, isOpen: true, received: [], stop: () => reader.cancel().catch(console.debug) });

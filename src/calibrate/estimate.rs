@@ -1,73 +1,63 @@
-//! An extended Kalman filter over the robot's place and everything that calibration wants to know.
+//! An extended Kalman filter over the drawer's pose and its parameters.
+//!
+//! Its results are sent to the robot, and a replay compares those bytes. So it takes sines, exponentials and logarithms
+//! from `libm`, which gives the same bits on every platform.
 
-use std::f64::consts::FRAC_PI_2;
+use std::f64::consts::{FRAC_PI_2, TAU};
 
 use kurbo::{Point, Vec2};
 
-use super::figures::{Calibration, TICK};
-use crate::sheet::{DRAWER_START, GROUND_SENSORS, GridLines, Pose};
+use super::parameters::{
+    BIAS, BLACK, CREEP, DRIVE, HEADING, LAG, PLAY, Parameters, SEAM, SENSOR, SIGMA, SIZE, TURN, VEER, Vector, WHITE, X,
+    Y,
+};
+use super::sheet_map;
+use crate::sheet::Pose;
 
-/// What the robot noted at one reading of its ground sensors.
-#[derive(Clone, Copy, Debug)]
-pub struct Sample {
-    /// Each wheel's speed readings since the last note, summed.
+/// What the drawer noted at one reading of its ground sensors.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Note {
+    /// The ticks of the motors since the last note, and each wheel's speed readings during them, summed.
+    pub ticks: f64,
     pub wheels: [f64; 2],
-    /// The left reading is 0 if neither sensor saw its own light come back.
+    /// Each sensor's reading, less the ambient light.
     pub light: [f64; 2],
+    pub ambient: f64,
 }
 
-/// What is known of the paper before the filter starts.
-#[derive(Clone, Copy, Debug)]
-pub struct Levels {
-    pub white: [f64; 2],
-    pub black: [f64; 2],
-    pub noise: f64,
-}
+/// A reading this high, with the ambient light, may have been cut off by the sensor's ceiling.
+const SATURATED: f64 = 945.0;
+/// A sensor that should see less paper than this share may well be on the line itself.
+const NEAR_A_LINE: f64 = 0.3;
+/// The share of readings that mean nothing.
+const WILD: f64 = 0.01;
+/// The log-likelihood that a reading gets where the map cannot predict it, which is about that of any other.
+const UNPREDICTED: f64 = 1.2;
 
-// Positions in the state. Those with a size are of the left and right sensor, turn or direction.
-const X: usize = 0;
-const Y: usize = 1;
-const HEADING: usize = 2;
-/// Millimetres for one unit of speed during one tick.
-const DRIVE: usize = 3;
-/// Two: radians for one unit of difference between the wheels during one tick.
-const TURN: usize = 4;
-/// Two: radians a millimetre.
-const VEER: usize = 6;
-/// In notes.
-const LAG: usize = 8;
-/// Two pairs: forward and to the left.
-const SENSOR: usize = 9;
-const WHITE: usize = 13;
-const BLACK: usize = 15;
-const SIGMA: usize = 17;
-/// What the wheels' readings gain, in one note, on their true speed.
-const BIAS: usize = 18;
-const SIZE: usize = 19;
-
-const NOMINAL_DRIVE: f64 = 0.34 * TICK;
-const NOMINAL_BASE: f64 = 94.0;
-/// Readings this near the middle of the sheet may be of the seam between two pages.
-const SEAM: f64 = 13.0;
-/// A shorter run of dark readings may be a line that came a little early or late.
-const NOTES_IN_THE_AIR: usize = 3;
-/// For the slopes of the grid's darkness, in millimetres.
-const NUDGE: f64 = 0.01;
-
-type Vector = [f64; SIZE];
+/// The variance of the pen's place in mm², along its way: for each note, and for each millimetre.
+const DRIVE_NOISE: [f64; 2] = [0.01, 0.005];
+/// The variances of the pen's place in any direction, and of the heading in rad²: for each note, and for each quarter turn.
+const PIVOT_NOISE: [f64; 2] = [0.003, 0.6];
+const HEADING_NOISE: [f64; 2] = [4e-6, 3.5e-4];
+/// The standard deviation of a reading, as a share of the contrast: hairlines, the pen's own ink and uneven toner.
+const PRINT_SD: f64 = 0.03;
+/// The standard deviations of where a sensor looks, in millimetres, and of when it looks, in notes.
+const WANDER_SD: f64 = 0.85;
+const JITTER_SD: f64 = 0.045;
+/// The first guess of a reading's own noise, and for how many readings that guess counts.
+const USUAL_NOISE_SD: f64 = 15.0;
+const USUAL_NOISE_WEIGHT: f64 = 20.0;
+/// How much speeds and scales differ, as shares of the guess.
+const SPEED_SD: f64 = 0.03;
+const SCALE_SD: f64 = 0.015;
 
 #[derive(Clone, Debug)]
 pub struct Estimate {
     state: Vector,
     covariance: [Vector; SIZE],
+    /// The variance of a reading on plain paper, and for how many readings it stands.
     noise: f64,
-    /// How many readings of plain paper `noise` stands for.
-    noise_samples: f64,
-    /// The squared errors of its predictions and their number, with the contrast as their unit.
-    misfit: (f64, f64),
-    /// How many notes in a row were dark where a sensor should be over paper, and the longest such run so far.
-    dark_run: usize,
-    longest_dark_run: usize,
+    noise_weight: f64,
 }
 
 fn add_multiple(sum: &mut Vector, factor: f64, other: &Vector) {
@@ -76,77 +66,46 @@ fn add_multiple(sum: &mut Vector, factor: f64, other: &Vector) {
     }
 }
 
-impl Default for Estimate {
-    fn default() -> Self {
-        Self::new(
-            Levels {
-                white: [870.0; 2],
-                black: [77.0; 2],
-                noise: 10.0,
-            },
-            1.0,
-            1.0,
-        )
-    }
+fn square(value: f64) -> f64 {
+    value * value
+}
+
+pub fn direction(angle: f64) -> Vec2 {
+    let (sin, cos) = libm::sincos(angle);
+    Vec2::new(cos, sin)
 }
 
 impl Estimate {
-    /// A robot on its start mark, `speed` times as fast as the average one, on a print of about `scale`.
-    pub fn new(levels: Levels, speed: f64, scale: f64) -> Self {
-        let drive = NOMINAL_DRIVE * speed / scale;
-        let [left, right] = GROUND_SENSORS.map(|place| place / scale);
-        let turn = NOMINAL_DRIVE * speed / NOMINAL_BASE;
-        let Levels { white, black, noise } = levels;
-        let Pose { position, heading } = DRAWER_START;
-        #[rustfmt::skip]
-        let beliefs: [(f64, f64); SIZE] = [
-            (position.x, 3.0), (position.y, 3.0), (heading, 0.05),
-            (drive, 0.03 * drive), (turn, 0.04 * turn), (turn, 0.04 * turn), (0.0, 3e-4), (0.0, 3e-4), (0.1, 0.12),
-            (left.x, 0.6), (left.y, 0.6), (right.x, 0.6), (right.y, 0.6),
-            (white[0], 0.03 * white[0]), (white[1], 0.03 * white[1]), (black[0], 0.1 * white[0]), (black[1], 0.1 * white[1]),
-            (3.0, 0.6), (0.0, 20.0),
-        ];
+    /// `pose_sd` is in millimetres and radians. `sd_scale` is 1 for parameters that are known no better than an average robot's.
+    pub fn new(pose: Pose, pose_sd: [f64; 2], parameters: &Parameters, sd_scale: f64) -> Self {
+        let mut state = parameters.0;
+        state[..DRIVE].copy_from_slice(&[pose.position.x, pose.position.y, pose.heading]);
+        let mut sds = parameters.sds().map(|sd| sd * sd_scale);
+        sds[..DRIVE].copy_from_slice(&[pose_sd[0], pose_sd[0], pose_sd[1]]);
         let mut estimate = Self {
-            state: beliefs.map(|(value, _)| value),
+            state,
             covariance: [[0.0; SIZE]; SIZE],
-            noise,
-            noise_samples: 20.0,
-            misfit: (0.0, 0.0),
-            dark_run: 0,
-            longest_dark_run: 0,
+            noise: square(USUAL_NOISE_SD),
+            noise_weight: USUAL_NOISE_WEIGHT,
         };
-        for (index, (_, sd)) in beliefs.iter().enumerate() {
-            estimate.covariance[index][index] = sd * sd;
+        for (index, sd) in sds.into_iter().enumerate() {
+            estimate.covariance[index][index] = square(sd);
         }
-        estimate.doubt_together(&[DRIVE, TURN, TURN + 1], 0.04);
-        estimate.doubt_together(&[DRIVE, SENSOR, SENSOR + 1, SENSOR + 2, SENSOR + 3], 0.03);
+        // A robot's speed changes its drives and its turns alike, and the print's scale changes every length.
+        estimate.add_correlated_variance(&[DRIVE, TURN, TURN + 1], SPEED_SD * sd_scale);
+        estimate.add_correlated_variance(
+            &[DRIVE, SENSOR, SENSOR + 1, SENSOR + 2, SENSOR + 3],
+            SCALE_SD * sd_scale,
+        );
         estimate
     }
 
-    /// A robot back on its start mark, with what has been learnt as its first guess. A filter that begins far
-    /// from the truth misreads its first edges and never quite recovers, so it pays to follow the same notes again.
-    pub fn afresh(&self) -> Self {
-        let pair = |first: usize| [self.state[first], self.state[first + 1]];
-        let scale = 2.0 * GROUND_SENSORS[0].x / (self.state[SENSOR] + self.state[SENSOR + 2]);
-        let levels = Levels {
-            white: pair(WHITE),
-            black: pair(BLACK),
-            noise: self.noise,
-        };
-        let mut fresh = Self::new(levels, self.state[DRIVE] * scale / NOMINAL_DRIVE, scale);
-        for index in [TURN, TURN + 1, SIGMA, BIAS] {
-            fresh.state[index] = self.state[index];
-        }
-        fresh
-    }
-
-    /// Doubts figures that would all be wrong by the same factor.
-    fn doubt_together(&mut self, indices: &[usize], share: f64) {
-        for (row, column) in indices
-            .iter()
-            .flat_map(|row| indices.iter().map(move |column| (*row, *column)))
-        {
-            self.covariance[row][column] += self.state[row] * self.state[column] * share * share;
+    /// For parameters that would all be wrong by the same factor, whose standard deviation is `share`.
+    fn add_correlated_variance(&mut self, indices: &[usize], share: f64) {
+        for row in indices {
+            for column in indices {
+                self.covariance[*row][*column] += self.state[*row] * self.state[*column] * square(share);
+            }
         }
     }
 
@@ -157,224 +116,203 @@ impl Estimate {
         }
     }
 
-    /// The root of the mean squared error of its predictions, less the sensors' noise, as a share of the contrast.
-    pub fn misfit(&self) -> f64 {
-        (self.misfit.0 / self.misfit.1.max(1.0)).max(0.0).sqrt()
+    /// The standard deviation of the pen's place, in millimetres.
+    pub fn position_sd(&self) -> f64 {
+        ((self.covariance[X][X] + self.covariance[Y][Y]) / 2.0).sqrt()
     }
 
-    /// Good toner is as dark as the air, so darkness shows a lift only where there should be paper.
-    pub fn was_lifted(&self) -> bool {
-        self.longest_dark_run >= NOTES_IN_THE_AIR
+    /// The standard deviation of a reading on plain paper.
+    pub fn noise_sd(&self) -> f64 {
+        self.noise.sqrt()
     }
 
-    /// Whether a sensor should see at least some paper.
-    fn expects_paper(&self) -> bool {
-        GROUND_SENSORS.iter().any(|sensor| {
-            let spot = self.pose().of(*sensor);
-            let sigma = self.state[SIGMA];
-            GridLines::upright(spot.x, sigma).crossed_with(GridLines::level(spot.y, sigma)) < 0.6
-        })
+    pub fn parameters(&self) -> Parameters {
+        Parameters(self.state)
     }
 
-    /// The largest difference between its figures and another's, in its own standard deviations.
-    pub fn distance_to(&self, other: &Self) -> f64 {
-        let difference = |index: usize| (self.state[index] - other.state[index]).abs();
-        let distances = (0..SIZE).map(|index| difference(index) / self.covariance[index][index].sqrt());
-        distances.fold(0.0, f64::max)
+    /// The standard deviation of [`Parameters::print_scale`].
+    pub fn print_scale_sd(&self) -> f64 {
+        let [left, right] = [SENSOR, SENSOR + 2];
+        let variance = self.covariance[left][left] + self.covariance[right][right] + 2.0 * self.covariance[left][right];
+        variance.sqrt() / (self.state[left] + self.state[right])
     }
 
-    /// Ticks at one unit of speed to drive a millimetre.
-    pub fn ticks_per_mm(&self) -> f64 {
-        1.0 / self.state[DRIVE]
+    /// Whether `other` has so nearly the same pose and gains that it would come to the same end.
+    pub fn covers(&self, other: &Self) -> bool {
+        [X, Y, HEADING, DRIVE, TURN, TURN + 1, SENSOR]
+            .into_iter()
+            .all(|index| square(self.state[index] - other.state[index]) < 1.5 * self.covariance[index][index])
     }
 
-    /// Ticks to turn by `angle` with the wheels at plus and minus one unit.
-    pub fn ticks_to_turn(&self, angle: f64) -> f64 {
-        angle / 2.0 / self.state[TURN + usize::from(angle < 0.0)]
+    /// What both sensors together should read at least, if the pose is exact.
+    pub fn least_expected_light(&self) -> f64 {
+        let way = direction(self.state[HEADING]);
+        let light = |side: usize| {
+            let spot = self.pose().position + self.arm(side, way);
+            let darkness = sheet_map::look(spot, Vec2::splat(self.state[SIGMA])).darkness;
+            let blackest = self.state[BLACK + side] - 2.0 * self.covariance[BLACK + side][BLACK + side].sqrt();
+            self.state[WHITE + side] * (1.0 - darkness - NEAR_A_LINE).max(0.0) + blackest.max(0.0)
+        };
+        light(0) + light(1)
     }
 
-    pub fn follow(&mut self, notes: &[Sample]) {
-        for (index, note) in notes.iter().enumerate() {
-            self.predict(note.wheels);
-            let is_unexpectedly_dark = note.light[0] == 0.0 && self.expects_paper();
-            self.dark_run = if is_unexpectedly_dark { self.dark_run + 1 } else { 0 };
-            self.longest_dark_run = self.longest_dark_run.max(self.dark_run);
-            let next = notes.get(index + 1).map_or([0.0; 2], |next| next.wheels);
-            let pace = [0, 1].map(|side| (note.wheels[side] + next[side]) / 2.0);
-            // A robot at rest sees the same thing again and again, which is no news.
-            if pace[0].abs() + pace[1].abs() > 200.0 {
-                for side in 0..2 {
-                    self.observe(side, note.light[side], pace);
-                }
-            }
-        }
+    /// From the pen to a sensor, for a robot that faces `way`.
+    fn arm(&self, side: usize, way: Vec2) -> Vec2 {
+        way * self.state[SENSOR + 2 * side] + way.turn_90() * self.state[SENSOR + 2 * side + 1]
     }
 
-    /// The millimetres and radians that `wheels` stand for.
-    fn travel(&self, [left, right]: [f64; 2]) -> (f64, f64) {
-        let forward = ((left + right) / 2.0 - self.state[BIAS]) * self.state[DRIVE];
-        let veer = self.state[VEER + usize::from(forward < 0.0)];
-        (
-            forward,
-            (right - left) * self.state[TURN + usize::from(right < left)] + forward * veer,
-        )
-    }
-
-    pub fn predict(&mut self, wheels: [f64; 2]) {
-        let (forward, turn) = self.travel(wheels);
-        let way = Vec2::from_angle(self.state[HEADING] + turn / 2.0);
-        let units = forward / self.state[DRIVE];
-        // Each is a row that gains a multiple of another: the only entries of the Jacobian off its diagonal.
-        let gains = [
-            (X, HEADING, -way.y * forward),
-            (Y, HEADING, way.x * forward),
-            (X, BIAS, -way.x * self.state[DRIVE]),
-            (Y, BIAS, -way.y * self.state[DRIVE]),
-            (X, DRIVE, way.x * units),
-            (Y, DRIVE, way.y * units),
+    /// Moves the estimate by one note. `slack` is how much of its gears' play each wheel has taken up, from -1 to 1.
+    pub fn predict(&mut self, note: &Note, slack: [f64; 2]) {
+        let state = &self.state;
+        let (forward, turn) = self.parameters().travel(note.wheels, note.ticks, slack);
+        let [left, right] = self.parameters().rolled(note.wheels, note.ticks, slack);
+        let turn_gain = TURN + usize::from(right < left);
+        let way = direction(state[HEADING] + turn / 2.0);
+        let turning = Parameters::turning_ticks(note.wheels, note.ticks);
+        let of_wheels = |index: usize, [left, right]: [f64; 2]| {
             (
-                HEADING,
-                TURN + usize::from(wheels[1] < wheels[0]),
-                wheels[1] - wheels[0],
-            ),
-            (HEADING, VEER + usize::from(forward < 0.0), forward),
+                index,
+                state[DRIVE] * (left + right) / 2.0,
+                state[turn_gain] * (right - left),
+            )
+        };
+        // How `forward` and `turn` change with each parameter.
+        let slopes = [
+            (DRIVE, (left + right) / 2.0, 0.0),
+            (turn_gain, 0.0, right - left),
+            (VEER + usize::from(forward < 0.0), 0.0, forward),
+            of_wheels(BIAS, [-note.ticks, 0.0]),
+            of_wheels(BIAS + 1, [0.0, -note.ticks]),
+            of_wheels(CREEP, turning),
+            of_wheels(PLAY, slack.map(|taken| -taken)),
         ];
-        for (row, source, factor) in gains {
-            let [gaining, giving] = self
-                .covariance
-                .get_disjoint_mut([row, source])
-                .expect("they are two rows");
-            add_multiple(gaining, factor, giving);
-        }
-        // The columns gain in the same way. Below the first three rows, they mirror those rows.
-        let (moved, others) = self.covariance.split_at_mut(HEADING + 1);
-        for (index, line) in moved.iter_mut().enumerate() {
-            for (column, source, factor) in gains {
-                line[column] += factor * line[source];
+        // Applies the Jacobian, of which only the rows of the pose differ from the identity.
+        let moved = |line: &Vector| {
+            let (mut further, mut turned) = (0.0, 0.0);
+            for (index, of_forward, of_turn) in slopes {
+                further += of_forward * line[index];
+                turned += of_turn * line[index];
             }
-            for (other, entry) in others.iter_mut().zip(&line[HEADING + 1..]) {
-                other[index] = *entry;
+            let shift = way * further + way.turn_90() * forward * (line[HEADING] + turned / 2.0);
+            [line[X] + shift.x, line[Y] + shift.y, line[HEADING] + turned]
+        };
+        let columns = self.covariance.each_ref().map(moved);
+        for row in X..=HEADING {
+            let mut line = columns.map(|column| column[row]);
+            let corner = moved(&line);
+            line[..DRIVE].copy_from_slice(&corner);
+            for (other, entry) in self.covariance.iter_mut().zip(line) {
+                other[row] = entry;
             }
+            self.covariance[row] = line;
         }
         self.state[X] += way.x * forward;
         self.state[Y] += way.y * forward;
         self.state[HEADING] += turn;
-        let quarter_turns = turn.abs() / FRAC_PI_2;
-        self.covariance[X][X] += quarter_turns + 0.015 * forward.abs();
-        self.covariance[Y][Y] += quarter_turns + 0.015 * forward.abs();
-        self.covariance[HEADING][HEADING] += 1e-3 * quarter_turns + 2e-6 * forward.abs();
+        self.add_motion_noise(way, forward.abs(), turn.abs() / FRAC_PI_2);
     }
 
-    fn observe(&mut self, side: usize, light: f64, pace: [f64; 2]) {
-        let (forward, turn) = self.travel(pace);
-        let sensor = SENSOR + 2 * side;
-        let way = Vec2::from_angle(self.state[HEADING] + self.state[LAG] * turn);
-        let arm = way * self.state[sensor] + way.turn_90() * self.state[sensor + 1];
-        let spot = self.pose().position + way * forward * self.state[LAG] + arm;
-        if spot.y.abs() < SEAM {
-            return;
+    fn add_motion_noise(&mut self, way: Vec2, mm: f64, quarter_turns: f64) {
+        let along = DRIVE_NOISE[0] + DRIVE_NOISE[1] * mm;
+        let any_way = PIVOT_NOISE[0] + PIVOT_NOISE[1] * quarter_turns;
+        self.covariance[X][X] += any_way + along * way.x * way.x;
+        self.covariance[Y][Y] += any_way + along * way.y * way.y;
+        self.covariance[X][Y] += along * way.x * way.y;
+        self.covariance[Y][X] = self.covariance[X][Y];
+        self.covariance[HEADING][HEADING] += HEADING_NOISE[0] + HEADING_NOISE[1] * quarter_turns;
+        // The battery fades.
+        self.add_correlated_variance(&[DRIVE, TURN, TURN + 1], 2e-4);
+    }
+
+    /// Takes one sensor's reading, and returns its log-likelihood. `pace` is the wheels' travel in one note, just then.
+    pub fn observe(&mut self, side: usize, note: &Note, pace: [f64; 2]) -> f64 {
+        let state = &self.state;
+        let forward = (pace[0] + pace[1]) / 2.0 * state[DRIVE];
+        let turn = (pace[1] - pace[0]) * state[TURN];
+        let way = direction(state[HEADING] + state[LAG] * turn);
+        let arm = self.arm(side, way);
+        let spot = self.pose().position + way * forward * state[LAG] + arm;
+        if !sheet_map::covers(spot) {
+            return UNPREDICTED;
         }
-        // The figures that move the spot, and how far each does.
-        let movers = [X, Y, HEADING, LAG, sensor, sensor + 1];
-        let moves = [
-            Vec2::new(1.0, 0.0),
-            Vec2::new(0.0, 1.0),
-            arm.turn_90(),
-            way * forward + arm.turn_90() * turn,
-            way,
-            way.turn_90(),
+        let velocity = way * forward + arm.turn_90() * turn;
+        // The parts of the state that move the spot, and how far each does.
+        let movers = [
+            (X, Vec2::new(1.0, 0.0)),
+            (Y, Vec2::new(0.0, 1.0)),
+            (HEADING, arm.turn_90()),
+            (LAG, velocity),
+            (SENSOR + 2 * side, way),
+            (SENSOR + 2 * side + 1, way.turn_90()),
         ];
         // Not knowing where the spot is blurs an edge just as a wider spot would.
-        let mut unsure = 0.0;
-        for (row, one) in movers.iter().zip(&moves) {
-            let mut spread = Vec2::ZERO;
-            for (column, other) in movers.iter().zip(&moves) {
-                spread += *other * self.covariance[*row][*column];
-            }
-            unsure += one.dot(spread) / 2.0;
+        let mut unsure = Vec2::ZERO;
+        for (row, one) in movers {
+            let spread: Vec2 = movers
+                .iter()
+                .map(|(column, other)| *other * self.covariance[row][*column])
+                .sum();
+            unsure += Vec2::new(one.x * spread.x, one.y * spread.y);
         }
-        let blur = (self.state[SIGMA].powi(2) + unsure).sqrt();
-        let [across, down] = [GridLines::upright(spot.x, blur), GridLines::level(spot.y, blur)];
-        let darkness = across.crossed_with(down);
-        let contrast = self.state[WHITE + side] - self.state[BLACK + side];
-        let slope = |across: GridLines, down| -contrast * (across.crossed_with(down) - darkness) / NUDGE;
-        let across_at = |x, blur| {
-            if across.is_plain() {
-                across
-            } else {
-                GridLines::upright(x, blur)
-            }
-        };
-        let down_at = |y, blur| {
-            if down.is_plain() {
-                down
-            } else {
-                GridLines::level(y, blur)
-            }
-        };
-        let gradient = Vec2::new(
-            slope(across_at(spot.x + NUDGE, blur), down),
-            slope(across, down_at(spot.y + NUDGE, blur)),
-        );
-        let widening = slope(across_at(spot.x, blur + NUDGE), down_at(spot.y, blur + NUDGE));
-        // How the reading changes with each figure that it depends on. On plain paper, that is one.
-        let mut row = [(0, 0.0); 9];
-        row[0] = (WHITE + side, 1.0 - darkness);
-        row[1] = (BLACK + side, darkness);
-        row[2] = (SIGMA, widening * self.state[SIGMA] / blur);
-        for (entry, (index, movement)) in row[3..].iter_mut().zip(movers.iter().zip(&moves)) {
-            *entry = (*index, gradient.dot(*movement));
-        }
+        let [blur_x, blur_y] = [unsure.x, unsure.y].map(|variance| (square(state[SIGMA]) + variance.max(0.0)).sqrt());
+        let seen = sheet_map::look(spot, Vec2::new(blur_x, blur_y));
+        let contrast = (state[WHITE + side] - state[BLACK + side]).max(50.0);
+        let printed = 1.0 - state[SEAM] * seen.on_seam;
+        let darkness = seen.darkness * printed;
+        let error = note.light[side] - (state[WHITE + side] - contrast * darkness);
+        let is_saturated = note.light[side] + note.ambient > SATURATED;
 
-        let error = light - (self.state[WHITE + side] - contrast * darkness);
-        self.misfit = (
-            self.misfit.0 + (error.powi(2) - self.noise.powi(2)) / contrast.powi(2).max(1.0),
-            self.misfit.1 + 1.0,
-        );
-        let mut blame = [0.0; SIZE];
-        for (index, factor) in row.iter().filter(|(_, factor)| *factor != 0.0) {
+        // How the reading changes with each part of the state that it depends on.
+        let widening = state[SIGMA] * (seen.widening.x / blur_x + seen.widening.y / blur_y);
+        let mut slopes = [(0, 0.0); 10];
+        slopes[0] = (WHITE + side, 1.0 - darkness);
+        slopes[1] = (BLACK + side, darkness);
+        slopes[2] = (SIGMA, -contrast * printed * widening);
+        slopes[3] = (SEAM, contrast * seen.darkness * seen.on_seam);
+        for (slope, (index, movement)) in slopes[4..].iter_mut().zip(movers) {
+            *slope = (index, -contrast * printed * seen.gradient.dot(movement));
+        }
+        let mut cross_covariance = [0.0; SIZE];
+        for (index, slope) in slopes {
             // The covariance is symmetric, so a row serves for a column.
-            add_multiple(&mut blame, *factor, &self.covariance[*index]);
+            add_multiple(&mut cross_covariance, slope, &self.covariance[index]);
         }
-        let expected_variance: f64 = row.iter().map(|(index, factor)| blame[*index] * factor).sum();
-        if darkness < 0.02 {
-            self.noise_samples += 1.0;
-            let square = error.powi(2).min(9.0 * self.noise.powi(2));
-            self.noise = (self.noise.powi(2) + (square - self.noise.powi(2)) / self.noise_samples)
-                .sqrt()
-                .max(1.0);
+        let of_the_state: f64 = slopes
+            .iter()
+            .map(|(index, slope)| cross_covariance[*index] * slope)
+            .sum();
+        // An edge is no straight slope, which matters the more, the less sure the spot's place is.
+        let unsure_share = 1.0 - square(state[SIGMA]) / square(blur_x.max(blur_y));
+        let of_the_curve = seen.darkness * (1.0 - seen.darkness) * square(0.6 * unsure_share);
+        let of_the_spot = square(WANDER_SD) * seen.gradient.hypot2() + square(JITTER_SD * seen.gradient.dot(velocity));
+        // Printers leave margins of different widths.
+        let of_the_seam = square(seen.darkness) * state[SEAM] * seen.on_seam * (1.0 - seen.on_seam);
+        let variance = of_the_state
+            + self.noise
+            + square(contrast) * (square(PRINT_SD) + of_the_curve.max(0.0) + of_the_spot + of_the_seam);
+
+        if seen.darkness < 0.02 && !is_saturated && of_the_state < self.noise {
+            self.noise_weight += 1.0;
+            self.noise += (square(error).min(9.0 * self.noise) - self.noise) / self.noise_weight;
         }
-        let curvature = contrast * (darkness * (1.0 - darkness)).max(0.0).sqrt() * (0.1 + 0.6 * unsure / blur.powi(2));
-        let variance = expected_variance + self.noise.powi(2) + curvature.powi(2) + (0.02 * contrast).powi(2);
-        // A wild reading counts for no more than one at three standard deviations.
-        let variance = variance.max(error.powi(2) / 9.0);
-        let weight = variance.recip();
-        add_multiple(&mut self.state, error * weight, &blame);
-        for (line, share) in self.covariance.iter_mut().zip(&blame) {
-            add_multiple(line, -share * weight, &blame);
+        let is_cut_off = is_saturated && error < 0.0;
+        let error = if is_cut_off { 0.0 } else { error };
+        let likelihood = contrast * libm::exp(-square(error) / variance / 2.0) / (TAU * variance).sqrt();
+        if !is_cut_off {
+            self.correct(&cross_covariance, error, variance, likelihood / (likelihood + WILD));
         }
-        self.state[SIGMA] = self.state[SIGMA].clamp(1.5, 5.5);
+        libm::log(likelihood + WILD)
     }
 
-    pub fn calibration(&self, coasting_ticks: f64) -> Calibration {
-        let round = |value: f64| (value * 1e4).round() / 1e4;
-        let pair = |first: usize, convert: &dyn Fn(f64) -> f64| {
-            [first, first + 1].map(|index| round(convert(self.state[index])))
-        };
-        let sensors_mm = [SENSOR, SENSOR + 2].map(|first| pair(first, &|mm| mm));
-        Calibration {
-            mm_per_s_per_unit: round(self.state[DRIVE] / TICK),
-            wheel_base_mm: pair(TURN, &|turn| self.state[DRIVE] / turn),
-            veer_degrees_per_m: pair(VEER, &|veer| veer.to_degrees() * 1000.0),
-            lag_ms: round(self.state[LAG] * 10.0 * TICK * 1000.0),
-            speed_bias: round(self.state[BIAS] / 10.0),
-            coast_ms: round(coasting_ticks * TICK * 1000.0),
-            sensors_mm,
-            white: pair(WHITE, &f64::round),
-            black: pair(BLACK, &f64::round),
-            noise: round(self.noise),
-            spot_sigma_mm: round(self.state[SIGMA]),
-            print_scale: round(2.0 * GROUND_SENSORS[0].x / (sensors_mm[0][0] + sensors_mm[1][0])),
+    /// `trust` is the probability that the reading is not a wild one.
+    fn correct(&mut self, cross_covariance: &Vector, error: f64, variance: f64, trust: f64) {
+        add_multiple(&mut self.state, trust * error / variance, cross_covariance);
+        // A reading that may be wild leaves two places where the robot may be, and so a larger variance than before.
+        let shrinking = trust / variance * (1.0 - (1.0 - trust) * square(error) / variance);
+        for (line, share) in self.covariance.iter_mut().zip(cross_covariance) {
+            add_multiple(line, -share * shrinking, cross_covariance);
         }
+        self.state[SIGMA] = self.state[SIGMA].clamp(1.5, 5.5);
+        self.state[SEAM] = self.state[SEAM].clamp(0.0, 1.0);
     }
 }

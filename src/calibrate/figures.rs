@@ -45,7 +45,7 @@ impl Calibration {
             && all(&[self.coast_ms], 0.0, 400.0)
             && all(&[left_ahead, right_ahead], 60.0, 85.0)
             && all(&[left_aside, -right_aside], 4.0, 20.0)
-            && all(&self.white, 50.0, 1200.0)
+            && all(&self.white, 50.0, 1600.0)
             && all(&[self.black_share()], -0.1, 0.7)
             && all(&[self.noise], 0.0, 200.0)
             && all(&[self.spot_sigma_mm], 1.0, 6.0)

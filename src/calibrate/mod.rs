@@ -1,19 +1,24 @@
-//! Measuring one drawer on the sheet, from nothing but its own wheels and ground sensors.
+//! Following a drawer on the sheet and measuring it, from nothing but its own wheels and ground sensors.
 //!
-//! The robot turns and drives about its start mark, one short motion at a time. The host follows it
-//! with a filter that learns the robot's figures along with its place, and brings it back to the mark.
+//! A [`Tracker`] learns the robot's parameters along with its place. A match guides its drawer with one. So does a
+//! [`Calibrator`], which turns and drives the robot about its start mark, one short motion at a time.
 
 mod estimate;
 mod figures;
+mod parameters;
 mod refusal;
+mod sheet_map;
 mod tour;
+mod tracker;
 
 use std::time::Duration;
 
-use estimate::Sample;
+pub use estimate::Note;
 pub use figures::Calibration;
+pub use parameters::{PER_RADIAN, Parameters, WORDS};
 pub use refusal::Implausible;
 use tour::{Motion, Tour};
+pub use tracker::Tracker;
 
 use crate::aseba::aesl::ProgramFile;
 use crate::node::brake::BrakeRequest;
@@ -26,11 +31,13 @@ const CONTRACT: Contract = Contract {
         ("ticks_left", 1),
         ("noted", 1),
         ("coasted", 1),
+        ("daylight", 1),
         ("first", 1),
         ("window", 40),
     ],
-    written: &[("motion", 4), ("wanted", 1)],
+    written: &[&[("motion", 4)], &[("wanted", 1)]],
 };
+const TICKS_IN_A_NOTE: f64 = 10.0;
 const RESEND: Duration = Duration::from_millis(150);
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,7 +54,7 @@ pub struct Calibrator {
     /// The motion under way, its ticket, and the notes of it that have arrived.
     motion: Option<Motion>,
     ticket: i16,
-    notes: Vec<Sample>,
+    notes: Vec<Note>,
     resend: Repeat,
     result: Option<Result<Calibration, CalibrationError>>,
 }
@@ -94,14 +101,14 @@ impl Calibrator {
             self.is_loaded = true;
             self.robot.load(bus, true);
         }
-        if !self.robot.is_readable() {
+        let Some(state) = TourState::of(&self.robot) else {
             return Ok(None);
-        }
+        };
         if let Some(motion) = self.motion
-            && self.take_notes()
+            && self.take_notes(&state)
         {
             self.motion = None;
-            self.tour.learn_coasting(motion, self.robot.get("coasted"));
+            self.tour.learn_coasting(motion, state.coasted);
             self.tour
                 .learn(&std::mem::take(&mut self.notes))
                 .map_err(CalibrationError::Implausible)?;
@@ -116,7 +123,7 @@ impl Calibrator {
         }
         if let Some(Motion { left, right, ticks }) = self.motion.filter(|_| self.resend.is_due(now, RESEND)) {
             self.robot.put(bus, "wanted", &[self.notes.len() as i16]);
-            if self.robot.get("served") != self.ticket {
+            if state.served != self.ticket {
                 self.robot.put(bus, "motion", &[left, right, ticks, self.ticket]);
             }
         }
@@ -124,20 +131,47 @@ impl Calibrator {
     }
 
     /// Whether the motion is over and all its notes are here.
-    fn take_notes(&mut self) -> bool {
-        if self.robot.get("served") != self.ticket {
+    fn take_notes(&mut self, state: &TourState) -> bool {
+        if state.served != self.ticket {
             return false;
         }
-        let [first, noted] = ["first", "noted"].map(|name| self.robot.get(name) as usize);
-        for (number, words) in (first..noted).zip(self.robot.array("window").chunks_exact(4)) {
+        for (number, words) in (state.first..state.noted).zip(state.window.as_chunks().0) {
             if number == self.notes.len() {
-                self.notes.push(Sample {
-                    wheels: [words[0], words[1]].map(f64::from),
-                    light: [words[2], words[3]].map(f64::from),
+                let [left_wheel, right_wheel, left_light, right_light] = words.map(f64::from);
+                self.notes.push(Note {
+                    ticks: TICKS_IN_A_NOTE,
+                    wheels: [left_wheel, right_wheel],
+                    light: [left_light, right_light],
+                    ambient: state.daylight.into(),
                 });
             }
         }
-        self.robot.get("ticks_left") == 0 && self.notes.len() == noted
+        state.is_at_rest && self.notes.len() == state.noted
+    }
+}
+
+/// The shared variables of `calibrate.aesl`.
+struct TourState {
+    served: i16,
+    is_at_rest: bool,
+    noted: usize,
+    coasted: i16,
+    daylight: i16,
+    first: usize,
+    window: [i16; 40],
+}
+
+impl TourState {
+    fn of(robot: &LoadedProgram) -> Option<Self> {
+        Some(Self {
+            served: robot.word("served")?,
+            is_at_rest: robot.word("ticks_left")? == 0,
+            noted: robot.word("noted")? as usize,
+            coasted: robot.word("coasted")?,
+            daylight: robot.word("daylight")?,
+            first: robot.word("first")? as usize,
+            window: robot.words("window")?,
+        })
     }
 }
 

@@ -1,16 +1,13 @@
-//! When a calibration is refused: no paper, ink that cannot be seen, a scaled print, or a robot off its mark.
+//! Why a drawer cannot be followed: no paper, ink that cannot be seen, a scaled print, or a robot off its mark.
 
-use super::estimate::{Estimate, Levels};
-use super::figures::Calibration;
-use crate::sheet::DRAWER_START;
+use super::estimate::{Estimate, Note};
 
 const MIN_WHITE: f64 = 100.0;
-/// Of the paper's reading.
+/// The highest reading of a line that counts as visible, as a share of the paper's reading.
 const MAX_BLACK_SHARE: f64 = 0.75;
-const MAX_MISFIT: f64 = 0.17;
 const MAX_SCALE_ERROR: f64 = 0.03;
-/// The drawer never goes further from its start mark than this, unless the estimate is nonsense.
-const MAX_DISTANCE: f64 = 85.0;
+/// Until the filter is this sure of the scale, it may still be following a wrong guess.
+const MAX_SCALE_SD: f64 = 0.008;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Implausible {
@@ -20,7 +17,15 @@ pub enum Implausible {
     OffItsMark,
 }
 
-pub fn check_levels(Levels { white, black, .. }: Levels) -> Result<(), Implausible> {
+/// Most of what the sensors sweep is paper, and the darkest of it is line. That holds wherever they were.
+pub fn check_levels(notes: &[Note]) -> Result<(), Implausible> {
+    let quantile = |side: usize, share: f64| {
+        let mut readings: Vec<f64> = notes.iter().map(|note| note.light[side]).collect();
+        readings.sort_by(f64::total_cmp);
+        let index = (readings.len() as f64 * share) as usize;
+        readings.get(index).copied().unwrap_or(0.0)
+    };
+    let [white, black] = [0.78, 0.05].map(|share| [quantile(0, share), quantile(1, share)]);
     if white[0].min(white[1]) < MIN_WHITE {
         return Err(Implausible::NoPaper);
     }
@@ -35,21 +40,12 @@ pub fn check_levels(Levels { white, black, .. }: Levels) -> Result<(), Implausib
     Ok(())
 }
 
-pub fn check_place(best: &Estimate) -> Result<(), Implausible> {
-    tracing::debug!(misfit = best.misfit(), pose = ?best.pose(), "calibration");
-    let is_sound = !best.was_lifted()
-        && best.misfit() <= MAX_MISFIT
-        && best.pose().position.distance(DRAWER_START.position) <= MAX_DISTANCE;
-    if is_sound { Ok(()) } else { Err(Implausible::OffItsMark) }
-}
-
-pub fn check_figures(calibration: &Calibration) -> Result<(), Implausible> {
-    if (calibration.print_scale - 1.0).abs() > MAX_SCALE_ERROR {
-        return Err(Implausible::ScaledPrint(calibration.print_scale));
+/// Refuses a print whose scale is beyond the limit by `margin` standard deviations.
+pub fn check_scale(estimate: &Estimate, margin: f64) -> Result<(), Implausible> {
+    let scale = estimate.parameters().print_scale();
+    let sd = estimate.print_scale_sd();
+    if sd < MAX_SCALE_SD && (scale - 1.0).abs() > MAX_SCALE_ERROR + margin * sd {
+        return Err(Implausible::ScaledPrint(scale));
     }
-    if calibration.is_plausible() {
-        Ok(())
-    } else {
-        Err(Implausible::OffItsMark)
-    }
+    Ok(())
 }

@@ -4,9 +4,11 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use kurbo::Vec2;
 
-use super::estimate::{Estimate, Levels, Sample};
+use super::estimate::Note;
 use super::figures::Calibration;
+use super::parameters::Parameters;
 use super::refusal::{self, Implausible};
+use super::tracker::Tracker;
 use crate::sheet::DRAWER_START;
 
 #[derive(Clone, Copy, Debug)]
@@ -31,14 +33,8 @@ const TOUR: [Goal; 27] = {
         AimAtMark, ReachMark, Face(-60.0), Face(0.0), Face(0.0), ReachMark, Face(0.0),
     ]
 };
-/// The first motions, made blind, show the paper's levels and sweep enough lines to choose among the guesses.
-const BLIND_MOTIONS: usize = 2;
-const SPEED_GUESSES: [f64; 7] = [0.77, 0.85, 0.92, 1.0, 1.08, 1.17, 1.27];
-const SCALE_GUESSES: [f64; 3] = [0.92, 1.0, 1.08];
-/// Guesses kept after the blind motions.
-const FINALISTS: usize = 4;
-/// Guesses within so many standard deviations of each other end at the same figures, so only the better is followed.
-const ALIKE: f64 = 0.5;
+/// The drawer never goes further from its start mark than this, unless the estimate is nonsense.
+const MAX_DISTANCE: f64 = 85.0;
 
 const CRUISE: f64 = 200.0;
 const CREEP: f64 = 60.0;
@@ -52,16 +48,22 @@ pub struct Motion {
     pub ticks: i16,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Tour {
     next: usize,
-    notes: Vec<Sample>,
-    /// An average robot, by dead reckoning.
-    blind: Estimate,
-    /// The best first.
-    estimates: Vec<Estimate>,
+    tracker: Tracker,
     /// For each long motion, how many ticks at full speed its coasting was worth.
     coasting: Vec<f64>,
+}
+
+impl Default for Tour {
+    fn default() -> Self {
+        Self {
+            next: 0,
+            tracker: Tracker::on_start_mark(&Parameters::default()),
+            coasting: Vec::new(),
+        }
+    }
 }
 
 impl Tour {
@@ -90,12 +92,19 @@ impl Tour {
 
     /// The ticks that `goal` takes with the right wheel at one unit, and the left wheel's speed beside it.
     fn plan(&self, goal: Goal) -> (f64, f64) {
-        let estimate = self.estimates.first().unwrap_or(&self.blind);
+        let estimate = self.tracker.best();
         let pose = estimate.pose();
         let way = Vec2::from_angle(pose.heading);
         let to_mark = DRAWER_START.position - pose.position;
-        let turn_to = |heading: f64| (estimate.ticks_to_turn(heading - pose.heading), -1.0);
-        let drive = |mm: f64| (mm * estimate.ticks_per_mm(), 1.0);
+        let in_a_tick = |speeds| estimate.parameters().travel_in_a_tick(speeds);
+        let turn_to = |heading: f64| {
+            let speed = CRUISE.copysign(heading - pose.heading);
+            ((heading - pose.heading) / in_a_tick([-speed, speed]).1 * speed, -1.0)
+        };
+        let drive = |mm: f64| {
+            let speed = CRUISE.copysign(mm);
+            (mm / in_a_tick([speed, speed]).0 * speed, 1.0)
+        };
         match goal {
             Goal::Face(degrees) => turn_to(DRAWER_START.heading + degrees.to_radians()),
             Goal::Reach(mm) => drive(to_mark.dot(way) + mm),
@@ -112,75 +121,22 @@ impl Tour {
         }
     }
 
-    pub fn learn(&mut self, notes: &[Sample]) -> Result<(), Implausible> {
-        for estimate in &mut self.estimates {
-            estimate.follow(notes);
+    pub fn learn(&mut self, notes: &[Note]) -> Result<(), Implausible> {
+        notes.iter().try_for_each(|note| self.tracker.follow(note))?;
+        if self.tracker.best().pose().position.distance(DRAWER_START.position) > MAX_DISTANCE {
+            return Err(Implausible::OffItsMark);
         }
-        self.notes.extend(notes);
-        if self.next <= BLIND_MOTIONS {
-            for note in notes {
-                self.blind.predict(note.wheels);
-            }
-        }
-        if self.next == BLIND_MOTIONS {
-            let levels = levels(&self.notes);
-            refusal::check_levels(levels)?;
-            let guesses = SPEED_GUESSES
-                .iter()
-                .flat_map(|speed| SCALE_GUESSES.map(|scale| Estimate::new(levels, *speed, scale)));
-            self.estimates = guesses.collect();
-            for estimate in &mut self.estimates {
-                estimate.follow(&self.notes);
-            }
-        }
-        self.keep_finalists();
-        if !matches!(TOUR.get(self.next), Some(Goal::Reach(_) | Goal::ReachMark)) {
-            return Ok(());
-        }
-        let mut second_looks: Vec<Estimate> = self.estimates.iter().map(Estimate::afresh).collect();
-        for estimate in &mut second_looks {
-            estimate.follow(&self.notes);
-        }
-        self.estimates = second_looks;
-        self.keep_finalists();
-        // It drives only once its turns have shown that it is where it should be.
-        refusal::check_place(&self.estimates[0])
-    }
-
-    fn keep_finalists(&mut self) {
-        self.estimates.sort_by(|a, b| a.misfit().total_cmp(&b.misfit()));
-        self.estimates.truncate(FINALISTS);
-        self.estimates
-            .dedup_by(|worse, better| better.distance_to(worse) < ALIKE);
+        Ok(())
     }
 
     pub fn conclude(&self) -> Result<Calibration, Implausible> {
-        let best = &self.estimates[0];
-        refusal::check_place(best)?;
-        let calibration = best.calibration(self.coasting.iter().sum::<f64>() / self.coasting.len() as f64);
-        refusal::check_figures(&calibration)?;
-        Ok(calibration)
+        refusal::check_scale(self.tracker.best(), 0.0)?;
+        let coasting = self.coasting.iter().sum::<f64>() / self.coasting.len() as f64;
+        let parameters = self.tracker.best().parameters();
+        let calibration = parameters.calibration(coasting, self.tracker.best().noise_sd());
+        calibration
+            .is_plausible()
+            .then_some(calibration)
+            .ok_or(Implausible::OffItsMark)
     }
-}
-
-/// Most of what the sensors sweep is paper, and the darkest of it is line.
-fn levels(notes: &[Sample]) -> Levels {
-    let quantile = |values: &mut Vec<f64>, share: f64| {
-        values.sort_by(f64::total_cmp);
-        values
-            .get((values.len() as f64 * share) as usize)
-            .copied()
-            .unwrap_or(0.0)
-    };
-    let moving = || notes.iter().filter(|note| note.wheels[0].abs() > 500.0);
-    let mut readings = [0, 1].map(|side| moving().map(|note| note.light[side]).collect::<Vec<f64>>());
-    let white = readings.each_mut().map(|values| quantile(values, 0.78));
-    let black = readings.each_mut().map(|values| quantile(values, 0.05));
-    // Lines only darken a reading, so the noise shows best in those above white.
-    let mut above: Vec<f64> = (0..2)
-        .flat_map(|side| readings[side].iter().map(move |light| light - white[side]))
-        .filter(|excess| *excess >= 0.0)
-        .collect();
-    let noise = (quantile(&mut above, 0.68) * 1.1).max(3.0);
-    Levels { white, black, noise }
 }

@@ -13,6 +13,7 @@ use crate::sheet::DRAWER_START;
 use crate::simulator::port::Port;
 use crate::simulator::thymio::Button;
 use crate::table::{Cause, Ending, Event, GameStage, Input, MatchState, Programs, Role, Settings};
+use crate::transport::QUIET_ON_A_DONGLE;
 use crate::transport::injected_fault::InjectedFault;
 use crate::transport::simulated_table::{SimulatedTable, TableSetup};
 
@@ -55,11 +56,15 @@ pub struct Lesson {
 }
 
 impl Lesson {
-    /// Calibrates the drawer, and then starts a host or flashes the robots.
+    /// Calibrates a drawer that finds its own way, and then starts a host or flashes the robots.
     pub fn new(setup: &TableSetup, programs: &Programs, players: [Player; 2], plan: Plan) -> Self {
         let mut simulation = SimulatedTable::new(setup);
-        let calibration = simulation.calibrate();
-        let programs = programs.clone().calibrated(calibration.ok().as_ref());
+        let calibration = if programs.is_guided() {
+            None
+        } else {
+            simulation.calibrate().ok()
+        };
+        let programs = programs.clone().calibrated(calibration.as_ref());
         let mut findings = Findings::default();
         if plan.is_standalone {
             match simulation.clone().go_standalone(&programs) {
@@ -214,7 +219,9 @@ impl Lesson {
 
     fn advance(&mut self) -> Ruling {
         if matches!(self.host, Host::Absent(_)) && std::mem::take(&mut self.is_host_wanted) {
-            self.suspended_until = Duration::ZERO;
+            // A real host leaves a dongle alone for this long after opening it.
+            let is_on_a_radio = self.host.simulation_mut().world.ports.len() == 1;
+            self.suspended_until = self.host.now() + QUIET_ON_A_DONGLE * u32::from(is_on_a_radio);
             self.host.choose_robots(self.settings.match_id, &self.programs);
         }
         let is_suspended = self.host.now() < self.suspended_until;

@@ -7,10 +7,10 @@
 pub mod act;
 mod host;
 pub mod ink_trial;
-mod lesson;
+pub mod lesson;
 pub mod named_acts;
 mod pen_passes;
-mod pupils;
+pub mod pupils;
 pub mod random;
 mod robot_memory;
 pub mod setup_lesson;

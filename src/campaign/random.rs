@@ -19,6 +19,9 @@ use crate::transport::simulated_table::TableSetup;
 
 /// Faults and hands begin within this many seconds, which covers loading and most of a lesson.
 const SPAN: f64 = 110.0;
+/// What a lifted robot sees of the room, and the daylight that reaches a standing one.
+const DIM_ROOM: (f64, [f64; 2]) = (0.0, [0.0, 0.0]);
+const SUNNY_ROOM: (f64, [f64; 2]) = (200.0, [0.0, 300.0]);
 const BUTTONS: [Button; 5] = [
     Button::Backward,
     Button::Left,
@@ -62,13 +65,16 @@ impl FaultKind {
 }
 
 pub fn run(seed: u64, programs: &Programs, is_standalone: bool) -> Findings {
+    run_in(classroom, seed, programs, is_standalone)
+}
+
+/// `classroom` makes the table from the seed, and from whether the robots share a radio.
+pub fn run_in(classroom: fn(u64, bool) -> TableSetup, seed: u64, programs: &Programs, is_standalone: bool) -> Findings {
     let mut rng = Random::new(!seed);
     let firmware = [(); 2].map(|()| Firmware::new(9 + rng.below(6) as u8).expect("9 to 14 are supported"));
-    let typical = TableSetup::new(seed, Profile::typical());
     let setup = TableSetup {
         firmware,
-        radio_loss: rng.happens(40.0).then_some(0.0),
-        ..typical
+        ..classroom(seed, rng.happens(40.0))
     };
     let players = [(); 2].map(|()| rng.pick(&[Player::Human, Player::Human, Player::Computer(Agent::PERFECT)]));
     let mut free: Vec<Cell> = Cell::all().collect();
@@ -80,7 +86,9 @@ pub fn run(seed: u64, programs: &Programs, is_standalone: bool) -> Findings {
     };
     tracing::info!(
         ?firmware,
-        radio = setup.radio_loss.is_some(),
+        radio = ?setup.radio_loss,
+        room_light = setup.profile.room_light,
+        daylight = ?setup.profile.daylight,
         ?players,
         ?plan,
         "seed {seed}"
@@ -118,6 +126,29 @@ pub fn run(seed: u64, programs: &Programs, is_standalone: bool) -> Findings {
         ));
     }
     findings
+}
+
+/// A dim, a usual or a sunny room. Half of the radios are as slow as a real dongle.
+fn classroom(seed: u64, has_radio: bool) -> TableSetup {
+    let mut rng = Random::new(seed.rotate_left(32) ^ 1);
+    let typical = Profile::typical();
+    let (room_light, daylight) = rng.pick(&[(typical.room_light, typical.daylight), DIM_ROOM, SUNNY_ROOM]);
+    let cabled = TableSetup::new(
+        seed,
+        Profile {
+            room_light,
+            daylight,
+            ..typical
+        },
+    );
+    match (has_radio, rng.happens(50.0)) {
+        (true, true) => cabled.on_a_dongle(),
+        (true, false) => TableSetup {
+            radio_loss: Some(0.0),
+            ..cabled
+        },
+        (false, _) => cabled,
+    }
 }
 
 fn fault(kind: FaultKind, rng: &mut Random) -> Sequence {

@@ -184,14 +184,12 @@ impl SetupLesson {
                 name: STICKER.to_owned(),
                 replace: true,
             },
-            Click::Start => {
-                let stored = self.folders.real.calibration(None).ok().flatten();
-                Action::Start {
-                    calibration: stored.map(|stored| stored.name),
-                    resume: false,
-                    name: None,
-                }
-            }
+            Click::Start => Action::Start {
+                calibration: self.folders.real.calibration_names().into_iter().next(),
+                resume: false,
+                name: None,
+                begin: true,
+            },
             Click::Leave => Action::Leave,
         }
     }
@@ -202,9 +200,14 @@ impl SetupLesson {
         };
         if !classroom.is_busy()
             && let Some(action) = self.clicks.pop_front()
-            && let Err(refusal) = classroom.handle(action)
         {
-            self.log(&refusal.code);
+            // Play begins the game, so whoever clicks it has first put the pen in, as the page asks.
+            if matches!(action, Action::Start { .. }) && classroom.stage() == StageName::Ready {
+                self.computer.hardware().table.change_sheet();
+            }
+            if let Err(refusal) = classroom.handle(action) {
+                self.log(&refusal.code);
+            }
         }
         let was_calibrating = classroom.stage() == StageName::Calibrating;
         classroom.step(self.computer.now());

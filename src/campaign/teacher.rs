@@ -69,6 +69,7 @@ fn find_chore(page: &State, world: &World) -> Option<Chore> {
         ) => Some(Chore::SayWhichIsMaster),
         // The wrong robot may have been taken for the drawer.
         (Some(SetupView::Ready { .. }), _) if page.trouble.is_some() => Some(Chore::Find),
+        // A match needs no calibration. She makes one all the same, so that the sweep covers it.
         (Some(SetupView::Ready { calibrations, .. }), _) if calibrations.is_empty() => Some(Chore::Calibrate),
         (Some(SetupView::Ready { .. }), _) => Some(Chore::Start),
         (_, Some(table)) if table.simulated => Some(Chore::LeaveTheSimulator),

@@ -103,6 +103,9 @@ pub enum Action {
         /// The match to carry on, if not the last.
         #[serde(rename = "match")]
         name: Option<String>,
+        /// The robots stand on a fresh sheet, so the first game of a new match begins at once.
+        #[serde(default)]
+        begin: bool,
     },
 
     // In a match.
@@ -249,7 +252,10 @@ impl Refusal {
     }
 
     pub fn failed(problem: impl Into<Problem>) -> Self {
-        let problem = problem.into();
+        Self::because_of(&problem.into())
+    }
+
+    pub fn because_of(problem: &Problem) -> Self {
         Self {
             code: RefusalCode::Failed,
             text: problem.line().en,

@@ -38,15 +38,12 @@ pub struct ExaminedRobot {
     pub firmware: i16,
     pub battery_volts: f64,
     pub link_percent: u32,
-    /// The one that it would draw with, since a robot cannot say which is its own.
-    pub calibration: Option<String>,
 }
 
 pub struct Examination {
     targets: Vec<Target>,
     health_check: HealthCheck,
     unopened: Vec<Endpoint>,
-    default_calibration: Option<String>,
     diagnosis: Diagnosis,
 }
 
@@ -104,7 +101,6 @@ impl Examination {
             targets,
             health_check: HealthCheck::new(is_ours, named),
             unopened: Vec::new(),
-            default_calibration: folder.calibration(None).ok().flatten().map(|stored| stored.name),
             diagnosis,
         }
     }
@@ -185,7 +181,6 @@ impl Examination {
             firmware,
             battery_volts,
             link_percent: answered_percent.min(100),
-            calibration: self.default_calibration.clone(),
         });
     }
 

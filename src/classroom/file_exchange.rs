@@ -19,7 +19,7 @@ pub(super) fn save_match(folders: &DataFolders, typed: &str) -> Result<Reply, Re
 pub(super) fn save_calibration(folders: &DataFolders, typed: &str) -> Result<Reply, Refusal> {
     let name: RobotName = typed.parse().map_err(|_| Refusal::failed(StorageError::BadName))?;
     // This fails for a name that is not stored, and says which are.
-    folders.real.calibration(Some(&name)).map_err(Refusal::failed)?;
+    folders.real.calibration(&name).map_err(Refusal::failed)?;
     let path = folders.real.calibration_path(&name).map_err(Refusal::failed)?;
     file(
         folders,

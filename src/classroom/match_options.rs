@@ -41,6 +41,8 @@ pub struct MatchOptions {
     pub has_page: bool,
     /// Otherwise simulated robots on a page begin their first game by themselves.
     pub waits_to_begin: bool,
+    /// The teacher has just stood real robots on a fresh sheet, so their first game begins by itself.
+    pub is_sheet_fresh: bool,
 
     // The rest is for simulated robots alone.
     /// Its seed is replaced by the match's.
@@ -53,7 +55,7 @@ pub struct MatchOptions {
 
 #[derive(Clone, Debug)]
 pub enum CalibrationChoice {
-    /// The one stored last. Simulated robots are calibrated on the spot.
+    /// None, except that a resumed match keeps its own, and a simulated drawer that finds its own way is calibrated on the spot.
     Usual,
     Named(RobotName),
     Uncalibrated,
@@ -86,6 +88,7 @@ impl Default for MatchOptions {
             is_standalone: false,
             has_page: true,
             waits_to_begin: false,
+            is_sheet_fresh: false,
         }
     }
 }

@@ -46,7 +46,10 @@ struct Robots {
 impl MatchPlan {
     pub fn new(mut options: MatchOptions, context: &mut Context) -> Result<Self, Problem> {
         let folder = context.folders.of(options.is_simulated).clone();
-        let programs = read_programs(&*folder.storage, options.programs.as_deref())?;
+        let mut programs = read_programs(&*folder.storage, options.programs.as_deref())?;
+        if options.is_standalone {
+            programs = programs.standalone()?;
+        }
         if let Some(own) = &options.programs {
             context.note(Note::Programs(programs_in_use(&*folder.storage, own)));
         }
@@ -58,8 +61,8 @@ impl MatchPlan {
         }
         let header = resumed.as_ref().map(|journal| &journal.stored().header);
         let calibration = match &options.calibration {
-            CalibrationChoice::Named(name) => folder.calibration(Some(name))?,
-            CalibrationChoice::Usual if !options.is_simulated => usual_calibration(&folder, header)?,
+            CalibrationChoice::Named(name) => Some(folder.calibration(name)?),
+            CalibrationChoice::Usual if !options.is_simulated => calibration_of_resumed_match(&folder, header)?,
             CalibrationChoice::Usual | CalibrationChoice::Uncalibrated => None,
         };
         let earlier_seed = header.map(|header| header.seed);
@@ -113,14 +116,15 @@ impl MatchPlan {
     ) -> Result<RunningMatch, Problem> {
         connection.restart_with(targets);
         let calibrated = match &self.calibration {
-            Some(stored) => format!("calibrated as \"{}\"", stored.name),
-            None => "not calibrated (see `morpion calibrate`)".to_owned(),
+            Some(stored) => format!(", calibrated as \"{}\"", stored.name),
+            None if self.programs.is_guided() => String::new(),
+            None => ", not calibrated (see `morpion calibrate`)".to_owned(),
         };
         let [master, drawer] = targets;
         let robots = Robots {
             connection,
             calibration: self.calibration.as_ref().map(|stored| stored.figures.clone()),
-            title: format!("Master at {master}, drawer at {drawer}, {calibrated}"),
+            title: format!("Master at {master}, drawer at {drawer}{calibrated}"),
             places: [master.to_string(), drawer.to_string()],
         };
         let has_teacher = self.options.has_teacher();
@@ -130,7 +134,7 @@ impl MatchPlan {
             options: self.options.clone(),
         });
         let is_unasked = matches!(self.options.calibration, CalibrationChoice::Usual);
-        let needs_calibration = is_unasked && self.calibration.is_none();
+        let needs_calibration = is_unasked && self.calibration.is_none() && !self.programs.is_guided();
         let mut running = self.begin(robots, context)?;
         running.way_back = way_back;
         running.needs_calibration = needs_calibration;
@@ -143,7 +147,7 @@ impl MatchPlan {
             ..self.options.table.clone()
         });
         let mut calibration = self.calibration.as_ref().map(|stored| stored.figures.clone());
-        if matches!(self.options.calibration, CalibrationChoice::Usual) {
+        if matches!(self.options.calibration, CalibrationChoice::Usual) && !self.programs.is_guided() {
             calibration = Some(calibrate_simulated(&mut simulation, context)?);
         }
         if self.options.is_standalone {
@@ -232,7 +236,7 @@ impl MatchPlan {
         if was_paused && options.has_page && !options.is_unattended {
             driver.table.input(Input::Pause(true));
         }
-        if options.is_simulated && options.has_page && !options.waits_to_begin {
+        if options.is_sheet_fresh || (options.is_simulated && options.has_page && !options.waits_to_begin) {
             driver.begin_game();
         }
         context.emit(Output::MatchBegan(MatchStart {
@@ -277,7 +281,7 @@ impl MatchPlan {
 
     fn recorder(&self, settings: &Settings, robots: &Robots) -> Result<Recorder, StorageError> {
         let mut header = RecordingHeader::new(settings, &robots.connection.bus, robots.calibration.clone());
-        if self.options.programs.is_some() {
+        if self.options.programs.is_some() || self.options.is_standalone {
             header.programs = Some(self.programs.texts());
         }
         let mut recorder = Recorder::of_match(&self.folder, &header);
@@ -306,17 +310,17 @@ fn resume(options: &MatchOptions, context: &mut Context) -> Result<Option<Journa
     }
 }
 
-/// A resumed match keeps the calibration that it was played with, or none. A new match takes the one stored last.
-fn usual_calibration(folder: &DataFolder, resumed: Option<&Header>) -> Result<Option<StoredCalibration>, StorageError> {
-    let Some(header) = resumed else {
-        return folder.calibration(None);
-    };
-    let Some(name) = header.calibration.as_ref().and_then(|name| name.parse().ok()) else {
+/// A resumed match keeps the calibration that it was played with, for as long as that is stored.
+fn calibration_of_resumed_match(
+    folder: &DataFolder,
+    resumed: Option<&Header>,
+) -> Result<Option<StoredCalibration>, StorageError> {
+    let Some(name) = resumed.and_then(|header| header.calibration.as_ref()?.parse().ok()) else {
         return Ok(None);
     };
-    match folder.calibration(Some(&name)) {
+    match folder.calibration(&name) {
         Err(StorageError::NoSuchCalibration { .. }) => Ok(None),
-        found => found,
+        found => found.map(Some),
     }
 }
 

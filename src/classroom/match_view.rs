@@ -43,7 +43,7 @@ pub struct MatchView {
     pub stop_words: Option<PageWords>,
     /// Something that has happened and that people must know of, though play goes on.
     pub notice: Option<PageWords>,
-    /// A real drawer has no calibration, and nobody has chosen to do without.
+    /// A real drawer that finds its own way has no calibration, and nobody has chosen to do without.
     pub needs_calibration: bool,
     /// The match is over, once the motors are seen to stop.
     pub ending: bool,

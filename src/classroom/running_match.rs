@@ -131,8 +131,9 @@ impl RunningMatch {
             .ok_or_else(Refusal::not_now)?;
         // A failed write may leave half a line, after which nothing more can be added.
         if let Err(error) = journal.keep_score_for(teams) {
-            self.failure = Some(error.into());
+            let refusal = Refusal::because_of(self.failure.insert(error.into()));
             self.stop();
+            return Err(refusal);
         }
         Ok(())
     }

@@ -47,6 +47,7 @@ enum Step {
     Ready {
         targets: [Target; 2],
         calibrations: Vec<String>,
+        needs_calibration: bool,
         outcome: Option<CalibrationOutcome>,
     },
     Calibrating {
@@ -148,13 +149,22 @@ impl Setup {
                     calibration,
                     resume,
                     name,
+                    begin,
                 },
             ) => {
                 let resume = match name {
                     Some(name) => Some(Resume::Match(match_name(&name)?)),
                     None => resume.then_some(Resume::Latest),
                 };
-                start(targets, calibration.as_deref(), resume, self.players.clone(), context).map(Some)
+                start(
+                    targets,
+                    calibration.as_deref(),
+                    resume,
+                    begin,
+                    self.players.clone(),
+                    context,
+                )
+                .map(Some)
             }
             _ => return Err(Refusal::not_now()),
         };
@@ -325,8 +335,12 @@ impl Setup {
                 })
             }
             Step::Ready {
-                calibrations, outcome, ..
+                calibrations,
+                needs_calibration,
+                outcome,
+                ..
             } => Some(SetupView::Ready {
+                needs_calibration: *needs_calibration,
                 calibrations: calibrations.clone(),
                 last_calibration: outcome.clone(),
                 last_flash: self.last_flash,
@@ -414,10 +428,11 @@ impl Setup {
     ) -> Result<(), Problem> {
         let folder = &context.folders.real;
         let stored = match calibration {
-            Some(name) => folder.calibration(Some(&robot_name(name)?))?,
+            Some(name) => Some(folder.calibration(&robot_name(name)?)?),
             None => None,
         };
         let programs = programs::read_programs(&*folder.storage, context.options.programs.as_deref())?
+            .standalone()?
             .calibrated(stored.as_ref().map(|stored| &stored.figures));
         self.step = Step::Flashing(Box::new(FlashRun::begin(
             targets,
@@ -451,8 +466,11 @@ fn ready(
         connection.restart_with(&targets);
     }
     context.look_for_interrupted_matches();
+    let own_programs = context.options.programs.as_deref();
+    let programs = own_programs.map(|own| programs::read_programs(&*context.folders.real.storage, Some(own)));
     Step::Ready {
         targets,
+        needs_calibration: matches!(programs, Some(Ok(programs)) if !programs.is_guided()),
         calibrations: context.folders.real.calibration_names(),
         outcome,
     }
@@ -482,11 +500,13 @@ fn start(
     targets: &[Target; 2],
     calibration: Option<&str>,
     resume: Option<Resume>,
+    begins_at_once: bool,
     players: [Option<Seating>; 2],
     context: &mut Context,
 ) -> Result<SetupExit, Problem> {
     let calibration = calibration.map(robot_name).transpose()?;
     let mut options = context.options.for_real_robots(targets.clone(), calibration, resume);
+    options.is_sheet_fresh = begins_at_once && resume.is_none();
     if resume.is_none() && players.iter().any(Option::is_some) {
         options.players = players;
     }

@@ -70,6 +70,8 @@ pub enum SetupView {
     Ready {
         /// The latest first.
         calibrations: Vec<String>,
+        /// The class's drawer finds its own way, so it draws well only with its own figures.
+        needs_calibration: bool,
         /// How the calibration ended that has just been run, unless it failed.
         last_calibration: Option<CalibrationOutcome>,
         /// What has just been done to the robots' stored programs, unless it failed.

@@ -71,13 +71,18 @@ fn connect(arguments: &Arguments) -> Result<Connection, Failure> {
         let table = SimulatedTable::new(&arguments.simulation.table(options::seed(arguments.seed))?);
         return Ok(platform::connect_simulated(table, &[Role::Drawer], arguments.speed.0));
     }
-    let targets = [arguments.drawer.clone().unwrap_or(Target::ONLY_THYMIO)];
+    connect_on_the_sheet(arguments.drawer.as_ref().unwrap_or(&Target::ONLY_THYMIO), arguments.yes)
+}
+
+/// Asks people to stand the drawer on its start mark, and waits for Enter unless it `is_ready`.
+pub fn connect_on_the_sheet(drawer: &Target, is_ready: bool) -> Result<Connection, Failure> {
+    let targets = [drawer.clone()];
     // A wrong target is better heard of before anyone has set the robot up.
     compile::meet(&mut platform::connect(&targets)?, &targets[0])?;
     tell(
         "Take the pen OUT. Stand the drawer on its start mark: in its outline, with its pen hole over the white ring. Hold its cable slack.",
     );
-    if !arguments.yes {
+    if !is_ready {
         confirm("Then press Enter. It will turn and drive for about a minute.")?;
     }
     // The port was closed meanwhile, so a robot that was unplugged on its way to the sheet has kept its name.
@@ -85,7 +90,7 @@ fn connect(arguments: &Arguments) -> Result<Connection, Failure> {
 }
 
 /// Leaves the motors stopped.
-fn measure(connection: &mut Connection, folder: &DataFolder) -> Result<Calibration, Failure> {
+pub fn measure(connection: &mut Connection, folder: &DataFolder) -> Result<Calibration, Failure> {
     let bar = progress_bar(100);
     let mut run = CalibrationRun::begin(connection, folder);
     let end = loop {

@@ -103,7 +103,10 @@ impl Summary {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
-    let programs = options::programs(arguments.programs.as_deref())?;
+    let mut programs = options::programs(arguments.programs.as_deref())?;
+    if arguments.standalone {
+        programs = programs.standalone()?;
+    }
     let matches = if arguments.sweep {
         play_sweep(arguments, &programs)
     } else {

@@ -51,23 +51,14 @@ fn show(diagnosis: &Diagnosis) -> Result<(), Failure> {
         firmware,
         battery_volts,
         link_percent,
-        calibration,
     } in &diagnosis.robots
     {
-        let calibration = calibration
-            .as_ref()
-            .map_or("none".to_owned(), |name| format!("\"{name}\" by default"));
         print(format_args!(
-            "{port}#{node}: firmware {firmware}, battery {battery_volts:.2} V, link {link_percent} %, calibration {calibration}"
+            "{port}#{node}: firmware {firmware}, battery {battery_volts:.2} V, link {link_percent} %"
         ))?;
     }
-    match diagnosis.calibrations.as_slice() {
-        [] => print(translated(&text!(
-            en: "No drawer is calibrated yet: `morpion calibrate` takes a minute.",
-            fr: "Aucun dessinateur n’est encore calibré : `morpion calibrate` prend une minute.",
-            de: "Noch ist kein Zeichner kalibriert: `morpion calibrate` dauert eine Minute.",
-        )))?,
-        names => print(format_args!("Calibrations: {}", names.join(", ")))?,
+    if !diagnosis.calibrations.is_empty() {
+        print(format_args!("Calibrations: {}", diagnosis.calibrations.join(", ")))?;
     }
     for problem in &diagnosis.problems {
         let line = text!(en: "Problem", fr: "Problème", de: "Problem").colon(&problem.line());

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::output_files::{self, Kind};
-use super::{Common, Failure, compile, confirm, find, options, print, tell};
+use super::{Common, Failure, calibrate, compile, confirm, find, options, print, tell};
 use crate::aseba::abo;
 use crate::aseba::firmware::Firmware;
 use crate::node::Job;
 use crate::node::flasher::Flasher;
 use crate::platform::{self, interrupt};
-use crate::problem::{Problem, RobotPlace, RobotProblem};
+use crate::problem::{Problem, RobotPlace, RobotProblem, UsageProblem};
+use crate::storage::DataFolder;
 use crate::storage::calibrations::RobotName;
 use crate::table::{Programs, Role};
 use crate::transport::Connection;
@@ -28,13 +29,13 @@ pub struct Arguments {
     /// Remove the stored programs
     #[arg(long, conflicts_with_all = ["calibration", "uncalibrated", "programs", "export"])]
     erase: bool,
-    /// Do not wait for Enter after the warning
+    /// Do not wait for Enter. The drawer is then not measured, so it needs --calibration or --uncalibrated
     #[arg(long)]
     yes: bool,
-    /// The drawer's calibration [default: the one stored last]
+    /// The drawer's stored calibration [default: measure the drawer on the sheet]
     #[arg(long, value_name = "NAME")]
     calibration: Option<RobotName>,
-    /// Use no calibration
+    /// Give the drawer the figures of an average robot
     #[arg(long, conflicts_with = "calibration")]
     uncalibrated: bool,
     /// Use the master.aesl and drawer.aesl in this folder
@@ -50,19 +51,25 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let folder = common.folders()?.real;
-    let needs_calibration = !arguments.erase && !arguments.uncalibrated;
-    let stored = if needs_calibration {
-        folder.calibration(arguments.calibration.as_ref())?
+    let stored = arguments
+        .calibration
+        .as_ref()
+        .map(|name| folder.calibration(name))
+        .transpose()?;
+    let mut programs = if arguments.erase {
+        Programs::flashed()
     } else {
-        None
+        options::programs(arguments.programs.as_deref())?.standalone()?
     };
-    let programs =
-        options::programs(arguments.programs.as_deref())?.calibrated(stored.as_ref().map(|stored| &stored.figures));
+    programs = programs.calibrated(stored.as_ref().map(|stored| &stored.figures));
     let name = stored.map(|stored| stored.name);
-    match &name {
-        Some(name) => tell(format_args!("The drawer's program has the calibration \"{name}\".")),
-        None if needs_calibration => tell("The drawer is not calibrated. It draws better after `morpion calibrate`."),
-        None => {}
+    let is_for_the_master_alone = arguments.master.is_some() && arguments.drawer.is_none();
+    let mut must_measure = name.is_none() && !(arguments.uncalibrated || arguments.erase || is_for_the_master_alone);
+    if must_measure && (arguments.yes || arguments.export.is_some()) {
+        return Err(UsageProblem::FlashNeedsFigures.into());
+    }
+    if let Some(name) = &name {
+        tell(format_args!("The drawer's program has the calibration \"{name}\"."));
     }
     if let Some(folder) = &arguments.export {
         return export(&programs, folder, arguments.firmware, common);
@@ -82,6 +89,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     if !arguments.yes && std::io::IsTerminal::is_terminal(&std::io::stdin()) {
         confirm("Press Enter to go on, or Ctrl-C to leave.")?;
     }
+    // The measuring can fail, so it comes before anything is written wherever the drawer is known by then.
+    if let Some(drawer) = arguments.drawer.as_ref().filter(|_| std::mem::take(&mut must_measure)) {
+        programs = measured(programs, drawer, &folder)?;
+    }
     interrupt::catch()?;
     let mut connection = platform::connect(&[])?;
     // A robot's own program cannot be read back, so the master's stays unless the drawer answers too.
@@ -99,6 +110,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             Some(target) => target.clone(),
             None => find::one_robot(role, &mut connection)?,
         };
+        if role == Role::Drawer && must_measure {
+            connection.restart_with(&[]);
+            programs = measured(programs, &target, &folder)?;
+        }
         flash(&mut connection, &programs, role, &target, arguments.erase)?;
         if common.json {
             let calibration = name.as_ref().filter(|_| role == Role::Drawer);
@@ -111,6 +126,14 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         tell("To play: unplug each robot, switch it off and on, wait three seconds, and press its centre button.");
     }
     Ok(())
+}
+
+/// Asks people to stand the drawer on the sheet, and gives its program the figures that are measured there.
+fn measured(programs: Programs, drawer: &Target, folder: &DataFolder) -> Result<Programs, Failure> {
+    tell("A flashed drawer finds its own way, so it has to be measured first.");
+    let mut connection = calibrate::connect_on_the_sheet(drawer, false)?;
+    interrupt::catch()?;
+    Ok(programs.calibrated(Some(&calibrate::measure(&mut connection, folder)?)))
 }
 
 fn flash(

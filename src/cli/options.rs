@@ -26,7 +26,7 @@ use crate::transport::simulated_table::TableSetup;
 use crate::transport::target::Target;
 
 /// The options that make no sense in a world.
-pub const OF_THE_TABLE: [&str; 6] = ["loss", "radio_rate", "page", "desk", "paper", "trace"];
+pub const OF_THE_TABLE: [&str; 7] = ["dongle", "loss", "radio_rate", "page", "desk", "paper", "trace"];
 
 #[derive(clap::Args, Debug, Default)]
 #[command(next_help_heading = "Simulated robots")]
@@ -57,10 +57,13 @@ impl RobotOptions {
 pub struct SimulationOptions {
     #[command(flatten)]
     pub robots: RobotOptions,
+    /// Join them by one radio with the measured speed, delay and loss of a real dongle
+    #[arg(long)]
+    dongle: bool,
     /// Join them by one radio that loses this share of frames, each way
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     loss: Option<f64>,
-    /// Join them by one radio that carries so many bytes a second, both ways together [default: no limit]
+    /// Join them by one radio that carries so many bytes a second, both ways together [default: no limit, or the dongle's]
     #[arg(long, value_name = "BYTES", value_parser = clap::value_parser!(u32).range(1..))]
     radio_rate: Option<u32>,
     /// The paper that they stand on [default: a3]
@@ -75,6 +78,7 @@ impl SimulationOptions {
     pub fn is_any_given(&self) -> bool {
         self.robots.profile.is_some()
             || self.robots.firmware.is_some()
+            || self.dongle
             || self.loss.is_some()
             || self.radio_rate.is_some()
             || self.page.is_some()
@@ -83,13 +87,14 @@ impl SimulationOptions {
 
     pub fn table(&self, seed: u64) -> Result<TableSetup, Failure> {
         let usual = TableSetup::new(seed, profile(self.robots.profile.as_deref().unwrap_or("typical"))?);
+        let usual = if self.dongle { usual.on_a_dongle() } else { usual };
         Ok(TableSetup {
             page: self.page.unwrap_or(usual.page),
             desk: self.desk.unwrap_or(usual.desk),
             firmware: self.robots.firmware.map_or(usual.firmware, |pair| pair.0),
             // A rate alone also chooses the radio.
-            radio_loss: self.loss.or(self.radio_rate.and(Some(0.0))),
-            radio_rate: self.radio_rate,
+            radio_loss: self.loss.or(usual.radio_loss).or(self.radio_rate.and(Some(0.0))),
+            radio_rate: self.radio_rate.or(usual.radio_rate),
             ..usual
         })
     }

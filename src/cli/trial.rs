@@ -34,7 +34,7 @@ pub struct Arguments {
     /// Use the master.aesl and drawer.aesl in this folder
     #[arg(long, value_name = "DIR")]
     programs: Option<PathBuf>,
-    /// Leave out the calibration
+    /// Do not calibrate a drawer that finds its own way. A guided one is never calibrated
     #[arg(long)]
     uncalibrated: bool,
     /// Flash the robots, and let them play with no host
@@ -113,8 +113,11 @@ struct Summary {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let setup = arguments.simulation.table(0)?;
-    let programs = options::programs(arguments.programs.as_deref())?;
-    if !arguments.marks.marks().are_usual() && !programs.can_draw_own_marks() {
+    let mut programs = options::programs(arguments.programs.as_deref())?;
+    if arguments.standalone {
+        programs = programs.standalone()?;
+    }
+    if !arguments.marks.marks().are_usual() && !programs.is_guided() {
         return Err(Problem::NoOwnMarks.into());
     }
     let mut pictures = Vec::new();
@@ -129,7 +132,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         Trial {
             setup: TableSetup { seed, ..setup.clone() },
             programs: programs.clone(),
-            is_calibrated: !arguments.uncalibrated,
+            is_calibrated: !arguments.uncalibrated && !programs.is_guided(),
             is_standalone: arguments.standalone,
             games: arguments.games,
             marks: arguments.marks.marks(),

@@ -27,7 +27,8 @@ const WRONG_STAMPS: u32 = 3;
 #[derive(Debug)]
 pub struct Contract {
     pub read: &'static [(&'static str, usize)],
-    pub written: &'static [(&'static str, usize)],
+    /// Each group is written in one frame, so its variables must follow each other with none between.
+    pub written: &'static [&'static [(&'static str, usize)]],
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,11 +60,12 @@ pub struct LoadedProgram {
     pub session: usize,
     file: ProgramFile,
     contract: &'static Contract,
-    stamp: i16,
+    /// The stamps that show this program.
+    stamps: Range<i16>,
     /// The program as compiled for one connection to the robot, and where its shared variables begin.
     build: Option<(u32, Compiled, usize)>,
-    /// Where each variable that is read lies among `values`, by its [`key`].
-    offsets: FxHashMap<u128, Range<usize>>,
+    /// Where each variable that is read lies among `values`.
+    offsets: FxHashMap<&'static str, Range<usize>>,
     presence: Presence,
     values: Option<Vec<i16>>,
     replies: u32,
@@ -92,14 +94,6 @@ pub fn stamp(file: &mut ProgramFile) -> i16 {
     stamp
 }
 
-/// A short name as one number. Names are looked up at every step, and comparing them as text took a twentieth of a match.
-#[inline]
-fn key(name: &str) -> u128 {
-    let mut bytes = [0; 16];
-    bytes[..name.len()].copy_from_slice(name.as_bytes());
-    u128::from_le_bytes(bytes)
-}
-
 /// Checks that `node` is a Thymio that Morpion can use.
 pub fn check_robot(node: &Description) -> Result<(), RobotError> {
     if !node.is_thymio() {
@@ -116,7 +110,12 @@ impl Contract {
     pub fn compile(&self, file: &ProgramFile, node: &Description) -> Result<(Compiled, Range<usize>), ProgramError> {
         let compiled = file.compile(node)?;
         let breach = |message| ProgramError::about_file(file.name(), message);
-        for (name, size) in self.read.iter().chain(self.written).chain(&[(STAMP, 1)]) {
+        for (name, size) in self
+            .read
+            .iter()
+            .chain(self.written.iter().copied().flatten())
+            .chain(&[(STAMP, 1)])
+        {
             if compiled.variables.get(*name).is_none_or(|place| place.size != *size) {
                 let declaration = if *size == 1 {
                     format!("var {name}")
@@ -127,6 +126,16 @@ impl Contract {
                     en: "the host needs `{declaration}`; keep it as in the built-in program",
                     fr: "Morpion a besoin de `{declaration}` ; gardez-le comme dans le programme d’origine",
                     de: "Morpion braucht `{declaration}`; lassen Sie es wie im eingebauten Programm",
+                )));
+            }
+        }
+        for pair in self.written.iter().flat_map(|group| group.windows(2)) {
+            let [first, second] = [pair[0].0, pair[1].0];
+            if compiled.variables[first].end() != compiled.variables[second].address {
+                return Err(breach(text!(
+                    en: "the host needs `{second}` directly after `{first}`; declare your own variables further down",
+                    fr: "Morpion a besoin de `{second}` juste après `{first}` ; déclarez vos variables plus bas",
+                    de: "Morpion braucht `{second}` direkt nach `{first}`; deklarieren Sie eigene Variablen weiter unten",
                 )));
             }
         }
@@ -152,7 +161,7 @@ impl LoadedProgram {
             session,
             file,
             contract,
-            stamp,
+            stamps: stamp..stamp + 1,
             build: None,
             offsets,
             presence,
@@ -160,6 +169,11 @@ impl LoadedProgram {
             replies: 0,
             wrong_stamps: 0,
         }
+    }
+
+    /// Recognises the program whatever its constants are, as long as its variables are in their places.
+    pub fn with_any_stamp(self) -> Self {
+        Self { stamps: STAMPS, ..self }
     }
 
     pub fn presence(&self) -> Presence {
@@ -180,16 +194,16 @@ impl LoadedProgram {
         self.build.is_some()
     }
 
-    /// Whether the program declares a variable that its contract does not demand. The robot must have been met.
+    /// Whether the robot has been met, and the program declares a variable that its contract does not demand.
     pub fn has_variable(&self, name: &str) -> bool {
-        self.compiled().variables.contains_key(name)
+        self.place(name).is_some()
     }
 
     /// Where a variable is, if the robot holds the program.
     pub fn address(&self, name: &str) -> Option<Address> {
         let (connection, ..) = self.build.as_ref().filter(|_| self.presence == Presence::Present)?;
         Some(Address {
-            word: self.place(name).address,
+            word: self.place(name)?.address,
             connection: *connection,
         })
     }
@@ -223,7 +237,7 @@ impl LoadedProgram {
                 .iter()
                 .map(|(name, _)| (*name, compiled.variables[*name]));
             self.offsets = places
-                .map(|(name, at)| (key(name), at.address - shared.start..at.end() - shared.start))
+                .map(|(name, at)| (name, at.address - shared.start..at.end() - shared.start))
                 .collect();
             self.build = Some((session.connection_count(), compiled, shared.start));
             self.presence = Presence::Unknown;
@@ -233,7 +247,7 @@ impl LoadedProgram {
         }
         let is_news = std::mem::replace(&mut self.replies, session.reads.1) != session.reads.1;
         if let Some(values) = is_news.then(|| session.watched()).flatten() {
-            if values.last() == Some(&self.stamp) {
+            if values.last().is_some_and(|stamp| self.stamps.contains(stamp)) {
                 self.presence = Presence::Present;
                 self.values = Some(values);
                 self.wrong_stamps = 0;
@@ -255,8 +269,8 @@ impl LoadedProgram {
 
     pub(super) fn load_bytecode(&mut self, bus: &mut Bus, bytecode: Vec<u16>, then_run: bool) {
         // Before firmware 10, loading leaves the old stamp in memory.
-        let no_stamp = (self.place(STAMP).address, vec![0]);
-        bus.sessions[self.session].load(bytecode, then_run, vec![no_stamp]);
+        let no_stamp = self.place(STAMP).map(|place| (place.address, vec![0]));
+        bus.sessions[self.session].load(bytecode, then_run, no_stamp.into_iter().collect());
         self.presence = Presence::Loading;
         self.values = None;
         self.wrong_stamps = 0;
@@ -272,30 +286,37 @@ impl LoadedProgram {
         &self.build.as_ref().expect("the robot has been met").1
     }
 
-    fn place(&self, name: &str) -> Place {
-        self.compiled().variables[name]
+    fn place(&self, name: &str) -> Option<Place> {
+        self.build.as_ref()?.1.variables.get(name).copied()
     }
 
-    #[inline]
-    fn offsets(&self, name: &str) -> Range<usize> {
-        self.offsets.get(&key(name)).expect("the contract reads it").clone()
+    /// How many replies have been taken in. The variables change only when this does.
+    pub fn replies(&self) -> u32 {
+        self.replies
     }
 
-    /// A variable that the contract reads. The program must be readable.
-    #[inline]
-    pub fn array(&self, name: &str) -> &[i16] {
-        &self.values.as_ref().expect("the resident is readable")[self.offsets(name)]
+    /// A variable that the contract reads, if the program is readable.
+    pub fn words<const N: usize>(&self, name: &str) -> Option<[i16; N]> {
+        self.values
+            .as_ref()?
+            .get(self.offsets.get(name)?.clone())?
+            .try_into()
+            .ok()
     }
 
-    #[inline]
-    pub fn get(&self, name: &str) -> i16 {
-        self.array(name)[0]
+    pub fn word(&self, name: &str) -> Option<i16> {
+        self.words(name).map(|[word]| word)
+    }
+
+    /// Asks for `count` words from the variable `name` on, and returns them once they have come.
+    pub fn read_once(&self, bus: &mut Bus, name: &str, count: usize) -> Option<Vec<i16>> {
+        bus.sessions[self.session].read_once(self.place(name)?.address, count)
     }
 
     /// Sends new values once, if the robot has been met.
     pub fn put(&self, bus: &mut Bus, name: &str, values: &[i16]) {
-        if self.presence != Presence::Unknown {
-            bus.sessions[self.session].write(self.place(name).address, values);
+        if let Some(place) = self.place(name).filter(|_| self.presence != Presence::Unknown) {
+            bus.sessions[self.session].write(place.address, values);
         }
     }
 
@@ -305,7 +326,10 @@ impl LoadedProgram {
             return;
         };
         for (name, new) in changes {
-            values[self.offsets(name)][..new.len()].copy_from_slice(new);
+            let old = self.offsets.get(name).and_then(|at| values.get_mut(at.clone()));
+            for (old, new) in old.unwrap_or_default().iter_mut().zip(*new) {
+                *old = *new;
+            }
         }
         // Never the stamp: a robot that has just lost its program must not seem to hold it.
         values.pop();

@@ -22,6 +22,9 @@ const MAX_EVENTS: usize = 1024;
 /// The lights are read once for so many reads of the watched variables, so a slow link still serves those first.
 const READS_PER_LIGHTS: u32 = 2;
 
+/// The address and the length of a read that is made once, and its answer when that has come.
+type SingleRead = ((u16, u16), Option<Vec<i16>>);
+
 #[derive(Clone, Debug, Default)]
 pub struct Session {
     pub link: usize,
@@ -41,6 +44,9 @@ pub struct Session {
     pub wanted: Option<u16>,
     /// Whether to read [`Self::lights`] along with the watched variables.
     pub reads_lights: bool,
+    /// Replaces the usual time between two reads of the watched variables.
+    pub poll_interval: Option<Duration>,
+    single_read: Option<SingleRead>,
     lights: Option<Vec<i16>>,
     /// How many reads had been answered when the lights were last asked for.
     lights_asked_at: u32,
@@ -230,10 +236,25 @@ impl Session {
         self.refresh();
     }
 
+    pub fn poll_at_once(&mut self) {
+        self.poll = Repeat::default();
+    }
+
+    /// Asks for these variables until they have come, and then returns them once.
+    pub(super) fn read_once(&mut self, address: usize, count: usize) -> Option<Vec<i16>> {
+        let wanted = (address as u16, count as u16);
+        match self.single_read.take() {
+            Some((asked, Some(values))) if asked == wanted => return Some(values),
+            _ => self.single_read = Some((wanted, None)),
+        }
+        None
+    }
+
     /// Forgets the watched variables until they have been read after everything asked so far.
     pub fn refresh(&mut self) {
         self.seen = vec![None; self.watched.len().div_ceil(WORDS_PER_REPLY)];
         self.next_part = 0;
+        self.single_read = None;
         self.fence.raise();
         self.poll = Repeat::default();
         self.state_poll = Repeat::default();
@@ -375,6 +396,10 @@ impl Session {
                     self.lights = Some(values.clone());
                 } else if self.motors_to_read() == Some((*start, values.len() as u16)) && *values != [0, 0] {
                     self.stop_driving_robot();
+                } else if let Some((asked, answer)) = &mut self.single_read
+                    && *asked == (*start, values.len() as u16)
+                {
+                    *answer = Some(values.clone());
                 }
             }
             _ => {}
@@ -464,6 +489,9 @@ impl Session {
         if self.state_poll.has_come(now) {
             return Some(Request::GetExecutionState);
         }
+        if let Some(((start, count), None)) = self.single_read {
+            return Some(Request::GetVariables { start, count });
+        }
         if let Some((start, count)) = self.motors_to_read()
             && self.motor_poll.is_due(now, MOTOR_POLL)
         {
@@ -476,7 +504,7 @@ impl Session {
             return Some(Request::GetVariables { start, count });
         }
         let (start, count) = self.watched_parts().nth(self.next_part)?;
-        if self.next_part == 0 && !self.poll.is_due(now, POLL) {
+        if self.next_part == 0 && !self.poll.is_due(now, self.poll_interval.unwrap_or(POLL)) {
             return None;
         }
         self.reads.0 = self.reads.0.wrapping_add(1);

@@ -15,6 +15,7 @@ use tokio_serial::{SerialPortBuilderExt, SerialStream};
 use super::replug::Replug;
 use super::usb;
 use crate::transport::OpenError;
+use crate::transport::QUIET_ON_A_DONGLE;
 use crate::transport::target::Endpoint;
 
 const BAUD: u32 = 115_200;
@@ -163,7 +164,8 @@ async fn open(endpoint: &Endpoint) -> Result<Opened, OpenError> {
         .map_err(|error| why_unopened(&path, &error))?;
     // Not `dtr_on_open`: on Windows the port is opened a second time, which lowers DTR again.
     stream.set_dtr(true);
-    sleep(SETTLE).await;
+    let is_dongle = usb::is_dongle(endpoint) == Some(true);
+    sleep(if is_dongle { QUIET_ON_A_DONGLE } else { SETTLE }).await;
     Ok(Opened(Box::new(stream)))
 }
 

@@ -158,9 +158,9 @@ pub fn no_own_marks() -> CatalogueEntry {
             de: "das Programm dieses Zeichners zeichnet nur Kreuze und Quadrate",
         ),
         text!(
-            en: "For the teams' own marks, begin from the built-in drawer.aesl, and do not lengthen it.",
-            fr: "Pour les marques des équipes, partez du drawer.aesl d’origine, sans l’allonger.",
-            de: "Für die Zeichen der Teams gehen Sie vom eingebauten drawer.aesl aus und verlängern es nicht.",
+            en: "For the teams' own marks, begin from aseba/drawer.aesl, which Morpion guides.",
+            fr: "Pour les marques des équipes, partez de aseba/drawer.aesl, que Morpion guide.",
+            de: "Für die Zeichen der Teams gehen Sie von aseba/drawer.aesl aus, das Morpion führt.",
         ),
     )
 }

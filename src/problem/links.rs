@@ -13,9 +13,9 @@ pub fn no_robot() -> CatalogueEntry {
         de: "kein Thymio und kein Dongle ist angeschlossen",
     );
     let plug_in = text!(
-        en: "Plug in a robot that is switched on, with a cable that carries data, or a dongle. If Thymio Suite was open, close it and plug the cable in again.",
-        fr: "Branchez un robot allumé, avec un câble qui transmet les données, ou un dongle. Si Thymio Suite était ouvert, fermez-le et rebranchez le câble.",
-        de: "Schließen Sie einen eingeschalteten Roboter mit einem Datenkabel an, oder einen Dongle. Falls Thymio Suite offen war: schließen und das Kabel neu einstecken.",
+        en: "Plug in a robot that is switched on, with a cable that carries data, or a dongle. If Thymio Suite or the Thymio 2 Device Manager was open, close it and plug the cable in again.",
+        fr: "Branchez un robot allumé, avec un câble qui transmet les données, ou un dongle. Si Thymio Suite ou le Thymio 2 Device Manager était ouvert, fermez-le et rebranchez le câble.",
+        de: "Schließen Sie einen eingeschalteten Roboter mit einem Datenkabel an, oder einen Dongle. Falls Thymio Suite oder der Thymio 2 Device Manager offen war: schließen und das Kabel neu einstecken.",
     );
     let simulate = text!(
         en: "To play without robots: morpion play --sim",
@@ -111,9 +111,9 @@ fn cure_for(cause: &OpenError) -> Cure {
             ),
         },
         OpenError::Refused(_) => Cure::from(text!(
-            en: "If that is a Thymio's port, another program may hold it. Close Thymio Suite, Aseba Studio and any other Morpion.",
-            fr: "Si c’est le port d’un Thymio, un autre programme le retient peut-être. Fermez Thymio Suite, Aseba Studio et tout autre Morpion.",
-            de: "Gehört der Anschluss einem Thymio, belegt ihn wohl ein anderes Programm. Schließen Sie Thymio Suite, Aseba Studio und jedes andere Morpion.",
+            en: "If that is a Thymio's port, another program may hold it. Close Thymio Suite, the Thymio 2 Device Manager (an icon near the clock), Aseba Studio and any other Morpion.",
+            fr: "Si c’est le port d’un Thymio, un autre programme le retient peut-être. Fermez Thymio Suite, le Thymio 2 Device Manager (une icône près de l’horloge), Aseba Studio et tout autre Morpion.",
+            de: "Gehört der Anschluss einem Thymio, belegt ihn wohl ein anderes Programm. Schließen Sie Thymio Suite, den Thymio 2 Device Manager (ein Symbol neben der Uhr), Aseba Studio und jedes andere Morpion.",
         )),
         OpenError::Missing(_) | OpenError::NoThymio => {
             let plug_in = text!(
@@ -152,9 +152,9 @@ pub fn conflict(conflict: PortConflict) -> CatalogueEntry {
             "thymio_suite",
             text!(en: "Thymio Suite is running", fr: "Thymio Suite est ouvert", de: "Thymio Suite läuft"),
             text!(
-                en: "Close Thymio Suite, Aseba Studio and any other Morpion, then unplug the cable and plug it in again.",
-                fr: "Fermez Thymio Suite, Aseba Studio et tout autre Morpion, puis débranchez et rebranchez le câble.",
-                de: "Schließen Sie Thymio Suite, Aseba Studio und jedes andere Morpion, und stecken Sie das Kabel neu ein.",
+                en: "Close Thymio Suite, the Thymio 2 Device Manager (an icon near the clock), Aseba Studio and any other Morpion, then unplug the cable and plug it in again.",
+                fr: "Fermez Thymio Suite, le Thymio 2 Device Manager (une icône près de l’horloge), Aseba Studio et tout autre Morpion, puis débranchez et rebranchez le câble.",
+                de: "Schließen Sie Thymio Suite, den Thymio 2 Device Manager (ein Symbol neben der Uhr), Aseba Studio und jedes andere Morpion, und stecken Sie das Kabel neu ein.",
             ),
         ),
         PortConflict::ModemManager => CatalogueEntry::new(

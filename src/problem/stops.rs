@@ -104,6 +104,22 @@ fn cause_of(stop: &Stop) -> (&'static str, Text) {
                 de: "der Zeichner steht nicht auf der Startmarkierung",
             ),
         ),
+        Cause::ScaledPrint => (
+            "scaled_print",
+            text!(
+                en: "the sheet is not printed at its true size",
+                fr: "la feuille n’est pas imprimée à sa taille réelle",
+                de: "das Blatt ist nicht in Originalgröße gedruckt",
+            ),
+        ),
+        Cause::InvisiblePrint => (
+            "invisible_print",
+            text!(
+                en: "infrared cannot see the sheet's lines, or the drawer is not on the grid",
+                fr: "l’infrarouge ne voit pas les lignes de la feuille, ou le dessinateur n’est pas sur la grille",
+                de: "Infrarot sieht die Linien des Blattes nicht, oder der Zeichner steht nicht auf dem Gitter",
+            ),
+        ),
         Cause::Restarted => (
             "restarted",
             text!(
@@ -229,13 +245,29 @@ fn cure_for(stop: &Stop, is_simulated: bool) -> Cure {
             );
             put_back(is_simulated, Some(print_again))
         }
-        Cause::LostGrid => {
-            let calibrate = text!(
-                en: "If it happens again, calibrate the drawer.",
-                fr: "Si cela se répète, calibrez le dessinateur.",
-                de: "Passiert es wieder, kalibrieren Sie den Zeichner.",
+        Cause::ScaledPrint => {
+            let print_again = text!(
+                en: "First check that the sheet's bar is 100 mm long. If it is not, print at actual size, without \"fit to page\".",
+                fr: "Vérifiez d’abord que la barre de la feuille mesure 100 mm. Sinon, imprimez en taille réelle, sans « ajuster à la page ».",
+                de: "Prüfen Sie zuerst, ob der Balken auf dem Blatt 100 mm lang ist. Wenn nicht, drucken Sie in Originalgröße, ohne „An Seite anpassen“.",
             );
-            put_back(is_simulated, Some(calibrate))
+            put_back(is_simulated, Some(print_again))
+        }
+        Cause::InvisiblePrint => {
+            let print_again = text!(
+                en: "If it was there, print the sheet with a laser printer or a photocopier: infrared sees through many inkjet inks.",
+                fr: "S’il y était, imprimez au laser ou à la photocopieuse : l’infrarouge traverse bien des encres d’imprimante à jet d’encre.",
+                de: "Stand er schon dort, drucken Sie mit Laserdrucker oder Kopierer: Infrarot sieht durch viele Tinten hindurch.",
+            );
+            put_back(is_simulated, Some(print_again))
+        }
+        Cause::LostGrid => {
+            let check = text!(
+                en: "If it happens again, check that the sheet lies flat and that no cable pulls on the drawer.",
+                fr: "Si cela se répète, vérifiez que la feuille est bien à plat et qu’aucun câble ne tire sur le dessinateur.",
+                de: "Passiert es wieder, prüfen Sie, ob das Blatt flach liegt und kein Kabel am Zeichner zieht.",
+            );
+            put_back(is_simulated, Some(check))
         }
     }
 }

@@ -16,6 +16,8 @@ pub enum UsageProblem {
     PaperIsNotSvg(PathBuf),
     UnknownSheetFormat(PathBuf),
     EmptySweep,
+    /// `flash` may not drive the drawer to measure it, and has no figures for it.
+    FlashNeedsFigures,
     PersonInTheArena,
     TournamentSize,
     TournamentOfPairs,
@@ -170,6 +172,18 @@ pub fn entry(problem: &UsageProblem) -> CatalogueEntry {
                 en: "Give an earlier --at, or an --act that `morpion campaign --help` lists for this sweep.",
                 fr: "Donnez un --at plus tôt, ou un --act que `morpion campaign --help` cite pour ce balayage.",
                 de: "Geben Sie ein früheres --at an, oder ein --act, das `morpion campaign --help` dafür nennt.",
+            ),
+        ),
+        UsageProblem::FlashNeedsFigures => (
+            text!(
+                en: "a flashed drawer needs its own figures, and with --yes or --export Morpion does not drive a robot to measure them",
+                fr: "un dessinateur autonome a besoin de ses propres mesures, et avec --yes ou --export Morpion ne fait pas rouler de robot pour les prendre",
+                de: "ein eigenständiger Zeichner braucht seine eigenen Messwerte, und mit --yes oder --export fährt Morpion keinen Roboter, um sie zu messen",
+            ),
+            text!(
+                en: "Run `morpion calibrate` and add --calibration NAME, or add --uncalibrated for the figures of an average robot.",
+                fr: "Lancez `morpion calibrate` et ajoutez --calibration NOM, ou ajoutez --uncalibrated pour les mesures d’un robot moyen.",
+                de: "Führen Sie `morpion calibrate` aus und ergänzen Sie --calibration NAME, oder --uncalibrated für die Werte eines durchschnittlichen Roboters.",
             ),
         ),
         UsageProblem::PersonInTheArena => (

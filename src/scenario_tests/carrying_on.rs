@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::page::TestPage;
 use super::*;
 use crate::campaign::act::Act;
+use crate::classroom::CalibrationChoice;
 use crate::classroom::{Output, StageName};
 use crate::storage::journal::Resume;
 
@@ -215,8 +216,8 @@ fn a_direct_start_waits_for_robots_that_are_off_and_names_each_until_it_answers(
 }
 
 #[test]
-fn a_direct_start_offers_to_calibrate_and_has_nothing_to_ask_once_that_is_done() {
-    let mut page = TestPage::at(StageName::Welcome);
+fn a_direct_start_offers_to_calibrate_a_drawer_that_finds_its_own_way_unless_its_figures_are_named() {
+    let mut page = TestPage::with_standalone_drawer(StageName::Welcome);
     page.start_at_once();
     assert_eq!(
         page.until_match(|table| table["awaits_game"] == true)["needs_calibration"],
@@ -238,9 +239,16 @@ fn a_direct_start_offers_to_calibrate_and_has_nothing_to_ask_once_that_is_done()
         players
     );
 
-    page.start_at_once();
-    assert_eq!(
-        page.until_match(|table| table["awaits_game"] == true)["needs_calibration"],
-        false
-    );
+    // The next drawer may be another robot, so the stored figures are not used until they are named.
+    for (calibration, is_needed) in [
+        (CalibrationChoice::Usual, true),
+        (CalibrationChoice::Named("Zoé".parse().unwrap()), false),
+    ] {
+        page.0.options.calibration = calibration;
+        page.start_at_once();
+        assert_eq!(
+            page.until_match(|table| table["awaits_game"] == true)["needs_calibration"],
+            is_needed
+        );
+    }
 }

@@ -7,12 +7,13 @@ use crate::campaign::ink_trial::{Trial, TrialResult};
 use crate::sheet::{DRAWER_START, Page};
 use crate::simulator::paper::Desk;
 
-fn trial(setup: TableSetup, programs: Programs, is_calibrated: bool, games: u32) -> TrialResult {
+/// A drawer that finds its own way is calibrated first.
+fn trial(setup: TableSetup, programs: Programs, games: u32) -> TrialResult {
     let report = Trial {
         marks: TeamMarks::default(),
         setup,
+        is_calibrated: !programs.is_guided(),
         programs,
-        is_calibrated,
         is_standalone: false,
         games,
     }
@@ -38,7 +39,6 @@ fn nearly_all_typical_robots_draw_legibly_on_every_page_and_desk() {
                 ..setup("typical", seed)
             },
             Programs::built_in(),
-            true,
             1,
         );
         if !report.verdicts[0].legible || report.verdicts[0].stray_mm > 8.0 {
@@ -52,7 +52,7 @@ fn nearly_all_typical_robots_draw_legibly_on_every_page_and_desk() {
 
 fn legible_of(matches: u64, profile: &str, programs: &Programs) -> usize {
     let profile = Profile::from_toml(profile).unwrap();
-    let reports = (1..=matches).map(|seed| trial(TableSetup::new(seed, profile.clone()), programs.clone(), true, 1));
+    let reports = (1..=matches).map(|seed| trial(TableSetup::new(seed, profile.clone()), programs.clone(), 1));
     reports
         .filter(|report| report.stop.is_none() && report.verdicts[0].legible)
         .count()
@@ -65,7 +65,10 @@ fn very_black_toner_is_not_taken_for_the_air() {
         let setup = TableSetup::new(1, Profile::from_toml(profile).unwrap());
         stops_and_resumes(&setup, Cause::Lifted, |drawer| drawer.body.lifted = true);
     }
-    assert!(legible_of(10, "white = 950\nblack = 50", &first_programs()) < 8);
+    assert!(legible_of(20, "black = 23\ndaylight = 250", &Programs::flashed()) >= 19);
+    let jumpy = mutant(Role::Drawer, "(state == MOVING and rolling == 0)", "state == MOVING");
+    assert!(legible_of(10, "black = 0", &jumpy) < 5);
+    assert!(legible_of(10, "black = 0", &Programs::built_in()) >= 9);
 }
 
 /// Aseba Playground's sensors are like these, though a little milder.
@@ -74,12 +77,12 @@ fn sharp_edges_that_are_seen_a_little_off_their_place_do_not_throw_the_drawer() 
     let profile =
         "base = 'ideal'\nspot_sigma_mm = 1.9\nground_reading_sd = 10\nspot_wander_mm = 1.8\nground_jitter_ms = 14";
     assert!(legible_of(30, profile, &Programs::built_in()) >= 29);
-    assert!(legible_of(30, profile, &first_programs()) < 27);
+    assert!(legible_of(30, profile, &Programs::flashed()) >= 29);
 }
 
 #[test]
 fn the_third_game_in_a_row_is_legible_too() {
-    let report = trial(setup("typical", 20), Programs::built_in(), true, 3);
+    let report = trial(setup("typical", 20), Programs::built_in(), 3);
     assert_eq!(report.verdicts.iter().filter(|verdict| verdict.legible).count(), 3);
 }
 
@@ -89,8 +92,11 @@ fn the_worst_robots_stay_on_the_table_and_their_arithmetic_holds() {
     for seed in 1..=24 {
         let report = trial(
             TableSetup::new(seed, profile.clone()),
-            Programs::built_in(),
-            seed % 4 != 0,
+            if seed % 2 == 0 {
+                Programs::built_in()
+            } else {
+                Programs::flashed()
+            },
             1,
         );
         assert_ne!(report.stop, Some(Cause::ProgramFault), "seed {seed}");
@@ -101,18 +107,17 @@ fn the_worst_robots_stay_on_the_table_and_their_arithmetic_holds() {
 #[test]
 fn dead_reckoning_suits_ideal_robots_and_fails_typical_ones() {
     let programs = with_own(Role::Drawer, include_str!("../../aseba/dead-reckoning/drawer.aesl"));
-    assert!(trial(setup("ideal", 1), programs.clone(), false, 1).verdicts[0].legible);
-    assert!(!trial(setup("typical", 1), programs, true, 1).verdicts[0].legible);
+    assert!(trial(setup("ideal", 1), programs.clone(), 1).verdicts[0].legible);
+    assert!(!trial(setup("typical", 1), programs, 1).verdicts[0].legible);
 }
 
 #[test]
 fn an_order_heard_again_and_again_is_drawn_once() {
     let mut scenario = Scenario::begun();
     scenario.enter(33);
+    // The master hears neither the drawer nor the host, and so goes on sending its order.
     scenario.robot(Role::Drawer).beam.blocked = true;
-    for port in &mut scenario.world().ports {
-        port.set_plugged(false);
-    }
+    scenario.world().ports[Role::Master as usize].set_plugged(false);
     scenario.wait(30.0);
     let ink = scenario.world().paper.path().len();
     scenario.wait(60.0);

@@ -68,8 +68,7 @@ fn a_master_that_restarts_in_mid_mark_gets_its_game_back_and_nothing_is_drawn_tw
 
 #[test]
 fn a_drawer_that_restarts_in_mid_mark_makes_the_host_ask() {
-    // The relay hands over the order after 1.5 s.
-    for (seconds, is_there) in [(3.0, false), (7.0, true)] {
+    for (seconds, is_there) in [(2.0, false), (4.0, true)] {
         let mut scenario = Scenario::begun();
         scenario.suffer(BlockInfrared(Role::Drawer, true));
         scenario.enter(22);
@@ -164,7 +163,7 @@ fn a_host_that_resumes_leaves_the_robots_as_they_are_and_catches_up() {
 
 #[test]
 fn moves_that_only_a_restarted_master_knew_of_end_the_game_with_a_reason() {
-    let mut scenario = Scenario::begun();
+    let mut scenario = Scenario::begun_with(&Programs::flashed());
     scenario.play(&[22]);
     for xy in [11, 33, 13] {
         scenario.simulation_mut().enter(cell(xy), Choice::FIRST);
@@ -179,7 +178,7 @@ fn moves_that_only_a_restarted_master_knew_of_end_the_game_with_a_reason() {
 
 #[test]
 fn a_winning_mark_that_only_the_parked_drawer_remembers_is_not_drawn_again() {
-    let mut scenario = Scenario::begun();
+    let mut scenario = Scenario::begun_with(&Programs::flashed());
     scenario.play(&[11, 12, 21, 22]);
     scenario.enter(31);
     scenario.unwatched(60.0);

@@ -9,16 +9,6 @@ use crate::transport::Connection;
 const DRAWER: usize = Role::Drawer as usize;
 
 impl Scenario {
-    fn begun_with(programs: &Programs) -> Self {
-        let mut scenario = Self::at(
-            SimulatedTable::new(&setup("ideal", 1)),
-            settings(Player::PEOPLE),
-            programs,
-        );
-        scenario.begin();
-        scenario
-    }
-
     fn lift_and_put_back(&mut self) {
         self.robot(Role::Drawer).body.lifted = true;
         self.wait(1.0);
@@ -78,7 +68,7 @@ fn holding_centre_to_switch_the_master_off_plays_no_move() {
 
 #[test]
 fn a_drawer_that_is_tapped_just_after_its_reload_still_stops_the_table() {
-    for programs in [Programs::built_in(), first_programs()] {
+    for programs in [Programs::built_in(), Programs::flashed()] {
         let mut scenario = Scenario::begun_with(&programs);
         scenario.play(&[31]);
         scenario.restart(Role::Drawer);
@@ -113,7 +103,7 @@ fn a_drawer_lifted_as_it_leaves_a_finished_mark_does_not_draw_it_again() {
 
 #[test]
 fn a_drawer_lifted_in_mid_mark_makes_the_host_ask() {
-    let mut scenario = Scenario::begun_with(&first_programs());
+    let mut scenario = Scenario::begun();
     scenario.enter(33);
     while scenario.inked().is_empty() {
         scenario.step();
@@ -171,7 +161,7 @@ fn a_master_that_holds_our_match_is_known_without_a_press_and_another_tables_is_
 
 #[test]
 fn a_game_that_was_won_while_the_host_was_gone_is_a_win() {
-    let mut scenario = Scenario::begun();
+    let mut scenario = Scenario::begun_with(&Programs::flashed());
     scenario.play(&[11, 12, 21]);
     scenario.play_unwatched(&[22, 31]);
     scenario.begin_unwatched();
@@ -199,7 +189,7 @@ fn a_game_that_was_won_while_the_host_was_gone_is_a_win() {
 
 #[test]
 fn a_win_whose_moves_the_next_game_has_overwritten_is_said_to_be_missed() {
-    let mut scenario = Scenario::begun();
+    let mut scenario = Scenario::begun_with(&Programs::flashed());
     scenario.play_unwatched(&[11, 12, 21, 22, 31]);
     scenario.begin_unwatched();
     scenario.play_unwatched(&[33]);
@@ -213,7 +203,7 @@ fn a_win_whose_moves_the_next_game_has_overwritten_is_said_to_be_missed() {
 
 #[test]
 fn a_game_that_was_abandoned_while_the_host_was_gone_is_abandoned() {
-    let mut scenario = Scenario::begun();
+    let mut scenario = Scenario::begun_with(&Programs::flashed());
     scenario.play(&[11]);
     scenario
         .simulation_mut()

@@ -7,6 +7,7 @@ mod carrying_on;
 mod drawing;
 mod faults;
 mod files;
+mod guiding;
 mod hands;
 mod own_master;
 mod pace;
@@ -61,13 +62,10 @@ fn both(player: &str) -> [Player; 2] {
     [player, player].map(|name| name.parse().unwrap())
 }
 
-/// As a class may have copied them from version 0.1.0. The files are never edited.
-fn first_programs() -> Programs {
-    Programs::from_texts(&[
-        include_str!("../../tests/data/programs-1/master.aesl").to_owned(),
-        include_str!("../../tests/data/programs-1/drawer.aesl").to_owned(),
-    ])
-    .unwrap()
+/// The built-in programs, with one change to one of them.
+fn mutant(role: Role, line: &str, changed: &str) -> Programs {
+    assert!(role.built_in_program().contains(line), "{line}");
+    with_own(role, &role.built_in_program().replace(line, changed))
 }
 
 /// The built-in programs, with `file` in place of one.
@@ -81,6 +79,7 @@ fn with_own(role: Role, file: &str) -> Programs {
 
 struct Scenario {
     driver: MatchDriver,
+    programs: Programs,
     events: Vec<Event>,
 }
 
@@ -95,6 +94,7 @@ impl Scenario {
         );
         Self {
             driver,
+            programs: programs.clone(),
             events: Vec::new(),
         }
     }
@@ -102,6 +102,17 @@ impl Scenario {
     /// Two people at ideal robots, with a game just begun.
     fn begun() -> Self {
         Self::begun_in(&setup("ideal", 1))
+    }
+
+    /// With [`Programs::flashed`], the robots play on while their host is away.
+    fn begun_with(programs: &Programs) -> Self {
+        let mut scenario = Self::at(
+            SimulatedTable::new(&setup("ideal", 1)),
+            settings(Player::PEOPLE),
+            programs,
+        );
+        scenario.begin();
+        scenario
     }
 
     fn begun_in(setup: &TableSetup) -> Self {
@@ -275,7 +286,7 @@ impl Scenario {
                 marks: scenario.driver.table.state().marks.clone(),
                 ..settings(Player::PEOPLE)
             },
-            &Programs::built_in(),
+            &scenario.programs,
         )
     }
 }

@@ -21,6 +21,11 @@ impl TestPage {
         Self::of(&setup("nominal", 1), &Programs::built_in()).led_to(stage)
     }
 
+    /// With the drawer that finds its own way, which needs its figures and plays on without a host.
+    pub fn with_standalone_drawer(stage: StageName) -> Self {
+        Self::of(&setup("nominal", 1), &Programs::flashed()).led_to(stage)
+    }
+
     pub fn led_to(mut self, stage: StageName) -> Self {
         self.until(|state| state.stage == stage);
         self.0.teacher = None;

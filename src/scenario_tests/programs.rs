@@ -15,7 +15,11 @@ fn the_drawers_sheet_is_the_printed_one() {
         ("HALF_MARK", MARK / 2.0),
     ] {
         let declared = format!("const {name} = {}", mm * 100.0);
-        assert!(Role::Drawer.built_in_program().contains(&declared), "{declared}");
+        assert!(crate::table::STANDALONE_DRAWER.contains(&declared), "{declared}");
+        assert!(
+            name == "HALF_LINE" || Role::Drawer.built_in_program().contains(&declared),
+            "{declared}"
+        );
     }
 }
 
@@ -30,15 +34,14 @@ fn both_fit_on_every_firmware_with_the_largest_calibration() {
         speed_bias: -20.0,
         coast_ms: 400.0,
         sensors_mm: [[85.0, 20.0], [85.0, -20.0]],
-        white: [1200.0; 2],
-        black: [840.0; 2],
+        white: [1600.0; 2],
+        black: [1120.0; 2],
         noise: 200.0,
         spot_sigma_mm: 6.0,
         print_scale: 1.0,
     };
     assert!(largest.is_plausible());
-    let programs = Programs::built_in().calibrated(Some(&largest));
-    assert!(programs.can_draw_own_marks());
+    let programs = Programs::flashed().calibrated(Some(&largest));
     for (version, role) in (9..=14).flat_map(|version| Role::BOTH.map(|role| (version, role))) {
         programs
             .file(role)
@@ -88,5 +91,15 @@ fn neither_program_counts_on_its_variables_beginning_at_zero() {
                 .iter()
                 .any(|event| matches!(event, Event::Reloading { .. } | Event::Stopped(_)))
         );
+    }
+}
+
+#[test]
+fn the_guided_drawer_leaves_a_class_200_words_on_every_firmware() {
+    for version in 9..=14 {
+        let node = Firmware::new(version).unwrap().description();
+        let mut file = Programs::built_in().file(Role::Drawer).clone();
+        crate::node::loaded_program::stamp(&mut file);
+        assert!(file.compile(&node).unwrap().bytecode.len() + 200 <= node.bytecode_size.into());
     }
 }

@@ -68,7 +68,8 @@ impl TestPage {
 
     /// The squares are played by a file called `Lions.aseba`, which takes the last free cell.
     fn against_a_file(is_simulated: bool) -> Self {
-        let mut page = Self::at(StageName::Welcome);
+        // With a guided drawer the master waits for its host whoever plays, which would hide a fault here.
+        let mut page = Self::with_standalone_drawer(StageName::Welcome);
         page.0.options.players[1] = Some(Seating::of_program(Script::or_broken("Lions", LAST_FREE), None));
         page.0.start_host();
         let mut page = page.with_a_game_begun(is_simulated);

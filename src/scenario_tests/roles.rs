@@ -260,7 +260,7 @@ fn a_press_just_after_a_game_begins_no_other_on_the_same_sheet() {
 
 #[test]
 fn a_resumed_match_reloads_its_drawer_only_for_a_calibration_that_is_named() {
-    let mut page = TestPage::in_a_game(false);
+    let mut page = TestPage::with_standalone_drawer(StageName::Welcome).with_a_game_begun(false);
     page.play(&[11]);
     let bytes = include_bytes!("../../tests/data/calibration-1.toml").to_vec();
     let name = json!(

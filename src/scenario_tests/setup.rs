@@ -42,6 +42,7 @@ impl TestPage {
             calibration: None,
             resume: false,
             name: None,
+            begin: false,
         });
     }
 }
@@ -97,6 +98,7 @@ fn going_back_from_a_calibration_stops_the_drawer_and_stores_nothing() {
     assert_eq!(
         state.setup,
         Some(SetupView::Ready {
+            needs_calibration: false,
             calibrations: vec![],
             last_flash: None,
             last_calibration: Some(CalibrationOutcome::Cancelled),
@@ -179,6 +181,7 @@ fn a_refused_step_says_why_and_can_be_taken_again() {
         calibration: Some("other".to_owned()),
         resume: false,
         name: None,
+        begin: false,
     });
     assert_eq!(
         page.until(|state| state.stage == StageName::Ready)
@@ -209,6 +212,7 @@ fn an_action_of_another_stage_is_refused_and_changes_nothing() {
         calibration: None,
         resume: false,
         name: None,
+        begin: false,
     };
     for (stage, action) in [
         (StageName::Welcome, start.clone()),

@@ -58,7 +58,7 @@ fn a_mark_that_was_drawn_during_a_cut_has_ink() {
 
 #[test]
 fn the_notice_of_lost_moves_stays_until_it_is_dismissed() {
-    let mut page = TestPage::in_a_game(false);
+    let mut page = TestPage::with_standalone_drawer(StageName::Welcome).with_a_game_begun(false);
     page.play(&[21, 11, 23, 13]);
     plug(&mut page, &Role::BOTH, false);
     play_the_centre_by_hand(&mut page);

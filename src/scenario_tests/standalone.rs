@@ -9,14 +9,14 @@ use crate::table::Score;
 
 /// With the cables out. The scenario sees them only by looking into their memory.
 fn flashed(setup: &TableSetup) -> Scenario {
-    let simulation = SimulatedTable::new(setup).go_standalone(&Programs::built_in()).unwrap();
+    let simulation = SimulatedTable::new(setup).go_standalone(&Programs::flashed()).unwrap();
     let mut scenario = Scenario::at(
         simulation,
         Settings {
             is_watching: true,
             ..settings(Player::PEOPLE)
         },
-        &Programs::built_in(),
+        &Programs::flashed(),
     );
     scenario.until(|event| *event == Event::Ready);
     scenario
@@ -163,4 +163,29 @@ fn flashing_works_on_every_firmware_through_a_bad_radio_and_erasing_undoes_it() 
             );
         }
     }
+}
+
+#[test]
+fn a_calibrated_flashed_drawer_finishes_its_game_with_a_host_and_is_guided_in_the_next() {
+    let mut simulation = SimulatedTable::new(&setup("typical", 1));
+    let programs = Programs::flashed().calibrated(Some(&simulation.calibrate().unwrap()));
+    let watching = Settings {
+        is_watching: true,
+        ..settings(Player::PEOPLE)
+    };
+    let mut scenario = Scenario::at(simulation.go_standalone(&programs).unwrap(), watching, &programs);
+    scenario.begin();
+    scenario.play(&[11, 12, 21]);
+    scenario.enter(22);
+    scenario.wait(2.0);
+    let simulation = SimulatedTable::unplug(&scenario.driver.connection).plugged_in();
+    let mut scenario = Scenario::at(simulation, settings(Player::PEOPLE), &Programs::built_in());
+    scenario.until(|event| matches!(event, Event::Drawn { xy, .. } if *xy == cell(22)));
+    scenario.wait(0.5);
+    scenario.play(&[31]);
+    assert!(scenario.verdict().legible && scenario.driver.table.belief().is_none());
+    scenario.begin();
+    scenario.play(&[33]);
+    assert!(scenario.verdict().legible && scenario.driver.table.belief().is_some());
+    assert!(scenario.stops().is_empty() && !scenario.has_reloaded());
 }

@@ -99,12 +99,12 @@ fn they_outlast_a_lossy_radio_and_a_restart_of_the_drawer_and_of_the_host() {
 }
 
 #[test]
-fn an_older_drawer_draws_its_crosses() {
+fn a_drawer_that_finds_its_own_way_draws_its_crosses() {
     let mut scenario = begun_with(
         &setup("ideal", 1),
         Player::PEOPLE,
         marks("star", "f"),
-        &first_programs(),
+        &Programs::flashed(),
     );
     scenario.play(&[22]);
     assert!(!scenario.driver.table.can_draw_own_marks());

@@ -29,7 +29,7 @@ pub const LINES: [f64; 4] = [-1.5 * PITCH, -0.5 * PITCH, 0.5 * PITCH, 1.5 * PITC
 /// The lines run on past the frame, to give the sensors something to read there.
 pub const GRID: Rect = Rect::new(-133.0, -162.0, 133.0, LINES[3] + LINE_WIDTH / 2.0);
 /// The strip along a page's edge that printers leave white.
-const MARGIN: f64 = 5.0;
+pub const MARGIN: f64 = 5.0;
 
 /// The drawer starts on the inner crossing nearest the master's left.
 pub const DRAWER_START: Pose = Pose::new(LINES[1], LINES[1], -90.0);

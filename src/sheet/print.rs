@@ -80,11 +80,6 @@ impl GridLines {
         }
     }
 
-    /// No edge is in sight, so a slightly different spot sees the same.
-    pub fn is_plain(self) -> bool {
-        self.on_lines == 0.0 && (self.within_grid == 0.0 || self.within_grid == 1.0)
-    }
-
     /// The share of the spot that falls on the grid, where these are the upright lines.
     pub fn crossed_with(self, level: Self) -> f64 {
         self.on_lines * (level.within_grid - level.on_lines) + level.on_lines * self.within_grid
@@ -158,7 +153,7 @@ impl Print {
         Self { page, decorations }
     }
 
-    /// With no black block, as version 0.1.0 printed it.
+    /// With no black block, as when a printer has cut the margin off.
     #[cfg(test)]
     pub fn without_landmark(mut self) -> Self {
         let Decorations { marks, squares } = Arc::make_mut(&mut self.decorations);

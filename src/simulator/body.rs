@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use kurbo::{Point, Vec2};
 
+use super::daylight::Daylight;
+use super::motor::STEP;
 use super::paper::{Paper, PrintSeen};
 use super::profile::Profile;
 use super::random::Random;
-use super::wheels::{STEP, Wheels};
+use super::wheels::Wheels;
+use crate::aseba::firmware::Firmware;
 use crate::sheet::{GROUND_SENSORS, Pose};
-
-/// What a ground sensor reads with its own light off: in the robot's shade, and in the air. The second is a guess.
-const AMBIENT: [i16; 2] = [4, 200];
 
 #[derive(Clone, Debug)]
 struct GroundSensor {
@@ -28,12 +28,14 @@ pub struct Body {
     pub wheels: Wheels,
     pub lifted: bool,
     pub has_pen: bool,
+    pub daylight: Daylight,
     profile: Profile,
     rng: Random,
     /// The pose one motor step ago.
     earlier: Pose,
     sensors: [GroundSensor; 2],
-    /// What they read on toner.
+    /// What they read on paper and on toner, before their own gains.
+    white: f64,
     black: f64,
     pen_offset: Vec2,
     pen_play: f64,
@@ -42,7 +44,7 @@ pub struct Body {
 }
 
 impl Body {
-    pub fn new(profile: &Profile, trails_a_cable: bool, mut rng: Random) -> Self {
+    pub fn new(profile: &Profile, firmware: Firmware, trails_a_cable: bool, mut rng: Random) -> Self {
         let ratio = profile.sensor_gain_ratio.powf(rng.within(1.0));
         let sensors = [0, 1].map(|side| GroundSensor {
             place: GROUND_SENSORS[side] + rng.in_disc(profile.sensor_position_mm),
@@ -50,18 +52,18 @@ impl Body {
             sigma: rng.between(profile.spot_sigma_mm),
             last_seen: None,
         });
-        // With dice of its own, since a stored calibration is of the robot that its seed has always made.
-        let black = rng.clone().split().between(profile.black);
         let offset = rng.between([0.0, profile.pen_offset_and_play_mm]);
         let origin = Pose::new(0.0, 0.0, 0.0);
         Self {
             pose: origin,
             earlier: origin,
-            wheels: Wheels::new(profile, trails_a_cable, rng.split()),
+            wheels: Wheels::new(profile, firmware, trails_a_cable, rng.split()),
             lifted: false,
             has_pen: false,
+            daylight: Daylight::new(profile, rng.split()),
             sensors,
-            black,
+            white: rng.between(profile.white),
+            black: rng.between(profile.black),
             pen_offset: rng.direction() * offset,
             pen_play: profile.pen_offset_and_play_mm - offset,
             pen_tip: Point::ZERO,
@@ -114,7 +116,7 @@ impl Body {
     }
 
     pub fn ambient_light(&self) -> i16 {
-        AMBIENT[usize::from(self.lifted)]
+        self.daylight.ambient(self.lifted).min(self.profile.ground_ceiling) as i16
     }
 
     /// The raw readings of both ground sensors, `steps` motor steps after the last one.
@@ -129,7 +131,7 @@ impl Body {
             heading: self.pose.heading + (self.pose.heading - self.earlier.heading) * steps,
         };
         let Profile {
-            white,
+            ground_ceiling,
             ground_reading_sd,
             spot_wander_mm,
             ..
@@ -141,6 +143,7 @@ impl Body {
         } else {
             (ground_reading_sd / 4.0, 0.0)
         };
+        self.daylight.step();
         let ambient = f64::from(self.ambient_light());
         let forward = Vec2::from_angle(pose.heading);
         self.sensors.each_mut().map(|sensor| {
@@ -149,10 +152,10 @@ impl Body {
             let level = if self.lifted {
                 ambient
             } else {
-                sensor.gain
-                    * (self.black + (white - self.black) * brightness(spot, sensor.sigma, &mut sensor.last_seen))
+                let brightness = brightness(spot, sensor.sigma, &mut sensor.last_seen);
+                sensor.gain * (self.black + (self.white - self.black) * brightness) + self.daylight.level()
             };
-            (level + self.rng.normal(sd)).round().clamp(ambient, 1023.0) as i16
+            (level + self.rng.normal(sd)).round().clamp(ambient, ground_ceiling) as i16
         })
     }
 }

@@ -14,7 +14,8 @@ const BUILT_IN: [(&str, &str); 4] = [
 pub struct Profile {
     pub wheel_base_mm: [f64; 2],
     pub mm_per_s_per_unit: [f64; 2],
-    pub speed_offset_mm_per_s: f64,
+    pub speed_offset_mm_per_s: [f64; 2],
+    pub top_speed: f64,
     pub forward_mismatch_percent: f64,
     pub reverse_mismatch_percent: f64,
     pub spin_asymmetry_percent: f64,
@@ -23,10 +24,12 @@ pub struct Profile {
     pub turn_sd_percent: f64,
     pub pivot_wander_mm: f64,
     pub speed_reading_sd: f64,
-    pub speed_reading_at_rest: f64,
-    pub motor_time_constant_ms: f64,
+    pub speed_ripple_sd_percent: f64,
+    pub speed_reading_at_rest: [f64; 2],
+    pub motor_time_constant_ms: [f64; 2],
     pub dead_band: f64,
     pub backlash_mm: f64,
+    pub acceleration_slip_mm_per_s: f64,
     pub drift_per_game_percent: f64,
     pub pen_offset_and_play_mm: f64,
     pub blot_radius_mm: f64,
@@ -34,9 +37,12 @@ pub struct Profile {
     pub instruction_us: f64,
     pub placing_mm: f64,
     pub placing_degrees: f64,
-    pub white: f64,
+    pub white: [f64; 2],
     pub black: [f64; 2],
     pub sensor_gain_ratio: f64,
+    pub ground_ceiling: f64,
+    pub daylight: [f64; 2],
+    pub room_light: f64,
     pub ground_reading_sd: f64,
     pub spot_sigma_mm: [f64; 2],
     pub sensor_position_mm: f64,
@@ -79,9 +85,10 @@ fn limits(name: &str) -> (f64, f64) {
         "wheel_base_mm" => (40.0, 200.0),
         "mm_per_s_per_unit" => (0.05, 2.0),
         "spot_sigma_mm" | "sensor_gain_ratio" => (1.0, 10.0),
-        "speed_reading_at_rest" => (-100.0, 100.0),
+        "speed_reading_at_rest" | "speed_offset_mm_per_s" => (-100.0, 100.0),
         "print_scale_percent" => (0.0, 50.0),
-        "white" | "black" | "motor_time_constant_ms" | "instruction_us" => (0.0, 1023.0),
+        "top_speed" | "ground_ceiling" => (100.0, 1023.0),
+        "white" | "black" | "daylight" | "room_light" | "motor_time_constant_ms" | "instruction_us" => (0.0, 1023.0),
         _ => (0.0, 100.0),
     }
 }
@@ -118,6 +125,11 @@ impl Profile {
             };
             *figure = match (&value, figure.is_array()) {
                 (Value::Array(ends), true) if ends.len() == 2 && ends.iter().all(fits) => value,
+                // One number bounds this error in both directions, as it does for the other errors of a robot.
+                (_, true) if fits(&value) && name == "speed_offset_mm_per_s" => {
+                    let bound: f64 = value.try_into()?;
+                    Value::Array(vec![(-bound).into(), bound.into()])
+                }
                 (_, true) if fits(&value) => Value::Array(vec![value.clone(), value]),
                 (_, false) if fits(&value) => value,
                 (_, is_span) => {

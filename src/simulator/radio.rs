@@ -5,8 +5,12 @@ use std::time::Duration;
 
 /// The firmware's send queue.
 const ROBOT_QUEUE: usize = 522;
-/// A guess.
-const DONGLE_QUEUE: usize = 1024;
+/// The longest burst that a real dongle was seen to take whole.
+const DONGLE_QUEUE: usize = 1716;
+/// What others have measured of a real dongle, in bytes a second.
+pub const DONGLE_RATE: u32 = 2530;
+/// Each way. It loses 5.5 % of round trips, and 4 to 7 % were measured.
+pub const DONGLE_LOSS_PERCENT: f64 = 2.8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sender {
@@ -65,13 +69,16 @@ mod tests {
     fn everyone_shares_the_rate_and_each_has_a_queue_that_fills() {
         let mut channel = Channel::default();
         let at = Duration::from_millis;
-        assert_eq!(channel.send(Sender::Dongle, 600, 1000, at(0)), Ok(at(600)));
-        assert_eq!(channel.send(Sender::Robot(0), 500, 1000, at(0)), Ok(at(1100)));
-        assert_eq!(channel.send(Sender::Dongle, 600, 1000, at(0)), Err(FullUntil(at(600))));
+        assert_eq!(channel.send(Sender::Dongle, 1000, 1000, at(0)), Ok(at(1000)));
+        assert_eq!(channel.send(Sender::Robot(0), 500, 1000, at(0)), Ok(at(1500)));
+        assert_eq!(
+            channel.send(Sender::Dongle, 1000, 1000, at(0)),
+            Err(FullUntil(at(1000)))
+        );
         assert_eq!(
             channel.send(Sender::Robot(0), 100, 1000, at(0)),
-            Err(FullUntil(at(1100)))
+            Err(FullUntil(at(1500)))
         );
-        assert_eq!(channel.send(Sender::Dongle, 600, 1000, at(600)), Ok(at(1700)));
+        assert_eq!(channel.send(Sender::Dongle, 1000, 1000, at(1000)), Ok(at(2500)));
     }
 }

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use kurbo::Vec2;
 use rand::{RngExt, SeedableRng};
-use rand_distr::StandardNormal;
+use rand_distr::{Exp1, StandardNormal};
 use rand_pcg::Pcg64Mcg;
 
 #[derive(Clone, Debug)]
@@ -40,6 +40,11 @@ impl Random {
     #[inline(always)]
     pub fn normal(&mut self, sd: f64) -> f64 {
         sd * self.0.sample::<f64, _>(StandardNormal)
+    }
+
+    /// With a mean of 1.
+    pub fn exponential(&mut self) -> f64 {
+        self.0.sample(Exp1)
     }
 
     pub fn happens(&mut self, percent: f64) -> bool {

@@ -4,27 +4,17 @@ use std::f64::consts::FRAC_PI_2;
 
 use kurbo::Vec2;
 
+use super::motor::{Motor, STEP};
 use super::profile::Profile;
 use super::random::Random;
+use crate::aseba::firmware::Firmware;
 use crate::sheet::Pose;
 
-/// The period of the firmware's motor loop, in seconds.
-pub const STEP: f64 = 0.01024;
-const TOP_SPEED: f64 = 500.0;
-/// The firmware reports the mean of this many samples of each motor's back-EMF.
-const SAMPLES: usize = 4;
+/// The acceleration at which the profile's `acceleration_slip_mm_per_s` applies, in mm/s².
+const HARD_ACCELERATION: f64 = 1000.0;
 /// The time that the drawer spends moving in a full game, and for how many games its battery goes on fading.
 const GAME_SECONDS: f64 = 100.0;
 const FADING_GAMES: f64 = 3.0;
-
-#[derive(Clone, Debug, Default)]
-struct Motor {
-    /// In the robot's units, as are the samples.
-    speed: f64,
-    samples: [f64; SAMPLES],
-    /// How far the motor has turned into the gears' play, in millimetres at the tyre.
-    slack: f64,
-}
 
 /// The errors that are drawn anew whenever a wheel changes direction.
 #[derive(Clone, Debug, Default)]
@@ -33,6 +23,8 @@ struct Motion {
     distance: f64,
     turn: f64,
     curvature: f64,
+    /// Each tyre's share of the profile's slip, from 0 to 2.
+    slipperiness: [f64; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -47,15 +39,15 @@ pub struct Wheels {
     asymmetry: f64,
     drift: f64,
     slip: Vec2,
-    /// The share of the way to its target that a motor goes in one step.
-    response: f64,
     motors: [Motor; 2],
+    /// How far each motor has turned into its gears' play, in millimetres at the tyre.
+    slack: [f64; 2],
     motion: Motion,
     seconds_moved: f64,
 }
 
 impl Wheels {
-    pub fn new(profile: &Profile, trails_a_cable: bool, mut rng: Random) -> Self {
+    pub fn new(profile: &Profile, firmware: Firmware, trails_a_cable: bool, mut rng: Random) -> Self {
         let mut share = |percent: f64| rng.within(percent / 100.0);
         let mismatch = [
             share(profile.forward_mismatch_percent),
@@ -68,6 +60,7 @@ impl Wheels {
         } else {
             0.0
         });
+        let lag_ms = rng.between(profile.motor_time_constant_ms);
         Self {
             mismatch,
             asymmetry,
@@ -75,9 +68,9 @@ impl Wheels {
             slip: rng.direction() * slip,
             base: rng.between(profile.wheel_base_mm),
             mm_per_s_per_unit: rng.between(profile.mm_per_s_per_unit),
-            speed_offset: rng.within(profile.speed_offset_mm_per_s),
-            response: 1.0 - (-STEP * 1000.0 / profile.motor_time_constant_ms).exp(),
-            motors: Default::default(),
+            speed_offset: rng.between(profile.speed_offset_mm_per_s),
+            motors: [(); 2].map(|()| Motor::new(profile, firmware, lag_ms, &mut rng)),
+            slack: [0.0; 2],
             motion: Motion::default(),
             seconds_moved: 0.0,
             profile: profile.clone(),
@@ -86,18 +79,12 @@ impl Wheels {
     }
 
     pub fn is_moving(&self) -> bool {
-        self.motors.iter().any(|motor| motor.speed != 0.0)
+        self.motors.iter().any(|motor| motor.speed() != 0.0)
     }
 
     /// What `motor.left.speed` and `motor.right.speed` show.
     pub fn readings(&self) -> [i16; 2] {
-        let bias = self.profile.speed_reading_at_rest;
-        let reading = |motor: &Motor| {
-            let mean = motor.samples.iter().sum::<f64>() / SAMPLES as f64 + bias;
-            // `round` is a call into the C library, and this runs at every step.
-            (mean + 0.5_f64.copysign(mean)) as i16
-        };
-        [reading(&self.motors[0]), reading(&self.motors[1])]
+        self.motors.each_ref().map(Motor::reading)
     }
 
     /// Runs the motors for one [`STEP`], and returns where that takes a robot that stood at `pose`, if anywhere.
@@ -111,6 +98,7 @@ impl Wheels {
                 curvature: self
                     .rng
                     .normal(self.profile.heading_sd_degrees_per_m.to_radians() / 1000.0),
+                slipperiness: [(); 2].map(|()| self.rng.between([0.0, 2.0])),
             };
         }
         let left = self.roll(0, targets[0].into());
@@ -136,33 +124,25 @@ impl Wheels {
         })
     }
 
-    /// How far one tyre rolls in this step.
+    /// How far one tyre takes its side of the robot in this step.
     #[inline(always)]
     fn roll(&mut self, side: usize, target: f64) -> f64 {
-        let motor = &mut self.motors[side];
-        let target = if target.abs() <= self.profile.dead_band {
-            0.0
-        } else {
-            target.clamp(-TOP_SPEED, TOP_SPEED)
-        };
-        let before = motor.speed;
-        motor.speed += (target - before) * self.response;
-        if target == 0.0 && motor.speed.abs() < 0.5 {
-            motor.speed = 0.0;
-        }
-        let sample = motor.speed + self.rng.normal(self.profile.speed_reading_sd * (SAMPLES as f64).sqrt());
-        let [_, second, third, fourth] = motor.samples;
-        motor.samples = [second, third, fourth, sample];
-        if before == 0.0 && motor.speed == 0.0 {
+        let before = self.motors[side].speed();
+        self.motors[side].step(target, &mut self.rng);
+        let after = self.motors[side].speed();
+        if before == 0.0 && after == 0.0 {
             return 0.0;
         }
 
-        let speed = (before + motor.speed) / 2.0;
+        let speed = (before + after) / 2.0;
         let battery = 1.0 + self.drift * (self.seconds_moved / GAME_SECONDS).min(FADING_GAMES);
         // The offset fades in over the first units, so that a still wheel stays still.
         let mm_per_s = speed * self.mm_per_s_per_unit * battery + self.speed_offset * (speed / 20.0).clamp(-1.0, 1.0);
-        let pushed = motor.slack + mm_per_s * STEP;
-        motor.slack = pushed.clamp(-self.profile.backlash_mm / 2.0, self.profile.backlash_mm / 2.0);
-        pushed - motor.slack
+        let pushed = self.slack[side] + mm_per_s * STEP;
+        self.slack[side] = pushed.clamp(-self.profile.backlash_mm / 2.0, self.profile.backlash_mm / 2.0);
+        // A tyre spins as it speeds up and skids as it brakes, by the square of its acceleration.
+        let effort = (after - before) * self.mm_per_s_per_unit / STEP / HARD_ACCELERATION;
+        let slip = self.profile.acceleration_slip_mm_per_s * self.motion.slipperiness[side] * effort * effort.abs();
+        pushed - self.slack[side] - slip * STEP
     }
 }

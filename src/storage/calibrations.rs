@@ -80,7 +80,7 @@ impl RobotName {
 pub struct StoredCalibration {
     pub format: u32,
     pub name: String,
-    /// Counts up with each calibration stored in the folder. The highest is the default.
+    /// Counts up with each calibration stored in the folder. Lists show the highest first.
     pub serial: u64,
     #[serde(flatten)]
     pub figures: Calibration,
@@ -127,15 +127,9 @@ impl DataFolder {
         Err(StorageError::BadName)
     }
 
-    /// The calibration with this name, or else the one stored last, if there is any.
-    pub fn calibration(&self, name: Option<&RobotName>) -> Result<Option<StoredCalibration>, StorageError> {
-        let Some(name) = name else {
-            // An unreadable file may be the latest, and another robot's figures are worse than none.
-            let all: Vec<StoredCalibration> = self.calibrations()?.into_iter().collect::<Result<_, _>>()?;
-            return Ok(all.into_iter().max_by_key(|stored| stored.serial));
-        };
+    pub fn calibration(&self, name: &RobotName) -> Result<StoredCalibration, StorageError> {
         if let Some((stored, _)) = self.find_calibration(name)? {
-            return Ok(Some(stored));
+            return Ok(stored);
         }
         let known = self
             .calibrations()?

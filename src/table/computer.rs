@@ -122,7 +122,7 @@ impl Table {
     }
 
     fn is_computers_turn(&self) -> bool {
-        self.is_settled() && self.master.get("phase") == phase::COMPUTER
+        self.is_settled() && self.master_state.phase == phase::COMPUTER
     }
 
     pub(super) fn is_masters_own_turn(&self) -> bool {
@@ -157,7 +157,7 @@ impl Table {
 
     /// Keeps one level: the master's buttons change the agents, and a change of agent is written to the master.
     pub(super) fn share_level(&mut self, bus: &mut Bus, now: Duration) {
-        let on_master = self.master.get("level").clamp(1, 3);
+        let on_master = self.master_state.level.clamp(1, 3);
         let wanted = self.level();
         if on_master == wanted {
             self.computer.agreed_level = Some(wanted);

@@ -10,12 +10,12 @@ impl Table {
         if self.ending.is_some() {
             return;
         }
-        let is_stuck = self.drawer.get("state") >= drawer_state::UNPLACED;
-        let is_waiting = self.master.get("waiting") != 0;
-        let order = self.master.get("order");
+        let is_stuck = self.drawer_state.state >= drawer_state::UNPLACED;
+        let is_waiting = self.master_state.is_waiting;
+        let order = self.master_state.order;
         let is_needed = is_waiting || self.state.stage != GameStage::Parked;
         let is_new_game = Order::from_number(order) == Some(Order::NewGame);
-        let is_taken = self.drawer.get("order") == order;
+        let is_taken = self.drawer_state.order == order;
         // A new game tells the drawer that it is on its start mark, as a press on its centre does.
         let is_being_placed = is_new_game && is_waiting && !is_taken;
         let supervision = &mut self.supervision[Role::Drawer as usize];
@@ -41,7 +41,7 @@ impl Table {
     }
 
     fn drawers_stop(&self) -> Stop {
-        let state = self.drawer.get("state");
+        let state = self.drawer_state.state;
         let detail = self.supervision[Role::Drawer as usize]
             .fault
             .clone()
@@ -52,6 +52,8 @@ impl Table {
             drawer_state::LIFTED => Cause::Lifted,
             drawer_state::BLOCKED => Cause::Blocked,
             drawer_state::OFF_MARK => Cause::OffMark,
+            drawer_state::SCALED_PRINT => Cause::ScaledPrint,
+            drawer_state::INVISIBLE_PRINT => Cause::InvisiblePrint,
             _ => Cause::LostGrid,
         };
         Stop {
@@ -65,9 +67,9 @@ impl Table {
     /// The mark that the drawer may have begun. One that was restarted no longer knows whether it had.
     fn interrupted_mark(&self) -> Option<Cell> {
         let (_, cell) = self.state.undrawn()?;
-        let was_restarted = self.drawer.get("state") == drawer_state::UNPLACED
+        let was_restarted = self.drawer_state.state == drawer_state::UNPLACED
             || self.supervision[Role::Drawer as usize].is_reload_untold;
         let is_in_question = self.stop.as_ref().is_some_and(|stop| stop.unsure_of == Some(cell));
-        (is_inked(self.drawer.get("inked"), cell) || was_restarted || is_in_question).then_some(cell)
+        (is_inked(self.drawer_state.inked, cell) || was_restarted || is_in_question).then_some(cell)
     }
 }

@@ -71,6 +71,10 @@ pub enum Cause {
     Blocked,
     /// The drawer did not find the sheet's black block from where it was put.
     OffMark,
+    /// The sheet was not printed at its true size.
+    ScaledPrint,
+    /// Infrared cannot see the sheet's lines.
+    InvisiblePrint,
     /// The drawer lost its program, and with it its place.
     Restarted,
     ProgramFault,

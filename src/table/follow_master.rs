@@ -17,7 +17,7 @@ pub struct Follower {
 impl Table {
     pub(super) fn follow_master(&mut self) {
         self.follow_players();
-        let games = u32::from(self.master.get("games") as u16);
+        let games = u32::from(self.master_state.games as u16);
         if games != self.state.games & 0xFFFF {
             self.account_for_unseen_end(games);
             self.close_game();
@@ -28,7 +28,7 @@ impl Table {
             });
         }
         if self.follow_moves().is_none() {
-            let moves = self.master.array("history");
+            let moves = self.master_state.history;
             if let Some(xy) = self.played_non_cell() {
                 let detail = text!(
                     en: "it has played {xy}, which is no cell; `xy` is the column and then the row, from 11 to 33",
@@ -40,24 +40,24 @@ impl Table {
             let detail = text!(en: "it has the moves {moves:?}", fr: "il a les coups {moves:?}", de: "er hat die Züge {moves:?}");
             return self.halt(Stop::new(Cause::LostTrack, Role::Master).with_detail(detail), true);
         }
-        self.follow_ruling(ruling_of(self.master.get("result")));
-        let refusals = self.master.get("refusals");
+        self.follow_ruling(ruling_of(self.master_state.result));
+        let refusals = self.master_state.refusals;
         if self
             .follower
             .refusals
             .replace(refusals)
             .is_some_and(|known| known < refusals)
-            && let Ok(xy) = Cell::try_from(self.master.get("refused"))
+            && let Ok(xy) = Cell::try_from(self.master_state.refused)
         {
             self.announce_turn();
             self.emit(Event::Refused { xy });
             self.count_refusal(xy);
         }
-        match self.master.get("phase") {
+        match self.master_state.phase {
             phase::COLUMN..=phase::COMPUTER => self.announce_turn(),
             phase::BETWEEN_GAMES => {
                 self.close_game();
-                if self.state.stage == GameStage::Ended && self.master.get("waiting") == 0 {
+                if self.state.stage == GameStage::Ended && !self.master_state.is_waiting {
                     self.emit(Event::Parked);
                 }
             }
@@ -105,11 +105,11 @@ impl Table {
     fn leftover_moves(&self) -> Option<Vec<Cell>> {
         let mut board = self.state.board();
         let known = self.state.moves.len();
-        if self.master.get("moves") > known as i16 {
+        if self.master_state.moves > known as i16 {
             return None;
         }
         let mut moves = Vec::new();
-        for xy in &self.master.array("history")[known..] {
+        for xy in &self.master_state.history[known..] {
             let cell = Cell::try_from(*xy).ok().filter(|cell| board.at(*cell).is_none())?;
             board = board.after(cell);
             moves.push(cell);
@@ -121,20 +121,16 @@ impl Table {
     }
 
     fn played_non_cell(&self) -> Option<i16> {
-        let played = self
-            .master
-            .array("history")
-            .iter()
-            .take(self.master.get("moves") as usize);
+        let played = self.master_state.history.iter().take(self.master_state.moves as usize);
         played.copied().find(|xy| *xy != 0 && Cell::try_from(*xy).is_err())
     }
 
     /// `None` if the master's moves are not the match state's, or break the rules.
     fn follow_moves(&mut self) -> Option<()> {
-        let count = usize::try_from(self.master.get("moves")).ok()?;
+        let count = usize::try_from(self.master_state.moves).ok()?;
         let (known, new) = self
-            .master
-            .array("history")
+            .master_state
+            .history
             .get(..count)?
             .split_at_checked(self.state.moves.len())?;
         let is_the_same_game = known
@@ -145,13 +141,13 @@ impl Table {
             return None;
         }
         for index in self.state.drawn..count {
-            let cell = Cell::try_from(self.master.array("history")[index]).ok()?;
+            let cell = Cell::try_from(self.master_state.history[index]).ok()?;
             if index == self.state.moves.len() {
                 // Whatever the usual rules say of the move before, the master has gone on.
                 self.follow_ruling(Ruling::PlayOn);
                 self.accept(self.state.board().to_move(), cell)?;
             }
-            if index == self.state.drawn && (index as i16) < self.master.get("drawn") {
+            if index == self.state.drawn && (index as i16) < self.master_state.drawn {
                 self.emit(Event::Drawn {
                     xy: cell,
                     via: self.way_to_the_drawer(cell),
@@ -180,8 +176,8 @@ impl Table {
 
     fn way_to_the_drawer(&self, cell: Cell) -> Via {
         let is_this_mark = |order| matches!(Order::from_number(order), Some(Order::Mark(_, marked)) if marked == cell);
-        let by_host = if self.drawer.is_readable() && is_this_mark(self.drawer.get("order")) {
-            self.drawer.get("by_host") != 0
+        let by_host = if self.drawer.is_readable() && is_this_mark(self.drawer_state.order) {
+            self.drawer_state.is_order_by_host
         } else {
             self.relay.last_relayed().is_some_and(is_this_mark)
         };
@@ -214,14 +210,14 @@ impl Table {
     }
 
     fn score(&self) -> Score {
-        let score = self.master.array("score");
+        let score = self.master_state.score;
         let [cross, square, draws] = [score[0], score[1], score[2]].map(|count| u32::from(count as u16));
         Score { cross, square, draws }
     }
 
     fn score_before_this_game(&self) -> Score {
         let Score { cross, square, draws } = self.score();
-        let result = self.master.get("result");
+        let result = self.master_state.result;
         let without = |count: u32, counted: i16| count.saturating_sub((result == counted).into());
         Score {
             cross: without(cross, sign(Mark::Cross)),
@@ -238,14 +234,14 @@ impl Table {
 
     fn follow_players(&mut self) {
         if self.settings.is_watching {
-            self.computer.agents = [Agent::of_level(self.master.get("level")); 2];
+            self.computer.agents = [Agent::of_level(self.master_state.level); 2];
         }
-        let computer = self.master.array("computer");
+        let computer = self.master_state.computer;
         let [cross, square] = [0, 1].map(|side| {
-            if computer[side] == 0 {
-                Player::Human
-            } else {
+            if computer[side] {
                 self.computer.player(side)
+            } else {
+                Player::Human
             }
         });
         for (side, player) in [&cross, &square].into_iter().enumerate() {

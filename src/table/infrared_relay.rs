@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::protocol::{Order, answer, drawer_state};
+use super::robot_state::{DrawerState, MasterState};
 use crate::game::Cell;
 use crate::node::loaded_program::LoadedProgram;
 use crate::node::{Bus, Repeat};
@@ -32,9 +33,15 @@ impl Relay {
         self.vouched = cell;
     }
 
-    pub fn step(&mut self, master: &mut LoadedProgram, drawer: &LoadedProgram, bus: &mut Bus, now: Duration) {
-        let (order, taken) = (master.get("order"), drawer.get("order"));
-        if master.get("waiting") == 0 {
+    pub fn step(
+        &mut self,
+        (master, master_state): (&mut LoadedProgram, &MasterState),
+        (drawer, drawer_now): (&LoadedProgram, &DrawerState),
+        bus: &mut Bus,
+        now: Duration,
+    ) {
+        let (order, taken) = (master_state.order, drawer_now.order);
+        if !master_state.is_waiting {
             self.standing = None;
             self.confirmed = None;
             self.vouched = None;
@@ -42,7 +49,7 @@ impl Relay {
         }
         let wanted = Order::from_number(order);
         let is_vouched = matches!(wanted, Some(Order::Mark(_, cell)) if Some(cell) == self.vouched);
-        let answer = match drawer.get("state") {
+        let answer = match drawer_now.state {
             _ if is_vouched => Some(order + answer::DONE),
             drawer_state::MOVING => Some(answer::BUSY),
             drawer_state::IDLE => (taken == order).then_some(order + answer::DONE),

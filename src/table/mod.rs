@@ -9,7 +9,10 @@ mod centre_buttons;
 mod computer;
 mod drawer_stops;
 mod event;
+mod flashed_drawer;
 mod follow_master;
+mod guide;
+mod guiding;
 mod infrared_relay;
 mod match_state;
 mod own_search;
@@ -17,6 +20,7 @@ mod program_recognition;
 mod programs;
 pub mod protocol;
 mod restore_master;
+mod robot_state;
 mod role_recognition;
 mod role_selection;
 mod snapshot;
@@ -29,11 +33,14 @@ use std::time::Duration;
 
 use computer::Computer;
 pub use event::{Cause, Event, Role, Ruling, Score, Stop, TimedEvent, Via};
+pub use guide::Belief;
+use guide::Guide;
 use infrared_relay::Relay;
 pub use match_state::{GameStage, MatchState};
 pub use program_recognition::is_ours;
-pub use programs::Programs;
+pub use programs::{Programs, STANDALONE_DRAWER};
 use protocol::{Command, phase};
+use robot_state::{DrawerState, MasterState};
 pub use role_selection::RoleSelection;
 use serde::{Deserialize, Serialize};
 pub use snapshot::{Choice, Snapshot};
@@ -142,6 +149,14 @@ pub struct Table {
     settings: Settings,
     master: LoadedProgram,
     drawer: LoadedProgram,
+    /// What was last read of each robot. It is out of date while a program is not readable.
+    master_state: MasterState,
+    drawer_state: DrawerState,
+    /// Each robot's count of replies when its state was last decoded.
+    decoded: [Option<u32>; 2],
+    /// `None` for a drawer that finds its own way.
+    guide: Option<Guide>,
+    flashed_drawer: flashed_drawer::FlashedDrawer,
     supervision: [Supervision; 2],
     state: MatchState,
     events: Vec<Event>,
@@ -176,10 +191,15 @@ impl Table {
         } else {
             &settings.marks
         };
-        let (marks, drawer) = MarkKeeper::new(programs, sessions[1], settings.marks.clone(), present);
+        let marks = MarkKeeper::new(settings.marks.clone(), present);
         Self {
             master,
-            drawer,
+            drawer: programs.on_session(Role::Drawer, sessions[1]),
+            master_state: MasterState::default(),
+            drawer_state: DrawerState::default(),
+            decoded: [None; 2],
+            guide: programs.is_guided().then(|| Guide::new(programs.calibration())),
+            flashed_drawer: flashed_drawer::FlashedDrawer::default(),
             supervision: Default::default(),
             state,
             events: Vec::new(),
@@ -229,11 +249,11 @@ impl Table {
             && !self.supervision[Role::Master as usize].is_away
             && self.commands.is_empty()
             && self.master.is_readable()
-            && (self.settings.is_watching || self.master.get("match") == self.settings.match_id)
+            && (self.settings.is_watching || self.master_state.match_id == self.settings.match_id)
     }
 
     fn is_frozen(&self) -> bool {
-        self.master.get("phase") == phase::FROZEN
+        self.master_state.phase == phase::FROZEN
     }
 
     pub fn is_everyone_there(&self) -> bool {
@@ -254,7 +274,7 @@ impl Table {
 
     /// Whether the master waits for a person's move.
     pub fn awaits_person(&self) -> bool {
-        self.is_settled() && [phase::COLUMN, phase::ROW].contains(&self.master.get("phase"))
+        self.is_settled() && [phase::COLUMN, phase::ROW].contains(&self.master_state.phase)
     }
 
     /// Whether a game can begin, as far as the robots are concerned.
@@ -263,7 +283,7 @@ impl Table {
             return false;
         }
         let is_idle =
-            self.is_settled() && self.master.get("phase") == phase::BETWEEN_GAMES && self.master.get("waiting") == 0;
+            self.is_settled() && self.master_state.phase == phase::BETWEEN_GAMES && !self.master_state.is_waiting;
         let is_drawer_ready = self.drawer.is_readable() && self.are_marks_ready();
         is_idle && is_drawer_ready && !self.has_played_enough()
     }
@@ -280,7 +300,7 @@ impl Table {
     /// The master's level, while it is not the one that the players ask for.
     pub fn level_to_correct(&self) -> Option<std::cmp::Ordering> {
         let wanted = Player::shared_level(&self.settings.players)?;
-        Some(self.master.get("level").cmp(&wanted)).filter(|order| order.is_ne() && self.state.games == 0)
+        Some(self.master_state.level.cmp(&wanted)).filter(|order| order.is_ne() && self.state.games == 0)
     }
 
     /// Whether the side to move was meant for the computer, and has yet to be handed to it.
@@ -398,7 +418,7 @@ impl Table {
     }
 
     fn send_commands(&mut self, bus: &mut Bus, now: Duration) {
-        let served = self.master.get("served");
+        let served = self.master_state.served;
         let reads = bus.sessions[self.master.session].reads.1;
         if self.ticket.take_if(|(ticket, _)| *ticket == served).is_some() {
             self.commands.pop_front();
@@ -438,8 +458,24 @@ impl Table {
         }
     }
 
+    fn decode_replies(&mut self) {
+        let replies = [&self.master, &self.drawer].map(|robot| robot.is_readable().then(|| robot.replies()));
+        let decoded = std::mem::replace(&mut self.decoded, replies);
+        if decoded[0] != replies[0]
+            && let Some(state) = MasterState::of(&self.master)
+        {
+            self.master_state = state;
+        }
+        if decoded[1] != replies[1]
+            && let Some(state) = DrawerState::of(&self.drawer)
+        {
+            self.drawer_state = state;
+        }
+    }
+
     fn watch(&mut self, bus: &mut Bus, now: Duration) {
         let are_met = self.master.step(bus, now).and(self.drawer.step(bus, now)).is_ok();
+        self.decode_replies();
         if are_met && self.master.is_readable() && self.drawer.is_readable() {
             if !std::mem::replace(&mut self.is_ready, true) {
                 self.emit(Event::Ready);
@@ -466,6 +502,7 @@ impl Job for Table {
             return self.watch(bus, now);
         }
         self.supervise(bus, now);
+        self.guide_drawer(bus, now);
         if self.ending.is_some() || !self.master.is_readable() || !self.restore_master(bus, now) {
             return;
         }
@@ -482,7 +519,12 @@ impl Job for Table {
         self.play_for_the_computer();
         self.end_when_played_enough();
         if self.drawer.is_readable() {
-            self.relay.step(&mut self.master, &self.drawer, bus, now);
+            self.relay.step(
+                (&mut self.master, &self.master_state),
+                (&self.drawer, &self.drawer_state),
+                bus,
+                now,
+            );
         }
         if self.master.is_readable() {
             self.share_level(bus, now);

@@ -115,9 +115,9 @@ impl Word {
 mod tests {
     use super::*;
 
-    /// As version 0.1.0's programs begin. Robots that were flashed with them are still in classrooms.
-    const FIRST_DRAWER: [i16; 11] = [2, -1, 0, 0, 0, 0, 0, 0, 17_000, -1, -1];
-    const FIRST_MASTER: [&[i16]; 4] = [
+    /// How a master and a drawer that finds its own way begin, just after they have started.
+    const FRESH_DRAWER: [i16; 11] = [2, -1, 0, 0, 0, 0, 0, 0, 17_000, -1, -1];
+    const FRESH_MASTER: [&[i16]; 4] = [
         &[0; 10],
         &[1, 0, 0, 0],
         &[0; 15],
@@ -125,12 +125,12 @@ mod tests {
     ];
 
     #[test]
-    fn the_first_edition_is_ours_wherever_a_class_puts_variables_of_its_own() {
-        assert!(is_ours(&FIRST_DRAWER) && is_ours(&FIRST_MASTER.concat()));
+    fn a_program_is_ours_wherever_a_class_puts_variables_of_its_own() {
+        assert!(is_ours(&FRESH_DRAWER) && is_ours(&FRESH_MASTER.concat()));
         let with_every_cell_inked = [0, 233, 0, 0, 0x1FF0, 3000, 3000, 0, 17_000, -1, -1];
         assert!(is_ours(&with_every_cell_inked));
         for own_at in [0, 1, 2, 3, 4, 5, 8, 9] {
-            let (before, after) = FIRST_DRAWER.split_at(own_at);
+            let (before, after) = FRESH_DRAWER.split_at(own_at);
             assert!(is_ours(&[before, &[700; 30], after].concat()), "{own_at}");
         }
     }

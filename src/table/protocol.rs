@@ -1,5 +1,6 @@
 //! The numbers and variables that the host shares with `master.aesl` and `drawer.aesl`.
 
+use super::robot_state::{NOTE_WORDS, NOTES};
 use crate::game::{Cell, Mark};
 use crate::node::loaded_program::Contract;
 
@@ -26,9 +27,10 @@ pub const MASTER: Contract = Contract {
         ("alone", 1),
         ("host_near", 1),
     ],
-    written: &[("command", 3), ("relayed", 1)],
+    written: &[&[("command", 3)], &[("relayed", 1)]],
 };
 
+/// A drawer that finds its own way.
 pub const DRAWER: Contract = Contract {
     read: &[
         ("state", 1),
@@ -38,11 +40,10 @@ pub const DRAWER: Contract = Contract {
         ("inked", 1),
         ("pose", 3),
     ],
-    written: &[("relayed", 2)],
+    written: &[&[("relayed", 2)]],
 };
 
-/// The drawer with `OWN_MARKS`. The variables from `own_entry` to `own_tag` lie in this order, with none between.
-pub const DRAWER_OF_OWN_MARKS: Contract = Contract {
+pub const GUIDED_DRAWER: Contract = Contract {
     read: &[
         ("own_tag", 1),
         ("state", 1),
@@ -50,21 +51,41 @@ pub const DRAWER_OF_OWN_MARKS: Contract = Contract {
         ("by_host", 1),
         ("paused", 1),
         ("inked", 1),
-        ("pose", 3),
+        ("run", 1),
+        ("noted", 1),
+        ("notes", NOTES * NOTE_WORDS),
+        ("daylight", 1),
+        ("motor_then", 2),
     ],
     written: &[
-        ("relayed", 2),
-        ("own_entry", 8),
-        ("own_size", 2),
-        ("own_steps", 2),
-        ("own_points", 96),
+        &[("relayed", 2)],
+        &[
+            ("host_near", 1),
+            ("fix_note", 1),
+            ("fix_pose", 3),
+            ("fix_state", 1),
+            ("fix_run", 1),
+            ("sent_gain", 9),
+            ("learnt", 12),
+            ("gain_seal", 1),
+        ],
+        &[
+            ("own_entry", 8),
+            ("own_size", 2),
+            ("own_points", 96),
+            ("own_written", 1),
+        ],
     ],
 };
+
+/// Ends each write to the guided drawer. A frame that is cut short is filled up with the next one's bytes, so the drawer
+/// ignores a write that ends otherwise.
+pub const SEAL: i16 = 1900;
 
 /// What the host keeps writing to `host_near`: five seconds, in ticks of the master's clock.
 pub const HOST_NEAR: i16 = 100;
 
-/// Written in place of [`HOST_NEAR`] while a written player has a side. The master never counts this one down to zero.
+/// Written in place of [`HOST_NEAR`] while the master must not play for an absent host. The master never counts this one down to zero.
 pub const HOST_AWAITED: i16 = 2000;
 
 pub mod phase {
@@ -88,9 +109,12 @@ pub mod drawer_state {
     pub const IDLE: i16 = 0;
     pub const MOVING: i16 = 1;
     pub const UNPLACED: i16 = 2;
+    pub const LOST: i16 = 3;
     pub const LIFTED: i16 = 4;
     pub const BLOCKED: i16 = 5;
     pub const OFF_MARK: i16 = 6;
+    pub const SCALED_PRINT: i16 = 7;
+    pub const INVISIBLE_PRINT: i16 = 8;
 }
 
 pub mod answer {

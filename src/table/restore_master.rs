@@ -26,12 +26,12 @@ pub struct Restoration {
 impl Table {
     /// Whether the master holds this match and is running it.
     pub(super) fn restore_master(&mut self, bus: &mut Bus, now: Duration) -> bool {
-        let holds_match = self.master.get("match") == self.settings.match_id;
+        let holds_match = self.master_state.match_id == self.settings.match_id;
         if holds_match && !self.is_frozen() {
             let drawer_now = self
                 .drawer
                 .is_readable()
-                .then(|| (self.drawer.get("order"), self.drawer.get("inked")));
+                .then_some((self.drawer_state.order, self.drawer_state.inked));
             let drawer_then = drawer_now.or(self.restoration.drawer_then);
             self.restoration = Restoration {
                 drawer_then,
@@ -80,7 +80,7 @@ impl Table {
 
     /// A master that was left running has its own idea of who plays. The command line adds to it.
     fn seat_players(&mut self) {
-        let on_master = [0, 1].map(|side| self.master.array("computer")[side] != 0);
+        let on_master = [0, 1].map(|side| self.master_state.computer[side]);
         let wanted = [0, 1].map(|side| on_master[side] || !self.settings.players[side].is_person());
         if wanted != on_master {
             self.commands.push_back(Command::SetComputer(wanted));
@@ -88,7 +88,7 @@ impl Table {
     }
 
     fn restored_phase(&self) -> i16 {
-        let is_ordered = |(mark, cell)| Order::from_number(self.master.get("order")) == Some(Order::Mark(mark, cell));
+        let is_ordered = |(mark, cell)| Order::from_number(self.master_state.order) == Some(Order::Mark(mark, cell));
         match self.state.stage {
             GameStage::Ended | GameStage::Parked => phase::BETWEEN_GAMES,
             _ if self.state.undrawn().is_some_and(|mark| !is_ordered(mark)) => phase::ACCEPTED,
@@ -97,12 +97,8 @@ impl Table {
         }
     }
 
-    fn drawers_order(&self) -> Option<Order> {
-        Order::from_number(self.drawer.get("order"))
-    }
-
     fn drawers_mark(&self) -> Option<(Mark, Cell)> {
-        if let Some(Order::Mark(mark, cell)) = self.drawers_order() {
+        if let Some(Order::Mark(mark, cell)) = self.drawer_state.last_order() {
             Some((mark, cell))
         } else {
             None
@@ -110,12 +106,14 @@ impl Table {
     }
 
     fn is_inked(&self, cell: Cell) -> bool {
-        protocol::is_inked(self.drawer.get("inked"), cell)
+        protocol::is_inked(self.drawer_state.inked, cell)
     }
 
     /// Whether a game has begun, and the drawer has yet to hear of it. What it has inked is then of the last game.
     fn is_drawer_still_home(&self) -> bool {
-        self.state.stage == GameStage::Playing && self.state.drawn == 0 && self.drawers_order() == Some(Order::GoHome)
+        self.state.stage == GameStage::Playing
+            && self.state.drawn == 0
+            && self.drawer_state.last_order() == Some(Order::GoHome)
     }
 
     /// The master may have accepted a move, and the drawer begun it, in the moment before the master was lost.
@@ -134,7 +132,7 @@ impl Table {
             self.accept(mark, cell);
         }
         // A drawer that was sent home in this game had finished every mark that it began.
-        let was_sent_home = self.state.drawn > 0 && self.drawers_order() == Some(Order::GoHome);
+        let was_sent_home = self.state.drawn > 0 && self.drawer_state.last_order() == Some(Order::GoHome);
         if let Some((_, xy)) = self
             .state
             .undrawn()
@@ -148,8 +146,8 @@ impl Table {
     fn has_missed_moves(&self) -> bool {
         if self.is_drawer_still_home() {
             // Unless it has not stirred since, it may as well have been through all of this game.
-            let order = self.drawer.get("order");
-            let inked = self.drawer.get("inked");
+            let order = self.drawer_state.order;
+            let inked = self.drawer_state.inked;
             return inked != 0 && self.restoration.drawer_then != Some((order, inked));
         }
         // Within this game it can only be at the last mark that was drawn, or at the one after it.
@@ -159,7 +157,7 @@ impl Table {
             .is_some_and(|mark| self.state.stage == GameStage::Parked || !latest_moves.any(|latest| *latest == mark));
         let last_drawn = self.state.moves.iter().take(self.state.drawn).next_back();
         let is_in_another_game = self.state.stage == GameStage::Playing
-            && last_drawn.is_some_and(|(_, cell)| match self.drawers_order() {
+            && last_drawn.is_some_and(|(_, cell)| match self.drawer_state.last_order() {
                 Some(Order::NewGame) => true,
                 // Only a new game makes it forget a mark.
                 Some(Order::GoHome) => !self.is_inked(*cell),
@@ -175,11 +173,11 @@ impl Table {
             self.close_game();
         }
         let record = &self.state;
-        let taken = self.drawer.get("order");
+        let taken = self.drawer_state.order;
         // It may also be drawing an earlier mark again.
         let is_mark_under_way = self
             .drawers_mark()
-            .is_some_and(|mark| record.undrawn() == Some(mark) || self.drawer.get("state") == drawer_state::MOVING);
+            .is_some_and(|mark| record.undrawn() == Some(mark) || self.drawer_state.state == drawer_state::MOVING);
         let (order, waiting) = match record.stage {
             GameStage::Playing if record.moves.is_empty() || self.is_drawer_still_home() => {
                 (Order::NewGame.number_after(taken), true)

@@ -5,7 +5,8 @@
 
 use std::time::Duration;
 
-use super::protocol::HOST_NEAR;
+use super::protocol::{HOST_AWAITED, HOST_NEAR};
+use super::robot_state::MasterState;
 use super::{Programs, Role};
 use crate::node::loaded_program::{LoadedProgram, Presence};
 use crate::node::{Bus, Repeat};
@@ -74,7 +75,7 @@ impl RoleRecognition {
                 return false;
             }
             (Ok(()), Presence::Present, Role::Master) => Identity::Master {
-                match_id: program.get("match"),
+                match_id: program.word("match").unwrap_or_default(),
                 program: program.clone(),
             },
             (Ok(()), Presence::Present, Role::Drawer) => Identity::Drawer,
@@ -143,5 +144,10 @@ impl RoleRecognition {
 
 /// Whether a master holds another match than `own_match`, and has heard from a host in the last five seconds.
 fn has_another_host(master: &LoadedProgram, own_match: Option<i16>) -> bool {
-    Some(master.get("match")) != own_match && (1..=HOST_NEAR).contains(&master.get("host_near"))
+    let is_recent = |ticks: i16| {
+        [HOST_NEAR, HOST_AWAITED]
+            .iter()
+            .any(|written| (written - HOST_NEAR + 1..=*written).contains(&ticks))
+    };
+    MasterState::of(master).is_some_and(|master| Some(master.match_id) != own_match && is_recent(master.host_near))
 }

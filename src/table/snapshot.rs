@@ -2,9 +2,11 @@
 
 use serde::Serialize;
 
-use super::protocol::{Order, phase};
-use super::{Table, Via};
+use super::guide::pose_from_words;
+use super::protocol::{Order, drawer_state, phase};
+use super::{Belief, Table, Via};
 use crate::game::Cell;
+use crate::sheet::Pose;
 
 /// What a person has chosen on the master so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -32,7 +34,8 @@ pub struct Snapshot {
     pub is_waiting: bool,
     pub drawer_state: i16,
     pub drawer_order: i16,
-    pub drawer_pose: [i16; 3],
+    /// Where the drawer or its host believes it is, if either does.
+    pub drawer_pose: Option<Pose>,
     /// How the drawer got its last order.
     pub via: Via,
 }
@@ -44,8 +47,8 @@ impl Table {
     }
 
     fn choice_on_master(&self) -> Option<Choice> {
-        let choice = self.master.array("choice");
-        let phase = self.master.get("phase");
+        let choice = self.master_state.choice;
+        let phase = self.master_state.phase;
         let [column, row] = [choice[1], choice[2]].map(|value| value.clamp(1, 3));
         [phase::COLUMN, phase::ROW].contains(&phase).then_some(Choice {
             column,
@@ -66,19 +69,29 @@ impl Table {
         }
     }
 
+    /// Where the host believes the pen of a guided drawer is.
+    pub fn belief(&self) -> Option<Belief> {
+        let is_placed = self.drawer_state.state < drawer_state::UNPLACED;
+        self.guide.as_ref()?.belief().filter(|_| is_placed)
+    }
+
     pub fn snapshot(&self) -> Option<Snapshot> {
         (self.master.is_readable() && self.drawer.is_readable()).then(|| Snapshot {
             choice: self.choice_on_master(),
-            player: self.master.get("player"),
-            order: self.master.get("order").min(1000),
-            is_waiting: self.master.get("waiting") != 0,
-            drawer_state: self.drawer.get("state"),
-            drawer_order: self.drawer.get("order"),
-            drawer_pose: std::array::from_fn(|part| self.drawer.array("pose")[part]),
-            via: if self.drawer.get("by_host") == 0 {
-                Via::Infrared
-            } else {
+            player: self.master_state.player,
+            order: self.master_state.order.min(1000),
+            is_waiting: self.master_state.is_waiting,
+            drawer_state: self.drawer_state.state,
+            drawer_order: self.drawer_state.order,
+            drawer_pose: self
+                .drawer_state
+                .pose
+                .map(pose_from_words)
+                .or_else(|| Some(self.guide.as_ref()?.belief()?.pose)),
+            via: if self.drawer_state.is_order_by_host {
                 Via::Host
+            } else {
+                Via::Infrared
             },
         })
     }

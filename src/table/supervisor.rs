@@ -27,8 +27,8 @@ pub struct Supervision {
     /// It has been loaded in the middle of a match, and people have yet to be told what that means.
     pub is_reload_untold: bool,
     pub is_away: bool,
-    /// It is to be given another edition of its program, so the lack of that one is no failure.
-    pub awaits_other_edition: bool,
+    /// A flashed drawer is changing to the match's own program, so the lack of that program is no failure.
+    pub awaits_other_program: bool,
     /// The meeting at which it was loaded, and since when that program has been seen to run.
     loaded: (u32, Option<Duration>),
     resend: Repeat,
@@ -54,6 +54,7 @@ impl Table {
             }
             self.notice_silence(role, bus, now);
         }
+        self.decode_replies();
         if self.sort_out_cables(bus) {
             // The other robot may never come, and a pupil's stored program must not drive on meanwhile.
             for robot in [&self.master, &self.drawer] {
@@ -61,6 +62,9 @@ impl Table {
                     bus.sessions[robot.session].vet(super::is_ours);
                 }
             }
+            return;
+        }
+        if self.keep_flashed_drawer(bus) {
             return;
         }
         for role in Role::BOTH {
@@ -74,21 +78,23 @@ impl Table {
         }
     }
 
-    /// Loading wipes a robot, so one that holds this match, or is playing on its own, is left as it is.
-    fn claim(&mut self, bus: &mut Bus) {
-        let holds_a_match = self.master.is_readable()
+    /// Whether the master holds this match, or is playing on its own.
+    pub(super) fn holds_a_match(&self) -> bool {
+        let master = &self.master_state;
+        self.master.is_readable()
             && match self.settings.resumed {
-                Some(_) => self.master.get("match") == self.settings.match_id,
-                None => {
-                    self.master.get("alone") != 0
-                        && self.master.get("games") > 0
-                        && Some(self.master.get("match")) != self.settings.previous_match
-                }
-            };
+                Some(_) => master.match_id == self.settings.match_id,
+                None => master.is_alone && master.games > 0 && Some(master.match_id) != self.settings.previous_match,
+            }
+    }
+
+    /// Loading wipes a robot, so one that holds a match is left as it is.
+    fn claim(&mut self, bus: &mut Bus) {
+        let holds_a_match = self.holds_a_match();
         let is_resumed = self.settings.resumed.is_some();
         // What the drawer remembers would be taken for this match's moves.
         let has_played_another =
-            self.settings.was_another_played || (self.master.is_readable() && self.master.get("match") != 0);
+            self.settings.was_another_played || (self.master.is_readable() && self.master_state.match_id != 0);
         let keeps_drawer = holds_a_match || (is_resumed && !has_played_another);
         for (role, keeps) in [(Role::Master, holds_a_match), (Role::Drawer, keeps_drawer)] {
             let (robot, supervision) = self.robot(role);
@@ -102,9 +108,9 @@ impl Table {
         if self.restoration.is_adopting {
             self.emit(Event::TakenOver);
         }
-        if self.restoration.is_adopting && self.master.get("phase") == phase::BETWEEN_GAMES {
+        if self.restoration.is_adopting && self.master_state.phase == phase::BETWEEN_GAMES {
             // The game on its board is shown, but was played before this match.
-            let was_finished = self.master.get("result") != result::ABANDONED;
+            let was_finished = self.master_state.result != result::ABANDONED;
             if let Some(games) = &mut self.settings.games {
                 *games += u32::from(was_finished);
             }
@@ -112,8 +118,8 @@ impl Table {
     }
 
     fn keep_running(&mut self, role: Role, bus: &mut Bus, now: Duration) {
+        let is_paused = role == Role::Drawer && self.drawer.is_readable() && self.drawer_state.is_paused;
         let (robot, supervision) = self.robot(role);
-        let is_paused = role == Role::Drawer && robot.is_readable() && robot.get("paused") != 0;
         let fault = robot.fault(&bus.sessions[robot.session]);
         if !supervision.is_claimed {
             // The other robot may never come, and a halted drawer must not drive on meanwhile.
@@ -128,7 +134,7 @@ impl Table {
                 robot.put(bus, "paused", &[0]);
                 robot.refresh(bus);
             }
-        } else if robot.presence() == Presence::Absent && std::mem::take(&mut supervision.awaits_other_edition) {
+        } else if robot.presence() == Presence::Absent && std::mem::take(&mut supervision.awaits_other_program) {
             robot.load(bus, true);
         } else if robot.presence() == Presence::Absent || (fault.is_some() && robot.is_readable()) {
             // A drawer that the last host had to halt has not failed. But it has not felt anyone move it since.
@@ -153,7 +159,7 @@ impl Table {
             self.emit(Event::Reloading { robot: role, fault });
         } else if robot.is_readable() {
             supervision.loaded.1.get_or_insert(now);
-            supervision.awaits_other_edition = false;
+            supervision.awaits_other_program = false;
         }
     }
 

@@ -85,8 +85,8 @@ impl Table {
         let ticks = if self.is_masters_own_turn() {
             // One tick, and not none, so that its clock can still be seen to run.
             1
-        } else if has_written_player {
-            // If the host goes away, the master's own search must not play under a team's name.
+        } else if has_written_player || self.drawer_state.notebook.is_some() {
+            // If the host goes away, the master must neither play under a team's name, nor for a drawer that stands still.
             HOST_AWAITED
         } else {
             HOST_NEAR
@@ -119,9 +119,9 @@ impl Table {
     fn masters_stall(&mut self, bus: &Bus, waited: Duration) -> Option<Text> {
         let session = &bus.sessions[self.master.session];
         let is_running = !session.is_halted;
-        let ticks = Some(self.master.get("host_near")).filter(|ticks| *ticks != 0 && is_running);
+        let ticks = Some(self.master_state.host_near).filter(|ticks| *ticks != 0 && is_running);
         let has_news_for_the_drawer =
-            [phase::ACCEPTED, phase::DRAWING].contains(&self.master.get("phase")) && self.master.get("waiting") == 0;
+            [phase::ACCEPTED, phase::DRAWING].contains(&self.master_state.phase) && !self.master_state.is_waiting;
         let step = (has_news_for_the_drawer && is_running).then_some(self.state.moves.len());
         let turn = (self.is_masters_own_turn() && is_running).then(|| self.turn());
         // With no host to wind it up, the clock is at zero. Only a search runs for long enough to be seen at work.
@@ -155,12 +155,12 @@ impl Table {
 
     fn drawers_stall(&mut self, waited: Duration) -> Option<Text> {
         // With no host to relay it, an order may rightly wait for as long as something blocks the infrared.
-        let should_be_at_work = self.master.get("waiting") != 0
+        let should_be_at_work = self.master_state.is_waiting
             && self.stop.is_none()
             && self.is_everyone_there()
             && !self.settings.is_watching
             && self.watchdog.clock.length < SUSPECT_CLOCK;
-        let order = should_be_at_work.then(|| self.master.get("order"));
+        let order = should_be_at_work.then_some(self.master_state.order);
         (self.watchdog.drawing.see(order, waited).length > LONGEST_TASK).then(|| {
             text!(
                 en: "it has not carried an order out in two minutes",

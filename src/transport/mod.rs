@@ -55,6 +55,10 @@ pub trait Transport: Send {
     }
 }
 
+/// How long a dongle is left alone once its port is open. A drawer whose host has only just gone has stopped by then.
+/// Its program stands still while it describes itself by radio, and its motors would run on unobserved.
+pub const QUIET_ON_A_DONGLE: Duration = Duration::from_millis(1200);
+
 #[derive(Clone, Debug)]
 pub struct LinkError {
     pub endpoint: Endpoint,

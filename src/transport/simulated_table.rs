@@ -14,6 +14,7 @@ use crate::node::{Bus, Job, Link, STEP};
 use crate::sheet::{DRAWER_START, MASTER_PLACE, Page, Pose};
 use crate::simulator::paper::Desk;
 use crate::simulator::profile::Profile;
+use crate::simulator::radio::{DONGLE_LOSS_PERCENT, DONGLE_RATE};
 use crate::simulator::thymio::Button;
 use crate::simulator::world::{World, WorldSetup};
 use crate::table::{Choice, Programs, Role};
@@ -38,6 +39,8 @@ pub struct TableSetup {
     pub radio_loss: Option<f64>,
     /// The bytes a second that this radio carries, if there is a limit.
     pub radio_rate: Option<u32>,
+    /// This radio delays frames as a real dongle does.
+    pub has_dongle_delay: bool,
 }
 
 impl TableSetup {
@@ -50,6 +53,17 @@ impl TableSetup {
             firmware: [Firmware::LATEST; 2],
             radio_loss: None,
             radio_rate: None,
+            has_dongle_delay: false,
+        }
+    }
+
+    /// Both robots share one radio with the speed, the delay and the loss that others have measured.
+    pub fn on_a_dongle(self) -> Self {
+        Self {
+            radio_loss: Some(DONGLE_LOSS_PERCENT),
+            radio_rate: Some(DONGLE_RATE),
+            has_dongle_delay: true,
+            ..self
         }
     }
 }
@@ -83,6 +97,7 @@ impl SimulatedTable {
             firmware,
             radio_loss,
             radio_rate,
+            has_dongle_delay,
         } = setup.clone();
         let robots = firmware
             .into_iter()
@@ -100,6 +115,7 @@ impl SimulatedTable {
         });
         world.ports[0].impairment.lost_percent = radio_loss.unwrap_or(0.0);
         world.ports[0].rate = radio_rate;
+        world.ports[0].has_dongle_delay = has_dongle_delay;
         Self::in_world(world)
     }
 

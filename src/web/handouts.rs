@@ -47,6 +47,7 @@ pub fn all() -> Vec<Handout> {
     for (path, media_type, text) in [
         ("aseba/master.aesl", PROGRAM, Role::Master.built_in_program()),
         ("aseba/drawer.aesl", PROGRAM, Role::Drawer.built_in_program()),
+        ("aseba/standalone/drawer.aesl", PROGRAM, crate::table::STANDALONE_DRAWER),
         (
             "aseba/dead-reckoning/drawer.aesl",
             PROGRAM,

@@ -7,7 +7,7 @@ import { test } from "node:test";
 
 import { click, clickAndAgree, look, marks, open, play, restart, score, simulatedMatch, until, untilPlayable } from "./classroom.js";
 import { HOST_ONLY, ROOT, morpion, newFolder, read, servedRobots } from "./processes.js";
-import { onUsb, pressTheMaster } from "./robots.js";
+import { onUsb, openCalibration, pressTheMaster } from "./robots.js";
 
 const inkLength = (page) => page.evaluate(() => document.querySelector("#paper .ink").getTotalLength());
 
@@ -26,13 +26,9 @@ test("robots are found on USB, Morpion is killed at 1–0 in mid-game, and the m
   await until(page, "#finding", "will be the master");
   await look(page, "choosing");
   await pressTheMaster(page, robots);
-  await click(page, "Calibrate");
-  await until(page, "#pen-calibration", "calibrated as");
-  robots.say("sheet");
   await click(page, "Play");
   await click(page, "Teams and players");
   await nameTeams(page, "Lions", "Zèbres");
-  await page.locator("#begin").click();
   await play(page, 11, 12, 21, 22, 31);
   await until(page, "#begin");
   robots.say("sheet");
@@ -126,6 +122,7 @@ test("the page suggests a free name for a calibration, and asks before it replac
   const page = await open(t, (await morpion(t, `play --web 0 ${robots.targets}`, { folder })).url);
   await until(page, "#begin");
   await page.evaluate(async () => (await import("./link.js")).send("set_up"));
+  await openCalibration(page);
   await until(page, "#stored", "drawer");
   assert.equal(await page.locator("#sticker").inputValue(), "drawer (2)");
   await page.locator("#sticker").fill("Drawer");

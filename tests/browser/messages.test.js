@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { PLAYABLE, click, look, open, play, simulatedMatch, until, untilPlayable } from "./classroom.js";
-import { HOST_ONLY, SITE, WORDS, morpion, newFolder, read, servedRobots } from "./processes.js";
-import { onUsb, pressTheMaster, realMatch } from "./robots.js";
+import { HOST_ONLY, ROOT, SITE, WORDS, morpion, newFolder, read, servedRobots } from "./processes.js";
+import { onUsb, openCalibration, pressTheMaster, realMatch } from "./robots.js";
 
 const untilStep = (page, step) => until(page, `div[data-step="${step}"]`);
 const untilGone = (page, text) => page.getByText(text).first().waitFor({ state: "hidden" });
@@ -21,13 +21,9 @@ test("setting up goes back a step at a time, says what it needs, and tells a can
   await click(page, "The sheet is ready");
   await page.getByText("Charge it by its USB cable").waitFor();
   await pressTheMaster(page, robots);
-  await until(page, 'div[data-step="calibrate"]', "Hold the drawer’s cable above it, slack.");
-  await look(page, "calibrate");
-
-  await click(page, "Play without calibrating");
-  await until(page, "#pen-calibration", "not calibrated");
+  assert.equal(await page.getByText(/calibrat/i).locator("visible=true").count(), 0);
   assert.equal(await page.getByText("Carry on").count(), 0);
-  for (const step of ["calibrate", "find", "print"]) {
+  for (const step of ["find", "print"]) {
     await click(page, "Back");
     // On the site a reload closes the ports, and so leads to the first screen.
     if (!SITE) await page.reload();
@@ -38,6 +34,9 @@ test("setting up goes back a step at a time, says what it needs, and tells a can
   await look(page, "find");
   await click(page, "Next");
 
+  await openCalibration(page);
+  await until(page, 'div[data-step="calibrate"]', "Hold the drawer’s cable above it, slack.");
+  await look(page, "calibrate");
   await click(page, "Calibrate");
   await page.waitForFunction(() => document.querySelector("#progress").value > 0);
   await click(page, "Back");
@@ -50,18 +49,17 @@ test("setting up goes back a step at a time, says what it needs, and tells a can
   await look(page, "pen");
   robots.say("sheet");
   await click(page, "Play");
-  await page.locator("#begin").click();
   await play(page, 11);
   await untilPlayable(page);
   await page.getByText(WORDS.en["match.estimated"]).waitFor();
-  assert.equal(await page.getByText("not calibrated").count(), 0);
+  await until(page, "#paper .belief", /the pen’s place to \d mm/);
   await look(page, "estimated");
 });
 
-test("a direct start waits for robots that are off, names them while that is true, and offers to calibrate", HOST_ONLY, async (t) => {
+test("a direct start waits for robots that are off, names them while that is true, and offers to calibrate a drawer that finds its own way", HOST_ONLY, async (t) => {
   const robots = await servedRobots(t);
   for (const robot of ["master", "drawer"]) robots.say(`off ${robot}`);
-  const page = await open(t, (await morpion(t, `play --web 0 ${robots.targets}`)).url);
+  const page = await open(t, (await morpion(t, `play --web 0 --programs ${join(ROOT, "aseba/standalone")} ${robots.targets}`)).url);
   await until(page, "#problems", "Neither the master nor the drawer answers.If they are off, hold each one’s centre button");
   await look(page, "waiting");
   robots.say("on master");
@@ -125,9 +123,8 @@ test("a program that keeps failing leaves the page open, and plays once it is co
   await until(page, "#trouble", "Correct the program");
   await look(page, "trouble");
   writeFileSync(join(programs, "master.aesl"), master);
-  await click(page, "Play without calibrating");
   await click(page, "Play");
-  await until(page, "#begin");
+  await untilPlayable(page);
 });
 
 test("a viewer sees a team's name as it was typed, has no controls, and is asked for nothing", HOST_ONLY, async (t) => {

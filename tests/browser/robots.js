@@ -51,10 +51,10 @@ export async function onUsb(test, speed, flags) {
 export async function pressTheMaster(page, robots) {
   await until(page, "#finding", "will be the master");
   const finger = setInterval(() => robots.say("press center 1.5"), 1000);
-  await until(page, "#calibrate").finally(() => clearInterval(finger));
+  await until(page, "#start").finally(() => clearInterval(finger));
 }
 
-/** From the first screen to the step of calibrating. */
+/** From the first screen to the step of putting the pen in. */
 export async function findRobots(page, robots) {
   await page.getByText("Set up real robots").click();
   await click(page, "The sheet is ready");
@@ -67,12 +67,17 @@ export async function realMatch(test) {
   if (SITE) {
     ({ robots, page } = await onUsb(test, 5));
     await findRobots(page, robots);
-    await click(page, "Play without calibrating");
     await click(page, "Play");
   } else {
     robots = await servedRobots(test);
-    page = await open(test, (await classroom(test, `--uncalibrated ${robots.targets}`)).url);
+    page = await open(test, (await classroom(test, robots.targets)).url);
+    await page.locator("#begin").click();
   }
-  await page.locator("#begin").click();
   return { robots, page };
+}
+
+/** From the step of putting the pen in to the step of calibrating, which only flashing needs. */
+export async function openCalibration(page) {
+  await page.getByText("Play without a computer").click();
+  await click(page, "Calibrate the drawer first");
 }

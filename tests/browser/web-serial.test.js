@@ -8,7 +8,7 @@ import puppeteer from "puppeteer-core";
 
 import { click, look, open, play, saved, score, until, untilPlayable } from "./classroom.js";
 import { BINARY, classroom, morpion, newFolder, penPath, servedRobots, siteTest } from "./processes.js";
-import { cable, chromiumWithPorts, findRobots, portsOf, withPorts } from "./robots.js";
+import { cable, chromiumWithPorts, findRobots, openCalibration, portsOf, withPorts } from "./robots.js";
 
 /** How often the pen has come from the lines into this cell. */
 function visits(path, xy) {
@@ -22,16 +22,12 @@ function visits(path, xy) {
   return count;
 }
 
-siteTest("the drawer is calibrated, the page is reloaded in mid-mark, and each mark is drawn once", async (t) => {
+siteTest("the page is reloaded in mid-mark, and each mark is drawn once", async (t) => {
   const trace = join(newFolder(), "pen.csv");
   const robots = await morpion(t, `sim --pty --speed 4 --seed 1 --profile nominal --trace ${trace}`);
   const page = await withPorts(t, portsOf(robots));
   await findRobots(page, robots);
-  await click(page, "Calibrate");
-  await until(page, "#pen-calibration", "calibrated as");
-  robots.say("sheet");
   await click(page, "Play");
-  await page.locator("#begin").click();
   const cells = [11, 12, 21, 22, 31];
   for (const xy of cells) {
     await play(page, xy);
@@ -58,14 +54,13 @@ siteTest("the robots are flashed, and a cable that is pulled in a game is found 
   const cables = [await cable(t, robots.drawer), await cable(t, robots.master)];
   const page = await withPorts(t, cables.map(({ path }) => path));
   await findRobots(page, robots);
-  await click(page, "Play without calibrating");
-  await page.getByText("Play without a computer").click();
+  await openCalibration(page);
+  await click(page, "Use the figures of an average robot");
   page.once("dialog", (dialog) => dialog.accept());
   await click(page, "Store the programs in the robots");
   await until(page, "#flash-outcome", "Both robots have stored their program.");
   await look(page, "site-flashed");
   await click(page, "Play");
-  await page.locator("#begin").click();
   await play(page, 11);
   await untilPlayable(page);
   cables[1].pull();
@@ -81,9 +76,7 @@ siteTest("one dongle serves both robots", async (t) => {
   const robots = await morpion(t, "sim --pty --speed 5 --seed 1 --profile ideal --loss 10");
   const page = await withPorts(t, [`dongle:${robots.master.match(/ser:([^#]*)/)[1]}`]);
   await findRobots(page, robots);
-  await click(page, "Play without calibrating");
   await click(page, "Play");
-  await page.locator("#begin").click();
   await play(page, 11);
   await until(page, "#turn", "To play: □");
 });
@@ -118,9 +111,9 @@ siteTest("the computer plays on in a tab that is hidden", async (t) => {
   await page.goto(url);
   const finger = setInterval(() => robots.say("press center 1.5"), 1000);
   t.after(() => clearInterval(finger));
-  for (const selector of ["#real", "#printed", "#stored button", "#start", "#begin"]) {
+  for (const selector of ["#real", "#printed", "#start"]) {
     await page.waitForSelector(selector, { visible: true });
-    if (selector === "#stored button") clearInterval(finger);
+    if (selector === "#start") clearInterval(finger);
     await page.click(selector);
   }
   await (await browser.newPage()).bringToFront();

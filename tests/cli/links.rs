@@ -153,7 +153,7 @@ fn a_port_that_stays_held_is_blamed_and_not_its_robot() {
 }
 
 #[test]
-fn calibrating_over_a_link_stores_figures_that_play_then_uses() {
+fn calibrating_over_a_link_stores_figures_that_play_uses_only_when_they_are_named() {
     let folder = Folder::new();
     let served = Served::start(&folder, "--speed 20");
     let found = folder
@@ -166,12 +166,15 @@ fn calibrating_over_a_link_stores_figures_that_play_then_uses() {
         (found["mm_per_s_per_unit"].as_f64().unwrap() - 0.34).abs() < 0.01,
         "{found}"
     );
-    assert!(
-        folder
-            .run(&format!("play {} --moves=", served.targets()))
-            .errors
-            .contains("calibrated as \"Blue\"")
-    );
+    for (option, is_used) in [("", false), ("--calibration blue", true)] {
+        let played = folder.run(&format!("play {} --moves= {option}", served.targets()));
+        assert_eq!(
+            played.errors.contains("calibrated as \"Blue\""),
+            is_used,
+            "{}",
+            played.errors
+        );
+    }
 }
 
 #[test]
@@ -185,7 +188,7 @@ fn flashed_robots_play_after_a_power_cycle_and_a_host_picks_up_their_game() {
         flashed.errors
     );
     assert_eq!(
-        folder.json(&format!("flash --drawer {}", served.drawer))[0]["done"],
+        folder.json(&format!("flash --uncalibrated --drawer {}", served.drawer))[0]["done"],
         "flashed"
     );
     let start = [
@@ -300,4 +303,20 @@ fn meeting_a_robot_stops_a_foreign_program_and_says_that_its_lights_go_out() {
         leave_running(&format!("play {} --moves 31", served.targets()), "ready");
         assert!(!says_so(command), "{command}");
     }
+}
+
+#[test]
+fn flash_measures_a_drawer_whose_figures_are_not_named() {
+    let folder = Folder::new();
+    let served = Served::start(&folder, "--speed 10");
+    let flash = format!("flash {}", served.targets());
+    let unanswered = folder.run(&flash);
+    assert!(
+        unanswered.status == 1 && !unanswered.out.contains("confirms"),
+        "{}",
+        unanswered.out
+    );
+    let flashed = folder.run_typing(&flash, "\n");
+    assert!(flashed.errors.contains("Take the pen OUT"), "{}", flashed.errors);
+    assert_eq!(flashed.out.matches("confirms").count(), 2, "{}", flashed.errors);
 }

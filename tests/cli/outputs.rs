@@ -100,11 +100,15 @@ fn an_output_is_known_wherever_it_is_moved_but_only_as_its_own_kind() {
 #[test]
 fn a_folder_of_outputs_is_replaced_whole_or_not_at_all() {
     let folder = Folder::new();
-    folder.json("flash --export out --firmware 12");
-    folder.json("flash --export out");
+    folder.json("flash --uncalibrated --export out --firmware 12");
+    folder.json("flash --uncalibrated --export out");
     folder.write("out/drawer.aesl", "a class's work");
     let before = folder.users_files();
-    folder.fails("flash --export out --firmware 12", 1, &["drawer.aesl is there already"]);
+    folder.fails(
+        "flash --uncalibrated --export out --firmware 12",
+        1,
+        &["drawer.aesl is there already"],
+    );
     assert!(folder.users_files() == before);
 }
 
@@ -145,7 +149,7 @@ fn an_input_is_never_overwritten_even_by_force() {
         "tournament class random --csv class/team/player.aseba",
         "arena exec:./bot.sh random --export bot.sh",
         "test world.toml still.aseba --pictures .",
-        "flash --programs ours --export ours",
+        "flash --uncalibrated --programs ours --export ours",
         &format!("{PLAY} --programs ours --record ours/master.aesl"),
     ] {
         folder.fails(&format!("{command} --force"), 1, &["is an input of this command"]);

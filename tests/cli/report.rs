@@ -99,7 +99,10 @@ fn a_recording_of_version_0_1_0_is_read_to_its_end() {
     let folder = Folder::new();
     folder.write("old.jsonl", include_str!("../data/recording-1.jsonl"));
     let Outcome { status, errors, .. } = folder.run("replay old.jsonl");
-    assert!(status == 0 || errors.contains("sends other bytes"), "{errors}");
+    assert!(
+        status == 1 && errors.contains("sends other bytes") && errors.contains("journal"),
+        "{errors}"
+    );
 }
 
 #[test]

@@ -120,7 +120,10 @@ fn exported_programs_carry_the_calibration_and_never_replace_other_files() {
         "data/calibrations/drawer-drawer.toml",
         folder.read(found["file"].as_str().unwrap()),
     );
-    folder.json("flash --export out --firmware 12");
+    for unmeasured in ["flash --export out", "flash --yes --drawer tcp:127.0.0.1:1"] {
+        folder.fails(unmeasured, 2, &["needs its own figures", "--uncalibrated"]);
+    }
+    folder.json("flash --calibration drawer --export out --firmware 12");
     assert!(
         folder
             .read("out/drawer.aesl")
@@ -135,7 +138,11 @@ fn exported_programs_carry_the_calibration_and_never_replace_other_files() {
         code.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>()
     );
     folder.write("out/master.aesl", "a class's work");
-    folder.fails("flash --export out", 1, &["master.aesl is there already"]);
+    folder.fails(
+        "flash --uncalibrated --export out",
+        1,
+        &["master.aesl is there already"],
+    );
 }
 
 #[test]
@@ -144,4 +151,23 @@ fn a_master_on_its_own_plays_both_sides_at_the_stronger_level_and_says_so() {
         .run("play --sim --standalone --speed max --seed 1 --cross random --square negamax --games 1 --json");
     assert!(played.errors.contains("one level for both sides"), "{}", played.errors);
     assert_eq!(each(&played.lines(), "game_over", "winner"), serde_json::json!([null]));
+}
+
+#[test]
+fn a_classes_guided_drawer_is_not_flashed() {
+    let folder = Folder::new();
+    folder.write(
+        "ours/drawer.aesl",
+        include_str!("../../aseba/drawer.aesl").replace("leds.top(0, 0, 32)", "leds.top(0, 9, 32)"),
+    );
+    for command in [
+        "flash --uncalibrated --export out",
+        "play --sim --standalone --moves 22",
+    ] {
+        folder.fails(
+            &format!("{command} --programs ours"),
+            1,
+            &["aseba/standalone/drawer.aesl"],
+        );
+    }
 }

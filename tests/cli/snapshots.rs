@@ -116,7 +116,7 @@ fn programs_and_sheets() {
         "compile bad.aesl",
         &format!("run good.aesl --sim {ROBOTS} --firmware 9 --for 0.5"),
         &format!("run faulty.aesl --sim {ROBOTS} --firmware 9 --for 0.5"),
-        "flash --export out",
+        "flash --uncalibrated --export out",
         "sheet",
     ];
     pin("programs", outputs(&folder, &commands), &[]);
@@ -149,7 +149,10 @@ fn robots_on_links() {
     let mut robots = Served::start(&folder, "--speed 5");
     robots.process.say("battery drawer 3.2");
     let doctor = format!("doctor --target {} --target ser:no-such-port", robots.drawer);
-    let mut lines = outputs(&folder, &[&doctor, &format!("flash {}", robots.targets())]);
+    let mut lines = outputs(
+        &folder,
+        &[&doctor, &format!("flash --uncalibrated {}", robots.targets())],
+    );
     lines.extend(super::served::Running::start(&folder, "sim --master-port 0 --drawer-port 0").next());
     pin(
         "links",

@@ -121,30 +121,21 @@ fn files_of_format_1_open_whole() {
 }
 
 #[test]
-fn the_programs_and_the_calibration_of_the_first_release_draw_a_legible_game() {
+fn a_calibration_of_the_first_release_serves_a_guided_drawer_that_is_not_its_own() {
     let folder = Folder::new();
     folder.write(
         "data/simulated/calibrations/drawer-blue.toml",
         include_str!("../data/calibration-1.toml"),
     );
-    let files = [
-        ("master.aesl", include_str!("../data/programs-1/master.aesl")),
-        ("drawer.aesl", include_str!("../data/programs-1/drawer.aesl")),
-    ];
-    // A class may have copied both, or only one.
-    for (own, copied) in [("both", &files[..]), ("master", &files[..1]), ("drawer", &files[1..])] {
-        for (name, text) in copied {
-            folder.write(&format!("{own}/{name}"), text);
-        }
+    for seed in ["--seed 3", "--seed 4"] {
         let moves = "--moves 22,11,21,23,12,32,31,13,33";
-        let seed = "--seed 3";
         folder.json(&format!(
-            "play --sim --speed max {seed} --calibration blue --programs {own} {moves} --trace pen.csv"
+            "play --sim --speed max {seed} --calibration blue {moves} --trace pen.csv"
         ));
         assert_eq!(
             folder.json(&format!("judge pen.csv {moves}"))[0]["legible"],
             true,
-            "{own}"
+            "{seed}"
         );
     }
 }
@@ -207,7 +198,7 @@ fn the_hidden_twins_that_macos_makes_are_passed_over() {
         b"\0\x05\x16\x07\0\x02\0\0Mac OS X",
     );
     folder.write("data/matches/._0001.jsonl", b"\0\x05\x16\x07\0\x02\0\0Mac OS X");
-    folder.json("flash --export out");
+    folder.json("flash --calibration blue --export out");
     assert!(
         folder
             .read("out/drawer.aesl")

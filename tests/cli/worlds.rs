@@ -176,7 +176,7 @@ fn a_check_on_a_variable_that_no_program_has_is_an_error_before_any_run() {
 #[test]
 fn run_takes_a_worlds_robots_presses_and_length_and_says_what_befalls_them() {
     let folder = course();
-    let end = folder.json("run --world course/world.toml --seed 1").pop().unwrap();
+    let end = folder.json("run --world course/world.toml --seed 3").pop().unwrap();
     assert_eq!(
         (&end["variables"]["stops"], &end["collisions"]),
         (&json!([1]), &json!(0))

@@ -47,20 +47,29 @@ def test_a_person_plays_negamax_on_the_buttons(morpion, playground, tmp_path, li
     assert (moves[:2], winner, drawn) == ([11, 22], "square", moves)
     playground.close()
     [verdict] = morpion("judge", playground.trace, "--moves", ",".join(map(str, moves)))
-    print("not calibrated:", verdict)
+    print(verdict)
     assert verdict["stray_mm"] <= 9
 
 
 @pytest.mark.parametrize("match", range(int(os.environ.get("PLAYGROUND_MATCHES", "1"))))
-def test_the_calibrated_drawer_inks_nine_legible_marks(morpion, playground, tmp_path, match):
-    morpion("calibrate", "--drawer", playground.drawer, "--yes")
-    rows_with_pen_out = len(playground.trace.read_text().splitlines())
+def test_the_guided_drawer_inks_nine_legible_marks(morpion, playground, tmp_path, match):
     morpion("play", "--master", playground.master, "--drawer", playground.drawer, "--moves", NINE_MARKS)
+    playground.close()
+    [verdict] = morpion("judge", playground.trace, "--moves", NINE_MARKS, "--paper", tmp_path / "paper.svg")
+    print(f"guided, match {match + 1}:", verdict)
+    assert verdict["legible"]
+
+
+def test_a_calibrated_drawer_that_finds_its_own_way_inks_nine_legible_marks(morpion, playground, tmp_path):
+    morpion("calibrate", "--drawer", playground.drawer, "--yes", "--calibration", "Blue")
+    rows_with_pen_out = len(playground.trace.read_text().splitlines())
+    own_way = ["--programs", ROOT / "aseba/standalone", "--calibration", "Blue"]
+    morpion("play", "--master", playground.master, "--drawer", playground.drawer, *own_way, "--moves", NINE_MARKS)
     playground.close()
     inked = tmp_path / "inked.csv"
     inked.write_text("\n".join(playground.trace.read_text().splitlines()[rows_with_pen_out:]))
-    [verdict] = morpion("judge", inked, "--moves", NINE_MARKS, "--paper", tmp_path / "paper.svg")
-    print(f"calibrated, match {match + 1}:", verdict)
+    [verdict] = morpion("judge", inked, "--moves", NINE_MARKS)
+    print("finding its own way:", verdict)
     assert verdict["legible"]
 
 

@@ -242,7 +242,9 @@ def test_a_seeded_match_has_the_same_events_on_windows(wine, morpion, tmp_path):
     match = ["play", "--sim", "--seed", 1, "--speed", "max", "--square", "negamax", "--moves", "11,33,12"]
     on_linux = morpion(*match)
     assert len(each(on_linux, "drawn", "xy")) >= 4
-    assert Morpion(tmp_path, wine.launcher)(*match) == on_linux
+    assert Morpion(tmp_path, wine.launcher)(*match, "--record", tmp_path / "windows.jsonl") == on_linux
+    # The replay fails unless the filter's floating-point results lead to the very same bytes.
+    assert each(morpion("replay", tmp_path / "windows.jsonl"), "drawn", "xy") == each(on_linux, "drawn", "xy")
 
 
 class UsbCables:

@@ -26,7 +26,15 @@ pub struct Scene {
     sheet: SheetNumber,
     ink: Vec<InkPoint>,
     robots: Vec<RobotView>,
+    pen: Option<PenView>,
     sound: Option<SoundView>,
+}
+
+/// Where the host believes the pen of a guided drawer is, and how sure it is.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+struct PenView {
+    at: [f64; 2],
+    sd_mm: f64,
 }
 
 /// Follows a match step by step, for what a scene shows that the table does not keep.
@@ -46,6 +54,7 @@ pub struct InkSent {
 #[serde(tag = "type", rename = "scene")]
 pub struct SceneUpdate<'a> {
     robots: &'a [RobotView],
+    pen: Option<&'a PenView>,
     sound: Option<&'a SoundView>,
     ink_from: usize,
     ink: &'a [InkPoint],
@@ -75,6 +84,7 @@ impl Scene {
         };
         SceneUpdate {
             robots: &self.robots,
+            pen: self.pen.as_ref(),
             sound: self.sound.as_ref(),
             ink_from,
             ink: &self.ink[ink_from..],
@@ -101,6 +111,10 @@ impl SceneTracker {
             sheet: self.ink.sheet,
             ink: self.ink.points.clone(),
             robots: robots::views(driver),
+            pen: driver.table.belief().map(|belief| PenView {
+                at: rounded(belief.pose.position),
+                sd_mm: (belief.sd_mm * 10.0).round() / 10.0,
+            }),
             sound: self.sounds.latest(),
         }
     }

@@ -66,8 +66,7 @@ pub fn views(driver: &MatchDriver) -> Vec<RobotView> {
 }
 
 pub fn believed_pose(snapshot: &Snapshot) -> Pose {
-    let [down, across, heading] = snapshot.drawer_pose.map(f64::from);
-    Pose::new(across / 100.0, -down / 100.0, heading * 360.0 / 65536.0 - 90.0)
+    snapshot.drawer_pose.unwrap_or(DRAWER_START)
 }
 
 impl RobotView {

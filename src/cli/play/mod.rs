@@ -59,10 +59,10 @@ pub struct Arguments {
     /// Carry on a match, as `morpion replay` names it [default: the last]
     #[arg(long, value_name = "MATCH", num_args = 0..=1, default_missing_value = "last")]
     resume: Option<Resume>,
-    /// The drawer's calibration [default: a resumed match's, or else the one stored last]
+    /// Start from this stored calibration of the drawer [default: a resumed match's, or else none]
     #[arg(long, value_name = "NAME")]
     calibration: Option<RobotName>,
-    /// Play without a calibration
+    /// Start from the figures of an average robot, even in a resumed match
     #[arg(long, conflicts_with = "calibration")]
     uncalibrated: bool,
     /// Use the master.aesl and drawer.aesl in this folder
@@ -183,6 +183,7 @@ impl Arguments {
             is_standalone: self.standalone,
             has_page: self.web.is_some(),
             waits_to_begin: false,
+            is_sheet_fresh: false,
         })
     }
 }

@@ -48,6 +48,8 @@ pub(super) enum Power {
     Menu,
     Running,
     Rebooting,
+    /// The Reboot message leads through the bootloader, which speaks another protocol.
+    Bootloader,
 }
 
 #[derive(Clone)]

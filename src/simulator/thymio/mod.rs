@@ -29,6 +29,8 @@ const PRODUCT_ID: i16 = 8;
 /// What a main loop's pass costs besides the VM, in instructions. A guess.
 const LOOP_COST: u32 = 10;
 const SHORTEST_SLICE_NANOS: u64 = 10_000;
+/// The longest that released firmware took to answer again after the Reboot message.
+const BOOTLOADER: Duration = Duration::from_millis(1800);
 
 /// A moment of the world's clock. The main loop compares these all the time, which a `Duration` makes slow.
 pub(super) type Nanos = u64;
@@ -62,6 +64,8 @@ pub struct Thymio {
     busy_until: Option<Nanos>,
     /// An answer waits for room in the send queue, and the main loop stands still with it.
     blocked_until: Option<Nanos>,
+    /// When the bootloader hands over to the firmware again.
+    deaf_until: Nanos,
     timers: [Timer; 2],
     sound_ends: Option<Nanos>,
     /// Where the last chunk of bytecode ended.
@@ -96,6 +100,7 @@ impl Thymio {
             pending: 0,
             busy_until: None,
             blocked_until: None,
+            deaf_until: 0,
             timers: Default::default(),
             sound_ends: None,
             loaded_words: 0,
@@ -258,7 +263,7 @@ impl Thymio {
     }
 
     pub(in crate::simulator) fn receive(&mut self, frame: Frame, now: Nanos) {
-        if self.is_on() {
+        if self.is_on() && now >= self.deaf_until {
             self.leave_menu();
             self.inbox.push_back(frame);
             self.busy_until.get_or_insert(now);
@@ -339,6 +344,11 @@ impl Thymio {
         match self.devices.power {
             Power::Off => return self.switch_off(),
             Power::Rebooting => return self.switch_on(),
+            Power::Bootloader => {
+                self.switch_on();
+                self.deaf_until = now + nanos(BOOTLOADER);
+                return;
+            }
             Power::Menu | Power::Running => {}
         }
         let memory = &self.vm.memory;

@@ -1,5 +1,6 @@
 //! How each firmware answers a host.
 
+use super::devices::Power;
 use super::{Thymio, unmodelled};
 use crate::aseba::bytecode::INIT_EVENT;
 use crate::aseba::message::{
@@ -121,8 +122,7 @@ impl Thymio {
                 };
                 return Err(Fault::Specific(FLASHED.to_owned()));
             }
-            // The bootloader speaks another protocol, so to a host the robot is as good as off.
-            Request::Reboot => self.switch_off(),
+            Request::Reboot => self.devices.power = Power::Bootloader,
             Request::Sleep => return Err(Fault::Specific("Sleep mode not supported".to_owned())),
             Request::GetNodeDescription { .. } if protocol >= 5 => self.describe(EVERY_FRAGMENT),
             Request::GetDescriptionFragment { fragment, .. } if protocol >= 9 => self.describe(fragment),

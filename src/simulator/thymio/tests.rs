@@ -84,3 +84,18 @@ fn wrong_bytecode_faults_the_robot_and_nothing_else() {
         );
     }
 }
+
+#[test]
+fn after_the_reboot_message_it_is_silent_for_a_while_and_then_answers_again() {
+    let mut thymio = Thymio::new(Firmware::LATEST, 1, 0.01, 0);
+    let mut now = Duration::ZERO;
+    after(&mut thymio, Request::Reboot, &mut now);
+    assert!(thymio.is_on());
+    for (wait_ms, is_answered) in [(1000, false), (1000, true)] {
+        now += Duration::from_millis(wait_ms);
+        let message = Message::ListNodes { version: 9 };
+        thymio.receive(crate::aseba::message::Frame { source: 0, message }, nanos(now));
+        thymio.run(nanos(now));
+        assert_eq!(!thymio.devices.outbox.is_empty(), is_answered);
+    }
+}

@@ -99,7 +99,7 @@ impl World {
         }
         let robots = setup.robots.iter().enumerate().map(|(index, (firmware, mark))| {
             let id = if setup.radio { FIRST_RADIO_ID + index as u16 } else { 1 };
-            let mut body = Body::new(&setup.profile, !setup.radio, rng.split());
+            let mut body = Body::new(&setup.profile, *firmware, !setup.radio, rng.split());
             body.place(*mark, &paper);
             Robot {
                 thymio: Thymio::new(*firmware, id, setup.profile.instruction_us, rng.below(1 << 16) as u16),

@@ -1,4 +1,4 @@
-/** From the first screen to a match: print, find, calibrate, pen in. */
+/** From the first screen to a match: print, find, pen in. Only a drawer that finds its own way is calibrated. */
 
 import { all, button, byId, field, fill, rebuild, write } from "./dom.js";
 import { keep, kept } from "./kept.js";
@@ -10,14 +10,16 @@ import { say } from "./words.js";
 
 /** @typedef {import("./link.js").Setup} Setup */
 
-const STEPS = ["print", "find", "calibrate", "pen"];
+/** @type {Record<string, string | undefined>} */
+const STEP_BEFORE = { find: "print", calibrate: "pen", pen: "find" };
 /** @type {Record<string, string | undefined>} The step that each of the host's stages opens at. */
-const STEP_OF_STAGE = { checking: "find", finding: "find", ready: "calibrate", calibrating: "calibrate", flashing: "pen" };
+const STEP_OF_STAGE = { checking: "find", finding: "find", ready: "pen", calibrating: "calibrate", flashing: "pen" };
 
 /**
  * Where the teacher is, which a reload keeps. The host knows nothing of printing or of the pen, and keeps its robots
  * while she looks back at a step.
- * @type {{stage: string, step?: string, calibration?: string}}
+ * `hasFigures` says that she has chosen the figures of this drawer: those of `calibration`, or else an average robot's.
+ * @type {{stage: string, step?: string, calibration?: string, hasFigures?: boolean}}
  */
 let place = JSON.parse(kept("set-up") ?? '{"stage": ""}');
 
@@ -40,18 +42,28 @@ function go(change) {
  * @param {string} stage that the host has just reached
  * @param {Setup} setup
  */
-function follow(stage, { last_calibration }) {
+function follow(stage, { last_calibration, needs_calibration }) {
   const looksBackAtPrinting = place.step === "print" && STEP_OF_STAGE[place.stage] && STEP_OF_STAGE[stage];
+  const wasCalibrating = place.stage === "calibrating";
+  // Robots that are looked for again may be others, and a calibration belongs to one robot.
+  if (["welcome", "checking", "finding"].includes(stage)) move({ calibration: undefined, hasFigures: false });
   if (place.stage === "flashing" && stage === "ready") move({ stage });
-  else if (last_calibration?.outcome === "stored") move({ stage, step: "pen", calibration: last_calibration.name });
-  else move({ stage, step: looksBackAtPrinting ? "print" : STEP_OF_STAGE[stage] });
+  else if (last_calibration?.outcome === "stored") move({ stage, step: "pen", calibration: last_calibration.name, hasFigures: true });
+  else if (looksBackAtPrinting) move({ stage });
+  else if (stage === "ready" && (wasCalibrating || needs_calibration)) move({ stage, step: "calibrate" });
+  else move({ stage, step: STEP_OF_STAGE[stage] });
 }
 
 function goBack() {
-  const earlier = STEPS[STEPS.indexOf(place.step ?? "") - 1];
+  const earlier = STEP_BEFORE[place.step ?? ""];
   if (place.stage === "calibrating") send("leave");
   else if (earlier || place.stage === "welcome") go({ step: earlier });
   else send("leave");
+}
+
+function flash() {
+  if (!place.hasFigures) go({ step: "calibrate" });
+  else if (confirm(say("confirm.flash"))) send("flash", { calibration: place.calibration });
 }
 
 /** @param {Setup} setup */
@@ -86,15 +98,15 @@ function showCalibrating({ calibrations = [], progress = 0 }) {
   byId("calibrating").hidden = !isRunning;
   fill(byId("progress"), { value: progress });
   rebuild(byId("stored"), calibrations, () => [
-    ...calibrations.map((name) => button(say("calibrate.use", { name }), () => go({ step: "pen", calibration: name }))),
-    button(say("calibrate.skip"), () => go({ step: "pen", calibration: undefined })),
+    ...calibrations.map((name) => button(say("calibrate.use", { name }), () => go({ step: "pen", calibration: name, hasFigures: true }))),
+    button(say("calibrate.skip"), () => go({ step: "pen", calibration: undefined, hasFigures: true })),
   ]);
 }
 
 /** @param {import("./link.js").Interrupted[]} interrupted */
 function showPen(interrupted) {
   const name = place.calibration;
-  write(byId("pen-calibration"), say(name ? "pen.calibrated" : "pen.uncalibrated", { name }));
+  write(byId("pen-calibration"), name ? say("pen.calibrated", { name }) : "");
   const onRealRobots = interrupted.filter((stored) => !stored.simulated);
   rebuild(byId("resume"), onRealRobots, () =>
     onRealRobots.map((stored) => carryOnOffer(stored, () => send("start", { calibration: place.calibration, match: stored.match }))),
@@ -105,6 +117,7 @@ function showPen(interrupted) {
 function showFlashing({ last_flash }) {
   const isRunning = place.stage === "flashing";
   for (const id of ["back", "start", "flash", "erase"]) byId(id).toggleAttribute("disabled", isRunning);
+  write(byId("flash"), say(place.hasFigures ? "flash.store" : "flash.measure"));
   write(byId("flash-outcome"), isRunning ? say("flash.running") : last_flash ? say(`flash.${last_flash}`) : "");
 }
 
@@ -149,13 +162,13 @@ byId("real").onclick = () => go({ step: "print" });
 byId("back").onclick = goBack;
 byId("printed").onclick = () => (place.stage === "welcome" ? send("find") : go({ step: "find" }));
 byId("again").onclick = () => send("find");
-byId("found").onclick = () => go({ step: "calibrate" });
+byId("found").onclick = () => go({ step: "pen" });
 byId("calibrate").onsubmit = (event) => {
   event.preventDefault();
   const name = field("sticker").value;
   const replace = isTaken(name);
   if (!replace || confirm(say("confirm.replace_calibration", { name }))) send("calibrate", { name, replace });
 };
-byId("start").onclick = () => send("start", { calibration: place.calibration });
-byId("flash").onclick = () => confirm(say("confirm.flash")) && send("flash", { calibration: place.calibration });
+byId("start").onclick = () => send("start", { calibration: place.calibration, begin: true });
+byId("flash").onclick = flash;
 byId("erase").onclick = () => confirm(say("confirm.erase")) && send("flash", { erase: true });

@@ -7,7 +7,7 @@ import { standingAt, thymio } from "./thymio.js";
 import { say } from "./words.js";
 
 /** @typedef {import("./thymio.js").Lights & {at: number[], degrees: number}} Robot */
-/** @typedef {{robots: Robot[], ink_from: number, ink: (number[] | null)[]}} Scene */
+/** @typedef {{robots: Robot[], pen: {at: number[], sd_mm: number} | null, ink_from: number, ink: (number[] | null)[]}} Scene */
 
 /** The board with room for the drawer round it, and the master below. match.css has the same shape. */
 const VIEW = { x: -156, y: -132, width: 312, height: 420 };
@@ -19,6 +19,19 @@ function inkPath(points) {
     return `${points[index - 1] ? "L" : "M"}${point[0]} ${-point[1]}`;
   });
   return steps.join("");
+}
+
+/**
+ * A ring round the place where the host believes the pen is. The pen is almost surely within it.
+ * @param {Scene["pen"]} pen
+ */
+function believedPen(pen) {
+  if (!pen) return [];
+  const radius = 3 * pen.sd_mm;
+  return [
+    svg("circle", { cx: pen.at[0], cy: -pen.at[1], r: radius }),
+    svg("text", { x: VIEW.x + 14, y: VIEW.y + 12 }, say("match.belief", { mm: Math.ceil(radius) })),
+  ];
 }
 
 /** @param {HTMLElement} cells */
@@ -44,6 +57,7 @@ export function robotsSheet(picture, cells, prefix = "") {
   const marks = svg("g");
   const ink = svg("path", { class: "ink" });
   const findings = svg("g");
+  const belief = svg("g", { class: "belief" });
   fill(picture, { viewBox: Object.values(VIEW).join(" ") });
   on("hello", () => layOverTheBoard(cells));
   return {
@@ -54,7 +68,7 @@ export function robotsSheet(picture, cells, prefix = "") {
     show(game, sums) {
       // The marks lie over the drawer, which would otherwise hide the one that it has just drawn.
       rebuild(picture, null, () => [
-        paper(), ...robots, marks, ink, findings,
+        paper(), ...robots, marks, ink, belief, findings,
         svg("text", { class: "label", x: 106, y: 232 }, say("robot.master")),
       ]);
       rebuild(marks, [game.moves, game.marks], () => marksOf(game.moves, game.marks));
@@ -67,6 +81,7 @@ export function robotsSheet(picture, cells, prefix = "") {
       fill(ink, { d: inkPath(points) });
       // A team's table has a connection of its own, which may be the first to speak.
       if (!geometry) return;
+      rebuild(belief, scene.pen, () => believedPen(scene.pen));
       scene.robots.forEach(({ at, degrees, ...lights }, index) => {
         fill(robots[index], standingAt([...at, degrees]));
         rebuild(robots[index], lights, () => thymio(lights));

@@ -1,0 +1,212 @@
+//! Following the drawer through its notes, for a calibration and for a match alike.
+//!
+//! A filter that begins far from the truth misreads its first edges and never recovers. So many begin, each with
+//! another guess, and the likeliest one lives.
+
+use std::f64::consts::TAU;
+
+use kurbo::Vec2;
+
+use super::estimate::{Estimate, Note, direction};
+use super::parameters::Parameters;
+use super::refusal::{self, Implausible};
+use crate::sheet::{DRAWER_START, GRID, Pose};
+
+/// How far a guess lies from the start mark, in millimetres and radians, and its own standard deviations.
+const SHIFT: f64 = 5.5;
+const TWIST: f64 = 0.11;
+const PLACING_SD: [f64; 2] = [2.0, 0.04];
+/// A guess whose log-likelihood falls so far behind the best is dropped.
+const HOPELESS: f64 = 14.0;
+/// A wheel crosses its gears' play in about so many units of speed times ticks.
+const PLAY_UNITS: f64 = 150.0;
+/// A longer note was made after a wait, and says nothing of the robot's pace.
+const LONGEST_NOTE_TICKS: f64 = 16.0;
+/// Both sensors together read less than this in the air.
+const IN_THE_AIR: f64 = 20.0;
+/// Where both sensors together should read more than this, repeated dark readings mean a lift, and not noise.
+const WELL_LIT: f64 = 60.0;
+/// A shorter run of dark readings may be a line that came a little early or late.
+const NOTES_IN_THE_AIR: usize = 3;
+/// The fit is a running mean of the notes' log-likelihood, over about so many notes. At 0 it is no better than chance.
+const FIT_NOTES: f64 = 16.0;
+const GOOD_FIT: f64 = 2.5;
+const POOR_FIT: f64 = 0.0;
+/// By so many standard deviations the error of scale must exceed its limit before a print is refused.
+const SURE_OF_THE_SCALE: f64 = 2.5;
+/// The notes in motion from which the levels of paper and toner are judged. They cover a sweep over several lines.
+const LEVEL_NOTES: usize = 24;
+
+#[derive(Clone, Debug)]
+struct Guess {
+    estimate: Estimate,
+    log_likelihood: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tracker {
+    /// The likeliest first.
+    guesses: Vec<Guess>,
+    last_note: Note,
+    /// Where each wheel stands in its gears' play, from -0.5 to 0.5.
+    slack: [f64; 2],
+    fit: f64,
+    /// How many notes in a row were as dark as the air, and how many of those should not have been.
+    dark_notes: usize,
+    unexpectedly_dark_notes: usize,
+    /// The first notes in motion. `None` for a drawer that was not followed from its start mark.
+    first_notes: Option<Vec<Note>>,
+}
+
+impl Tracker {
+    /// For a drawer that a hand has put on its start mark.
+    pub fn on_start_mark(parameters: &Parameters) -> Self {
+        let ring = (0..6).map(|step| (direction(f64::from(step) * TAU / 6.0) * SHIFT, -4.0));
+        let places = [
+            (Vec2::ZERO, 1.0, 0.0),
+            (Vec2::ZERO, 0.93, -3.0),
+            (Vec2::ZERO, 1.07, -3.0),
+        ]
+        .into_iter()
+        .chain(ring.map(|(shift, odds)| (shift, 1.0, odds)));
+        let mut guesses = Vec::new();
+        for (shift, scale, place_odds) in places {
+            for (twist, twist_odds) in [(0.0, 0.0), (-TWIST, -3.0), (TWIST, -3.0)] {
+                for (speed, speed_odds) in [(1.0, 0.0), (0.92, -1.0), (1.09, -1.0)] {
+                    let pose = Pose {
+                        position: DRAWER_START.position + shift,
+                        heading: DRAWER_START.heading + twist,
+                    };
+                    guesses.push(Guess {
+                        estimate: Estimate::new(pose, PLACING_SD, &parameters.varied(speed, scale), 1.0),
+                        log_likelihood: place_odds + twist_odds + speed_odds,
+                    });
+                }
+            }
+        }
+        Self {
+            first_notes: Some(Vec::new()),
+            ..Self::of(guesses)
+        }
+    }
+
+    /// For a drawer that another host has followed up to here.
+    pub fn resume(pose: Pose, parameters: &Parameters) -> Self {
+        Self::of(vec![Guess {
+            estimate: Estimate::new(pose, [1.5, 0.03], parameters, 0.5),
+            log_likelihood: 0.0,
+        }])
+    }
+
+    fn of(guesses: Vec<Guess>) -> Self {
+        Self {
+            guesses,
+            last_note: Note::default(),
+            slack: [0.0; 2],
+            fit: GOOD_FIT,
+            dark_notes: 0,
+            unexpectedly_dark_notes: 0,
+            first_notes: None,
+        }
+    }
+
+    pub fn best(&self) -> &Estimate {
+        &self.guesses[0].estimate
+    }
+
+    pub fn fit(&self) -> f64 {
+        self.fit
+    }
+
+    /// How many of the latest notes were made in the air.
+    pub fn notes_in_the_air(&self) -> usize {
+        self.dark_notes
+    }
+
+    /// Takes the next note. After an error the estimate means nothing.
+    pub fn follow(&mut self, note: &Note) -> Result<(), Implausible> {
+        let before = std::mem::replace(&mut self.last_note, *note);
+        let slack = [0, 1].map(|side| (self.slack[side] + note.wheels[side] / PLAY_UNITS).clamp(-0.5, 0.5));
+        let taken_up = [slack[0] - self.slack[0], slack[1] - self.slack[1]];
+        self.slack = slack;
+        for guess in &mut self.guesses {
+            guess.estimate.predict(note, taken_up);
+        }
+        if !GRID.contains(self.best().pose().position) {
+            return Err(Implausible::OffItsMark);
+        }
+        self.check_for_a_lift(note)?;
+        // A robot at rest sees the same thing again and again, which is no news.
+        let motion: f64 = note.wheels.iter().chain(&before.wheels).map(|sum| sum.abs()).sum();
+        if motion < 500.0 || note.ticks > LONGEST_NOTE_TICKS {
+            return Ok(());
+        }
+        // The sensors are read at the end of a note, so the pace is extrapolated from the last two.
+        self.observe(
+            note,
+            [0, 1].map(|side| 1.3 * note.wheels[side] - 0.3 * before.wheels[side]),
+        );
+        if let Some(notes) = self.first_notes.as_mut().filter(|notes| notes.len() < LEVEL_NOTES) {
+            notes.push(*note);
+            // The contrast is checked before the fit, or an invisible print would be reported as a misplaced drawer.
+            if notes.len() < LEVEL_NOTES {
+                return Ok(());
+            }
+            refusal::check_levels(notes)?;
+        }
+        if self.fit < POOR_FIT {
+            return Err(Implausible::OffItsMark);
+        }
+        refusal::check_scale(self.best(), SURE_OF_THE_SCALE)
+    }
+
+    /// The best toner is as dark as the air, so darkness shows a lift only where the sensors should see some light.
+    fn check_for_a_lift(&mut self, note: &Note) -> Result<(), Implausible> {
+        if note.light[0] + note.light[1] >= IN_THE_AIR {
+            self.dark_notes = 0;
+            self.unexpectedly_dark_notes = 0;
+            return Ok(());
+        }
+        self.dark_notes += 1;
+        self.unexpectedly_dark_notes += usize::from(self.best().least_expected_light() > WELL_LIT);
+        if self.dark_notes >= NOTES_IN_THE_AIR && self.unexpectedly_dark_notes + 1 >= NOTES_IN_THE_AIR {
+            return Err(Implausible::NoPaper);
+        }
+        Ok(())
+    }
+
+    fn observe(&mut self, note: &Note, pace: [f64; 2]) {
+        let mut best_fit = None;
+        for guess in &mut self.guesses {
+            let fit = guess.estimate.observe(0, note, pace) + guess.estimate.observe(1, note, pace);
+            guess.log_likelihood += fit;
+            if best_fit.is_none_or(|(best, _)| guess.log_likelihood > best) {
+                best_fit = Some((guess.log_likelihood, fit));
+            }
+        }
+        let Some((best, fit)) = best_fit else { return };
+        self.fit += (fit - self.fit) / FIT_NOTES;
+        if self.guesses.len() > 1 {
+            self.drop_guesses(best);
+        }
+    }
+
+    /// Drops the guesses that have become unlikely, or the same as a likelier one.
+    fn drop_guesses(&mut self, best: f64) {
+        let mut order: Vec<usize> = (0..self.guesses.len()).collect();
+        order.sort_by(|a, b| {
+            self.guesses[*b]
+                .log_likelihood
+                .total_cmp(&self.guesses[*a].log_likelihood)
+        });
+        let mut kept: Vec<usize> = Vec::new();
+        for index in order {
+            let guess = &self.guesses[index];
+            let is_covered = |likelier: &usize| self.guesses[*likelier].estimate.covers(&guess.estimate);
+            if kept.is_empty() || (guess.log_likelihood > best - HOPELESS && !kept.iter().any(is_covered)) {
+                kept.push(index);
+            }
+        }
+        self.guesses = kept.into_iter().map(|index| self.guesses[index].clone()).collect();
+    }
+}
