@@ -1,7 +1,7 @@
 //! Following the drawer through its notes, for a calibration and for a match alike.
 //!
-//! A filter that begins far from the truth misreads its first edges and never recovers. So many begin, each with
-//! another guess, and the likeliest one lives.
+//! A filter that begins far from the truth misreads its first edges and never recovers. The tracker therefore
+//! starts many filters from different guesses, and keeps the likeliest.
 
 use std::f64::consts::TAU;
 
@@ -20,13 +20,13 @@ const PLACING_SD: [f64; 2] = [2.0, 0.04];
 const HOPELESS: f64 = 14.0;
 /// A wheel crosses its gears' play in about so many units of speed times ticks.
 const PLAY_UNITS: f64 = 150.0;
-/// A longer note was made after a wait, and says nothing of the robot's pace.
+/// A note with more ticks than this was made after a wait, and says nothing of the robot's pace.
 const LONGEST_NOTE_TICKS: f64 = 16.0;
 /// Both sensors together read less than this in the air.
 const IN_THE_AIR: f64 = 20.0;
 /// Where both sensors together should read more than this, repeated dark readings mean a lift, and not noise.
 const WELL_LIT: f64 = 60.0;
-/// A shorter run of dark readings may be a line that came a little early or late.
+/// The number of dark notes in a row that shows a lift. Fewer may be a line that came a little early or late.
 const NOTES_IN_THE_AIR: usize = 3;
 /// The fit is a running mean of the notes' log-likelihood, over about so many notes. At 0 it is no better than chance.
 const FIT_NOTES: f64 = 16.0;
@@ -61,6 +61,7 @@ pub struct Tracker {
 impl Tracker {
     /// For a drawer that a hand has put on its start mark.
     pub fn on_start_mark(parameters: &Parameters) -> Self {
+        // Each alternative comes with its prior log-odds against the nominal place, scale, heading or speed.
         let ring = (0..6).map(|step| (direction(f64::from(step) * TAU / 6.0) * SHIFT, -4.0));
         let places = [
             (Vec2::ZERO, 1.0, 0.0),

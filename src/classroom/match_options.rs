@@ -55,7 +55,8 @@ pub struct MatchOptions {
 
 #[derive(Clone, Debug)]
 pub enum CalibrationChoice {
-    /// None, except that a resumed match keeps its own, and a simulated drawer that finds its own way is calibrated on the spot.
+    /// No calibration is used, with two exceptions. A resumed match keeps its calibration, and a simulated drawer that
+    /// finds its own way is calibrated on the spot.
     Usual,
     Named(RobotName),
     Uncalibrated,

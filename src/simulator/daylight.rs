@@ -40,7 +40,7 @@ impl Daylight {
         self.level += (self.next_level - self.level) * FADING;
     }
 
-    /// What it adds to a reading of the paper.
+    /// What the daylight adds to a reading of the paper.
     pub fn level(&self) -> f64 {
         self.level
     }

@@ -2,7 +2,7 @@
 //!
 //! Loading the guided program would make it forget its place, so that waits until the game is over.
 
-use super::protocol::{drawer_state, phase};
+use super::protocol::drawer_state;
 use super::{GameStage, Programs, Role, Table};
 use crate::node::Bus;
 use crate::node::loaded_program::{LoadedProgram, Presence};
@@ -23,7 +23,7 @@ impl Table {
     /// Returns true if it has exchanged the drawer's program for another, which has yet to be read.
     pub(super) fn keep_flashed_drawer(&mut self, bus: &Bus) -> bool {
         let session = self.drawer.session;
-        let is_between_games = self.master_state.phase == phase::BETWEEN_GAMES && !self.master_state.is_waiting;
+        let is_between_games = self.master_state.is_idle();
         let is_claimed = self.supervision[Role::Drawer as usize].is_claimed;
         match &self.flashed_drawer {
             FlashedDrawer::NotLookedFor => {

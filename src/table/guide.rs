@@ -20,7 +20,7 @@ use crate::sheet::{DRAWER_START, Pose};
 const HOST_NEAR: i16 = 20;
 /// A fix is sent whenever there is a new note, and repeated at these intervals while the drawer moves, and while it rests.
 const RESEND: [Duration; 2] = [Duration::from_millis(150), Duration::from_millis(400)];
-/// The parameters change quickly during the warm-up, and slowly after it.
+/// How often the parameters are sent during the warm-up, when they change quickly, and after it.
 const PARAMETERS_INTERVAL: [Duration; 2] = [Duration::from_millis(400), Duration::from_millis(1500)];
 /// The words from `host_near` to `fix_run`.
 const FIX_WORDS: usize = 7;
@@ -34,7 +34,7 @@ const AT_THE_BLOCK_X: Range<f64> = -66.5..-61.0;
 const MAX_OFFSET_MM: f64 = 8.5;
 /// The least [`Tracker::fit`] at the block. A filter that began far from the truth can get there too, but fits worse.
 const SOUND_WARM_UP: f64 = 1.2;
-/// By then the filter has chosen among its first guesses.
+/// The number of notes after which the tracker has chosen among its first guesses.
 const NOTES_TO_SETTLE: i16 = 20;
 /// The ticks by which an average wheel trails its target, and the weight of that guess in a least-squares fit.
 const AVERAGE_LAG: f64 = 12.0;
@@ -106,9 +106,8 @@ impl Guide {
 
     pub fn step(&mut self, drawer: &LoadedProgram, notebook: &Notebook, is_moving: bool, bus: &mut Bus, now: Duration) {
         let followed = self.run.as_ref().filter(|run| run.number == notebook.run);
-        let has_every_note = |noted: i16| notebook.noted.wrapping_sub(noted) as usize <= NOTES;
-        let is_followed = followed.is_some_and(|run| run.is_stopped() || has_every_note(run.noted));
-        if !is_followed && has_every_note(0) {
+        let is_followed = followed.is_some_and(|run| run.is_stopped() || notebook.has_all_notes_after(run.noted));
+        if !is_followed && notebook.has_all_notes_after(0) {
             self.begin_run(notebook.run);
         } else if !is_followed {
             let Some(words) = drawer.read_once(bus, "host_near", FIX_WORDS + 1 + WORDS + 1) else {
@@ -177,8 +176,7 @@ impl Guide {
             pose_from_words([down, across, heading]),
             &parameters.unwrap_or(self.first_guess),
         );
-        let is_whole =
-            sealed_run == notebook.run.wrapping_add(SEAL) && notebook.noted.wrapping_sub(noted) as usize <= NOTES;
+        let is_whole = sealed_run == notebook.run.wrapping_add(SEAL) && notebook.has_all_notes_after(noted);
         self.run = Some(if is_whole {
             Run::new(notebook.run, noted, tracker, verdict)
         } else {

@@ -282,8 +282,7 @@ impl Table {
         if self.state.stage != GameStage::Parked {
             return false;
         }
-        let is_idle =
-            self.is_settled() && self.master_state.phase == phase::BETWEEN_GAMES && !self.master_state.is_waiting;
+        let is_idle = self.is_settled() && self.master_state.is_idle();
         let is_drawer_ready = self.drawer.is_readable() && self.are_marks_ready();
         is_idle && is_drawer_ready && !self.has_played_enough()
     }

@@ -1,6 +1,6 @@
 //! What was last read of each robot, decoded once from its shared variables.
 
-use super::protocol::Order;
+use super::protocol::{Order, phase};
 use crate::calibrate::Note;
 use crate::node::loaded_program::LoadedProgram;
 
@@ -58,6 +58,11 @@ pub struct Notebook {
 }
 
 impl MasterState {
+    /// Whether no game is on, and the drawer has finished its last order.
+    pub fn is_idle(&self) -> bool {
+        self.phase == phase::BETWEEN_GAMES && !self.is_waiting
+    }
+
     /// `None` unless the program is readable.
     pub fn of(program: &LoadedProgram) -> Option<Self> {
         let word = |name| program.word(name);
@@ -107,6 +112,11 @@ impl DrawerState {
 }
 
 impl Notebook {
+    /// Whether the drawer still holds every note that came after note number `noted`.
+    pub fn has_all_notes_after(&self, noted: i16) -> bool {
+        self.noted.wrapping_sub(noted) as usize <= NOTES
+    }
+
     fn of(program: &LoadedProgram) -> Option<Self> {
         let words: [i16; NOTES * NOTE_WORDS] = program.words("notes")?;
         let ambient = program.word("daylight")?.into();

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use kurbo::Vec2;
 
-use super::protocol::{SEAL, phase};
+use super::protocol::SEAL;
 use super::{Event, GameStage, Table};
 use crate::game::Mark;
 use crate::node::{Bus, Repeat};
@@ -67,9 +67,7 @@ impl Table {
 
     /// Both robots must be readable.
     pub(super) fn keep_marks(&mut self, bus: &mut Bus, now: Duration) {
-        let is_quiet = self.state.stage == GameStage::Parked
-            && self.master_state.phase == phase::BETWEEN_GAMES
-            && !self.master_state.is_waiting;
+        let is_quiet = self.state.stage == GameStage::Parked && self.master_state.is_idle();
         if is_quiet && self.state.marks != self.next_marks() {
             self.emit(Event::Marks(self.next_marks()));
             self.marks.words = words(&self.state.marks);

@@ -24,7 +24,7 @@ pub struct Journal {
     open: Option<OpenFile>,
     /// The file of a match that is carried on is not touched until then either.
     resumed: Option<ResumedFile>,
-    /// The number of that match, which it keeps even if its file then cannot be written.
+    /// The number of a match that is carried on. The match keeps it even if its file then cannot be written.
     resumed_number: Option<u32>,
     /// The robots were given another match after the one that is carried on.
     pub was_another_played: bool,
