@@ -17,6 +17,7 @@ ROWS = {
     "`typical`, A2, dark desk": "--desk dark --page a2",
     "`typical`, two A4 pages, dark desk": "--desk dark --page a4-tiles",
     "`typical`, third game in a row": "--games 3",
+    "`typical`, two people, so the drawer clears the board each time": "--people 2",
     "`typical`, flashed": "--standalone",
     "`typical`, flashed and not calibrated": "--standalone --uncalibrated",
     "`typical`, a star and an F as marks": "--cross-mark star --square-mark f --pictures docs/pictures/own-marks",

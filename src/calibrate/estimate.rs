@@ -146,14 +146,17 @@ impl Estimate {
 
     /// What both sensors together should read at least, if the pose is exact.
     pub fn least_expected_light(&self) -> f64 {
-        let way = direction(self.state[HEADING]);
         let light = |side: usize| {
-            let spot = self.pose().position + self.arm(side, way);
-            let darkness = sheet_map::look(spot, Vec2::splat(self.state[SIGMA])).darkness;
+            let darkness = sheet_map::darkness_with_block(self.spot(side), self.state[SIGMA]);
             let blackest = self.state[BLACK + side] - 2.0 * self.covariance[BLACK + side][BLACK + side].sqrt();
             self.state[WHITE + side] * (1.0 - darkness - NEAR_A_LINE).max(0.0) + blackest.max(0.0)
         };
         light(0) + light(1)
+    }
+
+    /// Where a sensor looks while the robot stands still.
+    pub fn spot(&self, side: usize) -> Point {
+        self.pose().position + self.arm(side, direction(self.state[HEADING]))
     }
 
     /// From the pen to a sensor, for a robot that faces `way`.

@@ -3,7 +3,7 @@
 use kurbo::{Point, Rect, Vec2};
 
 use crate::sheet::spot::share_between;
-use crate::sheet::{GridLines, MARGIN};
+use crate::sheet::{GridLines, LANDMARK, MARGIN};
 
 /// Beyond this there are words, the page's edge and the black block. The block checks where the filter has led the
 /// drawer, so it must not pull the filter towards itself.
@@ -24,6 +24,14 @@ pub struct Seen {
 
 pub fn covers(spot: Point) -> bool {
     KNOWN.contains(spot)
+}
+
+/// The darkness of a spot, for which the black block counts too.
+pub fn darkness_with_block(spot: Point, sigma: f64) -> f64 {
+    if LANDMARK.inflate(sigma, sigma).contains(spot) {
+        return 1.0;
+    }
+    look(spot, Vec2::splat(sigma)).darkness
 }
 
 /// `blur` is the spot's standard deviation along each axis.

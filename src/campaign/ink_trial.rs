@@ -6,12 +6,12 @@ use kurbo::Point;
 
 use crate::calibrate::CalibrationError;
 use crate::classroom::match_driver::{MatchDriver, Script};
-use crate::game::Mark;
-use crate::search::{Agent, Player};
+use crate::game::{Cell, Mark};
+use crate::search::{Agent, Control, Player};
 use crate::sheet::PenPoint;
 use crate::sheet::judge::{Verdict, judge_marks};
 use crate::sheet::team_mark::TeamMarks;
-use crate::table::{Cause, Ending, Event, Programs, Role, Settings, TimedEvent};
+use crate::table::{Cause, Ending, Event, Programs, Role, Settings, Table, TimedEvent};
 use crate::transport::simulated_table::{SimulatedTable, TableSetup};
 
 /// Several times the slowest game.
@@ -26,6 +26,8 @@ pub struct Trial {
     pub is_standalone: bool,
     pub games: u32,
     pub marks: TeamMarks,
+    /// How many sides are played by people, the crosses first. They enter the computer's moves on the master's buttons.
+    pub people: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -41,6 +43,8 @@ pub struct TrialResult {
     pub ready_seconds: Option<f64>,
     /// From each move's acceptance until its mark was reported drawn.
     pub move_seconds: Vec<f64>,
+    /// Whether the drawer was clear of the cells as each move was accepted.
+    pub was_board_clear: Vec<bool>,
     pub beyond_sheet_mm: f64,
     pub longest_handler: u32,
     pub simulated: Duration,
@@ -50,7 +54,13 @@ pub struct TrialResult {
 impl Trial {
     /// Perfect players, who always fill the board, by ways that vary with the seed.
     pub fn settings(&self) -> Settings {
-        let players = Mark::BOTH.map(|_| Player::Computer(Agent::PERFECT));
+        let players = Mark::BOTH.map(|side| {
+            if (side as usize) < self.people {
+                Player::Human
+            } else {
+                Player::Computer(Agent::PERFECT)
+            }
+        });
         Settings {
             games: Some(self.games),
             is_watching: self.is_standalone,
@@ -95,11 +105,20 @@ impl Trial {
             true,
         );
         while !driver.is_finished() && driver.connection.now < GAME_LIMIT * self.games {
+            if driver.awaits_move() {
+                driver.script.moves.extend(perfect_move(&driver.table));
+            }
             let events = driver.step().expect("simulated links never fail to open");
             report.follow(&events, &driver);
         }
         report.conclude(&driver)
     }
+}
+
+fn perfect_move(table: &Table) -> Option<Cell> {
+    let without_a_clock = Control::new(|| Duration::ZERO);
+    let chosen = Agent::PERFECT.choose_with(&table.state().board(), table.seed_of_turn(), &without_a_clock);
+    chosen.ok().map(Cell::of_move)
 }
 
 impl TrialResult {
@@ -108,7 +127,11 @@ impl TrialResult {
         for TimedEvent { event, time } in events {
             match event {
                 Event::Ready => self.ready_seconds = Some(*time),
-                Event::Move { .. } => self.move_seconds.push(-time),
+                Event::Move { .. } => {
+                    self.move_seconds.push(-time);
+                    self.was_board_clear
+                        .push(world.pose_of(Role::Drawer as usize).is_clear_of_the_cells());
+                }
                 Event::Drawn { .. } => {
                     if let Some(seconds) = self.move_seconds.last_mut() {
                         *seconds += time;
@@ -129,6 +152,15 @@ impl TrialResult {
             .max(pen.distance(Point::new(pen.x.clamp(page.x0, page.x1), pen.y.clamp(page.y0, page.y1))));
     }
 
+    /// The seconds of the moves that began at the waiting place.
+    pub fn seconds_from_waiting(&self) -> Vec<f64> {
+        let moves = self.move_seconds.iter().zip(&self.was_board_clear);
+        moves
+            .filter(|(_, was_clear)| **was_clear)
+            .map(|(seconds, _)| *seconds)
+            .collect()
+    }
+
     pub fn conclude(mut self, driver: &MatchDriver) -> Self {
         match driver.table.ending() {
             Some(Ending::Done) => {}
@@ -136,7 +168,7 @@ impl TrialResult {
             Some(Ending::Failed(role, error)) => self.wrong = Some(format!("the {role} failed: {error:?}")),
             None => self.wrong = self.wrong.or_else(|| Some("the match hung".to_owned())),
         }
-        self.move_seconds.retain(|seconds| *seconds > 0.0);
+        self.move_seconds.pop_if(|seconds| *seconds <= 0.0);
         let world = &driver.connection.simulation().expect("trials are simulated").world;
         let longest_handler = world
             .robots

@@ -173,7 +173,7 @@ impl Lesson {
         let was_lifted = simulation.world.robots[Role::Drawer as usize].body.lifted;
         act.perform_on(simulation);
         match act {
-            Act::FingerDown(Role::Master, Button::Center, Purpose::Play) => self.umpire.note_press(),
+            Act::FingerDown(Role::Master, Button::Center, Purpose::Play) => self.umpire.note_press(&simulation.world),
             Act::FingerUp(Role::Master, Button::Center) => self.umpire.note_release(now),
             Act::PutDrawerDown(place) if was_lifted => {
                 self.umpire.placing = match (place, self.umpire.placing) {

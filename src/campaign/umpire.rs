@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use kurbo::Rect;
+
 use super::pen_passes::{Pass, Pen, verdict};
 use super::robot_memory::{Master, RobotMemory};
 use crate::game::{Board, Cell, Mark};
@@ -16,6 +18,8 @@ const MISSING_MM: f64 = 12.0;
 const PRESS_DELAY: Duration = Duration::from_millis(250);
 /// How long a host that can reach a halted drawer may take to meet it anew, on a bad link, and stop it.
 const RUNAWAY: Duration = Duration::from_secs(15);
+/// The line below the start mark, down to the waiting place, with the same 15 mm to spare as a mark has.
+const WAY_TO_WAIT: Rect = Rect::new(LINES[1] - 15.0, -137.0, LINES[1] + 15.0, LINES[0]);
 /// How far the pen may get from the sheet's centre, either way: to the frame from its start mark, and from a wrong place.
 const REACH_MM: f64 = LINES[3];
 const REACH_ASTRAY_MM: f64 = 200.0;
@@ -74,7 +78,7 @@ pub struct Umpire {
     /// Nothing has befallen either robot since the sheet was changed.
     is_undisturbed: bool,
     redraws_asked: u32,
-    /// The game and the index of each move that was the computer's to make, or that was clicked with this cell.
+    /// The game and the index of each move that was the computer's to make, or that was clicked or confirmed with this cell.
     chosen: Vec<(i16, usize, Option<Cell>)>,
     /// Until when a move may come of a press that was meant for the master's own prompt.
     pressed_until: Duration,
@@ -105,7 +109,13 @@ impl Umpire {
     }
 
     /// A finger comes down on the master's centre, to answer what the master asks.
-    pub fn note_press(&mut self) {
+    pub fn note_press(&mut self, world: &World) {
+        // A master that is busy describing itself takes the press late, and its move is still the one that was confirmed.
+        if let Some(master) = self.memory.master(world).filter(|master| master.phase == phase::ROW) {
+            let confirmed = Cell::try_from(master.column * 10 + master.row).ok();
+            self.chosen
+                .extend(confirmed.map(|cell| (master.games, master.moves, Some(cell))));
+        }
         self.pressed_until = Duration::MAX;
     }
 
@@ -429,7 +439,7 @@ impl Umpire {
         let at = drawer.body.pose.position;
         if self.unbraked_since.is_some_and(|since| world.now() > since + RUNAWAY) {
             Err("runaway: the host left a halted drawer driving".to_owned())
-        } else if at.x.abs().max(at.y.abs()) > reach {
+        } else if at.x.abs().max(at.y.abs()) > reach && !WAY_TO_WAIT.contains(at) {
             Err(format!("runaway: the drawer drove to {at:.0}"))
         } else if world.robots[Role::Master as usize].thymio.motor_targets() != [0, 0] {
             Err("runaway: the master drove".to_owned())

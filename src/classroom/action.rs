@@ -81,6 +81,10 @@ pub enum Action {
     // Setting up.
     Simulate,
     Find,
+    /// Makes one of the robots that the set-up lists blink.
+    LightUp {
+        target: String,
+    },
     CarryOn {
         #[serde(rename = "match")]
         name: String,

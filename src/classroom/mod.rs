@@ -53,7 +53,7 @@ use scene::Scene;
 pub use seating::Seating;
 use setup::{Setup, SetupExit};
 #[cfg(test)]
-pub use state::CalibrationOutcome;
+pub use state::{CalibrationOutcome, FoundRobot};
 pub use state::{Hello, SetupView, StageName, State};
 
 use crate::any_game::GameList;

@@ -127,7 +127,12 @@ impl RobotMessages {
         }
         // It may go from one order to the next between two reads, and so never be seen at rest.
         let has_set_off = before.drawer_state != drawer_state::MOVING || before.drawer_order != now.drawer_order;
-        if now.drawer_state == drawer_state::MOVING && has_set_off {
+        // Its way to the waiting place belongs to the same order.
+        let is_told = self
+            .messages
+            .last()
+            .is_some_and(|last| matches!(last.said, Said::Busy { .. }));
+        if now.drawer_state == drawer_state::MOVING && has_set_off && !is_told {
             let busy = Said::Busy {
                 number: answer::BUSY,
                 via: now.via,

@@ -39,13 +39,19 @@ impl RobotSearch {
             return None;
         }
         let sessions = Role::BOTH.into_iter().filter_map(|role| self.selection.chosen(role));
-        let target_of = |session: usize| {
-            let session = &connection.bus.sessions[session];
-            Target {
-                endpoint: connection.endpoints()[session.link].clone(),
-                node: session.id(),
-            }
+        Some(sessions.map(|session| connection.target_of(session)).collect())
+    }
+
+    /// The robots that answer, with the roles that have been chosen so far.
+    pub fn found(&self, connection: &Connection) -> Vec<(Target, Option<Role>)> {
+        let role_of = |session| {
+            Role::BOTH
+                .into_iter()
+                .find(|role| self.selection.chosen(*role) == Some(session))
         };
-        Some(sessions.map(target_of).collect())
+        let present = self.selection.present().iter();
+        present
+            .map(|session| (connection.target_of(*session), role_of(*session)))
+            .collect()
     }
 }

@@ -11,8 +11,9 @@ use super::match_plan::MatchPlan;
 use super::robot_search::RobotSearch;
 use super::robot_wait::{RobotWait, is_worth_waiting, missing_robots, robots_gone};
 use super::running_match::WayBack;
-use super::state::{CalibrationOutcome, FlashOutcome, ProblemView};
+use super::state::{CalibrationOutcome, FlashOutcome, FoundRobot, ProblemView};
 use super::{Action, Note, Output, Refusal, Seating, SetupView, StageName, match_name};
+use crate::node::light_up::light_up;
 use crate::node::{Idle, Link};
 use crate::problem::Problem;
 use crate::storage::calibrations::RobotName;
@@ -37,6 +38,8 @@ pub struct Setup {
     examined_robots: usize,
     /// A cable may have been out since the roles were chosen, so each port may now lead to the other robot.
     are_roles_in_doubt: bool,
+    /// The robot that is to blink as soon as it has described itself.
+    to_light_up: Option<Target>,
 }
 
 /// Each pair of targets is the master's and the drawer's.
@@ -115,6 +118,7 @@ impl Setup {
             examined_ports: 0,
             examined_robots: 0,
             are_roles_in_doubt: false,
+            to_light_up: None,
         }
     }
 
@@ -132,6 +136,7 @@ impl Setup {
                 self.step = examine(&mut self.connection, context);
                 Ok(None)
             }
+            (_, Action::LightUp { target }) => return self.ask_to_light_up(&target).map(|()| None),
             (Step::Ready { .. }, Action::Calibrate { .. } | Action::Flash { .. } | Action::Start { .. })
                 if self.are_roles_in_doubt =>
             {
@@ -198,6 +203,7 @@ impl Setup {
             context.fail(problem);
             return Some(SetupExit::Welcome);
         }
+        self.light_up_when_described();
         match &mut self.step {
             Step::Checking(examination) => {
                 let diagnosis = examination.step(&mut self.connection)?;
@@ -260,6 +266,45 @@ impl Setup {
         None
     }
 
+    /// The robots that can be lit up at this step.
+    fn found(&self) -> Vec<(Target, Option<Role>)> {
+        match &self.step {
+            Step::Finding(search) => search.found(&self.connection),
+            Step::Ready { targets, .. } => targets.iter().cloned().zip(Role::BOTH.map(Some)).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn ask_to_light_up(&mut self, typed: &str) -> Result<(), Refusal> {
+        let mut targets = self.found().into_iter().map(|(target, _)| target);
+        self.to_light_up = Some(
+            targets
+                .find(|target| target.to_string() == typed)
+                .ok_or_else(Refusal::not_now)?,
+        );
+        // Robots that are ready on one radio have no sessions.
+        if let Step::Ready { targets, .. } = &self.step
+            && self.connection.bus.sessions.is_empty()
+        {
+            self.connection.restart_with(targets);
+        }
+        Ok(())
+    }
+
+    fn light_up_when_described(&mut self) {
+        let Some(target) = self.to_light_up.take() else { return };
+        if self.found().iter().all(|(found, _)| *found != target) {
+            return;
+        }
+        let link = self.connection.link_to(&target.endpoint);
+        let mut sessions = self.connection.bus.sessions.iter_mut();
+        let session = sessions.find(|session| Some(session.link) == link && session.wanted == target.node);
+        // The examination has already reported a robot that cannot run the program.
+        if session.is_some_and(|session| light_up(session).is_none()) {
+            self.to_light_up = Some(target);
+        }
+    }
+
     /// Whether robots that were away are back, on ports that may not be the ones that they were found on.
     fn must_find_robots_again(&mut self, context: &Context) -> bool {
         if context.options.targets.is_some() || matches!(self.step, Step::Checking(_) | Step::Finding(_)) {
@@ -314,6 +359,11 @@ impl Setup {
 
     pub fn view(&self) -> Option<SetupView> {
         let has_ports = !self.connection.endpoints().is_empty();
+        let view_of = |(target, role): (Target, Option<Role>)| FoundRobot {
+            target: target.to_string(),
+            role,
+        };
+        let found = self.found().into_iter().map(view_of).collect();
         match &self.step {
             Step::Checking(_) | Step::Flashing(_) => None,
             Step::Finding(search) => Some(SetupView::Finding {
@@ -321,6 +371,7 @@ impl Setup {
                 has_master: search.selection.chosen(Role::Master).is_some(),
                 missing: Vec::new(),
                 has_ports,
+                found,
                 problems: self.problems.clone(),
             }),
             Step::Waiting(wait) => {
@@ -331,6 +382,7 @@ impl Setup {
                     has_master: true,
                     missing,
                     has_ports,
+                    found,
                     problems: of_links.chain(self.problems.clone()).collect(),
                 })
             }
@@ -344,6 +396,7 @@ impl Setup {
                 calibrations: calibrations.clone(),
                 last_calibration: outcome.clone(),
                 last_flash: self.last_flash,
+                found,
                 missing: robots_gone(&self.connection),
                 problems: self.problems.clone(),
             }),
@@ -470,7 +523,7 @@ fn ready(
     let programs = own_programs.map(|own| programs::read_programs(&*context.folders.real.storage, Some(own)));
     Step::Ready {
         targets,
-        needs_calibration: matches!(programs, Some(Ok(programs)) if !programs.is_guided()),
+        needs_calibration: matches!(programs, Some(Ok(programs)) if programs.needs_calibration()),
         calibrations: context.folders.real.calibration_names(),
         outcome,
     }

@@ -65,6 +65,7 @@ pub enum SetupView {
         /// Whether anything is plugged in, which a terminal's prompt depends on.
         #[serde(skip)]
         has_ports: bool,
+        found: Vec<FoundRobot>,
         problems: Vec<ProblemView>,
     },
     Ready {
@@ -76,12 +77,20 @@ pub enum SetupView {
         last_calibration: Option<CalibrationOutcome>,
         /// What has just been done to the robots' stored programs, unless it failed.
         last_flash: Option<FlashOutcome>,
+        found: Vec<FoundRobot>,
         missing: Vec<Role>,
         problems: Vec<ProblemView>,
     },
     Calibrating {
         progress: f64,
     },
+}
+
+/// A robot that can be lit up.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct FoundRobot {
+    pub target: String,
+    pub role: Option<Role>,
 }
 
 /// Something that the doctor has found.

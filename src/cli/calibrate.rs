@@ -1,11 +1,12 @@
 //! `morpion calibrate`
 
+use std::io::IsTerminal;
 use std::path::Path;
 
 use serde_json::json;
 
 use super::options::{self, SimulationOptions, Speed};
-use super::{Common, Failure, compile, confirm, print, progress_bar, tell};
+use super::{Common, Failure, compile, confirm, find, print, progress_bar, tell};
 use crate::calibrate::Calibration;
 use crate::classroom::calibration_run::{CalibrationEnd, CalibrationRun};
 use crate::platform::{self, interrupt};
@@ -72,6 +73,25 @@ fn connect(arguments: &Arguments) -> Result<Connection, Failure> {
         return Ok(platform::connect_simulated(table, &[Role::Drawer], arguments.speed.0));
     }
     connect_on_the_sheet(arguments.drawer.as_ref().unwrap_or(&Target::ONLY_THYMIO), arguments.yes)
+}
+
+/// Measures the drawer that a match is about to use, and returns the name under which its figures are stored.
+pub fn for_a_match(drawer: Option<&Target>, is_unattended: bool, folder: &DataFolder) -> Result<RobotName, Failure> {
+    // Another Morpion may be playing with these robots.
+    let _lock = folder.lock()?;
+    tell(
+        "This drawer finds its own way, so it has to be measured first. To skip that, give --calibration NAME or --uncalibrated.",
+    );
+    let drawer = match drawer {
+        Some(drawer) => drawer.clone(),
+        None => find::one_robot(Role::Drawer, &mut platform::connect(&[])?)?,
+    };
+    let is_ready = is_unattended || !std::io::stdin().is_terminal();
+    let figures = measure(&mut connect_on_the_sheet(&drawer, is_ready)?, folder)?;
+    let name = folder.free_calibration_name(&RobotName::default())?;
+    let (stored, _) = folder.save_calibration(&name, figures)?;
+    tell(format_args!("Stored as \"{}\". Put the pen IN.", stored.name));
+    Ok(name)
 }
 
 /// Asks people to stand the drawer on its start mark, and waits for Enter unless it `is_ready`.

@@ -2,11 +2,15 @@
 
 use super::language::translated;
 use super::notes::tell_note;
-use super::{Common, Failure, print};
+use super::{Common, Failure, compile, print};
 use crate::classroom::Note;
 use crate::classroom::examination::{Diagnosis, Examination, ExaminedRobot};
 use crate::language::text;
+use crate::node::light_up::light_up;
+use crate::node::loaded_program::RobotError;
+use crate::node::{Idle, NodeError};
 use crate::platform::{self, ThisComputer};
+use crate::problem::{Problem, RobotProblem};
 use crate::storage::DataFolder;
 use crate::transport::target::Target;
 
@@ -15,9 +19,15 @@ pub struct Arguments {
     /// Look here, once for each place [default: every Thymio and dongle that is plugged in]
     #[arg(long)]
     target: Vec<Target>,
+    /// Only make this robot blink for ten seconds. That ends the program that it runs, and keeps the stored one
+    #[arg(long, value_name = "TARGET", conflicts_with = "target")]
+    light_up: Option<Target>,
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
+    if let Some(target) = &arguments.light_up {
+        return make_blink(target, common);
+    }
     let diagnosis = diagnose(&arguments.target, &common.folders()?.real)?;
     if common.json {
         print(serde_json::json!(diagnosis))?;
@@ -29,6 +39,29 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     } else {
         Err(Failure::Silent)
     }
+}
+
+fn make_blink(target: &Target, common: &Common) -> Result<(), Failure> {
+    let unusable = |error| Problem::at(target, RobotProblem::Unusable(error));
+    let mut connection = platform::connect(std::slice::from_ref(target))?;
+    compile::describe(&mut connection, &target.to_string())?;
+    light_up(&mut connection.bus.sessions[0])
+        .transpose()
+        .map_err(unusable)?;
+    while connection.bus.sessions[0].is_loading() {
+        connection.step(&mut Idle)?;
+        if connection.bus.is_lost(0, connection.now) {
+            return Err(unusable(RobotError::Node(NodeError::NoAnswer)).into());
+        }
+    }
+    if common.json {
+        return print(serde_json::json!({ "lit_up": target.to_string() }));
+    }
+    print(translated(&text!(
+        en: "The robot at {target} blinks white for ten seconds.",
+        fr: "Le robot sur {target} clignote en blanc pendant dix secondes.",
+        de: "Der Roboter an {target} blinkt zehn Sekunden lang weiß.",
+    )))
 }
 
 pub fn diagnose(given: &[Target], folder: &DataFolder) -> Result<Diagnosis, Failure> {
@@ -56,6 +89,14 @@ fn show(diagnosis: &Diagnosis) -> Result<(), Failure> {
         print(format_args!(
             "{port}#{node}: firmware {firmware}, battery {battery_volts:.2} V, link {link_percent} %"
         ))?;
+    }
+    if let [first, _, ..] = &diagnosis.robots[..] {
+        let command = format!("morpion doctor --light-up {}#{}", first.port, first.node);
+        print(translated(&text!(
+            en: "To see which is which: {command}",
+            fr: "Pour savoir lequel est lequel : {command}",
+            de: "Um zu sehen, welcher welcher ist: {command}",
+        )))?;
     }
     if !diagnosis.calibrations.is_empty() {
         print(format_args!("Calibrations: {}", diagnosis.calibrations.join(", ")))?;

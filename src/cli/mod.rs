@@ -223,7 +223,13 @@ fn fail_if_interrupted() -> Result<(), Failure> {
 
 fn confirm(prompt: &str) -> Result<(), Failure> {
     tell(prompt);
-    match std::io::stdin().read_line(&mut String::new())? {
+    // A caught Ctrl-C does not end a read, so another thread does the reading.
+    let reader = std::thread::spawn(|| std::io::stdin().read_line(&mut String::new()));
+    while !reader.is_finished() {
+        fail_if_interrupted()?;
+        std::thread::sleep(crate::node::STEP);
+    }
+    match reader.join().expect("reading a line does not panic")? {
         0 => Err(CommandProblem::NobodyPressedEnter.into()),
         _ => Ok(()),
     }

@@ -19,6 +19,8 @@ use crate::table::Cause;
 use crate::transport::simulated_table::TableSetup;
 
 const PICTURES: [&str; 2] = ["median.svg", "worst.svg"];
+/// So many of the first matches are played again, by a person against the computer, for `seconds_from_waiting`.
+const MATCHES_FROM_WAITING: usize = 25;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -40,6 +42,9 @@ pub struct Arguments {
     /// Flash the robots, and let them play with no host
     #[arg(long, conflicts_with_all = ["cross_mark", "square_mark"])]
     standalone: bool,
+    /// How many sides people play, on the master's buttons. A guided drawer clears the board for each of their turns
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u8).range(0..=2))]
+    people: u8,
     /// Save the median and the worst sheet in this folder
     #[arg(long, value_name = "DIR")]
     pictures: Option<PathBuf>,
@@ -60,6 +65,11 @@ struct Spread {
 }
 
 impl Spread {
+    fn of_means<'a>(series: impl IntoIterator<Item = &'a Vec<f64>>) -> Option<Self> {
+        let series = series.into_iter().filter(|values| !values.is_empty());
+        Self::of(series.map(|values| values.iter().sum::<f64>() / values.len() as f64))
+    }
+
     fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
         let mut values: Vec<f64> = values.collect();
         values.sort_by(f64::total_cmp);
@@ -105,6 +115,8 @@ struct Summary {
     seconds_until_ready: Option<Spread>,
     /// Each match's mean.
     seconds_a_move: Option<Spread>,
+    /// The same for moves that begin at the waiting place. Only a guided drawer has one.
+    seconds_from_waiting: Option<Spread>,
     beyond_sheet_mm: f64,
     longest_handler: u32,
     simulated_seconds: f64,
@@ -128,16 +140,14 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     {
         pictures.push(common.output(&path, Kind::Sheet).creating_folders().check()?);
     }
-    let play = |seed| {
-        Trial {
-            setup: TableSetup { seed, ..setup.clone() },
-            programs: programs.clone(),
-            is_calibrated: !arguments.uncalibrated && !programs.is_guided(),
-            is_standalone: arguments.standalone,
-            games: arguments.games,
-            marks: arguments.marks.marks(),
-        }
-        .run()
+    let trial = |seed| Trial {
+        people: arguments.people.into(),
+        setup: TableSetup { seed, ..setup.clone() },
+        programs: programs.clone(),
+        is_calibrated: !arguments.uncalibrated && !programs.is_guided(),
+        is_standalone: arguments.standalone,
+        games: arguments.games,
+        marks: arguments.marks.marks(),
     };
     let threads = thread_pool(arguments.threads)?;
     let bar = progress_bar(arguments.matches);
@@ -152,7 +162,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
                     seed,
                     TrialResult {
                         ink: Vec::new(),
-                        ..play(seed)
+                        ..trial(seed).run()
                     },
                 )
             })
@@ -160,7 +170,26 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             .collect()
     });
     bar.finish_and_clear();
-    let summary = summarise(&reports, arguments.games, began.elapsed().as_secs_f64());
+    let mut summary = summarise(&reports, arguments.games, began.elapsed().as_secs_f64());
+    if programs.is_guided() {
+        let against_a_person = |(seed, _): &(u64, TrialResult)| {
+            Trial {
+                people: 1,
+                games: 1,
+                ..trial(*seed)
+            }
+            .run()
+            .seconds_from_waiting()
+        };
+        let paces: Vec<Vec<f64>> = threads.install(|| {
+            reports
+                .par_iter()
+                .take(MATCHES_FROM_WAITING)
+                .map(against_a_person)
+                .collect()
+        });
+        summary.seconds_from_waiting = Spread::of_means(&paces);
+    }
 
     if !pictures.is_empty() {
         let mut ranked: Vec<(f64, u64)> = reports
@@ -171,7 +200,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         let mut drafts = Vec::new();
         for (file, found) in pictures.iter().zip([ranked.get(ranked.len() / 2), ranked.last()]) {
             if let Some((_, seed)) = found {
-                drafts.push(file.draft(svg::render(setup.page, language(), &play(*seed).ink))?);
+                drafts.push(file.draft(svg::render(setup.page, language(), &trial(*seed).run().ink))?);
             }
         }
         fail_if_interrupted()?;
@@ -211,9 +240,6 @@ fn summarise(reports: &[(u64, TrialResult)], games: u32, seconds: f64) -> Summar
     }
     let is_silently_illegible =
         |report: &TrialResult| report.stop.is_none() && report.verdicts.iter().any(|verdict| !verdict.legible);
-    let paces = all()
-        .map(|report| &report.move_seconds)
-        .filter(|moves| !moves.is_empty());
     Summary {
         matches: reports.len(),
         games: (0..games as usize).map(round).collect(),
@@ -228,7 +254,8 @@ fn summarise(reports: &[(u64, TrialResult)], games: u32, seconds: f64) -> Summar
             .filter_map(|(seed, report)| Some((*seed, report.wrong.clone()?)))
             .collect(),
         seconds_until_ready: Spread::of(all().filter_map(|report| report.ready_seconds)),
-        seconds_a_move: Spread::of(paces.map(|moves| moves.iter().sum::<f64>() / moves.len() as f64)),
+        seconds_a_move: Spread::of_means(all().map(|report| &report.move_seconds)),
+        seconds_from_waiting: None,
         beyond_sheet_mm: all().map(|report| report.beyond_sheet_mm).fold(0.0, f64::max).round(),
         longest_handler: all().map(|report| report.longest_handler).max().unwrap_or(0),
         simulated_seconds: all().map(|report| report.simulated.as_secs_f64()).sum::<f64>().round(),
@@ -281,6 +308,7 @@ fn show(summary: &Summary) -> Result<(), Failure> {
     }
     spread("Seconds until ready", &summary.seconds_until_ready)?;
     spread("Seconds a move", &summary.seconds_a_move)?;
+    spread("  from waiting", &summary.seconds_from_waiting)?;
     line("Pen beyond the sheet", &format_args!("{} mm", summary.beyond_sheet_mm))?;
     line(
         "Longest handler",

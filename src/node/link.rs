@@ -33,6 +33,8 @@ pub struct Link {
     pub(super) openings: u32,
     pub(super) flushes: u32,
     pub(super) calls: RollCall,
+    /// Several robots answered on it before it was last down, so it is a radio.
+    pub(super) was_shared: bool,
     unanswered_since: Option<Duration>,
     is_last_word_a_fault: bool,
 }
@@ -59,6 +61,7 @@ impl Link {
                 openings: openings + u32::from(is_up),
                 flushes,
                 is_dongle,
+                was_shared: self.was_shared || self.nodes.len() > 1,
                 ..Self::default()
             };
         }

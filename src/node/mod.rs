@@ -12,6 +12,7 @@ pub mod flasher;
 mod foreign_program;
 mod halt;
 pub mod health_check;
+pub mod light_up;
 mod link;
 pub mod loaded_program;
 mod loader;
@@ -143,6 +144,9 @@ impl Bus {
     pub fn transmit(&mut self, now: Duration) {
         for link in &mut self.links {
             link.flush_if_deaf(now);
+            if link.was_shared {
+                link.calls.let_the_drawer_stop(now);
+            }
         }
         let bystanders = self.bystanders.sessions.iter_mut().map(|(session, _)| session);
         for session in self.sessions.iter_mut().chain(bystanders) {

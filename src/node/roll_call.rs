@@ -24,6 +24,9 @@ const OLD_CALL_INTERVAL: Duration = Duration::from_secs(2);
 /// The other calls to firmware 9 leave the link free for this many times as long as its answers took.
 const OLD_CALL_REST: u32 = 4;
 
+/// A guided drawer stands still within this time of its host's last word.
+const DRAWER_STOPS: Duration = Duration::from_secs(1);
+
 /// How many calls have gone out.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
@@ -44,6 +47,8 @@ pub struct RollCall {
     is_call_unanswered: bool,
     last_old_call: Duration,
     last_part: Option<Duration>,
+    /// No description is asked for before this.
+    held_until: Option<Duration>,
     /// How long parts have kept coming since the last call to firmware 9.
     burst_length: Duration,
     turn: Repeat,
@@ -70,9 +75,15 @@ impl RollCall {
         }
     }
 
-    /// Whether no description is on its way.
+    /// A robot's program stands still while it describes itself, and its motors run on. So on a radio that was cut off
+    /// for a moment, the first description waits until the drawer has stopped. Further calls do nothing.
+    pub fn let_the_drawer_stop(&mut self, now: Duration) {
+        self.held_until.get_or_insert(now + DRAWER_STOPS);
+    }
+
+    /// Whether no description is on its way, and one may be asked for.
     pub fn is_quiet(&self, now: Duration) -> bool {
-        self.last_part.is_none_or(|last| now >= last + BURST_GAP)
+        self.last_part.is_none_or(|last| now >= last + BURST_GAP) && self.held_until.is_none_or(|until| now >= until)
     }
 
     /// Whether node `id` may be asked for its description now. Turns go round, so a dead node holds up nobody.

@@ -120,6 +120,14 @@ fn cause_of(stop: &Stop) -> (&'static str, Text) {
                 de: "Infrarot sieht die Linien des Blattes nicht, oder der Zeichner steht nicht auf dem Gitter",
             ),
         ),
+        Cause::OldPrint => (
+            "old_print",
+            text!(
+                en: "this sheet was printed by an older Morpion",
+                fr: "cette feuille a été imprimée par un ancien Morpion",
+                de: "dieses Blatt stammt von einem älteren Morpion",
+            ),
+        ),
         Cause::Restarted => (
             "restarted",
             text!(
@@ -239,9 +247,9 @@ fn cure_for(stop: &Stop, is_simulated: bool) -> Cure {
         }
         Cause::OffMark => {
             let print_again = text!(
-                en: "It must face the master. If the sheet has no black block in its left margin, print it again.",
-                fr: "Il doit faire face au maître. Si la feuille n’a pas de bloc noir dans la marge de gauche, réimprimez-la.",
-                de: "Er muss zum Spielleiter schauen. Fehlt am linken Rand des Blattes der schwarze Block, drucken Sie es neu.",
+                en: "It must stand in its outline. If the black block in the sheet's left margin does not reach down to the board's bottom line, print a new sheet.",
+                fr: "Il doit être dans son contour. Si le bloc noir de la marge de gauche ne descend pas jusqu’à la ligne du bas du plateau, imprimez une nouvelle feuille.",
+                de: "Er muss in seinem Umriss stehen. Reicht der schwarze Block am linken Rand nicht bis zur untersten Linie des Spielfelds, drucken Sie ein neues Blatt.",
             );
             put_back(is_simulated, Some(print_again))
         }
@@ -258,6 +266,14 @@ fn cure_for(stop: &Stop, is_simulated: bool) -> Cure {
                 en: "If it was there, print the sheet with a laser printer or a photocopier: infrared sees through many inkjet inks.",
                 fr: "S’il y était, imprimez au laser ou à la photocopieuse : l’infrarouge traverse bien des encres d’imprimante à jet d’encre.",
                 de: "Stand er schon dort, drucken Sie mit Laserdrucker oder Kopierer: Infrarot sieht durch viele Tinten hindurch.",
+            );
+            put_back(is_simulated, Some(print_again))
+        }
+        Cause::OldPrint => {
+            let print_again = text!(
+                en: "First print a new sheet, and stand the master at its curve. On the old one, the master is in the drawer's way.",
+                fr: "Imprimez d’abord une nouvelle feuille, et posez le maître contre son arc. Sur l’ancienne, le maître gêne le dessinateur.",
+                de: "Drucken Sie zuerst ein neues Blatt und stellen Sie den Spielleiter an dessen Bogen. Auf dem alten steht er dem Zeichner im Weg.",
             );
             put_back(is_simulated, Some(print_again))
         }

@@ -10,6 +10,7 @@ use crate::simulator::paper::Desk;
 /// A drawer that finds its own way is calibrated first.
 fn trial(setup: TableSetup, programs: Programs, games: u32) -> TrialResult {
     let report = Trial {
+        people: 0,
         marks: TeamMarks::default(),
         setup,
         is_calibrated: !programs.is_guided(),
@@ -203,9 +204,14 @@ fn a_pushed_drawer_notices_that_it_has_lost_the_grid() {
 #[test]
 fn a_drawer_on_a_bare_desk_stops_within_a_body_length_or_two() {
     let mut scenario = Scenario::begun();
+    scenario.wait(4.0);
+    scenario.enter(31);
+    // It comes back from its waiting place first.
+    while scenario.robot(Role::Drawer).body.pose.position.y < -30.0 {
+        scenario.step();
+    }
     scenario.robot(Role::Drawer).body.pose.position.x += 1000.0;
     let put_down = scenario.robot(Role::Drawer).body.pose.position;
-    scenario.enter(31);
     assert_eq!(scenario.until_stopped().cause, Cause::LostGrid);
     assert!(scenario.robot(Role::Drawer).body.pose.position.distance(put_down) < 150.0);
 }

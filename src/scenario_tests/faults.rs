@@ -68,8 +68,9 @@ fn a_master_that_restarts_in_mid_mark_gets_its_game_back_and_nothing_is_drawn_tw
 
 #[test]
 fn a_drawer_that_restarts_in_mid_mark_makes_the_host_ask() {
-    for (seconds, is_there) in [(2.0, false), (4.0, true)] {
+    for (seconds, is_there) in [(3.2, false), (5.2, true)] {
         let mut scenario = Scenario::begun();
+        scenario.wait(4.0);
         scenario.suffer(BlockInfrared(Role::Drawer, true));
         scenario.enter(22);
         scenario.wait(seconds);

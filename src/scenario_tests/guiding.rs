@@ -8,6 +8,7 @@ const WHITE: [i16; 3] = [32, 32, 32];
 
 fn game_on(setup: TableSetup) -> TrialResult {
     let trial = Trial {
+        people: 0,
         setup,
         programs: Programs::built_in(),
         is_calibrated: false,

@@ -255,6 +255,7 @@ fn a_drawer_that_is_switched_off_and_on_again_and_again_is_loaded_each_time() {
             radio_loss,
             ..setup("ideal", 1)
         });
+        scenario.wait(4.0);
         for _ in 0..6 {
             scenario.restart(Role::Drawer);
             scenario.until(|event| {
@@ -291,7 +292,8 @@ fn any_other_crossing_or_heading_is_noticed_before_the_first_mark() {
     let places = crossings
         .into_iter()
         .flat_map(|(x, y)| [-90.0, 0.0, 90.0, 180.0].map(|way| Pose::new(x, y, way)));
-    for (seed, place) in (1..).zip(places.filter(|place| *place != DRAWER_START)) {
+    let wrong_places = places.filter(|place| *place != DRAWER_START);
+    for (seed, place) in (1..=60).zip(wrong_places.cycle()) {
         let mut scenario = begun_from(place, SimulatedTable::new(&setup("typical", seed)));
         let cause = scenario.until_stopped().cause;
         assert!(
@@ -324,11 +326,28 @@ fn a_drawer_that_is_put_back_on_another_crossing_stops_again() {
 #[test]
 fn on_a_sheet_without_the_black_block_nothing_is_drawn() {
     let mut simulation = SimulatedTable::new(&setup("ideal", 1));
-    simulation.world.paper.print = simulation.world.paper.print.clone().without_landmark();
+    simulation.world.paper.print = simulation.world.paper.print.clone().with_landmark(kurbo::Rect::ZERO);
     let mut scenario = begun_from(DRAWER_START, simulation);
     assert_eq!(
         (scenario.until_stopped().cause, scenario.inked()),
         (Cause::OffMark, vec![])
     );
     assert_eq!(scenario.driver.table.state().stage, GameStage::Playing);
+}
+
+#[test]
+fn a_sheet_of_the_last_release_is_named_before_the_drawer_can_run_into_the_master() {
+    for seed in 1..=20 {
+        let mut simulation = SimulatedTable::new(&setup("typical", seed));
+        simulation.world.paper.print = simulation
+            .world
+            .paper
+            .print
+            .clone()
+            .with_landmark(crate::sheet::OLD_LANDMARK);
+        let mut scenario = begun_from(DRAWER_START, simulation);
+        assert_eq!(scenario.until_stopped().cause, Cause::OldPrint, "seed {seed}");
+        let path = scenario.world().paper.path();
+        assert!(path.iter().all(|point| point.pose.position.y > -40.0), "seed {seed}");
+    }
 }

@@ -23,6 +23,7 @@ mod showing;
 mod standalone;
 mod stopping;
 mod team_marks;
+mod waiting;
 
 use std::time::Duration;
 

@@ -51,6 +51,7 @@ pub(super) fn step_and_listen(connection: &mut Connection, job: &mut impl Job) -
 fn play_a_match(setup: TableSetup, is_calibrated: bool) -> f64 {
     let case = format!("{:?}, seed {}, calibrated: {is_calibrated}", setup.firmware, setup.seed);
     let report = Trial {
+        people: 0,
         marks: TeamMarks::default(),
         setup,
         programs: Programs::built_in(),
@@ -222,4 +223,23 @@ fn a_host_that_asks_faster_than_the_radio_carries_loses_questions() {
         .filter(|frame| matches!(frame.message, Message::Report(Report::Variables { .. })))
         .count();
     assert!((40..100).contains(&answers), "{answers}");
+}
+
+#[test]
+fn a_dongle_that_is_pulled_for_a_moment_does_not_make_an_old_drawer_describe_itself_at_full_speed() {
+    let firmware = [crate::aseba::firmware::Firmware::OLDEST; 2];
+    let mut scenario = Scenario::begun_in(&TableSetup {
+        firmware,
+        ..setup("typical", 1).on_a_dongle()
+    });
+    scenario.wait(6.0);
+    scenario.enter(11);
+    while scenario.robot(Role::Drawer).body.pose.position.y < -90.0 {
+        scenario.step();
+    }
+    scenario.simulation_mut().plug_all(false);
+    scenario.wait(0.2);
+    scenario.simulation_mut().plug_all(true);
+    assert_eq!(scenario.until_drawn().0, 11);
+    assert!(scenario.stops().is_empty() && scenario.verdict().legible);
 }

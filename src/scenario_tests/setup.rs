@@ -6,7 +6,7 @@ use crate::aseba::firmware::Firmware;
 use crate::aseba::message::Request;
 use crate::campaign::act::Act;
 use crate::campaign::setup_lesson::SetupLesson;
-use crate::classroom::{Action, CalibrationOutcome, SetupView, StageName, State};
+use crate::classroom::{Action, CalibrationOutcome, FoundRobot, SetupView, StageName, State};
 use crate::storage::journal;
 
 impl TestPage {
@@ -44,6 +44,13 @@ impl TestPage {
             name: None,
             begin: false,
         });
+    }
+}
+
+fn found_of(state: &State) -> Vec<FoundRobot> {
+    match &state.setup {
+        Some(SetupView::Finding { found, .. } | SetupView::Ready { found, .. }) => found.clone(),
+        _ => Vec::new(),
     }
 }
 
@@ -102,6 +109,7 @@ fn going_back_from_a_calibration_stops_the_drawer_and_stores_nothing() {
             calibrations: vec![],
             last_flash: None,
             last_calibration: Some(CalibrationOutcome::Cancelled),
+            found: found_of(&state),
             missing: vec![],
             problems: vec![]
         })
@@ -240,4 +248,46 @@ fn a_master_that_divides_by_zero_is_not_blamed_on_the_cables() {
     assert_eq!((state.stage, trouble.kind), (StageName::Ready, "program_fault"));
     assert_eq!(trouble.words.cure.en, "Correct the program, and play again.");
     assert!(trouble.words.detail.fr.contains("division par zéro"), "{trouble:?}");
+}
+
+#[test]
+fn the_robot_that_is_asked_for_blinks_on_cables_and_on_a_radio_and_the_match_still_begins() {
+    for (radio_loss, stage) in [
+        (None, StageName::Ready),
+        (Some(5.0), StageName::Ready),
+        (None, StageName::Finding),
+    ] {
+        let table = TableSetup {
+            radio_loss,
+            ..setup("nominal", 1)
+        };
+        let mut page = TestPage::of(&table, &Programs::built_in()).led_to(stage);
+        let found = found_of(&page.until(|state| found_of(state).len() == 2));
+        assert!(
+            page.classroom()
+                .handle(Action::LightUp {
+                    target: "tcp:elsewhere:1".to_owned()
+                })
+                .is_err()
+        );
+        page.click(Action::LightUp {
+            target: found[1].target.clone(),
+        });
+        let mut has_blinked = [false; 2];
+        let end = page.0.computer.now() + Duration::from_secs(30);
+        while page.0.computer.now() < end {
+            page.0.step();
+            for (has_blinked, robot) in has_blinked
+                .iter_mut()
+                .zip(&page.0.computer.hardware().table.world.robots)
+            {
+                *has_blinked |= robot.thymio.lights().top() == [32; 3];
+            }
+        }
+        assert_eq!(has_blinked, [false, true], "{radio_loss:?} at {stage:?}");
+        if stage == StageName::Ready {
+            page.start();
+            page.until_match(|table| table["awaits_game"] == true);
+        }
+    }
 }

@@ -44,7 +44,7 @@ pub fn grid() -> Vec<Shape> {
 pub fn decorations(page: Page, language: Language) -> Vec<Shape> {
     let mut shapes = vec![
         Shape::Block(LANDMARK),
-        stroke(MASTER_PLACE.outline().into_iter().skip(2).take(9), 0.9, BLACK),
+        stroke(MASTER_PLACE.outline().into_iter().skip(3).take(7), 0.9, BLACK),
     ];
     shapes.extend(nine_cells());
     shapes.extend(start_mark());

@@ -3,7 +3,7 @@
 use kurbo::{Circle, Point, Vec2};
 
 use super::shape::{BLACK, Shape, ring, stroke, text};
-use super::{DRAWER_START, PITCH, Page};
+use super::{DRAWER_START, MASTER_PLACE, PITCH, Page};
 use crate::language::{Language, Text, text};
 
 const LEFT: f64 = -135.0;
@@ -70,9 +70,10 @@ fn robots_names(language: Language) -> Vec<Shape> {
     let pen = text!(en: "pen on the white ring", fr: "feutre sur l’anneau blanc", de: "Stift auf den weißen Ring");
     // It points up between two lines, at the drawer's nose.
     let tip = Point::new(DRAWER_START.position.x - PITCH / 2.0, -166.0);
+    let master_x = MASTER_PLACE.position.x - 20.0;
     vec![
-        text(-20.0, -186.0, 6.5, master.get(language)),
-        text(-20.0, -193.0, 4.2, nose.get(language)),
+        text(master_x, -186.0, 6.5, master.get(language)),
+        text(master_x, -193.0, 4.2, nose.get(language)),
         stroke([tip + (-5.0, -6.0), tip, tip + (5.0, -6.0)], 1.4, BLACK),
         stroke([tip, tip + (0.0, -12.0)], 1.4, BLACK),
         text(-108.0, -186.0, 6.5, drawer.get(language)),
@@ -92,7 +93,7 @@ fn page_numbers(language: Language) -> Vec<Shape> {
         de: "Seite 2 von 2.\nEinseitig drucken.",
     );
     let mut shapes = vec![text(LEFT, 116.0, 5.0, first.get(language))];
-    shapes.extend(paragraph(Point::new(78.0, -186.0), 5.0, second.get(language)));
+    shapes.extend(paragraph(Point::new(-12.0, -186.0), 5.0, second.get(language)));
     shapes
 }
 

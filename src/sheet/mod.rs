@@ -33,11 +33,14 @@ pub const MARGIN: f64 = 5.0;
 
 /// The drawer starts on the inner crossing nearest the master's left.
 pub const DRAWER_START: Pose = Pose::new(LINES[1], LINES[1], -90.0);
-/// A black block in the margin, in line with the start mark. The drawer looks for it, to tell that crossing from the
-/// other three. It lies beyond where the drawer reads the grid, so it disturbs no program that ignores it.
-const LANDMARK: Rect = Rect::new(-143.5, -56.0, -130.0, -6.0);
-/// Its nose is as near as it can be, for the infrared, while clear of the drawer's.
-pub const MASTER_PLACE: Pose = Pose::new(0.0, -250.0, 90.0);
+/// A black block in the margin, to the right of a drawer on its start mark. The drawer looks for it, to tell that
+/// crossing from the other three. It lies beyond where the drawer reads the grid, so it disturbs no program that ignores it.
+pub const LANDMARK: Rect = Rect::new(-143.5, -83.0, -130.0, -6.0);
+/// The block of the first edition of the sheet, which has the master standing where the drawer now waits.
+pub const OLD_LANDMARK: Rect = Rect { y0: -56.0, ..LANDMARK };
+/// The drawer waits beside the master's nose and cannot run into it. Every inner crossing is within the 15 cm that
+/// infrared is documented to reach.
+pub const MASTER_PLACE: Pose = Pose::new(LINES[3], -250.0, 90.0);
 
 /// Where a robot's pen hole is, and which way it faces.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,6 +62,13 @@ impl Pose {
     pub fn of(self, part: Vec2) -> Point {
         let forward = Vec2::from_angle(self.heading);
         self.position + forward * part.x + forward.turn_90() * part.y
+    }
+
+    /// Whether a Thymio that stands here is wholly below the paper of the nine cells.
+    pub fn is_clear_of_the_cells(self) -> bool {
+        self.outline()
+            .iter()
+            .all(|corner| corner.y < LINES[0] + LINE_WIDTH / 2.0)
     }
 
     /// The outline of a Thymio that stands here.

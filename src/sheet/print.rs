@@ -153,12 +153,12 @@ impl Print {
         Self { page, decorations }
     }
 
-    /// With no black block, as when a printer has cut the margin off.
+    /// With another black block in the margin.
     #[cfg(test)]
-    pub fn without_landmark(mut self) -> Self {
-        let Decorations { marks, squares } = Arc::make_mut(&mut self.decorations);
-        for square in squares {
-            square.retain(|number| marks[usize::from(*number)].extent != super::LANDMARK);
+    pub fn with_landmark(mut self, block: Rect) -> Self {
+        let marks = &mut Arc::make_mut(&mut self.decorations).marks;
+        for mark in marks.iter_mut().filter(|mark| mark.extent == super::LANDMARK) {
+            mark.extent = block;
         }
         self
     }

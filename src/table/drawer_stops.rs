@@ -54,6 +54,7 @@ impl Table {
             drawer_state::OFF_MARK => Cause::OffMark,
             drawer_state::SCALED_PRINT => Cause::ScaledPrint,
             drawer_state::INVISIBLE_PRINT => Cause::InvisiblePrint,
+            drawer_state::OLD_PRINT => Cause::OldPrint,
             _ => Cause::LostGrid,
         };
         Stop {

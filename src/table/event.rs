@@ -75,6 +75,8 @@ pub enum Cause {
     ScaledPrint,
     /// Infrared cannot see the sheet's lines.
     InvisiblePrint,
+    /// The sheet is of the first edition, which leaves the drawer no place to wait.
+    OldPrint,
     /// The drawer lost its program, and with it its place.
     Restarted,
     ProgramFault,

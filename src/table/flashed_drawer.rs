@@ -2,13 +2,10 @@
 //!
 //! Loading the guided program would make it forget its place, so that waits until the game is over.
 
-use super::protocol::drawer_state;
+use super::protocol::{SILENCE, drawer_state};
 use super::{GameStage, Programs, Role, Table};
 use crate::node::Bus;
 use crate::node::loaded_program::{LoadedProgram, Presence};
-
-/// The `order` of a drawer that has taken none.
-const SILENCE: i16 = -1;
 
 #[derive(Clone, Debug, Default)]
 pub enum FlashedDrawer {

@@ -4,17 +4,17 @@
 //! more. It also keeps the last fix and the parameters. So a host that is restarted goes on from the very same note.
 
 use std::f64::consts::FRAC_PI_2;
-use std::ops::Range;
 use std::time::Duration;
 
 use kurbo::Point;
 
 use super::protocol::{SEAL, drawer_state};
 use super::robot_state::{NOTES, Notebook};
+use super::start_mark::{StartMarkCheck, Verdict};
 use crate::calibrate::{Calibration, Implausible, Note, PER_RADIAN, Parameters, Tracker, WORDS};
 use crate::node::loaded_program::{LoadedProgram, Presence};
 use crate::node::{Bus, Repeat};
-use crate::sheet::{DRAWER_START, Pose};
+use crate::sheet::Pose;
 
 /// For how long the drawer counts on a host that has written a fix, in tenths of a second.
 const HOST_NEAR: i16 = 20;
@@ -23,19 +23,7 @@ const RESEND: [Duration; 2] = [Duration::from_millis(150), Duration::from_millis
 /// How often the parameters are sent during the warm-up, when they change quickly, and after it.
 const PARAMETERS_INTERVAL: [Duration; 2] = [Duration::from_millis(400), Duration::from_millis(1500)];
 /// The words from `host_near` to `fix_run`.
-const FIX_WORDS: usize = 7;
-/// `fix_state` before and after the drawer has been seen on the black block. Any higher value is a state to stop in.
-const UNCHECKED: i16 = 0;
-const CHECKED: i16 = 1;
-/// The pen's x, in millimetres, at which both sensors are over the black block. From a wrong crossing they would reach
-/// a line a few millimetres further on.
-const AT_THE_BLOCK_X: Range<f64> = -66.5..-61.0;
-/// A drawer that was put down further from the centre of its line than this inks a cell as it warms up.
-const MAX_OFFSET_MM: f64 = 8.5;
-/// The least [`Tracker::fit`] at the block. A filter that began far from the truth can get there too, but fits worse.
-const SOUND_WARM_UP: f64 = 1.2;
-/// The number of notes after which the tracker has chosen among its first guesses.
-const NOTES_TO_SETTLE: i16 = 20;
+const FIX_WORDS: usize = 8;
 /// The ticks by which an average wheel trails its target, and the weight of that guess in a least-squares fit.
 const AVERAGE_LAG: f64 = 12.0;
 const AVERAGE_LAG_WEIGHT: f64 = 1e4;
@@ -56,6 +44,8 @@ pub struct Guide {
     motor_lag: MotorLag,
     resend: Repeat,
     resend_parameters: Repeat,
+    /// Whether the drawer is to go to its waiting place once it is idle.
+    must_clear: bool,
 }
 
 /// The drawer's way since it was last put on its start mark.
@@ -65,8 +55,8 @@ struct Run {
     /// How many of its notes have been followed.
     noted: i16,
     tracker: Tracker,
-    verdict: i16,
-    has_been_at_the_block: bool,
+    verdict: Verdict,
+    check: StartMarkCheck,
 }
 
 /// A least-squares estimate of a motor's lag in ticks, from: sum of (target - speed) = lag * change in speed.
@@ -85,6 +75,7 @@ impl Guide {
             motor_lag: MotorLag::about(AVERAGE_LAG),
             resend: Repeat::default(),
             resend_parameters: Repeat::default(),
+            must_clear: false,
         }
     }
 
@@ -101,6 +92,12 @@ impl Guide {
         if drawer.presence() == Presence::Loading {
             self.run = None;
             self.motor_lag = MotorLag::about(AVERAGE_LAG);
+        }
+    }
+
+    pub fn ask_to_clear(&mut self, must_clear: bool) {
+        if std::mem::replace(&mut self.must_clear, must_clear) != must_clear {
+            self.resend = Repeat::default();
         }
     }
 
@@ -128,7 +125,7 @@ impl Guide {
                 bus.sessions[drawer.session].poll_at_once();
             }
         }
-        let interval = PARAMETERS_INTERVAL[usize::from(run.verdict != UNCHECKED)];
+        let interval = PARAMETERS_INTERVAL[usize::from(!run.verdict.is_open())];
         if is_moving && self.resend_parameters.is_due(now, interval) {
             let lag = (self.motor_lag.ticks() * 10.0).round() as i16;
             drawer.put(
@@ -138,15 +135,20 @@ impl Guide {
             );
         }
         if self.resend.is_due(now, RESEND[usize::from(!is_moving)]) {
-            drawer.put(bus, "host_near", &run.fix());
+            drawer.put(bus, "host_near", &run.fix(self.must_clear));
         }
     }
 
     /// What was learnt of a drawer that then got lost may be wrong, so only a sound run passes its parameters on.
     fn begin_run(&mut self, number: i16) {
-        let sound = self.run.as_ref().filter(|run| run.verdict == CHECKED);
+        let sound = self.run.as_ref().filter(|run| run.verdict == Verdict::Checked);
         let parameters = sound.map_or(self.first_guess, |run| run.tracker.best().parameters());
-        self.run = Some(Run::new(number, 0, Tracker::on_start_mark(&parameters), UNCHECKED));
+        self.run = Some(Run::new(
+            number,
+            0,
+            Tracker::on_start_mark(&parameters),
+            Verdict::Unchecked,
+        ));
         self.resend_parameters = Repeat::default();
     }
 
@@ -159,6 +161,7 @@ impl Guide {
             across,
             heading,
             verdict,
+            _,
             sealed_run,
             lag,
             ref parameters @ ..,
@@ -178,27 +181,27 @@ impl Guide {
         );
         let is_whole = sealed_run == notebook.run.wrapping_add(SEAL) && notebook.has_all_notes_after(noted);
         self.run = Some(if is_whole {
-            Run::new(notebook.run, noted, tracker, verdict)
+            Run::new(notebook.run, noted, tracker, Verdict::from_word(verdict))
         } else {
-            Run::new(notebook.run, notebook.noted, tracker, drawer_state::LOST)
+            Run::new(notebook.run, notebook.noted, tracker, Verdict::Stop(drawer_state::LOST))
         });
         self.motor_lag = MotorLag::about(parameters.map_or(AVERAGE_LAG, |_| f64::from(lag) / 10.0));
     }
 }
 
 impl Run {
-    fn new(number: i16, noted: i16, tracker: Tracker, verdict: i16) -> Self {
+    fn new(number: i16, noted: i16, tracker: Tracker, verdict: Verdict) -> Self {
         Self {
             number,
             noted,
-            has_been_at_the_block: tracker.best().pose().position.x < AT_THE_BLOCK_X.end,
+            check: StartMarkCheck::new(tracker.best().pose().position),
             tracker,
             verdict,
         }
     }
 
     fn is_stopped(&self) -> bool {
-        self.verdict > CHECKED
+        matches!(self.verdict, Verdict::Stop(_))
     }
 
     fn follow(&mut self, note: &Note) {
@@ -206,43 +209,29 @@ impl Run {
             return;
         }
         self.noted = self.noted.wrapping_add(1);
-        let Err(trouble) = self.tracker.follow(note).and_then(|()| self.check_start_mark(note)) else {
-            return;
+        self.verdict = match self.tracker.follow(note) {
+            Ok(()) if self.verdict.is_open() => self.check.judge(self.verdict, &self.tracker, note, self.noted),
+            Ok(()) => self.verdict,
+            Err(trouble) => Verdict::Stop(self.state_for(&trouble)),
         };
-        tracing::debug!(?trouble, note = self.noted, "stopping the drawer");
-        self.verdict = match trouble {
+        if self.is_stopped() {
+            tracing::debug!(verdict = ?self.verdict, note = self.noted, "stopping the drawer");
+            // The stop is backdated to the note at which a lift began. The drawer draws its mark again if that was unfinished then.
+            self.noted = self.noted.wrapping_sub(self.tracker.notes_in_the_air() as i16);
+        }
+    }
+
+    fn state_for(&self, trouble: &Implausible) -> i16 {
+        match trouble {
             Implausible::NoPaper => drawer_state::LIFTED,
             Implausible::InvisibleInk { .. } => drawer_state::INVISIBLE_PRINT,
             Implausible::ScaledPrint(_) => drawer_state::SCALED_PRINT,
-            Implausible::OffItsMark if self.verdict == UNCHECKED => drawer_state::OFF_MARK,
+            Implausible::OffItsMark if self.verdict.is_open() => drawer_state::OFF_MARK,
             Implausible::OffItsMark => drawer_state::LOST,
-        };
-        // The stop is backdated to the note at which a lift began. The drawer draws its mark again if that was unfinished then.
-        self.noted = self.noted.wrapping_sub(self.tracker.notes_in_the_air() as i16);
+        }
     }
 
-    /// The four inner crossings look alike, but only the start mark has the black block to its right.
-    fn check_start_mark(&mut self, note: &Note) -> Result<(), Implausible> {
-        let best = self.tracker.best();
-        if self.verdict != UNCHECKED {
-            return Ok(());
-        }
-        let offset = best.pose().position - DRAWER_START.position;
-        let is_in_a_cell = self.noted > NOTES_TO_SETTLE && offset.y.abs().max(offset.x) > MAX_OFFSET_MM;
-        let is_along_the_line = self.noted == NOTES_TO_SETTLE && -offset.x > MAX_OFFSET_MM;
-        let x = best.pose().position.x;
-        let is_dark = |side: usize| best.parameters().lightness(side, note.light[side]) < 0.4;
-        self.has_been_at_the_block |= x < AT_THE_BLOCK_X.end;
-        if is_in_a_cell || is_along_the_line || (self.has_been_at_the_block && x > AT_THE_BLOCK_X.end + 3.0) {
-            return Err(Implausible::OffItsMark);
-        }
-        if AT_THE_BLOCK_X.contains(&x) && is_dark(0) && is_dark(1) && self.tracker.fit() > SOUND_WARM_UP {
-            self.verdict = CHECKED;
-        }
-        Ok(())
-    }
-
-    fn fix(&self) -> [i16; FIX_WORDS] {
+    fn fix(&self, must_clear: bool) -> [i16; FIX_WORDS] {
         let [down, across, heading] = pose_words(self.tracker.best().pose());
         [
             HOST_NEAR,
@@ -250,7 +239,8 @@ impl Run {
             down,
             across,
             heading,
-            self.verdict,
+            self.verdict.word(),
+            must_clear.into(),
             self.number.wrapping_add(SEAL),
         ]
     }

@@ -1,8 +1,8 @@
-//! When the table lets its guided drawer move, and how the two robots share one radio meanwhile.
+//! When the table lets its guided drawer move, when it sends it off the board, and how the two robots share one radio meanwhile.
 
 use std::time::Duration;
 
-use super::protocol::drawer_state;
+use super::protocol::{Order, drawer_state, phase, result};
 use super::{Role, Table};
 use crate::node::Bus;
 
@@ -12,6 +12,20 @@ const POLLS_WHILE_DRAWING: [Duration; 2] = [Duration::from_millis(300), Duration
 const POLLS_WHILE_CHOOSING: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(250)];
 
 impl Table {
+    /// Whether a person chooses the next move, once the drawer has finished the order that it has.
+    fn must_clear_the_board(&self) -> bool {
+        let (master, drawer) = (&self.master_state, &self.drawer_state);
+        let is_game_on = master.phase != phase::BETWEEN_GAMES && master.result == result::UNDECIDED;
+        let has_more_orders = master.phase == phase::ACCEPTED || (master.is_waiting && drawer.order != master.order);
+        // Crosses begin the first game, and then the sides alternate.
+        let next_side = (master.games.wrapping_add(master.moves) & 1 == 0) as usize;
+        self.master.is_readable()
+            && is_game_on
+            && !has_more_orders
+            && !master.computer[next_side]
+            && drawer.last_order() != Some(Order::GoHome)
+    }
+
     /// A drawer that gets no fixes stands still.
     pub(super) fn guide_drawer(&mut self, bus: &mut Bus, now: Duration) {
         let sessions = [self.master.session, self.drawer.session];
@@ -24,7 +38,9 @@ impl Table {
             && self.drawer.is_readable()
             && !self.lacks_figures()
             && !may_be_interrupted;
+        let must_clear = self.must_clear_the_board();
         let Some(guide) = &mut self.guide else { return };
+        guide.ask_to_clear(must_clear);
         guide.forget_if_reloaded(&self.drawer);
         let is_moving = self.drawer_state.state == drawer_state::MOVING;
         if let Some(notebook) = self.drawer_state.notebook.as_ref().filter(|_| may_move) {

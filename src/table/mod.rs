@@ -24,6 +24,7 @@ mod robot_state;
 mod role_recognition;
 mod role_selection;
 mod snapshot;
+mod start_mark;
 mod supervisor;
 mod team_marks;
 mod watchdog;

@@ -3,7 +3,7 @@
 //! Such a program declares the shared variables in the order below, perhaps with its own before and among them.
 //! Each holds only certain values. The bounds are wide, so that they still fit when a class adds a state.
 
-use super::protocol::{Order, answer};
+use super::protocol::{self, Order, answer};
 use crate::aseba::message::WORDS_PER_REPLY;
 use crate::node::loaded_program::STAMPS;
 
@@ -22,7 +22,7 @@ const FLAG: Word = Word::Within(0, 1);
 const SMALL: Word = Word::Within(0, 20);
 const SIGN: Word = Word::Within(-1, 1);
 const LINE: Word = Word::Within(1, 3);
-const SILENCE: Word = Word::Within(-1, -1);
+const SILENCE: Word = Word::Within(protocol::SILENCE, protocol::SILENCE);
 /// What `STAMP` is in a file that Aseba Studio has loaded.
 const UNSTAMPED: i16 = 1;
 

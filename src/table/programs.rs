@@ -109,6 +109,12 @@ impl Programs {
         self
     }
 
+    /// Whether the drawer finds its own way, with figures that a calibration would replace.
+    pub fn needs_calibration(&self) -> bool {
+        let constants = &self.file(Role::Drawer).definitions().constants;
+        !self.is_guided && constants.iter().any(|(name, _)| name == "DRIVE")
+    }
+
     pub fn calibration(&self) -> Option<&Calibration> {
         self.calibration.as_ref()
     }

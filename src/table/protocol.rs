@@ -64,6 +64,7 @@ pub const GUIDED_DRAWER: Contract = Contract {
             ("fix_note", 1),
             ("fix_pose", 3),
             ("fix_state", 1),
+            ("must_clear", 1),
             ("fix_run", 1),
             ("sent_gain", 9),
             ("learnt", 12),
@@ -87,6 +88,9 @@ pub const HOST_NEAR: i16 = 100;
 
 /// Written in place of [`HOST_NEAR`] while the master must not play for an absent host. The master never counts this one down to zero.
 pub const HOST_AWAITED: i16 = 2000;
+
+/// The `order` of a robot that has given or taken none.
+pub const SILENCE: i16 = -1;
 
 pub mod phase {
     pub const BETWEEN_GAMES: i16 = 0;
@@ -115,6 +119,7 @@ pub mod drawer_state {
     pub const OFF_MARK: i16 = 6;
     pub const SCALED_PRINT: i16 = 7;
     pub const INVISIBLE_PRINT: i16 = 8;
+    pub const OLD_PRINT: i16 = 9;
 }
 
 pub mod answer {

@@ -58,6 +58,11 @@ impl RoleSelection {
         self.present.0.len()
     }
 
+    /// The sessions of the robots that answer.
+    pub fn present(&self) -> &[usize] {
+        &self.present.0
+    }
+
     pub fn chosen(&self, role: Role) -> Option<usize> {
         self.chosen.get(role as usize).copied()
     }

@@ -106,6 +106,15 @@ impl Connection {
         self.endpoints.iter().position(|known| known == endpoint)
     }
 
+    /// Where the robot of a session is.
+    pub fn target_of(&self, session: usize) -> Target {
+        let session = &self.bus.sessions[session];
+        Target {
+            endpoint: self.endpoints()[session.link].clone(),
+            node: session.id(),
+        }
+    }
+
     pub fn simulation(&self) -> Option<&SimulatedTable> {
         self.transport.simulation()
     }

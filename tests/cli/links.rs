@@ -320,3 +320,28 @@ fn flash_measures_a_drawer_whose_figures_are_not_named() {
     assert!(flashed.errors.contains("Take the pen OUT"), "{}", flashed.errors);
     assert_eq!(flashed.out.matches("confirms").count(), 2, "{}", flashed.errors);
 }
+
+#[test]
+fn a_drawer_that_finds_its_own_way_is_measured_before_the_match() {
+    let folder = Folder::new();
+    let served = Served::start(&folder, "--speed 20");
+    let programs = concat!(env!("CARGO_MANIFEST_DIR"), "/aseba/standalone");
+    let played = folder.run(&format!(
+        "play {} --programs {programs} --yes --moves 22",
+        served.targets()
+    ));
+    assert!(played.errors.contains("Stored as \"drawer\""), "{}", played.errors);
+    assert_eq!(each(&folder.json("replay last"), "drawn", "xy"), json!([22]));
+}
+
+#[test]
+fn the_doctor_lights_a_robot_up() {
+    let folder = Folder::new();
+    let served = Served::start(&folder, "--firmware 9");
+    let targets = served.targets();
+    let drawer = targets.split(' ').next_back().unwrap();
+    assert_eq!(
+        folder.json(&format!("doctor --light-up {drawer}")),
+        [json!({ "lit_up": drawer })]
+    );
+}

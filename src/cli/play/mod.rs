@@ -10,7 +10,7 @@ use super::ink::InkOptions;
 use super::options::{self, MarkOptions, Moves, SimulationOptions, Speed};
 use super::output_files::{self, Kind, OutputFile};
 use super::players::{self, PlayerOptions};
-use super::{Common, Failure, fail_if_interrupted, page};
+use super::{Common, Failure, calibrate, fail_if_interrupted, page};
 use crate::classroom::{CalibrationChoice, Classroom, MatchOptions};
 use crate::platform::{ThisComputer, interrupt};
 use crate::problem::UsageProblem;
@@ -59,7 +59,8 @@ pub struct Arguments {
     /// Carry on a match, as `morpion replay` names it [default: the last]
     #[arg(long, value_name = "MATCH", num_args = 0..=1, default_missing_value = "last")]
     resume: Option<Resume>,
-    /// Start from this stored calibration of the drawer [default: a resumed match's, or else none]
+    /// Start from this stored calibration of the drawer [default: a resumed match's, or else none; a drawer that finds its
+    /// own way is then measured first]
     #[arg(long, value_name = "NAME")]
     calibration: Option<RobotName>,
     /// Start from the figures of an average robot, even in a resumed match
@@ -100,6 +101,11 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     options.recording = recording.as_ref().map(|draft| draft.path().to_owned());
     let folders = common.folders()?;
     interrupt::catch()?;
+    // The page has its own step for this.
+    if arguments.web.is_none() && lacks_calibration(&options)? {
+        let name = calibrate::for_a_match(arguments.drawer.as_ref(), arguments.yes, &folders.real)?;
+        options.calibration = CalibrationChoice::Named(name);
+    }
     let page = match &arguments.web {
         Some(address) => Some(page::open(address, &folders, common)?),
         None => None,
@@ -119,6 +125,19 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     // A match that ended on a fault has a whole recording, which is the one that people most want.
     let saved = output_files::commit(recording.filter(|draft| !draft.is_empty()));
     played.and(saved)
+}
+
+/// Whether a new match would give a real drawer that finds its own way the figures of an average robot, unasked.
+fn lacks_calibration(options: &MatchOptions) -> Result<bool, Failure> {
+    let is_left_open = matches!(options.calibration, CalibrationChoice::Usual) && options.resume.is_none();
+    let Some(own) = options
+        .programs
+        .as_deref()
+        .filter(|_| is_left_open && !options.is_simulated)
+    else {
+        return Ok(false);
+    };
+    Ok(options::programs(Some(own))?.needs_calibration())
 }
 
 impl Arguments {

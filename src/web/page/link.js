@@ -38,7 +38,7 @@
  * @typedef {{
  *   problems?: {kind: string, words: Words}[], calibrations?: string[], robots?: number, has_master?: boolean,
  *   missing?: string[], last_calibration?: {outcome: string, name?: string} | null, progress?: number,
- *   last_flash?: string | null, needs_calibration?: boolean
+ *   last_flash?: string | null, needs_calibration?: boolean, found?: {target: string, role: string | null}[]
  * }} Setup
  * @typedef {{
  *   stage: string, setup: Setup | null, match: Match | null, trouble: {kind: string, words: Words} | null,

@@ -55,7 +55,7 @@ function bothRobots() {
   return [
     robot(geometry.master, [0, 32, 0]),
     robot(geometry.drawer, [0, 0, 32]),
-    label("robot.master", 104, 245),
+    label("robot.master", -20, 255),
     label("robot.drawer", geometry.drawer[0], 128),
   ];
 }

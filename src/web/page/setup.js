@@ -132,6 +132,14 @@ function showProblems({ problems = [], missing = [], last_calibration }) {
   ]);
 }
 
+/** @param {Setup} setup */
+function showFound({ found = [] }) {
+  byId("which").hidden = found.length === 0 || (place.step !== "find" && place.step !== "pen");
+  rebuild(byId("light-up"), found, () =>
+    found.map(({ target, role }) => button(role ? say(`which.${role}`, { target }) : target, () => send("light_up", { target }))),
+  );
+}
+
 /**
  * @param {import("./link.js").State} state
  * @param {boolean} mayAct
@@ -155,6 +163,7 @@ export function showSetup(state, mayAct) {
   showCalibrating(setup);
   showPen(state.interrupted);
   showFlashing(setup);
+  showFound(setup);
   showProblems(step === "print" ? {} : setup);
 }
 
