@@ -86,11 +86,23 @@ pub fn for_a_match(drawer: Option<&Target>, is_unattended: bool, folder: &DataFo
         Some(drawer) => drawer.clone(),
         None => find::one_robot(Role::Drawer, &mut platform::connect(&[])?)?,
     };
-    let is_ready = is_unattended || !std::io::stdin().is_terminal();
-    let figures = measure(&mut connect_on_the_sheet(&drawer, is_ready)?, folder)?;
+    // With nobody there the pen stays in, which does little harm: the tour keeps it on a black line.
+    let is_attended = !is_unattended && std::io::stdin().is_terminal();
+    let mut connection = if is_attended {
+        connect_on_the_sheet(&drawer, false)?
+    } else {
+        platform::connect(&[drawer])?
+    };
+    let figures = measure(&mut connection, folder)?;
     let name = folder.free_calibration_name(&RobotName::default())?;
     let (stored, _) = folder.save_calibration(&name, figures)?;
-    tell(format_args!("Stored as \"{}\". Put the pen IN.", stored.name));
+    tell(format_args!(
+        "Stored as \"{0}\". With this drawer, give --calibration \"{0}\" next time.",
+        stored.name
+    ));
+    if is_attended {
+        tell("Put the pen IN.");
+    }
     Ok(name)
 }
 

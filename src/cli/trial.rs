@@ -308,7 +308,7 @@ fn show(summary: &Summary) -> Result<(), Failure> {
     }
     spread("Seconds until ready", &summary.seconds_until_ready)?;
     spread("Seconds a move", &summary.seconds_a_move)?;
-    spread("  from waiting", &summary.seconds_from_waiting)?;
+    spread("Seconds from waiting", &summary.seconds_from_waiting)?;
     line("Pen beyond the sheet", &format_args!("{} mm", summary.beyond_sheet_mm))?;
     line(
         "Longest handler",

@@ -4,7 +4,7 @@ use super::Session;
 use super::loaded_program::{RobotError, check_robot};
 use crate::aseba::aesl::ProgramFile;
 
-/// It blinks white for ten seconds. Before firmware 13 only a program can set the lights.
+/// It blinks white for ten seconds. A program does this, because a host cannot set the lights before firmware 13.
 const BLINK: &str = "
 var changes = 40
 var brightness

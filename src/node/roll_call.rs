@@ -24,7 +24,7 @@ const OLD_CALL_INTERVAL: Duration = Duration::from_secs(2);
 /// The other calls to firmware 9 leave the link free for this many times as long as its answers took.
 const OLD_CALL_REST: u32 = 4;
 
-/// A guided drawer stands still within this time of its host's last word.
+/// A guided drawer stands still within this time of its host's last message.
 const DRAWER_STOPS: Duration = Duration::from_secs(1);
 
 /// How many calls have gone out.
@@ -75,8 +75,8 @@ impl RollCall {
         }
     }
 
-    /// A robot's program stands still while it describes itself, and its motors run on. So on a radio that was cut off
-    /// for a moment, the first description waits until the drawer has stopped. Further calls do nothing.
+    /// A robot's program stands still while it describes itself, and its motors run on. The drawer may still be
+    /// driving when a dongle is plugged in again, so the first description waits until it has stopped. Only the first call counts.
     pub fn let_the_drawer_stop(&mut self, now: Duration) {
         self.held_until.get_or_insert(now + DRAWER_STOPS);
     }

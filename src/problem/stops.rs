@@ -271,9 +271,9 @@ fn cure_for(stop: &Stop, is_simulated: bool) -> Cure {
         }
         Cause::OldPrint => {
             let print_again = text!(
-                en: "First print a new sheet, and stand the master at its curve. On the old one, the master is in the drawer's way.",
-                fr: "Imprimez d’abord une nouvelle feuille, et posez le maître contre son arc. Sur l’ancienne, le maître gêne le dessinateur.",
-                de: "Drucken Sie zuerst ein neues Blatt und stellen Sie den Spielleiter an dessen Bogen. Auf dem alten steht er dem Zeichner im Weg.",
+                en: "First print a new sheet, and stand the master with its nose on the curved line. On the old sheet, the master is in the drawer's way.",
+                fr: "Imprimez d’abord une nouvelle feuille, et posez le maître le nez contre l’arc. Sur l’ancienne feuille, le maître gêne le dessinateur.",
+                de: "Drucken Sie zuerst ein neues Blatt und stellen Sie den Spielleiter mit der Nase an den Bogen. Auf dem alten Blatt steht er dem Zeichner im Weg.",
             );
             put_back(is_simulated, Some(print_again))
         }

@@ -34,15 +34,15 @@ fn paragraph(first: Point, size: f64, words: &str) -> Vec<Shape> {
 fn steps() -> Text {
     text!(
         en: "1. Print at 100 % on a laser printer. Tape the corners down.\n\
-             2. Stand the DRAWER in its outline, facing the master.\n\
+             2. Stand the DRAWER in its outline, with its nose on the rounded side.\n\
              3. Its pen hole goes over the white ring. Put the pen in.\n\
              4. Stand the MASTER at the curve, and press its centre button.",
         fr: "1. Imprimez à 100 % au laser. Fixez les coins avec du ruban adhésif.\n\
-             2. Posez le DESSINATEUR dans son contour, face au maître.\n\
+             2. Posez le DESSINATEUR dans son contour, le nez du côté arrondi.\n\
              3. Son trou va sur l’anneau blanc. Mettez le feutre.\n\
              4. Posez le MAÎTRE contre l’arc, et appuyez sur son bouton central.",
         de: "1. Mit 100 % auf einem Laserdrucker drucken. Die Ecken festkleben.\n\
-             2. Den ZEICHNER in seinen Umriss stellen, zum Spielleiter gewandt.\n\
+             2. Den ZEICHNER in seinen Umriss stellen, die Nase zur runden Seite.\n\
              3. Sein Stiftloch gehört über den weißen Ring. Den Stift einsetzen.\n\
              4. Den SPIELLEITER an den Bogen stellen, die mittlere Taste drücken.",
     )

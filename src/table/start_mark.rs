@@ -1,9 +1,9 @@
-//! Checking, during the warm-up, that the drawer began on its start mark and on today's sheet.
+//! Checking, during the warm-up, that the drawer began on its start mark and on the current sheet.
 //!
 //! The four inner crossings look alike, but only the start mark has the black block to its right. The drawer drives
 //! both sensors onto the block, and then turns its left one onto the lower end, which the old sheet's block lacks.
-//! Neither look is enough alone: the old block has the same edge, and from the crossing above the start mark the left
-//! sensor turns onto the block's upper end.
+//! Both looks are needed. An old sheet passes the first. A drawer that begins one crossing too high passes the second,
+//! on the block's upper end.
 
 use kurbo::{Point, Rect};
 
@@ -12,17 +12,18 @@ use crate::calibrate::{Note, Tracker};
 use crate::sheet::{DRAWER_START, LANDMARK, OLD_LANDMARK};
 
 /// The x by which both sensors must have turned dark. From a wrong crossing they would reach a line 13 mm beyond the
-/// block's near edge, so this is about halfway there.
+/// block's near edge, so the limit is about halfway between the two.
 const LATEST_EDGE_X: f64 = LANDMARK.x1 - 6.0;
-/// Where a sensor is over today's block, and surely past the end of the old one.
+/// Where a sensor is over the current block, and surely past the end of the old one.
 const LOWER_END: Rect = Rect {
     y1: OLD_LANDMARK.y0 - 7.0,
     ..LANDMARK
 };
-/// The pen's x, in millimetres, beyond which the drawer has reached the block, and within which it has left it again.
+/// The drawer has reached the block once the pen's x is below this.
 const AT_THE_BLOCK_X: f64 = -66.0;
+/// The drawer has backed away from the block once the pen's x is above this again.
 const PAST_THE_BLOCK_X: f64 = -58.0;
-/// A sensor that sees less paper than this share is over toner.
+/// A lightness below this counts as toner. Paper has a lightness of 1.
 const DARK: f64 = 0.4;
 /// A drawer that was put down further from the centre of its line than this inks a cell as it warms up.
 const MAX_OFFSET_MM: f64 = 8.5;
@@ -35,8 +36,9 @@ const NOTES_TO_SETTLE: i16 = 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Unchecked,
-    /// Only one of the two looks has succeeded so far.
+    /// Both sensors have found the block's near edge.
     SawTheEdge,
+    /// The left sensor has found the block's lower end.
     SawTheEnd,
     Checked,
     /// The drawer must stop in this [`drawer_state`].
@@ -44,7 +46,7 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    /// From `fix_state`, in which the drawer keeps the verdict for the next host.
+    /// Decodes the drawer's `fix_state`, which keeps the verdict while the host is restarted.
     pub fn from_word(word: i16) -> Self {
         match word {
             ..0 => Self::SawTheEnd,
@@ -91,9 +93,9 @@ impl StartMarkCheck {
         let best = tracker.best();
         let place = best.pose().position;
         let offset = place - DRAWER_START.position;
-        let is_in_a_cell = noted > NOTES_TO_SETTLE && offset.y.abs().max(offset.x) > MAX_OFFSET_MM;
-        let is_along_the_line = noted == NOTES_TO_SETTLE && -offset.x > MAX_OFFSET_MM;
-        if is_in_a_cell || is_along_the_line {
+        let is_beside_its_line = noted > NOTES_TO_SETTLE && offset.y.abs() > MAX_OFFSET_MM;
+        let began_beside_its_mark = noted == NOTES_TO_SETTLE && offset.x.abs() > MAX_OFFSET_MM;
+        if is_beside_its_line || began_beside_its_mark {
             return Verdict::Stop(drawer_state::OFF_MARK);
         }
         self.has_reached_the_block |= place.x < AT_THE_BLOCK_X;
@@ -115,11 +117,11 @@ impl StartMarkCheck {
         }
     }
 
-    /// Whether the sensors have been dark, since the last note, at an x that no line can explain.
+    /// Whether the sensors have been dark, since the last note, at an x where the block is black and no line is.
     fn has_met_the_edge(&mut self, x: f64, lightness: f64) -> bool {
         let (last_x, last_lightness) = self.last_look.replace((x, lightness)).unwrap_or((x, lightness));
         if (lightness < DARK) == (last_lightness < DARK) {
-            return lightness < DARK && (LATEST_EDGE_X..LANDMARK.x1).contains(&x);
+            return lightness < DARK && x.min(last_x) < LANDMARK.x1 && x.max(last_x) > LATEST_EDGE_X;
         }
         // The notes are 6 mm apart, so the edge between them is interpolated.
         let edge = last_x + (x - last_x) * (last_lightness - DARK) / (last_lightness - lightness);

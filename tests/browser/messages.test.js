@@ -156,3 +156,16 @@ test("the page says how to take a side back when the computer has both", async (
   await click(page, "Take a side back from the computer");
   await until(page, "#score", "Person");
 });
+
+test("a robot that has been found can be lit up, and the match still begins", HOST_ONLY, async (t) => {
+  const robots = await servedRobots(t);
+  const page = await open(t, (await morpion(t, `play --web 0 ${robots.targets}`)).url);
+  await page.locator("#begin").waitFor();
+  await page.evaluate(async () => (await import("./link.js")).send("leave"));
+  await page.getByText("Which robot is which?").click();
+  await page.getByRole("button", { name: /^Drawer: tcp:/ }).click();
+  await look(page, "which-robot");
+  await click(page, "Play");
+  await untilPlayable(page);
+  assert.equal(page.sent.filter((message) => JSON.stringify(message).includes("light_up")).length, 1);
+});
