@@ -91,3 +91,18 @@ fn a_host_that_is_restarted_on_the_way_to_the_waiting_place_gets_the_drawer_ther
         assert_eq!(scenario.inked(), [31]);
     }
 }
+
+#[test]
+fn a_master_that_is_reloaded_between_games_does_not_set_the_drawer_off() {
+    for seed in 1..=10 {
+        let simulation = SimulatedTable::new(&setup("typical", seed));
+        let mut scenario = Scenario::at(simulation, settings(Player::PEOPLE), &Programs::built_in());
+        scenario.until(|event| *event == Event::Ready);
+        scenario.simulation_mut().rescue_drawer();
+        scenario.wait(1.0 + seed as f64 / 100.0);
+        let before = scenario.robot(Role::Drawer).body.pose;
+        scenario.restart(Role::Master);
+        scenario.wait(5.0);
+        assert_eq!(scenario.robot(Role::Drawer).body.pose, before, "seed {seed}");
+    }
+}

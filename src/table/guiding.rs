@@ -15,7 +15,8 @@ impl Table {
     /// Whether a person chooses the next move, once the drawer has finished the order that it has.
     fn must_clear_the_board(&self) -> bool {
         let (master, drawer) = (&self.master_state, &self.drawer_state);
-        let is_game_on = master.phase != phase::BETWEEN_GAMES && master.result == result::UNDECIDED;
+        // A master that has just been loaded is frozen, and knows of no game yet.
+        let is_game_on = (phase::COLUMN..=phase::DRAWING).contains(&master.phase) && master.result == result::UNDECIDED;
         let has_more_orders = master.phase == phase::ACCEPTED || (master.is_waiting && drawer.order != master.order);
         // Crosses begin the first game, and then the sides alternate.
         let next_side = (master.games.wrapping_add(master.moves) & 1 == 0) as usize;
