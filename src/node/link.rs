@@ -33,7 +33,7 @@ pub struct Link {
     pub(super) openings: u32,
     pub(super) flushes: u32,
     pub(super) calls: RollCall,
-    /// Several robots answered on it before it was last down, so it is a radio.
+    /// Several robots answered on this link before it went down, so the link is a radio.
     pub(super) was_shared: bool,
     unanswered_since: Option<Duration>,
     is_last_word_a_fault: bool,

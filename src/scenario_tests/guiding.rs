@@ -6,9 +6,10 @@ use crate::sheet::DRAWER_START;
 
 const WHITE: [i16; 3] = [32, 32, 32];
 
-fn game_on(setup: TableSetup) -> TrialResult {
+/// One whole game with the guided drawer, in which people play this many of the two sides.
+pub fn game_with(people: usize, setup: TableSetup) -> TrialResult {
     let trial = Trial {
-        people: 0,
+        people,
         setup,
         programs: Programs::built_in(),
         is_calibrated: false,
@@ -20,7 +21,7 @@ fn game_on(setup: TableSetup) -> TrialResult {
 }
 
 fn legible_of_30(setup_of: impl Fn(u64) -> TableSetup) -> usize {
-    let games = (1..=30).map(|seed| game_on(setup_of(seed)));
+    let games = (1..=30).map(|seed| game_with(0, setup_of(seed)));
     games
         .filter(|game| game.stop.is_none() && game.verdicts[0].legible)
         .count()
@@ -58,7 +59,7 @@ fn a_drawer_that_ignores_its_fixes_does_not() {
 #[test]
 fn a_print_that_infrared_cannot_see_is_named_before_any_mark() {
     for seed in 1..=5 {
-        let game = game_on(with_profile("white = 760\nblack = 700", seed));
+        let game = game_with(0, with_profile("white = 760\nblack = 700", seed));
         assert_eq!(game.stop, Some(Cause::InvisiblePrint));
         assert_eq!(crate::sheet::judge::visits(&game.ink), []);
     }

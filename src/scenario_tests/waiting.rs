@@ -1,20 +1,7 @@
 //! The drawer waits clear of the cells while a person chooses a move.
 
+use super::guiding::game_with;
 use super::*;
-use crate::campaign::ink_trial::{Trial, TrialResult};
-
-fn game_with(people: usize, setup: TableSetup) -> TrialResult {
-    let trial = Trial {
-        people,
-        setup,
-        programs: Programs::built_in(),
-        is_calibrated: false,
-        is_standalone: false,
-        games: 1,
-        marks: TeamMarks::default(),
-    };
-    trial.run()
-}
 
 fn is_board_clear(scenario: &mut Scenario) -> bool {
     scenario.robot(Role::Drawer).body.pose.is_clear_of_the_cells()

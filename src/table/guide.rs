@@ -125,7 +125,7 @@ impl Guide {
                 bus.sessions[drawer.session].poll_at_once();
             }
         }
-        let interval = PARAMETERS_INTERVAL[usize::from(!run.verdict.is_open())];
+        let interval = PARAMETERS_INTERVAL[usize::from(!run.verdict.is_undecided())];
         if is_moving && self.resend_parameters.is_due(now, interval) {
             let lag = (self.motor_lag.ticks() * 10.0).round() as i16;
             drawer.put(
@@ -210,7 +210,7 @@ impl Run {
         }
         self.noted = self.noted.wrapping_add(1);
         self.verdict = match self.tracker.follow(note) {
-            Ok(()) if self.verdict.is_open() => self.check.judge(self.verdict, &self.tracker, note, self.noted),
+            Ok(()) if self.verdict.is_undecided() => self.check.judge(self.verdict, &self.tracker, note, self.noted),
             Ok(()) => self.verdict,
             Err(trouble) => Verdict::Stop(self.state_for(&trouble)),
         };
@@ -226,7 +226,7 @@ impl Run {
             Implausible::NoPaper => drawer_state::LIFTED,
             Implausible::InvisibleInk { .. } => drawer_state::INVISIBLE_PRINT,
             Implausible::ScaledPrint(_) => drawer_state::SCALED_PRINT,
-            Implausible::OffItsMark if self.verdict.is_open() => drawer_state::OFF_MARK,
+            Implausible::OffItsMark if self.verdict.is_undecided() => drawer_state::OFF_MARK,
             Implausible::OffItsMark => drawer_state::LOST,
         }
     }

@@ -27,12 +27,13 @@ const PAST_THE_BLOCK_X: f64 = -58.0;
 const DARK: f64 = 0.4;
 /// A drawer that was put down further from the centre of its line than this inks a cell as it warms up.
 const MAX_OFFSET_MM: f64 = 8.5;
-/// The least [`Tracker::fit`] at the block. A filter that began far from the truth can get there too, but fits worse.
-const SOUND_WARM_UP: f64 = 1.2;
+/// The block's edge counts only if [`Tracker::fit`] is above this. A filter that began from a wrong guess may also
+/// place the drawer at the block, but it fits the readings worse.
+const MIN_FIT: f64 = 1.2;
 /// The number of notes after which the tracker has chosen among its first guesses.
 const NOTES_TO_SETTLE: i16 = 20;
 
-/// What the host makes of the drawer's run so far.
+/// The host's conclusion so far about the drawer's run since it was put on its start mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Unchecked,
@@ -57,7 +58,7 @@ impl Verdict {
         }
     }
 
-    pub fn is_open(self) -> bool {
+    pub fn is_undecided(self) -> bool {
         matches!(self, Self::Unchecked | Self::SawTheEdge | Self::SawTheEnd)
     }
 
@@ -103,7 +104,7 @@ impl StartMarkCheck {
         let [left, right] = [0, 1].map(|side| best.parameters().lightness(side, note.light[side]));
         let x = best.spot(0).midpoint(best.spot(1)).x;
         // A drawer that stalls for its host may coast over the edge between two notes, and meet it only on its way back.
-        let sees_the_edge = self.has_met_the_edge(x, left.max(right)) && tracker.fit() > SOUND_WARM_UP;
+        let sees_the_edge = self.has_met_the_edge(x, left.max(right)) && tracker.fit() > MIN_FIT;
         let sees_the_end = left < DARK && LOWER_END.contains(best.spot(0));
         let saw_the_edge = sees_the_edge || so_far == Verdict::SawTheEdge;
         let saw_the_end = sees_the_end || so_far == Verdict::SawTheEnd;

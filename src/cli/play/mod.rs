@@ -101,7 +101,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     options.recording = recording.as_ref().map(|draft| draft.path().to_owned());
     let folders = common.folders()?;
     interrupt::catch()?;
-    // The page has its own step for this.
+    // With `--web`, the page offers to calibrate the drawer.
     if arguments.web.is_none() && lacks_calibration(&options)? {
         let name = calibrate::for_a_match(arguments.drawer.as_ref(), arguments.yes, &folders.real)?;
         options.calibration = CalibrationChoice::Named(name);
