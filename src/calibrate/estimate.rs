@@ -36,6 +36,8 @@ const UNPREDICTED: f64 = 1.2;
 
 /// The variance of the pen's place in mm², along its way: for each note, and for each millimetre.
 const DRIVE_NOISE: [f64; 2] = [0.01, 0.005];
+/// The variance of the pen's place in any direction, in mm² for each millimetre driven. The wheels also slide sideways.
+const SLIDE_NOISE: f64 = 0.005;
 /// The variances of the pen's place in any direction, and of the heading in rad²: for each note, and for each quarter turn.
 const PIVOT_NOISE: [f64; 2] = [0.003, 0.6];
 const HEADING_NOISE: [f64; 2] = [4e-6, 3.5e-4];
@@ -217,7 +219,7 @@ impl Estimate {
 
     fn add_motion_noise(&mut self, way: Vec2, mm: f64, quarter_turns: f64) {
         let along = DRIVE_NOISE[0] + DRIVE_NOISE[1] * mm;
-        let any_way = PIVOT_NOISE[0] + PIVOT_NOISE[1] * quarter_turns;
+        let any_way = PIVOT_NOISE[0] + PIVOT_NOISE[1] * quarter_turns + SLIDE_NOISE * mm;
         self.covariance[X][X] += any_way + along * way.x * way.x;
         self.covariance[Y][Y] += any_way + along * way.y * way.y;
         self.covariance[X][Y] += along * way.x * way.y;

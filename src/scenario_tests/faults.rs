@@ -67,6 +67,26 @@ fn a_master_that_restarts_in_mid_mark_gets_its_game_back_and_nothing_is_drawn_tw
 }
 
 #[test]
+fn a_master_that_restarts_while_the_drawer_warms_up_is_not_given_the_mark_before() {
+    let mut scenario = Scenario::begun();
+    scenario.play(&[22]);
+    scenario.enter(11);
+    scenario.robot(Role::Drawer).body.lifted = true;
+    scenario.until_stopped();
+    scenario.simulation_mut().rescue_drawer();
+    scenario.until(|event| *event == Event::Resumed);
+    scenario.wait(1.0);
+    scenario.restart(Role::Master);
+    scenario.until(|event| matches!(event, Event::Reloading { .. }));
+    scenario.wait(1.0);
+    assert!(scenario.is_drawer_driving() && scenario.inked() == [22]);
+    scenario.restart(Role::Drawer);
+    scenario.until_stopped();
+    scenario.simulation_mut().rescue_drawer();
+    assert_eq!((scenario.until_drawn().0, scenario.inked()), (11, vec![22, 11]));
+}
+
+#[test]
 fn a_drawer_that_restarts_in_mid_mark_makes_the_host_ask() {
     for (seconds, is_there) in [(3.2, false), (5.2, true)] {
         let mut scenario = Scenario::begun();

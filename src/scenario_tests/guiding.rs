@@ -8,10 +8,14 @@ const WHITE: [i16; 3] = [32, 32, 32];
 
 /// One whole game with the guided drawer, in which people play this many of the two sides.
 pub fn game_with(people: usize, setup: TableSetup) -> TrialResult {
+    game_of(Programs::built_in(), people, setup)
+}
+
+fn game_of(programs: Programs, people: usize, setup: TableSetup) -> TrialResult {
     let trial = Trial {
         people,
         setup,
-        programs: Programs::built_in(),
+        programs,
         is_calibrated: false,
         is_standalone: false,
         games: 1,
@@ -54,6 +58,33 @@ fn a_drawer_that_ignores_its_fixes_does_not() {
     scenario.driver.begin_game();
     scenario.until(|event| matches!(event, Event::Parked | Event::Stopped(_)));
     assert!(!scenario.stops().is_empty() || !scenario.verdict().legible);
+}
+
+#[test]
+fn a_drawer_that_is_put_down_far_along_its_line_stops_or_draws_legibly() {
+    for (seed, mm) in (1..=40).zip([-26.0, -18.0, 18.0, 26.0].into_iter().cycle()) {
+        let simulation = SimulatedTable::new(&setup("typical", seed));
+        let mut scenario = Scenario::at(simulation, settings(both("negamax")), &Programs::built_in());
+        scenario.driver.begin_game();
+        scenario.until(|event| matches!(event, Event::NewGame { .. }));
+        scenario.robot(Role::Drawer).body.pose.position.x += mm;
+        let end = scenario.until(|event| matches!(event, Event::Parked | Event::Stopped(_)));
+        assert!(end != Event::Parked || scenario.verdict().legible, "seed {seed}");
+    }
+}
+
+/// A firmware that waits to send on a crowded radio runs no handler. This program leaves nine ticks uncounted instead.
+#[test]
+fn travel_that_the_drawer_fails_to_count_is_mostly_found_again() {
+    let forgetful = mutant(
+        Role::Drawer,
+        "if rolling > 0 then",
+        "if rolling > 0 and (noted % 150 < 149 or ticks < 1) then",
+    );
+    let games = (1..=30).map(|seed| game_of(forgetful.clone(), 0, setup("typical", seed)));
+    let legible = games.filter(|game| game.stop.is_none() && game.verdicts[0].legible);
+    let count = legible.count();
+    assert!(count >= 12, "{count} of 30");
 }
 
 #[test]
@@ -138,6 +169,22 @@ fn a_host_that_is_restarted_during_the_warm_up_still_checks_the_start_mark() {
         assert_eq!(scenario.until_stopped().cause, Cause::OffMark, "after {tenths} tenths");
         assert_eq!(scenario.inked(), [0; 0]);
     }
+}
+
+#[test]
+fn a_host_that_is_restarted_early_in_the_warm_up_still_finds_a_drawer_beside_its_mark() {
+    let mut legible = 0;
+    for seed in 1..=30 {
+        let simulation = SimulatedTable::new(&with_profile("placing_mm = 7\nplacing_degrees = 7", seed));
+        let mut scenario = Scenario::at(simulation, settings(both("negamax")), &Programs::built_in());
+        scenario.driver.begin_game();
+        scenario.until(|event| matches!(event, Event::NewGame { .. }));
+        scenario.wait(0.6);
+        let mut scenario = scenario.resumed(2.0);
+        let end = scenario.until(|event| matches!(event, Event::Drawn { .. } | Event::Stopped(_)));
+        legible += usize::from(matches!(end, Event::Drawn { .. }) && scenario.verdict().legible);
+    }
+    assert!(legible >= 29, "{legible} of 30");
 }
 
 #[test]

@@ -27,6 +27,8 @@ const FIX_WORDS: usize = 8;
 /// The ticks by which an average wheel trails its target, and the weight of that guess in a least-squares fit.
 const AVERAGE_LAG: f64 = 12.0;
 const AVERAGE_LAG_WEIGHT: f64 = 1e4;
+/// The weight of a lag that an earlier host measured. One odd note must not halve it, or the drawer would brake late.
+const MEASURED_LAG_WEIGHT: f64 = 5e5;
 
 /// Where the host believes the pen is.
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +74,7 @@ impl Guide {
         Self {
             first_guess: calibration.map_or_else(Parameters::default, Parameters::from_calibration),
             run: None,
-            motor_lag: MotorLag::about(AVERAGE_LAG),
+            motor_lag: MotorLag::default(),
             resend: Repeat::default(),
             resend_parameters: Repeat::default(),
             must_clear: false,
@@ -91,7 +93,7 @@ impl Guide {
     pub fn forget_if_reloaded(&mut self, drawer: &LoadedProgram) {
         if drawer.presence() == Presence::Loading {
             self.run = None;
-            self.motor_lag = MotorLag::about(AVERAGE_LAG);
+            self.motor_lag = MotorLag::default();
         }
     }
 
@@ -175,17 +177,21 @@ impl Guide {
             .ok()
             .filter(|_| seal == SEAL)
             .and_then(Parameters::from_words);
-        let tracker = Tracker::resume(
-            pose_from_words([down, across, heading]),
-            &parameters.unwrap_or(self.first_guess),
-        );
+        let pose = pose_from_words([down, across, heading]);
+        let verdict = Verdict::from_word(verdict);
+        let tracker = match parameters {
+            Some(parameters) if verdict != Verdict::Unchecked => Tracker::resume(pose, &parameters),
+            _ => Tracker::roughly_at(pose, &parameters.unwrap_or(self.first_guess)),
+        };
         let is_whole = sealed_run == notebook.run.wrapping_add(SEAL) && notebook.has_all_notes_after(noted);
         self.run = Some(if is_whole {
-            Run::new(notebook.run, noted, tracker, Verdict::from_word(verdict))
+            Run::new(notebook.run, noted, tracker, verdict)
         } else {
             Run::new(notebook.run, notebook.noted, tracker, Verdict::Stop(drawer_state::LOST))
         });
-        self.motor_lag = MotorLag::about(parameters.map_or(AVERAGE_LAG, |_| f64::from(lag) / 10.0));
+        self.motor_lag = parameters.map_or_else(MotorLag::default, |_| {
+            MotorLag::about(f64::from(lag) / 10.0, MEASURED_LAG_WEIGHT)
+        });
     }
 }
 
@@ -261,11 +267,17 @@ pub fn pose_from_words(words: [i16; 3]) -> Pose {
     }
 }
 
+impl Default for MotorLag {
+    fn default() -> Self {
+        Self::about(AVERAGE_LAG, AVERAGE_LAG_WEIGHT)
+    }
+}
+
 impl MotorLag {
-    fn about(ticks: f64) -> Self {
+    fn about(ticks: f64, weight: f64) -> Self {
         Self {
-            products: ticks * AVERAGE_LAG_WEIGHT,
-            squares: AVERAGE_LAG_WEIGHT,
+            products: ticks * weight,
+            squares: weight,
             last: None,
         }
     }
@@ -281,5 +293,20 @@ impl MotorLag {
 
     fn ticks(&self) -> f64 {
         (self.products / self.squares).clamp(2.0, 25.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_odd_note_changes_a_guessed_lag_but_hardly_a_measured_one() {
+        let [guessed, measured] = [MotorLag::default(), MotorLag::about(12.0, MEASURED_LAG_WEIGHT)].map(|mut lag| {
+            lag.learn([0, 0]);
+            lag.learn([200, 150]);
+            lag.ticks()
+        });
+        assert!(guessed < 6.0 && measured > 11.0, "{guessed} and {measured}");
     }
 }

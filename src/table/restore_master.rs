@@ -174,10 +174,11 @@ impl Table {
         }
         let record = &self.state;
         let taken = self.drawer_state.order;
-        // It may also be drawing an earlier mark again.
+        // Until the next move is accepted, a moving drawer may be drawing the last mark again.
+        let is_moving = self.drawer_state.state == drawer_state::MOVING;
         let is_mark_under_way = self
             .drawers_mark()
-            .is_some_and(|mark| record.undrawn() == Some(mark) || self.drawer_state.state == drawer_state::MOVING);
+            .is_some_and(|mark| record.undrawn().map_or(is_moving, |undrawn| undrawn == mark));
         let (order, waiting) = match record.stage {
             GameStage::Playing if record.moves.is_empty() || self.is_drawer_still_home() => {
                 (Order::NewGame.number_after(taken), true)
