@@ -15,9 +15,9 @@ pub fn entry(error: &CalibrationError) -> CatalogueEntry {
                 de: "der Roboter antwortet nicht mehr oder hat sein Programm verloren",
             ),
             text!(
-                en: "Check its cable and its battery, put it back on its start mark, and calibrate again.",
-                fr: "Vérifiez son câble et sa batterie, reposez-le sur son repère de départ et recalibrez.",
-                de: "Prüfen Sie Kabel und Akku, stellen Sie ihn auf die Startmarkierung und kalibrieren Sie erneut.",
+                en: "Check its cable and its battery, put it back on its start mark, and try again.",
+                fr: "Vérifiez son câble et sa batterie, reposez-le sur son repère de départ et réessayez.",
+                de: "Prüfen Sie Kabel und Akku, stellen Sie ihn auf die Startmarkierung und versuchen Sie es erneut.",
             ),
         ),
         CalibrationError::Implausible(Implausible::NoPaper) => CatalogueEntry::new(
@@ -28,9 +28,9 @@ pub fn entry(error: &CalibrationError) -> CatalogueEntry {
                 de: "die Bodensensoren sehen fast kein Licht: Der Roboter steht nicht auf weißem Papier",
             ),
             text!(
-                en: "Stand the drawer on its start mark on the printed sheet, and calibrate again.",
-                fr: "Posez le dessinateur sur son repère de départ, sur la feuille imprimée, et recalibrez.",
-                de: "Stellen Sie den Zeichner auf die Startmarkierung des Blattes und kalibrieren Sie erneut.",
+                en: "Stand the drawer on its start mark on the printed sheet, and try again.",
+                fr: "Posez le dessinateur sur son repère de départ, sur la feuille imprimée, et réessayez.",
+                de: "Stellen Sie den Zeichner auf die Startmarkierung des Blattes und versuchen Sie es erneut.",
             ),
         ),
         CalibrationError::Implausible(Implausible::InvisibleInk { white, black }) => CatalogueEntry::new(
@@ -70,9 +70,9 @@ pub fn entry(error: &CalibrationError) -> CatalogueEntry {
                 de: "die Linien sind nicht, wo sie sein sollten: Der Roboter stand nicht auf der Startmarkierung, wurde angehoben oder vom Kabel gebremst, oder der Druck ist skaliert",
             ),
             text!(
-                en: "Stand the drawer in its outline with its pen hole over the white ring, check that the sheet's bar is 100 mm long, and calibrate again. Hold its cable slack.",
-                fr: "Posez le dessinateur dans son contour, son trou sur l’anneau blanc, vérifiez que la barre mesure 100 mm et recalibrez. Tenez son câble détendu.",
-                de: "Stellen Sie den Zeichner in seinen Umriss, das Stiftloch über den weißen Ring, prüfen Sie den 100-mm-Balken und kalibrieren Sie erneut. Halten Sie sein Kabel locker.",
+                en: "Stand the drawer in its outline with its pen hole over the white ring, check that the sheet's bar is 100 mm long, and try again. Hold its cable slack.",
+                fr: "Posez le dessinateur dans son contour, son trou sur l’anneau blanc, vérifiez que la barre mesure 100 mm et réessayez. Tenez son câble détendu.",
+                de: "Stellen Sie den Zeichner in seinen Umriss, das Stiftloch über den weißen Ring, prüfen Sie den 100-mm-Balken und versuchen Sie es erneut. Halten Sie sein Kabel locker.",
             ),
         ),
     }

@@ -12,10 +12,12 @@ use super::output_files::{self, Kind, OutputFile};
 use super::players::{self, PlayerOptions};
 use super::{Common, Failure, calibrate, fail_if_interrupted, page};
 use crate::classroom::{CalibrationChoice, Classroom, MatchOptions};
+use crate::platform::disk::Disk;
 use crate::platform::{ThisComputer, interrupt};
 use crate::problem::UsageProblem;
 use crate::storage::calibrations::RobotName;
 use crate::storage::journal::{Resume, TeamName, Teams};
+use crate::storage::programs::read_programs;
 use crate::transport::target::Target;
 use crate::web::Address;
 
@@ -137,7 +139,7 @@ fn lacks_calibration(options: &MatchOptions) -> Result<bool, Failure> {
     else {
         return Ok(false);
     };
-    Ok(options::programs(Some(own))?.needs_calibration())
+    Ok(read_programs(&Disk, Some(own))?.needs_calibration())
 }
 
 impl Arguments {
