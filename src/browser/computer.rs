@@ -1,7 +1,6 @@
-//! What the classroom needs of a browser: clocks, a pace for the simulator, ports, and a worker for long searches.
+//! What the classroom needs of a browser: clocks, ports, and a worker for long searches.
 
 use std::io;
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use serde_json::json;
@@ -10,11 +9,8 @@ use wasm_bindgen::prelude::*;
 use super::serial_ports::SerialPorts;
 use crate::classroom::Environment;
 use crate::lab::search_job::{PendingSearch, SearchJob, Worker};
-use crate::node::Link;
 use crate::search::{AgentError, SearchResult};
-use crate::transport::pace::Pace;
-use crate::transport::simulated_table::SimulatedTable;
-use crate::transport::{LinkError, PortConflict, Transport};
+use crate::transport::{PortConflict, Transport};
 
 #[wasm_bindgen]
 extern "C" {
@@ -36,15 +32,7 @@ extern "C" {
     fn end_search();
 }
 
-/// A worker cannot block. So where a native transport would wait, a browser's notes here for how long.
-#[derive(Clone, Default)]
-pub struct BrowserComputer(Arc<Mutex<Option<Duration>>>);
-
-struct PacedTable {
-    table: SimulatedTable,
-    pace: Pace,
-    computer: BrowserComputer,
-}
+pub struct BrowserComputer;
 
 struct HelpersSearch {
     player: String,
@@ -64,28 +52,9 @@ pub fn date() -> jiff::Timestamp {
     jiff::Timestamp::from_millisecond(milliseconds_since_1970() as i64).unwrap_or_default()
 }
 
-impl BrowserComputer {
-    pub fn wait(&self, length: Duration) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(length);
-    }
-
-    /// `None` if no transport has been used since the last call.
-    pub fn take_wait(&self) -> Option<Duration> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
-    }
-}
-
 impl Environment for BrowserComputer {
     fn open_transport(&self) -> io::Result<Box<dyn Transport>> {
-        Ok(Box::new(SerialPorts::new(self.clone())))
-    }
-
-    fn keep_pace(&self, mut table: SimulatedTable, speed: Option<f64>) -> Box<dyn Transport> {
-        Box::new(PacedTable {
-            pace: Pace::begin(&mut table, speed, clock()),
-            table,
-            computer: self.clone(),
-        })
+        Ok(Box::new(SerialPorts::new()))
     }
 
     /// A page cannot see other programs.
@@ -104,22 +73,6 @@ impl Environment for BrowserComputer {
                 player: job.request.player,
             })
         }
-    }
-}
-
-impl Transport for PacedTable {
-    fn exchange(&mut self, links: &mut [Link]) -> Result<Duration, LinkError> {
-        let now = self.table.exchange(links)?;
-        self.computer.wait(self.pace.lead(&self.table, clock()));
-        Ok(now)
-    }
-
-    fn simulation(&self) -> Option<&SimulatedTable> {
-        Some(&self.table)
-    }
-
-    fn simulation_mut(&mut self) -> Option<&mut SimulatedTable> {
-        Some(&mut self.table)
     }
 }
 

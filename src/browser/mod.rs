@@ -34,7 +34,6 @@ const VISITOR: VisitorId = 0;
 pub struct BrowserClassroom {
     classroom: Classroom,
     workshop: Workshop,
-    computer: BrowserComputer,
     /// They wait while the classroom is between two stages.
     actions: VecDeque<Action>,
     messages: Vec<String>,
@@ -51,17 +50,15 @@ impl BrowserClassroom {
     /// `settings` are the parameters of the page's address, as a JSON object.
     #[wasm_bindgen(constructor)]
     pub fn new(files: &Files, settings: &str) -> Self {
-        let computer = BrowserComputer::default();
         let folders = files.folders();
-        let diagnosis = examine_computer(&[], &folders.real, &computer);
+        let diagnosis = examine_computer(&[], &folders.real, &BrowserComputer);
         let (options, refusals) = settings::match_options(settings);
         let plays_at_once = options.is_simulated;
         let mut workshop = Workshop::new(folders.real.clone(), computer::secret);
         workshop.arrive(VISITOR, true, String::new());
         let mut browser = Self {
             workshop,
-            classroom: Classroom::new(Box::new(computer.clone()), folders, options, GameList::default()),
-            computer,
+            classroom: Classroom::new(Box::new(BrowserComputer), folders, options, GameList::default()),
             actions: VecDeque::new(),
             messages: Vec::new(),
             shown_state: None,
@@ -118,9 +115,8 @@ impl BrowserClassroom {
         let mut has_news = false;
         loop {
             has_news |= self.take_action();
-            self.classroom.step(clock());
+            let wait = self.classroom.step(clock());
             has_news |= self.take_outputs();
-            let wait = self.computer.take_wait().unwrap_or_else(|| self.classroom.rest());
             if !wait.is_zero() || clock() >= end {
                 // The last step before a long wait has the scene that will stay on the screen.
                 if has_news || wait >= scene::FRAME / 2 || clock() >= self.next_frame {

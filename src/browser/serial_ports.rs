@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use wasm_bindgen::prelude::*;
 
-use super::computer::{BrowserComputer, clock};
+use super::computer::clock;
 use crate::node::{Link, STEP};
 use crate::transport::target::Endpoint;
 use crate::transport::{LinkError, OpenError, Transport};
@@ -27,18 +27,19 @@ extern "C" {
 }
 
 pub struct SerialPorts {
-    computer: BrowserComputer,
     /// One for each link, in their order.
     endpoints: Vec<Endpoint>,
     began: Duration,
+    /// Whether the last exchange received any bytes.
+    has_received: bool,
 }
 
 impl SerialPorts {
-    pub fn new(computer: BrowserComputer) -> Self {
+    pub fn new() -> Self {
         Self {
-            computer,
             endpoints: Vec::new(),
             began: clock(),
+            has_received: false,
         }
     }
 }
@@ -53,7 +54,7 @@ fn name_of(endpoint: &Endpoint) -> &str {
 
 impl Transport for SerialPorts {
     fn exchange(&mut self, links: &mut [Link]) -> Result<Duration, LinkError> {
-        let mut has_received = false;
+        self.has_received = false;
         for (link, endpoint) in links.iter_mut().zip(&self.endpoints) {
             let name = name_of(endpoint);
             if let Some(words) = take_failure(name) {
@@ -72,12 +73,15 @@ impl Transport for SerialPorts {
                 write(name, link.outgoing.split().to_vec());
             }
             let received = read(name);
-            has_received |= !received.is_empty();
+            self.has_received |= !received.is_empty();
             link.incoming.extend_from_slice(&received);
         }
-        // An answer may call for the next question at once. Bytes that arrive end the wait.
-        self.computer.wait(if has_received { Duration::ZERO } else { STEP });
         Ok(clock() - self.began)
+    }
+
+    /// An answer may call for the next question at once. The worker also ends its wait when bytes arrive.
+    fn time_to_wait(&mut self, _now: Duration) -> Duration {
+        if self.has_received { Duration::ZERO } else { STEP }
     }
 
     fn plugged_ports(&self) -> Vec<Endpoint> {

@@ -7,10 +7,10 @@ use kurbo::Point;
 use crate::calibrate::CalibrationError;
 use crate::classroom::match_driver::{MatchDriver, Script};
 use crate::game::{Cell, Mark};
+use crate::player::team_mark::TeamMarks;
 use crate::search::{Agent, Control, Player};
 use crate::sheet::PenPoint;
 use crate::sheet::judge::{Verdict, judge_marks};
-use crate::sheet::team_mark::TeamMarks;
 use crate::table::{Cause, Ending, Event, Programs, Role, Settings, Table, TimedEvent};
 use crate::transport::simulated_table::{SimulatedTable, TableSetup};
 

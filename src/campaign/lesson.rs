@@ -76,7 +76,7 @@ impl Lesson {
         let settings = Settings {
             players,
             games: None,
-            marks: crate::sheet::team_mark::TeamMarks::default(),
+            marks: crate::player::team_mark::TeamMarks::default(),
             is_attended: true,
             seed: setup.seed,
             match_id: 1,

@@ -91,10 +91,6 @@ impl Environment for VirtualComputer {
         }))
     }
 
-    fn keep_pace(&self, table: SimulatedTable, _: Option<f64>) -> Box<dyn Transport> {
-        Box::new(table)
-    }
-
     fn port_conflicts(&self) -> Vec<PortConflict> {
         Vec::new()
     }

@@ -11,6 +11,7 @@ use crate::transport::{Connection, LinkError};
 
 pub struct CalibrationRun {
     calibrator: Calibrator,
+    recorder: Recorder,
     brake: Option<Brake>,
     link_error: Option<LinkError>,
 }
@@ -22,10 +23,10 @@ pub enum CalibrationEnd {
 }
 
 impl CalibrationRun {
-    /// The connection's first session is the drawer.
-    pub fn begin(connection: &mut Connection, folder: &DataFolder) -> Self {
-        connection.recorder = Some(Recorder::of_calibration(folder));
+    /// The drawer must be the first session of the connection that the run is stepped with.
+    pub fn begin(folder: &DataFolder) -> Self {
         Self {
+            recorder: Recorder::of_calibration(folder),
             calibrator: Calibrator::new(0),
             brake: None,
             link_error: None,
@@ -44,14 +45,14 @@ impl CalibrationRun {
     /// Begins to stop the motors. Go on stepping until it ends.
     pub fn stop(&mut self, connection: &mut Connection) {
         if self.brake.is_none() {
-            self.brake = Some(connection.begin_braking(self.calibrator.brake_requests()));
+            self.brake = Some(connection.begin_braking(self.calibrator.brake_requests(), &mut self.recorder));
         }
     }
 
     pub fn step(&mut self, connection: &mut Connection) -> Option<CalibrationEnd> {
         let Some(brake) = &mut self.brake else {
             // Any other link is another robot's, which a calibration can do without.
-            if let Err(error) = connection.step(&mut self.calibrator)
+            if let Err(error) = connection.step_observed(&mut self.calibrator, &mut self.recorder)
                 && connection.link_to(&error.endpoint) == Some(0)
             {
                 self.link_error = Some(error);
@@ -61,7 +62,7 @@ impl CalibrationRun {
             }
             return None;
         };
-        if !connection.step_brake(brake) {
+        if !connection.step_brake(brake, &mut self.recorder) {
             return None;
         }
         if brake.unconfirmed().next().is_some() {

@@ -11,15 +11,12 @@ use crate::lab::search_job::Worker;
 use crate::problem::Problem;
 use crate::storage::DataFolders;
 use crate::storage::journal::Teams;
-use crate::transport::simulated_table::SimulatedTable;
 use crate::transport::{Connection, PortConflict, Transport};
 
 /// What the classroom needs of the computer that it runs on, apart from storage.
 pub trait Environment {
     /// The way to real robots, with no link open yet.
     fn open_transport(&self) -> io::Result<Box<dyn Transport>>;
-    /// Holds a simulator to `speed` times real time. `None` is as fast as it can.
-    fn keep_pace(&self, table: SimulatedTable, speed: Option<f64>) -> Box<dyn Transport>;
     fn port_conflicts(&self) -> Vec<PortConflict>;
     fn date(&self) -> jiff::Timestamp;
     fn worker(&self) -> Worker;

@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use crate::game::Cell;
 use crate::node::Job;
+use crate::node::brake::Brake;
 use crate::search::Player;
 use crate::simulator::thymio::Button;
+use crate::storage::recording::Recorder;
 use crate::table::{Choice, Event, GameStage, Input, Programs, Role, Settings, Table, TimedEvent};
 use crate::transport::simulated_table::{LONG_PRESS, PRESS};
 use crate::transport::{Connection, LinkError};
@@ -37,6 +39,7 @@ pub struct MatchDriver {
     pub connection: Connection,
     pub table: Table,
     pub script: Script,
+    pub recorder: Option<Recorder>,
     /// The next game is to begin as soon as it can.
     wants_game: bool,
     /// So is every game.
@@ -61,6 +64,7 @@ impl MatchDriver {
             connection,
             table,
             script,
+            recorder: None,
             wants_game: false,
             begins_games,
             retry_deadline: None,
@@ -82,6 +86,7 @@ impl MatchDriver {
             connection: self.connection.copy()?,
             table: self.table.clone(),
             script: self.script.clone(),
+            recorder: None,
             ..*self
         })
     }
@@ -116,10 +121,10 @@ impl MatchDriver {
 
     pub fn step(&mut self) -> Result<Vec<TimedEvent>, LinkError> {
         let inputs = self.table.take_inputs();
-        if let Some(recorder) = &mut self.connection.recorder {
+        if let Some(recorder) = &mut self.recorder {
             recorder.note_inputs(inputs);
         }
-        self.connection.step(&mut self.table)?;
+        self.connection.step_observed(&mut self.table, &mut self.recorder)?;
         let events = self.table.take_events();
         for event in &events {
             self.follow(event);
@@ -205,6 +210,16 @@ impl MatchDriver {
             simulation.press(Role::Master, button, length);
         }
         true
+    }
+
+    /// Begins to stop the motors. Call [`Self::step_brake`] until it returns true.
+    pub fn begin_braking(&mut self) -> Brake {
+        self.connection
+            .begin_braking(self.table.brake_requests(), &mut self.recorder)
+    }
+
+    pub fn step_brake(&mut self, brake: &mut Brake) -> bool {
+        self.connection.step_brake(brake, &mut self.recorder)
     }
 
     /// Stops the motors, and returns the robots that were not seen to stop.

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::Seating;
 use crate::game::Cell;
+use crate::player::team_mark::TeamMarks;
 use crate::search::{Agent, Player};
-use crate::sheet::team_mark::TeamMarks;
 use crate::simulator::profile::Profile;
 use crate::storage::calibrations::RobotName;
 use crate::storage::journal::{MatchName, Resume, Teams};

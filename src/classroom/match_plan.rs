@@ -6,9 +6,9 @@ use super::running_match::{RunningMatch, WayBack};
 use super::{CalibrationChoice, MatchOptions, MatchStart, Note, Output, Seating, seed_of};
 use crate::calibrate::Calibration;
 use crate::game::Mark;
+use crate::player::team_mark::TeamMarks;
 use crate::problem::{Problem, RobotProblem};
 use crate::search::{Agent, Player};
-use crate::sheet::team_mark::TeamMarks;
 use crate::storage::calibrations::StoredCalibration;
 use crate::storage::journal::{self, Header, Journal, Resume, StoredMatch};
 use crate::storage::programs::{programs_in_use, read_programs};
@@ -156,9 +156,8 @@ impl MatchPlan {
                 .go_standalone(&programs)
                 .map_err(|error| Problem::at(SIMULATOR, RobotProblem::Flash(error)))?;
         }
-        let bus = simulation.new_bus(&Role::BOTH);
         let robots = Robots {
-            connection: Connection::new(context.environment.keep_pace(simulation, self.options.speed), bus),
+            connection: simulation.at_speed(self.options.speed).connect(&Role::BOTH),
             calibration,
             title: format!("Simulated robots, seed {}", self.seed),
             places: [SIMULATOR; 2].map(str::to_owned),
@@ -176,7 +175,7 @@ impl MatchPlan {
         }
     }
 
-    fn begin(mut self, mut robots: Robots, context: &mut Context) -> Result<RunningMatch, Problem> {
+    fn begin(mut self, robots: Robots, context: &mut Context) -> Result<RunningMatch, Problem> {
         let was_another_played = self.resumed.as_ref().is_some_and(|journal| journal.was_another_played);
         let previous_match = journal::match_id_on_robots(&context.folders).filter(|_| !self.options.is_simulated);
         let was_paused = self.resumed.as_ref().is_some_and(|journal| journal.stored().is_paused);
@@ -227,11 +226,12 @@ impl MatchPlan {
             previous_match,
             marks: marks.clone(),
         };
-        robots.connection.recorder = Some(self.recorder(&settings, &robots)?);
+        let recorder = self.recorder(&settings, &robots)?;
 
         let script = Script::of(options.moves.as_deref());
         let programs = self.programs.calibrated(robots.calibration.as_ref());
         let mut driver = MatchDriver::new(robots.connection, settings, &programs, script, !is_attended);
+        driver.recorder = Some(recorder);
         // Only the page can end a pause.
         if was_paused && options.has_page && !options.is_unattended {
             driver.table.input(Input::Pause(true));

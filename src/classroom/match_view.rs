@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::match_driver::MatchDriver;
 use super::robot_messages::{RobotMessage, RobotMessages};
 use crate::game::{Cell, Finish, Mark};
+use crate::player::team_mark::TeamMarks;
 use crate::problem::{PageWords, Problem};
 use crate::search::Player;
-use crate::sheet::team_mark::TeamMarks;
 use crate::storage::journal::{MatchName, Teams};
 use crate::table::{Cause, Choice, Event, GameStage, MatchState, Role, Score, Stop, TimedEvent};
 

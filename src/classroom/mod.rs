@@ -3,7 +3,7 @@
 //! The page, the terminal and the tests all drive it in the same way:
 //!
 //! 1. Give it what people ask for with [`Classroom::handle`], unless it [`Classroom::is_busy`].
-//! 2. Call [`Classroom::step`], which makes one exchange with the robots.
+//! 2. Call [`Classroom::step`], which makes one exchange with the robots and returns how long to wait.
 //! 3. Take what has happened from [`Classroom::poll_output`], and show [`Classroom::state`].
 //!
 //! It opens no file and no port, reads no clock and starts no thread. Those come from its [`Environment`] and from
@@ -63,10 +63,10 @@ use crate::problem::Problem;
 use crate::storage::journal::MatchName;
 use crate::storage::{DataFolders, StorageError};
 
-/// How long a driver may wait for an action while no robot needs attention,
-const REST: Duration = Duration::from_millis(20);
-/// and while a simulator or a search is running, which would otherwise take a whole core to be watched.
-const SHORT_REST: Duration = Duration::from_millis(2);
+/// How long to wait between two steps while no robot needs attention.
+const IDLE_WAIT: Duration = Duration::from_millis(20);
+/// How long to wait between two steps that only watch a search or an idle simulator. Without it they would use a whole core.
+const SHORT_WAIT: Duration = Duration::from_millis(2);
 
 pub struct Classroom {
     context: Context,
@@ -234,8 +234,10 @@ impl Classroom {
         Ok(())
     }
 
+    /// Returns how long the caller should wait before the next step, unless an action arrives first.
+    ///
     /// `now` is the time on any clock that runs forward.
-    pub fn step(&mut self, now: Duration) {
+    pub fn step(&mut self, now: Duration) -> Duration {
         self.lab.step(now, &mut self.context);
         match &mut self.stage {
             Stage::Welcome | Stage::Lab => {}
@@ -252,6 +254,19 @@ impl Classroom {
         }
         if self.is_closing {
             self.close();
+        }
+        self.time_to_wait(now)
+    }
+
+    fn time_to_wait(&mut self, now: Duration) -> Duration {
+        match &mut self.stage {
+            Stage::Welcome | Stage::Lab if self.lab.is_thinking() => SHORT_WAIT,
+            Stage::Welcome | Stage::Lab => IDLE_WAIT,
+            Stage::Setup(setup) => setup.time_to_wait(now),
+            Stage::Match(running) if running.is_idle_simulator() => {
+                running.driver.connection.time_to_wait(now).max(SHORT_WAIT)
+            }
+            Stage::Match(running) => running.driver.connection.time_to_wait(now),
         }
     }
 
@@ -321,16 +336,6 @@ impl Classroom {
             Stage::Welcome | Stage::Lab => false,
             Stage::Setup(setup) => setup.is_busy(),
             Stage::Match(running) => running.is_stopping(),
-        }
-    }
-
-    /// How long the driver may wait for an action before the next step. Real links do their own waiting.
-    pub fn rest(&self) -> Duration {
-        match &self.stage {
-            Stage::Welcome | Stage::Lab if self.lab.is_thinking() => SHORT_REST,
-            Stage::Welcome | Stage::Lab => REST,
-            Stage::Match(running) if running.is_idle_simulator() => SHORT_REST,
-            Stage::Match(_) | Stage::Setup(_) => Duration::ZERO,
         }
     }
 

@@ -199,7 +199,7 @@ impl RunningMatch {
                 }
             }
             Phase::Braking(brake) => {
-                if self.driver.connection.step_brake(brake) {
+                if self.driver.step_brake(brake) {
                     self.phase = Phase::Over(brake.clone());
                 }
             }
@@ -243,7 +243,7 @@ impl RunningMatch {
     /// Begins to stop the motors. Go on stepping until it [`Self::is_over`].
     pub fn stop(&mut self) {
         if !self.is_stopping() {
-            self.phase = Phase::Braking(self.driver.connection.begin_braking(self.driver.table.brake_requests()));
+            self.phase = Phase::Braking(self.driver.begin_braking());
         }
     }
 
@@ -306,7 +306,7 @@ impl RunningMatch {
             return MatchExit::WaitForRobots(self.driver.connection, way_back);
         }
         if failure.is_none() {
-            let recorder = self.driver.connection.recorder.as_mut();
+            let recorder = self.driver.recorder.as_mut();
             let unrecorded = recorder.and_then(|recorder| recorder.copy_failure.take());
             failure = self.note_end().err().or(unrecorded.map(Problem::Storage));
         }

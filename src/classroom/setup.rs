@@ -3,6 +3,8 @@
 //! The links stay open from the first step to the end of the match, since opening a port starts a robot's stored
 //! program, and Windows is slow to let go of one.
 
+use std::time::Duration;
+
 use super::calibration_run::{CalibrationEnd, CalibrationRun};
 use super::context::Context;
 use super::examination::{Diagnosis, Examination};
@@ -266,6 +268,10 @@ impl Setup {
         None
     }
 
+    pub fn time_to_wait(&mut self, now: Duration) -> Duration {
+        self.connection.time_to_wait(now)
+    }
+
     /// The robots that can be lit up at this step.
     fn found(&self) -> Vec<(Target, Option<Role>)> {
         match &self.step {
@@ -467,7 +473,7 @@ impl Setup {
         } else {
             self.connection.restart_with(&[drawer.clone(), master.clone()]);
         }
-        let run = Box::new(CalibrationRun::begin(&mut self.connection, &context.folders.real));
+        let run = Box::new(CalibrationRun::begin(&context.folders.real));
         self.step = Step::Calibrating { targets, name, run };
         Ok(())
     }

@@ -70,7 +70,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 fn connect(arguments: &Arguments) -> Result<Connection, Failure> {
     if arguments.sim {
         let table = SimulatedTable::new(&arguments.simulation.table(options::seed(arguments.seed))?);
-        return Ok(platform::connect_simulated(table, &[Role::Drawer], arguments.speed.0));
+        return Ok(table.at_speed(arguments.speed.0).connect(&[Role::Drawer]));
     }
     connect_on_the_sheet(arguments.drawer.as_ref().unwrap_or(&Target::ONLY_THYMIO), arguments.yes)
 }
@@ -124,7 +124,7 @@ pub fn connect_on_the_sheet(drawer: &Target, is_ready: bool) -> Result<Connectio
 /// Leaves the motors stopped.
 pub fn measure(connection: &mut Connection, folder: &DataFolder) -> Result<Calibration, Failure> {
     let bar = progress_bar(100);
-    let mut run = CalibrationRun::begin(connection, folder);
+    let mut run = CalibrationRun::begin(folder);
     let end = loop {
         if interrupt::is_raised() {
             run.stop(connection);
@@ -133,6 +133,7 @@ pub fn measure(connection: &mut Connection, folder: &DataFolder) -> Result<Calib
         if let Some(end) = run.step(connection) {
             break end;
         }
+        std::thread::sleep(connection.time_to_wait(platform::clock()));
     };
     bar.finish_and_clear();
     match end {

@@ -15,10 +15,10 @@ use crate::language::{Text, text};
 use crate::platform::child_player::{ChildPlayer, TimeLimits};
 use crate::platform::{inputs, interrupt};
 use crate::player::script::{BrokenScript, Script};
+use crate::player::team_mark::TeamMark;
 use crate::player::{Entrant, Program, hand_in};
 use crate::problem::{LabProblem, Problem};
 use crate::search::{AgentError, Player};
-use crate::sheet::team_mark::TeamMark;
 use crate::storage::{FileAction, failed_to};
 
 const USUAL_START_TIME: Duration = Duration::from_secs(30);

@@ -94,7 +94,7 @@ fn connect(arguments: &Arguments, world: Option<&WorldFile>, limit: Option<Durat
     let usual_speed = if limit.is_some() { Speed::MAX } else { Speed::REAL_TIME };
     let speed = arguments.speed.unwrap_or(usual_speed);
     Ok(Stage {
-        connection: platform::connect_simulated(simulation, &[role], speed.0),
+        connection: simulation.at_speed(speed.0).connect(&[role]),
         place: "the simulator".to_owned(),
         reporter: Some(reporter),
     })
@@ -189,6 +189,7 @@ fn follow(
     common: &Common,
 ) -> Result<(), Failure> {
     while !runner.is_finished() {
+        std::thread::sleep(connection.time_to_wait(platform::clock()));
         connection.step(runner)?;
         if let (Some(reporter), Some(simulation)) = (&mut reporter, connection.simulation_mut()) {
             reporter.tell_news(&mut simulation.world);

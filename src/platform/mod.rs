@@ -6,7 +6,6 @@ pub mod inputs;
 pub mod interrupt;
 pub mod manager_server;
 pub mod network;
-pub mod pace;
 pub mod port_conflicts;
 pub mod protocol_mixup;
 mod replug;
@@ -26,8 +25,6 @@ use transport::NativeTransport;
 
 use crate::classroom::{Environment, report};
 use crate::lab::search_job::Worker;
-use crate::table::Role;
-use crate::transport::simulated_table::SimulatedTable;
 use crate::transport::target::Target;
 use crate::transport::{Connection, PortConflict, Transport};
 
@@ -40,10 +37,6 @@ pub struct ThisComputer;
 impl Environment for ThisComputer {
     fn open_transport(&self) -> io::Result<Box<dyn Transport>> {
         Ok(Box::new(NativeTransport::new()?))
-    }
-
-    fn keep_pace(&self, table: SimulatedTable, speed: Option<f64>) -> Box<dyn Transport> {
-        Box::new(pace::PacedTable::new(table, speed))
     }
 
     fn port_conflicts(&self) -> Vec<PortConflict> {
@@ -77,10 +70,4 @@ pub fn report_origin() -> report::Origin {
 /// Opens each target's link, with a session for each target in their order.
 pub fn connect(targets: &[Target]) -> io::Result<Connection> {
     Ok(Connection::open(ThisComputer.open_transport()?, targets))
-}
-
-/// With a session for each of `roles`, in their order. A `speed` of `None` is as fast as it can.
-pub fn connect_simulated(mut table: SimulatedTable, roles: &[Role], speed: Option<f64>) -> Connection {
-    let bus = table.new_bus(roles);
-    Connection::new(ThisComputer.keep_pace(table, speed), bus)
 }

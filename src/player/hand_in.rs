@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::cards::Card;
-use crate::sheet::team_mark::{BadMark, TeamMark};
+use crate::player::team_mark::{BadMark, TeamMark};
 
 const TEAM: &str = "team";
 const CARDS: &str = "cards";

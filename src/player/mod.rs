@@ -4,6 +4,7 @@ pub mod cards;
 pub mod grade;
 pub mod hand_in;
 pub mod script;
+pub mod team_mark;
 
 use std::collections::BTreeMap;
 use std::fmt;

@@ -27,7 +27,7 @@ fn a_match_on_a_lossy_radio_replays_byte_for_byte_with_what_people_asked_for() {
     });
     let mut scenario = Scenario::at(simulation, settings.clone(), &Programs::built_in());
     let header = RecordingHeader::new(&settings, &scenario.driver.connection.bus, None);
-    scenario.driver.connection.recorder = Some(Recorder::of_match(&folder, &header));
+    scenario.driver.recorder = Some(Recorder::of_match(&folder, &header));
     scenario.driver.begin_game();
     scenario.until(|event| matches!(event, Event::Drawn { .. }));
     scenario.driver.table.input(Input::Abandon);

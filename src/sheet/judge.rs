@@ -3,9 +3,10 @@
 use kurbo::{Line, ParamCurve, ParamCurveNearest, Point, Rect};
 use serde::Serialize;
 
-use super::team_mark::{TeamMark, TeamMarks};
+use super::team_mark_geometry::{entry_point, outline};
 use super::{GRID, LINES, MARK, PITCH, PenPoint, centre, unbroken};
 use crate::game::{Cell, Mark};
+use crate::player::team_mark::{TeamMark, TeamMarks};
 
 pub const LEGIBLE_GAP: f64 = 6.0;
 const LEGIBLE_STRAY: f64 = 8.0;
@@ -71,7 +72,7 @@ fn entry_diagonal(cell: Cell, own: Option<&TeamMark>, ink: &[Point]) -> Line {
     let diagonals = crossings
         .filter(|door| door.distance(middle) < PITCH)
         .map(|door| match own {
-            Some(mark) => Line::new(door, mark.nearest_point(cell, door)),
+            Some(mark) => Line::new(door, entry_point(mark, cell, door)),
             None => Line::new(door, middle.lerp(door, MARK / PITCH)),
         });
     let fit = |diagonal: &Line| nearest_ink(diagonal.midpoint(), ink);
@@ -133,7 +134,7 @@ pub fn judge_marks(path: &[PenPoint], moves: &[(Mark, Cell)], marks: &TeamMarks)
         if ink.is_empty() {
             ink = drops.iter().map(|(point, _)| *point).collect();
         }
-        let mut lines = marks.strokes(*mark, *cell);
+        let mut lines = outline(marks, *mark, *cell);
         let mut last_found = 0;
         for point in lines.iter().flat_map(|line| along(*line, MAX_PARTS)) {
             // Ink within the gap so far cannot widen it, and usually lies beside the ink of the point before.

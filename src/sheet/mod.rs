@@ -11,7 +11,7 @@ mod print;
 mod shape;
 pub mod spot;
 pub mod svg;
-pub mod team_mark;
+pub mod team_mark_geometry;
 
 use kurbo::{Line, Point, Rect, Size, Vec2};
 pub use print::{GridLines, Print};

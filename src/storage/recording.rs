@@ -12,6 +12,7 @@ use super::{DataFolder, FileAction, FileWriter, Storage, StorageError, WriteMode
 use crate::calibrate::Calibration;
 use crate::node::{Bus, Link};
 use crate::table::{Input, Settings};
+use crate::transport::ExchangeObserver;
 
 pub const FORMAT: u32 = 1;
 
@@ -141,12 +142,14 @@ impl Recorder {
     pub fn note_inputs(&mut self, inputs: Vec<Input>) {
         self.inputs.extend(inputs);
     }
+}
 
-    pub fn note_braking(&mut self) {
+impl ExchangeObserver for Recorder {
+    fn before_braking(&mut self) {
         self.is_braking = true;
     }
 
-    pub fn begin_exchange(&mut self, links: &[Link]) {
+    fn before_exchange(&mut self, links: &[Link]) {
         let before = |link: &Link| Before {
             outgoing: link.outgoing.to_vec(),
             held: link.incoming.len(),
@@ -155,7 +158,7 @@ impl Recorder {
         self.before = links.iter().map(before).collect();
     }
 
-    pub fn end_exchange(&mut self, links: &[Link], now: Duration) {
+    fn after_exchange(&mut self, links: &[Link], now: Duration) {
         let traffic = self.before.drain(..).zip(links).map(|(before, link)| {
             // A link that comes up or goes down forgets what it held.
             let held = if link.is_up() == before.was_up { before.held } else { 0 };

@@ -10,7 +10,7 @@ use crate::lab::tournament::TournamentGame;
 use crate::language::Language;
 use crate::player::cards::{Card, CardProgram};
 use crate::player::hand_in::HandIn;
-use crate::sheet::team_mark::TeamMark;
+use crate::player::team_mark::TeamMark;
 
 const FORMAT: u32 = 1;
 const FOLDER: &str = "workshop";

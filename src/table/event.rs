@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::game::{Cell, Finish, Mark};
 use crate::language::{Text, english_only};
+use crate::player::team_mark::TeamMarks;
 use crate::search::Player;
-use crate::sheet::team_mark::TeamMarks;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

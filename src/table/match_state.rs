@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::event::{Event, Ruling, Score};
 use crate::game::{Board, Cell, Finish, Mark};
+use crate::player::team_mark::TeamMarks;
 use crate::search::Player;
-use crate::sheet::team_mark::TeamMarks;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -54,8 +54,8 @@ use crate::language::{Text, english_only, text};
 use crate::node::brake::BrakeRequest;
 use crate::node::loaded_program::{LoadedProgram, RobotError};
 use crate::node::{Bus, Job, LONGEST_STEP, Repeat};
+use crate::player::team_mark::{TeamMark, TeamMarks};
 use crate::search::Player;
-use crate::sheet::team_mark::{TeamMark, TeamMarks};
 
 const RESEND: Duration = Duration::from_millis(200);
 /// Reads of the master that may go by without a command being served.

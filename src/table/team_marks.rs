@@ -8,8 +8,9 @@ use super::protocol::SEAL;
 use super::{Event, GameStage, Table};
 use crate::game::Mark;
 use crate::node::{Bus, Repeat};
+use crate::player::team_mark::TeamMarks;
 use crate::sheet::PITCH;
-use crate::sheet::team_mark::{self, TeamMarks};
+use crate::sheet::team_mark_geometry::{nearest, pen_path};
 
 const RESEND: Duration = Duration::from_millis(400);
 /// How many points the drawer keeps for each side.
@@ -81,14 +82,14 @@ impl Table {
 /// The drawer's variables from `own_entry` to `own_written`. They go in one frame, and the tag at its end is read back.
 fn words(marks: &TeamMarks) -> Vec<i16> {
     // A side without points draws its usual figure.
-    let rings = Mark::BOTH.map(|side| marks.of(side).map(|mark| mark.round_trip()).unwrap_or_default());
+    let rings = Mark::BOTH.map(|side| marks.of(side).map(pen_path).unwrap_or_default());
     let mut words: Vec<i16> = Vec::new();
     for ring in &rings {
         let entry = |door: Vec2| {
             if ring.is_empty() {
                 0
             } else {
-                team_mark::nearest(ring, door * PITCH / 2.0) as i16
+                nearest(ring, door * PITCH / 2.0) as i16
             }
         };
         words.extend(DOORS.map(entry));

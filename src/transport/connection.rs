@@ -1,13 +1,12 @@
 //! A conversation with robots on its transport: one turn of the host's main loop.
 
+use std::any::Any;
 use std::time::Duration;
 
-use super::simulated_table::SimulatedTable;
 use super::target::{Endpoint, Target};
 use super::{LinkError, Transport};
 use crate::node::brake::{Brake, BrakeRequest};
-use crate::node::{Bus, Job, LONGEST_STEP};
-use crate::storage::recording::Recorder;
+use crate::node::{Bus, Job, LONGEST_STEP, Link};
 use crate::table::is_ours;
 
 pub struct Connection {
@@ -19,7 +18,37 @@ pub struct Connection {
     pub now: Duration,
     /// How far the transport's clock is ahead of it.
     clock_offset: Duration,
-    pub recorder: Option<Recorder>,
+}
+
+/// Sees the links before and after each exchange, as a recorder of traffic must.
+pub trait ExchangeObserver {
+    fn before_exchange(&mut self, _links: &[Link]) {}
+    /// `now` is the time on the host's clock.
+    fn after_exchange(&mut self, _links: &[Link], _now: Duration) {}
+    /// From now on, the exchanges only stop the motors.
+    fn before_braking(&mut self) {}
+}
+
+impl ExchangeObserver for () {}
+
+impl<Observer: ExchangeObserver> ExchangeObserver for Option<Observer> {
+    fn before_exchange(&mut self, links: &[Link]) {
+        if let Some(observer) = self {
+            observer.before_exchange(links);
+        }
+    }
+
+    fn after_exchange(&mut self, links: &[Link], now: Duration) {
+        if let Some(observer) = self {
+            observer.after_exchange(links, now);
+        }
+    }
+
+    fn before_braking(&mut self) {
+        if let Some(observer) = self {
+            observer.before_braking();
+        }
+    }
 }
 
 impl Connection {
@@ -30,7 +59,6 @@ impl Connection {
             bus,
             now: Duration::ZERO,
             clock_offset: Duration::ZERO,
-            recorder: None,
         }
     }
 
@@ -64,7 +92,6 @@ impl Connection {
         self.tell_dongles_from_cables();
         self.clock_offset += self.now;
         self.now = Duration::ZERO;
-        self.recorder = None;
     }
 
     /// Opens each Thymio's port that has been plugged in since the conversation began.
@@ -115,36 +142,42 @@ impl Connection {
         }
     }
 
-    pub fn simulation(&self) -> Option<&SimulatedTable> {
-        self.transport.simulation()
+    /// The transport, if it has this type.
+    pub fn transport<T: Transport>(&self) -> Option<&T> {
+        (&*self.transport as &dyn Any).downcast_ref()
     }
 
-    pub fn simulation_mut(&mut self) -> Option<&mut SimulatedTable> {
-        self.transport.simulation_mut()
+    pub fn transport_mut<T: Transport>(&mut self) -> Option<&mut T> {
+        (&mut *self.transport as &mut dyn Any).downcast_mut()
     }
 
-    /// A twin that goes its own way from here. Only simulated robots can be copied.
-    pub fn copy(&self) -> Option<Self> {
-        let twin = Self::new(Box::new(self.simulation()?.clone()), self.bus.clone());
-        Some(Self {
+    /// A copy of this conversation that continues on another transport.
+    pub fn copy_onto(&self, transport: Box<dyn Transport>) -> Self {
+        Self {
             now: self.now,
             clock_offset: self.clock_offset,
-            ..twin
-        })
+            ..Self::new(transport, self.bus.clone())
+        }
+    }
+
+    /// How long the caller should wait before the next step. `now` is the time on the caller's clock.
+    pub fn time_to_wait(&mut self, now: Duration) -> Duration {
+        self.transport.time_to_wait(now)
     }
 
     /// Sends what is due, takes in the answers, and lets `job` take a step.
     pub fn step(&mut self, job: &mut impl Job) -> Result<(), LinkError> {
+        self.step_observed(job, &mut ())
+    }
+
+    /// The same as [`Self::step`], and `observer` sees the traffic.
+    pub fn step_observed(&mut self, job: &mut impl Job, observer: &mut impl ExchangeObserver) -> Result<(), LinkError> {
         self.bus.transmit(self.now);
-        if let Some(recorder) = &mut self.recorder {
-            recorder.begin_exchange(&self.bus.links);
-        }
+        observer.before_exchange(&self.bus.links);
         let elapsed = self.transport.exchange(&mut self.bus.links)?;
         self.now = (elapsed - self.clock_offset).min(self.now + LONGEST_STEP);
         self.clock_offset = elapsed - self.now;
-        if let Some(recorder) = &mut self.recorder {
-            recorder.end_exchange(&self.bus.links, self.now);
-        }
+        observer.after_exchange(&self.bus.links, self.now);
         self.bus.receive(self.now);
         job.step(&mut self.bus, self.now);
         self.bus.guard_bystanders(is_ours, self.now);
@@ -158,24 +191,22 @@ impl Connection {
     }
 
     /// Begins to stop the motors. Call [`Self::step_brake`] until it is done.
-    pub fn begin_braking(&mut self, requests: Vec<BrakeRequest>) -> Brake {
-        if let Some(recorder) = &mut self.recorder {
-            recorder.note_braking();
-        }
+    pub fn begin_braking(&mut self, requests: Vec<BrakeRequest>, observer: &mut impl ExchangeObserver) -> Brake {
+        observer.before_braking();
         let mut brake = Brake::new(requests);
         brake.step(&mut self.bus, self.now);
         brake
     }
 
-    /// True once it is done, or cannot go on.
-    pub fn step_brake(&mut self, brake: &mut Brake) -> bool {
-        brake.is_finished() || self.step(brake).is_err()
+    /// Returns true once the brake has finished, or cannot continue.
+    pub fn step_brake(&mut self, brake: &mut Brake, observer: &mut impl ExchangeObserver) -> bool {
+        brake.is_finished() || self.step_observed(brake, observer).is_err()
     }
 
     /// Stops the motors, and returns the sessions of any robots that were not seen to stop.
     pub fn brake(&mut self, requests: Vec<BrakeRequest>) -> Vec<usize> {
-        let mut brake = self.begin_braking(requests);
-        while !self.step_brake(&mut brake) {}
+        let mut brake = self.begin_braking(requests, &mut ());
+        while !self.step_brake(&mut brake, &mut ()) {}
         brake.unconfirmed().collect()
     }
 }

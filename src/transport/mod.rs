@@ -1,28 +1,34 @@
 //! What carries bytes between the host and the robots, and tells the time.
 //!
-//! [`Transport`] is the one way to robots. The simulated one is here, and the platform supplies the real one.
+//! [`Transport`] is the only way to reach robots. The simulator, the operating system and the browser each implement it.
 
 mod connection;
 pub mod injected_fault;
-pub mod pace;
 pub mod simulated_table;
 pub mod target;
 
+use std::any::Any;
 use std::time::Duration;
 
-pub use connection::Connection;
-use simulated_table::SimulatedTable;
+pub use connection::{Connection, ExchangeObserver};
 use target::Endpoint;
 
 use crate::node::Link;
 
-/// A simulated table's links are fixed, so it needs only `exchange` and the last two methods.
-pub trait Transport: Send {
+/// The methods about ports have defaults, which suit a transport whose links are fixed.
+pub trait Transport: Any + Send {
     /// Sends what each link holds, and gives each what has arrived. Returns the time since the transport began.
     ///
-    /// It may wait for bytes, up to [`crate::node::STEP`]. A link that fails to open is an error once, and is
-    /// then tried again in silence.
+    /// A link that fails to open is reported once, and is then retried silently.
     fn exchange(&mut self, links: &mut [Link]) -> Result<Duration, LinkError>;
+
+    /// How long the caller should wait before the next exchange. `now` is the time on the caller's clock.
+    ///
+    /// Native ports return zero. Their tasks run only inside `exchange`, which therefore waits for bytes itself, for up
+    /// to [`crate::node::STEP`].
+    fn time_to_wait(&mut self, _now: Duration) -> Duration {
+        Duration::ZERO
+    }
 
     /// The Thymios and dongles that are plugged in. It opens nothing.
     fn plugged_ports(&self) -> Vec<Endpoint> {
@@ -44,15 +50,6 @@ pub trait Transport: Send {
 
     /// Makes these the links, in this order. Those that are open stay open, and all others are closed.
     fn set_links(&mut self, _endpoints: &[Endpoint]) {}
-
-    /// Only code that shows the table, or plays the part of a person, asks for it.
-    fn simulation(&self) -> Option<&SimulatedTable> {
-        None
-    }
-
-    fn simulation_mut(&mut self) -> Option<&mut SimulatedTable> {
-        None
-    }
 }
 
 /// How long a dongle is left alone once its port is open. A drawer whose host has only just gone has stopped by then.

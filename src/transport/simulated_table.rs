@@ -24,6 +24,8 @@ pub const LONG_PRESS: Duration = Duration::from_millis(1300);
 /// Between two presses: longer than the master takes a bounce to be.
 const GAP: Duration = Duration::from_millis(300);
 const WAKING: Duration = Duration::from_secs(3);
+/// A shorter wait costs more time than it is meant to last.
+const SHORTEST_WAIT: Duration = Duration::from_millis(2);
 const MARKS: [Pose; 2] = [MASTER_PLACE, DRAWER_START];
 
 /// The two simulated robots and what they stand on.
@@ -73,8 +75,10 @@ pub struct SimulatedTable {
     pub world: World,
     /// The world's time when the host's clock began.
     epoch: Duration,
-    /// Below 1 in slow motion, so that the host still takes its steps as often.
-    pub step_scale: f64,
+    /// How many times faster than real time the world should run. With `None` it runs as fast as it can.
+    speed: Option<f64>,
+    /// The caller's clock and the world's clock, when the caller first asked how long to wait.
+    pace_origin: Option<(Duration, Duration)>,
     /// When a finger comes down on a button, or leaves it.
     touches: VecDeque<(Duration, usize, Button, bool)>,
     fingers_free: Duration,
@@ -124,7 +128,8 @@ impl SimulatedTable {
         Self {
             world,
             epoch: Duration::ZERO,
-            step_scale: 1.0,
+            speed: None,
+            pace_origin: None,
             touches: VecDeque::new(),
             fingers_free: Duration::ZERO,
             is_tapped: false,
@@ -142,7 +147,11 @@ impl SimulatedTable {
         bus
     }
 
-    /// Connects a new host, which runs as fast as it can.
+    pub fn at_speed(self, speed: Option<f64>) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// Connects a new host, with a session for each of `roles` in their order.
     pub fn connect(mut self, roles: &[Role]) -> Connection {
         let bus = self.new_bus(roles);
         Connection::new(Box::new(self), bus)
@@ -252,11 +261,9 @@ impl SimulatedTable {
 
     /// Lets `moment` pass, or less if bytes reach the host or a finger moves.
     pub fn advance(&mut self, moment: Duration) {
-        let step = if self.step_scale < 1.0 {
-            moment.mul_f64(self.step_scale)
-        } else {
-            moment
-        };
+        // Steps are shorter in slow motion, so that the host takes as many of them in a real second.
+        let slow_motion = self.speed.filter(|speed| *speed < 1.0);
+        let step = slow_motion.map_or(moment, |speed| moment.mul_f64(speed));
         let next_touch = self.touches.front().map_or(Duration::MAX, |(due, ..)| *due);
         self.world.advance(next_touch.min(self.world.now() + step));
         while let Some((_, robot, button, down)) = self.touches.pop_front_if(|(due, ..)| *due <= self.world.now()) {
@@ -335,11 +342,28 @@ impl Transport for SimulatedTable {
         })
     }
 
-    fn simulation(&self) -> Option<&Self> {
-        Some(self)
+    /// How far the world's clock is ahead of the caller's, at the chosen speed.
+    fn time_to_wait(&mut self, now: Duration) -> Duration {
+        let Some(speed) = self.speed else { return Duration::ZERO };
+        let (began, began_in_world) = *self.pace_origin.get_or_insert((now, self.world.now()));
+        let due = began + (self.world.now() - began_in_world).div_f64(speed);
+        let lead = due.saturating_sub(now);
+        if lead > SHORTEST_WAIT { lead } else { Duration::ZERO }
+    }
+}
+
+/// Only code that shows the simulated table, or that plays the part of a person at it, uses these methods.
+impl Connection {
+    pub fn simulation(&self) -> Option<&SimulatedTable> {
+        self.transport()
     }
 
-    fn simulation_mut(&mut self) -> Option<&mut Self> {
-        Some(self)
+    pub fn simulation_mut(&mut self) -> Option<&mut SimulatedTable> {
+        self.transport_mut()
+    }
+
+    /// An independent copy of the conversation and its robots. Only simulated robots can be copied.
+    pub fn copy(&self) -> Option<Self> {
+        Some(self.copy_onto(Box::new(self.simulation()?.clone())))
     }
 }

@@ -19,7 +19,7 @@ pub mod world_page;
 
 use std::io;
 use std::sync::{Arc, mpsc};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub use address::Address;
 use axum::extract::ws::Utf8Bytes;
@@ -176,8 +176,8 @@ impl WebPage {
             .send_replace(report::findings(diagnosis, has_asked_robots, jiff::Timestamp::now()));
     }
 
-    /// Shows the classroom to the viewers, and hands it one request, if one comes while it can rest.
-    pub fn serve(&mut self, classroom: &mut Classroom, has_news: bool) {
+    /// Shows the classroom to the viewers, and waits for up to `wait` for one request to hand to the classroom.
+    pub fn serve(&mut self, classroom: &mut Classroom, has_news: bool, wait: Duration) {
         if let Err(error) = self.room_watch.step(&mut self.server) {
             self.room_failure = Some(error);
         }
@@ -191,9 +191,9 @@ impl WebPage {
         if is_frame_due || has_news || self.published.is_none() {
             self.publish_state(classroom);
         }
-        if !classroom.is_busy()
-            && let Ok(request) = self.requests.recv_timeout(classroom.rest())
-        {
+        if classroom.is_busy() {
+            std::thread::sleep(wait);
+        } else if let Ok(request) = self.requests.recv_timeout(wait) {
             let answer = match self.pass_on(request.action, request.seat, classroom) {
                 Ok(reply) => reply.as_ref().map(to_json),
                 Err(refusal) => Some(to_json(&refusal)),

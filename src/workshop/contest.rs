@@ -11,9 +11,9 @@ use crate::lab::tournament::{self, Schedule, Standing, TournamentGame};
 use crate::language::Text;
 use crate::player::Entrant;
 use crate::player::script::Script;
+use crate::player::team_mark::TeamMark;
 use crate::problem::WorkshopProblem;
 use crate::search::Control;
-use crate::sheet::team_mark::TeamMark;
 use crate::storage::workshop::{StoredTournament, TeamId};
 
 /// Each begins twice, which gives a player that uses chance more than one try.

@@ -8,8 +8,8 @@ use super::contest::{ContestView, ReplayedGame};
 use super::practice::PracticeView;
 use crate::classroom::scene::SceneUpdate;
 use crate::game::Cell;
+use crate::player::team_mark::TeamMark;
 use crate::problem::PageWords;
-use crate::sheet::team_mark::TeamMark;
 use crate::storage::workshop::{TeamId, Work};
 
 pub enum Action {

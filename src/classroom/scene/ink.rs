@@ -8,6 +8,7 @@ use super::robots::believed_pose;
 use super::rounded;
 use crate::classroom::match_driver::MatchDriver;
 use crate::game::{Cell, Mark};
+use crate::sheet::team_mark_geometry;
 use crate::table::protocol::drawer_state;
 use crate::table::{Event, MatchState, Snapshot, TimedEvent};
 
@@ -92,7 +93,7 @@ impl InkTracer {
     fn add_unseen_marks(&mut self, state: &MatchState) {
         let drawn: &[(Mark, Cell)] = state.moves.get(self.inked_marks..state.drawn).unwrap_or_default();
         for (mark, cell) in drawn {
-            for stroke in state.marks.strokes(*mark, *cell) {
+            for stroke in team_mark_geometry::outline(&state.marks, *mark, *cell) {
                 if !self.has_seen(stroke) {
                     self.lift_pen();
                     self.add(stroke.p0);

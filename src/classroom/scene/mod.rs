@@ -126,7 +126,7 @@ pub fn geometry() -> Geometry {
         cell_mm: sheet::PITCH,
         line_mm: sheet::LINE_WIDTH,
         mark_mm: sheet::MARK,
-        lattice_mm: sheet::team_mark::SPACING,
+        lattice_mm: sheet::team_mark_geometry::LATTICE_SPACING,
         robot: Pose::new(0.0, 0.0, 0.0).outline().into_iter().map(rounded).collect(),
         master: place(MASTER_PLACE),
         drawer: place(DRAWER_START),

@@ -1,6 +1,7 @@
 //! `morpion lab`
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::terminal::Terminal;
 use super::{GameOption, PLAYERS};
@@ -68,6 +69,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     classroom.open_lab(game, page.is_some());
     let mut terminal = Terminal::new(common.json, page.as_ref().map(WebPage::url));
     let ends_with_the_game = arguments.web.is_none();
+    let mut wait = Duration::ZERO;
 
     while !interrupt::is_raised() && !terminal.has_quit() {
         while let Some(output) = classroom.poll_output() {
@@ -82,7 +84,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         }
         let is_over = classroom.lab_game().is_none_or(LabGame::is_over);
         if let Some(page) = &mut page {
-            page.serve(&mut classroom, true);
+            page.serve(&mut classroom, true, wait);
             page::tell_news(page, common.json)?;
         }
         if is_over && ends_with_the_game {
@@ -92,8 +94,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         if let Some(game) = classroom.lab_game() {
             terminal.show(game)?;
         }
-        terminal.listen(&mut classroom, page.is_none())?;
-        classroom.step(platform::clock());
+        terminal.listen(&mut classroom, page.is_none(), wait)?;
+        wait = classroom.step(platform::clock());
     }
     page.map_or(Ok(()), WebPage::close)?;
     if ends_with_the_game {

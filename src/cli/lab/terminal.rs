@@ -109,19 +109,15 @@ impl Terminal {
         Ok(())
     }
 
-    /// Does what a person has typed. With no page to serve, it waits a moment, so that the caller's loop does not spin.
-    pub fn listen(&mut self, classroom: &mut Classroom, is_the_only_way: bool) -> Result<(), Failure> {
-        let rest = if is_the_only_way {
-            classroom.rest()
-        } else {
-            Duration::ZERO
-        };
+    /// Does what a person has typed. If there is no page to do the waiting, this waits for up to `wait`.
+    pub fn listen(&mut self, classroom: &mut Classroom, is_the_only_way: bool, wait: Duration) -> Result<(), Failure> {
+        let wait = if is_the_only_way { wait } else { Duration::ZERO };
         let seat = classroom.lab_game().and_then(|game| game.awaited_seat_of(PERSON));
         if seat.is_none() {
-            std::thread::sleep(rest);
+            std::thread::sleep(wait);
             return Ok(());
         }
-        let action = match self.typed.recv_timeout(rest) {
+        let action = match self.typed.recv_timeout(wait) {
             Ok(line) if ["q", "quit"].contains(&line.as_str()) => {
                 self.has_quit = true;
                 return Ok(());

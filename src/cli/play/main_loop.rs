@@ -1,6 +1,7 @@
 //! The main loop of `play`: it steps the classroom, and stands between it and the page, the terminal and Ctrl-C.
 
 use std::io::IsTerminal;
+use std::time::Duration;
 
 use crate::classroom::{Classroom, MatchEnd, MatchStart, Output, SetupView, StageName};
 use crate::cli::failure::{tell_error, tell_warning};
@@ -62,6 +63,7 @@ impl<'a> MainLoop<'a> {
     }
 
     pub fn run(mut self) -> Result<(), Failure> {
+        let mut wait = Duration::ZERO;
         loop {
             if interrupt::is_raised() {
                 self.classroom.close();
@@ -78,11 +80,13 @@ impl<'a> MainLoop<'a> {
             let served = self.serve_terminal();
             self.end_on_failure(served);
             if let Some(page) = &mut self.page {
-                page.serve(&mut self.classroom, has_news);
+                page.serve(&mut self.classroom, has_news, wait);
                 let told = tell_news(page, self.is_json);
                 self.end_on_failure(told);
+            } else {
+                std::thread::sleep(wait);
             }
-            self.classroom.step(platform::clock());
+            wait = self.classroom.step(platform::clock());
         }
     }
 

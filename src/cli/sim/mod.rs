@@ -14,16 +14,16 @@ use super::view::typed_lines;
 use super::worlds::Reporter;
 use super::{Common, Failure, print, tell};
 use crate::device_manager::DeviceManager;
-use crate::platform::interrupt;
 use crate::platform::manager_server::{ManagerPorts, ManagerServer};
-use crate::platform::pace::PacedTable;
 use crate::platform::protocol_mixup::Protocol;
 use crate::platform::simulator_server::SimulatorServer;
+use crate::platform::{self, interrupt};
 use crate::problem::CommandProblem;
 use crate::simulator::scenery::Kind;
 use crate::simulator::world::World;
 use crate::simulator::world_file::RobotEntry;
 use crate::table::Role;
+use crate::transport::Transport;
 use crate::transport::simulated_table::{PRESS, SimulatedTable};
 use crate::web::Address;
 use crate::web::world_page::WorldPage;
@@ -63,9 +63,6 @@ pub struct Arguments {
     /// The simulator's pace
     #[arg(long, value_name = "FACTOR|max", default_value = "1")]
     speed: Speed,
-    /// They are served uncalibrated in any case
-    #[arg(long, hide = true)]
-    uncalibrated: bool,
     #[command(flatten)]
     simulation: SimulationOptions,
     #[command(flatten)]
@@ -106,18 +103,18 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 
     let lines = typed_lines();
     let starts: Vec<_> = entries.iter().map(|robot| robot.place).collect();
-    let mut paced = PacedTable::new(simulation, arguments.speed.0);
+    let mut simulation = simulation.at_speed(arguments.speed.0);
     while !interrupt::is_raised() {
-        servers.step(&mut paced.table);
-        reporter.tell_news(&mut paced.table.world);
-        paced.wait();
+        servers.step(&mut simulation);
+        reporter.tell_news(&mut simulation.world);
+        std::thread::sleep(simulation.time_to_wait(platform::clock()));
         if let Ok(line) = lines.try_recv()
-            && verbs::obey(&line, &reporter.names, &starts, &mut paced.table).is_none()
+            && verbs::obey(&line, &reporter.names, &starts, &mut simulation).is_none()
         {
             tell(format_args!("Not understood: {line}. You can type: {verbs}"));
         }
     }
-    ink.save(&paced.table.world.paper, 0.0)
+    ink.save(&simulation.world.paper, 0.0)
 }
 
 /// Also returns the robots as a world's file has them, or none at the table.

@@ -3,18 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
-use kurbo::{Line, Point, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::centre;
-use crate::game::{Cell, Mark};
+use crate::game::Mark;
 
 /// A dozen, and one more to close the figure.
 pub const MAX_POINTS: usize = 13;
 /// The lattice goes from minus this to plus this, each way.
 const REACH: i8 = 3;
-/// Between two points of the lattice, in millimetres.
-pub const SPACING: f64 = 6.0;
 
 const NAMED: [(&str, &str); 2] = [
     ("star", "0,3 2,-3 -3,1 3,1 -2,-3 0,3"),
@@ -38,20 +34,18 @@ pub struct TeamMarks {
 pub struct BadMark;
 
 impl TeamMark {
-    pub fn strokes(&self, cell: Cell) -> Vec<Line> {
-        let place = |point: [i8; 2]| centre(cell) + offset(point);
-        let pairs = self.0.windows(2);
-        pairs.map(|pair| Line::new(place(pair[0]), place(pair[1]))).collect()
+    pub fn points(&self) -> &[[i8; 2]] {
+        &self.0
     }
 
-    /// A closed walk over the whole stroke, in millimetres from a cell's centre. Its first point is not repeated.
+    /// A closed walk over the whole stroke. The walk's first point is not repeated.
     ///
     /// The pen never lifts. On a closed walk it can enter and leave at whichever point is nearest to the grid.
-    pub fn round_trip(&self) -> Vec<Vec2> {
+    pub fn round_trip(&self) -> Vec<[i8; 2]> {
         let (_, outward) = self.0.split_last().expect("a mark has two points");
         let mut way_back = self.shortest_way_back();
         way_back.pop();
-        outward.iter().chain(&way_back).copied().map(offset).collect()
+        outward.iter().chain(&way_back).copied().collect()
     }
 
     /// From the stroke's last point to its first, both included, along its own ink.
@@ -66,24 +60,6 @@ impl TeamMark {
         }
         way
     }
-
-    /// The corner of the mark at which a pen enters that comes from `door`.
-    pub fn nearest_point(&self, cell: Cell, door: Point) -> Point {
-        let trip = self.round_trip();
-        centre(cell) + trip[nearest(&trip, door - centre(cell))]
-    }
-}
-
-/// Which of `points` lies nearest to `target`.
-pub fn nearest(points: &[Vec2], target: Vec2) -> usize {
-    let distance = |index: &usize| (points[*index] - target).hypot2();
-    (0..points.len())
-        .min_by(|a, b| distance(a).total_cmp(&distance(b)))
-        .expect("a mark has points")
-}
-
-fn offset([x, y]: [i8; 2]) -> Vec2 {
-    Vec2::new(x.into(), y.into()) * SPACING
 }
 
 impl TeamMarks {
@@ -103,14 +79,6 @@ impl TeamMarks {
 
     pub fn are_usual(&self) -> bool {
         self.cross.is_none() && self.square.is_none()
-    }
-
-    /// The true outline of what `side` draws in `cell`.
-    pub fn strokes(&self, side: Mark, cell: Cell) -> Vec<Line> {
-        match self.of(side) {
-            Some(mark) => mark.strokes(cell),
-            None => super::strokes(side, cell),
-        }
     }
 }
 
@@ -155,17 +123,16 @@ impl fmt::Display for TeamMark {
 mod tests {
     use super::*;
 
-    fn trip(text: &str) -> Vec<(f64, f64)> {
-        let points = text.parse::<TeamMark>().unwrap().round_trip();
-        points.into_iter().map(|at| (at.x / SPACING, at.y / SPACING)).collect()
+    fn trip(text: &str) -> Vec<[i8; 2]> {
+        text.parse::<TeamMark>().unwrap().round_trip()
     }
 
     #[test]
     fn a_closed_stroke_is_walked_once_and_an_open_one_comes_back_on_its_own_ink() {
         assert_eq!(trip("star").len(), 5);
-        assert_eq!(trip("0,0 1,0 1,1"), [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (1.0, 0.0)]);
+        assert_eq!(trip("0,0 1,0 1,1"), [[0, 0], [1, 0], [1, 1], [1, 0]]);
         // The way back leaves out the top bar.
-        assert_eq!(trip("f")[5..], [(1.0, 0.0), (-2.0, 0.0), (-2.0, 3.0)]);
+        assert_eq!(trip("f")[5..], [[1, 0], [-2, 0], [-2, 3]]);
     }
 
     #[test]
