@@ -1,6 +1,6 @@
 /**
  * The lab's Othello search in straightforward JavaScript: a board of 64 numbers, and the same deepening, narrow windows,
- * transposition table, order of moves and evaluator as src/search/negamax.rs and src/game/othello.rs.
+ * transposition table, order of moves and evaluator as src/games/search/negamax.rs and src/game/othello.rs.
  */
 
 /**

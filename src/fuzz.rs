@@ -10,15 +10,15 @@ use crate::aseba::aesl::ProgramFile;
 use crate::aseba::codec::Codec;
 use crate::aseba::firmware::Firmware;
 use crate::aseba::message::Request;
-use crate::device_manager::{DeviceManager, examples};
-use crate::node::Bus;
-use crate::sheet::{DRAWER_START, Page};
+use crate::classroom::storage::journal;
+use crate::robots::bus::Bus;
+use crate::robots::sheet::{DRAWER_START, Page};
+use crate::simulator::device_manager::{DeviceManager, examples};
 use crate::simulator::paper::Desk;
 use crate::simulator::profile::Profile;
 use crate::simulator::world::{World, WorldSetup};
 use crate::simulator::world_file::WorldFile;
 use crate::simulator::world_file::test_run::WorldTest;
-use crate::storage::journal;
 
 thread_local!(static WORLD: World = World::new(&WorldSetup {
     seed: 1,

@@ -4,44 +4,26 @@
 // Much of what the command line calls, a browser does not.
 #![cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
 
-mod any_game;
 mod aseba;
-#[cfg(feature = "browser")]
-mod browser;
-mod calibrate;
+mod bindings;
 mod campaign;
 mod classroom;
 #[cfg(feature = "native")]
 mod cli;
-#[cfg(feature = "native")]
-mod device_manager;
 #[cfg(fuzzing)]
 pub mod fuzz;
-mod game;
+mod games;
 pub mod lab;
-mod language;
+mod message;
 #[cfg(feature = "native")]
 mod native;
-mod node;
-#[cfg(feature = "native")]
-mod platform;
-mod player;
-mod problem;
-#[cfg(feature = "python")]
-mod python;
-#[cfg(test)]
-mod scenario_tests;
-mod search;
-mod sheet;
+mod robots;
 pub mod simulator;
-mod storage;
-mod table;
 #[cfg(test)]
 mod testing;
-mod transport;
-#[cfg(feature = "native")]
-mod web;
-mod workshop;
 
+/// Runs the `morpion` command with this process's arguments.
 #[cfg(feature = "native")]
-pub use native::command_line;
+pub fn command_line() -> std::process::ExitCode {
+    cli::main(games::dynamic::GameList::default())
+}

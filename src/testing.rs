@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::search::Control;
+use crate::games::search::Control;
 
 /// The same `cases` on every run.
 pub fn seeded_cases(cases: u32) -> Config {

@@ -11,7 +11,7 @@ use super::compiler::{self, CompileError, Compiled, Definitions, MAX_NESTING, Mi
 use super::description::Description;
 pub use super::program_error::ProgramError;
 pub(crate) use super::program_error::{at_line, position};
-use crate::language::{Text, text};
+use crate::message::{Text, text};
 
 /// Some fifty times a program that fills a Thymio.
 pub const MAX_FILE_BYTES: usize = 1 << 20;

@@ -1,7 +1,7 @@
 //! The messages of the Aseba protocol, versions 4 to 9. Their bytes are in [`super::codec`].
 
 use super::description::{Native, Variable};
-use crate::language::{Text, text};
+use crate::message::{Text, text};
 
 /// Hosts have no node of their own, and all sign with this id.
 pub const HOST: u16 = 0;

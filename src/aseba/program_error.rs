@@ -6,7 +6,7 @@ use codespan_reporting::diagnostic::{Diagnostic, Label};
 use codespan_reporting::files::SimpleFile;
 use codespan_reporting::term;
 
-use crate::language::{Text, text};
+use crate::message::{Text, text};
 
 /// One endless line, as a tool may write, is better not shown.
 const MAX_REPORT_BYTES: usize = 4000;

@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::game::Cell;
-use crate::sheet::Pose;
+use crate::games::rules::Cell;
+use crate::robots::sheet::Pose;
+use crate::robots::table::{Input, Role};
+use crate::simulator::injected_fault::InjectedFault;
+use crate::simulator::simulated_table::SimulatedTable;
 use crate::simulator::thymio::Button;
-use crate::table::{Input, Role};
-use crate::transport::injected_fault::InjectedFault;
-use crate::transport::simulated_table::SimulatedTable;
 
 /// Seconds for which a finger stays on a button.
 pub const TAP: f64 = 0.15;

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use crate::classroom::match_driver::{MatchDriver, Script};
-use crate::node::brake::Brake;
-use crate::node::{Job, STEP};
-use crate::table::{Cause, Event, Programs, Role, RoleSelection, Settings};
-use crate::transport::Connection;
-use crate::transport::simulated_table::SimulatedTable;
+use crate::classroom::play::match_driver::{MatchDriver, Script};
+use crate::robots::bus::brake::Brake;
+use crate::robots::bus::{Job, STEP};
+use crate::robots::table::{Cause, Event, Programs, Role, RoleSelection, Settings};
+use crate::robots::transport::Connection;
+use crate::simulator::simulated_table::SimulatedTable;
 
 const SIMULATED: &str = "a lesson's robots are simulated";
 

@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use kurbo::Point;
 
-use crate::calibrate::CalibrationError;
-use crate::classroom::match_driver::{MatchDriver, Script};
-use crate::game::{Cell, Mark};
-use crate::player::team_mark::TeamMarks;
-use crate::search::{Agent, Control, Player};
-use crate::sheet::PenPoint;
-use crate::sheet::judge::{Verdict, judge_marks};
-use crate::table::{Cause, Ending, Event, Programs, Role, Settings, Table, TimedEvent};
-use crate::transport::simulated_table::{SimulatedTable, TableSetup};
+use crate::classroom::play::match_driver::{MatchDriver, Script};
+use crate::games::players::team_mark::TeamMarks;
+use crate::games::rules::{Cell, Mark};
+use crate::games::search::{Agent, Control, Player};
+use crate::robots::estimation::CalibrationError;
+use crate::robots::sheet::PenPoint;
+use crate::robots::sheet::judge::{Verdict, judge_marks};
+use crate::robots::table::{Cause, Ending, Event, Programs, Role, Settings, Table, TimedEvent};
+use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
 
 /// Several times the slowest game.
 pub const GAME_LIMIT: Duration = Duration::from_secs(900);

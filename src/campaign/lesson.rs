@@ -8,14 +8,14 @@ use super::host::Host;
 use super::pupils::{Plan, Pupils};
 use super::robot_memory::RobotMemory;
 use super::umpire::{Placing, Ruling, Umpire};
-use crate::search::Player;
-use crate::sheet::DRAWER_START;
+use crate::games::search::Player;
+use crate::robots::sheet::DRAWER_START;
+use crate::robots::table::{Cause, Ending, Event, GameStage, Input, MatchState, Programs, Role, Settings};
+use crate::robots::transport::QUIET_ON_A_DONGLE;
+use crate::simulator::injected_fault::InjectedFault;
 use crate::simulator::port::Port;
+use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
 use crate::simulator::thymio::Button;
-use crate::table::{Cause, Ending, Event, GameStage, Input, MatchState, Programs, Role, Settings};
-use crate::transport::QUIET_ON_A_DONGLE;
-use crate::transport::injected_fault::InjectedFault;
-use crate::transport::simulated_table::{SimulatedTable, TableSetup};
 
 /// Several times the longest lesson.
 const HANG: Duration = Duration::from_secs(900);
@@ -76,7 +76,7 @@ impl Lesson {
         let settings = Settings {
             players,
             games: None,
-            marks: crate::player::team_mark::TeamMarks::default(),
+            marks: crate::games::players::team_mark::TeamMarks::default(),
             is_attended: true,
             seed: setup.seed,
             match_id: 1,

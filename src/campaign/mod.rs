@@ -13,6 +13,8 @@ mod pen_passes;
 pub mod pupils;
 pub mod random;
 mod robot_memory;
+#[cfg(test)]
+mod scenario_tests;
 pub mod setup_lesson;
 pub mod sweep;
 mod teacher;

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use super::act::{Act, Click, HOLD_TO_ABANDON, HOLD_TO_SWAP, HOLD_TO_SWITCH_OFF, Sequence, TAP};
-use crate::game::{Cell, Mark};
-use crate::sheet::{DRAWER_START, LINES, Pose};
+use crate::games::rules::{Cell, Mark};
+use crate::robots::sheet::{DRAWER_START, LINES, Pose};
+use crate::robots::table::Input;
+use crate::robots::table::Role::{self, Drawer, Master};
+use crate::simulator::injected_fault::InjectedFault;
 use crate::simulator::thymio::Button;
-use crate::table::Input;
-use crate::table::Role::{self, Drawer, Master};
-use crate::transport::injected_fault::InjectedFault;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SweepKind {

@@ -2,9 +2,9 @@
 
 use kurbo::Rect;
 
-use crate::game::{Cell, Mark};
-use crate::sheet::judge::{LEGIBLE_GAP, Verdict, judge};
-use crate::sheet::{MARK, PenPoint, centre};
+use crate::games::rules::{Cell, Mark};
+use crate::robots::sheet::judge::{LEGIBLE_GAP, Verdict, judge};
+use crate::robots::sheet::{MARK, PenPoint, centre};
 
 /// The side of the square in which ink counts as a cell's. It ends just inside the black lines.
 const INSIDE_MM: f64 = 1.5 * MARK;

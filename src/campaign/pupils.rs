@@ -6,12 +6,12 @@ use super::act::{Act, HOLD_TO_ABANDON, Purpose, Sequence, TAP};
 use super::host::Host;
 use super::robot_memory::{Master, RobotMemory};
 use super::umpire::Umpire;
-use crate::game::Cell;
-use crate::sheet::DRAWER_START;
+use crate::games::rules::Cell;
+use crate::robots::sheet::DRAWER_START;
+use crate::robots::table::protocol::{drawer_state, phase};
+use crate::robots::table::{Input, Role, Stop};
+use crate::simulator::injected_fault::InjectedFault;
 use crate::simulator::thymio::Button;
-use crate::table::protocol::{drawer_state, phase};
-use crate::table::{Input, Role, Stop};
-use crate::transport::injected_fault::InjectedFault;
 
 /// How long they take to act on trouble, and to change the sheet.
 const REACTION: Duration = Duration::from_secs(3);

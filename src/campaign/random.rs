@@ -6,16 +6,16 @@ use super::act::{Act, HOLD_TO_ABANDON, HOLD_TO_SWAP, HOLD_TO_SWITCH_OFF, Sequenc
 use super::lesson::{Findings, Lesson};
 use super::pupils::Plan;
 use crate::aseba::firmware::Firmware;
-use crate::game::{Cell, Mark};
-use crate::search::{Agent, Player};
-use crate::sheet::{DRAWER_START, LINES, Pose};
+use crate::games::rules::{Cell, Mark};
+use crate::games::search::{Agent, Player};
+use crate::robots::sheet::{DRAWER_START, LINES, Pose};
+use crate::robots::table::{Input, Programs, Role};
+use crate::simulator::injected_fault::InjectedFault;
 use crate::simulator::port::{Impairment, Way};
 use crate::simulator::profile::Profile;
 use crate::simulator::random::Random;
+use crate::simulator::simulated_table::TableSetup;
 use crate::simulator::thymio::Button;
-use crate::table::{Input, Programs, Role};
-use crate::transport::injected_fault::InjectedFault;
-use crate::transport::simulated_table::TableSetup;
 
 /// Faults and hands begin within this many seconds, which covers loading and most of a lesson.
 const SPAN: f64 = 110.0;

@@ -1,11 +1,11 @@
 //! The truth about a lesson, read straight from the simulated robots' memory.
 
 use crate::aseba::firmware::Firmware;
-use crate::game::{Cell, Mark};
-use crate::node::loaded_program::stamp;
+use crate::games::rules::{Cell, Mark};
+use crate::robots::bus::loaded_program::stamp;
+use crate::robots::table::protocol::{drawer_state, phase};
+use crate::robots::table::{Programs, Role};
 use crate::simulator::world::World;
-use crate::table::protocol::{drawer_state, phase};
-use crate::table::{Programs, Role};
 
 /// What the master's lights and sounds tell a person.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -13,14 +13,14 @@ use super::lesson::Findings;
 use super::teacher::{CELL, STICKER, Teacher};
 use super::umpire::Ruling;
 use super::virtual_computer::VirtualComputer;
-use crate::any_game::GameList;
+use crate::classroom::storage::memory::MemoryStorage;
+use crate::classroom::storage::{DataFolders, Storage};
 use crate::classroom::{Action, Classroom, MatchOptions, Output, StageName};
-use crate::search::Player;
-use crate::sheet::judge::{judge, visits};
-use crate::storage::memory::MemoryStorage;
-use crate::storage::{DataFolders, Storage};
-use crate::table::{Event, Programs, Role};
-use crate::transport::simulated_table::{SimulatedTable, TableSetup};
+use crate::games::dynamic::GameList;
+use crate::games::search::Player;
+use crate::robots::sheet::judge::{judge, visits};
+use crate::robots::table::{Event, Programs, Role};
+use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
 
 /// Several times the longest lesson.
 const HANG: Duration = Duration::from_secs(600);

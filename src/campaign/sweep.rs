@@ -7,11 +7,11 @@ use super::lesson::{Findings, Lesson};
 use super::named_acts::{NamedAct, SweepKind};
 use super::pupils::Plan;
 use super::setup_lesson::SetupLesson;
-use crate::game::Cell;
-use crate::search::Player;
+use crate::games::rules::Cell;
+use crate::games::search::Player;
+use crate::robots::table::Programs;
 use crate::simulator::profile::Profile;
-use crate::table::Programs;
-use crate::transport::simulated_table::TableSetup;
+use crate::simulator::simulated_table::TableSetup;
 
 /// The first game is abandoned while 31 is drawn. Squares win the second in column 3, far from the start mark.
 const CELLS: [i16; 9] = [31, 12, 32, 11, 33, 22, 21, 23, 13];

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use super::act::{Act, Click, Purpose, Sequence};
 use crate::classroom::{SetupView, StageName, State};
-use crate::game::Cell;
+use crate::games::rules::Cell;
+use crate::robots::table::Role;
+use crate::simulator::injected_fault::InjectedFault;
 use crate::simulator::thymio::Button;
 use crate::simulator::world::World;
-use crate::table::Role;
-use crate::transport::injected_fault::InjectedFault;
 
 /// Her first move. The master's buttons begin at 22, so a stray press would play another cell.
 pub const CELL: i16 = 31;

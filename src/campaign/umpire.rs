@@ -6,11 +6,11 @@ use kurbo::Rect;
 
 use super::pen_passes::{Pass, Pen, verdict};
 use super::robot_memory::{Master, RobotMemory};
-use crate::game::{Board, Cell, Mark};
-use crate::sheet::{DRAWER_START, LINES, PenPoint, Pose};
+use crate::games::rules::{Board, Cell, Mark};
+use crate::robots::sheet::{DRAWER_START, LINES, PenPoint, Pose};
+use crate::robots::table::protocol::{drawer_state, phase};
+use crate::robots::table::{Cause, Event, MatchState, Role};
 use crate::simulator::world::World;
-use crate::table::protocol::{drawer_state, phase};
-use crate::table::{Cause, Event, MatchState, Role};
 
 /// A mark with a longer gap is not there. One with a shorter gap may still be illegible.
 const MISSING_MM: f64 = 12.0;

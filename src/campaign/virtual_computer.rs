@@ -7,12 +7,12 @@ use std::time::Duration;
 use bytes::BytesMut;
 
 use crate::classroom::Environment;
-use crate::lab::search_job::Worker;
-use crate::node::{Link, STEP};
-use crate::search::Control;
-use crate::transport::simulated_table::SimulatedTable;
-use crate::transport::target::Endpoint;
-use crate::transport::{LinkError, OpenError, PortConflict, Transport};
+use crate::games::lab::search_job::Worker;
+use crate::games::search::Control;
+use crate::robots::bus::{Link, STEP};
+use crate::robots::transport::target::Endpoint;
+use crate::robots::transport::{LinkError, OpenError, PortConflict, Transport};
+use crate::simulator::simulated_table::SimulatedTable;
 
 const PORT_PREFIX: &str = "usb";
 

@@ -2,15 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::match_view::GameView;
 use super::past_lab_games::LabGameSummary;
 use super::past_matches::MatchSummary;
+use super::play::match_view::GameView;
+use super::problem::{PageWords, Problem};
+use super::storage::journal::{MatchName, Teams};
 use super::why_request::WhyQuestion;
-use crate::game::{Cell, Mark};
-use crate::lab::lab_view::{LabView, Sight};
-use crate::problem::{PageWords, Problem};
-use crate::search::why_tree::Branch;
-use crate::storage::journal::{MatchName, Teams};
+use crate::games::lab::view::{LabView, Sight};
+use crate::games::rules::{Cell, Mark};
+use crate::games::search::why_tree::Branch;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]

@@ -4,14 +4,14 @@ use std::collections::VecDeque;
 use std::io;
 
 use super::past_matches::{self, InterruptedMatch};
+use super::problem::Problem;
 use super::state::Trouble;
+use super::storage::DataFolders;
+use super::storage::journal::Teams;
 use super::{MatchOptions, Note, Output, Seating};
-use crate::game::Mark;
-use crate::lab::search_job::Worker;
-use crate::problem::Problem;
-use crate::storage::DataFolders;
-use crate::storage::journal::Teams;
-use crate::transport::{Connection, PortConflict, Transport};
+use crate::games::lab::search_job::Worker;
+use crate::games::rules::Mark;
+use crate::robots::transport::{Connection, PortConflict, Transport};
 
 /// What the classroom needs of the computer that it runs on, apart from storage.
 pub trait Environment {

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
+use super::storage::calibrations::RobotName;
+use super::storage::{DataFolders, StorageError, journal, read_text};
 use super::{Refusal, Reply, match_name};
-use crate::storage::calibrations::RobotName;
-use crate::storage::journal;
-use crate::storage::{DataFolders, StorageError, read_text};
 
 /// A file is read between two steps of a match, so it must be quick to read.
 pub const MAX_MEBIBYTES: u64 = 4;

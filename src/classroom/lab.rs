@@ -6,13 +6,13 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::past_lab_games::{LabGameSummary, PastLabGames};
+use super::problem::Problem;
 use super::state::Trouble;
 use super::{Output, Refusal};
-use crate::any_game::Record;
-use crate::lab::lab_game::{LabGame, PERSON, REMOTE};
-use crate::lab::lab_view::{LabView, LabViewer};
-use crate::player::Entrant;
-use crate::problem::Problem;
+use crate::games::dynamic::Record;
+use crate::games::lab::game::{LabGame, PERSON, REMOTE};
+use crate::games::lab::view::{LabView, LabViewer};
+use crate::games::players::Entrant;
 
 /// Before an agent's move, so that people can take in the last.
 const USUAL_PACE: Duration = Duration::from_millis(1000);

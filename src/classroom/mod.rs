@@ -10,31 +10,21 @@
 //! the storage behind its data folders.
 
 mod action;
-pub mod calibration_run;
 mod context;
-pub mod examination;
 pub mod file_exchange;
-mod flash_run;
 mod lab;
-mod match_actions;
-pub mod match_driver;
-mod match_options;
-mod match_plan;
-mod match_view;
 mod output;
 mod past_lab_games;
 pub mod past_matches;
+pub mod play;
+pub mod problem;
 pub mod report;
-pub mod robot_messages;
-pub mod robot_search;
-mod robot_wait;
 pub mod room;
-mod running_match;
-pub mod scene;
-mod seating;
-mod setup;
+pub mod setup;
 mod state;
+pub mod storage;
 pub mod why_request;
+pub mod workshop;
 
 use std::time::Duration;
 
@@ -42,26 +32,26 @@ pub use action::{Action, Key, Refusal, Reply};
 use context::Context;
 pub use context::Environment;
 use lab::Lab;
-use match_driver::MatchDriver;
-pub use match_options::{CalibrationChoice, MatchOptions, seed_of};
-use match_plan::MatchPlan;
-pub use match_view::GameView;
 pub use output::{MatchEnd, MatchStart, Note, Output};
 use past_lab_games::PastLabGames;
-use running_match::{MatchExit, RunningMatch};
-use scene::Scene;
-pub use seating::Seating;
+use play::match_driver::MatchDriver;
+pub use play::match_options::{CalibrationChoice, MatchOptions, seed_of};
+use play::match_plan::MatchPlan;
+pub use play::match_view::GameView;
+use play::running_match::{MatchExit, RunningMatch};
+use play::scene::Scene;
+pub use play::seating::Seating;
+use problem::Problem;
 use setup::{Setup, SetupExit};
 #[cfg(test)]
 pub use state::{CalibrationOutcome, FoundRobot};
 pub use state::{Hello, SetupView, StageName, State};
+use storage::journal::MatchName;
+use storage::{DataFolders, StorageError};
 
-use crate::any_game::GameList;
-use crate::lab::lab_game::LabGame;
-use crate::lab::lab_view::LabViewer;
-use crate::problem::Problem;
-use crate::storage::journal::MatchName;
-use crate::storage::{DataFolders, StorageError};
+use crate::games::dynamic::GameList;
+use crate::games::lab::game::LabGame;
+use crate::games::lab::view::LabViewer;
 
 /// How long to wait between two steps while no robot needs attention.
 const IDLE_WAIT: Duration = Duration::from_millis(20);

@@ -1,13 +1,13 @@
 //! What a classroom tells its driver. A terminal prints these, and a page needs only the state.
 
-use super::examination::Diagnosis;
-use crate::game::Board;
-use crate::language::Text;
-use crate::problem::Problem;
-use crate::search::Agent;
+use super::problem::Problem;
+use super::setup::doctor::Diagnosis;
+use super::storage::journal::Teams;
+use crate::games::rules::Board;
+use crate::games::search::Agent;
+use crate::message::Text;
+use crate::robots::table::{MatchState, TimedEvent};
 use crate::simulator::paper::Paper;
-use crate::storage::journal::Teams;
-use crate::table::{MatchState, TimedEvent};
 
 pub enum Output {
     /// It is in the journal already.

@@ -2,15 +2,15 @@
 
 use serde::Serialize;
 
+use super::problem::Problem;
+use super::storage::lab_games::{LabGames, StoredLabGame};
+use super::storage::{DataFolder, Lock, StorageError};
 use super::{Refusal, Reply};
-use crate::any_game::{GameList, Record, notation};
-use crate::lab::lab_game::{LabGame, PERSON, REMOTE};
-use crate::lab::lab_view::{LabViewer, Sight};
-use crate::language::Text;
-use crate::player::Entrant;
-use crate::problem::Problem;
-use crate::storage::lab_games::{LabGames, StoredLabGame};
-use crate::storage::{DataFolder, Lock, StorageError};
+use crate::games::dynamic::{GameList, Record, notation};
+use crate::games::lab::game::{LabGame, PERSON, REMOTE};
+use crate::games::lab::view::{LabViewer, Sight};
+use crate::games::players::Entrant;
+use crate::message::Text;
 
 const MAX_LISTED: usize = 100;
 

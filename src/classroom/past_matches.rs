@@ -5,13 +5,13 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::match_view::{GameView, Players};
 use super::past_lab_games::LabGameSummary;
+use super::play::match_view::{GameView, Players};
+use super::problem::Problem;
+use super::storage::journal::{self, LineUp, MatchName, PlayOrder, Teams};
+use super::storage::{DataFolders, Storage};
 use super::{Refusal, Reply, match_name};
-use crate::problem::Problem;
-use crate::storage::journal::{self, LineUp, MatchName, PlayOrder, Teams};
-use crate::storage::{DataFolders, Storage};
-use crate::table::{Event, GameStage, MatchState, Score};
+use crate::robots::table::{Event, GameStage, MatchState, Score};
 
 /// The latest of a list of matches, or of a match's games.
 const MAX_LISTED: usize = 100;

@@ -8,12 +8,12 @@ use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use super::examination::Diagnosis;
-use crate::problem::Problem;
-use crate::storage::playback::{self, PlaybackError};
-use crate::storage::recent_traffic::{self, Part};
-use crate::storage::{DataFolder, DataFolders, Storage, StorageError, calibrations, journal};
-use crate::table::TimedEvent;
+use super::problem::Problem;
+use super::setup::doctor::Diagnosis;
+use super::storage::playback::{self, PlaybackError};
+use super::storage::recent_traffic::{self, Part};
+use super::storage::{DataFolder, DataFolders, Storage, StorageError, calibrations, journal};
+use crate::robots::table::TimedEvent;
 
 pub const FILE_NAME: &str = "morpion-report.zip";
 /// The first file in a report, so that its name tells a report from other archives.

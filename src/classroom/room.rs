@@ -6,8 +6,8 @@ use std::io;
 
 use jiff::ZonedDateTime;
 
-use crate::storage::room::{Network, RoomPermission};
-use crate::storage::{DataFolder, StorageError};
+use super::storage::room::{Network, RoomPermission};
+use super::storage::{DataFolder, StorageError};
 
 /// A network without a known router cannot be told from another, so only a lesson that broke off may go on in it.
 const LONGEST_LESSON_SECONDS: i64 = 2 * 3600;
@@ -159,8 +159,8 @@ mod tests {
     use jiff::ToSpan;
 
     use super::*;
-    use crate::storage::DataFolders;
-    use crate::storage::memory::MemoryStorage;
+    use crate::classroom::storage::DataFolders;
+    use crate::classroom::storage::memory::MemoryStorage;
 
     const URL: &str = "http://192.168.1.20:8642/";
 

@@ -3,12 +3,12 @@
 use serde::Serialize;
 
 use super::lab::LabState;
-use super::match_view::{MatchView, Players};
 use super::past_matches::InterruptedMatch;
-use super::scene::{self, Geometry};
-use crate::problem::{Finding, PageWords, Problem};
-use crate::storage::journal::Teams;
-use crate::table::Role;
+use super::play::match_view::{MatchView, Players};
+use super::play::scene::{self, Geometry};
+use super::problem::{Finding, PageWords, Problem};
+use super::storage::journal::Teams;
+use crate::robots::table::Role;
 
 const PROTOCOL_VERSION: u32 = 1;
 

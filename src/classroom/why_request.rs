@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Refusal, Reply};
-use crate::game::{Board, Cell, Mark};
-use crate::search::why_tree;
+use crate::games::rules::{Board, Cell, Mark};
+use crate::games::search::why_tree;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WhyQuestion {

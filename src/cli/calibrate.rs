@@ -7,16 +7,16 @@ use serde_json::json;
 
 use super::options::{self, SimulationOptions, Speed};
 use super::{Common, Failure, compile, confirm, find, print, progress_bar, tell};
-use crate::calibrate::Calibration;
-use crate::classroom::calibration_run::{CalibrationEnd, CalibrationRun};
-use crate::platform::{self, interrupt};
-use crate::problem::CommandProblem;
-use crate::storage::DataFolder;
-use crate::storage::calibrations::{RobotName, StoredCalibration};
-use crate::table::Role;
-use crate::transport::Connection;
-use crate::transport::simulated_table::SimulatedTable;
-use crate::transport::target::Target;
+use crate::classroom::problem::CommandProblem;
+use crate::classroom::setup::calibration_run::{CalibrationEnd, CalibrationRun};
+use crate::classroom::storage::DataFolder;
+use crate::classroom::storage::calibrations::{RobotName, StoredCalibration};
+use crate::native::{self, interrupt};
+use crate::robots::estimation::Calibration;
+use crate::robots::table::Role;
+use crate::robots::transport::Connection;
+use crate::robots::transport::target::Target;
+use crate::simulator::simulated_table::SimulatedTable;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -84,14 +84,14 @@ pub fn for_a_match(drawer: Option<&Target>, is_unattended: bool, folder: &DataFo
     );
     let drawer = match drawer {
         Some(drawer) => drawer.clone(),
-        None => find::one_robot(Role::Drawer, &mut platform::connect(&[])?)?,
+        None => find::one_robot(Role::Drawer, &mut native::connect(&[])?)?,
     };
     // With nobody there the pen stays in, which does little harm: the tour keeps it on a black line.
     let is_attended = !is_unattended && std::io::stdin().is_terminal();
     let mut connection = if is_attended {
         connect_on_the_sheet(&drawer, false)?
     } else {
-        platform::connect(&[drawer])?
+        native::connect(&[drawer])?
     };
     let figures = measure(&mut connection, folder)?;
     let name = folder.free_calibration_name(&RobotName::default())?;
@@ -110,7 +110,7 @@ pub fn for_a_match(drawer: Option<&Target>, is_unattended: bool, folder: &DataFo
 pub fn connect_on_the_sheet(drawer: &Target, is_ready: bool) -> Result<Connection, Failure> {
     let targets = [drawer.clone()];
     // A wrong target is better heard of before anyone has set the robot up.
-    compile::meet(&mut platform::connect(&targets)?, &targets[0])?;
+    compile::meet(&mut native::connect(&targets)?, &targets[0])?;
     tell(
         "Take the pen OUT. Stand the drawer on its start mark: in its outline, with its pen hole over the white ring. Hold its cable slack.",
     );
@@ -118,7 +118,7 @@ pub fn connect_on_the_sheet(drawer: &Target, is_ready: bool) -> Result<Connectio
         confirm("Then press Enter. It will turn and drive for about a minute.")?;
     }
     // The port was closed meanwhile, so a robot that was unplugged on its way to the sheet has kept its name.
-    Ok(platform::connect(&targets)?)
+    Ok(native::connect(&targets)?)
 }
 
 /// Leaves the motors stopped.
@@ -133,7 +133,7 @@ pub fn measure(connection: &mut Connection, folder: &DataFolder) -> Result<Calib
         if let Some(end) = run.step(connection) {
             break end;
         }
-        std::thread::sleep(connection.time_to_wait(platform::clock()));
+        std::thread::sleep(connection.time_to_wait(native::clock()));
     };
     bar.finish_and_clear();
     match end {

@@ -13,8 +13,8 @@ use super::{Common, Failure, options, print, progress_bar};
 use crate::campaign::named_acts::{self, NamedAct, SweepKind};
 use crate::campaign::sweep::{self, Moment};
 use crate::campaign::{Findings, random, term};
-use crate::problem::{CommandProblem, UsageProblem};
-use crate::table::{Cause, Programs};
+use crate::classroom::problem::{CommandProblem, UsageProblem};
+use crate::robots::table::{Cause, Programs};
 
 /// How many of the matches that went wrong are listed for people.
 const LISTED: usize = 20;

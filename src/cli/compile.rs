@@ -14,13 +14,13 @@ use crate::aseba::compiler::Compiled;
 use crate::aseba::description::Description;
 use crate::aseba::firmware::Firmware;
 use crate::classroom::Note;
-use crate::node::Idle;
-use crate::node::loaded_program::RobotError;
-use crate::platform::{self, inputs};
-use crate::problem::{CommandProblem, Problem, RobotProblem};
-use crate::table::is_ours;
-use crate::transport::Connection;
-use crate::transport::target::Target;
+use crate::classroom::problem::{CommandProblem, Problem, RobotProblem};
+use crate::native::{self, inputs};
+use crate::robots::bus::Idle;
+use crate::robots::bus::loaded_program::RobotError;
+use crate::robots::table::is_ours;
+use crate::robots::transport::Connection;
+use crate::robots::transport::target::Target;
 
 /// For a robot that goes on answering, and is never seen to stop.
 const LONGEST_VETTING: Duration = Duration::from_secs(60);
@@ -98,7 +98,7 @@ pub fn compile_for(node: &Description, file: &ProgramFile, common: &Common) -> R
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let file = read_program(&arguments.file, arguments.node.as_deref(), common)?;
     let node = match &arguments.target {
-        Some(target) => meet(&mut platform::connect(std::slice::from_ref(target))?, target)?,
+        Some(target) => meet(&mut native::connect(std::slice::from_ref(target))?, target)?,
         None => arguments.firmware.description(),
     };
     let compiled = compile_for(&node, &file, common)?;

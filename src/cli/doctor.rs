@@ -4,15 +4,15 @@ use super::language::translated;
 use super::notes::tell_note;
 use super::{Common, Failure, compile, print};
 use crate::classroom::Note;
-use crate::classroom::examination::{Diagnosis, Examination, ExaminedRobot};
-use crate::language::text;
-use crate::node::light_up::light_up;
-use crate::node::loaded_program::RobotError;
-use crate::node::{Idle, NodeError};
-use crate::platform::{self, ThisComputer};
-use crate::problem::{Problem, RobotProblem};
-use crate::storage::DataFolder;
-use crate::transport::target::Target;
+use crate::classroom::problem::{Problem, RobotProblem};
+use crate::classroom::setup::doctor::{Diagnosis, Examination, ExaminedRobot};
+use crate::classroom::storage::DataFolder;
+use crate::message::text;
+use crate::native::{self, ThisComputer};
+use crate::robots::bus::light_up::light_up;
+use crate::robots::bus::loaded_program::RobotError;
+use crate::robots::bus::{Idle, NodeError};
+use crate::robots::transport::target::Target;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 
 fn make_blink(target: &Target, common: &Common) -> Result<(), Failure> {
     let unusable = |error| Problem::at(target, RobotProblem::Unusable(error));
-    let mut connection = platform::connect(std::slice::from_ref(target))?;
+    let mut connection = native::connect(std::slice::from_ref(target))?;
     compile::describe(&mut connection, &target.to_string())?;
     light_up(&mut connection.bus.sessions[0])
         .transpose()
@@ -65,7 +65,7 @@ fn make_blink(target: &Target, common: &Common) -> Result<(), Failure> {
 }
 
 pub fn diagnose(given: &[Target], folder: &DataFolder) -> Result<Diagnosis, Failure> {
-    let mut connection = platform::connect(&[])?;
+    let mut connection = native::connect(&[])?;
     let mut examination = Examination::begin(given, &mut connection, folder, &ThisComputer);
     loop {
         if let Some(diagnosis) = examination.step(&mut connection) {

@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use super::language::translated;
 use super::tell;
-use crate::language::{Text, text};
-use crate::problem::{CommandProblem, LabProblem, Problem};
-use crate::search::AgentError;
+use crate::classroom::problem::{CommandProblem, LabProblem, Problem};
+use crate::games::search::AgentError;
+use crate::message::{Text, text};
 
 #[derive(Debug)]
 pub enum Failure {

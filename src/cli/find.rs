@@ -6,13 +6,13 @@ use super::language::translated;
 use super::notes::tell_note;
 use super::{Failure, tell};
 use crate::classroom::Note;
-use crate::classroom::robot_search::RobotSearch;
-use crate::language::{Text, text};
-use crate::platform::interrupt;
-use crate::problem::{CommandProblem, Problem};
-use crate::table::{Role, RoleSelection};
-use crate::transport::Connection;
-use crate::transport::target::Target;
+use crate::classroom::problem::{CommandProblem, Problem};
+use crate::classroom::setup::robot_search::RobotSearch;
+use crate::message::{Text, text};
+use crate::native::interrupt;
+use crate::robots::table::{Role, RoleSelection};
+use crate::robots::transport::Connection;
+use crate::robots::transport::target::Target;
 
 /// Time for the robots that are plugged in to answer, before anyone is told that they do not.
 const FIRST_ANSWERS: Duration = Duration::from_secs(2);

@@ -8,15 +8,15 @@ use super::output_files::{self, Kind};
 use super::{Common, Failure, calibrate, compile, confirm, find, options, print, tell};
 use crate::aseba::abo;
 use crate::aseba::firmware::Firmware;
-use crate::node::Job;
-use crate::node::flasher::Flasher;
-use crate::platform::{self, interrupt};
-use crate::problem::{Problem, RobotPlace, RobotProblem, UsageProblem};
-use crate::storage::DataFolder;
-use crate::storage::calibrations::RobotName;
-use crate::table::{Programs, Role};
-use crate::transport::Connection;
-use crate::transport::target::Target;
+use crate::classroom::problem::{Problem, RobotPlace, RobotProblem, UsageProblem};
+use crate::classroom::storage::DataFolder;
+use crate::classroom::storage::calibrations::RobotName;
+use crate::native::{self, interrupt};
+use crate::robots::bus::Job;
+use crate::robots::bus::flasher::Flasher;
+use crate::robots::table::{Programs, Role};
+use crate::robots::transport::Connection;
+use crate::robots::transport::target::Target;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -94,7 +94,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         programs = measured(programs, drawer, &folder)?;
     }
     interrupt::catch()?;
-    let mut connection = platform::connect(&[])?;
+    let mut connection = native::connect(&[])?;
     // A robot's own program cannot be read back, so the master's stays unless the drawer answers too.
     if let [Some(_), Some(drawer)] = given {
         connection.restart_with(std::slice::from_ref(drawer));

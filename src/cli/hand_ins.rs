@@ -8,8 +8,8 @@ use walkdir::{DirEntry, WalkDir};
 use super::language::translated;
 use super::players::{self, printable};
 use super::{Failure, tell};
-use crate::language::{Text, text};
-use crate::problem::LabProblem;
+use crate::classroom::problem::LabProblem;
+use crate::message::{Text, text};
 
 /// Notepad adds `.txt` to whatever name is typed.
 const ENDINGS: [&str; 4] = [".aseba", ".aesl", ".aseba.txt", ".aesl.txt"];

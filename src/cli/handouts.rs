@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::output_files::{self, Kind};
 use super::{Common, Failure};
-use crate::web::handouts;
+use crate::native::web::handouts;
 
 pub fn run(folder: &Path, common: &Common) -> Result<(), Failure> {
     let mut drafts = Vec::new();

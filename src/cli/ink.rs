@@ -6,8 +6,8 @@ use super::failure::Failure;
 use super::language::language;
 use super::output_files::{self, Kind, OutputFile};
 use super::{Common, fail_if_interrupted, pen_path};
-use crate::problem::UsageProblem;
-use crate::sheet::svg;
+use crate::classroom::problem::UsageProblem;
+use crate::robots::sheet::svg;
 use crate::simulator::paper::Paper;
 
 /// Where to save the simulated sheet.

@@ -6,9 +6,9 @@ use super::language::language;
 use super::options::{MarkOptions, Moves};
 use super::output_files::Kind;
 use super::{Common, Failure, pen_path, print};
-use crate::game::{Cell, Mark};
-use crate::sheet::judge::judge_marks;
-use crate::sheet::{Page, svg};
+use crate::games::rules::{Cell, Mark};
+use crate::robots::sheet::judge::judge_marks;
+use crate::robots::sheet::{Page, svg};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::language::{Language, Text};
+use crate::message::{Language, Text};
 
 static LANGUAGE: OnceLock<Language> = OnceLock::new();
 

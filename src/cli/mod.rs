@@ -42,11 +42,11 @@ use output_files::{Kind, OutputFile};
 use output_streams::Stream;
 use tracing_subscriber::EnvFilter;
 
-use crate::any_game::GameList;
-use crate::language::Language;
-use crate::platform::{disk, interrupt};
-use crate::problem::CommandProblem;
-use crate::storage::{DataFolders, StorageError};
+use crate::classroom::problem::CommandProblem;
+use crate::classroom::storage::{DataFolders, StorageError};
+use crate::games::dynamic::GameList;
+use crate::message::Language;
+use crate::native::{disk, interrupt};
 
 /// Two Thymio II robots play tic-tac-toe on paper
 #[derive(Parser)]
@@ -227,7 +227,7 @@ fn confirm(prompt: &str) -> Result<(), Failure> {
     let reader = std::thread::spawn(|| std::io::stdin().read_line(&mut String::new()));
     while !reader.is_finished() {
         fail_if_interrupted()?;
-        std::thread::sleep(crate::node::STEP);
+        std::thread::sleep(crate::robots::bus::STEP);
     }
     match reader.join().expect("reading a line does not panic")? {
         0 => Err(CommandProblem::NobodyPressedEnter.into()),

@@ -4,8 +4,8 @@ use super::failure::{tell_warning, warning};
 use super::language::translated;
 use super::tell;
 use crate::classroom::Note;
-use crate::language::text;
-use crate::problem::Problem;
+use crate::classroom::problem::Problem;
+use crate::message::text;
 
 pub fn tell_note(note: &Note) {
     match note {

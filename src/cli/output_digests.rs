@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use crate::storage::{FileAction, StorageError, failed_to};
+use crate::classroom::storage::{FileAction, StorageError, failed_to};
 
 const MAX_DIGESTS: usize = 20_000;
 

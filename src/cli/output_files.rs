@@ -16,9 +16,9 @@ use super::Failure;
 use super::failure::tell_warning;
 use super::output_digests::{OutputDigests, digest_of};
 use super::output_streams::Stream;
-use crate::platform::{inputs, interrupt};
-use crate::problem::{CommandProblem, UsageProblem};
-use crate::storage::{FileAction, StorageError, failed_to};
+use crate::classroom::problem::{CommandProblem, UsageProblem};
+use crate::classroom::storage::{FileAction, StorageError, failed_to};
+use crate::native::{inputs, interrupt};
 
 /// The length at which Linux gives up on a chain of symbolic links.
 const MAX_LINKS: usize = 40;

@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::platform::interrupt;
+use crate::native::interrupt;
 
 /// Between two looks at the flag.
 const GLANCE: Duration = Duration::from_millis(50);

@@ -5,12 +5,12 @@ use serde_json::json;
 use super::failure::{tell_warning, warning};
 use super::language::translated;
 use super::{Common, Failure, print, tell};
-use crate::classroom::examination::examine_computer;
-use crate::language::text;
-use crate::platform::ThisComputer;
-use crate::problem::CommandProblem;
-use crate::storage::DataFolders;
-use crate::web::{Address, PageNews, WebPage};
+use crate::classroom::problem::CommandProblem;
+use crate::classroom::setup::doctor::examine_computer;
+use crate::classroom::storage::DataFolders;
+use crate::message::text;
+use crate::native::ThisComputer;
+use crate::native::web::{Address, PageNews, WebPage};
 
 pub fn open(address: &Address, folders: &DataFolders, common: &Common) -> Result<WebPage, Failure> {
     let page = WebPage::open(address, folders.clone()).map_err(|error| CommandProblem::CannotServePage {

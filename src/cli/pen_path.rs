@@ -8,11 +8,11 @@ use std::path::Path;
 use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::Failure;
-use crate::language::{Text, text};
-use crate::platform::disk::Disk;
-use crate::problem::CommandProblem;
-use crate::sheet::{PenPoint, Pose};
-use crate::storage;
+use crate::classroom::problem::CommandProblem;
+use crate::classroom::storage;
+use crate::message::{Text, text};
+use crate::native::disk::Disk;
+use crate::robots::sheet::{PenPoint, Pose};
 
 /// Half an hour of drawing takes about 6.
 const MAX_MEBIBYTES: u64 = 16;
@@ -194,7 +194,7 @@ fn mark_lifts(path: &mut [PenPoint]) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sheet::judge::judge;
+    use crate::robots::sheet::judge::judge;
 
     #[test]
     fn a_lift_is_saved_so_that_the_jump_is_not_taken_for_ink() {

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use super::language::translated;
 use super::view::{Lines, View, words};
 use super::{Common, Failure, print, tell};
+use crate::classroom::problem::{CommandProblem, Problem};
+use crate::classroom::storage::journal::{self, MatchName, PlayOrder, StoredMatch};
+use crate::classroom::storage::{FileAction, StorageError, failed_to, playback};
 use crate::classroom::{past_matches, report};
-use crate::platform::disk::{self, Disk};
-use crate::problem::{CommandProblem, Problem};
-use crate::storage::journal::{self, MatchName, PlayOrder, StoredMatch};
-use crate::storage::{FileAction, StorageError, failed_to, playback};
-use crate::table::TimedEvent;
+use crate::native::disk::{self, Disk};
+use crate::robots::table::TimedEvent;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -6,11 +6,11 @@ use serde_json::json;
 
 use super::output_files::Kind;
 use super::{Common, Failure, doctor, print, tell};
-use crate::classroom::examination::examine_computer;
 use crate::classroom::report;
-use crate::platform::{self, ThisComputer};
-use crate::storage::StorageError;
-use crate::transport::target::Target;
+use crate::classroom::setup::doctor::examine_computer;
+use crate::classroom::storage::StorageError;
+use crate::native::{self, ThisComputer};
+use crate::robots::transport::target::Target;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,7 +26,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let path = &arguments.output;
     let folders = common.folders()?;
     let output = common.output(path, Kind::Report).check()?;
-    let origin = platform::report_origin();
+    let origin = native::report_origin();
     let findings = match folders.real.lock() {
         // Opening the robots' ports would disturb that match.
         Err(StorageError::InUse(folder)) => {

@@ -11,17 +11,17 @@ use super::options::{self, SimulationOptions, Speed};
 use super::worlds::{Reporter, robot_json};
 use super::{Common, Failure, fail_if_interrupted, print, tell};
 use crate::aseba::aesl::ProgramFile;
-use crate::node::brake::BrakeRequest;
-use crate::node::loaded_program::RobotError;
-use crate::node::runner::{Emitted, Runner};
-use crate::node::{Job, NodeError};
-use crate::platform::{self, interrupt};
-use crate::problem::{CommandProblem, Problem, RobotProblem, UsageProblem};
+use crate::classroom::problem::{CommandProblem, Problem, RobotProblem, UsageProblem};
+use crate::native::{self, interrupt};
+use crate::robots::bus::brake::BrakeRequest;
+use crate::robots::bus::loaded_program::RobotError;
+use crate::robots::bus::runner::{Emitted, Runner};
+use crate::robots::bus::{Job, NodeError};
+use crate::robots::table::Role;
+use crate::robots::transport::Connection;
+use crate::robots::transport::target::Target;
+use crate::simulator::simulated_table::SimulatedTable;
 use crate::simulator::world_file::WorldFile;
-use crate::table::Role;
-use crate::transport::Connection;
-use crate::transport::simulated_table::SimulatedTable;
-use crate::transport::target::Target;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -84,7 +84,7 @@ fn connect(arguments: &Arguments, world: Option<&WorldFile>, limit: Option<Durat
         (simulation, Role::Drawer, Reporter::new(names.to_vec(), Vec::new()))
     } else {
         let target = arguments.target.clone().unwrap_or(Target::ONLY_THYMIO);
-        let connection = platform::connect(std::slice::from_ref(&target))?;
+        let connection = native::connect(std::slice::from_ref(&target))?;
         return Ok(Stage {
             connection,
             place: target.to_string(),
@@ -189,7 +189,7 @@ fn follow(
     common: &Common,
 ) -> Result<(), Failure> {
     while !runner.is_finished() {
-        std::thread::sleep(connection.time_to_wait(platform::clock()));
+        std::thread::sleep(connection.time_to_wait(native::clock()));
         connection.step(runner)?;
         if let (Some(reporter), Some(simulation)) = (&mut reporter, connection.simulation_mut()) {
             reporter.tell_news(&mut simulation.world);

@@ -7,9 +7,9 @@ use serde_json::json;
 use super::language::language;
 use super::output_files::Kind;
 use super::{Common, Failure, print};
-use crate::game::Cell;
-use crate::problem::UsageProblem;
-use crate::sheet::{self, Page, Pose, pdf, svg};
+use crate::classroom::problem::UsageProblem;
+use crate::games::rules::Cell;
+use crate::robots::sheet::{self, Page, Pose, pdf, svg};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -12,11 +12,11 @@ use super::options::{self, MarkOptions, SimulationOptions};
 use super::output_files::{self, Kind};
 use super::{Common, Failure, fail_if_interrupted, print, progress_bar, thread_pool};
 use crate::campaign::ink_trial::{Trial, TrialResult};
-use crate::problem::{CommandProblem, Problem};
-use crate::sheet::judge::Verdict;
-use crate::sheet::svg;
-use crate::table::Cause;
-use crate::transport::simulated_table::TableSetup;
+use crate::classroom::problem::{CommandProblem, Problem};
+use crate::robots::sheet::judge::Verdict;
+use crate::robots::sheet::svg;
+use crate::robots::table::Cause;
+use crate::simulator::simulated_table::TableSetup;
 
 const PICTURES: [&str; 2] = ["median.svg", "worst.svg"];
 /// So many of the first matches are played again, by a person against the computer, for `seconds_from_waiting`.

@@ -6,8 +6,8 @@ use super::failure::warning;
 use super::language::translated;
 use super::players::printable;
 use super::tell;
-use crate::language::{Text, text};
-use crate::node::loaded_program::locate_fault;
+use crate::message::{Text, text};
+use crate::robots::bus::loaded_program::locate_fault;
 use crate::simulator::world::World;
 use crate::simulator::world_file::Programs;
 

@@ -11,7 +11,7 @@ use super::profile::Profile;
 use super::random::Random;
 use super::wheels::Wheels;
 use crate::aseba::firmware::Firmware;
-use crate::sheet::{GROUND_SENSORS, Pose};
+use crate::robots::sheet::{GROUND_SENSORS, Pose};
 
 #[derive(Clone, Debug)]
 struct GroundSensor {

@@ -5,14 +5,14 @@ use std::path::Path;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::aseba::firmware::Firmware;
-use crate::sheet::{self, DRAWER_START, Page};
-use crate::simulator::paper::Desk;
-use crate::simulator::profile::Profile;
-use crate::simulator::world::{World, WorldSetup};
+use super::paper::Desk;
+use super::profile::Profile;
+use super::world::{World, WorldSetup};
 #[cfg(feature = "worlds")]
-use crate::simulator::world_file;
-use crate::simulator::{Error, Pose, Seat, Simulator};
+use super::world_file;
+use super::{Error, Pose, Seat, Simulator};
+use crate::aseba::firmware::Firmware;
+use crate::robots::sheet::{self, DRAWER_START, Page};
 
 /// Sets a [`Simulator`] up.
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use kurbo::{Point, Vec2};
 
 use super::convex::{self, Side};
-use crate::sheet::Pose;
+use crate::robots::sheet::Pose;
 
 /// Of plastic against a wall: a guess. A robot that meets a wall within 17° of head-on stalls, and any other slides.
 const FRICTION: f64 = 0.3;

@@ -84,7 +84,7 @@ pub fn ray_length(outline: &[Side], from: Point, direction: Vec2, length: f64) -
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sheet::Pose;
+    use crate::robots::sheet::Pose;
     use crate::simulator::contact::hull;
     use crate::simulator::random::Random;
 

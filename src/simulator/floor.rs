@@ -2,7 +2,7 @@
 
 use kurbo::{Point, Rect};
 
-use crate::sheet::spot;
+use crate::robots::sheet::spot;
 
 #[derive(Clone, Debug)]
 pub struct Floor {

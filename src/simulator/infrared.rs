@@ -5,7 +5,7 @@ use kurbo::Vec2;
 use super::body::Body;
 use super::profile::Profile;
 use super::random::Random;
-use crate::sheet::{NOSE, Pose, TAIL};
+use crate::robots::sheet::{NOSE, Pose, TAIL};
 
 /// The firmware's pulses can spell no more.
 const LARGEST_VALUE: i16 = 2056;

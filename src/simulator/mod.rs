@@ -17,8 +17,11 @@ mod builder;
 mod contact;
 mod convex;
 mod daylight;
+#[cfg(feature = "native")]
+pub(crate) mod device_manager;
 pub(crate) mod floor;
 mod infrared;
+pub(crate) mod injected_fault;
 mod motor;
 pub(crate) mod paper;
 pub(crate) mod port;
@@ -28,6 +31,7 @@ pub(crate) mod radio;
 pub(crate) mod random;
 mod robot;
 pub(crate) mod scenery;
+pub(crate) mod simulated_table;
 pub(crate) mod thymio;
 mod wheels;
 pub(crate) mod world;
@@ -36,7 +40,11 @@ pub(crate) mod world_file;
 
 use std::time::Duration;
 
+pub use builder::Builder;
 use bytes::BytesMut;
+pub use robot::Robot;
+pub use thymio::Button;
+use world::World;
 
 pub use crate::aseba::aesl::ProgramError;
 use crate::aseba::aesl::ProgramFile;
@@ -44,11 +52,7 @@ use crate::aseba::codec::Codec;
 use crate::aseba::compiler::Compiled;
 use crate::aseba::description::Description;
 use crate::aseba::message::{Message, Report};
-use crate::node::loaded_program::locate_fault;
-pub use crate::simulator::builder::Builder;
-pub use crate::simulator::robot::Robot;
-pub use crate::simulator::thymio::Button;
-use crate::simulator::world::World;
+use crate::robots::bus::loaded_program::locate_fault;
 
 /// What can go wrong in a simulation.
 #[derive(Debug, thiserror::Error)]

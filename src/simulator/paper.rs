@@ -4,8 +4,8 @@ use kurbo::Point;
 
 use super::profile::Profile;
 use super::random::Random;
-use crate::sheet::svg::NIB;
-use crate::sheet::{Page, PenPoint, Pose, Print};
+use crate::robots::sheet::svg::NIB;
+use crate::robots::sheet::{Page, PenPoint, Pose, Print};
 
 /// A pen that stays within this distance is at rest, and blots.
 const RESTING: f64 = 0.25;

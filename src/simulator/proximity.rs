@@ -6,7 +6,7 @@ use kurbo::{Point, Vec2};
 
 use super::contact::HULL;
 use super::convex::{self, Side};
-use crate::sheet::{NOSE, Pose};
+use crate::robots::sheet::{NOSE, Pose};
 
 /// Forward and left of the pen hole, and degrees: the front from left to right, then the back.
 const SENSORS: [(f64, f64, f64); 7] = [

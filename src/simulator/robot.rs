@@ -4,12 +4,12 @@ use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
+use super::{Button, Error, Event, Pose, Simulator};
 use crate::aseba::aesl::ProgramFile;
 use crate::aseba::compiler::{Compiled, Mistake, NameKind, SizeOf};
 use crate::aseba::description::Place;
 use crate::aseba::message::{Frame, HOST, Message, Request};
-use crate::sheet;
-use crate::simulator::{Button, Error, Event, Pose, Simulator};
+use crate::robots::sheet;
 
 /// One robot of a [`Simulator`].
 pub struct Robot<'a> {

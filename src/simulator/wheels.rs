@@ -8,7 +8,7 @@ use super::motor::{Motor, STEP};
 use super::profile::Profile;
 use super::random::Random;
 use crate::aseba::firmware::Firmware;
-use crate::sheet::Pose;
+use crate::robots::sheet::Pose;
 
 /// The acceleration at which the profile's `acceleration_slip_mm_per_s` applies, in mm/s².
 const HARD_ACCELERATION: f64 = 1000.0;

@@ -44,7 +44,7 @@ async function noteActionsForTheWorker(page) {
 
 /**
  * The test fails if the page logs an error, or asks another site for anything. `page.sent` has the actions so far.
- * With PAGE_FROM_SOURCE=1 the page's files come from src/, so that a change to them needs no build.
+ * With PAGE_FROM_SOURCE=1 the page's files come from web/page/, so that a change to them needs no build.
  */
 export async function open(test, url, options = {}, browser = usualBrowser) {
   const context = await browser.newContext({ viewport: OLD_PROJECTOR, locale: "en-GB", ...options });
@@ -53,7 +53,7 @@ export async function open(test, url, options = {}, browser = usualBrowser) {
   if (process.env.PAGE_FROM_SOURCE && !SITE) {
     // A page that no server has sent counts as one from the internet.
     await context.grantPermissions(["local-network-access"]);
-    const source = ({ pathname }) => join(ROOT, "src/web/page", pathname === "/" ? "index.html" : pathname);
+    const source = ({ pathname }) => join(ROOT, "web/page", pathname === "/" ? "index.html" : pathname);
     await context.route((url) => existsSync(source(url)), (route) => route.fulfill({ path: source(new URL(route.request().url())) }));
   }
   page.sent = [];

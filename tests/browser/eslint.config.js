@@ -3,6 +3,6 @@ import globals from "globals";
 
 export default [
   js.configs.recommended,
-  { files: ["src/web/page/**/*.js", "site/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["web/**/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["tests/browser/*.js", "benches/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -76,7 +76,7 @@ test("each game's rules are two sentences, in each language", () => {
   for (const words of Object.values(WORDS)) {
     assert.deepEqual(GAMES.map((game) => words[`rules.${game}`].match(/\.( |$)/g).length), GAMES.map(() => 2));
   }
-  const used = [...read("src/web/page/lab/commentary.js").matchAll(/"((?:lab|pig|illegal|match|refusal)\.[a-z_]+)"/g)];
+  const used = [...read("web/page/lab/commentary.js").matchAll(/"((?:lab|pig|illegal|match|refusal)\.[a-z_]+)"/g)];
   assert.deepEqual(used.map((match) => match[1]).filter((key) => !WORDS.en[key]), []);
 });
 

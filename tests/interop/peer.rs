@@ -5,8 +5,8 @@
 
 #[path = "../../src/aseba/mod.rs"]
 mod aseba;
-#[path = "../../src/language.rs"]
-mod language;
+#[path = "../../src/message.rs"]
+mod message;
 #[path = "../../src/aseba/vm/test_vm.rs"]
 mod test_vm;
 

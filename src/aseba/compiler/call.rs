@@ -1,11 +1,10 @@
 //! Code for `call` and `emit`, which both hand over addresses rather than values.
 
-use super::SizeOf;
 use super::link::Code;
 use super::scalar::{self, Shape, Vector};
 use super::statement::{Generated, Generator};
 use super::syntax::{Expression, Name};
-use super::{MAX_EMITTED, Mistake};
+use super::{MAX_EMITTED, Mistake, SizeOf};
 use crate::aseba::bytecode::{self as op, Binary};
 
 impl<'a> Generator<'a> {

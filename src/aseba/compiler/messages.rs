@@ -2,7 +2,7 @@
 
 use super::error::{Expected, Mistake, NameKind, SizeOf};
 use super::{MAX_EMITTED, MAX_NESTING};
-use crate::language::{Text, text};
+use crate::message::{Text, text};
 
 impl Mistake {
     pub fn text(&self) -> Text {

@@ -1,11 +1,10 @@
 //! Names and sizes: turns written expressions into vectors over the node's memory.
 
-use super::NameKind;
 use std::collections::{BTreeMap, HashMap};
 
 use super::scalar::{self, Shape, Vector};
 use super::syntax::{Expression, ExpressionKind, Name};
-use super::{CompileError, Definitions, Mistake, Span};
+use super::{CompileError, Definitions, Mistake, NameKind, Span};
 use crate::aseba::bytecode::local_event;
 use crate::aseba::description::{Description, Native, Place};
 

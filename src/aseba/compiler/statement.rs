@@ -1,13 +1,12 @@
 //! Code for statements, gathered into one routine for each handler and each `sub`.
 
-use super::{NameKind, SizeOf};
 use std::collections::{HashMap, HashSet};
 
 use super::link::{Code, Entry, Routine};
 use super::scalar::{self, Scalar, Shape, Vector};
 use super::scope::Scope;
 use super::syntax::{Declaration, Expression, ForLoop, Guarded, Name, Program, Size, Statement, StatementKind};
-use super::{CompileError, Definitions, Mistake, Span};
+use super::{CompileError, Definitions, Mistake, NameKind, SizeOf, Span};
 use crate::aseba::bytecode::{self as op, Binary};
 use crate::aseba::description::{Description, Place};
 

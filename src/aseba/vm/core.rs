@@ -1,8 +1,7 @@
 //! The loop that runs instructions. Its state is borrowed into plain locals, which the processor keeps in registers.
 
-use super::registers;
 use super::translation::{NO_ENTRY, REGISTERS, Translation};
-use super::{Call, Hardware, Pause, nonsense};
+use super::{Call, Hardware, Pause, nonsense, registers};
 use crate::aseba::bytecode::{self as op, Binary};
 use crate::aseba::message::Fault;
 

@@ -9,11 +9,11 @@ mod trigonometry;
 
 use std::sync::Arc;
 
-use self::core::{Core, Stack};
 pub use natives::{Call, Standard};
 use registers::Memory;
 use translation::{MAX_VARIABLES, Translation};
 
+use self::core::{Core, Stack};
 use super::bytecode as op;
 use super::description::Description;
 use super::message::Fault;

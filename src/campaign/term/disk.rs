@@ -5,9 +5,9 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use crate::classroom::storage::memory::MemoryStorage;
+use crate::classroom::storage::{FileInfo, FileWriter, Lock, Storage, WriteMode, read_at_most};
 use crate::simulator::random::Random;
-use crate::storage::memory::MemoryStorage;
-use crate::storage::{FileInfo, FileWriter, Lock, Storage, WriteMode, read_at_most};
 
 #[derive(Clone, Default)]
 pub struct SchoolDisk {

@@ -8,15 +8,15 @@ use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
-use crate::any_game::GameList;
 use crate::campaign::virtual_computer::VirtualComputer;
 use crate::classroom::room::{Room, RoomListener};
+use crate::classroom::storage::DataFolders;
+use crate::classroom::storage::room::Network;
+use crate::classroom::workshop::{VisitorId, Workshop};
 use crate::classroom::{Action, Classroom, Environment, MatchOptions, Output};
-use crate::game::scramble;
-use crate::storage::DataFolders;
-use crate::storage::room::Network;
-use crate::table::Event;
-use crate::workshop::{VisitorId, Workshop};
+use crate::games::dynamic::GameList;
+use crate::games::rules::scramble;
+use crate::robots::table::Event;
 
 pub const TEACHER: VisitorId = 0;
 pub const TABLETS: [VisitorId; 3] = [1, 2, 3];

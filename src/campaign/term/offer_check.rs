@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::campaign::umpire::Ruling;
-use crate::storage::DataFolders;
-use crate::storage::journal::PlayOrder;
+use crate::classroom::storage::DataFolders;
+use crate::classroom::storage::journal::PlayOrder;
 
 #[derive(Default)]
 pub struct OfferCheck {

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::host::TEACHER;
-use crate::calibrate::Calibration;
 use crate::campaign::umpire::Ruling;
-use crate::storage::DataFolder;
-use crate::storage::workshop::{TeamId, WorkshopFiles};
-use crate::workshop::VisitorId;
+use crate::classroom::storage::DataFolder;
+use crate::classroom::storage::workshop::{TeamId, WorkshopFiles};
+use crate::classroom::workshop::VisitorId;
+use crate::robots::estimation::Calibration;
 
 #[derive(Default)]
 pub struct SavedWorkCheck {

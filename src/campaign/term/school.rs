@@ -16,15 +16,15 @@ use super::teacher::{self, Response};
 use crate::campaign::robot_memory::RobotMemory;
 use crate::campaign::umpire::Ruling;
 use crate::campaign::virtual_computer::VirtualComputer;
+use crate::classroom::storage::DataFolders;
+use crate::classroom::workshop::VisitorId;
 use crate::classroom::{Action, MatchOptions, Seating};
-use crate::player::script::Script;
+use crate::games::players::script::Script;
+use crate::robots::table::{Event, Programs, Role};
 use crate::simulator::profile::Profile;
 use crate::simulator::random::Random;
+use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
 use crate::simulator::thymio::Button;
-use crate::storage::DataFolders;
-use crate::table::{Event, Programs, Role};
-use crate::transport::simulated_table::{SimulatedTable, TableSetup};
-use crate::workshop::VisitorId;
 
 /// The time between two of the teacher's looks at the page.
 const LOOK_INTERVAL: Duration = Duration::from_secs(1);

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use crate::campaign::umpire::Ruling;
-use crate::game::{Cell, Mark};
-use crate::table::Event;
+use crate::games::rules::{Cell, Mark};
+use crate::robots::table::Event;
 
 /// A written player that takes the first free cell from `offset` on. Its moves therefore tell which program it is.
 pub fn player_source(offset: usize) -> String {

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::host::{TABLETS, TEACHER};
-use crate::game::Cell;
+use crate::classroom::workshop::VisitorId;
+use crate::games::rules::Cell;
+use crate::robots::table::Role;
 use crate::simulator::random::Random;
-use crate::table::Role;
-use crate::workshop::VisitorId;
 
 const NAMES: [&str; 4] = ["Lions", "Owls", "Zèbres", ""];
 const PLAYERS: [&str; 7] = ["human", "random", "negamax:1", "negamax", "master", "team:1", "team:2"];

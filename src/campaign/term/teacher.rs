@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::game::Cell;
+use crate::games::rules::Cell;
 use crate::simulator::random::Random;
 
 #[derive(Debug)]

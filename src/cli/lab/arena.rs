@@ -7,16 +7,16 @@ use std::time::Instant;
 use serde_json::json;
 
 use super::{GameOption, PLAYERS, note_repeats, refuse_people, until_interrupted};
-use crate::any_game::series::{Rota, Totals};
 use crate::cli::language::translated;
 use crate::cli::output_files::{self, Kind};
 use crate::cli::players::{PlayerOptions, printable};
 use crate::cli::{Common, Failure, fail_if_interrupted, print, progress_bar, tell, thread_pool};
-use crate::lab::arena::{Contest, Tally};
-use crate::lab::tournament::are_mostly_repeats;
-use crate::lab::{duel, export};
-use crate::platform::interrupt;
-use crate::player::Entrant;
+use crate::games::contests::arena::{Contest, Tally};
+use crate::games::contests::tournament::are_mostly_repeats;
+use crate::games::contests::{duel, export};
+use crate::games::dynamic::series::{Rota, Totals};
+use crate::games::players::Entrant;
+use crate::native::interrupt;
 
 /// How many exported games are held in memory at once.
 const WAVE: u64 = 4096;

@@ -4,20 +4,20 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::until_interrupted;
-use crate::any_game::GameList;
+use crate::classroom::problem::{CommandProblem, Problem};
 use crate::cli::hand_ins::{self, Entry};
 use crate::cli::language::translated;
 use crate::cli::players::{self, PlayerOptions, printable};
 use crate::cli::{Common, Failure, fail_if_interrupted, print};
-use crate::game::{Board, Cell, Mark};
-use crate::lab::duel;
-use crate::language::{Text, text};
-use crate::platform::interrupt;
-use crate::player::grade::{self, Extent, Grade, Grader, Interrupted, Position, Progress, ScriptGrader, Step};
-use crate::player::script::Script;
-use crate::player::{Entrant, Question};
-use crate::problem::{CommandProblem, Problem};
-use crate::search::Agent;
+use crate::games::contests::duel;
+use crate::games::dynamic::GameList;
+use crate::games::players::grade::{self, Extent, Grade, Grader, Interrupted, Position, Progress, ScriptGrader, Step};
+use crate::games::players::script::Script;
+use crate::games::players::{Entrant, Question};
+use crate::games::rules::{Board, Cell, Mark};
+use crate::games::search::Agent;
+use crate::message::{Text, text};
+use crate::native::interrupt;
 
 /// How many of a script's instructions run between two looks for Ctrl-C.
 const SLICE: u64 = 1_000_000;

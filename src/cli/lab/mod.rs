@@ -11,11 +11,11 @@ mod terminal;
 pub mod tournament;
 
 use super::{Common, Failure, tell};
-use crate::any_game::{Position, notation};
-use crate::lab::tournament::are_mostly_repeats;
-use crate::platform::{self, interrupt};
-use crate::problem::UsageProblem;
-use crate::search::Control;
+use crate::classroom::problem::UsageProblem;
+use crate::games::contests::tournament::are_mostly_repeats;
+use crate::games::dynamic::{Position, notation};
+use crate::games::search::Control;
+use crate::native::{self, interrupt};
 
 const PLAYERS: &str = "A player is random, or a searcher: minimax, alphabeta, negamax, expectimax or mcts. After a colon comes a depth \
 (negamax:4), playouts (mcts:1000) or a time (negamax:500ms), and then perhaps an evaluator (alphabeta:4:discs). \
@@ -59,7 +59,7 @@ fn seed(given: Option<u64>) -> u64 {
 fn until_interrupted() -> Control<'static> {
     Control {
         stop: interrupt::flag(),
-        clock: platform::clock,
+        clock: native::clock,
     }
 }
 

@@ -5,9 +5,9 @@ use std::time::Instant;
 use serde_json::json;
 
 use super::GameOption;
+use crate::classroom::problem::LabProblem;
 use crate::cli::{Common, Failure, fail_if_interrupted, print};
-use crate::platform::interrupt;
-use crate::problem::LabProblem;
+use crate::native::interrupt;
 
 /// Several hours' work.
 const MAX_POSITIONS: f64 = 2e12;

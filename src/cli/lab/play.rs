@@ -5,17 +5,17 @@ use std::time::Duration;
 
 use super::terminal::Terminal;
 use super::{GameOption, PLAYERS};
-use crate::any_game::Record;
+use crate::classroom::problem::Problem;
+use crate::classroom::storage::DataFolders;
+use crate::classroom::storage::memory::MemoryStorage;
 use crate::classroom::{Classroom, MatchOptions, Output};
 use crate::cli::failure::tell_error;
 use crate::cli::players::PlayerOptions;
 use crate::cli::{Common, Failure, fail_if_interrupted, page};
-use crate::lab::lab_game::{LabGame, REMOTE};
-use crate::platform::{self, ThisComputer, interrupt};
-use crate::problem::Problem;
-use crate::storage::DataFolders;
-use crate::storage::memory::MemoryStorage;
-use crate::web::{Address, WebPage};
+use crate::games::dynamic::Record;
+use crate::games::lab::game::{LabGame, REMOTE};
+use crate::native::web::{Address, WebPage};
+use crate::native::{self, ThisComputer, interrupt};
 
 #[derive(clap::Args)]
 #[command(after_help = format!("{PLAYERS}\n\nA seat can also be human, or remote: a program on the WebSocket."))]
@@ -95,7 +95,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             terminal.show(game)?;
         }
         terminal.listen(&mut classroom, page.is_none(), wait)?;
-        wait = classroom.step(platform::clock());
+        wait = classroom.step(native::clock());
     }
     page.map_or(Ok(()), WebPage::close)?;
     if ends_with_the_game {

@@ -4,12 +4,12 @@
 
 use std::path::Path;
 
-use crate::any_game::{Position, notation};
+use crate::classroom::problem::UsageProblem;
+use crate::classroom::storage::read_text;
 use crate::cli::Failure;
-use crate::language::{Text, text};
-use crate::platform::disk::Disk;
-use crate::problem::UsageProblem;
-use crate::storage::read_text;
+use crate::games::dynamic::{Position, notation};
+use crate::message::{Text, text};
+use crate::native::disk::Disk;
 
 const MAX_FILE_MEBIBYTES: u64 = 16;
 const SPREADSHEET_ERRORS: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::any_game::Position;
 use crate::cli::{Common, Failure, print, tell};
-use crate::game::Move;
-use crate::search::solve::{Progress, Score, Solution};
+use crate::games::dynamic::Position;
+use crate::games::rules::Move;
+use crate::games::search::solve::{Progress, Score, Solution};
 
 fn name(chosen: Move, position: &dyn Position) -> String {
     position.move_name(position.next_mover(), chosen)

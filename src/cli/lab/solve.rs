@@ -6,14 +6,14 @@ use std::time::Duration;
 use super::position_file::{self, ListedPosition};
 use super::solution::{as_json, print_line, print_sentences, tell_progress};
 use super::{GameOption, until_interrupted};
-use crate::any_game::{GameList, Position};
+use crate::classroom::problem::{LabProblem, UsageProblem};
 use crate::cli::{Common, Failure, fail_if_interrupted, options, print};
-use crate::game::{Game, Othello};
-use crate::language::Text;
-use crate::platform::interrupt;
-use crate::problem::{LabProblem, UsageProblem};
-use crate::search::DEFAULT_MEBIBYTES;
-use crate::search::solve::{Progress, Solution, SolveError, Solving, Task};
+use crate::games::dynamic::{GameList, Position};
+use crate::games::rules::{Game, Othello};
+use crate::games::search::DEFAULT_MEBIBYTES;
+use crate::games::search::solve::{Progress, Solution, SolveError, Solving, Task};
+use crate::message::Text;
+use crate::native::interrupt;
 
 const USUAL_TIME: Duration = Duration::from_secs(20);
 

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use crate::classroom::problem::LabProblem;
 use crate::classroom::{Action, Classroom};
 use crate::cli::language::translated;
 use crate::cli::view::typed_lines;
 use crate::cli::{Failure, print, tell};
-use crate::lab::lab_game::{LabGame, PERSON, REMOTE};
-use crate::lab::lab_view::{LabView, LabViewer, TurnView};
-use crate::problem::LabProblem;
+use crate::games::lab::game::{LabGame, PERSON, REMOTE};
+use crate::games::lab::view::{LabView, LabViewer, TurnView};
 
 pub struct Terminal {
     is_json: bool,

@@ -7,16 +7,16 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::{GameOption, PLAYERS, note_repeats, refuse_people, until_interrupted};
+use crate::classroom::problem::UsageProblem;
+use crate::classroom::storage::spreadsheet;
 use crate::cli::language::translated;
 use crate::cli::output_files::Kind;
 use crate::cli::players::{PlayerOptions, printable};
 use crate::cli::{Common, Failure, fail_if_interrupted, hand_ins, print, progress_bar, tell, thread_pool};
-use crate::lab::duel::{self, DuelReport};
-use crate::lab::tournament::{self, Schedule, Standing, TournamentGame};
-use crate::platform::interrupt;
-use crate::player::Entrant;
-use crate::problem::UsageProblem;
-use crate::storage::spreadsheet;
+use crate::games::contests::duel::{self, DuelReport};
+use crate::games::contests::tournament::{self, Schedule, Standing, TournamentGame};
+use crate::games::players::Entrant;
+use crate::native::interrupt;
 
 const MAX_PLAYERS: usize = 200;
 /// They are all kept in memory, to find the repeats.

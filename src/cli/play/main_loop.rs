@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 use std::time::Duration;
 
+use crate::classroom::problem::{CommandProblem, Problem};
 use crate::classroom::{Classroom, MatchEnd, MatchStart, Output, SetupView, StageName};
 use crate::cli::failure::{tell_error, tell_warning};
 use crate::cli::find::Prompter;
@@ -11,10 +12,9 @@ use crate::cli::notes::tell_note;
 use crate::cli::page::tell_news;
 use crate::cli::view::{Lines, Screen, View, words};
 use crate::cli::{Failure, tell};
-use crate::platform::{self, interrupt};
-use crate::problem::{CommandProblem, Problem};
-use crate::table::MatchState;
-use crate::web::WebPage;
+use crate::native::web::WebPage;
+use crate::native::{self, interrupt};
+use crate::robots::table::MatchState;
 
 pub struct MainLoop<'a> {
     classroom: Classroom,
@@ -86,7 +86,7 @@ impl<'a> MainLoop<'a> {
             } else {
                 std::thread::sleep(wait);
             }
-            wait = self.classroom.step(platform::clock());
+            wait = self.classroom.step(native::clock());
         }
     }
 

@@ -11,15 +11,15 @@ use super::options::{self, MarkOptions, Moves, SimulationOptions, Speed};
 use super::output_files::{self, Kind, OutputFile};
 use super::players::{self, PlayerOptions};
 use super::{Common, Failure, calibrate, fail_if_interrupted, page};
+use crate::classroom::problem::UsageProblem;
+use crate::classroom::storage::calibrations::RobotName;
+use crate::classroom::storage::journal::{Resume, TeamName, Teams};
+use crate::classroom::storage::programs::read_programs;
 use crate::classroom::{CalibrationChoice, Classroom, MatchOptions};
-use crate::platform::disk::Disk;
-use crate::platform::{ThisComputer, interrupt};
-use crate::problem::UsageProblem;
-use crate::storage::calibrations::RobotName;
-use crate::storage::journal::{Resume, TeamName, Teams};
-use crate::storage::programs::read_programs;
-use crate::transport::target::Target;
-use crate::web::Address;
+use crate::native::disk::Disk;
+use crate::native::web::Address;
+use crate::native::{ThisComputer, interrupt};
+use crate::robots::transport::target::Target;
 
 #[derive(clap::Args, Default)]
 pub struct Arguments {

@@ -13,20 +13,20 @@ use super::players::printable;
 use super::view::typed_lines;
 use super::worlds::Reporter;
 use super::{Common, Failure, print, tell};
-use crate::device_manager::DeviceManager;
-use crate::platform::manager_server::{ManagerPorts, ManagerServer};
-use crate::platform::protocol_mixup::Protocol;
-use crate::platform::simulator_server::SimulatorServer;
-use crate::platform::{self, interrupt};
-use crate::problem::CommandProblem;
+use crate::classroom::problem::CommandProblem;
+use crate::native::manager_server::{ManagerPorts, ManagerServer};
+use crate::native::protocol_mixup::Protocol;
+use crate::native::simulator_server::SimulatorServer;
+use crate::native::web::Address;
+use crate::native::web::world_page::WorldPage;
+use crate::native::{self, interrupt};
+use crate::robots::table::Role;
+use crate::robots::transport::Transport;
+use crate::simulator::device_manager::DeviceManager;
 use crate::simulator::scenery::Kind;
+use crate::simulator::simulated_table::{PRESS, SimulatedTable};
 use crate::simulator::world::World;
 use crate::simulator::world_file::RobotEntry;
-use crate::table::Role;
-use crate::transport::Transport;
-use crate::transport::simulated_table::{PRESS, SimulatedTable};
-use crate::web::Address;
-use crate::web::world_page::WorldPage;
 
 const FIRST_PORT: u16 = 33333;
 
@@ -107,7 +107,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     while !interrupt::is_raised() {
         servers.step(&mut simulation);
         reporter.tell_news(&mut simulation.world);
-        std::thread::sleep(simulation.time_to_wait(platform::clock()));
+        std::thread::sleep(simulation.time_to_wait(native::clock()));
         if let Ok(line) = lines.try_recv()
             && verbs::obey(&line, &reporter.names, &starts, &mut simulation).is_none()
         {

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use crate::aseba::message::Fault;
-use crate::sheet::Pose;
+use crate::robots::sheet::Pose;
+use crate::robots::table::Role;
+use crate::simulator::simulated_table::{PRESS, SimulatedTable};
 use crate::simulator::thymio::Button;
-use crate::table::Role;
-use crate::transport::simulated_table::{PRESS, SimulatedTable};
 
 pub const AT_THE_TABLE: &str = "press [drawer] left|right|center|forward|backward [SECONDS], sheet, lift, place, off|on|fault|block|unblock ROBOT, battery ROBOT VOLTS, id ROBOT N (ROBOT is master or drawer)";
 pub const IN_A_WORLD: &str = "press [ROBOT] left|right|center|forward|backward [SECONDS], lift|place|off|on|fault|block|unblock ROBOT, battery ROBOT VOLTS, id ROBOT N";

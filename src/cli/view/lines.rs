@@ -3,11 +3,11 @@
 use std::sync::mpsc::{Receiver, TryRecvError};
 
 use super::{View, typed_lines, words};
+use crate::classroom::storage::json_line;
 use crate::classroom::{Action, Classroom};
 use crate::cli::{Failure, print, tell};
-use crate::game::Mark;
-use crate::storage::json_line;
-use crate::table::{Event, MatchState, TimedEvent};
+use crate::games::rules::Mark;
+use crate::robots::table::{Event, MatchState, TimedEvent};
 
 const VERBS: &str = "a cell such as 22, begin, swap cross, swap square, redraw, abandon, reset, y, or quit";
 

@@ -13,7 +13,7 @@ pub use screen::Screen;
 
 use super::Failure;
 use crate::classroom::Classroom;
-use crate::table::TimedEvent;
+use crate::robots::table::TimedEvent;
 
 pub trait View {
     fn show(&mut self, event: &TimedEvent) -> Result<(), Failure>;

@@ -6,7 +6,7 @@ use ratatui::layout::{Constraint, Rect};
 use ratatui::style::Color;
 use ratatui::widgets::canvas::{Canvas, Context, Line};
 
-use crate::sheet::{LINE_WIDTH, LINES, PITCH, unbroken};
+use crate::robots::sheet::{LINE_WIDTH, LINES, PITCH, unbroken};
 use crate::simulator::world::World;
 
 /// The part of the sheet that is shown: the board, and the master's nose below it.

@@ -15,13 +15,13 @@ use ratatui::widgets::{Block, Padding, Paragraph, Wrap};
 use ratatui::{Frame, Terminal};
 
 use super::{View, paper, words};
-use crate::classroom::match_driver::MatchDriver;
+use crate::classroom::play::match_driver::MatchDriver;
 use crate::classroom::{Action, Classroom, Key};
 use crate::cli::output_streams::Stream;
 use crate::cli::{Failure, print};
-use crate::game::{Cell, Mark};
+use crate::games::rules::{Cell, Mark};
+use crate::robots::table::{Choice, Event, GameStage, MatchState, Role, Score, TimedEvent};
 use crate::simulator::thymio::{Sound, Thymio};
-use crate::table::{Choice, Event, GameStage, MatchState, Role, Score, TimedEvent};
 
 const FRAME: Duration = Duration::from_millis(60);
 /// With real robots nothing moves on the screen between events.

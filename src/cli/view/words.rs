@@ -1,12 +1,12 @@
 //! Events in plain words.
 
+use crate::classroom::problem::{Problem, the};
+use crate::classroom::storage::journal::Teams;
 use crate::cli::language::translated;
 use crate::cli::players::printable;
-use crate::game::{Cell, Mark};
-use crate::language::{Text, text};
-use crate::problem::{Problem, the};
-use crate::storage::journal::Teams;
-use crate::table::{Event, GameStage, MatchState, Ruling, Score, Stop, Via};
+use crate::games::rules::{Cell, Mark};
+use crate::message::{Text, text};
+use crate::robots::table::{Event, GameStage, MatchState, Ruling, Score, Stop, Via};
 
 pub const BEGIN: &str =
     "Put both robots on their marks on a fresh sheet, put the pen in, and press the master's centre button.";

@@ -18,12 +18,12 @@ use super::output_files::{self, Draft, Kind, OutputFile};
 use super::worlds::tell_warning;
 use super::{Common, Failure, fail_if_interrupted, progress_bar, thread_pool};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
-use crate::language::{Text, text};
-use crate::platform::inputs;
-use crate::problem::{CommandProblem, UsageProblem};
+use crate::classroom::problem::{CommandProblem, UsageProblem};
+use crate::classroom::storage::spreadsheet::numbered;
+use crate::message::{Text, text};
+use crate::native::inputs;
 use crate::simulator::world_file::test_run::{GLANCE, WorldTest};
 use crate::simulator::world_file::{MAX_SECONDS, Programs, WorldFile};
-use crate::storage::spreadsheet::numbered;
 
 const USUAL_LENGTH: Duration = Duration::from_secs(20);
 /// Verdicts are printed as they come, in batches that still keep every core busy.

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use kurbo::{Circle, Point, Rect};
 
-use crate::sheet::NOSE;
+use crate::robots::sheet::NOSE;
 use crate::simulator::floor::Surface;
 use crate::simulator::scenery::Scenery;
 use crate::simulator::world::World;

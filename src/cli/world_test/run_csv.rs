@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use crate::aseba::aesl::ProgramFile;
 use crate::aseba::compiler::Compiled;
-use crate::language::Text;
+use crate::classroom::storage::spreadsheet::{self, RUN};
+use crate::message::Text;
 use crate::simulator::world::World;
 use crate::simulator::world_file::check::addresses;
 use crate::simulator::world_file::{Programs, WorldFile};
-use crate::storage::spreadsheet::{self, RUN};
 
 pub const USUAL_COLUMNS: &str = "prox.ground.delta,prox.horizontal,motor.left.target,motor.right.target";
 

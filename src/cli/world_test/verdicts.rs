@@ -10,7 +10,7 @@ use crate::cli::language::translated;
 use crate::cli::players::printable;
 use crate::cli::worlds::{left_the_floor, robot_json, tell_warning};
 use crate::cli::{Failure, print};
-use crate::language::{Text, text};
+use crate::message::{Text, text};
 use crate::simulator::world::World;
 use crate::simulator::world_file::{WorldFile, test_run};
 

@@ -21,7 +21,7 @@ use super::scenery::Scenery;
 use super::thymio::{Button, NEVER, Nanos, Thymio, nanos};
 use crate::aseba::firmware::Firmware;
 use crate::aseba::message::Frame;
-use crate::sheet::{Page, Pose};
+use crate::robots::sheet::{Page, Pose};
 
 /// One pass of the firmware's motor loop. The buttons take two, and the infrared sensors ten.
 const TICK: Duration = Duration::from_micros(10_240);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use kurbo::{Rect, Vec2};
 
 use super::World;
-use crate::sheet::{NOSE, Pose};
+use crate::robots::sheet::{NOSE, Pose};
 use crate::simulator::contact::{self, hull};
 use crate::simulator::convex;
 use crate::simulator::proximity::{Glance, RANGE_MM};

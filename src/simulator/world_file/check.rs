@@ -10,7 +10,7 @@ use super::section::Section;
 use super::{Origin, WorldError};
 use crate::aseba::compiler::{Compiled, Mistake, NameKind, SizeOf};
 use crate::aseba::description::Description;
-use crate::language::{Text, text};
+use crate::message::{Text, text};
 use crate::simulator::world::World;
 
 pub const KEYS: [&str; 14] = [

@@ -28,8 +28,8 @@ use super::world::{World, WorldSetup};
 use crate::aseba::aesl::{ProgramError, ProgramFile, position};
 use crate::aseba::compiler::Compiled;
 use crate::aseba::firmware::Firmware;
-use crate::language::{Text, text};
-use crate::sheet::{Page, Pose};
+use crate::message::{Text, text};
+use crate::robots::sheet::{Page, Pose};
 
 pub const MAX_ROBOTS: usize = 50;
 const MAX_OBSTACLES: usize = 2000;

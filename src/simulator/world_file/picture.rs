@@ -8,7 +8,7 @@ use image::{DynamicImage, ImageDecoder, ImageReader, Rgb, RgbImage, imageops};
 use kurbo::Size;
 
 use super::{MAX_FILE_MEBIBYTES, ReadFile, read_at_most, svg};
-use crate::language::{Text, text};
+use crate::message::{Text, text};
 use crate::simulator::floor::Picture;
 
 pub const MAX_MEGAPIXELS: u64 = 50;

@@ -14,8 +14,8 @@ use super::{
 };
 use crate::aseba::aesl::element_depth;
 use crate::aseba::compiler::MAX_NESTING;
-use crate::language::{Text, text};
-use crate::sheet::Pose;
+use crate::message::{Text, text};
+use crate::robots::sheet::Pose;
 use crate::simulator::floor::{Floor, Surface};
 use crate::simulator::proximity::HEIGHT_MM;
 use crate::simulator::scenery::{Obstacle, Scenery};

@@ -9,7 +9,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::{MAX_MM, MAX_SECONDS, Origin, WorldError};
 use crate::aseba::compiler::nearest;
-use crate::language::{Text, text};
+use crate::message::{Text, text};
 
 pub struct Section<'a> {
     table: &'a DeTable<'a>,

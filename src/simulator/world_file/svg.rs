@@ -17,7 +17,7 @@ use super::picture::{MAX_MEGAPIXELS, decode_upright, unreadable};
 use super::svg_support::{self, at_line_of, href};
 use crate::aseba::aesl::element_depth;
 use crate::aseba::compiler::MAX_NESTING;
-use crate::language::{Text, text};
+use crate::message::{Text, text};
 
 /// Further out, the rasteriser runs out of precision, and can take a curve apart into millions of pieces.
 const MAX_REACH_PIXELS: f32 = 100_000.0;

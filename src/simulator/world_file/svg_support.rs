@@ -7,7 +7,7 @@ use simplecss::{DeclarationTokenizer, Selector};
 use svgtypes::{Color, Length, Paint, Transform};
 
 use crate::aseba::aesl::at_line;
-use crate::language::{Text, text};
+use crate::message::{Text, text};
 
 const SVG: &str = "http://www.w3.org/2000/svg";
 const XLINK: &str = "http://www.w3.org/1999/xlink";

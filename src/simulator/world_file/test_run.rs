@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::check::{Check, Watch};
 use super::{Programs, WorldError, WorldFile};
-use crate::language::Text;
-use crate::node::loaded_program::locate_fault;
+use crate::message::Text;
+use crate::robots::bus::loaded_program::locate_fault;
 use crate::simulator::world::World;
 
 /// Between two looks of the checks. It is shorter than a robot's step, so they miss none.

@@ -14,8 +14,8 @@ use super::{
 };
 use crate::aseba::aesl::ProgramFile;
 use crate::aseba::firmware::Firmware;
-use crate::language::{Text, text};
-use crate::sheet::Pose;
+use crate::message::{Text, text};
+use crate::robots::sheet::Pose;
 use crate::simulator::floor::{Floor, Surface};
 use crate::simulator::profile::Profile;
 use crate::simulator::scenery::{Obstacle, Scenery};

@@ -2,10 +2,9 @@
 
 use super::{Parsed, Parser};
 use crate::aseba::bytecode::{Binary, Unary};
-use crate::aseba::compiler::Expected;
 use crate::aseba::compiler::lexer::Token;
 use crate::aseba::compiler::syntax::{Expression, ExpressionKind};
-use crate::aseba::compiler::{MAX_NESTING, Mistake, Span};
+use crate::aseba::compiler::{Expected, MAX_NESTING, Mistake, Span};
 
 const COMPARISON: u8 = 3;
 const MINUS: Token = Token::Operator(Binary::Subtract);

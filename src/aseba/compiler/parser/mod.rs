@@ -4,9 +4,8 @@ mod expression;
 
 use super::lexer::Token;
 use super::syntax::{Declaration, ForLoop, Guarded, Name, Program, Section, Size, Statement, StatementKind};
-use super::{CompileError, Definitions, MAX_NESTING, Mistake, Span};
+use super::{CompileError, Definitions, Expected, MAX_NESTING, Mistake, NameKind, Span};
 use crate::aseba::bytecode::Binary;
-use crate::aseba::compiler::{Expected, NameKind};
 
 type Parsed<T> = Result<T, CompileError>;
 

@@ -1,0 +1,71 @@
+//! The data folder, in memory. `web/site/storage.js` fills it from the browser's storage, and stores what changes.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use wasm_bindgen::prelude::*;
+
+use crate::classroom::storage::memory::{FileChange, MemoryStorage};
+use crate::classroom::storage::{DataFolders, recent_traffic};
+
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Files(MemoryStorage);
+
+/// A file's bytes from an offset to its end. It has none if the file was removed.
+#[wasm_bindgen(getter_with_clone)]
+pub struct Change {
+    pub path: String,
+    pub offset: usize,
+    pub bytes: Option<Vec<u8>>,
+    pub modified: f64,
+}
+
+#[wasm_bindgen]
+impl Files {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn restore(&self, path: String, offset: usize, bytes: Vec<u8>, modified: f64) {
+        self.0.restore(FileChange {
+            path: path.into(),
+            offset,
+            bytes: Some(bytes),
+            modified: modified as u64,
+        });
+    }
+
+    /// Those of the recent traffic, which can wait and can be done without, or else all the others.
+    #[wasm_bindgen(js_name = takeChanges)]
+    pub fn take_changes(&self, of_traffic: bool) -> Vec<Change> {
+        let is_traffic = |path: &Path| {
+            path.parent()
+                .is_some_and(|folder| folder.ends_with(recent_traffic::FOLDER))
+        };
+        let changes = self.0.take_changes(|path| is_traffic(path) == of_traffic);
+        changes.into_iter().map(Change::from).collect()
+    }
+
+    pub fn all(&self) -> Vec<Change> {
+        self.0.all().into_iter().map(Change::from).collect()
+    }
+}
+
+impl Files {
+    pub fn folders(&self) -> DataFolders {
+        DataFolders::new(Arc::new(self.0.clone()), "morpion".into())
+    }
+}
+
+impl From<FileChange> for Change {
+    fn from(change: FileChange) -> Self {
+        Self {
+            path: change.path.to_string_lossy().into_owned(),
+            offset: change.offset,
+            bytes: change.bytes,
+            modified: change.modified as f64,
+        }
+    }
+}

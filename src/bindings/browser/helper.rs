@@ -1,0 +1,72 @@
+//! Work that takes long and needs no classroom. It runs in other workers, so the robots never wait for it.
+
+use std::time::Duration;
+
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+
+use super::computer::{clock, date};
+use super::files::Files;
+use crate::classroom::{Refusal, report, why_request};
+use crate::games::dynamic::{GameList, notation};
+use crate::games::lab::search_job::{SearchJob, SearchRequest};
+use crate::games::search::solve::{Solving, Task};
+use crate::games::search::{Control, DEFAULT_MEBIBYTES};
+
+#[wasm_bindgen]
+pub fn why(question: &str) -> String {
+    let question = serde_json::from_str(question).map_err(Refusal::bad_message);
+    match question.and_then(why_request::answer) {
+        Ok(reply) => json!(reply).to_string(),
+        Err(refusal) => json!(refusal).to_string(),
+    }
+}
+
+#[wasm_bindgen]
+pub fn search(request: &str) -> Result<String, JsError> {
+    let request: SearchRequest = serde_json::from_str(request)?;
+    let mut position = GameList::default().start(Some(&request.game))?;
+    for (mover, chosen) in &request.moves {
+        position.play(*mover, *chosen);
+    }
+    Ok(json!(SearchJob { position, request }.run(Control::new(clock))?).to_string())
+}
+
+#[wasm_bindgen]
+pub fn report(files: &Files, findings: &str, browser: &str) -> Result<Vec<u8>, JsError> {
+    let origin = report::Origin {
+        system: browser.to_owned(),
+        date: date(),
+        time_zone: jiff::tz::TimeZone::UTC,
+    };
+    Ok(report::make(
+        &files.folders(),
+        &serde_json::from_str(findings)?,
+        &origin,
+    )?)
+}
+
+/// The search of `morpion solve`, for the benchmark that sets the two side by side.
+#[wasm_bindgen]
+pub fn solve(game: &str, moves: Vec<String>, depth: u8, repeat: u32) -> Result<String, JsError> {
+    let mut position = GameList::default().start(Some(game))?;
+    notation::play_all(&mut *position, &moves.join(",")).map_err(|(_, error)| error)?;
+    let task = Task {
+        depth: Some(depth),
+        evaluator: None,
+        time: Duration::MAX,
+        mebibytes: DEFAULT_MEBIBYTES,
+        wants_every_move: false,
+    };
+    // A browser's clock is too coarse for one short search, and slow to read.
+    let solve = || position.solve(&mut Solving::new(&task, Control::new(|| Duration::ZERO)));
+    let began = clock();
+    let found = solve()?;
+    for _ in 1..repeat {
+        std::hint::black_box(solve()?);
+    }
+    let seconds = (clock() - began).as_secs_f64() / f64::from(repeat);
+    let name = position.move_name(position.next_mover(), found.best);
+    let value = found.estimate.or(found.outcome);
+    Ok(json!({ "move": name, "value": value, "nodes": found.nodes, "seconds": seconds }).to_string())
+}

@@ -1,0 +1,271 @@
+//! Searchers, the solver and the arena, for Python. Results cross as JSON text.
+
+use std::ffi::CString;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError, mpsc};
+use std::time::{Duration, Instant};
+
+use pyo3::exceptions::{PyUserWarning, PyValueError};
+use pyo3::prelude::{Py, PyAny, PyErr, PyResult, Python, pyfunction};
+use serde_json::json;
+
+use super::game::{Game, IllegalMove, UnknownName};
+use crate::games::contests::arena::{Contest, Tally};
+use crate::games::contests::{duel, export};
+use crate::games::dynamic::series::Rota;
+use crate::games::dynamic::{Judge, Position, Record};
+use crate::games::players::{Answer, Entrant, Program, Question, Seat};
+use crate::games::search::solve::{Solving, Task};
+use crate::games::search::{AgentError, Control, DEFAULT_MEBIBYTES, seeded_rng};
+use crate::message::Text;
+
+const BETWEEN_LOOKS_FOR_CTRL_C: Duration = Duration::from_millis(50);
+
+/// The first exception stops the work, and is raised once that has ended.
+#[derive(Debug, Default)]
+struct Halt {
+    stop: AtomicBool,
+    exception: Mutex<Option<PyErr>>,
+}
+
+/// A function from a question in JSON to the name of a move.
+#[derive(Debug)]
+struct PythonPlayer {
+    name: String,
+    function: Py<PyAny>,
+    halt: Arc<Halt>,
+}
+
+struct PythonSeat {
+    player: Arc<PythonPlayer>,
+    answer: Option<Answer>,
+}
+
+fn clock() -> Duration {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed()
+}
+
+fn to_python(error: AgentError) -> PyErr {
+    match error {
+        AgentError::Name(words) => UnknownName::new_err(words),
+        AgentError::GameOver => IllegalMove::new_err(error.to_string()),
+        AgentError::TooDeep(_) => PyValueError::new_err(error.to_string()),
+    }
+}
+
+/// The name of the searcher that plays for `name` at this game. Python gets a warning if that is another searcher.
+fn actual_searcher(python: Python<'_>, name: &str, game: &dyn Position) -> PyResult<String> {
+    let Some(substitute) = game.repertoire().substitute_for(name) else {
+        return Ok(name.to_owned());
+    };
+    let message = CString::new(format!("in {}, {name} plays as {substitute}", game.kind()))?;
+    PyErr::warn(python, &python.get_type::<PyUserWarning>(), &message, 2)?;
+    Ok(substitute)
+}
+
+impl Halt {
+    fn control(&self) -> Control<'_> {
+        Control {
+            stop: &self.stop,
+            clock,
+        }
+    }
+
+    /// `None` if it fails, or if something has failed before.
+    fn attempt<T>(&self, call: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
+        if self.control().is_stopped() {
+            return None;
+        }
+        let keep = |error| {
+            *self.exception.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
+            self.stop.store(true, Ordering::Relaxed);
+        };
+        Python::attach(call).map_err(keep).ok()
+    }
+
+    fn raise(&self) -> PyResult<()> {
+        let exception = self.exception.lock().unwrap_or_else(PoisonError::into_inner).take();
+        exception.map_or(Ok(()), Err)
+    }
+
+    /// On another thread and without the interpreter's lock, so that Ctrl-C ends it.
+    fn run_aside<T: Send>(&self, python: Python<'_>, work: impl FnOnce() -> T + Send) -> T {
+        python.detach(|| {
+            std::thread::scope(|scope| {
+                let (is_running, ended) = mpsc::channel::<()>();
+                let worker = scope.spawn(move || {
+                    let _until_the_end = is_running;
+                    work()
+                });
+                while ended.recv_timeout(BETWEEN_LOOKS_FOR_CTRL_C) == Err(mpsc::RecvTimeoutError::Timeout) {
+                    self.attempt(|python| python.check_signals());
+                }
+                worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
+        })
+    }
+
+    fn judge<'a>(&'a self, evaluator: &'a Py<PyAny>) -> impl Fn(Box<dyn Position>, usize) -> f64 + 'a {
+        move |position, seat| {
+            let game = Game(Record::new(position));
+            let value = self.attempt(|python| evaluator.call1(python, (game, seat))?.extract(python));
+            value.unwrap_or(0.0)
+        }
+    }
+}
+
+impl Program for PythonPlayer {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn plays(&self, _: &str) -> bool {
+        true
+    }
+
+    fn sit_down(self: Arc<Self>) -> Box<dyn Seat> {
+        Box::new(PythonSeat {
+            player: self,
+            answer: None,
+        })
+    }
+}
+
+impl Seat for PythonSeat {
+    fn ask(&mut self, question: &Question) {
+        let arguments = (json!(question).to_string(), question.legal_moves.clone());
+        let PythonPlayer { function, halt, .. } = &*self.player;
+        let name = halt.attempt(|python| function.call1(python, arguments)?.extract(python));
+        self.answer = Some(name.ok_or_else(|| Text::verbatim("it raised an exception")));
+    }
+
+    fn answer(&mut self, _: bool) -> Option<Answer> {
+        self.answer.take()
+    }
+}
+
+/// An evaluator is called on the caller's thread, where a library may keep its settings.
+#[pyfunction]
+pub fn search(
+    python: Python<'_>,
+    game: &Game,
+    seat: usize,
+    agent: &str,
+    seed: u64,
+    evaluator: Option<Py<PyAny>>,
+) -> PyResult<String> {
+    let position = game.position();
+    let agent = actual_searcher(python, agent, position)?;
+    let plan = position.repertoire().read(&agent).map_err(to_python)?;
+    if !position.awaits(seat) {
+        return Err(IllegalMove::new_err("it is not that seat's turn"));
+    }
+    let halt = Halt::default();
+    let think = |judge: Option<Judge<'_>>| position.think(plan, seat, &mut seeded_rng(seed, 0), halt.control(), judge);
+    let choice = match &evaluator {
+        Some(evaluator) => think(Some(&halt.judge(evaluator))),
+        None if plan.is_random() => think(None),
+        None => halt.run_aside(python, || think(None)),
+    };
+    halt.raise()?;
+    Ok(json!(choice.map_err(to_python)?).to_string())
+}
+
+#[pyfunction]
+pub fn solve(python: Python<'_>, game: &Game, wants_every_move: bool, seconds: Option<f64>) -> PyResult<String> {
+    let time = seconds.map(super::simulator::duration).transpose()?;
+    let task = Task {
+        depth: None,
+        evaluator: None,
+        time: time.unwrap_or(Duration::MAX),
+        mebibytes: DEFAULT_MEBIBYTES,
+        wants_every_move,
+    };
+    let position = game.position();
+    let halt = Halt::default();
+    let solution = halt.run_aside(python, || position.solve(&mut Solving::new(&task, halt.control())));
+    halt.raise()?;
+    let solution = solution.map_err(|error| PyValueError::new_err(format!("this cannot be solved: {error}")))?;
+    Ok(json!([
+        solution.best,
+        solution.outcome,
+        solution.score,
+        solution.every_move,
+        solution.nodes
+    ])
+    .to_string())
+}
+
+/// Its name, and then perhaps a function that plays or else one that evaluates.
+type PlayerOfPython = (String, Option<Py<PyAny>>, Option<Py<PyAny>>);
+
+/// With any Python among the players, the games are played one by one on the caller's thread.
+#[pyfunction]
+pub fn arena(
+    python: Python<'_>,
+    game: &Game,
+    players: Vec<PlayerOfPython>,
+    games: u64,
+    rota: (u64, bool, u32),
+    keeps_games: bool,
+) -> PyResult<String> {
+    let (seed, alternates, opening) = rota;
+    let start = game.position();
+    let halt = Arc::new(Halt::default());
+    let entrant = |(name, function, _): &PlayerOfPython| match function {
+        None => actual_searcher(python, name, start).map(Entrant::Named),
+        Some(function) => Ok(Entrant::Program(Arc::new(PythonPlayer {
+            name: name.clone(),
+            function: function.clone_ref(python),
+            halt: halt.clone(),
+        }))),
+    };
+    let contest = Contest {
+        players: players.iter().map(entrant).collect::<PyResult<_>>()?,
+        rota: Rota {
+            seed,
+            alternates,
+            opening,
+        },
+        keeps_games,
+    };
+    duel::check_seats(players.len(), start).map_err(|error| PyValueError::new_err(error.to_string()))?;
+    for player in &contest.players {
+        duel::check(player, start).map_err(to_python)?;
+    }
+    let tally = if players
+        .iter()
+        .all(|(_, function, evaluator)| function.is_none() && evaluator.is_none())
+    {
+        halt.run_aside(python, || contest.hold(start, 0..games, halt.control(), &drop))
+    } else {
+        let judges: Vec<_> = players
+            .iter()
+            .map(|(_, _, evaluator)| Some(halt.judge(evaluator.as_ref()?)))
+            .collect();
+        let judges: Vec<_> = judges.iter().map(|judge| Some(judge.as_ref()? as Judge<'_>)).collect();
+        let mut tally = Tally::new(players.len());
+        let mut numbers = (0..games).take_while(|_| !halt.control().is_stopped());
+        numbers
+            .try_for_each(|number| contest.play(start, number, halt.control(), &judges, &mut tally))
+            .map(|()| tally)
+    };
+    halt.raise()?;
+    let tally = tally.map_err(to_python)?;
+    let wins = &tally.totals.wins;
+    let result = json!({
+        "wins": wins,
+        "draws": tally.totals.draws,
+        "void": tally.totals.void,
+        "intervals": wins.iter().map(|wins| tally.interval(*wins)).collect::<Vec<_>>(),
+        "forfeits": tally.forfeits.iter().map(|(count, _)| count).collect::<Vec<_>>(),
+        "forfeit_reasons": tally.forfeits.iter().map(|(_, reason)| Some(&reason.as_ref()?.en)).collect::<Vec<_>>(),
+    });
+    let lines = tally.games.iter().map(|game| export::exported(game, &contest, start));
+    Ok([result]
+        .into_iter()
+        .chain(lines)
+        .map(|line| format!("{line}\n"))
+        .collect())
+}

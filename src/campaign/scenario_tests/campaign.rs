@@ -1,0 +1,247 @@
+//! The campaign and the sweep, coarsely, and the proof that their umpire sees faults.
+
+use super::*;
+use crate::campaign::act::{Act, Sequence};
+use crate::campaign::lesson::Lesson;
+use crate::campaign::named_acts::{self, SweepKind};
+use crate::campaign::pupils::Plan;
+use crate::campaign::{random, sweep, term};
+
+/// What goes wrong when the acts that are `wanted` are tried every `interval_ms`.
+fn swept(programs: &Programs, kind: SweepKind, interval_ms: u64, wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    let acts = named_acts::acts(kind);
+    let mut wrong = Vec::new();
+    for moment in sweep::moments(kind, 1, programs, Duration::from_millis(interval_ms)) {
+        let time = moment.time;
+        for act in acts.iter().filter(|act| wanted(act.name)) {
+            wrong.extend(
+                moment
+                    .try_out(act)
+                    .wrong
+                    .map(|what| format!("{what}, by {} at {time:?}", act.name)),
+            );
+        }
+    }
+    wrong
+}
+
+fn mirrored_drawer() -> Programs {
+    mutant(Role::Drawer, "(xy / 10 - 2) * PITCH", "(2 - xy / 10) * PITCH")
+}
+
+#[test]
+fn a_short_campaign_finds_nothing_wrong() {
+    let (hosted, flashed) = (Programs::built_in(), Programs::flashed());
+    let found: Vec<_> = (1..=150)
+        .map(|seed| match seed % 4 {
+            0 => (seed, random::run(seed, &flashed, true)),
+            _ => (seed, random::run(seed, &hosted, false)),
+        })
+        .collect();
+    assert_eq!(
+        found
+            .iter()
+            .filter_map(|(seed, found)| Some((seed, found.wrong.as_ref()?)))
+            .collect::<Vec<_>>(),
+        []
+    );
+    for cause in [Cause::Restarted, Cause::Lifted, Cause::OffMark] {
+        assert!(found.iter().any(|(_, found)| found.stops.contains(&cause)), "{cause:?}");
+    }
+}
+
+#[test]
+fn a_few_school_terms_break_no_rule() {
+    // In term 4264 both cables come back at the very moment at which a match ends.
+    // With the disk full, a score is kept in term 2881, and a match is carried on in term 4682.
+    let wrong: Vec<_> = (1..=24)
+        .chain([2881, 4264, 4682])
+        .filter_map(|seed| Some((seed, term::run(seed).wrong?)))
+        .collect();
+    assert_eq!(wrong, []);
+}
+
+#[test]
+fn a_coarse_sweep_finds_nothing_wrong() {
+    for (kind, programs) in [
+        (SweepKind::Hosted, Programs::built_in()),
+        (SweepKind::Standalone, Programs::flashed()),
+    ] {
+        assert_eq!(swept(&programs, kind, 7100, |_| true), [""; 0]);
+    }
+}
+
+#[test]
+fn a_coarse_sweep_of_setting_up_finds_nothing_wrong() {
+    assert_eq!(swept(&Programs::built_in(), SweepKind::Setup, 9300, |_| true), [""; 0]);
+}
+
+#[test]
+fn the_sweep_of_setting_up_catches_a_drawer_that_draws_in_the_wrong_cell() {
+    let wrong = swept(&mirrored_drawer(), SweepKind::Setup, 600_000, |act| act == "centre");
+    assert!(wrong[0].starts_with("misplaced"), "{wrong:?}");
+}
+
+#[test]
+fn the_host_keeps_a_drawer_that_checks_nothing_from_drawing_after_a_reload_and_an_early_press() {
+    let source = crate::robots::table::STANDALONE_DRAWER.replace("state = OFF_MARK", "state = MOVING");
+    let wrong = swept(&with_own(Role::Drawer, &source), SweepKind::Hosted, 3100, |act| {
+        act == "reload-and-tap"
+    });
+    assert_eq!(wrong, [""; 0]);
+}
+
+#[test]
+fn the_umpire_catches_a_drawer_that_draws_in_the_wrong_cell() {
+    let wrong = random::run(1, &mirrored_drawer(), false).wrong;
+    assert!(
+        wrong.as_ref().is_some_and(|wrong| wrong.starts_with("misplaced")),
+        "{wrong:?}"
+    );
+}
+
+#[test]
+fn the_sweep_catches_a_master_that_begins_a_game_before_the_drawer_is_home() {
+    let programs = mutant(Role::Master, "what = GO_HOME\n\tcallsub send_order", "waiting = 0");
+    let wrong = swept(&programs, SweepKind::Hosted, 7100, |act| act == "abandon-and-begin");
+    assert!(wrong.iter().any(|wrong| wrong.starts_with("misplaced")), "{wrong:?}");
+}
+
+#[test]
+fn the_sweep_catches_a_drawer_that_draws_a_finished_mark_again() {
+    let forgetful =
+        crate::robots::table::STANDALONE_DRAWER.replace("leg + aligned < FACE_MASTER", "leg + aligned < 99");
+    let wrong = swept(&with_own(Role::Drawer, &forgetful), SweepKind::Standalone, 700, |act| {
+        act == "lift-and-put-back"
+    });
+    assert!(wrong.iter().any(|wrong| wrong.starts_with("doubled")), "{wrong:?}");
+}
+
+/// Faults that take too many coincidences for a scenario of their own. A change to what a seed draws calls for new seeds.
+#[test]
+fn rare_faults_stay_mended() {
+    let seeds = [
+        (
+            541,
+            "a host that quits while the cables are swapped must not write the drawer's pause into the master",
+        ),
+        (
+            1577,
+            "a reloaded drawer that gets lost before the host stops it is still asked about its mark",
+        ),
+        (
+            4551,
+            "a drawer that was moved while it was halted is not simply set going again",
+        ),
+        (
+            3181,
+            "half a frame as the host quits does not start the master's motors",
+        ),
+        (
+            3054,
+            "a game that ran to its end unseen is not taken for the game before it",
+        ),
+        (
+            3236,
+            "nor is an unseen game's first mark, in a cell that the game before it used",
+        ),
+        (
+            11230,
+            "a drawer that has begun another game shows that this one has ended",
+        ),
+        (16053, "a short lift in mid-mark is noticed"),
+        (3649, "a restored master waits for a mark that is being drawn again"),
+        (29, "a link that turns lossy while a robot is loaded is not given up"),
+        (
+            6710,
+            "a halted master is not sent zeros that half a frame can turn into speeds",
+        ),
+        (
+            9739,
+            "a drawer sent home without this game's last mark has been through another game",
+        ),
+        (10636, "also one in which it drew nothing"),
+        (11233, "and one in which it drew an early mark of this game"),
+        (
+            11128,
+            "after both robots were lost, people are warned before the computer moves",
+        ),
+        (19326, "and before a click is taken"),
+        (
+            10105,
+            "cables that are pulled just as the roles are chosen put the roles in doubt",
+        ),
+        (
+            4904,
+            "a drawer that is 3 degrees off a line does not give up on the grid",
+        ),
+    ];
+    // These seeds were found in an ordinary room, with a radio of unlimited speed.
+    let classroom = |seed, has_radio: bool| TableSetup {
+        radio_loss: has_radio.then_some(0.0),
+        ..setup("typical", seed)
+    };
+    for (seed, rule) in seeds {
+        // Many of these need robots that play on while their host is away.
+        for programs in [Programs::flashed(), Programs::built_in()] {
+            assert_eq!(random::run_in(classroom, seed, &programs, false).wrong, None, "{rule}");
+        }
+    }
+}
+
+/// What goes wrong in a game between two computers, while `mishap` befalls it.
+fn wrong_with(setup: &TableSetup, mishap: Sequence) -> Option<String> {
+    let plan = Plan {
+        whole_game: 1,
+        cells: Cell::all().collect(),
+        clicks: false,
+        is_standalone: false,
+    };
+    let mut lesson = Lesson::new(setup, &Programs::built_in(), both("negamax"), plan);
+    lesson.add(mishap);
+    let findings = lesson.play_to_the_end();
+    let is_lost = findings.stops.contains(&Cause::LostGrid);
+    findings
+        .wrong
+        .or(is_lost.then(|| "the drawer lost the grid".to_owned()))
+}
+
+#[test]
+fn cables_that_are_swapped_while_the_programs_load_do_not_swap_the_roles() {
+    let plug = |role, is_in| Act::Fault(InjectedFault::Plug(role, is_in));
+    let power = |is_on| Act::Fault(InjectedFault::Power(Role::Drawer, is_on));
+    for hundredths in (10..50).step_by(3) {
+        let pulled = Sequence::default()
+            .wait(f64::from(hundredths) / 100.0)
+            .then(plug(Role::Master, false))
+            .then(plug(Role::Drawer, false));
+        let swapped = pulled
+            .wait(2.5)
+            .then(power(false))
+            .wait(1.0)
+            .then(Act::Fault(InjectedFault::SwapCables));
+        assert_eq!(
+            wrong_with(&setup("nominal", 1), swapped.wait(1.0).then(power(true))),
+            None,
+            "{hundredths}"
+        );
+    }
+}
+
+#[test]
+fn the_drawer_is_not_driving_while_it_describes_itself_through_a_dongle() {
+    let setup = TableSetup {
+        firmware: [crate::aseba::firmware::Firmware::OLDEST; 2],
+        ..setup("nominal", 1).on_a_dongle()
+    };
+    let plug = |is_in| Act::Fault(InjectedFault::Plug(Role::Master, is_in));
+    for second in 26..34 {
+        let start = || Sequence::default().wait(second.into());
+        for mishap in [
+            start().then(plug(false)).wait(3.0).then(plug(true)),
+            start().then(Act::KillHost).wait(0.1).then(Act::StartHost),
+        ] {
+            assert_eq!(wrong_with(&setup, mishap), None, "at {second} s");
+        }
+    }
+}

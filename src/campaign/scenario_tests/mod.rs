@@ -1,0 +1,293 @@
+//! Tests of the whole table: the real programs on simulated robots, and the real host on a virtual clock.
+
+mod buttons;
+mod calibration;
+mod campaign;
+mod carrying_on;
+mod drawing;
+mod faults;
+mod files;
+mod guiding;
+mod hands;
+mod own_master;
+mod pace;
+mod page;
+mod programs;
+mod radio;
+mod record;
+mod recording;
+mod roles;
+mod rules;
+mod setup;
+mod showing;
+mod standalone;
+mod stopping;
+mod team_marks;
+mod waiting;
+
+use std::time::Duration;
+
+use crate::aseba::aesl::ProgramFile;
+use crate::classroom::play::match_driver::{MatchDriver, Script};
+use crate::games::players::team_mark::TeamMarks;
+use crate::games::rules::{Cell, Mark};
+use crate::games::search::Player;
+use crate::robots::sheet::judge::{Verdict, judge_marks};
+use crate::robots::table::{Cause, Choice, Event, Programs, Role, Settings, Stop, Via};
+use crate::simulator::injected_fault::InjectedFault;
+use crate::simulator::profile::Profile;
+use crate::simulator::simulated_table::{PRESS, SimulatedTable, TableSetup};
+use crate::simulator::thymio::Button;
+use crate::simulator::world::{Robot, World};
+
+/// Longer than anything that a scenario waits for.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+fn cell(xy: i16) -> Cell {
+    xy.try_into().unwrap()
+}
+
+fn setup(profile: &str, seed: u64) -> TableSetup {
+    TableSetup::new(seed, Profile::named(profile).unwrap())
+}
+
+fn settings(players: [Player; 2]) -> Settings {
+    Settings {
+        is_attended: true,
+        match_id: 7,
+        ..Settings::new(players, 1)
+    }
+}
+
+fn both(player: &str) -> [Player; 2] {
+    [player, player].map(|name| name.parse().unwrap())
+}
+
+/// The built-in programs, with one change to one of them.
+fn mutant(role: Role, line: &str, changed: &str) -> Programs {
+    assert!(role.built_in_program().contains(line), "{line}");
+    with_own(role, &role.built_in_program().replace(line, changed))
+}
+
+/// The built-in programs, with `file` in place of one.
+fn with_own(role: Role, file: &str) -> Programs {
+    let mut programs = Programs::built_in();
+    programs
+        .replace(role, ProgramFile::parse(role.file_name(), file, None).unwrap())
+        .unwrap();
+    programs
+}
+
+struct Scenario {
+    driver: MatchDriver,
+    programs: Programs,
+    events: Vec<Event>,
+}
+
+impl Scenario {
+    fn at(simulation: SimulatedTable, settings: Settings, programs: &Programs) -> Self {
+        let driver = MatchDriver::new(
+            simulation.connect(&Role::BOTH),
+            settings,
+            programs,
+            Script::default(),
+            false,
+        );
+        Self {
+            driver,
+            programs: programs.clone(),
+            events: Vec::new(),
+        }
+    }
+
+    /// Two people at ideal robots, with a game just begun.
+    fn begun() -> Self {
+        Self::begun_in(&setup("ideal", 1))
+    }
+
+    /// With [`Programs::flashed`], the robots play on while their host is away.
+    fn begun_with(programs: &Programs) -> Self {
+        let mut scenario = Self::at(
+            SimulatedTable::new(&setup("ideal", 1)),
+            settings(Player::PEOPLE),
+            programs,
+        );
+        scenario.begin();
+        scenario
+    }
+
+    fn begun_in(setup: &TableSetup) -> Self {
+        let mut scenario = Self::at(
+            SimulatedTable::new(setup),
+            settings(Player::PEOPLE),
+            &Programs::built_in(),
+        );
+        scenario.begin();
+        scenario
+    }
+
+    fn begin(&mut self) {
+        self.driver.begin_game();
+        self.until(|event| matches!(event, Event::Turn { .. }));
+        // The drawer checks its start mark meanwhile.
+        self.wait(7.0);
+    }
+
+    fn simulation_mut(&mut self) -> &mut SimulatedTable {
+        self.driver.connection.simulation_mut().unwrap()
+    }
+
+    fn world(&mut self) -> &mut World {
+        &mut self.simulation_mut().world
+    }
+
+    fn robot(&mut self, role: Role) -> &mut Robot {
+        &mut self.world().robots[role as usize]
+    }
+
+    fn step(&mut self) {
+        self.events
+            .extend(self.driver.step().unwrap().into_iter().map(|timed| timed.event));
+    }
+
+    /// Lets exactly this long pass with no host listening.
+    fn unwatched(&mut self, seconds: f64) {
+        let end = self.world().now() + Duration::from_secs_f64(seconds);
+        while self.world().now() < end {
+            let left = end - self.world().now();
+            self.simulation_mut().advance(left);
+            for port in &mut self.world().ports {
+                port.empty_queues();
+            }
+        }
+    }
+
+    fn wait(&mut self, seconds: f64) {
+        let end = self.world().now() + Duration::from_secs_f64(seconds);
+        while self.world().now() < end {
+            self.step();
+        }
+    }
+
+    /// Runs until such an event comes, and returns it.
+    fn until(&mut self, is_awaited: impl Fn(&Event) -> bool) -> Event {
+        let known = self.events.len();
+        let end = self.driver.connection.now + PATIENCE;
+        loop {
+            self.step();
+            if let Some(event) = self.events[known..].iter().find(|event| is_awaited(event)) {
+                return event.clone();
+            }
+            assert!(
+                self.driver.connection.now < end,
+                "it never came, after {:?}",
+                self.events
+            );
+        }
+    }
+
+    fn until_stopped(&mut self) -> Stop {
+        let Event::Stopped(stop) = self.until(|event| matches!(event, Event::Stopped(_))) else {
+            unreachable!()
+        };
+        stop
+    }
+
+    fn until_drawn(&mut self) -> (i16, Via) {
+        let Event::Drawn { xy, via } = self.until(|event| matches!(event, Event::Drawn { .. })) else {
+            unreachable!()
+        };
+        (xy.xy(), via)
+    }
+
+    fn hold(&mut self, button: Button, seconds: f64) {
+        self.simulation_mut()
+            .press(Role::Master, button, Duration::from_secs_f64(seconds));
+        self.wait(seconds + 0.5);
+    }
+
+    fn press(&mut self, button: Button) {
+        self.hold(button, PRESS.as_secs_f64());
+    }
+
+    fn press_each(&mut self, buttons: &[Button]) {
+        for button in buttons {
+            self.press(*button);
+        }
+    }
+
+    /// Enters a move on the buttons, and goes on until the master has answered it.
+    fn enter(&mut self, xy: i16) -> Event {
+        self.simulation_mut().enter(cell(xy), Choice::FIRST);
+        self.until(|event| matches!(event, Event::Move { .. } | Event::Refused { .. }))
+    }
+
+    /// Enters each move, and waits for its mark.
+    fn play(&mut self, moves: &[i16]) {
+        for xy in moves {
+            assert!(matches!(self.enter(*xy), Event::Move { .. }));
+            assert_eq!(self.until_drawn().0, *xy);
+            self.wait(0.5);
+        }
+    }
+
+    fn verdict(&mut self) -> Verdict {
+        let state = self.driver.table.state().clone();
+        judge_marks(self.world().paper.path(), &state.moves, &state.marks)
+    }
+
+    fn is_drawer_driving(&mut self) -> bool {
+        self.robot(Role::Drawer).thymio.motor_targets() != [0, 0]
+    }
+
+    fn stops(&self) -> Vec<Cause> {
+        self.events
+            .iter()
+            .filter_map(|event| {
+                if let Event::Stopped(stop) = event {
+                    Some(stop.cause)
+                } else {
+                    None
+                }
+            })
+            .collect()
+    }
+
+    fn suffer(&mut self, verb: InjectedFault) {
+        verb.inject(self.world());
+    }
+
+    fn restart(&mut self, role: Role) {
+        self.suffer(InjectedFault::Power(role, false));
+        self.wait(3.0);
+        self.suffer(InjectedFault::Power(role, true));
+    }
+
+    fn inked(&mut self) -> Vec<i16> {
+        crate::robots::sheet::judge::visits(self.world().paper.path())
+            .into_iter()
+            .map(Cell::xy)
+            .collect()
+    }
+
+    fn has_reloaded(&self) -> bool {
+        self.events.iter().any(|event| matches!(event, Event::Reloading { .. }))
+    }
+
+    /// Kills the host, and starts another from its journal.
+    fn resumed(self, after: f64) -> Self {
+        let mut scenario = self;
+        scenario.unwatched(after);
+        let resumed = Some(scenario.driver.table.state().clone());
+        let simulation = SimulatedTable::unplug(&scenario.driver.connection);
+        Self::at(
+            simulation,
+            Settings {
+                resumed,
+                marks: scenario.driver.table.state().marks.clone(),
+                ..settings(Player::PEOPLE)
+            },
+            &scenario.programs,
+        )
+    }
+}

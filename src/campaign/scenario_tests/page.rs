@@ -1,0 +1,146 @@
+//! A real classroom on the virtual clock, as a page sees it and acts on it.
+
+use serde_json::{Value, json};
+
+use super::*;
+use crate::campaign::act::Act;
+use crate::campaign::setup_lesson::SetupLesson;
+use crate::classroom::play::scene::InkSent;
+use crate::classroom::{Action, Classroom, StageName, State};
+
+/// With its teacher, until the test sends her away.
+pub struct TestPage(pub SetupLesson);
+
+impl TestPage {
+    pub fn of(setup: &TableSetup, programs: &Programs) -> Self {
+        Self(SetupLesson::new(setup, programs))
+    }
+
+    /// The teacher leads the way to this stage, and then leaves it to the test.
+    pub fn at(stage: StageName) -> Self {
+        Self::of(&setup("nominal", 1), &Programs::built_in()).led_to(stage)
+    }
+
+    /// With the drawer that finds its own way, which needs its figures and plays on without a host.
+    pub fn with_standalone_drawer(stage: StageName) -> Self {
+        Self::of(&setup("nominal", 1), &Programs::flashed()).led_to(stage)
+    }
+
+    pub fn led_to(mut self, stage: StageName) -> Self {
+        self.until(|state| state.stage == stage);
+        self.0.teacher = None;
+        self
+    }
+
+    pub fn classroom(&mut self) -> &mut Classroom {
+        self.0.classroom.as_mut().unwrap()
+    }
+
+    pub fn click(&mut self, action: Action) {
+        self.classroom().handle(action).unwrap();
+    }
+
+    pub fn act(&mut self, act: Act) {
+        act.perform_on(&mut self.0.computer.hardware().table);
+    }
+
+    pub fn until(&mut self, is_awaited: impl Fn(&State) -> bool) -> State {
+        let deadline = self.0.computer.now() + PATIENCE;
+        loop {
+            let state = self.classroom().state();
+            if is_awaited(&state) {
+                return state;
+            }
+            assert!(self.0.computer.now() < deadline, "it never came, after {state:?}");
+            self.0.step();
+        }
+    }
+
+    pub fn wait(&mut self, seconds: u64) {
+        let end = self.0.computer.now() + Duration::from_secs(seconds);
+        while self.0.computer.now() < end {
+            self.0.step();
+        }
+    }
+
+    /// Two people at robots that the classroom takes for real, or at its own simulator, with a game just begun.
+    pub fn in_a_game(is_simulated: bool) -> Self {
+        Self::at(StageName::Welcome).with_a_game_begun(is_simulated)
+    }
+
+    pub fn with_a_game_begun(self, is_simulated: bool) -> Self {
+        let mut page = self;
+        if is_simulated {
+            page.send(json!({ "action": "simulate" }));
+        } else {
+            page.start_at_once();
+            page.begin();
+        }
+        page.until_match(|table| table["awaits_move"] == true);
+        page
+    }
+
+    /// As `play --web --master usb0 --drawer usb1` does, after a kill.
+    pub fn start_at_once(&mut self) {
+        self.0.options.targets = Some(["ser:usb0", "ser:usb1"].map(|target| target.parse().unwrap()));
+        self.0.start_host();
+        self.classroom().play().unwrap();
+    }
+
+    /// Returns the reply, if there is one.
+    pub fn send(&mut self, action: Value) -> Value {
+        json!(
+            self.classroom()
+                .handle(serde_json::from_value(action).unwrap())
+                .unwrap()
+        )
+    }
+
+    pub fn press(&mut self, button: &str) {
+        self.send(json!({ "action": "press", "button": button }));
+        self.wait(2);
+    }
+
+    pub fn state(&mut self) -> Value {
+        json!(self.classroom().state())
+    }
+
+    pub fn scene(&mut self) -> Value {
+        json!(self.classroom().scene().unwrap().update_for(&mut InkSent::default()))
+    }
+
+    pub fn past_matches(&mut self) -> Value {
+        self.send(json!({ "action": "matches" }))["matches"].take()
+    }
+
+    pub fn until_match(&mut self, is_awaited: impl Fn(&Value) -> bool) -> Value {
+        json!(self.until(|state| is_awaited(&json!(state.table))).table)
+    }
+
+    pub fn begin(&mut self) {
+        self.until_match(|table| table["awaits_game"] == true);
+        self.act(Act::ChangeSheet);
+        self.send(json!({ "action": "begin" }));
+        self.until_match(|table| table["turn"].is_string());
+    }
+
+    /// Clicks each cell, and waits for its mark.
+    pub fn play(&mut self, cells: &[i16]) {
+        for xy in cells {
+            let drawn = self.until_match(|table| table["awaits_move"] == true)["drawn"].as_u64();
+            self.send(json!({ "action": "play", "xy": xy }));
+            self.until_match(|table| table["drawn"].as_u64() > drawn);
+        }
+    }
+
+    /// The cells whose mark has ink at each of its four corners.
+    pub fn inked_cells(&mut self) -> Vec<i16> {
+        let ink: Vec<Option<(f64, f64)>> = serde_json::from_value(self.scene()["ink"].take()).unwrap();
+        let has_ink = |corner: kurbo::Point| ink.iter().flatten().any(|at| corner.distance((*at).into()) < 6.0);
+        let is_inked = |cell: &Cell| {
+            let sides = crate::robots::sheet::strokes(Mark::Square, *cell);
+            sides.iter().all(|side| has_ink(side.p0))
+        };
+        Cell::all().filter(is_inked).map(Cell::xy).collect()
+    }
+}

@@ -1,0 +1,234 @@
+//! A table on its connection. It passes people's moves to the master, and begins games.
+
+use std::cmp::Ordering;
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use crate::classroom::storage::recording::Recorder;
+use crate::games::rules::Cell;
+use crate::games::search::Player;
+use crate::robots::bus::Job;
+use crate::robots::bus::brake::Brake;
+use crate::robots::table::{Choice, Event, GameStage, Input, Programs, Role, Settings, Table, TimedEvent};
+use crate::robots::transport::{Connection, LinkError};
+use crate::simulator::simulated_table::{LONG_PRESS, PRESS};
+use crate::simulator::thymio::Button;
+
+/// How long to wait for the master to show the effect of a move or a press, before trying again.
+const EFFECT: Duration = Duration::from_secs(8);
+
+/// The people's moves, when they do not come from the master's buttons.
+#[derive(Clone, Debug, Default)]
+pub struct Script {
+    pub moves: VecDeque<Cell>,
+    /// No more will come, so the match ends when a person would have to move.
+    pub is_complete: bool,
+}
+
+impl Script {
+    /// Of all the moves, if they are given in advance.
+    pub fn of(moves: Option<&[Cell]>) -> Self {
+        Self {
+            moves: moves.unwrap_or_default().iter().copied().collect(),
+            is_complete: moves.is_some(),
+        }
+    }
+}
+
+pub struct MatchDriver {
+    pub connection: Connection,
+    pub table: Table,
+    pub script: Script,
+    pub recorder: Option<Recorder>,
+    /// The next game is to begin as soon as it can.
+    wants_game: bool,
+    /// So is every game.
+    begins_games: bool,
+    /// By when the master must show the last move or press. It is made again after that.
+    retry_deadline: Option<Duration>,
+    /// Whether moves go to a simulated master by its buttons, and not as commands.
+    presses_buttons: bool,
+}
+
+impl MatchDriver {
+    /// The connection's first two sessions are the master and the drawer.
+    pub fn new(
+        connection: Connection,
+        settings: Settings,
+        programs: &Programs,
+        script: Script,
+        begins_games: bool,
+    ) -> Self {
+        let table = Table::new(settings, programs, [0, 1]);
+        Self {
+            connection,
+            table,
+            script,
+            recorder: None,
+            wants_game: false,
+            begins_games,
+            retry_deadline: None,
+            presses_buttons: true,
+        }
+    }
+
+    /// Makes it leave simulated robots' buttons and sheet alone.
+    pub fn without_fingers(self) -> Self {
+        Self {
+            presses_buttons: false,
+            ..self
+        }
+    }
+
+    /// A twin that goes its own way from here, if the robots are simulated.
+    pub fn copy(&self) -> Option<Self> {
+        Some(Self {
+            connection: self.connection.copy()?,
+            table: self.table.clone(),
+            script: self.script.clone(),
+            recorder: None,
+            ..*self
+        })
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.connection.simulation().is_some()
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.table.is_finished()
+    }
+
+    /// Whether a person's move would be taken now.
+    pub fn awaits_move(&self) -> bool {
+        self.table.awaits_person() && self.script.moves.is_empty()
+    }
+
+    /// Whether the next game waits for a person to begin it.
+    pub fn awaits_game(&self) -> bool {
+        self.table.awaits_game() && !self.wants_game && !self.begins_games
+    }
+
+    /// Begins a game once the drawer is home.
+    pub fn begin_game(&mut self) {
+        self.wants_game = self.table.state().stage != GameStage::Playing;
+    }
+
+    /// Like [`Self::begin_game`], but also while a game is on that is about to end.
+    pub fn begin_next_game(&mut self) {
+        self.wants_game = true;
+    }
+
+    pub fn step(&mut self) -> Result<Vec<TimedEvent>, LinkError> {
+        let inputs = self.table.take_inputs();
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note_inputs(inputs);
+        }
+        self.connection.step_observed(&mut self.table, &mut self.recorder)?;
+        let events = self.table.take_events();
+        for event in &events {
+            self.follow(event);
+        }
+        let is_waiting = self
+            .retry_deadline
+            .is_some_and(|deadline| self.connection.now < deadline);
+        // Whoever gets the events must still find the sheet that they are about.
+        if events.is_empty() && !is_waiting && !self.is_finished() {
+            self.act();
+        }
+        let time = self.connection.now.as_millis() as f64 / 1000.0;
+        Ok(events.into_iter().map(|event| TimedEvent { event, time }).collect())
+    }
+
+    fn follow(&mut self, event: &Event) {
+        match event {
+            Event::NewGame { .. } => self.wants_game = false,
+            // A move that was meant for a person must not be played for the other side, or in the next game.
+            Event::Move { .. } | Event::Players { .. } | Event::Abandoned if !self.script.is_complete => {
+                self.script.moves.clear();
+            }
+            Event::Move { xy, .. } | Event::Refused { xy } if self.retry_deadline.is_some() => {
+                self.script.moves.pop_front_if(|next| next == xy);
+            }
+            _ => return,
+        }
+        self.retry_deadline = None;
+    }
+
+    /// Makes the next move or begins the next game, if one is due.
+    fn act(&mut self) {
+        let awaits_person = self.table.awaits_person();
+        let awaits_game = self.table.awaits_game();
+        if self.table.is_watching() && (awaits_person || awaits_game) && self.set_up_by_buttons(awaits_game) {
+            return;
+        }
+        let next_move = self.script.moves.front().copied();
+        let state = self.table.state();
+        let has_person = state.players.contains(&Player::Human);
+        let needs_a_move = awaits_person || (awaits_game && state.games > 0 && has_person);
+        if needs_a_move && next_move.is_none() && self.script.is_complete {
+            return self.table.finish();
+        }
+        let is_game_wanted = self.wants_game || self.begins_games || next_move.is_some();
+        match next_move {
+            Some(cell) if awaits_person => self.send(Input::Play(cell)),
+            _ if awaits_game && is_game_wanted => self.send(Input::Begin),
+            _ => {}
+        }
+    }
+
+    /// Sends a move or the beginning of a game: by a simulated master's buttons, or else as a command.
+    fn send(&mut self, input: Input) {
+        match self.connection.simulation_mut() {
+            Some(simulation) if self.presses_buttons => {
+                if !simulation.are_fingers_free() {
+                    return;
+                }
+                if let Input::Play(cell) = input {
+                    simulation.enter(cell, self.table.choice().unwrap_or(Choice::FIRST));
+                } else {
+                    simulation.change_sheet();
+                    simulation.press(Role::Master, Button::Center, PRESS);
+                }
+            }
+            _ => self.table.input(input),
+        }
+        self.retry_deadline = Some(self.connection.now + EFFECT);
+    }
+
+    /// With no host to seat the players, the level is set and each side handed over on the master's buttons.
+    fn set_up_by_buttons(&mut self, awaits_game: bool) -> bool {
+        let (button, length) = match self.table.level_to_correct().filter(|_| awaits_game) {
+            Some(Ordering::Greater) => (Button::Left, PRESS),
+            Some(_) => (Button::Right, PRESS),
+            None if !awaits_game && self.table.is_side_to_hand_over() => (Button::Forward, LONG_PRESS),
+            None => return false,
+        };
+        if let Some(simulation) = self.connection.simulation_mut()
+            && simulation.are_fingers_free()
+        {
+            simulation.press(Role::Master, button, length);
+        }
+        true
+    }
+
+    /// Begins to stop the motors. Call [`Self::step_brake`] until it returns true.
+    pub fn begin_braking(&mut self) -> Brake {
+        self.connection
+            .begin_braking(self.table.brake_requests(), &mut self.recorder)
+    }
+
+    pub fn step_brake(&mut self, brake: &mut Brake) -> bool {
+        self.connection.step_brake(brake, &mut self.recorder)
+    }
+
+    /// Stops the motors, and returns the robots that were not seen to stop.
+    #[cfg(test)]
+    pub fn brake(&mut self) -> Vec<Role> {
+        self.connection
+            .brake(self.table.brake_requests())
+            .into_iter()
+            .map(|session| self.table.role_of(session))
+            .collect()
+    }
+}

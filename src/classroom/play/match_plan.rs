@@ -1,0 +1,389 @@
+//! From a match's options to a running match: its programs, its journal, its calibration and its robots.
+
+use super::match_driver::{MatchDriver, Script};
+use super::running_match::{RunningMatch, WayBack};
+use crate::classroom::context::Context;
+use crate::classroom::problem::{Problem, RobotProblem};
+use crate::classroom::storage::calibrations::StoredCalibration;
+use crate::classroom::storage::journal::{self, Header, Journal, Resume, StoredMatch};
+use crate::classroom::storage::programs::{programs_in_use, read_programs};
+use crate::classroom::storage::recording::{Recorder, RecordingHeader};
+use crate::classroom::storage::{DataFolder, Lock, StorageError};
+use crate::classroom::{CalibrationChoice, MatchOptions, MatchStart, Note, Output, Seating, seed_of};
+use crate::games::players::team_mark::TeamMarks;
+use crate::games::rules::Mark;
+use crate::games::search::{Agent, Player};
+use crate::robots::estimation::Calibration;
+use crate::robots::table::{
+    Cause, Event, GameStage, Input, MatchState, Programs, Role, RoleSelection, Settings, Stop, TimedEvent,
+};
+use crate::robots::transport::Connection;
+use crate::robots::transport::target::{Endpoint, Target};
+use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
+
+const SIMULATOR: &str = "the simulator";
+
+/// All that can be settled before a robot is touched.
+pub struct MatchPlan {
+    pub options: MatchOptions,
+    pub programs: Programs,
+    folder: DataFolder,
+    /// `None` for a simulated match in the usual folder. Those share nothing, so any number may run at once.
+    lock: Option<Lock>,
+    resumed: Option<Journal>,
+    calibration: Option<StoredCalibration>,
+    seed: u64,
+}
+
+struct Robots {
+    connection: Connection,
+    calibration: Option<Calibration>,
+    title: String,
+    /// Where the master and the drawer are, for messages.
+    places: [String; 2],
+}
+
+impl MatchPlan {
+    pub fn new(mut options: MatchOptions, context: &mut Context) -> Result<Self, Problem> {
+        let folder = context.folders.of(options.is_simulated).clone();
+        let mut programs = read_programs(&*folder.storage, options.programs.as_deref())?;
+        if options.is_standalone {
+            programs = programs.standalone()?;
+        }
+        if let Some(own) = &options.programs {
+            context.note(Note::Programs(programs_in_use(&*folder.storage, own)));
+        }
+        let is_casual = options.is_simulated && !options.is_folder_chosen && options.resume.is_none();
+        let lock = if is_casual { None } else { Some(folder.lock()?) };
+        let resumed = resume(&options, context)?;
+        if let Some(journal) = &resumed {
+            options.players = resumed_players(&options, journal.stored(), context)?;
+        }
+        let header = resumed.as_ref().map(|journal| &journal.stored().header);
+        let calibration = match &options.calibration {
+            CalibrationChoice::Named(name) => Some(folder.calibration(name)?),
+            CalibrationChoice::Usual if !options.is_simulated => calibration_of_resumed_match(&folder, header)?,
+            CalibrationChoice::Usual | CalibrationChoice::Uncalibrated => None,
+        };
+        let earlier_seed = header.map(|header| header.seed);
+        let seed = options
+            .seed
+            .or(earlier_seed)
+            .unwrap_or_else(|| seed_of(context.environment.date()));
+        Ok(Self {
+            options,
+            programs,
+            folder,
+            lock,
+            resumed,
+            calibration,
+            seed,
+        })
+    }
+
+    /// The targets that were given, or else those of the resumed match, as long as they still tell its robots apart.
+    pub fn known_targets(&self, connection: &Connection) -> Option<[Target; 2]> {
+        if self.options.targets.is_some() {
+            return self.options.targets.clone();
+        }
+        let texts = &self.resumed.as_ref()?.stored().header.targets;
+        let mut remembered: Vec<Target> = texts.iter().filter_map(|text| text.parse().ok()).collect();
+        remembered.retain(|target| connection.knows_from_earlier_runs(&target.endpoint));
+        let [master, drawer]: [Target; 2] = remembered.try_into().ok()?;
+        // USB ports are named in the order in which they appear. Only robots on one dongle have ids of their own.
+        let may_be_renamed = matches!(master.endpoint, Endpoint::Serial(_)) && !connection.plugged_ports().is_empty();
+        let are_on_one_dongle = master.endpoint == drawer.endpoint && connection.is_dongle(&master.endpoint);
+        (!may_be_renamed || are_on_one_dongle).then_some([master, drawer])
+    }
+
+    /// Finds this match's robots among those that are plugged in.
+    pub fn role_selection(&self, context: &Context) -> RoleSelection {
+        let Some(journal) = &self.resumed else {
+            return RoleSelection::of_two(&self.programs, journal::match_id_on_robots(&context.folders));
+        };
+        let figures = self.calibration.as_ref().map(|stored| &stored.figures);
+        RoleSelection::of_resumed_match(
+            &self.programs.clone().calibrated(figures),
+            journal.stored().header.match_id,
+        )
+    }
+
+    pub fn begin_on(
+        mut self,
+        mut connection: Connection,
+        targets: &[Target; 2],
+        context: &mut Context,
+    ) -> Result<RunningMatch, Problem> {
+        connection.restart_with(targets);
+        let calibrated = match &self.calibration {
+            Some(stored) => format!(", calibrated as \"{}\"", stored.name),
+            None if self.programs.is_guided() => String::new(),
+            None => ", not calibrated (see `morpion calibrate`)".to_owned(),
+        };
+        let [master, drawer] = targets;
+        let robots = Robots {
+            connection,
+            calibration: self.calibration.as_ref().map(|stored| stored.figures.clone()),
+            title: format!("Master at {master}, drawer at {drawer}{calibrated}"),
+            places: [master.to_string(), drawer.to_string()],
+        };
+        let has_teacher = self.options.has_teacher();
+        self.seat_next_players(context);
+        let way_back = has_teacher.then(|| WayBack {
+            targets: targets.clone(),
+            options: self.options.clone(),
+        });
+        let is_unasked = matches!(self.options.calibration, CalibrationChoice::Usual);
+        let needs_calibration = is_unasked && self.calibration.is_none() && !self.programs.is_guided();
+        let mut running = self.begin(robots, context)?;
+        running.way_back = way_back;
+        running.needs_calibration = needs_calibration;
+        Ok(running)
+    }
+
+    pub fn begin_simulated(mut self, context: &mut Context) -> Result<RunningMatch, Problem> {
+        let mut simulation = SimulatedTable::new(&TableSetup {
+            seed: self.seed,
+            ..self.options.table.clone()
+        });
+        let mut calibration = self.calibration.as_ref().map(|stored| stored.figures.clone());
+        if matches!(self.options.calibration, CalibrationChoice::Usual) && !self.programs.is_guided() {
+            calibration = Some(calibrate_simulated(&mut simulation, context)?);
+        }
+        if self.options.is_standalone {
+            let programs = self.programs.clone().calibrated(calibration.as_ref());
+            simulation = simulation
+                .go_standalone(&programs)
+                .map_err(|error| Problem::at(SIMULATOR, RobotProblem::Flash(error)))?;
+        }
+        let robots = Robots {
+            connection: simulation.at_speed(self.options.speed).connect(&Role::BOTH),
+            calibration,
+            title: format!("Simulated robots, seed {}", self.seed),
+            places: [SIMULATOR; 2].map(str::to_owned),
+        };
+        self.seat_next_players(context);
+        self.begin(robots, context)
+    }
+
+    /// The players whom the teacher has seated in advance are for the next new match, and wait while an older one goes on.
+    fn seat_next_players(&mut self, context: &mut Context) {
+        let is_for_this_match = self.resumed.is_none() && !self.options.is_standalone;
+        if let Some(both) = context.next_seatings.take_if(|_| is_for_this_match) {
+            context.name_teams_after(&both);
+            self.options.players = both.map(Some);
+        }
+    }
+
+    fn begin(mut self, robots: Robots, context: &mut Context) -> Result<RunningMatch, Problem> {
+        let was_another_played = self.resumed.as_ref().is_some_and(|journal| journal.was_another_played);
+        let previous_match = journal::match_id_on_robots(&context.folders).filter(|_| !self.options.is_simulated);
+        let was_paused = self.resumed.as_ref().is_some_and(|journal| journal.stored().is_paused);
+        let (journal, header, earlier) = match self.resumed.take() {
+            Some(journal) => {
+                let stored = journal.stored().clone();
+                context.teams = self.options.teams.or(&stored.teams);
+                context.outputs.extend(stored.room.map(Output::ReopenRoom));
+                (Some(journal), stored.header, Some(stored.state))
+            }
+            None => {
+                let targets = if self.options.is_simulated {
+                    Vec::new()
+                } else {
+                    robots.places.to_vec()
+                };
+                let mut header = Header::new(context.environment.date(), self.seed, self.options.games, targets);
+                header.calibration = self.calibration.as_ref().map(|stored| stored.name.clone());
+                (self.new_journal(&header, context)?, header, None)
+            }
+        };
+        let options = &self.options;
+        let (seatings, marks) = seatings(options);
+        let players = seatings.clone().map(|seating| seating.player);
+        if options.is_standalone {
+            note_one_level(&players, context);
+        } else if self.programs.has_own_search() && !players.contains(&Player::Master) {
+            context.note(Note::SearchIsUnused);
+        }
+        let has_program = seatings
+            .iter()
+            .any(|seating| matches!(seating.player, Player::Program(_)));
+        let has_person = players.contains(&Player::Human);
+        let is_attended = options.is_attended(&players);
+        // Simulated robots do not outlive their host, so a resumed match finds a new drawer.
+        let must_place_drawer =
+            options.is_simulated && earlier.as_ref().is_some_and(|state| state.stage != GameStage::Parked);
+        let settings = Settings {
+            players,
+            games: options.games.or(header.games),
+            is_attended: is_attended || must_place_drawer,
+            seed: self.seed,
+            match_id: header.match_id,
+            is_watching: options.is_standalone,
+            reads_lights: options.has_page && !options.is_simulated,
+            resumed: earlier,
+            was_another_played,
+            previous_match,
+            marks: marks.clone(),
+        };
+        let recorder = self.recorder(&settings, &robots)?;
+
+        let script = Script::of(options.moves.as_deref());
+        let programs = self.programs.calibrated(robots.calibration.as_ref());
+        let mut driver = MatchDriver::new(robots.connection, settings, &programs, script, !is_attended);
+        driver.recorder = Some(recorder);
+        // Only the page can end a pause.
+        if was_paused && options.has_page && !options.is_unattended {
+            driver.table.input(Input::Pause(true));
+        }
+        if options.is_sheet_fresh || (options.is_simulated && options.has_page && !options.waits_to_begin) {
+            driver.begin_game();
+        }
+        context.emit(Output::MatchBegan(MatchStart {
+            title: robots.title,
+            teams: context.teams.clone(),
+            state: MatchState {
+                score: journal
+                    .as_ref()
+                    .map(|journal| journal.stored().drawn_score())
+                    .unwrap_or_default(),
+                ..driver.table.state().clone()
+            },
+            is_attended,
+            needs_moves: (has_person || has_program) && options.moves.is_none(),
+        }));
+        let mut running = RunningMatch::new(driver, journal, self.lock, robots.places, context.next_match_number());
+        running.calibration = self.calibration.map(|stored| stored.name);
+        running.programs.waits_for_answers = options.is_simulated && options.speed.is_none() && !options.has_page;
+        for (side, seating) in Mark::BOTH.into_iter().zip(seatings) {
+            running.programs.seat(side, seating);
+        }
+        if !marks.are_usual() {
+            running.check_own_marks(context);
+        }
+        if must_place_drawer {
+            running.place_drawer_unseen(is_attended);
+        }
+        Ok(running)
+    }
+
+    /// A casual match is played even where it cannot be kept.
+    fn new_journal(&self, header: &Header, context: &mut Context) -> Result<Option<Journal>, StorageError> {
+        match Journal::new(&context.folders, self.options.is_simulated, header.clone()) {
+            Ok(journal) => Ok(Some(journal)),
+            Err(error) if self.lock.is_none() => {
+                context.note(Note::MatchIsNotKept(Problem::Storage(error)));
+                Ok(None)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn recorder(&self, settings: &Settings, robots: &Robots) -> Result<Recorder, StorageError> {
+        let mut header = RecordingHeader::new(settings, &robots.connection.bus, robots.calibration.clone());
+        if self.options.programs.is_some() || self.options.is_standalone {
+            header.programs = Some(self.programs.texts());
+        }
+        let mut recorder = Recorder::of_match(&self.folder, &header);
+        if let Some(path) = &self.options.recording {
+            recorder.copy_to(&self.folder.storage, path)?;
+        }
+        Ok(recorder)
+    }
+}
+
+fn resume(options: &MatchOptions, context: &mut Context) -> Result<Option<Journal>, StorageError> {
+    let Some(which) = options.resume else { return Ok(None) };
+    if let Resume::Match(name) = which
+        && name.is_simulated
+        && !options.is_simulated
+    {
+        return Err(StorageError::NoSuchMatch(name.to_string()));
+    }
+    match Journal::resume(&context.folders, options.is_simulated, which) {
+        // A host that was killed before anything happened has left nothing, and has nothing to lose.
+        Err(nothing @ StorageError::NothingToResume(_)) if options.targets.is_some() => {
+            context.note(Note::NewMatchInstead(Problem::Storage(nothing)));
+            Ok(None)
+        }
+        resumed => resumed.map(Some),
+    }
+}
+
+/// A resumed match keeps the calibration that it was played with, for as long as that is stored.
+fn calibration_of_resumed_match(
+    folder: &DataFolder,
+    resumed: Option<&Header>,
+) -> Result<Option<StoredCalibration>, StorageError> {
+    let Some(name) = resumed.and_then(|header| header.calibration.as_ref()?.parse().ok()) else {
+        return Ok(None);
+    };
+    match folder.calibration(&name) {
+        Err(StorageError::NoSuchCalibration { .. }) => Ok(None),
+        found => found.map(Some),
+    }
+}
+
+fn calibrate_simulated(simulation: &mut SimulatedTable, context: &mut Context) -> Result<Calibration, Problem> {
+    simulation.calibrate().map_err(|error| {
+        let stop = Stop::new(Cause::Calibration, Role::Drawer).with_detail(Problem::Calibration(error).line());
+        context.emit(Output::Event(TimedEvent {
+            event: Event::Stopped(stop.clone()),
+            time: 0.0,
+        }));
+        context.emit(Output::Paper {
+            paper: Box::new(simulation.world.paper.clone()),
+            epoch: 0.0,
+        });
+        Problem::FinalStop {
+            stop,
+            is_simulated: true,
+        }
+    })
+}
+
+/// Each side of a resumed match keeps its player, unless the options name another.
+fn resumed_players(
+    options: &MatchOptions,
+    stored: &StoredMatch,
+    context: &Context,
+) -> Result<[Option<Seating>; 2], Problem> {
+    let mut players = options.players.clone();
+    for (side, given) in Mark::BOTH.into_iter().zip(&mut players) {
+        let seating = given.get_or_insert_with(|| Seating::of_stored(stored, side));
+        if !seating.lacks_its_program() {
+            continue;
+        }
+        // The command line may name the very program that the journal does not hold.
+        let mut named = context.options.players.iter().flatten();
+        seating.program = named
+            .find(|named| named.player == seating.player)
+            .and_then(|named| named.program.clone());
+        let can_ask = options.has_page && !options.is_unattended;
+        if seating.lacks_its_program() && !can_ask {
+            return Err(Problem::PlayerNotStored(side, seating.player.to_string()));
+        }
+    }
+    Ok(players)
+}
+
+/// Who plays each side, and with which marks.
+fn seatings(options: &MatchOptions) -> ([Seating; 2], TeamMarks) {
+    let mut marks = TeamMarks::default();
+    let seatings = Mark::BOTH.map(|side| {
+        let seating = options.players[side as usize]
+            .clone()
+            .unwrap_or(Seating::of(Player::Human));
+        marks.set(side, options.marks.of(side).or(seating.mark.as_ref()).cloned());
+        seating
+    });
+    (seatings, marks)
+}
+
+fn note_one_level(players: &[Player; 2], context: &mut Context) {
+    if let Some(on_master) = Player::shared_level(players).map(Agent::of_level)
+        && players.iter().filter_map(Player::agent).any(|agent| agent != on_master)
+    {
+        context.note(Note::OneLevel(on_master));
+    }
+}

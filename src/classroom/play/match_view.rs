@@ -1,0 +1,218 @@
+//! What viewers see of a match.
+
+use serde::Serialize;
+
+use super::match_driver::MatchDriver;
+use super::robot_messages::{RobotMessage, RobotMessages};
+use crate::classroom::problem::{PageWords, Problem};
+use crate::classroom::storage::journal::{MatchName, Teams};
+use crate::games::players::team_mark::TeamMarks;
+use crate::games::rules::{Cell, Finish, Mark};
+use crate::games::search::Player;
+use crate::robots::table::{Cause, Choice, Event, GameStage, MatchState, Role, Score, Stop, TimedEvent};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct MatchView {
+    #[serde(flatten)]
+    pub game: GameView,
+    /// Its name among the past matches, once something of it is stored.
+    #[serde(rename = "match")]
+    pub name: Option<MatchName>,
+    pub simulated: bool,
+    /// The score that people see. It counts a game from its deciding move, while `score` waits for the last mark.
+    pub decided_score: Score,
+    /// The score of the teams and players who had the table before the present ones, until those have decided a game.
+    pub earlier_score: Option<EarlierScore>,
+    /// The sides that wait for the teacher to say who plays them.
+    pub unseated: Vec<Mark>,
+    /// How many of the moves are on the paper.
+    pub drawn: usize,
+    /// The cell whose mark the drawer has yet to finish.
+    pub drawing: Option<Cell>,
+    pub turn: Option<Mark>,
+    pub awaits_move: bool,
+    pub awaits_game: bool,
+    pub paused: bool,
+    /// The computer is to move, and waits to be let.
+    pub awaits_step: bool,
+    pub level: i16,
+    pub choice: Option<Choice>,
+    /// The taken cell that the master has just refused.
+    pub refused: Option<Cell>,
+    pub stop: Option<Stop>,
+    pub stop_words: Option<PageWords>,
+    /// Something that has happened and that people must know of, though play goes on.
+    pub notice: Option<PageWords>,
+    /// A real drawer that finds its own way has no calibration, and nobody has chosen to do without.
+    pub needs_calibration: bool,
+    /// The match is over, once the motors are seen to stop.
+    pub ending: bool,
+    /// The robots that do not answer.
+    pub away: Vec<Role>,
+    pub said: Vec<RobotMessage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct EarlierScore {
+    pub teams: Teams,
+    pub players: Players,
+    pub score: Score,
+}
+
+/// The latest game of a match.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct GameView {
+    /// Its number.
+    pub game: u32,
+    pub first: Mark,
+    pub moves: Vec<MoveView>,
+    pub result: Option<GameResult>,
+    pub score: Score,
+    pub players: Players,
+    pub marks: TeamMarks,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct MoveView {
+    pub mark: Mark,
+    pub xy: Cell,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GameResult {
+    Cross,
+    Square,
+    Draw,
+    Abandoned,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Players {
+    pub cross: Player,
+    pub square: Player,
+}
+
+/// What a view shows that the table itself does not keep.
+pub struct ViewTracker {
+    /// The one on the picture of a real master's buttons, once somebody has pressed them.
+    pub choice: Option<Choice>,
+    pub notice: Option<PageWords>,
+    away: Vec<Role>,
+    refused: Option<Cell>,
+    messages: RobotMessages,
+}
+
+impl From<[Player; 2]> for Players {
+    fn from([cross, square]: [Player; 2]) -> Self {
+        Self { cross, square }
+    }
+}
+
+impl GameView {
+    pub fn of(state: &MatchState) -> Self {
+        let board = state.board();
+        let result = match state.finish() {
+            Some(Finish::Win(Mark::Cross)) => Some(GameResult::Cross),
+            Some(Finish::Win(Mark::Square)) => Some(GameResult::Square),
+            Some(Finish::Draw) => Some(GameResult::Draw),
+            None if state.was_abandoned => Some(GameResult::Abandoned),
+            None => None,
+        };
+        Self {
+            game: state.games,
+            first: state.moves.first().map_or(board.to_move(), |(mark, _)| *mark),
+            moves: state.moves.iter().map(|&(mark, xy)| MoveView { mark, xy }).collect(),
+            result,
+            score: state.score,
+            players: state.players.clone().into(),
+            marks: state.marks.clone(),
+        }
+    }
+}
+
+impl ViewTracker {
+    pub fn new(state: &MatchState) -> Self {
+        Self {
+            choice: None,
+            notice: None,
+            away: Vec::new(),
+            refused: None,
+            messages: RobotMessages::new(state),
+        }
+    }
+
+    pub fn follow(&mut self, events: &[TimedEvent], driver: &MatchDriver) {
+        for timed in events {
+            if let Some(stop) = passing_stop(&timed.event) {
+                let is_simulated = driver.is_simulated();
+                self.notice = Some(Problem::Stop { stop, is_simulated }.page_words());
+            }
+            match timed.event {
+                Event::Forfeit { ref reason, .. } => {
+                    self.notice = Some(Problem::Forfeit(reason.clone().unwrap_or_default()).page_words());
+                }
+                Event::Away { robot } => self.away.push(robot),
+                Event::Back { robot } => self.away.retain(|away| *away != robot),
+                Event::Refused { xy } => {
+                    self.refused = Some(xy);
+                    self.choice = None;
+                }
+                Event::Turn { .. } | Event::Move { .. } => {
+                    self.refused = None;
+                    self.choice = None;
+                }
+                _ => {}
+            }
+        }
+        self.messages
+            .follow(events, driver.table.state(), driver.table.snapshot());
+    }
+
+    pub fn view(&self, driver: &MatchDriver) -> MatchView {
+        let state = driver.table.state();
+        let board = state.board();
+        let is_undecided = state.stage == GameStage::Playing && state.finish().is_none();
+        let is_simulated = driver.is_simulated();
+        let stop = driver.table.stop().cloned();
+        MatchView {
+            game: GameView::of(state),
+            name: None,
+            decided_score: state.decided_score(),
+            earlier_score: None,
+            unseated: Vec::new(),
+            simulated: is_simulated,
+            drawn: state.drawn,
+            drawing: driver.table.cell_being_drawn(),
+            turn: is_undecided.then(|| board.to_move()),
+            awaits_move: driver.awaits_move(),
+            awaits_game: driver.awaits_game(),
+            paused: driver.table.is_paused(),
+            awaits_step: driver.table.awaits_step(),
+            level: driver.table.level(),
+            choice: driver.table.choice().map(|on_master| self.choice.unwrap_or(on_master)),
+            refused: self.refused,
+            stop_words: stop
+                .clone()
+                .map(|stop| Problem::Stop { stop, is_simulated }.page_words()),
+            stop,
+            away: self.away.clone(),
+            notice: self.notice.clone(),
+            needs_calibration: false,
+            ending: false,
+            said: self.messages.all(),
+        }
+    }
+}
+
+/// A trouble that the table gets over at once, and that nobody would have the time to read.
+fn passing_stop(event: &Event) -> Option<Stop> {
+    match event {
+        Event::Stopped(stop) if stop.cause == Cause::MissedMoves => Some(stop.clone()),
+        Event::Reloading {
+            robot: Role::Master,
+            fault: Some(fault),
+        } => Some(Stop::new(Cause::ProgramFault, Role::Master).with_detail(fault.clone())),
+        _ => None,
+    }
+}

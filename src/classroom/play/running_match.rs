@@ -1,0 +1,383 @@
+//! A match from its first step until the motors are seen to stop. Each event is stored before anyone is shown it.
+
+use super::match_actions;
+use super::match_driver::MatchDriver;
+use super::match_view::{EarlierScore, GameView, MatchView, ViewTracker};
+use super::scene::{Scene, SceneTracker};
+use super::seating::SeatedPrograms;
+use crate::classroom::context::Context;
+use crate::classroom::problem::{Problem, RobotPlace, RobotProblem};
+use crate::classroom::setup::robot_wait::is_worth_waiting;
+use crate::classroom::storage::Lock;
+use crate::classroom::storage::journal::{Journal, MatchSettings, Teams};
+use crate::classroom::{Action, MatchEnd, MatchOptions, Note, Output, Refusal, Seating};
+use crate::games::rules::Mark;
+use crate::robots::bus::brake::Brake;
+use crate::robots::table::{Ending, Event, GameStage, Input, Role, Score, TimedEvent};
+use crate::robots::transport::Connection;
+use crate::robots::transport::target::Target;
+
+pub struct RunningMatch {
+    pub driver: MatchDriver,
+    pub programs: SeatedPrograms,
+    /// Set if the robots are real, and a teacher is at the page.
+    pub way_back: Option<WayBack>,
+    pub needs_calibration: bool,
+    /// The name of the drawer's calibration, if it has a stored one.
+    pub calibration: Option<String>,
+    journal: Option<Journal>,
+    /// Where the master and the drawer are, for messages.
+    places: [String; 2],
+    /// The simulated world's time when the table's clock began.
+    epoch: f64,
+    tracker: ViewTracker,
+    scene: SceneTracker,
+    phase: Phase,
+    departure: Option<Departure>,
+    failure: Option<Problem>,
+    _lock: Option<Lock>,
+}
+
+/// What it takes to go back to setting up, or to begin this match again.
+pub struct WayBack {
+    pub targets: [Target; 2],
+    pub options: MatchOptions,
+}
+
+/// Where the classroom goes from a match that is over.
+pub enum MatchExit {
+    Welcome,
+    SetUp(Connection, WayBack),
+    /// The match could not begin without a robot.
+    WaitForRobots(Connection, WayBack),
+}
+
+/// Why people have left a match.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Departure {
+    ForGood,
+    ToSetUp,
+}
+
+enum Phase {
+    /// A resumed simulated match puts its new drawer on the start mark. Then it goes on, attended or not.
+    PlacingDrawer {
+        is_attended: bool,
+    },
+    Playing,
+    Braking(Brake),
+    Over(Brake),
+}
+
+impl RunningMatch {
+    pub fn new(
+        driver: MatchDriver,
+        journal: Option<Journal>,
+        lock: Option<Lock>,
+        places: [String; 2],
+        number: u32,
+    ) -> Self {
+        Self {
+            epoch: driver
+                .connection
+                .simulation()
+                .map_or(0.0, |simulation| simulation.world.now().as_secs_f64()),
+            tracker: ViewTracker::new(driver.table.state()),
+            scene: SceneTracker::new(number, &driver),
+            driver,
+            programs: SeatedPrograms::default(),
+            way_back: None,
+            needs_calibration: false,
+            calibration: None,
+            journal,
+            places,
+            phase: Phase::Playing,
+            departure: None,
+            failure: None,
+            _lock: lock,
+        }
+    }
+
+    /// Answers the first stop itself, and shows it to nobody.
+    pub fn place_drawer_unseen(&mut self, is_attended: bool) {
+        self.phase = Phase::PlacingDrawer { is_attended };
+    }
+
+    pub fn handle(&mut self, action: Action, context: &Context) -> Result<(), Refusal> {
+        if self.is_stopping() {
+            return Err(Refusal::not_now());
+        }
+        match action {
+            Action::Leave => self.leave(Departure::ForGood),
+            Action::SetUp if self.way_back.is_some() && !self.is_in_a_game() => self.leave(Departure::ToSetUp),
+            Action::KeepScore => self.keep_score(&context.teams)?,
+            Action::Dismiss => self.tracker.notice = None,
+            _ => match_actions::apply(&action, &mut self.driver, &mut self.tracker.choice)?,
+        }
+        Ok(())
+    }
+
+    /// New names can take the earlier score over. New players cannot, since they did not play those games.
+    fn keep_score(&mut self, teams: &Teams) -> Result<(), Refusal> {
+        let is_only_renamed = |journal: &&mut Journal| {
+            let stored = journal.stored();
+            stored
+                .other_score_owners(teams)
+                .is_some_and(|owners| owners.players == stored.state.players)
+        };
+        let journal = self
+            .journal
+            .as_mut()
+            .filter(is_only_renamed)
+            .ok_or_else(Refusal::not_now)?;
+        // A failed write may leave half a line, after which nothing more can be added.
+        if let Err(error) = journal.keep_score_for(teams) {
+            let refusal = Refusal::because_of(self.failure.insert(error.into()));
+            self.stop();
+            return Err(refusal);
+        }
+        Ok(())
+    }
+
+    /// The player moves from now on. Its mark waits for the next game.
+    pub fn seat(&mut self, side: Mark, seating: Seating, context: &mut Context) -> Result<(), Refusal> {
+        let involves_a_program = seating.program.is_some() || self.programs.has_program(side);
+        if self.is_stopping() || (involves_a_program && !self.driver.table.is_obeying()) {
+            return Err(Refusal::not_now());
+        }
+        // A team takes its name and its mark away with it.
+        if involves_a_program {
+            context.teams.rename(side, seating.team.clone().unwrap_or_default());
+            self.driver.table.input(Input::DrawAs(side, seating.mark.clone()));
+        }
+        if seating.mark.is_some() {
+            self.check_own_marks(context);
+        }
+        self.driver.table.input(Input::Seat(side, seating.player.clone()));
+        self.programs.seat(side, seating);
+        Ok(())
+    }
+
+    /// Two new players get a game and a score of their own. Real robots wait for a fresh sheet.
+    pub fn seat_both(&mut self, seatings: [Seating; 2], context: &mut Context) -> Result<(), Refusal> {
+        if self.is_stopping() || !self.driver.table.is_obeying() {
+            return Err(Refusal::not_now());
+        }
+        self.driver.table.input(Input::Abandon);
+        self.driver.table.input(Input::ResetScore);
+        context.name_teams_after(&seatings);
+        for (side, seating) in Mark::BOTH.into_iter().zip(seatings) {
+            self.seat(side, seating, context)?;
+        }
+        if self.driver.is_simulated() {
+            self.driver.begin_next_game();
+        }
+        Ok(())
+    }
+
+    pub fn check_own_marks(&mut self, context: &mut Context) {
+        if !self.driver.table.can_draw_own_marks() {
+            self.tracker.notice = Some(Problem::NoOwnMarks.page_words());
+            context.note(Note::NoOwnMarks);
+        }
+    }
+
+    fn leave(&mut self, departure: Departure) {
+        self.departure = Some(departure);
+        self.stop();
+    }
+
+    fn is_in_a_game(&self) -> bool {
+        self.driver.table.state().stage == GameStage::Playing
+    }
+
+    pub fn step(&mut self, context: &mut Context) {
+        match &mut self.phase {
+            Phase::PlacingDrawer { .. } | Phase::Playing => {
+                self.failure = self.play(context).err();
+                if self.failure.is_some() || self.driver.is_finished() {
+                    self.stop();
+                }
+            }
+            Phase::Braking(brake) => {
+                if self.driver.step_brake(brake) {
+                    self.phase = Phase::Over(brake.clone());
+                }
+            }
+            Phase::Over(_) => {}
+        }
+    }
+
+    fn play(&mut self, context: &mut Context) -> Result<(), Problem> {
+        self.programs.step(&mut self.driver.table);
+        let mut events = self.driver.step()?;
+        if let Phase::PlacingDrawer { is_attended } = self.phase {
+            self.place_drawer(&mut events, is_attended);
+        }
+        if let Some(journal) = &mut self.journal {
+            let settings = MatchSettings {
+                teams: &context.teams,
+                programs: self.programs.stored(),
+                calibration: self.calibration.as_deref(),
+                room: context.room.as_deref(),
+                is_paused: self.driver.table.is_paused(),
+            };
+            events = journal.append(&settings, events, context.environment.date())?;
+        }
+        self.tracker.follow(&events, &self.driver);
+        self.scene.follow(&events, &self.driver);
+        context.outputs.extend(events.into_iter().map(Output::Event));
+        Ok(())
+    }
+
+    fn place_drawer(&mut self, events: &mut Vec<TimedEvent>, is_attended: bool) {
+        let has_stopped = events.iter().any(|timed| matches!(timed.event, Event::Stopped(_)));
+        if has_stopped && let Some(simulation) = self.driver.connection.simulation_mut() {
+            simulation.rescue_drawer();
+        } else if events.iter().any(|timed| timed.event == Event::Resumed) {
+            self.phase = Phase::Playing;
+            self.driver.table.set_attended(is_attended);
+        }
+        events.retain(|timed| !matches!(timed.event, Event::Stopped(_) | Event::Resumed));
+    }
+
+    /// Begins to stop the motors. Go on stepping until it [`Self::is_over`].
+    pub fn stop(&mut self) {
+        if !self.is_stopping() {
+            self.phase = Phase::Braking(self.driver.begin_braking());
+        }
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        matches!(self.phase, Phase::Braking(_) | Phase::Over(_))
+    }
+
+    pub fn is_over(&self) -> bool {
+        matches!(self.phase, Phase::Over(_))
+    }
+
+    /// Whether simulated robots have nothing to do but wait for people.
+    pub fn is_idle_simulator(&self) -> bool {
+        self.driver.is_simulated() && !self.is_stopping() && (self.driver.awaits_move() || self.driver.awaits_game())
+    }
+
+    /// The game comes from the journal, so that a result which could not be stored is not shown either.
+    pub fn view(&self, teams: &Teams) -> MatchView {
+        let mut view = MatchView {
+            needs_calibration: self.needs_calibration,
+            ending: self.is_stopping(),
+            unseated: self.programs.unseated_sides(&self.driver.table.state().players),
+            ..self.tracker.view(&self.driver)
+        };
+        let Some(journal) = &self.journal else { return view };
+        let stored = journal.stored();
+        view.name = journal.name();
+        view.earlier_score = stored.other_score_owners(teams).map(|owners| EarlierScore {
+            teams: owners.teams.clone(),
+            players: owners.players.clone().into(),
+            score: stored.score(),
+        });
+        view.game = GameView::of(&stored.state);
+        (view.game.score, view.decided_score) = match view.earlier_score {
+            Some(_) => (Score::default(), Score::default()),
+            None => (stored.drawn_score(), stored.score()),
+        };
+        view
+    }
+
+    pub fn scene(&self) -> Scene {
+        self.scene.scene(&self.driver)
+    }
+
+    /// Says how it ended. A match that failed goes back to its setting up, if it had one.
+    pub fn conclude(mut self, context: &mut Context) -> MatchExit {
+        let running_motors = self.running_motors();
+        let mut failure = self.failure.take().or_else(|| self.problem_of_ending());
+        if let Some(way_back) = &mut self.way_back {
+            // The table follows two robots whose cables have changed places.
+            if self.driver.table.session_of(Role::Master) != 0 {
+                way_back.targets.reverse();
+            }
+        }
+        if let Some(way_back) = self
+            .way_back
+            .take_if(|_| failure.as_ref().is_some_and(is_worth_waiting))
+        {
+            context.outputs.extend(failure.map(Note::Waiting).map(Output::Note));
+            return MatchExit::WaitForRobots(self.driver.connection, way_back);
+        }
+        if failure.is_none() {
+            let recorder = self.driver.recorder.as_mut();
+            let unrecorded = recorder.and_then(|recorder| recorder.copy_failure.take());
+            failure = self.note_end().err().or(unrecorded.map(Problem::Storage));
+        }
+        // A robot that may still be moving matters more than why the match ended.
+        if let Some(problem) = running_motors.first().or(failure.as_ref()) {
+            context.trouble = Some(problem.into());
+        }
+        let has_failed = failure.is_some();
+        let is_simulated = self.driver.is_simulated();
+        if let Some(simulation) = self.driver.connection.simulation() {
+            context.emit(Output::Paper {
+                paper: Box::new(simulation.world.paper.clone()),
+                epoch: self.epoch,
+            });
+        }
+        context.emit(Output::MatchEnded(MatchEnd {
+            is_simulated,
+            was_left: self.departure.is_some(),
+            running_motors,
+            failure,
+        }));
+        match self.way_back {
+            Some(mut way_back) if has_failed || self.departure == Some(Departure::ToSetUp) => {
+                if !has_failed {
+                    let players = &self.driver.table.state().players;
+                    way_back.options.players =
+                        Mark::BOTH.map(|side| Some(self.programs.seating(side, &players[side as usize])));
+                }
+                MatchExit::SetUp(self.driver.connection, way_back)
+            }
+            _ => MatchExit::Welcome,
+        }
+    }
+
+    /// A match that was ended on purpose is not offered again. Closing Morpion ends one only between two games.
+    fn note_end(&mut self) -> Result<(), Problem> {
+        let is_on_purpose = match self.departure {
+            Some(departure) => departure == Departure::ForGood,
+            None => self.driver.is_finished() || !self.is_in_a_game(),
+        };
+        if let Some(journal) = self.journal.as_mut().filter(|_| is_on_purpose) {
+            journal.end()?;
+        }
+        Ok(())
+    }
+
+    fn running_motors(&self) -> Vec<Problem> {
+        let Phase::Over(brake) = &self.phase else {
+            return Vec::new();
+        };
+        let roles = brake.unconfirmed().map(|session| self.driver.table.role_of(session));
+        roles
+            .map(|role| Problem::of(role, RobotProblem::MotorsMayRun))
+            .collect()
+    }
+
+    fn problem_of_ending(&self) -> Option<Problem> {
+        match self.driver.table.ending()?.clone() {
+            Ending::Done => None,
+            Ending::Stopped(stop) => Some(Problem::FinalStop {
+                stop,
+                is_simulated: self.driver.is_simulated(),
+            }),
+            Ending::Failed(role, error) => Some(Problem::Robot {
+                place: RobotPlace {
+                    role: Some(role),
+                    target: Some(self.places[role as usize].clone()),
+                },
+                problem: RobotProblem::Unusable(error),
+            }),
+        }
+    }
+}

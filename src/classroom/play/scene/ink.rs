@@ -1,0 +1,141 @@
+//! The ink on the present sheet: the simulated pen's path, or where a real drawer believes that it has been.
+//!
+//! A mark whose drawing was not seen, as during a cut or before a restart, gets its true outline.
+
+use kurbo::{Line, ParamCurve, Point};
+
+use super::robots::believed_pose;
+use super::rounded;
+use crate::classroom::play::match_driver::MatchDriver;
+use crate::games::rules::{Cell, Mark};
+use crate::robots::sheet::team_mark_geometry;
+use crate::robots::table::protocol::drawer_state;
+use crate::robots::table::{Event, MatchState, Snapshot, TimedEvent};
+
+/// Ink is sent as points at least this far apart, in millimetres, and no more than so many to a sheet.
+const SPACING: f64 = 1.0;
+const MAX_POINTS: usize = 20_000;
+/// The drawer does not go this far between two reads, so the way that it took was missed.
+const JUMP: f64 = 25.0;
+/// A stroke was seen if ink lies this near to it all along.
+const NEAR: f64 = 8.0;
+
+/// `None` where the pen was lifted.
+pub type InkPoint = Option<[f64; 2]>;
+
+/// Tells one sheet from the next, so that a viewer knows when to wipe its ink.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SheetNumber {
+    of_match: u32,
+    in_match: u32,
+}
+
+pub struct InkTracer {
+    pub sheet: SheetNumber,
+    pub points: Vec<InkPoint>,
+    /// How many points of the simulated pen's path it has seen.
+    seen: usize,
+    /// How many of the game's marks are known to have ink.
+    inked_marks: usize,
+}
+
+impl InkTracer {
+    /// `state` is that of a match that is carried on, or else an empty one.
+    pub fn new(of_match: u32, state: &MatchState) -> Self {
+        let mut tracer = Self {
+            sheet: SheetNumber { of_match, in_match: 0 },
+            points: Vec::new(),
+            seen: 0,
+            inked_marks: 0,
+        };
+        tracer.add_unseen_marks(state);
+        tracer
+    }
+
+    pub fn follow(&mut self, events: &[TimedEvent], driver: &MatchDriver) {
+        let begins_game = events.iter().any(|timed| matches!(timed.event, Event::NewGame { .. }));
+        if let Some(simulation) = driver.connection.simulation() {
+            let path = simulation.world.paper.path();
+            if begins_game || path.len() < self.seen {
+                self.change_sheet();
+            }
+            for point in &path[self.seen..] {
+                if point.was_lifted {
+                    self.lift_pen();
+                }
+                self.add(point.pose.position);
+            }
+            self.seen = path.len();
+            return;
+        }
+        if begins_game {
+            self.change_sheet();
+        } else if let Some(snapshot) = driver.table.snapshot() {
+            self.follow_real_drawer(&snapshot);
+        }
+        self.add_unseen_marks(driver.table.state());
+    }
+
+    fn follow_real_drawer(&mut self, snapshot: &Snapshot) {
+        let at = believed_pose(snapshot).position;
+        match snapshot.drawer_state {
+            drawer_state::MOVING => {
+                if self.last_point().is_some_and(|last| last.distance(at) > JUMP) {
+                    self.lift_pen();
+                }
+                self.add(at);
+            }
+            drawer_state::IDLE => {}
+            _ => self.lift_pen(),
+        }
+    }
+
+    fn add_unseen_marks(&mut self, state: &MatchState) {
+        let drawn: &[(Mark, Cell)] = state.moves.get(self.inked_marks..state.drawn).unwrap_or_default();
+        for (mark, cell) in drawn {
+            for stroke in team_mark_geometry::outline(&state.marks, *mark, *cell) {
+                if !self.has_seen(stroke) {
+                    self.lift_pen();
+                    self.add(stroke.p0);
+                    self.add(stroke.p1);
+                    self.lift_pen();
+                }
+            }
+        }
+        self.inked_marks = state.drawn;
+    }
+
+    fn has_seen(&self, stroke: Line) -> bool {
+        let has_ink_near = |at: Point| {
+            let mut points = self.points.iter().flatten();
+            points.any(|[x, y]| at.distance(Point::new(*x, *y)) < NEAR)
+        };
+        [0.0, 0.25, 0.5, 0.75, 1.0]
+            .into_iter()
+            .all(|share| has_ink_near(stroke.eval(share)))
+    }
+
+    fn change_sheet(&mut self) {
+        self.sheet.in_match += 1;
+        self.points.clear();
+        self.seen = 0;
+        self.inked_marks = 0;
+    }
+
+    fn last_point(&self) -> Option<Point> {
+        self.points.last().copied().flatten().map(|[x, y]| Point::new(x, y))
+    }
+
+    fn lift_pen(&mut self) {
+        if self.last_point().is_some() {
+            self.points.push(None);
+        }
+    }
+
+    fn add(&mut self, at: Point) {
+        let is_far_enough = self.last_point().is_none_or(|last| at.distance(last) >= SPACING);
+        if is_far_enough && self.points.len() < MAX_POINTS {
+            self.points.push(Some(rounded(at)));
+        }
+    }
+}

@@ -1,0 +1,333 @@
+//! Everything that can go wrong for a user, and the one catalogue of its causes and cures.
+//!
+//! The folders above report facts, as enums. Here each gets a [`CatalogueEntry`]. The matches are exhaustive, and a
+//! [`Text`] has all three languages, so a problem that lacks a cause or a cure in any of them fails the build.
+
+mod calibration;
+mod commands;
+mod files;
+mod lab;
+mod links;
+mod robots;
+mod stops;
+mod usage;
+mod workshop;
+
+use std::io;
+
+pub use commands::CommandProblem;
+pub use lab::LabProblem;
+use serde::Serialize;
+pub use usage::UsageProblem;
+pub use workshop::WorkshopProblem;
+
+use super::storage::StorageError;
+use crate::aseba::aesl::ProgramError;
+use crate::games::rules::Mark;
+use crate::games::search::AgentError;
+use crate::message::{Text, text};
+use crate::robots::bus::flasher::FlashError;
+use crate::robots::bus::loaded_program::RobotError;
+use crate::robots::estimation::CalibrationError;
+use crate::robots::table::{Role, Stop};
+use crate::robots::transport::{LinkError, PortConflict};
+
+#[derive(Debug)]
+pub enum Problem {
+    NoRobot,
+    Link(LinkError),
+    PortConflict(PortConflict),
+    /// With one robot, which `place` names.
+    Robot {
+        place: RobotPlace,
+        problem: RobotProblem,
+    },
+    /// The table waits for somebody to put this right.
+    Stop {
+        stop: Stop,
+        is_simulated: bool,
+    },
+    /// The match has ended on it.
+    FinalStop {
+        stop: Stop,
+        is_simulated: bool,
+    },
+    Calibration(CalibrationError),
+    Storage(StorageError),
+    /// One of the files that `doctor` looks at.
+    StoredCalibration(StorageError),
+    /// In a class's own program for a robot.
+    Program(ProgramError),
+    Lab(LabProblem),
+    /// A program at the robots' table has failed, and a person takes its side.
+    Forfeit(Text),
+    /// A resumed match names this player for this side, and its journal does not hold the program.
+    PlayerNotStored(Mark, String),
+    /// The drawer's program is a class's own, which cannot draw a team's mark.
+    NoOwnMarks,
+    Workshop(WorkshopProblem),
+    /// Morpion is closing, and the workshop holds work that could not be written.
+    UnsavedWork(StorageError),
+    Command(CommandProblem),
+    Usage(UsageProblem),
+    /// The page cannot be opened to the room.
+    NoRoom(io::Error),
+    /// The system refuses a thread or the like.
+    System(io::Error),
+}
+
+/// Which robot is meant, as far as that is known.
+#[derive(Clone, Debug, Default)]
+pub struct RobotPlace {
+    pub role: Option<Role>,
+    pub target: Option<String>,
+}
+
+#[derive(Debug)]
+pub enum RobotProblem {
+    Unusable(RobotError),
+    SameNodeId,
+    PoorLink {
+        answered_percent: u32,
+    },
+    LowBattery {
+        volts: f64,
+    },
+    /// It was told to stop a foreign program, and has not confirmed it.
+    ProgramMayRun,
+    MotorsMayRun,
+    Flash(FlashError),
+}
+
+struct CatalogueEntry {
+    /// A word for programs, which stays the same.
+    kind: &'static str,
+    /// A clause, with no capital and no full stop.
+    cause: Text,
+    /// What follows it after a colon, such as a line of a program.
+    detail: Option<Text>,
+    cure: Cure,
+}
+
+/// Whole sentences. A teacher on the page is never told to type a command or a flag.
+struct Cure {
+    in_terminal: Text,
+    on_page: Text,
+}
+
+/// A problem as `doctor --json` prints it, always in English.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Finding {
+    pub kind: &'static str,
+    pub problem: String,
+    pub cure: String,
+}
+
+/// A problem as the page shows it, in every language, since each viewer has their own.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PageWords {
+    pub cause: Text,
+    pub cure: Text,
+    pub detail: Text,
+}
+
+impl Problem {
+    pub fn at(place: impl ToString, problem: RobotProblem) -> Self {
+        Self::Robot {
+            place: RobotPlace {
+                role: None,
+                target: Some(place.to_string()),
+            },
+            problem,
+        }
+    }
+
+    pub fn of(role: Role, problem: RobotProblem) -> Self {
+        Self::Robot {
+            place: RobotPlace {
+                role: Some(role),
+                target: None,
+            },
+            problem,
+        }
+    }
+
+    pub fn kind(&self) -> &'static str {
+        self.entry().kind
+    }
+
+    /// Where it is, its cause and its detail, for a terminal.
+    pub fn line(&self) -> Text {
+        let CatalogueEntry { cause, detail, .. } = self.entry();
+        let parts = [self.place(), Some(cause), detail].into_iter().flatten();
+        parts.reduce(|line, part| line.colon(&part)).expect("there is a cause")
+    }
+
+    pub fn cure_in_terminal(&self) -> Text {
+        self.entry().cure.in_terminal
+    }
+
+    pub fn finding(&self) -> Finding {
+        Finding {
+            kind: self.kind(),
+            problem: self.line().en,
+            cure: self.cure_in_terminal().en,
+        }
+    }
+
+    pub fn page_words(&self) -> PageWords {
+        let CatalogueEntry {
+            cause, detail, cure, ..
+        } = self.entry();
+        let detail = [self.place(), detail]
+            .into_iter()
+            .flatten()
+            .reduce(|place, detail| place.colon(&detail));
+        PageWords {
+            cause: cause.as_sentence(),
+            cure: cure.on_page,
+            detail: detail.unwrap_or_default(),
+        }
+    }
+
+    fn place(&self) -> Option<Text> {
+        let Self::Robot { place, .. } = self else { return None };
+        let target = place.target.as_ref()?;
+        Some(match place.role.map(the) {
+            Some(robot) => {
+                text!(robot; en: "{robot} at {target}", fr: "{robot} sur {target}", de: "{robot} an {target}")
+            }
+            None => Text::verbatim(target),
+        })
+    }
+
+    fn entry(&self) -> CatalogueEntry {
+        match self {
+            Self::NoRobot => links::no_robot(),
+            Self::Link(error) => links::unopened(error),
+            Self::PortConflict(conflict) => links::conflict(*conflict),
+            Self::Robot { place, problem } => robots::entry(problem, place.role),
+            Self::Stop { stop, is_simulated } => stops::waiting(stop, *is_simulated),
+            Self::FinalStop { stop, is_simulated } => stops::ended(stop, *is_simulated),
+            Self::Calibration(error) => calibration::entry(error),
+            Self::Storage(error) => files::entry(error),
+            Self::StoredCalibration(error) => CatalogueEntry {
+                kind: "calibration",
+                ..files::entry(error)
+            },
+            Self::Program(error) => files::program(error),
+            Self::Lab(problem) => lab::entry(problem),
+            Self::Forfeit(reason) => lab::forfeit(reason),
+            Self::PlayerNotStored(side, player) => files::player_not_stored(*side, player),
+            Self::UnsavedWork(error) => workshop::unsaved_work(error),
+            Self::NoOwnMarks => files::no_own_marks(),
+            Self::Workshop(problem) => workshop::entry(*problem),
+            Self::Command(problem) => commands::entry(problem),
+            Self::Usage(problem) => usage::entry(problem),
+            Self::NoRoom(error) => links::no_room(error),
+            Self::System(error) => CatalogueEntry::new(
+                "failure",
+                text!(en: "the system has refused", fr: "le système a refusé", de: "das System hat abgelehnt"),
+                text!(
+                    en: "Close some programs, and start Morpion again.",
+                    fr: "Fermez quelques programmes, puis relancez Morpion.",
+                    de: "Schließen Sie einige Programme und starten Sie Morpion neu.",
+                ),
+            )
+            .with_detail(Text::verbatim(error)),
+        }
+    }
+}
+
+impl CatalogueEntry {
+    fn new(kind: &'static str, cause: Text, cure: impl Into<Cure>) -> Self {
+        Self {
+            kind,
+            cause,
+            detail: None,
+            cure: cure.into(),
+        }
+    }
+
+    fn with_detail(self, detail: Text) -> Self {
+        Self {
+            detail: Some(detail),
+            ..self
+        }
+    }
+}
+
+impl From<Text> for Cure {
+    /// The same in a terminal and on the page.
+    fn from(text: Text) -> Self {
+        Self {
+            in_terminal: text.clone(),
+            on_page: text,
+        }
+    }
+}
+
+impl From<StorageError> for Problem {
+    fn from(error: StorageError) -> Self {
+        Self::Storage(error)
+    }
+}
+
+impl From<LinkError> for Problem {
+    fn from(error: LinkError) -> Self {
+        Self::Link(error)
+    }
+}
+
+impl From<ProgramError> for Problem {
+    fn from(error: ProgramError) -> Self {
+        Self::Program(error)
+    }
+}
+
+impl From<AgentError> for Problem {
+    fn from(error: AgentError) -> Self {
+        Self::Lab(LabProblem::Agent(error))
+    }
+}
+
+impl From<LabProblem> for Problem {
+    fn from(problem: LabProblem) -> Self {
+        Self::Lab(problem)
+    }
+}
+
+impl From<WorkshopProblem> for Problem {
+    fn from(problem: WorkshopProblem) -> Self {
+        Self::Workshop(problem)
+    }
+}
+
+impl From<CommandProblem> for Problem {
+    fn from(problem: CommandProblem) -> Self {
+        Self::Command(problem)
+    }
+}
+
+impl From<UsageProblem> for Problem {
+    fn from(problem: UsageProblem) -> Self {
+        Self::Usage(problem)
+    }
+}
+
+impl From<io::Error> for Problem {
+    fn from(error: io::Error) -> Self {
+        Self::System(error)
+    }
+}
+
+/// A robot as the subject of a sentence.
+pub fn the(role: Role) -> Text {
+    match role {
+        Role::Master => text!(en: "the master", fr: "le maître", de: "der Spielleiter"),
+        Role::Drawer => text!(en: "the drawer", fr: "le dessinateur", de: "der Zeichner"),
+    }
+}
+
+#[cfg(test)]
+mod tests;

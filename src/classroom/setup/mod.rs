@@ -1,0 +1,587 @@
+//! Setting up real robots, step by step: examine them, choose the master, calibrate the drawer, start.
+//!
+//! The links stay open from the first step to the end of the match, since opening a port starts a robot's stored
+//! program, and Windows is slow to let go of one.
+
+pub mod calibration_run;
+pub mod doctor;
+pub mod flash_run;
+pub mod robot_search;
+pub mod robot_wait;
+
+use std::time::Duration;
+
+use calibration_run::{CalibrationEnd, CalibrationRun};
+use doctor::{Diagnosis, Examination};
+use flash_run::FlashRun;
+use robot_search::RobotSearch;
+use robot_wait::{RobotWait, is_worth_waiting, missing_robots, robots_gone};
+
+use super::context::Context;
+use super::play::match_plan::MatchPlan;
+use super::play::running_match::WayBack;
+use super::problem::Problem;
+use super::state::{CalibrationOutcome, FlashOutcome, FoundRobot, ProblemView};
+use super::storage::calibrations::RobotName;
+use super::storage::journal::{self, Resume};
+use super::storage::{StorageError, programs};
+use super::{Action, Note, Output, Refusal, Seating, SetupView, StageName, match_name};
+use crate::robots::bus::light_up::light_up;
+use crate::robots::bus::{Idle, Link};
+use crate::robots::table::{Role, RoleSelection, is_ours};
+use crate::robots::transport::Connection;
+use crate::robots::transport::target::{Endpoint, Target};
+
+pub struct Setup {
+    connection: Connection,
+    step: Step,
+    /// The match that begins as soon as the robots are there. Without one, the teacher takes the next step.
+    plan: Option<Box<MatchPlan>>,
+    /// Those of the match that the teacher has come back from, if any.
+    players: [Option<Seating>; 2],
+    last_flash: Option<FlashOutcome>,
+    /// What the doctor found last.
+    problems: Vec<ProblemView>,
+    /// The ports that the doctor has seen, and the most robots. If more appear, they are examined too.
+    examined_ports: usize,
+    examined_robots: usize,
+    /// A cable may have been out since the roles were chosen, so each port may now lead to the other robot.
+    are_roles_in_doubt: bool,
+    /// The robot that is to blink as soon as it has described itself.
+    to_light_up: Option<Target>,
+}
+
+/// Each pair of targets is the master's and the drawer's.
+enum Step {
+    Checking(Examination),
+    Finding(Box<RobotSearch>),
+    Waiting(RobotWait),
+    Ready {
+        targets: [Target; 2],
+        calibrations: Vec<String>,
+        needs_calibration: bool,
+        outcome: Option<CalibrationOutcome>,
+    },
+    Calibrating {
+        targets: [Target; 2],
+        name: RobotName,
+        run: Box<CalibrationRun>,
+    },
+    Flashing(Box<FlashRun>),
+}
+
+pub enum SetupExit {
+    Welcome,
+    Play(Box<MatchPlan>, [Target; 2]),
+}
+
+impl Setup {
+    pub fn begin(context: &Context) -> Result<Self, Problem> {
+        let mut connection = context.connect()?;
+        let step = examine(&mut connection, context);
+        Ok(Self::at(step, connection, None))
+    }
+
+    /// Only finds the robots, and then plays.
+    pub fn find_robots_for(plan: MatchPlan, mut connection: Connection, context: &mut Context) -> Self {
+        context.note(Note::LightsGoOut);
+        let selection = plan.role_selection(context);
+        let step = Step::Finding(Box::new(RobotSearch::begin(selection, &mut connection)));
+        Self::at(step, connection, Some(plan))
+    }
+
+    /// Only waits for the robots, and then plays.
+    pub fn wait_for_robots(plan: MatchPlan, targets: [Target; 2], mut connection: Connection) -> Self {
+        // The targets are remembered, and a USB port gets its name from the order in which the robots appear.
+        let are_roles_in_doubt = !are_on_one_radio(&targets);
+        let step = Step::Waiting(RobotWait::begin(targets, &mut connection));
+        Self {
+            are_roles_in_doubt,
+            ..Self::at(step, connection, Some(plan))
+        }
+    }
+
+    /// The last step, for coming back from a match.
+    pub fn ready(way_back: WayBack, mut connection: Connection, context: &mut Context) -> Self {
+        // The targets are from the beginning of the match, and a cable that came back since may have another name.
+        let links = &connection.bus.links;
+        let has_come_back = !connection.plugged_ports().is_empty() && links.iter().any(Link::was_reopened);
+        let are_both_out = links.iter().all(|link| link.is_dongle == Some(false) && !link.is_up());
+        let are_roles_in_doubt = links.len() == 2 && (has_come_back || are_both_out);
+        let step = ready(way_back.targets, None, &mut connection, context);
+        Self {
+            are_roles_in_doubt,
+            players: way_back.options.players,
+            ..Self::at(step, connection, None)
+        }
+    }
+
+    fn at(step: Step, connection: Connection, plan: Option<MatchPlan>) -> Self {
+        Self {
+            connection,
+            step,
+            plan: plan.map(Box::new),
+            players: [None, None],
+            last_flash: None,
+            problems: Vec::new(),
+            examined_ports: 0,
+            examined_robots: 0,
+            are_roles_in_doubt: false,
+            to_light_up: None,
+        }
+    }
+
+    pub fn into_connection(self) -> Connection {
+        self.connection
+    }
+
+    pub fn handle(&mut self, action: Action, context: &mut Context) -> Result<Option<SetupExit>, Refusal> {
+        if self.is_busy() {
+            return Err(Refusal::not_now());
+        }
+        let taken = match (&self.step, action) {
+            (_, Action::Leave) => Ok(self.go_back()),
+            (Step::Finding(_) | Step::Waiting(_) | Step::Ready { .. }, Action::Find) => {
+                self.step = examine(&mut self.connection, context);
+                Ok(None)
+            }
+            (_, Action::LightUp { target }) => return self.ask_to_light_up(&target).map(|()| None),
+            (Step::Ready { .. }, Action::Calibrate { .. } | Action::Flash { .. } | Action::Start { .. })
+                if self.are_roles_in_doubt =>
+            {
+                self.find_robots_again(context).map(|()| None)
+            }
+            (Step::Ready { targets, .. }, Action::Calibrate { name, replace }) => {
+                self.calibrate(targets.clone(), &name, replace, context).map(|()| None)
+            }
+            (Step::Ready { targets, .. }, Action::Flash { calibration, erase }) => self
+                .flash(targets.clone(), calibration.as_deref(), erase, context)
+                .map(|()| None),
+            (
+                Step::Ready { targets, .. },
+                Action::Start {
+                    calibration,
+                    resume,
+                    name,
+                    begin,
+                },
+            ) => {
+                let resume = match name {
+                    Some(name) => Some(Resume::Match(match_name(&name)?)),
+                    None => resume.then_some(Resume::Latest),
+                };
+                start(
+                    targets,
+                    calibration.as_deref(),
+                    resume,
+                    begin,
+                    self.players.clone(),
+                    context,
+                )
+                .map(Some)
+            }
+            _ => return Err(Refusal::not_now()),
+        };
+        context.trouble = None;
+        self.last_flash = None;
+        Ok(taken.unwrap_or_else(|problem| {
+            context.fail(problem);
+            None
+        }))
+    }
+
+    /// Leads from a calibration to the step before it, once the drawer has stopped, and otherwise to the welcome.
+    pub fn go_back(&mut self) -> Option<SetupExit> {
+        match &mut self.step {
+            // Opening the ports may have started a pupil's program, which the examination has yet to stop.
+            Step::Checking(_) => None,
+            // It is short, and half of it would leave the two robots with different programs.
+            Step::Flashing(_) => None,
+            Step::Calibrating { run, .. } => {
+                run.stop(&mut self.connection);
+                None
+            }
+            Step::Finding(_) | Step::Waiting(_) | Step::Ready { .. } => Some(SetupExit::Welcome),
+        }
+    }
+
+    pub fn step(&mut self, context: &mut Context) -> Option<SetupExit> {
+        if self.must_find_robots_again(context)
+            && let Err(problem) = self.find_robots_again(context)
+        {
+            context.fail(problem);
+            return Some(SetupExit::Welcome);
+        }
+        self.light_up_when_described();
+        match &mut self.step {
+            Step::Checking(examination) => {
+                let diagnosis = examination.step(&mut self.connection)?;
+                if let Err(problem) = self.take_diagnosis(diagnosis, context) {
+                    context.fail(problem);
+                    return Some(SetupExit::Welcome);
+                }
+            }
+            Step::Finding(search) => {
+                if let Err(error) = search.step(&mut self.connection) {
+                    context.note(Note::PortFailed(Problem::Link(error)));
+                }
+                let robots = search.selection.robots();
+                let has_news = self.connection.endpoints().len() > self.examined_ports || robots > self.examined_robots;
+                if has_news && (self.plan.is_none() || !self.problems.is_empty()) {
+                    self.examined_robots = robots;
+                    self.step = examine(&mut self.connection, context);
+                    return None;
+                }
+                let targets: [Target; 2] = search.chosen(&self.connection)?.try_into().ok()?;
+                match self.plan.take() {
+                    Some(plan) => return Some(SetupExit::Play(plan, targets)),
+                    None => self.step = ready(targets, None, &mut self.connection, context),
+                }
+            }
+            Step::Waiting(wait) => {
+                if wait.step(&mut self.connection) {
+                    match self.plan.take() {
+                        Some(plan) => return Some(SetupExit::Play(plan, wait.targets.clone())),
+                        None => self.step = examine(&mut self.connection, context),
+                    }
+                }
+            }
+            Step::Ready { .. } => {
+                for session in &mut self.connection.bus.sessions {
+                    session.vet(is_ours);
+                }
+                // A port that does not open shows as a robot that is missing.
+                let _ = self.connection.step(&mut Idle);
+            }
+            Step::Calibrating { targets, name, run } => {
+                if let Some(master) = self.connection.bus.sessions.get_mut(1) {
+                    master.vet(is_ours);
+                }
+                let outcome = conclude_calibration(run.step(&mut self.connection)?, name, context);
+                self.step = ready(targets.clone(), outcome, &mut self.connection, context);
+            }
+            Step::Flashing(run) => {
+                match run.step(&mut self.connection)? {
+                    Ok(()) if run.erases => self.last_flash = Some(FlashOutcome::Erased),
+                    Ok(()) => self.last_flash = Some(FlashOutcome::Flashed),
+                    Err(problem) => {
+                        self.last_flash = run.has_done_the_master().then_some(FlashOutcome::MasterOnly);
+                        context.fail(problem);
+                    }
+                }
+                self.step = ready(run.targets.clone(), None, &mut self.connection, context);
+            }
+        }
+        None
+    }
+
+    pub fn time_to_wait(&mut self, now: Duration) -> Duration {
+        self.connection.time_to_wait(now)
+    }
+
+    /// The robots that can be lit up at this step.
+    fn found(&self) -> Vec<(Target, Option<Role>)> {
+        match &self.step {
+            Step::Finding(search) => search.found(&self.connection),
+            Step::Ready { targets, .. } => targets.iter().cloned().zip(Role::BOTH.map(Some)).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn ask_to_light_up(&mut self, typed: &str) -> Result<(), Refusal> {
+        let mut targets = self.found().into_iter().map(|(target, _)| target);
+        self.to_light_up = Some(
+            targets
+                .find(|target| target.to_string() == typed)
+                .ok_or_else(Refusal::not_now)?,
+        );
+        // Robots that are ready on one radio have no sessions.
+        if let Step::Ready { targets, .. } = &self.step
+            && self.connection.bus.sessions.is_empty()
+        {
+            self.connection.restart_with(targets);
+        }
+        Ok(())
+    }
+
+    fn light_up_when_described(&mut self) {
+        let Some(target) = self.to_light_up.take() else { return };
+        if self.found().iter().all(|(found, _)| *found != target) {
+            return;
+        }
+        let link = self.connection.link_to(&target.endpoint);
+        let mut sessions = self.connection.bus.sessions.iter_mut();
+        let session = sessions.find(|session| Some(session.link) == link && session.wanted == target.node);
+        // The examination has already reported a robot that cannot run the program.
+        if session.is_some_and(|session| light_up(session).is_none()) {
+            self.to_light_up = Some(target);
+        }
+    }
+
+    /// Whether robots that were away are back, on ports that may not be the ones that they were found on.
+    fn must_find_robots_again(&mut self, context: &Context) -> bool {
+        if context.options.targets.is_some() || matches!(self.step, Step::Checking(_) | Step::Finding(_)) {
+            self.are_roles_in_doubt = false;
+            return false;
+        }
+        let Connection { bus, now, .. } = &self.connection;
+        let endpoints = self.connection.endpoints();
+        // No link is up before the first exchange, and a socket's address always leads to the same robot.
+        if now.is_zero() || !endpoints.iter().all(|endpoint| matches!(endpoint, Endpoint::Serial(_))) {
+            return false;
+        }
+        let links_up = bus.links.iter().filter(|link| link.is_up()).count();
+        self.are_roles_in_doubt |= bus.links.len() == 2 && links_up == 0;
+        if !matches!(self.step, Step::Ready { .. } | Step::Waiting(_)) {
+            return false;
+        }
+        if links_up == bus.links.len() {
+            self.are_roles_in_doubt && !self.connection.plugged_ports().is_empty()
+        } else {
+            self.connection
+                .plugged_ports()
+                .iter()
+                .any(|port| !endpoints.contains(port))
+        }
+    }
+
+    fn find_robots_again(&mut self, context: &Context) -> Result<(), Problem> {
+        self.are_roles_in_doubt = false;
+        let search = RobotSearch::begin(self.selection(context)?, &mut self.connection);
+        self.step = Step::Finding(Box::new(search));
+        Ok(())
+    }
+
+    pub fn is_busy(&self) -> bool {
+        match &self.step {
+            Step::Checking(_) | Step::Flashing(_) => true,
+            Step::Calibrating { run, .. } => run.is_stopping(),
+            Step::Finding(_) | Step::Waiting(_) | Step::Ready { .. } => false,
+        }
+    }
+
+    pub fn stage(&self) -> StageName {
+        match self.step {
+            Step::Checking(_) => StageName::Checking,
+            Step::Finding(_) | Step::Waiting(_) => StageName::Finding,
+            Step::Ready { .. } => StageName::Ready,
+            Step::Calibrating { .. } => StageName::Calibrating,
+            Step::Flashing(_) => StageName::Flashing,
+        }
+    }
+
+    pub fn view(&self) -> Option<SetupView> {
+        let has_ports = !self.connection.endpoints().is_empty();
+        let view_of = |(target, role): (Target, Option<Role>)| FoundRobot {
+            target: target.to_string(),
+            role,
+        };
+        let found = self.found().into_iter().map(view_of).collect();
+        match &self.step {
+            Step::Checking(_) | Step::Flashing(_) => None,
+            Step::Finding(search) => Some(SetupView::Finding {
+                robots: search.selection.robots(),
+                has_master: search.selection.chosen(Role::Master).is_some(),
+                missing: Vec::new(),
+                has_ports,
+                found,
+                problems: self.problems.clone(),
+            }),
+            Step::Waiting(wait) => {
+                let missing = missing_robots(&self.connection);
+                let of_links = wait.problems().map(ProblemView::from);
+                Some(SetupView::Finding {
+                    robots: Role::BOTH.len() - missing.len(),
+                    has_master: true,
+                    missing,
+                    has_ports,
+                    found,
+                    problems: of_links.chain(self.problems.clone()).collect(),
+                })
+            }
+            Step::Ready {
+                calibrations,
+                needs_calibration,
+                outcome,
+                ..
+            } => Some(SetupView::Ready {
+                needs_calibration: *needs_calibration,
+                calibrations: calibrations.clone(),
+                last_calibration: outcome.clone(),
+                last_flash: self.last_flash,
+                found,
+                missing: robots_gone(&self.connection),
+                problems: self.problems.clone(),
+            }),
+            Step::Calibrating { run, .. } => Some(SetupView::Calibrating {
+                progress: run.progress(),
+            }),
+        }
+    }
+
+    pub fn list_calibrations_again(&mut self, context: &Context) {
+        if let Step::Ready { calibrations, .. } = &mut self.step {
+            *calibrations = context.folders.real.calibration_names();
+        }
+    }
+
+    fn take_diagnosis(&mut self, diagnosis: Diagnosis, context: &mut Context) -> Result<(), Problem> {
+        let given = context.options.targets.clone();
+        // The wait for robots that were named says who is missing, for as long as that is true.
+        let is_awaited = |problem: &&Problem| given.is_some() && is_worth_waiting(problem);
+        let must_wait = diagnosis.problems.iter().any(|problem| is_awaited(&problem)) || self.plan.is_some();
+        let others = diagnosis.problems.iter().filter(|problem| !is_awaited(problem));
+        self.problems = others.map(ProblemView::from).collect();
+        self.examined_ports = self.connection.endpoints().len();
+        self.examined_robots = self.examined_robots.max(diagnosis.robots.len());
+        if diagnosis.has_stopped_a_program {
+            context.note(Note::LightsGoOut);
+        }
+        context.emit(Output::Examined(diagnosis));
+        self.step = match given {
+            Some(targets) if must_wait => Step::Waiting(RobotWait::begin(targets, &mut self.connection)),
+            Some(targets) => ready(targets, None, &mut self.connection, context),
+            None => Step::Finding(Box::new(RobotSearch::begin(
+                self.selection(context)?,
+                &mut self.connection,
+            ))),
+        };
+        Ok(())
+    }
+
+    fn selection(&self, context: &Context) -> Result<RoleSelection, Problem> {
+        if let Some(plan) = &self.plan {
+            return Ok(plan.role_selection(context));
+        }
+        let folder = &context.folders.real;
+        let programs = programs::read_programs(&*folder.storage, context.options.programs.as_deref())?;
+        Ok(RoleSelection::of_two(
+            &programs,
+            journal::match_id_on_robots(&context.folders),
+        ))
+    }
+
+    fn calibrate(
+        &mut self,
+        targets: [Target; 2],
+        name: &str,
+        may_replace: bool,
+        context: &Context,
+    ) -> Result<(), Problem> {
+        let mut name = robot_name(name)?;
+        if !may_replace {
+            name = context.folders.real.free_calibration_name(&name)?;
+        }
+        // Better to learn now than in a minute that the result cannot be stored.
+        context.folders.real.calibration_path(&name)?;
+        let [master, drawer] = &targets;
+        if are_on_one_radio(&targets) {
+            self.connection.restart_with(std::slice::from_ref(drawer));
+        } else {
+            self.connection.restart_with(&[drawer.clone(), master.clone()]);
+        }
+        let run = Box::new(CalibrationRun::begin(&context.folders.real));
+        self.step = Step::Calibrating { targets, name, run };
+        Ok(())
+    }
+
+    fn flash(
+        &mut self,
+        targets: [Target; 2],
+        calibration: Option<&str>,
+        erases: bool,
+        context: &Context,
+    ) -> Result<(), Problem> {
+        let folder = &context.folders.real;
+        let stored = match calibration {
+            Some(name) => Some(folder.calibration(&robot_name(name)?)?),
+            None => None,
+        };
+        let programs = programs::read_programs(&*folder.storage, context.options.programs.as_deref())?
+            .standalone()?
+            .calibrated(stored.as_ref().map(|stored| &stored.figures));
+        self.step = Step::Flashing(Box::new(FlashRun::begin(
+            targets,
+            programs,
+            erases,
+            &mut self.connection,
+        )));
+        Ok(())
+    }
+}
+
+fn examine(connection: &mut Connection, context: &Context) -> Step {
+    let given = context.options.targets.as_ref().map_or(&[][..], |targets| targets);
+    Step::Checking(Examination::begin(
+        given,
+        connection,
+        &context.folders.real,
+        &*context.environment,
+    ))
+}
+
+fn ready(
+    targets: [Target; 2],
+    outcome: Option<CalibrationOutcome>,
+    connection: &mut Connection,
+    context: &mut Context,
+) -> Step {
+    if are_on_one_radio(&targets) {
+        connection.restart_on([&targets[0].endpoint]);
+    } else {
+        connection.restart_with(&targets);
+    }
+    context.look_for_interrupted_matches();
+    let own_programs = context.options.programs.as_deref();
+    let programs = own_programs.map(|own| programs::read_programs(&*context.folders.real.storage, Some(own)));
+    Step::Ready {
+        targets,
+        needs_calibration: matches!(programs, Some(Ok(programs)) if programs.needs_calibration()),
+        calibrations: context.folders.real.calibration_names(),
+        outcome,
+    }
+}
+
+/// A robot on a cable is watched even while it has nothing to do: if it is plugged in again or restarted, its port is
+/// opened again, which starts its stored program. A radio starts none, and has no room for idle talk.
+fn are_on_one_radio([master, drawer]: &[Target; 2]) -> bool {
+    master.endpoint == drawer.endpoint
+}
+
+/// `None` for a failure, which the context then shows.
+fn conclude_calibration(end: CalibrationEnd, name: &RobotName, context: &mut Context) -> Option<CalibrationOutcome> {
+    let problem = match end {
+        CalibrationEnd::Interrupted => return Some(CalibrationOutcome::Cancelled),
+        CalibrationEnd::Measured(figures) => match context.folders.real.save_calibration(name, figures) {
+            Ok((stored, _)) => return Some(CalibrationOutcome::Stored { name: stored.name }),
+            Err(error) => Problem::Storage(error),
+        },
+        CalibrationEnd::Failed(problem) => problem,
+    };
+    context.fail(problem);
+    None
+}
+
+fn start(
+    targets: &[Target; 2],
+    calibration: Option<&str>,
+    resume: Option<Resume>,
+    begins_at_once: bool,
+    players: [Option<Seating>; 2],
+    context: &mut Context,
+) -> Result<SetupExit, Problem> {
+    let calibration = calibration.map(robot_name).transpose()?;
+    let mut options = context.options.for_real_robots(targets.clone(), calibration, resume);
+    options.is_sheet_fresh = begins_at_once && resume.is_none();
+    if resume.is_none() && players.iter().any(Option::is_some) {
+        options.players = players;
+    }
+    Ok(SetupExit::Play(
+        Box::new(MatchPlan::new(options, context)?),
+        targets.clone(),
+    ))
+}
+
+fn robot_name(typed: &str) -> Result<RobotName, StorageError> {
+    typed.parse().map_err(|_| StorageError::BadName)
+}

@@ -1,0 +1,218 @@
+//! Stored calibrations: a TOML file for each drawer, under the name on its sticker.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+use super::{DataFolder, FileAction, Storage, StorageError, Versioned, failed_to, read_text};
+use crate::message::{Text, text};
+use crate::robots::estimation::Calibration;
+
+pub const CALIBRATIONS: &str = "calibrations";
+const CALIBRATION_FORMAT: u32 = 1;
+pub const MAX_NAME: usize = 40;
+
+/// What is written on a robot's sticker. Neither case matters, nor whether an accent is a character of its own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RobotName(String);
+
+#[derive(Debug, thiserror::Error)]
+#[error("a name has 1 to {MAX_NAME} characters")]
+pub struct BadName;
+
+impl std::str::FromStr for RobotName {
+    type Err = BadName;
+
+    fn from_str(text: &str) -> Result<Self, BadName> {
+        let name: String = text.trim().nfc().collect();
+        let is_fit = (1..=MAX_NAME).contains(&name.chars().count()) && !name.contains(char::is_control);
+        is_fit.then_some(Self(name)).ok_or(BadName)
+    }
+}
+
+impl Default for RobotName {
+    fn default() -> Self {
+        Self("drawer".to_owned())
+    }
+}
+
+impl RobotName {
+    /// This name, and then the same name with each number, as in `drawer (2)`.
+    fn with_numbers(&self) -> impl Iterator<Item = Self> + use<> {
+        let stem: String = self.0.chars().take(MAX_NAME - " (99)".len()).collect();
+        std::iter::once(self.clone()).chain((2..100).map(move |number| Self(format!("{stem} ({number})"))))
+    }
+
+    /// Safe on every system, and different for different names.
+    fn file_name(&self) -> String {
+        let spell = |c: char| {
+            if c.is_alphanumeric() || c == '-' {
+                c.to_string()
+            } else {
+                format!("_{:x}_", u32::from(c))
+            }
+        };
+        format!(
+            "drawer-{}.toml",
+            self.0.to_lowercase().chars().map(spell).collect::<String>()
+        )
+    }
+
+    /// Accents may have been decomposed as the name was typed for an earlier Morpion, or by a file system since.
+    fn is_name_of(&self, file: &Path) -> bool {
+        let found: String = file
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase()
+            .nfc()
+            .collect();
+        let decomposed = Self(self.0.nfd().collect());
+        [self, &decomposed]
+            .iter()
+            .any(|name| name.file_name().nfc().eq(found.chars()))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StoredCalibration {
+    pub format: u32,
+    pub name: String,
+    /// Counts up with each calibration stored in the folder. Lists show the highest first.
+    pub serial: u64,
+    #[serde(flatten)]
+    pub figures: Calibration,
+}
+
+impl DataFolder {
+    /// Every calibration file, or why it cannot be read.
+    pub fn calibrations(&self) -> Result<Vec<Result<StoredCalibration, StorageError>>, StorageError> {
+        Ok(self
+            .list(CALIBRATIONS, "toml")?
+            .iter()
+            .map(|path| read_calibration(&*self.storage, path))
+            .collect())
+    }
+
+    /// The latest first. The doctor names any that cannot be read.
+    pub fn calibration_names(&self) -> Vec<String> {
+        let mut stored: Vec<_> = self.calibrations().unwrap_or_default().into_iter().flatten().collect();
+        stored.sort_by_key(|stored| Reverse(stored.serial));
+        stored.into_iter().map(|stored| stored.name).collect()
+    }
+
+    /// Stores one from another Morpion, and returns its name here. Other figures of the same name are kept beside it.
+    pub fn import_calibration(&self, path: &Path, text: &str) -> Result<String, StorageError> {
+        let StoredCalibration { name, figures, .. } = parse_calibration(text, path)?;
+        let name: RobotName = name.parse().map_err(|_| StorageError::BadName)?;
+        for candidate in name.with_numbers() {
+            match self.find_calibration(&candidate)? {
+                Some((known, _)) if known.figures == figures => return Ok(known.name),
+                Some(_) => {}
+                None => return Ok(self.save_calibration(&candidate, figures)?.0.name),
+            }
+        }
+        Err(StorageError::BadName)
+    }
+
+    /// `wanted`, or that name with a number if a calibration has it already.
+    pub fn free_calibration_name(&self, wanted: &RobotName) -> Result<RobotName, StorageError> {
+        for candidate in wanted.with_numbers() {
+            if self.find_calibration(&candidate)?.is_none() {
+                return Ok(candidate);
+            }
+        }
+        Err(StorageError::BadName)
+    }
+
+    pub fn calibration(&self, name: &RobotName) -> Result<StoredCalibration, StorageError> {
+        if let Some((stored, _)) = self.find_calibration(name)? {
+            return Ok(stored);
+        }
+        let known = self
+            .calibrations()?
+            .into_iter()
+            .flatten()
+            .map(|stored| stored.name)
+            .collect();
+        Err(StorageError::NoSuchCalibration {
+            name: name.0.clone(),
+            known,
+        })
+    }
+
+    /// Where a calibration of this name goes. An unreadable file there is never overwritten.
+    pub fn calibration_path(&self, name: &RobotName) -> Result<PathBuf, StorageError> {
+        let new = self.make(CALIBRATIONS)?.join(name.file_name());
+        Ok(self.find_calibration(name)?.map_or(new, |(_, path)| path))
+    }
+
+    /// The latest calibration that is stored under any spelling of this name, and its file.
+    fn find_calibration(&self, name: &RobotName) -> Result<Option<(StoredCalibration, PathBuf)>, StorageError> {
+        let mut found = Vec::new();
+        for path in self.list(CALIBRATIONS, "toml")? {
+            if name.is_name_of(&path) {
+                found.push((read_calibration(&*self.storage, &path)?, path));
+            }
+        }
+        Ok(found.into_iter().max_by_key(|(stored, _)| stored.serial))
+    }
+
+    pub fn save_calibration(
+        &self,
+        name: &RobotName,
+        figures: Calibration,
+    ) -> Result<(StoredCalibration, PathBuf), StorageError> {
+        let path = self.calibration_path(name)?;
+        let serial = self
+            .calibrations()?
+            .into_iter()
+            .flatten()
+            .map(|stored| stored.serial)
+            .max()
+            .unwrap_or(0)
+            + 1;
+        let stored = StoredCalibration {
+            format: CALIBRATION_FORMAT,
+            name: name.0.clone(),
+            serial,
+            figures,
+        };
+        let text = toml::to_string(&stored).expect("a calibration is plain numbers");
+        self.storage
+            .replace(&path, text.as_bytes())
+            .map_err(failed_to(FileAction::Write, &path))?;
+        Ok((stored, path))
+    }
+}
+
+fn read_calibration(storage: &dyn Storage, path: &Path) -> Result<StoredCalibration, StorageError> {
+    parse_calibration(&read_text(storage, path, 1)?, path)
+}
+
+/// `path` is only for messages.
+fn parse_calibration(text: &str, path: &Path) -> Result<StoredCalibration, StorageError> {
+    let unreadable = |cause: Text| StorageError::Unreadable {
+        path: path.to_owned(),
+        cause,
+    };
+    let Versioned { format } = toml::from_str(text).map_err(|error| unreadable(Text::verbatim(error)))?;
+    if format > CALIBRATION_FORMAT {
+        return Err(StorageError::Newer {
+            path: path.to_owned(),
+            found: format,
+        });
+    }
+    let stored: StoredCalibration = toml::from_str(text).map_err(|error| unreadable(Text::verbatim(error)))?;
+    if stored.figures.is_plausible() {
+        Ok(stored)
+    } else {
+        Err(unreadable(text!(
+            en: "its figures are not those of a Thymio",
+            fr: "ses valeurs ne sont pas celles d’un Thymio",
+            de: "die Werte sind nicht die eines Thymio",
+        )))
+    }
+}

@@ -1,0 +1,164 @@
+//! The order in which the matches were last played. It is the one definition of "the last match".
+//!
+//! The order has a file of its own, since the journals' file times change when the folder is copied.
+
+use serde::{Deserialize, Serialize};
+
+use super::reader::read_header;
+use super::{MatchName, StoredMatch, list, path_of, read};
+use crate::classroom::storage::{DataFolder, DataFolders, StorageError, json_file, read_text};
+
+const FILE: &str = "play-order.json";
+const FORMAT: u32 = 1;
+/// The order covers this many real matches, and as many simulated ones.
+const MAX_ORDERED: usize = 100;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct PlayOrder {
+    /// The match that was played last comes first.
+    pub matches: Vec<MatchName>,
+    /// The match that real robots were given last, even if nobody made a move in it.
+    on_robots: Option<MatchName>,
+}
+
+/// The contents of `carried-on.json`, which a data folder from before [`FILE`] may hold.
+#[derive(Deserialize)]
+struct CarriedOn {
+    /// An older match that was played after the newest one.
+    #[serde(rename = "match")]
+    number: u32,
+    /// The newest match at that time. Once there is a newer one, the note is out of date.
+    newest: u32,
+}
+
+impl PlayOrder {
+    /// Journals that the stored order lacks, such as those that were copied into the folder, come after the others.
+    pub fn read(folders: &DataFolders) -> Result<Self, StorageError> {
+        let path = folders.real.path.join(FILE);
+        let stored: Option<Self> = json_file::read(&*folders.real.storage, &path, FORMAT, 1).ok();
+        let has_stored_order = stored.is_some();
+        let mut order = stored.unwrap_or_default();
+        let mut unordered = [Vec::new(), Vec::new()];
+        for is_simulated in [false, true] {
+            let mut numbers = numbers_newest_last(folders.of(is_simulated))?;
+            let mut kept = 0;
+            order.matches.retain(|name| {
+                if name.is_simulated != is_simulated {
+                    return true;
+                }
+                let is_kept = kept < MAX_ORDERED && numbers.contains(&name.number);
+                numbers.retain(|number| *number != name.number);
+                kept += usize::from(is_kept);
+                is_kept
+            });
+            let newest = &numbers[numbers.len().saturating_sub(MAX_ORDERED - kept)..];
+            unordered[usize::from(is_simulated)] = newest
+                .iter()
+                .map(|&number| MatchName { is_simulated, number })
+                .collect();
+        }
+        // Each folder's own order holds, and the dates in the headers decide between the two folders.
+        let began = |names: &[MatchName]| {
+            let path = path_of(folders, *names.last()?).ok()?;
+            Some(read_header(&*folders.real.storage, &path)?.began)
+        };
+        let [mut real, mut simulated] = unordered;
+        while !real.is_empty() && !simulated.is_empty() {
+            let later = if began(&real) >= began(&simulated) {
+                &mut real
+            } else {
+                &mut simulated
+            };
+            order.matches.extend(later.pop());
+        }
+        order.matches.extend(real.into_iter().chain(simulated).rev());
+        order.on_robots = order.on_robots.or(order.last(false));
+        if !has_stored_order {
+            order.pass_over_matches_without_moves(folders);
+        }
+        Ok(order)
+    }
+
+    /// A newer match in which nobody has moved does not take the place of one that broke off.
+    fn pass_over_matches_without_moves(&mut self, folders: &DataFolders) {
+        for is_simulated in [false, true] {
+            let names = self
+                .matches
+                .iter()
+                .copied()
+                .filter(|name| name.is_simulated == is_simulated);
+            let mut stored = names.map_while(|name| Some((name, read_match(folders, name)?)));
+            let last_with_moves = stored.find(|(_, stored)| stored.has_moves);
+            if let Some((name, _)) = last_with_moves.filter(|(_, stored)| stored.was_interrupted())
+                && self.last(is_simulated) != Some(name)
+            {
+                self.make_last(name);
+            }
+        }
+    }
+
+    pub(super) fn save(&self, folders: &DataFolders) -> Result<(), StorageError> {
+        let path = folders.real.make("")?.join(FILE);
+        json_file::save(&*folders.real.storage, &path, FORMAT, self)
+    }
+
+    /// The last match of simulated robots, or of real ones.
+    pub fn last(&self, is_simulated: bool) -> Option<MatchName> {
+        self.matches
+            .iter()
+            .copied()
+            .find(|name| name.is_simulated == is_simulated)
+    }
+
+    /// The last match of simulated robots or of real ones, if it broke off with something to lose.
+    pub fn interrupted_match(&self, folders: &DataFolders, is_simulated: bool) -> Option<(MatchName, StoredMatch)> {
+        let name = self.last(is_simulated)?;
+        let stored = read_match(folders, name)?;
+        stored.was_interrupted().then_some((name, stored))
+    }
+
+    pub(super) fn is_on_robots(&self, name: MatchName) -> bool {
+        self.on_robots == Some(name)
+    }
+
+    pub(super) fn note_on_robots(&mut self, name: MatchName) {
+        if !name.is_simulated {
+            self.on_robots = Some(name);
+        }
+    }
+
+    /// Lists a new journal just after the last match of its kind, which stays the last.
+    pub(super) fn add_after_last(&mut self, name: MatchName) {
+        let last = self
+            .matches
+            .iter()
+            .position(|other| other.is_simulated == name.is_simulated);
+        self.matches.insert(last.map_or(0, |last| last + 1), name);
+    }
+
+    pub(super) fn make_last(&mut self, name: MatchName) {
+        self.matches.retain(|other| *other != name);
+        self.matches.insert(0, name);
+    }
+}
+
+/// The id of the match that a real master may still hold.
+pub fn match_id_on_robots(folders: &DataFolders) -> Option<i16> {
+    let path = path_of(folders, PlayOrder::read(folders).ok()?.on_robots?).ok()?;
+    Some(read_header(&*folders.real.storage, &path)?.match_id)
+}
+
+fn read_match(folders: &DataFolders, name: MatchName) -> Option<StoredMatch> {
+    read(&*folders.real.storage, &path_of(folders, name).ok()?, drop).ok()
+}
+
+fn numbers_newest_last(folder: &DataFolder) -> Result<Vec<u32>, StorageError> {
+    let mut numbers: Vec<u32> = list(folder)?.into_iter().map(|(number, _)| number).collect();
+    let note = read_text(&*folder.storage, &folder.path.join("carried-on.json"), 1).ok();
+    if let Some(note) = note.and_then(|text| serde_json::from_str::<CarriedOn>(&text).ok())
+        && numbers.last() == Some(&note.newest)
+    {
+        numbers.sort_by_key(|number| *number == note.number);
+    }
+    Ok(numbers)
+}

@@ -1,0 +1,129 @@
+//! Reading a journal, also one that a crash has torn or a later Morpion has added to.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Annotation, FORMAT, Header, StoredMatch};
+use crate::classroom::storage::{FileAction, Storage, StorageError, Versioned, failed_to};
+use crate::message::text;
+use crate::robots::table::TimedEvent;
+
+/// The longest line holds a written player, and JSON may spend six bytes on each of its characters.
+const MAX_LINE: u64 = 1 << 20;
+
+/// Why a journal cannot be read.
+#[derive(Debug)]
+pub enum ParseError {
+    Io(io::Error),
+    Line(usize, String),
+    Newer(u32),
+}
+
+/// Reads a journal, handing each event to `visit`.
+pub fn parse(mut input: impl BufRead, mut visit: impl FnMut(TimedEvent)) -> Result<StoredMatch, ParseError> {
+    let mut found: Option<StoredMatch> = None;
+    let mut bytes = Vec::new();
+    let mut length = 0;
+    for number in 1.. {
+        bytes.clear();
+        length += input
+            .by_ref()
+            .take(MAX_LINE)
+            .read_until(b'\n', &mut bytes)
+            .map_err(ParseError::Io)? as u64;
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let is_last = input.fill_buf().map_err(ParseError::Io)?.is_empty();
+        // Up to the line break, which the last line may lack.
+        let length = length - u64::from(bytes.ends_with(b"\n"));
+        let spoilt = |error: serde_json::Error| ParseError::Line(number, error.to_string());
+        match &mut found {
+            _ if text.trim().is_empty() => {}
+            None => {
+                let Versioned { format } = serde_json::from_str(&text).map_err(spoilt)?;
+                if format > FORMAT {
+                    return Err(ParseError::Newer(format));
+                }
+                found
+                    .insert(StoredMatch::new(serde_json::from_str(&text).map_err(spoilt)?))
+                    .length = length;
+            }
+            Some(found) => match serde_json::from_str::<Value>(&text) {
+                Ok(line) => {
+                    found.length = length;
+                    if let Some(mut timed) = known_event(&line).map_err(spoilt)? {
+                        found.apply(&timed);
+                        found.put_own_score_into(&mut timed.event);
+                        visit(timed);
+                    } else if let Ok(annotation) = Annotation::deserialize(&line) {
+                        found.annotate(annotation);
+                    }
+                }
+                Err(error) if is_last && is_torn(&text, &error) => tracing::debug!("the journal's last line is torn"),
+                Err(error) => return Err(spoilt(error)),
+            },
+        }
+        if is_last {
+            break;
+        }
+    }
+    found.ok_or_else(|| ParseError::Line(1, "the file is empty".to_owned()))
+}
+
+/// Whether a crash may have left this line. A whole one was spoilt by an edit, and dropping it would lose an event.
+fn is_torn(line: &str, error: &serde_json::Error) -> bool {
+    let line = line.trim();
+    error.is_eof() || !line.starts_with('{') || !line.ends_with('}')
+}
+
+/// `None` for an annotation, an event that a later Morpion has added, or a stop for a cause that it has added.
+fn known_event(line: &Value) -> Result<Option<TimedEvent>, serde_json::Error> {
+    // Any other unknown word, such as a third mark, is damage, and skipping it would change the game.
+    let is_about = |error: &serde_json::Error, field: &str| {
+        line[field]
+            .as_str()
+            .is_some_and(|word| error.to_string().starts_with(&format!("unknown variant `{word}`")))
+    };
+    match TimedEvent::deserialize(line) {
+        Err(error) if is_about(&error, "event") || is_about(&error, "cause") => Ok(None),
+        timed => timed.map(Some),
+    }
+}
+
+pub fn read(storage: &dyn Storage, path: &Path, visit: impl FnMut(TimedEvent)) -> Result<StoredMatch, StorageError> {
+    let file = storage.read(path).map_err(failed_to(FileAction::Read, path))?;
+    read_from(BufReader::new(file), path, visit)
+}
+
+/// Reads only the first line. `None` if that is no header.
+pub(super) fn read_header(storage: &dyn Storage, path: &Path) -> Option<Header> {
+    let mut line = Vec::new();
+    BufReader::new(storage.read(path).ok()?.take(MAX_LINE))
+        .read_until(b'\n', &mut line)
+        .ok()?;
+    Some(parse(&line[..], drop).ok()?.header)
+}
+
+/// `path` is only for messages.
+pub(super) fn read_from(
+    input: impl BufRead,
+    path: &Path,
+    visit: impl FnMut(TimedEvent),
+) -> Result<StoredMatch, StorageError> {
+    parse(input, visit).map_err(|error| match error {
+        ParseError::Io(error) => failed_to(FileAction::Read, path)(error),
+        ParseError::Line(line, cause) => {
+            let cause = text!(en: "line {line}: {cause}", fr: "ligne {line} : {cause}", de: "Zeile {line}: {cause}");
+            StorageError::Unreadable {
+                path: path.to_owned(),
+                cause,
+            }
+        }
+        ParseError::Newer(found) => StorageError::Newer {
+            path: path.to_owned(),
+            found,
+        },
+    })
+}

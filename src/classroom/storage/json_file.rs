@@ -1,0 +1,46 @@
+//! A file that holds one JSON object, with the number of its format.
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{FileAction, Storage, StorageError, Versioned, failed_to, json_line, read_text};
+use crate::message::Text;
+
+#[derive(Serialize)]
+struct WithFormat<'a, T> {
+    format: u32,
+    #[serde(flatten)]
+    contents: &'a T,
+}
+
+/// `newest` is the latest format that this Morpion knows.
+pub fn read<T: DeserializeOwned>(
+    storage: &dyn Storage,
+    path: &Path,
+    newest: u32,
+    mebibytes: u64,
+) -> Result<T, StorageError> {
+    let text = read_text(storage, path, mebibytes)?;
+    let path = path.to_owned();
+    let spoilt = |error| StorageError::Unreadable {
+        path: path.clone(),
+        cause: Text::verbatim(error),
+    };
+    let Versioned { format } = serde_json::from_str(&text).map_err(spoilt)?;
+    if format > newest {
+        return Err(StorageError::Newer { path, found: format });
+    }
+    serde_json::from_str(&text).map_err(spoilt)
+}
+
+pub fn save(storage: &dyn Storage, path: &Path, format: u32, contents: &impl Serialize) -> Result<(), StorageError> {
+    storage
+        .replace(path, to_text(format, contents).as_bytes())
+        .map_err(failed_to(FileAction::Write, path))
+}
+
+pub fn to_text(format: u32, contents: &impl Serialize) -> String {
+    json_line(&WithFormat { format, contents })
+}

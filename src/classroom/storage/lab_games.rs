@@ -1,0 +1,75 @@
+//! The lab's games, a file for each. `docs/files.md` describes them.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{DataFolder, FileAction, Lock, StorageError, WriteMode, failed_to, json_file};
+use crate::message::Text;
+
+const FORMAT: u32 = 1;
+const FOLDER: &str = "lab";
+const MAX_MEBIBYTES: u64 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StoredLabGame {
+    pub game: String,
+    pub began: String,
+    pub players: Vec<String>,
+    /// Each one's seat, or `None` for chance, and its name.
+    pub moves: Vec<(Option<usize>, String)>,
+    pub forfeit: Option<(usize, Text)>,
+    /// The other seat failed as well, so the forfeit gave nobody the game.
+    #[serde(default)]
+    pub is_void: bool,
+    /// Nobody has finished it, closed it or begun another.
+    pub is_open: bool,
+}
+
+pub struct LabGames<'a>(pub &'a DataFolder);
+
+impl LabGames<'_> {
+    /// The earliest first.
+    pub fn numbers(&self) -> Result<Vec<u32>, StorageError> {
+        let number = |path: PathBuf| path.file_stem()?.to_str()?.parse().ok();
+        let mut numbers: Vec<u32> = self.0.list(FOLDER, "json")?.into_iter().filter_map(number).collect();
+        numbers.sort_unstable();
+        Ok(numbers)
+    }
+
+    pub fn read(&self, number: u32) -> Result<StoredLabGame, StorageError> {
+        json_file::read(&*self.0.storage, &self.path(number), FORMAT, MAX_MEBIBYTES)
+    }
+
+    /// Makes an empty file, so that no other host takes the same number.
+    pub fn take_a_number(&self) -> Result<u32, StorageError> {
+        self.0.make(FOLDER)?;
+        let mut number = self.numbers()?.last().copied().unwrap_or(0);
+        loop {
+            number = number.wrapping_add(1);
+            let path = self.path(number);
+            match self.0.storage.write(&path, WriteMode::CreateNew) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                made => return made.map(|_| number).map_err(failed_to(FileAction::Create, &path)),
+            }
+        }
+    }
+
+    pub fn save(&self, number: u32, game: &StoredLabGame) -> Result<(), StorageError> {
+        json_file::save(&*self.0.storage, &self.path(number), FORMAT, game)
+    }
+
+    /// Only its holder stores a game as open or carries one on, so two hosts never write one file.
+    pub fn lock(&self) -> Result<Lock, StorageError> {
+        let folder = DataFolder {
+            path: self.0.path.join(FOLDER),
+            ..self.0.clone()
+        };
+        folder.lock()
+    }
+
+    pub fn path(&self, number: u32) -> PathBuf {
+        self.0.path.join(FOLDER).join(format!("{number:04}.json"))
+    }
+}

@@ -1,0 +1,184 @@
+//! The workshop's files: the class, one for each team, and the last tournament. `docs/files.md` describes them.
+
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{DataFolder, FileAction, Lock, StorageError, failed_to, json_file};
+use crate::games::contests::tournament::TournamentGame;
+use crate::games::players::cards::{Card, CardProgram};
+use crate::games::players::hand_in::HandIn;
+use crate::games::players::team_mark::TeamMark;
+use crate::message::Language;
+
+const FORMAT: u32 = 1;
+const FOLDER: &str = "workshop";
+const TEAMS: &str = "workshop/teams";
+const CLASS: &str = "class.json";
+const TOURNAMENT: &str = "tournament.json";
+const MAX_MEBIBYTES: u64 = 16;
+
+pub type TeamId = u32;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StoredClass {
+    /// The teacher's secret.
+    pub key: String,
+    pub takes_hand_ins: bool,
+    /// Where the teams have the page open.
+    pub room: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StoredTeam {
+    pub name: String,
+    /// The team's secret.
+    pub token: String,
+    pub work: Work,
+    /// How many steps the work had climbed when it was last graded.
+    pub steps: usize,
+    pub hand_in: Option<HandIn>,
+    /// `None` until the hand-in is graded.
+    pub hand_in_steps: Option<usize>,
+}
+
+/// The cards and the code are both kept, so going from one to the other loses nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Work {
+    pub cards: Vec<Card>,
+    pub code: String,
+    pub uses_code: bool,
+    pub mark: Option<TeamMark>,
+    /// Of the comments in the cards' code.
+    pub language: Language,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StoredTournament {
+    /// The games name their players by their places in this list.
+    pub teams: Vec<TeamId>,
+    pub games: Vec<TournamentGame>,
+}
+
+#[derive(Clone)]
+pub struct WorkshopFiles(pub DataFolder);
+
+impl Work {
+    pub fn card_program(&self) -> Option<CardProgram> {
+        (!self.uses_code).then(|| CardProgram::new(&self.cards, self.language))
+    }
+
+    pub fn to_hand_in(&self) -> HandIn {
+        HandIn {
+            source: self
+                .card_program()
+                .map_or_else(|| self.code.clone(), |program| program.source),
+            cards: (!self.uses_code).then(|| self.cards.clone()),
+            mark: self.mark.clone(),
+        }
+    }
+}
+
+impl WorkshopFiles {
+    /// Keeps other hosts out of the workshop. They may still play simulated matches.
+    pub fn lock(&self) -> Result<Lock, StorageError> {
+        let folder = DataFolder {
+            path: self.0.path.join(FOLDER),
+            ..self.0.clone()
+        };
+        folder.lock()
+    }
+
+    pub fn has_class(&self) -> bool {
+        self.0.storage.info(&self.path(CLASS)).is_ok()
+    }
+
+    /// Hides the key and these teams' tokens from the computer's other users, whoever has written or copied the files.
+    pub fn make_private(&self, teams: &[TeamId]) {
+        for path in teams.iter().map(|id| self.team_path(*id)).chain([self.path(CLASS)]) {
+            // A memory stick has no permissions to set.
+            if let Err(error) = self.0.storage.make_private(&path) {
+                tracing::debug!("cannot make {} private: {error}", path.display());
+            }
+        }
+    }
+
+    pub fn class(&self) -> Result<StoredClass, StorageError> {
+        self.read(&self.path(CLASS))
+    }
+
+    pub fn save_class(&self, class: &StoredClass) -> Result<(), StorageError> {
+        self.write(&self.path(CLASS), class)
+    }
+
+    /// Those of files that cannot be read too, so that no new team overwrites one.
+    pub fn team_ids(&self) -> Result<Vec<TeamId>, StorageError> {
+        let id = |path: PathBuf| path.file_stem()?.to_str()?.parse().ok();
+        Ok(self.0.list(TEAMS, "json")?.into_iter().filter_map(id).collect())
+    }
+
+    pub fn team(&self, id: TeamId) -> Result<StoredTeam, StorageError> {
+        self.read(&self.team_path(id))
+    }
+
+    pub fn save_team(&self, id: TeamId, team: &StoredTeam) -> Result<(), StorageError> {
+        self.write(&self.team_path(id), team)
+    }
+
+    pub fn remove_team(&self, id: TeamId) -> Result<(), StorageError> {
+        self.remove(&self.team_path(id))
+    }
+
+    pub fn tournament(&self) -> Result<Option<StoredTournament>, StorageError> {
+        let path = self.path(TOURNAMENT);
+        self.0.storage.info(&path).ok().map(|_| self.read(&path)).transpose()
+    }
+
+    pub fn save_tournament(&self, tournament: &StoredTournament) -> Result<(), StorageError> {
+        self.write(&self.path(TOURNAMENT), tournament)
+    }
+
+    pub fn remove_tournament(&self) -> Result<(), StorageError> {
+        self.remove(&self.path(TOURNAMENT))
+    }
+
+    /// The class's own file goes last, so an erasure that was cut short can be asked for again.
+    pub fn erase(&self) -> Result<(), StorageError> {
+        self.remove_tournament()?;
+        // A crash may have left a team's draft too.
+        for path in [self.0.list(TEAMS, "json")?, self.0.list(TEAMS, "new")?].concat() {
+            self.remove(&path)?;
+        }
+        self.remove(&self.path(CLASS))
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path.join(FOLDER).join(name)
+    }
+
+    fn team_path(&self, id: TeamId) -> PathBuf {
+        self.0.path.join(TEAMS).join(format!("{id:04}.json"))
+    }
+
+    fn read<T: DeserializeOwned>(&self, path: &Path) -> Result<T, StorageError> {
+        json_file::read(&*self.0.storage, path, FORMAT, MAX_MEBIBYTES)
+    }
+
+    fn write(&self, path: &Path, contents: &impl Serialize) -> Result<(), StorageError> {
+        self.0.make(TEAMS)?;
+        let text = json_file::to_text(FORMAT, contents);
+        self.0
+            .storage
+            .replace_privately(path, text.as_bytes())
+            .map_err(failed_to(FileAction::Write, path))
+    }
+
+    fn remove(&self, path: &Path) -> Result<(), StorageError> {
+        if self.0.storage.info(path).is_err() {
+            return Ok(());
+        }
+        self.0.storage.remove(path).map_err(failed_to(FileAction::Write, path))
+    }
+}

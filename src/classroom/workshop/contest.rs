@@ -1,0 +1,216 @@
+//! The class's tournament, a game at a time.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::roster::Roster;
+use crate::classroom::problem::WorkshopProblem;
+use crate::classroom::storage::workshop::{StoredTournament, TeamId};
+use crate::games::contests::tournament::{self, Schedule, Standing, TournamentGame};
+use crate::games::dynamic::GameList;
+use crate::games::players::Entrant;
+use crate::games::players::script::Script;
+use crate::games::players::team_mark::TeamMark;
+use crate::games::rules::Cell;
+use crate::games::search::Control;
+use crate::message::Text;
+
+/// Each begins twice, which gives a player that uses chance more than one try.
+const GAMES_OF_A_PAIR: u64 = 4;
+/// It could be over at once, but a class likes to watch the table change.
+const LENGTH: Duration = Duration::from_secs(5);
+/// How many times the standings are worked out on the way.
+const UPDATES: usize = 10;
+
+pub struct Contest {
+    stored: StoredTournament,
+    length: usize,
+    /// `None` once every game has been played.
+    running: Option<Running>,
+    standings: Vec<Standing>,
+    /// How many games those count.
+    counted: usize,
+    are_mostly_repeats: bool,
+}
+
+struct Running {
+    schedule: Schedule,
+    entrants: Vec<Entrant>,
+    began: Duration,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ContestView {
+    played: usize,
+    games: usize,
+    mostly_repeats: bool,
+    standings: Vec<TeamStanding>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+struct TeamStanding {
+    team: TeamId,
+    name: String,
+    mark: Option<TeamMark>,
+    #[serde(flatten)]
+    standing: Standing,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ReplayedGame {
+    /// The first began, with the crosses.
+    teams: [TeamId; 2],
+    moves: Vec<Cell>,
+    winner: Option<TeamId>,
+    forfeit: Option<Text>,
+    /// If both teams forfeited, `forfeit` is the first team's reason and this is the second team's.
+    second_forfeit: Option<Text>,
+}
+
+impl Contest {
+    /// Among the teams that have handed in.
+    pub fn begin(roster: &Roster, seed: u64, now: Duration) -> Result<Self, WorkshopProblem> {
+        let entrants = roster.teams.iter().filter_map(|(id, team)| {
+            let program = Script::or_broken(&team.stored.name, &team.stored.hand_in.as_ref()?.source);
+            Some((*id, Entrant::Program(program)))
+        });
+        let (teams, entrants): (Vec<_>, Vec<_>) = entrants.unzip();
+        if teams.len() < 2 {
+            return Err(WorkshopProblem::TooFewHandIns);
+        }
+        let schedule = Schedule {
+            players: teams.len(),
+            games: GAMES_OF_A_PAIR,
+            seed,
+            opening: 0,
+        };
+        let games = Vec::new();
+        Ok(Self {
+            length: schedule.length() as usize,
+            running: Some(Running {
+                schedule,
+                entrants,
+                began: now,
+            }),
+            ..Self::of(StoredTournament { teams, games })
+        })
+    }
+
+    /// `None` if the file was edited into nonsense.
+    pub fn restore(stored: StoredTournament) -> Option<Self> {
+        let makes_sense = |game: &TournamentGame| {
+            game.players.iter().all(|player| *player < stored.teams.len())
+                && game.result.moves.iter().all(|chosen| *chosen < 9)
+                && game.result.winner.is_none_or(|seat| seat < 2)
+        };
+        (stored.teams.len() >= 2 && stored.games.iter().all(makes_sense)).then(|| Self::of(stored))
+    }
+
+    fn of(stored: StoredTournament) -> Self {
+        let mut contest = Self {
+            length: stored.games.len(),
+            stored,
+            running: None,
+            standings: Vec::new(),
+            counted: 0,
+            are_mostly_repeats: false,
+        };
+        contest.count();
+        contest
+    }
+
+    fn count(&mut self) {
+        let games = &self.stored.games;
+        self.standings = tournament::standings(self.stored.teams.len(), games);
+        self.counted = games.len();
+        self.are_mostly_repeats =
+            tournament::are_mostly_repeats(tournament::different_games(games).count(), games.len());
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+
+    pub fn stored(&self) -> &StoredTournament {
+        &self.stored
+    }
+
+    /// Whether a game was due.
+    pub fn play_next_game(&mut self, now: Duration) -> bool {
+        let Some(Running {
+            schedule,
+            entrants,
+            began,
+        }) = &self.running
+        else {
+            return false;
+        };
+        let number = self.stored.games.len() as u64;
+        if now < *began + LENGTH.mul_f64(number as f64 / self.length as f64) {
+            return false;
+        }
+        let played = schedule
+            .duel(number, entrants)
+            .play(&*GameList::tictactoe(), Control::new(|| Duration::ZERO));
+        self.stored.games.push(TournamentGame {
+            players: schedule.players(number),
+            result: played
+                .ok()
+                .flatten()
+                .expect("scripts need no name, and nothing stops them")
+                .result,
+        });
+        let played = self.stored.games.len();
+        if played == self.length {
+            self.running = None;
+        }
+        if played == self.length || (played - self.counted) * UPDATES >= self.length {
+            self.count();
+        }
+        true
+    }
+
+    pub fn standing_of(&self, team: TeamId) -> Option<&Standing> {
+        self.standings
+            .iter()
+            .find(|standing| self.stored.teams[standing.player] == team)
+    }
+
+    /// The different games between two teams.
+    pub fn games_between(&self, pair: [TeamId; 2]) -> Vec<ReplayedGame> {
+        let replayed = |game: &TournamentGame| {
+            let teams = game.players.map(|player| self.stored.teams[player]);
+            teams.iter().all(|team| pair.contains(team)).then(|| ReplayedGame {
+                teams,
+                moves: game.result.moves.iter().copied().map(Cell::of_move).collect(),
+                winner: game.result.winner.map(|seat| teams[seat]),
+                forfeit: game.result.forfeit.clone(),
+                second_forfeit: game.result.second_forfeit.clone(),
+            })
+        };
+        tournament::different_games(&self.stored.games)
+            .filter_map(replayed)
+            .collect()
+    }
+
+    /// With the teams' present names. One that has been removed is left out, and its games still count.
+    pub fn view(&self, roster: &Roster) -> ContestView {
+        let named = |standing: &Standing| {
+            let id = self.stored.teams[standing.player];
+            let team = &roster.teams.get(&id)?.stored;
+            Some(TeamStanding {
+                team: id,
+                name: team.name.clone(),
+                mark: team.hand_in.as_ref().and_then(|hand_in| hand_in.mark.clone()),
+                standing: standing.clone(),
+            })
+        };
+        ContestView {
+            played: self.counted,
+            games: self.length,
+            mostly_repeats: self.are_mostly_repeats,
+            standings: self.standings.iter().filter_map(named).collect(),
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! What visitors send to the workshop, and what they get.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::assessment::{Choice, Report};
+use super::contest::{ContestView, ReplayedGame};
+use super::practice::PracticeView;
+use crate::classroom::play::scene::SceneUpdate;
+use crate::classroom::problem::PageWords;
+use crate::classroom::storage::workshop::{TeamId, Work};
+use crate::games::players::team_mark::TeamMark;
+use crate::games::rules::Cell;
+
+pub enum Action {
+    Team(TeamAction),
+    Teacher(TeacherAction),
+}
+
+/// None of them names a team. A connection is one team's, and can reach no other.
+#[derive(Debug, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum TeamAction {
+    Join {
+        name: String,
+    },
+    Enter {
+        token: String,
+    },
+    Redeem {
+        code: String,
+    },
+    Exit,
+    /// `edit` is any number, which comes back once this work is stored.
+    Save {
+        work: Work,
+        edit: u64,
+    },
+    Ask {
+        moves: Vec<Cell>,
+    },
+    PracticeBegin {
+        player_begins: bool,
+    },
+    PracticePlay {
+        xy: Cell,
+    },
+    PracticeEnd,
+    HandIn,
+    SaveFile,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum TeacherAction {
+    Open,
+    TakeHandIns { open: bool },
+    Rename { team: TeamId, name: String },
+    Remove { team: TeamId },
+    RemoveEmpty,
+    Invite { team: TeamId },
+    Read { team: TeamId },
+    Import { name: String, text: String },
+    Tournament,
+    Games { teams: [TeamId; 2] },
+    SaveCode,
+    SaveResults,
+    Erase,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Message<'a> {
+    /// The first on each connection.
+    Welcome,
+    Class(&'a ClassView),
+    Team {
+        team: Option<&'a TeamView>,
+    },
+    /// On entering, and when another of the team's devices has changed it.
+    Work {
+        token: String,
+        work: Work,
+        is_on_entering: bool,
+    },
+    /// The token is no team's.
+    UnknownToken,
+    Choice(Choice),
+    PracticeScene {
+        scene: SceneUpdate<'a>,
+    },
+    Invitation {
+        team: TeamId,
+        code: String,
+    },
+    Source {
+        team: TeamId,
+        text: String,
+    },
+    Imported {
+        name: String,
+    },
+    Games {
+        games: Vec<ReplayedGame>,
+    },
+    File {
+        name: String,
+        text: String,
+    },
+    Archive {
+        name: String,
+        #[serde(with = "hex")]
+        bytes: Vec<u8>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ClassView {
+    pub is_open: bool,
+    pub takes_hand_ins: bool,
+    pub tournament: Option<ContestView>,
+    pub teacher: Option<TeachersView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TeachersView {
+    pub key: Option<String>,
+    pub teams: Vec<TeamSummary>,
+    pub trouble: Option<PageWords>,
+    /// Whether the trouble is that work cannot be written, which the teacher must see on every tab.
+    pub cannot_save: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TeamSummary {
+    pub id: TeamId,
+    pub name: String,
+    pub is_here: bool,
+    pub uses_code: bool,
+    pub steps: usize,
+    pub has_handed_in: bool,
+    pub hand_in_steps: Option<usize>,
+    pub mark: Option<TeamMark>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TeamView {
+    pub id: TeamId,
+    pub name: String,
+    /// The last `edit` that is stored.
+    pub saved: u64,
+    /// Why the work is not stored.
+    pub trouble: Option<PageWords>,
+    /// What the cards make, while they are in use.
+    pub cards_source: Option<String>,
+    /// Of the latest work that has been graded.
+    pub report: Option<Report>,
+    pub hand_in: HandInState,
+    pub practice: Option<PracticeView>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HandInState {
+    None,
+    Current,
+    /// The work has changed since.
+    Older,
+}
+
+impl Action {
+    pub fn parse(typed: &str) -> Result<Self, serde_json::Error> {
+        let value: Value = serde_json::from_str(typed)?;
+        match TeacherAction::deserialize(&value) {
+            Ok(action) => Ok(Self::Teacher(action)),
+            Err(error) if !error.to_string().starts_with("unknown variant") => Err(error),
+            Err(_) => TeamAction::deserialize(&value).map(Self::Team),
+        }
+    }
+}
+
+pub fn to_json(message: &impl Serialize) -> String {
+    serde_json::to_string(message).expect("its keys are all text")
+}

@@ -1,0 +1,157 @@
+//! What a team can do.
+
+use std::time::Duration;
+
+use super::message::{Message, TeamAction};
+use super::team::Team;
+use super::{VisitorId, Workshop, archive};
+use crate::classroom::Refusal;
+use crate::classroom::problem::WorkshopProblem;
+use crate::classroom::storage::workshop::{StoredTeam, TeamId, Work};
+use crate::games::players::grade::Position;
+use crate::games::players::script::MAX_SOURCE_BYTES;
+
+/// By one connection. A shared tablet may need a second, and a joker would fill the class.
+const MAX_JOINS: u32 = 3;
+const MAX_CARDS: usize = 9;
+
+pub type Answer = Result<Option<Message<'static>>, Refusal>;
+
+impl Workshop {
+    pub(super) fn handle_for_a_team(&mut self, visitor: VisitorId, action: TeamAction, now: Duration) -> Answer {
+        let id = match action {
+            TeamAction::Join { name } => self.join(visitor, &name)?,
+            TeamAction::Enter { token } => match self.roster.with_token(&token) {
+                Some(id) => id,
+                None => return Ok(Some(Message::UnknownToken)),
+            },
+            TeamAction::Redeem { code } => self.redeem(&code, now)?,
+            TeamAction::Exit => {
+                self.admit(visitor, None);
+                return Ok(None);
+            }
+            action => return self.handle_own_work(visitor, action),
+        };
+        self.admit(visitor, Some(id));
+        let team = self.team(id)?;
+        team.welcome();
+        Ok(Some(team.work_message(true)))
+    }
+
+    pub(super) fn team(&mut self, id: TeamId) -> Result<&mut Team, Refusal> {
+        self.roster.teams.get_mut(&id).ok_or_else(Refusal::not_now)
+    }
+
+    /// With a secret of its own, and stored before anybody hears of it.
+    pub(super) fn add_team(&mut self, name: String, work: Work, device: Option<String>) -> Result<TeamId, Refusal> {
+        let id = self.roster.next_id(device.as_deref()).map_err(Refusal::failed)?;
+        let stored = StoredTeam {
+            name,
+            token: hex::encode((self.secrets)()),
+            work,
+            steps: 0,
+            hand_in: None,
+            hand_in_steps: None,
+        };
+        self.note_write(self.files.save_team(id, &stored))?;
+        let mut team = Team::new(stored);
+        team.made_by = device;
+        self.roster.teams.insert(id, team);
+        Ok(id)
+    }
+
+    fn admit(&mut self, visitor: VisitorId, team: Option<TeamId>) {
+        if let Some(visitor) = self.visitors.get_mut(&visitor) {
+            visitor.team = team;
+            visitor.has_stale_work = false;
+        }
+        self.close_unwatched_tables();
+    }
+
+    fn join(&mut self, visitor: VisitorId, typed: &str) -> Result<TeamId, Refusal> {
+        let known = &self.visitors[&visitor];
+        if known.team.is_some() {
+            return Err(Refusal::not_now());
+        }
+        if !self.takes_hand_ins() || (known.joins >= MAX_JOINS && !known.is_teacher) {
+            return Err(Refusal::failed(WorkshopProblem::NotOpen));
+        }
+        let name = self.roster.free_name(typed, None).map_err(Refusal::failed)?;
+        let id = self.add_team(name, Work::default(), Some(known.device.clone()))?;
+        self.visitors.entry(visitor).and_modify(|visitor| visitor.joins += 1);
+        Ok(id)
+    }
+
+    fn redeem(&mut self, typed: &str, now: Duration) -> Result<TeamId, Refusal> {
+        let code: String = typed
+            .to_uppercase()
+            .chars()
+            .filter(char::is_ascii_alphanumeric)
+            .collect();
+        let is_invited = |team: &Team| {
+            team.invitation
+                .as_ref()
+                .is_some_and(|(own, until)| *own == code && now < *until)
+        };
+        let id = self
+            .roster
+            .find(is_invited)
+            .ok_or_else(|| Refusal::failed(WorkshopProblem::WrongCode))?;
+        self.team(id)?.invitation = None;
+        Ok(id)
+    }
+
+    fn handle_own_work(&mut self, visitor: VisitorId, action: TeamAction) -> Answer {
+        let id = self.visitors[&visitor].team.ok_or_else(Refusal::not_allowed)?;
+        let team = self.team(id)?;
+        match action {
+            TeamAction::Save { work, edit } => self.save_work(visitor, id, work, edit)?,
+            TeamAction::Ask { moves } => {
+                let position = Position::of(&moves).filter(|position| position.board.finish().is_none());
+                let position =
+                    position.ok_or_else(|| Refusal::bad_message("those moves lead to no unfinished game"))?;
+                team.question = Some((visitor, position));
+            }
+            TeamAction::PracticeBegin { player_begins } => team.wanted_table = Some(player_begins),
+            TeamAction::PracticePlay { xy } => team.practice.as_mut().ok_or_else(Refusal::not_now)?.play(xy)?,
+            TeamAction::PracticeEnd => {
+                team.wanted_table = None;
+                team.practice = None;
+            }
+            TeamAction::HandIn => self.hand_in(id)?,
+            TeamAction::SaveFile => {
+                let StoredTeam { name, work, .. } = &team.stored;
+                return Ok(Some(Message::File {
+                    name: format!("{}.aseba", archive::file_stem(name)),
+                    text: work.to_hand_in().to_file(name),
+                }));
+            }
+            TeamAction::Join { .. } | TeamAction::Enter { .. } | TeamAction::Redeem { .. } | TeamAction::Exit => {}
+        }
+        Ok(None)
+    }
+
+    fn save_work(&mut self, author: VisitorId, id: TeamId, work: Work, edit: u64) -> Result<(), Refusal> {
+        if work.code.len() > MAX_SOURCE_BYTES || work.cards.len() > MAX_CARDS {
+            return Err(Refusal::failed(WorkshopProblem::TooLarge));
+        }
+        self.team(id)?.change_work(work, edit);
+        for (other, visitor) in self.visitors.iter_mut().filter(|(_, visitor)| visitor.team == Some(id)) {
+            visitor.has_stale_work = *other != author;
+        }
+        Ok(())
+    }
+
+    fn hand_in(&mut self, id: TeamId) -> Result<(), Refusal> {
+        if !self.takes_hand_ins() {
+            return Err(Refusal::failed(WorkshopProblem::HandInClosed));
+        }
+        let files = self.files.clone();
+        let team = self.team(id)?;
+        if !team.player().compiles() {
+            return Err(Refusal::failed(WorkshopProblem::DoesNotCompile));
+        }
+        let handed_in = team.change(id, &files, |stored| stored.hand_in = Some(stored.work.to_hand_in()));
+        self.note_write(handed_in)
+    }
+}

@@ -1,0 +1,68 @@
+//! One connection: who it is, and what it has been sent.
+
+use super::message::{ClassView, Message, TeamView, to_json};
+use super::team::Team;
+use crate::classroom::play::scene::{InkSent, Scene};
+use crate::classroom::storage::workshop::TeamId;
+
+pub struct Visitor {
+    pub is_teacher: bool,
+    pub team: Option<TeamId>,
+    /// The network address that the connection comes from.
+    pub device: String,
+    /// How many teams it has made.
+    pub joins: u32,
+    /// It has yet to read its earlier messages. News waits meanwhile, so that only the latest is ever queued.
+    pub is_backlogged: bool,
+    /// Another device of its team has saved since it was last sent the work.
+    pub has_stale_work: bool,
+    shown_class: Option<ClassView>,
+    shown_team: Option<TeamView>,
+    shown_scene: Option<Scene>,
+    ink_sent: InkSent,
+}
+
+impl Visitor {
+    pub fn new(is_teacher: bool, device: String) -> Self {
+        Self {
+            is_teacher,
+            team: None,
+            device,
+            joins: 0,
+            is_backlogged: false,
+            has_stale_work: false,
+            shown_class: None,
+            shown_team: None,
+            shown_scene: None,
+            ink_sent: InkSent::default(),
+        }
+    }
+
+    /// The messages for whatever it has not seen yet.
+    pub fn news(&mut self, class: &ClassView, team: Option<&Team>) -> Vec<String> {
+        let mut messages = Vec::new();
+        if std::mem::take(&mut self.has_stale_work) {
+            messages.extend(team.map(|team| to_json(&team.work_message(false))));
+        }
+        if self.shown_class.as_ref() != Some(class) {
+            messages.push(to_json(&Message::Class(class)));
+            self.shown_class = Some(class.clone());
+        }
+        let view = self.team.zip(team).map(|(id, team)| team.view(id));
+        if self.shown_team != view {
+            messages.push(to_json(&Message::Team { team: view.as_ref() }));
+            self.shown_team = view;
+        }
+        let scene = team.and_then(|team| Some(team.practice.as_ref()?.scene()));
+        if self.shown_scene != scene {
+            match &scene {
+                Some(scene) => messages.push(to_json(&Message::PracticeScene {
+                    scene: scene.update_for(&mut self.ink_sent),
+                })),
+                None => self.ink_sent = InkSent::default(),
+            }
+            self.shown_scene = scene;
+        }
+        messages
+    }
+}

@@ -1,0 +1,176 @@
+//! Players against each other, many times over. Each game has generators of its own, so threads change nothing.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::duel::{Duel, DuelReport};
+use crate::games::dynamic::series::{Rota, Series, Totals};
+use crate::games::dynamic::{Judge, Position};
+use crate::games::players::Entrant;
+use crate::games::rules::Move;
+use crate::games::search::{AgentError, Control, Plan};
+use crate::message::Text;
+
+/// Repeats are looked for among so many of the first games.
+const SAMPLE: u64 = 1000;
+
+#[derive(Clone, Debug)]
+pub struct Contest {
+    /// As many as the game has seats.
+    pub players: Vec<Entrant>,
+    pub rota: Rota,
+    pub keeps_games: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Played {
+    pub number: u64,
+    pub report: DuelReport,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tally {
+    pub totals: Totals,
+    /// In order, if they are kept.
+    pub games: Vec<Played>,
+    /// For each player, how many, and the reason of its first.
+    pub forfeits: Vec<(u64, Option<Text>)>,
+    /// The first games, each with who began it.
+    sample: Vec<(usize, Vec<Move>)>,
+}
+
+impl Contest {
+    /// The player at each seat.
+    pub fn seating(&self, number: u64) -> Vec<usize> {
+        let players = self.players.len();
+        let beginner = self.rota.beginner(number, players);
+        (0..players).map(|seat| (seat + beginner) % players).collect()
+    }
+
+    /// `None` if a program takes part.
+    fn plans(&self, game: &dyn Position) -> Option<Vec<Plan>> {
+        let plan = |player: &Entrant| match player {
+            Entrant::Named(name) => game.repertoire().read(name).ok(),
+            Entrant::Program(_) => None,
+        };
+        self.players.iter().map(plan).collect()
+    }
+
+    /// Plays these games on the present thread pool. Once it is stopped, only those already finished count.
+    pub fn hold(
+        &self,
+        game: &dyn Position,
+        numbers: Range<u64>,
+        control: Control<'_>,
+        progress: &(dyn Fn(u64) + Sync),
+    ) -> Result<Tally, AgentError> {
+        let plans = self.plans(game).filter(|_| !self.keeps_games);
+        let batch = ((numbers.end - numbers.start) / 1024).clamp(1, 1 << 16);
+        let batches = (0..(numbers.end - numbers.start).div_ceil(batch) as usize)
+            .into_par_iter()
+            .with_max_len(1);
+        let tallies = batches.take_any_while(|_| !control.is_stopped()).map(|index| {
+            let first = numbers.start + index as u64 * batch;
+            let end = numbers.end.min(first + batch);
+            let first_quick = if plans.is_some() { SAMPLE.clamp(first, end) } else { end };
+            let mut tally = Tally::new(self.players.len());
+            for number in (first..first_quick).take_while(|_| !control.is_stopped()) {
+                self.play(game, number, control, &[], &mut tally)?;
+            }
+            if let Some(plans) = &plans {
+                let series = Series {
+                    plans,
+                    rota: self.rota,
+                    numbers: first_quick..end,
+                };
+                game.play_series(&series, control, &mut tally.totals)?;
+            }
+            progress(tally.totals.games());
+            Ok(tally)
+        });
+        tallies.try_reduce(
+            || Tally::new(self.players.len()),
+            |earlier, later| Ok(earlier.and(later)),
+        )
+    }
+
+    /// One game. `judges` are for the first players, as a duel's are for its seats.
+    pub fn play(
+        &self,
+        game: &dyn Position,
+        number: u64,
+        control: Control<'_>,
+        judges: &[Option<Judge<'_>>],
+        tally: &mut Tally,
+    ) -> Result<(), AgentError> {
+        let seating = self.seating(number);
+        let duel = Duel {
+            entrants: seating.iter().map(|player| &self.players[*player]).collect(),
+            judges: seating.iter().map(|player| *judges.get(*player)?).collect(),
+            luck: self.rota.luck(number, seating.len()),
+        };
+        let Some(report) = duel.play(game, control)? else {
+            return Ok(());
+        };
+        if report.result.is_void() {
+            tally.totals.void += 1;
+        } else {
+            tally.totals.count(report.result.winner.map(|seat| seating[seat]));
+        }
+        for (mover, choice) in &report.choices {
+            if let Some(seat) = mover {
+                tally.totals.nodes[seating[*seat]] += choice.found.nodes;
+            }
+        }
+        for (seat, reason) in &report.forfeits {
+            let (count, first_reason) = &mut tally.forfeits[seating[*seat]];
+            *count += 1;
+            first_reason.get_or_insert_with(|| reason.clone());
+        }
+        if number < SAMPLE {
+            tally.sample.push((seating[0], report.result.moves.clone()));
+        }
+        if self.keeps_games {
+            tally.games.push(Played { number, report });
+        }
+        Ok(())
+    }
+}
+
+impl Tally {
+    pub fn new(players: usize) -> Self {
+        Self {
+            totals: Totals::new(players),
+            games: Vec::new(),
+            forfeits: vec![(0, None); players],
+            sample: Vec::new(),
+        }
+    }
+
+    pub fn and(mut self, mut later: Self) -> Self {
+        self.totals.add(&later.totals);
+        self.games.append(&mut later.games);
+        for ((count, reason), (more, later_reason)) in self.forfeits.iter_mut().zip(later.forfeits) {
+            *count += more;
+            *reason = reason.take().or(later_reason);
+        }
+        self.sample.append(&mut later.sample);
+        self
+    }
+
+    /// How many of the first games are different, and of how many.
+    pub fn different_games(&self) -> (usize, usize) {
+        (self.sample.iter().collect::<HashSet<_>>().len(), self.sample.len())
+    }
+
+    /// Wilson's 95 % interval for the share of something that happened in so many of the games.
+    pub fn interval(&self, count: u64) -> [f64; 2] {
+        const Z: f64 = 1.959_964;
+        let hits = count as f64;
+        let games = self.totals.games() as f64;
+        let spread = Z * (hits * (games - hits) / games.max(1.0) + Z * Z / 4.0).sqrt();
+        [-spread, spread].map(|spread| ((hits + Z * Z / 2.0 + spread) / (games + Z * Z)).clamp(0.0, 1.0))
+    }
+}

@@ -1,0 +1,203 @@
+//! One game between any entrants. A program that fails forfeits it.
+//!
+//! A program scores only in a game in which it has shown a legal move. If the game ends before the program was asked
+//! for one, through a forfeit or a random opening, the program gets a trial question and forfeits too if it fails that.
+
+use rand::Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::games::dynamic::series::Luck;
+use crate::games::dynamic::{Judge, Position, Record};
+use crate::games::players::{Entrant, Question, Seat};
+use crate::games::rules::Move;
+use crate::games::search::think::Choice;
+use crate::games::search::{AgentError, Control, Plan};
+use crate::message::Text;
+
+pub struct Duel<'a> {
+    /// For each seat.
+    pub entrants: Vec<&'a Entrant>,
+    /// For each of the first seats, what its searcher asks in place of the game's evaluator.
+    pub judges: Vec<Option<Judge<'a>>>,
+    pub luck: Luck,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DuelResult {
+    /// With what chance did.
+    pub moves: Vec<Move>,
+    /// A seat: 0 began.
+    pub winner: Option<usize>,
+    /// Why the game was forfeited, if it was. A forfeited game with no winner is void: it is not a draw.
+    pub forfeit: Option<Text>,
+    /// If both of two seats forfeited, `forfeit` is the first seat's reason and this is the second seat's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub second_forfeit: Option<Text>,
+}
+
+impl DuelResult {
+    pub fn is_void(&self) -> bool {
+        self.winner.is_none() && self.forfeit.is_some()
+    }
+
+    /// Why `seat` forfeited this game for two, if it did.
+    pub fn forfeit_of(&self, seat: usize) -> Option<&Text> {
+        let second = self.second_forfeit.as_ref().filter(|_| seat == 1);
+        second.or(self.forfeit.as_ref()).filter(|_| self.winner != Some(seat))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct DuelReport {
+    pub result: DuelResult,
+    /// Each seat that forfeited, in the order of the seats, with its reason.
+    pub forfeits: Vec<(usize, Text)>,
+    /// For each move, its mover and what the search found.
+    pub choices: Vec<(Option<usize>, Choice)>,
+}
+
+pub enum Side {
+    Agent(Plan),
+    Program(Box<dyn Seat>),
+}
+
+impl Side {
+    /// Refuses an entrant that cannot play this game.
+    pub fn new(entrant: &Entrant, game: &dyn Position) -> Result<Self, AgentError> {
+        check(entrant, game)?;
+        Ok(match entrant {
+            Entrant::Named(name) => Self::Agent(game.repertoire().read(name)?),
+            Entrant::Program(program) => Self::Program(program.clone().sit_down()),
+        })
+    }
+}
+
+pub fn check(entrant: &Entrant, game: &dyn Position) -> Result<(), AgentError> {
+    match entrant {
+        Entrant::Named(name) => game.repertoire().read(name).map(drop),
+        Entrant::Program(program) if program.plays(game.kind()) => Ok(()),
+        Entrant::Program(program) => Err(AgentError::Name(format!(
+            "{} is a player for tictactoe, and cannot play {}",
+            program.label(),
+            game.name()
+        ))),
+    }
+}
+
+/// Refuses too few players, or too many.
+pub fn check_seats(players: usize, game: &dyn Position) -> Result<(), AgentError> {
+    if players == game.seats() {
+        return Ok(());
+    }
+    let hint = if game.name() == "pig" {
+        ". Pig for three is pig:3"
+    } else {
+        ""
+    };
+    let (name, seats) = (game.name(), game.seats());
+    Err(AgentError::Name(format!(
+        "{name} is for {seats} players, not {players}{hint}"
+    )))
+}
+
+/// Of two, the other wins. Of more, nobody does.
+pub fn winner_by_forfeit(forfeiter: usize, seats: usize) -> Option<usize> {
+    (seats == 2).then(|| 1 - forfeiter)
+}
+
+/// The question for a program that has made no move in a game: the first turn of `seat` when every other mover takes
+/// its first legal move. `None` if the seat gets no turn in that game.
+pub fn trial_question(start: &dyn Position, seat: usize, seed: u64) -> Option<Question> {
+    let mut record = Record::new(start.copy());
+    while !record.now().is_over() {
+        if record.now().awaits(seat) {
+            return Some(Question::new(&record, seat, seed));
+        }
+        let mover = record.now().next_mover();
+        record.play(mover, record.now().random_move(mover, 0));
+    }
+    None
+}
+
+impl Duel<'_> {
+    /// `None` if it was stopped.
+    pub fn play(&self, start: &dyn Position, control: Control<'_>) -> Result<Option<DuelReport>, AgentError> {
+        let sides = self.entrants.iter().map(|entrant| Side::new(entrant, start));
+        let mut sides = sides.collect::<Result<Vec<_>, _>>()?;
+        let mut opening_moves_left = self.luck.opening;
+        let mut opening_rng = self.luck.of_the_opening();
+        let mut chance_rng = self.luck.of_chance();
+        let mut shared_rng = self.luck.of_the_seats();
+        let mut own_rngs: Vec<_> = (0..sides.len()).map(|seat| self.luck.of_seat(seat)).collect();
+        let mut record = Record::new(start.copy());
+        let mut report = DuelReport::default();
+        let mut was_asked = vec![false; sides.len()];
+        while !record.now().is_over() {
+            let position = record.now();
+            let mover = position.next_mover();
+            let choice = match mover {
+                None => Ok(Choice::unsearched(position.random_move(None, chance_rng.next_u32()))),
+                Some(_) if opening_moves_left > 0 => {
+                    opening_moves_left -= 1;
+                    Ok(Choice::unsearched(position.random_move(mover, opening_rng.next_u32())))
+                }
+                Some(seat) => {
+                    let rng = if start.has_secrets() {
+                        &mut own_rngs[seat]
+                    } else {
+                        &mut shared_rng
+                    };
+                    match &mut sides[seat] {
+                        Side::Agent(plan) => {
+                            let judge = self.judges.get(seat).copied().flatten();
+                            Ok(position.think(*plan, seat, rng, control, judge)?)
+                        }
+                        Side::Program(program) => {
+                            was_asked[seat] = true;
+                            let question = Question::new(&record, seat, rng.next_u64());
+                            question.put_to(&mut **program).map(Choice::unsearched)
+                        }
+                    }
+                }
+            };
+            match choice {
+                _ if control.is_stopped() => return Ok(None),
+                Ok(choice) => {
+                    record.play(mover, choice.found.best);
+                    report.result.moves.push(choice.found.best);
+                    report.choices.push((mover, choice));
+                }
+                Err(reason) => {
+                    report.forfeits.extend(mover.map(|seat| (seat, reason)));
+                    break;
+                }
+            }
+        }
+        for (seat, side) in sides.iter_mut().enumerate() {
+            if let Side::Program(program) = side
+                && !was_asked[seat]
+                && let Some(question) = trial_question(start, seat, own_rngs[seat].next_u64())
+                && let Err(reason) = question.put_to(&mut **program)
+            {
+                report.forfeits.push((seat, reason));
+            }
+        }
+        report.conclude(record.now());
+        Ok((!control.is_stopped()).then_some(report))
+    }
+}
+
+impl DuelReport {
+    /// Fills in the result from the forfeits and the game's last position.
+    fn conclude(&mut self, end: &dyn Position) {
+        self.forfeits.sort_by_key(|(seat, _)| *seat);
+        self.result.winner = match self.forfeits[..] {
+            [] => end.winner(),
+            [(seat, _)] => winner_by_forfeit(seat, end.seats()),
+            _ => None,
+        };
+        let mut reasons = self.forfeits.iter().map(|(_, reason)| reason.clone());
+        self.result.forfeit = reasons.next();
+        self.result.second_forfeit = reasons.next();
+    }
+}

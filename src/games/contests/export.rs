@@ -1,0 +1,53 @@
+//! An arena's game as a line of JSON, with all that training a network needs. `docs/lab.md` describes it.
+
+use serde_json::{Value, json};
+
+use super::arena::{Contest, Played};
+use crate::games::dynamic::Position;
+use crate::games::search::think::Choice;
+
+pub fn exported(game: &Played, contest: &Contest, start: &dyn Position) -> Value {
+    let result = &game.report.result;
+    let mut position = start.copy();
+    let mut names = Vec::new();
+    let mut positions = Vec::new();
+    for (mover, choice) in &game.report.choices {
+        names.push(position.move_name(*mover, choice.found.best));
+        if let Some(seat) = mover {
+            positions.push(decision(&*position, *seat, choice));
+        }
+        position.play(*mover, choice.found.best);
+    }
+    let players = contest.seating(game.number).into_iter();
+    json!({
+        "game": start.name(),
+        "seed": contest.rota.seed,
+        "number": game.number,
+        "players": players.map(|player| contest.players[player].name()).collect::<Vec<_>>(),
+        "forfeit": result.forfeit.as_ref().map(|reason| &reason.en),
+        "random_moves": positions.len().min(contest.rota.opening as usize),
+        "moves": result.moves,
+        "names": names,
+        "seats": game.report.choices.iter().map(|(mover, _)| mover).collect::<Vec<_>>(),
+        "result": result.winner.map_or(0, |seat| if seat == 0 { 1 } else { -1 }),
+        "returns": result.forfeit.is_none().then(|| position.returns()),
+        "positions": positions,
+    })
+}
+
+fn decision(position: &dyn Position, seat: usize, choice: &Choice) -> Value {
+    let legal = position.legal_moves(Some(seat));
+    let visits_of = |chosen: &u16| {
+        let found = choice.visits.iter().find(|(known, _)| known == chosen);
+        found.map_or(0, |(_, visits)| *visits)
+    };
+    json!({
+        "seat": seat,
+        "picture": position.picture(Some(seat)),
+        "observation": position.observation(seat),
+        "move": choice.found.best,
+        "value": choice.value,
+        "visits": (!choice.visits.is_empty()).then(|| legal.iter().map(visits_of).collect::<Vec<_>>()),
+        "legal": legal,
+    })
+}

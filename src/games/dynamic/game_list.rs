@@ -1,0 +1,127 @@
+//! The games by name.
+
+use super::Position;
+use super::of_game::Searches;
+use crate::games::rules::{
+    Alternating, Board, ConnectFourThreats, DotsAndBoxes, Game, GeneralGame, Gomoku, Goofspiel, LastCoin, OpenBoxes,
+    Othello, PhantomTicTacToe, Pig, Solvable,
+};
+use crate::games::search::solve::SolveError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum NoSuchGame {
+    #[error("there is no game `{typed}`: choose from {known}")]
+    Name { typed: String, known: String },
+    #[error("{game} has no option `{typed}`: {advice}")]
+    Options {
+        game: &'static str,
+        typed: String,
+        advice: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    name: &'static str,
+    start: fn(&str) -> Result<Box<dyn Position>, String>,
+}
+
+/// The first game is the default.
+#[derive(Clone, Debug)]
+pub struct GameList(Vec<Entry>);
+
+fn solved_exactly<S: Solvable<Game: Game>>() -> Searches<Alternating<S::Game>> {
+    Searches::in_turns(|solving, game| solving.in_turns::<S>(game))
+}
+
+impl Entry {
+    pub fn game<G: Game>() -> Self {
+        Self {
+            name: G::NAME,
+            start: |options| Searches::in_turns(|solving, game| solving.by_depth::<G>(game)).start(options),
+        }
+    }
+
+    pub fn solvable<S: Solvable<Game: Game>>() -> Self {
+        Self {
+            name: <S::Game as Game>::NAME,
+            start: |options| solved_exactly::<S>().start(options),
+        }
+    }
+
+    pub fn general<G: GeneralGame>() -> Self {
+        Self {
+            name: G::NAME,
+            start: |options| {
+                Searches::<G>::in_general(|_, _| Err(SolveError::Unsolvable("the game has no solver"))).start(options)
+            },
+        }
+    }
+}
+
+impl Default for GameList {
+    fn default() -> Self {
+        let pig = Entry {
+            name: Pig::NAME,
+            start: |options| Searches::in_general(|solving, game| solving.pig(game)).start(options),
+        };
+        let dots_and_boxes = Entry {
+            name: DotsAndBoxes::NAME,
+            start: |options| {
+                Searches::in_general(|solving, game| solving.in_general::<OpenBoxes>(game, DotsAndBoxes::lead))
+                    .start(options)
+            },
+        };
+        Self(vec![
+            Entry::game::<Board>(),
+            Entry::game::<LastCoin>(),
+            Entry::solvable::<ConnectFourThreats>(),
+            Entry::solvable::<Othello>(),
+            Entry::game::<Gomoku>(),
+            pig,
+            dots_and_boxes,
+            Entry::general::<PhantomTicTacToe>(),
+            Entry::general::<Goofspiel>(),
+        ])
+    }
+}
+
+impl GameList {
+    pub fn led_by(game: Entry) -> Self {
+        let mut game_list = Self::default();
+        game_list.0.insert(0, game);
+        game_list
+    }
+
+    pub fn names(&self) -> Vec<&'static str> {
+        self.0.iter().map(|entry| entry.name).collect()
+    }
+
+    /// The first position of `NAME` or `NAME:OPTIONS`, however the name is hyphenated.
+    pub fn start(&self, typed: Option<&str>) -> Result<Box<dyn Position>, NoSuchGame> {
+        let typed = typed.unwrap_or(self.0[0].name);
+        let (name, options) = typed.split_once(':').unwrap_or((typed, ""));
+        let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
+        let found = self.0.iter().find(|entry| plain(name) == plain(entry.name));
+        let entry = found.ok_or_else(|| NoSuchGame::Name {
+            typed: typed.to_owned(),
+            known: self.names().join(", "),
+        })?;
+        (entry.start)(&options.trim().to_lowercase()).map_err(|advice| NoSuchGame::Options {
+            game: entry.name,
+            typed: options.to_owned(),
+            advice,
+        })
+    }
+
+    pub fn tictactoe() -> Box<dyn Position> {
+        (Entry::game::<Board>().start)("").expect("it needs no options")
+    }
+
+    /// As [`Othello::from_text`] reads it.
+    pub fn othello_at(board: &str) -> Result<Box<dyn Position>, String> {
+        let game = Othello::from_text(board)?;
+        let seat = game.seat();
+        Ok(solved_exactly::<Othello>().at(Alternating { game, seat }, ""))
+    }
+}

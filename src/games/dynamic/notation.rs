@@ -1,0 +1,76 @@
+//! Moves as people type them.
+
+use super::Position;
+use crate::games::rules::Move;
+
+const PASS: &str = "pass";
+
+#[derive(Debug, thiserror::Error)]
+pub enum MoveError {
+    #[error("`{0}` comes after the end of the game")]
+    GameOver(String),
+    #[error("`{0}` is out of turn")]
+    OutOfTurn(String),
+    #[error("`{typed}` is not a legal move here: choose from {choices}")]
+    Illegal { typed: String, choices: String },
+}
+
+fn find(position: &dyn Position, mover: Option<usize>, name: &str) -> Option<Move> {
+    let is_named = |chosen: &Move| position.move_name(mover, *chosen).eq_ignore_ascii_case(name);
+    position.legal_moves(mover).into_iter().find(is_named)
+}
+
+pub fn read_move(position: &dyn Position, mover: Option<usize>, text: &str) -> Result<Move, MoveError> {
+    const SHOWN: usize = 16;
+    let typed = text.trim();
+    find(position, mover, typed).ok_or_else(|| {
+        let names = position.legal_names(mover);
+        let typed = typed.to_owned();
+        let choices = match names.len() {
+            0 if position.is_over() => return MoveError::GameOver(typed),
+            0 => return MoveError::OutOfTurn(typed),
+            1..=SHOWN => names.join(", "),
+            count => format!("{} and {} more", names[..SHOWN].join(", "), count - SHOWN),
+        };
+        MoveError::Illegal { typed, choices }
+    })
+}
+
+/// Plays a list such as `4,4,5`, or a run such as `445` or `f5d6c3`. A pass that is forced may be left out.
+/// The error comes with the number of the move, from 1.
+pub fn play_all(position: &mut dyn Position, text: &str) -> Result<(), (usize, MoveError)> {
+    let words = text.split(|c: char| c == ',' || c == ';' || c.is_whitespace());
+    let names = words.flat_map(|word| split_run(position, word)).collect::<Vec<_>>();
+    for (number, name) in (1..).zip(names) {
+        let must_pass = position.legal_names(position.next_mover()) == [PASS];
+        let passes = (must_pass && !name.eq_ignore_ascii_case(PASS)).then_some(PASS);
+        for name in passes.into_iter().chain([name]) {
+            let mover = position.next_mover();
+            let chosen = read_move(position, mover, name).map_err(|error| (number, error))?;
+            position.play(mover, chosen);
+        }
+    }
+    Ok(())
+}
+
+/// Takes the longest of the game's names each time. A word that begins with none is left whole, for its error.
+fn split_run<'a>(position: &dyn Position, word: &'a str) -> Vec<&'a str> {
+    let known: Vec<String> = (0..position.move_count())
+        .map(|chosen| position.move_name(Some(0), chosen))
+        .collect();
+    let mut names = Vec::new();
+    let mut rest = word;
+    while !rest.is_empty() {
+        let begins_it = |name: &&String| {
+            rest.get(..name.len())
+                .is_some_and(|head| head.eq_ignore_ascii_case(name))
+        };
+        let length = known.iter().filter(begins_it).map(String::len).max();
+        // What chance does has other names, such as the 4 in `roll4`.
+        let digits = rest.find(|c: char| !c.is_ascii_digit()).filter(|digits| *digits > 0);
+        let (name, after) = rest.split_at(length.or(digits).unwrap_or(rest.len()));
+        names.push(name);
+        rest = after;
+    }
+    names
+}

@@ -1,0 +1,201 @@
+//! Many games between the same agents, as quickly as can be. Random games spend all their time here.
+
+use std::ops::Range;
+
+use rand::Rng;
+use rand_pcg::Pcg64Mcg;
+
+use crate::games::rules::general::{one_by_one, winner};
+use crate::games::rules::{GeneralGame, Turn, scramble};
+use crate::games::search::think::{Choice, Request};
+use crate::games::search::{AgentError, Control, Plan, seeded_rng};
+
+/// What makes each game of a contest its own.
+#[derive(Clone, Copy, Debug)]
+pub struct Rota {
+    pub seed: u64,
+    /// Each game is begun by the next player.
+    pub alternates: bool,
+    /// How many of the seats' moves are made at random.
+    pub opening: u32,
+}
+
+/// The sources of chance in one game.
+#[derive(Clone, Copy, Debug)]
+pub struct Luck {
+    pub seed: u64,
+    pub number: u64,
+    pub opening: u32,
+    /// Games with one number get the same opening.
+    pub opening_number: u64,
+}
+
+pub struct Series<'a> {
+    /// For each player.
+    pub plans: &'a [Plan],
+    pub rota: Rota,
+    pub numbers: Range<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Totals {
+    /// For each player.
+    pub wins: Vec<u64>,
+    pub nodes: Vec<u64>,
+    pub draws: u64,
+    /// Games that were forfeited and that nobody won.
+    pub void: u64,
+}
+
+/// A generator for chance, which is none of those that the seats get from the same seed.
+#[inline]
+pub fn dice(seed: u64, number: u64) -> Pcg64Mcg {
+    seeded_rng(seed ^ 0xD1CE_D1CE_D1CE_D1CE, number)
+}
+
+impl Rota {
+    /// Which player has seat 0. The others follow in their order.
+    #[inline]
+    pub fn beginner(&self, number: u64, players: usize) -> usize {
+        if self.alternates {
+            (number % players as u64) as usize
+        } else {
+            0
+        }
+    }
+
+    /// With players alternating, each gets each opening.
+    #[inline]
+    pub fn luck(&self, number: u64, players: usize) -> Luck {
+        Luck {
+            seed: self.seed,
+            number,
+            opening: self.opening,
+            opening_number: if self.alternates {
+                number / players as u64
+            } else {
+                number
+            },
+        }
+    }
+}
+
+impl Luck {
+    #[inline]
+    pub fn of_the_opening(&self) -> Pcg64Mcg {
+        seeded_rng(!self.seed, self.opening_number)
+    }
+
+    #[inline]
+    pub fn of_chance(&self) -> Pcg64Mcg {
+        dice(self.seed, self.number)
+    }
+
+    #[inline]
+    pub fn of_the_seats(&self) -> Pcg64Mcg {
+        seeded_rng(self.seed, self.number)
+    }
+
+    /// In a game with secrets. With one generator for all, a seat's numbers would tell how many the others have drawn.
+    #[inline]
+    pub fn of_seat(&self, seat: usize) -> Pcg64Mcg {
+        seeded_rng(self.seed ^ scramble(seat as u64 + 1), self.number)
+    }
+}
+
+impl Totals {
+    pub fn new(players: usize) -> Self {
+        Self {
+            wins: vec![0; players],
+            nodes: vec![0; players],
+            draws: 0,
+            void: 0,
+        }
+    }
+
+    pub fn games(&self) -> u64 {
+        self.wins.iter().sum::<u64>() + self.draws + self.void
+    }
+
+    #[inline]
+    pub fn count(&mut self, winner: Option<usize>) {
+        match winner {
+            Some(player) => self.wins[player] += 1,
+            None => self.draws += 1,
+        }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        for player in 0..self.wins.len() {
+            self.wins[player] += other.wins[player];
+            self.nodes[player] += other.nodes[player];
+        }
+        self.draws += other.draws;
+        self.void += other.void;
+    }
+}
+
+/// The same games as a duel with each number's luck. Once it is stopped, only those already finished count.
+pub fn play<G: GeneralGame>(
+    start: &G,
+    series: &Series<'_>,
+    control: Control<'_>,
+    think: impl Fn(&G, &Request<'_>) -> Result<Choice, AgentError>,
+    totals: &mut Totals,
+) -> Result<(), AgentError> {
+    let players = start.seats();
+    let mut own_rngs = Vec::new();
+    for number in series.numbers.clone().take_while(|_| !control.is_stopped()) {
+        let beginner = series.rota.beginner(number, players);
+        let player_at = |seat: usize| (seat + beginner).checked_sub(players).unwrap_or(seat + beginner);
+        let luck = series.rota.luck(number, players);
+        let mut opening_moves_left = luck.opening;
+        let mut opening_rng = luck.of_the_opening();
+        let mut chance_rng = luck.of_chance();
+        let mut shared_rng = luck.of_the_seats();
+        if G::HAS_SECRETS {
+            own_rngs.clear();
+            own_rngs.extend((0..players).map(|seat| luck.of_seat(seat)));
+        }
+        let mut game = start.clone();
+        loop {
+            let seat = match one_by_one(&game) {
+                Turn::Seat(seat) => seat,
+                Turn::Chance => {
+                    game.play_chance(game.random_chance(chance_rng.next_u32()));
+                    continue;
+                }
+                Turn::Over | Turn::Together => break,
+            };
+            let plan = &series.plans[player_at(seat)];
+            let rng = if G::HAS_SECRETS {
+                &mut own_rngs[seat]
+            } else {
+                &mut shared_rng
+            };
+            let chosen = if opening_moves_left > 0 {
+                opening_moves_left -= 1;
+                game.random_move(seat, opening_rng.next_u32())
+            } else if plan.is_random() {
+                game.random_move(seat, rng.next_u32())
+            } else {
+                let request = Request {
+                    plan: *plan,
+                    seat,
+                    seed: rng.next_u64(),
+                    control,
+                };
+                // A copy leaves the game itself in registers.
+                let found = think(&game.clone(), &request)?.found;
+                totals.nodes[player_at(seat)] += found.nodes;
+                if control.is_stopped() {
+                    return Ok(());
+                }
+                found.best
+            };
+            game.play(seat, chosen);
+        }
+        totals.count(winner(&game).map(player_at));
+    }
+    Ok(())
+}

@@ -1,0 +1,275 @@
+//! One game in the lab, between people, agents or outside programs. Agents think on a worker that the caller supplies.
+
+use rand::Rng;
+use rand_pcg::Pcg64Mcg;
+
+use super::search_job::{PendingSearch, SearchJob, SearchRequest, Worker};
+use crate::games::contests::duel::{self, Side};
+use crate::games::dynamic::notation::{self, MoveError};
+use crate::games::dynamic::{Position, Record, Step, series};
+use crate::games::players::{Entrant, Question};
+use crate::games::rules::{Turn, scramble};
+use crate::games::search::{AgentError, SearchResult};
+use crate::message::Text;
+
+pub const PERSON: &str = "human";
+pub const REMOTE: &str = "remote";
+
+pub struct LabGame {
+    pub(super) record: Record,
+    /// For each step of the record.
+    pub(super) searches: Vec<SearchResult>,
+    pub(super) players: Vec<String>,
+    /// `None` where the moves come from outside.
+    sides: Vec<Option<Side>>,
+    /// With the seat.
+    pub(super) forfeit: Option<(usize, Text)>,
+    /// The other seat of two has failed as well, so the forfeit gives nobody the game.
+    pub is_void: bool,
+    /// A forfeit that is announced once the other seat's program has answered its trial question.
+    pending_forfeit: Option<(usize, Text)>,
+    thought: Option<(usize, Thought)>,
+    seed: u64,
+    /// It is never wound back, so taking a move back does not show the next roll.
+    dice: Pcg64Mcg,
+}
+
+enum Thought {
+    Searching(Box<dyn PendingSearch>),
+    Asking(Question),
+    /// The move, or why the game is forfeited.
+    Ready(Result<SearchResult, Text>),
+}
+
+impl LabGame {
+    pub fn new(record: Record, entrants: &[Entrant], seed: u64) -> Result<Self, AgentError> {
+        duel::check_seats(entrants.len(), record.now())?;
+        let mut game = Self {
+            searches: record
+                .steps()
+                .iter()
+                .map(|step| SearchResult::guess(step.chosen))
+                .collect(),
+            record,
+            players: vec![String::new(); entrants.len()],
+            sides: entrants.iter().map(|_| None).collect(),
+            forfeit: None,
+            is_void: false,
+            pending_forfeit: None,
+            thought: None,
+            seed,
+            dice: series::dice(seed, 0),
+        };
+        for (seat, entrant) in entrants.iter().enumerate() {
+            game.seat(seat, entrant)?;
+        }
+        game.let_chance_move();
+        Ok(game)
+    }
+
+    /// Gives one of the game's seats to another player, and the game goes on.
+    pub fn seat(&mut self, seat: usize, entrant: &Entrant) -> Result<(), AgentError> {
+        let player = match entrant {
+            Entrant::Named(name) => {
+                let substitute = self.position().repertoire().substitute_for(name);
+                substitute.unwrap_or_else(|| name.trim().to_lowercase())
+            }
+            Entrant::Program(program) => program.label(),
+        };
+        self.sides[seat] = match player.as_str() {
+            PERSON | REMOTE => None,
+            _ => Some(Side::new(entrant, self.position())?),
+        };
+        self.players[seat] = player;
+        let was_forfeit_pending = self.pending_forfeit.take().is_some();
+        self.thought
+            .take_if(|(thinker, _)| *thinker == seat || was_forfeit_pending);
+        Ok(())
+    }
+
+    pub fn record(&self) -> &Record {
+        &self.record
+    }
+
+    pub fn position(&self) -> &dyn Position {
+        self.record.now()
+    }
+
+    pub fn players(&self) -> &[String] {
+        &self.players
+    }
+
+    pub fn forfeit(&self) -> Option<&(usize, Text)> {
+        self.forfeit.as_ref()
+    }
+
+    pub fn has_a(&self, player: &str) -> bool {
+        self.players.iter().any(|seated| seated == player)
+    }
+
+    /// No move comes from outside.
+    pub fn is_only_watched(&self) -> bool {
+        self.sides.iter().all(Option::is_some)
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.position().is_over() || self.forfeit.is_some()
+    }
+
+    /// The seats whose moves are due.
+    pub fn awaited(&self) -> impl Iterator<Item = usize> {
+        self.position().awaited().filter(|_| self.forfeit.is_none())
+    }
+
+    /// The first of them that this kind of player holds.
+    pub fn awaited_seat_of(&self, player: &str) -> Option<usize> {
+        self.awaited().find(|seat| self.players[*seat] == player)
+    }
+
+    /// The first of them that an agent or a written player holds.
+    pub fn thinker(&self) -> Option<usize> {
+        self.awaited().find(|seat| self.sides[*seat].is_some())
+    }
+
+    /// For a seat whose move is due.
+    pub fn play(&mut self, seat: usize, text: &str) -> Result<(), MoveError> {
+        let chosen = notation::read_move(self.position(), Some(seat), text)?;
+        self.make(seat, SearchResult::guess(chosen));
+        Ok(())
+    }
+
+    pub fn give_up(&mut self, seat: usize, reason: Text) {
+        self.forfeit = Some((seat, reason));
+    }
+
+    /// The number of a person's last move, or with no person there, of any seat's.
+    pub(super) fn step_to_take_back(&self) -> Option<usize> {
+        let counts = |seat: usize| self.players[seat] == PERSON || !self.has_a(PERSON);
+        self.record
+            .steps()
+            .iter()
+            .rposition(|step| step.mover.is_some_and(counts))
+    }
+
+    /// Goes back to just before that move. Returns whether there was one.
+    pub fn take_back(&mut self) -> bool {
+        let Some(mut number) = self.step_to_take_back() else {
+            return false;
+        };
+        // The other people's choices in a turn at once may have been shown, so they are taken back too.
+        let is_a_persons = |step: &Step| step.mover.is_some_and(|seat| self.players[seat] == PERSON);
+        while self.record.after(number).has_sealed_moves() && is_a_persons(&self.record.steps()[number - 1]) {
+            number -= 1;
+        }
+        self.record = self.record.after(number);
+        self.searches.truncate(number);
+        self.forfeit = None;
+        self.is_void = false;
+        self.pending_forfeit = None;
+        self.thought = None;
+        true
+    }
+
+    /// Lets an agent think. Once it has a move and `may_move`, it makes it. Returns the seat that has just done so.
+    pub fn step(&mut self, worker: Worker, may_move: bool) -> Result<Option<usize>, AgentError> {
+        let Some(seat) = self.thought.as_ref().map(|(seat, _)| *seat).or(self.thinker()) else {
+            return Ok(None);
+        };
+        let thought = match self.thought.take() {
+            None => self.begin_thinking(seat, worker),
+            Some((_, Thought::Ready(outcome))) if may_move => {
+                match (self.pending_forfeit.take(), outcome) {
+                    (Some((forfeiter, reason)), trial) => {
+                        self.is_void = trial.is_err();
+                        self.give_up(forfeiter, reason);
+                    }
+                    (None, Ok(found)) => self.make(seat, found),
+                    (None, Err(reason)) => {
+                        self.thought = self.ask_untried_winner(seat);
+                        if self.thought.is_some() {
+                            self.pending_forfeit = Some((seat, reason));
+                            return Ok(None);
+                        }
+                        self.give_up(seat, reason);
+                    }
+                }
+                return Ok(Some(seat));
+            }
+            Some((_, thought)) => self.go_on_thinking(seat, thought)?,
+        };
+        self.thought = Some((seat, thought));
+        Ok(None)
+    }
+
+    /// Puts a trial question to the seat that would win by this forfeit, if it is a program that has not moved yet.
+    fn ask_untried_winner(&mut self, forfeiter: usize) -> Option<(usize, Thought)> {
+        let winner = duel::winner_by_forfeit(forfeiter, self.players.len())?;
+        let has_moved = self.record.steps().iter().any(|step| step.mover == Some(winner));
+        match &mut self.sides[winner] {
+            Some(Side::Program(program)) if !has_moved => {
+                let question = duel::trial_question(self.record.after(0).now(), winner, self.seed)?;
+                program.ask(&question);
+                Some((winner, Thought::Asking(question)))
+            }
+            _ => None,
+        }
+    }
+
+    fn begin_thinking(&mut self, seat: usize, worker: Worker) -> Thought {
+        let seen = self.record.steps_seen_by(Some(seat)).count() as u64;
+        // Two seats that choose at once have seen as many moves, and must not draw the same numbers.
+        let own = if self.position().has_secrets() {
+            scramble(seat as u64 + 1)
+        } else {
+            0
+        };
+        let seed = self.seed ^ own;
+        if let Some(Side::Program(program)) = &mut self.sides[seat] {
+            let question = Question::new(&self.record, seat, seed.wrapping_add(seen << 32));
+            program.ask(&question);
+            return Thought::Asking(question);
+        }
+        let request = SearchRequest {
+            game: self.position().name().to_owned(),
+            player: self.players[seat].clone(),
+            seat,
+            moves: self
+                .record
+                .steps()
+                .iter()
+                .map(|step| (step.mover, step.chosen))
+                .collect(),
+            seed,
+            seen,
+        };
+        let position = self.position().copy();
+        Thought::Searching(worker(SearchJob { position, request }))
+    }
+
+    fn go_on_thinking(&mut self, seat: usize, mut thought: Thought) -> Result<Thought, AgentError> {
+        let outcome = match (&mut thought, &mut self.sides[seat]) {
+            (Thought::Searching(search), _) => search.result().transpose()?.map(Ok),
+            (Thought::Asking(question), Some(Side::Program(program))) => {
+                let answer = program.answer(false);
+                answer.map(|answer| question.accept(answer).map(SearchResult::guess))
+            }
+            _ => None,
+        };
+        Ok(outcome.map_or(thought, Thought::Ready))
+    }
+
+    fn make(&mut self, seat: usize, found: SearchResult) {
+        self.record.play(Some(seat), found.best);
+        self.searches.push(found);
+        self.let_chance_move();
+    }
+
+    fn let_chance_move(&mut self) {
+        while self.position().turn() == Turn::Chance {
+            let roll = self.dice.next_u32();
+            let outcome = self.position().random_move(None, roll);
+            self.record.play(None, outcome);
+            self.searches.push(SearchResult::guess(outcome));
+        }
+    }
+}

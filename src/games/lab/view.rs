@@ -1,0 +1,149 @@
+//! A game in the lab as one viewer may see it. `docs/websocket.md` describes its JSON.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::game::{LabGame, PERSON, REMOTE};
+use crate::games::contests::duel::winner_by_forfeit;
+use crate::games::dynamic::{Position, Step};
+use crate::message::Text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LabViewer {
+    Onlooker,
+    /// The page or the terminal at which the `human` seats are played.
+    People,
+    /// The program at this seat, while that is `remote`.
+    Remote(usize),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TurnView {
+    /// 0 for the side that began, and `None` for chance.
+    pub seat: Option<usize>,
+    #[serde(rename = "move")]
+    pub name: String,
+    /// Positions searched, and how deep. Both are 0 for a move that was not searched for.
+    pub nodes: u64,
+    pub depth: u8,
+    /// It counts unseen moves too, so it is never sent.
+    #[serde(skip)]
+    pub number: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Sight {
+    pub picture: Vec<String>,
+    pub facts: BTreeMap<&'static str, Vec<i32>>,
+}
+
+/// All that a view needs, whatever the game.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LabView {
+    /// With its options, and without.
+    pub game: String,
+    pub kind: &'static str,
+    pub players: Vec<String>,
+    pub has_secrets: bool,
+    /// The seat whose secrets this view holds.
+    pub viewer: Option<usize>,
+    #[serde(flatten)]
+    pub sight: Sight,
+    /// Before the last of the turns.
+    pub picture_before: Option<Vec<String>>,
+    pub columns: &'static str,
+    /// Moves are named by their row too.
+    pub has_row_numbers: bool,
+    /// For each cell of the picture, the move that it stands for.
+    pub cells: Vec<Vec<Option<String>>>,
+    pub turns: Vec<TurnView>,
+    pub awaited: Vec<usize>,
+    /// One of those, the viewer's if it can be. `None` once the game is over.
+    pub to_move: Option<usize>,
+    /// That seat's, if the viewer may know them.
+    pub legal: Vec<String>,
+    pub winner: Option<usize>,
+    pub returns: Option<Vec<f64>>,
+    pub forfeiter: Option<usize>,
+    pub forfeit: Option<Text>,
+    pub can_take_back: bool,
+}
+
+impl Sight {
+    pub fn of(position: &dyn Position, viewer: Option<usize>) -> Self {
+        Self {
+            picture: position.picture(viewer),
+            facts: position.facts(viewer).into_iter().collect(),
+        }
+    }
+}
+
+impl LabGame {
+    fn seat_of(&self, viewer: LabViewer) -> Option<usize> {
+        let is_at = |player: &str, seat: &usize| self.players.get(*seat).is_some_and(|seated| seated == player);
+        match viewer {
+            _ if !self.position().has_secrets() => None,
+            LabViewer::Onlooker => None,
+            LabViewer::Remote(seat) => Some(seat).filter(|seat| is_at(REMOTE, seat)),
+            LabViewer::People => {
+                let last_to_move = self.record.steps().iter().rev().filter_map(|step| step.mover);
+                let mut seats = self.awaited().chain(last_to_move).chain(0..self.players.len());
+                seats.find(|seat| is_at(PERSON, seat))
+            }
+        }
+    }
+
+    pub fn view(&self, viewer: LabViewer) -> LabView {
+        let position = self.position();
+        let seat = self.seat_of(viewer);
+        let sight = Sight::of(position, seat);
+        let turn = |(number, step): (usize, &Step)| TurnView {
+            seat: step.mover,
+            name: self.record.name_of(step),
+            nodes: self.searches[number].nodes,
+            depth: self.searches[number].depth,
+            number,
+        };
+        let turns: Vec<TurnView> = self.record.steps_seen_by(seat).map(turn).collect();
+        let awaited: Vec<usize> = self.awaited().collect();
+        let to_move = seat.filter(|seat| awaited.contains(seat)).or(awaited.first().copied());
+        let may_know_the_moves = to_move.is_some() && (to_move == seat || !position.has_secrets());
+        let last_turn = turns.last().filter(|_| !sight.picture.is_empty());
+        let forfeiter = self.forfeit.as_ref().map(|(seat, _)| *seat);
+        LabView {
+            game: position.name().to_owned(),
+            kind: position.kind(),
+            players: self.players.clone(),
+            has_secrets: position.has_secrets(),
+            viewer: seat,
+            picture_before: last_turn.map(|turn| self.record.after(turn.number).now().picture(seat)),
+            columns: position.columns(),
+            has_row_numbers: position.move_at(0, 0) != position.move_at(0, 1),
+            cells: moves_of_cells(position, &sight.picture),
+            sight,
+            turns,
+            awaited,
+            to_move,
+            legal: if may_know_the_moves {
+                position.legal_names(to_move)
+            } else {
+                Vec::new()
+            },
+            winner: match forfeiter {
+                Some(seat) => winner_by_forfeit(seat, position.seats()).filter(|_| !self.is_void),
+                None => position.is_over().then(|| position.winner()).flatten(),
+            },
+            returns: position.is_over().then(|| position.returns()),
+            forfeiter,
+            forfeit: self.forfeit.as_ref().map(|(_, reason)| reason.clone()),
+            can_take_back: self.step_to_take_back().is_some(),
+        }
+    }
+}
+
+fn moves_of_cells(position: &dyn Position, picture: &[String]) -> Vec<Vec<Option<String>>> {
+    let name = |column, row| Some(position.move_name(Some(0), position.move_at(column, row)?));
+    let names = |(row, cells): (usize, &String)| (0..cells.chars().count()).map(|column| name(column, row)).collect();
+    picture.iter().enumerate().map(names).collect()
+}

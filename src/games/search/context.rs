@@ -1,0 +1,106 @@
+//! What minimax and negamax share: the scale of values, and the leaves.
+
+use serde::{Deserialize, Serialize};
+
+use super::budget::Budget;
+use super::think::Judge;
+use crate::games::rules::{Game, Move, Outcome};
+
+/// The value of having won. Each move that it takes costs 1, so the quickest win is the best.
+pub const WIN: i32 = 30_000;
+/// No evaluator's guess is worth more.
+pub const BEST_GUESS: i32 = 10_000;
+pub const INFINITY: i32 = WIN + 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SearchResult {
+    pub best: Move,
+    /// For the side to move.
+    pub value: i32,
+    /// Of the last search that was completed.
+    pub depth: u8,
+    pub nodes: u64,
+    /// No deeper search would change the value.
+    pub is_certain: bool,
+}
+
+impl SearchResult {
+    pub fn guess(best: Move) -> Self {
+        Self {
+            best,
+            value: 0,
+            depth: 0,
+            nodes: 0,
+            is_certain: false,
+        }
+    }
+
+    /// In how many moves, of both sides, the game is won or lost.
+    pub fn distance(&self) -> Option<i32> {
+        (self.value.abs() > BEST_GUESS).then(|| WIN - self.value.abs())
+    }
+}
+
+pub fn evaluator_names<G: Game>() -> Vec<&'static str> {
+    let own = || G::EVALUATORS.iter().map(|(name, _)| *name);
+    own()
+        .chain(Some("flat").filter(|flat| own().all(|name| name != *flat)))
+        .collect()
+}
+
+pub struct Search<'a, G> {
+    evaluator: Option<fn(&G) -> i32>,
+    /// It comes before the evaluator. It is told the position's distance from the root, and judges for the side to move.
+    pub judge: Option<Judge<'a, G>>,
+    /// The legal moves of each position on the way to the present one.
+    pub moves: Vec<Move>,
+    /// How often a value was a guess rather than the end of a game.
+    pub guesses: u64,
+    pub budget: Budget<'a>,
+}
+
+impl<'a, G: Game> Search<'a, G> {
+    pub fn new(evaluator: Option<&str>, budget: Budget<'a>) -> Self {
+        let chosen = G::EVALUATORS
+            .iter()
+            .find(|(name, _)| evaluator.is_none_or(|wanted| wanted == *name));
+        let evaluator = chosen
+            .filter(|(name, _)| *name != "flat")
+            .map(|(_, function)| *function);
+        Self {
+            evaluator,
+            judge: None,
+            moves: Vec::with_capacity(256),
+            guesses: 0,
+            budget,
+        }
+    }
+
+    /// Counts a position that is `ply` moves from the root, and gives its value if the search ends there.
+    #[inline(always)]
+    pub fn leaf(&mut self, game: &G, depth: u8, ply: i32) -> Option<i32> {
+        self.budget.count_node();
+        match game.outcome() {
+            Some(Outcome::Win) => Some(WIN - ply),
+            Some(Outcome::Draw) => Some(0),
+            Some(Outcome::Loss) => Some(ply - WIN),
+            None if depth > 0 && !self.budget.is_spent => None,
+            None => {
+                self.guesses += 1;
+                let guess = match (self.judge, self.evaluator) {
+                    (Some(judge), _) => (judge(game, ply as usize) * f64::from(BEST_GUESS)) as i32,
+                    (None, Some(evaluator)) => evaluator(game),
+                    (None, None) => 0,
+                };
+                Some(guess.clamp(-BEST_GUESS, BEST_GUESS))
+            }
+        }
+    }
+}
+
+#[inline(always)]
+pub fn after<G: Game>(game: &G, chosen: Move) -> G {
+    let mut next = game.clone();
+    next.play(chosen);
+    next
+}

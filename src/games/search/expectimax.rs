@@ -1,0 +1,121 @@
+//! Expectimax: minimax in which a roll of the die is worth the mean of what it may bring.
+//!
+//! With more than two seats, it takes it that all the others play against it.
+
+use super::SearchResult;
+use super::budget::Budget;
+use super::think::{Choice, Judge};
+use crate::games::rules::general::one_by_one;
+use crate::games::rules::{GeneralGame, Move, Turn};
+
+/// What the searching seat is already sure of, and what the others are.
+type Window = (f64, f64);
+
+const WHOLE: Window = (-1.0, 1.0);
+
+struct Expectimax<'a, 'b, G> {
+    seat: usize,
+    budget: &'a mut Budget<'b>,
+    judge: Judge<'a, G>,
+    /// The legal moves of each position on the way to the present one.
+    moves: Vec<Move>,
+    has_guessed: bool,
+}
+
+/// One depth after another, so that there is a whole answer whenever the budget is spent. Chance takes no depth.
+pub fn deepen<G: GeneralGame>(
+    game: &G,
+    seat: usize,
+    mut moves: Vec<Move>,
+    max_depth: u8,
+    budget: &mut Budget<'_>,
+    judge: Judge<'_, G>,
+) -> Choice {
+    let mut search = Expectimax {
+        seat,
+        budget,
+        judge,
+        moves: Vec::new(),
+        has_guessed: true,
+    };
+    let mut choice = Choice::unsearched(moves[0]);
+    for depth in 1..=max_depth {
+        search.has_guessed = false;
+        let mut best = 0;
+        let mut alpha = f64::NEG_INFINITY;
+        for (index, chosen) in moves.iter().enumerate() {
+            let value = search.value_after(game, seat, *chosen, depth, (alpha, WHOLE.1));
+            if value > alpha {
+                best = index;
+                alpha = value;
+            }
+            if alpha >= WHOLE.1 {
+                break;
+            }
+        }
+        if search.budget.is_spent {
+            break;
+        }
+        moves[..=best].rotate_right(1);
+        choice.value = Some(alpha);
+        choice.found = SearchResult {
+            depth,
+            ..SearchResult::guess(moves[0])
+        };
+        if !search.has_guessed {
+            break;
+        }
+    }
+    choice.found.nodes = search.budget.nodes;
+    choice
+}
+
+impl<G: GeneralGame> Expectimax<'_, '_, G> {
+    fn value_after(&mut self, game: &G, mover: usize, chosen: Move, depth: u8, window: Window) -> f64 {
+        let mut next = game.clone();
+        next.play(mover, chosen);
+        self.value(&next, depth - 1, window)
+    }
+
+    /// Outside the window it is only a bound.
+    fn value(&mut self, game: &G, depth: u8, window: Window) -> f64 {
+        self.budget.count_node();
+        match one_by_one(game) {
+            Turn::Chance => self.mean(game, depth),
+            Turn::Seat(mover) if depth > 0 && !self.budget.is_spent => self.best(game, mover, depth, window),
+            Turn::Over => game.return_of(self.seat),
+            Turn::Seat(_) | Turn::Together => {
+                self.has_guessed = true;
+                (self.judge)(game, self.seat).clamp(WHOLE.0, WHOLE.1)
+            }
+        }
+    }
+
+    fn mean(&mut self, game: &G, depth: u8) -> f64 {
+        let mut mean = 0.0;
+        for (outcome, probability) in game.chances() {
+            let mut next = game.clone();
+            next.play_chance(outcome);
+            mean += probability * self.value(&next, depth, WHOLE);
+        }
+        mean
+    }
+
+    fn best(&mut self, game: &G, mover: usize, depth: u8, (mut alpha, mut beta): Window) -> f64 {
+        let first = self.moves.len();
+        game.legal_moves(mover, &mut self.moves);
+        for index in first..self.moves.len() {
+            let value = self.value_after(game, mover, self.moves[index], depth, (alpha, beta));
+            if mover == self.seat {
+                alpha = alpha.max(value);
+            } else {
+                beta = beta.min(value);
+            }
+            if alpha >= beta {
+                break;
+            }
+        }
+        self.moves.truncate(first);
+        if mover == self.seat { alpha } else { beta }
+    }
+}

@@ -1,0 +1,152 @@
+//! Negamax: a position is worth minus the worth of its best reply.
+//!
+//! It searches one move deep, then two, and so on. Each search tries first what the last one found best, so that
+//! alpha-beta cuts off more, and whenever time runs out there is a whole answer.
+
+use super::context::{BEST_GUESS, INFINITY, Search, SearchResult, after};
+use super::transposition_table::{Bound, Entry, TranspositionTable};
+use crate::games::rules::{Game, Move};
+
+struct Negamax<'a, 'b, G> {
+    search: &'a mut Search<'b, G>,
+    table: TranspositionTable,
+}
+
+/// Calls `report` as each depth completes.
+pub fn deepen<G: Game>(
+    search: &mut Search<'_, G>,
+    game: &G,
+    mut moves: Vec<Move>,
+    max_depth: u8,
+    mebibytes: usize,
+    mut report: impl FnMut(&SearchResult),
+) -> SearchResult {
+    let mut negamax = Negamax {
+        search,
+        table: TranspositionTable::new(mebibytes),
+    };
+    let mut found = SearchResult::guess(moves[0]);
+    for depth in 1..=max_depth {
+        let guesses = negamax.search.guesses;
+        let mut best = 0;
+        let mut alpha = -INFINITY;
+        for (index, chosen) in moves.iter().enumerate() {
+            let value = negamax.try_move(&after(game, *chosen), depth - 1, 1, (alpha, INFINITY), index == 0);
+            if value > alpha {
+                best = index;
+                alpha = value;
+            }
+        }
+        if negamax.search.budget.is_spent {
+            break;
+        }
+        moves[..=best].rotate_right(1);
+        let is_certain = alpha.abs() > BEST_GUESS || negamax.search.guesses == guesses;
+        found = SearchResult {
+            best: moves[0],
+            value: alpha,
+            depth,
+            nodes: negamax.search.budget.nodes,
+            is_certain,
+        };
+        report(&found);
+        if is_certain {
+            break;
+        }
+    }
+    SearchResult {
+        nodes: negamax.search.budget.nodes,
+        ..found
+    }
+}
+
+/// Moves the point from which a win or a loss is counted.
+fn recount(value: i32, moves: i32) -> i32 {
+    if value.abs() > BEST_GUESS {
+        value + moves * value.signum()
+    } else {
+        value
+    }
+}
+
+impl<G: Game> Negamax<'_, '_, G> {
+    /// The worth of the move that led to `next`. Most are worse than the first, which a narrow window shows quickly.
+    #[inline(always)]
+    fn try_move(&mut self, next: &G, depth: u8, ply: i32, (alpha, beta): (i32, i32), is_first: bool) -> i32 {
+        if let Some(value) = self.search.leaf(next, depth, ply) {
+            return -value;
+        }
+        if !is_first && alpha + 1 < beta {
+            let value = -self.value(next, depth, ply, (-alpha - 1, -alpha));
+            if value <= alpha || value >= beta {
+                return value;
+            }
+        }
+        -self.value(next, depth, ply, (-beta, -alpha))
+    }
+
+    /// For the side to move, in a position that is no leaf. Outside the window it is only a bound.
+    fn value(&mut self, game: &G, depth: u8, ply: i32, (alpha, beta): (i32, i32)) -> i32 {
+        let key = game.key();
+        let guesses = self.search.guesses;
+        let known = self.table.get(key);
+        // Never a deeper search's guess: the value at each depth is then the same as minimax's.
+        if let Some(known) = known.filter(|known| known.depth == depth || (known.is_certain && known.depth < depth)) {
+            let value = recount(known.value.into(), -ply);
+            if (known.bound == Bound::AtLeast && value >= beta)
+                || (known.bound == Bound::AtMost && value <= alpha)
+                || known.bound == Bound::Exactly
+            {
+                self.search.guesses += u64::from(!known.is_certain);
+                return value;
+            }
+        }
+
+        let first = self.search.moves.len();
+        game.legal_moves(&mut self.search.moves);
+        let moves = &mut self.search.moves[first..];
+        if let Some(index) = known.and_then(|known| moves.iter().position(|chosen| *chosen == known.best)) {
+            for earlier in (0..index).rev() {
+                moves.swap(earlier, earlier + 1);
+            }
+        }
+        let mut best = moves[0];
+        let mut value = -INFINITY;
+        for index in first..self.search.moves.len() {
+            let chosen = self.search.moves[index];
+            let worth = self.try_move(
+                &after(game, chosen),
+                depth - 1,
+                ply + 1,
+                (alpha.max(value), beta),
+                index == first,
+            );
+            if worth > value {
+                value = worth;
+                best = if worth > alpha { chosen } else { best };
+            }
+            if value >= beta {
+                break;
+            }
+        }
+        self.search.moves.truncate(first);
+
+        let bound = if value >= beta {
+            Bound::AtLeast
+        } else if value <= alpha {
+            Bound::AtMost
+        } else {
+            Bound::Exactly
+        };
+        let is_certain = self.search.guesses == guesses;
+        self.table.insert(Entry {
+            key,
+            value: recount(value, ply) as i16,
+            bound,
+            best,
+            depth,
+            is_certain,
+        });
+        value
+    }
+}

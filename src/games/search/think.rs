@@ -1,0 +1,160 @@
+//! Carrying out a plan: one search for one move.
+
+use rand::seq::SliceRandom;
+use serde::{Deserialize, Serialize};
+
+use super::budget::Budget;
+use super::context::{BEST_GUESS, Search};
+use super::plan::{Limit, Plan, Searcher};
+use super::{
+    AgentError, Control, DEFAULT_MEBIBYTES, SearchResult, expectimax, mcts, minimax, negamax, perft, seeded_rng,
+};
+use crate::games::rules::{Alternating, Game, GeneralGame, Move, moves_of};
+
+/// A search to a given depth gives up after this many positions, which is about a minute at the slowest.
+const MAX_NODES: u64 = 500_000_000;
+/// A second or two at the slowest. It is a count and not a time, so that a seed repeats the game.
+const NODES_OF_A_LEVEL: u64 = 8_000_000;
+
+/// Stands in for the game's own evaluator: what an unfinished position is worth to a seat, from -1 to 1.
+pub type Judge<'a, G> = &'a dyn Fn(&G, usize) -> f64;
+
+/// The plan must not be `random`, and the seat must be to move.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub plan: Plan,
+    pub seat: usize,
+    /// It decides among equal moves.
+    pub seed: u64,
+    /// Once it is stopped, the search returns the best move so far.
+    pub control: Control<'a>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    pub found: SearchResult,
+    /// What the search expects the seat to get, from -1 to 1.
+    pub value: Option<f64>,
+    /// How many playouts Monte Carlo gave each move.
+    pub visits: Vec<(Move, u32)>,
+}
+
+impl Choice {
+    pub fn unsearched(chosen: Move) -> Self {
+        Self {
+            found: SearchResult::guess(chosen),
+            value: None,
+            visits: Vec::new(),
+        }
+    }
+}
+
+impl<'a> Request<'a> {
+    /// With the depth or the playouts.
+    fn budget(&self, usual: u32) -> (Budget<'a>, u32) {
+        let mut budget = Budget::new(self.control);
+        let count = match self.plan.limit {
+            Limit::Time(time) => {
+                budget.end_after(time);
+                return (budget, u32::MAX);
+            }
+            Limit::Count(count) | Limit::Level(count) => count,
+            Limit::Usual => usual,
+        };
+        if self.plan.searcher != Searcher::MonteCarlo {
+            budget.max_nodes = if self.may_end_early() {
+                NODES_OF_A_LEVEL
+            } else {
+                MAX_NODES
+            };
+        }
+        (budget, count)
+    }
+
+    /// A general game's options may make its usual depth far too much.
+    fn may_end_early(&self) -> bool {
+        matches!(
+            (self.plan.limit, self.plan.searcher),
+            (Limit::Level(_), _) | (Limit::Usual, Searcher::Expectimax)
+        )
+    }
+
+    fn too_deep(&self) -> AgentError {
+        AgentError::TooDeep(self.plan.to_string())
+    }
+
+    fn unless_too_deep(&self, choice: Choice, budget: &Budget<'_>) -> Result<Choice, AgentError> {
+        if budget.nodes >= budget.max_nodes && !self.may_end_early() {
+            return Err(self.too_deep());
+        }
+        Ok(choice)
+    }
+}
+
+fn as_depth(count: u32) -> u8 {
+    count.try_into().unwrap_or(u8::MAX)
+}
+
+fn by_playouts<G: GeneralGame>(game: &G, request: &Request<'_>, judge: Option<Judge<'_, G>>) -> Choice {
+    let (budget, playouts) = request.budget(mcts::USUAL_PLAYOUTS);
+    mcts::choose(game, request.seat, playouts, budget, seeded_rng(request.seed, 0), judge)
+}
+
+/// In any general game.
+pub fn in_general<G: GeneralGame>(
+    game: &G,
+    request: &Request<'_>,
+    judge: Option<Judge<'_, G>>,
+) -> Result<Choice, AgentError> {
+    if request.plan.searcher == Searcher::MonteCarlo {
+        return Ok(by_playouts(game, request, judge));
+    }
+    let mut moves = Vec::new();
+    game.legal_moves(request.seat, &mut moves);
+    moves.shuffle(&mut seeded_rng(request.seed, 0));
+    let judge = judge.unwrap_or(match request.plan.evaluator {
+        Some("flat") => &|_, _| 0.0,
+        _ => &G::estimate,
+    });
+    let (mut budget, depth) = request.budget(G::DEPTH.into());
+    let choice = expectimax::deepen(game, request.seat, moves, as_depth(depth), &mut budget, judge);
+    request.unless_too_deep(choice, &budget)
+}
+
+/// In a game of two sides that take turns.
+pub fn in_turns<G: Game>(
+    position: &Alternating<G>,
+    request: &Request<'_>,
+    judge: Option<Judge<'_, Alternating<G>>>,
+) -> Result<Choice, AgentError> {
+    if request.plan.searcher == Searcher::MonteCarlo {
+        return Ok(by_playouts(position, request, judge));
+    }
+    let game = &position.game;
+    let mut moves = moves_of(game);
+    // The first of the best moves is kept, so this varies among them.
+    moves.shuffle(&mut seeded_rng(request.seed, 0));
+    let (budget, depth) = request.budget(G::DEPTH.into());
+    let depth = as_depth(depth);
+    let judged = judge.map(|judge| {
+        move |game: &G, ply: usize| {
+            let (game, seat) = (game.clone(), (position.seat + ply) % 2);
+            judge(&Alternating { game, seat }, seat)
+        }
+    });
+    let mut search = Search::new(request.plan.evaluator, budget);
+    if let Some(judged) = &judged {
+        search.judge = Some(judged);
+    }
+    let found = match request.plan.searcher {
+        Searcher::Minimax if perft::estimate(position, depth) > MAX_NODES as f64 => return Err(request.too_deep()),
+        Searcher::Negamax => negamax::deepen(&mut search, game, moves, depth, DEFAULT_MEBIBYTES, |_| {}),
+        searcher => minimax::choose(&mut search, game, &moves, depth, searcher == Searcher::AlphaBeta),
+    };
+    let choice = Choice {
+        found,
+        value: Some((f64::from(found.value) / f64::from(BEST_GUESS)).clamp(-1.0, 1.0)),
+        visits: Vec::new(),
+    };
+    request.unless_too_deep(choice, &search.budget)
+}

@@ -1,0 +1,98 @@
+//! The transposition table: what negamax has found out about positions that it may reach again.
+
+use crate::games::rules::Move;
+
+/// The most that a table grows to. While it grows, the old one, a quarter of the size, is held too.
+pub const DEFAULT_MEBIBYTES: usize = 64;
+/// It starts small, so that a short search does not pay for clearing a large one.
+const FIRST_SIZE: usize = 1024;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Bound {
+    #[default]
+    Empty,
+    AtLeast,
+    AtMost,
+    Exactly,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Entry {
+    pub key: u64,
+    /// Wins and losses count their moves from this position.
+    pub value: i16,
+    pub bound: Bound,
+    pub best: Move,
+    pub depth: u8,
+    /// It rests on no guess, so it holds for any greater depth too.
+    pub is_certain: bool,
+}
+
+pub struct TranspositionTable {
+    entries: Vec<Entry>,
+    filled: usize,
+    max_entries: usize,
+}
+
+impl TranspositionTable {
+    pub fn new(mebibytes: usize) -> Self {
+        let max_entries = 1 << ((mebibytes << 20) / size_of::<Entry>()).max(FIRST_SIZE).ilog2();
+        Self {
+            entries: vec![Entry::default(); FIRST_SIZE],
+            filled: 0,
+            max_entries,
+        }
+    }
+
+    #[inline]
+    fn slot(&self, key: u64) -> usize {
+        // The length is a power of two, and a product's top bits are its best mixed.
+        (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - self.entries.len().trailing_zeros())) as usize
+    }
+
+    #[inline]
+    pub fn get(&self, key: u64) -> Option<Entry> {
+        Some(self.entries[self.slot(key)]).filter(|entry| entry.key == key && entry.bound != Bound::Empty)
+    }
+
+    /// Replaces whatever is in its slot.
+    #[inline]
+    pub fn insert(&mut self, entry: Entry) {
+        let slot = self.slot(entry.key);
+        self.filled += usize::from(std::mem::replace(&mut self.entries[slot], entry).bound == Bound::Empty);
+        if self.filled > self.entries.len() / 2 && self.entries.len() < self.max_entries {
+            self.grow();
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let larger = vec![Entry::default(); self.max_entries.min(self.entries.len() * 4)];
+        for entry in std::mem::replace(&mut self.entries, larger)
+            .into_iter()
+            .filter(|entry| entry.bound != Bound::Empty)
+        {
+            let slot = self.slot(entry.key);
+            self.entries[slot] = entry;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_grows_to_its_limit_and_no_further() {
+        let mut table = TranspositionTable::new(3);
+        for key in 0..1_000_000 {
+            table.insert(Entry {
+                key,
+                bound: Bound::Exactly,
+                ..Entry::default()
+            });
+        }
+        assert_eq!(size_of_val(&table.entries[..]), 2 << 20);
+        assert!(table.get(999_999).is_some() && table.get(1_000_000).is_none());
+    }
+}

@@ -1,0 +1,117 @@
+//! Files on the computer's own disks, and where the user's data folder is.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::UNIX_EPOCH;
+
+use crate::classroom::storage::{self, DataFolders, FileInfo, FileWriter, Lock, Storage, StorageError, WriteMode};
+
+const HEAD_BYTES: u64 = 1024;
+
+pub struct Disk;
+
+/// In the folder that was chosen, or else in the system's usual place.
+pub fn data_folders(chosen: Option<&Path>) -> Result<DataFolders, StorageError> {
+    let usual = || directories::ProjectDirs::from("", "", "morpion").map(|folders| folders.data_dir().to_owned());
+    let path = chosen
+        .map(Path::to_owned)
+        .or_else(usual)
+        .ok_or(StorageError::NoFolder)?;
+    Ok(DataFolders::new(Arc::new(Disk), path))
+}
+
+/// The beginning of a file, which is enough to tell its kind.
+pub fn read_head(path: &Path) -> Result<String, StorageError> {
+    Ok(String::from_utf8_lossy(&storage::read_at_most(&Disk, path, HEAD_BYTES)?).into_owned())
+}
+
+impl Storage for Disk {
+    fn make_folder(&self, folder: &Path) -> io::Result<()> {
+        fs::create_dir_all(folder)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
+    }
+
+    fn info(&self, path: &Path) -> io::Result<FileInfo> {
+        let metadata = path.metadata()?;
+        let modified = metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+        Ok(FileInfo {
+            bytes: metadata.len(),
+            modified,
+        })
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+        Ok(Box::new(super::inputs::open(path)?))
+    }
+
+    fn write(&self, path: &Path, mode: WriteMode) -> io::Result<Box<dyn FileWriter>> {
+        let file = match mode {
+            WriteMode::CreateNew => File::create_new(path)?,
+            WriteMode::Overwrite => File::create(path)?,
+            WriteMode::AppendAfter(length) => {
+                let mut file = File::options().write(true).open(path)?;
+                file.set_len(length)?;
+                file.seek(SeekFrom::End(0))?;
+                file
+            }
+        };
+        Ok(Box::new(file))
+    }
+
+    fn replace(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
+        replace_through_a_draft(path, contents, |_| {})
+    }
+
+    fn replace_privately(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
+        replace_through_a_draft(path, contents, |draft| {
+            // A memory stick has no permissions to set.
+            let _ = self.make_private(draft);
+        })
+    }
+
+    #[cfg(unix)]
+    fn make_private(&self, path: &Path) -> io::Result<()> {
+        fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600))
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        fs::remove_file(path)
+    }
+
+    /// The system lets go of it when a host is killed.
+    fn lock(&self, path: &Path) -> io::Result<Option<Lock>> {
+        let file = File::create(path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Box::new(file))),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+}
+
+/// Each writer has a draft of its own, since several hosts may share a folder. `prepare` gets the draft while it is empty.
+fn replace_through_a_draft(path: &Path, contents: &[u8], prepare: impl Fn(&Path)) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let draft = tempfile::Builder::new()
+        .prefix("draft-")
+        .suffix(".new")
+        .make_in(folder, |path| File::create_new(path))?;
+    let (mut file, draft_path) = draft.into_parts();
+    prepare(&draft_path);
+    file.write_all(contents)?;
+    file.sync_all()?;
+    drop(file);
+    // On Windows this also replaces a file that another program is reading, which tempfile's `persist` does not.
+    fs::rename(&draft_path, path)
+}
+
+impl FileWriter for File {
+    fn sync(&mut self) -> io::Result<()> {
+        self.sync_data()
+    }
+}

@@ -1,0 +1,74 @@
+//! What needs an operating system: serial ports, sockets, USB, signals, disks, clocks and threads.
+
+pub mod child_player;
+pub mod disk;
+pub mod inputs;
+pub mod interrupt;
+pub mod manager_server;
+pub mod network;
+pub mod port_conflicts;
+pub mod protocol_mixup;
+mod replug;
+mod search_thread;
+pub mod simulator_server;
+mod transport;
+mod usb;
+pub mod web;
+mod wire;
+
+use std::io;
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use tokio::sync::mpsc;
+use transport::NativeTransport;
+
+use crate::classroom::{Environment, report};
+use crate::games::lab::search_job::Worker;
+use crate::robots::transport::target::Target;
+use crate::robots::transport::{Connection, PortConflict, Transport};
+
+/// Both ends of a queue whose items each name the link they came from.
+type LinkQueue<T> = (mpsc::Sender<(usize, T)>, mpsc::Receiver<(usize, T)>);
+
+/// The computer that Morpion runs on.
+pub struct ThisComputer;
+
+impl Environment for ThisComputer {
+    fn open_transport(&self) -> io::Result<Box<dyn Transport>> {
+        Ok(Box::new(NativeTransport::new()?))
+    }
+
+    fn port_conflicts(&self) -> Vec<PortConflict> {
+        port_conflicts::find(Path::new("/"))
+    }
+
+    fn date(&self) -> jiff::Timestamp {
+        jiff::Timestamp::now()
+    }
+
+    fn worker(&self) -> Worker {
+        search_thread::begin
+    }
+}
+
+/// The time since it was first asked.
+pub fn clock() -> Duration {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed()
+}
+
+/// Of a report that is made here and now.
+pub fn report_origin() -> report::Origin {
+    report::Origin {
+        system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
+        date: jiff::Timestamp::now(),
+        time_zone: jiff::tz::TimeZone::system(),
+    }
+}
+
+/// Opens each target's link, with a session for each target in their order.
+pub fn connect(targets: &[Target]) -> io::Result<Connection> {
+    Ok(Connection::open(ThisComputer.open_transport()?, targets))
+}

@@ -1,0 +1,180 @@
+//! The transport to real robots. Each link has a task, in `wire.rs`, and they run only inside `exchange`.
+
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use tokio::runtime::Runtime;
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+
+use super::replug::{PortNames, Replug};
+use super::usb;
+use super::wire::{News, Wire, WireCommand};
+use crate::robots::bus::{Link, STEP};
+use crate::robots::transport::target::Endpoint;
+use crate::robots::transport::{LinkError, Transport};
+
+const GOODBYE: Duration = Duration::from_millis(300);
+/// For how long the event loop outlives its ports.
+const LINGER: Duration = Duration::from_secs(10);
+const QUEUE: usize = 64;
+
+pub struct NativeTransport {
+    /// Always there, until the drop.
+    runtime: Option<Runtime>,
+    /// One for each link, in their order.
+    wires: Vec<WireHandle>,
+    next_id: usize,
+    port_names: PortNames,
+    tasks: JoinSet<()>,
+    news: super::LinkQueue<News>,
+    began: Instant,
+}
+
+/// Dropping it closes the link.
+struct WireHandle {
+    id: usize,
+    endpoint: Endpoint,
+    commands: mpsc::Sender<WireCommand>,
+    /// Where it is open, which after a replugging may not be `endpoint`.
+    open_at: Option<Endpoint>,
+}
+
+impl NativeTransport {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self {
+            runtime: Some(tokio::runtime::Builder::new_current_thread().enable_all().build()?),
+            wires: Vec::new(),
+            next_id: 0,
+            port_names: PortNames::default(),
+            tasks: JoinSet::new(),
+            news: mpsc::channel(QUEUE),
+            began: Instant::now(),
+        })
+    }
+
+    fn send(&self, links: &mut [Link]) {
+        for (link, wire) in links.iter_mut().zip(&self.wires) {
+            // A new conversation has yet to learn that its link is open.
+            link.set_up(wire.open_at.is_some());
+            // A full queue loses the frames, which the conversation is made to survive.
+            if std::mem::take(&mut link.wants_flush) {
+                let _ = wire.commands.try_send(WireCommand::Flush);
+            }
+            if !link.outgoing.is_empty() {
+                let _ = wire
+                    .commands
+                    .try_send(WireCommand::Write(link.outgoing.split().freeze()));
+            }
+        }
+    }
+
+    fn receive(&mut self, links: &mut [Link]) -> Result<(), LinkError> {
+        let runtime = self.runtime.as_ref().expect("not dropped");
+        let Ok(Some((id, news))) = runtime.block_on(async { timeout(STEP, self.news.1.recv()).await }) else {
+            return Ok(());
+        };
+        // It may be of a link that has been closed since.
+        let Some((wire, link)) = self.wires.iter_mut().zip(links).find(|(wire, _)| wire.id == id) else {
+            return Ok(());
+        };
+        match news {
+            News::Up(endpoint) => {
+                wire.open_at = Some(endpoint);
+                link.set_up(true);
+            }
+            News::Down => {
+                wire.open_at = None;
+                link.set_up(false);
+            }
+            News::Read(bytes) => link.incoming.extend_from_slice(&bytes),
+            News::Failed(cause) => {
+                return Err(LinkError {
+                    endpoint: wire.endpoint.clone(),
+                    cause,
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Transport for NativeTransport {
+    fn exchange(&mut self, links: &mut [Link]) -> Result<Duration, LinkError> {
+        self.send(links);
+        self.receive(links)?;
+        Ok(self.began.elapsed())
+    }
+
+    fn plugged_ports(&self) -> Vec<Endpoint> {
+        usb::thymio_ports()
+            .into_iter()
+            .map(|port| Endpoint::Serial(port.path))
+            .collect()
+    }
+
+    fn is_dongle(&self, endpoint: &Endpoint) -> Option<bool> {
+        usb::is_dongle(endpoint)
+    }
+
+    fn add_link(&mut self, endpoint: &Endpoint) {
+        let id = self.next_id;
+        self.next_id += 1;
+        let (commands, inbox) = mpsc::channel(QUEUE);
+        let wire = Wire {
+            id,
+            inbox,
+            news: self.news.0.clone(),
+        };
+        self.tasks.spawn_on(
+            wire.keep_open(Replug::new(id, endpoint, &self.port_names)),
+            self.runtime.as_ref().expect("not dropped").handle(),
+        );
+        self.wires.push(WireHandle {
+            id,
+            endpoint: endpoint.clone(),
+            commands,
+            open_at: None,
+        });
+    }
+
+    fn set_links(&mut self, endpoints: &[Endpoint]) {
+        let mut earlier = std::mem::take(&mut self.wires);
+        for endpoint in endpoints {
+            // One that is lost or has moved is opened anew, so that the new conversation finds the port it names,
+            // or hears why not.
+            match earlier.iter().position(|wire| wire.open_at.as_ref() == Some(endpoint)) {
+                Some(index) => self.wires.push(WireHandle {
+                    endpoint: endpoint.clone(),
+                    ..earlier.swap_remove(index)
+                }),
+                None => self.add_link(endpoint),
+            }
+        }
+    }
+}
+
+impl Drop for NativeTransport {
+    fn drop(&mut self) {
+        let Some(runtime) = self.runtime.take() else { return };
+        self.wires.clear();
+        self.news.1.close();
+        runtime.block_on(async {
+            let all_ended = async { while self.tasks.join_next().await.is_some() {} };
+            let _ = timeout(GOODBYE, all_ended).await;
+            self.tasks.shutdown().await;
+        });
+        linger(runtime);
+    }
+}
+
+/// On Windows, dropping a port only asks the driver to cancel its read. The handle closes when the event loop hears
+/// that it has. If the loop ended first, the port would stay open, and refused to everyone, until the process ends.
+fn linger(runtime: Runtime) {
+    // Nobody waits for this thread, so a name look-up that hangs does not keep the process alive either.
+    let lingering = thread::Builder::new().spawn(move || runtime.block_on(async { sleep(LINGER).await }));
+    if let Err(error) = lingering {
+        tracing::warn!("cannot wait for the ports to close: {error}");
+    }
+}

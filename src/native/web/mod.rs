@@ -1,0 +1,257 @@
+//! The classroom page and its WebSocket. `docs/websocket.md` states the messages.
+//!
+//! The classroom runs on the caller's thread and only ever replaces the latest state. Each viewer's task sends
+//! whatever is latest when it can, so a slow one skips states and delays nobody.
+
+mod access;
+mod address;
+mod connections;
+pub mod handouts;
+mod lab_seats;
+mod rate_limit;
+mod room_watch;
+mod routes;
+mod seats;
+mod server;
+mod socket;
+mod workshop;
+pub mod world_page;
+
+use std::io;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+pub use address::Address;
+use axum::extract::ws::Utf8Bytes;
+use lab_seats::{ConnectedSeats, States};
+use room_watch::RoomWatch;
+use seats::Seats;
+use serde::Serialize;
+use serde_json::Value;
+use server::WebServer;
+use tokio::sync::watch;
+use workshop::WorkshopThread;
+
+use crate::classroom::play::scene::{FRAME, Scene};
+use crate::classroom::problem::{PageWords, Problem};
+use crate::classroom::room::Room;
+use crate::classroom::setup::doctor::Diagnosis;
+use crate::classroom::storage::DataFolders;
+use crate::classroom::{Action, Classroom, Refusal, Reply, State, report};
+use crate::games::lab::game::REMOTE;
+
+/// Teachers' connections do not count, so that a full room cannot lock them out.
+const MAX_VIEWERS: usize = 500;
+const WAITING_REQUESTS: usize = 64;
+
+/// The classroom's end of the page.
+pub struct WebPage {
+    server: WebServer,
+    shared: Arc<Shared>,
+    requests: mpsc::Receiver<ActionRequest>,
+    published: Option<States<State>>,
+    last_frame: Instant,
+    room_watch: RoomWatch,
+    /// With an address of her own choice, the teacher has said where the page listens, and no room opens by itself.
+    may_reopen_room: bool,
+    /// What the teacher's terminal was last told.
+    class_key: Option<String>,
+    told_room: Option<String>,
+    told_save_trouble: Option<PageWords>,
+    room_failure: Option<io::Error>,
+}
+
+/// A change that the teacher's terminal tells of.
+pub enum PageNews {
+    /// A class has been opened, so only this link lets her in from now on.
+    TeachersLink(String),
+    /// The room has opened at this address, or has closed.
+    Room(Option<String>),
+    RoomFailed(Problem),
+    /// The workshop cannot write to the disk.
+    CannotSave(PageWords),
+}
+
+/// What the classroom's thread and the server's have in common.
+struct Shared {
+    state: watch::Sender<States<Utf8Bytes>>,
+    connected: ConnectedSeats,
+    scene: watch::Sender<Scene>,
+    /// The address for watching, once the page is open to the room.
+    room: watch::Sender<Option<String>>,
+    requests: mpsc::SyncSender<ActionRequest>,
+    seats: Seats,
+    folders: DataFolders,
+    /// The doctor's latest, for a report.
+    findings: watch::Sender<Value>,
+    workshop: WorkshopThread,
+}
+
+struct ActionRequest {
+    action: Action,
+    /// It comes from the program at this seat of the lab.
+    seat: Option<usize>,
+    reply_to: tokio::sync::mpsc::Sender<Utf8Bytes>,
+}
+
+impl WebPage {
+    pub fn open(address: &Address, folders: DataFolders) -> io::Result<Self> {
+        let (sender, requests) = mpsc::sync_channel(WAITING_REQUESTS);
+        let shared = Arc::new(Shared {
+            state: watch::Sender::default(),
+            connected: ConnectedSeats::default(),
+            scene: watch::Sender::default(),
+            room: watch::Sender::default(),
+            requests: sender,
+            seats: Seats::new(MAX_VIEWERS),
+            workshop: WorkshopThread::start(folders.real.clone()),
+            folders,
+            findings: watch::Sender::default(),
+        });
+        let server = WebServer::start(address, shared.clone())?;
+        let mut page = Self {
+            server,
+            class_key: shared.workshop.key(),
+            room_watch: RoomWatch::new(Room::new(shared.folders.real.clone())),
+            may_reopen_room: address.name().is_none(),
+            told_room: None,
+            told_save_trouble: None,
+            room_failure: None,
+            shared,
+            requests,
+            published: None,
+            last_frame: Instant::now(),
+        };
+        if let Some(url) = page.shared.workshop.earlier_room.clone() {
+            page.reopen_room(&url);
+        }
+        page.told_room = page.room();
+        Ok(page)
+    }
+
+    /// Stores what the teams have yet to have stored, and fails if some of their work is lost.
+    pub fn close(mut self) -> Result<(), Problem> {
+        self.room_watch.room.note_quitting();
+        self.shared.workshop.close().map_err(Problem::UnsavedWork)
+    }
+
+    /// With the teacher's key, if one is needed.
+    pub fn url(&self) -> &str {
+        &self.server.url
+    }
+
+    pub fn room(&self) -> Option<String> {
+        self.shared.room.borrow().clone()
+    }
+
+    pub fn poll_news(&mut self) -> Option<PageNews> {
+        let key = self.shared.workshop.key();
+        if std::mem::replace(&mut self.class_key, key.clone()) != key
+            && let (Some(key), Some(address)) = (key, self.url().split('?').next())
+        {
+            return Some(PageNews::TeachersLink(format!("{address}?key={key}")));
+        }
+        if self.told_room != self.room() {
+            self.told_room = self.room();
+            return Some(PageNews::Room(self.room()));
+        }
+        if let Some(error) = self.room_failure.take() {
+            return Some(PageNews::RoomFailed(Problem::NoRoom(error)));
+        }
+        let trouble = self.shared.workshop.save_trouble();
+        let was_told = std::mem::replace(&mut self.told_save_trouble, trouble.clone()).is_some();
+        trouble.filter(|_| !was_told).map(PageNews::CannotSave)
+    }
+
+    /// Opens the room again where the class still has `url` open, if the teacher opened it there today.
+    pub fn reopen_room(&mut self, url: &str) {
+        if self.may_reopen_room {
+            self.room_failure = self.room_watch.reopen(url, &mut self.server).err();
+        }
+    }
+
+    pub fn keep_for_the_report(&self, diagnosis: &Diagnosis, has_asked_robots: bool) {
+        self.shared
+            .findings
+            .send_replace(report::findings(diagnosis, has_asked_robots, jiff::Timestamp::now()));
+    }
+
+    /// Shows the classroom to the viewers, and waits for up to `wait` for one request to hand to the classroom.
+    pub fn serve(&mut self, classroom: &mut Classroom, has_news: bool, wait: Duration) {
+        if let Err(error) = self.room_watch.step(&mut self.server) {
+            self.room_failure = Some(error);
+        }
+        classroom.set_room(self.room());
+        classroom.set_connected_seats(self.shared.connected.list());
+        let is_frame_due = self.last_frame.elapsed() >= FRAME;
+        if is_frame_due {
+            self.last_frame = Instant::now();
+            self.publish_scene(classroom);
+        }
+        if is_frame_due || has_news || self.published.is_none() {
+            self.publish_state(classroom);
+        }
+        if classroom.is_busy() {
+            std::thread::sleep(wait);
+        } else if let Ok(request) = self.requests.recv_timeout(wait) {
+            let answer = match self.pass_on(request.action, request.seat, classroom) {
+                Ok(reply) => reply.as_ref().map(to_json),
+                Err(refusal) => Some(to_json(&refusal)),
+            };
+            if let Some(answer) = answer {
+                // An asker that has left, or reads nothing, loses it.
+                let _ = request.reply_to.try_send(answer);
+            }
+            self.publish_state(classroom);
+        }
+    }
+
+    fn pass_on(
+        &mut self,
+        action: Action,
+        seat: Option<usize>,
+        classroom: &mut Classroom,
+    ) -> Result<Option<Reply>, Refusal> {
+        if let Some(own) = seat {
+            let player = classroom.lab_game().and_then(|game| game.players().get(own));
+            let is_remote = player.is_some_and(|player| player == REMOTE);
+            return match action {
+                Action::LabPlay { name, seat: named } if is_remote && named.is_none_or(|named| named == own) => {
+                    classroom.handle(Action::LabPlay { name, seat })
+                }
+                _ => Err(Refusal::not_its_seat()),
+            };
+        }
+        match action {
+            Action::OpenRoom if self.server.is_always_open() => {}
+            Action::CloseRoom if self.server.is_always_open() => return Err(Refusal::not_now()),
+            Action::OpenRoom => self
+                .room_watch
+                .open(&mut self.server)
+                .map_err(|error| Refusal::failed(Problem::NoRoom(error)))?,
+            Action::CloseRoom => self.room_watch.room.close(&mut self.server).map_err(Refusal::failed)?,
+            action => return classroom.handle(action),
+        }
+        classroom.set_room(self.room());
+        Ok(None)
+    }
+
+    pub fn publish_state(&mut self, classroom: &Classroom) {
+        let state = States::of(classroom);
+        if self.published.as_ref() != Some(&state) {
+            self.shared.state.send_replace(state.to_json());
+            self.published = Some(state);
+        }
+    }
+
+    fn publish_scene(&self, classroom: &Classroom) {
+        let Some(scene) = classroom.scene() else { return };
+        if *self.shared.scene.borrow() != scene {
+            self.shared.scene.send_replace(scene);
+        }
+    }
+}
+
+fn to_json(message: &impl Serialize) -> Utf8Bytes {
+    serde_json::to_string(message).expect("its keys are all text").into()
+}

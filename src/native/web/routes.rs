@@ -1,0 +1,309 @@
+//! What is served over HTTP. The page is built into the binary and loads nothing from elsewhere.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::{Body, to_bytes};
+use axum::extract::{Extension, Path, Query, Request, State, WebSocketUpgrade};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use clap::ValueEnum;
+use qrcode::QrCode;
+use serde::Deserialize;
+
+use super::access::{Credentials, Guard};
+use super::connections::Peer;
+use super::rate_limit::MAX_MESSAGE_BYTES;
+use super::seats::WhenLargest;
+use super::{ActionRequest, Shared, handouts, socket};
+use crate::classroom::{Action, file_exchange, report, workshop};
+use crate::games::lab::view::LabViewer;
+use crate::message::Language;
+use crate::native::report_origin;
+use crate::robots::sheet::{Page, pdf};
+
+macro_rules! files {
+    ($($kind:literal: $($name:literal)*;)*) => { &[$($(($name, $kind, include_str!(concat!("../../../web/page/", $name))),)*)*] };
+}
+
+const FILES: &[(&str, &str, &str)] = files! {
+    "text/html; charset=utf-8": "index.html" "world/index.html";
+    "text/css; charset=utf-8": "style.css" "pictures.css" "match.css" "lab.css" "workshop.css" "world/world.css";
+    "image/svg+xml": "icon.svg";
+    "text/javascript; charset=utf-8":
+        "host.js" "main.js" "board.js" "clicks.js" "controls.js" "dom.js" "files.js" "kept.js"
+        "link.js" "match.js" "pictures.js" "problem.js"
+        "replay.js" "rules.js" "said.js" "settings.js" "setup.js" "sheet.js" "sound.js" "teams.js" "thymio.js" "tree.js"
+        "values.js" "welcome.js" "why.js" "words.js"
+        "lab/board.js" "lab/commentary.js" "lab/goofspiel.js" "lab/grid.js" "lab/lab.js" "lab/menus.js" "lab/names.js"
+        "lab/past.js" "lab/pig.js"
+        "workshop/cards.js" "workshop/class.js" "workshop/code.js" "workshop/editor.js" "workshop/link.js"
+        "workshop/mark.js" "workshop/practice.js" "workshop/small-game.js" "workshop/standings.js" "workshop/steps.js"
+        "workshop/team.js" "workshop/tournament.js" "workshop/try.js" "workshop/work.js" "world/world.js";
+    "application/json": "words/en.json" "words/fr.json" "words/de.json";
+};
+
+const HEADERS: [(header::HeaderName, &str); 4] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    ),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "same-origin"),
+    (header::CACHE_CONTROL, "no-store"),
+];
+
+/// One listener's view of the page.
+struct Site {
+    shared: Arc<Shared>,
+    guard: Arc<Guard>,
+}
+
+pub(super) fn router(shared: Arc<Shared>, guard: Guard) -> Router {
+    let guard = Arc::new(guard);
+    let site = Arc::new(Site {
+        shared,
+        guard: guard.clone(),
+    });
+    let router = Router::new()
+        .route("/ws", get(connect))
+        .route("/workshop", get(connect_to_the_workshop))
+        .route("/join", get(|| file(Uri::from_static("/"))))
+        .route("/join.svg", get(|site| qr_code(site, "join")))
+        .route("/sheet/{page}", get(sheet))
+        .route("/load", post(load))
+        .route("/room.svg", get(|site| qr_code(site, "")))
+        .route("/report.zip", get(save_report))
+        .fallback(get(file))
+        .with_state(site);
+    guarded(router, guard)
+}
+
+/// Turns other sites' pages away, and adds the headers that every answer has.
+pub(super) fn guarded(router: Router, guard: Arc<Guard>) -> Router {
+    router.layer(middleware::from_fn_with_state(guard, admit))
+}
+
+async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+    if !guard.admits(request.headers()) {
+        return (
+            StatusCode::FORBIDDEN,
+            "Wrong Host or Origin. Use the address that Morpion printed.\n",
+        )
+            .into_response();
+    }
+    let mut response = next.run(request).await;
+    response
+        .headers_mut()
+        .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+}
+
+pub(super) async fn file(uri: Uri) -> Result<Response, StatusCode> {
+    let wanted = Some(uri.path().trim_start_matches('/'))
+        .filter(|path| !path.is_empty())
+        .unwrap_or("index.html");
+    if let Some((_, media_type, text)) = FILES.iter().find(|(name, ..)| *name == wanted) {
+        return Ok(([(header::CONTENT_TYPE, *media_type)], *text).into_response());
+    }
+    let handout = handouts::all().into_iter().find(|handout| handout.path == wanted);
+    let handout = handout.ok_or(StatusCode::NOT_FOUND)?;
+    Ok(([(header::CONTENT_TYPE, handout.media_type)], handout.contents()).into_response())
+}
+
+/// In English. The handouts have every language.
+async fn sheet(Path(name): Path<String>) -> Result<impl IntoResponse, StatusCode> {
+    let page = name
+        .strip_suffix(".pdf")
+        .and_then(|page| Page::from_str(page, true).ok());
+    let page = page.ok_or(StatusCode::NOT_FOUND)?;
+    Ok((
+        [(header::CONTENT_TYPE, "application/pdf")],
+        pdf::render(page, Language::En),
+    ))
+}
+
+/// Of a page at the room's address.
+async fn qr_code(State(site): State<Arc<Site>>, page: &str) -> Result<impl IntoResponse, StatusCode> {
+    let code = site
+        .shared
+        .room
+        .borrow()
+        .as_ref()
+        .and_then(|url| QrCode::new(format!("{url}{page}")).ok())
+        .ok_or(StatusCode::NOT_FOUND)?;
+    Ok((
+        [(header::CONTENT_TYPE, "image/svg+xml")],
+        code.render::<qrcode::render::svg::Color>().build(),
+    ))
+}
+
+#[derive(Deserialize)]
+struct Parameters {
+    key: Option<String>,
+    /// The class's key, for a page that holds it beside the one of its link.
+    class: Option<String>,
+    /// It is a team's page, and wants no more than a team may do.
+    team: Option<String>,
+    scene: Option<String>,
+    name: Option<String>,
+    /// It is the program at this seat of the lab.
+    seat: Option<usize>,
+    /// It is the page at which people play in the lab.
+    people: Option<String>,
+}
+
+impl Parameters {
+    fn credentials(&self, headers: &HeaderMap) -> Credentials<'_> {
+        Credentials {
+            keys: [self.key.as_deref(), self.class.as_deref()],
+            is_browser: headers.contains_key(header::ORIGIN) || headers.contains_key("sec-fetch-site"),
+        }
+    }
+}
+
+impl Site {
+    fn may_act(&self, parameters: &Parameters, headers: &HeaderMap) -> bool {
+        let class_key = self.shared.workshop.key();
+        parameters.team.is_none()
+            && self
+                .guard
+                .may_act(&parameters.credentials(headers), class_key.as_deref())
+    }
+}
+
+/// Answers with the message that the WebSocket would send.
+async fn load(
+    State(site): State<Arc<Site>>,
+    Query(parameters): Query<Parameters>,
+    headers: HeaderMap,
+    body: Body,
+) -> Response {
+    if !site.may_act(&parameters, &headers) {
+        return (StatusCode::FORBIDDEN, "Only the teacher's link can load a file.\n").into_response();
+    }
+    // One byte over the limit still gets the classroom's own words.
+    let Ok(bytes) = to_bytes(body, (file_exchange::MAX_MEBIBYTES << 20) as usize + 1).await else {
+        return StatusCode::PAYLOAD_TOO_LARGE.into_response();
+    };
+    let action = Action::Load {
+        name: parameters.name.unwrap_or_default(),
+        bytes: bytes.into(),
+    };
+    let (reply_to, mut replies) = tokio::sync::mpsc::channel(1);
+    // If the queue is full, the request is dropped, and with it the wait for a reply.
+    drop(site.shared.requests.try_send(ActionRequest {
+        action,
+        seat: None,
+        reply_to,
+    }));
+    match replies.recv().await {
+        Some(reply) => ([(header::CONTENT_TYPE, "application/json")], reply.to_string()).into_response(),
+        None => StatusCode::SERVICE_UNAVAILABLE.into_response(),
+    }
+}
+
+/// It is made from the files alone, and on another thread, so that a match that is going on feels nothing.
+async fn save_report(
+    State(site): State<Arc<Site>>,
+    Query(parameters): Query<Parameters>,
+    headers: HeaderMap,
+) -> Response {
+    if !site.may_act(&parameters, &headers) {
+        return (StatusCode::FORBIDDEN, "Only the teacher's link can save a report.\n").into_response();
+    }
+    let findings = site.shared.findings.borrow().clone();
+    let made =
+        tokio::task::spawn_blocking(move || report::make(&site.shared.folders, &findings, &report_origin())).await;
+    match made.map_err(std::io::Error::other).flatten() {
+        Ok(bytes) => {
+            let attachment = format!("attachment; filename=\"{}\"", report::FILE_NAME);
+            (
+                [
+                    (header::CONTENT_TYPE, "application/zip"),
+                    (header::CONTENT_DISPOSITION, &attachment),
+                ],
+                bytes,
+            )
+                .into_response()
+        }
+        Err(error) => (
+            StatusCode::INTERNAL_SERVER_ERROR,
+            format!("Cannot make the report: {error}\n"),
+        )
+            .into_response(),
+    }
+}
+
+async fn connect(
+    State(site): State<Arc<Site>>,
+    Query(parameters): Query<Parameters>,
+    Extension(peer): Extension<Peer>,
+    headers: HeaderMap,
+    upgrade: WebSocketUpgrade,
+) -> Response {
+    let shared = site.shared.clone();
+    let wishes = socket::Wishes {
+        wants_scene: parameters.scene.is_some(),
+        viewer: match (parameters.seat, &parameters.people) {
+            (Some(seat), _) => LabViewer::Remote(seat),
+            (None, Some(_)) => LabViewer::People,
+            (None, None) => LabViewer::Onlooker,
+        },
+    };
+    let claim = match parameters.seat.map(|seat| shared.connected.claim(seat)) {
+        Some(_) if !site.may_act(&parameters, &headers) => {
+            return (StatusCode::FORBIDDEN, "Only the teacher's link can take a seat.\n").into_response();
+        }
+        Some(None) => return (StatusCode::CONFLICT, "Another program has that seat.\n").into_response(),
+        claim => claim,
+    };
+    // Asked anew for each action, since opening the workshop changes who may.
+    let may_act = move || site.may_act(&parameters, &headers);
+    let seat = (!may_act()).then(|| shared.seats.take(peer.device, &peer.connection, WhenLargest::Refuse));
+    if matches!(seat, Some(None)) {
+        return (StatusCode::SERVICE_UNAVAILABLE, "The room is full.\n").into_response();
+    }
+    upgrade
+        .max_message_size(MAX_MESSAGE_BYTES)
+        .max_frame_size(MAX_MESSAGE_BYTES)
+        .read_buffer_size(MAX_MESSAGE_BYTES)
+        .write_buffer_size(0)
+        .on_upgrade(move |socket| async move {
+            peer.connection
+                .run_until_cancelled(socket::serve(socket, &shared, may_act, wishes))
+                .await;
+            drop((seat, claim));
+        })
+}
+
+async fn connect_to_the_workshop(
+    State(site): State<Arc<Site>>,
+    Query(parameters): Query<Parameters>,
+    Extension(peer): Extension<Peer>,
+    headers: HeaderMap,
+    upgrade: WebSocketUpgrade,
+) -> Response {
+    let shared = site.shared.clone();
+    let class_key = shared.workshop.key();
+    let is_teacher = parameters.team.is_none()
+        && site
+            .guard
+            .is_teacher(&parameters.credentials(&headers), class_key.as_deref());
+    let seats = &shared.workshop.seats;
+    let seat = (!is_teacher).then(|| seats.take(peer.device, &peer.connection, WhenLargest::ReplaceOldest));
+    if matches!(seat, Some(None)) {
+        return (StatusCode::SERVICE_UNAVAILABLE, "The workshop is full.\n").into_response();
+    }
+    upgrade
+        .max_message_size(workshop::MAX_MESSAGE_BYTES)
+        .max_frame_size(workshop::MAX_MESSAGE_BYTES)
+        .read_buffer_size(MAX_MESSAGE_BYTES)
+        .write_buffer_size(0)
+        .on_upgrade(move |socket| async move {
+            shared.workshop.serve(socket, is_teacher, &peer).await;
+            drop(seat);
+        })
+}

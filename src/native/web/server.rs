@@ -1,0 +1,154 @@
+//! The listeners that serve the page, and their thread.
+
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::http::Uri;
+use tokio::net::TcpListener;
+use tokio::runtime::Runtime;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+
+use super::access::Guard;
+use super::{Address, Shared, connections, routes};
+use crate::classroom::room::RoomListener;
+use crate::classroom::storage::room::Network;
+use crate::native::network::own_addresses;
+
+const MAX_OPEN_FILES: u64 = 8192;
+/// For the last state to reach the viewers before the process ends.
+const FAREWELL: Duration = Duration::from_millis(200);
+
+pub struct WebServer {
+    /// With the teacher's key, if one is needed.
+    pub url: String,
+    shared: Arc<Shared>,
+    /// Always there, until the drop.
+    runtime: Option<Runtime>,
+    port: u16,
+    /// The second listener, while the teacher has the room open.
+    room_listener: Option<Listener>,
+}
+
+struct Listener {
+    /// The address for the class, or on loopback for this computer.
+    url: String,
+    port: u16,
+    /// The key that lets a connection act. A listener on loopback has none.
+    key: Option<String>,
+    closed: CancellationToken,
+    task: JoinHandle<()>,
+}
+
+/// One thread for the connections, and one for what would hold them up.
+pub(super) fn runtime() -> io::Result<Runtime> {
+    // macOS allows 256, which a full room would use up, leaving none for a serial port or the journal.
+    rlimit::increase_nofile_limit(MAX_OPEN_FILES)?;
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .max_blocking_threads(1)
+        .enable_all()
+        .build()
+}
+
+/// Takes the first of `candidates` that is free. Also returns its guard, and its link with no key.
+pub(super) fn bind(
+    runtime: &Runtime,
+    candidates: &[SocketAddr],
+    name: Option<&str>,
+) -> io::Result<(TcpListener, Guard, String)> {
+    let listener = runtime.block_on(TcpListener::bind(candidates))?;
+    let bound = listener.local_addr()?;
+    let own = own_addresses();
+    let reachable = match bound.ip() {
+        ip if ip.is_unspecified() => own.first().copied().unwrap_or(IpAddr::V4(Ipv4Addr::LOCALHOST)),
+        ip => ip,
+    };
+    let link = format!("http://{}/", SocketAddr::new(reachable, bound.port()));
+    Ok((listener, Guard::new(bound.ip(), own, name), link))
+}
+
+impl WebServer {
+    pub fn start(address: &Address, shared: Arc<Shared>) -> io::Result<Self> {
+        let runtime = runtime()?;
+        let mut server = Self {
+            url: String::new(),
+            shared,
+            runtime: Some(runtime),
+            port: 0,
+            room_listener: None,
+        };
+        let Listener { url, port, key, .. } = server.add_listener(&address.candidates()?, address.name())?;
+        server.port = port;
+        server.url = match key.or_else(|| server.shared.workshop.key()) {
+            Some(key) => format!("{url}?key={key}"),
+            None => url,
+        };
+        Ok(server)
+    }
+
+    /// Whether the page was started on an address that the room can reach, and so is open to it for good.
+    pub fn is_always_open(&self) -> bool {
+        self.room_listener.is_none() && self.shared.room.borrow().is_some()
+    }
+
+    fn runtime(&self) -> &Runtime {
+        self.runtime.as_ref().expect("not dropped")
+    }
+
+    fn add_listener(&self, candidates: &[SocketAddr], name: Option<&str>) -> io::Result<Listener> {
+        let (listener, guard, url) = bind(self.runtime(), candidates, name)?;
+        let key = guard.key().map(str::to_owned);
+        if key.is_some() {
+            self.shared.room.send_replace(Some(url.clone()));
+            self.shared.workshop.set_room(url.clone());
+        }
+        let port = listener.local_addr()?.port();
+        let closed = CancellationToken::new();
+        let router = routes::router(self.shared.clone(), guard);
+        let task = self
+            .runtime()
+            .spawn(connections::serve(listener, router, closed.clone()));
+        Ok(Listener {
+            url,
+            port,
+            key,
+            closed,
+            task,
+        })
+    }
+}
+
+impl RoomListener for WebServer {
+    fn listen(&mut self, network: &Network, earlier_url: Option<&str>) -> io::Result<String> {
+        let ip = network.address.parse().map_err(io::Error::other)?;
+        let earlier_port = earlier_url.and_then(|url| url.parse::<Uri>().ok()?.port_u16());
+        let ports = earlier_port.into_iter().chain([self.port, 0]);
+        let candidates: Vec<SocketAddr> = ports.map(|port| SocketAddr::new(ip, port)).collect();
+        let listener = self.add_listener(&candidates, None)?;
+        Ok(self.room_listener.insert(listener).url.clone())
+    }
+
+    fn stop_listening(&mut self) {
+        let Some(listener) = self.room_listener.take() else {
+            return;
+        };
+        listener.closed.cancel();
+        // The port is free for the next listener only once this task has ended, however it ends.
+        let _ = self.runtime().block_on(listener.task);
+        self.shared.room.send_replace(None);
+    }
+}
+
+impl Drop for WebServer {
+    fn drop(&mut self) {
+        if self.shared.state.receiver_count() > 0 {
+            std::thread::sleep(FAREWELL);
+        }
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_background();
+        }
+    }
+}

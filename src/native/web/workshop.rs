@@ -1,0 +1,224 @@
+//! The workshop's own thread, and one connection to it.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use axum::extract::ws::{Message, WebSocket, close_code};
+use bytes::Bytes;
+use tokio::sync::{mpsc as channel, oneshot, watch};
+use tokio::time::{interval, sleep, timeout};
+
+use super::connections::Peer;
+use super::rate_limit::Allowance;
+use super::seats::Seats;
+use super::socket::{LINGER, PING, STALLED, close};
+use crate::classroom::problem::PageWords;
+use crate::classroom::storage::workshop::WorkshopFiles;
+use crate::classroom::storage::{DataFolder, StorageError};
+use crate::classroom::workshop::{VisitorId, Workshop};
+use crate::native;
+
+/// The teacher's connections do not count.
+const MAX_VISITORS: usize = 200;
+/// A visitor gets no news while it has messages waiting, so its outbox holds one frame's news and an answer.
+const WAITING_MESSAGES: usize = 16;
+/// Between two steps, so that a flood of messages does not stop the work.
+const REQUESTS_AT_A_TIME: usize = 16;
+
+/// The server's end of the thread, which ends when this is dropped.
+pub struct WorkshopThread {
+    requests: mpsc::Sender<Request>,
+    status: watch::Receiver<Status>,
+    files: WorkshopFiles,
+    /// The teacher's key while the class's own file cannot be read. Only this run's link has it.
+    stand_in_key: String,
+    /// Where teams that are still at work had the page open, before this host.
+    pub earlier_room: Option<String>,
+    pub seats: Seats,
+    last_visitor: AtomicU64,
+}
+
+#[derive(Default)]
+struct Status {
+    key: Option<String>,
+    save_trouble: Option<PageWords>,
+}
+
+enum Request {
+    Arrive {
+        id: VisitorId,
+        is_teacher: bool,
+        device: IpAddr,
+        outbox: channel::Sender<String>,
+    },
+    /// The connection reads no more until this one is answered, so the queue holds one for each.
+    Message {
+        id: VisitorId,
+        typed: String,
+        taken: oneshot::Sender<()>,
+    },
+    Depart(VisitorId),
+    Room(String),
+    Close(mpsc::Sender<Result<(), StorageError>>),
+}
+
+impl WorkshopThread {
+    pub fn start(folder: DataFolder) -> Self {
+        let workshop = Workshop::new(folder.clone(), secret);
+        let (requests, received) = mpsc::channel();
+        let (status_sender, status) = watch::channel(Status::default());
+        let earlier_room = workshop.earlier_room();
+        std::thread::spawn(move || run(workshop, &received, &status_sender));
+        Self {
+            requests,
+            status,
+            files: WorkshopFiles(folder),
+            stand_in_key: hex::encode(secret()),
+            earlier_room,
+            seats: Seats::new(MAX_VISITORS),
+            last_visitor: AtomicU64::new(0),
+        }
+    }
+
+    /// The teacher's secret, while the data folder has a class. Another host may be the one that serves that class.
+    pub fn key(&self) -> Option<String> {
+        let stored_key = || {
+            self.files
+                .class()
+                .map_or_else(|_| self.stand_in_key.clone(), |class| class.key)
+        };
+        let served_key = self.status.borrow().key.clone();
+        served_key.or_else(|| self.files.has_class().then(stored_key))
+    }
+
+    pub fn save_trouble(&self) -> Option<PageWords> {
+        self.status.borrow().save_trouble.clone()
+    }
+
+    /// Waits for the thread to store what is left.
+    pub fn close(&self) -> Result<(), StorageError> {
+        let (reply_to, reply) = mpsc::channel();
+        self.send(Request::Close(reply_to));
+        reply.recv().expect("the workshop's thread ends only here")
+    }
+
+    pub fn set_room(&self, address: String) {
+        self.send(Request::Room(address));
+    }
+
+    fn send(&self, request: Request) {
+        // If the thread has ended, the request's own channel closes, and with it the connection.
+        let _ = self.requests.send(request);
+    }
+
+    pub async fn serve(&self, socket: WebSocket, is_teacher: bool, peer: &Peer) {
+        let id = self.last_visitor.fetch_add(1, Ordering::Relaxed);
+        let (outbox, messages) = channel::channel(WAITING_MESSAGES);
+        self.send(Request::Arrive {
+            id,
+            is_teacher,
+            device: peer.device,
+            outbox,
+        });
+        peer.connection
+            .run_until_cancelled(self.converse(socket, id, messages))
+            .await;
+        self.send(Request::Depart(id));
+    }
+
+    async fn converse(&self, mut socket: WebSocket, id: VisitorId, mut messages: channel::Receiver<String>) {
+        let mut allowance = Allowance::default();
+        let mut ping = interval(PING);
+        ping.reset();
+        loop {
+            let message = tokio::select! {
+                biased;
+                message = messages.recv() => match message {
+                    Some(message) => Message::text(message),
+                    None => close(close_code::AGAIN, "too slow"),
+                },
+                received = socket.recv() => match received {
+                    None => return,
+                    Some(Err(_)) => close(close_code::SIZE, "the message is too large or malformed"),
+                    Some(Ok(_)) if !allowance.take() => close(close_code::POLICY, "too many messages"),
+                    Some(Ok(Message::Text(typed))) => {
+                        let (taken, is_taken) = oneshot::channel();
+                        self.send(Request::Message { id, typed: typed.to_string(), taken });
+                        let _ = is_taken.await;
+                        continue;
+                    }
+                    Some(Ok(_)) => continue,
+                },
+                _ = ping.tick() => Message::Ping(Bytes::new()),
+            };
+            let is_last = matches!(message, Message::Close(_));
+            let Ok(Ok(())) = timeout(STALLED, socket.send(message)).await else {
+                return;
+            };
+            if is_last {
+                return sleep(LINGER).await;
+            }
+        }
+    }
+}
+
+pub fn secret() -> [u8; 16] {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).expect("every system that Morpion runs on has a source of chance");
+    bytes
+}
+
+fn run(mut workshop: Workshop, requests: &mpsc::Receiver<Request>, status: &watch::Sender<Status>) {
+    let mut outboxes: HashMap<VisitorId, channel::Sender<String>> = HashMap::new();
+    let mut wait = Duration::ZERO;
+    loop {
+        let first = match requests.recv_timeout(wait) {
+            Err(RecvTimeoutError::Disconnected) => return,
+            first => first.ok(),
+        };
+        let mut waiting_for_answers = Vec::new();
+        for request in first.into_iter().chain(requests.try_iter().take(REQUESTS_AT_A_TIME)) {
+            match request {
+                Request::Arrive {
+                    id,
+                    is_teacher,
+                    device,
+                    outbox,
+                } => {
+                    outboxes.insert(id, outbox);
+                    workshop.arrive(id, is_teacher, device.to_string());
+                }
+                Request::Message { id, typed, taken } => {
+                    workshop.handle(id, &typed, native::clock());
+                    waiting_for_answers.push(taken);
+                }
+                Request::Depart(id) => {
+                    outboxes.remove(&id);
+                    workshop.depart(id);
+                }
+                Request::Room(address) => workshop.set_room(address),
+                Request::Close(reply_to) => return drop(reply_to.send(workshop.save_everything())),
+            }
+        }
+        // Before any message, so that a key is good as soon as the teacher has it.
+        status.send_replace(Status {
+            key: workshop.key().map(str::to_owned),
+            save_trouble: workshop.save_trouble(),
+        });
+        for (id, outbox) in &outboxes {
+            workshop.set_backlogged(*id, outbox.capacity() < outbox.max_capacity());
+        }
+        wait = workshop.step(native::clock());
+        while let Some((id, message)) = workshop.poll_message() {
+            if outboxes
+                .get(&id)
+                .is_some_and(|outbox| outbox.try_send(message).is_err())
+            {
+                outboxes.remove(&id);
+            }
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! The page of `sim --web`, which shows any world live. `docs/worlds.md` states its messages.
+
+use std::io;
+use std::sync::{Arc, mpsc};
+use std::time::Instant;
+
+use axum::Router;
+use axum::extract::ws::{Message, Utf8Bytes, WebSocket};
+use axum::extract::{Query, State, WebSocketUpgrade};
+use axum::http::{StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use bytes::Bytes;
+use kurbo::Rect;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::runtime::Runtime;
+use tokio::sync::{Semaphore, watch};
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+use super::access::{Credentials, Guard};
+use super::rate_limit::{Allowance, MAX_MESSAGE_BYTES};
+use super::socket::STALLED;
+use super::{Address, MAX_VIEWERS, connections, routes, server, to_json};
+use crate::classroom::Hello;
+use crate::classroom::play::scene::{FRAME, RobotView};
+use crate::message::Language;
+use crate::robots::sheet::{NOSE, svg};
+use crate::simulator::floor::Surface;
+use crate::simulator::scenery::Obstacle;
+use crate::simulator::thymio::Button;
+use crate::simulator::world::World;
+
+const WAITING_PRESSES: usize = 8;
+
+pub struct WorldPage {
+    /// With the key for pressing buttons, if one is needed.
+    pub url: String,
+    site: Arc<Site>,
+    presses: mpsc::Receiver<(usize, Button)>,
+    last_frame: Instant,
+    /// It serves the page until it is dropped.
+    _runtime: Runtime,
+}
+
+struct Site {
+    guard: Arc<Guard>,
+    /// The message about what never changes.
+    world: Utf8Bytes,
+    /// The floor's media type and picture.
+    floor: Option<(&'static str, Bytes)>,
+    robot_count: usize,
+    frame: watch::Sender<Utf8Bytes>,
+    presses: mpsc::SyncSender<(usize, Button)>,
+    seats: Arc<Semaphore>,
+}
+
+#[derive(Deserialize)]
+struct Press {
+    robot: usize,
+    button: String,
+}
+
+#[derive(Deserialize)]
+struct Parameters {
+    key: Option<String>,
+}
+
+impl WorldPage {
+    pub fn open(address: &Address, world: &World, names: &[String]) -> io::Result<Self> {
+        let runtime = server::runtime()?;
+        let (listener, guard, mut url) = server::bind(&runtime, &address.candidates()?, address.name())?;
+        url.extend(guard.key().map(|key| format!("?key={key}")));
+        let (sender, presses) = mpsc::sync_channel(WAITING_PRESSES);
+        let floor = floor_picture(world);
+        let site = Arc::new(Site {
+            guard: Arc::new(guard),
+            world: to_json(&describe(world, names, floor.is_some())),
+            floor,
+            robot_count: names.len(),
+            frame: watch::Sender::new(frame(world)),
+            presses: sender,
+            seats: Arc::new(Semaphore::new(MAX_VIEWERS)),
+        });
+        let router = Router::new()
+            .route("/", get(|| routes::file(Uri::from_static("/world/index.html"))))
+            .route("/floor", get(send_floor))
+            .route("/ws", get(connect))
+            .fallback(get(routes::file))
+            .with_state(site.clone());
+        runtime.spawn(connections::serve(
+            listener,
+            routes::guarded(router, site.guard.clone()),
+            CancellationToken::new(),
+        ));
+        Ok(Self {
+            url,
+            site,
+            presses,
+            last_frame: Instant::now(),
+            _runtime: runtime,
+        })
+    }
+
+    /// Only now and then does it look at the world.
+    pub fn show(&mut self, world: &World) {
+        if self.last_frame.elapsed() >= FRAME {
+            self.last_frame = Instant::now();
+            self.site.frame.send_replace(frame(world));
+        }
+    }
+
+    pub fn next_press(&self) -> Option<(usize, Button)> {
+        self.presses.try_recv().ok()
+    }
+}
+
+fn floor_picture(world: &World) -> Option<(&'static str, Bytes)> {
+    match world.scenery.floor.as_ref().map(|floor| &floor.surface) {
+        None => Some(("image/svg+xml", svg::render(world.paper.page, Language::En, &[]).into())),
+        Some(Surface::Picture(picture)) => Some(("image/png", picture.png.clone().into())),
+        Some(Surface::Plain(_)) => None,
+    }
+}
+
+fn describe(world: &World, names: &[String], has_picture: bool) -> Value {
+    let scenery = &world.scenery;
+    let sheet = world.paper.page.bounds();
+    let floor = scenery.floor.as_ref().map_or(Some(sheet), |floor| floor.bounds);
+    let around = |robot| Rect::from_center_size(world.pose_of(robot).position, (2.0 * NOSE, 2.0 * NOSE));
+    let robots = (0..names.len())
+        .map(around)
+        .fold(floor.unwrap_or_default(), |all, one| all.union(one));
+    let corners = |rect: Rect| [rect.x0, rect.y0, rect.x1, rect.y1];
+    let grey = match scenery.floor.as_ref().map(|floor| &floor.surface) {
+        Some(Surface::Plain(grey)) => *grey,
+        _ => 1.0,
+    };
+    json!({
+        "type": "world",
+        "names": names,
+        "extent": corners(scenery.extent(robots)),
+        "floor": floor.map(corners),
+        "grey": grey,
+        "has_picture": has_picture,
+        "obstacles": scenery.obstacles.iter().map(Obstacle::svg_path).collect::<Vec<_>>(),
+    })
+}
+
+fn frame(world: &World) -> Utf8Bytes {
+    let robot = |number: usize| {
+        let mishaps = world.robots[number].mishaps;
+        let mut view = json!(RobotView::simulated(world, number));
+        view["collisions"] = json!(mishaps.collisions);
+        view["has_left_floor"] = json!(mishaps.left_floor.is_some());
+        view
+    };
+    let robots: Vec<Value> = (0..world.robots.len()).map(robot).collect();
+    to_json(&json!({ "type": "robots", "seconds": world.now().as_secs_f64(), "robots": robots }))
+}
+
+async fn send_floor(State(site): State<Arc<Site>>) -> Result<impl IntoResponse, StatusCode> {
+    let (media_type, bytes) = site.floor.clone().ok_or(StatusCode::NOT_FOUND)?;
+    Ok(([(header::CONTENT_TYPE, media_type)], bytes))
+}
+
+async fn connect(
+    State(site): State<Arc<Site>>,
+    Query(parameters): Query<Parameters>,
+    upgrade: WebSocketUpgrade,
+) -> Response {
+    let credentials = Credentials {
+        keys: [parameters.key.as_deref(), None],
+        is_browser: true,
+    };
+    let may_act = site.guard.may_act(&credentials, None);
+    let Ok(seat) = site.seats.clone().try_acquire_owned() else {
+        return (StatusCode::SERVICE_UNAVAILABLE, "The room is full.\n").into_response();
+    };
+    upgrade
+        .max_message_size(MAX_MESSAGE_BYTES)
+        .max_frame_size(MAX_MESSAGE_BYTES)
+        .read_buffer_size(MAX_MESSAGE_BYTES)
+        .on_upgrade(move |socket| async move {
+            converse(socket, &site, may_act).await;
+            drop(seat);
+        })
+}
+
+/// Ends when the viewer has gone, is too slow, or floods it.
+async fn converse(mut socket: WebSocket, site: &Site, may_act: bool) -> Option<()> {
+    for greeting in [to_json(&Hello::new(may_act)), site.world.clone()] {
+        timeout(STALLED, socket.send(Message::Text(greeting)))
+            .await
+            .ok()?
+            .ok()?;
+    }
+    let mut frames = site.frame.subscribe();
+    let mut allowance = Allowance::default();
+    loop {
+        tokio::select! {
+            changed = frames.changed() => {
+                changed.ok()?;
+                let frame = frames.borrow_and_update().clone();
+                timeout(STALLED, socket.send(Message::Text(frame))).await.ok()?.ok()?;
+            }
+            received = socket.recv() => {
+                let message = received?.ok().filter(|_| allowance.take())?;
+                if let Some(press) = press_in(&message, site).filter(|_| may_act) {
+                    // A full queue loses it, as a robot would a finger that is too quick.
+                    let _ = site.presses.try_send(press);
+                }
+            }
+        }
+    }
+}
+
+fn press_in(message: &Message, site: &Site) -> Option<(usize, Button)> {
+    let Press { robot, button } = serde_json::from_str(message.to_text().ok()?).ok()?;
+    Some((robot, Button::named(&button)?)).filter(|_| robot < site.robot_count)
+}

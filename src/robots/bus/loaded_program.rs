@@ -1,0 +1,372 @@
+//! A program that lives on a robot and shares variables with the host.
+//!
+//! The host only reads and writes variables. Unlike user events, those messages name their addressee, so
+//! they disturb nobody else on a dongle, and a lost one costs nothing but a moment.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+
+use super::{Bus, NodeError, Session};
+use crate::aseba::aesl::{ProgramError, ProgramFile};
+use crate::aseba::compiler::Compiled;
+use crate::aseba::description::{Description, Place};
+use crate::aseba::message::{Fault, WORDS_PER_REPLY};
+use crate::message::{Text, text};
+
+/// Every program of ours ends its shared variables with this one, set from the constant `STAMP`. A reply
+/// that was cut short and filled up with other bytes fails on it too.
+const STAMP: &str = "stamp";
+/// They are positive, and above any count.
+pub const STAMPS: Range<i16> = 2048..32_048;
+/// Replies in a row with a wrong stamp, after which the program is taken to be gone.
+const WRONG_STAMPS: u32 = 3;
+
+/// The variables that a host needs a program to have, each with its size.
+#[derive(Debug)]
+pub struct Contract {
+    pub read: &'static [(&'static str, usize)],
+    /// Each group is written in one frame, so its variables must follow each other with none between.
+    pub written: &'static [&'static [(&'static str, usize)]],
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum RobotError {
+    Node(NodeError),
+    NotAThymio(String),
+    FirmwareTooOld,
+    Program(ProgramError),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    /// The robot has not been read yet.
+    Unknown,
+    Absent,
+    Loading,
+    Present,
+}
+
+/// Where a variable is, for as long as the same robot stays on its link.
+#[derive(Clone, Copy, Debug)]
+pub struct Address {
+    pub(super) word: usize,
+    pub(super) connection: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct LoadedProgram {
+    pub session: usize,
+    file: ProgramFile,
+    contract: &'static Contract,
+    /// The stamps that show this program.
+    stamps: Range<i16>,
+    /// The program as compiled for one connection to the robot, and where its shared variables begin.
+    build: Option<(u32, Compiled, usize)>,
+    /// Where each variable that is read lies among `values`.
+    offsets: FxHashMap<&'static str, Range<usize>>,
+    presence: Presence,
+    values: Option<Vec<i16>>,
+    replies: u32,
+    wrong_stamps: u32,
+}
+
+/// Sets the constant `STAMP` from the source and the other constants, so that a host can tell whether a robot holds
+/// this very program, with this calibration.
+pub fn stamp(file: &mut ProgramFile) -> i16 {
+    // `ALONE` is left out, so that a host can take a flashed master over in the middle of its game.
+    let constants = file
+        .definitions()
+        .constants
+        .iter()
+        .filter(|(name, _)| name != "STAMP" && name != "ALONE");
+    let bytes = file
+        .source()
+        .bytes()
+        .chain(constants.flat_map(|(_, value)| value.to_le_bytes()));
+    // FNV-1a, since the number must be the same in every build.
+    let hash = bytes.fold(0x811C_9DC5u32, |hash, byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    });
+    let stamp = STAMPS.start + (hash % STAMPS.len() as u32) as i16;
+    file.set_constant("STAMP", stamp.into());
+    stamp
+}
+
+/// Checks that `node` is a Thymio that Morpion can use.
+pub fn check_robot(node: &Description) -> Result<(), RobotError> {
+    if !node.is_thymio() {
+        Err(RobotError::NotAThymio(node.name.clone()))
+    } else if node.place("prox.comm.rx").is_none() || node.protocol < 4 {
+        Err(RobotError::FirmwareTooOld)
+    } else {
+        Ok(())
+    }
+}
+
+impl Contract {
+    /// Compiles `file` and returns it with the addresses of the variables that the host reads.
+    pub fn compile(&self, file: &ProgramFile, node: &Description) -> Result<(Compiled, Range<usize>), ProgramError> {
+        let compiled = file.compile(node)?;
+        let breach = |message| ProgramError::about_file(file.name(), message);
+        for (name, size) in self
+            .read
+            .iter()
+            .chain(self.written.iter().copied().flatten())
+            .chain(&[(STAMP, 1)])
+        {
+            if compiled.variables.get(*name).is_none_or(|place| place.size != *size) {
+                let declaration = if *size == 1 {
+                    format!("var {name}")
+                } else {
+                    format!("var {name}[{size}]")
+                };
+                return Err(breach(text!(
+                    en: "the host needs `{declaration}`; keep it as in the built-in program",
+                    fr: "Morpion a besoin de `{declaration}` ; gardez-le comme dans le programme d’origine",
+                    de: "Morpion braucht `{declaration}`; lassen Sie es wie im eingebauten Programm",
+                )));
+            }
+        }
+        for pair in self.written.iter().flat_map(|group| group.windows(2)) {
+            let [first, second] = [pair[0].0, pair[1].0];
+            if compiled.variables[first].end() != compiled.variables[second].address {
+                return Err(breach(text!(
+                    en: "the host needs `{second}` directly after `{first}`; declare your own variables further down",
+                    fr: "Morpion a besoin de `{second}` juste après `{first}` ; déclarez vos variables plus bas",
+                    de: "Morpion braucht `{second}` direkt nach `{first}`; deklarieren Sie eigene Variablen weiter unten",
+                )));
+            }
+        }
+        let places = || self.read.iter().map(|(name, _)| compiled.variables[*name]);
+        let shared = places().map(|place| place.address).min().unwrap_or(0)..compiled.variables[STAMP].end();
+        if shared.len() > WORDS_PER_REPLY || places().any(|place| place.end() >= shared.end) {
+            return Err(breach(text!(
+                en: "the variables that the host reads must lie within {WORDS_PER_REPLY} words, with `stamp` last; declare your own below `stamp`",
+                fr: "les variables que lit Morpion doivent tenir en {WORDS_PER_REPLY} mots, `stamp` en dernier ; déclarez les vôtres après `stamp`",
+                de: "die Variablen, die Morpion liest, müssen in {WORDS_PER_REPLY} Wörter passen, `stamp` zuletzt; deklarieren Sie eigene nach `stamp`",
+            )));
+        }
+        Ok((compiled, shared))
+    }
+}
+
+impl LoadedProgram {
+    pub fn new(session: usize, mut file: ProgramFile, contract: &'static Contract) -> Self {
+        let stamp = stamp(&mut file);
+        let presence = Presence::Unknown;
+        let offsets = FxHashMap::default();
+        Self {
+            session,
+            file,
+            contract,
+            stamps: stamp..stamp + 1,
+            build: None,
+            offsets,
+            presence,
+            values: None,
+            replies: 0,
+            wrong_stamps: 0,
+        }
+    }
+
+    /// Recognises the program whatever its constants are, as long as its variables are in their places.
+    pub fn with_any_stamp(self) -> Self {
+        Self { stamps: STAMPS, ..self }
+    }
+
+    pub fn presence(&self) -> Presence {
+        self.presence
+    }
+
+    /// Looks for the program on another session.
+    pub fn move_to(&mut self, session: usize) {
+        self.session = session;
+        self.presence = Presence::Unknown;
+        self.values = None;
+        if let Some((connection, ..)) = &mut self.build {
+            *connection = u32::MAX;
+        }
+    }
+
+    pub fn was_met(&self) -> bool {
+        self.build.is_some()
+    }
+
+    /// Whether the robot has been met, and the program declares a variable that its contract does not demand.
+    pub fn has_variable(&self, name: &str) -> bool {
+        self.place(name).is_some()
+    }
+
+    /// Where a variable is, if the robot holds the program.
+    pub fn address(&self, name: &str) -> Option<Address> {
+        let (connection, ..) = self.build.as_ref().filter(|_| self.presence == Presence::Present)?;
+        Some(Address {
+            word: self.place(name)?.address,
+            connection: *connection,
+        })
+    }
+
+    /// Whether the shared variables have been read from a robot that holds the program.
+    pub fn is_readable(&self) -> bool {
+        self.values.is_some()
+    }
+
+    /// Takes in what the session has learnt. Only a robot that was never met can fail to be found.
+    pub fn step(&mut self, bus: &mut Bus, now: Duration) -> Result<(), RobotError> {
+        let session = &mut bus.sessions[self.session];
+        let Some(node) = session.description() else {
+            self.presence = Presence::Unknown;
+            self.values = None;
+            let failure = session
+                .failure(&bus.links[session.link], now)
+                .filter(|_| !self.was_met());
+            return failure.map_or(Ok(()), |failure| Err(RobotError::Node(failure)));
+        };
+        if self
+            .build
+            .as_ref()
+            .is_none_or(|(connection, ..)| *connection != session.connection_count())
+        {
+            check_robot(node)?;
+            let (compiled, shared) = self.contract.compile(&self.file, node).map_err(RobotError::Program)?;
+            let places = self
+                .contract
+                .read
+                .iter()
+                .map(|(name, _)| (*name, compiled.variables[*name]));
+            self.offsets = places
+                .map(|(name, at)| (name, at.address - shared.start..at.end() - shared.start))
+                .collect();
+            self.build = Some((session.connection_count(), compiled, shared.start));
+            self.presence = Presence::Unknown;
+            self.values = None;
+            self.wrong_stamps = 0;
+            session.watch(shared);
+        }
+        let is_news = std::mem::replace(&mut self.replies, session.reads.1) != session.reads.1;
+        if let Some(values) = is_news.then(|| session.watched()).flatten() {
+            if values.last().is_some_and(|stamp| self.stamps.contains(stamp)) {
+                self.presence = Presence::Present;
+                self.values = Some(values);
+                self.wrong_stamps = 0;
+            } else {
+                self.wrong_stamps += 1;
+                if self.wrong_stamps >= WRONG_STAMPS {
+                    self.presence = Presence::Absent;
+                    self.values = None;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Replaces whatever the robot runs. The robot must have been met.
+    pub fn load(&mut self, bus: &mut Bus, then_run: bool) {
+        self.load_bytecode(bus, self.compiled().bytecode.clone(), then_run);
+    }
+
+    pub(super) fn load_bytecode(&mut self, bus: &mut Bus, bytecode: Vec<u16>, then_run: bool) {
+        // Before firmware 10, loading leaves the old stamp in memory.
+        let no_stamp = self.place(STAMP).map(|place| (place.address, vec![0]));
+        bus.sessions[self.session].load(bytecode, then_run, no_stamp.into_iter().collect());
+        self.presence = Presence::Loading;
+        self.values = None;
+        self.wrong_stamps = 0;
+    }
+
+    /// Makes the variables unreadable until they have been read after everything written so far.
+    pub fn refresh(&mut self, bus: &mut Bus) {
+        bus.sessions[self.session].refresh();
+        self.values = None;
+    }
+
+    fn compiled(&self) -> &Compiled {
+        &self.build.as_ref().expect("the robot has been met").1
+    }
+
+    fn place(&self, name: &str) -> Option<Place> {
+        self.build.as_ref()?.1.variables.get(name).copied()
+    }
+
+    /// How many replies have been taken in. The variables change only when this does.
+    pub fn replies(&self) -> u32 {
+        self.replies
+    }
+
+    /// A variable that the contract reads, if the program is readable.
+    pub fn words<const N: usize>(&self, name: &str) -> Option<[i16; N]> {
+        self.values
+            .as_ref()?
+            .get(self.offsets.get(name)?.clone())?
+            .try_into()
+            .ok()
+    }
+
+    pub fn word(&self, name: &str) -> Option<i16> {
+        self.words(name).map(|[word]| word)
+    }
+
+    /// Asks for `count` words from the variable `name` on, and returns them once they have come.
+    pub fn read_once(&self, bus: &mut Bus, name: &str, count: usize) -> Option<Vec<i16>> {
+        bus.sessions[self.session].read_once(self.place(name)?.address, count)
+    }
+
+    /// Sends new values once, if the robot has been met.
+    pub fn put(&self, bus: &mut Bus, name: &str, values: &[i16]) {
+        if let Some(place) = self.place(name).filter(|_| self.presence != Presence::Unknown) {
+            bus.sessions[self.session].write(place.address, values);
+        }
+    }
+
+    /// Changes several of the variables that are read, in one frame, so that the robot gets all or none.
+    pub fn put_together(&self, bus: &mut Bus, changes: &[(&str, &[i16])]) {
+        let (Some(mut values), Some((.., start))) = (self.values.clone(), &self.build) else {
+            return;
+        };
+        for (name, new) in changes {
+            let old = self.offsets.get(name).and_then(|at| values.get_mut(at.clone()));
+            for (old, new) in old.unwrap_or_default().iter_mut().zip(*new) {
+                *old = *new;
+            }
+        }
+        // Never the stamp: a robot that has just lost its program must not seem to hold it.
+        values.pop();
+        bus.sessions[self.session].write(*start, &values);
+    }
+
+    /// The file and the line at which the program was last seen running.
+    pub fn place_in_source(&self, session: &Session) -> Text {
+        locate(session.last_pc, &self.file, self.compiled())
+    }
+
+    /// Why the program has halted, with the line, if it has.
+    pub fn fault(&self, session: &Session) -> Option<Text> {
+        let is_ours =
+            self.presence == Presence::Present || (self.presence == Presence::Absent && session.fault.is_some());
+        (session.is_halted && is_ours).then(|| describe_fault(session, &self.file, self.compiled()))
+    }
+}
+
+pub fn describe_fault(session: &Session, file: &ProgramFile, compiled: &Compiled) -> Text {
+    match &session.fault {
+        Some((pc, fault)) => locate_fault(*pc, fault, file, compiled),
+        None => Text::verbatim(file.name()).colon(&text!(
+            en: "the program has halted",
+            fr: "le programme s’est arrêté",
+            de: "das Programm hat angehalten",
+        )),
+    }
+}
+
+pub fn locate_fault(pc: u16, fault: &Fault, file: &ProgramFile, compiled: &Compiled) -> Text {
+    locate(Some(pc), file, compiled).colon(&fault.text())
+}
+
+fn locate(pc: Option<u16>, file: &ProgramFile, compiled: &Compiled) -> Text {
+    Text::verbatim(match pc.and_then(|pc| compiled.origins.get(usize::from(pc))) {
+        Some(origin) => format!("{}:{}", file.name(), file.line(*origin)),
+        None => file.name().to_owned(),
+    })
+}

@@ -1,0 +1,148 @@
+//! Keeping each robot in its role when two cables come back under each other's names.
+//!
+//! A robot that still runs its program shows its role. Two robots that were both restarted look alike, so the table
+//! stops and asks for a press on the master.
+
+use std::time::Duration;
+
+use super::centre_buttons::CentreButtons;
+use super::{Cause, Event, Role, Stop, Table};
+use crate::robots::bus::Bus;
+use crate::robots::bus::loaded_program::{LoadedProgram, Presence};
+
+/// A port that is still closed so long after the match began has lost its cable since the roles were chosen.
+const LONGEST_OPENING: Duration = Duration::from_secs(1);
+
+/// Each array is indexed by session.
+#[derive(Clone, Debug)]
+pub struct Cables {
+    /// The session on which the other robot's program is being looked for.
+    on_trial: Option<usize>,
+    /// The connection at which the other robot's program was looked for and not found.
+    tried: [Option<u32>; 2],
+    /// Whether the cable was out at the last step. `None` before the first step.
+    were_out: [Option<bool>; 2],
+    /// The connections at which the roles were last certain.
+    certain_at: [u32; 2],
+    /// Present while the table waits for a press on the master.
+    question: Option<CentreButtons>,
+}
+
+impl Default for Cables {
+    fn default() -> Self {
+        Self {
+            on_trial: None,
+            tried: [None; 2],
+            were_out: [None; 2],
+            // Whoever begins a match has chosen the roles for the first connection of each link.
+            certain_at: [1; 2],
+            question: None,
+        }
+    }
+}
+
+impl Table {
+    /// Returns true while it is not certain which robot has which role. Nothing may be loaded meanwhile.
+    pub(super) fn sort_out_cables(&mut self, bus: &mut Bus) -> bool {
+        for robot in [&mut self.master, &mut self.drawer] {
+            bus.follow_other_robot_on_cable(robot.session);
+            let is_out = !bus.is_link_up(robot.session);
+            let was_out = self.cables.were_out[robot.session].replace(is_out);
+            if was_out == Some(true) && !is_out {
+                // What was read through this cable, or was being loaded through it, may be of the other robot.
+                robot.move_to(robot.session);
+                robot.refresh(bus);
+            }
+            let was_pulled = is_out && (was_out == Some(false) || self.last_step > LONGEST_OPENING);
+            if was_pulled && bus.sessions[robot.session].connection_count() == 0 {
+                // The robot had not answered yet, so even the first connection is in doubt.
+                self.cables.certain_at[robot.session] = 0;
+            }
+        }
+        let question = self.cables.question.take();
+        if self.look_for_swapped_programs(bus) {
+            return true;
+        }
+        let robots = [&self.master, &self.drawer];
+        if self.may_cables_have_swapped(bus) && robots.iter().all(|robot| robot.presence() == Presence::Absent) {
+            self.ask_which_is_the_master(question.unwrap_or_default(), bus);
+            return true;
+        }
+        if robots
+            .iter()
+            .all(|robot| bus.is_link_up(robot.session) && robot.presence() != Presence::Unknown)
+        {
+            self.cables.certain_at = connections(bus);
+        }
+        false
+    }
+
+    /// The system names a USB port when it appears, so two that have both been away may have exchanged their names.
+    fn may_cables_have_swapped(&self, bus: &Bus) -> bool {
+        let is_a_new_usb_cable = |session: usize| {
+            bus.links[bus.sessions[session].link].is_dongle == Some(false)
+                && bus.sessions[session].connection_count() > self.cables.certain_at[session]
+        };
+        is_a_new_usb_cable(0) && is_a_new_usb_cable(1)
+    }
+
+    /// Before a robot that lacks its program is loaded, looks whether it holds the other one. True while it looks.
+    fn look_for_swapped_programs(&mut self, bus: &Bus) -> bool {
+        let robots = [&self.master, &self.drawer];
+        if let Some(session) = self.cables.on_trial {
+            match robots[usize::from(self.drawer.session == session)].presence() {
+                Presence::Unknown if bus.sessions[session].description().is_some() => return true,
+                Presence::Present => {
+                    self.cables.on_trial = None;
+                    return false;
+                }
+                _ => {
+                    self.cables.on_trial = None;
+                    self.cables.tried[session] = Some(bus.sessions[session].connection_count());
+                }
+            }
+        } else {
+            let has_roles =
+                self.supervision[0].is_claimed || self.settings.resumed.is_some() || self.may_cables_have_swapped(bus);
+            let [master_link, drawer_link] = robots.map(|robot| bus.sessions[robot.session].link);
+            let is_known = |robot: &&LoadedProgram| {
+                bus.is_link_up(robot.session) && (robot.is_readable() || robot.presence() == Presence::Loading)
+            };
+            if !has_roles || master_link == drawer_link || robots.iter().any(is_known) {
+                return false;
+            }
+            // Loading cannot be undone, and the match needs both robots anyway, so it waits to hear from both.
+            if robots.iter().any(|robot| robot.presence() != Presence::Absent) {
+                return true;
+            }
+            let is_untried = |session: &usize| self.cables.tried[*session] != Some(connections(bus)[*session]);
+            self.cables.on_trial = robots.map(|robot| robot.session).into_iter().find(is_untried);
+            if self.cables.on_trial.is_none() {
+                return false;
+            }
+        }
+        self.put_master_on(self.drawer.session);
+        true
+    }
+
+    fn ask_which_is_the_master(&mut self, mut buttons: CentreButtons, bus: &mut Bus) {
+        self.halt(Stop::new(Cause::WhichMaster, Role::Master), false);
+        let Some(pressed) = (0..2).find(|&session| buttons.is_pressed(session, &mut bus.sessions[session])) else {
+            self.cables.question = Some(buttons);
+            return;
+        };
+        self.put_master_on(pressed);
+        self.cables.certain_at = connections(bus);
+        self.stop = None;
+        self.emit(Event::Resumed);
+    }
+
+    fn put_master_on(&mut self, session: usize) {
+        self.master.move_to(session);
+        self.drawer.move_to(1 - session);
+    }
+}
+
+fn connections(bus: &Bus) -> [u32; 2] {
+    [0, 1].map(|session| bus.sessions[session].connection_count())
+}

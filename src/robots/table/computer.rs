@@ -1,0 +1,172 @@
+//! The computer's side of a match: who plays for it, at which level, and whether it waits for the teacher.
+
+use std::time::Duration;
+
+use super::protocol::phase;
+use super::{Input, RESEND, Table};
+use crate::games::rules::{Board, Cell, Game, Mark, scramble};
+use crate::games::search::{Agent, Control, Player};
+use crate::robots::bus::{Bus, Repeat};
+
+#[derive(Clone, Debug)]
+pub struct Computer {
+    /// Who plays each side when the computer has it.
+    pub agents: [Agent<Board>; 2],
+    /// The master or a program, where one plays in place of the side's agent.
+    stand_ins: [Option<Player>; 2],
+    pub is_paused: bool,
+    /// The game and the number of moves at which it may move, though it is paused.
+    allowed_turn: Option<(u32, usize)>,
+    /// The level that the master and the agents last agreed on. Any other on the master then comes of its buttons.
+    agreed_level: Option<i16>,
+    resend: Repeat,
+}
+
+impl Computer {
+    pub fn new(players: &[Player; 2]) -> Self {
+        let usual = players.iter().find_map(Player::agent).unwrap_or(Agent::PERFECT);
+        let agent_for = |player: &Player| match player {
+            Player::Computer(agent) => *agent,
+            Player::Master => Agent::PERFECT,
+            Player::Human | Player::Program(_) => usual,
+        };
+        Self {
+            agents: players.each_ref().map(agent_for),
+            stand_ins: players.each_ref().map(stand_in),
+            is_paused: false,
+            allowed_turn: None,
+            agreed_level: None,
+            resend: Repeat::default(),
+        }
+    }
+
+    pub fn player(&self, side: usize) -> Player {
+        self.stand_ins[side]
+            .clone()
+            .unwrap_or(Player::Computer(self.agents[side]))
+    }
+
+    /// A side that a person plays gets the same agent, so the computer keeps its level if it takes that side too.
+    pub fn seat(&mut self, mark: Mark, player: &Player, computers_sides: [bool; 2]) {
+        self.stand_ins[mark as usize] = stand_in(player).or_else(|| {
+            // Until the master has taken the side away, no agent may move in a program's place.
+            self.stand_ins[mark as usize].take().filter(|_| player.is_person())
+        });
+        let Some(agent) = player.agent() else { return };
+        for side in Mark::BOTH {
+            if side == mark || !computers_sides[side as usize] {
+                self.agents[side as usize] = agent;
+            }
+        }
+    }
+
+    /// If the computer gets this side again, its agent plays it.
+    pub fn dismiss_stand_in(&mut self, side: usize) {
+        self.stand_ins[side] = None;
+    }
+
+    /// Both sides go up or down, as far as there are levels. Playing at random is below the lowest.
+    pub fn change_level(&mut self, steps: i16) {
+        for agent in &mut self.agents {
+            let present = if agent.is_random() { 0 } else { agent.level() };
+            let level = (present + steps).min(3);
+            if level != present && level > 0 {
+                *agent = Agent::of_level(level);
+            }
+        }
+    }
+}
+
+fn stand_in(player: &Player) -> Option<Player> {
+    matches!(player, Player::Master | Player::Program(_)).then(|| player.clone())
+}
+
+impl Table {
+    pub fn is_paused(&self) -> bool {
+        self.computer.is_paused
+    }
+
+    /// Whether it is the computer's turn, and it waits to be let move.
+    pub fn awaits_step(&self) -> bool {
+        self.is_computers_turn() && self.computer.is_paused && self.computer.allowed_turn != Some(self.turn())
+    }
+
+    /// The side whose program is to move. Its move comes as [`Input::Play`].
+    pub fn awaits_program(&self) -> Option<Mark> {
+        let is_program = matches!(self.state.player_to_move(), Player::Program(_));
+        (is_program && self.is_computers_turn() && !self.awaits_step()).then(|| self.state.board().to_move())
+    }
+
+    /// It depends on the position in the match alone, so that neither timing nor a restart changes a move.
+    pub fn seed_of_turn(&self) -> u64 {
+        self.settings.seed ^ (u64::from(self.state.games) << 40) ^ (self.state.moves.len() as u64) << 32
+    }
+
+    /// The master has one level, from 1 to 3: that of its own search if that plays, or else of the weaker agent.
+    pub fn level(&self) -> i16 {
+        let players = &self.state.players;
+        let counts = |mark: &Mark| match &players[*mark as usize] {
+            Player::Master => true,
+            _ if players.contains(&Player::Master) => false,
+            player => !player.is_person() || *players == Player::PEOPLE,
+        };
+        let levels = Mark::BOTH
+            .into_iter()
+            .filter(counts)
+            .map(|mark| self.computer.agents[mark as usize].level());
+        levels.min().expect("a side counts")
+    }
+
+    pub(super) fn turn(&self) -> (u32, usize) {
+        (self.state.games, self.state.moves.len())
+    }
+
+    fn is_computers_turn(&self) -> bool {
+        self.is_settled() && self.master_state.phase == phase::COMPUTER
+    }
+
+    pub(super) fn is_masters_own_turn(&self) -> bool {
+        let is_its_side = self.settings.is_watching || *self.state.player_to_move() == Player::Master;
+        is_its_side && self.is_computers_turn() && !self.awaits_step()
+    }
+
+    pub(super) fn allow_one_move(&mut self) {
+        if self.awaits_step() {
+            self.computer.allowed_turn = Some(self.turn());
+        }
+    }
+
+    pub(super) fn play_for_the_computer(&mut self) {
+        if !self.is_computers_turn() || self.awaits_step() {
+            return;
+        }
+        let board = self.state.board();
+        let Player::Computer(agent) = self.computer.player(board.to_move() as usize) else {
+            return;
+        };
+        if board.free_cells().next().is_none() {
+            return self.obey(Input::Abandon);
+        }
+        let seed = self.seed_of_turn();
+        // Tic-tac-toe is solved long before any limit of time, so this search needs no clock.
+        let searched = agent.choose_with(&board, seed, &Control::new(|| Duration::ZERO));
+        // A class's master may play on where the usual rules end the game, and there is nothing to search then.
+        let chosen = searched.unwrap_or_else(|_| board.random_move(scramble(seed) as u32));
+        self.obey(Input::Play(Cell::of_move(chosen)));
+    }
+
+    /// Keeps one level: the master's buttons change the agents, and a change of agent is written to the master.
+    pub(super) fn share_level(&mut self, bus: &mut Bus, now: Duration) {
+        let on_master = self.master_state.level.clamp(1, 3);
+        let wanted = self.level();
+        if on_master == wanted {
+            self.computer.agreed_level = Some(wanted);
+        } else if self.computer.agreed_level.take() == Some(wanted) {
+            self.computer.change_level(on_master - wanted);
+        } else if self.computer.resend.is_due(now, RESEND) {
+            self.master.put(bus, "level", &[wanted]);
+            // An older reading would pass for a press.
+            self.master.refresh(bus);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The two robots' programs: built in, or a class's own.
+
+use super::Role;
+use super::protocol::{DRAWER, GUIDED_DRAWER, MASTER};
+use crate::aseba::aesl::{ProgramError, ProgramFile};
+use crate::aseba::firmware::Firmware;
+use crate::message::text;
+use crate::robots::bus::loaded_program::{Contract, LoadedProgram};
+use crate::robots::estimation::Calibration;
+
+/// The drawer of flashed robots, which finds its own way.
+pub const STANDALONE_DRAWER: &str = include_str!("../../../aseba/standalone/drawer.aesl");
+
+impl Role {
+    pub fn file_name(self) -> &'static str {
+        ["master.aesl", "drawer.aesl"][self as usize]
+    }
+
+    pub fn built_in_program(self) -> &'static str {
+        [
+            include_str!("../../../aseba/master.aesl"),
+            include_str!("../../../aseba/drawer.aesl"),
+        ][self as usize]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Programs {
+    files: [ProgramFile; 2],
+    /// The host guides this drawer. Any other finds its own way.
+    is_guided: bool,
+    calibration: Option<Calibration>,
+}
+
+fn built_in(role: Role, text: &str) -> ProgramFile {
+    ProgramFile::parse(role.file_name(), text, None).expect("the built-in programs are valid")
+}
+
+impl Programs {
+    pub fn built_in() -> Self {
+        Self {
+            files: Role::BOTH.map(|role| built_in(role, role.built_in_program())),
+            is_guided: true,
+            calibration: None,
+        }
+    }
+
+    /// The built-in programs of robots that play with no host.
+    pub fn flashed() -> Self {
+        Self::built_in().with_standalone_drawer()
+    }
+
+    fn with_standalone_drawer(mut self) -> Self {
+        self.files[Role::Drawer as usize] = built_in(Role::Drawer, STANDALONE_DRAWER);
+        self.is_guided = false;
+        self
+    }
+
+    /// These programs for robots that play with no host. The built-in drawer gives way to the one that finds its own way.
+    pub fn standalone(self) -> Result<Self, ProgramError> {
+        let drawer = self.file(Role::Drawer);
+        if !self.is_guided {
+            return Ok(self);
+        }
+        if drawer.source() == Self::built_in().file(Role::Drawer).source() {
+            return Ok(self.with_standalone_drawer());
+        }
+        let message = text!(
+            en: "this drawer stands still unless Morpion guides it; for robots without a computer, edit aseba/standalone/drawer.aesl",
+            fr: "ce dessinateur reste immobile si Morpion ne le guide pas ; pour des robots sans ordinateur, modifiez aseba/standalone/drawer.aesl",
+            de: "dieser Zeichner steht still, wenn Morpion ihn nicht führt; bearbeiten Sie für Roboter ohne Computer aseba/standalone/drawer.aesl",
+        );
+        Err(ProgramError::about_file(drawer.name(), message))
+    }
+
+    /// Puts a class's own program in the place of one. A mistake in it shows here, before any robot is touched.
+    pub fn replace(&mut self, role: Role, file: ProgramFile) -> Result<(), ProgramError> {
+        let node = Firmware::LATEST.description();
+        let is_guided = match role {
+            Role::Master => self.is_guided,
+            Role::Drawer => file.compile(&node)?.variables.contains_key("fix_note"),
+        };
+        contract(role, is_guided).compile(&file, &node)?;
+        self.files[role as usize] = file;
+        self.is_guided = is_guided;
+        Ok(())
+    }
+
+    /// The master's file and the drawer's, for a recording.
+    pub fn texts(&self) -> [String; 2] {
+        self.files.each_ref().map(ProgramFile::with_its_constants)
+    }
+
+    pub fn from_texts(texts: &[String; 2]) -> Result<Self, ProgramError> {
+        let mut programs = Self::built_in();
+        for (role, text) in Role::BOTH.into_iter().zip(texts) {
+            programs.replace(role, ProgramFile::parse(role.file_name(), text, None)?)?;
+        }
+        Ok(programs)
+    }
+
+    /// A drawer that finds its own way gets the figures as constants. For a guided one, the host starts from them.
+    pub fn calibrated(mut self, calibration: Option<&Calibration>) -> Self {
+        let own_figures = calibration.filter(|_| !self.is_guided);
+        for (name, value) in own_figures.iter().flat_map(|calibration| calibration.constants()) {
+            self.files[Role::Drawer as usize].set_constant(name, value);
+        }
+        self.calibration = calibration.cloned();
+        self
+    }
+
+    /// Whether the drawer finds its own way, with figures that a calibration would replace.
+    pub fn needs_calibration(&self) -> bool {
+        let constants = &self.file(Role::Drawer).definitions().constants;
+        !self.is_guided && constants.iter().any(|(name, _)| name == "DRIVE")
+    }
+
+    pub fn calibration(&self) -> Option<&Calibration> {
+        self.calibration.as_ref()
+    }
+
+    pub fn is_guided(&self) -> bool {
+        self.is_guided
+    }
+
+    pub fn file(&self, role: Role) -> &ProgramFile {
+        &self.files[role as usize]
+    }
+
+    pub fn on_session(&self, role: Role, session: usize) -> LoadedProgram {
+        LoadedProgram::new(session, self.file(role).clone(), contract(role, self.is_guided))
+    }
+
+    /// A master that waits for the state of its match. One that played on could begin a game in the moment
+    /// after a reload, and so tell the drawer that it stands on its start mark.
+    pub(super) fn hosted(mut self) -> Self {
+        self.files[Role::Master as usize].set_constant("ALONE", 0);
+        self
+    }
+}
+
+fn contract(role: Role, is_guided: bool) -> &'static Contract {
+    match role {
+        Role::Master => &MASTER,
+        Role::Drawer if is_guided => &GUIDED_DRAWER,
+        Role::Drawer => &DRAWER,
+    }
+}

@@ -1,0 +1,98 @@
+//! A look into the robots' variables, for views that show more than events.
+
+use serde::Serialize;
+
+use super::guide::pose_from_words;
+use super::protocol::{Order, drawer_state, phase};
+use super::{Belief, Table, Via};
+use crate::games::rules::Cell;
+use crate::robots::sheet::Pose;
+
+/// What a person has chosen on the master so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Choice {
+    pub column: i16,
+    pub row: i16,
+    /// The column is confirmed.
+    pub is_row: bool,
+}
+
+impl Choice {
+    pub const FIRST: Self = Self {
+        column: 2,
+        row: 2,
+        is_row: false,
+    };
+}
+
+/// The numbers are the programs' own.
+#[derive(Clone, Copy, Debug)]
+pub struct Snapshot {
+    pub choice: Option<Choice>,
+    pub player: i16,
+    pub order: i16,
+    pub is_waiting: bool,
+    pub drawer_state: i16,
+    pub drawer_order: i16,
+    /// Where the drawer or its host believes it is, if either does.
+    pub drawer_pose: Option<Pose>,
+    /// How the drawer got its last order.
+    pub via: Via,
+}
+
+impl Table {
+    /// `None` unless the master waits for a person.
+    pub fn choice(&self) -> Option<Choice> {
+        self.awaits_person().then(|| self.choice_on_master()).flatten()
+    }
+
+    fn choice_on_master(&self) -> Option<Choice> {
+        let choice = self.master_state.choice;
+        let phase = self.master_state.phase;
+        let [column, row] = [choice[1], choice[2]].map(|value| value.clamp(1, 3));
+        [phase::COLUMN, phase::ROW].contains(&phase).then_some(Choice {
+            column,
+            row,
+            is_row: phase == phase::ROW,
+        })
+    }
+
+    /// The cell whose mark the drawer has to finish, whether for the first time or again.
+    pub fn cell_being_drawn(&self) -> Option<Cell> {
+        if let Some((_, cell)) = self.state.undrawn() {
+            return Some(cell);
+        }
+        let snapshot = self.snapshot().filter(|snapshot| snapshot.is_waiting)?;
+        match Order::from_number(snapshot.order)? {
+            Order::Mark(_, cell) => Some(cell),
+            Order::NewGame | Order::GoHome => None,
+        }
+    }
+
+    /// Where the host believes the pen of a guided drawer is.
+    pub fn belief(&self) -> Option<Belief> {
+        let is_placed = self.drawer_state.state < drawer_state::UNPLACED;
+        self.guide.as_ref()?.belief().filter(|_| is_placed)
+    }
+
+    pub fn snapshot(&self) -> Option<Snapshot> {
+        (self.master.is_readable() && self.drawer.is_readable()).then(|| Snapshot {
+            choice: self.choice_on_master(),
+            player: self.master_state.player,
+            order: self.master_state.order.min(1000),
+            is_waiting: self.master_state.is_waiting,
+            drawer_state: self.drawer_state.state,
+            drawer_order: self.drawer_state.order,
+            drawer_pose: self
+                .drawer_state
+                .pose
+                .map(pose_from_words)
+                .or_else(|| Some(self.guide.as_ref()?.belief()?.pose)),
+            via: if self.drawer_state.is_order_by_host {
+                Via::Host
+            } else {
+                Via::Infrared
+            },
+        })
+    }
+}
