@@ -5,7 +5,7 @@
 
 #[path = "../../src/aseba/mod.rs"]
 mod aseba;
-#[path = "../../src/message.rs"]
+#[path = "../../src/message/mod.rs"]
 mod message;
 #[path = "../../src/aseba/vm/test_vm.rs"]
 mod test_vm;
