@@ -33,7 +33,7 @@ impl ProgramFile {
         let name = path.display().to_string();
         let mut bytes = Vec::new();
         if let Err(error) = opened.and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)) {
-            let message = text!(en: "cannot read it: {error}", fr: "impossible de le lire : {error}", de: "nicht lesbar: {error}");
+            let message = text!("program_file.unreadable", error);
             return Err(ProgramError::about_file(&name, message));
         }
         check_size(&name, bytes.len())?;
@@ -159,11 +159,7 @@ impl ProgramFile {
         let about_file = |message| ProgramError::about_file(&self.name, message);
         let xml = &self.text[start..];
         if element_depth(xml) > MAX_NESTING {
-            return Err(about_file(text!(
-                en: "its XML is nested more than {MAX_NESTING} deep",
-                fr: "son XML est imbriqué sur plus de {MAX_NESTING} niveaux",
-                de: "ihr XML ist mehr als {MAX_NESTING} Ebenen tief verschachtelt",
-            )));
+            return Err(about_file(text!("program_file.too_deep", max_nesting = MAX_NESTING)));
         }
         let options = ParsingOptions {
             allow_dtd: true,
@@ -172,16 +168,13 @@ impl ProgramFile {
         let document = Document::parse_with_options(xml, options).map_err(|error| {
             let at = error.pos();
             let line_start: usize = xml.split_inclusive('\n').take(at.row as usize - 1).map(str::len).sum();
-            let column: usize = xml[line_start..].chars().take(at.col as usize - 1).map(char::len_utf8).sum();
+            let column: usize = xml[line_start..]
+                .chars()
+                .take(at.col as usize - 1)
+                .map(char::len_utf8)
+                .sum();
             let offset = start + line_start + column;
-            self.error(
-                offset..offset,
-                text!(
-                    en: "this is not valid XML ({error}); outside CDATA, write `<` as `&lt;` and `&` as `&amp;`",
-                    fr: "ceci n’est pas du XML valide ({error}) ; hors de CDATA, `<` s’écrit `&lt;` et `&` s’écrit `&amp;`",
-                    de: "das ist kein gültiges XML ({error}); außerhalb von CDATA schreibt man `<` als `&lt;` und `&` als `&amp;`",
-                ),
-            )
+            self.error(offset..offset, text!("program_file.invalid_xml", error))
         })?;
         let children = |tag: &'static str| {
             document
@@ -199,11 +192,7 @@ impl ProgramFile {
                 .ok()
                 .filter(|number| *number >= 0 || attribute == "value");
             let invalid = || {
-                let message = text!(
-                    en: "the {attribute} of `{name}` must be a whole number",
-                    fr: "l’attribut {attribute} de `{name}` doit être un nombre entier",
-                    de: "das Attribut {attribute} von `{name}` muss eine ganze Zahl sein",
-                );
+                let message = text!("program_file.not_a_whole_number", attribute, name);
                 self.error(range, message)
             };
             number.map(|number| (name.to_owned(), number)).ok_or_else(invalid)
@@ -228,16 +217,8 @@ impl ProgramFile {
             };
             let nodes = children("node").map(label).collect::<Vec<_>>().join(", ");
             about_file(match wanted {
-                Some(wanted) if !nodes.is_empty() => text!(
-                    en: "it has no node `{wanted}`, only {nodes}",
-                    fr: "il n’a pas de nœud `{wanted}`, seulement {nodes}",
-                    de: "sie hat keinen Knoten `{wanted}`, nur {nodes}",
-                ),
-                _ => text!(
-                    en: "it holds no program: an .aesl file needs a <node> inside its <network>",
-                    fr: "il ne contient aucun programme : un fichier .aesl a besoin d’un <node> dans son <network>",
-                    de: "sie enthält kein Programm: Eine .aesl-Datei braucht ein <node> in ihrem <network>",
-                ),
+                Some(wanted) if !nodes.is_empty() => text!("program_file.no_such_node", wanted, nodes),
+                _ => text!("program_file.no_program"),
             })
         })?;
         let candidates = children("node").filter(is_wanted).count();
@@ -298,11 +279,7 @@ impl ProgramFile {
 
 fn check_size(name: &str, bytes: usize) -> Result<(), ProgramError> {
     if bytes > MAX_FILE_BYTES {
-        let message = text!(
-            en: "it is larger than 1 MiB, the limit for a program file",
-            fr: "il dépasse 1 Mio, la limite pour un fichier de programme",
-            de: "sie ist größer als 1 MiB, die Grenze für eine Programmdatei",
-        );
+        let message = text!("program_file.too_large");
         return Err(ProgramError::about_file(name, message));
     }
     Ok(())

@@ -152,17 +152,9 @@ pub enum Fault {
 impl Fault {
     pub fn text(&self) -> Text {
         match self {
-            Self::OutOfBounds { size, index } => text!(
-                en: "index {index} is outside an array of {size}",
-                fr: "l’indice {index} est hors d’un tableau de {size}",
-                de: "der Index {index} liegt außerhalb eines Arrays der Größe {size}",
-            ),
-            Self::DequeOutOfBounds => text!(
-                en: "a deque is too full, too empty or too short for that",
-                fr: "une file (deque) est trop pleine, trop vide ou trop courte pour cela",
-                de: "eine Warteschlange (deque) ist dafür zu voll, zu leer oder zu kurz",
-            ),
-            Self::DivisionByZero => text!(en: "division by zero", fr: "division par zéro", de: "Division durch null"),
+            Self::OutOfBounds { size, index } => text!("vm.index_outside_array", index, size),
+            Self::DequeOutOfBounds => text!("vm.deque"),
+            Self::DivisionByZero => text!("vm.division_by_zero"),
             Self::Specific(words) => Text::verbatim(words),
         }
     }

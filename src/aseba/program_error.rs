@@ -13,7 +13,7 @@ const MAX_REPORT_BYTES: usize = 4000;
 
 /// Why a program cannot be read or compiled.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}", .report.en)]
+#[error("{}", .report.english())]
 pub struct ProgramError {
     message: Box<Text>,
     position: Option<(usize, usize)>,
@@ -23,7 +23,7 @@ pub struct ProgramError {
 impl ProgramError {
     /// The cause alone. Displaying the error adds the file and the underlined source.
     pub fn message(&self) -> &str {
-        &self.message.en
+        self.message.get(crate::message::Language::ENGLISH)
     }
 
     /// The line and column in the file, both counted from 1.
@@ -82,7 +82,7 @@ impl ProgramError {
 }
 
 pub(crate) fn at_line(line: usize, words: &Text) -> Text {
-    text!(en: "line {line}", fr: "ligne {line}", de: "Zeile {line}").colon(words)
+    text!("file.line", line).colon(words)
 }
 
 /// The line and the column of `offset`, both counted from 1.

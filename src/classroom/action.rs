@@ -11,6 +11,7 @@ use super::why_request::WhyQuestion;
 use crate::games::lab::view::{LabView, Sight};
 use crate::games::rules::{Cell, Mark};
 use crate::games::search::why_tree::Branch;
+use crate::message::{Text, text};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
@@ -208,7 +209,9 @@ pub enum Reply {
 #[serde(tag = "type", rename = "error")]
 pub struct Refusal {
     pub code: RefusalCode,
-    pub text: String,
+    /// The WebSocket carries only the English text.
+    #[serde(serialize_with = "crate::message::in_english")]
+    pub text: Text,
     #[serde(skip_serializing_if = "Option::is_none")]
     words: Option<Box<PageWords>>,
 }
@@ -224,35 +227,36 @@ pub enum RefusalCode {
 }
 
 impl Refusal {
-    fn new(code: RefusalCode, text: impl ToString) -> Self {
+    fn new(code: RefusalCode, text: Text) -> Self {
         Self {
             code,
-            text: text.to_string(),
+            text,
             words: None,
         }
     }
 
+    /// Only a program can send a bad message, so the text is not translated.
     pub fn bad_message(text: impl ToString) -> Self {
-        Self::new(RefusalCode::BadMessage, text)
+        Self::new(RefusalCode::BadMessage, Text::verbatim(text))
     }
 
-    pub fn illegal_move(text: impl ToString) -> Self {
+    pub fn illegal_move(text: Text) -> Self {
         Self::new(RefusalCode::IllegalMove, text)
     }
 
     pub fn not_allowed() -> Self {
-        Self::new(RefusalCode::NotAllowed, "only the teacher's link can act")
+        Self::new(RefusalCode::NotAllowed, text!("action.not_allowed"))
     }
 
     pub fn not_its_seat() -> Self {
         Self::new(
             RefusalCode::NotAllowed,
-            "a seat's connection can only send lab_play, for its own remote seat",
+            Text::verbatim("a seat's connection can only send lab_play, for its own remote seat"),
         )
     }
 
     pub fn not_now() -> Self {
-        Self::new(RefusalCode::NotNow, "that cannot be done at this moment")
+        Self::new(RefusalCode::NotNow, text!("action.not_now"))
     }
 
     pub fn failed(problem: impl Into<Problem>) -> Self {
@@ -262,7 +266,7 @@ impl Refusal {
     pub fn because_of(problem: &Problem) -> Self {
         Self {
             code: RefusalCode::Failed,
-            text: problem.line().en,
+            text: problem.line(),
             words: Some(Box::new(problem.page_words())),
         }
     }

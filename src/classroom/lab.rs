@@ -124,7 +124,11 @@ impl Lab {
     }
 
     pub fn start(&mut self, name: &str, players: Vec<String>, context: &mut Context) -> Result<(), Refusal> {
-        let position = self.past.game_list.start(Some(name)).map_err(Refusal::bad_message)?;
+        let position = self
+            .past
+            .game_list
+            .start(Some(name))
+            .map_err(|error| Refusal::bad_message(error.english()))?;
         self.seed = self.seed.wrapping_add(1);
         // A page can name no file and no command.
         let players: Vec<Entrant> = players.into_iter().map(Entrant::Named).collect();

@@ -53,7 +53,7 @@ pub enum Note {
 
 pub struct MatchStart {
     /// One line on which robots these are.
-    pub title: String,
+    pub title: Text,
     pub teams: Teams,
     /// The match so far, if it was resumed.
     pub state: MatchState,

@@ -102,12 +102,12 @@ impl PastLabGames {
             .play_again(&stored, seed)
             .map_err(|cause| StorageError::Unreadable {
                 path: self.files().path(number),
-                cause: Text::verbatim(cause),
+                cause,
             })?;
         Ok((stored, game))
     }
 
-    fn play_again(&self, stored: &StoredLabGame, seed: u64) -> Result<LabGame, Box<dyn std::error::Error>> {
+    fn play_again(&self, stored: &StoredLabGame, seed: u64) -> Result<LabGame, Text> {
         let mut record = Record::new(self.game_list.start(Some(&stored.game))?);
         for (mover, name) in &stored.moves {
             record.play(*mover, notation::read_move(record.now(), *mover, name)?);
@@ -118,7 +118,7 @@ impl PastLabGames {
             Entrant::Named(if can_sit { player } else { PERSON }.to_owned())
         };
         let entrants: Vec<Entrant> = stored.players.iter().map(entrant).collect();
-        let mut game = LabGame::new(record, &entrants, seed)?;
+        let mut game = LabGame::new(record, &entrants, seed).map_err(Text::verbatim)?;
         if let Some((seat, reason)) = stored.forfeit.clone().filter(|(seat, _)| *seat < entrants.len()) {
             game.give_up(seat, reason);
             game.is_void = stored.is_void;
@@ -140,7 +140,7 @@ impl PastLabGames {
             },
             Err(error) => LabGameSummary::Unreadable {
                 number,
-                error: Problem::Storage(error).line().en,
+                error: Problem::Storage(error).line().english(),
             },
         };
         let numbers = self.files().numbers()?;

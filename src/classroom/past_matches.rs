@@ -69,7 +69,7 @@ pub fn summarise(storage: &dyn Storage, name: MatchName, path: &Path) -> MatchSu
         }
         Err(error) => MatchSummary::Unreadable {
             name,
-            error: Problem::Storage(error).line().en,
+            error: Problem::Storage(error).line().english(),
         },
     }
 }

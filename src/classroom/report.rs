@@ -66,11 +66,11 @@ pub fn make(folders: &DataFolders, findings: &Value, origin: &Origin) -> io::Res
     for (data, prefix) in [(&folders.real, ""), (&folders.simulated, "simulated/")] {
         match stored_files(data, prefix) {
             Ok(found) => files.extend(found),
-            Err(error) => left_out.push(Problem::Storage(error).line().en),
+            Err(error) => left_out.push(Problem::Storage(error).line().english()),
         }
         match latest_recordings(data, prefix) {
             Ok(found) => recordings.extend(found),
-            Err(error) => left_out.push(Problem::Storage(error).line().en),
+            Err(error) => left_out.push(Problem::Storage(error).line().english()),
         }
     }
     let about = About {

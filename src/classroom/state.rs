@@ -148,7 +148,7 @@ impl From<&Problem> for Trouble {
     fn from(problem: &Problem) -> Self {
         Self {
             kind: problem.kind(),
-            text: problem.line().en,
+            text: problem.line().english(),
             words: problem.page_words(),
         }
     }

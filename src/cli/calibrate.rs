@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 
+use super::language::translate;
 use super::options::{self, SimulationOptions, Speed};
 use super::{Common, Failure, compile, confirm, find, print, progress_bar, tell};
 use crate::classroom::problem::CommandProblem;
@@ -79,9 +80,7 @@ fn connect(arguments: &Arguments) -> Result<Connection, Failure> {
 pub fn for_a_match(drawer: Option<&Target>, is_unattended: bool, folder: &DataFolder) -> Result<RobotName, Failure> {
     // Another Morpion may be playing with these robots.
     let _lock = folder.lock()?;
-    tell(
-        "This drawer finds its own way, so it has to be measured first. To skip that, give --calibration NAME or --uncalibrated.",
-    );
+    tell(translate!("calibration.needed_for_match"));
     let drawer = match drawer {
         Some(drawer) => drawer.clone(),
         None => find::one_robot(Role::Drawer, &mut native::connect(&[])?)?,
@@ -96,12 +95,9 @@ pub fn for_a_match(drawer: Option<&Target>, is_unattended: bool, folder: &DataFo
     let figures = measure(&mut connection, folder)?;
     let name = folder.free_calibration_name(&RobotName::default())?;
     let (stored, _) = folder.save_calibration(&name, figures)?;
-    tell(format_args!(
-        "Stored as \"{0}\". With this drawer, give --calibration \"{0}\" next time.",
-        stored.name
-    ));
+    tell(translate!("calibration.stored_for_match", name = stored.name));
     if is_attended {
-        tell("Put the pen IN.");
+        tell(translate!("calibration.pen_in"));
     }
     Ok(name)
 }
@@ -111,11 +107,9 @@ pub fn connect_on_the_sheet(drawer: &Target, is_ready: bool) -> Result<Connectio
     let targets = [drawer.clone()];
     // A wrong target is better heard of before anyone has set the robot up.
     compile::meet(&mut native::connect(&targets)?, &targets[0])?;
-    tell(
-        "Take the pen OUT. Stand the drawer on its start mark: in its outline, with its pen hole over the white ring. Hold its cable slack.",
-    );
+    tell(translate!("calibration.pen_out"));
     if !is_ready {
-        confirm("Then press Enter. It will turn and drive for about a minute.")?;
+        confirm(translate!("calibration.press_enter"))?;
     }
     // The port was closed meanwhile, so a robot that was unplugged on its way to the sheet has kept its name.
     Ok(native::connect(&targets)?)
@@ -152,19 +146,27 @@ fn show(stored: &StoredCalibration, path: &Path, seconds: f64) -> Result<(), Fai
         black,
         ..
     } = stored.figures;
-    print(format_args!("Speed        {mm_per_s_per_unit:.3} mm/s per unit"))?;
-    print(format_args!(
-        "Wheel base   {left:.1} mm turning left, {right:.1} mm turning right"
+    print(translate!(
+        "calibration.speed",
+        mm_per_s_per_unit = format!("{mm_per_s_per_unit:.3}")
     ))?;
-    print(format_args!(
-        "Sensors      white {} and {}, black {} and {}",
-        white[0], white[1], black[0], black[1]
+    print(translate!(
+        "calibration.wheel_base",
+        left = format!("{left:.1}"),
+        right = format!("{right:.1}")
     ))?;
-    print(format_args!(
-        "Stored as \"{name}\" in {}, after {seconds:.0} s.",
-        path.display()
+    print(translate!(
+        "calibration.sensors",
+        left_white = white[0],
+        right_white = white[1],
+        left_black = black[0],
+        right_black = black[1]
     ))?;
-    print(format_args!(
-        "Write \"{name}\" on a sticker on the robot. It is back where it began: put the pen IN when you play."
-    ))
+    print(translate!(
+        "calibration.stored",
+        name,
+        path = path.display(),
+        seconds = format!("{seconds:.0}")
+    ))?;
+    print(translate!("calibration.sticker", name))
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::failure::warning;
-use super::language::translated;
+use super::language::{translate, translated};
 use super::notes::tell_note;
 use super::{Common, Failure, print, tell};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
@@ -118,12 +118,12 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         .map(|place| place.end())
         .max()
         .unwrap_or(own);
-    print(format_args!(
-        "{}: {} of {} words of bytecode, {} of {} words of variables",
-        file.name(),
-        compiled.bytecode.len(),
-        node.bytecode_size,
-        used - own,
-        usize::from(node.variables_size).saturating_sub(own)
+    print(translate!(
+        "terminal.program_size",
+        file = file.name(),
+        bytecode = compiled.bytecode.len(),
+        bytecode_limit = node.bytecode_size,
+        variables = used - own,
+        variables_limit = usize::from(node.variables_size).saturating_sub(own)
     ))
 }

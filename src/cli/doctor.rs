@@ -1,6 +1,6 @@
 //! `morpion doctor`
 
-use super::language::translated;
+use super::language::{translate, translated};
 use super::notes::tell_note;
 use super::{Common, Failure, compile, print};
 use crate::classroom::Note;
@@ -57,11 +57,7 @@ fn make_blink(target: &Target, common: &Common) -> Result<(), Failure> {
     if common.json {
         return print(serde_json::json!({ "lit_up": target.to_string() }));
     }
-    print(translated(&text!(
-        en: "The robot at {target} blinks white for ten seconds.",
-        fr: "Le robot sur {target} clignote en blanc pendant dix secondes.",
-        de: "Der Roboter an {target} blinkt zehn Sekunden lang weiß.",
-    )))
+    print(translate!("doctor.blinks", target))
 }
 
 pub fn diagnose(given: &[Target], folder: &DataFolder) -> Result<Diagnosis, Failure> {
@@ -86,23 +82,27 @@ fn show(diagnosis: &Diagnosis) -> Result<(), Failure> {
         link_percent,
     } in &diagnosis.robots
     {
-        print(format_args!(
-            "{port}#{node}: firmware {firmware}, battery {battery_volts:.2} V, link {link_percent} %"
+        print(translate!(
+            "doctor.robot",
+            port,
+            node,
+            firmware,
+            battery_volts = crate::message::Text::decimal(*battery_volts, 2),
+            link_percent
         ))?;
     }
     if let [first, _, ..] = &diagnosis.robots[..] {
         let command = format!("morpion doctor --light-up {}#{}", first.port, first.node);
-        print(translated(&text!(
-            en: "To see which is which: {command}",
-            fr: "Pour savoir lequel est lequel : {command}",
-            de: "Um zu sehen, welcher welcher ist: {command}",
-        )))?;
+        print(translate!("doctor.light_hint", command))?;
     }
     if !diagnosis.calibrations.is_empty() {
-        print(format_args!("Calibrations: {}", diagnosis.calibrations.join(", ")))?;
+        print(translate!(
+            "doctor.calibrations",
+            names = diagnosis.calibrations.join(", ")
+        ))?;
     }
     for problem in &diagnosis.problems {
-        let line = text!(en: "Problem", fr: "Problème", de: "Problem").colon(&problem.line());
+        let line = text!("doctor.problem").colon(&problem.line());
         print(format_args!(
             "\n{}\n{}",
             translated(&line),
@@ -110,9 +110,7 @@ fn show(diagnosis: &Diagnosis) -> Result<(), Failure> {
         ))?;
     }
     if diagnosis.problems.is_empty() {
-        print(translated(
-            &text!(en: "Nothing is wrong.", fr: "Tout va bien.", de: "Alles in Ordnung."),
-        ))?;
+        print(translate!("doctor.nothing_wrong"))?;
     }
     Ok(())
 }

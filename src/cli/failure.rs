@@ -17,7 +17,7 @@ pub enum Failure {
 }
 
 pub fn tell_error(problem: &Problem) {
-    tell_problem(&text!(en: "error", fr: "erreur", de: "Fehler"), problem);
+    tell_problem(&text!("terminal.error"), problem);
 }
 
 pub fn tell_warning(problem: &Problem) {
@@ -25,7 +25,7 @@ pub fn tell_warning(problem: &Problem) {
 }
 
 pub fn warning() -> Text {
-    text!(en: "warning", fr: "attention", de: "Warnung")
+    text!("terminal.warning")
 }
 
 fn tell_problem(label: &Text, problem: &Problem) {

@@ -32,37 +32,13 @@ impl Prompter {
     }
 
     pub fn prompt_for_two(&mut self, robots: usize, has_master: bool, has_ports: bool) {
-        let simulator = text!(
-            en: "To play without robots, press Ctrl-C and run: morpion play --sim",
-            fr: "Pour jouer sans robots, faites Ctrl-C et lancez : morpion play --sim",
-            de: "Ohne Roboter spielen: Strg-C drücken, dann morpion play --sim",
-        );
+        let simulator = text!("search_for_robots.simulator_hint");
         let prompt = match robots {
-            0 if has_ports => text!(simulator;
-                en: "No robot answers yet. Switch the robots on; waiting for them.\n{simulator}",
-                fr: "Aucun robot ne répond encore. Allumez les robots ; Morpion les attend.\n{simulator}",
-                de: "Noch antwortet kein Roboter. Schalten Sie die Roboter ein; Morpion wartet.\n{simulator}",
-            ),
-            0 => text!(simulator;
-                en: "No Thymio or dongle is plugged in. Waiting for one; if Thymio Suite is open, close it and plug the cable in again.\n{simulator}",
-                fr: "Aucun Thymio ni dongle n’est branché. Morpion attend ; si Thymio Suite est ouvert, fermez-le et rebranchez le câble.\n{simulator}",
-                de: "Kein Thymio und kein Dongle ist angeschlossen. Morpion wartet; falls Thymio Suite offen ist: schließen und das Kabel neu einstecken.\n{simulator}",
-            ),
-            1 => text!(
-                en: "Found one robot. Waiting for the second: switch it on, or plug it in.",
-                fr: "Un robot répond. Allumez le second, ou branchez-le.",
-                de: "Ein Roboter antwortet. Schalten Sie den zweiten ein oder schließen Sie ihn an.",
-            ),
-            _ if has_master => text!(
-                en: "Now press the centre button on the DRAWER, for a second.",
-                fr: "Appuyez maintenant une seconde sur le bouton central du DESSINATEUR.",
-                de: "Drücken Sie nun eine Sekunde lang die mittlere Taste des ZEICHNERS.",
-            ),
-            _ => text!(
-                en: "Found {robots} robots. Press the centre button on the MASTER, for a second.",
-                fr: "{robots} robots répondent. Appuyez une seconde sur le bouton central du MAÎTRE.",
-                de: "{robots} Roboter antworten. Drücken Sie eine Sekunde lang die mittlere Taste des SPIELLEITERS.",
-            ),
+            0 if has_ports => text!("search_for_robots.none_answers", simulator),
+            0 => text!("search_for_robots.none_plugged_in", simulator),
+            1 => text!("search_for_robots.found_one"),
+            _ if has_master => text!("search_for_robots.press_drawer"),
+            _ => text!("search_for_robots.press_master", robots),
         };
         self.say(prompt, has_ports);
     }
@@ -80,8 +56,8 @@ impl Prompter {
 pub fn one_robot(role: Role, connection: &mut Connection) -> Result<Target, Failure> {
     tell_note(&Note::LightsGoOut);
     let name = match role {
-        Role::Master => text!(en: "MASTER", fr: "MAÎTRE", de: "SPIELLEITER"),
-        Role::Drawer => text!(en: "DRAWER", fr: "DESSINATEUR", de: "ZEICHNER"),
+        Role::Master => text!("search_for_robots.master"),
+        Role::Drawer => text!("search_for_robots.drawer"),
     };
     let mut search = RobotSearch::begin(RoleSelection::of_one(), connection);
     let mut prompter = Prompter::new();
@@ -89,11 +65,7 @@ pub fn one_robot(role: Role, connection: &mut Connection) -> Result<Target, Fail
         if let Some(mut chosen) = search.chosen(connection) {
             return Ok(chosen.remove(0));
         }
-        let prompt = text!(name;
-            en: "Plug the {name} in, switch it on, and press its centre button for a second.",
-            fr: "Branchez le {name}, allumez-le, et appuyez une seconde sur son bouton central.",
-            de: "Schließen Sie den {name} an, schalten Sie ihn ein und drücken Sie eine Sekunde lang seine mittlere Taste.",
-        );
+        let prompt = text!("search_for_robots.plug_in", name);
         prompter.say(prompt, !connection.endpoints().is_empty());
         if let Err(error) = search.step(connection) {
             tell_note(&Note::PortFailed(Problem::Link(error)));

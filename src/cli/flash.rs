@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::language::{translate, translated};
 use super::output_files::{self, Kind};
 use super::{Common, Failure, calibrate, compile, confirm, find, options, print, tell};
 use crate::aseba::abo;
 use crate::aseba::firmware::Firmware;
-use crate::classroom::problem::{Problem, RobotPlace, RobotProblem, UsageProblem};
+use crate::classroom::problem::{Problem, RobotPlace, RobotProblem, UsageProblem, the};
 use crate::classroom::storage::DataFolder;
 use crate::classroom::storage::calibrations::RobotName;
+use crate::message::text;
 use crate::native::{self, interrupt};
 use crate::robots::bus::Job;
 use crate::robots::bus::flasher::Flasher;
@@ -69,7 +71,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         return Err(UsageProblem::FlashNeedsFigures.into());
     }
     if let Some(name) = &name {
-        tell(format_args!("The drawer's program has the calibration \"{name}\"."));
+        tell(translate!("flashing.calibration", name));
     }
     if let Some(folder) = &arguments.export {
         return export(&programs, folder, arguments.firmware, common);
@@ -80,14 +82,14 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         options::check_apart(master, drawer)?;
     }
     if arguments.erase {
-        tell("This removes the program that is stored in each robot, whatever it is.");
+        tell(translate!("flashing.warning_erase"));
     } else {
-        tell("This replaces the program that is stored in each robot. It cannot be read back or saved.");
+        tell(translate!("flashing.warning_replace"));
     }
     // With targets named, a script needs no answer.
     let is_guided = given == [&None, &None];
     if !arguments.yes && std::io::IsTerminal::is_terminal(&std::io::stdin()) {
-        confirm("Press Enter to go on, or Ctrl-C to leave.")?;
+        confirm(translate!("flashing.press_enter"))?;
     }
     // The measuring can fail, so it comes before anything is written wherever the drawer is known by then.
     if let Some(drawer) = arguments.drawer.as_ref().filter(|_| std::mem::take(&mut must_measure)) {
@@ -119,18 +121,24 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             let calibration = name.as_ref().filter(|_| role == Role::Drawer);
             print(json!({ "robot": role, "target": target.to_string(), "done": done, "calibration": calibration }))?;
         } else {
-            print(format_args!("The {role} at {target} confirms that it is {done}."))?;
+            let robot = the(role);
+            let clause = if arguments.erase {
+                text!("flashing.erased", robot, target)
+            } else {
+                text!("flashing.flashed", robot, target)
+            };
+            print(translated(&clause.as_sentence()))?;
         }
     }
     if !arguments.erase {
-        tell("To play: unplug each robot, switch it off and on, wait three seconds, and press its centre button.");
+        tell(translate!("flashing.how_to_play"));
     }
     Ok(())
 }
 
 /// Asks people to stand the drawer on the sheet, and gives its program the figures that are measured there.
 fn measured(programs: Programs, drawer: &Target, folder: &DataFolder) -> Result<Programs, Failure> {
-    tell("A flashed drawer finds its own way, so it has to be measured first.");
+    tell(translate!("flashing.must_measure"));
     let mut connection = calibrate::connect_on_the_sheet(drawer, false)?;
     interrupt::catch()?;
     Ok(programs.calibrated(Some(&calibrate::measure(&mut connection, folder)?)))
@@ -179,16 +187,11 @@ fn export(programs: &Programs, folder: &Path, firmware: Firmware, common: &Commo
     };
     output_files::commit(files.iter().map(draft).collect::<Result<Vec<_>, _>>()?)?;
     if firmware == Firmware::OLDEST {
-        tell(
-            "On firmware 9, only a robot whose node id is 1 takes the SD card's program. Flash a wireless one by cable.",
-        );
+        tell(translate!("flashing.firmware_9"));
     }
     let names: Vec<String> = files.iter().map(|(path, _)| path.display().to_string()).collect();
     if common.json {
         return print(json!({ "files": names, "firmware": firmware.version() }));
     }
-    print(format_args!(
-        "Wrote {}.\nA robot ignores its SD card's program unless it has firmware {firmware}.",
-        names.join(", ")
-    ))
+    print(translate!("flashing.exported", files = names.join(", "), firmware))
 }

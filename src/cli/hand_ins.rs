@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::language::translated;
+use super::language::translate;
 use super::players::{self, printable};
 use super::{Failure, tell};
 use crate::classroom::problem::LabProblem;
@@ -96,7 +96,7 @@ fn programs_in(folder: &Path) -> Result<Vec<DirEntry>, Failure> {
             Ok(entry) => entry,
             Err(error) => {
                 let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
-                let reason = text!(en: "it cannot be read ({cause})", fr: "il est illisible ({cause})", de: "nicht lesbar ({cause})");
+                let reason = text!("hand_in.left_out.unreadable", cause);
                 tell_left_out(error.path().unwrap_or(folder), &reason);
                 continue;
             }
@@ -118,33 +118,18 @@ fn programs_in(folder: &Path) -> Result<Vec<DirEntry>, Failure> {
 
 fn reason_to_leave_out(entry: &DirEntry) -> Option<Text> {
     if entry.file_name().as_encoded_bytes().starts_with(b".") {
-        return Some(text!(
-            en: "its name begins with a dot",
-            fr: "son nom commence par un point",
-            de: "der Name beginnt mit einem Punkt",
-        ));
+        return Some(text!("hand_in.left_out.hidden"));
     }
     if entry.file_type().is_dir() {
         let is_empty = entry.path().read_dir().is_ok_and(|mut files| files.next().is_none());
-        return is_empty
-            .then(|| text!(en: "it is an empty folder", fr: "c’est un dossier vide", de: "der Ordner ist leer"));
+        return is_empty.then(|| text!("hand_in.left_out.empty_folder"));
     }
-    (!entry.file_type().is_file() || !has_an_ending(entry.path())).then(|| {
-        text!(
-            en: "it is not an .aseba or .aesl file",
-            fr: "ce n’est pas un fichier .aseba ou .aesl",
-            de: "das ist keine .aseba- oder .aesl-Datei",
-        )
-    })
+    (!entry.file_type().is_file() || !has_an_ending(entry.path())).then(|| text!("hand_in.left_out.other_kind"))
 }
 
 fn tell_left_out(path: &Path, reason: &Text) {
     let path = printable(&path.display().to_string());
-    tell(translated(&text!(reason;
-        en: "note: {path} is left out: {reason}",
-        fr: "note : {path} est ignoré : {reason}",
-        de: "Hinweis: {path} wird übergangen: {reason}",
-    )));
+    tell(translate!("hand_in.left_out.note", path, reason));
 }
 
 /// Lengthens the names that several files share: first by the folders above them, and then by their endings.

@@ -71,7 +71,7 @@ struct Common {
     /// Keep the journal and the calibrations here, in place of the user's data folder
     #[arg(long, global = true, value_name = "DIR")]
     data_dir: Option<PathBuf>,
-    /// The language of problems, their cures and compiler errors [default: the system's]
+    /// The language of messages [default: the system's]
     #[arg(long, global = true, ignore_case = true)]
     lang: Option<Language>,
     /// Replace an output file even if Morpion did not write it, or if it has been changed since
@@ -221,7 +221,7 @@ fn fail_if_interrupted() -> Result<(), Failure> {
     Ok(())
 }
 
-fn confirm(prompt: &str) -> Result<(), Failure> {
+fn confirm(prompt: String) -> Result<(), Failure> {
     tell(prompt);
     // A caught Ctrl-C does not end a read, so another thread does the reading.
     let reader = std::thread::spawn(|| std::io::stdin().read_line(&mut String::new()));

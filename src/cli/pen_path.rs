@@ -76,10 +76,7 @@ pub fn read(file: &Path) -> Result<Vec<PenPoint>, Failure> {
         path.push(pen_point(&record, named_columns).map_err(|cause| spoilt(Some(line_of(&record, &text)), cause))?);
     }
     if path.is_empty() {
-        return Err(spoilt(
-            None,
-            text!(en: "it holds no path", fr: "il ne contient aucun tracé", de: "die Datei enthält keine Spur"),
-        ));
+        return Err(spoilt(None, text!("pen_path.empty")));
     }
     mark_lifts(&mut path);
     Ok(path)
@@ -142,36 +139,22 @@ fn pen_point(record: &StringRecord, named_columns: Option<[usize; 4]>) -> Result
         let count = fields.len();
         let columns = Text::plural(
             count,
-            text!(en: "{count} column", fr: "{count} colonne", de: "{count} Spalte"),
-            text!(en: "{count} columns", fr: "{count} colonnes", de: "{count} Spalten"),
+            text!("pen_path.columns.one", count),
+            text!("pen_path.columns.many", count),
         );
-        return Err(text!(columns;
-            en: "this row has {columns}, and a pen's path has four",
-            fr: "cette ligne a {columns}, et un tracé en a quatre",
-            de: "diese Zeile hat {columns}, und eine Spur hat vier",
-        ));
+        return Err(text!("pen_path.wrong_columns", columns));
     }
     let value = |index: usize| {
         let field = fields[columns[index]];
         let name = COLUMNS[index];
-        number(field).ok_or_else(|| {
-            text!(
-                en: "{name} is `{field:.40}`, which is not a number",
-                fr: "{name} vaut `{field:.40}`, qui n’est pas un nombre",
-                de: "{name} ist `{field:.40}`, und das ist keine Zahl",
-            )
-        })
+        number(field).ok_or_else(|| text!("pen_path.not_a_number", name, field = format!("{field:.40}")))
     };
     let seconds = value(0)?;
     let x = value(1)?;
     let y = value(2)?;
     let degrees = value(3)?;
     if x.abs() > MAX_MM || y.abs() > MAX_MM {
-        return Err(text!(
-            en: "this point is more than {MAX_MM} mm from the sheet's centre",
-            fr: "ce point est à plus de {MAX_MM} mm du centre de la feuille",
-            de: "dieser Punkt liegt mehr als {MAX_MM} mm von der Blattmitte entfernt",
-        ));
+        return Err(text!("pen_path.too_far", max_mm = MAX_MM));
     }
     Ok(PenPoint {
         seconds,

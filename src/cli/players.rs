@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::failure::{Failure, tell_warning, warning};
 use super::hand_ins::{self, Entry};
-use super::language::translated;
+use super::language::{translate, translated};
 use super::{options, tell};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::classroom::Seating;
@@ -17,7 +17,7 @@ use crate::games::players::script::{BrokenScript, Script};
 use crate::games::players::team_mark::TeamMark;
 use crate::games::players::{Entrant, Program, hand_in};
 use crate::games::search::{AgentError, Player};
-use crate::message::{Text, text};
+use crate::message::Text;
 use crate::native::child_player::{ChildPlayer, TimeLimits};
 use crate::native::{inputs, interrupt};
 
@@ -78,11 +78,7 @@ impl PlayerOptions {
             return self.entrant(entry);
         };
         let (typed, game) = (&entry.typed, game.kind());
-        tell(translated(&text!(
-            en: "note: in {game}, {typed} plays as {substitute}",
-            fr: "note : à {game}, {typed} joue comme {substitute}",
-            de: "Hinweis: Bei {game} spielt {typed} als {substitute}",
-        )));
+        tell(translate!("note.substitute_searcher", game, typed, substitute));
         Ok(Entrant::Named(substitute))
     }
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use super::language::translated;
+use super::language::{translate, translated};
 use super::view::{Lines, View, words};
 use super::{Common, Failure, print, tell};
 use crate::classroom::problem::{CommandProblem, Problem};
@@ -88,7 +88,7 @@ fn find(wanted: &str, journals: &[(MatchName, PathBuf)]) -> Option<PathBuf> {
 
 fn list(journals: &[(MatchName, PathBuf)], common: &Common) -> Result<(), Failure> {
     if journals.is_empty() {
-        tell("No match has been played yet.");
+        tell(translate!("terminal.no_matches"));
     }
     for (name, path) in journals {
         if common.json {
@@ -114,9 +114,9 @@ fn in_words(stored: &StoredMatch) -> String {
     };
     let score = words::score(stored.score());
     let note = if stored.is_unfinished() {
-        ", one game unfinished"
+        translate!("terminal.unfinished")
     } else {
-        ""
+        String::new()
     };
     let teams = words::teams(&stored.line_up().teams).map_or(String::new(), |teams| format!("  {teams}"));
     format!("{began}  {score}{note}{teams}")

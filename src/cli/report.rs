@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::language::translate;
 use super::output_files::Kind;
 use super::{Common, Failure, doctor, print, tell};
 use crate::classroom::report;
@@ -30,10 +31,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let findings = match folders.real.lock() {
         // Opening the robots' ports would disturb that match.
         Err(StorageError::InUse(folder)) => {
-            tell(format_args!(
-                "note: another Morpion is playing with {}, so the robots are not examined",
-                folder.display()
-            ));
+            tell(translate!("note.robots_not_examined", folder = folder.display()));
             report::findings(&examine_computer(&[], &folders.real, &ThisComputer), false, origin.date)
         }
         // A data folder that cannot be written is no reason to go without a report.
@@ -43,8 +41,5 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     if common.json {
         return print(json!({ "file": path.to_string_lossy() }));
     }
-    print(format_args!(
-        "Wrote {}. Send it with a few words on what happened, and a photograph of the sheet.",
-        path.display()
-    ))
+    print(translate!("terminal.report_written", path = path.display()))
 }

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::compile::{compile_for, describe, read_program};
 use super::ink::InkOptions;
+use super::language::translate;
 use super::options::{self, SimulationOptions, Speed};
 use super::worlds::{Reporter, robot_json};
 use super::{Common, Failure, fail_if_interrupted, print, tell};
@@ -154,7 +155,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     if common.json {
         let mut line = end_in_world.unwrap_or_default();
         line["variables"] = json!(variables);
-        line["fault"] = json!(runner.fault.as_ref().map(|fault| &fault.en));
+        line["fault"] = json!(runner.fault.as_ref().map(|fault| fault.english()));
         print(line)?;
     } else {
         for (name, values) in variables.iter().filter(|(name, _)| node.place(name).is_none()) {
@@ -169,9 +170,12 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         }
         if let Some(end) = end_in_world {
             let [x, y, degrees] = [0, 1, 2].map(|part| end["pose"][part].as_f64().unwrap_or_default());
-            tell(format_args!(
-                "It ends at {x:.0}, {y:.0}, facing {degrees:.0}°. Collisions: {}",
-                end["collisions"]
+            tell(translate!(
+                "terminal.run_end",
+                x = format!("{x:.0}"),
+                y = format!("{y:.0}"),
+                degrees = format!("{degrees:.0}"),
+                collisions = end["collisions"]
             ));
         }
     }

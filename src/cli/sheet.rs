@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::language::language;
+use super::language::{language, translate};
 use super::output_files::Kind;
 use super::{Common, Failure, print};
 use crate::classroom::problem::UsageProblem;
@@ -39,10 +39,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         };
         common.output(&path, Kind::Sheet).write(contents)?;
         if !common.json {
-            return print(format_args!(
-                "Wrote {}. Print it at actual size, on a laser printer.",
-                path.display()
-            ));
+            return print(translate!("terminal.sheet_written", path = path.display()));
         }
     }
     let place = |pose: Pose| [pose.position.x, pose.position.y, pose.heading.to_degrees()];

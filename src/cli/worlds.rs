@@ -30,11 +30,7 @@ pub fn robot_json(world: &World, robot: usize) -> Value {
 }
 
 pub fn left_the_floor(name: &str, seconds: f64) -> Text {
-    text!(
-        en: "`{name}` left the floor at {seconds:.1} s",
-        fr: "`{name}` a quitté le sol à {seconds:.1} s",
-        de: "`{name}` hat den Boden bei {seconds:.1} s verlassen",
-    )
+    text!("world_test.left_floor", name, seconds = format!("{seconds:.1}"))
 }
 
 /// Tells of what befalls the robots of a running world, each thing once.
@@ -66,11 +62,7 @@ impl Reporter {
                 tell_warning(&left_the_floor(name, time.as_secs_f64()));
             }
             if robot.mishaps.collisions > 0 && !std::mem::replace(&mut self.has_collided[number], true) {
-                tell_warning(&text!(
-                    en: "`{name}` has its first collision at {seconds:.1} s",
-                    fr: "`{name}` a sa première collision à {seconds:.1} s",
-                    de: "`{name}` hat bei {seconds:.1} s seinen ersten Zusammenstoß",
-                ));
+                tell_warning(&text!("world_test.collision", name, seconds = format!("{seconds:.1}")));
             }
             // A client that has loaded another program hears of its faults itself.
             if let (Some((pc, fault)), Some(Some((file, compiled)))) =

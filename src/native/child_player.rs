@@ -111,17 +111,9 @@ impl ChildPlayer {
         let [start, seconds] = [self.limits.start, self.limits.each_move].map(|time| time.as_secs_f64());
         if process.is_starting {
             self.has_missed_a_start.store(true, Ordering::Relaxed);
-            return text!(
-                en: "it gave no answer in {seconds} s, after {start} s for starting; it must flush its output after each line, or needs a longer --start-time",
-                fr: "il n’a pas répondu en {seconds} s, après {start} s pour démarrer ; il doit vider sa sortie (flush) après chaque ligne, ou il lui faut un --start-time plus long",
-                de: "er hat nach {start} s für den Start in {seconds} s nicht geantwortet; er muss seine Ausgabe nach jeder Zeile leeren (flush) oder braucht eine längere --start-time",
-            );
+            return text!("child_player.no_first_answer", seconds, start);
         }
-        text!(
-            en: "it gave no answer in {seconds} s; it must flush its output after each line, or needs a longer --move-time",
-            fr: "il n’a pas répondu en {seconds} s ; il doit vider sa sortie (flush) après chaque ligne, ou il lui faut un --move-time plus long",
-            de: "er hat in {seconds} s nicht geantwortet; er muss seine Ausgabe nach jeder Zeile leeren (flush) oder braucht eine längere --move-time",
-        )
+        text!("child_player.no_answer", seconds)
     }
 }
 
@@ -239,11 +231,7 @@ impl ChildSeat {
                 }
                 Ok(Instant::now() + time)
             }
-            Err(error) => Err(text!(
-                en: "it cannot be started: {error}",
-                fr: "impossible de le lancer : {error}",
-                de: "er lässt sich nicht starten: {error}",
-            )),
+            Err(error) => Err(text!("child_player.cannot_start", error)),
         });
     }
 
@@ -263,11 +251,7 @@ impl ChildSeat {
                         return self.answer(waits);
                     }
                     let status = process.end().map(|status| format!(" ({status})")).unwrap_or_default();
-                    return Some(Err(text!(
-                        en: "it ended without an answer{status}",
-                        fr: "il s’est terminé sans répondre{status}",
-                        de: "er endete ohne Antwort{status}",
-                    )));
+                    return Some(Err(text!("child_player.ended", status)));
                 }
                 Err(RecvTimeoutError::Timeout) if Instant::now() >= deadline || (waits && interrupt::is_raised()) => {
                     return Some(Err(self.player.time_out(process)));
@@ -322,11 +306,7 @@ fn move_in(line: &str) -> Answer {
         Ok(Value::Number(name)) => Ok(name.to_string()),
         _ => {
             let line = excerpt(line);
-            Err(text!(
-                en: "it answered {line}, and not a line such as {{\"move\": \"22\"}}",
-                fr: "il a répondu {line}, et non une ligne comme {{\"move\": \"22\"}}",
-                de: "er hat {line} geantwortet statt einer Zeile wie {{\"move\": \"22\"}}",
-            ))
+            Err(text!("child_player.bad_answer", line))
         }
     }
 }

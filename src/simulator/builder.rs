@@ -126,7 +126,7 @@ impl Builder {
             world,
             node: file.firmware.description(),
             seats: file.robots.iter().zip(programs).map(seat).collect(),
-            warnings: file.warnings.into_iter().map(|warning| warning.en).collect(),
+            warnings: file.warnings.into_iter().map(|warning| warning.english()).collect(),
         })
     }
 }

@@ -190,7 +190,7 @@ impl Simulator {
                 Message::Report(Report::Fault { pc, fault }) => {
                     outcome = Err(Error::Fault {
                         robot,
-                        message: locate_fault(pc, &fault, file, compiled).en,
+                        message: locate_fault(pc, &fault, file, compiled).english(),
                     });
                 }
                 _ => {}

@@ -67,7 +67,7 @@ impl Robot<'_> {
         let id = known
             .iter()
             .rposition(|(name, _)| name == event)
-            .ok_or_else(|| Error::Name(unknown().text().en))?;
+            .ok_or_else(|| Error::Name(unknown().text().english()))?;
         check_size(event, known[id].1, args.len())?;
         let frame = Frame {
             source: HOST,
@@ -125,7 +125,7 @@ impl Robot<'_> {
             Error::Name(
                 Mistake::unknown(NameKind::Variable, name, all().map(|(known, _)| known))
                     .text()
-                    .en,
+                    .english(),
             )
         };
         all()
@@ -148,7 +148,7 @@ fn check_size(name: &str, expected: usize, found: usize) -> Result<(), Error> {
                 found,
             }
             .text()
-            .en,
+            .english(),
         )
     };
     if expected == found { Ok(()) } else { Err(wrong()) }

@@ -177,9 +177,7 @@ test("the robots are whole and lit, the master sounds until it is muted, and the
   await look(page, "won");
 });
 
-test("each language has every phrase", () => {
-  const shape = (words) => Object.entries(words).map(([key, text]) => [key, (text.match(/\{\w+\}/g) ?? []).sort()]);
-  assert.deepEqual([shape(WORDS.fr), shape(WORDS.de)], [shape(WORDS.en), shape(WORDS.en)]);
+test("each message that the page names is in the catalogue", () => {
   const keys = [...read("web/page/index.html").matchAll(/data-(?:word|asks)="(.*?)"/g)].map((match) => match[1]);
   assert.ok(keys.length > 0);
   assert.deepEqual(keys.filter((key) => !WORDS.en[key]), []);

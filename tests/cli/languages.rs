@@ -22,7 +22,7 @@ fn problems_cures_and_compiler_errors_come_in_the_chosen_language() {
         &["bad.aesl:2:1", "`speed`", "Corrigez"],
     );
     assert!(!folder.run("compile bad.aesl --lang de").errors.contains("did you mean"));
-    folder.fails("compile bad.aesl --lang it", 2, &["en, fr, de"]);
+    folder.fails("compile bad.aesl --lang it", 2, &["en, de, fr"]);
 }
 
 #[test]

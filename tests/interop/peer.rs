@@ -132,7 +132,7 @@ fn obey(mut words: Words<'_>, node: &Arc<Description>) -> Vec<String> {
                     Err(error) => outputs.log.push(format!(
                         "error {} {}",
                         source[..error.span.start].split('\n').count(),
-                        error.mistake.text().en
+                        error.mistake.text().english()
                     )),
                 }
             }

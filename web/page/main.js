@@ -12,7 +12,7 @@ import { flash, problemNotice } from "./problem.js";
 import { showPast } from "./replay.js";
 import { showSetup } from "./setup.js";
 import { teamName } from "./teams.js";
-import { playerName, say, speak, translated } from "./words.js";
+import { playerName, say, setUpLanguages, translated } from "./words.js";
 import { showClass } from "./workshop/class.js";
 import { latest as workshop } from "./workshop/link.js";
 import { showTeam } from "./workshop/team.js";
@@ -123,7 +123,6 @@ for (const each of all("[data-action]")) {
   const isMeant = () => !each.dataset.asks || confirm(say(each.dataset.asks));
   each.onclick = () => isMeant() && send(each.dataset.action ?? "");
 }
-for (const each of all("[data-language]")) each.onclick = () => speak(each.dataset.language).then(render);
 for (const each of all("[data-tab]")) {
   each.onclick = () => {
     openTab(each.dataset.tab ?? "");
@@ -138,4 +137,4 @@ byId("share").onclick = () => {
   render();
 };
 
-await speak();
+await setUpLanguages(render);

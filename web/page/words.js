@@ -1,10 +1,9 @@
-/** The page's three languages. Their words are in words/. */
+/** The page's messages, from the catalogue of the chosen language. */
 
-import { all, fill } from "./dom.js";
+import { all, byId, fill } from "./dom.js";
 import { keep, kept } from "./kept.js";
 import { columnAndRow } from "./rules.js";
 
-const LANGUAGES = ["en", "fr", "de"];
 /** @type {Record<string, string>} */
 let words = {};
 
@@ -55,15 +54,39 @@ export function gameName(game) {
   return words[`game.${game}`] ?? game;
 }
 
-/** @param {string} [chosen] or else the last one chosen, or the browser's */
-export async function speak(chosen) {
-  if (chosen) keep("language", chosen, "localStorage");
-  const wishes = [kept("language", "localStorage") ?? "", ...navigator.languages].map((tag) => tag.slice(0, 2));
-  const language = wishes.find((wish) => LANGUAGES.includes(wish)) ?? "en";
-  words = await (await fetch(new URL(`words/${language}.json`, import.meta.url))).json();
+/** @param {string} name of a file in languages/, without its extension */
+async function fetchFromLanguages(name) {
+  return (await fetch(new URL(`languages/${name}.json`, import.meta.url))).json();
+}
+
+/** @param {string} language */
+async function showLanguage(language) {
+  words = await fetchFromLanguages(language);
   document.documentElement.lang = language;
+  const lessons = `docs/lesson/${say("language.lesson_folder")}`;
   for (const element of all("[data-word]")) element.textContent = say(element.dataset.word ?? "");
   for (const link of all("[data-sheet]")) fill(link, { href: `sheet/${language}/${link.dataset.sheet}.pdf` });
-  for (const link of all("[data-lesson]")) fill(link, { href: `docs/lesson/${language}/${link.dataset.lesson}.html` });
+  for (const link of all("[data-lesson]")) fill(link, { href: `${lessons}/${link.dataset.lesson}.html` });
   for (const choice of all("[data-language]")) choice.ariaPressed = String(choice.dataset.language === language);
+}
+
+/**
+ * Makes a button for each language, and shows the language that was chosen last, or else the browser's.
+ * @param {() => void} onChange is called after the user has chosen a language
+ */
+export async function setUpLanguages(onChange) {
+  /** @type {{tag: string, name: string}[]} */
+  const languages = await fetchFromLanguages("index");
+  for (const { tag, name } of languages) {
+    const choice = document.createElement("button");
+    Object.assign(choice, { lang: tag, textContent: tag.toUpperCase(), ariaLabel: `${tag.toUpperCase()}, ${name}` });
+    choice.dataset.language = tag;
+    choice.onclick = () => {
+      keep("language", tag, "localStorage");
+      showLanguage(tag).then(onChange);
+    };
+    byId("languages").append(choice);
+  }
+  const preferred = [kept("language", "localStorage") ?? "", ...navigator.languages].map((locale) => locale.slice(0, 2));
+  await showLanguage(preferred.find((wanted) => languages.some(({ tag }) => tag === wanted)) ?? "en");
 }

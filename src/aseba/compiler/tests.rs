@@ -51,7 +51,7 @@ fn each_mistake_is_named_and_underlined() {
     ] {
         let error = attempt(source).unwrap_err();
         assert_eq!(error.span.of(source), underlined, "{source}");
-        let message = error.mistake.text().en;
+        let message = error.mistake.text().english();
         assert!(message.contains(words), "{source}: {message}");
     }
 }

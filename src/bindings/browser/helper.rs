@@ -12,6 +12,11 @@ use crate::games::dynamic::{GameList, notation};
 use crate::games::lab::search_job::{SearchJob, SearchRequest};
 use crate::games::search::solve::{Solving, Task};
 use crate::games::search::{Control, DEFAULT_MEBIBYTES};
+use crate::message::Text;
+
+fn to_javascript(error: Text) -> JsError {
+    JsError::new(&error.english())
+}
 
 #[wasm_bindgen]
 pub fn why(question: &str) -> String {
@@ -25,7 +30,7 @@ pub fn why(question: &str) -> String {
 #[wasm_bindgen]
 pub fn search(request: &str) -> Result<String, JsError> {
     let request: SearchRequest = serde_json::from_str(request)?;
-    let mut position = GameList::default().start(Some(&request.game))?;
+    let mut position = GameList::default().start(Some(&request.game)).map_err(to_javascript)?;
     for (mover, chosen) in &request.moves {
         position.play(*mover, *chosen);
     }
@@ -49,8 +54,8 @@ pub fn report(files: &Files, findings: &str, browser: &str) -> Result<Vec<u8>, J
 /// The search of `morpion solve`, for the benchmark that sets the two side by side.
 #[wasm_bindgen]
 pub fn solve(game: &str, moves: Vec<String>, depth: u8, repeat: u32) -> Result<String, JsError> {
-    let mut position = GameList::default().start(Some(game))?;
-    notation::play_all(&mut *position, &moves.join(",")).map_err(|(_, error)| error)?;
+    let mut position = GameList::default().start(Some(game)).map_err(to_javascript)?;
+    notation::play_all(&mut *position, &moves.join(",")).map_err(|(_, error)| to_javascript(error))?;
     let task = Task {
         depth: Some(depth),
         evaluator: None,

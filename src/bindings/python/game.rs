@@ -45,7 +45,7 @@ impl Game {
     fn new(name: &str) -> PyResult<Self> {
         let start = GameList::default().start(Some(name));
         Ok(Self(Record::new(
-            start.map_err(|error| UnknownName::new_err(error.to_string()))?,
+            start.map_err(|error| UnknownName::new_err(error.english()))?,
         )))
     }
 
@@ -111,7 +111,7 @@ impl Game {
 
     fn read_move(&self, name: &str, seat: Option<usize>) -> PyResult<Move> {
         notation::read_move(self.position(), self.mover(seat)?, name)
-            .map_err(|error| IllegalMove::new_err(error.to_string()))
+            .map_err(|error| IllegalMove::new_err(error.english()))
     }
 
     fn undo(&mut self) -> PyResult<()> {

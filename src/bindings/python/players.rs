@@ -48,7 +48,7 @@ fn clock() -> Duration {
 
 fn to_python(error: AgentError) -> PyErr {
     match error {
-        AgentError::Name(words) => UnknownName::new_err(words),
+        AgentError::Name(words) => UnknownName::new_err(words.english()),
         AgentError::GameOver => IllegalMove::new_err(error.to_string()),
         AgentError::TooDeep(_) => PyValueError::new_err(error.to_string()),
     }
@@ -260,7 +260,7 @@ pub fn arena(
         "void": tally.totals.void,
         "intervals": wins.iter().map(|wins| tally.interval(*wins)).collect::<Vec<_>>(),
         "forfeits": tally.forfeits.iter().map(|(count, _)| count).collect::<Vec<_>>(),
-        "forfeit_reasons": tally.forfeits.iter().map(|(_, reason)| Some(&reason.as_ref()?.en)).collect::<Vec<_>>(),
+        "forfeit_reasons": tally.forfeits.iter().map(|(_, reason)| Some(reason.as_ref()?.english())).collect::<Vec<_>>(),
     });
     let lines = tally.games.iter().map(|game| export::exported(game, &contest, start));
     Ok([result]

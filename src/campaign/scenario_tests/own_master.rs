@@ -32,7 +32,7 @@ fn final_stop(mut scenario: Scenario) -> (Cause, String) {
     let stop = scenario.until_stopped();
     assert_eq!(scenario.driver.table.ending(), Some(&Ending::Stopped(stop.clone())));
     assert!(scenario.events.len() < 20, "{:?}", scenario.events);
-    (stop.cause, stop.detail.unwrap().en)
+    (stop.cause, stop.detail.unwrap().english())
 }
 
 fn game_over(scenario: &Scenario) -> Vec<(Option<Mark>, u32, u32)> {

@@ -246,8 +246,15 @@ fn a_master_that_divides_by_zero_is_not_blamed_on_the_cables() {
     let state = page.until(|state| state.trouble.is_some());
     let trouble = state.trouble.unwrap();
     assert_eq!((state.stage, trouble.kind), (StageName::Ready, "program_fault"));
-    assert_eq!(trouble.words.cure.en, "Correct the program, and play again.");
-    assert!(trouble.words.detail.fr.contains("division par zéro"), "{trouble:?}");
+    assert_eq!(trouble.words.cure.english(), "Correct the program, and play again.");
+    assert!(
+        trouble
+            .words
+            .detail
+            .get(crate::message::Language::of_locale("fr").unwrap())
+            .contains("division par zéro"),
+        "{trouble:?}"
+    );
 }
 
 #[test]

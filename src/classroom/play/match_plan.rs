@@ -13,6 +13,7 @@ use crate::classroom::{CalibrationChoice, MatchOptions, MatchStart, Note, Output
 use crate::games::players::team_mark::TeamMarks;
 use crate::games::rules::Mark;
 use crate::games::search::{Agent, Player};
+use crate::message::{Text, text};
 use crate::robots::estimation::Calibration;
 use crate::robots::table::{
     Cause, Event, GameStage, Input, MatchState, Programs, Role, RoleSelection, Settings, Stop, TimedEvent,
@@ -38,7 +39,7 @@ pub struct MatchPlan {
 struct Robots {
     connection: Connection,
     calibration: Option<Calibration>,
-    title: String,
+    title: Text,
     /// Where the master and the drawer are, for messages.
     places: [String; 2],
 }
@@ -116,15 +117,15 @@ impl MatchPlan {
     ) -> Result<RunningMatch, Problem> {
         connection.restart_with(targets);
         let calibrated = match &self.calibration {
-            Some(stored) => format!(", calibrated as \"{}\"", stored.name),
-            None if self.programs.is_guided() => String::new(),
-            None => ", not calibrated (see `morpion calibrate`)".to_owned(),
+            Some(stored) => text!("match_title.calibrated", name = stored.name),
+            None if self.programs.is_guided() => Text::default(),
+            None => text!("match_title.not_calibrated"),
         };
         let [master, drawer] = targets;
         let robots = Robots {
             connection,
             calibration: self.calibration.as_ref().map(|stored| stored.figures.clone()),
-            title: format!("Master at {master}, drawer at {drawer}{calibrated}"),
+            title: text!("match_title.real", master, drawer, calibrated),
             places: [master.to_string(), drawer.to_string()],
         };
         let has_teacher = self.options.has_teacher();
@@ -159,7 +160,7 @@ impl MatchPlan {
         let robots = Robots {
             connection: simulation.at_speed(self.options.speed).connect(&Role::BOTH),
             calibration,
-            title: format!("Simulated robots, seed {}", self.seed),
+            title: text!("match_title.simulated", seed = self.seed),
             places: [SIMULATOR; 2].map(str::to_owned),
         };
         self.seat_next_players(context);

@@ -15,7 +15,7 @@ pub enum LabProblem {
     /// `solve` has used up the seconds that it gets when none are given.
     OutOfTime(u64),
     /// With why not.
-    Unsolvable(&'static str),
+    Unsolvable(Text),
     InputEnded,
     /// A player's file does not compile.
     Script(ProgramError),
@@ -27,124 +27,61 @@ pub fn entry(problem: &LabProblem) -> CatalogueEntry {
         LabProblem::Agent(error) => agent(error),
         LabProblem::TooManyPositions(estimate) => CatalogueEntry::new(
             "lab",
-            text!(
-                en: "this cannot finish: it has about {estimate:.0e} positions to count",
-                fr: "cela ne peut pas aboutir : il y a environ {estimate:.0e} positions à compter",
-                de: "das wird nicht fertig: Es sind etwa {estimate:.0e} Stellungen zu zählen",
-            ),
-            text!(en: "Give a smaller depth.", fr: "Donnez une profondeur moindre.", de: "Geben Sie eine geringere Tiefe an."),
+            text!("problem.count_too_large.cause", estimate = format!("{estimate:.0e}")),
+            text!("problem.count_too_large.cure"),
         ),
         LabProblem::OutOfTime(seconds) => CatalogueEntry::new(
             "lab",
-            text!(
-                en: "the search cannot finish in {seconds} seconds",
-                fr: "la recherche ne peut pas aboutir en {seconds} secondes",
-                de: "die Suche wird in {seconds} Sekunden nicht fertig",
-            ),
-            text!(
-                en: "Give it more --time, a --depth to stop at, or --moves that lead nearer to the end.",
-                fr: "Donnez-lui plus de --time, une --depth où s’arrêter, ou des --moves plus proches de la fin.",
-                de: "Geben Sie ihr mehr --time, eine --depth als Grenze oder --moves, die näher ans Ende führen.",
-            ),
+            text!("problem.out_of_time.cause", seconds),
+            text!("problem.out_of_time.cure"),
         ),
         LabProblem::Unsolvable(words) => CatalogueEntry::new(
             "lab",
-            text!(en: "this cannot be solved", fr: "cela ne peut pas être résolu", de: "das lässt sich nicht lösen")
-                .colon(&Text::verbatim(words)),
-            text!(
-                en: "`morpion arena` compares players in any game.",
-                fr: "`morpion arena` compare des joueurs à n’importe quel jeu.",
-                de: "`morpion arena` vergleicht Spieler in jedem Spiel.",
-            ),
+            text!("problem.unsolvable.cause").colon(words),
+            text!("problem.unsolvable.cure"),
         ),
         LabProblem::Script(error) => CatalogueEntry::new(
             "player",
-            text!(en: "a player cannot be used", fr: "un joueur est inutilisable", de: "ein Spieler ist nicht verwendbar"),
-            text!(
-                en: "Correct its file. A player reads board[0] to board[8], and sets cell.",
-                fr: "Corrigez son fichier. Un joueur lit board[0] à board[8], et donne une valeur à cell.",
-                de: "Berichtigen Sie seine Datei. Ein Spieler liest board[0] bis board[8] und setzt cell.",
-            ),
+            text!("problem.unusable_player.cause"),
+            text!("problem.unusable_player.cure"),
         )
         .with_detail(error.report().clone()),
         LabProblem::NoPlayersIn(folder) => CatalogueEntry::new(
             "player",
-            text!(en: "a folder holds no player or program", fr: "un dossier ne contient ni joueur ni programme", de: "ein Ordner enthält weder Spieler noch Programm"),
-            text!(
-                en: "Give the folder that holds the .aseba or .aesl files.",
-                fr: "Donnez le dossier qui contient les fichiers .aseba ou .aesl.",
-                de: "Nennen Sie den Ordner mit den .aseba- oder .aesl-Dateien.",
-            ),
+            text!("problem.no_hand_ins.cause"),
+            text!("problem.no_hand_ins.cure"),
         )
         .with_detail(Text::verbatim(folder.display())),
         LabProblem::InputEnded => CatalogueEntry::new(
             "lab",
-            text!(
-                en: "the input ended before the game did",
-                fr: "l’entrée s’est terminée avant la fin de la partie",
-                de: "die Eingabe endete vor dem Ende der Partie",
-            ),
-            text!(
-                en: "Give a line for each of a person's moves.",
-                fr: "Donnez une ligne pour chaque coup d’une personne.",
-                de: "Geben Sie für jeden Zug einer Person eine Zeile ein.",
-            ),
+            text!("problem.input_ended.cause"),
+            text!("problem.input_ended.cure"),
         ),
     }
 }
 
 pub fn forfeit(reason: &Text) -> CatalogueEntry {
-    CatalogueEntry::new(
-        "forfeit",
-        text!(
-            en: "a player's program has failed",
-            fr: "le programme d’un joueur a échoué",
-            de: "das Programm eines Spielers ist gescheitert",
-        ),
-        text!(
-            en: "A person plays that side now.",
-            fr: "Une personne joue ce camp désormais.",
-            de: "Diese Seite spielt jetzt ein Mensch.",
-        ),
-    )
-    .with_detail(reason.clone())
+    CatalogueEntry::new("forfeit", text!("problem.forfeit.cause"), text!("problem.forfeit.cure"))
+        .with_detail(reason.clone())
 }
 
 fn agent(error: &AgentError) -> CatalogueEntry {
     match error {
         AgentError::Name(words) => CatalogueEntry::new(
             "lab",
-            text!(en: "wrong choice of players", fr: "mauvais choix de joueurs", de: "falsche Wahl der Spieler"),
-            text!(
-                en: "Choose one of the players that --help describes.",
-                fr: "Choisissez l’un des joueurs que décrit --help.",
-                de: "Wählen Sie einen der Spieler, die --help beschreibt.",
-            ),
+            text!("problem.wrong_players.cause"),
+            text!("problem.wrong_players.cure"),
         )
-        .with_detail(Text::verbatim(words)),
-        AgentError::GameOver => CatalogueEntry::new(
-            "lab",
-            text!(en: "the game is over", fr: "la partie est finie", de: "die Partie ist zu Ende"),
-            text!(en: "Give fewer moves.", fr: "Donnez moins de coups.", de: "Geben Sie weniger Züge an."),
-        ),
+        .with_detail(words.clone()),
+        AgentError::GameOver => {
+            CatalogueEntry::new("lab", text!("problem.game_over.cause"), text!("problem.game_over.cure"))
+        }
         AgentError::TooDeep(name) => CatalogueEntry::new(
             "lab",
-            text!(
-                en: "the search `{name}` cannot finish: it needs more than 500 million positions for one move",
-                fr: "la recherche `{name}` ne peut pas aboutir : un coup lui demande plus de 500 millions de positions",
-                de: "die Suche `{name}` wird nicht fertig: Ein Zug braucht mehr als 500 Millionen Stellungen",
-            ),
+            text!("problem.search_too_large.cause", name),
             Cure {
-                in_terminal: text!(
-                    en: "Give it less depth, or a time as in negamax:2s.",
-                    fr: "Donnez-lui moins de profondeur, ou un temps, comme negamax:2s.",
-                    de: "Geben Sie ihr weniger Tiefe oder eine Zeit wie negamax:2s.",
-                ),
-                on_page: text!(
-                    en: "Choose a lower level for this game.",
-                    fr: "Choisissez un niveau plus bas pour ce jeu.",
-                    de: "Wählen Sie für dieses Spiel eine niedrigere Stufe.",
-                ),
+                in_terminal: text!("problem.search_too_large.cure_in_terminal"),
+                on_page: text!("problem.search_too_large.cure_on_page"),
             },
         ),
     }

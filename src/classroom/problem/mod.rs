@@ -1,7 +1,7 @@
 //! Everything that can go wrong for a user, and the one catalogue of its causes and cures.
 //!
-//! The folders above report facts, as enums. Here each gets a [`CatalogueEntry`]. The matches are exhaustive, and a
-//! [`Text`] has all three languages, so a problem that lacks a cause or a cure in any of them fails the build.
+//! The folders above report facts, as enums. Here each gets a [`CatalogueEntry`]. The matches are exhaustive, so a
+//! problem that lacks a cause or a cure fails the build. The wording is in `languages/`.
 
 mod calibration;
 mod commands;
@@ -170,8 +170,8 @@ impl Problem {
     pub fn finding(&self) -> Finding {
         Finding {
             kind: self.kind(),
-            problem: self.line().en,
-            cure: self.cure_in_terminal().en,
+            problem: self.line().english(),
+            cure: self.cure_in_terminal().english(),
         }
     }
 
@@ -195,7 +195,7 @@ impl Problem {
         let target = place.target.as_ref()?;
         Some(match place.role.map(the) {
             Some(robot) => {
-                text!(robot; en: "{robot} at {target}", fr: "{robot} sur {target}", de: "{robot} an {target}")
+                text!("problem.robot_at_target", robot, target)
             }
             None => Text::verbatim(target),
         })
@@ -225,16 +225,10 @@ impl Problem {
             Self::Command(problem) => commands::entry(problem),
             Self::Usage(problem) => usage::entry(problem),
             Self::NoRoom(error) => links::no_room(error),
-            Self::System(error) => CatalogueEntry::new(
-                "failure",
-                text!(en: "the system has refused", fr: "le système a refusé", de: "das System hat abgelehnt"),
-                text!(
-                    en: "Close some programs, and start Morpion again.",
-                    fr: "Fermez quelques programmes, puis relancez Morpion.",
-                    de: "Schließen Sie einige Programme und starten Sie Morpion neu.",
-                ),
-            )
-            .with_detail(Text::verbatim(error)),
+            Self::System(error) => {
+                CatalogueEntry::new("failure", text!("problem.failure.cause"), text!("problem.failure.cure"))
+                    .with_detail(Text::verbatim(error))
+            }
         }
     }
 }
@@ -324,8 +318,8 @@ impl From<io::Error> for Problem {
 /// A robot as the subject of a sentence.
 pub fn the(role: Role) -> Text {
     match role {
-        Role::Master => text!(en: "the master", fr: "le maître", de: "der Spielleiter"),
-        Role::Drawer => text!(en: "the drawer", fr: "le dessinateur", de: "der Zeichner"),
+        Role::Master => text!("robot.the_master"),
+        Role::Drawer => text!("robot.the_drawer"),
     }
 }
 

@@ -1,5 +1,8 @@
+use std::collections::BTreeSet;
+
 use super::*;
 use crate::classroom::storage::FileAction;
+use crate::message::Language;
 use crate::robots::bus::NodeError;
 use crate::robots::estimation::Implausible;
 use crate::robots::table::Cause;
@@ -75,14 +78,15 @@ fn problems_on_the_page() -> Vec<Problem> {
 #[test]
 fn a_teacher_on_the_page_is_never_told_to_type_anything() {
     for problem in problems_on_the_page() {
-        let Text { en, fr, de } = problem.page_words().cure;
-        for cure in [&en, &fr, &de] {
+        let cure = problem.page_words().cure;
+        let translations: BTreeSet<&str> = Language::all().map(|language| cure.get(language)).collect();
+        for cure in &translations {
             assert!(
                 cure.ends_with('.') && !cure.contains("--") && !cure.contains('`'),
                 "{problem:?}: {cure}"
             );
         }
-        assert!(en != fr && fr != de && de != en, "{problem:?}");
+        assert_eq!(translations.len(), Language::all().count(), "{problem:?}");
     }
 }
 

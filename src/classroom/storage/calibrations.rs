@@ -209,10 +209,6 @@ fn parse_calibration(text: &str, path: &Path) -> Result<StoredCalibration, Stora
     if stored.figures.is_plausible() {
         Ok(stored)
     } else {
-        Err(unreadable(text!(
-            en: "its figures are not those of a Thymio",
-            fr: "ses valeurs ne sont pas celles d’un Thymio",
-            de: "die Werte sind nicht die eines Thymio",
-        )))
+        Err(unreadable(text!("file.implausible_calibration")))
     }
 }

@@ -120,11 +120,7 @@ pub enum StorageError {
 
 impl StorageError {
     pub fn too_large(path: &Path, mebibytes: u64) -> Self {
-        let cause = text!(
-            en: "it is larger than {mebibytes} MiB",
-            fr: "il dépasse {mebibytes} Mio",
-            de: "die Datei ist größer als {mebibytes} MiB",
-        );
+        let cause = text!("file.too_large", mebibytes);
         Self::Unreadable {
             path: path.to_owned(),
             cause,

@@ -25,17 +25,9 @@ pub fn read_programs(storage: &dyn Storage, folder: Option<&Path>) -> Result<Pro
     let message = match storage.list(folder) {
         Ok(_) => {
             let ignored = ignored_files(storage, folder);
-            text!(ignored;
-                en: "there is neither a master.aesl nor a drawer.aesl in this folder{ignored}",
-                fr: "ce dossier ne contient ni master.aesl ni drawer.aesl{ignored}",
-                de: "dieser Ordner enthält weder master.aesl noch drawer.aesl{ignored}",
-            )
+            text!("programs.none_in_folder", ignored)
         }
-        Err(_) => text!(
-            en: "there is no such folder: give the one that holds master.aesl or drawer.aesl",
-            fr: "ce dossier n’existe pas : donnez celui qui contient master.aesl ou drawer.aesl",
-            de: "diesen Ordner gibt es nicht: Nennen Sie den mit master.aesl oder drawer.aesl",
-        ),
+        Err(_) => text!("programs.no_such_folder"),
     };
     Err(ProgramError::about_file(&folder.display().to_string(), message))
 }
@@ -47,15 +39,11 @@ pub fn programs_in_use(storage: &dyn Storage, folder: &Path) -> Text {
         if storage.info(&path).is_ok() {
             Text::verbatim(path.display())
         } else {
-            text!(en: "the built-in program", fr: "le programme d’origine", de: "das eingebaute Programm")
+            text!("programs.built_in")
         }
     });
     let ignored = ignored_files(storage, folder);
-    text!(master, drawer, ignored;
-        en: "the master gets {master}, and the drawer gets {drawer}{ignored}",
-        fr: "le maître reçoit {master}, et le dessinateur {drawer}{ignored}",
-        de: "der Spielleiter bekommt {master} und der Zeichner {drawer}{ignored}",
-    )
+    text!("programs.loaded", master, drawer, ignored)
 }
 
 /// The end of a sentence, about the files that look like a robot's program and have another name. It may be empty.
@@ -70,9 +58,5 @@ fn ignored_files(storage: &dyn Storage, folder: &Path) -> Text {
     }
     names.sort_unstable();
     let names = names.join(", ");
-    text!(
-        en: ". Not used, because of its name: {names}",
-        fr: ". Ignoré à cause de son nom : {names}",
-        de: ". Wegen des Namens nicht verwendet: {names}",
-    )
+    text!("programs.ignored", names)
 }

@@ -107,8 +107,7 @@ impl TeamPlayer {
 
     fn describe(&self, position: &Position, cell: Result<Cell, Text>, line: Option<usize>) -> Choice {
         // Cards can fail in one way alone.
-        let no_card =
-            || text!(en: "none of the cards fits", fr: "aucune des cartes ne convient", de: "keine der Karten passt");
+        let no_card = || text!("cards.none_fits");
         Choice {
             moves: position.moves.clone(),
             xy: cell.as_ref().ok().copied(),

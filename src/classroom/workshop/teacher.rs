@@ -180,7 +180,7 @@ impl Workshop {
 /// The cards count only if they still make the file's code, which may have been edited since.
 fn work_of(hand_in: &mut HandIn) -> Work {
     let cards = hand_in.cards.clone().unwrap_or_default();
-    let mut languages = crate::message::Language::ALL.into_iter();
+    let mut languages = crate::message::Language::all();
     let language = languages.find(|language| CardProgram::new(&cards, *language).source == hand_in.source);
     if language.is_none() {
         hand_in.cards = None;

@@ -7,7 +7,7 @@ use std::time::Instant;
 use serde_json::json;
 
 use super::{GameOption, PLAYERS, note_repeats, refuse_people, until_interrupted};
-use crate::cli::language::translated;
+use crate::cli::language::{translate, translated};
 use crate::cli::output_files::{self, Kind};
 use crate::cli::players::{PlayerOptions, printable};
 use crate::cli::{Common, Failure, fail_if_interrupted, print, progress_bar, tell, thread_pool};
@@ -115,10 +115,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let draft = export.map(|(_, draft, _)| draft);
     let saved = output_files::commit(draft.filter(|_| is_complete));
     if !is_complete {
-        tell(format_args!(
-            "Interrupted after {} of {} games.",
-            total.totals.games(),
-            arguments.games
+        tell(translate!(
+            "contest.interrupted",
+            played = total.totals.games(),
+            games = arguments.games
         ));
     }
     report(&total, &contest, seconds, is_complete, common)?;
@@ -156,33 +156,51 @@ fn report(total: &Tally, contest: &Contest, seconds: f64, is_complete: bool, com
             line["intervals"][place] = json!(total.interval(wins[player]));
             line["nodes"][place] = json!(nodes[player]);
             line["forfeits"][place] = json!(forfeits);
-            line["forfeit_reasons"][place] = json!(reason.as_ref().map(|reason| &reason.en));
+            line["forfeit_reasons"][place] = json!(reason.as_ref().map(|reason| reason.english()));
         }
         return print(line);
     }
     let names = contest
         .players
         .iter()
-        .map(Entrant::name)
-        .chain(["draws"])
-        .chain((*void > 0).then_some("void"));
-    let names: Vec<String> = names.map(printable).collect();
-    let width = names.iter().map(|name| name.len()).max().unwrap_or(0);
+        .map(|player| printable(player.name()))
+        .chain([translate!("contest.draws")])
+        .chain((*void > 0).then(|| translate!("contest.void")));
+    let names: Vec<String> = names.collect();
+    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
     print(format_args!(
         "{:width$} {:>10} {:>8} {:>16} {:>19}",
-        "", "games", "share", "95 % interval", "positions searched"
+        "",
+        translate!("contest.games"),
+        translate!("contest.share"),
+        translate!("contest.interval"),
+        translate!("contest.positions")
     ))?;
     for (row, (name, count)) in names.iter().zip(wins.iter().chain([draws, void])).enumerate() {
         let [low, high] = total.interval(*count).map(|share| share * 100.0);
         let share = 100.0 * *count as f64 / games.max(1) as f64;
-        let interval = format!("{low:.1} to {high:.1} %");
+        let interval = translate!(
+            "contest.range",
+            low = format!("{low:.1}"),
+            high = format!("{high:.1} %")
+        );
         let nodes = nodes.get(row).map(u64::to_string).unwrap_or_default();
         print(format!("{name:width$} {count:>10} {share:>6.1} % {interval:>16} {nodes:>19}").trim_end())?;
     }
     for (name, (forfeits, reason)) in names.iter().zip(&total.forfeits) {
         if let Some(reason) = reason {
-            print(format_args!("{name} forfeits {forfeits}: {}", translated(reason)))?;
+            print(translate!(
+                "contest.forfeit_count",
+                name,
+                forfeits,
+                reason = translated(reason)
+            ))?;
         }
     }
-    print(format_args!("{games} games in {seconds:.2} s, seed {seed}"))
+    print(translate!(
+        "contest.summary",
+        games,
+        seconds = format!("{seconds:.2}"),
+        seed
+    ))
 }

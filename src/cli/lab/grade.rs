@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::until_interrupted;
 use crate::classroom::problem::{CommandProblem, Problem};
 use crate::cli::hand_ins::{self, Entry};
-use crate::cli::language::translated;
+use crate::cli::language::{translate, translated};
 use crate::cli::players::{self, PlayerOptions, printable};
 use crate::cli::{Common, Failure, fail_if_interrupted, print};
 use crate::games::contests::duel;
@@ -21,8 +21,6 @@ use crate::native::interrupt;
 
 /// How many of a script's instructions run between two looks for Ctrl-C.
 const SLICE: u64 = 1_000_000;
-const LEGEND: &str = "\nA board is its three rows from the top. A move is a column and then a row: \
-11, 21 and 31 are `cell` 0, 1 and 2.";
 
 #[derive(clap::Args)]
 #[command(
@@ -69,7 +67,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let shows_a_board =
         |verdict: &Verdict| matches!(verdict, Verdict::Graded { grade, .. } if grade.first_failure().is_some());
     if !common.json && verdicts.iter().any(shows_a_board) {
-        print(LEGEND)?;
+        print(translate!("grade.legend"))?;
     }
     if verdicts.iter().any(|verdict| matches!(verdict, Verdict::Missing(_))) {
         return Err(Failure::Silent);
@@ -137,12 +135,12 @@ fn grade_answers(mut answer: impl FnMut(&Position) -> Result<Cell, Text>) -> Res
 fn as_json(name: &str, verdict: &Verdict) -> Value {
     let (grade, uses_chance) = match verdict {
         Verdict::Graded { grade, uses_chance } => (grade, uses_chance),
-        Verdict::Unusable(error) => return json!({ "name": name, "steps": 0, "error": error.en }),
-        Verdict::Missing(error) => return json!({ "name": name, "error": error.en }),
+        Verdict::Unusable(error) => return json!({ "name": name, "steps": 0, "error": error.english() }),
+        Verdict::Missing(error) => return json!({ "name": name, "error": error.english() }),
     };
     let passes = |step: Step| grade.outcomes[step as usize].is_none();
     let loss = grade.outcomes[Step::NeverLoses as usize].as_ref();
-    let describe = |failure: &grade::Failure| json!({ "step": failure.step, "moves": failure.position.moves, "reason": reason(failure).en });
+    let describe = |failure: &grade::Failure| json!({ "step": failure.step, "moves": failure.position.moves, "reason": reason(failure).english() });
     json!({
         "name": name,
         "steps": grade.steps(),
@@ -162,24 +160,30 @@ fn as_text(name: &str, verdict: &Verdict) -> String {
     let indented = |error: &Text| translated(error).replace('\n', "\n  ");
     let (grade, uses_chance) = match verdict {
         Verdict::Graded { grade, uses_chance } => (grade, *uses_chance),
-        Verdict::Unusable(error) => return format!("{name}: 0 of 4\n  {}", indented(error)),
-        Verdict::Missing(error) => return format!("{name}: not graded\n  {}", indented(error)),
+        Verdict::Unusable(error) => return translate!("grade.unusable", name, error = indented(error)),
+        Verdict::Missing(error) => return translate!("grade.missing", name, error = indented(error)),
     };
-    let mut lines = vec![format!("{name}: {} of 4", grade.steps())];
-    let titles = ["always legal", "takes a win", "blocks", "never loses"];
+    let mut lines = vec![translate!("grade.mark", name, steps = grade.steps())];
+    let titles = [
+        translate!("grade.legal"),
+        translate!("grade.takes_wins"),
+        translate!("grade.blocks"),
+        translate!("grade.never_loses"),
+    ];
     for (step, (title, failure)) in titles.into_iter().zip(&grade.outcomes).enumerate() {
         lines.push(match failure {
-            None if step < grade.steps() => format!("  yes  {title}"),
-            None => format!("  yes  {title}, which counts once the steps above pass"),
-            Some(failure) => format!(
-                "  NO   {title:<13} {}  {}",
-                picture(&failure.position),
-                translated(&reason(failure))
+            None if step < grade.steps() => translate!("grade.passed", title),
+            None => translate!("grade.passed_but_not_counted", title),
+            Some(failure) => translate!(
+                "grade.failed",
+                title = format!("{title:<13}"),
+                board = picture(&failure.position),
+                reason = translated(&reason(failure))
             ),
         });
     }
     if uses_chance {
-        lines.push("  It uses math.rand, and was graded with one fixed seed. With another it may do worse.".to_owned());
+        lines.push(translate!("grade.uses_chance"));
     }
     lines.join("\n")
 }
@@ -201,13 +205,13 @@ fn reason(failure: &grade::Failure) -> Text {
     let what = match &failure.played {
         None => {
             let moves = list(&failure.position.moves);
-            text!(en: "it loses after {moves}", fr: "il perd après {moves}", de: "er verliert nach {moves}")
+            text!("grade.loses", moves)
         }
         Some(Ok(cell)) => {
             let wanted = list(&failure.wanted);
-            text!(en: "it plays {cell}, and not {wanted}", fr: "il joue {cell}, et non {wanted}", de: "er spielt {cell} statt {wanted}")
+            text!("grade.wrong_cell", cell, wanted)
         }
         Some(Err(reason)) => reason.clone(),
     };
-    text!(what; en: "as {side}, {what}", fr: "avec {side}, {what}", de: "als {side}: {what}")
+    text!("grade.as_side", side, what)
 }

@@ -10,6 +10,7 @@ pub mod solve;
 mod terminal;
 pub mod tournament;
 
+use super::language::translate;
 use super::{Common, Failure, tell};
 use crate::classroom::problem::UsageProblem;
 use crate::games::contests::tournament::are_mostly_repeats;
@@ -36,17 +37,15 @@ impl GameOption {
         let mut position = common
             .game_list
             .start(self.game.as_deref())
-            .map_err(|error| UsageProblem::NoSuchGame(error.to_string()))?;
+            .map_err(UsageProblem::NoSuchGame)?;
         play_moves(&mut *position, moves)?;
         Ok(position)
     }
 }
 
 fn play_moves(position: &mut dyn Position, moves: &[String]) -> Result<(), UsageProblem> {
-    notation::play_all(position, &moves.join(",")).map_err(|(number, error)| UsageProblem::IllegalMove {
-        number,
-        words: error.to_string(),
-    })
+    notation::play_all(position, &moves.join(","))
+        .map_err(|(number, words)| UsageProblem::IllegalMove { number, words })
 }
 
 /// A player that tried every short seed would know the dice and the others' chance, so a new one has all 53 bits that
@@ -73,8 +72,6 @@ fn refuse_people(players: &[String]) -> Result<(), Failure> {
 
 fn note_repeats(different: usize, games: usize) {
     if are_mostly_repeats(different, games) {
-        tell(format_args!(
-            "note: many games are repeats: only {different} of {games} are different. --opening 2 begins each with two random moves."
-        ));
+        tell(translate!("note.repeats", different, games));
     }
 }

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::GameOption;
 use crate::classroom::problem::LabProblem;
+use crate::cli::language::translate;
 use crate::cli::{Common, Failure, fail_if_interrupted, print};
 use crate::native::interrupt;
 
@@ -38,7 +39,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             print(json!({ "nodes": nodes, "complete": is_complete, "seconds": began.elapsed().as_secs_f64() }))?;
         }
         (false, true) => print(nodes)?,
-        (false, false) => print(format_args!("at least {nodes}"))?,
+        (false, false) => print(translate!("contest.at_least", low = nodes))?,
     }
     fail_if_interrupted()
 }

@@ -16,7 +16,7 @@ const SPREADSHEET_ERRORS: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#
 const HEADINGS: [&str; 4] = ["position", "positions", "moves", "board"];
 
 /// Reads Othello's 64 cells and the side to move.
-pub type ReadBoard<'a> = &'a dyn Fn(&str) -> Result<Box<dyn Position>, String>;
+pub type ReadBoard<'a> = &'a dyn Fn(&str) -> Result<Box<dyn Position>, Text>;
 
 pub struct ListedPosition {
     /// As the file spells it.
@@ -42,14 +42,14 @@ pub fn read(path: &Path, start: &dyn Position, read_board: ReadBoard<'_>) -> Res
     for (number, line) in lines.into_iter().skip_while(|(_, line)| is_heading(line)) {
         let listed = reader.read(line, has_comma_columns).map_err(|cause| {
             let path = path.display();
-            let place = text!(en: "{path}, line {number}", fr: "{path}, ligne {number}", de: "{path}, Zeile {number}");
+            let place = text!("positions.place", path, number);
             UsageProblem::BadPosition(place.colon(&cause))
         })?;
         positions.push(listed);
     }
     if positions.is_empty() {
         let path = path.display();
-        let cause = text!(en: "{path} holds none", fr: "{path} n’en contient aucune", de: "{path} enthält keine");
+        let cause = text!("positions.empty", path);
         return Err(UsageProblem::BadPosition(cause).into());
     }
     Ok(positions)
@@ -96,14 +96,14 @@ impl LineReader<'_> {
         let listed = match quoted {
             _ if is_board(fields[0]) => {
                 let text = fields[..fields.len().min(2)].join(" ");
-                let position = (self.read_board)(&text).map_err(Text::verbatim)?;
+                let position = (self.read_board)(&text)?;
                 ListedPosition { text, position }
             }
             Some(cell) => self.read_moves(cell.trim(), false)?,
             None => self.read_moves(line, has_comma_columns)?,
         };
         if listed.position.is_over() {
-            return Err(text!(en: "the game is over", fr: "la partie est finie", de: "die Partie ist zu Ende"));
+            return Err(text!("positions.game_over"));
         }
         Ok(listed)
     }
@@ -112,17 +112,14 @@ impl LineReader<'_> {
     fn read_moves(&self, line: &str, has_comma_columns: bool) -> Result<ListedPosition, Text> {
         let first = line.split(is_separator).next().unwrap_or_default();
         if first.is_empty() {
-            return Err(
-                text!(en: "the first column is empty", fr: "la première colonne est vide", de: "die erste Spalte ist leer"),
-            );
+            return Err(text!("positions.empty_column"));
         }
         let is_list = self.is_one_move(first) && !has_comma_columns;
         let end = line.find(|letter| is_separator(letter) && !(is_list && letter == ','));
         let (moves, rest) = line.split_at(end.unwrap_or(line.len()));
         let mut position = self.start.copy();
-        notation::play_all(&mut *position, moves).map_err(|(number, error)| {
-            text!(en: "move {number}: {error}", fr: "coup {number} : {error}", de: "Zug {number}: {error}")
-        })?;
+        notation::play_all(&mut *position, moves)
+            .map_err(|(number, error)| text!("positions.bad_move", number, error))?;
         // In a list, a number of two digits is more likely a score than a run of two moves.
         if let Some((_, last)) = moves.rsplit_once(',')
             && last.len() > 1
@@ -152,9 +149,5 @@ impl LineReader<'_> {
 }
 
 fn ambiguous(field: &str) -> Text {
-    text!(
-        en: "`{field}` could be a further move or another column; write the moves with nothing between them, or as a list in quotes such as \"4,4,5\"",
-        fr: "`{field}` peut être un coup de plus ou une autre colonne ; écrivez les coups sans rien entre eux, ou en liste entre guillemets comme \"4,4,5\"",
-        de: "`{field}` kann ein weiterer Zug oder eine andere Spalte sein; schreiben Sie die Züge ohne Trennzeichen oder als Liste in Anführungszeichen wie \"4,4,5\"",
-    )
+    text!("positions.ambiguous", field)
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::cli::language::translate;
 use crate::cli::{Common, Failure, print, tell};
 use crate::games::dynamic::Position;
 use crate::games::rules::Move;
@@ -13,7 +14,7 @@ fn name(chosen: Move, position: &dyn Position) -> String {
 
 fn figure(score: Option<Score>) -> String {
     match score {
-        None => "unknown".to_owned(),
+        None => translate!("contest.unknown"),
         Some(Score::Outcome(0) | Score::Points(0)) => "0".to_owned(),
         Some(Score::Outcome(score) | Score::Points(score)) => format!("{score:+}"),
         Some(Score::ChanceOfWinning(chance)) => format!("{:.2} %", 100.0 * chance),
@@ -22,22 +23,22 @@ fn figure(score: Option<Score>) -> String {
 
 fn verdict(solution: &Solution) -> String {
     let result = match (solution.outcome, solution.estimate) {
-        (Some(0), _) => return "a draw".to_owned(),
-        (Some(1..), _) => "a win",
-        (Some(_), _) => "a loss",
-        (None, Some(estimate)) => return format!("undecided ({estimate:+})"),
+        (Some(0), _) => return translate!("solution.draw"),
+        (Some(1..), _) => translate!("solution.win"),
+        (Some(_), _) => translate!("solution.loss"),
+        (None, Some(estimate)) => return translate!("solution.estimate", estimate = format!("{estimate:+}")),
         (None, None) if solution.score.is_some() => {
-            return format!("a win with a chance of {}", figure(solution.score));
+            return translate!("solution.chance", chance = figure(solution.score));
         }
-        (None, None) => return "undecided".to_owned(),
+        (None, None) => return translate!("solution.undecided"),
     };
     let when = match solution.moves_to_the_end {
         None => String::new(),
-        Some(1) => " in 1 move".to_owned(),
-        Some(moves) => format!(" in {moves} moves"),
+        Some(1) => translate!("solution.in_one_move"),
+        Some(moves) => translate!("solution.in_moves", moves),
     };
     match solution.score {
-        Some(Score::Points(points)) => format!("{result}{when}, with a score of {points:+}"),
+        Some(Score::Points(points)) => translate!("solution.with_score", result, when, points = format!("{points:+}")),
         _ => format!("{result}{when}"),
     }
 }
@@ -49,16 +50,19 @@ fn every_move(solution: &Solution, position: &dyn Position) -> String {
 
 pub fn tell_progress(progress: &Progress, position: &dyn Position) {
     match progress {
-        Progress::Depth(found) => tell(format_args!(
-            "depth {:>3}  {:>12} positions  {:>4}  {}",
-            found.depth,
-            found.nodes,
-            name(found.best, position),
-            verdict(&Solution::by_depth(found))
+        Progress::Depth(found) => tell(translate!(
+            "solution.depth_progress",
+            depth = format!("{:>3}", found.depth),
+            nodes = format!("{:>12}", found.nodes),
+            best = format!("{:>4}", name(found.best, position)),
+            verdict = verdict(&Solution::by_depth(found))
         )),
         Progress::Bounds { least, most, nodes } => {
-            tell(format_args!(
-                "score from {least:>+3} to {most:>+3}  {nodes:>12} positions"
+            tell(translate!(
+                "solution.bounds_progress",
+                least = format!("{least:>+3}"),
+                most = format!("{most:>+3}"),
+                nodes = format!("{nodes:>12}")
             ));
         }
     }
@@ -83,16 +87,28 @@ pub fn as_json(solution: &Solution, position: &dyn Position) -> Value {
 
 pub fn print_sentences(solution: &Solution, position: &dyn Position) -> Result<(), Failure> {
     let is_certain = !solution.is_cut_short && (solution.outcome.is_some() || solution.score.is_some());
-    let best = if is_certain { "Best move" } else { "Best move so far" };
+    let best = if is_certain {
+        translate!("solution.best")
+    } else {
+        translate!("solution.best_so_far")
+    };
     let (verdict, chosen) = (verdict(solution), name(solution.best, position));
-    print(format_args!("For the side to move it is {verdict}. {best}: {chosen}."))?;
+    print(translate!("solution.verdict", verdict, best, chosen))?;
     if !solution.every_move.is_empty() {
-        print(format_args!("Each move's score: {}.", every_move(solution, position)))?;
+        print(translate!(
+            "solution.every_move",
+            scores = every_move(solution, position)
+        ))?;
     }
     let Solution { depth, nodes, time, .. } = solution;
     match depth {
-        0 => print(format_args!("{nodes} positions, {time:.3?}.")),
-        _ => print(format_args!("Depth {depth}, {nodes} positions, {time:.3?}.")),
+        0 => print(translate!("solution.effort", nodes, time = format!("{time:.3?}"))),
+        _ => print(translate!(
+            "solution.depth_and_effort",
+            depth,
+            nodes,
+            time = format!("{time:.3?}")
+        )),
     }
 }
 

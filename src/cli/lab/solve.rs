@@ -12,7 +12,7 @@ use crate::games::dynamic::{GameList, Position};
 use crate::games::rules::{Game, Othello};
 use crate::games::search::DEFAULT_MEBIBYTES;
 use crate::games::search::solve::{Progress, Solution, SolveError, Solving, Task};
-use crate::message::Text;
+use crate::message::{Text, text};
 use crate::native::interrupt;
 
 const USUAL_TIME: Duration = Duration::from_secs(20);
@@ -75,8 +75,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 
     let position = match &arguments.board {
         Some(board) => {
-            let mut position =
-                board_of(board, arguments, common).map_err(|cause| UsageProblem::BadPosition(Text::verbatim(cause)))?;
+            let mut position = board_of(board, arguments, common).map_err(UsageProblem::BadPosition)?;
             super::play_moves(&mut *position, &arguments.moves)?;
             position
         }
@@ -117,12 +116,12 @@ fn solve_repeatedly(position: &dyn Position, solving: &mut Solving<'_>, repeat: 
 }
 
 /// A board is Othello's, so `--game` may be left out.
-fn board_of(text: &str, arguments: &Arguments, common: &Common) -> Result<Box<dyn Position>, String> {
+fn board_of(text: &str, arguments: &Arguments, common: &Common) -> Result<Box<dyn Position>, Text> {
     let named = common
         .game_list
         .start(arguments.game.game.as_deref().or(Some(Othello::NAME)));
-    match named.map_err(|error| error.to_string())?.kind() {
-        Othello::NAME => GameList::othello_at(text),
-        other => Err(format!("only othello has boards, and {other} takes moves")),
+    match named?.kind() {
+        Othello::NAME => GameList::othello_at(text).map_err(Text::verbatim),
+        other => Err(text!("positions.only_othello_has_boards", other)),
     }
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::classroom::problem::LabProblem;
 use crate::classroom::{Action, Classroom};
-use crate::cli::language::translated;
+use crate::cli::language::{translate, translated};
 use crate::cli::view::typed_lines;
 use crate::cli::{Failure, print, tell};
 use crate::games::lab::game::{LabGame, PERSON, REMOTE};
@@ -30,7 +30,7 @@ pub struct Terminal {
 fn symbol(seat: usize, now: &LabView) -> String {
     match ["X", "O"].get(seat) {
         Some(symbol) if !now.sight.picture.is_empty() => (*symbol).to_owned(),
-        _ => format!("Player {}", seat + 1),
+        _ => translate!("side.number", number = seat + 1),
     }
 }
 
@@ -78,8 +78,8 @@ impl Terminal {
         let last_mover = self.shown.as_ref().and_then(|shown| shown.to_move);
         if let Some(seat) = last_mover.filter(|_| now.has_secrets && !self.is_json && !now.sight.picture.is_empty()) {
             match (now.to_move == Some(seat), has_new_turns) {
-                (true, true) => print("That does not end the turn: try again.")?,
-                (false, false) => print(format_args!("\n{} has moved in secret.", side(seat, &now)))?,
+                (true, true) => print(translate!("lab_terminal.try_again"))?,
+                (false, false) => print(translate!("lab_terminal.moved_in_secret", side = side(seat, &now)))?,
                 _ => {}
             }
         }
@@ -91,18 +91,26 @@ impl Terminal {
         }
         if let Some(seat) = game.awaited_seat_of(PERSON) {
             let example = match now.legal.len() {
-                ..=2 => now.legal.join(" or "),
+                2 => translate!("lab_terminal.either", one = now.legal[0], other = now.legal[1]),
                 moves => now.legal[moves / 2].clone(),
             };
-            let or_back = if now.can_take_back { ", or back" } else { "" };
-            tell(format_args!(
-                "Your move as {}, such as {example}{or_back}:",
-                symbol(seat, &now)
+            let or_back = if now.can_take_back {
+                translate!("lab_terminal.or_back")
+            } else {
+                String::new()
+            };
+            tell(translate!(
+                "lab_terminal.your_move",
+                side = symbol(seat, &now),
+                example,
+                or_back
             ));
         } else if let Some((seat, socket)) = game.awaited_seat_of(REMOTE).zip(self.socket.as_ref()) {
-            tell(format_args!(
-                "Waiting for {}'s move on the WebSocket: {socket}seat={seat}",
-                symbol(seat, &now)
+            tell(translate!(
+                "lab_terminal.waiting",
+                side = symbol(seat, &now),
+                socket,
+                seat
             ));
         }
         self.shown = Some(now);
@@ -128,7 +136,7 @@ impl Terminal {
             _ => return Ok(()),
         };
         if let Err(refusal) = classroom.handle(action) {
-            tell(refusal.text);
+            tell(translated(&refusal.text));
         }
         Ok(())
     }
@@ -156,7 +164,7 @@ fn print_as_json(now: &LabView) -> Result<(), Failure> {
             "event": "game_over",
             "winner": now.winner,
             "returns": now.returns,
-            "forfeit": now.forfeit.as_ref().map(|reason| &reason.en),
+            "forfeit": now.forfeit.as_ref().map(|reason| reason.english()),
         }),
     };
     line["picture"] = json!(now.sight.picture);
@@ -171,22 +179,26 @@ fn side(seat: usize, now: &LabView) -> String {
 fn turn_as_text(turn: &TurnView, now: &LabView) -> String {
     let TurnView { name, nodes, .. } = turn;
     match turn.seat.map(|seat| side(seat, now)) {
-        None => format!("Chance gives {name}."),
-        Some(side) if *nodes > 0 => format!("\n{side} plays {name}, after looking at {nodes} positions."),
-        Some(side) => format!("\n{side} plays {name}."),
+        None => translate!("lab_terminal.chance", name),
+        Some(side) if *nodes > 0 => translate!("lab_terminal.searched", side, name, nodes),
+        Some(side) => translate!("lab_terminal.played", side, name),
     }
 }
 
 fn print_as_text(now: &LabView) -> Result<(), Failure> {
     match now.forfeiter.zip(now.forfeit.as_ref()) {
-        Some((seat, reason)) => print(format_args!("{} forfeits: {}.", side(seat, now), translated(reason)))?,
+        Some((seat, reason)) => print(translate!(
+            "lab_terminal.forfeit",
+            side = side(seat, now),
+            reason = translated(reason)
+        ))?,
         None => print_the_position(now)?,
     }
     match (now.to_move, now.winner) {
         (Some(_), _) => Ok(()),
-        (None, Some(seat)) => print(format_args!("{} wins.", side(seat, now))),
-        (None, None) if now.forfeit.is_some() => print("Nobody wins."),
-        (None, None) => print("It is a draw."),
+        (None, Some(seat)) => print(translate!("lab_terminal.wins", side = side(seat, now))),
+        (None, None) if now.forfeit.is_some() => print(translate!("lab_terminal.nobody_wins")),
+        (None, None) => print(translate!("lab_terminal.draw")),
     }
 }
 

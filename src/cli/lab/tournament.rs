@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{GameOption, PLAYERS, note_repeats, refuse_people, until_interrupted};
 use crate::classroom::problem::UsageProblem;
 use crate::classroom::storage::spreadsheet;
-use crate::cli::language::translated;
+use crate::cli::language::{translate, translated};
 use crate::cli::output_files::Kind;
 use crate::cli::players::{PlayerOptions, printable};
 use crate::cli::{Common, Failure, fail_if_interrupted, hand_ins, print, progress_bar, tell, thread_pool};
@@ -96,10 +96,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     bar.finish_and_clear();
     let is_complete = games.len() as u64 == schedule.length();
     if !is_complete {
-        tell(format_args!(
-            "Interrupted after {} of {} games.",
-            games.len(),
-            schedule.length()
+        tell(translate!(
+            "contest.interrupted",
+            played = games.len(),
+            games = schedule.length()
         ));
     }
 
@@ -117,7 +117,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         let named = |standing: &Standing| {
             let mut entry = json!(standing);
             entry["name"] = json!(names[standing.player]);
-            entry["forfeit_reason"] = json!(standing.reason.as_ref().map(|reason| &reason.en));
+            entry["forfeit_reason"] = json!(standing.reason.as_ref().map(|reason| reason.english()));
             entry
         };
         print(json!({
@@ -130,10 +130,11 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         }))?;
     } else {
         print_table(&standings, &names)?;
-        print(format_args!(
-            "{} games in {seconds:.2} s, seed {}",
-            games.len(),
-            schedule.seed
+        print(translate!(
+            "contest.summary",
+            games = games.len(),
+            seconds = format!("{seconds:.2}"),
+            seed = schedule.seed
         ))?;
     }
     note_repeats(different, games.len());
@@ -161,20 +162,20 @@ fn print_table(standings: &[Standing], names: &[String]) -> Result<(), Failure> 
     row([
         &"",
         &"",
-        &"wins",
-        &"draws",
-        &"losses",
-        &"forfeits",
-        &"rating",
-        &"95 % interval",
+        &translate!("contest.wins"),
+        &translate!("contest.draws"),
+        &translate!("contest.losses"),
+        &translate!("contest.forfeits"),
+        &translate!("contest.rating"),
+        &translate!("contest.interval"),
     ])?;
     for one in standings {
         let name = printable(&names[one.player]);
         let interval = match one.interval {
-            [Some(low), Some(high)] => format!("{low} to {high}"),
-            [Some(low), None] => format!("at least {low}"),
-            [None, Some(high)] => format!("at most {high}"),
-            [None, None] => "unknown".to_owned(),
+            [Some(low), Some(high)] => translate!("contest.range", low, high),
+            [Some(low), None] => translate!("contest.at_least", low),
+            [None, Some(high)] => translate!("contest.at_most", high),
+            [None, None] => translate!("contest.unknown"),
         };
         row([
             &one.rank,
@@ -189,10 +190,10 @@ fn print_table(standings: &[Standing], names: &[String]) -> Result<(), Failure> 
     }
     for one in standings {
         if let Some(reason) = &one.reason {
-            print(format_args!(
-                "{} forfeits: {}",
-                printable(&names[one.player]),
-                translated(reason)
+            print(translate!(
+                "contest.forfeit",
+                name = printable(&names[one.player]),
+                reason = translated(reason)
             ))?;
         }
     }

@@ -8,6 +8,7 @@ use crate::classroom::{Classroom, MatchEnd, MatchStart, Output, SetupView, Stage
 use crate::cli::failure::{tell_error, tell_warning};
 use crate::cli::find::Prompter;
 use crate::cli::ink::InkFiles;
+use crate::cli::language::translated;
 use crate::cli::notes::tell_note;
 use crate::cli::page::tell_news;
 use crate::cli::view::{Lines, Screen, View, words};
@@ -132,12 +133,12 @@ impl<'a> MainLoop<'a> {
 
     fn open_view(&self, start: MatchStart) -> Result<Option<Box<dyn View>>, Failure> {
         let has_terminal = !self.is_json && std::io::stdout().is_terminal() && std::io::stdin().is_terminal();
+        let title = translated(&start.title);
         if has_terminal && self.page.is_none() {
-            let title =
-                words::teams(&start.teams).map_or(start.title.clone(), |teams| format!("{teams}. {}", start.title));
+            let title = words::teams(&start.teams).map_or(title.to_owned(), |teams| format!("{teams}. {title}"));
             return Ok(Some(Box::new(Screen::open(start.state, title)?)));
         }
-        tell(&start.title);
+        tell(title);
         if let Some(teams) = words::teams(&start.teams) {
             tell(teams);
         }

@@ -5,11 +5,10 @@ use std::sync::mpsc::{Receiver, TryRecvError};
 use super::{View, typed_lines, words};
 use crate::classroom::storage::json_line;
 use crate::classroom::{Action, Classroom};
+use crate::cli::language::translate;
 use crate::cli::{Failure, print, tell};
 use crate::games::rules::Mark;
 use crate::robots::table::{Event, MatchState, TimedEvent};
-
-const VERBS: &str = "a cell such as 22, begin, swap cross, swap square, redraw, abandon, reset, y, or quit";
 
 pub struct Lines {
     is_json: bool,
@@ -46,7 +45,7 @@ impl Lines {
 
     /// Also obeys lines on standard input.
     pub fn with_typing(self) -> Self {
-        tell(format_args!("You can type: {VERBS}."));
+        tell(translate!("prompt.you_can_type", verbs = translate!("prompt.verbs")));
         Self {
             typed: Some(typed_lines()),
             ..self
@@ -115,8 +114,12 @@ impl View for Lines {
         }
         if is_caught_up && let Some(line) = self.next_line.take().filter(|line| !line.is_empty()) {
             match action_of(&line).map(|action| classroom.handle(action)) {
-                None => tell(format_args!("Not understood: {line}. You can type: {VERBS}.")),
-                Some(Err(_)) => tell(format_args!("Not at this moment: {line}.")),
+                None => tell(translate!(
+                    "prompt.not_understood",
+                    line,
+                    verbs = translate!("prompt.verbs")
+                )),
+                Some(Err(_)) => tell(translate!("prompt.not_now", line)),
                 Some(Ok(_)) => {}
             }
         }

@@ -17,6 +17,7 @@ use ratatui::{Frame, Terminal};
 use super::{View, paper, words};
 use crate::classroom::play::match_driver::MatchDriver;
 use crate::classroom::{Action, Classroom, Key};
+use crate::cli::language::translate;
 use crate::cli::output_streams::Stream;
 use crate::cli::{Failure, print};
 use crate::games::rules::{Cell, Mark};
@@ -132,7 +133,7 @@ impl View for Screen {
                 && let Some(action) = self.action_of(key, is_simulated)
                 && classroom.handle(action).is_err()
             {
-                self.log("Not at this moment.".to_owned());
+                self.log(translate!("refusal.not_now"));
             }
         }
         let is_due = self.is_stale || is_simulated || waited > STILL_FRAME;
@@ -150,9 +151,9 @@ impl View for Screen {
         let _ = disable_raw_mode();
         let _ = Stream::Output.execute(LeaveAlternateScreen);
         let _ = print(format_args!(
-            "{}\nScore: {}.",
+            "{}\n{}",
             words::board(&self.panel.state).join("\n"),
-            words::score(self.panel.state.decided_score())
+            translate!("event.score", score = words::score(self.panel.state.decided_score()))
         ));
     }
 }
@@ -197,11 +198,11 @@ impl Panel {
         );
 
         let buttons = if is_simulated {
-            "←/→ choose   Enter confirm   ↓ back   ↑ computer's side   or type a cell: 22"
+            translate!("screen.keys.simulated")
         } else {
-            "Enter begin   or type a cell: 22"
+            translate!("screen.keys.real")
         };
-        let more = "x/o swap a side   r draw again   a abandon   0 reset score   q quit";
+        let more = translate!("screen.keys.more");
         frame.render_widget(Paragraph::new(format!(" {buttons}\n {more}")).dim(), keys);
     }
 
@@ -222,7 +223,7 @@ impl Panel {
         let tallies = [
             format!("{:>4} X {cross}", score.cross),
             format!("{:>4} O {square}", score.square),
-            format!("{:>4} drawn", score.draws),
+            translate!("screen.draws", count = format!("{:>4}", score.draws)),
         ];
         let cells: Vec<Span> = Cell::all().map(cell).collect();
         cells
@@ -234,29 +235,29 @@ impl Panel {
 
     fn prompt(&self, driver: &MatchDriver, is_simulated: bool) -> String {
         match self.first_key {
-            Some('a') => return "Press a again to abandon the game.".to_owned(),
-            Some('0') => return "Press 0 again to reset the score.".to_owned(),
-            Some(column) => return format!("Column {column}: type the row."),
+            Some('a') => return translate!("screen.confirm_abandon"),
+            Some('0') => return translate!("screen.confirm_reset"),
+            Some(column) => return translate!("screen.type_row", column),
             None => {}
         }
-        let mark = self.state.board().to_move();
+        let mark = words::mark_name(self.state.board().to_move());
         match (driver.table.stop(), self.state.stage, driver.table.choice()) {
             (Some(stop), ..) => format!("{} {}", words::stopped(stop), words::cure(stop, is_simulated)),
-            _ if !self.is_ready => "Loading the robots' programs...".to_owned(),
-            (_, GameStage::Parked, _) if is_simulated => "Press Enter to begin a game.".to_owned(),
-            (_, GameStage::Parked, _) => words::BEGIN.to_owned(),
-            (_, GameStage::Ended, _) => "The drawer is going home.".to_owned(),
-            (.., Some(Choice { is_row: false, .. })) => format!("Turn of {mark}: choose the column."),
-            (.., Some(_)) => format!("Turn of {mark}: choose the row."),
-            _ => "The drawer is at work.".to_owned(),
+            _ if !self.is_ready => translate!("screen.loading"),
+            (_, GameStage::Parked, _) if is_simulated => translate!("screen.begin"),
+            (_, GameStage::Parked, _) => translate!("prompt.begin"),
+            (_, GameStage::Ended, _) => translate!("screen.going_home"),
+            (.., Some(Choice { is_row: false, .. })) => translate!("screen.choose_column", mark),
+            (.., Some(_)) => translate!("screen.choose_row", mark),
+            _ => translate!("screen.drawing"),
         }
     }
 }
 
 fn sound(thymio: &Thymio) -> Line<'static> {
     Line::from(match thymio.last_sound() {
-        Some(Sound::System(number)) => format!("last sound: number {number}"),
-        Some(Sound::Tone { hertz, .. }) => format!("last sound: {hertz} Hz"),
+        Some(Sound::System(number)) => translate!("screen.system_sound", number),
+        Some(Sound::Tone { hertz, .. }) => translate!("screen.tone", hertz),
         None => String::new(),
     })
 }
@@ -271,11 +272,14 @@ fn lights(role: Role, thymio: &Thymio) -> Line<'static> {
     let circle: String = (4..12)
         .map(|led| if lights.circle()[led % 8] > 0 { '●' } else { '·' })
         .collect();
-    let name = format!("{role} top ").into();
+    let name = match role {
+        Role::Master => translate!("screen.master_light"),
+        Role::Drawer => translate!("screen.drawer_light"),
+    };
     Line::from(vec![
-        name,
+        name.into(),
         lamp(lights.top()),
-        "below ".into(),
+        translate!("screen.lower_lights").into(),
         lamp(lights.bottom_left()),
         lamp(lights.bottom_right()),
         circle.yellow(),

@@ -2,104 +2,89 @@
 
 use crate::classroom::problem::{Problem, the};
 use crate::classroom::storage::journal::Teams;
-use crate::cli::language::translated;
+use crate::cli::language::{translate, translated};
 use crate::cli::players::printable;
 use crate::games::rules::{Cell, Mark};
 use crate::message::{Text, text};
 use crate::robots::table::{Event, GameStage, MatchState, Ruling, Score, Stop, Via};
 
-pub const BEGIN: &str =
-    "Put both robots on their marks on a fresh sheet, put the pen in, and press the master's centre button.";
-
 pub fn score(Score { cross, square, draws }: Score) -> String {
-    format!("crosses {cross}, squares {square}, draws {draws}")
+    translate!("score.all", cross, square, draws)
 }
 
 /// `None` unless one has a name.
 pub fn teams(teams: &Teams) -> Option<String> {
-    let named = [("crosses", &teams.cross), ("squares", &teams.square)].into_iter();
+    let named = [
+        (translate!("score.crosses"), &teams.cross),
+        (translate!("score.squares"), &teams.square),
+    ]
+    .into_iter();
     // Quoted with escapes, so that a name cannot command the terminal.
-    let names: Vec<String> = named
+    let names = named
         .filter(|(_, name)| !name.as_str().is_empty())
-        .map(|(side, name)| format!("{:?} ({side})", name.as_str()))
-        .collect();
-    (!names.is_empty()).then(|| names.join(" against "))
+        .map(|(side, name)| format!("{:?} ({side})", name.as_str()));
+    names.reduce(|first, second| translate!("score.teams", first, second))
 }
 
 /// `state` is the match once it has happened.
 pub fn event(event: &Event, state: &MatchState) -> String {
     match event {
-        Event::Ready => "Both robots are ready.".to_owned(),
+        Event::Ready => translate!("event.ready"),
         Event::TakenOver => {
-            "The robots' own game and score go on. To start afresh, abandon the game and reset the score.".to_owned()
+            translate!("event.taken_over")
         }
-        Event::Players { cross, square } => printable(&format!("Crosses: {cross}. Squares: {square}.")),
-        Event::NewGame { game } => format!("Game {game} begins."),
-        Event::Turn { mark } => format!("It is {mark}'s turn."),
-        Event::Move { mark, xy } => format!("A {mark} at {xy}."),
-        Event::Ruling { result: Ruling::PlayOn } => "By this master's rules, the game goes on.".to_owned(),
-        Event::Ruling { .. } => "By this master's rules, that move decides the game.".to_owned(),
+        Event::Players { cross, square } => printable(&translate!("event.players", cross, square)),
+        Event::NewGame { game } => translate!("event.new_game", game),
+        Event::Turn { mark } => translate!("event.turn", mark = mark_name(*mark)),
+        Event::Move { mark, xy } => translate!("event.move", mark = mark_name(*mark), xy),
+        Event::Ruling { result: Ruling::PlayOn } => translate!("event.play_on"),
+        Event::Ruling { .. } => translate!("event.decided"),
         Event::Forfeit { mark, reason } => {
             let reason = reason.clone().unwrap_or_default();
-            format!(
-                "The program of {mark} has failed, and a person takes over: {}.",
-                translated(&reason)
-            )
+            translate!("event.forfeit", mark = mark_name(*mark), reason)
         }
-        Event::Marks(marks) if marks.are_usual() => "The drawer draws crosses and squares.".to_owned(),
-        Event::Marks(_) => "The drawer draws the teams' own marks.".to_owned(),
+        Event::Marks(marks) if marks.are_usual() => translate!("event.usual_marks"),
+        Event::Marks(_) => translate!("event.own_marks"),
         Event::Refused { xy } if state.board().at(*xy).is_none() => {
-            format!("The master refuses {xy}. The same player goes again.")
+            translate!("event.refused", xy)
         }
-        Event::Refused { xy } => format!("{xy} is taken. The same player goes again."),
-        Event::Drawn { xy, via: Via::Infrared } => format!("Drawn at {xy}, ordered by infrared."),
-        Event::Drawn { xy, via: Via::Host } => format!("Drawn at {xy}, ordered through the host."),
+        Event::Refused { xy } => translate!("event.taken", xy),
+        Event::Drawn { xy, via: Via::Infrared } => translate!("event.drawn_by_infrared", xy),
+        Event::Drawn { xy, via: Via::Host } => translate!("event.drawn_through_host", xy),
         Event::GameOver {
             winner: Some(mark),
             score: total,
         } => {
-            format!("The game goes to {mark}! Score: {}.", score(*total))
+            translate!("event.win", mark = mark_name(*mark), score = score(*total))
         }
         Event::GameOver {
             winner: None,
             score: total,
-        } => format!("The game is a draw. Score: {}.", score(*total)),
-        Event::Abandoned => "The game is abandoned.".to_owned(),
-        Event::Parked => "The drawer is home. Take the pen out before you lift it.".to_owned(),
-        Event::Score { score: total } => format!("Score: {}.", score(*total)),
+        } => translate!("event.draw", score = score(*total)),
+        Event::Abandoned => translate!("event.abandoned"),
+        Event::Parked => translate!("event.parked"),
+        Event::Score { score: total } => translate!("event.score", score = score(*total)),
         Event::Away { robot } => {
             let robot = the(*robot);
-            sentence(&text!(robot;
-                en: "{robot} does not answer. Check its cable and that it is on; play goes on when it is back",
-                fr: "{robot} ne répond pas. Vérifiez son câble et qu’il est allumé ; le jeu reprend à son retour",
-                de: "{robot} antwortet nicht. Prüfen Sie das Kabel und ob er eingeschaltet ist; danach geht es weiter",
-            ))
+            sentence(&text!("event.robot_lost", robot))
         }
         Event::Back { robot } => {
             let robot = the(*robot);
-            sentence(&text!(robot; en: "{robot} is back", fr: "{robot} est de retour", de: "{robot} ist wieder da"))
+            sentence(&text!("event.robot_back", robot))
         }
         Event::Reloading { robot, fault: None } => {
             let robot = the(*robot);
-            sentence(&text!(robot;
-                en: "{robot} has lost its program, and is being loaded again",
-                fr: "{robot} a perdu son programme, qui est rechargé",
-                de: "{robot} hat sein Programm verloren und wird neu geladen",
-            ))
+            sentence(&text!("event.reloading", robot))
         }
         Event::Reloading {
             robot,
             fault: Some(fault),
         } => {
             let robot = the(*robot);
-            sentence(&text!(robot, fault;
-                en: "{robot} is being loaded again after a fault: {fault}",
-                fr: "{robot} est rechargé après une erreur : {fault}",
-                de: "{robot} wird nach einem Fehler neu geladen: {fault}",
-            ))
+            sentence(&text!("event.reloading_after_fault", robot, fault))
         }
         Event::Stopped(stop) => stopped(stop),
-        Event::Resumed => "Play goes on.".to_owned(),
+        Event::Resumed => translate!("event.resumed"),
     }
 }
 
@@ -110,7 +95,7 @@ fn sentence(clause: &Text) -> String {
 /// What people should do once `event` has happened, if anything.
 pub fn prompt(event: &Event, state: &MatchState, is_simulated: bool) -> Option<String> {
     match event {
-        Event::Ready | Event::Parked if state.stage == GameStage::Parked => Some(BEGIN.to_owned()),
+        Event::Ready | Event::Parked if state.stage == GameStage::Parked => Some(translate!("prompt.begin")),
         Event::Stopped(stop) => Some(cure(stop, is_simulated)),
         _ => None,
     }
@@ -122,7 +107,7 @@ pub fn stopped(stop: &Stop) -> String {
         is_simulated: false,
     }
     .line();
-    translated(&text!(cause; en: "Stopped: {cause}.", fr: "Arrêt : {cause}.", de: "Angehalten: {cause}.")).to_owned()
+    translate!("event.stopped", cause)
 }
 
 pub fn cure(stop: &Stop, is_simulated: bool) -> String {
@@ -134,6 +119,13 @@ pub fn cure(stop: &Stop, is_simulated: bool) -> String {
         .cure_in_terminal(),
     )
     .to_owned()
+}
+
+pub fn mark_name(mark: Mark) -> Text {
+    match mark {
+        Mark::Cross => text!("cell.cross"),
+        Mark::Square => text!("cell.square"),
+    }
 }
 
 pub fn symbol(mark: Option<Mark>) -> &'static str {

@@ -114,11 +114,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     };
     marking.prepare_files(&candidates)?;
     if file.checks.is_empty() {
-        tell_warning(&text!(
-            en: "this world has no checks, so only a fault in a program fails",
-            fr: "ce monde n’a aucun contrôle : seule une erreur d’un programme fait échouer",
-            de: "diese Welt hat keine Prüfungen, also scheitert nur ein Programm mit einem Fehler",
-        ));
+        tell_warning(&text!("world_test.no_checks"));
     }
     if let Some(warning) = file.warning_of_a_late_press(length) {
         tell_warning(&warning);
@@ -272,8 +268,5 @@ impl Marking<'_> {
 
 /// For the first line of a program's verdicts.
 fn label(program: Option<&str>) -> Text {
-    program.map_or_else(
-        || text!(en: "the world", fr: "le monde", de: "die Welt"),
-        Text::verbatim,
-    )
+    program.map_or_else(|| text!("world_test.the_world"), Text::verbatim)
 }

@@ -64,7 +64,7 @@ impl Verdict {
 
     /// Its robots stand where they would have begun.
     pub fn unrun(program: Option<String>, seed: u64, file: &WorldFile, error: &ProgramError) -> Self {
-        let failure = json!({ "check": null, "line": null, "robot": file.robots[0].name, "time": 0.0, "message": error.cause().en });
+        let failure = json!({ "check": null, "line": null, "robot": file.robots[0].name, "time": 0.0, "message": error.cause().english() });
         Self {
             failures: vec![(error.report().clone(), failure)],
             is_unrun: true,
@@ -88,7 +88,7 @@ impl Verdict {
 
     fn lines(&self) -> impl Iterator<Item = Text> {
         let seed = self.seed;
-        let heading = text!(en: "seed {seed}", fr: "graine {seed}", de: "Seed {seed}");
+        let heading = text!("world_test.seed", seed);
         let failures = self.failures.iter().map(|(words, _)| words);
         failures.chain(&self.left_floor).map(move |words| heading.colon(words))
     }
@@ -102,19 +102,18 @@ fn describe(failure: &test_run::Failure<'_>, robot: &str) -> (Text, Value) {
         Some((origin, check)) => {
             let place = origin.place();
             text!(
-                en: "at {seconds:.2} s, `{robot}` fails `{check}` ({place})",
-                fr: "à {seconds:.2} s, `{robot}` échoue à `{check}` ({place})",
-                de: "bei {seconds:.2} s verfehlt `{robot}` `{check}` ({place})",
+                "world_test.check_fails",
+                seconds = format!("{seconds:.2}"),
+                robot,
+                check,
+                place
             )
         }
-        None => text!(
-            en: "at {seconds:.2} s, the program of `{robot}` halts",
-            fr: "à {seconds:.2} s, le programme de `{robot}` s’arrête",
-            de: "bei {seconds:.2} s hält das Programm von `{robot}` an",
-        ),
+        None => text!("world_test.program_halts", seconds = format!("{seconds:.2}"), robot),
     };
     let line = origin.map(|origin| origin.line());
-    let as_json = json!({ "check": check, "line": line, "robot": robot, "time": seconds, "message": failure.found.en });
+    let as_json =
+        json!({ "check": check, "line": line, "robot": robot, "time": seconds, "message": failure.found.english() });
     (what.colon(&failure.found), as_json)
 }
 
@@ -138,8 +137,7 @@ pub fn show(verdicts: &[Verdict], seeds: usize, as_json: bool) -> Result<(), Fai
 fn as_text(program: &Text, runs: &[Verdict]) -> String {
     let passed = runs.iter().filter(|run| run.has_passed()).count();
     let all = runs.len();
-    let score =
-        text!(en: "{passed} of {all} passed", fr: "{passed} sur {all} réussis", de: "{passed} von {all} bestanden");
+    let score = text!("world_test.passed", passed, all);
     let mut details: Vec<Text> = if runs[0].is_unrun {
         vec![runs[0].failures[0].0.clone()]
     } else {
@@ -148,11 +146,7 @@ fn as_text(program: &Text, runs: &[Verdict]) -> String {
     };
     if details.len() > MAX_LINES {
         let more = details.split_off(MAX_LINES - 1).len();
-        details.push(text!(
-            en: "and {more} more, which --json lists",
-            fr: "et {more} autres, que --json énumère",
-            de: "und {more} weitere, die --json aufführt",
-        ));
+        details.push(text!("world_test.more", more));
     }
     let details = details.iter().flat_map(|words| translated(words).lines());
     let mut lines = vec![printable(translated(&program.colon(&score)))];

@@ -12,7 +12,7 @@ use crate::games::players::{Entrant, Question, Seat};
 use crate::games::rules::Move;
 use crate::games::search::think::Choice;
 use crate::games::search::{AgentError, Control, Plan};
-use crate::message::Text;
+use crate::message::{Text, text};
 
 pub struct Duel<'a> {
     /// For each seat.
@@ -76,10 +76,10 @@ pub fn check(entrant: &Entrant, game: &dyn Position) -> Result<(), AgentError> {
     match entrant {
         Entrant::Named(name) => game.repertoire().read(name).map(drop),
         Entrant::Program(program) if program.plays(game.kind()) => Ok(()),
-        Entrant::Program(program) => Err(AgentError::Name(format!(
-            "{} is a player for tictactoe, and cannot play {}",
-            program.label(),
-            game.name()
+        Entrant::Program(program) => Err(AgentError::Name(text!(
+            "player.other_game",
+            player = program.label(),
+            game = game.name()
         ))),
     }
 }
@@ -90,13 +90,17 @@ pub fn check_seats(players: usize, game: &dyn Position) -> Result<(), AgentError
         return Ok(());
     }
     let hint = if game.name() == "pig" {
-        ". Pig for three is pig:3"
+        text!("player.pig_hint")
     } else {
-        ""
+        Text::default()
     };
     let (name, seats) = (game.name(), game.seats());
-    Err(AgentError::Name(format!(
-        "{name} is for {seats} players, not {players}{hint}"
+    Err(AgentError::Name(text!(
+        "player.wrong_count",
+        name,
+        seats,
+        players,
+        hint
     )))
 }
 

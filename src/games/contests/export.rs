@@ -24,7 +24,7 @@ pub fn exported(game: &Played, contest: &Contest, start: &dyn Position) -> Value
         "seed": contest.rota.seed,
         "number": game.number,
         "players": players.map(|player| contest.players[player].name()).collect::<Vec<_>>(),
-        "forfeit": result.forfeit.as_ref().map(|reason| &reason.en),
+        "forfeit": result.forfeit.as_ref().map(|reason| reason.english()),
         "random_moves": positions.len().min(contest.rota.opening as usize),
         "moves": result.moves,
         "names": names,

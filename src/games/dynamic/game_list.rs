@@ -7,18 +7,7 @@ use crate::games::rules::{
     Othello, PhantomTicTacToe, Pig, Solvable,
 };
 use crate::games::search::solve::SolveError;
-
-#[derive(Debug, thiserror::Error)]
-pub enum NoSuchGame {
-    #[error("there is no game `{typed}`: choose from {known}")]
-    Name { typed: String, known: String },
-    #[error("{game} has no option `{typed}`: {advice}")]
-    Options {
-        game: &'static str,
-        typed: String,
-        advice: String,
-    },
-}
+use crate::message::{Text, text};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Entry {
@@ -53,7 +42,7 @@ impl Entry {
         Self {
             name: G::NAME,
             start: |options| {
-                Searches::<G>::in_general(|_, _| Err(SolveError::Unsolvable("the game has no solver"))).start(options)
+                Searches::<G>::in_general(|_, _| Err(SolveError::Unsolvable(text!("solver.none")))).start(options)
             },
         }
     }
@@ -98,20 +87,14 @@ impl GameList {
     }
 
     /// The first position of `NAME` or `NAME:OPTIONS`, however the name is hyphenated.
-    pub fn start(&self, typed: Option<&str>) -> Result<Box<dyn Position>, NoSuchGame> {
+    pub fn start(&self, typed: Option<&str>) -> Result<Box<dyn Position>, Text> {
         let typed = typed.unwrap_or(self.0[0].name);
         let (name, options) = typed.split_once(':').unwrap_or((typed, ""));
         let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
         let found = self.0.iter().find(|entry| plain(name) == plain(entry.name));
-        let entry = found.ok_or_else(|| NoSuchGame::Name {
-            typed: typed.to_owned(),
-            known: self.names().join(", "),
-        })?;
-        (entry.start)(&options.trim().to_lowercase()).map_err(|advice| NoSuchGame::Options {
-            game: entry.name,
-            typed: options.to_owned(),
-            advice,
-        })
+        let entry = found.ok_or_else(|| text!("game_list.no_such_game", typed, known = self.names().join(", ")))?;
+        (entry.start)(&options.trim().to_lowercase())
+            .map_err(|advice| text!("game_list.no_such_option", game = entry.name, typed = options, advice))
     }
 
     pub fn tictactoe() -> Box<dyn Position> {

@@ -2,43 +2,37 @@
 
 use super::Position;
 use crate::games::rules::Move;
+use crate::message::{Text, text};
 
 const PASS: &str = "pass";
-
-#[derive(Debug, thiserror::Error)]
-pub enum MoveError {
-    #[error("`{0}` comes after the end of the game")]
-    GameOver(String),
-    #[error("`{0}` is out of turn")]
-    OutOfTurn(String),
-    #[error("`{typed}` is not a legal move here: choose from {choices}")]
-    Illegal { typed: String, choices: String },
-}
 
 fn find(position: &dyn Position, mover: Option<usize>, name: &str) -> Option<Move> {
     let is_named = |chosen: &Move| position.move_name(mover, *chosen).eq_ignore_ascii_case(name);
     position.legal_moves(mover).into_iter().find(is_named)
 }
 
-pub fn read_move(position: &dyn Position, mover: Option<usize>, text: &str) -> Result<Move, MoveError> {
+pub fn read_move(position: &dyn Position, mover: Option<usize>, text: &str) -> Result<Move, Text> {
     const SHOWN: usize = 16;
     let typed = text.trim();
     find(position, mover, typed).ok_or_else(|| {
         let names = position.legal_names(mover);
-        let typed = typed.to_owned();
         let choices = match names.len() {
-            0 if position.is_over() => return MoveError::GameOver(typed),
-            0 => return MoveError::OutOfTurn(typed),
-            1..=SHOWN => names.join(", "),
-            count => format!("{} and {} more", names[..SHOWN].join(", "), count - SHOWN),
+            0 if position.is_over() => return text!("notation.game_over", typed),
+            0 => return text!("notation.out_of_turn", typed),
+            1..=SHOWN => Text::verbatim(names.join(", ")),
+            count => text!(
+                "notation.more_moves",
+                moves = names[..SHOWN].join(", "),
+                count = count - SHOWN
+            ),
         };
-        MoveError::Illegal { typed, choices }
+        text!("notation.illegal", typed, choices)
     })
 }
 
 /// Plays a list such as `4,4,5`, or a run such as `445` or `f5d6c3`. A pass that is forced may be left out.
 /// The error comes with the number of the move, from 1.
-pub fn play_all(position: &mut dyn Position, text: &str) -> Result<(), (usize, MoveError)> {
+pub fn play_all(position: &mut dyn Position, text: &str) -> Result<(), (usize, Text)> {
     let words = text.split(|c: char| c == ',' || c == ';' || c.is_whitespace());
     let names = words.flat_map(|word| split_run(position, word)).collect::<Vec<_>>();
     for (number, name) in (1..).zip(names) {

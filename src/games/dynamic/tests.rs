@@ -95,7 +95,7 @@ fn wrong_options_are_explained() {
         ("goofspiel:1", "from 2 to 13"),
         ("othello:6x6", "it has none"),
     ] {
-        let error = GameList::default().start(Some(game)).err().unwrap().to_string();
+        let error = GameList::default().start(Some(game)).err().unwrap().english();
         assert!(error.contains(words), "{error}");
     }
     assert_eq!(at("Pig:players=3", "").seats(), 3);
@@ -115,10 +115,7 @@ fn runs_of_moves_are_read_as_lists_are() {
         assert_ne!(sight(at(game, run)), sight(at(game, "")));
     }
     let (number, error) = notation::play_all(&mut *at("connect-four", ""), "448").unwrap_err();
-    assert_eq!(
-        (number, error.to_string().contains("`8` is not a legal move")),
-        (3, true)
-    );
+    assert_eq!((number, error.english().contains("`8` is not a legal move")), (3, true));
 }
 
 /// The final score for seat 0 by plain minimax, from the pictures alone.

@@ -5,8 +5,7 @@ use rand_pcg::Pcg64Mcg;
 
 use super::search_job::{PendingSearch, SearchJob, SearchRequest, Worker};
 use crate::games::contests::duel::{self, Side};
-use crate::games::dynamic::notation::{self, MoveError};
-use crate::games::dynamic::{Position, Record, Step, series};
+use crate::games::dynamic::{Position, Record, Step, notation, series};
 use crate::games::players::{Entrant, Question};
 use crate::games::rules::{Turn, scramble};
 use crate::games::search::{AgentError, SearchResult};
@@ -132,7 +131,7 @@ impl LabGame {
     }
 
     /// For a seat whose move is due.
-    pub fn play(&mut self, seat: usize, text: &str) -> Result<(), MoveError> {
+    pub fn play(&mut self, seat: usize, text: &str) -> Result<(), Text> {
         let chosen = notation::read_move(self.position(), Some(seat), text)?;
         self.make(seat, SearchResult::guess(chosen));
         Ok(())

@@ -104,15 +104,15 @@ end
 impl Card {
     fn title(self) -> Text {
         match self {
-            Self::Win => text!(en: "Win if I can", fr: "Gagner si je peux", de: "Gewinnen, wenn ich kann"),
-            Self::Block => text!(en: "Block", fr: "Bloquer", de: "Blockieren"),
-            Self::Fork => text!(en: "Make a fork", fr: "Faire une fourchette", de: "Eine Gabel bauen"),
-            Self::StopFork => text!(en: "Stop a fork", fr: "Empêcher une fourchette", de: "Eine Gabel verhindern"),
-            Self::Centre => text!(en: "The centre", fr: "Le centre", de: "Die Mitte"),
-            Self::OppositeCorner => text!(en: "The opposite corner", fr: "Le coin opposé", de: "Die Ecke gegenüber"),
-            Self::Corner => text!(en: "A corner", fr: "Un coin", de: "Eine Ecke"),
-            Self::Side => text!(en: "A side", fr: "Un bord", de: "Eine Seite"),
-            Self::Anywhere => text!(en: "Anywhere", fr: "N’importe où", de: "Irgendwo"),
+            Self::Win => text!("cards.comment.win"),
+            Self::Block => text!("cards.comment.block"),
+            Self::Fork => text!("cards.comment.fork"),
+            Self::StopFork => text!("cards.comment.stop_fork"),
+            Self::Centre => text!("cards.comment.centre"),
+            Self::OppositeCorner => text!("cards.comment.opposite_corner"),
+            Self::Corner => text!("cards.comment.corner"),
+            Self::Side => text!("cards.comment.side"),
+            Self::Anywhere => text!("cards.comment.anywhere"),
         }
     }
 
@@ -149,11 +149,7 @@ impl CardProgram {
         let counts_threats = finds_forks || has(&[Card::Win, Card::Block]);
         let comment = |words: Text| format!("# {}\n", words.get(language).replace('\n', "\n# "));
 
-        let mut source = comment(text!(
-            en: "board[0] to board[8]: 1 is mine, -1 is theirs, 0 is free.\nThe move is the number in `cell` at the end.",
-            fr: "board[0] à board[8] : 1 est à moi, -1 à l’autre, 0 est libre.\nLe coup est le nombre qui est dans `cell` à la fin.",
-            de: "board[0] bis board[8]: 1 gehört mir, -1 dem Gegner, 0 ist frei.\nDer Zug ist die Zahl, die am Ende in `cell` steht.",
-        ));
+        let mut source = comment(text!("cards.comment.header"));
         let declarations = [
             (true, "var i\n"),
             (
@@ -180,33 +176,9 @@ impl CardProgram {
         }
 
         let subs = [
-            (
-                counts_threats,
-                COUNT_THREATS,
-                text!(
-                    en: "In how many lines does `who` lack only one cell? `gap` is such a cell.",
-                    fr: "Dans combien de lignes ne manque-t-il qu’une case à `who` ? `gap` est une telle case.",
-                    de: "In wie vielen Reihen fehlt `who` nur ein Feld? `gap` ist so ein Feld.",
-                ),
-            ),
-            (
-                finds_forks,
-                FIND_FORK,
-                text!(
-                    en: "`fork` is a cell that gives `who` two threats at once, or else -1.",
-                    fr: "`fork` est une case qui donne à `who` deux menaces à la fois, ou sinon -1.",
-                    de: "`fork` ist ein Feld, das `who` zwei Drohungen zugleich gibt, sonst -1.",
-                ),
-            ),
-            (
-                stops_forks,
-                TEST_SAFETY,
-                text!(
-                    en: "`safe` is 1 if their reply cannot make a fork. If I threaten, they must block.",
-                    fr: "`safe` vaut 1 si sa réponse ne peut pas faire de fourchette. Si je menace, l’autre doit bloquer.",
-                    de: "`safe` ist 1, wenn die Antwort keine Gabel bauen kann. Drohe ich, muss der Gegner blockieren.",
-                ),
-            ),
+            (counts_threats, COUNT_THREATS, text!("cards.comment.threats")),
+            (finds_forks, FIND_FORK, text!("cards.comment.find_fork")),
+            (stops_forks, TEST_SAFETY, text!("cards.comment.safe")),
         ];
         for (_, code, purpose) in subs.into_iter().filter(|(is_needed, ..)| *is_needed) {
             source += &format!("\n{}{code}", comment(purpose));

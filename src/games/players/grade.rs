@@ -104,11 +104,7 @@ static POSITIONS: LazyLock<Vec<Position>> = LazyLock::new(|| {
 });
 
 pub fn too_slow() -> Text {
-    text!(
-        en: "it is too slow to grade: all the positions together need more than 2,000 million instructions",
-        fr: "il est trop lent pour être évalué : toutes les positions ensemble demandent plus de 2 000 millions d’instructions",
-        de: "er ist zu langsam zum Prüfen: Alle Stellungen zusammen brauchen mehr als 2000 Millionen Befehle",
-    )
+    text!("player.too_slow_to_grade")
 }
 
 impl Position {

@@ -128,11 +128,7 @@ impl Question {
             .position(|legal| legal.eq_ignore_ascii_case(name.trim()));
         found.map(|index| self.legal_moves[index]).ok_or_else(|| {
             let name = excerpt(&name);
-            text!(
-                en: "it played {name}, which is not a legal move",
-                fr: "il a joué {name}, qui n’est pas un coup permis",
-                de: "er hat {name} gespielt, was kein erlaubter Zug ist",
-            )
+            text!("player.illegal_move", name)
         })
     }
 

@@ -127,11 +127,7 @@ impl Script {
         };
         let size = |name: &str| compiled.variables.get(name).map(|place| place.size);
         if size("board") != Some(9) || size("cell") != Some(1) {
-            return Err(about_file(text!(
-                en: "`board[9]` and `cell` are there already, so leave their declarations out",
-                fr: "`board[9]` et `cell` existent déjà : inutile de les déclarer",
-                de: "`board[9]` und `cell` gibt es schon: Sie brauchen keine Deklaration",
-            )));
+            return Err(about_file(text!("player.redeclared")));
         }
         Ok(Self {
             name: name.to_owned(),
@@ -183,11 +179,7 @@ impl Script {
                 };
             }
             Pause::Fault(fault) => fault.text(),
-            Pause::OutOfSteps | Pause::Breakpoint => text!(
-                en: "it has not ended after 10 million instructions, so a loop here may be endless",
-                fr: "il n’a pas fini après 10 millions d’instructions : une boucle, ici, est peut-être sans fin",
-                de: "nach 10 Millionen Befehlen ist kein Ende erreicht: Eine Schleife hier ist vielleicht endlos",
-            ),
+            Pause::OutOfSteps | Pause::Breakpoint => text!("player.endless"),
         };
         Decision {
             cell: Err(failure),
@@ -253,26 +245,14 @@ impl Decision {
 }
 
 pub fn too_large() -> Text {
-    text!(
-        en: "it is larger than 64 KiB, the limit for a player",
-        fr: "il dépasse 64 Kio, la limite pour un joueur",
-        de: "das ist mehr als 64 KiB, die Grenze für einen Spieler",
-    )
+    text!("player.too_large")
 }
 
 fn free_cell(number: i16, board: &ScriptBoard) -> Result<Cell, Text> {
     match usize::try_from(number).ok().and_then(|index| board.get(index)) {
         Some(0) => Ok(Cell::of_move(number as u16)),
-        Some(_) => Err(text!(
-            en: "`cell` is {number}, which is taken",
-            fr: "`cell` vaut {number}, une case déjà prise",
-            de: "`cell` ist {number}, und dieses Feld ist besetzt",
-        )),
-        None => Err(text!(
-            en: "`cell` is {number}, but the cells go from 0 to 8",
-            fr: "`cell` vaut {number}, mais les cases vont de 0 à 8",
-            de: "`cell` ist {number}, doch die Felder gehen von 0 bis 8",
-        )),
+        Some(_) => Err(text!("player.cell_taken", number)),
+        None => Err(text!("player.no_such_cell", number)),
     }
 }
 

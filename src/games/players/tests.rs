@@ -22,7 +22,7 @@ fn script(source: &str) -> Script {
 }
 
 fn of_cards(cards: &[Card]) -> Script {
-    script(&CardProgram::new(cards, Language::En).source)
+    script(&CardProgram::new(cards, Language::ENGLISH).source)
 }
 
 fn steps(script: &Script) -> [bool; 4] {
@@ -33,7 +33,7 @@ fn steps(script: &Script) -> [bool; 4] {
 
 fn first_move(source: &str) -> Result<i16, String> {
     let cell = script(source).decide(&[0; 9], 1).into_result();
-    cell.map(Cell::xy).map_err(|reason| reason.en)
+    cell.map(Cell::xy).map_err(|reason| reason.english())
 }
 
 #[test]
@@ -54,11 +54,11 @@ fn the_cards_alone_climb_each_step() {
 #[test]
 fn each_card_compiles_alone_in_each_language_and_is_named_for_its_move() {
     for card in ALL_CARDS {
-        for language in [Language::En, Language::Fr, Language::De] {
+        for language in Language::all() {
             script(&CardProgram::new(&[card], language).source);
         }
     }
-    let program = CardProgram::new(&ALL_CARDS, Language::Fr);
+    let program = CardProgram::new(&ALL_CARDS, Language::of_locale("fr").unwrap());
     for (board, card) in [
         ([0; 9], Some(Card::Centre)),
         ([1, 1, 0, -1, -1, 0, 0, 0, 0], Some(Card::Win)),
@@ -128,7 +128,7 @@ fn a_failure_names_its_cause_and_its_line() {
             .decide(&[-1; 9], 0)
             .cell
             .unwrap_err()
-            .en
+            .english()
             .contains("taken")
     );
 }
@@ -152,7 +152,7 @@ fn a_program_much_longer_than_a_robots_runs_and_a_longer_one_is_refused() {
     let source =
         format!("var i\nvar sum\nfor i in 0:349 do\nif i == 0 then sum = 0\n{chain}end\nend\ncell = sum - 345");
     assert_eq!(first_move(&source), Ok(22));
-    let refusal = |source: &str| Script::of_source("test", source).unwrap_err().message.en;
+    let refusal = |source: &str| Script::of_source("test", source).unwrap_err().message.english();
     assert!(refusal(&"cell = 1\n".repeat(2100)).contains("cut "));
     assert!(refusal(&"#".repeat(MAX_FILE_BYTES + 1)).contains("64 KiB"));
     let copies = format!("var a[2000]\nvar b[2000]\nif 0 == 1 then\n{}end", "a = b\n".repeat(200));

@@ -27,14 +27,15 @@ use rand_pcg::Pcg64Mcg;
 pub use transposition_table::DEFAULT_MEBIBYTES;
 
 use super::rules::scramble;
+use crate::message::Text;
 
 /// Why there is no agent of some name, or why it has no move.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum AgentError {
     /// The name makes no sense. The text says what would.
-    #[error("{0}")]
-    Name(String),
+    #[error("{}", .0.english())]
+    Name(Text),
     /// The game has ended.
     #[error("the game is over")]
     GameOver,

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::AgentError;
 use super::context::evaluator_names;
 use crate::games::rules::{Game, GeneralGame};
+use crate::message::{Text, text};
 
 const SEARCHERS: [(&str, Searcher); 7] = [
     ("random", Searcher::Random),
@@ -109,28 +110,28 @@ impl Repertoire {
         let found = known.iter().find(|known| known.eq_ignore_ascii_case(name));
         found.copied().ok_or_else(|| {
             let (game, known) = (self.game, known.join(", "));
-            AgentError::Name(format!("{game} has no evaluator `{name}`: choose from {known}"))
+            AgentError::Name(text!("searcher.no_such_evaluator", game, name, known))
         })
     }
 
     pub fn read(&self, text: &str) -> Result<Plan, AgentError> {
-        let wrong = |why: &str| AgentError::Name(format!("there is no player `{text}`: {why}"));
+        let wrong = |why: Text| AgentError::Name(text!("searcher.no_such_player", text, why));
         let lower = text.trim().to_lowercase();
         if let Some(level) = lower.strip_prefix("level") {
             let level = level.trim_start_matches([':', '-', ' ']).parse().ok();
             let level = level.filter(|level| (1..=TOP_LEVEL).contains(level));
-            return Ok(self.level(level.ok_or_else(|| wrong("levels go from level:1 to level:6"))?));
+            return Ok(self.level(level.ok_or_else(|| wrong(text!("searcher.levels")))?));
         }
         let mut parts = lower.split(':').map(str::trim);
         let searcher = self.searcher(parts.next().unwrap_or_default()).map_err(wrong)?;
         let mut plan = Plan::new(searcher, Limit::Usual);
         for part in parts {
             match (searcher, part.starts_with(char::is_alphabetic)) {
-                (Searcher::Random, _) => return Err(wrong("random takes nothing after it")),
-                (Searcher::MonteCarlo, true) => return Err(wrong("mcts plays each game out, and needs no evaluator")),
+                (Searcher::Random, _) => return Err(wrong(text!("searcher.random_has_no_options"))),
+                (Searcher::MonteCarlo, true) => return Err(wrong(text!("searcher.mcts_has_no_evaluator"))),
                 (_, true) if plan.evaluator.is_none() => plan.evaluator = Some(self.evaluator(part)?),
                 (_, false) if plan.limit == Limit::Usual => plan.limit = limit(part, searcher).map_err(wrong)?,
-                _ => return Err(wrong("give one limit and one evaluator at most")),
+                _ => return Err(wrong(text!("searcher.too_many_options"))),
             }
         }
         Ok(plan)
@@ -153,12 +154,11 @@ impl Repertoire {
     }
 
     /// Expectimax is negamax with chance added, so each stands in for the other.
-    fn searcher(&self, name: &str) -> Result<Searcher, &'static str> {
-        let searcher = Searcher::named(name)
-            .ok_or("choose human, random, minimax, alphabeta, negamax, expectimax, mcts or level:1 to level:6")?;
+    fn searcher(&self, name: &str) -> Result<Searcher, Text> {
+        let searcher = Searcher::named(name).ok_or_else(|| text!("searcher.choices"))?;
         match (searcher, self.kind) {
             (Searcher::Random | Searcher::MonteCarlo, _) => Ok(searcher),
-            (_, GameKind::Secret) => Err("it would see the game's secrets. Choose random, mcts or level:1 to level:6"),
+            (_, GameKind::Secret) => Err(text!("searcher.sees_secrets")),
             (_, GameKind::Open) => Ok(Searcher::Expectimax),
             (Searcher::Expectimax, GameKind::Alternating { .. }) => Ok(Searcher::Negamax),
             (_, GameKind::Alternating { .. }) => Ok(searcher),
@@ -166,7 +166,7 @@ impl Repertoire {
     }
 }
 
-fn limit(text: &str, searcher: Searcher) -> Result<Limit, &'static str> {
+fn limit(text: &str, searcher: Searcher) -> Result<Limit, Text> {
     let seconds = |number: &str, unit: f64| number.parse().ok().map(|number: f64| number * unit);
     let time = text
         .strip_suffix("ms")
@@ -175,11 +175,11 @@ fn limit(text: &str, searcher: Searcher) -> Result<Limit, &'static str> {
         (Searcher::Negamax | Searcher::Expectimax | Searcher::MonteCarlo, Some(seconds @ 0.001..=3600.0), _) => {
             Ok(Limit::Time(Duration::from_secs_f64(seconds)))
         }
-        (_, Some(_), _) => Err("only negamax and mcts take a time, as does expectimax, from 1ms to 3600s"),
+        (_, Some(_), _) => Err(text!("searcher.bad_time")),
         (Searcher::MonteCarlo, _, Ok(playouts @ 1..=10_000_000)) => Ok(Limit::Count(playouts)),
-        (Searcher::MonteCarlo, ..) => Err("mcts takes from 1 to 10000000 playouts, or a time such as 500ms"),
+        (Searcher::MonteCarlo, ..) => Err(text!("searcher.bad_playouts")),
         (_, _, Ok(depth @ 1..=255)) => Ok(Limit::Count(depth)),
-        _ => Err("a depth is a number from 1 to 255, as in negamax:2"),
+        _ => Err(text!("searcher.bad_depth")),
     }
 }
 

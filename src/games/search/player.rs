@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::plan::{Limit, Searcher};
 use super::{Agent, AgentError};
 use crate::games::rules::Board;
+use crate::message::text;
 
 /// The host thinks between two reads of the robots, so it must be quick.
 const MAX_PLAYOUTS: u32 = 100_000;
@@ -88,8 +89,9 @@ impl FromStr for Player {
         let agent: Agent<Board> = text.parse()?;
         let is_slow = !matches!(agent.plan.limit, Limit::Usual | Limit::Count(..=MAX_PLAYOUTS));
         if agent.plan.searcher == Searcher::MonteCarlo && is_slow {
-            return Err(AgentError::Name(format!(
-                "with robots, mcts takes up to {MAX_PLAYOUTS} playouts and no time"
+            return Err(AgentError::Name(text!(
+                "searcher.too_slow_for_robots",
+                max_playouts = MAX_PLAYOUTS
             )));
         }
         Ok(Self::Computer(agent))

@@ -11,6 +11,7 @@ use super::score_table::ScoreTable;
 use super::{AgentError, Control, Repertoire, negamax};
 use crate::games::rules::general::one_by_one;
 use crate::games::rules::{Alternating, Game, GeneralGame, Move, Pig, PigOdds, Solvable, Turn, moves_of};
+use crate::message::{Text, text};
 
 #[derive(Clone, Debug)]
 pub struct Task {
@@ -73,8 +74,8 @@ pub enum SolveError {
     #[error(transparent)]
     Agent(#[from] AgentError),
     /// The text says why not.
-    #[error("{0}")]
-    Unsolvable(&'static str),
+    #[error("{}", .0.english())]
+    Unsolvable(Text),
 }
 
 impl Solution {
@@ -108,7 +109,7 @@ impl Solution {
 fn seat_to_move<G: GeneralGame>(game: &G) -> Result<usize, SolveError> {
     match one_by_one(game) {
         Turn::Seat(seat) => Ok(seat),
-        Turn::Chance => Err(SolveError::Unsolvable("chance is to move: add what it does to --moves")),
+        Turn::Chance => Err(SolveError::Unsolvable(text!("solver.chance_to_move"))),
         Turn::Over | Turn::Together => Err(AgentError::GameOver.into()),
     }
 }
@@ -225,9 +226,7 @@ impl<'a> Solving<'a> {
 
     fn refuse_a_depth(&self) -> Result<(), SolveError> {
         if self.task.depth.is_some() || self.task.evaluator.is_some() {
-            return Err(SolveError::Unsolvable(
-                "this game is solved to its end, with no --depth or --evaluator",
-            ));
+            return Err(SolveError::Unsolvable(text!("solver.no_depth")));
         }
         Ok(())
     }
@@ -283,7 +282,7 @@ impl<'a> Solving<'a> {
     pub fn pig(&mut self, game: &Pig) -> Result<Solution, SolveError> {
         self.refuse_a_depth()?;
         if game.seats() != 2 {
-            return Err(SolveError::Unsolvable("Pig is solved for two players only"));
+            return Err(SolveError::Unsolvable(text!("solver.pig_for_two")));
         }
         let moves = sorted_moves(game, seat_to_move(game)?);
         self.start_the_clock();

@@ -1,95 +1,109 @@
-//! What a teacher prints or saves: the sheets, the lesson and the robots' programs.
+//! The files that the page fetches or links to, apart from its own: the catalogues, the sheets, the lesson and the
+//! robots' programs. The host serves them, and `morpion handouts` writes them into the static site.
 //!
 //! The lesson and the programs have the paths that they have in the source, so that the links between them work in both.
 
+use std::borrow::Cow;
+
+use include_dir::{Dir, include_dir};
 use pulldown_cmark::{Options, Parser, html};
+use serde_json::{Value, json};
 
-use crate::message::Language;
+use crate::message::{Language, text};
 use crate::robots::sheet::{Page, pdf};
-use crate::robots::table::Role;
+use crate::robots::table::{Role, STANDALONE_DRAWER};
 
-macro_rules! lesson_parts {
-    ($($language:literal)*) => {
-        &[$(
-            ($language, "plan", include_str!(concat!("../../../docs/lesson/", $language, "/plan.md"))),
-            ($language, "worksheet", include_str!(concat!("../../../docs/lesson/", $language, "/worksheet.md"))),
-            ($language, "answers", include_str!(concat!("../../../docs/lesson/", $language, "/answers.md"))),
-            ($language, "workshop", include_str!(concat!("../../../docs/lesson/", $language, "/workshop.md"))),
-        )*]
-    };
-}
-
-/// Each is a language, a name and its Markdown.
-const LESSON: &[(&str, &str, &str)] = lesson_parts!("en" "fr" "de");
+/// It has a style sheet, and one folder of Markdown files for each language that the lesson is written in.
+static LESSON: Dir = include_dir!("$CARGO_MANIFEST_DIR/docs/lesson");
 const PAGES: [(&str, Page); 3] = [("a3", Page::A3), ("a2", Page::A2), ("a4-tiles", Page::A4Tiles)];
-/// As any kind of text or XML, a browser would save a program with another ending.
-const PROGRAM: &str = "application/octet-stream";
 
 pub struct Handout {
     pub path: String,
-    pub media_type: &'static str,
     source: Source,
 }
 
 enum Source {
-    Text(&'static str),
+    Embedded(&'static [u8]),
+    LanguageList,
     Sheet(Page, Language),
-    Lesson(&'static (&'static str, &'static str, &'static str)),
+    Lesson {
+        language: &'static str,
+        name: &'static str,
+        markdown: &'static str,
+    },
 }
 
 pub fn all() -> Vec<Handout> {
-    let handout = |path: String, media_type, source| Handout {
-        path,
-        media_type,
-        source,
-    };
     let mut all = Vec::new();
-    for (path, media_type, text) in [
-        ("aseba/master.aesl", PROGRAM, Role::Master.built_in_program()),
-        ("aseba/drawer.aesl", PROGRAM, Role::Drawer.built_in_program()),
+    let mut add = |path: String, source| all.push(Handout { path, source });
+    for (path, program) in [
+        ("master.aesl", Role::Master.built_in_program()),
+        ("drawer.aesl", Role::Drawer.built_in_program()),
+        ("standalone/drawer.aesl", STANDALONE_DRAWER),
         (
-            "aseba/standalone/drawer.aesl",
-            PROGRAM,
-            crate::robots::table::STANDALONE_DRAWER,
-        ),
-        (
-            "aseba/dead-reckoning/drawer.aesl",
-            PROGRAM,
+            "dead-reckoning/drawer.aesl",
             include_str!("../../../aseba/dead-reckoning/drawer.aesl"),
         ),
-        (
-            "docs/lesson/lesson.css",
-            "text/css; charset=utf-8",
-            include_str!("../../../docs/lesson/lesson.css"),
-        ),
     ] {
-        all.push(handout(path.to_owned(), media_type, Source::Text(text)));
+        add(format!("aseba/{path}"), Source::Embedded(program.as_bytes()));
     }
-    for part @ (language, name, _) in LESSON {
-        let path = format!("docs/lesson/{language}/{name}.html");
-        all.push(handout(path, "text/html; charset=utf-8", Source::Lesson(part)));
+    for file in LESSON.files() {
+        add(
+            format!("docs/lesson/{}", file.path().display()),
+            Source::Embedded(file.contents()),
+        );
     }
-    for language in ["en", "fr", "de"] {
+    for (language, name, markdown) in LESSON.dirs().flat_map(Dir::files).filter_map(lesson_part) {
+        add(
+            format!("docs/lesson/{language}/{name}.html"),
+            Source::Lesson {
+                language,
+                name,
+                markdown,
+            },
+        );
+    }
+    add("languages/index.json".to_owned(), Source::LanguageList);
+    for language in Language::all() {
+        let tag = language.tag();
+        add(
+            format!("languages/{tag}.json"),
+            Source::Embedded(language.catalogue_json()),
+        );
         for (name, page) in PAGES {
-            let source = Source::Sheet(page, Language::of_locale(language));
-            all.push(handout(
-                format!("sheet/{language}/{name}.pdf"),
-                "application/pdf",
-                source,
-            ));
+            add(format!("sheet/{tag}/{name}.pdf"), Source::Sheet(page, language));
         }
     }
     all
 }
 
+/// The language, the name and the text of a file such as `en/plan.md`.
+fn lesson_part(file: &'static include_dir::File) -> Option<(&'static str, &'static str, &'static str)> {
+    let language = file.path().parent()?.to_str()?;
+    let name = file.path().file_name()?.to_str()?.strip_suffix(".md")?;
+    Some((language, name, file.contents_utf8()?))
+}
+
 impl Handout {
-    pub fn contents(&self) -> Vec<u8> {
+    pub fn contents(&self) -> Cow<'static, [u8]> {
         match self.source {
-            Source::Text(text) => text.into(),
-            Source::Sheet(page, language) => pdf::render(page, language),
-            Source::Lesson((language, name, markdown)) => lesson_page(language, name, markdown).into(),
+            Source::Embedded(bytes) => bytes.into(),
+            Source::LanguageList => language_list().to_string().into_bytes().into(),
+            Source::Sheet(page, language) => pdf::render(page, language).into(),
+            Source::Lesson {
+                language,
+                name,
+                markdown,
+            } => lesson_page(language, name, markdown).into_bytes().into(),
         }
     }
+}
+
+/// The page makes its language buttons from this list.
+fn language_list() -> Value {
+    let name = text!("language.name");
+    let entry = |language: Language| json!({ "tag": language.tag(), "name": name.get(language) });
+    Language::all().map(entry).collect()
 }
 
 fn lesson_page(language: &str, name: &str, markdown: &str) -> String {

@@ -1,5 +1,6 @@
 //! What is served over HTTP. The page is built into the binary and loads nothing from elsewhere.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use axum::Router;
@@ -10,6 +11,7 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use clap::ValueEnum;
+use include_dir::{Dir, include_dir};
 use qrcode::QrCode;
 use serde::Deserialize;
 
@@ -24,26 +26,7 @@ use crate::message::Language;
 use crate::native::report_origin;
 use crate::robots::sheet::{Page, pdf};
 
-macro_rules! files {
-    ($($kind:literal: $($name:literal)*;)*) => { &[$($(($name, $kind, include_str!(concat!("../../../web/page/", $name))),)*)*] };
-}
-
-const FILES: &[(&str, &str, &str)] = files! {
-    "text/html; charset=utf-8": "index.html" "world/index.html";
-    "text/css; charset=utf-8": "style.css" "pictures.css" "match.css" "lab.css" "workshop.css" "world/world.css";
-    "image/svg+xml": "icon.svg";
-    "text/javascript; charset=utf-8":
-        "host.js" "main.js" "board.js" "clicks.js" "controls.js" "dom.js" "files.js" "kept.js"
-        "link.js" "match.js" "pictures.js" "problem.js"
-        "replay.js" "rules.js" "said.js" "settings.js" "setup.js" "sheet.js" "sound.js" "teams.js" "thymio.js" "tree.js"
-        "values.js" "welcome.js" "why.js" "words.js"
-        "lab/board.js" "lab/commentary.js" "lab/goofspiel.js" "lab/grid.js" "lab/lab.js" "lab/menus.js" "lab/names.js"
-        "lab/past.js" "lab/pig.js"
-        "workshop/cards.js" "workshop/class.js" "workshop/code.js" "workshop/editor.js" "workshop/link.js"
-        "workshop/mark.js" "workshop/practice.js" "workshop/small-game.js" "workshop/standings.js" "workshop/steps.js"
-        "workshop/team.js" "workshop/tournament.js" "workshop/try.js" "workshop/work.js" "world/world.js";
-    "application/json": "words/en.json" "words/fr.json" "words/de.json";
-};
+static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/web/page");
 
 const HEADERS: [(header::HeaderName, &str); 4] = [
     (
@@ -105,12 +88,27 @@ pub(super) async fn file(uri: Uri) -> Result<Response, StatusCode> {
     let wanted = Some(uri.path().trim_start_matches('/'))
         .filter(|path| !path.is_empty())
         .unwrap_or("index.html");
-    if let Some((_, media_type, text)) = FILES.iter().find(|(name, ..)| *name == wanted) {
-        return Ok(([(header::CONTENT_TYPE, *media_type)], *text).into_response());
+    let contents = match PAGE.get_file(wanted) {
+        Some(file) => Cow::Borrowed(file.contents()),
+        None => {
+            let handout = handouts::all().into_iter().find(|handout| handout.path == wanted);
+            handout.ok_or(StatusCode::NOT_FOUND)?.contents()
+        }
+    };
+    Ok(([(header::CONTENT_TYPE, media_type(wanted))], contents).into_response())
+}
+
+fn media_type(path: &str) -> &'static str {
+    match path.rsplit('.').next().unwrap_or_default() {
+        "html" => "text/html; charset=utf-8",
+        "css" => "text/css; charset=utf-8",
+        "js" => "text/javascript; charset=utf-8",
+        "json" => "application/json",
+        "svg" => "image/svg+xml",
+        "pdf" => "application/pdf",
+        // A browser would add another extension to an .aesl file that was served as text or XML.
+        _ => "application/octet-stream",
     }
-    let handout = handouts::all().into_iter().find(|handout| handout.path == wanted);
-    let handout = handout.ok_or(StatusCode::NOT_FOUND)?;
-    Ok(([(header::CONTENT_TYPE, handout.media_type)], handout.contents()).into_response())
 }
 
 /// In English. The handouts have every language.
@@ -121,7 +119,7 @@ async fn sheet(Path(name): Path<String>) -> Result<impl IntoResponse, StatusCode
     let page = page.ok_or(StatusCode::NOT_FOUND)?;
     Ok((
         [(header::CONTENT_TYPE, "application/pdf")],
-        pdf::render(page, Language::En),
+        pdf::render(page, Language::ENGLISH),
     ))
 }
 

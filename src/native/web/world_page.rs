@@ -118,7 +118,10 @@ impl WorldPage {
 
 fn floor_picture(world: &World) -> Option<(&'static str, Bytes)> {
     match world.scenery.floor.as_ref().map(|floor| &floor.surface) {
-        None => Some(("image/svg+xml", svg::render(world.paper.page, Language::En, &[]).into())),
+        None => Some((
+            "image/svg+xml",
+            svg::render(world.paper.page, Language::ENGLISH, &[]).into(),
+        )),
         Some(Surface::Picture(picture)) => Some(("image/png", picture.png.clone().into())),
         Some(Surface::Plain(_)) => None,
     }

@@ -122,30 +122,21 @@ impl Contract {
                 } else {
                     format!("var {name}[{size}]")
                 };
-                return Err(breach(text!(
-                    en: "the host needs `{declaration}`; keep it as in the built-in program",
-                    fr: "Morpion a besoin de `{declaration}` ; gardez-le comme dans le programme d’origine",
-                    de: "Morpion braucht `{declaration}`; lassen Sie es wie im eingebauten Programm",
-                )));
+                return Err(breach(text!("robot_program.missing_variable", declaration)));
             }
         }
         for pair in self.written.iter().flat_map(|group| group.windows(2)) {
             let [first, second] = [pair[0].0, pair[1].0];
             if compiled.variables[first].end() != compiled.variables[second].address {
-                return Err(breach(text!(
-                    en: "the host needs `{second}` directly after `{first}`; declare your own variables further down",
-                    fr: "Morpion a besoin de `{second}` juste après `{first}` ; déclarez vos variables plus bas",
-                    de: "Morpion braucht `{second}` direkt nach `{first}`; deklarieren Sie eigene Variablen weiter unten",
-                )));
+                return Err(breach(text!("robot_program.variables_apart", second, first)));
             }
         }
         let places = || self.read.iter().map(|(name, _)| compiled.variables[*name]);
         let shared = places().map(|place| place.address).min().unwrap_or(0)..compiled.variables[STAMP].end();
         if shared.len() > WORDS_PER_REPLY || places().any(|place| place.end() >= shared.end) {
             return Err(breach(text!(
-                en: "the variables that the host reads must lie within {WORDS_PER_REPLY} words, with `stamp` last; declare your own below `stamp`",
-                fr: "les variables que lit Morpion doivent tenir en {WORDS_PER_REPLY} mots, `stamp` en dernier ; déclarez les vôtres après `stamp`",
-                de: "die Variablen, die Morpion liest, müssen in {WORDS_PER_REPLY} Wörter passen, `stamp` zuletzt; deklarieren Sie eigene nach `stamp`",
+                "robot_program.variables_too_spread",
+                words_per_reply = WORDS_PER_REPLY
             )));
         }
         Ok((compiled, shared))
@@ -352,11 +343,7 @@ impl LoadedProgram {
 pub fn describe_fault(session: &Session, file: &ProgramFile, compiled: &Compiled) -> Text {
     match &session.fault {
         Some((pc, fault)) => locate_fault(*pc, fault, file, compiled),
-        None => Text::verbatim(file.name()).colon(&text!(
-            en: "the program has halted",
-            fr: "le programme s’est arrêté",
-            de: "das Programm hat angehalten",
-        )),
+        None => Text::verbatim(file.name()).colon(&text!("robot_program.halted")),
     }
 }
 

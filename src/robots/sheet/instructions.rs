@@ -32,25 +32,12 @@ fn paragraph(first: Point, size: f64, words: &str) -> Vec<Shape> {
 }
 
 fn steps() -> Text {
-    text!(
-        en: "1. Print at 100 % on a laser printer. Tape the corners down.\n\
-             2. Stand the DRAWER in its outline, with its nose on the rounded side.\n\
-             3. Its pen hole goes over the white ring. Put the pen in.\n\
-             4. Stand the MASTER at the curve, and press its centre button.",
-        fr: "1. Imprimez à 100 % au laser. Fixez les coins avec du ruban adhésif.\n\
-             2. Posez le DESSINATEUR dans son contour, le nez du côté arrondi.\n\
-             3. Son trou va sur l’anneau blanc. Mettez le feutre.\n\
-             4. Posez le MAÎTRE contre l’arc, et appuyez sur son bouton central.",
-        de: "1. Mit 100 % auf einem Laserdrucker drucken. Die Ecken festkleben.\n\
-             2. Den ZEICHNER in seinen Umriss stellen, die Nase zur runden Seite.\n\
-             3. Sein Stiftloch gehört über den weißen Ring. Den Stift einsetzen.\n\
-             4. Den SPIELLEITER an den Bogen stellen, die mittlere Taste drücken.",
-    )
+    text!("sheet.instructions")
 }
 
 fn numbers(language: Language) -> Vec<Shape> {
-    let column = text!(en: "column", fr: "colonne", de: "Spalte");
-    let row = text!(en: "row", fr: "ligne", de: "Zeile");
+    let column = text!("sheet.column");
+    let row = text!("sheet.row");
     let mut shapes = vec![
         text(-97.0, 104.0, 6.0, column.get(language)),
         text(134.5, 78.5, 3.8, row.get(language)),
@@ -64,10 +51,10 @@ fn numbers(language: Language) -> Vec<Shape> {
 }
 
 fn robots_names(language: Language) -> Vec<Shape> {
-    let master = text!(en: "MASTER", fr: "MAÎTRE", de: "SPIELLEITER");
-    let nose = text!(en: "nose at the curve", fr: "le nez contre l’arc", de: "Nase an den Bogen");
-    let drawer = text!(en: "DRAWER", fr: "DESSINATEUR", de: "ZEICHNER");
-    let pen = text!(en: "pen on the white ring", fr: "feutre sur l’anneau blanc", de: "Stift auf den weißen Ring");
+    let master = text!("sheet.master");
+    let nose = text!("sheet.master_place");
+    let drawer = text!("sheet.drawer");
+    let pen = text!("sheet.drawer_place");
     // It points up between two lines, at the drawer's nose.
     let tip = Point::new(DRAWER_START.position.x - PITCH / 2.0, -166.0);
     let master_x = MASTER_PLACE.position.x - 20.0;
@@ -82,16 +69,8 @@ fn robots_names(language: Language) -> Vec<Shape> {
 }
 
 fn page_numbers(language: Language) -> Vec<Shape> {
-    let first = text!(
-        en: "Page 1 of 2. Print single-sided. Lay page 2 below, edge to edge, and tape them on the back.",
-        fr: "Page 1 sur 2. Imprimez en recto seul. Posez la page 2 dessous, bord à bord, et collez-les au dos.",
-        de: "Seite 1 von 2. Einseitig drucken. Seite 2 Kante an Kante darunter legen und hinten verkleben.",
-    );
-    let second = text!(
-        en: "Page 2 of 2.\nPrint single-sided.",
-        fr: "Page 2 sur 2.\nImprimez en recto seul.",
-        de: "Seite 2 von 2.\nEinseitig drucken.",
-    );
+    let first = text!("sheet.first_tile");
+    let second = text!("sheet.second_tile");
     let mut shapes = vec![text(LEFT, 116.0, 5.0, first.get(language))];
     shapes.extend(paragraph(Point::new(-12.0, -186.0), 5.0, second.get(language)));
     shapes
@@ -103,11 +82,7 @@ fn scale_bar(left: Point, language: Language) -> Vec<Shape> {
         .map(|step| stroke([tick(step), tick(step) + (0.0, 3.0)], 0.3, BLACK))
         .collect();
     shapes.push(stroke([tick(0), tick(10)], 0.3, BLACK));
-    let caption = text!(
-        en: "This bar is 100 mm long. If not, print again at actual size.",
-        fr: "Cette barre mesure 100 mm. Sinon, réimprimez en taille réelle.",
-        de: "Dieser Balken misst 100 mm. Sonst in Originalgröße neu drucken.",
-    );
+    let caption = text!("sheet.scale_bar");
     shapes.push(text(left.x, left.y - 6.0, 4.0, caption.get(language)));
     shapes
 }
@@ -121,17 +96,9 @@ fn button_map(centre: Point, language: Language) -> Vec<Shape> {
         let across = out.turn_90() * 5.0;
         shapes.push(stroke([tip, base + across, base - across, tip], 0.5, BLACK));
     }
-    let title = text!(
-        en: "Column, OK, then row, OK",
-        fr: "Colonne, OK, puis ligne, OK",
-        de: "Spalte, OK, dann Zeile, OK",
-    );
-    let forward = text!(
-        en: "hold: the computer plays this side",
-        fr: "tenir : l’ordinateur joue ce camp",
-        de: "halten: der Computer spielt weiter",
-    );
-    let backward = text!(en: "back to the column", fr: "retour à la colonne", de: "zurück zur Spalte");
+    let title = text!("sheet.enter_move");
+    let forward = text!("sheet.hold");
+    let backward = text!("sheet.back");
     let label = |dx, dy, size, words: &str| text(centre.x + dx, centre.y + dy, size, words);
     shapes.extend([
         label(-34.0, 32.0, 5.5, title.get(language)),

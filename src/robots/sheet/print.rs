@@ -130,7 +130,7 @@ fn columns_of(page: Page) -> usize {
 
 fn file_marks(page: Page) -> Decorations {
     // The words differ by language only where no sensor reads.
-    let shapes = artwork::decorations(page, Language::En);
+    let shapes = artwork::decorations(page, Language::ENGLISH);
     let marks: Vec<Mark> = shapes.into_iter().flat_map(Mark::pieces_of).collect();
     let columns = columns_of(page);
     let rows = (page.bounds().height() / SQUARE).ceil() as usize;

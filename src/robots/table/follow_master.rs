@@ -30,14 +30,10 @@ impl Table {
         if self.follow_moves().is_none() {
             let moves = self.master_state.history;
             if let Some(xy) = self.played_non_cell() {
-                let detail = text!(
-                    en: "it has played {xy}, which is no cell; `xy` is the column and then the row, from 11 to 33",
-                    fr: "il a joué {xy}, qui n’est pas une case ; `xy` est la colonne puis la ligne, de 11 à 33",
-                    de: "er hat {xy} gespielt, das kein Feld ist; `xy` ist die Spalte und dann die Zeile, von 11 bis 33",
-                );
+                let detail = text!("robot_program.no_such_cell", xy);
                 return self.halt(Stop::new(Cause::ProgramFault, Role::Master).with_detail(detail), true);
             }
-            let detail = text!(en: "it has the moves {moves:?}", fr: "il a les coups {moves:?}", de: "er hat die Züge {moves:?}");
+            let detail = text!("robot_program.other_moves", moves = format!("{moves:?}"));
             return self.halt(Stop::new(Cause::LostTrack, Role::Master).with_detail(detail), true);
         }
         self.follow_ruling(ruling_of(self.master_state.result));

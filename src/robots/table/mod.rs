@@ -432,11 +432,7 @@ impl Table {
         }
         let (ticket, first_read) = *self.ticket.get_or_insert((served.wrapping_add(1), reads));
         if reads.saturating_sub(first_read) > IGNORED_READS {
-            let detail = text!(
-                en: "its program does not serve the host's commands",
-                fr: "son programme n’exécute pas les commandes de Morpion",
-                de: "sein Programm führt die Befehle von Morpion nicht aus",
-            );
+            let detail = text!("robot_program.ignores_commands");
             self.halt(Stop::new(Cause::ProgramFault, Role::Master).with_detail(detail), true);
         } else if self.resend.is_due(now, RESEND) {
             self.master.put(bus, "command", &command.words(ticket));

@@ -65,11 +65,7 @@ impl Programs {
         if drawer.source() == Self::built_in().file(Role::Drawer).source() {
             return Ok(self.with_standalone_drawer());
         }
-        let message = text!(
-            en: "this drawer stands still unless Morpion guides it; for robots without a computer, edit aseba/standalone/drawer.aesl",
-            fr: "ce dessinateur reste immobile si Morpion ne le guide pas ; pour des robots sans ordinateur, modifiez aseba/standalone/drawer.aesl",
-            de: "dieser Zeichner steht still, wenn Morpion ihn nicht führt; bearbeiten Sie für Roboter ohne Computer aseba/standalone/drawer.aesl",
-        );
+        let message = text!("robot_program.needs_host");
         Err(ProgramError::about_file(drawer.name(), message))
     }
 

@@ -146,13 +146,7 @@ impl Table {
             supervision.fault = fault.clone();
             supervision.is_reload_untold = true;
             if supervision.failures > MAX_FAILURES {
-                let detail = fault.unwrap_or_else(|| {
-                    text!(
-                        en: "it loses its program again and again",
-                        fr: "il perd sans cesse son programme",
-                        de: "er verliert sein Programm immer wieder",
-                    )
-                });
+                let detail = fault.unwrap_or_else(|| text!("robot_program.keeps_restarting"));
                 return self.halt(Stop::new(Cause::ProgramFault, role).with_detail(detail), true);
             }
             robot.load(bus, true);

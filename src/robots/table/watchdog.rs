@@ -136,21 +136,17 @@ impl Table {
             || watchdog.handler.see(is_busy.then_some(()), waited).length > STUCK_PHASE
             || watchdog.phase.see(step, waited).length > STUCK_PHASE
         {
-            return Some(self.master.place_in_source(session).colon(&text!(
-                en: "it is busy here and does nothing else; look for a loop that does not end",
-                fr: "il est occupé ici et ne fait rien d’autre ; cherchez une boucle sans fin",
-                de: "er ist hier beschäftigt und tut sonst nichts; suchen Sie eine Schleife, die nicht endet",
-            )));
+            return Some(
+                self.master
+                    .place_in_source(session)
+                    .colon(&text!("robot_program.busy_loop")),
+            );
         }
         if watchdog.thinking.see(turn, waited).length <= LONGEST_TASK {
             return None;
         }
         let place = self.master.place_in_source(session);
-        Some(place.colon(&text!(
-            en: "its search has played no move in two minutes",
-            fr: "sa recherche n’a joué aucun coup en deux minutes",
-            de: "seine Suche hat in zwei Minuten keinen Zug gespielt",
-        )))
+        Some(place.colon(&text!("robot_program.search_too_slow")))
     }
 
     fn drawers_stall(&mut self, waited: Duration) -> Option<Text> {
@@ -161,13 +157,7 @@ impl Table {
             && !self.settings.is_watching
             && self.watchdog.clock.length < SUSPECT_CLOCK;
         let order = should_be_at_work.then_some(self.master_state.order);
-        (self.watchdog.drawing.see(order, waited).length > LONGEST_TASK).then(|| {
-            text!(
-                en: "it has not carried an order out in two minutes",
-                fr: "il n’a pas exécuté un ordre en deux minutes",
-                de: "er hat einen Auftrag in zwei Minuten nicht ausgeführt",
-            )
-        })
+        (self.watchdog.drawing.see(order, waited).length > LONGEST_TASK).then(|| text!("robot_program.order_too_slow"))
     }
 
     /// A person would try another cell. The computer would ask for this one for ever.
@@ -179,17 +169,9 @@ impl Table {
             return;
         }
         let detail = if self.state.board().at(xy).is_some() {
-            text!(
-                en: "`{player}` chooses {xy} again and again, which is taken",
-                fr: "`{player}` choisit sans cesse {xy}, qui est prise",
-                de: "`{player}` wählt immer wieder {xy}, das besetzt ist",
-            )
+            text!("robot_program.chooses_taken_cell", player, xy)
         } else {
-            text!(
-                en: "`{player}` chooses {xy}, which is free, but the master's rules forbid it",
-                fr: "`{player}` choisit {xy}, qui est libre, mais les règles du maître l’interdisent",
-                de: "`{player}` wählt das freie Feld {xy}, doch die Regeln des Spielleiters verbieten es",
-            )
+            text!("robot_program.move_forbidden", player, xy)
         };
         self.halt(Stop::new(Cause::MoveRefused, Role::Master).with_detail(detail), true);
     }

@@ -206,7 +206,7 @@ impl Node {
                     Fault::DivisionByZero => ExecutionError::DivisionByZero,
                     Fault::Specific(_) => ExecutionError::Other,
                 };
-                (pc, stopped_by(error, fault.text().en))
+                (pc, stopped_by(error, fault.text().english()))
             }
             _ => return None,
         };

@@ -140,7 +140,7 @@ pub fn not_compiled(request: u32, source: &str, error: &CompileError) -> Vec<u8>
     let place = [before.chars().count() + 1, line, column].map(|count| Int(count as u32));
     message(
         13,
-        [Int(request), Text(error.mistake.text().en)]
+        [Int(request), Text(error.mistake.text().english())]
             .into_iter()
             .chain(place)
             .collect(),

@@ -117,11 +117,7 @@ pub(super) fn read(section: &Section<'_>, robot: usize) -> Result<Vec<Check>, Wo
     };
     let checks: Vec<Check> = demands.into_iter().filter_map(check).collect();
     if checks.is_empty() {
-        return Err(section.origin.error(text!(
-            en: "this check demands nothing; add `reaches`, `collisions` or `variable`, for example",
-            fr: "ce contrôle n’exige rien ; ajoutez par exemple `reaches`, `collisions` ou `variable`",
-            de: "diese Prüfung verlangt nichts; ergänzen Sie etwa `reaches`, `collisions` oder `variable`",
-        )));
+        return Err(section.origin.error(text!("world_check.demands_nothing")));
     }
     refuse_ignored_keys(section, &checks)?;
     Ok(checks)
@@ -130,44 +126,30 @@ pub(super) fn read(section: &Section<'_>, robot: usize) -> Result<Vec<Check>, Wo
 /// Refuses a key that would have no effect on the section's `checks`, since its author expects one.
 fn refuse_ignored_keys(section: &Section<'_>, checks: &[Check]) -> Result<(), WorldError> {
     if section.has("stays_on_floor") && !section.switch("stays_on_floor")? {
-        return Err(section.origin_of("stays_on_floor").error(text!(
-            en: "`stays_on_floor = false` demands nothing; leave it out",
-            fr: "`stays_on_floor = false` n’exige rien ; omettez-le",
-            de: "`stays_on_floor = false` verlangt nichts; lassen Sie es weg",
-        )));
+        return Err(section
+            .origin_of("stays_on_floor")
+            .error(text!("world_check.stays_on_floor_false")));
     }
     if section.has("always") && !section.has("variable") {
-        return Err(section.origin_of("always").error(text!(
-            en: "`always` applies only to a `variable`; leave it out, or use `stays_within` for a place",
-            fr: "`always` ne vaut que pour une `variable` ; omettez-le, ou utilisez `stays_within` pour un lieu",
-            de: "`always` gilt nur für eine `variable`; lassen Sie es weg, oder nehmen Sie `stays_within` für einen Ort",
-        )));
+        return Err(section
+            .origin_of("always")
+            .error(text!("world_check.always_without_variable")));
     }
     if section.has("after") && section.has("collisions") {
-        return Err(section.origin_of("after").error(text!(
-            en: "`after` does not apply to `collisions`, which are counted from the start; give `collisions` a [[check]] without it",
-            fr: "`after` ne vaut pas pour `collisions`, comptées depuis le début ; donnez à `collisions` un [[check]] sans `after`",
-            de: "`after` gilt nicht für `collisions`, die von Anfang an zählen; geben Sie `collisions` einen [[check]] ohne `after`",
-        )));
+        return Err(section
+            .origin_of("after")
+            .error(text!("world_check.after_with_collisions")));
     }
     if section.has("after") && checks.iter().all(|check| check.when == When::AtTheEnd) {
-        return Err(section.origin_of("after").error(text!(
-            en: "`after` has no effect, since this check looks only at the end; use `time`, or `always = true` for a variable",
-            fr: "`after` est sans effet, car ce contrôle ne regarde qu’à la fin ; utilisez `time`, ou `always = true` pour une variable",
-            de: "`after` ist wirkungslos, weil diese Prüfung nur am Ende schaut; nehmen Sie `time`, oder `always = true` für eine Variable",
-        )));
+        return Err(section
+            .origin_of("after")
+            .error(text!("world_check.after_without_effect")));
     }
     Ok(())
 }
 
 fn read_collisions(section: &Section<'_>) -> Result<Option<Condition>, WorldError> {
-    let shape = || {
-        text!(
-            en: "a count, or the least and the most as in [0, 2]",
-            fr: "un nombre, ou le minimum et le maximum comme [0, 2]",
-            de: "eine Anzahl oder ein Bereich wie [0, 2]",
-        )
-    };
+    let shape = || text!("world_check.expected.count");
     let counts = section.get("collisions", |_: &OneOrMore<u32>| true, shape)?;
     match counts.map(OneOrMore::into_list).as_deref() {
         None => Ok(None),
@@ -178,13 +160,7 @@ fn read_collisions(section: &Section<'_>) -> Result<Option<Condition>, WorldErro
 }
 
 fn read_variable(section: &Section<'_>) -> Result<Option<Condition>, WorldError> {
-    let shape = || {
-        text!(
-            en: "a whole number from -32768 to 32767",
-            fr: "un nombre entier de -32768 à 32767",
-            de: "eine ganze Zahl von -32768 bis 32767",
-        )
-    };
+    let shape = || text!("world_check.expected.word");
     let equals = section.get("equals", |_: &OneOrMore<i16>| true, shape)?;
     let [least, most] = [
         section.get("at_least", |_| true, shape)?,
@@ -192,14 +168,12 @@ fn read_variable(section: &Section<'_>) -> Result<Option<Condition>, WorldError>
     ];
     if equals.is_some() && least.or(most).is_some() {
         let bound = if least.is_some() { "at_least" } else { "at_most" };
-        return Err(section.origin_of(bound).error(text!(
-            en: "`{bound}` cannot stand beside `equals`; keep one of them, or give each a [[check]] of its own",
-            fr: "`{bound}` ne peut pas accompagner `equals` ; gardez l’un des deux, ou donnez à chacun son [[check]]",
-            de: "`{bound}` kann nicht neben `equals` stehen; behalten Sie eines, oder geben Sie jedem einen eigenen [[check]]",
-        )));
+        return Err(section
+            .origin_of(bound)
+            .error(text!("world_check.bound_beside_equals", bound)));
     }
     if least.zip(most).is_some_and(|(least, most)| least > most) {
-        let shape = text!(en: "no less than `at_least`", fr: "au moins égal à `at_least`", de: "mindestens so groß wie `at_least`");
+        let shape = text!("world_check.expected.at_most");
         return Err(section.must_be("at_most", &shape));
     }
     let ranges = match equals {
@@ -233,11 +207,7 @@ pub fn addresses(name: &str, program: Option<&Compiled>, node: &Description) -> 
     match element {
         None => Ok(place.range()),
         Some((_, index)) if index < size => Ok(place.address + index..place.address + index + 1),
-        Some(_) => Err(text!(
-            en: "`{whole}` has {size} values, numbered from 0",
-            fr: "`{whole}` a {size} valeurs, numérotées à partir de 0",
-            de: "`{whole}` hat {size} Werte, gezählt ab 0",
-        )),
+        Some(_) => Err(text!("world_check.no_such_index", whole, size)),
     }
 }
 
@@ -264,11 +234,7 @@ impl Check {
         let until = self.until.unwrap_or(length);
         if until > length || self.after > until {
             let seconds = length.as_secs_f64();
-            return Err(self.origin.error(text!(
-                en: "this check's `time` or `after` lies outside the run, which lasts {seconds} s",
-                fr: "le `time` ou l’`after` de ce contrôle est hors de l’essai, qui dure {seconds} s",
-                de: "`time` oder `after` dieser Prüfung liegt außerhalb des Laufs, der {seconds} s dauert",
-            )));
+            return Err(self.origin.error(text!("world_check.outside_run", seconds)));
         }
         let mut place = 0..0;
         if let Condition::Variable(name, ranges) = &self.condition {
@@ -336,21 +302,18 @@ impl Watch<'_> {
         match &self.check.condition {
             Condition::Inside(_) if self.check.when == When::Once => {
                 let mm = self.least_distance;
-                text!(
-                    en: "it came no nearer to that point than {mm:.0} mm",
-                    fr: "il ne s’est pas approché de ce point à moins de {mm:.0} mm",
-                    de: "er kam diesem Punkt nicht näher als {mm:.0} mm",
-                )
+                text!("world_check.not_reached", mm = format!("{mm:.0}"))
             }
             Condition::Inside(_) | Condition::Outside(_) | Condition::OnFloor => {
-                text!(en: "it is at {x:.0}, {y:.0}", fr: "il est en {x:.0}, {y:.0}", de: "er steht bei {x:.0}, {y:.0}")
+                text!("world_check.position", x = format!("{x:.0}"), y = format!("{y:.0}"))
             }
             Condition::Collisions(_) => {
                 let count = robot.mishaps.collisions;
                 text!(
-                    en: "its count of collisions is {count}, and it is at {x:.0}, {y:.0}",
-                    fr: "son nombre de collisions est {count}, et il est en {x:.0}, {y:.0}",
-                    de: "die Zahl seiner Zusammenstöße ist {count}, und er steht bei {x:.0}, {y:.0}",
+                    "world_check.collisions",
+                    count,
+                    x = format!("{x:.0}"),
+                    y = format!("{y:.0}")
                 )
             }
             Condition::Variable(name, _) => {
@@ -358,7 +321,7 @@ impl Watch<'_> {
                     [value] => value.to_string(),
                     values => format!("{values:?}"),
                 };
-                text!(en: "`{name}` is {values}", fr: "`{name}` vaut {values}", de: "`{name}` ist {values}")
+                text!("world_check.variable", name, values)
             }
         }
     }

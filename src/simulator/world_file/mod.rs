@@ -136,14 +136,8 @@ fn read_at_most(opened: io::Result<impl Read>, mebibytes: u64) -> Result<Vec<u8>
     let mut bytes = Vec::new();
     match opened.and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)) {
         Ok(length) if length as u64 <= limit => Ok(bytes),
-        Ok(_) => Err(text!(
-            en: "it is larger than {mebibytes} MiB, which is the limit",
-            fr: "il dépasse {mebibytes} Mio, la limite",
-            de: "sie ist größer als {mebibytes} MiB, und das ist die Grenze",
-        )),
-        Err(error) => Err(
-            text!(en: "cannot read it: {error}", fr: "impossible de le lire : {error}", de: "nicht lesbar: {error}"),
-        ),
+        Ok(_) => Err(text!("world_file.too_large", mebibytes)),
+        Err(error) => Err(text!("world_file.unreadable", error)),
     }
 }
 
@@ -153,19 +147,15 @@ fn beside(world: &Path, name: &str) -> std::path::PathBuf {
 }
 
 fn too_many(what: &Text, most: usize) -> Text {
-    text!(what;
-        en: "a world can have at most {most} {what}",
-        fr: "un monde peut avoir au plus {most} {what}",
-        de: "eine Welt kann höchstens {most} {what} haben",
-    )
+    text!("world_file.too_many", most, what)
 }
 
 fn too_many_robots() -> Text {
-    too_many(&text!(en: "robots", fr: "robots", de: "Roboter"), MAX_ROBOTS)
+    too_many(&text!("world_file.robots"), MAX_ROBOTS)
 }
 
 fn too_many_obstacles() -> Text {
-    let what = text!(en: "walls and cylinders", fr: "murs et cylindres", de: "Wände und Zylinder");
+    let what = text!("world_file.obstacles");
     too_many(&what, MAX_OBSTACLES)
 }
 
@@ -256,11 +246,7 @@ impl WorldFile {
         let overlaps = |outline: &[_]| convex::way_out(&own, outline).is_some_and(|push| push.length() > tolerance);
         let floor = self.scenery.floor.as_ref().and_then(|floor| floor.bounds);
         if floor.is_some_and(|floor| !floor.contains(place.position)) {
-            return Some(text!(
-                en: "`{name}` starts off the floor",
-                fr: "`{name}` commence hors du sol",
-                de: "`{name}` beginnt außerhalb des Bodens",
-            ));
+            return Some(text!("world_file.starts_off_floor", name));
         }
         if self
             .scenery
@@ -268,19 +254,11 @@ impl WorldFile {
             .iter()
             .any(|obstacle| overlaps(&obstacle.outline))
         {
-            return Some(text!(
-                en: "`{name}` starts inside a wall or a cylinder; a Thymio reaches 80 mm ahead of its place, 30 behind and 56 to each side",
-                fr: "`{name}` commence dans un mur ou un cylindre ; un Thymio s’étend de 80 mm devant sa position, 30 derrière et 56 de chaque côté",
-                de: "`{name}` beginnt in einer Wand oder einem Zylinder; ein Thymio reicht 80 mm vor seine Position, 30 dahinter und 56 zu jeder Seite",
-            ));
+            return Some(text!("world_file.starts_in_obstacle", name));
         }
         let mut others = self.robots.iter().enumerate().filter(|(other, _)| *other != number);
         let other = &others.find(|(_, other)| overlaps(&hull(other.place)))?.1.name;
-        Some(text!(
-            en: "`{name}` starts inside `{other}`",
-            fr: "`{name}` commence dans `{other}`",
-            de: "`{name}` beginnt in `{other}`",
-        ))
+        Some(text!("world_file.starts_in_robot", name, other))
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -322,11 +300,7 @@ impl WorldFile {
 
     /// If a press would come after a run of this length.
     pub fn warning_of_a_late_press(&self, length: Duration) -> Option<Text> {
-        let words = text!(
-            en: "this press comes after the run's end",
-            fr: "cet appui vient après la fin de l’essai",
-            de: "dieser Tastendruck kommt nach dem Ende des Laufs",
-        );
+        let words = text!("world_file.late_press");
         let late = self.presses.iter().find(|press| press.time >= length)?;
         Some(Text::verbatim(late.origin.place()).colon(&words))
     }

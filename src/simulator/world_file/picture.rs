@@ -42,11 +42,7 @@ pub fn decode(bytes: &[u8], size: Size, read_linked: ReadFile<'_>) -> Result<Pic
 }
 
 pub fn unreadable(error: impl std::fmt::Display) -> Text {
-    text!(
-        en: "it is not a whole PNG, JPEG, BMP, GIF or SVG picture ({error})",
-        fr: "ce n’est pas une image PNG, JPEG, BMP, GIF ou SVG entière ({error})",
-        de: "das ist kein vollständiges PNG-, JPEG-, BMP-, GIF- oder SVG-Bild ({error})",
-    )
+    text!("world_file.bad_picture", error)
 }
 
 fn no_larger_than(image: RgbImage, columns: u32, rows: u32) -> RgbImage {
@@ -65,9 +61,10 @@ fn open_within_limits(bytes: &[u8]) -> Result<impl ImageDecoder, Text> {
     let (width, height) = decoder.dimensions();
     if !(1..=MAX_MEGAPIXELS * 1_000_000).contains(&(u64::from(width) * u64::from(height))) {
         return Err(text!(
-            en: "it has {width} by {height} pixels, and the limit is {MAX_MEGAPIXELS} million",
-            fr: "elle a {width} pixels sur {height}, et la limite est de {MAX_MEGAPIXELS} millions",
-            de: "es hat {width} mal {height} Pixel, und die Grenze sind {MAX_MEGAPIXELS} Millionen",
+            "world_file.picture_too_large",
+            width,
+            height,
+            max_megapixels = MAX_MEGAPIXELS
         ));
     }
     Ok(decoder)

@@ -53,31 +53,22 @@ pub fn read_if_it_is_one(path: &Path, bytes: &[u8], open: Open<'_>) -> Result<Op
 
 fn read_archive(name: &str, bytes: &[u8]) -> Result<WorldFile, WorldError> {
     let about_file = |cause| WorldError::about_file(name, cause);
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| {
-        about_file(text!(
-            en: "this archive is damaged: {error}",
-            fr: "cette archive est abîmée : {error}",
-            de: "dieses Archiv ist beschädigt: {error}",
-        ))
-    })?;
+    let mut archive = ZipArchive::new(Cursor::new(bytes))
+        .map_err(|error| about_file(text!("playground_file.damaged_archive", error)))?;
     if archive.len() > MAX_ENTRIES {
         return Err(about_file(text!(
-            en: "an archive can hold at most {MAX_ENTRIES} files",
-            fr: "une archive peut contenir au plus {MAX_ENTRIES} fichiers",
-            de: "ein Archiv kann höchstens {MAX_ENTRIES} Dateien enthalten",
+            "playground_file.too_many_files",
+            max_entries = MAX_ENTRIES
         )));
     }
     // Playground wants `world.xml` at the top. People also zip a folder.
     let is_scene =
         |entry: &String| (entry.ends_with("world.xml") || entry.ends_with(".playground")) && !entry.contains("._");
     let entries = archive.file_names().filter_map(|entry| Some(entry.ok()?.into_owned()));
-    let scene = entries.filter(is_scene).min_by_key(String::len).ok_or_else(|| {
-        about_file(text!(
-            en: "this archive holds no world.xml",
-            fr: "cette archive ne contient pas de world.xml",
-            de: "dieses Archiv enthält keine world.xml",
-        ))
-    })?;
+    let scene = entries
+        .filter(is_scene)
+        .min_by_key(String::len)
+        .ok_or_else(|| about_file(text!("playground_file.no_world_xml")))?;
     let mut read_entry =
         |entry: &str, mebibytes| read_at_most(archive.by_name(entry).map_err(io::Error::other), mebibytes);
     let scene_name = format!("{name}/{scene}");
@@ -104,13 +95,9 @@ fn read_scene(source: &Origin, read_file: ReadFile<'_>) -> Result<WorldFile, Wor
         })
         .collect();
     let named = |tag: &'static str| elements.iter().filter(move |element| element.node.has_tag_name(tag));
-    let ground = named("world").next().ok_or_else(|| {
-        source.at(start..start).error(text!(
-            en: "it has no <world>, so it is not a file of Aseba Playground",
-            fr: "il n’a pas de <world> : ce n’est pas un fichier d’Aseba Playground",
-            de: "sie hat kein <world> und ist daher keine Datei von Aseba Playground",
-        ))
-    })?;
+    let ground = named("world")
+        .next()
+        .ok_or_else(|| source.at(start..start).error(text!("playground_file.no_world")))?;
     let bounds = Rect::from_center_size(Point::ZERO, (ground.size("w")?, ground.size("h")?));
     let corner = bounds.origin().to_vec2();
     let mut warnings = Vec::new();
@@ -129,11 +116,7 @@ fn read_scene(source: &Origin, read_file: ReadFile<'_>) -> Result<WorldFile, Wor
             }
             Err(cause) => {
                 missing_picture = Some(locate(&cause));
-                warnings.push(ground.warning(&text!(cause;
-                    en: "the floor is plain, as it would be in Playground, for want of {file}: {cause}",
-                    fr: "le sol est uni, comme il le serait dans Playground, faute de {file} : {cause}",
-                    de: "der Boden ist einfarbig wie in Playground, weil {file} fehlt: {cause}",
-                )));
+                warnings.push(ground.warning(&text!("playground_file.missing_picture", file, cause)));
             }
         }
     }
@@ -174,11 +157,9 @@ fn without_other_entities(xml: &str) -> String {
 /// `xml` begins at `start` of the source.
 fn parse_xml<'a>(xml: &'a str, source: &Origin, start: usize) -> Result<Document<'a>, WorldError> {
     let invalid = |offset: usize, error: &str| {
-        source.at(start + offset..start + offset).error(text!(
-            en: "this is not valid XML: {error}",
-            fr: "ceci n’est pas du XML valide : {error}",
-            de: "das ist kein gültiges XML: {error}",
-        ))
+        source
+            .at(start + offset..start + offset)
+            .error(text!("playground_file.invalid_xml", error))
     };
     if element_depth(xml) > MAX_NESTING {
         return Err(invalid(0, "it is nested too deep"));
@@ -238,21 +219,9 @@ fn what_is_left_out(elements: &[Element<'_>]) -> Vec<Text> {
     let warning = |(kind, elements): (&str, Vec<&Element<'_>>)| {
         let count = elements.len();
         elements[0].warning(&match kind {
-            "mass" => text!(
-                en: "an obstacle with a mass stays where it is, since robots push nothing here ({count} in all)",
-                fr: "un obstacle doté d’une masse reste en place, car ici les robots ne poussent rien ({count} en tout)",
-                de: "ein Hindernis mit Masse bleibt stehen, denn hier schieben Roboter nichts ({count} insgesamt)",
-            ),
-            "process" => text!(
-                en: "a `process` is never run ({count} in all)",
-                fr: "un `process` n’est jamais lancé ({count} en tout)",
-                de: "ein `process` wird nie ausgeführt ({count} insgesamt)",
-            ),
-            _ => text!(
-                en: "`{kind}` is left out, since the simulator does not model it ({count} in all)",
-                fr: "`{kind}` est ignoré, car le simulateur ne le modélise pas ({count} en tout)",
-                de: "`{kind}` wird weggelassen, weil der Simulator es nicht nachbildet ({count} insgesamt)",
-            ),
+            "mass" => text!("playground_file.fixed_obstacle", count),
+            "process" => text!("playground_file.process_ignored", count),
+            _ => text!("playground_file.object_ignored", kind, count),
         })
     };
     kinds.into_iter().take(MAX_WARNINGS).map(warning).collect()
@@ -290,11 +259,8 @@ impl Element<'_> {
             .ok()
             .filter(|number: &f64| number.abs() <= most);
         number.ok_or_else(|| {
-            self.origin.error(text!(
-                en: "`{attribute}` must be a number such as 12.5, and at most {most}",
-                fr: "`{attribute}` doit être un nombre comme 12.5, d’au plus {most}",
-                de: "`{attribute}` muss eine Zahl wie 12.5 sein, höchstens {most}",
-            ))
+            self.origin
+                .error(text!("playground_file.not_a_number", attribute, most))
         })
     }
 
@@ -303,13 +269,9 @@ impl Element<'_> {
     }
 
     fn size(&self, attribute: &str) -> Result<f64, WorldError> {
-        Some(self.length(attribute)?).filter(|mm| *mm >= 1.0).ok_or_else(|| {
-            self.origin.error(text!(
-                en: "the floor needs a size: `w` and `h`, in centimetres",
-                fr: "le sol a besoin d’une taille : `w` et `h`, en centimètres",
-                de: "der Boden braucht eine Größe: `w` und `h` in Zentimetern",
-            ))
-        })
+        Some(self.length(attribute)?)
+            .filter(|mm| *mm >= 1.0)
+            .ok_or_else(|| self.origin.error(text!("playground_file.no_floor_size")))
     }
 
     fn position(&self, corner: Vec2) -> Result<Point, WorldError> {

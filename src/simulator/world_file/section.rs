@@ -43,16 +43,11 @@ impl<'a> Section<'a> {
     }
 
     pub fn missing(&self, key: &str) -> WorldError {
-        self.origin
-            .error(text!(en: "`{key}` is missing here", fr: "il manque `{key}` ici", de: "hier fehlt `{key}`"))
+        self.origin.error(text!("world_file.missing_key", key))
     }
 
     pub fn must_be(&self, key: &str, shape: &Text) -> WorldError {
-        self.origin_of(key).error(text!(shape;
-            en: "`{key}` must be {shape}",
-            fr: "`{key}` doit être {shape}",
-            de: "`{key}` muss {shape} sein",
-        ))
+        self.origin_of(key).error(text!("world_file.wrong_type", key, shape))
     }
 
     /// `None` if the key is not there, and an error unless its value is a `T` that `fits`.
@@ -70,18 +65,18 @@ impl<'a> Section<'a> {
     }
 
     pub fn text(&self, key: &str) -> Result<Option<String>, WorldError> {
-        let shape = || text!(en: "text in quotes", fr: "un texte entre guillemets", de: "Text in Anführungszeichen");
+        let shape = || text!("world_file.expected.text");
         self.get(key, |text: &String| !text.trim().is_empty(), shape)
     }
 
     pub fn switch(&self, key: &str) -> Result<bool, WorldError> {
-        let shape = || text!(en: "true or false", fr: "true ou false", de: "true oder false");
+        let shape = || text!("world_file.expected.boolean");
         Ok(self.get(key, |_| true, shape)?.unwrap_or(false))
     }
 
     pub fn number(&self, key: &str, allowed: RangeInclusive<f64>) -> Result<Option<f64>, WorldError> {
         let (low, high) = (allowed.start(), allowed.end());
-        let shape = || text!(en: "a number from {low} to {high}", fr: "un nombre de {low} à {high}", de: "eine Zahl von {low} bis {high}");
+        let shape = || text!("world_file.expected.number", low, high);
         self.get(key, |number| allowed.contains(number), shape)
     }
 
@@ -96,13 +91,7 @@ impl<'a> Section<'a> {
         example: &str,
         fits: impl Fn(&[f64]) -> bool,
     ) -> Result<Option<Vec<f64>>, WorldError> {
-        let shape = || {
-            text!(
-                en: "a list like {example}, in millimetres up to {MAX_MM}",
-                fr: "une liste comme {example}, en millimètres jusqu’à {MAX_MM}",
-                de: "eine Liste wie {example} in Millimetern bis {MAX_MM}",
-            )
-        };
+        let shape = || text!("world_file.expected.list", example, max_mm = MAX_MM);
         let are_sound = |lengths: &Vec<f64>| lengths.iter().all(|length| length.abs() <= MAX_MM) && fits(lengths);
         self.get(key, are_sound, shape)
     }
@@ -118,10 +107,7 @@ impl<'a> Section<'a> {
             .map_or(std::slice::from_ref(value), |list| list);
         let section = |value: &'a Spanned<DeValue<'a>>| match value.get_ref().as_table() {
             Some(table) => Self::new(table, self.origin.at(value.span()), keys),
-            None => Err(self.must_be(
-                key,
-                &text!(en: "a heading: [[{key}]]", fr: "un titre : [[{key}]]", de: "eine Überschrift [[{key}]]"),
-            )),
+            None => Err(self.must_be(key, &text!("world_file.expected.heading", key))),
         };
         values.iter().map(section).collect()
     }
@@ -136,18 +122,10 @@ pub fn not_among(name: &str, known: &[&str]) -> Text {
         .find(is_its_stem)
         .or(nearest(name, known.iter().copied()))
     {
-        Some(meant) => text!(
-            en: "there is no `{name}` here; did you mean `{meant}`?",
-            fr: "il n’y a pas de `{name}` ici ; vouliez-vous dire `{meant}` ?",
-            de: "hier gibt es kein `{name}`; ist `{meant}` gemeint?",
-        ),
+        Some(meant) => text!("world_file.unknown_key_with_suggestion", name, meant),
         None => {
             let known = known.join("`, `");
-            text!(
-                en: "there is no `{name}` here, only `{known}`",
-                fr: "il n’y a pas de `{name}` ici, seulement `{known}`",
-                de: "hier gibt es kein `{name}`, nur `{known}`",
-            )
+            text!("world_file.unknown_key", name, known)
         }
     }
 }

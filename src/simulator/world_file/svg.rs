@@ -106,19 +106,14 @@ impl Images {
     /// Converts a picture to the one form that the rasteriser is sure to draw.
     fn decode(&mut self, bytes: &[u8]) -> Result<ImageKind, Text> {
         if image::guess_format(bytes).is_err() {
-            return Err(text!(
-                en: "a picture inside an SVG must be PNG, JPEG, BMP or GIF",
-                fr: "une image dans un SVG doit être en PNG, JPEG, BMP ou GIF",
-                de: "ein Bild in einem SVG muss PNG, JPEG, BMP oder GIF sein",
-            ));
+            return Err(text!("world_file.svg.picture_format"));
         }
         let image = decode_upright(bytes)?.into_rgba8();
         self.pixels += u64::from(image.width()) * u64::from(image.height());
         if self.pixels > MAX_MEGAPIXELS * 1_000_000 {
             return Err(text!(
-                en: "the drawing's pictures have more than {MAX_MEGAPIXELS} million pixels in all, which is the limit",
-                fr: "les images du dessin ont en tout plus de {MAX_MEGAPIXELS} millions de pixels, la limite",
-                de: "die Bilder der Zeichnung haben zusammen mehr als {MAX_MEGAPIXELS} Millionen Pixel, und das ist die Grenze",
+                "world_file.svg.pictures_too_large",
+                max_megapixels = MAX_MEGAPIXELS
             ));
         }
         let mut png = Vec::new();
@@ -134,11 +129,7 @@ fn linked_path(address: &str) -> Result<String, Text> {
     let local = address.strip_prefix(if cfg!(windows) { "file:///" } else { "file://" });
     let path = local.unwrap_or(address);
     if path.contains("://") || path.starts_with("//") {
-        return Err(text!(
-            en: "Morpion downloads nothing; save the picture beside the SVG, or embed it",
-            fr: "Morpion ne télécharge rien ; enregistrez l’image à côté du SVG, ou incorporez-la",
-            de: "Morpion lädt nichts herunter; speichern Sie das Bild neben dem SVG, oder betten Sie es ein",
-        ));
+        return Err(text!("world_file.svg.remote_picture"));
     }
     Ok(percent_decode_str(path).decode_utf8_lossy().into_owned())
 }

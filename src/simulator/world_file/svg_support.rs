@@ -92,11 +92,7 @@ fn check_element(element: Node<'_, '_>) -> Result<(), Text> {
         if text_in(element).trim().is_empty() {
             return Ok(());
         }
-        return Err(text!(
-            en: "text cannot be drawn as its author saw it, since fonts differ between computers; convert the text to paths, or export the floor as PNG",
-            fr: "un texte ne peut pas être dessiné comme son auteur l’a vu, car les polices varient d’un ordinateur à l’autre ; convertissez-le en chemins, ou exportez le sol en PNG",
-            de: "Text lässt sich nicht so zeichnen, wie sein Autor ihn sah, weil die Schriften je nach Computer andere sind; wandeln Sie ihn in Pfade um, oder exportieren Sie den Boden als PNG",
-        ));
+        return Err(text!("world_file.svg.text"));
     }
     if !SHAPES.contains(&name) && !DEFINITIONS.contains(&name) && name != "stop" {
         return Err(cannot_draw(&format!("<{name}>")));
@@ -209,9 +205,5 @@ pub fn at_line_of(node: Node<'_, '_>, cause: &Text) -> Text {
 pub fn cannot_draw(part: &str) -> Text {
     const SHOWN: usize = 60;
     let part: String = part.chars().filter(|letter| !letter.is_control()).take(SHOWN).collect();
-    text!(
-        en: "Morpion cannot draw `{part}`; take it out, or export the floor as PNG",
-        fr: "Morpion ne sait pas dessiner `{part}` ; retirez-le, ou exportez le sol en PNG",
-        de: "Morpion kann `{part}` nicht zeichnen; entfernen Sie es, oder exportieren Sie den Boden als PNG",
-    )
+    text!("world_file.svg.unsupported", part)
 }

@@ -57,7 +57,7 @@ fn run(world: &str, files: &[(&str, &[u8])], seconds: u64) -> (World, Vec<(f64, 
         world,
         failures
             .into_iter()
-            .map(|failure| (failure.time.as_secs_f64(), failure.found.en))
+            .map(|failure| (failure.time.as_secs_f64(), failure.found.english()))
             .collect(),
     )
 }
@@ -509,7 +509,13 @@ fn a_playground_file_is_the_same_plain_zipped_or_from_notepad_and_says_what_it_l
         let warnings: Vec<&str> = file
             .warnings
             .iter()
-            .map(|warning| warning.en.split_once(':').unwrap().1)
+            .map(|warning| {
+                warning
+                    .get(crate::message::Language::ENGLISH)
+                    .split_once(':')
+                    .unwrap()
+                    .1
+            })
             .collect();
         assert_eq!(warnings.len(), 3);
         for (warning, start) in warnings.iter().zip([
@@ -522,7 +528,7 @@ fn a_playground_file_is_the_same_plain_zipped_or_from_notepad_and_says_what_it_l
     }
     assert!(
         read(SCENE, &[]).unwrap().warnings[0]
-            .en
+            .english()
             .contains("for want of floor.svg")
     );
 }

@@ -43,16 +43,10 @@ pub fn read(path: &Path, source: &Origin, open: Open<'_>) -> Result<WorldFile, W
         if detail.contains("escape") {
             return origin.error(backslash());
         }
-        origin.error(text!(
-            en: "this is not valid TOML: {detail}",
-            fr: "ceci n’est pas du TOML valide : {detail}",
-            de: "das ist kein gültiges TOML: {detail}",
-        ))
+        origin.error(text!("world_file.invalid_toml", detail))
     })?;
     if document.get_ref().is_empty() {
-        return Err(
-            source.error(text!(en: "this file is empty", fr: "ce fichier est vide", de: "diese Datei ist leer"))
-        );
+        return Err(source.error(text!("world_file.empty")));
     }
     let top = Section::new(document.get_ref(), source.clone(), &KEYS)?;
     let reader = Reader { path, open };
@@ -60,7 +54,7 @@ pub fn read(path: &Path, source: &Origin, open: Open<'_>) -> Result<WorldFile, W
     world.name = path.display().to_string();
     world.seconds = top.time("seconds")?;
     let profile = reader.profile(&top)?;
-    let shape = || text!(en: "from 9 to 14", fr: "de 9 à 14", de: "von 9 bis 14");
+    let shape = || text!("world_file.expected.firmware");
     let firmware = top.get("firmware", |version| Firmware::new(*version).is_ok(), shape)?;
     let mut world = world.with(profile, firmware.and_then(|version| Firmware::new(version).ok()));
 
@@ -72,9 +66,7 @@ pub fn read(path: &Path, source: &Origin, open: Open<'_>) -> Result<WorldFile, W
             world.missing_picture.take_if(|_| floor.has("size_mm"));
         }
         [_, second, ..] => {
-            return Err(second.origin.error(
-                text!(en: "a world has only one floor", fr: "un monde n’a qu’un sol", de: "eine Welt hat nur einen Boden"),
-            ));
+            return Err(second.origin.error(text!("world_file.second_floor")));
         }
     }
     add_obstacles(&top, scenery)?;
@@ -91,11 +83,7 @@ pub fn read(path: &Path, source: &Origin, open: Open<'_>) -> Result<WorldFile, W
         let robot = robot_named_in(&section, &world)?;
         let has_an_edge = world.scenery.floor.as_ref().is_some_and(|floor| floor.bounds.is_some());
         if section.switch("stays_on_floor")? && !has_an_edge {
-            return Err(section.origin_of("stays_on_floor").error(text!(
-                en: "this floor has no edge; give [floor] a `size_mm`",
-                fr: "ce sol n’a pas de bord ; donnez un `size_mm` à [floor]",
-                de: "dieser Boden hat keinen Rand; geben Sie [floor] ein `size_mm`",
-            )));
+            return Err(section.origin_of("stays_on_floor").error(text!("world_file.no_edge")));
         }
         world.checks.extend(check::read(&section, robot)?);
     }
@@ -106,11 +94,7 @@ pub fn read(path: &Path, source: &Origin, open: Open<'_>) -> Result<WorldFile, W
 }
 
 fn backslash() -> Text {
-    text!(
-        en: "between double quotes, a backslash has a meaning of its own; write / in a path",
-        fr: "entre guillemets doubles, une barre oblique inverse a un sens à part ; écrivez / dans un chemin",
-        de: "in doppelten Anführungszeichen hat ein Backslash eine eigene Bedeutung; schreiben Sie / in Pfaden",
-    )
+    text!("world_file.backslash")
 }
 
 impl Reader<'_> {
@@ -142,13 +126,7 @@ impl Reader<'_> {
         let read = |path: &Path, bytes: &[u8]| {
             playground::read_if_it_is_one(path, bytes, self.open)
                 .transpose()
-                .ok_or_else(|| {
-                    text!(
-                        en: "it is not a file of Aseba Playground",
-                        fr: "ce n’est pas un fichier d’Aseba Playground",
-                        de: "das ist keine Datei von Aseba Playground",
-                    )
-                })
+                .ok_or_else(|| text!("world_file.not_playground"))
         };
         self.named_file(top, "base", MAX_FILE_MEBIBYTES, read)?
             .unwrap_or_else(|| {
@@ -213,11 +191,7 @@ impl Reader<'_> {
             return Err(section.origin.error(too_many_robots()));
         }
         if known.is_some_and(|number| !world.robots[number].is_from_base) {
-            return Err(section.origin_of("name").error(text!(
-                en: "two robots are named `{name}`",
-                fr: "deux robots s’appellent `{name}`",
-                de: "zwei Roboter heißen `{name}`",
-            )));
+            return Err(section.origin_of("name").error(text!("world_file.same_name", name)));
         }
         let at = section.lengths("at", "[x, y, degrees]", |at| (2..=3).contains(&at.len()))?;
         let place = at.map(|at| Pose::new(at[0], at[1], at.get(2).copied().unwrap_or(0.0)));
@@ -235,7 +209,7 @@ impl Reader<'_> {
             return Err(section.origin_of("name").error(not_among(&name, &in_base)));
         }
         let read = |path: &Path, bytes: &[u8]| Ok(ProgramFile::read(path, Ok(bytes), None));
-        let shape = || text!(en: "from 0 to 65535", fr: "de 0 à 65535", de: "von 0 bis 65535");
+        let shape = || text!("world_file.expected.node_id");
         let entry = RobotEntry {
             name,
             place: place

@@ -4,7 +4,7 @@ import { all, button, byId, fill, html, rebuild, svg, write } from "../dom.js";
 import { keep, kept } from "../kept.js";
 import { on, receive } from "../link.js";
 import { standingAt, thymio } from "../thymio.js";
-import { say, signed, speak } from "../words.js";
+import { say, setUpLanguages, signed } from "../words.js";
 
 /**
  * @typedef {import("../thymio.js").Lights & {at: number[], degrees: number, collisions: number, has_left_floor: boolean}} Robot
@@ -101,9 +101,7 @@ function showFrame({ seconds, robots }) {
   write(byId("clock"), say("world.seconds", { seconds: seconds.toFixed(1) }));
 }
 
-/** @param {string} [language] */
-async function setLanguage(language) {
-  await speak(language);
+function labelButtons() {
   for (const labelled of all("[data-label]")) labelled.ariaLabel = say(labelled.dataset.label ?? "");
 }
 
@@ -124,10 +122,10 @@ on("robots", showFrame);
 for (const arrow of all("[data-button]")) {
   arrow.onclick = () => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify({ robot: chosen, button: arrow.dataset.button }));
 }
-for (const choice of all("[data-language]")) choice.onclick = () => setLanguage(choice.dataset.language);
 byId("wipe").onclick = () => shown.forEach(({ points }) => points.splice(0));
 // The key leaves the address bar, which the projector shows to everyone.
 keep("key", key);
 history.replaceState(null, "", location.pathname);
-await setLanguage();
+await setUpLanguages(labelButtons);
+labelButtons();
 connect();

@@ -115,7 +115,7 @@ pub(super) fn read_from(
     parse(input, visit).map_err(|error| match error {
         ParseError::Io(error) => failed_to(FileAction::Read, path)(error),
         ParseError::Line(line, cause) => {
-            let cause = text!(en: "line {line}: {cause}", fr: "ligne {line} : {cause}", de: "Zeile {line}: {cause}");
+            let cause = text!("file.bad_line", line, cause);
             StorageError::Unreadable {
                 path: path.to_owned(),
                 cause,
