@@ -10,14 +10,13 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
-
 use super::Failure;
 use super::failure::tell_warning;
 use super::output_digests::{OutputDigests, digest_of};
 use super::output_streams::Stream;
 use crate::classroom::problem::{CommandProblem, UsageProblem};
 use crate::classroom::storage::{FileAction, StorageError, failed_to};
+use crate::native::atomic_file::AtomicFile;
 use crate::native::{inputs, interrupt};
 
 /// The length at which Linux gives up on a chain of symbolic links.
@@ -69,7 +68,7 @@ pub struct OutputFile {
 pub struct Draft {
     output: OutputFile,
     /// The temporary file, and the path that it is to be renamed to. `None` for a pipe or a device.
-    rename: Option<(TempPath, PathBuf)>,
+    rename: Option<(AtomicFile, PathBuf)>,
 }
 
 /// What an output's path leads to.
@@ -130,13 +129,8 @@ impl OutputFile {
             return Ok(Draft { output, rename: None });
         };
         interrupt::catch()?;
-        // The file is made here, and not by the library, to get the permissions that any new file of the user's has.
-        let temporary = tempfile::Builder::new()
-            .prefix("morpion-")
-            .suffix(".partial")
-            .make_in(self.folder_for_drafts(&target), |path| File::create_new(path))
-            .map_err(self.failed_to_write())?;
-        let rename = Some((temporary.into_temp_path(), target));
+        let temporary = AtomicFile::create_in(self.folder_for_drafts(&target)).map_err(self.failed_to_write())?;
+        let rename = Some((temporary, target));
         Ok(Draft { output, rename })
     }
 
@@ -201,7 +195,7 @@ impl Draft {
     pub fn path(&self) -> &Path {
         self.rename
             .as_ref()
-            .map_or(&self.output.path, |(temporary, _)| temporary)
+            .map_or(&self.output.path, |(temporary, _)| temporary.path())
     }
 
     pub fn open(&self) -> Result<Box<dyn Write>, Failure> {
@@ -224,7 +218,7 @@ pub fn commit(drafts: impl IntoIterator<Item = Draft>) -> Result<(), Failure> {
     let mut digests = Vec::new();
     for Draft { output, rename } in drafts {
         let Some((temporary, target)) = rename else { continue };
-        let digest = digest_of(&temporary, output.kind.name()).map_err(output.failed_to_write())?;
+        let digest = digest_of(temporary.path(), output.kind.name()).map_err(output.failed_to_write())?;
         output.refuse_replacing(&target, Some(&digest))?;
         digests.push(digest);
         renames.push((output, temporary, target));
@@ -242,15 +236,14 @@ pub fn commit(drafts: impl IntoIterator<Item = Draft>) -> Result<(), Failure> {
     Ok(())
 }
 
-fn replace(temporary: TempPath, target: &Path) -> io::Result<()> {
+fn replace(temporary: AtomicFile, target: &Path) -> io::Result<()> {
     if let Ok(earlier) = target.metadata() {
-        // Without the flush, a power cut could cost both the earlier contents and the new ones.
-        File::options().append(true).open(&temporary)?.sync_all()?;
+        temporary.sync()?;
         // File systems such as FAT have no permissions to set.
-        let _ = fs::set_permissions(&temporary, earlier.permissions());
+        let _ = fs::set_permissions(temporary.path(), earlier.permissions());
     }
     fs::create_dir_all(folder_of(target))?;
-    Ok(temporary.persist(target)?)
+    temporary.commit(target)
 }
 
 /// Fails if two of a command's outputs are one file.

@@ -1,11 +1,12 @@
 //! Files on the computer's own disks, and where the user's data folder is.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
+use super::atomic_file::AtomicFile;
 use crate::classroom::storage::{self, DataFolders, FileInfo, FileWriter, Lock, Storage, StorageError, WriteMode};
 
 const HEAD_BYTES: u64 = 1024;
@@ -64,14 +65,14 @@ impl Storage for Disk {
     }
 
     fn replace(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
-        replace_through_a_draft(path, contents, |_| {})
+        write_and_commit(atomic_file_beside(path)?, path, contents)
     }
 
     fn replace_privately(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
-        replace_through_a_draft(path, contents, |draft| {
-            // A memory stick has no permissions to set.
-            let _ = self.make_private(draft);
-        })
+        let file = atomic_file_beside(path)?;
+        // This fails on a file system that has no permissions, such as a memory stick's.
+        let _ = self.make_private(file.path());
+        write_and_commit(file, path, contents)
     }
 
     #[cfg(unix)]
@@ -94,20 +95,14 @@ impl Storage for Disk {
     }
 }
 
-/// Each writer has a draft of its own, since several hosts may share a folder. `prepare` gets the draft while it is empty.
-fn replace_through_a_draft(path: &Path, contents: &[u8], prepare: impl Fn(&Path)) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let draft = tempfile::Builder::new()
-        .prefix("draft-")
-        .suffix(".new")
-        .make_in(folder, |path| File::create_new(path))?;
-    let (mut file, draft_path) = draft.into_parts();
-    prepare(&draft_path);
-    file.write_all(contents)?;
-    file.sync_all()?;
-    drop(file);
-    // On Windows this also replaces a file that another program is reading, which tempfile's `persist` does not.
-    fs::rename(&draft_path, path)
+fn atomic_file_beside(path: &Path) -> io::Result<AtomicFile> {
+    AtomicFile::create_in(path.parent().unwrap_or(Path::new(".")))
+}
+
+fn write_and_commit(file: AtomicFile, path: &Path, contents: &[u8]) -> io::Result<()> {
+    fs::write(file.path(), contents)?;
+    file.sync()?;
+    file.commit(path)
 }
 
 impl FileWriter for File {

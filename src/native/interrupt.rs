@@ -1,4 +1,7 @@
-//! Ctrl-C and its kin, as a flag, so that the motors can be stopped before the process ends.
+//! Turns Ctrl-C, TERM and a closed terminal into a flag, so that the motors can be stopped before the process ends.
+//!
+//! The signals come from Tokio, and not from the `ctrlc` crate. When a console is closed, Windows ends the process as soon
+//! as the handler returns. Tokio's handler never returns in that case, which leaves a few seconds to stop the motors.
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -1,5 +1,6 @@
 //! What needs an operating system: serial ports, sockets, USB, signals, disks, clocks and threads.
 
+pub mod atomic_file;
 pub mod child_player;
 pub mod disk;
 pub mod inputs;

@@ -296,8 +296,16 @@ fn once_there_is_a_class_a_page_on_this_computer_needs_the_teachers_key() {
     assert_eq!([may_act(&query, &browser), may_act("", &[])], [true, true]);
     for query in ["", "?key=00", &format!("{query}&team=1")] {
         let mut pupil = site.connect_to(&format!("/workshop{query}"), &[]).unwrap();
-        assert_eq!(pupil.refusal_of(json!({ "action": "save_code" })), "not_allowed");
+        assert_eq!(pupil.refusal_of(json!({ "action": "save_results" })), "not_allowed");
+        assert!(
+            site.get(&format!("/class.zip{query}"), "localhost")
+                .starts_with("HTTP/1.1 403")
+        );
     }
+    assert!(
+        site.get(&format!("/class.zip{query}"), "localhost")
+            .contains("application/zip")
+    );
 
     let mut large = site.connect_to("/workshop", &[]).unwrap();
     // The host may close before all of it is sent.

@@ -31,7 +31,7 @@ on("loaded", ({ match, calibration }) => {
 });
 
 byId("report").onclick = async () => {
-  const report = await host.report().catch(() => null);
+  const report = await host.zip("report").catch(() => null);
   if (report) download("morpion-report.zip", report);
   flash(say(report ? "report.saved" : "report.failed"));
 };

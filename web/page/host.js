@@ -1,4 +1,4 @@
-/** The way in when `morpion` serves the page: its two WebSockets, and two routes for what does not fit in a message. */
+/** The way in when `morpion` serves the page: its two WebSockets, and HTTP routes for what does not fit in a message. */
 
 import { IS_A_TEAMS_PAGE } from "./main.js";
 import { byId } from "./dom.js";
@@ -82,7 +82,7 @@ history.replaceState(null, "", location.pathname);
 connectTo({
   send: (message) => sendOn("ws", message),
   sendToWorkshop: (message) => sendOn("workshop", message),
-  report: async () => unlessRefused(await fetch(withKey("report.zip"))).blob(),
+  zip: async (name) => unlessRefused(await fetch(withKey(`${name}.zip`))).blob(),
   load: async (name, body) => receive(await unlessRefused(await fetch(withKey("load", { name }), { method: "POST", body })).text()),
 });
 on("class", (/** @type {import("./workshop/link.js").Class} */ { teacher }) => {

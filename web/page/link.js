@@ -50,9 +50,10 @@
  *   master: number[], drawer: number[]
  * }} Geometry
  * @typedef {{
- *   send: (message: string) => void, sendToWorkshop: (message: string) => boolean, report: () => Promise<Blob>,
- *   load: (name: string, file: Blob) => Promise<void>
+ *   send: (message: string) => void, sendToWorkshop: (message: string) => boolean,
+ *   zip: (name: ZipName) => Promise<Blob>, load: (name: string, file: Blob) => Promise<void>
  * }} Host
+ * @typedef {"report" | "class"} ZipName
  */
 
 const events = new EventTarget();

@@ -9,7 +9,7 @@ import { openStore, plainChange } from "./storage.js";
  * @typedef {{settings: Record<string, string>, match: string | null}} Start With the match to carry on, if any
  * @typedef {{
  *   start?: Start, action?: string, workshopAction?: string, file?: {name: string, bytes: Uint8Array},
- *   wantsReport?: true, hasNewPort?: true
+ *   wantsZip?: import("./link.js").ZipName, hasNewPort?: true
  * }} FromPage
  */
 
@@ -26,6 +26,8 @@ let store;
 let isStorageFull = false;
 let timer = 0;
 let outbox = Promise.resolve();
+/** The page pairs each answer with its oldest request, so archives are made one after the other. */
+let zips = Promise.resolve();
 
 /** @param {import("./site.js").FromWorker} message */
 function tellPage(message) {
@@ -101,19 +103,19 @@ async function saveAndTell(changes, messages) {
   for (const message of messages) tellPage(message);
 }
 
-/** @param {BrowserClassroom} classroom */
-async function sendReport(classroom) {
-  const job = { report: { files: files.all().map(plainChange), findings: classroom.findings() } };
-  const bytes = await askHelper(job);
-  tellPage({ report: bytes ? new Blob([bytes], { type: "application/zip" }) : null });
+/** @param {import("./link.js").ZipName} name */
+async function sendZip(name) {
+  const report = () => classroom && askHelper({ report: { files: files.all().map(plainChange), findings: classroom.findings() } });
+  const bytes = name === "class" ? classroom?.everyonesCode() : await report();
+  tellPage({ zip: bytes ? new Blob([bytes], { type: "application/zip" }) : null });
 }
 
 onunhandledrejection = ({ reason }) => reportError(reason);
-onmessage = async (/** @type {MessageEvent<FromPage>} */ { data: { start, action, workshopAction, file, wantsReport, hasNewPort } }) => {
+onmessage = async (/** @type {MessageEvent<FromPage>} */ { data: { start, action, workshopAction, file, wantsZip, hasNewPort } }) => {
   if (start) return begin(start);
-  if (!classroom) return wantsReport && tellPage({ report: null });
+  if (wantsZip) return (zips = zips.then(() => sendZip(wantsZip)));
+  if (!classroom) return;
   if (hasNewPort) return listPorts();
-  if (wantsReport) return sendReport(classroom);
   if (action && JSON.parse(action).action === "why") {
     const answer = await askHelper({ why: action });
     return answer && tellPage(answer);

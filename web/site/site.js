@@ -11,12 +11,12 @@ import { say } from "./words.js";
 
 /**
  * @typedef {"starting" | "other_tab" | "storage_forbidden" | "storage_full" | "failed" | null} Condition
- * @typedef {string | {condition: Condition} | {report: Blob | null}} FromWorker Text is a message of the WebSocket's.
+ * @typedef {string | {condition: Condition} | {zip: Blob | null}} FromWorker Text is a message of the WebSocket's.
  */
 
 const worker = new Worker(new URL("classroom-worker.js", import.meta.url), { type: "module" });
-/** @type {((report: Blob | null) => void)[]} */
-const awaitedReports = [];
+/** @type {((zip: Blob | null) => void)[]} */
+const awaitedZips = [];
 /** @type {Condition} */
 let condition = "starting";
 let mustNotBeCutShort = false;
@@ -32,7 +32,7 @@ function showCondition(next) {
 worker.onerror = () => showCondition("failed");
 worker.onmessage = (/** @type {MessageEvent<FromWorker>} */ { data }) => {
   if (typeof data === "string") receive(data);
-  else if ("report" in data) awaitedReports.shift()?.(data.report);
+  else if ("zip" in data) awaitedZips.shift()?.(data.zip);
   else showCondition(data.condition);
 };
 
@@ -52,10 +52,10 @@ connectTo({
     worker.postMessage({ workshopAction });
     return true;
   },
-  report: () =>
+  zip: (name) =>
     new Promise((resolve, reject) => {
-      awaitedReports.push((report) => (report ? resolve(report) : reject(new Error("no report"))));
-      worker.postMessage({ wantsReport: true });
+      awaitedZips.push((zip) => (zip ? resolve(zip) : reject(new Error(`no ${name}.zip`))));
+      worker.postMessage({ wantsZip: name });
     }),
   load: async (name, file) => worker.postMessage({ file: { name, bytes: new Uint8Array(await file.arrayBuffer()) } }),
 });

@@ -89,6 +89,11 @@ impl BrowserClassroom {
         self.workshop.handle(VISITOR, action, clock());
     }
 
+    #[wasm_bindgen(js_name = everyonesCode)]
+    pub fn everyones_code(&self) -> Option<Vec<u8>> {
+        self.workshop.everyones_code()?.ok()
+    }
+
     pub fn load(&mut self, name: String, bytes: Vec<u8>) {
         self.actions.push_back(Action::Load { name, bytes });
     }

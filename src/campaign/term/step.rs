@@ -203,7 +203,7 @@ fn teachers_action(rng: &mut Random) -> Value {
         "import",
         "tournament",
         "games",
-        "save_code",
+        "no_such_action",
         "save_results",
         "erase",
     ];

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use strum::VariantNames;
 
 use super::assessment::{Choice, Report};
 use super::contest::{ContestView, ReplayedGame};
@@ -50,8 +51,9 @@ pub enum TeamAction {
     SaveFile,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, VariantNames)]
 #[serde(tag = "action", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum TeacherAction {
     Open,
     TakeHandIns { open: bool },
@@ -63,7 +65,6 @@ pub enum TeacherAction {
     Import { name: String, text: String },
     Tournament,
     Games { teams: [TeamId; 2] },
-    SaveCode,
     SaveResults,
     Erase,
 }
@@ -106,11 +107,6 @@ pub enum Message<'a> {
     File {
         name: String,
         text: String,
-    },
-    Archive {
-        name: String,
-        #[serde(with = "hex")]
-        bytes: Vec<u8>,
     },
 }
 
@@ -171,10 +167,10 @@ pub enum HandInState {
 impl Action {
     pub fn parse(typed: &str) -> Result<Self, serde_json::Error> {
         let value: Value = serde_json::from_str(typed)?;
-        match TeacherAction::deserialize(&value) {
-            Ok(action) => Ok(Self::Teacher(action)),
-            Err(error) if !error.to_string().starts_with("unknown variant") => Err(error),
-            Err(_) => TeamAction::deserialize(&value).map(Self::Team),
+        if TeacherAction::VARIANTS.iter().any(|name| value["action"] == *name) {
+            TeacherAction::deserialize(&value).map(Self::Teacher)
+        } else {
+            TeamAction::deserialize(&value).map(Self::Team)
         }
     }
 }

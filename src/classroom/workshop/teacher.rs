@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
+use zip::result::ZipResult;
+
 use super::contest::Contest;
 use super::message::{Message, TeacherAction, TeachersView, TeamSummary};
 use super::roster::Roster;
@@ -11,7 +13,7 @@ use super::team_actions::Answer;
 use super::team_name::tidy_name;
 use super::{Workshop, archive};
 use crate::classroom::Refusal;
-use crate::classroom::problem::{Problem, WorkshopProblem};
+use crate::classroom::problem::WorkshopProblem;
 use crate::classroom::storage::spreadsheet::numbered;
 use crate::classroom::storage::workshop::{TeamId, Work};
 use crate::games::players::cards::CardProgram;
@@ -79,13 +81,6 @@ impl Workshop {
                 let games = self.contest.as_ref().ok_or_else(Refusal::not_now)?.games_between(teams);
                 return Ok(Some(Message::Games { games }));
             }
-            TeacherAction::SaveCode => {
-                let bytes = archive::everyones_code(&self.roster, self.contest.as_ref());
-                return Ok(Some(Message::Archive {
-                    name: "morpion-class.zip".to_owned(),
-                    bytes: bytes.map_err(|error| Refusal::failed(Problem::System(error.into())))?,
-                }));
-            }
             TeacherAction::SaveResults => {
                 return Ok(Some(Message::File {
                     name: "morpion-results.csv".to_owned(),
@@ -94,6 +89,12 @@ impl Workshop {
             }
         }
         Ok(None)
+    }
+
+    /// A zip archive with every team's code. `None` while this host serves no class.
+    pub fn everyones_code(&self) -> Option<ZipResult<Vec<u8>>> {
+        self.class.as_ref()?;
+        Some(archive::everyones_code(&self.roster, self.contest.as_ref()))
     }
 
     fn invite(&mut self, team: TeamId, now: Duration) -> Answer {

@@ -144,7 +144,6 @@ fn a_team_can_do_nothing_of_the_teachers_and_never_sees_anothers_code_or_secret(
         "import",
         "tournament",
         "games",
-        "save_code",
         "save_results",
         "erase",
     ] {
@@ -497,12 +496,7 @@ fn names_stay_text_in_file_names_and_in_the_spreadsheet() {
         ]
     );
 
-    let bytes = hex::decode(
-        class.send(TEACHER, json!({ "action": "save_code" }))["bytes"]
-            .as_str()
-            .unwrap(),
-    )
-    .unwrap();
+    let bytes = class.workshop.everyones_code().unwrap().unwrap();
     let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).unwrap();
     let mut other = Class::open();
     for index in 0..names.len() {

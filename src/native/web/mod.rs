@@ -5,6 +5,7 @@
 
 mod access;
 mod address;
+mod classroom_socket;
 mod connections;
 pub mod handouts;
 mod lab_seats;

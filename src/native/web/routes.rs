@@ -1,6 +1,7 @@
 //! What is served over HTTP. The page is built into the binary and loads nothing from elsewhere.
 
 use std::borrow::Cow;
+use std::io;
 use std::sync::Arc;
 
 use axum::Router;
@@ -19,7 +20,7 @@ use super::access::{Credentials, Guard};
 use super::connections::Peer;
 use super::rate_limit::MAX_MESSAGE_BYTES;
 use super::seats::WhenLargest;
-use super::{ActionRequest, Shared, handouts, socket};
+use super::{ActionRequest, Shared, classroom_socket, handouts};
 use crate::classroom::{Action, file_exchange, report, workshop};
 use crate::games::lab::view::LabViewer;
 use crate::message::Language;
@@ -59,6 +60,7 @@ pub(super) fn router(shared: Arc<Shared>, guard: Guard) -> Router {
         .route("/load", post(load))
         .route("/room.svg", get(|site| qr_code(site, "")))
         .route("/report.zip", get(save_report))
+        .route("/class.zip", get(save_everyones_code))
         .fallback(get(file))
         .with_state(site);
     guarded(router, guard)
@@ -163,6 +165,14 @@ impl Parameters {
 }
 
 impl Site {
+    fn is_teacher(&self, parameters: &Parameters, headers: &HeaderMap) -> bool {
+        let class_key = self.shared.workshop.key();
+        parameters.team.is_none()
+            && self
+                .guard
+                .is_teacher(&parameters.credentials(headers), class_key.as_deref())
+    }
+
     fn may_act(&self, parameters: &Parameters, headers: &HeaderMap) -> bool {
         let class_key = self.shared.workshop.key();
         parameters.team.is_none()
@@ -215,9 +225,31 @@ async fn save_report(
     let findings = site.shared.findings.borrow().clone();
     let made =
         tokio::task::spawn_blocking(move || report::make(&site.shared.folders, &findings, &report_origin())).await;
-    match made.map_err(std::io::Error::other).flatten() {
+    zip_download(report::FILE_NAME, made.map_err(io::Error::other).flatten())
+}
+
+async fn save_everyones_code(
+    State(site): State<Arc<Site>>,
+    Query(parameters): Query<Parameters>,
+    headers: HeaderMap,
+) -> Response {
+    if !site.is_teacher(&parameters, &headers) {
+        return (
+            StatusCode::FORBIDDEN,
+            "Only the teacher's link can save the class's code.\n",
+        )
+            .into_response();
+    }
+    match site.shared.workshop.everyones_code().await {
+        Some(archive) => zip_download("morpion-class.zip", archive.map_err(io::Error::from)),
+        None => (StatusCode::NOT_FOUND, "The workshop is not open.\n").into_response(),
+    }
+}
+
+fn zip_download(name: &str, archive: io::Result<Vec<u8>>) -> Response {
+    match archive {
         Ok(bytes) => {
-            let attachment = format!("attachment; filename=\"{}\"", report::FILE_NAME);
+            let attachment = format!("attachment; filename=\"{name}\"");
             (
                 [
                     (header::CONTENT_TYPE, "application/zip"),
@@ -229,7 +261,7 @@ async fn save_report(
         }
         Err(error) => (
             StatusCode::INTERNAL_SERVER_ERROR,
-            format!("Cannot make the report: {error}\n"),
+            format!("Cannot make {name}: {error}\n"),
         )
             .into_response(),
     }
@@ -243,7 +275,7 @@ async fn connect(
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let shared = site.shared.clone();
-    let wishes = socket::Wishes {
+    let subscription = classroom_socket::Subscription {
         wants_scene: parameters.scene.is_some(),
         viewer: match (parameters.seat, &parameters.people) {
             (Some(seat), _) => LabViewer::Remote(seat),
@@ -271,7 +303,7 @@ async fn connect(
         .write_buffer_size(0)
         .on_upgrade(move |socket| async move {
             peer.connection
-                .run_until_cancelled(socket::serve(socket, &shared, may_act, wishes))
+                .run_until_cancelled(classroom_socket::serve(socket, &shared, may_act, subscription))
                 .await;
             drop((seat, claim));
         })
@@ -285,11 +317,7 @@ async fn connect_to_the_workshop(
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let shared = site.shared.clone();
-    let class_key = shared.workshop.key();
-    let is_teacher = parameters.team.is_none()
-        && site
-            .guard
-            .is_teacher(&parameters.credentials(&headers), class_key.as_deref());
+    let is_teacher = site.is_teacher(&parameters, &headers);
     let seats = &shared.workshop.seats;
     let seat = (!is_teacher).then(|| seats.take(peer.device, &peer.connection, WhenLargest::ReplaceOldest));
     if matches!(seat, Some(None)) {

@@ -1,125 +1,82 @@
-//! One connection to the WebSocket.
+//! Serves one WebSocket connection: its limits, its pings and its closing. All three endpoints use this.
 
+use std::pin::pin;
 use std::time::Duration;
 
 use axum::extract::ws::{CloseFrame, Message, Utf8Bytes, WebSocket, close_code};
 use bytes::Bytes;
-use serde::Serialize;
-use tokio::sync::mpsc;
+use futures_util::{Stream, StreamExt, stream};
+use tokio::sync::{mpsc, watch};
 use tokio::time::{interval, sleep, timeout};
 
 use super::rate_limit::Allowance;
-use super::{ActionRequest, Shared, to_json};
-use crate::classroom::play::scene::InkSent;
-use crate::classroom::{Action, Hello, Refusal, Reply, why_request};
-use crate::games::lab::view::LabViewer;
+use super::to_json;
+use crate::classroom::Refusal;
 
-/// A viewer that takes no bytes for this long is dropped.
-pub(super) const STALLED: Duration = Duration::from_secs(20);
-pub(super) const PING: Duration = Duration::from_secs(20);
-/// Closing at once, with bytes unread, would lose the reason on its way.
-pub(super) const LINGER: Duration = Duration::from_secs(1);
-const WAITING_REPLIES: usize = 8;
+/// A client that accepts no bytes for this long is dropped.
+const SEND_TIMEOUT: Duration = Duration::from_secs(20);
+const PING_INTERVAL: Duration = Duration::from_secs(20);
+/// Closing the TCP connection at once, with bytes unread, could lose the close frame and its reason.
+const CLOSE_DELAY: Duration = Duration::from_secs(1);
 
-/// What a connection has asked for in its address.
-#[derive(Clone, Copy)]
-pub(super) struct Wishes {
-    pub wants_scene: bool,
-    /// It is granted only while the connection may act.
-    pub viewer: LabViewer,
-}
-
-pub(super) async fn serve(mut socket: WebSocket, shared: &Shared, may_act: impl Fn() -> bool, wishes: Wishes) {
-    let seat = match wishes.viewer {
-        LabViewer::Remote(seat) => Some(seat),
-        LabViewer::Onlooker | LabViewer::People => None,
-    };
-    let mut state = shared.state.subscribe();
-    state.mark_changed();
-    let mut state_sent = None;
-    let mut scene = shared.scene.subscribe();
-    scene.mark_changed();
-    let mut ping = interval(PING);
-    ping.reset();
-    let (reply_to, mut replies) = mpsc::channel(WAITING_REPLIES);
+/// Runs until the client leaves, stalls or breaks a limit.
+///
+/// All waiting `messages` are sent before the client's next message is read, and the connection closes if that stream
+/// ends. `frames` are sent only when there is nothing to read, so that an animation cannot hold up a slow client's
+/// actions. `handle` gets each text that the client sends, and may return a reply.
+pub(super) async fn serve<Reply: Future<Output = Option<Utf8Bytes>>>(
+    mut socket: WebSocket,
+    messages: impl Stream<Item = Utf8Bytes>,
+    frames: impl Stream<Item = Utf8Bytes>,
+    handle: impl Fn(Utf8Bytes) -> Reply,
+) {
+    let (mut messages, mut frames) = (pin!(messages), pin!(frames.fuse()));
     let mut allowance = Allowance::default();
-    let mut ink_sent = InkSent::default();
-
-    let mut message = text(&Hello::new(may_act()));
+    let mut ping = interval(PING_INTERVAL);
+    ping.reset();
     loop {
-        let is_last = matches!(message, Message::Close(_));
-        let Ok(Ok(())) = timeout(STALLED, socket.send(message)).await else {
+        let outgoing = tokio::select! {
+            biased;
+            message = messages.next() => message.map_or_else(|| close(close_code::AGAIN, "too slow"), Message::Text),
+            received = socket.recv() => match received {
+                None => return,
+                Some(Err(_)) => close(close_code::SIZE, "the message is too large or malformed"),
+                Some(Ok(_)) if !allowance.take() => close(close_code::POLICY, "too many messages"),
+                Some(Ok(Message::Text(text))) => match handle(text).await {
+                    Some(reply) => Message::Text(reply),
+                    None => continue,
+                },
+                Some(Ok(Message::Binary(_))) => Message::Text(to_json(&Refusal::bad_message("send JSON as text"))),
+                Some(Ok(_)) => continue,
+            },
+            Some(frame) = frames.next() => Message::Text(frame),
+            _ = ping.tick() => Message::Ping(Bytes::new()),
+        };
+        let is_last = matches!(outgoing, Message::Close(_));
+        let Ok(Ok(())) = timeout(SEND_TIMEOUT, socket.send(outgoing)).await else {
             return;
         };
         if is_last {
-            return sleep(LINGER).await;
-        }
-        message = loop {
-            tokio::select! {
-                biased;
-                Ok(()) = state.changed() => {
-                    let is_granted = wishes.viewer != LabViewer::Onlooker && may_act();
-                    let latest = state.borrow_and_update().seen_by(if is_granted { wishes.viewer } else { LabViewer::Onlooker });
-                    // The same state again would tell that somebody has made a secret move.
-                    if let Some(latest) = latest.filter(|latest| state_sent.as_ref() != Some(latest)) {
-                        break Message::Text(state_sent.insert(latest).clone());
-                    }
-                }
-                Some(reply) = replies.recv() => break Message::Text(reply),
-                received = socket.recv() => match received {
-                    None => return,
-                    Some(Err(_)) => break close(close_code::SIZE, "the message is too large or malformed"),
-                    Some(Ok(_)) if !allowance.take() => break close(close_code::POLICY, "too many messages"),
-                    Some(Ok(Message::Text(typed))) => match obey(&typed, shared, may_act(), seat, &reply_to).await {
-                        Ok(None) => {}
-                        Ok(Some(reply)) => break text(&reply),
-                        Err(refusal) => break text(&refusal),
-                    },
-                    Some(Ok(Message::Binary(_))) => break text(&Refusal::bad_message("send JSON as text")),
-                    Some(Ok(_)) => {}
-                },
-                Ok(()) = scene.changed(), if wishes.wants_scene => {
-                    break text(&scene.borrow_and_update().update_for(&mut ink_sent));
-                }
-                _ = ping.tick() => break Message::Ping(Bytes::new()),
-            }
-        };
-    }
-}
-
-async fn obey(
-    typed: &str,
-    shared: &Shared,
-    may_act: bool,
-    seat: Option<usize>,
-    reply_to: &mpsc::Sender<Utf8Bytes>,
-) -> Result<Option<Reply>, Refusal> {
-    match serde_json::from_str(typed).map_err(Refusal::bad_message)? {
-        // A whole class may ask at once, so this is kept off the thread of the match.
-        Action::Why(question) => {
-            let answer = tokio::task::spawn_blocking(move || why_request::answer(question)).await;
-            answer.map_err(|_| Refusal::not_now())?.map(Some)
-        }
-        _ if !may_act => Err(Refusal::not_allowed()),
-        action => {
-            shared
-                .requests
-                .try_send(ActionRequest {
-                    action,
-                    seat,
-                    reply_to: reply_to.clone(),
-                })
-                .map_err(|_| Refusal::not_now())?;
-            Ok(None)
+            return sleep(CLOSE_DELAY).await;
         }
     }
 }
 
-fn text(message: &impl Serialize) -> Message {
-    Message::Text(to_json(message))
+/// Yields `view` of the channel's present value, and then of its latest value after each change.
+pub(super) fn changes<T, V>(mut receiver: watch::Receiver<T>, view: impl FnMut(&T) -> V) -> impl Stream<Item = V> {
+    receiver.mark_changed();
+    stream::unfold((receiver, view), |(mut receiver, mut view)| async move {
+        receiver.changed().await.ok()?;
+        let item = view(&receiver.borrow_and_update());
+        Some((item, (receiver, view)))
+    })
 }
 
-pub(super) fn close(code: u16, reason: &'static str) -> Message {
+pub(super) fn queued<T>(mut receiver: mpsc::Receiver<T>) -> impl Stream<Item = T> {
+    stream::poll_fn(move |context| receiver.poll_recv(context))
+}
+
+fn close(code: u16, reason: &'static str) -> Message {
     Message::Close(Some(CloseFrame {
         code,
         reason: reason.into(),

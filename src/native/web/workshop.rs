@@ -6,15 +6,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use axum::extract::ws::{Message, WebSocket, close_code};
-use bytes::Bytes;
+use axum::extract::ws::{Utf8Bytes, WebSocket};
+use futures_util::{StreamExt, stream};
 use tokio::sync::{mpsc as channel, oneshot, watch};
-use tokio::time::{interval, sleep, timeout};
+use zip::result::ZipResult;
 
 use super::connections::Peer;
-use super::rate_limit::Allowance;
 use super::seats::Seats;
-use super::socket::{LINGER, PING, STALLED, close};
+use super::socket;
 use crate::classroom::problem::PageWords;
 use crate::classroom::storage::workshop::WorkshopFiles;
 use crate::classroom::storage::{DataFolder, StorageError};
@@ -62,6 +61,7 @@ enum Request {
     },
     Depart(VisitorId),
     Room(String),
+    EveryonesCode(oneshot::Sender<Option<ZipResult<Vec<u8>>>>),
     Close(mpsc::Sender<Result<(), StorageError>>),
 }
 
@@ -105,6 +105,13 @@ impl WorkshopThread {
         reply.recv().expect("the workshop's thread ends only here")
     }
 
+    /// See [`Workshop::everyones_code`].
+    pub async fn everyones_code(&self) -> Option<ZipResult<Vec<u8>>> {
+        let (reply_to, reply) = oneshot::channel();
+        self.send(Request::EveryonesCode(reply_to));
+        reply.await.ok()?
+    }
+
     pub fn set_room(&self, address: String) {
         self.send(Request::Room(address));
     }
@@ -123,45 +130,24 @@ impl WorkshopThread {
             device: peer.device,
             outbox,
         });
-        peer.connection
-            .run_until_cancelled(self.converse(socket, id, messages))
-            .await;
+        let handle = |text: Utf8Bytes| async move {
+            let (taken, is_taken) = oneshot::channel();
+            self.send(Request::Message {
+                id,
+                typed: text.to_string(),
+                taken,
+            });
+            let _ = is_taken.await;
+            None
+        };
+        let serving = socket::serve(
+            socket,
+            socket::queued(messages).map(Utf8Bytes::from),
+            stream::empty(),
+            handle,
+        );
+        peer.connection.run_until_cancelled(serving).await;
         self.send(Request::Depart(id));
-    }
-
-    async fn converse(&self, mut socket: WebSocket, id: VisitorId, mut messages: channel::Receiver<String>) {
-        let mut allowance = Allowance::default();
-        let mut ping = interval(PING);
-        ping.reset();
-        loop {
-            let message = tokio::select! {
-                biased;
-                message = messages.recv() => match message {
-                    Some(message) => Message::text(message),
-                    None => close(close_code::AGAIN, "too slow"),
-                },
-                received = socket.recv() => match received {
-                    None => return,
-                    Some(Err(_)) => close(close_code::SIZE, "the message is too large or malformed"),
-                    Some(Ok(_)) if !allowance.take() => close(close_code::POLICY, "too many messages"),
-                    Some(Ok(Message::Text(typed))) => {
-                        let (taken, is_taken) = oneshot::channel();
-                        self.send(Request::Message { id, typed: typed.to_string(), taken });
-                        let _ = is_taken.await;
-                        continue;
-                    }
-                    Some(Ok(_)) => continue,
-                },
-                _ = ping.tick() => Message::Ping(Bytes::new()),
-            };
-            let is_last = matches!(message, Message::Close(_));
-            let Ok(Ok(())) = timeout(STALLED, socket.send(message)).await else {
-                return;
-            };
-            if is_last {
-                return sleep(LINGER).await;
-            }
-        }
     }
 }
 
@@ -200,6 +186,7 @@ fn run(mut workshop: Workshop, requests: &mpsc::Receiver<Request>, status: &watc
                     workshop.depart(id);
                 }
                 Request::Room(address) => workshop.set_room(address),
+                Request::EveryonesCode(reply_to) => drop(reply_to.send(workshop.everyones_code())),
                 Request::Close(reply_to) => return drop(reply_to.send(workshop.save_everything())),
             }
         }

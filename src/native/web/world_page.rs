@@ -1,28 +1,28 @@
 //! The page of `sim --web`, which shows any world live. `docs/worlds.md` states its messages.
 
+use std::future::ready;
 use std::io;
 use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
 use axum::Router;
-use axum::extract::ws::{Message, Utf8Bytes, WebSocket};
+use axum::extract::ws::{Utf8Bytes, WebSocket};
 use axum::extract::{Query, State, WebSocketUpgrade};
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use bytes::Bytes;
+use futures_util::{StreamExt, stream};
 use kurbo::Rect;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 use tokio::sync::{Semaphore, watch};
-use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::access::{Credentials, Guard};
-use super::rate_limit::{Allowance, MAX_MESSAGE_BYTES};
-use super::socket::STALLED;
-use super::{Address, MAX_VIEWERS, connections, routes, server, to_json};
+use super::rate_limit::MAX_MESSAGE_BYTES;
+use super::{Address, MAX_VIEWERS, connections, routes, server, socket, to_json};
 use crate::classroom::Hello;
 use crate::classroom::play::scene::{FRAME, RobotView};
 use crate::message::Language;
@@ -186,40 +186,25 @@ async fn connect(
         .max_frame_size(MAX_MESSAGE_BYTES)
         .read_buffer_size(MAX_MESSAGE_BYTES)
         .on_upgrade(move |socket| async move {
-            converse(socket, &site, may_act).await;
+            serve_viewer(socket, &site, may_act).await;
             drop(seat);
         })
 }
 
-/// Ends when the viewer has gone, is too slow, or floods it.
-async fn converse(mut socket: WebSocket, site: &Site, may_act: bool) -> Option<()> {
-    for greeting in [to_json(&Hello::new(may_act)), site.world.clone()] {
-        timeout(STALLED, socket.send(Message::Text(greeting)))
-            .await
-            .ok()?
-            .ok()?;
-    }
-    let mut frames = site.frame.subscribe();
-    let mut allowance = Allowance::default();
-    loop {
-        tokio::select! {
-            changed = frames.changed() => {
-                changed.ok()?;
-                let frame = frames.borrow_and_update().clone();
-                timeout(STALLED, socket.send(Message::Text(frame))).await.ok()?.ok()?;
-            }
-            received = socket.recv() => {
-                let message = received?.ok().filter(|_| allowance.take())?;
-                if let Some(press) = press_in(&message, site).filter(|_| may_act) {
-                    // A full queue loses it, as a robot would a finger that is too quick.
-                    let _ = site.presses.try_send(press);
-                }
-            }
+async fn serve_viewer(socket: WebSocket, site: &Site, may_act: bool) {
+    let greetings = stream::iter([to_json(&Hello::new(may_act)), site.world.clone()]);
+    let frames = socket::changes(site.frame.subscribe(), Utf8Bytes::clone);
+    let handle = |text: Utf8Bytes| {
+        if let Some(press) = press_in(&text, site).filter(|_| may_act) {
+            // If the queue is full the press is lost, as a very quick press would be on a robot.
+            let _ = site.presses.try_send(press);
         }
-    }
+        ready(None)
+    };
+    socket::serve(socket, greetings.chain(stream::pending()), frames, handle).await;
 }
 
-fn press_in(message: &Message, site: &Site) -> Option<(usize, Button)> {
-    let Press { robot, button } = serde_json::from_str(message.to_text().ok()?).ok()?;
+fn press_in(text: &str, site: &Site) -> Option<(usize, Button)> {
+    let Press { robot, button } = serde_json::from_str(text).ok()?;
     Some((robot, Button::named(&button)?)).filter(|_| robot < site.robot_count)
 }

@@ -2,7 +2,7 @@
 
 import { all, button, byId, field, fill, html, rebuild, write } from "../dom.js";
 import { download } from "../files.js";
-import { on, render, send } from "../link.js";
+import { host, on, render, send } from "../link.js";
 import { flash, problemNotice } from "../problem.js";
 import { say } from "../words.js";
 import { colouredLines } from "./code.js";
@@ -88,14 +88,25 @@ export function showClass({ room, match }) {
   showTournament(tournament, teams, match);
 }
 
+/**
+ * Unlike `File.text()`, a `FileReader` obeys a byte-order mark, such as that of Notepad's "Unicode" files.
+ * @param {File} file
+ * @returns {Promise<string>}
+ */
+function readText(file) {
+  const reader = new FileReader();
+  reader.readAsText(file);
+  return new Promise((resolve, reject) => {
+    reader.onload = () => resolve(String(reader.result));
+    reader.onerror = () => reject(reader.error);
+  });
+}
+
 /** @param {File} file */
 async function loadHandIn(file) {
   if (file.size > 2 * MAX_FILE_BYTES) return flash(`${file.name}: ${say("code.too_large")}`);
   if (!/\.(aseba|txt)$/i.test(file.name)) return flash(say("class.not_a_player", { name: file.name }));
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  // Notepad's "Unicode".
-  const encoding = { 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]] ?? "utf-8";
-  const text = new TextDecoder(encoding).decode(bytes);
+  const text = await readText(file);
   if (text.includes("\0")) return flash(say("class.not_a_player", { name: file.name }));
   if (text.length > MAX_FILE_BYTES) return flash(`${file.name}: ${say("code.too_large")}`);
   ask("import", { name: file.name, text });
@@ -112,9 +123,6 @@ on("source", ({ team, text }) => {
   byId("team-source").replaceChildren(...colouredLines(text));
 });
 on("imported", ({ name }) => flash(say("class.imported", { name })));
-on("archive", (/** @type {{name: string, bytes: string}} */ { name, bytes }) => {
-  download(name, new Blob([Uint8Array.from(bytes.match(/../g) ?? [], (pair) => parseInt(pair, 16))], { type: "application/zip" }));
-});
 
 byId("open-workshop").onclick = () => {
   opensRoom = !document.body.classList.contains("site");
@@ -127,7 +135,11 @@ on("hello", () => {
 });
 byId("open-to-the-room").onclick = () => send("open_room");
 byId("close-hand-in").onclick = () => ask("take_hand_ins", { open: !latest.class?.takes_hand_ins });
-byId("save-code").onclick = () => ask("save_code");
+byId("save-code").onclick = async () => {
+  const archive = await host.zip("class").catch(() => null);
+  if (archive) download("morpion-class.zip", archive);
+  else flash(say("refusal.not_now"));
+};
 byId("save-results").onclick = () => ask("save_results");
 byId("remove-empty").onclick = () => confirm(say("confirm.remove_empty")) && ask("remove_empty");
 byId("erase-class").onclick = () => confirm(say("confirm.erase_class")) && ask("erase");

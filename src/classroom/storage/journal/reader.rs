@@ -5,11 +5,12 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::Value;
+use strum::VariantNames;
 
 use super::{Annotation, FORMAT, Header, StoredMatch};
 use crate::classroom::storage::{FileAction, Storage, StorageError, Versioned, failed_to};
 use crate::message::text;
-use crate::robots::table::TimedEvent;
+use crate::robots::table::{Cause, Event, TimedEvent};
 
 /// The longest line holds a written player, and JSON may spend six bytes on each of its characters.
 const MAX_LINE: u64 = 1 << 20;
@@ -81,15 +82,11 @@ fn is_torn(line: &str, error: &serde_json::Error) -> bool {
 /// `None` for an annotation, an event that a later Morpion has added, or a stop for a cause that it has added.
 fn known_event(line: &Value) -> Result<Option<TimedEvent>, serde_json::Error> {
     // Any other unknown word, such as a third mark, is damage, and skipping it would change the game.
-    let is_about = |error: &serde_json::Error, field: &str| {
-        line[field]
-            .as_str()
-            .is_some_and(|word| error.to_string().starts_with(&format!("unknown variant `{word}`")))
-    };
-    match TimedEvent::deserialize(line) {
-        Err(error) if is_about(&error, "event") || is_about(&error, "cause") => Ok(None),
-        timed => timed.map(Some),
+    let is_unknown = |field: &str, known: &[&str]| line[field].as_str().is_some_and(|word| !known.contains(&word));
+    if is_unknown("event", Event::VARIANTS) || is_unknown("cause", Cause::VARIANTS) {
+        return Ok(None);
     }
+    TimedEvent::deserialize(line).map(Some)
 }
 
 pub fn read(storage: &dyn Storage, path: &Path, visit: impl FnMut(TimedEvent)) -> Result<StoredMatch, StorageError> {

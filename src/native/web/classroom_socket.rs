@@ -1,0 +1,85 @@
+//! The endpoint `/ws`, which sends the classroom's state and takes actions.
+
+use std::future::ready;
+
+use axum::extract::ws::{Utf8Bytes, WebSocket};
+use futures_util::StreamExt;
+use futures_util::stream::{self, PollNext};
+use tokio::sync::mpsc;
+
+use super::{ActionRequest, Shared, socket, to_json};
+use crate::classroom::play::scene::InkSent;
+use crate::classroom::{Action, Hello, Refusal, Reply, why_request};
+use crate::games::lab::view::LabViewer;
+
+const MAX_WAITING_REPLIES: usize = 8;
+
+/// What a connection has asked for in its address.
+#[derive(Clone, Copy)]
+pub(super) struct Subscription {
+    pub wants_scene: bool,
+    /// The connection gets this view of the lab only while it may act. Otherwise it is an onlooker.
+    pub viewer: LabViewer,
+}
+
+pub(super) async fn serve(socket: WebSocket, shared: &Shared, may_act: impl Fn() -> bool, subscription: Subscription) {
+    let Subscription { wants_scene, viewer } = subscription;
+    let seat = match viewer {
+        LabViewer::Remote(seat) => Some(seat),
+        LabViewer::Onlooker | LabViewer::People => None,
+    };
+    let mut state_sent = None;
+    let states = socket::changes(shared.state.subscribe(), |state| {
+        let is_granted = viewer != LabViewer::Onlooker && may_act();
+        let latest = state.seen_by(if is_granted { viewer } else { LabViewer::Onlooker })?;
+        // Sending the same state again would reveal that somebody has made a secret move.
+        (state_sent.replace(latest.clone()).as_ref() != Some(&latest)).then_some(latest)
+    });
+    let (reply_to, replies) = mpsc::channel(MAX_WAITING_REPLIES);
+    let states_first = |(): &mut ()| PollNext::Left;
+    let news = stream::select_with_strategy(states.filter_map(ready), socket::queued(replies), states_first);
+    let messages = stream::iter([to_json(&Hello::new(may_act()))]).chain(news);
+
+    let mut ink_sent = InkSent::default();
+    let scenes = socket::changes(shared.scene.subscribe(), |scene| {
+        to_json(&scene.update_for(&mut ink_sent))
+    });
+    let frames = scenes.take(if wants_scene { usize::MAX } else { 0 });
+
+    let (may_act, reply_to) = (&may_act, &reply_to);
+    let handle = |text: Utf8Bytes| async move {
+        match handle_action(&text, shared, may_act(), seat, reply_to).await {
+            Ok(reply) => reply.as_ref().map(to_json),
+            Err(refusal) => Some(to_json(&refusal)),
+        }
+    };
+    socket::serve(socket, messages, frames, handle).await;
+}
+
+async fn handle_action(
+    typed: &str,
+    shared: &Shared,
+    may_act: bool,
+    seat: Option<usize>,
+    reply_to: &mpsc::Sender<Utf8Bytes>,
+) -> Result<Option<Reply>, Refusal> {
+    match serde_json::from_str(typed).map_err(Refusal::bad_message)? {
+        // A whole class may ask at once, so this is kept off the thread of the match.
+        Action::Why(question) => {
+            let answer = tokio::task::spawn_blocking(move || why_request::answer(question)).await;
+            answer.map_err(|_| Refusal::not_now())?.map(Some)
+        }
+        _ if !may_act => Err(Refusal::not_allowed()),
+        action => {
+            shared
+                .requests
+                .try_send(ActionRequest {
+                    action,
+                    seat,
+                    reply_to: reply_to.clone(),
+                })
+                .map_err(|_| Refusal::not_now())?;
+            Ok(None)
+        }
+    }
+}
