@@ -49,7 +49,7 @@ pub fn decoder(data: &[u8]) {
 }
 
 pub fn journal(data: &[u8]) {
-    if let Ok(found) = journal::parse(data, drop) {
+    if let Ok(found) = journal::parse(data, "fuzz".as_ref(), drop) {
         found.state.board();
     }
 }

@@ -36,7 +36,7 @@ mod with_an_operating_system {
     impl<G: Game> Agent<G> {
         /// The agent's move in this position. The seed decides among equally good moves.
         pub fn choose(&self, game: &G, seed: u64) -> Result<Move, AgentError> {
-            self.choose_with(game, seed, &Control::new(native::clock))
+            self.plan.choose(game, seed, &Control::new(native::clock))
         }
     }
 }

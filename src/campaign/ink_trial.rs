@@ -5,9 +5,10 @@ use std::time::Duration;
 use kurbo::Point;
 
 use crate::classroom::play::match_driver::{MatchDriver, Script};
+use crate::games::players::Player;
 use crate::games::players::team_mark::TeamMarks;
 use crate::games::rules::{Cell, Mark};
-use crate::games::search::{Agent, Control, Player};
+use crate::games::search::{Control, Plan};
 use crate::robots::estimation::CalibrationError;
 use crate::robots::sheet::PenPoint;
 use crate::robots::sheet::judge::{Verdict, judge_marks};
@@ -58,7 +59,7 @@ impl Trial {
             if (side as usize) < self.people {
                 Player::Human
             } else {
-                Player::Computer(Agent::PERFECT)
+                Player::Computer(Plan::PERFECT)
             }
         });
         Settings {
@@ -117,7 +118,7 @@ impl Trial {
 
 fn perfect_move(table: &Table) -> Option<Cell> {
     let without_a_clock = Control::new(|| Duration::ZERO);
-    let chosen = Agent::PERFECT.choose_with(&table.state().board(), table.seed_of_turn(), &without_a_clock);
+    let chosen = Plan::PERFECT.choose(&table.state().board(), table.seed_of_turn(), &without_a_clock);
     chosen.ok().map(Cell::of_move)
 }
 

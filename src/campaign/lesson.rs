@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use super::act::{Act, Purpose, Sequence};
 use super::host::Host;
-use super::pupils::{Plan, Pupils};
+use super::pupils::{GamePlan, Pupils};
 use super::robot_memory::RobotMemory;
 use super::umpire::{Placing, Ruling, Umpire};
-use crate::games::search::Player;
+use crate::games::players::Player;
 use crate::robots::sheet::DRAWER_START;
 use crate::robots::table::{Cause, Ending, Event, GameStage, Input, MatchState, Programs, Role, Settings};
 use crate::robots::transport::QUIET_ON_A_DONGLE;
@@ -57,7 +57,7 @@ pub struct Lesson {
 
 impl Lesson {
     /// Calibrates a drawer that finds its own way, and then starts a host or flashes the robots.
-    pub fn new(setup: &TableSetup, programs: &Programs, players: [Player; 2], plan: Plan) -> Self {
+    pub fn new(setup: &TableSetup, programs: &Programs, players: [Player; 2], plan: GamePlan) -> Self {
         let mut simulation = SimulatedTable::new(setup);
         let calibration = if programs.is_guided() {
             None

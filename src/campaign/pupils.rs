@@ -22,7 +22,7 @@ const GAP: f64 = 0.3;
 
 /// What they mean to play.
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct GamePlan {
     /// This game is played to its end, and is the last. Any other is abandoned while its first mark is drawn.
     pub whole_game: u32,
     /// Each person takes the first of these cells that is free.
@@ -46,14 +46,14 @@ enum Chore {
 
 #[derive(Clone, Debug)]
 pub struct Pupils {
-    pub plan: Plan,
+    pub plan: GamePlan,
     memory: RobotMemory,
     /// What is called for, and since when.
     chore: Option<(Chore, Duration)>,
 }
 
 impl Pupils {
-    pub fn new(plan: Plan, memory: RobotMemory) -> Self {
+    pub fn new(plan: GamePlan, memory: RobotMemory) -> Self {
         Self {
             plan,
             memory,

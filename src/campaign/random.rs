@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use super::act::{Act, HOLD_TO_ABANDON, HOLD_TO_SWAP, HOLD_TO_SWITCH_OFF, Sequence, TAP};
 use super::lesson::{Findings, Lesson};
-use super::pupils::Plan;
+use super::pupils::GamePlan;
 use crate::aseba::firmware::Firmware;
+use crate::games::players::Player;
 use crate::games::rules::{Cell, Mark};
-use crate::games::search::{Agent, Player};
+use crate::games::search::Plan;
 use crate::robots::sheet::{DRAWER_START, LINES, Pose};
 use crate::robots::table::{Input, Programs, Role};
 use crate::simulator::injected_fault::InjectedFault;
@@ -76,9 +77,9 @@ pub fn run_in(classroom: fn(u64, bool) -> TableSetup, seed: u64, programs: &Prog
         firmware,
         ..classroom(seed, rng.happens(40.0))
     };
-    let players = [(); 2].map(|()| rng.pick(&[Player::Human, Player::Human, Player::Computer(Agent::PERFECT)]));
+    let players = [(); 2].map(|()| rng.pick(&[Player::Human, Player::Human, Player::Computer(Plan::PERFECT)]));
     let mut free: Vec<Cell> = Cell::all().collect();
-    let plan = Plan {
+    let plan = GamePlan {
         whole_game: 1 + u32::from(rng.happens(30.0)),
         cells: (0..9).map(|_| free.swap_remove(rng.below(free.len()))).collect(),
         clicks: rng.happens(30.0),
@@ -264,7 +265,7 @@ fn place(rng: &mut Random) -> Option<Pose> {
 fn action(rng: &mut Random) -> Act {
     let mark = rng.pick(&Mark::BOTH);
     let cells = Cell::all().collect::<Vec<Cell>>();
-    let player = rng.pick(&[Player::Human, Player::Computer(Agent::of_level(1))]);
+    let player = rng.pick(&[Player::Human, Player::Computer(Plan::of_master_level(1))]);
     let actions = [
         Act::ClickBegin,
         Act::ClickCell(rng.pick(&cells)),

@@ -17,7 +17,7 @@ use crate::classroom::storage::memory::MemoryStorage;
 use crate::classroom::storage::{DataFolders, Storage};
 use crate::classroom::{Action, Classroom, MatchOptions, Output, StageName};
 use crate::games::dynamic::GameList;
-use crate::games::search::Player;
+use crate::games::players::Player;
 use crate::robots::sheet::judge::{judge, visits};
 use crate::robots::table::{Event, Programs, Role};
 use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
@@ -62,7 +62,7 @@ impl SetupLesson {
             computer: VirtualComputer::new(SimulatedTable::new(setup)),
             folders: DataFolders::new(Arc::new(storage), "data".into()),
             options: MatchOptions {
-                players: Player::PEOPLE.map(|player| Some(crate::classroom::Seating::of(player))),
+                players: Player::PEOPLE.map(|player| Some(crate::games::players::Entrant::of(player))),
                 programs: Some(PROGRAMS_FOLDER.into()),
                 seed: Some(1),
                 ..MatchOptions::default()

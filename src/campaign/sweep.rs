@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use super::lesson::{Findings, Lesson};
 use super::named_acts::{NamedAct, SweepKind};
-use super::pupils::Plan;
+use super::pupils::GamePlan;
 use super::setup_lesson::SetupLesson;
+use crate::games::players::Player;
 use crate::games::rules::Cell;
-use crate::games::search::Player;
 use crate::robots::table::Programs;
 use crate::simulator::profile::Profile;
 use crate::simulator::simulated_table::TableSetup;
@@ -48,7 +48,7 @@ pub fn moments(
         }));
     }
     let cells = CELLS.into_iter().filter_map(|xy| Cell::try_from(xy).ok()).collect();
-    let plan = Plan {
+    let plan = GamePlan {
         whole_game: 2,
         cells,
         clicks: false,

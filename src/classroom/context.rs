@@ -4,12 +4,14 @@ use std::collections::VecDeque;
 use std::io;
 
 use super::past_matches::{self, InterruptedMatch};
+use super::play::seating::team_name;
 use super::problem::Problem;
 use super::state::Trouble;
 use super::storage::DataFolders;
 use super::storage::journal::Teams;
-use super::{MatchOptions, Note, Output, Seating};
+use super::{MatchOptions, Note, Output};
 use crate::games::lab::search_job::Worker;
+use crate::games::players::Entrant;
 use crate::games::rules::Mark;
 use crate::robots::transport::{Connection, PortConflict, Transport};
 
@@ -31,7 +33,7 @@ pub struct Context {
     pub trouble: Option<Trouble>,
     pub teams: Teams,
     /// Who takes the two sides of the next match, if the teacher has said.
-    pub next_seatings: Option<[Seating; 2]>,
+    pub next_entrants: Option<[Entrant; 2]>,
     /// The address at which the class can watch.
     pub room: Option<String>,
     pub interrupted: Vec<InterruptedMatch>,
@@ -45,7 +47,7 @@ impl Context {
             folders,
             teams: options.teams.clone(),
             options,
-            next_seatings: None,
+            next_entrants: None,
             room: None,
             interrupted: Vec::new(),
             outputs: VecDeque::new(),
@@ -56,14 +58,14 @@ impl Context {
 
     /// Only a page offers them.
     pub fn look_for_interrupted_matches(&mut self) {
-        if self.options.has_page {
+        if self.options.operator.has_page() {
             self.interrupted = past_matches::interrupted(&self.folders);
         }
     }
 
-    pub fn name_teams_after(&mut self, seatings: &[Seating; 2]) {
-        for (side, seating) in Mark::BOTH.into_iter().zip(seatings) {
-            self.teams.rename(side, seating.team.clone().unwrap_or_default());
+    pub fn name_teams_after(&mut self, entrants: &[Entrant; 2]) {
+        for (side, entrant) in Mark::BOTH.into_iter().zip(entrants) {
+            self.teams.rename(side, team_name(entrant));
         }
     }
 

@@ -10,9 +10,9 @@ use super::problem::Problem;
 use super::state::Trouble;
 use super::{Output, Refusal};
 use crate::games::dynamic::Record;
-use crate::games::lab::game::{LabGame, PERSON, REMOTE};
+use crate::games::lab::game::LabGame;
 use crate::games::lab::view::{LabView, LabViewer};
-use crate::games::players::Entrant;
+use crate::games::players::{Entrant, Player};
 
 /// Before an agent's move, so that people can take in the last.
 const USUAL_PACE: Duration = Duration::from_millis(1000);
@@ -131,7 +131,8 @@ impl Lab {
             .map_err(|error| Refusal::bad_message(error.english()))?;
         self.seed = self.seed.wrapping_add(1);
         // A page can name no file and no command.
-        let players: Vec<Entrant> = players.into_iter().map(Entrant::Named).collect();
+        let players = players.iter().map(|typed| Entrant::for_the_lab(typed, &*position));
+        let players: Vec<Entrant> = players.collect::<Result<_, _>>().map_err(Refusal::bad_message)?;
         let game = LabGame::new(Record::new(position), &players, self.seed).map_err(Refusal::bad_message)?;
         self.open(game, context);
         Ok(())
@@ -140,13 +141,16 @@ impl Lab {
     /// With no `seat`, the move is a program's if one is seated, so that it never takes a person's turn unawares.
     pub fn play(&mut self, name: &str, seat: Option<usize>, context: &mut Context) -> Result<(), Refusal> {
         let game = self.game.as_mut().ok_or_else(Refusal::not_now)?;
-        let is_played_from_outside = |seat: &usize| [PERSON, REMOTE].contains(&game.players()[*seat].as_str());
         let seat = match seat {
             Some(wanted) => game
                 .awaited()
-                .filter(is_played_from_outside)
+                .filter(|seat| game.is_played_from_outside(*seat))
                 .find(|seat| *seat == wanted),
-            None => game.awaited_seat_of(if game.has_a(REMOTE) { REMOTE } else { PERSON }),
+            None => game.awaited_seat_of(if game.has_a(&Player::Remote) {
+                &Player::Remote
+            } else {
+                &Player::Human
+            }),
         };
         game.play(seat.ok_or_else(Refusal::not_now)?, name)
             .map_err(Refusal::illegal_move)?;
@@ -164,8 +168,11 @@ impl Lab {
         if seat >= game.players().len() {
             return Err(Refusal::bad_message(format_args!("there is no seat {seat}")));
         }
-        game.seat(seat, &Entrant::Named(player)).map_err(Refusal::bad_message)?;
-        if self.trouble.take().is_some() || game.has_a(PERSON) {
+        let entrant = Entrant::for_the_lab(&player, game.position());
+        entrant
+            .and_then(|entrant| game.seat(seat, &entrant))
+            .map_err(Refusal::bad_message)?;
+        if self.trouble.take().is_some() || game.has_a(&Player::Human) {
             self.is_paused = false;
         }
         self.keep(context);
@@ -216,7 +223,7 @@ impl Lab {
         if self.is_paused && !self.is_step_due {
             return;
         }
-        let is_among_programs = game.has_a(REMOTE) && !game.has_a(PERSON);
+        let is_among_programs = game.has_a(&Player::Remote) && !game.has_a(&Player::Human);
         let may_move = self.is_step_due || is_among_programs || now >= last_move + self.pace;
         match game.step(context.environment.worker(), may_move) {
             Ok(None) => {}

@@ -40,7 +40,7 @@ use play::match_plan::MatchPlan;
 pub use play::match_view::GameView;
 use play::running_match::{MatchExit, RunningMatch};
 use play::scene::Scene;
-pub use play::seating::Seating;
+use play::seating::entrant_from_page;
 use problem::Problem;
 use setup::{Setup, SetupExit};
 #[cfg(test)]
@@ -91,7 +91,7 @@ impl Classroom {
         let mut context = Context::new(environment, folders, options);
         context.look_for_interrupted_matches();
         let mut lab = Lab::new(PastLabGames::new(context.folders.real.clone(), games), seed);
-        if context.options.has_page {
+        if context.options.operator.has_page() {
             lab.carry_on_the_last_game();
         }
         Self {
@@ -108,7 +108,7 @@ impl Classroom {
     pub fn play(&mut self) -> Result<(), Problem> {
         let options = self.context.options.clone();
         let mut interrupted = self.context.interrupted.iter();
-        let would_bury_one = interrupted.any(|stored| stored.name.is_simulated == options.is_simulated);
+        let would_bury_one = interrupted.any(|stored| stored.name.is_simulated == options.robots.are_simulated());
         let must_ask = would_bury_one && options.has_teacher() && options.resume.is_none();
         let plan = MatchPlan::new(options, &mut self.context)?;
         if !must_ask {
@@ -152,11 +152,11 @@ impl Classroom {
                 self.context.teams.rename(mark, name);
             }
             Action::Seat { mark, player } => {
-                let seating = Seating::from_page(&player, &self.context.folders.real)?;
+                let entrant = entrant_from_page(&player, &self.context.folders.real)?;
                 let Stage::Match(running) = &mut self.stage else {
                     return Err(Refusal::not_now());
                 };
-                running.seat(mark, seating, &mut self.context)?;
+                running.seat(mark, entrant, &mut self.context)?;
             }
             Action::SeatBoth { cross, square } => self.seat_both(&cross, &square)?,
             Action::LabStart { game, players } => self.lab.start(&game, players, &mut self.context)?,
@@ -174,13 +174,13 @@ impl Classroom {
     }
 
     fn seat_both(&mut self, cross: &str, square: &str) -> Result<(), Refusal> {
-        let seating = |player| Seating::from_page(player, &self.context.folders.real);
-        let seatings = [seating(cross)?, seating(square)?];
+        let entrant = |player| entrant_from_page(player, &self.context.folders.real);
+        let entrants = [entrant(cross)?, entrant(square)?];
         match &mut self.stage {
-            Stage::Match(running) => running.seat_both(seatings, &mut self.context)?,
+            Stage::Match(running) => running.seat_both(entrants, &mut self.context)?,
             Stage::Welcome | Stage::Setup(_) => {
-                self.context.name_teams_after(&seatings);
-                self.context.next_seatings = Some(seatings);
+                self.context.name_teams_after(&entrants);
+                self.context.next_entrants = Some(entrants);
             }
             Stage::Lab => return Err(Refusal::not_now()),
         }
@@ -295,7 +295,7 @@ impl Classroom {
             teams: self.context.teams.clone(),
             next_players: self
                 .context
-                .next_seatings
+                .next_entrants
                 .clone()
                 .map(|both| both.map(|one| one.player).into()),
             room: self.context.room.clone(),
@@ -362,8 +362,8 @@ impl Classroom {
         if matches!(self.stage, Stage::Welcome) && !self.is_closing {
             self.context.look_for_interrupted_matches();
             // A match that was carried on meanwhile has brought its own names.
-            if let Some(seatings) = self.context.next_seatings.clone() {
-                self.context.name_teams_after(&seatings);
+            if let Some(entrants) = self.context.next_entrants.clone() {
+                self.context.name_teams_after(&entrants);
             }
         }
     }
@@ -375,7 +375,7 @@ impl Classroom {
 
     fn begin_planned_match(&mut self, plan: MatchPlan) -> Result<Stage, Problem> {
         let context = &mut self.context;
-        if plan.options.is_simulated {
+        if plan.options.robots.are_simulated() {
             return Ok(Stage::Match(Box::new(plan.begin_simulated(context)?)));
         }
         let connection = context.connect()?;

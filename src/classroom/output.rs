@@ -3,8 +3,7 @@
 use super::problem::Problem;
 use super::setup::doctor::Diagnosis;
 use super::storage::journal::Teams;
-use crate::games::rules::Board;
-use crate::games::search::Agent;
+use crate::games::search::Plan;
 use crate::message::Text;
 use crate::robots::table::{MatchState, TimedEvent};
 use crate::simulator::paper::Paper;
@@ -43,7 +42,7 @@ pub enum Note {
     /// There was nothing to resume.
     NewMatchInstead(Problem),
     /// With no host, the master plays both sides as this agent.
-    OneLevel(Agent<Board>),
+    OneLevel(Plan),
     /// Which of a class's own programs are used.
     Programs(Text),
     /// The master has a strategy of the class's own, and no side is `master`.

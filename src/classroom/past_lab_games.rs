@@ -7,9 +7,9 @@ use super::storage::lab_games::{LabGames, StoredLabGame};
 use super::storage::{DataFolder, Lock, StorageError};
 use super::{Refusal, Reply};
 use crate::games::dynamic::{GameList, Record, notation};
-use crate::games::lab::game::{LabGame, PERSON, REMOTE};
+use crate::games::lab::game::LabGame;
 use crate::games::lab::view::{LabViewer, Sight};
-use crate::games::players::Entrant;
+use crate::games::players::{Entrant, Player};
 use crate::message::Text;
 
 const MAX_LISTED: usize = 100;
@@ -73,7 +73,7 @@ impl PastLabGames {
         let stored = StoredLabGame {
             game: game.position().name().to_owned(),
             began: self.began.clone(),
-            players: game.players().to_vec(),
+            players: game.players(),
             moves: record
                 .steps()
                 .iter()
@@ -113,10 +113,8 @@ impl PastLabGames {
             record.play(*mover, notation::read_move(record.now(), *mover, name)?);
         }
         // A stored file never starts a program, so a person takes its seat.
-        let entrant = |player: &String| {
-            let can_sit = player == REMOTE || record.now().repertoire().read(player).is_ok();
-            Entrant::Named(if can_sit { player } else { PERSON }.to_owned())
-        };
+        let entrant =
+            |player: &String| Entrant::for_the_lab(player, record.now()).unwrap_or(Entrant::of(Player::Human));
         let entrants: Vec<Entrant> = stored.players.iter().map(entrant).collect();
         let mut game = LabGame::new(record, &entrants, seed).map_err(Text::verbatim)?;
         if let Some((seat, reason)) = stored.forfeit.clone().filter(|(seat, _)| *seat < entrants.len()) {

@@ -9,14 +9,13 @@ use super::hand_ins::{self, Entry};
 use super::language::{translate, translated};
 use super::{options, tell};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
-use crate::classroom::Seating;
 use crate::classroom::problem::{LabProblem, Problem};
 use crate::classroom::storage::{FileAction, failed_to};
 use crate::games::dynamic::Position;
 use crate::games::players::script::{BrokenScript, Script};
 use crate::games::players::team_mark::TeamMark;
-use crate::games::players::{Entrant, Program, hand_in};
-use crate::games::search::{AgentError, Player};
+use crate::games::players::{Entrant, Player, Program, hand_in};
+use crate::games::search::AgentError;
 use crate::message::Text;
 use crate::native::child_player::{ChildPlayer, TimeLimits};
 use crate::native::{inputs, interrupt};
@@ -74,15 +73,23 @@ pub fn read_script(entry: &Entry) -> Result<Result<Script, ProgramError>, Failur
 impl PlayerOptions {
     /// A player for `game`. A searcher for which another stands in gets that other's name.
     pub fn entrant_for(&self, entry: &Entry, game: &dyn Position) -> Result<Entrant, Failure> {
-        let Some(substitute) = game.repertoire().substitute_for(&entry.typed) else {
-            return self.entrant(entry);
-        };
-        let (typed, game) = (&entry.typed, game.kind());
-        tell(translate!("note.substitute_searcher", game, typed, substitute));
-        Ok(Entrant::Named(substitute))
+        if let Some(program) = self.program(entry)? {
+            return Ok(Entrant::of_program(program, None));
+        }
+        let entrant = Entrant::for_the_lab(&entry.typed, game)?;
+        if entrant.name != entry.typed {
+            tell(translate!(
+                "note.substitute_searcher",
+                game = game.kind(),
+                typed = entry.typed,
+                substitute = entrant.name
+            ));
+        }
+        Ok(entrant)
     }
 
-    fn entrant(&self, entry: &Entry) -> Result<Entrant, Failure> {
+    /// `None` if the entry is neither a command nor a file.
+    fn program(&self, entry: &Entry) -> Result<Option<Arc<dyn Program>>, Failure> {
         let typed = &entry.typed;
         if let Some(command) = typed.strip_prefix(ChildPlayer::PREFIX) {
             // The program runs in a process group of its own, which a signal that ended Morpion would not reach.
@@ -94,12 +101,12 @@ impl PlayerOptions {
                 start: self.start_time.unwrap_or(USUAL_START_TIME),
                 each_move: self.move_time.unwrap_or(USUAL_MOVE_TIME),
             };
-            Ok(Entrant::Program(Arc::new(ChildPlayer::new(typed, limits))))
+            Ok(Some(Arc::new(ChildPlayer::new(typed, limits))))
         } else if is_file(typed) {
             let script = read_script(entry)?.map_err(LabProblem::Script)?;
-            Ok(Entrant::Program(Arc::new(script)))
+            Ok(Some(Arc::new(script)))
         } else {
-            Ok(Entrant::Named(typed.clone()))
+            Ok(None)
         }
     }
 
@@ -122,13 +129,13 @@ impl PlayerOptions {
                 Arc::new(broken)
             }
         };
-        Ok(Entrant::Program(program))
+        Ok(Entrant::of_program(program, None))
     }
 
-    pub fn seating(&self, typed: &str) -> Result<Seating, Failure> {
-        Ok(match self.entrant(&Entry::of_argument(typed))? {
-            Entrant::Named(name) => Seating::of(name.parse()?),
-            Entrant::Program(program) => Seating::of_program(program, mark_of(typed)?),
+    pub fn entrant_at_the_table(&self, typed: &str) -> Result<Entrant, Failure> {
+        Ok(match self.program(&Entry::of_argument(typed))? {
+            None => Entrant::of(typed.parse()?),
+            Some(program) => Entrant::of_program(program, mark_of(typed)?),
         })
     }
 }

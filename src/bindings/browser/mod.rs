@@ -53,7 +53,7 @@ impl BrowserClassroom {
         let folders = files.folders();
         let diagnosis = examine_computer(&[], &folders.real, &BrowserComputer);
         let (options, refusals) = settings::match_options(settings);
-        let plays_at_once = options.is_simulated;
+        let plays_at_once = options.robots.are_simulated();
         let mut workshop = Workshop::new(folders.real.clone(), computer::secret);
         workshop.arrive(VISITOR, true, String::new());
         let mut browser = Self {

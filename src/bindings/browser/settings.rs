@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::str::FromStr;
 
-use crate::classroom::{MatchOptions, Refusal, Seating};
+use crate::classroom::play::match_options::Robots;
+use crate::classroom::{MatchOptions, Refusal};
+use crate::games::players::Entrant;
 use crate::simulator::profile::Profile;
 
 /// A setting with a wrong value is left out and refused. Unknown ones are other sites', which add their own to links.
@@ -22,21 +24,23 @@ pub fn match_options(settings: &str) -> (MatchOptions, Vec<Refusal>) {
 
 fn apply(name: &str, value: &str, options: &mut MatchOptions) -> Result<(), String> {
     match name {
-        "sim" => options.is_simulated = true,
+        "sim" => options.robots = Robots::SIMULATED,
         "seed" => options.seed = Some(value.parse().map_err(|_| "give a whole number")?),
         "games" => {
             let games = value.parse().ok().filter(|games| *games > 0);
             options.games = Some(games.ok_or("give a number from 1 on")?);
         }
-        "cross" => options.players[0] = Some(Seating::of(parse(value)?)),
-        "square" => options.players[1] = Some(Seating::of(parse(value)?)),
+        "cross" => options.players[0] = Some(Entrant::of(parse(value)?)),
+        "square" => options.players[1] = Some(Entrant::of(parse(value)?)),
         "cross-name" => options.teams.cross = parse(value)?,
         "square-name" => options.teams.square = parse(value)?,
-        "profile" => options.table.profile = Profile::named(value).ok_or("choose ideal, nominal, typical or worst")?,
-        "speed" if value == "max" => options.speed = None,
+        "profile" => {
+            options.simulator.table.profile = Profile::named(value).ok_or("choose ideal, nominal, typical or worst")?
+        }
+        "speed" if value == "max" => options.simulator.speed = None,
         "speed" => {
             let factor = value.parse().ok().filter(|factor| (0.01..=1000.0).contains(factor));
-            options.speed = Some(factor.ok_or("give a factor from 0.01 to 1000, or max")?);
+            options.simulator.speed = Some(factor.ok_or("give a factor from 0.01 to 1000, or max")?);
         }
         _ => {}
     }

@@ -12,7 +12,7 @@ use serde_json::json;
 use super::game::{Game, IllegalMove, UnknownName};
 use crate::games::contests::arena::{Contest, Tally};
 use crate::games::contests::{duel, export};
-use crate::games::dynamic::series::Rota;
+use crate::games::dynamic::schedule::{Pairing, Schedule};
 use crate::games::dynamic::{Judge, Position, Record};
 use crate::games::players::{Answer, Entrant, Program, Question, Seat};
 use crate::games::search::solve::{Solving, Task};
@@ -207,33 +207,35 @@ pub fn arena(
     game: &Game,
     players: Vec<PlayerOfPython>,
     games: u64,
-    rota: (u64, bool, u32),
+    schedule: (u64, bool, u32),
     keeps_games: bool,
 ) -> PyResult<String> {
-    let (seed, alternates, opening) = rota;
+    let (seed, alternates, opening) = schedule;
     let start = game.position();
     let halt = Arc::new(Halt::default());
     let entrant = |(name, function, _): &PlayerOfPython| match function {
-        None => actual_searcher(python, name, start).map(Entrant::Named),
-        Some(function) => Ok(Entrant::Program(Arc::new(PythonPlayer {
-            name: name.clone(),
-            function: function.clone_ref(python),
-            halt: halt.clone(),
-        }))),
+        None => {
+            actual_searcher(python, name, start).and_then(|name| Entrant::searcher(&name, start).map_err(to_python))
+        }
+        Some(function) => Ok(Entrant::of_program(
+            Arc::new(PythonPlayer {
+                name: name.clone(),
+                function: function.clone_ref(python),
+                halt: halt.clone(),
+            }),
+            None,
+        )),
     };
     let contest = Contest {
         players: players.iter().map(entrant).collect::<PyResult<_>>()?,
-        rota: Rota {
+        schedule: Schedule {
             seed,
-            alternates,
+            pairing: Pairing::of_arena(alternates),
             opening,
         },
         keeps_games,
     };
     duel::check_seats(players.len(), start).map_err(|error| PyValueError::new_err(error.to_string()))?;
-    for player in &contest.players {
-        duel::check(player, start).map_err(to_python)?;
-    }
     let tally = if players
         .iter()
         .all(|(_, function, evaluator)| function.is_none() && evaluator.is_none())

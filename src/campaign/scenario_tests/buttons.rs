@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::*;
-use crate::games::search::Agent;
+use crate::games::search::Plan;
 use crate::robots::table::Score;
 use crate::simulator::thymio::Sound;
 
@@ -116,7 +116,7 @@ fn a_side_passes_to_the_computer_and_back_in_mid_game() {
     scenario.wait(0.5);
     assert_eq!(
         scenario.driver.table.state().players[1],
-        Player::Computer(Agent::PERFECT)
+        Player::Computer(Plan::PERFECT)
     );
     assert_eq!(scenario.driver.table.state().moves[1], (Mark::Square, cell(22)));
     scenario.hold(Button::Forward, 1.3);

@@ -4,7 +4,7 @@ use super::*;
 use crate::campaign::act::{Act, Sequence};
 use crate::campaign::lesson::Lesson;
 use crate::campaign::named_acts::{self, SweepKind};
-use crate::campaign::pupils::Plan;
+use crate::campaign::pupils::GamePlan;
 use crate::campaign::{random, sweep, term};
 
 /// What goes wrong when the acts that are `wanted` are tried every `interval_ms`.
@@ -191,7 +191,7 @@ fn rare_faults_stay_mended() {
 
 /// What goes wrong in a game between two computers, while `mishap` befalls it.
 fn wrong_with(setup: &TableSetup, mishap: Sequence) -> Option<String> {
-    let plan = Plan {
+    let plan = GamePlan {
         whole_game: 1,
         cells: Cell::all().collect(),
         clicks: false,

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::page::TestPage;
 use super::*;
 use crate::campaign::act::Act;
+use crate::classroom::play::match_options::Robots;
 use crate::classroom::storage::journal::Resume;
 use crate::classroom::{CalibrationChoice, Output, StageName};
 
@@ -37,7 +38,9 @@ fn assert_is_the_second_game(game: &Value) {
 fn a_killed_match_is_offered_and_carried_on_with_its_board_ink_score_teams_and_room() {
     for is_simulated in [false, true] {
         let mut page = in_the_second_game(is_simulated);
-        page.0.options.is_simulated = is_simulated;
+        if is_simulated {
+            page.0.options.robots = Robots::SIMULATED;
+        }
         page.0.start_host();
         page.classroom().play().unwrap();
         let state = page.state();

@@ -29,9 +29,9 @@ use std::time::Duration;
 
 use crate::aseba::aesl::ProgramFile;
 use crate::classroom::play::match_driver::{MatchDriver, Script};
+use crate::games::players::Player;
 use crate::games::players::team_mark::TeamMarks;
 use crate::games::rules::{Cell, Mark};
-use crate::games::search::Player;
 use crate::robots::sheet::judge::{Verdict, judge_marks};
 use crate::robots::table::{Cause, Choice, Event, Programs, Role, Settings, Stop, Via};
 use crate::simulator::injected_fault::InjectedFault;

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::campaign::act::Act;
 use crate::campaign::setup_lesson::SetupLesson;
+use crate::classroom::play::match_options::Robots;
 use crate::classroom::play::scene::InkSent;
 use crate::classroom::{Action, Classroom, StageName, State};
 
@@ -82,7 +83,9 @@ impl TestPage {
 
     /// As `play --web --master usb0 --drawer usb1` does, after a kill.
     pub fn start_at_once(&mut self) {
-        self.0.options.targets = Some(["ser:usb0", "ser:usb1"].map(|target| target.parse().unwrap()));
+        self.0.options.robots = Robots::Real {
+            targets: Some(["ser:usb0", "ser:usb1"].map(|target| target.parse().unwrap())),
+        };
         self.0.start_host();
         self.classroom().play().unwrap();
     }

@@ -5,10 +5,12 @@ use serde_json::{Value, json};
 use super::page::TestPage;
 use super::*;
 use crate::campaign::act::Act;
+use crate::classroom::play::match_options::Robots;
 use crate::classroom::storage::journal::{self, PlayOrder, Resume};
 use crate::classroom::storage::read_at_most;
 use crate::classroom::storage::workshop::{StoredTeam, Work, WorkshopFiles};
-use crate::classroom::{Action, Seating, StageName};
+use crate::classroom::{Action, StageName};
+use crate::games::players::Entrant;
 use crate::games::players::hand_in::HandIn;
 use crate::games::players::script::Script;
 
@@ -70,7 +72,7 @@ impl TestPage {
     fn against_a_file(is_simulated: bool) -> Self {
         // With a guided drawer the master waits for its host whoever plays, which would hide a fault here.
         let mut page = Self::with_standalone_drawer(StageName::Welcome);
-        page.0.options.players[1] = Some(Seating::of_program(Script::or_broken("Lions", LAST_FREE), None));
+        page.0.options.players[1] = Some(Entrant::of_program(Script::or_broken("Lions", LAST_FREE), None));
         page.0.start_host();
         let mut page = page.with_a_game_begun(is_simulated);
         assert_eq!(page.answer_to(22), 33);
@@ -302,7 +304,7 @@ fn an_interrupted_match_stays_on_offer_through_a_load_a_copy_and_a_look_at_anoth
     page.until(|state| state.stage == StageName::Welcome);
     assert_eq!(page.offered(), json!(["sim-2"]));
 
-    page.0.options.is_simulated = true;
+    page.0.options.robots = Robots::SIMULATED;
     page.0.options.resume = Some(Resume::Latest);
     page.0.start_host();
     page.classroom().play().unwrap();
@@ -313,7 +315,7 @@ fn an_interrupted_match_stays_on_offer_through_a_load_a_copy_and_a_look_at_anoth
 fn going_back_from_robots_that_are_off_keeps_the_offer() {
     let mut page = TestPage::in_a_game(false);
     page.play(&[11]);
-    page.0.options.targets = None;
+    page.0.options.robots = Robots::Real { targets: None };
     page.0.start_host();
     for role in Role::BOTH {
         page.act(Act::Fault(InjectedFault::Power(role, false)));
@@ -377,7 +379,7 @@ fn a_new_match_does_not_take_over_the_score_of_a_stored_match_from_flashed_robot
 #[test]
 fn a_written_player_keeps_its_seat_until_the_robots_can_take_a_change() {
     let mut page = TestPage::at(StageName::Welcome);
-    page.0.options.players[1] = Some(Seating::of_program(Script::or_broken("Lions", LAST_FREE), None));
+    page.0.options.players[1] = Some(Entrant::of_program(Script::or_broken("Lions", LAST_FREE), None));
     page.start_at_once();
     page.until(|state| state.stage == StageName::Match);
     let seat = json!({ "action": "seat", "mark": "square", "player": "human" });

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::aseba::firmware::Firmware;
-use crate::games::search::Agent;
+use crate::games::search::Plan;
 use crate::robots::bus::Job;
 use crate::robots::bus::flasher::Flasher;
 use crate::robots::table::Score;
@@ -108,7 +108,7 @@ fn a_host_picks_up_the_board_and_the_score_and_the_master_takes_over_when_it_lea
     scenario.begin();
     scenario.play(&[11]);
     let simulation = SimulatedTable::unplug(&scenario.driver.connection).plugged_in();
-    let players = [Player::Computer(Agent::PERFECT), Player::Human];
+    let players = [Player::Computer(Plan::PERFECT), Player::Human];
     let mut scenario = Scenario::at(simulation, settings(players), &Programs::built_in());
     scenario.until(|event| matches!(event, Event::Drawn { xy, .. } if *xy == cell(22)));
     assert_eq!(scenario.events[0], Event::TakenOver);

@@ -16,9 +16,11 @@ use super::teacher::{self, Response};
 use crate::campaign::robot_memory::RobotMemory;
 use crate::campaign::umpire::Ruling;
 use crate::campaign::virtual_computer::VirtualComputer;
+use crate::classroom::play::match_options::SimulatorOptions;
 use crate::classroom::storage::DataFolders;
 use crate::classroom::workshop::VisitorId;
-use crate::classroom::{Action, MatchOptions, Seating};
+use crate::classroom::{Action, MatchOptions};
+use crate::games::players::Entrant;
 use crate::games::players::script::Script;
 use crate::robots::table::{Event, Programs, Role};
 use crate::simulator::profile::Profile;
@@ -138,8 +140,11 @@ impl School {
         // A file that has the name of one of the workshop's teams.
         let file = Script::or_broken("Lions", &player_source(self.rng.below(9)));
         let options = MatchOptions {
-            players: [None, names_a_file.then(|| Seating::of_program(file, None))],
-            table: self.setup.clone(),
+            players: [None, names_a_file.then(|| Entrant::of_program(file, None))],
+            simulator: SimulatorOptions {
+                table: self.setup.clone(),
+                speed: Some(1.0),
+            },
             ..MatchOptions::default()
         };
         let mut host = Host::start(&self.computer, &self.folders, options, self.network);

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::classroom::storage::recording::Recorder;
+use crate::games::players::Player;
 use crate::games::rules::Cell;
-use crate::games::search::Player;
 use crate::robots::bus::Job;
 use crate::robots::bus::brake::Brake;
 use crate::robots::table::{Choice, Event, GameStage, Input, Programs, Role, Settings, Table, TimedEvent};

@@ -2,31 +2,28 @@
 
 use std::path::PathBuf;
 
-use crate::classroom::Seating;
 use crate::classroom::storage::calibrations::RobotName;
 use crate::classroom::storage::journal::{MatchName, Resume, Teams};
 use crate::games::players::team_mark::TeamMarks;
+use crate::games::players::{Entrant, Player};
 use crate::games::rules::Cell;
-use crate::games::search::{Agent, Player};
+use crate::games::search::Plan;
 use crate::robots::transport::target::Target;
 use crate::simulator::profile::Profile;
 use crate::simulator::simulated_table::TableSetup;
 
 #[derive(Clone, Debug)]
 pub struct MatchOptions {
-    pub is_simulated: bool,
-    /// Where the master and the drawer are. Without them, real robots are looked for.
-    pub targets: Option<[Target; 2]>,
+    pub robots: Robots,
+    pub operator: Operator,
     /// Cross, then square. A side that is not named goes to whoever had it in a resumed match, or else to a person.
-    pub players: [Option<Seating>; 2],
+    pub players: [Option<Entrant>; 2],
     /// They go before any that the players bring.
     pub marks: TeamMarks,
     /// End after this many games.
     pub games: Option<u32>,
     /// All the people's moves, if they are given in advance.
     pub moves: Option<Vec<Cell>>,
-    /// Nobody is there to begin games, or to put things right.
-    pub is_unattended: bool,
     pub resume: Option<Resume>,
     /// A team that is not named keeps the name that it had in a resumed match.
     pub teams: Teams,
@@ -38,19 +35,72 @@ pub struct MatchOptions {
     pub recording: Option<PathBuf>,
     /// The user has named the data folder, so even a simulated match locks it and must be kept there.
     pub is_folder_chosen: bool,
-    pub has_page: bool,
-    /// Otherwise simulated robots on a page begin their first game by themselves.
-    pub waits_to_begin: bool,
-    /// The teacher has just stood real robots on a fresh sheet, so their first game begins by itself.
-    pub is_sheet_fresh: bool,
+    pub first_game: FirstGame,
+    /// These settings are kept for real robots too, since the teacher may still choose the simulator on the page.
+    pub simulator: SimulatorOptions,
+}
 
-    // The rest is for simulated robots alone.
-    /// Its seed is replaced by the match's.
+#[derive(Clone, Debug)]
+pub enum Robots {
+    /// `targets` say where the master and the drawer are. Without them, Morpion looks for the robots.
+    Real { targets: Option<[Target; 2]> },
+    /// With `is_standalone`, the robots are flashed and the host only watches.
+    Simulated { is_standalone: bool },
+}
+
+/// Who runs the match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    /// A teacher at the page.
+    Page,
+    /// A person at the terminal, with no page.
+    Terminal,
+    /// Nobody is there to begin games or to put things right. A page may still show the match.
+    Script { has_page: bool },
+}
+
+/// When the first game of an attended match begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FirstGame {
+    /// Simulated robots on a page begin by themselves, and all others wait for a person.
+    Usual,
+    /// The game waits for a person, as it does in a match that is carried on.
+    OnRequest,
+    /// The teacher has just put real robots on a fresh sheet.
+    AtOnce,
+}
+
+#[derive(Clone, Debug)]
+pub struct SimulatorOptions {
+    /// The seed in this setup is replaced by the match's seed.
     pub table: TableSetup,
-    /// How many times faster than real time. `None` is as fast as it can.
+    /// How many times faster than real time the simulator runs. `None` means as fast as possible.
     pub speed: Option<f64>,
-    /// The robots are flashed, and the host only watches.
-    pub is_standalone: bool,
+}
+
+impl Robots {
+    pub const SIMULATED: Self = Self::Simulated { is_standalone: false };
+
+    pub fn are_simulated(&self) -> bool {
+        matches!(self, Self::Simulated { .. })
+    }
+
+    pub fn are_standalone(&self) -> bool {
+        matches!(self, Self::Simulated { is_standalone: true })
+    }
+
+    pub fn targets(&self) -> Option<&[Target; 2]> {
+        match self {
+            Self::Real { targets } => targets.as_ref(),
+            Self::Simulated { .. } => None,
+        }
+    }
+}
+
+impl Operator {
+    pub fn has_page(self) -> bool {
+        matches!(self, Self::Page | Self::Script { has_page: true })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -70,13 +120,12 @@ pub fn seed_of(date: jiff::Timestamp) -> u64 {
 impl Default for MatchOptions {
     fn default() -> Self {
         Self {
-            is_simulated: false,
-            targets: None,
+            robots: Robots::Real { targets: None },
+            operator: Operator::Page,
             players: [None, None],
             marks: TeamMarks::default(),
             games: None,
             moves: None,
-            is_unattended: false,
             resume: None,
             teams: Teams::default(),
             calibration: CalibrationChoice::Usual,
@@ -84,12 +133,11 @@ impl Default for MatchOptions {
             seed: None,
             recording: None,
             is_folder_chosen: false,
-            table: TableSetup::new(0, Profile::typical()),
-            speed: Some(1.0),
-            is_standalone: false,
-            has_page: true,
-            waits_to_begin: false,
-            is_sheet_fresh: false,
+            first_game: FirstGame::Usual,
+            simulator: SimulatorOptions {
+                table: TableSetup::new(0, Profile::typical()),
+                speed: Some(1.0),
+            },
         }
     }
 }
@@ -100,21 +148,21 @@ impl MatchOptions {
         let players = self
             .players
             .clone()
-            .map(|seating| seating.map_or(Player::Human, |seating| seating.player));
-        self.has_page && self.is_attended(&players)
+            .map(|entrant| entrant.map_or(Player::Human, |entrant| entrant.player));
+        self.operator == Operator::Page && self.is_attended(&players)
     }
 
     /// Simulated robots that play both sides need nobody, unless a class is watching its own players.
     pub(super) fn is_attended(&self, players: &[Player; 2]) -> bool {
         let has_program = players.iter().any(|player| matches!(player, Player::Program(_)));
-        let is_a_show = has_program && self.has_page && self.games.is_none();
-        let needs_people = players.contains(&Player::Human) || !self.is_simulated || is_a_show;
-        !self.is_unattended && self.moves.is_none() && needs_people
+        let is_a_show = has_program && self.operator.has_page() && self.games.is_none();
+        let needs_people = players.contains(&Player::Human) || !self.robots.are_simulated() || is_a_show;
+        !matches!(self.operator, Operator::Script { .. }) && self.moves.is_none() && needs_people
     }
 
     /// When the teacher chooses the simulator at the welcome.
     pub fn for_the_simulator(&self, resume: Option<Resume>) -> Self {
-        if self.is_simulated {
+        if self.robots.are_simulated() {
             return Self { resume, ..self.clone() };
         }
         let calibration = match self.calibration {
@@ -123,8 +171,7 @@ impl MatchOptions {
             CalibrationChoice::Uncalibrated => CalibrationChoice::Uncalibrated,
         };
         Self {
-            is_simulated: true,
-            targets: None,
+            robots: Robots::SIMULATED,
             resume,
             calibration,
             ..self.clone()
@@ -144,9 +191,7 @@ impl MatchOptions {
             None => (Self { resume, ..self.clone() }, CalibrationChoice::Uncalibrated),
         };
         Self {
-            is_simulated: false,
-            is_standalone: false,
-            targets: Some(targets),
+            robots: Robots::Real { targets: Some(targets) },
             calibration: calibration.map_or(unnamed, CalibrationChoice::Named),
             ..options
         }
@@ -160,7 +205,9 @@ impl MatchOptions {
             options.for_the_simulator(options.resume)
         } else {
             Self {
-                is_simulated: false,
+                robots: Robots::Real {
+                    targets: options.robots.targets().cloned(),
+                },
                 ..options
             }
         }
@@ -173,8 +220,12 @@ impl MatchOptions {
             players: [None, None],
             teams: Teams::default(),
             marks: TeamMarks::default(),
-            is_standalone: false,
-            waits_to_begin: true,
+            robots: if self.robots.are_simulated() {
+                Robots::SIMULATED
+            } else {
+                self.robots.clone()
+            },
+            first_game: FirstGame::OnRequest,
             ..self.clone()
         }
     }
@@ -182,7 +233,7 @@ impl MatchOptions {
     /// Unless the players are settled otherwise, the class plays against the computer.
     fn with_an_opponent(mut self) -> Self {
         if self.players.iter().all(Option::is_none) && self.resume.is_none() {
-            self.players = [None, Some(Seating::of(Player::Computer(Agent::PERFECT)))];
+            self.players = [None, Some(Entrant::of(Player::Computer(Plan::PERFECT)))];
         }
         self
     }

@@ -1,7 +1,9 @@
 //! From a match's options to a running match: its programs, its journal, its calibration and its robots.
 
 use super::match_driver::{MatchDriver, Script};
+use super::match_options::{FirstGame, Operator};
 use super::running_match::{RunningMatch, WayBack};
+use super::seating::stored_entrant;
 use crate::classroom::context::Context;
 use crate::classroom::problem::{Problem, RobotProblem};
 use crate::classroom::storage::calibrations::StoredCalibration;
@@ -9,10 +11,11 @@ use crate::classroom::storage::journal::{self, Header, Journal, Resume, StoredMa
 use crate::classroom::storage::programs::{programs_in_use, read_programs};
 use crate::classroom::storage::recording::{Recorder, RecordingHeader};
 use crate::classroom::storage::{DataFolder, Lock, StorageError};
-use crate::classroom::{CalibrationChoice, MatchOptions, MatchStart, Note, Output, Seating, seed_of};
+use crate::classroom::{CalibrationChoice, MatchOptions, MatchStart, Note, Output, seed_of};
 use crate::games::players::team_mark::TeamMarks;
+use crate::games::players::{Entrant, Player};
 use crate::games::rules::Mark;
-use crate::games::search::{Agent, Player};
+use crate::games::search::Plan;
 use crate::message::{Text, text};
 use crate::robots::estimation::Calibration;
 use crate::robots::table::{
@@ -36,7 +39,7 @@ pub struct MatchPlan {
     seed: u64,
 }
 
-struct Robots {
+struct ConnectedRobots {
     connection: Connection,
     calibration: Option<Calibration>,
     title: Text,
@@ -46,15 +49,15 @@ struct Robots {
 
 impl MatchPlan {
     pub fn new(mut options: MatchOptions, context: &mut Context) -> Result<Self, Problem> {
-        let folder = context.folders.of(options.is_simulated).clone();
+        let folder = context.folders.of(options.robots.are_simulated()).clone();
         let mut programs = read_programs(&*folder.storage, options.programs.as_deref())?;
-        if options.is_standalone {
+        if options.robots.are_standalone() {
             programs = programs.standalone()?;
         }
         if let Some(own) = &options.programs {
             context.note(Note::Programs(programs_in_use(&*folder.storage, own)));
         }
-        let is_casual = options.is_simulated && !options.is_folder_chosen && options.resume.is_none();
+        let is_casual = options.robots.are_simulated() && !options.is_folder_chosen && options.resume.is_none();
         let lock = if is_casual { None } else { Some(folder.lock()?) };
         let resumed = resume(&options, context)?;
         if let Some(journal) = &resumed {
@@ -63,7 +66,9 @@ impl MatchPlan {
         let header = resumed.as_ref().map(|journal| &journal.stored().header);
         let calibration = match &options.calibration {
             CalibrationChoice::Named(name) => Some(folder.calibration(name)?),
-            CalibrationChoice::Usual if !options.is_simulated => calibration_of_resumed_match(&folder, header)?,
+            CalibrationChoice::Usual if !options.robots.are_simulated() => {
+                calibration_of_resumed_match(&folder, header)?
+            }
             CalibrationChoice::Usual | CalibrationChoice::Uncalibrated => None,
         };
         let earlier_seed = header.map(|header| header.seed);
@@ -84,8 +89,8 @@ impl MatchPlan {
 
     /// The targets that were given, or else those of the resumed match, as long as they still tell its robots apart.
     pub fn known_targets(&self, connection: &Connection) -> Option<[Target; 2]> {
-        if self.options.targets.is_some() {
-            return self.options.targets.clone();
+        if let Some(given) = self.options.robots.targets() {
+            return Some(given.clone());
         }
         let texts = &self.resumed.as_ref()?.stored().header.targets;
         let mut remembered: Vec<Target> = texts.iter().filter_map(|text| text.parse().ok()).collect();
@@ -122,7 +127,7 @@ impl MatchPlan {
             None => text!("match_title.not_calibrated"),
         };
         let [master, drawer] = targets;
-        let robots = Robots {
+        let robots = ConnectedRobots {
             connection,
             calibration: self.calibration.as_ref().map(|stored| stored.figures.clone()),
             title: text!("match_title.real", master, drawer, calibrated),
@@ -145,20 +150,20 @@ impl MatchPlan {
     pub fn begin_simulated(mut self, context: &mut Context) -> Result<RunningMatch, Problem> {
         let mut simulation = SimulatedTable::new(&TableSetup {
             seed: self.seed,
-            ..self.options.table.clone()
+            ..self.options.simulator.table.clone()
         });
         let mut calibration = self.calibration.as_ref().map(|stored| stored.figures.clone());
         if matches!(self.options.calibration, CalibrationChoice::Usual) && !self.programs.is_guided() {
             calibration = Some(calibrate_simulated(&mut simulation, context)?);
         }
-        if self.options.is_standalone {
+        if self.options.robots.are_standalone() {
             let programs = self.programs.clone().calibrated(calibration.as_ref());
             simulation = simulation
                 .go_standalone(&programs)
                 .map_err(|error| Problem::at(SIMULATOR, RobotProblem::Flash(error)))?;
         }
-        let robots = Robots {
-            connection: simulation.at_speed(self.options.speed).connect(&Role::BOTH),
+        let robots = ConnectedRobots {
+            connection: simulation.at_speed(self.options.simulator.speed).connect(&Role::BOTH),
             calibration,
             title: text!("match_title.simulated", seed = self.seed),
             places: [SIMULATOR; 2].map(str::to_owned),
@@ -169,16 +174,17 @@ impl MatchPlan {
 
     /// The players whom the teacher has seated in advance are for the next new match, and wait while an older one goes on.
     fn seat_next_players(&mut self, context: &mut Context) {
-        let is_for_this_match = self.resumed.is_none() && !self.options.is_standalone;
-        if let Some(both) = context.next_seatings.take_if(|_| is_for_this_match) {
+        let is_for_this_match = self.resumed.is_none() && !self.options.robots.are_standalone();
+        if let Some(both) = context.next_entrants.take_if(|_| is_for_this_match) {
             context.name_teams_after(&both);
             self.options.players = both.map(Some);
         }
     }
 
-    fn begin(mut self, robots: Robots, context: &mut Context) -> Result<RunningMatch, Problem> {
+    fn begin(mut self, robots: ConnectedRobots, context: &mut Context) -> Result<RunningMatch, Problem> {
         let was_another_played = self.resumed.as_ref().is_some_and(|journal| journal.was_another_played);
-        let previous_match = journal::match_id_on_robots(&context.folders).filter(|_| !self.options.is_simulated);
+        let previous_match =
+            journal::match_id_on_robots(&context.folders).filter(|_| !self.options.robots.are_simulated());
         let was_paused = self.resumed.as_ref().is_some_and(|journal| journal.stored().is_paused);
         let (journal, header, earlier) = match self.resumed.take() {
             Some(journal) => {
@@ -188,7 +194,7 @@ impl MatchPlan {
                 (Some(journal), stored.header, Some(stored.state))
             }
             None => {
-                let targets = if self.options.is_simulated {
+                let targets = if self.options.robots.are_simulated() {
                     Vec::new()
                 } else {
                     robots.places.to_vec()
@@ -199,29 +205,29 @@ impl MatchPlan {
             }
         };
         let options = &self.options;
-        let (seatings, marks) = seatings(options);
-        let players = seatings.clone().map(|seating| seating.player);
-        if options.is_standalone {
+        let (entrants, marks) = entrants(options);
+        let players = entrants.clone().map(|entrant| entrant.player);
+        if options.robots.are_standalone() {
             note_one_level(&players, context);
         } else if self.programs.has_own_search() && !players.contains(&Player::Master) {
             context.note(Note::SearchIsUnused);
         }
-        let has_program = seatings
+        let has_program = entrants
             .iter()
-            .any(|seating| matches!(seating.player, Player::Program(_)));
+            .any(|entrant| matches!(entrant.player, Player::Program(_)));
         let has_person = players.contains(&Player::Human);
         let is_attended = options.is_attended(&players);
         // Simulated robots do not outlive their host, so a resumed match finds a new drawer.
         let must_place_drawer =
-            options.is_simulated && earlier.as_ref().is_some_and(|state| state.stage != GameStage::Parked);
+            options.robots.are_simulated() && earlier.as_ref().is_some_and(|state| state.stage != GameStage::Parked);
         let settings = Settings {
             players,
             games: options.games.or(header.games),
             is_attended: is_attended || must_place_drawer,
             seed: self.seed,
             match_id: header.match_id,
-            is_watching: options.is_standalone,
-            reads_lights: options.has_page && !options.is_simulated,
+            is_watching: options.robots.are_standalone(),
+            reads_lights: options.operator.has_page() && !options.robots.are_simulated(),
             resumed: earlier,
             was_another_played,
             previous_match,
@@ -234,10 +240,15 @@ impl MatchPlan {
         let mut driver = MatchDriver::new(robots.connection, settings, &programs, script, !is_attended);
         driver.recorder = Some(recorder);
         // Only the page can end a pause.
-        if was_paused && options.has_page && !options.is_unattended {
+        if was_paused && options.operator == Operator::Page {
             driver.table.input(Input::Pause(true));
         }
-        if options.is_sheet_fresh || (options.is_simulated && options.has_page && !options.waits_to_begin) {
+        let begins_at_once = match options.first_game {
+            FirstGame::Usual => options.robots.are_simulated() && options.operator.has_page(),
+            FirstGame::OnRequest => false,
+            FirstGame::AtOnce => true,
+        };
+        if begins_at_once {
             driver.begin_game();
         }
         context.emit(Output::MatchBegan(MatchStart {
@@ -255,9 +266,10 @@ impl MatchPlan {
         }));
         let mut running = RunningMatch::new(driver, journal, self.lock, robots.places, context.next_match_number());
         running.calibration = self.calibration.map(|stored| stored.name);
-        running.programs.waits_for_answers = options.is_simulated && options.speed.is_none() && !options.has_page;
-        for (side, seating) in Mark::BOTH.into_iter().zip(seatings) {
-            running.programs.seat(side, seating);
+        running.programs.waits_for_answers =
+            options.robots.are_simulated() && options.simulator.speed.is_none() && !options.operator.has_page();
+        for (side, entrant) in Mark::BOTH.into_iter().zip(entrants) {
+            running.programs.seat(side, entrant);
         }
         if !marks.are_usual() {
             running.check_own_marks(context);
@@ -270,7 +282,7 @@ impl MatchPlan {
 
     /// A casual match is played even where it cannot be kept.
     fn new_journal(&self, header: &Header, context: &mut Context) -> Result<Option<Journal>, StorageError> {
-        match Journal::new(&context.folders, self.options.is_simulated, header.clone()) {
+        match Journal::new(&context.folders, self.options.robots.are_simulated(), header.clone()) {
             Ok(journal) => Ok(Some(journal)),
             Err(error) if self.lock.is_none() => {
                 context.note(Note::MatchIsNotKept(Problem::Storage(error)));
@@ -280,9 +292,9 @@ impl MatchPlan {
         }
     }
 
-    fn recorder(&self, settings: &Settings, robots: &Robots) -> Result<Recorder, StorageError> {
+    fn recorder(&self, settings: &Settings, robots: &ConnectedRobots) -> Result<Recorder, StorageError> {
         let mut header = RecordingHeader::new(settings, &robots.connection.bus, robots.calibration.clone());
-        if self.options.programs.is_some() || self.options.is_standalone {
+        if self.options.programs.is_some() || self.options.robots.are_standalone() {
             header.programs = Some(self.programs.texts());
         }
         let mut recorder = Recorder::of_match(&self.folder, &header);
@@ -297,13 +309,13 @@ fn resume(options: &MatchOptions, context: &mut Context) -> Result<Option<Journa
     let Some(which) = options.resume else { return Ok(None) };
     if let Resume::Match(name) = which
         && name.is_simulated
-        && !options.is_simulated
+        && !options.robots.are_simulated()
     {
         return Err(StorageError::NoSuchMatch(name.to_string()));
     }
-    match Journal::resume(&context.folders, options.is_simulated, which) {
+    match Journal::resume(&context.folders, options.robots.are_simulated(), which) {
         // A host that was killed before anything happened has left nothing, and has nothing to lose.
-        Err(nothing @ StorageError::NothingToResume(_)) if options.targets.is_some() => {
+        Err(nothing @ StorageError::NothingToResume(_)) if options.robots.targets().is_some() => {
             context.note(Note::NewMatchInstead(Problem::Storage(nothing)));
             Ok(None)
         }
@@ -348,42 +360,42 @@ fn resumed_players(
     options: &MatchOptions,
     stored: &StoredMatch,
     context: &Context,
-) -> Result<[Option<Seating>; 2], Problem> {
+) -> Result<[Option<Entrant>; 2], Problem> {
     let mut players = options.players.clone();
     for (side, given) in Mark::BOTH.into_iter().zip(&mut players) {
-        let seating = given.get_or_insert_with(|| Seating::of_stored(stored, side));
-        if !seating.lacks_its_program() {
+        let entrant = given.get_or_insert_with(|| stored_entrant(stored, side));
+        if !entrant.lacks_its_program() {
             continue;
         }
         // The command line may name the very program that the journal does not hold.
         let mut named = context.options.players.iter().flatten();
-        seating.program = named
-            .find(|named| named.player == seating.player)
+        entrant.program = named
+            .find(|named| named.player == entrant.player)
             .and_then(|named| named.program.clone());
-        let can_ask = options.has_page && !options.is_unattended;
-        if seating.lacks_its_program() && !can_ask {
-            return Err(Problem::PlayerNotStored(side, seating.player.to_string()));
+        let can_ask = options.operator == Operator::Page;
+        if entrant.lacks_its_program() && !can_ask {
+            return Err(Problem::PlayerNotStored(side, entrant.player.to_string()));
         }
     }
     Ok(players)
 }
 
 /// Who plays each side, and with which marks.
-fn seatings(options: &MatchOptions) -> ([Seating; 2], TeamMarks) {
+fn entrants(options: &MatchOptions) -> ([Entrant; 2], TeamMarks) {
     let mut marks = TeamMarks::default();
-    let seatings = Mark::BOTH.map(|side| {
-        let seating = options.players[side as usize]
+    let entrants = Mark::BOTH.map(|side| {
+        let entrant = options.players[side as usize]
             .clone()
-            .unwrap_or(Seating::of(Player::Human));
-        marks.set(side, options.marks.of(side).or(seating.mark.as_ref()).cloned());
-        seating
+            .unwrap_or(Entrant::of(Player::Human));
+        marks.set(side, options.marks.of(side).or(entrant.mark.as_ref()).cloned());
+        entrant
     });
-    (seatings, marks)
+    (entrants, marks)
 }
 
 fn note_one_level(players: &[Player; 2], context: &mut Context) {
-    if let Some(on_master) = Player::shared_level(players).map(Agent::of_level)
-        && players.iter().filter_map(Player::agent).any(|agent| agent != on_master)
+    if let Some(on_master) = Player::shared_level(players).map(Plan::of_master_level)
+        && players.iter().filter_map(Player::plan).any(|agent| agent != on_master)
     {
         context.note(Note::OneLevel(on_master));
     }

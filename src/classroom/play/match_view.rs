@@ -6,9 +6,9 @@ use super::match_driver::MatchDriver;
 use super::robot_messages::{RobotMessage, RobotMessages};
 use crate::classroom::problem::{PageWords, Problem};
 use crate::classroom::storage::journal::{MatchName, Teams};
+use crate::games::players::Player;
 use crate::games::players::team_mark::TeamMarks;
 use crate::games::rules::{Cell, Finish, Mark};
-use crate::games::search::Player;
 use crate::robots::table::{Cause, Choice, Event, GameStage, MatchState, Role, Score, Stop, TimedEvent};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

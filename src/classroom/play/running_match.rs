@@ -4,13 +4,14 @@ use super::match_actions;
 use super::match_driver::MatchDriver;
 use super::match_view::{EarlierScore, GameView, MatchView, ViewTracker};
 use super::scene::{Scene, SceneTracker};
-use super::seating::SeatedPrograms;
+use super::seating::{SeatedPrograms, team_name};
 use crate::classroom::context::Context;
 use crate::classroom::problem::{Problem, RobotPlace, RobotProblem};
 use crate::classroom::setup::robot_wait::is_worth_waiting;
 use crate::classroom::storage::Lock;
 use crate::classroom::storage::journal::{Journal, MatchSettings, Teams};
-use crate::classroom::{Action, MatchEnd, MatchOptions, Note, Output, Refusal, Seating};
+use crate::classroom::{Action, MatchEnd, MatchOptions, Note, Output, Refusal};
+use crate::games::players::Entrant;
 use crate::games::rules::Mark;
 use crate::robots::bus::brake::Brake;
 use crate::robots::table::{Ending, Event, GameStage, Input, Role, Score, TimedEvent};
@@ -140,34 +141,34 @@ impl RunningMatch {
     }
 
     /// The player moves from now on. Its mark waits for the next game.
-    pub fn seat(&mut self, side: Mark, seating: Seating, context: &mut Context) -> Result<(), Refusal> {
-        let involves_a_program = seating.program.is_some() || self.programs.has_program(side);
+    pub fn seat(&mut self, side: Mark, entrant: Entrant, context: &mut Context) -> Result<(), Refusal> {
+        let involves_a_program = entrant.program.is_some() || self.programs.has_program(side);
         if self.is_stopping() || (involves_a_program && !self.driver.table.is_obeying()) {
             return Err(Refusal::not_now());
         }
         // A team takes its name and its mark away with it.
         if involves_a_program {
-            context.teams.rename(side, seating.team.clone().unwrap_or_default());
-            self.driver.table.input(Input::DrawAs(side, seating.mark.clone()));
+            context.teams.rename(side, team_name(&entrant));
+            self.driver.table.input(Input::DrawAs(side, entrant.mark.clone()));
         }
-        if seating.mark.is_some() {
+        if entrant.mark.is_some() {
             self.check_own_marks(context);
         }
-        self.driver.table.input(Input::Seat(side, seating.player.clone()));
-        self.programs.seat(side, seating);
+        self.driver.table.input(Input::Seat(side, entrant.player.clone()));
+        self.programs.seat(side, entrant);
         Ok(())
     }
 
     /// Two new players get a game and a score of their own. Real robots wait for a fresh sheet.
-    pub fn seat_both(&mut self, seatings: [Seating; 2], context: &mut Context) -> Result<(), Refusal> {
+    pub fn seat_both(&mut self, entrants: [Entrant; 2], context: &mut Context) -> Result<(), Refusal> {
         if self.is_stopping() || !self.driver.table.is_obeying() {
             return Err(Refusal::not_now());
         }
         self.driver.table.input(Input::Abandon);
         self.driver.table.input(Input::ResetScore);
-        context.name_teams_after(&seatings);
-        for (side, seating) in Mark::BOTH.into_iter().zip(seatings) {
-            self.seat(side, seating, context)?;
+        context.name_teams_after(&entrants);
+        for (side, entrant) in Mark::BOTH.into_iter().zip(entrants) {
+            self.seat(side, entrant, context)?;
         }
         if self.driver.is_simulated() {
             self.driver.begin_next_game();
@@ -334,7 +335,7 @@ impl RunningMatch {
                 if !has_failed {
                     let players = &self.driver.table.state().players;
                     way_back.options.players =
-                        Mark::BOTH.map(|side| Some(self.programs.seating(side, &players[side as usize])));
+                        Mark::BOTH.map(|side| Some(self.programs.entrant(side, &players[side as usize])));
                 }
                 MatchExit::SetUp(self.driver.connection, way_back)
             }

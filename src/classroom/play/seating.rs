@@ -9,22 +9,10 @@ use crate::classroom::storage::DataFolder;
 use crate::classroom::storage::journal::{StoredMatch, StoredProgram, TeamName};
 use crate::classroom::storage::workshop::{StoredTeam, WorkshopFiles};
 use crate::games::players::script::{MAX_FILE_BYTES, Script};
-use crate::games::players::team_mark::TeamMark;
-use crate::games::players::{Program, Question, Seat};
+use crate::games::players::{Entrant, Player, Program, Question, Seat};
 use crate::games::rules::{Cell, Mark};
-use crate::games::search::Player;
 use crate::message::Text;
 use crate::robots::table::{Input, Table};
-
-/// Who takes a side, with all that they bring.
-#[derive(Clone, Debug)]
-pub struct Seating {
-    pub player: Player,
-    pub program: Option<Arc<dyn Program>>,
-    pub mark: Option<TeamMark>,
-    /// That of the workshop's team.
-    pub team: Option<TeamName>,
-}
 
 /// The programs of one match.
 #[derive(Default)]
@@ -36,81 +24,66 @@ pub struct SeatedPrograms {
 
 struct SeatedProgram {
     program: Arc<dyn Program>,
-    seating: Seating,
+    entrant: Entrant,
     stored: StoredProgram,
     /// With the number of its game.
     seat: Option<(u32, Box<dyn Seat>)>,
     asked: Option<Question>,
 }
 
-impl Seating {
-    pub fn of(player: Player) -> Self {
-        Self {
-            player,
-            program: None,
-            mark: None,
-            team: None,
-        }
-    }
+/// Reads a player as a page names it: a built-in player, or `team:ID`. A page cannot name a file or a command.
+pub fn entrant_from_page(typed: &str, folder: &DataFolder) -> Result<Entrant, Refusal> {
+    let Some(id) = typed.strip_prefix("team:") else {
+        return typed.parse().map(Entrant::of).map_err(Refusal::bad_message);
+    };
+    let id = id.parse().map_err(Refusal::bad_message)?;
+    let team = WorkshopFiles(folder.clone()).team(id).ok();
+    team.and_then(entrant_of_team)
+        .ok_or_else(|| Refusal::failed(WorkshopProblem::NothingHandedIn))
+}
 
-    pub fn of_program(program: Arc<dyn Program>, mark: Option<TeamMark>) -> Self {
-        Self {
-            player: Player::Program(program.label().into()),
-            program: Some(program),
-            mark,
-            team: None,
-        }
-    }
+fn entrant_of_team(team: StoredTeam) -> Option<Entrant> {
+    let hand_in = team.hand_in?;
+    Some(Entrant {
+        is_team: true,
+        ..Entrant::of_program(Script::or_broken(&team.name, &hand_in.source), hand_in.mark)
+    })
+}
 
-    /// As a page names it: a built-in player, or `team:ID`. A page can name no file and no command.
-    pub fn from_page(typed: &str, folder: &DataFolder) -> Result<Self, Refusal> {
-        let Some(id) = typed.strip_prefix("team:") else {
-            return typed.parse().map(Self::of).map_err(Refusal::bad_message);
-        };
-        let id = id.parse().map_err(Refusal::bad_message)?;
-        let team = WorkshopFiles(folder.clone()).team(id).ok();
-        team.and_then(Self::of_team)
-            .ok_or_else(|| Refusal::failed(WorkshopProblem::NothingHandedIn))
+/// The player of one side of a stored match. It has no program if the journal only names one, such as a command.
+pub fn stored_entrant(stored: &StoredMatch, side: Mark) -> Entrant {
+    let player = stored.state.players[side as usize].clone();
+    let compile = |source| {
+        let label = player.to_string();
+        let name = label.strip_suffix(".aseba")?;
+        let script = Script::compile(name, ProgramFile::parse(&label, source, None).ok()?).ok()?;
+        Some(Arc::new(script) as Arc<dyn Program>)
+    };
+    Entrant {
+        program: stored.source_of(side).and_then(compile),
+        mark: stored.state.marks.of(side).cloned(),
+        ..Entrant::of(player)
     }
+}
 
-    /// For a match that is carried on. The seating has no program if the journal only names one, such as a command.
-    pub fn of_stored(stored: &StoredMatch, side: Mark) -> Self {
-        let player = stored.state.players[side as usize].clone();
-        let compile = |source| {
-            let label = player.to_string();
-            let name = label.strip_suffix(".aseba")?;
-            let script = Script::compile(name, ProgramFile::parse(&label, source, None).ok()?).ok()?;
-            Some(Arc::new(script) as Arc<dyn Program>)
-        };
-        Self {
-            program: stored.source_of(side).and_then(compile),
-            mark: stored.state.marks.of(side).cloned(),
-            ..Self::of(player)
-        }
-    }
-
-    /// Whether this is a written player whose program Morpion does not have.
-    pub fn lacks_its_program(&self) -> bool {
-        matches!(self.player, Player::Program(_)) && self.program.is_none()
-    }
-
-    fn of_team(team: StoredTeam) -> Option<Self> {
-        let hand_in = team.hand_in?;
-        Some(Self {
-            team: team.name.parse().ok(),
-            ..Self::of_program(Script::or_broken(&team.name, &hand_in.source), hand_in.mark)
-        })
-    }
+/// The name that a side gets from its entrant. It is empty unless the entrant is a team of the workshop.
+pub fn team_name(entrant: &Entrant) -> TeamName {
+    entrant
+        .name
+        .parse()
+        .ok()
+        .filter(|_| entrant.is_team)
+        .unwrap_or_default()
 }
 
 impl SeatedPrograms {
     /// All that came with `player`, if that is still the program on this side.
-    pub fn seating(&self, side: Mark, player: &Player) -> Seating {
-        let seated = self.sides[side as usize].as_ref().map(|seated| &seated.seating);
+    pub fn entrant(&self, side: Mark, player: &Player) -> Entrant {
+        let seated = self.sides[side as usize].as_ref().map(|seated| &seated.entrant);
         seated
-            .filter(|seating| seating.player == *player)
+            .filter(|entrant| entrant.player == *player)
             .cloned()
-            .unwrap_or_else(|| Seating::of(player.clone()))
+            .unwrap_or_else(|| Entrant::of(player.clone()))
     }
 
     pub fn has_program(&self, side: Mark) -> bool {
@@ -131,10 +104,10 @@ impl SeatedPrograms {
         Mark::BOTH.into_iter().filter(is_unseated).collect()
     }
 
-    pub fn seat(&mut self, side: Mark, seating: Seating) {
-        self.sides[side as usize] = seating.program.clone().map(|program| SeatedProgram {
+    pub fn seat(&mut self, side: Mark, entrant: Entrant) {
+        self.sides[side as usize] = entrant.program.clone().map(|program| SeatedProgram {
             stored: StoredProgram {
-                player: seating.player.clone(),
+                player: entrant.player.clone(),
                 // An `.aesl` file may hold much more than the player, and a journal's lines have a limit.
                 source: program
                     .file_text()
@@ -142,7 +115,7 @@ impl SeatedPrograms {
                     .map(Arc::from),
             },
             program,
-            seating,
+            entrant,
             seat: None,
             asked: None,
         });

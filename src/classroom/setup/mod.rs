@@ -18,6 +18,7 @@ use robot_search::RobotSearch;
 use robot_wait::{RobotWait, is_worth_waiting, missing_robots, robots_gone};
 
 use super::context::Context;
+use super::play::match_options::FirstGame;
 use super::play::match_plan::MatchPlan;
 use super::play::running_match::WayBack;
 use super::problem::Problem;
@@ -25,7 +26,8 @@ use super::state::{CalibrationOutcome, FlashOutcome, FoundRobot, ProblemView};
 use super::storage::calibrations::RobotName;
 use super::storage::journal::{self, Resume};
 use super::storage::{StorageError, programs};
-use super::{Action, Note, Output, Refusal, Seating, SetupView, StageName, match_name};
+use super::{Action, Note, Output, Refusal, SetupView, StageName, match_name};
+use crate::games::players::Entrant;
 use crate::robots::bus::light_up::light_up;
 use crate::robots::bus::{Idle, Link};
 use crate::robots::table::{Role, RoleSelection, is_ours};
@@ -38,7 +40,7 @@ pub struct Setup {
     /// The match that begins as soon as the robots are there. Without one, the teacher takes the next step.
     plan: Option<Box<MatchPlan>>,
     /// Those of the match that the teacher has come back from, if any.
-    players: [Option<Seating>; 2],
+    players: [Option<Entrant>; 2],
     last_flash: Option<FlashOutcome>,
     /// What the doctor found last.
     problems: Vec<ProblemView>,
@@ -320,7 +322,7 @@ impl Setup {
 
     /// Whether robots that were away are back, on ports that may not be the ones that they were found on.
     fn must_find_robots_again(&mut self, context: &Context) -> bool {
-        if context.options.targets.is_some() || matches!(self.step, Step::Checking(_) | Step::Finding(_)) {
+        if context.options.robots.targets().is_some() || matches!(self.step, Step::Checking(_) | Step::Finding(_)) {
             self.are_roles_in_doubt = false;
             return false;
         }
@@ -426,7 +428,7 @@ impl Setup {
     }
 
     fn take_diagnosis(&mut self, diagnosis: Diagnosis, context: &mut Context) -> Result<(), Problem> {
-        let given = context.options.targets.clone();
+        let given = context.options.robots.targets().cloned();
         // The wait for robots that were named says who is missing, for as long as that is true.
         let is_awaited = |problem: &&Problem| given.is_some() && is_worth_waiting(problem);
         let must_wait = diagnosis.problems.iter().any(|problem| is_awaited(&problem)) || self.plan.is_some();
@@ -511,7 +513,7 @@ impl Setup {
 }
 
 fn examine(connection: &mut Connection, context: &Context) -> Step {
-    let given = context.options.targets.as_ref().map_or(&[][..], |targets| targets);
+    let given = context.options.robots.targets().map_or(&[][..], |targets| targets);
     Step::Checking(Examination::begin(
         given,
         connection,
@@ -567,12 +569,14 @@ fn start(
     calibration: Option<&str>,
     resume: Option<Resume>,
     begins_at_once: bool,
-    players: [Option<Seating>; 2],
+    players: [Option<Entrant>; 2],
     context: &mut Context,
 ) -> Result<SetupExit, Problem> {
     let calibration = calibration.map(robot_name).transpose()?;
     let mut options = context.options.for_real_robots(targets.clone(), calibration, resume);
-    options.is_sheet_fresh = begins_at_once && resume.is_none();
+    if begins_at_once && resume.is_none() {
+        options.first_game = FirstGame::AtOnce;
+    }
     if resume.is_none() && players.iter().any(Option::is_some) {
         options.players = players;
     }

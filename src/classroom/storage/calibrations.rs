@@ -198,13 +198,8 @@ fn parse_calibration(text: &str, path: &Path) -> Result<StoredCalibration, Stora
         path: path.to_owned(),
         cause,
     };
-    let Versioned { format } = toml::from_str(text).map_err(|error| unreadable(Text::verbatim(error)))?;
-    if format > CALIBRATION_FORMAT {
-        return Err(StorageError::Newer {
-            path: path.to_owned(),
-            found: format,
-        });
-    }
+    let version: Versioned = toml::from_str(text).map_err(|error| unreadable(Text::verbatim(error)))?;
+    version.check(CALIBRATION_FORMAT, path)?;
     let stored: StoredCalibration = toml::from_str(text).map_err(|error| unreadable(Text::verbatim(error)))?;
     if stored.figures.is_plausible() {
         Ok(stored)

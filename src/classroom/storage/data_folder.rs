@@ -21,13 +21,10 @@ pub struct DataFolders {
 
 impl DataFolders {
     pub fn new(storage: Arc<dyn Storage>, path: PathBuf) -> Self {
-        let simulated = DataFolder {
-            storage: storage.clone(),
-            path: path.join("simulated"),
-        };
+        let real = DataFolder { storage, path };
         Self {
-            real: DataFolder { storage, path },
-            simulated,
+            simulated: real.subfolder("simulated"),
+            real,
         }
     }
 
@@ -61,6 +58,31 @@ impl DataFolder {
         paths.retain(|path| path.extension().is_some_and(|found| found == extension) && !is_hidden(path));
         paths.sort();
         Ok(paths)
+    }
+
+    /// The files in a subfolder whose names are numbers, in the order of those numbers.
+    pub fn numbered_files(&self, name: &str, extension: &str) -> Result<Vec<(u32, PathBuf)>, StorageError> {
+        let with_number = |path: PathBuf| Some((path.file_stem()?.to_str()?.parse().ok()?, path));
+        let mut files: Vec<_> = self
+            .list(name, extension)?
+            .into_iter()
+            .filter_map(with_number)
+            .collect();
+        files.sort();
+        Ok(files)
+    }
+
+    /// The path of a numbered file in a subfolder, such as `matches/0003.jsonl`.
+    pub fn numbered_path(&self, name: &str, number: u32, extension: &str) -> PathBuf {
+        self.path.join(name).join(format!("{number:04}.{extension}"))
+    }
+
+    /// A subfolder as a data folder of its own, which has its own lock.
+    pub fn subfolder(&self, name: &str) -> Self {
+        Self {
+            storage: self.storage.clone(),
+            path: self.path.join(name),
+        }
     }
 
     /// Keeps other hosts out.

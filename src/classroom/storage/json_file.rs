@@ -23,15 +23,12 @@ pub fn read<T: DeserializeOwned>(
     mebibytes: u64,
 ) -> Result<T, StorageError> {
     let text = read_text(storage, path, mebibytes)?;
-    let path = path.to_owned();
     let spoilt = |error| StorageError::Unreadable {
-        path: path.clone(),
+        path: path.to_owned(),
         cause: Text::verbatim(error),
     };
-    let Versioned { format } = serde_json::from_str(&text).map_err(spoilt)?;
-    if format > newest {
-        return Err(StorageError::Newer { path, found: format });
-    }
+    let version: Versioned = serde_json::from_str(&text).map_err(spoilt)?;
+    version.check(newest, path)?;
     serde_json::from_str(&text).map_err(spoilt)
 }
 

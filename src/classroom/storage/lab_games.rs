@@ -32,10 +32,12 @@ pub struct LabGames<'a>(pub &'a DataFolder);
 impl LabGames<'_> {
     /// The earliest first.
     pub fn numbers(&self) -> Result<Vec<u32>, StorageError> {
-        let number = |path: PathBuf| path.file_stem()?.to_str()?.parse().ok();
-        let mut numbers: Vec<u32> = self.0.list(FOLDER, "json")?.into_iter().filter_map(number).collect();
-        numbers.sort_unstable();
-        Ok(numbers)
+        Ok(self
+            .0
+            .numbered_files(FOLDER, "json")?
+            .into_iter()
+            .map(|(number, _)| number)
+            .collect())
     }
 
     pub fn read(&self, number: u32) -> Result<StoredLabGame, StorageError> {
@@ -62,14 +64,10 @@ impl LabGames<'_> {
 
     /// Only its holder stores a game as open or carries one on, so two hosts never write one file.
     pub fn lock(&self) -> Result<Lock, StorageError> {
-        let folder = DataFolder {
-            path: self.0.path.join(FOLDER),
-            ..self.0.clone()
-        };
-        folder.lock()
+        self.0.subfolder(FOLDER).lock()
     }
 
     pub fn path(&self, number: u32) -> PathBuf {
-        self.0.path.join(FOLDER).join(format!("{number:04}.json"))
+        self.0.numbered_path(FOLDER, number, "json")
     }
 }

@@ -134,6 +134,19 @@ struct Versioned {
     format: u32,
 }
 
+impl Versioned {
+    /// Refuses a file in a later format than `newest`, which is the latest that this Morpion can read.
+    fn check(&self, newest: u32, path: &Path) -> Result<(), StorageError> {
+        if self.format > newest {
+            return Err(StorageError::Newer {
+                path: path.to_owned(),
+                found: self.format,
+            });
+        }
+        Ok(())
+    }
+}
+
 /// Turns an I/O error into one that says what was being done to which file.
 pub fn failed_to(action: FileAction, path: &Path) -> impl FnOnce(io::Error) -> StorageError + use<> {
     let path = path.to_owned();

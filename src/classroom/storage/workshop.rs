@@ -84,11 +84,7 @@ impl Work {
 impl WorkshopFiles {
     /// Keeps other hosts out of the workshop. They may still play simulated matches.
     pub fn lock(&self) -> Result<Lock, StorageError> {
-        let folder = DataFolder {
-            path: self.0.path.join(FOLDER),
-            ..self.0.clone()
-        };
-        folder.lock()
+        self.0.subfolder(FOLDER).lock()
     }
 
     pub fn has_class(&self) -> bool {
@@ -115,8 +111,12 @@ impl WorkshopFiles {
 
     /// Those of files that cannot be read too, so that no new team overwrites one.
     pub fn team_ids(&self) -> Result<Vec<TeamId>, StorageError> {
-        let id = |path: PathBuf| path.file_stem()?.to_str()?.parse().ok();
-        Ok(self.0.list(TEAMS, "json")?.into_iter().filter_map(id).collect())
+        Ok(self
+            .0
+            .numbered_files(TEAMS, "json")?
+            .into_iter()
+            .map(|(id, _)| id)
+            .collect())
     }
 
     pub fn team(&self, id: TeamId) -> Result<StoredTeam, StorageError> {
@@ -159,7 +159,7 @@ impl WorkshopFiles {
     }
 
     fn team_path(&self, id: TeamId) -> PathBuf {
-        self.0.path.join(TEAMS).join(format!("{id:04}.json"))
+        self.0.numbered_path(TEAMS, id, "json")
     }
 
     fn read<T: DeserializeOwned>(&self, path: &Path) -> Result<T, StorageError> {

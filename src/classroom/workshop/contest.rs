@@ -7,8 +7,9 @@ use serde::Serialize;
 use super::roster::Roster;
 use crate::classroom::problem::WorkshopProblem;
 use crate::classroom::storage::workshop::{StoredTournament, TeamId};
-use crate::games::contests::tournament::{self, Schedule, Standing, TournamentGame};
+use crate::games::contests::tournament::{self, Standing, TournamentGame};
 use crate::games::dynamic::GameList;
+use crate::games::dynamic::schedule::{self, Pairing, Schedule};
 use crate::games::players::Entrant;
 use crate::games::players::script::Script;
 use crate::games::players::team_mark::TeamMark;
@@ -73,21 +74,20 @@ impl Contest {
     pub fn begin(roster: &Roster, seed: u64, now: Duration) -> Result<Self, WorkshopProblem> {
         let entrants = roster.teams.iter().filter_map(|(id, team)| {
             let program = Script::or_broken(&team.stored.name, &team.stored.hand_in.as_ref()?.source);
-            Some((*id, Entrant::Program(program)))
+            Some((*id, Entrant::of_program(program, None)))
         });
         let (teams, entrants): (Vec<_>, Vec<_>) = entrants.unzip();
         if teams.len() < 2 {
             return Err(WorkshopProblem::TooFewHandIns);
         }
         let schedule = Schedule {
-            players: teams.len(),
-            games: GAMES_OF_A_PAIR,
+            pairing: Pairing::RoundRobin,
             seed,
             opening: 0,
         };
         let games = Vec::new();
         Ok(Self {
-            length: schedule.length() as usize,
+            length: (schedule::pairs(teams.len()) * GAMES_OF_A_PAIR) as usize,
             running: Some(Running {
                 schedule,
                 entrants,
@@ -150,17 +150,13 @@ impl Contest {
         if now < *began + LENGTH.mul_f64(number as f64 / self.length as f64) {
             return false;
         }
-        let played = schedule
-            .duel(number, entrants)
-            .play(&*GameList::tictactoe(), Control::new(|| Duration::ZERO));
-        self.stored.games.push(TournamentGame {
-            players: schedule.players(number),
-            result: played
-                .ok()
+        let without_a_clock = Control::new(|| Duration::ZERO);
+        let game = TournamentGame::play(&*GameList::tictactoe(), entrants, schedule, number, without_a_clock);
+        self.stored.games.push(
+            game.ok()
                 .flatten()
-                .expect("scripts need no name, and nothing stops them")
-                .result,
-        });
+                .expect("scripts play tic-tac-toe, and nothing stops them"),
+        );
         let played = self.stored.games.len();
         if played == self.length {
             self.running = None;

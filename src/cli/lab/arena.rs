@@ -14,8 +14,8 @@ use crate::cli::{Common, Failure, fail_if_interrupted, print, progress_bar, tell
 use crate::games::contests::arena::{Contest, Tally};
 use crate::games::contests::tournament::are_mostly_repeats;
 use crate::games::contests::{duel, export};
-use crate::games::dynamic::series::{Rota, Totals};
-use crate::games::players::Entrant;
+use crate::games::dynamic::schedule::{Pairing, Schedule};
+use crate::games::dynamic::series::Totals;
 use crate::native::interrupt;
 
 /// How many exported games are held in memory at once.
@@ -67,15 +67,15 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     duel::check_seats(typed.len(), &*position)?;
     let contest = Contest {
         players: arguments.options.entrants_for(&typed, &*position)?,
-        rota: Rota {
+        schedule: Schedule {
             seed: super::seed(arguments.seed),
-            alternates: arguments.alternate,
+            pairing: Pairing::of_arena(arguments.alternate),
             opening: arguments.opening,
         },
         keeps_games: arguments.export.is_some(),
     };
     for player in &contest.players {
-        duel::check(player, &*position)?;
+        player.check(&*position)?;
     }
     let mut export = None;
     if let Some(file) = common.checked_output(arguments.export.as_deref(), Kind::Games)? {
@@ -134,13 +134,13 @@ fn report(total: &Tally, contest: &Contest, seconds: f64, is_complete: bool, com
         draws,
         void,
     } = &total.totals;
-    let (games, seed) = (total.totals.games(), contest.rota.seed);
+    let (games, seed) = (total.totals.games(), contest.schedule.seed);
     if common.json {
         let (different, sampled) = total.different_games();
         let mut line = json!({
             "different_games": different,
             "mostly_repeats": are_mostly_repeats(different, sampled),
-            "players": contest.players.iter().map(Entrant::name).collect::<Vec<_>>(),
+            "players": contest.players.iter().map(|player| &player.name).collect::<Vec<_>>(),
             "wins": wins,
             "draws": draws,
             "void": void,
@@ -163,7 +163,7 @@ fn report(total: &Tally, contest: &Contest, seconds: f64, is_complete: bool, com
     let names = contest
         .players
         .iter()
-        .map(|player| printable(player.name()))
+        .map(|player| printable(&player.name))
         .chain([translate!("contest.draws")])
         .chain((*void > 0).then(|| translate!("contest.void")));
     let names: Vec<String> = names.collect();

@@ -4,18 +4,16 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::until_interrupted;
-use crate::classroom::problem::{CommandProblem, Problem};
+use crate::classroom::problem::{CommandProblem, Problem, UsageProblem};
 use crate::cli::hand_ins::{self, Entry};
 use crate::cli::language::{translate, translated};
 use crate::cli::players::{self, PlayerOptions, printable};
 use crate::cli::{Common, Failure, fail_if_interrupted, print};
-use crate::games::contests::duel;
 use crate::games::dynamic::GameList;
+use crate::games::players::Question;
 use crate::games::players::grade::{self, Extent, Grade, Grader, Interrupted, Position, Progress, ScriptGrader, Step};
 use crate::games::players::script::Script;
-use crate::games::players::{Entrant, Question};
-use crate::games::rules::{Board, Cell, Mark};
-use crate::games::search::Agent;
+use crate::games::rules::{Cell, Mark};
 use crate::message::{Text, text};
 use crate::native::interrupt;
 
@@ -84,24 +82,18 @@ fn judge(entry: &Entry, options: &PlayerOptions) -> Result<Verdict, Failure> {
     }
     let game = GameList::tictactoe();
     let entrant = options.entrant_for(entry, &*game)?;
-    duel::check(&entrant, &*game)?;
-    match entrant {
-        Entrant::Program(program) => {
-            let mut seat = program.sit_down();
-            grade_answers(|position| {
-                let moves: Vec<_> = position.moves.iter().map(|cell| cell.as_move()).collect();
-                let question = Question::in_tictactoe(&moves, position.seed().into());
-                question.put_to(&mut *seat).map(Cell::of_move)
-            })
-        }
-        Entrant::Named(name) => {
-            let agent: Agent<Board> = name.parse()?;
-            grade_answers(|position| {
-                let chosen = agent.choose_with(&position.board, position.seed().into(), &until_interrupted());
-                chosen.map(Cell::of_move).map_err(|error| Problem::from(error).line())
-            })
-        }
+    if let Some(plan) = entrant.player.plan() {
+        return grade_answers(|position| {
+            let chosen = plan.choose(&position.board, position.seed().into(), &until_interrupted());
+            chosen.map(Cell::of_move).map_err(|error| Problem::from(error).line())
+        });
     }
+    let mut session = entrant.new_session(&*game)?.ok_or(UsageProblem::PersonInTheArena)?;
+    grade_answers(|position| {
+        let moves: Vec<_> = position.moves.iter().map(|cell| cell.as_move()).collect();
+        let question = Question::in_tictactoe(&moves, position.seed().into());
+        question.put_to(&mut *session).map(Cell::of_move)
+    })
 }
 
 fn grade_script(script: &Script) -> Result<Verdict, Failure> {

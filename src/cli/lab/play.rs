@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::terminal::Terminal;
 use super::{GameOption, PLAYERS};
+use crate::classroom::play::match_options::Operator;
 use crate::classroom::problem::Problem;
 use crate::classroom::storage::DataFolders;
 use crate::classroom::storage::memory::MemoryStorage;
@@ -13,7 +14,8 @@ use crate::cli::failure::tell_error;
 use crate::cli::players::PlayerOptions;
 use crate::cli::{Common, Failure, fail_if_interrupted, page};
 use crate::games::dynamic::Record;
-use crate::games::lab::game::{LabGame, REMOTE};
+use crate::games::lab::game::LabGame;
+use crate::games::players::Player;
 use crate::native::web::{Address, WebPage};
 use crate::native::{self, ThisComputer, interrupt};
 
@@ -50,7 +52,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let address = arguments
         .web
         .clone()
-        .or_else(|| game.has_a(REMOTE).then(Address::default));
+        .or_else(|| game.has_a(&Player::Remote).then(Address::default));
     interrupt::catch()?;
     // Only the page shows past games, so only it needs the data folder.
     let mut folders = DataFolders::new(Arc::new(MemoryStorage::default()), "".into());
@@ -62,7 +64,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let options = MatchOptions {
         seed: arguments.seed,
         // This command names its own game, so it offers nothing from earlier hosts.
-        has_page: false,
+        operator: Operator::Terminal,
         ..MatchOptions::default()
     };
     let mut classroom = Classroom::new(Box::new(ThisComputer), folders, options, common.game_list.clone());

@@ -10,8 +10,9 @@ use crate::classroom::{Action, Classroom};
 use crate::cli::language::{translate, translated};
 use crate::cli::view::typed_lines;
 use crate::cli::{Failure, print, tell};
-use crate::games::lab::game::{LabGame, PERSON, REMOTE};
+use crate::games::lab::game::LabGame;
 use crate::games::lab::view::{LabView, LabViewer, TurnView};
+use crate::games::players::Player;
 
 pub struct Terminal {
     is_json: bool,
@@ -89,7 +90,7 @@ impl Terminal {
         } else {
             print_as_text(&now)?;
         }
-        if let Some(seat) = game.awaited_seat_of(PERSON) {
+        if let Some(seat) = game.awaited_seat_of(&Player::Human) {
             let example = match now.legal.len() {
                 2 => translate!("lab_terminal.either", one = now.legal[0], other = now.legal[1]),
                 moves => now.legal[moves / 2].clone(),
@@ -105,7 +106,7 @@ impl Terminal {
                 example,
                 or_back
             ));
-        } else if let Some((seat, socket)) = game.awaited_seat_of(REMOTE).zip(self.socket.as_ref()) {
+        } else if let Some((seat, socket)) = game.awaited_seat_of(&Player::Remote).zip(self.socket.as_ref()) {
             tell(translate!(
                 "lab_terminal.waiting",
                 side = symbol(seat, &now),
@@ -120,7 +121,9 @@ impl Terminal {
     /// Does what a person has typed. If there is no page to do the waiting, this waits for up to `wait`.
     pub fn listen(&mut self, classroom: &mut Classroom, is_the_only_way: bool, wait: Duration) -> Result<(), Failure> {
         let wait = if is_the_only_way { wait } else { Duration::ZERO };
-        let seat = classroom.lab_game().and_then(|game| game.awaited_seat_of(PERSON));
+        let seat = classroom
+            .lab_game()
+            .and_then(|game| game.awaited_seat_of(&Player::Human));
         if seat.is_none() {
             std::thread::sleep(wait);
             return Ok(());

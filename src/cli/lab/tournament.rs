@@ -13,8 +13,8 @@ use crate::cli::language::{translate, translated};
 use crate::cli::output_files::Kind;
 use crate::cli::players::{PlayerOptions, printable};
 use crate::cli::{Common, Failure, fail_if_interrupted, hand_ins, print, progress_bar, tell, thread_pool};
-use crate::games::contests::duel::{self, DuelReport};
-use crate::games::contests::tournament::{self, Schedule, Standing, TournamentGame};
+use crate::games::contests::tournament::{self, Standing, TournamentGame};
+use crate::games::dynamic::schedule::{self, Pairing, Schedule};
 use crate::games::players::Entrant;
 use crate::native::interrupt;
 
@@ -57,50 +57,39 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     refuse_people(&arguments.players)?;
     let entries = hand_ins::find(&arguments.players)?;
     let schedule = Schedule {
-        players: entries.len(),
-        games: arguments.games,
+        pairing: Pairing::RoundRobin,
         seed: super::seed(arguments.seed),
         opening: arguments.opening,
     };
-    if !(2..=MAX_PLAYERS).contains(&entries.len()) || schedule.length() > MAX_GAMES {
+    let length = schedule::pairs(entries.len()) * arguments.games;
+    if !(2..=MAX_PLAYERS).contains(&entries.len()) || length > MAX_GAMES {
         return Err(UsageProblem::TournamentSize.into());
     }
     let mut entrants = Vec::new();
     for entry in &entries {
         let entrant = arguments.options.entrant_even_if_broken(entry, &*position)?;
-        duel::check(&entrant, &*position)?;
+        entrant.check(&*position)?;
         entrants.push(entrant);
     }
     let csv = common.checked_output(arguments.csv.as_deref(), Kind::Standings)?;
     let threads = thread_pool(arguments.threads)?;
     interrupt::catch()?;
 
-    let bar = progress_bar(schedule.length());
+    let bar = progress_bar(length);
     let began = Instant::now();
     let play = |number: usize| {
-        let report = schedule
-            .duel(number as u64, &entrants)
-            .play(&*position, until_interrupted());
-        let players = schedule.players(number as u64);
+        let game = TournamentGame::play(&*position, &entrants, &schedule, number as u64, until_interrupted());
         bar.inc(1);
-        Some(
-            report
-                .transpose()?
-                .map(|DuelReport { result, .. }| TournamentGame { players, result }),
-        )
+        game.transpose()
     };
-    let numbers = (0..schedule.length() as usize).into_par_iter().with_max_len(1);
+    let numbers = (0..length as usize).into_par_iter().with_max_len(1);
     let games = numbers.filter(|_| !interrupt::is_raised()).filter_map(play);
     let games: Vec<TournamentGame> = threads.install(|| games.collect::<Result<_, _>>())?;
     let seconds = began.elapsed().as_secs_f64();
     bar.finish_and_clear();
-    let is_complete = games.len() as u64 == schedule.length();
+    let is_complete = games.len() as u64 == length;
     if !is_complete {
-        tell(translate!(
-            "contest.interrupted",
-            played = games.len(),
-            games = schedule.length()
-        ));
+        tell(translate!("contest.interrupted", played = games.len(), games = length));
     }
 
     let names = distinct_names(&entrants);
@@ -145,7 +134,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 fn distinct_names(entrants: &[Entrant]) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for entrant in entrants {
-        names.push(spreadsheet::numbered(entrant.name(), |name| {
+        names.push(spreadsheet::numbered(&entrant.name, |name| {
             names.iter().any(|known| known == name)
         }));
     }

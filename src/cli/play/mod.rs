@@ -11,6 +11,7 @@ use super::options::{self, MarkOptions, Moves, SimulationOptions, Speed};
 use super::output_files::{self, Kind, OutputFile};
 use super::players::{self, PlayerOptions};
 use super::{Common, Failure, calibrate, fail_if_interrupted, page};
+use crate::classroom::play::match_options::{FirstGame, Operator, Robots, SimulatorOptions};
 use crate::classroom::problem::UsageProblem;
 use crate::classroom::storage::calibrations::RobotName;
 use crate::classroom::storage::journal::{Resume, TeamName, Teams};
@@ -135,7 +136,7 @@ fn lacks_calibration(options: &MatchOptions) -> Result<bool, Failure> {
     let Some(own) = options
         .programs
         .as_deref()
-        .filter(|_| is_left_open && !options.is_simulated)
+        .filter(|_| is_left_open && !options.robots.are_simulated())
     else {
         return Ok(false);
     };
@@ -170,25 +171,34 @@ impl Arguments {
             None if self.uncalibrated => CalibrationChoice::Uncalibrated,
             None => CalibrationChoice::Usual,
         };
-        let seating = |typed: &Option<String>| {
+        let entrant = |typed: &Option<String>| {
             typed
                 .as_ref()
-                .map(|typed| self.player_options.seating(typed))
+                .map(|typed| self.player_options.entrant_at_the_table(typed))
                 .transpose()
         };
-        let players = [seating(&self.cross)?, seating(&self.square)?];
-        let has_program = players.iter().flatten().any(|seating| seating.program.is_some());
+        let players = [entrant(&self.cross)?, entrant(&self.square)?];
+        let has_program = players.iter().flatten().any(|entrant| entrant.program.is_some());
         if self.standalone && (has_program || !self.marks.marks().are_usual()) {
             return Err(UsageProblem::NeedsAHost.into());
         }
         Ok(MatchOptions {
-            is_simulated: self.sim || resumes_a_simulated_match,
-            targets,
+            robots: if self.sim || resumes_a_simulated_match {
+                Robots::Simulated {
+                    is_standalone: self.standalone,
+                }
+            } else {
+                Robots::Real { targets }
+            },
+            operator: match (self.yes, self.web.is_some()) {
+                (true, has_page) => Operator::Script { has_page },
+                (false, true) => Operator::Page,
+                (false, false) => Operator::Terminal,
+            },
             players,
             marks: self.marks.marks(),
             games: self.games,
             moves: self.moves.clone().map(|moves| moves.0),
-            is_unattended: self.yes,
             resume: self.resume,
             teams: Teams {
                 cross: self.cross_name.clone().unwrap_or_default(),
@@ -199,12 +209,11 @@ impl Arguments {
             seed: self.seed,
             recording: None,
             is_folder_chosen: common.data_dir.is_some(),
-            table: self.simulation.table(0)?,
-            speed: self.speed.unwrap_or(Speed::REAL_TIME).0,
-            is_standalone: self.standalone,
-            has_page: self.web.is_some(),
-            waits_to_begin: false,
-            is_sheet_fresh: false,
+            first_game: FirstGame::Usual,
+            simulator: SimulatorOptions {
+                table: self.simulation.table(0)?,
+                speed: self.speed.unwrap_or(Speed::REAL_TIME).0,
+            },
         })
     }
 }

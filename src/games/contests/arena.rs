@@ -6,7 +6,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::duel::{Duel, DuelReport};
-use crate::games::dynamic::series::{Rota, Series, Totals};
+use crate::games::dynamic::schedule::Schedule;
+use crate::games::dynamic::series::{Series, Totals};
 use crate::games::dynamic::{Judge, Position};
 use crate::games::players::Entrant;
 use crate::games::rules::Move;
@@ -20,7 +21,7 @@ const SAMPLE: u64 = 1000;
 pub struct Contest {
     /// As many as the game has seats.
     pub players: Vec<Entrant>,
-    pub rota: Rota,
+    pub schedule: Schedule,
     pub keeps_games: bool,
 }
 
@@ -42,20 +43,9 @@ pub struct Tally {
 }
 
 impl Contest {
-    /// The player at each seat.
-    pub fn seating(&self, number: u64) -> Vec<usize> {
-        let players = self.players.len();
-        let beginner = self.rota.beginner(number, players);
-        (0..players).map(|seat| (seat + beginner) % players).collect()
-    }
-
-    /// `None` if a program takes part.
-    fn plans(&self, game: &dyn Position) -> Option<Vec<Plan>> {
-        let plan = |player: &Entrant| match player {
-            Entrant::Named(name) => game.repertoire().read(name).ok(),
-            Entrant::Program(_) => None,
-        };
-        self.players.iter().map(plan).collect()
+    /// Each player's plan. `None` if a program takes part.
+    fn plans(&self) -> Option<Vec<Plan>> {
+        self.players.iter().map(|entrant| entrant.player.plan()).collect()
     }
 
     /// Plays these games on the present thread pool. Once it is stopped, only those already finished count.
@@ -66,7 +56,7 @@ impl Contest {
         control: Control<'_>,
         progress: &(dyn Fn(u64) + Sync),
     ) -> Result<Tally, AgentError> {
-        let plans = self.plans(game).filter(|_| !self.keeps_games);
+        let plans = self.plans().filter(|_| !self.keeps_games);
         let batch = ((numbers.end - numbers.start) / 1024).clamp(1, 1 << 16);
         let batches = (0..(numbers.end - numbers.start).div_ceil(batch) as usize)
             .into_par_iter()
@@ -82,7 +72,7 @@ impl Contest {
             if let Some(plans) = &plans {
                 let series = Series {
                     plans,
-                    rota: self.rota,
+                    schedule: self.schedule,
                     numbers: first_quick..end,
                 };
                 game.play_series(&series, control, &mut tally.totals)?;
@@ -105,12 +95,8 @@ impl Contest {
         judges: &[Option<Judge<'_>>],
         tally: &mut Tally,
     ) -> Result<(), AgentError> {
-        let seating = self.seating(number);
-        let duel = Duel {
-            entrants: seating.iter().map(|player| &self.players[*player]).collect(),
-            judges: seating.iter().map(|player| *judges.get(*player)?).collect(),
-            luck: self.rota.luck(number, seating.len()),
-        };
+        let duel = Duel::new(&self.players, judges, &self.schedule, number);
+        let seating = &duel.seating;
         let Some(report) = duel.play(game, control)? else {
             return Ok(());
         };

@@ -6,20 +6,20 @@
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::games::dynamic::series::Luck;
+use crate::games::dynamic::schedule::{GameSeeds, Schedule};
 use crate::games::dynamic::{Judge, Position, Record};
-use crate::games::players::{Entrant, Question, Seat};
+use crate::games::players::{Entrant, Question};
 use crate::games::rules::Move;
 use crate::games::search::think::Choice;
-use crate::games::search::{AgentError, Control, Plan};
+use crate::games::search::{AgentError, Control};
 use crate::message::{Text, text};
 
 pub struct Duel<'a> {
-    /// For each seat.
-    pub entrants: Vec<&'a Entrant>,
-    /// For each of the first seats, what its searcher asks in place of the game's evaluator.
-    pub judges: Vec<Option<Judge<'a>>>,
-    pub luck: Luck,
+    /// For each seat, the index of its player among the contest's entrants.
+    pub seating: Vec<usize>,
+    entrants: &'a [Entrant],
+    judges: &'a [Option<Judge<'a>>],
+    seeds: GameSeeds,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,34 +54,6 @@ pub struct DuelReport {
     pub forfeits: Vec<(usize, Text)>,
     /// For each move, its mover and what the search found.
     pub choices: Vec<(Option<usize>, Choice)>,
-}
-
-pub enum Side {
-    Agent(Plan),
-    Program(Box<dyn Seat>),
-}
-
-impl Side {
-    /// Refuses an entrant that cannot play this game.
-    pub fn new(entrant: &Entrant, game: &dyn Position) -> Result<Self, AgentError> {
-        check(entrant, game)?;
-        Ok(match entrant {
-            Entrant::Named(name) => Self::Agent(game.repertoire().read(name)?),
-            Entrant::Program(program) => Self::Program(program.clone().sit_down()),
-        })
-    }
-}
-
-pub fn check(entrant: &Entrant, game: &dyn Position) -> Result<(), AgentError> {
-    match entrant {
-        Entrant::Named(name) => game.repertoire().read(name).map(drop),
-        Entrant::Program(program) if program.plays(game.kind()) => Ok(()),
-        Entrant::Program(program) => Err(AgentError::Name(text!(
-            "player.other_game",
-            player = program.label(),
-            game = game.name()
-        ))),
-    }
 }
 
 /// Refuses too few players, or too many.
@@ -123,19 +95,33 @@ pub fn trial_question(start: &dyn Position, seat: usize, seed: u64) -> Option<Qu
     None
 }
 
-impl Duel<'_> {
+impl<'a> Duel<'a> {
+    /// Game `number` of a contest. For each of the first entrants, `judges` may hold a function that its searcher uses
+    /// in place of the game's evaluator.
+    pub fn new(entrants: &'a [Entrant], judges: &'a [Option<Judge<'a>>], schedule: &Schedule, number: u64) -> Self {
+        Self {
+            seating: schedule.seating(number, entrants.len()),
+            entrants,
+            judges,
+            seeds: schedule.seeds(number, entrants.len()),
+        }
+    }
+
     /// `None` if it was stopped.
     pub fn play(&self, start: &dyn Position, control: Control<'_>) -> Result<Option<DuelReport>, AgentError> {
-        let sides = self.entrants.iter().map(|entrant| Side::new(entrant, start));
-        let mut sides = sides.collect::<Result<Vec<_>, _>>()?;
-        let mut opening_moves_left = self.luck.opening;
-        let mut opening_rng = self.luck.of_the_opening();
-        let mut chance_rng = self.luck.of_chance();
-        let mut shared_rng = self.luck.of_the_seats();
-        let mut own_rngs: Vec<_> = (0..sides.len()).map(|seat| self.luck.of_seat(seat)).collect();
+        let sessions = self
+            .seating
+            .iter()
+            .map(|player| self.entrants[*player].new_session(start));
+        let mut sessions = sessions.collect::<Result<Vec<_>, _>>()?;
+        let mut opening_moves_left = self.seeds.opening;
+        let mut opening_rng = self.seeds.opening_rng();
+        let mut chance_rng = self.seeds.chance_rng();
+        let mut shared_rng = self.seeds.shared_rng();
+        let mut own_rngs: Vec<_> = (0..sessions.len()).map(|seat| self.seeds.seat_rng(seat)).collect();
         let mut record = Record::new(start.copy());
         let mut report = DuelReport::default();
-        let mut was_asked = vec![false; sides.len()];
+        let mut was_asked = vec![false; sessions.len()];
         while !record.now().is_over() {
             let position = record.now();
             let mover = position.next_mover();
@@ -151,16 +137,18 @@ impl Duel<'_> {
                     } else {
                         &mut shared_rng
                     };
-                    match &mut sides[seat] {
-                        Side::Agent(plan) => {
-                            let judge = self.judges.get(seat).copied().flatten();
-                            Ok(position.think(*plan, seat, rng, control, judge)?)
-                        }
-                        Side::Program(program) => {
-                            was_asked[seat] = true;
-                            let question = Question::new(&record, seat, rng.next_u64());
-                            question.put_to(&mut **program).map(Choice::unsearched)
-                        }
+                    let player = self.seating[seat];
+                    if let Some(program) = &mut sessions[seat] {
+                        was_asked[seat] = true;
+                        let question = Question::new(&record, seat, rng.next_u64());
+                        question.put_to(&mut **program).map(Choice::unsearched)
+                    } else {
+                        let plan = self.entrants[player]
+                            .player
+                            .plan()
+                            .expect("contests take only searchers and programs");
+                        let judge = self.judges.get(player).copied().flatten();
+                        Ok(position.think(plan, seat, rng, control, judge)?)
                     }
                 }
             };
@@ -177,8 +165,8 @@ impl Duel<'_> {
                 }
             }
         }
-        for (seat, side) in sides.iter_mut().enumerate() {
-            if let Side::Program(program) = side
+        for (seat, session) in sessions.iter_mut().enumerate() {
+            if let Some(program) = session
                 && !was_asked[seat]
                 && let Some(question) = trial_question(start, seat, own_rngs[seat].next_u64())
                 && let Err(reason) = question.put_to(&mut **program)

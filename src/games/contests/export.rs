@@ -18,14 +18,14 @@ pub fn exported(game: &Played, contest: &Contest, start: &dyn Position) -> Value
         }
         position.play(*mover, choice.found.best);
     }
-    let players = contest.seating(game.number).into_iter();
+    let players = contest.schedule.seating(game.number, contest.players.len()).into_iter();
     json!({
         "game": start.name(),
-        "seed": contest.rota.seed,
+        "seed": contest.schedule.seed,
         "number": game.number,
-        "players": players.map(|player| contest.players[player].name()).collect::<Vec<_>>(),
+        "players": players.map(|player| &contest.players[player].name).collect::<Vec<_>>(),
         "forfeit": result.forfeit.as_ref().map(|reason| reason.english()),
-        "random_moves": positions.len().min(contest.rota.opening as usize),
+        "random_moves": positions.len().min(contest.schedule.opening as usize),
         "moves": result.moves,
         "names": names,
         "seats": game.report.choices.iter().map(|(mover, _)| mover).collect::<Vec<_>>(),

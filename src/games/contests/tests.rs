@@ -4,7 +4,7 @@ use rand::Rng;
 use serde_json::json;
 
 use super::arena::{Contest, Tally};
-use crate::games::dynamic::series::Rota;
+use crate::games::dynamic::schedule::{Pairing, Schedule};
 use crate::games::dynamic::{GameList, Record};
 use crate::games::lab::game::LabGame;
 use crate::games::lab::view::LabViewer;
@@ -12,16 +12,20 @@ use crate::games::players::{Entrant, Question};
 use crate::games::search::seeded_rng;
 use crate::testing::timeless;
 
-fn entrants(players: &str) -> Vec<Entrant> {
-    players.split(' ').map(|name| Entrant::Named(name.to_owned())).collect()
+fn entrants(game: &str, players: &str) -> Vec<Entrant> {
+    let start = GameList::default().start(Some(game)).unwrap();
+    players
+        .split(' ')
+        .map(|name| Entrant::for_the_lab(name, &*start).unwrap())
+        .collect()
 }
 
-fn contest(players: &str) -> Contest {
+fn contest(game: &str, players: &str) -> Contest {
     Contest {
-        players: entrants(players),
-        rota: Rota {
+        players: entrants(game, players),
+        schedule: Schedule {
             seed: 1,
-            alternates: true,
+            pairing: Pairing::Rotating,
             opening: 0,
         },
         keeps_games: false,
@@ -35,8 +39,8 @@ fn hold(game: &str, contest: &Contest, games: u64) -> Tally {
 
 #[test]
 fn othellos_top_level_beats_its_lowest() {
-    let mut contest = contest("level:6 level:1");
-    contest.rota.opening = 4;
+    let mut contest = contest("othello", "level:6 level:1");
+    contest.schedule.opening = 4;
     assert!(hold("othello", &contest, 100).totals.wins[0] >= 90);
 }
 
@@ -49,7 +53,7 @@ fn monte_carlo_and_each_games_evaluator_beat_weaker_play() {
         ("gomoku", "negamax:2 negamax:2:flat", 19),
         ("othello", "negamax:3 negamax:3:discs", 17),
     ] {
-        let wins = hold(game, &contest(players), 20).totals.wins[0];
+        let wins = hold(game, &contest(game, players), 20).totals.wins[0];
         assert!(wins >= least, "{game}, {players}: {wins}");
     }
 }
@@ -65,7 +69,7 @@ fn each_new_games_searchers_beat_random_by_more_than_the_intervals() {
         ("phantom-tictactoe", "mcts:500 random"),
         ("goofspiel", "mcts:500 random"),
     ] {
-        let tally = hold(game, &contest(players), 100);
+        let tally = hold(game, &contest(game, players), 100);
         let [searcher, random] = [0, 1].map(|player| tally.interval(tally.totals.wins[player]));
         assert!(searcher[0] > random[1], "{game}, {players}: {:?}", tally.totals);
     }
@@ -80,9 +84,9 @@ fn the_arena_depends_on_the_seed_and_not_on_the_threads_or_on_keeping_games() {
         ("goofspiel:5", "random level:1"),
     ] {
         let on = |threads, seed, keeps_games| {
-            let mut contest = contest(players);
-            contest.rota.seed = seed;
-            contest.rota.opening = 1;
+            let mut contest = contest(game, players);
+            contest.schedule.seed = seed;
+            contest.schedule.opening = 1;
             contest.keeps_games = keeps_games;
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| hold(game, &contest, 1500))
@@ -96,8 +100,8 @@ fn the_arena_depends_on_the_seed_and_not_on_the_threads_or_on_keeping_games() {
 
 #[test]
 fn random_players_meet_the_known_odds() {
-    let mut contest = contest("random random");
-    contest.rota.alternates = false;
+    let mut contest = contest("tictactoe", "random random");
+    contest.schedule.pairing = Pairing::Fixed;
     let tally = hold("tictactoe", &contest, 2_000_000);
     for (wins, odds) in tally.totals.wins.iter().zip([737.0 / 1260.0, 121.0 / 420.0]) {
         let [low, high] = tally.interval(*wins);
@@ -113,7 +117,7 @@ fn all_that_follows(record: &Record, seat: usize) -> String {
     let position = record.now();
     let view = |players: &str, viewer| {
         json!(
-            LabGame::new(record.clone(), &entrants(players), 1)
+            LabGame::new(record.clone(), &entrants(position.name(), players), 1)
                 .unwrap()
                 .view(viewer)
         )
@@ -183,7 +187,7 @@ fn two_states_that_look_alike_to_a_seat_give_it_the_same_bytes_and_the_same_choi
 #[test]
 fn taking_back_a_round_of_goofspiel_leaves_no_bid_that_the_other_person_has_seen() {
     let start = GameList::default().start(Some("goofspiel:5")).unwrap();
-    let mut game = LabGame::new(Record::new(start), &entrants("human human"), 1).unwrap();
+    let mut game = LabGame::new(Record::new(start), &entrants("goofspiel:5", "human human"), 1).unwrap();
     game.play(0, "4").unwrap();
     game.play(1, "2").unwrap();
     assert!(game.take_back());
@@ -193,17 +197,17 @@ fn taking_back_a_round_of_goofspiel_leaves_no_bid_that_the_other_person_has_seen
 #[test]
 fn with_any_seed_the_dice_are_not_the_players_own_chance() {
     for seed in [0, 1, u64::MAX] {
-        let luck = Rota {
+        let seeds = Schedule {
             seed,
-            ..contest("").rota
+            ..contest("tictactoe", "random").schedule
         }
-        .luck(0, 2);
+        .seeds(0, 2);
         let rngs = [
-            luck.of_chance(),
-            luck.of_the_seats(),
-            luck.of_the_opening(),
-            luck.of_seat(0),
-            luck.of_seat(1),
+            seeds.chance_rng(),
+            seeds.shared_rng(),
+            seeds.opening_rng(),
+            seeds.seat_rng(0),
+            seeds.seat_rng(1),
         ];
         assert_eq!(HashSet::from(rngs.map(|mut rng| rng.next_u64())).len(), 5);
     }

@@ -6,19 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::duel::{Duel, DuelResult};
 use super::rating::{self, Meeting};
-use crate::games::dynamic::series::Luck;
+use crate::games::dynamic::Position;
+use crate::games::dynamic::schedule::Schedule;
 use crate::games::players::Entrant;
+use crate::games::search::{AgentError, Control};
 use crate::message::Text;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Schedule {
-    pub players: usize,
-    /// For each pair.
-    pub games: u64,
-    pub seed: u64,
-    /// How many moves of each game are made at random.
-    pub opening: u32,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TournamentGame {
@@ -46,44 +38,6 @@ pub struct Standing {
     /// The reason for the player's first forfeit.
     #[serde(skip)]
     pub reason: Option<Text>,
-}
-
-impl Schedule {
-    pub fn length(&self) -> u64 {
-        self.pairs() * self.games
-    }
-
-    fn pairs(&self) -> u64 {
-        (self.players * self.players.saturating_sub(1) / 2) as u64
-    }
-
-    /// Who plays game `number`. Every pair plays once before any plays again, and then the other one begins.
-    pub fn players(&self, number: u64) -> [usize; 2] {
-        let round = number / self.pairs();
-        let pair = (number % self.pairs()) as usize;
-        let later = (8 * pair + 1).isqrt().div_ceil(2);
-        let earlier = pair - later * (later - 1) / 2;
-        // With an odd number of rounds, this shares the extra first moves out.
-        if (round as usize + earlier + later).is_multiple_of(2) {
-            [later, earlier]
-        } else {
-            [earlier, later]
-        }
-    }
-
-    pub fn duel<'a>(&self, number: u64, entrants: &'a [Entrant]) -> Duel<'a> {
-        Duel {
-            entrants: self.players(number).map(|player| &entrants[player]).into(),
-            judges: Vec::new(),
-            luck: Luck {
-                seed: self.seed,
-                number,
-                opening: self.opening,
-                // Every pair gets the same openings, once from each side.
-                opening_number: number / self.pairs() / 2,
-            },
-        }
-    }
 }
 
 /// Each game that is not a repeat of an earlier one between the same two.
@@ -138,6 +92,22 @@ pub fn standings(players: usize, games: &[TournamentGame]) -> Vec<Standing> {
 }
 
 impl TournamentGame {
+    /// Plays game `number` of a round robin. `None` if the game was stopped.
+    pub fn play(
+        start: &dyn Position,
+        entrants: &[Entrant],
+        schedule: &Schedule,
+        number: u64,
+        control: Control<'_>,
+    ) -> Result<Option<Self>, AgentError> {
+        let duel = Duel::new(entrants, &[], schedule, number);
+        let players = [duel.seating[0], duel.seating[1]];
+        Ok(duel.play(start, control)?.map(|report| Self {
+            players,
+            result: report.result,
+        }))
+    }
+
     /// Each player with its opponent and its points. A void game gives nothing, since it does not compare the two.
     fn scores(&self) -> impl Iterator<Item = (usize, usize, f64)> {
         let seats = [0, 1].into_iter().filter(|_| !self.result.is_void());
@@ -161,6 +131,16 @@ impl Standing {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::games::dynamic::schedule::{Pairing, pairs};
+
+    fn pair(number: u64, players: usize) -> [usize; 2] {
+        let schedule = Schedule {
+            pairing: Pairing::RoundRobin,
+            seed: 0,
+            opening: 0,
+        };
+        schedule.seating(number, players).try_into().unwrap()
+    }
 
     fn game(players: [usize; 2], winner: Option<usize>, first_move: u16) -> TournamentGame {
         let result = DuelResult {
@@ -174,13 +154,7 @@ mod tests {
     #[test]
     fn every_pair_meets_with_each_beginning_in_turn() {
         for players in 2..40 {
-            let schedule = Schedule {
-                players,
-                games: 2,
-                seed: 0,
-                opening: 0,
-            };
-            let pairs: HashSet<[usize; 2]> = (0..schedule.length()).map(|number| schedule.players(number)).collect();
+            let pairs: HashSet<[usize; 2]> = (0..2 * pairs(players)).map(|number| pair(number, players)).collect();
             assert_eq!(pairs.len(), players * (players - 1));
             assert!(pairs.iter().all(|[a, b]| a != b && *a.max(b) < players));
         }
@@ -208,16 +182,10 @@ mod tests {
         let margin = |one: &Standing| one.interval.iter().flatten().map(|end| (end - one.rating).abs()).max();
         for seed in 0..20 {
             let mut rng = crate::games::search::seeded_rng(seed, 0);
-            let schedule = Schedule {
-                players: 4,
-                games: 50,
-                seed,
-                opening: 0,
-            };
             let mut games = Vec::new();
             let mut margins = [i32::MAX; 4];
-            for number in 0..schedule.length() {
-                let players = schedule.players(number);
+            for number in 0..50 * pairs(4) {
+                let players = pair(number, 4);
                 // Player 0 always loses, and the others' games are often repeats.
                 let luck = [Some(0), Some(0), Some(1), None][rng.next_u32() as usize % 4];
                 let winner = players.iter().position(|player| *player == 0).map(|seat| 1 - seat);

@@ -4,6 +4,7 @@ mod game_list;
 pub mod notation;
 mod of_game;
 mod record;
+pub mod schedule;
 pub mod series;
 
 use std::sync::atomic::AtomicBool;

@@ -3,37 +3,17 @@
 use std::ops::Range;
 
 use rand::Rng;
-use rand_pcg::Pcg64Mcg;
 
+use super::schedule::Schedule;
 use crate::games::rules::general::{one_by_one, winner};
-use crate::games::rules::{GeneralGame, Turn, scramble};
+use crate::games::rules::{GeneralGame, Turn};
 use crate::games::search::think::{Choice, Request};
-use crate::games::search::{AgentError, Control, Plan, seeded_rng};
-
-/// What makes each game of a contest its own.
-#[derive(Clone, Copy, Debug)]
-pub struct Rota {
-    pub seed: u64,
-    /// Each game is begun by the next player.
-    pub alternates: bool,
-    /// How many of the seats' moves are made at random.
-    pub opening: u32,
-}
-
-/// The sources of chance in one game.
-#[derive(Clone, Copy, Debug)]
-pub struct Luck {
-    pub seed: u64,
-    pub number: u64,
-    pub opening: u32,
-    /// Games with one number get the same opening.
-    pub opening_number: u64,
-}
+use crate::games::search::{AgentError, Control, Plan};
 
 pub struct Series<'a> {
     /// For each player.
     pub plans: &'a [Plan],
-    pub rota: Rota,
+    pub schedule: Schedule,
     pub numbers: Range<u64>,
 }
 
@@ -45,62 +25,6 @@ pub struct Totals {
     pub draws: u64,
     /// Games that were forfeited and that nobody won.
     pub void: u64,
-}
-
-/// A generator for chance, which is none of those that the seats get from the same seed.
-#[inline]
-pub fn dice(seed: u64, number: u64) -> Pcg64Mcg {
-    seeded_rng(seed ^ 0xD1CE_D1CE_D1CE_D1CE, number)
-}
-
-impl Rota {
-    /// Which player has seat 0. The others follow in their order.
-    #[inline]
-    pub fn beginner(&self, number: u64, players: usize) -> usize {
-        if self.alternates {
-            (number % players as u64) as usize
-        } else {
-            0
-        }
-    }
-
-    /// With players alternating, each gets each opening.
-    #[inline]
-    pub fn luck(&self, number: u64, players: usize) -> Luck {
-        Luck {
-            seed: self.seed,
-            number,
-            opening: self.opening,
-            opening_number: if self.alternates {
-                number / players as u64
-            } else {
-                number
-            },
-        }
-    }
-}
-
-impl Luck {
-    #[inline]
-    pub fn of_the_opening(&self) -> Pcg64Mcg {
-        seeded_rng(!self.seed, self.opening_number)
-    }
-
-    #[inline]
-    pub fn of_chance(&self) -> Pcg64Mcg {
-        dice(self.seed, self.number)
-    }
-
-    #[inline]
-    pub fn of_the_seats(&self) -> Pcg64Mcg {
-        seeded_rng(self.seed, self.number)
-    }
-
-    /// In a game with secrets. With one generator for all, a seat's numbers would tell how many the others have drawn.
-    #[inline]
-    pub fn of_seat(&self, seat: usize) -> Pcg64Mcg {
-        seeded_rng(self.seed ^ scramble(seat as u64 + 1), self.number)
-    }
 }
 
 impl Totals {
@@ -146,16 +70,16 @@ pub fn play<G: GeneralGame>(
     let players = start.seats();
     let mut own_rngs = Vec::new();
     for number in series.numbers.clone().take_while(|_| !control.is_stopped()) {
-        let beginner = series.rota.beginner(number, players);
+        let beginner = series.schedule.rotation(number, players);
         let player_at = |seat: usize| (seat + beginner).checked_sub(players).unwrap_or(seat + beginner);
-        let luck = series.rota.luck(number, players);
-        let mut opening_moves_left = luck.opening;
-        let mut opening_rng = luck.of_the_opening();
-        let mut chance_rng = luck.of_chance();
-        let mut shared_rng = luck.of_the_seats();
+        let seeds = series.schedule.seeds(number, players);
+        let mut opening_moves_left = seeds.opening;
+        let mut opening_rng = seeds.opening_rng();
+        let mut chance_rng = seeds.chance_rng();
+        let mut shared_rng = seeds.shared_rng();
         if G::HAS_SECRETS {
             own_rngs.clear();
-            own_rngs.extend((0..players).map(|seat| luck.of_seat(seat)));
+            own_rngs.extend((0..players).map(|seat| seeds.seat_rng(seat)));
         }
         let mut game = start.clone();
         loop {

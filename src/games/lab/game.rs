@@ -4,23 +4,20 @@ use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 
 use super::search_job::{PendingSearch, SearchJob, SearchRequest, Worker};
-use crate::games::contests::duel::{self, Side};
-use crate::games::dynamic::{Position, Record, Step, notation, series};
-use crate::games::players::{Entrant, Question};
+use crate::games::contests::duel;
+use crate::games::dynamic::{Position, Record, Step, notation, schedule};
+use crate::games::players::{Entrant, Player, Question, Seat};
 use crate::games::rules::{Turn, scramble};
 use crate::games::search::{AgentError, SearchResult};
 use crate::message::Text;
-
-pub const PERSON: &str = "human";
-pub const REMOTE: &str = "remote";
 
 pub struct LabGame {
     pub(super) record: Record,
     /// For each step of the record.
     pub(super) searches: Vec<SearchResult>,
-    pub(super) players: Vec<String>,
-    /// `None` where the moves come from outside.
-    sides: Vec<Option<Side>>,
+    pub(super) entrants: Vec<Entrant>,
+    /// For each seat, its running program. `None` where the entrant is not a program.
+    sessions: Vec<Option<Box<dyn Seat>>>,
     /// With the seat.
     pub(super) forfeit: Option<(usize, Text)>,
     /// The other seat of two has failed as well, so the forfeit gives nobody the game.
@@ -43,6 +40,8 @@ enum Thought {
 impl LabGame {
     pub fn new(record: Record, entrants: &[Entrant], seed: u64) -> Result<Self, AgentError> {
         duel::check_seats(entrants.len(), record.now())?;
+        let sessions = entrants.iter().map(|entrant| entrant.new_session(record.now()));
+        let sessions = sessions.collect::<Result<_, _>>()?;
         let mut game = Self {
             searches: record
                 .steps()
@@ -50,36 +49,23 @@ impl LabGame {
                 .map(|step| SearchResult::guess(step.chosen))
                 .collect(),
             record,
-            players: vec![String::new(); entrants.len()],
-            sides: entrants.iter().map(|_| None).collect(),
+            entrants: entrants.to_vec(),
+            sessions,
             forfeit: None,
             is_void: false,
             pending_forfeit: None,
             thought: None,
             seed,
-            dice: series::dice(seed, 0),
+            dice: schedule::dice(seed, 0),
         };
-        for (seat, entrant) in entrants.iter().enumerate() {
-            game.seat(seat, entrant)?;
-        }
         game.let_chance_move();
         Ok(game)
     }
 
     /// Gives one of the game's seats to another player, and the game goes on.
     pub fn seat(&mut self, seat: usize, entrant: &Entrant) -> Result<(), AgentError> {
-        let player = match entrant {
-            Entrant::Named(name) => {
-                let substitute = self.position().repertoire().substitute_for(name);
-                substitute.unwrap_or_else(|| name.trim().to_lowercase())
-            }
-            Entrant::Program(program) => program.label(),
-        };
-        self.sides[seat] = match player.as_str() {
-            PERSON | REMOTE => None,
-            _ => Some(Side::new(entrant, self.position())?),
-        };
-        self.players[seat] = player;
+        self.sessions[seat] = entrant.new_session(self.position())?;
+        self.entrants[seat] = entrant.clone();
         let was_forfeit_pending = self.pending_forfeit.take().is_some();
         self.thought
             .take_if(|(thinker, _)| *thinker == seat || was_forfeit_pending);
@@ -94,21 +80,32 @@ impl LabGame {
         self.record.now()
     }
 
-    pub fn players(&self) -> &[String] {
-        &self.players
+    /// The label of each seat's player.
+    pub fn players(&self) -> Vec<String> {
+        self.entrants.iter().map(Entrant::label).collect()
+    }
+
+    /// Whether the game has this seat, and `player` holds it.
+    pub fn is_held_by(&self, seat: usize, player: &Player) -> bool {
+        self.entrants.get(seat).is_some_and(|entrant| entrant.player == *player)
+    }
+
+    /// Whether the moves of this seat come from a person or over the WebSocket.
+    pub fn is_played_from_outside(&self, seat: usize) -> bool {
+        self.is_held_by(seat, &Player::Human) || self.is_held_by(seat, &Player::Remote)
     }
 
     pub fn forfeit(&self) -> Option<&(usize, Text)> {
         self.forfeit.as_ref()
     }
 
-    pub fn has_a(&self, player: &str) -> bool {
-        self.players.iter().any(|seated| seated == player)
+    pub fn has_a(&self, player: &Player) -> bool {
+        self.entrants.iter().any(|entrant| entrant.player == *player)
     }
 
     /// No move comes from outside.
     pub fn is_only_watched(&self) -> bool {
-        self.sides.iter().all(Option::is_some)
+        !self.has_a(&Player::Human) && !self.has_a(&Player::Remote)
     }
 
     pub fn is_over(&self) -> bool {
@@ -121,13 +118,13 @@ impl LabGame {
     }
 
     /// The first of them that this kind of player holds.
-    pub fn awaited_seat_of(&self, player: &str) -> Option<usize> {
-        self.awaited().find(|seat| self.players[*seat] == player)
+    pub fn awaited_seat_of(&self, player: &Player) -> Option<usize> {
+        self.awaited().find(|seat| self.is_held_by(*seat, player))
     }
 
     /// The first of them that an agent or a written player holds.
     pub fn thinker(&self) -> Option<usize> {
-        self.awaited().find(|seat| self.sides[*seat].is_some())
+        self.awaited().find(|seat| !self.is_played_from_outside(*seat))
     }
 
     /// For a seat whose move is due.
@@ -143,7 +140,7 @@ impl LabGame {
 
     /// The number of a person's last move, or with no person there, of any seat's.
     pub(super) fn step_to_take_back(&self) -> Option<usize> {
-        let counts = |seat: usize| self.players[seat] == PERSON || !self.has_a(PERSON);
+        let counts = |seat: usize| self.is_held_by(seat, &Player::Human) || !self.has_a(&Player::Human);
         self.record
             .steps()
             .iter()
@@ -156,7 +153,7 @@ impl LabGame {
             return false;
         };
         // The other people's choices in a turn at once may have been shown, so they are taken back too.
-        let is_a_persons = |step: &Step| step.mover.is_some_and(|seat| self.players[seat] == PERSON);
+        let is_a_persons = |step: &Step| step.mover.is_some_and(|seat| self.is_held_by(seat, &Player::Human));
         while self.record.after(number).has_sealed_moves() && is_a_persons(&self.record.steps()[number - 1]) {
             number -= 1;
         }
@@ -202,10 +199,10 @@ impl LabGame {
 
     /// Puts a trial question to the seat that would win by this forfeit, if it is a program that has not moved yet.
     fn ask_untried_winner(&mut self, forfeiter: usize) -> Option<(usize, Thought)> {
-        let winner = duel::winner_by_forfeit(forfeiter, self.players.len())?;
+        let winner = duel::winner_by_forfeit(forfeiter, self.entrants.len())?;
         let has_moved = self.record.steps().iter().any(|step| step.mover == Some(winner));
-        match &mut self.sides[winner] {
-            Some(Side::Program(program)) if !has_moved => {
+        match &mut self.sessions[winner] {
+            Some(program) if !has_moved => {
                 let question = duel::trial_question(self.record.after(0).now(), winner, self.seed)?;
                 program.ask(&question);
                 Some((winner, Thought::Asking(question)))
@@ -223,14 +220,14 @@ impl LabGame {
             0
         };
         let seed = self.seed ^ own;
-        if let Some(Side::Program(program)) = &mut self.sides[seat] {
+        if let Some(program) = &mut self.sessions[seat] {
             let question = Question::new(&self.record, seat, seed.wrapping_add(seen << 32));
             program.ask(&question);
             return Thought::Asking(question);
         }
         let request = SearchRequest {
             game: self.position().name().to_owned(),
-            player: self.players[seat].clone(),
+            player: self.entrants[seat].label(),
             seat,
             moves: self
                 .record
@@ -246,9 +243,9 @@ impl LabGame {
     }
 
     fn go_on_thinking(&mut self, seat: usize, mut thought: Thought) -> Result<Thought, AgentError> {
-        let outcome = match (&mut thought, &mut self.sides[seat]) {
+        let outcome = match (&mut thought, &mut self.sessions[seat]) {
             (Thought::Searching(search), _) => search.result().transpose()?.map(Ok),
-            (Thought::Asking(question), Some(Side::Program(program))) => {
+            (Thought::Asking(question), Some(program)) => {
                 let answer = program.answer(false);
                 answer.map(|answer| question.accept(answer).map(SearchResult::guess))
             }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::game::{LabGame, PERSON, REMOTE};
+use super::game::LabGame;
 use crate::games::contests::duel::winner_by_forfeit;
 use crate::games::dynamic::{Position, Step};
+use crate::games::players::Player;
 use crate::message::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,15 +82,14 @@ impl Sight {
 
 impl LabGame {
     fn seat_of(&self, viewer: LabViewer) -> Option<usize> {
-        let is_at = |player: &str, seat: &usize| self.players.get(*seat).is_some_and(|seated| seated == player);
         match viewer {
             _ if !self.position().has_secrets() => None,
             LabViewer::Onlooker => None,
-            LabViewer::Remote(seat) => Some(seat).filter(|seat| is_at(REMOTE, seat)),
+            LabViewer::Remote(seat) => Some(seat).filter(|seat| self.is_held_by(*seat, &Player::Remote)),
             LabViewer::People => {
                 let last_to_move = self.record.steps().iter().rev().filter_map(|step| step.mover);
-                let mut seats = self.awaited().chain(last_to_move).chain(0..self.players.len());
-                seats.find(|seat| is_at(PERSON, seat))
+                let mut seats = self.awaited().chain(last_to_move).chain(0..self.entrants.len());
+                seats.find(|seat| self.is_held_by(*seat, &Player::Human))
             }
         }
     }
@@ -114,7 +114,7 @@ impl LabGame {
         LabView {
             game: position.name().to_owned(),
             kind: position.kind(),
-            players: self.players.clone(),
+            players: self.players(),
             has_secrets: position.has_secrets(),
             viewer: seat,
             picture_before: last_turn.map(|turn| self.record.after(turn.number).now().picture(seat)),

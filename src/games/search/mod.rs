@@ -10,7 +10,6 @@ mod minimax;
 mod negamax;
 pub mod perft;
 mod plan;
-mod player;
 mod score_table;
 pub mod solve;
 mod tactics;
@@ -21,8 +20,7 @@ pub mod why_tree;
 pub use agent::Agent;
 pub use budget::Control;
 pub use context::SearchResult;
-pub use plan::{Plan, Repertoire};
-pub use player::Player;
+pub use plan::{Limit, Plan, Repertoire, Searcher};
 use rand_pcg::Pcg64Mcg;
 pub use transposition_table::DEFAULT_MEBIBYTES;
 

@@ -28,7 +28,8 @@ fn choices<G: Game>(name: &str, game: &G) -> HashSet<Move> {
         .map(|seed| {
             name.parse::<Agent<G>>()
                 .unwrap()
-                .choose_with(game, seed, &timeless())
+                .plan
+                .choose(game, seed, &timeless())
                 .unwrap()
         })
         .collect()
@@ -184,7 +185,8 @@ fn names_are_read_back_and_mistakes_explained() {
     let hopeless = "minimax:30"
         .parse::<Agent<Othello>>()
         .unwrap()
-        .choose_with(&Othello::default(), 0, &timeless());
+        .plan
+        .choose(&Othello::default(), 0, &timeless());
     assert_eq!(hopeless, Err(AgentError::TooDeep("minimax:30".to_owned())));
 }
 

@@ -1,5 +1,6 @@
 //! Carrying out a plan: one search for one move.
 
+use rand::Rng;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
@@ -98,6 +99,30 @@ fn as_depth(count: u32) -> u8 {
 fn by_playouts<G: GeneralGame>(game: &G, request: &Request<'_>, judge: Option<Judge<'_, G>>) -> Choice {
     let (budget, playouts) = request.budget(mcts::USUAL_PLAYOUTS);
     mcts::choose(game, request.seat, playouts, budget, seeded_rng(request.seed, 0), judge)
+}
+
+impl Plan {
+    /// The move that this plan chooses in a two-player game. The seed decides among equally good moves.
+    pub fn choose<G: Game>(self, game: &G, seed: u64, control: &Control<'_>) -> Result<Move, AgentError> {
+        if game.outcome().is_some() {
+            return Err(AgentError::GameOver);
+        }
+        let mut rng = seeded_rng(seed, 0);
+        if self.is_random() {
+            return Ok(game.random_move(rng.next_u32()));
+        }
+        let request = Request {
+            plan: self,
+            seat: 0,
+            seed: rng.next_u64(),
+            control: *control,
+        };
+        let game = Alternating {
+            game: game.clone(),
+            seat: 0,
+        };
+        Ok(in_turns(&game, &request, None)?.found.best)
+    }
 }
 
 /// In any general game.

@@ -39,7 +39,7 @@ use crate::classroom::room::Room;
 use crate::classroom::setup::doctor::Diagnosis;
 use crate::classroom::storage::DataFolders;
 use crate::classroom::{Action, Classroom, Refusal, Reply, State, report};
-use crate::games::lab::game::REMOTE;
+use crate::games::players::Player;
 
 /// Teachers' connections do not count, so that a full room cannot lock them out.
 const MAX_VIEWERS: usize = 500;
@@ -214,8 +214,9 @@ impl WebPage {
         classroom: &mut Classroom,
     ) -> Result<Option<Reply>, Refusal> {
         if let Some(own) = seat {
-            let player = classroom.lab_game().and_then(|game| game.players().get(own));
-            let is_remote = player.is_some_and(|player| player == REMOTE);
+            let is_remote = classroom
+                .lab_game()
+                .is_some_and(|game| game.is_held_by(own, &Player::Remote));
             return match action {
                 Action::LabPlay { name, seat: named } if is_remote && named.is_none_or(|named| named == own) => {
                     classroom.handle(Action::LabPlay { name, seat })

@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use super::protocol::phase;
 use super::{Input, RESEND, Table};
-use crate::games::rules::{Board, Cell, Game, Mark, scramble};
-use crate::games::search::{Agent, Control, Player};
+use crate::games::players::Player;
+use crate::games::rules::{Cell, Game, Mark, scramble};
+use crate::games::search::{Control, Plan};
 use crate::robots::bus::{Bus, Repeat};
 
 #[derive(Clone, Debug)]
 pub struct Computer {
     /// Who plays each side when the computer has it.
-    pub agents: [Agent<Board>; 2],
+    pub agents: [Plan; 2],
     /// The master or a program, where one plays in place of the side's agent.
     stand_ins: [Option<Player>; 2],
     pub is_paused: bool,
@@ -24,11 +25,11 @@ pub struct Computer {
 
 impl Computer {
     pub fn new(players: &[Player; 2]) -> Self {
-        let usual = players.iter().find_map(Player::agent).unwrap_or(Agent::PERFECT);
+        let usual = players.iter().find_map(Player::plan).unwrap_or(Plan::PERFECT);
         let agent_for = |player: &Player| match player {
             Player::Computer(agent) => *agent,
-            Player::Master => Agent::PERFECT,
-            Player::Human | Player::Program(_) => usual,
+            Player::Master => Plan::PERFECT,
+            Player::Human | Player::Remote | Player::Program(_) => usual,
         };
         Self {
             agents: players.each_ref().map(agent_for),
@@ -52,7 +53,7 @@ impl Computer {
             // Until the master has taken the side away, no agent may move in a program's place.
             self.stand_ins[mark as usize].take().filter(|_| player.is_person())
         });
-        let Some(agent) = player.agent() else { return };
+        let Some(agent) = player.plan() else { return };
         for side in Mark::BOTH {
             if side == mark || !computers_sides[side as usize] {
                 self.agents[side as usize] = agent;
@@ -68,10 +69,10 @@ impl Computer {
     /// Both sides go up or down, as far as there are levels. Playing at random is below the lowest.
     pub fn change_level(&mut self, steps: i16) {
         for agent in &mut self.agents {
-            let present = if agent.is_random() { 0 } else { agent.level() };
+            let present = if agent.is_random() { 0 } else { agent.master_level() };
             let level = (present + steps).min(3);
             if level != present && level > 0 {
-                *agent = Agent::of_level(level);
+                *agent = Plan::of_master_level(level);
             }
         }
     }
@@ -113,7 +114,7 @@ impl Table {
         let levels = Mark::BOTH
             .into_iter()
             .filter(counts)
-            .map(|mark| self.computer.agents[mark as usize].level());
+            .map(|mark| self.computer.agents[mark as usize].master_level());
         levels.min().expect("a side counts")
     }
 
@@ -149,7 +150,7 @@ impl Table {
         }
         let seed = self.seed_of_turn();
         // Tic-tac-toe is solved long before any limit of time, so this search needs no clock.
-        let searched = agent.choose_with(&board, seed, &Control::new(|| Duration::ZERO));
+        let searched = agent.choose(&board, seed, &Control::new(|| Duration::ZERO));
         // A class's master may play on where the usual rules end the game, and there is nothing to search then.
         let chosen = searched.unwrap_or_else(|_| board.random_move(scramble(seed) as u32));
         self.obey(Input::Play(Cell::of_move(chosen)));

@@ -5,9 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use strum::VariantNames;
 
+use crate::games::players::Player;
 use crate::games::players::team_mark::TeamMarks;
 use crate::games::rules::{Cell, Finish, Mark};
-use crate::games::search::Player;
 use crate::message::{Text, english_only};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

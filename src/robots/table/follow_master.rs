@@ -2,8 +2,9 @@
 
 use super::protocol::{Order, phase, result, sign};
 use super::{Cause, Event, GameStage, Role, Ruling, Score, Stop, Table, Via};
+use crate::games::players::Player;
 use crate::games::rules::{Cell, Finish, Mark};
-use crate::games::search::{Agent, Player};
+use crate::games::search::Plan;
 use crate::message::text;
 
 /// What was last read of the things that the match state does not keep.
@@ -230,7 +231,7 @@ impl Table {
 
     fn follow_players(&mut self) {
         if self.settings.is_watching {
-            self.computer.agents = [Agent::of_level(self.master_state.level); 2];
+            self.computer.agents = [Plan::of_master_level(self.master_state.level); 2];
         }
         let computer = self.master_state.computer;
         let [cross, square] = [0, 1].map(|side| {

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::event::{Event, Ruling, Score};
+use crate::games::players::Player;
 use crate::games::players::team_mark::TeamMarks;
 use crate::games::rules::{Board, Cell, Finish, Mark};
-use crate::games::search::Player;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

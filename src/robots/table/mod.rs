@@ -52,9 +52,9 @@ use watchdog::Watchdog;
 use super::bus::brake::BrakeRequest;
 use super::bus::loaded_program::{LoadedProgram, RobotError};
 use super::bus::{Bus, Job, LONGEST_STEP, Repeat};
+use crate::games::players::Player;
 use crate::games::players::team_mark::{TeamMark, TeamMarks};
 use crate::games::rules::{Cell, Mark};
-use crate::games::search::Player;
 use crate::message::{Text, english_only, text};
 
 const RESEND: Duration = Duration::from_millis(200);

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use super::protocol::{HOST_AWAITED, HOST_NEAR, phase};
 use super::{Cause, Role, Stop, Table};
+use crate::games::players::Player;
 use crate::games::rules::Cell;
-use crate::games::search::Player;
 use crate::message::{Text, text};
 use crate::robots::bus::{Bus, Repeat};
 

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use super::reader::read_from;
+use super::reader::parse;
 use super::writer::create;
 use super::{MatchName, PlayOrder, list};
 use crate::classroom::storage::{DataFolders, StorageError, read_at_most};
 
 /// Stores it as a new match, unless one here holds all of it already. `path` is only for messages.
 pub fn import(folders: &DataFolders, path: &Path, text: &str) -> Result<MatchName, StorageError> {
-    let is_simulated = read_from(text.as_bytes(), path, drop)?.header.targets.is_empty();
+    let is_simulated = parse(text.as_bytes(), path, drop)?.header.targets.is_empty();
     let folder = folders.of(is_simulated);
     let lines: Vec<&str> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     let text = lines.join("\n");

@@ -114,14 +114,7 @@ impl Header {
 
 /// The journals in `folder`, oldest first, each with its match's number.
 pub fn list(folder: &DataFolder) -> Result<Vec<(u32, PathBuf)>, StorageError> {
-    let numbered = |path: PathBuf| Some((path.file_stem()?.to_str()?.parse().ok()?, path));
-    let mut journals: Vec<(u32, PathBuf)> = folder
-        .list(FOLDER, EXTENSION)?
-        .into_iter()
-        .filter_map(numbered)
-        .collect();
-    journals.sort();
-    Ok(journals)
+    folder.numbered_files(FOLDER, EXTENSION)
 }
 
 /// The journals of real and of simulated robots, each with the name that people know it by.
@@ -138,7 +131,7 @@ pub fn named(folders: &DataFolders) -> Result<Vec<(MatchName, PathBuf)>, Storage
 /// The journal of this match. Its file may have been renamed to the bare number, as in `3.jsonl`.
 pub fn path_of(folders: &DataFolders, name: MatchName) -> Result<PathBuf, StorageError> {
     let folder = folders.of(name.is_simulated);
-    let usual = folder.path.join(FOLDER).join(file_name(name.number));
+    let usual = folder.numbered_path(FOLDER, name.number, EXTENSION);
     if folder.storage.info(&usual).is_ok() {
         return Ok(usual);
     }
@@ -146,10 +139,6 @@ pub fn path_of(folders: &DataFolders, name: MatchName) -> Result<PathBuf, Storag
     found
         .map(|(_, path)| path)
         .ok_or_else(|| StorageError::NoSuchMatch(name.to_string()))
-}
-
-fn file_name(number: u32) -> String {
-    format!("{number:04}.{EXTENSION}")
 }
 
 /// Whether a host is playing this match now. Simulated matches share their folder, so any of them may be.

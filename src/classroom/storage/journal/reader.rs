@@ -1,6 +1,6 @@
 //! Reading a journal, also one that a crash has torn or a later Morpion has added to.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use serde::Deserialize;
@@ -15,16 +15,16 @@ use crate::robots::table::{Cause, Event, TimedEvent};
 /// The longest line holds a written player, and JSON may spend six bytes on each of its characters.
 const MAX_LINE: u64 = 1 << 20;
 
-/// Why a journal cannot be read.
-#[derive(Debug)]
-pub enum ParseError {
-    Io(io::Error),
-    Line(usize, String),
-    Newer(u32),
-}
-
-/// Reads a journal, handing each event to `visit`.
-pub fn parse(mut input: impl BufRead, mut visit: impl FnMut(TimedEvent)) -> Result<StoredMatch, ParseError> {
+/// Reads a journal, and hands each event to `visit`. `path` is used only in error messages.
+pub fn parse(
+    mut input: impl BufRead,
+    path: &Path,
+    mut visit: impl FnMut(TimedEvent),
+) -> Result<StoredMatch, StorageError> {
+    let unreadable = |cause| StorageError::Unreadable {
+        path: path.to_owned(),
+        cause,
+    };
     let mut found: Option<StoredMatch> = None;
     let mut bytes = Vec::new();
     let mut length = 0;
@@ -34,19 +34,17 @@ pub fn parse(mut input: impl BufRead, mut visit: impl FnMut(TimedEvent)) -> Resu
             .by_ref()
             .take(MAX_LINE)
             .read_until(b'\n', &mut bytes)
-            .map_err(ParseError::Io)? as u64;
+            .map_err(failed_to(FileAction::Read, path))? as u64;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
-        let is_last = input.fill_buf().map_err(ParseError::Io)?.is_empty();
+        let is_last = input.fill_buf().map_err(failed_to(FileAction::Read, path))?.is_empty();
         // Up to the line break, which the last line may lack.
         let length = length - u64::from(bytes.ends_with(b"\n"));
-        let spoilt = |error: serde_json::Error| ParseError::Line(number, error.to_string());
+        let spoilt = |error: serde_json::Error| unreadable(text!("file.bad_line", line = number, cause = error));
         match &mut found {
             _ if text.trim().is_empty() => {}
             None => {
-                let Versioned { format } = serde_json::from_str(&text).map_err(spoilt)?;
-                if format > FORMAT {
-                    return Err(ParseError::Newer(format));
-                }
+                let version: Versioned = serde_json::from_str(&text).map_err(spoilt)?;
+                version.check(FORMAT, path)?;
                 found
                     .insert(StoredMatch::new(serde_json::from_str(&text).map_err(spoilt)?))
                     .length = length;
@@ -70,7 +68,7 @@ pub fn parse(mut input: impl BufRead, mut visit: impl FnMut(TimedEvent)) -> Resu
             break;
         }
     }
-    found.ok_or_else(|| ParseError::Line(1, "the file is empty".to_owned()))
+    found.ok_or_else(|| unreadable(text!("file.bad_line", line = 1, cause = text!("file.empty"))))
 }
 
 /// Whether a crash may have left this line. A whole one was spoilt by an edit, and dropping it would lose an event.
@@ -91,7 +89,7 @@ fn known_event(line: &Value) -> Result<Option<TimedEvent>, serde_json::Error> {
 
 pub fn read(storage: &dyn Storage, path: &Path, visit: impl FnMut(TimedEvent)) -> Result<StoredMatch, StorageError> {
     let file = storage.read(path).map_err(failed_to(FileAction::Read, path))?;
-    read_from(BufReader::new(file), path, visit)
+    parse(BufReader::new(file), path, visit)
 }
 
 /// Reads only the first line. `None` if that is no header.
@@ -100,27 +98,5 @@ pub(super) fn read_header(storage: &dyn Storage, path: &Path) -> Option<Header> 
     BufReader::new(storage.read(path).ok()?.take(MAX_LINE))
         .read_until(b'\n', &mut line)
         .ok()?;
-    Some(parse(&line[..], drop).ok()?.header)
-}
-
-/// `path` is only for messages.
-pub(super) fn read_from(
-    input: impl BufRead,
-    path: &Path,
-    visit: impl FnMut(TimedEvent),
-) -> Result<StoredMatch, StorageError> {
-    parse(input, visit).map_err(|error| match error {
-        ParseError::Io(error) => failed_to(FileAction::Read, path)(error),
-        ParseError::Line(line, cause) => {
-            let cause = text!("file.bad_line", line, cause);
-            StorageError::Unreadable {
-                path: path.to_owned(),
-                cause,
-            }
-        }
-        ParseError::Newer(found) => StorageError::Newer {
-            path: path.to_owned(),
-            found,
-        },
-    })
+    Some(parse(&line[..], path, drop).ok()?.header)
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Annotation, Header, Teams};
+use crate::games::players::Player;
 use crate::games::rules::Mark;
-use crate::games::search::Player;
 use crate::robots::table::{Event, GameStage, MatchState, Score, TimedEvent};
 
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::{
-    Annotation, FOLDER, Header, MatchName, PlayOrder, Resume, StoredMatch, StoredProgram, Teams, file_name, list, lock,
+    Annotation, EXTENSION, FOLDER, Header, MatchName, PlayOrder, Resume, StoredMatch, StoredProgram, Teams, list, lock,
     path_of, read,
 };
 use crate::classroom::storage::{
@@ -357,11 +357,11 @@ impl OpenFile {
 
 /// A new journal that begins with these lines.
 pub(super) fn create(folder: &DataFolder, beginning: &str) -> Result<OpenFile, StorageError> {
-    let matches = folder.make(FOLDER)?;
+    folder.make(FOLDER)?;
     let mut number = list(folder)?.last().map_or(0, |(number, _)| *number);
     loop {
         number += 1;
-        let path = matches.join(file_name(number));
+        let path = folder.numbered_path(FOLDER, number, EXTENSION);
         let Some(lock) = lock(folder, number)? else { continue };
         let mut file = match folder.storage.write(&path, WriteMode::CreateNew) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => continue,

@@ -1,0 +1,95 @@
+//! A player that is ready to take a seat, with its program and its mark if it has them.
+
+use std::sync::Arc;
+
+use super::player::Player;
+use super::program::{Program, Seat};
+use super::team_mark::TeamMark;
+use crate::games::dynamic::Position;
+use crate::games::search::AgentError;
+use crate::message::text;
+
+/// Whoever takes a side at the robots' table, in the lab or in a contest.
+#[derive(Clone, Debug)]
+pub struct Entrant {
+    pub player: Player,
+    /// The name for tables of results: a searcher as it was typed, or the name of a program.
+    pub name: String,
+    /// The program of a [`Player::Program`]. It is `None` if a resumed journal names the program but does not hold it.
+    pub program: Option<Arc<dyn Program>>,
+    pub mark: Option<TeamMark>,
+    /// Whether the program is the hand-in of the workshop's team called `name`.
+    pub is_team: bool,
+}
+
+impl Entrant {
+    pub fn of(player: Player) -> Self {
+        Self {
+            name: player.to_string(),
+            player,
+            program: None,
+            mark: None,
+            is_team: false,
+        }
+    }
+
+    pub fn of_program(program: Arc<dyn Program>, mark: Option<TeamMark>) -> Self {
+        Self {
+            player: Player::Program(program.label().into()),
+            name: program.name().to_owned(),
+            program: Some(program),
+            mark,
+            is_team: false,
+        }
+    }
+
+    /// Like [`Self::for_the_lab`], but accepts only searchers.
+    #[cfg(feature = "python")]
+    pub fn searcher(typed: &str, game: &dyn Position) -> Result<Self, AgentError> {
+        Self::parse(typed, game, &[])
+    }
+
+    /// Reads `human`, `remote` or a searcher. If another searcher stands in for it at this game, the entrant gets that name.
+    pub fn for_the_lab(typed: &str, game: &dyn Position) -> Result<Self, AgentError> {
+        Self::parse(typed, game, &[Player::Human, Player::Remote])
+    }
+
+    fn parse(typed: &str, game: &dyn Position, others: &[Player]) -> Result<Self, AgentError> {
+        let substitute = game.repertoire().substitute_for(typed);
+        Ok(Self {
+            name: substitute.unwrap_or_else(|| typed.to_owned()),
+            ..Self::of(Player::parse(typed, game.repertoire(), others)?)
+        })
+    }
+
+    /// The name under which the lab shows and stores this entrant.
+    pub fn label(&self) -> String {
+        match &self.player {
+            Player::Program(label) => label.to_string(),
+            _ => self.name.trim().to_lowercase(),
+        }
+    }
+
+    /// Whether this is a written player whose program Morpion does not have.
+    pub fn lacks_its_program(&self) -> bool {
+        matches!(self.player, Player::Program(_)) && self.program.is_none()
+    }
+
+    /// Fails if the entrant is a program that cannot play `game`.
+    pub fn check(&self, game: &dyn Position) -> Result<(), AgentError> {
+        if self.program.as_ref().is_some_and(|program| !program.plays(game.kind())) {
+            return Err(AgentError::Name(text!(
+                "player.other_game",
+                player = self.player,
+                game = game.name()
+            )));
+        }
+        Ok(())
+    }
+
+    /// Starts the entrant's program for one game of `game`. `None` if the entrant is not a program.
+    pub fn new_session(&self, game: &dyn Position) -> Result<Option<Box<dyn Seat>>, AgentError> {
+        self.check(game)?;
+        Ok(self.program.clone().map(Program::sit_down))
+    }
+}
