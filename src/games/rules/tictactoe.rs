@@ -109,6 +109,12 @@ pub enum Finish {
     Draw,
 }
 
+impl Finish {
+    pub fn winner(self) -> Option<Mark> {
+        if let Self::Win(mark) = self { Some(mark) } else { None }
+    }
+}
+
 /// A bit for each cell, in reading order, so each octal digit is a row.
 const LINES: [u16; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
 const ALL: u16 = 0o777;

@@ -6,7 +6,8 @@
 use std::time::Duration;
 
 use super::centre_buttons::CentreButtons;
-use super::{Cause, Event, Role, Stop, Table};
+use super::table_state::TableState;
+use super::{Cause, Event, Role, Stop};
 use crate::robots::bus::Bus;
 use crate::robots::bus::loaded_program::{LoadedProgram, Presence};
 
@@ -41,38 +42,38 @@ impl Default for Cables {
     }
 }
 
-impl Table {
+impl Cables {
     /// Returns true while it is not certain which robot has which role. Nothing may be loaded meanwhile.
-    pub(super) fn sort_out_cables(&mut self, bus: &mut Bus) -> bool {
-        for robot in [&mut self.master, &mut self.drawer] {
+    pub fn step(&mut self, table: &mut TableState, bus: &mut Bus, now: Duration) -> bool {
+        for robot in [&mut table.master, &mut table.drawer] {
             bus.follow_other_robot_on_cable(robot.session);
             let is_out = !bus.is_link_up(robot.session);
-            let was_out = self.cables.were_out[robot.session].replace(is_out);
+            let was_out = self.were_out[robot.session].replace(is_out);
             if was_out == Some(true) && !is_out {
                 // What was read through this cable, or was being loaded through it, may be of the other robot.
                 robot.move_to(robot.session);
                 robot.refresh(bus);
             }
-            let was_pulled = is_out && (was_out == Some(false) || self.last_step > LONGEST_OPENING);
+            let was_pulled = is_out && (was_out == Some(false) || now > LONGEST_OPENING);
             if was_pulled && bus.sessions[robot.session].connection_count() == 0 {
                 // The robot had not answered yet, so even the first connection is in doubt.
-                self.cables.certain_at[robot.session] = 0;
+                self.certain_at[robot.session] = 0;
             }
         }
-        let question = self.cables.question.take();
-        if self.look_for_swapped_programs(bus) {
+        let question = self.question.take();
+        if self.look_for_swapped_programs(table, bus) {
             return true;
         }
-        let robots = [&self.master, &self.drawer];
+        let robots = [&table.master, &table.drawer];
         if self.may_cables_have_swapped(bus) && robots.iter().all(|robot| robot.presence() == Presence::Absent) {
-            self.ask_which_is_the_master(question.unwrap_or_default(), bus);
+            self.ask_which_is_the_master(table, question.unwrap_or_default(), bus);
             return true;
         }
         if robots
             .iter()
             .all(|robot| bus.is_link_up(robot.session) && robot.presence() != Presence::Unknown)
         {
-            self.cables.certain_at = connections(bus);
+            self.certain_at = connections(bus);
         }
         false
     }
@@ -81,29 +82,30 @@ impl Table {
     fn may_cables_have_swapped(&self, bus: &Bus) -> bool {
         let is_a_new_usb_cable = |session: usize| {
             bus.links[bus.sessions[session].link].is_dongle == Some(false)
-                && bus.sessions[session].connection_count() > self.cables.certain_at[session]
+                && bus.sessions[session].connection_count() > self.certain_at[session]
         };
         is_a_new_usb_cable(0) && is_a_new_usb_cable(1)
     }
 
     /// Before a robot that lacks its program is loaded, looks whether it holds the other one. True while it looks.
-    fn look_for_swapped_programs(&mut self, bus: &Bus) -> bool {
-        let robots = [&self.master, &self.drawer];
-        if let Some(session) = self.cables.on_trial {
-            match robots[usize::from(self.drawer.session == session)].presence() {
+    fn look_for_swapped_programs(&mut self, table: &mut TableState, bus: &Bus) -> bool {
+        let robots = [&table.master, &table.drawer];
+        if let Some(session) = self.on_trial {
+            match robots[usize::from(table.drawer.session == session)].presence() {
                 Presence::Unknown if bus.sessions[session].description().is_some() => return true,
                 Presence::Present => {
-                    self.cables.on_trial = None;
+                    self.on_trial = None;
                     return false;
                 }
                 _ => {
-                    self.cables.on_trial = None;
-                    self.cables.tried[session] = Some(bus.sessions[session].connection_count());
+                    self.on_trial = None;
+                    self.tried[session] = Some(bus.sessions[session].connection_count());
                 }
             }
         } else {
-            let has_roles =
-                self.supervision[0].is_claimed || self.settings.resumed.is_some() || self.may_cables_have_swapped(bus);
+            let has_roles = table.supervision[0].is_claimed()
+                || table.settings.resumed.is_some()
+                || self.may_cables_have_swapped(bus);
             let [master_link, drawer_link] = robots.map(|robot| bus.sessions[robot.session].link);
             let is_known = |robot: &&LoadedProgram| {
                 bus.is_link_up(robot.session) && (robot.is_readable() || robot.presence() == Presence::Loading)
@@ -115,31 +117,31 @@ impl Table {
             if robots.iter().any(|robot| robot.presence() != Presence::Absent) {
                 return true;
             }
-            let is_untried = |session: &usize| self.cables.tried[*session] != Some(connections(bus)[*session]);
-            self.cables.on_trial = robots.map(|robot| robot.session).into_iter().find(is_untried);
-            if self.cables.on_trial.is_none() {
+            let is_untried = |session: &usize| self.tried[*session] != Some(connections(bus)[*session]);
+            self.on_trial = robots.map(|robot| robot.session).into_iter().find(is_untried);
+            if self.on_trial.is_none() {
                 return false;
             }
         }
-        self.put_master_on(self.drawer.session);
+        Self::put_master_on(table, table.drawer.session);
         true
     }
 
-    fn ask_which_is_the_master(&mut self, mut buttons: CentreButtons, bus: &mut Bus) {
-        self.halt(Stop::new(Cause::WhichMaster, Role::Master), false);
+    fn ask_which_is_the_master(&mut self, table: &mut TableState, mut buttons: CentreButtons, bus: &mut Bus) {
+        table.halt(Stop::new(Cause::WhichMaster, Role::Master), false);
         let Some(pressed) = (0..2).find(|&session| buttons.is_pressed(session, &mut bus.sessions[session])) else {
-            self.cables.question = Some(buttons);
+            self.question = Some(buttons);
             return;
         };
-        self.put_master_on(pressed);
-        self.cables.certain_at = connections(bus);
-        self.stop = None;
-        self.emit(Event::Resumed);
+        Self::put_master_on(table, pressed);
+        self.certain_at = connections(bus);
+        table.stop = None;
+        table.emit(Event::Resumed);
     }
 
-    fn put_master_on(&mut self, session: usize) {
-        self.master.move_to(session);
-        self.drawer.move_to(1 - session);
+    fn put_master_on(table: &mut TableState, session: usize) {
+        table.master.move_to(session);
+        table.drawer.move_to(1 - session);
     }
 }
 

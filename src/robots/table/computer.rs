@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use super::protocol::phase;
-use super::{Input, RESEND, Table};
+use super::protocol::Command;
+use super::table_state::TableState;
 use crate::games::players::Player;
 use crate::games::rules::{Cell, Game, Mark, scramble};
 use crate::games::search::{Control, Plan};
 use crate::robots::bus::{Bus, Repeat};
+
+const RESEND: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Debug)]
 pub struct Computer {
@@ -76,36 +78,21 @@ impl Computer {
             }
         }
     }
-}
-
-fn stand_in(player: &Player) -> Option<Player> {
-    matches!(player, Player::Master | Player::Program(_)).then(|| player.clone())
-}
-
-impl Table {
-    pub fn is_paused(&self) -> bool {
-        self.computer.is_paused
-    }
 
     /// Whether it is the computer's turn, and it waits to be let move.
-    pub fn awaits_step(&self) -> bool {
-        self.is_computers_turn() && self.computer.is_paused && self.computer.allowed_turn != Some(self.turn())
+    pub fn awaits_step(&self, table: &TableState) -> bool {
+        table.is_computers_turn() && self.is_paused && self.allowed_turn != Some(table.turn())
     }
 
     /// The side whose program is to move. Its move comes as [`Input::Play`].
-    pub fn awaits_program(&self) -> Option<Mark> {
-        let is_program = matches!(self.state.player_to_move(), Player::Program(_));
-        (is_program && self.is_computers_turn() && !self.awaits_step()).then(|| self.state.board().to_move())
-    }
-
-    /// It depends on the position in the match alone, so that neither timing nor a restart changes a move.
-    pub fn seed_of_turn(&self) -> u64 {
-        self.settings.seed ^ (u64::from(self.state.games) << 40) ^ (self.state.moves.len() as u64) << 32
+    pub fn awaits_program(&self, table: &TableState) -> Option<Mark> {
+        let is_program = matches!(table.state.player_to_move(), Player::Program(_));
+        (is_program && table.is_computers_turn() && !self.awaits_step(table)).then(|| table.state.board().to_move())
     }
 
     /// The master has one level, from 1 to 3: that of its own search if that plays, or else of the weaker agent.
-    pub fn level(&self) -> i16 {
-        let players = &self.state.players;
+    pub fn level(&self, table: &TableState) -> i16 {
+        let players = &table.state.players;
         let counts = |mark: &Mark| match &players[*mark as usize] {
             Player::Master => true,
             _ if players.contains(&Player::Master) => false,
@@ -114,60 +101,56 @@ impl Table {
         let levels = Mark::BOTH
             .into_iter()
             .filter(counts)
-            .map(|mark| self.computer.agents[mark as usize].master_level());
+            .map(|mark| self.agents[mark as usize].master_level());
         levels.min().expect("a side counts")
     }
 
-    pub(super) fn turn(&self) -> (u32, usize) {
-        (self.state.games, self.state.moves.len())
+    pub fn is_masters_own_turn(&self, table: &TableState) -> bool {
+        let is_its_side = table.settings.is_watching || *table.state.player_to_move() == Player::Master;
+        is_its_side && table.is_computers_turn() && !self.awaits_step(table)
     }
 
-    fn is_computers_turn(&self) -> bool {
-        self.is_settled() && self.master_state.phase == phase::COMPUTER
-    }
-
-    pub(super) fn is_masters_own_turn(&self) -> bool {
-        let is_its_side = self.settings.is_watching || *self.state.player_to_move() == Player::Master;
-        is_its_side && self.is_computers_turn() && !self.awaits_step()
-    }
-
-    pub(super) fn allow_one_move(&mut self) {
-        if self.awaits_step() {
-            self.computer.allowed_turn = Some(self.turn());
+    pub fn allow_one_move(&mut self, table: &TableState) {
+        if self.awaits_step(table) {
+            self.allowed_turn = Some(table.turn());
         }
     }
 
-    pub(super) fn play_for_the_computer(&mut self) {
-        if !self.is_computers_turn() || self.awaits_step() {
+    pub fn play(&mut self, table: &mut TableState) {
+        if !table.is_computers_turn() || self.awaits_step(table) {
             return;
         }
-        let board = self.state.board();
-        let Player::Computer(agent) = self.computer.player(board.to_move() as usize) else {
+        let board = table.state.board();
+        let Player::Computer(agent) = self.player(board.to_move() as usize) else {
             return;
         };
         if board.free_cells().next().is_none() {
-            return self.obey(Input::Abandon);
+            return table.queue(Command::Abandon);
         }
-        let seed = self.seed_of_turn();
+        let seed = table.seed_of_turn();
         // Tic-tac-toe is solved long before any limit of time, so this search needs no clock.
         let searched = agent.choose(&board, seed, &Control::new(|| Duration::ZERO));
         // A class's master may play on where the usual rules end the game, and there is nothing to search then.
         let chosen = searched.unwrap_or_else(|_| board.random_move(scramble(seed) as u32));
-        self.obey(Input::Play(Cell::of_move(chosen)));
+        table.queue_move(Cell::of_move(chosen));
     }
 
     /// Keeps one level: the master's buttons change the agents, and a change of agent is written to the master.
-    pub(super) fn share_level(&mut self, bus: &mut Bus, now: Duration) {
-        let on_master = self.master_state.level.clamp(1, 3);
-        let wanted = self.level();
+    pub fn share_level(&mut self, table: &mut TableState, bus: &mut Bus, now: Duration) {
+        let on_master = table.master_state.level.clamp(1, 3);
+        let wanted = self.level(table);
         if on_master == wanted {
-            self.computer.agreed_level = Some(wanted);
-        } else if self.computer.agreed_level.take() == Some(wanted) {
-            self.computer.change_level(on_master - wanted);
-        } else if self.computer.resend.is_due(now, RESEND) {
-            self.master.put(bus, "level", &[wanted]);
+            self.agreed_level = Some(wanted);
+        } else if self.agreed_level.take() == Some(wanted) {
+            self.change_level(on_master - wanted);
+        } else if self.resend.is_due(now, RESEND) {
+            table.master.put(bus, "level", &[wanted]);
             // An older reading would pass for a press.
-            self.master.refresh(bus);
+            table.master.refresh(bus);
         }
     }
+}
+
+fn stand_in(player: &Player) -> Option<Player> {
+    matches!(player, Player::Master | Player::Program(_)).then(|| player.clone())
 }

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use super::Role;
+use super::guide::Guide;
 use super::protocol::{Order, drawer_state, phase, result};
-use super::{Role, Table};
+use super::table_state::TableState;
 use crate::robots::bus::Bus;
 
 /// How often the master and the drawer are read when they share a radio, which cannot carry ten reads a second of each.
@@ -11,51 +13,48 @@ use crate::robots::bus::Bus;
 const POLLS_WHILE_DRAWING: [Duration; 2] = [Duration::from_millis(300), Duration::from_millis(150)];
 const POLLS_WHILE_CHOOSING: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(250)];
 
-impl Table {
-    /// Whether a person chooses the next move, once the drawer has finished the order that it has.
-    fn must_clear_the_board(&self) -> bool {
-        let (master, drawer) = (&self.master_state, &self.drawer_state);
-        // A master that has just been loaded is frozen, and knows of no game yet.
-        let is_game_on = (phase::COLUMN..=phase::DRAWING).contains(&master.phase) && master.result == result::UNDECIDED;
-        let has_more_orders = master.phase == phase::ACCEPTED || (master.is_waiting && drawer.order != master.order);
-        // Crosses begin the first game, and then the sides alternate.
-        let next_side = (master.games.wrapping_add(master.moves) & 1 == 0) as usize;
-        self.master.is_readable()
-            && is_game_on
-            && !has_more_orders
-            && !master.computer[next_side]
-            && drawer.last_order() != Some(Order::GoHome)
-    }
+/// Whether a person chooses the next move, once the drawer has finished the order that it has.
+fn must_clear_the_board(table: &TableState) -> bool {
+    let (master, drawer) = (&table.master_state, &table.drawer_state);
+    // A master that has just been loaded is frozen, and knows of no game yet.
+    let is_game_on = (phase::COLUMN..=phase::DRAWING).contains(&master.phase) && master.result == result::UNDECIDED;
+    let has_more_orders = master.phase == phase::ACCEPTED || (master.is_waiting && drawer.order != master.order);
+    // Crosses begin the first game, and then the sides alternate.
+    let next_side = (master.games.wrapping_add(master.moves) & 1 == 0) as usize;
+    table.master.is_readable()
+        && is_game_on
+        && !has_more_orders
+        && !master.computer[next_side]
+        && drawer.last_order() != Some(Order::GoHome)
+}
 
-    /// A drawer that gets no fixes stands still.
-    pub(super) fn guide_drawer(&mut self, bus: &mut Bus, now: Duration) {
-        let sessions = [self.master.session, self.drawer.session];
-        let share_a_radio = bus.sessions[sessions[0]].link == bus.sessions[sessions[1]].link;
-        // On firmware 9 both robots answer a request for a description. The drawer's program stands still for the
-        // seconds that this takes, and its motors run on.
-        let may_be_interrupted = share_a_radio && bus.sessions[self.master.session].description().is_none();
-        let may_move = self.supervision[Role::Drawer as usize].is_claimed
-            && self.ending.is_none()
-            && self.drawer.is_readable()
-            && !self.lacks_figures()
-            && !may_be_interrupted;
-        let must_clear = self.must_clear_the_board();
-        let Some(guide) = &mut self.guide else { return };
-        guide.ask_to_clear(must_clear);
-        guide.forget_if_reloaded(&self.drawer);
-        let is_moving = self.drawer_state.state == drawer_state::MOVING;
-        if let Some(notebook) = self.drawer_state.notebook.as_ref().filter(|_| may_move) {
-            guide.step(&self.drawer, notebook, is_moving, bus, now);
-        }
-        if share_a_radio {
-            let intervals = if is_moving {
-                POLLS_WHILE_DRAWING
-            } else {
-                POLLS_WHILE_CHOOSING
-            };
-            for (session, interval) in sessions.into_iter().zip(intervals) {
-                bus.sessions[session].poll_interval = Some(interval);
-            }
+/// A drawer that gets no fixes stands still.
+pub fn guide_drawer(table: &TableState, guide: &mut Guide, has_figures: bool, bus: &mut Bus, now: Duration) {
+    let sessions = [table.master.session, table.drawer.session];
+    let share_a_radio = bus.sessions[sessions[0]].link == bus.sessions[sessions[1]].link;
+    // On firmware 9 both robots answer a request for a description. The drawer's program stands still for the
+    // seconds that this takes, and its motors run on.
+    let may_be_interrupted = share_a_radio && bus.sessions[table.master.session].description().is_none();
+    let may_move = table.supervision[Role::Drawer as usize].is_claimed()
+        && table.ending.is_none()
+        && table.drawer.is_readable()
+        && has_figures
+        && !may_be_interrupted;
+    let must_clear = must_clear_the_board(table);
+    guide.ask_to_clear(must_clear);
+    guide.forget_if_reloaded(&table.drawer);
+    let is_moving = table.drawer_state.state == drawer_state::MOVING;
+    if let Some(notebook) = table.drawer_state.notebook.as_ref().filter(|_| may_move) {
+        guide.step(&table.drawer, notebook, is_moving, bus, now);
+    }
+    if share_a_radio {
+        let intervals = if is_moving {
+            POLLS_WHILE_DRAWING
+        } else {
+            POLLS_WHILE_CHOOSING
+        };
+        for (session, interval) in sessions.into_iter().zip(intervals) {
+            bus.sessions[session].poll_interval = Some(interval);
         }
     }
 }

@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use super::protocol::{Order, answer, drawer_state};
-use super::robot_state::{DrawerState, MasterState};
+use super::table_state::TableState;
 use crate::games::rules::Cell;
-use crate::robots::bus::loaded_program::LoadedProgram;
 use crate::robots::bus::{Bus, Repeat};
 
 /// Infrared gets some fifteen frames to do it first.
@@ -33,13 +32,14 @@ impl Relay {
         self.vouched = cell;
     }
 
-    pub fn step(
-        &mut self,
-        (master, master_state): (&mut LoadedProgram, &MasterState),
-        (drawer, drawer_now): (&LoadedProgram, &DrawerState),
-        bus: &mut Bus,
-        now: Duration,
-    ) {
+    pub fn step(&mut self, table: &mut TableState, bus: &mut Bus, now: Duration) {
+        let TableState {
+            master,
+            master_state,
+            drawer,
+            drawer_state: drawer_now,
+            ..
+        } = table;
         let (order, taken) = (master_state.order, drawer_now.order);
         if !master_state.is_waiting {
             self.standing = None;

@@ -5,8 +5,11 @@
 
 use std::time::Duration;
 
+use super::computer::Computer;
+use super::drawer_stops::DrawerStops;
 use super::protocol::{self, Command, HOST_NEAR, Order, drawer_state, phase, result, sign};
-use super::{Cause, Event, GameStage, Role, Stop, Table, Via};
+use super::table_state::TableState;
+use super::{Cause, Event, GameStage, Role, Stop, Via};
 use crate::games::rules::{Cell, Finish, Mark};
 use crate::robots::bus::{Bus, Repeat};
 
@@ -23,164 +26,171 @@ pub struct Restoration {
     resend: Repeat,
 }
 
-impl Table {
+impl Restoration {
     /// Whether the master holds this match and is running it.
-    pub(super) fn restore_master(&mut self, bus: &mut Bus, now: Duration) -> bool {
-        let holds_match = self.master_state.match_id == self.settings.match_id;
-        if holds_match && !self.is_frozen() {
-            let drawer_now = self
+    pub fn step(
+        &mut self,
+        table: &mut TableState,
+        computer: &Computer,
+        drawer_stops: &mut DrawerStops,
+        bus: &mut Bus,
+        now: Duration,
+    ) -> bool {
+        let holds_match = table.master_state.match_id == table.settings.match_id;
+        if holds_match && !table.is_frozen() {
+            let drawer_now = table
                 .drawer
                 .is_readable()
-                .then_some((self.drawer_state.order, self.drawer_state.inked));
-            let drawer_then = drawer_now.or(self.restoration.drawer_then);
-            self.restoration = Restoration {
+                .then_some((table.drawer_state.order, table.drawer_state.inked));
+            let drawer_then = drawer_now.or(self.drawer_then);
+            *self = Self {
                 drawer_then,
-                ..Restoration::default()
+                ..Self::default()
             };
-            self.announce_ready();
-            return self.is_ready;
+            Self::announce_ready(table);
+            return table.is_ready;
         }
-        let has_lost_both = self.supervision[Role::Drawer as usize].is_reload_untold;
-        if holds_match && has_lost_both && self.state.stage == GameStage::Playing {
+        let has_lost_both = table.supervision[Role::Drawer as usize].is_reload_untold;
+        if holds_match && has_lost_both && table.state.stage == GameStage::Playing {
             // The paper may show moves that neither robot remembers. People must hear so before anyone moves again.
-            if self.drawer.is_readable() {
-                self.announce_ready();
-                self.watch_drawer(bus);
+            if table.drawer.is_readable() {
+                Self::announce_ready(table);
+                drawer_stops.step(table, bus);
             }
             return false;
         }
         if holds_match {
-            if self.commands.is_empty() {
-                self.commands.push_back(Command::SetPhase(self.restored_phase()));
+            if table.commands.is_empty() {
+                table.commands.push_back(Command::SetPhase(Self::restored_phase(table)));
             }
-            self.send_commands(bus, now);
+            table.send_commands(bus, now);
             return false;
         }
-        self.commands.clear();
-        self.ticket = None;
-        if !std::mem::replace(&mut self.restoration.has_asked_drawer, true) {
-            self.drawer.refresh(bus);
-        } else if self.drawer.is_readable() && self.restoration.resend.is_due(now, RESEND) {
-            if self.restoration.is_adopting {
-                self.master.put(bus, "match", &[self.settings.match_id]);
+        table.commands.clear();
+        table.ticket = None;
+        if !std::mem::replace(&mut self.has_asked_drawer, true) {
+            table.drawer.refresh(bus);
+        } else if table.drawer.is_readable() && self.resend.is_due(now, RESEND) {
+            if self.is_adopting {
+                table.master.put(bus, "match", &[table.settings.match_id]);
             } else {
-                self.write_state(bus);
+                self.write_state(table, computer, bus);
             }
         }
         false
     }
 
-    fn announce_ready(&mut self) {
-        if !self.is_ready && self.drawer.is_readable() {
-            self.is_ready = true;
-            self.emit(Event::Ready);
-            self.seat_players();
+    fn announce_ready(table: &mut TableState) {
+        if !table.is_ready && table.drawer.is_readable() {
+            table.is_ready = true;
+            table.emit(Event::Ready);
+            Self::seat_players(table);
         }
     }
 
     /// A master that was left running has its own idea of who plays. The command line adds to it.
-    fn seat_players(&mut self) {
-        let on_master = [0, 1].map(|side| self.master_state.computer[side]);
-        let wanted = [0, 1].map(|side| on_master[side] || !self.settings.players[side].is_person());
+    fn seat_players(table: &mut TableState) {
+        let on_master = [0, 1].map(|side| table.master_state.computer[side]);
+        let wanted = [0, 1].map(|side| on_master[side] || !table.settings.players[side].is_person());
         if wanted != on_master {
-            self.commands.push_back(Command::SetComputer(wanted));
+            table.commands.push_back(Command::SetComputer(wanted));
         }
     }
 
-    fn restored_phase(&self) -> i16 {
-        let is_ordered = |(mark, cell)| Order::from_number(self.master_state.order) == Some(Order::Mark(mark, cell));
-        match self.state.stage {
+    fn restored_phase(table: &TableState) -> i16 {
+        let is_ordered = |(mark, cell)| Order::from_number(table.master_state.order) == Some(Order::Mark(mark, cell));
+        match table.state.stage {
             GameStage::Ended | GameStage::Parked => phase::BETWEEN_GAMES,
-            _ if self.state.undrawn().is_some_and(|mark| !is_ordered(mark)) => phase::ACCEPTED,
+            _ if table.state.undrawn().is_some_and(|mark| !is_ordered(mark)) => phase::ACCEPTED,
             // With nothing left to draw, this leads straight on to the next turn or to the game's end.
             _ => phase::DRAWING,
         }
     }
 
-    fn drawers_mark(&self) -> Option<(Mark, Cell)> {
-        if let Some(Order::Mark(mark, cell)) = self.drawer_state.last_order() {
+    fn drawers_mark(table: &TableState) -> Option<(Mark, Cell)> {
+        if let Some(Order::Mark(mark, cell)) = table.drawer_state.last_order() {
             Some((mark, cell))
         } else {
             None
         }
     }
 
-    fn is_inked(&self, cell: Cell) -> bool {
-        protocol::is_inked(self.drawer_state.inked, cell)
+    fn is_inked(table: &TableState, cell: Cell) -> bool {
+        protocol::is_inked(table.drawer_state.inked, cell)
     }
 
     /// Whether a game has begun, and the drawer has yet to hear of it. What it has inked is then of the last game.
-    fn is_drawer_still_home(&self) -> bool {
-        self.state.stage == GameStage::Playing
-            && self.state.drawn == 0
-            && self.drawer_state.last_order() == Some(Order::GoHome)
+    fn is_drawer_still_home(table: &TableState) -> bool {
+        table.state.stage == GameStage::Playing
+            && table.state.drawn == 0
+            && table.drawer_state.last_order() == Some(Order::GoHome)
     }
 
     /// The master may have accepted a move, and the drawer begun it, in the moment before the master was lost.
-    fn learn_from_the_drawer(&mut self) {
+    fn learn_from_the_drawer(table: &mut TableState) {
         // Before this game's first mark, the drawer may also still be at one of the last game.
-        let board = self.state.board();
+        let board = table.state.board();
         let follows_the_record = |(mark, cell): &(Mark, Cell)| {
-            let is_first_mark_in_doubt = self.state.drawn == 0
-                && Cell::all().any(|other| other != *cell && self.is_inked(other) != board.at(other).is_some());
-            self.state.allows(*mark, *cell) && !is_first_mark_in_doubt
+            let is_first_mark_in_doubt = table.state.drawn == 0
+                && Cell::all().any(|other| other != *cell && Self::is_inked(table, other) != board.at(other).is_some());
+            table.state.allows(*mark, *cell) && !is_first_mark_in_doubt
         };
-        if let Some((mark, cell)) = self.drawers_mark().filter(follows_the_record) {
-            if let Some((_, xy)) = self.state.undrawn() {
-                self.emit(Event::Drawn { xy, via: Via::Infrared });
+        if let Some((mark, cell)) = Self::drawers_mark(table).filter(follows_the_record) {
+            if let Some((_, xy)) = table.state.undrawn() {
+                table.emit(Event::Drawn { xy, via: Via::Infrared });
             }
-            self.accept(mark, cell);
+            table.accept(mark, cell);
         }
         // A drawer that was sent home in this game had finished every mark that it began.
-        let was_sent_home = self.state.drawn > 0 && self.drawer_state.last_order() == Some(Order::GoHome);
-        if let Some((_, xy)) = self
+        let was_sent_home = table.state.drawn > 0 && table.drawer_state.last_order() == Some(Order::GoHome);
+        if let Some((_, xy)) = table
             .state
             .undrawn()
-            .filter(|(_, cell)| was_sent_home && self.is_inked(*cell))
+            .filter(|(_, cell)| was_sent_home && Self::is_inked(table, *cell))
         {
-            self.emit(Event::Drawn { xy, via: Via::Infrared });
+            table.emit(Event::Drawn { xy, via: Via::Infrared });
         }
     }
 
     /// Whether the drawer has drawn what the match state lacks.
-    fn has_missed_moves(&self) -> bool {
-        if self.is_drawer_still_home() {
+    fn has_missed_moves(&self, table: &TableState) -> bool {
+        if Self::is_drawer_still_home(table) {
             // Unless it has not stirred since, it may as well have been through all of this game.
-            let order = self.drawer_state.order;
-            let inked = self.drawer_state.inked;
-            return inked != 0 && self.restoration.drawer_then != Some((order, inked));
+            let order = table.drawer_state.order;
+            let inked = table.drawer_state.inked;
+            return inked != 0 && self.drawer_then != Some((order, inked));
         }
         // Within this game it can only be at the last mark that was drawn, or at the one after it.
-        let mut latest_moves = self.state.moves.iter().skip(self.state.drawn.saturating_sub(1));
-        let is_at_another_mark = self
-            .drawers_mark()
-            .is_some_and(|mark| self.state.stage == GameStage::Parked || !latest_moves.any(|latest| *latest == mark));
-        let last_drawn = self.state.moves.iter().take(self.state.drawn).next_back();
-        let is_in_another_game = self.state.stage == GameStage::Playing
-            && last_drawn.is_some_and(|(_, cell)| match self.drawer_state.last_order() {
+        let mut latest_moves = table.state.moves.iter().skip(table.state.drawn.saturating_sub(1));
+        let is_at_another_mark = Self::drawers_mark(table)
+            .is_some_and(|mark| table.state.stage == GameStage::Parked || !latest_moves.any(|latest| *latest == mark));
+        let last_drawn = table.state.moves.iter().take(table.state.drawn).next_back();
+        let is_in_another_game = table.state.stage == GameStage::Playing
+            && last_drawn.is_some_and(|(_, cell)| match table.drawer_state.last_order() {
                 Some(Order::NewGame) => true,
                 // Only a new game makes it forget a mark.
-                Some(Order::GoHome) => !self.is_inked(*cell),
+                Some(Order::GoHome) => !Self::is_inked(table, *cell),
                 _ => false,
             });
-        is_at_another_mark || is_in_another_game || self.state.board().free_cells().any(|cell| self.is_inked(cell))
+        is_at_another_mark
+            || is_in_another_game
+            || table.state.board().free_cells().any(|cell| Self::is_inked(table, cell))
     }
 
-    fn write_state(&mut self, bus: &mut Bus) {
-        self.learn_from_the_drawer();
-        if self.has_missed_moves() {
-            self.halt(Stop::new(Cause::MissedMoves, Role::Master), false);
-            self.close_game();
+    fn write_state(&mut self, table: &mut TableState, computer: &Computer, bus: &mut Bus) {
+        Self::learn_from_the_drawer(table);
+        if self.has_missed_moves(table) {
+            table.halt(Stop::new(Cause::MissedMoves, Role::Master), false);
+            table.close_game();
         }
-        let record = &self.state;
-        let taken = self.drawer_state.order;
+        let record = &table.state;
+        let taken = table.drawer_state.order;
         // Until the next move is accepted, a moving drawer may be drawing the last mark again.
-        let is_moving = self.drawer_state.state == drawer_state::MOVING;
-        let is_mark_under_way = self
-            .drawers_mark()
-            .is_some_and(|mark| record.undrawn().map_or(is_moving, |undrawn| undrawn == mark));
+        let is_moving = table.drawer_state.state == drawer_state::MOVING;
+        let is_mark_under_way =
+            Self::drawers_mark(table).is_some_and(|mark| record.undrawn().map_or(is_moving, |undrawn| undrawn == mark));
         let (order, waiting) = match record.stage {
-            GameStage::Playing if record.moves.is_empty() || self.is_drawer_still_home() => {
+            GameStage::Playing if record.moves.is_empty() || Self::is_drawer_still_home(table) => {
                 (Order::NewGame.number_after(taken), true)
             }
             GameStage::Ended => (Order::GoHome.number_after(taken), true),
@@ -194,12 +204,12 @@ impl Table {
             None => result::UNDECIDED,
         };
         let score = record.decided_score();
-        let players = if self.is_ready {
+        let players = if table.is_ready {
             &record.players
         } else {
-            &self.settings.players
+            &table.settings.players
         };
-        self.master.put_together(
+        table.master.put_together(
             bus,
             &[
                 ("phase", &[phase::FROZEN]),
@@ -229,10 +239,10 @@ impl Table {
                     "computer",
                     &players.each_ref().map(|player| (!player.is_person()).into()),
                 ),
-                ("level", &[self.level()]),
+                ("level", &[computer.level(table)]),
                 ("order", &[order]),
                 ("waiting", &[waiting.into()]),
-                ("match", &[self.settings.match_id]),
+                ("match", &[table.settings.match_id]),
                 ("host_near", &[HOST_NEAR]),
             ],
         );

@@ -47,8 +47,8 @@ impl Table {
     }
 
     fn choice_on_master(&self) -> Option<Choice> {
-        let choice = self.master_state.choice;
-        let phase = self.master_state.phase;
+        let choice = self.shared.master_state.choice;
+        let phase = self.shared.master_state.phase;
         let [column, row] = [choice[1], choice[2]].map(|value| value.clamp(1, 3));
         [phase::COLUMN, phase::ROW].contains(&phase).then_some(Choice {
             column,
@@ -59,7 +59,7 @@ impl Table {
 
     /// The cell whose mark the drawer has to finish, whether for the first time or again.
     pub fn cell_being_drawn(&self) -> Option<Cell> {
-        if let Some((_, cell)) = self.state.undrawn() {
+        if let Some((_, cell)) = self.shared.state.undrawn() {
             return Some(cell);
         }
         let snapshot = self.snapshot().filter(|snapshot| snapshot.is_waiting)?;
@@ -71,24 +71,25 @@ impl Table {
 
     /// Where the host believes the pen of a guided drawer is.
     pub fn belief(&self) -> Option<Belief> {
-        let is_placed = self.drawer_state.state < drawer_state::UNPLACED;
+        let is_placed = self.shared.drawer_state.state < drawer_state::UNPLACED;
         self.guide.as_ref()?.belief().filter(|_| is_placed)
     }
 
     pub fn snapshot(&self) -> Option<Snapshot> {
-        (self.master.is_readable() && self.drawer.is_readable()).then(|| Snapshot {
+        (self.shared.master.is_readable() && self.shared.drawer.is_readable()).then(|| Snapshot {
             choice: self.choice_on_master(),
-            player: self.master_state.player,
-            order: self.master_state.order.min(1000),
-            is_waiting: self.master_state.is_waiting,
-            drawer_state: self.drawer_state.state,
-            drawer_order: self.drawer_state.order,
+            player: self.shared.master_state.player,
+            order: self.shared.master_state.order.min(1000),
+            is_waiting: self.shared.master_state.is_waiting,
+            drawer_state: self.shared.drawer_state.state,
+            drawer_order: self.shared.drawer_state.order,
             drawer_pose: self
+                .shared
                 .drawer_state
                 .pose
                 .map(pose_from_words)
                 .or_else(|| Some(self.guide.as_ref()?.belief()?.pose)),
-            via: if self.drawer_state.is_order_by_host {
+            via: if self.shared.drawer_state.is_order_by_host {
                 Via::Host
             } else {
                 Via::Infrared

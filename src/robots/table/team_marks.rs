@@ -5,7 +5,8 @@ use std::time::Duration;
 use kurbo::Vec2;
 
 use super::protocol::SEAL;
-use super::{Event, GameStage, Table};
+use super::table_state::TableState;
+use super::{Event, GameStage};
 use crate::games::players::team_mark::TeamMarks;
 use crate::games::rules::Mark;
 use crate::robots::bus::{Bus, Repeat};
@@ -41,40 +42,33 @@ impl MarkKeeper {
             resend: Repeat::default(),
         }
     }
-}
-
-impl Table {
-    /// Only a guided drawer has room for them.
-    pub fn can_draw_own_marks(&self) -> bool {
-        self.guide.is_some()
-    }
 
     /// Whether the drawer would draw the next game as it is wanted.
-    pub(super) fn are_marks_ready(&self) -> bool {
-        self.state.marks == self.next_marks() && !self.lacks_figures()
+    pub fn is_ready(&self, table: &TableState) -> bool {
+        table.state.marks == self.next_marks(table) && !self.lacks_figures(table)
     }
 
-    fn next_marks(&self) -> TeamMarks {
-        if self.can_draw_own_marks() {
-            self.marks.wanted.clone()
+    fn next_marks(&self, table: &TableState) -> TeamMarks {
+        if table.is_guided {
+            self.wanted.clone()
         } else {
             TeamMarks::default()
         }
     }
 
-    pub(super) fn lacks_figures(&self) -> bool {
-        self.drawer_state.notebook.is_some() && self.marks.words.last() != Some(&self.drawer_state.own_tag)
+    pub fn lacks_figures(&self, table: &TableState) -> bool {
+        table.drawer_state.notebook.is_some() && self.words.last() != Some(&table.drawer_state.own_tag)
     }
 
     /// Both robots must be readable.
-    pub(super) fn keep_marks(&mut self, bus: &mut Bus, now: Duration) {
-        let is_quiet = self.state.stage == GameStage::Parked && self.master_state.is_idle();
-        if is_quiet && self.state.marks != self.next_marks() {
-            self.emit(Event::Marks(self.next_marks()));
-            self.marks.words = words(&self.state.marks);
+    pub fn step(&mut self, table: &mut TableState, bus: &mut Bus, now: Duration) {
+        let is_quiet = table.state.stage == GameStage::Parked && table.master_state.is_idle();
+        if is_quiet && table.state.marks != self.next_marks(table) {
+            table.emit(Event::Marks(self.next_marks(table)));
+            self.words = words(&table.state.marks);
         }
-        if self.lacks_figures() && self.marks.resend.is_due(now, RESEND) {
-            self.drawer.put(bus, "own_entry", &self.marks.words);
+        if self.lacks_figures(table) && self.resend.is_due(now, RESEND) {
+            table.drawer.put(bus, "own_entry", &self.words);
         }
     }
 }

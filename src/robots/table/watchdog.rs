@@ -5,8 +5,10 @@
 
 use std::time::Duration;
 
+use super::computer::Computer;
 use super::protocol::{HOST_AWAITED, HOST_NEAR, phase};
-use super::{Cause, Role, Stop, Table};
+use super::table_state::TableState;
+use super::{Cause, Role, Stop};
 use crate::games::players::Player;
 use crate::games::rules::Cell;
 use crate::message::{Text, text};
@@ -74,105 +76,105 @@ impl<T: PartialEq> Streak<T> {
     }
 }
 
-impl Table {
+impl Watchdog {
     /// Keeps the master from playing the computer's moves, unless they are its own.
-    pub(super) fn send_heartbeat(&mut self, bus: &mut Bus, now: Duration) {
-        let has_written_player = self
+    pub fn send_heartbeat(&mut self, table: &TableState, computer: &Computer, bus: &mut Bus, now: Duration) {
+        let has_written_player = table
             .state
             .players
             .iter()
             .any(|player| matches!(player, Player::Program(_)));
-        let ticks = if self.is_masters_own_turn() {
+        let ticks = if computer.is_masters_own_turn(table) {
             // One tick, and not none, so that its clock can still be seen to run.
             1
-        } else if has_written_player || self.drawer_state.notebook.is_some() {
+        } else if has_written_player || table.drawer_state.notebook.is_some() {
             // If the host goes away, the master must neither play under a team's name, nor for a drawer that stands still.
             HOST_AWAITED
         } else {
             HOST_NEAR
         };
-        if self.watchdog.clock.length < SUSPECT_CLOCK && self.watchdog.heartbeat.is_due(now, HEARTBEAT) {
-            self.master.put(bus, "host_near", &[ticks]);
+        if self.clock.length < SUSPECT_CLOCK && self.heartbeat.is_due(now, HEARTBEAT) {
+            table.master.put(bus, "host_near", &[ticks]);
         }
     }
 
     /// The master must be readable.
-    pub(super) fn watch_for_stalls(&mut self, bus: &Bus, now: Duration) {
+    pub fn watch_for_stalls(&mut self, table: &mut TableState, computer: &Computer, bus: &Bus, now: Duration) {
         for role in Role::BOTH {
-            let reads = bus.sessions[self.session_of(role)].reads.1;
-            let (known_reads, last_read) = self.watchdog.reads[role as usize];
+            let reads = bus.sessions[table.session_of(role)].reads.1;
+            let (known_reads, last_read) = self.reads[role as usize];
             if known_reads == reads {
                 continue;
             }
-            self.watchdog.reads[role as usize] = (reads, now);
+            self.reads[role as usize] = (reads, now);
             let waited = now.saturating_sub(last_read).min(LONGEST_WAIT);
             let detail = match role {
-                Role::Master => self.masters_stall(bus, waited),
-                Role::Drawer => self.drawers_stall(waited),
+                Role::Master => self.masters_stall(table, computer, bus, waited),
+                Role::Drawer => self.drawers_stall(table, waited),
             };
-            if let Some(detail) = detail.filter(|_| self.ending.is_none()) {
-                self.halt(Stop::new(Cause::Stalled, role).with_detail(detail), true);
+            if let Some(detail) = detail.filter(|_| table.ending.is_none()) {
+                table.halt(Stop::new(Cause::Stalled, role).with_detail(detail), true);
             }
         }
     }
 
-    fn masters_stall(&mut self, bus: &Bus, waited: Duration) -> Option<Text> {
-        let session = &bus.sessions[self.master.session];
+    fn masters_stall(&mut self, table: &TableState, computer: &Computer, bus: &Bus, waited: Duration) -> Option<Text> {
+        let session = &bus.sessions[table.master.session];
         let is_running = !session.is_halted;
-        let ticks = Some(self.master_state.host_near).filter(|ticks| *ticks != 0 && is_running);
+        let ticks = Some(table.master_state.host_near).filter(|ticks| *ticks != 0 && is_running);
         let has_news_for_the_drawer =
-            [phase::ACCEPTED, phase::DRAWING].contains(&self.master_state.phase) && !self.master_state.is_waiting;
-        let step = (has_news_for_the_drawer && is_running).then_some(self.state.moves.len());
-        let turn = (self.is_masters_own_turn() && is_running).then(|| self.turn());
+            [phase::ACCEPTED, phase::DRAWING].contains(&table.master_state.phase) && !table.master_state.is_waiting;
+        let step = (has_news_for_the_drawer && is_running).then_some(table.state.moves.len());
+        let turn = (computer.is_masters_own_turn(table) && is_running).then(|| table.turn());
         // With no host to wind it up, the clock is at zero. Only a search runs for long enough to be seen at work.
-        let is_busy = session.is_in_handler && is_running && self.settings.is_watching && turn.is_none();
+        let is_busy = session.is_in_handler && is_running && table.settings.is_watching && turn.is_none();
         let patience = if turn.is_some() {
             STOPPED_CLOCK_IN_A_SEARCH
         } else {
             STOPPED_CLOCK
         };
-        let watchdog = &mut self.watchdog;
-        if watchdog.clock.see(ticks, waited).length > patience
-            || watchdog.handler.see(is_busy.then_some(()), waited).length > STUCK_PHASE
-            || watchdog.phase.see(step, waited).length > STUCK_PHASE
+        if self.clock.see(ticks, waited).length > patience
+            || self.handler.see(is_busy.then_some(()), waited).length > STUCK_PHASE
+            || self.phase.see(step, waited).length > STUCK_PHASE
         {
             return Some(
-                self.master
+                table
+                    .master
                     .place_in_source(session)
                     .colon(&text!("robot_program.busy_loop")),
             );
         }
-        if watchdog.thinking.see(turn, waited).length <= LONGEST_TASK {
+        if self.thinking.see(turn, waited).length <= LONGEST_TASK {
             return None;
         }
-        let place = self.master.place_in_source(session);
+        let place = table.master.place_in_source(session);
         Some(place.colon(&text!("robot_program.search_too_slow")))
     }
 
-    fn drawers_stall(&mut self, waited: Duration) -> Option<Text> {
+    fn drawers_stall(&mut self, table: &TableState, waited: Duration) -> Option<Text> {
         // With no host to relay it, an order may rightly wait for as long as something blocks the infrared.
-        let should_be_at_work = self.master_state.is_waiting
-            && self.stop.is_none()
-            && self.is_everyone_there()
-            && !self.settings.is_watching
-            && self.watchdog.clock.length < SUSPECT_CLOCK;
-        let order = should_be_at_work.then_some(self.master_state.order);
-        (self.watchdog.drawing.see(order, waited).length > LONGEST_TASK).then(|| text!("robot_program.order_too_slow"))
+        let should_be_at_work = table.master_state.is_waiting
+            && table.stop.is_none()
+            && table.is_everyone_there()
+            && !table.settings.is_watching
+            && self.clock.length < SUSPECT_CLOCK;
+        let order = should_be_at_work.then_some(table.master_state.order);
+        (self.drawing.see(order, waited).length > LONGEST_TASK).then(|| text!("robot_program.order_too_slow"))
     }
 
     /// A person would try another cell. The computer would ask for this one for ever.
-    pub(super) fn count_refusal(&mut self, xy: Cell) {
-        let (game, moves) = self.turn();
-        let player = self.state.player_to_move().clone();
+    pub fn count_refusal(&mut self, table: &mut TableState, xy: Cell) {
+        let (game, moves) = table.turn();
+        let player = table.state.player_to_move().clone();
         let refusal = (!player.is_person()).then_some((game, moves, xy));
-        if self.watchdog.refusals.see(refusal, Duration::ZERO).times < MAX_SAME_REFUSALS {
+        if self.refusals.see(refusal, Duration::ZERO).times < MAX_SAME_REFUSALS {
             return;
         }
-        let detail = if self.state.board().at(xy).is_some() {
+        let detail = if table.state.board().at(xy).is_some() {
             text!("robot_program.chooses_taken_cell", player, xy)
         } else {
             text!("robot_program.move_forbidden", player, xy)
         };
-        self.halt(Stop::new(Cause::MoveRefused, Role::Master).with_detail(detail), true);
+        table.halt(Stop::new(Cause::MoveRefused, Role::Master).with_detail(detail), true);
     }
 }
