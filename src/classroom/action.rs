@@ -1,17 +1,9 @@
 //! What people can ask of a classroom, and what it answers. `docs/websocket.md` describes their JSON.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::past_lab_games::LabGameSummary;
-use super::past_matches::MatchSummary;
-use super::play::match_view::GameView;
-use super::problem::{PageWords, Problem};
-use super::storage::journal::{MatchName, Teams};
-use super::why_request::WhyQuestion;
-use crate::games::lab::view::{LabView, Sight};
+use super::reply::WhyQuestion;
 use crate::games::rules::{Cell, Mark};
-use crate::games::search::why_tree::Branch;
-use crate::message::{Text, text};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
@@ -165,109 +157,4 @@ pub enum Key {
     Backward,
     /// Held for a second.
     Forward,
-}
-
-/// The answer to an action that is a question. Only the asker gets it.
-#[derive(Debug, Serialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum Reply {
-    Why {
-        #[serde(flatten)]
-        question: WhyQuestion,
-        branches: Vec<Branch>,
-    },
-    Matches {
-        matches: Vec<MatchSummary>,
-        calibrations: Vec<String>,
-        lab_games: Vec<LabGameSummary>,
-    },
-    LabReplay {
-        number: u32,
-        lab: Box<LabView>,
-        /// At the start, and after each of its turns.
-        sights: Vec<Sight>,
-    },
-    File {
-        name: String,
-        text: String,
-    },
-    /// With the name under which it is stored.
-    Loaded {
-        #[serde(rename = "match")]
-        name: Option<MatchName>,
-        calibration: Option<String>,
-    },
-    Replay {
-        #[serde(rename = "match")]
-        name: String,
-        teams: Teams,
-        games: Vec<GameView>,
-    },
-}
-
-#[derive(Debug, Serialize)]
-#[serde(tag = "type", rename = "error")]
-pub struct Refusal {
-    pub code: RefusalCode,
-    /// The WebSocket carries only the English text.
-    #[serde(serialize_with = "crate::message::in_english")]
-    pub text: Text,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    words: Option<Box<PageWords>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum RefusalCode {
-    BadMessage,
-    NotAllowed,
-    NotNow,
-    IllegalMove,
-    Failed,
-}
-
-impl Refusal {
-    fn new(code: RefusalCode, text: Text) -> Self {
-        Self {
-            code,
-            text,
-            words: None,
-        }
-    }
-
-    /// Only a program can send a bad message, so the text is not translated.
-    pub fn bad_message(text: impl ToString) -> Self {
-        Self::new(RefusalCode::BadMessage, Text::verbatim(text))
-    }
-
-    pub fn illegal_move(text: Text) -> Self {
-        Self::new(RefusalCode::IllegalMove, text)
-    }
-
-    pub fn not_allowed() -> Self {
-        Self::new(RefusalCode::NotAllowed, text!("action.not_allowed"))
-    }
-
-    pub fn not_its_seat() -> Self {
-        Self::new(
-            RefusalCode::NotAllowed,
-            Text::verbatim("a seat's connection can only send lab_play, for its own remote seat"),
-        )
-    }
-
-    pub fn not_now() -> Self {
-        Self::new(RefusalCode::NotNow, text!("action.not_now"))
-    }
-
-    pub fn failed(problem: impl Into<Problem>) -> Self {
-        Self::because_of(&problem.into())
-    }
-
-    pub fn because_of(problem: &Problem) -> Self {
-        Self {
-            code: RefusalCode::Failed,
-            text: problem.line(),
-            words: Some(Box::new(problem.page_words())),
-        }
-    }
 }

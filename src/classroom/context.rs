@@ -1,28 +1,18 @@
 //! What every stage of the classroom works with.
 
 use std::collections::VecDeque;
-use std::io;
 
-use super::past_matches::{self, InterruptedMatch};
+use super::environment::Environment;
+use super::past_matches::InterruptedMatch;
 use super::play::seating::team_name;
 use super::problem::Problem;
-use super::state::Trouble;
 use super::storage::DataFolders;
 use super::storage::journal::Teams;
-use super::{MatchOptions, Note, Output};
-use crate::games::lab::search_job::Worker;
+use super::trouble::Trouble;
+use super::{MatchOptions, Note, Output, past_matches};
 use crate::games::players::Entrant;
 use crate::games::rules::Mark;
-use crate::robots::transport::{Connection, PortConflict, Transport};
-
-/// What the classroom needs of the computer that it runs on, apart from storage.
-pub trait Environment {
-    /// The way to real robots, with no link open yet.
-    fn open_transport(&self) -> io::Result<Box<dyn Transport>>;
-    fn port_conflicts(&self) -> Vec<PortConflict>;
-    fn date(&self) -> jiff::Timestamp;
-    fn worker(&self) -> Worker;
-}
+use crate::robots::transport::Connection;
 
 pub struct Context {
     pub environment: Box<dyn Environment>,

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use super::refusal::match_name;
 use super::storage::calibrations::RobotName;
 use super::storage::{DataFolders, StorageError, journal, read_text};
-use super::{Refusal, Reply, match_name};
+use super::{Refusal, Reply};
 
 /// A file is read between two steps of a match, so it must be quick to read.
 pub const MAX_MEBIBYTES: u64 = 4;

@@ -5,9 +5,10 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::context::Context;
-use super::past_lab_games::{LabGameSummary, PastLabGames};
+use super::past_lab_games::PastLabGames;
 use super::problem::Problem;
-use super::state::Trouble;
+use super::reply::LabGameSummary;
+use super::trouble::Trouble;
 use super::{Output, Refusal};
 use crate::games::dynamic::Record;
 use crate::games::lab::game::LabGame;

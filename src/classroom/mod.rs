@@ -11,6 +11,7 @@
 
 mod action;
 mod context;
+pub mod environment;
 pub mod file_exchange;
 mod lab;
 mod output;
@@ -18,19 +19,22 @@ mod past_lab_games;
 pub mod past_matches;
 pub mod play;
 pub mod problem;
+pub mod refusal;
+pub mod reply;
 pub mod report;
 pub mod room;
 pub mod setup;
 mod state;
 pub mod storage;
+pub mod trouble;
 pub mod why_request;
 pub mod workshop;
 
 use std::time::Duration;
 
-pub use action::{Action, Key, Refusal, Reply};
+pub use action::{Action, Key};
 use context::Context;
-pub use context::Environment;
+pub use environment::Environment;
 use lab::Lab;
 pub use output::{MatchEnd, MatchStart, Note, Output};
 use past_lab_games::PastLabGames;
@@ -42,12 +46,16 @@ use play::running_match::{MatchExit, RunningMatch};
 use play::scene::Scene;
 use play::seating::entrant_from_page;
 use problem::Problem;
+pub use refusal::Refusal;
+use refusal::match_name;
+pub use reply::Reply;
 use setup::{Setup, SetupExit};
 #[cfg(test)]
-pub use state::{CalibrationOutcome, FoundRobot};
+pub use state::CalibrationOutcome;
+#[cfg(test)]
+pub use state::FoundRobot;
 pub use state::{Hello, SetupView, StageName, State};
-use storage::journal::MatchName;
-use storage::{DataFolders, StorageError};
+use storage::DataFolders;
 
 use crate::games::dynamic::GameList;
 use crate::games::lab::game::LabGame;
@@ -416,10 +424,4 @@ impl Classroom {
         };
         self.enter(setup.map(|setup| Stage::Setup(Box::new(setup))));
     }
-}
-
-fn match_name(typed: &str) -> Result<MatchName, Refusal> {
-    typed
-        .parse()
-        .map_err(|_| Refusal::failed(StorageError::NoSuchMatch(typed.to_owned())))
 }

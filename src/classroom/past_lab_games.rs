@@ -1,8 +1,7 @@
 //! Keeping the lab's games, and bringing them back.
 
-use serde::Serialize;
-
 use super::problem::Problem;
+use super::reply::LabGameSummary;
 use super::storage::lab_games::{LabGames, StoredLabGame};
 use super::storage::{DataFolder, Lock, StorageError};
 use super::{Refusal, Reply};
@@ -21,24 +20,6 @@ pub struct PastLabGames {
     number: Option<u32>,
     began: String,
     lock: Option<Lock>,
-}
-
-#[derive(Debug, Serialize)]
-#[serde(untagged)]
-pub enum LabGameSummary {
-    Readable {
-        number: u32,
-        game: String,
-        began: String,
-        players: Vec<String>,
-        winner: Option<usize>,
-        forfeit: Option<Text>,
-        unfinished: bool,
-    },
-    Unreadable {
-        number: u32,
-        error: String,
-    },
 }
 
 impl PastLabGames {

@@ -5,38 +5,17 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::past_lab_games::LabGameSummary;
-use super::play::match_view::{GameView, Players};
+use super::play::match_view::GameView;
 use super::problem::Problem;
-use super::storage::journal::{self, LineUp, MatchName, PlayOrder, Teams};
-use super::storage::{DataFolders, Storage};
-use super::{Refusal, Reply, match_name};
+use super::refusal::match_name;
+use super::reply::{LabGameSummary, MatchSummary};
+use super::storage::journal::{LineUp, MatchName, PlayOrder, Teams};
+use super::storage::{DataFolders, Storage, journal};
+use super::{Refusal, Reply};
 use crate::robots::table::{Event, GameStage, MatchState, Score};
 
 /// The latest of a list of matches, or of a match's games.
 const MAX_LISTED: usize = 100;
-
-#[derive(Debug, Serialize)]
-#[serde(untagged)]
-pub enum MatchSummary {
-    Readable {
-        #[serde(rename = "match")]
-        name: MatchName,
-        began: String,
-        games: u32,
-        score: Score,
-        unfinished: bool,
-        teams: Teams,
-        players: Players,
-        has_moves: bool,
-        can_carry_on: bool,
-    },
-    Unreadable {
-        #[serde(rename = "match")]
-        name: MatchName,
-        error: String,
-    },
-}
 
 /// A match that the page offers to carry on.
 #[derive(Clone, Debug, PartialEq, Serialize)]

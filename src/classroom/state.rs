@@ -5,9 +5,11 @@ use serde::Serialize;
 use super::lab::LabState;
 use super::past_matches::InterruptedMatch;
 use super::play::match_view::{MatchView, Players};
-use super::play::scene::{self, Geometry};
+use super::play::scene;
+use super::play::scene::Geometry;
 use super::problem::{Finding, PageWords, Problem};
 use super::storage::journal::Teams;
+use super::trouble::Trouble;
 use crate::robots::table::Role;
 
 const PROTOCOL_VERSION: u32 = 1;
@@ -101,14 +103,6 @@ pub struct ProblemView {
     pub words: PageWords,
 }
 
-/// Why the last step failed.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Trouble {
-    pub kind: &'static str,
-    pub text: String,
-    pub words: PageWords,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "outcome", rename_all = "snake_case")]
 pub enum CalibrationOutcome {
@@ -139,16 +133,6 @@ impl From<&Problem> for ProblemView {
     fn from(problem: &Problem) -> Self {
         Self {
             finding: problem.finding(),
-            words: problem.page_words(),
-        }
-    }
-}
-
-impl From<&Problem> for Trouble {
-    fn from(problem: &Problem) -> Self {
-        Self {
-            kind: problem.kind(),
-            text: problem.line().english(),
             words: problem.page_words(),
         }
     }

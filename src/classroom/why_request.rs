@@ -1,19 +1,9 @@
 //! "Why this move?": the search tree of a position. It needs no classroom, so a server can answer it on any thread.
 
-use serde::{Deserialize, Serialize};
-
+use super::reply::WhyQuestion;
 use super::{Refusal, Reply};
-use crate::games::rules::{Board, Cell, Mark};
+use crate::games::rules::Board;
 use crate::games::search::why_tree;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct WhyQuestion {
-    first: Mark,
-    moves: Vec<Cell>,
-    /// The branch of the tree that is opened.
-    #[serde(default)]
-    path: Vec<Cell>,
-}
 
 pub fn answer(question: WhyQuestion) -> Result<Reply, Refusal> {
     let branches = why_tree::follow(Board::new(question.first), &question.moves)

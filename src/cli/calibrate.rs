@@ -5,9 +5,12 @@ use std::path::Path;
 
 use serde_json::json;
 
+use super::common_options::Common;
+use super::console::{confirm, print, progress_bar};
 use super::language::translate;
 use super::options::{self, SimulationOptions, Speed};
-use super::{Common, Failure, compile, confirm, find, print, progress_bar, tell};
+use super::output_streams::tell;
+use super::{Failure, compile, find};
 use crate::classroom::problem::CommandProblem;
 use crate::classroom::setup::calibration_run::{CalibrationEnd, CalibrationRun};
 use crate::classroom::storage::DataFolder;

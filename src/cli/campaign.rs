@@ -9,7 +9,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Common, Failure, options, print, progress_bar};
+use super::common_options::Common;
+use super::console::{print, progress_bar};
+use super::{Failure, options};
 use crate::campaign::named_acts::{self, NamedAct, SweepKind};
 use crate::campaign::sweep::{self, Moment};
 use crate::campaign::{Findings, random, term};

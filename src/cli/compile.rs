@@ -5,10 +5,13 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use super::Failure;
+use super::common_options::Common;
+use super::console::print;
 use super::failure::warning;
 use super::language::{translate, translated};
 use super::notes::tell_note;
-use super::{Common, Failure, print, tell};
+use super::output_streams::tell;
 use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::aseba::compiler::Compiled;
 use crate::aseba::description::Description;

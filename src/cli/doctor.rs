@@ -1,8 +1,10 @@
 //! `morpion doctor`
 
+use super::common_options::Common;
+use super::console::print;
 use super::language::{translate, translated};
 use super::notes::tell_note;
-use super::{Common, Failure, compile, print};
+use super::{Failure, compile};
 use crate::classroom::Note;
 use crate::classroom::problem::{Problem, RobotProblem};
 use crate::classroom::setup::doctor::{Diagnosis, Examination, ExaminedRobot};

@@ -4,7 +4,7 @@ use std::io;
 use std::process::ExitCode;
 
 use super::language::translated;
-use super::tell;
+use super::output_streams::tell;
 use crate::classroom::problem::{CommandProblem, LabProblem, Problem};
 use crate::games::search::AgentError;
 use crate::message::{Text, text};

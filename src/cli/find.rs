@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use super::Failure;
 use super::language::translated;
 use super::notes::tell_note;
-use super::{Failure, tell};
+use super::output_streams::tell;
 use crate::classroom::Note;
 use crate::classroom::problem::{CommandProblem, Problem};
 use crate::classroom::setup::robot_search::RobotSearch;

@@ -4,9 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::common_options::Common;
+use super::console::{confirm, print};
 use super::language::{translate, translated};
 use super::output_files::{self, Kind};
-use super::{Common, Failure, calibrate, compile, confirm, find, options, print, tell};
+use super::output_streams::tell;
+use super::{Failure, calibrate, compile, find, options};
 use crate::aseba::abo;
 use crate::aseba::firmware::Firmware;
 use crate::classroom::problem::{Problem, RobotPlace, RobotProblem, UsageProblem, the};

@@ -5,11 +5,12 @@ use std::path::{Component, Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::failure::Failure;
 use super::language::translate;
-use super::players::{self, printable};
-use super::{Failure, tell};
+use super::output_streams::{printable, tell};
 use crate::classroom::problem::LabProblem;
 use crate::message::{Text, text};
+use crate::native::child_player::ChildPlayer;
 
 /// Notepad adds `.txt` to whatever name is typed.
 const ENDINGS: [&str; 4] = [".aseba", ".aesl", ".aseba.txt", ".aesl.txt"];
@@ -26,7 +27,7 @@ pub struct Entry {
 
 impl Entry {
     pub fn of_argument(typed: &str) -> Self {
-        if players::is_file(typed) {
+        if is_file(typed) {
             return Self::of_file(Path::new(typed), 1);
         }
         Self {
@@ -178,4 +179,14 @@ fn components_of(path: &Path) -> Vec<String> {
         }
     }
     names
+}
+
+pub(super) fn is_command(typed: &str) -> bool {
+    typed.starts_with(ChildPlayer::PREFIX)
+}
+
+pub fn is_file(typed: &str) -> bool {
+    let lower = typed.to_lowercase();
+    let has_an_ending = [".aseba", ".aesl", ".txt"].iter().any(|ending| lower.ends_with(ending));
+    !is_command(typed) && (has_an_ending || typed.contains(std::path::is_separator))
 }

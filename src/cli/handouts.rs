@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use super::Failure;
+use super::common_options::Common;
 use super::output_files::{self, Kind};
-use super::{Common, Failure};
 use crate::native::web::handouts;
 
 pub fn run(folder: &Path, common: &Common) -> Result<(), Failure> {

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use super::common_options::Common;
+use super::console::fail_if_interrupted;
 use super::failure::Failure;
 use super::language::language;
 use super::output_files::{self, Kind, OutputFile};
-use super::{Common, fail_if_interrupted, pen_path};
+use super::pen_path;
 use crate::classroom::problem::UsageProblem;
 use crate::robots::sheet::svg;
 use crate::simulator::paper::Paper;

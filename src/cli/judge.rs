@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use super::common_options::Common;
+use super::console::print;
 use super::language::language;
 use super::options::{MarkOptions, Moves};
 use super::output_files::Kind;
-use super::{Common, Failure, pen_path, print};
+use super::{Failure, pen_path};
 use crate::games::rules::{Cell, Mark};
 use crate::robots::sheet::judge::judge_marks;
 use crate::robots::sheet::{Page, svg};

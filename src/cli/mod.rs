@@ -2,7 +2,9 @@
 
 mod calibrate;
 mod campaign;
+mod common_options;
 mod compile;
+mod console;
 mod doctor;
 mod failure;
 mod find;
@@ -32,21 +34,18 @@ mod view;
 mod world_test;
 mod worlds;
 
-use std::io::{IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::io::IsTerminal;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use common_options::Common;
+use console::print;
 use failure::Failure;
-use output_files::{Kind, OutputFile};
 use output_streams::Stream;
 use tracing_subscriber::EnvFilter;
 
-use crate::classroom::problem::CommandProblem;
-use crate::classroom::storage::{DataFolders, StorageError};
 use crate::games::dynamic::GameList;
-use crate::message::Language;
-use crate::native::{disk, interrupt};
 
 /// Two Thymio II robots play tic-tac-toe on paper
 #[derive(Parser)]
@@ -60,42 +59,6 @@ struct Arguments {
     command: Option<Command>,
     #[command(flatten)]
     common: Common,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Options of every command")]
-struct Common {
-    /// Print JSON alone on standard output
-    #[arg(long, global = true)]
-    json: bool,
-    /// Keep the journal and the calibrations here, in place of the user's data folder
-    #[arg(long, global = true, value_name = "DIR")]
-    data_dir: Option<PathBuf>,
-    /// The language of messages [default: the system's]
-    #[arg(long, global = true, ignore_case = true)]
-    lang: Option<Language>,
-    /// Replace an output file even if Morpion did not write it, or if it has been changed since
-    #[arg(long, global = true)]
-    force: bool,
-    #[arg(skip)]
-    opens_browser: bool,
-    #[arg(skip)]
-    game_list: GameList,
-}
-
-impl Common {
-    fn folders(&self) -> Result<DataFolders, StorageError> {
-        disk::data_folders(self.data_dir.as_deref())
-    }
-
-    fn output(&self, path: &Path, kind: Kind) -> OutputFile {
-        OutputFile::new(path, kind, self.force)
-    }
-
-    /// The file of an optional output, once it is known that the file can be written.
-    fn checked_output(&self, path: Option<&Path>, kind: Kind) -> Result<Option<OutputFile>, Failure> {
-        path.map(|path| self.output(path, kind).check()).transpose()
-    }
 }
 
 #[derive(Subcommand)]
@@ -198,53 +161,4 @@ pub fn main(game_list: GameList) -> ExitCode {
     let status = result.map_or_else(Failure::report, |()| ExitCode::SUCCESS);
     output_streams::finish();
     status
-}
-
-/// Prints a line of the result. Unlike `println!`, it fails rather than panics, so that motors still get stopped.
-fn print(line: impl std::fmt::Display) -> Result<(), Failure> {
-    Stream::Output
-        .write_all(format!("{line}\n").as_bytes())
-        .map_err(Failure::of_output)
-}
-
-/// Tells the user something that is not the result.
-fn tell(line: impl std::fmt::Display) {
-    // With standard error gone there is nobody left to tell.
-    let _ = Stream::Errors.write_all(format!("{line}\n").as_bytes());
-}
-
-/// Ends a command whose work a signal has cut short.
-fn fail_if_interrupted() -> Result<(), Failure> {
-    if interrupt::is_raised() {
-        return Err(CommandProblem::Interrupted.into());
-    }
-    Ok(())
-}
-
-fn confirm(prompt: String) -> Result<(), Failure> {
-    tell(prompt);
-    // A caught Ctrl-C does not end a read, so another thread does the reading.
-    let reader = std::thread::spawn(|| std::io::stdin().read_line(&mut String::new()));
-    while !reader.is_finished() {
-        fail_if_interrupted()?;
-        std::thread::sleep(crate::robots::bus::STEP);
-    }
-    match reader.join().expect("reading a line does not panic")? {
-        0 => Err(CommandProblem::NobodyPressedEnter.into()),
-        _ => Ok(()),
-    }
-}
-
-/// With one thread for each core, unless a number is given.
-fn thread_pool(threads: Option<u16>) -> std::io::Result<rayon::ThreadPool> {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(threads.map_or(0, usize::from))
-        .build()
-        .map_err(std::io::Error::other)
-}
-
-fn progress_bar(length: u64) -> indicatif::ProgressBar {
-    let style = indicatif::ProgressStyle::with_template("{wide_bar} {percent:>3} %  {eta} left")
-        .expect("the template is valid");
-    indicatif::ProgressBar::new(length).with_style(style)
 }

@@ -2,7 +2,7 @@
 
 use super::failure::{tell_warning, warning};
 use super::language::{translate, translated};
-use super::tell;
+use super::output_streams::tell;
 use crate::classroom::Note;
 use crate::classroom::problem::Problem;
 use crate::message::text;

@@ -3,9 +3,10 @@
 //! A write blocks for as long as nobody reads it. So once signals only raise a flag, each stream is written by a
 //! thread of its own, and the caller waits for that thread only until the flag is raised.
 
-use std::io::{self, Write};
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::io;
+use std::io::Write;
+use std::sync::mpsc::{Receiver, Sender};
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
 use crate::native::interrupt;
@@ -104,4 +105,15 @@ impl Writer {
         }
         Ok(())
     }
+}
+
+/// Tells the user something that is not the result.
+pub(super) fn tell(line: impl std::fmt::Display) {
+    // With standard error gone there is nobody left to tell.
+    let _ = Stream::Errors.write_all(format!("{line}\n").as_bytes());
+}
+
+/// A name for a terminal, which it must not command.
+pub fn printable(name: &str) -> String {
+    name.replace(char::is_control, "\u{fffd}")
 }

@@ -2,9 +2,12 @@
 
 use serde_json::json;
 
+use super::Failure;
+use super::common_options::Common;
+use super::console::print;
 use super::failure::{tell_warning, warning};
 use super::language::{translate, translated};
-use super::{Common, Failure, print, tell};
+use super::output_streams::tell;
 use crate::classroom::problem::CommandProblem;
 use crate::classroom::setup::doctor::examine_computer;
 use crate::classroom::storage::DataFolders;

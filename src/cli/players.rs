@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::failure::{Failure, tell_warning, warning};
-use super::hand_ins::{self, Entry};
+use super::hand_ins::{Entry, is_command, is_file};
 use super::language::{translate, translated};
-use super::{options, tell};
+use super::output_streams::tell;
+use super::{hand_ins, options};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::classroom::problem::{LabProblem, Problem};
 use crate::classroom::storage::{FileAction, failed_to};
@@ -45,21 +46,6 @@ pub fn at_the_table(typed: &str) -> Result<String, AgentError> {
         typed.parse::<Player>()?;
     }
     Ok(typed.to_owned())
-}
-
-fn is_command(typed: &str) -> bool {
-    typed.starts_with(ChildPlayer::PREFIX)
-}
-
-pub fn is_file(typed: &str) -> bool {
-    let lower = typed.to_lowercase();
-    let has_an_ending = [".aseba", ".aesl", ".txt"].iter().any(|ending| lower.ends_with(ending));
-    !is_command(typed) && (has_an_ending || typed.contains(std::path::is_separator))
-}
-
-/// A name for a terminal, which it must not command.
-pub fn printable(name: &str) -> String {
-    name.replace(char::is_control, "\u{fffd}")
 }
 
 /// The outer failure is the system's, and the inner one the program's.

@@ -4,9 +4,12 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
+use super::Failure;
+use super::common_options::Common;
+use super::console::print;
 use super::language::{translate, translated};
+use super::output_streams::tell;
 use super::view::{Lines, View, words};
-use super::{Common, Failure, print, tell};
 use crate::classroom::problem::{CommandProblem, Problem};
 use crate::classroom::storage::journal::{self, MatchName, PlayOrder, StoredMatch};
 use crate::classroom::storage::{FileAction, StorageError, failed_to, playback};

@@ -4,9 +4,12 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::common_options::Common;
+use super::console::print;
 use super::language::translate;
 use super::output_files::Kind;
-use super::{Common, Failure, doctor, print, tell};
+use super::output_streams::tell;
+use super::{Failure, doctor};
 use crate::classroom::report;
 use crate::classroom::setup::doctor::examine_computer;
 use crate::classroom::storage::StorageError;

@@ -5,12 +5,15 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use super::Failure;
+use super::common_options::Common;
 use super::compile::{compile_for, describe, read_program};
+use super::console::{fail_if_interrupted, print};
 use super::ink::InkOptions;
 use super::language::translate;
 use super::options::{self, SimulationOptions, Speed};
+use super::output_streams::tell;
 use super::worlds::{Reporter, robot_json};
-use super::{Common, Failure, fail_if_interrupted, print, tell};
 use crate::aseba::aesl::ProgramFile;
 use crate::classroom::problem::{CommandProblem, Problem, RobotProblem, UsageProblem};
 use crate::native::{self, interrupt};

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::Failure;
+use super::common_options::Common;
+use super::console::print;
 use super::language::{language, translate};
 use super::output_files::Kind;
-use super::{Common, Failure, print};
 use crate::classroom::problem::UsageProblem;
 use crate::games::rules::Cell;
 use crate::robots::sheet::{self, Page, Pose, pdf, svg};

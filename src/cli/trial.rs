@@ -7,10 +7,12 @@ use std::time::Instant;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::Failure;
+use super::common_options::Common;
+use super::console::{fail_if_interrupted, print, progress_bar, thread_pool};
 use super::language::language;
 use super::options::{self, MarkOptions, SimulationOptions};
 use super::output_files::{self, Kind};
-use super::{Common, Failure, fail_if_interrupted, print, progress_bar, thread_pool};
 use crate::campaign::ink_trial::{Trial, TrialResult};
 use crate::classroom::problem::{CommandProblem, Problem};
 use crate::robots::sheet::judge::Verdict;

@@ -4,8 +4,7 @@ use serde_json::{Value, json};
 
 use super::failure::warning;
 use super::language::translated;
-use super::players::printable;
-use super::tell;
+use super::output_streams::{printable, tell};
 use crate::message::{Text, text};
 use crate::robots::bus::loaded_program::locate_fault;
 use crate::simulator::world::World;

@@ -6,6 +6,7 @@ pub mod disk;
 pub mod inputs;
 pub mod interrupt;
 pub mod manager_server;
+mod monotonic_clock;
 pub mod network;
 pub mod port_conflicts;
 pub mod protocol_mixup;
@@ -19,9 +20,8 @@ mod wire;
 
 use std::io;
 use std::path::Path;
-use std::sync::LazyLock;
-use std::time::{Duration, Instant};
 
+pub use monotonic_clock::clock;
 use tokio::sync::mpsc;
 use transport::NativeTransport;
 
@@ -52,12 +52,6 @@ impl Environment for ThisComputer {
     fn worker(&self) -> Worker {
         search_thread::begin
     }
-}
-
-/// The time since it was first asked.
-pub fn clock() -> Duration {
-    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-    START.elapsed()
 }
 
 /// Of a report that is made here and now.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 
-use super::clock;
+use super::monotonic_clock::clock;
 use crate::games::lab::search_job::{PendingSearch, SearchJob};
 use crate::games::search::{AgentError, Control, SearchResult};
 

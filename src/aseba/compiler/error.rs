@@ -1,7 +1,5 @@
 //! What can be wrong with a program. `messages.rs` has the words.
 
-use super::Span;
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CompileError {
     pub span: Span,
@@ -133,5 +131,25 @@ impl Mistake {
             name: name.to_owned(),
             suggestion,
         }
+    }
+}
+
+/// A range of bytes in the source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn to(self, last: Self) -> Self {
+        Self {
+            start: self.start,
+            end: last.end,
+        }
+    }
+
+    pub fn of(self, source: &str) -> &str {
+        &source[self.start..self.end]
     }
 }

@@ -5,28 +5,9 @@ use nom::character::complete::{char, multispace0, satisfy};
 use nom::combinator::{not, recognize};
 use nom::{IResult, Parser};
 
+use super::error::Span;
 use super::{CompileError, Mistake};
 use crate::aseba::bytecode::Binary;
-
-/// A range of bytes in the source.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Span {
-    pub start: usize,
-    pub end: usize,
-}
-
-impl Span {
-    pub fn to(self, last: Self) -> Self {
-        Self {
-            start: self.start,
-            end: last.end,
-        }
-    }
-
-    pub fn of(self, source: &str) -> &str {
-        &source[self.start..self.end]
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token {

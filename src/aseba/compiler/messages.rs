@@ -1,7 +1,8 @@
 //! The words of each compiler error, in the three languages, written so that a pupil can act on them.
 
+use super::MAX_EMITTED;
 use super::error::{Expected, Mistake, NameKind, SizeOf};
-use super::{MAX_EMITTED, MAX_NESTING};
+use super::syntax::MAX_NESTING;
 use crate::message::{Text, text};
 
 impl Mistake {

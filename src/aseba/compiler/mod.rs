@@ -5,6 +5,7 @@
 //! behaves the same whether Morpion or Aseba Studio loaded it.
 
 mod call;
+mod definitions;
 mod error;
 mod lexer;
 mod link;
@@ -17,25 +18,15 @@ mod syntax;
 
 use std::collections::BTreeMap;
 
-pub use error::{CompileError, Expected, Mistake, NameKind, SizeOf, nearest};
-pub use lexer::Span;
+pub use definitions::Definitions;
+pub use error::{CompileError, Expected, Mistake, NameKind, SizeOf, Span, nearest};
 use statement::Generator;
+pub use syntax::MAX_NESTING;
 
 use super::description::{Description, Place};
 
-/// How deep blocks and expressions may nest, so that no source can exhaust the compiler's stack.
-pub const MAX_NESTING: usize = 200;
-
 /// The most values that a Thymio's firmware promises to send with an event.
 const MAX_EMITTED: usize = 32;
-
-/// What the nodes of a network share.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Definitions {
-    /// Each user event's name and number of arguments. Its position is its id.
-    pub events: Vec<(String, usize)>,
-    pub constants: Vec<(String, i32)>,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Compiled {

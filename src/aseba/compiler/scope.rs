@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::definitions::Definitions;
 use super::scalar::{self, Shape, Vector};
 use super::syntax::{Expression, ExpressionKind, Name};
-use super::{CompileError, Definitions, Mistake, NameKind, Span};
+use super::{CompileError, Mistake, NameKind, Span};
 use crate::aseba::bytecode::local_event;
 use crate::aseba::description::{Description, Native, Place};
 

@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::definitions::Definitions;
 use super::link::{Code, Entry, Routine};
 use super::scalar::{self, Scalar, Shape, Vector};
 use super::scope::Scope;
 use super::syntax::{Declaration, Expression, ForLoop, Guarded, Name, Program, Size, Statement, StatementKind};
-use super::{CompileError, Definitions, Mistake, NameKind, SizeOf, Span};
+use super::{CompileError, Mistake, NameKind, SizeOf, Span};
 use crate::aseba::bytecode::{self as op, Binary};
 use crate::aseba::description::{Description, Place};
 

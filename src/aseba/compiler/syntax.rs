@@ -1,6 +1,6 @@
 //! A program as it is written, before any name is looked up.
 
-use super::Span;
+use super::error::Span;
 use crate::aseba::bytecode::{Binary, Unary};
 
 #[derive(Clone, Copy, Debug)]
@@ -113,3 +113,6 @@ pub enum ExpressionKind<'a> {
     Unary(Unary, Box<Expression<'a>>),
     Binary(Binary, Box<[Expression<'a>; 2]>),
 }
+
+/// How deep blocks and expressions may nest, so that no source can exhaust the compiler's stack.
+pub const MAX_NESTING: usize = 200;

@@ -1,35 +1,12 @@
 //! The loop that runs instructions. Its state is borrowed into plain locals, which the processor keeps in registers.
 
+use super::hardware::{Hardware, Pause};
+use super::stack::{Stack, nonsense};
 use super::translation::{NO_ENTRY, REGISTERS, Translation};
-use super::{Call, Hardware, Pause, nonsense, registers};
-use crate::aseba::bytecode::{self as op, Binary};
+use super::{Call, registers};
+use crate::aseba::bytecode as op;
+use crate::aseba::bytecode::Binary;
 use crate::aseba::message::Fault;
-
-pub struct Stack<'a> {
-    pub words: &'a mut [i16],
-    pub len: usize,
-}
-
-impl Stack<'_> {
-    #[inline(always)]
-    pub fn has_room_for(&self, words: usize) -> bool {
-        self.len + words <= self.words.len()
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, value: i16) -> Option<()> {
-        *self.words.get_mut(self.len)? = value;
-        self.len += 1;
-        Some(())
-    }
-
-    #[inline(always)]
-    pub fn pop(&mut self) -> Option<i16> {
-        let value = *self.words.get(self.len.wrapping_sub(1))?;
-        self.len -= 1;
-        Some(value)
-    }
-}
 
 pub struct Core<'a> {
     pub bytecode: &'a mut [u16],

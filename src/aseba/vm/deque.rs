@@ -1,6 +1,7 @@
 //! Double-ended queues in a plain array: its size, its start, then a ring of values.
 
-use super::{Call, nonsense};
+use super::Call;
+use super::stack::nonsense;
 use crate::aseba::message::Fault;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,41 +2,31 @@
 
 mod core;
 mod deque;
+mod hardware;
+pub mod native_call;
 mod natives;
 mod registers;
+pub mod stack;
 mod translation;
 mod trigonometry;
 
 use std::sync::Arc;
 
-pub use natives::{Call, Standard};
+pub use hardware::{Hardware, Pause};
+pub use native_call::Call;
+pub use natives::Standard;
 use registers::Memory;
+pub use stack::nonsense;
 use translation::{MAX_VARIABLES, Translation};
 
-use self::core::{Core, Stack};
+use self::core::Core;
+use self::stack::Stack;
 use super::bytecode as op;
 use super::description::Description;
-use super::message::Fault;
 
 const MAX_BREAKPOINTS: usize = 4;
 /// Translating a program costs about as much as running so many instructions, so a short run is better off without.
 const TRANSLATE_AFTER: u32 = 20_000;
-
-/// What the VM runs on.
-pub trait Hardware {
-    /// Runs native function number `id`.
-    fn call(&mut self, id: u16, call: &mut Call<'_>) -> Result<(), Fault>;
-    fn emit(&mut self, id: u16, arguments: &[i16]) -> Result<(), Fault>;
-}
-
-/// Why [`Vm::run`] returned.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Pause {
-    Finished,
-    OutOfSteps,
-    Breakpoint,
-    Fault(Fault),
-}
 
 #[derive(Clone, Debug)]
 pub struct Vm {
@@ -53,12 +43,6 @@ pub struct Vm {
     /// Stopped, paused or faulted: nothing runs until the host says so.
     pub halted: bool,
     breakpoints: Vec<u16>,
-}
-
-/// What the firmware reports for any instruction or address that makes no sense.
-#[cold]
-pub fn nonsense() -> Fault {
-    Fault::Specific("VM ASSERT !".to_owned())
 }
 
 impl Vm {

@@ -2,79 +2,9 @@
 //!
 //! They work element by element from the front, so overlapping arguments behave as on a robot.
 
-use super::{Stack, deque, nonsense, trigonometry};
+use super::native_call::Call;
+use super::{deque, trigonometry};
 use crate::aseba::message::Fault;
-
-/// A native function's view of the VM: its arguments' addresses are on the stack, then any sizes.
-pub struct Call<'a> {
-    pub memory: &'a mut [i16],
-    pub(super) stack: Stack<'a>,
-}
-
-impl Call<'_> {
-    /// The next `N` addresses or sizes.
-    #[inline(always)]
-    pub fn take<const N: usize>(&mut self) -> Result<[usize; N], Fault> {
-        let pushed = self.stack.words.get(..self.stack.len);
-        let words = pushed.and_then(<[i16]>::last_chunk::<N>).ok_or_else(nonsense)?;
-        self.stack.len -= N;
-        Ok(std::array::from_fn(|index| usize::from(words[N - 1 - index] as u16)))
-    }
-
-    /// The values of the next `N` arguments, each of one word.
-    #[inline(always)]
-    pub fn values<const N: usize>(&mut self) -> Result<[i16; N], Fault> {
-        let addresses = self.take::<N>()?;
-        self.check(&addresses, 1)?;
-        Ok(std::array::from_fn(|index| self.memory[addresses[index]]))
-    }
-
-    pub fn array(&mut self, address: usize, length: usize) -> Result<&mut [i16], Fault> {
-        self.memory.get_mut(address..address + length).ok_or_else(nonsense)
-    }
-
-    #[inline(always)]
-    pub fn word(&mut self, address: usize) -> Result<&mut i16, Fault> {
-        self.memory.get_mut(address).ok_or_else(nonsense)
-    }
-
-    #[inline(always)]
-    fn check(&self, addresses: &[usize], length: usize) -> Result<(), Fault> {
-        if addresses.iter().all(|address| address + length <= self.memory.len()) {
-            Ok(())
-        } else {
-            Err(nonsense())
-        }
-    }
-
-    /// For a function whose arguments are a destination and `N` sources of one length, which it returns.
-    #[inline(always)]
-    fn map<const N: usize>(
-        &mut self,
-        mut function: impl FnMut([i16; N]) -> Result<i16, Fault>,
-    ) -> Result<usize, Fault> {
-        let [destination] = self.take()?;
-        let sources = self.take::<N>()?;
-        let [length] = self.take()?;
-        // Programs call these on single values far more often than on arrays.
-        if length == 1 {
-            let mut values = [0; N];
-            for (value, source) in values.iter_mut().zip(sources) {
-                *value = *self.word(source)?;
-            }
-            self.word(destination)?;
-            self.memory[destination] = function(values)?;
-            return Ok(1);
-        }
-        self.check(&sources, length)?;
-        self.check(&[destination], length)?;
-        for element in 0..length {
-            self.memory[destination + element] =
-                function(std::array::from_fn(|index| self.memory[sources[index] + element]))?;
-        }
-        Ok(length)
-    }
-}
 
 type Function = fn(&mut Call<'_>, &mut u16) -> Result<usize, Fault>;
 

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::core::Stack;
+use super::stack::Stack;
 use super::translation::{Kind, NO_ENTRY, REGISTERS, Translation};
 use crate::aseba::bytecode as op;
 

@@ -2,6 +2,7 @@ use proptest::prelude::*;
 
 use super::test_vm::TestVm;
 use super::*;
+use crate::aseba::message::Fault;
 use crate::testing::seeded_cases;
 
 fn result(source: &str) -> Vec<i16> {

@@ -1,7 +1,6 @@
 //! What the classroom needs of a browser: clocks, ports, and a worker for long searches.
 
 use std::io;
-use std::time::Duration;
 
 use serde_json::json;
 use wasm_bindgen::prelude::*;
@@ -14,8 +13,6 @@ use crate::robots::transport::{PortConflict, Transport};
 
 #[wasm_bindgen]
 extern "C" {
-    #[wasm_bindgen(js_namespace = performance, js_name = now)]
-    fn milliseconds_running() -> f64;
     #[wasm_bindgen(js_namespace = Date, js_name = now)]
     fn milliseconds_since_1970() -> f64;
     #[wasm_bindgen(js_namespace = crypto, js_name = getRandomValues)]
@@ -36,10 +33,6 @@ pub struct BrowserComputer;
 
 struct HelpersSearch {
     player: String,
-}
-
-pub fn clock() -> Duration {
-    Duration::from_secs_f64(milliseconds_running() / 1000.0)
 }
 
 pub fn secret() -> [u8; 16] {

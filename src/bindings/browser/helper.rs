@@ -5,8 +5,9 @@ use std::time::Duration;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
-use super::computer::{clock, date};
+use super::computer::date;
 use super::files::Files;
+use super::page_clock::clock;
 use crate::classroom::{Refusal, report, why_request};
 use crate::games::dynamic::{GameList, notation};
 use crate::games::lab::search_job::{SearchJob, SearchRequest};

@@ -5,14 +5,16 @@
 mod computer;
 mod files;
 mod helper;
+pub mod page_clock;
 mod serial_ports;
 mod settings;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use computer::{BrowserComputer, clock};
+use computer::BrowserComputer;
 use files::Files;
+use page_clock::clock;
 use serde::Serialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;

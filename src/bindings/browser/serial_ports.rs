@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use wasm_bindgen::prelude::*;
 
-use super::computer::clock;
+use super::page_clock::clock;
 use crate::robots::bus::{Link, STEP};
 use crate::robots::transport::target::Endpoint;
 use crate::robots::transport::{LinkError, OpenError, Transport};

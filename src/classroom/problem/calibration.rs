@@ -1,6 +1,7 @@
 //! The catalogue: why a calibration is refused.
 
-use super::{CatalogueEntry, robots};
+use super::entry::CatalogueEntry;
+use super::robots;
 use crate::message::text;
 use crate::robots::estimation::{CalibrationError, Implausible};
 

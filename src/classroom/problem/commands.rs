@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::CatalogueEntry;
+use super::entry::CatalogueEntry;
 use crate::aseba::aesl::ProgramError;
 use crate::classroom::storage::StorageError;
 use crate::classroom::storage::playback::PlaybackError;

@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use super::{CatalogueEntry, Cure};
+use super::entry::{CatalogueEntry, Cure};
 use crate::aseba::aesl::ProgramError;
 use crate::classroom::storage::calibrations::MAX_NAME;
 use crate::classroom::storage::{FileAction, StorageError};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{CatalogueEntry, Cure};
+use super::entry::{CatalogueEntry, Cure};
 use crate::aseba::aesl::ProgramError;
 use crate::games::search::AgentError;
 use crate::message::{Text, text};

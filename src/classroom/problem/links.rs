@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{CatalogueEntry, Cure};
+use super::entry::{CatalogueEntry, Cure};
 use crate::message::{Text, text};
 use crate::robots::transport::{LinkError, OpenError, PortConflict};
 

@@ -5,6 +5,7 @@
 
 mod calibration;
 mod commands;
+mod entry;
 mod files;
 mod lab;
 mod links;
@@ -16,7 +17,9 @@ mod workshop;
 use std::io;
 
 pub use commands::CommandProblem;
+use entry::CatalogueEntry;
 pub use lab::LabProblem;
+pub use robots::{RobotPlace, RobotProblem, the};
 use serde::Serialize;
 pub use usage::UsageProblem;
 pub use workshop::WorkshopProblem;
@@ -26,8 +29,6 @@ use crate::aseba::aesl::ProgramError;
 use crate::games::rules::Mark;
 use crate::games::search::AgentError;
 use crate::message::{Text, text};
-use crate::robots::bus::flasher::FlashError;
-use crate::robots::bus::loaded_program::RobotError;
 use crate::robots::estimation::CalibrationError;
 use crate::robots::table::{Role, Stop};
 use crate::robots::transport::{LinkError, PortConflict};
@@ -74,45 +75,6 @@ pub enum Problem {
     NoRoom(io::Error),
     /// The system refuses a thread or the like.
     System(io::Error),
-}
-
-/// Which robot is meant, as far as that is known.
-#[derive(Clone, Debug, Default)]
-pub struct RobotPlace {
-    pub role: Option<Role>,
-    pub target: Option<String>,
-}
-
-#[derive(Debug)]
-pub enum RobotProblem {
-    Unusable(RobotError),
-    SameNodeId,
-    PoorLink {
-        answered_percent: u32,
-    },
-    LowBattery {
-        volts: f64,
-    },
-    /// It was told to stop a foreign program, and has not confirmed it.
-    ProgramMayRun,
-    MotorsMayRun,
-    Flash(FlashError),
-}
-
-struct CatalogueEntry {
-    /// A word for programs, which stays the same.
-    kind: &'static str,
-    /// A clause, with no capital and no full stop.
-    cause: Text,
-    /// What follows it after a colon, such as a line of a program.
-    detail: Option<Text>,
-    cure: Cure,
-}
-
-/// Whole sentences. A teacher on the page is never told to type a command or a flag.
-struct Cure {
-    in_terminal: Text,
-    on_page: Text,
 }
 
 /// A problem as `doctor --json` prints it, always in English.
@@ -233,34 +195,6 @@ impl Problem {
     }
 }
 
-impl CatalogueEntry {
-    fn new(kind: &'static str, cause: Text, cure: impl Into<Cure>) -> Self {
-        Self {
-            kind,
-            cause,
-            detail: None,
-            cure: cure.into(),
-        }
-    }
-
-    fn with_detail(self, detail: Text) -> Self {
-        Self {
-            detail: Some(detail),
-            ..self
-        }
-    }
-}
-
-impl From<Text> for Cure {
-    /// The same in a terminal and on the page.
-    fn from(text: Text) -> Self {
-        Self {
-            in_terminal: text.clone(),
-            on_page: text,
-        }
-    }
-}
-
 impl From<StorageError> for Problem {
     fn from(error: StorageError) -> Self {
         Self::Storage(error)
@@ -312,14 +246,6 @@ impl From<UsageProblem> for Problem {
 impl From<io::Error> for Problem {
     fn from(error: io::Error) -> Self {
         Self::System(error)
-    }
-}
-
-/// A robot as the subject of a sentence.
-pub fn the(role: Role) -> Text {
-    match role {
-        Role::Master => text!("robot.the_master"),
-        Role::Drawer => text!("robot.the_drawer"),
     }
 }
 

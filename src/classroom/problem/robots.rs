@@ -1,6 +1,7 @@
 //! The catalogue: what is wrong with one robot.
 
-use super::{CatalogueEntry, Cure, RobotProblem, files, the};
+use super::entry::{CatalogueEntry, Cure};
+use super::files;
 use crate::message::{Text, text};
 use crate::robots::bus::NodeError;
 use crate::robots::bus::flasher::FlashError;
@@ -114,4 +115,35 @@ fn come_nearer() -> Text {
 
 fn switch_off() -> Text {
     text!("problem.motors.cure")
+}
+
+/// Which robot is meant, as far as that is known.
+#[derive(Clone, Debug, Default)]
+pub struct RobotPlace {
+    pub role: Option<Role>,
+    pub target: Option<String>,
+}
+
+#[derive(Debug)]
+pub enum RobotProblem {
+    Unusable(RobotError),
+    SameNodeId,
+    PoorLink {
+        answered_percent: u32,
+    },
+    LowBattery {
+        volts: f64,
+    },
+    /// It was told to stop a foreign program, and has not confirmed it.
+    ProgramMayRun,
+    MotorsMayRun,
+    Flash(FlashError),
+}
+
+/// A robot as the subject of a sentence.
+pub fn the(role: Role) -> Text {
+    match role {
+        Role::Master => text!("robot.the_master"),
+        Role::Drawer => text!("robot.the_drawer"),
+    }
 }

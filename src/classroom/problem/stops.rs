@@ -1,6 +1,8 @@
 //! The catalogue: why a table has stopped.
 
-use super::{CatalogueEntry, Cure, files, the};
+use super::entry::{CatalogueEntry, Cure};
+use super::files;
+use super::robots::the;
 use crate::message::{Text, text};
 use crate::robots::table::{Cause, Role, Stop};
 

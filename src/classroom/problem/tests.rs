@@ -4,6 +4,7 @@ use super::*;
 use crate::classroom::storage::FileAction;
 use crate::message::Language;
 use crate::robots::bus::NodeError;
+use crate::robots::bus::loaded_program::RobotError;
 use crate::robots::estimation::Implausible;
 use crate::robots::table::Cause;
 use crate::robots::transport::OpenError;

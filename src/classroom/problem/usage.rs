@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::CatalogueEntry;
+use super::entry::CatalogueEntry;
 use crate::message::{Text, text};
 use crate::robots::transport::target::Endpoint;
 

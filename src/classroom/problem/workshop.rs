@@ -1,6 +1,7 @@
 //! The catalogue: what the workshop refuses.
 
-use super::{CatalogueEntry, files};
+use super::entry::CatalogueEntry;
+use super::files;
 use crate::classroom::storage::StorageError;
 use crate::games::players::script;
 use crate::message::text;

@@ -2,20 +2,18 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
-
+use super::message::{ContestView, ReplayedGame, TeamStanding};
 use super::roster::Roster;
 use crate::classroom::problem::WorkshopProblem;
 use crate::classroom::storage::workshop::{StoredTournament, TeamId};
-use crate::games::contests::tournament::{self, Standing, TournamentGame};
-use crate::games::dynamic::GameList;
-use crate::games::dynamic::schedule::{self, Pairing, Schedule};
+use crate::games::contests::tournament;
+use crate::games::contests::tournament::{Standing, TournamentGame};
+use crate::games::dynamic::schedule::{Pairing, Schedule};
+use crate::games::dynamic::{GameList, schedule};
 use crate::games::players::Entrant;
 use crate::games::players::script::Script;
-use crate::games::players::team_mark::TeamMark;
 use crate::games::rules::Cell;
 use crate::games::search::Control;
-use crate::message::Text;
 
 /// Each begins twice, which gives a player that uses chance more than one try.
 const GAMES_OF_A_PAIR: u64 = 4;
@@ -39,34 +37,6 @@ struct Running {
     schedule: Schedule,
     entrants: Vec<Entrant>,
     began: Duration,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct ContestView {
-    played: usize,
-    games: usize,
-    mostly_repeats: bool,
-    standings: Vec<TeamStanding>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-struct TeamStanding {
-    team: TeamId,
-    name: String,
-    mark: Option<TeamMark>,
-    #[serde(flatten)]
-    standing: Standing,
-}
-
-#[derive(Debug, Serialize)]
-pub struct ReplayedGame {
-    /// The first began, with the crosses.
-    teams: [TeamId; 2],
-    moves: Vec<Cell>,
-    winner: Option<TeamId>,
-    forfeit: Option<Text>,
-    /// If both teams forfeited, `forfeit` is the first team's reason and this is the second team's.
-    second_forfeit: Option<Text>,
 }
 
 impl Contest {

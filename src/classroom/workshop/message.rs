@@ -5,13 +5,14 @@ use serde_json::Value;
 use strum::VariantNames;
 
 use super::assessment::{Choice, Report};
-use super::contest::{ContestView, ReplayedGame};
 use super::practice::PracticeView;
 use crate::classroom::play::scene::SceneUpdate;
 use crate::classroom::problem::PageWords;
 use crate::classroom::storage::workshop::{TeamId, Work};
+use crate::games::contests::tournament::Standing;
 use crate::games::players::team_mark::TeamMark;
 use crate::games::rules::Cell;
+use crate::message::Text;
 
 pub enum Action {
     Team(TeamAction),
@@ -177,4 +178,34 @@ impl Action {
 
 pub fn to_json(message: &impl Serialize) -> String {
     serde_json::to_string(message).expect("its keys are all text")
+}
+
+pub type VisitorId = u64;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ContestView {
+    pub(super) played: usize,
+    pub(super) games: usize,
+    pub(super) mostly_repeats: bool,
+    pub(super) standings: Vec<TeamStanding>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(super) struct TeamStanding {
+    pub(super) team: TeamId,
+    pub(super) name: String,
+    pub(super) mark: Option<TeamMark>,
+    #[serde(flatten)]
+    pub(super) standing: Standing,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ReplayedGame {
+    /// The first began, with the crosses.
+    pub(super) teams: [TeamId; 2],
+    pub(super) moves: Vec<Cell>,
+    pub(super) winner: Option<TeamId>,
+    pub(super) forfeit: Option<Text>,
+    /// If both teams forfeited, `forfeit` is the first team's reason and this is the second team's.
+    pub(super) second_forfeit: Option<Text>,
 }

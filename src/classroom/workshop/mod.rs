@@ -23,6 +23,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use contest::Contest;
+pub use message::VisitorId;
 use message::{Action, ClassView, Message};
 use roster::Roster;
 use serde::Serialize;
@@ -41,7 +42,6 @@ const REST: Duration = Duration::from_secs(1);
 /// While teams wait, a tournament gets one step in so many. A game of slow players takes longer than a team's step.
 const STEPS_PER_GAME: u32 = 20;
 
-pub type VisitorId = u64;
 /// Gives bytes that nobody can guess.
 pub type Secrets = fn() -> [u8; 16];
 

@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use super::VisitorId;
 use super::assessment::{Assessment, Choice, Report, TeamPlayer};
-use super::message::{HandInState, Message, TeamView};
+use super::message::{HandInState, Message, TeamView, VisitorId};
 use super::practice::Practice;
 use crate::classroom::problem::{PageWords, Problem};
 use crate::classroom::storage::StorageError;

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::message::{Message, TeamAction};
+use super::message::{Message, TeamAction, VisitorId};
 use super::team::Team;
-use super::{VisitorId, Workshop, archive};
+use super::{Workshop, archive};
 use crate::classroom::Refusal;
 use crate::classroom::problem::WorkshopProblem;
 use crate::classroom::storage::workshop::{StoredTeam, TeamId, Work};

@@ -7,10 +7,13 @@ use std::time::Instant;
 use serde_json::json;
 
 use super::{GameOption, PLAYERS, note_repeats, refuse_people, until_interrupted};
+use crate::cli::Failure;
+use crate::cli::common_options::Common;
+use crate::cli::console::{fail_if_interrupted, print, progress_bar, thread_pool};
 use crate::cli::language::{translate, translated};
 use crate::cli::output_files::{self, Kind};
-use crate::cli::players::{PlayerOptions, printable};
-use crate::cli::{Common, Failure, fail_if_interrupted, print, progress_bar, tell, thread_pool};
+use crate::cli::output_streams::{printable, tell};
+use crate::cli::players::PlayerOptions;
 use crate::games::contests::arena::{Contest, Tally};
 use crate::games::contests::tournament::are_mostly_repeats;
 use crate::games::contests::{duel, export};

@@ -5,10 +5,13 @@ use serde_json::{Value, json};
 
 use super::until_interrupted;
 use crate::classroom::problem::{CommandProblem, Problem, UsageProblem};
+use crate::cli::common_options::Common;
+use crate::cli::console::{fail_if_interrupted, print};
 use crate::cli::hand_ins::{self, Entry};
 use crate::cli::language::{translate, translated};
-use crate::cli::players::{self, PlayerOptions, printable};
-use crate::cli::{Common, Failure, fail_if_interrupted, print};
+use crate::cli::output_streams::printable;
+use crate::cli::players::PlayerOptions;
+use crate::cli::{Failure, players};
 use crate::games::dynamic::GameList;
 use crate::games::players::Question;
 use crate::games::players::grade::{self, Extent, Grade, Grader, Interrupted, Position, Progress, ScriptGrader, Step};
@@ -74,7 +77,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 }
 
 fn judge(entry: &Entry, options: &PlayerOptions) -> Result<Verdict, Failure> {
-    if players::is_file(&entry.typed) {
+    if hand_ins::is_file(&entry.typed) {
         return match players::read_script(entry)? {
             Ok(script) => grade_script(&script),
             Err(error) => Ok(Verdict::Unusable(error.report().clone())),

@@ -10,8 +10,10 @@ pub mod solve;
 mod terminal;
 pub mod tournament;
 
+use super::Failure;
+use super::common_options::Common;
 use super::language::translate;
-use super::{Common, Failure, tell};
+use super::output_streams::tell;
 use crate::classroom::problem::UsageProblem;
 use crate::games::contests::tournament::are_mostly_repeats;
 use crate::games::dynamic::{Position, notation};

@@ -6,8 +6,10 @@ use serde_json::json;
 
 use super::GameOption;
 use crate::classroom::problem::LabProblem;
+use crate::cli::Failure;
+use crate::cli::common_options::Common;
+use crate::cli::console::{fail_if_interrupted, print};
 use crate::cli::language::translate;
-use crate::cli::{Common, Failure, fail_if_interrupted, print};
 use crate::native::interrupt;
 
 /// Several hours' work.

@@ -2,8 +2,11 @@
 
 use serde_json::{Value, json};
 
+use crate::cli::Failure;
+use crate::cli::common_options::Common;
+use crate::cli::console::print;
 use crate::cli::language::translate;
-use crate::cli::{Common, Failure, print, tell};
+use crate::cli::output_streams::tell;
 use crate::games::dynamic::Position;
 use crate::games::rules::Move;
 use crate::games::search::solve::{Progress, Score, Solution};

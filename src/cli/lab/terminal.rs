@@ -7,9 +7,11 @@ use serde_json::json;
 
 use crate::classroom::problem::LabProblem;
 use crate::classroom::{Action, Classroom};
+use crate::cli::Failure;
+use crate::cli::console::print;
 use crate::cli::language::{translate, translated};
+use crate::cli::output_streams::tell;
 use crate::cli::view::typed_lines;
-use crate::cli::{Failure, print, tell};
 use crate::games::lab::game::LabGame;
 use crate::games::lab::view::{LabView, LabViewer, TurnView};
 use crate::games::players::Player;

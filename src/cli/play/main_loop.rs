@@ -5,14 +5,15 @@ use std::time::Duration;
 
 use crate::classroom::problem::{CommandProblem, Problem};
 use crate::classroom::{Classroom, MatchEnd, MatchStart, Output, SetupView, StageName};
+use crate::cli::Failure;
 use crate::cli::failure::{tell_error, tell_warning};
 use crate::cli::find::Prompter;
 use crate::cli::ink::InkFiles;
 use crate::cli::language::translated;
 use crate::cli::notes::tell_note;
+use crate::cli::output_streams::tell;
 use crate::cli::page::tell_news;
 use crate::cli::view::{Lines, Screen, View, words};
-use crate::cli::{Failure, tell};
 use crate::native::web::WebPage;
 use crate::native::{self, interrupt};
 use crate::robots::table::MatchState;

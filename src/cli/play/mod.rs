@@ -6,11 +6,13 @@ use std::path::PathBuf;
 
 use main_loop::MainLoop;
 
+use super::common_options::Common;
+use super::console::fail_if_interrupted;
 use super::ink::InkOptions;
 use super::options::{self, MarkOptions, Moves, SimulationOptions, Speed};
 use super::output_files::{self, Kind, OutputFile};
 use super::players::{self, PlayerOptions};
-use super::{Common, Failure, calibrate, fail_if_interrupted, page};
+use super::{Failure, calibrate, page};
 use crate::classroom::play::match_options::{FirstGame, Operator, Robots, SimulatorOptions};
 use crate::classroom::problem::UsageProblem;
 use crate::classroom::storage::calibrations::RobotName;

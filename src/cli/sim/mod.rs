@@ -7,12 +7,14 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 
+use super::Failure;
+use super::common_options::Common;
+use super::console::print;
 use super::ink::InkOptions;
 use super::options::{self, SimulationOptions, Speed};
-use super::players::printable;
+use super::output_streams::{printable, tell};
 use super::view::typed_lines;
 use super::worlds::Reporter;
-use super::{Common, Failure, print, tell};
 use crate::classroom::problem::CommandProblem;
 use crate::native::manager_server::{ManagerPorts, ManagerServer};
 use crate::native::protocol_mixup::Protocol;

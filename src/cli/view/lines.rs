@@ -5,8 +5,10 @@ use std::sync::mpsc::{Receiver, TryRecvError};
 use super::{View, typed_lines, words};
 use crate::classroom::storage::json_line;
 use crate::classroom::{Action, Classroom};
+use crate::cli::Failure;
+use crate::cli::console::print;
 use crate::cli::language::translate;
-use crate::cli::{Failure, print, tell};
+use crate::cli::output_streams::tell;
 use crate::games::rules::Mark;
 use crate::robots::table::{Event, MatchState, TimedEvent};
 

@@ -3,7 +3,7 @@
 use crate::classroom::problem::{Problem, the};
 use crate::classroom::storage::journal::Teams;
 use crate::cli::language::{translate, translated};
-use crate::cli::players::printable;
+use crate::cli::output_streams::printable;
 use crate::games::rules::{Cell, Mark};
 use crate::message::{Text, text};
 use crate::robots::table::{Event, GameStage, MatchState, Ruling, Score, Stop, Via};

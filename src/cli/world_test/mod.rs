@@ -12,15 +12,17 @@ use rayon::prelude::*;
 use run_csv::Columns;
 use verdicts::Verdict;
 
-use super::hand_ins::{self, Entry};
-use super::options::{self, RobotOptions};
-use super::output_files::{self, Draft, Kind, OutputFile};
+use super::common_options::Common;
+use super::console::{fail_if_interrupted, progress_bar, thread_pool};
+use super::hand_ins::Entry;
+use super::options::RobotOptions;
+use super::output_files::{Draft, Kind, OutputFile};
 use super::worlds::tell_warning;
-use super::{Common, Failure, fail_if_interrupted, progress_bar, thread_pool};
+use super::{Failure, hand_ins, options, output_files};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::classroom::problem::{CommandProblem, UsageProblem};
 use crate::classroom::storage::spreadsheet::numbered;
-use crate::message::{Text, text};
+use crate::message::text;
 use crate::native::inputs;
 use crate::simulator::world_file::test_run::{GLANCE, WorldTest};
 use crate::simulator::world_file::{MAX_SECONDS, Programs, WorldFile};
@@ -264,9 +266,4 @@ impl Marking<'_> {
         }
         Ok((Verdict::new(program, seed, self.file, &world, &failures), drafts))
     }
-}
-
-/// For the first line of a program's verdicts.
-fn label(program: Option<&str>) -> Text {
-    program.map_or_else(|| text!("world_test.the_world"), Text::verbatim)
 }

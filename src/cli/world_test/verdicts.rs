@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
-use super::label;
 use crate::aseba::aesl::ProgramError;
+use crate::cli::Failure;
+use crate::cli::console::print;
 use crate::cli::language::translated;
-use crate::cli::players::printable;
+use crate::cli::output_streams::printable;
 use crate::cli::worlds::{left_the_floor, robot_json, tell_warning};
-use crate::cli::{Failure, print};
 use crate::message::{Text, text};
 use crate::simulator::world::World;
 use crate::simulator::world_file::{WorldFile, test_run};
@@ -152,4 +152,9 @@ fn as_text(program: &Text, runs: &[Verdict]) -> String {
     let mut lines = vec![printable(translated(&program.colon(&score)))];
     lines.extend(details.map(|line| format!("  {}", printable(line))));
     lines.join("\n")
+}
+
+/// For the first line of a program's verdicts.
+pub(super) fn label(program: Option<&str>) -> Text {
+    program.map_or_else(|| text!("world_test.the_world"), Text::verbatim)
 }

@@ -10,7 +10,7 @@ use crate::games::dynamic::schedule::{GameSeeds, Schedule};
 use crate::games::dynamic::{Judge, Position, Record};
 use crate::games::players::{Entrant, Question};
 use crate::games::rules::Move;
-use crate::games::search::think::Choice;
+use crate::games::search::choice::Choice;
 use crate::games::search::{AgentError, Control};
 use crate::message::{Text, text};
 

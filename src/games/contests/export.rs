@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::arena::{Contest, Played};
 use crate::games::dynamic::Position;
-use crate::games::search::think::Choice;
+use crate::games::search::choice::Choice;
 
 pub fn exported(game: &Played, contest: &Contest, start: &dyn Position) -> Value {
     let result = &game.report.result;

@@ -15,8 +15,8 @@ pub use record::{Record, Step};
 use series::{Series, Totals};
 
 use super::rules::{Facts, Move, Turn};
+use super::search::choice::Choice;
 use super::search::solve::{Solution, SolveError, Solving};
-use super::search::think::Choice;
 use super::search::{AgentError, Control, Plan, Repertoire};
 
 /// What an unfinished position is worth to a seat, from -1 to 1.

@@ -9,11 +9,12 @@ use rand_pcg::Pcg64Mcg;
 use super::series::{self, Series, Totals};
 use super::{Judge, Position};
 use crate::games::rules::{Alternating, Facts, Game, GeneralGame, Move, Turn, general};
+use crate::games::search::choice::Choice;
 use crate::games::search::solve::{Solution, SolveError, Solving};
-use crate::games::search::think::{self, Choice, Request};
-use crate::games::search::{AgentError, Control, Plan, Repertoire, perft};
+use crate::games::search::think::Request;
+use crate::games::search::{AgentError, Control, Plan, Repertoire, perft, think};
 
-type Think<G> = fn(&G, &Request<'_>, Option<think::Judge<'_, G>>) -> Result<Choice, AgentError>;
+type Think<G> = fn(&G, &Request<'_>, Option<crate::games::search::choice::Judge<'_, G>>) -> Result<Choice, AgentError>;
 pub type Solve<G> = fn(&mut Solving<'_>, &G) -> Result<Solution, SolveError>;
 
 /// The searches that suit a game.

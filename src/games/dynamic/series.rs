@@ -7,7 +7,8 @@ use rand::Rng;
 use super::schedule::Schedule;
 use crate::games::rules::general::{one_by_one, winner};
 use crate::games::rules::{GeneralGame, Turn};
-use crate::games::search::think::{Choice, Request};
+use crate::games::search::choice::Choice;
+use crate::games::search::think::Request;
 use crate::games::search::{AgentError, Control, Plan};
 
 pub struct Series<'a> {

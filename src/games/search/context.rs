@@ -1,45 +1,10 @@
 //! What minimax and negamax share: the scale of values, and the leaves.
 
-use serde::{Deserialize, Serialize};
-
 use super::budget::Budget;
-use super::think::Judge;
+use super::choice::{BEST_GUESS, Judge, WIN};
 use crate::games::rules::{Game, Move, Outcome};
 
-/// The value of having won. Each move that it takes costs 1, so the quickest win is the best.
-pub const WIN: i32 = 30_000;
-/// No evaluator's guess is worth more.
-pub const BEST_GUESS: i32 = 10_000;
 pub const INFINITY: i32 = WIN + 1;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct SearchResult {
-    pub best: Move,
-    /// For the side to move.
-    pub value: i32,
-    /// Of the last search that was completed.
-    pub depth: u8,
-    pub nodes: u64,
-    /// No deeper search would change the value.
-    pub is_certain: bool,
-}
-
-impl SearchResult {
-    pub fn guess(best: Move) -> Self {
-        Self {
-            best,
-            value: 0,
-            depth: 0,
-            nodes: 0,
-            is_certain: false,
-        }
-    }
-
-    /// In how many moves, of both sides, the game is won or lost.
-    pub fn distance(&self) -> Option<i32> {
-        (self.value.abs() > BEST_GUESS).then(|| WIN - self.value.abs())
-    }
-}
 
 pub fn evaluator_names<G: Game>() -> Vec<&'static str> {
     let own = || G::EVALUATORS.iter().map(|(name, _)| *name);

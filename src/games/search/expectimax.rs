@@ -4,7 +4,7 @@
 
 use super::SearchResult;
 use super::budget::Budget;
-use super::think::{Choice, Judge};
+use super::choice::{Choice, Judge};
 use crate::games::rules::general::one_by_one;
 use crate::games::rules::{GeneralGame, Move, Turn};
 

@@ -1,6 +1,7 @@
 //! Minimax and alpha-beta as textbooks give them: one side seeks the highest value, the other the lowest.
 
-use super::context::{INFINITY, Search, SearchResult, after};
+use super::choice::SearchResult;
+use super::context::{INFINITY, Search, after};
 use crate::games::rules::{Game, Move};
 
 pub fn choose<G: Game>(search: &mut Search<'_, G>, game: &G, moves: &[Move], depth: u8, prunes: bool) -> SearchResult {

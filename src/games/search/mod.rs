@@ -2,6 +2,7 @@
 
 mod agent;
 mod budget;
+pub mod choice;
 mod context;
 mod exact;
 mod expectimax;
@@ -19,7 +20,7 @@ pub mod why_tree;
 
 pub use agent::Agent;
 pub use budget::Control;
-pub use context::SearchResult;
+pub use choice::SearchResult;
 pub use plan::{Limit, Plan, Repertoire, Searcher};
 use rand_pcg::Pcg64Mcg;
 pub use transposition_table::DEFAULT_MEBIBYTES;

@@ -5,7 +5,8 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::budget::Budget;
-use super::context::{Search, SearchResult};
+use super::choice::SearchResult;
+use super::context::Search;
 use super::exact::Solver;
 use super::score_table::ScoreTable;
 use super::{AgentError, Control, Repertoire, negamax};

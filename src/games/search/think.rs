@@ -2,23 +2,18 @@
 
 use rand::Rng;
 use rand::seq::SliceRandom;
-use serde::{Deserialize, Serialize};
 
 use super::budget::Budget;
-use super::context::{BEST_GUESS, Search};
+use super::choice::{BEST_GUESS, Choice, Judge};
+use super::context::Search;
 use super::plan::{Limit, Plan, Searcher};
-use super::{
-    AgentError, Control, DEFAULT_MEBIBYTES, SearchResult, expectimax, mcts, minimax, negamax, perft, seeded_rng,
-};
+use super::{AgentError, Control, DEFAULT_MEBIBYTES, expectimax, mcts, minimax, negamax, perft, seeded_rng};
 use crate::games::rules::{Alternating, Game, GeneralGame, Move, moves_of};
 
 /// A search to a given depth gives up after this many positions, which is about a minute at the slowest.
 const MAX_NODES: u64 = 500_000_000;
 /// A second or two at the slowest. It is a count and not a time, so that a seed repeats the game.
 const NODES_OF_A_LEVEL: u64 = 8_000_000;
-
-/// Stands in for the game's own evaluator: what an unfinished position is worth to a seat, from -1 to 1.
-pub type Judge<'a, G> = &'a dyn Fn(&G, usize) -> f64;
 
 /// The plan must not be `random`, and the seat must be to move.
 #[derive(Clone, Copy)]
@@ -29,25 +24,6 @@ pub struct Request<'a> {
     pub seed: u64,
     /// Once it is stopped, the search returns the best move so far.
     pub control: Control<'a>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Choice {
-    pub found: SearchResult,
-    /// What the search expects the seat to get, from -1 to 1.
-    pub value: Option<f64>,
-    /// How many playouts Monte Carlo gave each move.
-    pub visits: Vec<(Move, u32)>,
-}
-
-impl Choice {
-    pub fn unsearched(chosen: Move) -> Self {
-        Self {
-            found: SearchResult::guess(chosen),
-            value: None,
-            visits: Vec::new(),
-        }
-    }
 }
 
 impl<'a> Request<'a> {

@@ -6,8 +6,6 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, header};
 use subtle::ConstantTimeEq;
 
-use super::workshop::secret;
-
 pub struct Guard {
     own: Vec<IpAddr>,
     name: Option<String>,
@@ -73,4 +71,10 @@ impl Guard {
                     .eq_ignore_ascii_case(format!("http://{host}").as_bytes())
             })
     }
+}
+
+pub fn secret() -> [u8; 16] {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).expect("every system that Morpion runs on has a source of chance");
+    bytes
 }

@@ -7,7 +7,9 @@ use futures_util::StreamExt;
 use futures_util::stream::{self, PollNext};
 use tokio::sync::mpsc;
 
-use super::{ActionRequest, Shared, socket, to_json};
+use super::shared::{ActionRequest, Shared};
+use super::socket;
+use super::socket::to_json;
 use crate::classroom::play::scene::InkSent;
 use crate::classroom::{Action, Hello, Refusal, Reply, why_request};
 use crate::games::lab::view::LabViewer;

@@ -14,6 +14,7 @@ mod room_watch;
 mod routes;
 mod seats;
 mod server;
+mod shared;
 mod socket;
 mod workshop;
 pub mod world_page;
@@ -23,17 +24,16 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 pub use address::Address;
-use axum::extract::ws::Utf8Bytes;
 use lab_seats::{ConnectedSeats, States};
 use room_watch::RoomWatch;
 use seats::Seats;
-use serde::Serialize;
-use serde_json::Value;
 use server::WebServer;
+use shared::{ActionRequest, Shared};
+use socket::to_json;
 use tokio::sync::watch;
 use workshop::WorkshopThread;
 
-use crate::classroom::play::scene::{FRAME, Scene};
+use crate::classroom::play::scene::FRAME;
 use crate::classroom::problem::{PageWords, Problem};
 use crate::classroom::room::Room;
 use crate::classroom::setup::doctor::Diagnosis;
@@ -71,28 +71,6 @@ pub enum PageNews {
     RoomFailed(Problem),
     /// The workshop cannot write to the disk.
     CannotSave(PageWords),
-}
-
-/// What the classroom's thread and the server's have in common.
-struct Shared {
-    state: watch::Sender<States<Utf8Bytes>>,
-    connected: ConnectedSeats,
-    scene: watch::Sender<Scene>,
-    /// The address for watching, once the page is open to the room.
-    room: watch::Sender<Option<String>>,
-    requests: mpsc::SyncSender<ActionRequest>,
-    seats: Seats,
-    folders: DataFolders,
-    /// The doctor's latest, for a report.
-    findings: watch::Sender<Value>,
-    workshop: WorkshopThread,
-}
-
-struct ActionRequest {
-    action: Action,
-    /// It comes from the program at this seat of the lab.
-    seat: Option<usize>,
-    reply_to: tokio::sync::mpsc::Sender<Utf8Bytes>,
 }
 
 impl WebPage {
@@ -252,8 +230,4 @@ impl WebPage {
             self.shared.scene.send_replace(scene);
         }
     }
-}
-
-fn to_json(message: &impl Serialize) -> Utf8Bytes {
-    serde_json::to_string(message).expect("its keys are all text").into()
 }

@@ -12,7 +12,8 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 use super::access::Guard;
-use super::{Address, Shared, connections, routes};
+use super::shared::Shared;
+use super::{Address, connections, routes};
 use crate::classroom::room::RoomListener;
 use crate::classroom::storage::room::Network;
 use crate::native::network::own_addresses;

@@ -6,11 +6,11 @@ use std::time::Duration;
 use axum::extract::ws::{CloseFrame, Message, Utf8Bytes, WebSocket, close_code};
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt, stream};
+use serde::Serialize;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{interval, sleep, timeout};
 
 use super::rate_limit::Allowance;
-use super::to_json;
 use crate::classroom::Refusal;
 
 /// A client that accepts no bytes for this long is dropped.
@@ -81,4 +81,8 @@ fn close(code: u16, reason: &'static str) -> Message {
         code,
         reason: reason.into(),
     }))
+}
+
+pub(super) fn to_json(message: &impl Serialize) -> Utf8Bytes {
+    serde_json::to_string(message).expect("its keys are all text").into()
 }

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc;
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
 use axum::extract::ws::{Utf8Bytes, WebSocket};
@@ -11,6 +12,7 @@ use futures_util::{StreamExt, stream};
 use tokio::sync::{mpsc as channel, oneshot, watch};
 use zip::result::ZipResult;
 
+use super::access::secret;
 use super::connections::Peer;
 use super::seats::Seats;
 use super::socket;
@@ -149,12 +151,6 @@ impl WorkshopThread {
         peer.connection.run_until_cancelled(serving).await;
         self.send(Request::Depart(id));
     }
-}
-
-pub fn secret() -> [u8; 16] {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).expect("every system that Morpion runs on has a source of chance");
-    bytes
 }
 
 fn run(mut workshop: Workshop, requests: &mpsc::Receiver<Request>, status: &watch::Sender<Status>) {

@@ -22,7 +22,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::access::{Credentials, Guard};
 use super::rate_limit::MAX_MESSAGE_BYTES;
-use super::{Address, MAX_VIEWERS, connections, routes, server, socket, to_json};
+use super::socket::to_json;
+use super::{Address, MAX_VIEWERS, connections, routes, server, socket};
 use crate::classroom::Hello;
 use crate::classroom::play::scene::{FRAME, RobotView};
 use crate::message::Language;

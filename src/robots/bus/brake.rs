@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::loaded_program::Address;
-use super::{Bus, Job, Repeat, Session, halt};
+use super::repeat::Repeat;
+use super::{Bus, Job, Session, halt};
 
 /// Motors that stay still for this long, with their program running, are taken to be stopped.
 const QUIET: Duration = Duration::from_millis(400);

@@ -4,7 +4,9 @@
 
 use std::time::Duration;
 
-use super::{Bus, Recogniser, Repeat, Session};
+use super::link::Link;
+use super::repeat::Repeat;
+use super::{Recogniser, Session};
 use crate::aseba::message::{Message, PROTOCOL};
 
 /// A robot may be switched on at any time, or may have missed the last call.
@@ -19,12 +21,12 @@ pub struct Bystanders {
     call: Repeat,
 }
 
-impl Bus {
+impl Bystanders {
     /// Watches the motors of the other robots on a dongle, once the job's own robots have been met.
-    pub fn guard_bystanders(&mut self, is_ours: Recogniser, now: Duration) {
-        let Bystanders { sessions, call } = &mut self.bystanders;
+    pub fn guard(&mut self, own_sessions: &[Session], links: &mut [Link], is_ours: Recogniser, now: Duration) {
+        let Self { sessions, call } = self;
         let is_in_use = |link: usize, id: u16| {
-            self.sessions
+            own_sessions
                 .iter()
                 .any(|own| own.link == link && own.id().or(own.wanted) == Some(id))
         };
@@ -32,12 +34,12 @@ impl Bus {
             let id = session.wanted.expect("a bystander is known by its id");
             let is_gone = session.silence(now).min(now - *began) > GIVE_UP_AFTER;
             if is_gone {
-                self.links[session.link].nodes.remove(&id);
+                links[session.link].nodes.remove(&id);
             }
             !is_gone && !is_in_use(session.link, id)
         });
-        for (index, link) in self.links.iter_mut().enumerate() {
-            let mut own = self.sessions.iter().filter(|own| own.link == index).peekable();
+        for (index, link) in links.iter_mut().enumerate() {
+            let mut own = own_sessions.iter().filter(|own| own.link == index).peekable();
             let is_being_met = |own: &Session| own.description().is_none() && own.failure(link, now).is_none();
             if link.is_dongle != Some(true) || own.peek().is_none() || own.any(is_being_met) {
                 continue;

@@ -4,9 +4,10 @@
 
 use std::time::Duration;
 
+use super::Link;
 use super::description_builder::DescriptionBuilder;
+use super::repeat::Repeat;
 use super::roll_call::{OLD_PROTOCOL, Tally};
-use super::{Link, Repeat};
 use crate::aseba::description::Description;
 use crate::aseba::message::{Message, PROTOCOL, Report, Request};
 

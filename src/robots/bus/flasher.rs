@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::loaded_program::{LoadedProgram, Presence, RobotError};
-use super::{Bus, Job, Repeat};
+use super::repeat::Repeat;
+use super::{Bus, Job};
 use crate::aseba::message::{FLASHED, Fault, Request};
 
 /// An event table with no handler, which the firmware takes for no program at all.

@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::Repeat;
+use super::repeat::Repeat;
 use crate::aseba::description::Description;
 use crate::aseba::message::{Report, Request, WORDS_PER_REPLY};
 

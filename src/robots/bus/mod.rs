@@ -16,6 +16,7 @@ pub mod light_up;
 mod link;
 pub mod loaded_program;
 mod loader;
+mod repeat;
 mod retry_timing;
 mod roll_call;
 pub mod runner;
@@ -26,6 +27,7 @@ use std::time::Duration;
 pub use discovery::NodeError;
 pub use foreign_program::Recogniser;
 pub use link::Link;
+pub use repeat::Repeat;
 pub use session::Session;
 
 /// Drivers step a job at least this often.
@@ -62,6 +64,11 @@ pub struct Bus {
 }
 
 impl Bus {
+    /// Watches the motors of the other robots on a dongle, once the job's own robots have been met.
+    pub fn guard_bystanders(&mut self, is_ours: Recogniser, now: Duration) {
+        self.bystanders.guard(&self.sessions, &mut self.links, is_ours, now);
+    }
+
     pub fn add_link(&mut self, link: usize) {
         self.links.resize_with(self.links.len().max(link + 1), Link::default);
     }
@@ -155,29 +162,5 @@ impl Bus {
         for link in &mut self.links {
             link.call_the_roll(now);
         }
-    }
-}
-
-/// Paces something that is repeated until it is answered.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Repeat(Duration);
-
-impl Repeat {
-    /// True at once, and then each time that `interval` has passed.
-    pub fn is_due(&mut self, now: Duration, interval: Duration) -> bool {
-        let is_due = self.has_come(now);
-        if is_due {
-            self.postpone(now, interval);
-        }
-        is_due
-    }
-
-    /// Whether it is due, without beginning the next interval.
-    pub fn has_come(self, now: Duration) -> bool {
-        now >= self.0
-    }
-
-    pub fn postpone(&mut self, now: Duration, interval: Duration) {
-        self.0 = now + interval;
     }
 }

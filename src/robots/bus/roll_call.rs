@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::Repeat;
+use super::repeat::Repeat;
 use crate::aseba::message::{Message, PROTOCOL, Report};
 
 /// Firmware 9 speaks this protocol. It knows no roll call, and answers a call only with its whole description.

@@ -10,8 +10,9 @@ use super::discovery::Discovery;
 use super::foreign_program::{Recogniser, Verdict, Vetting};
 use super::halt::{self, Halt, Write};
 use super::loader::{Fence, Loader, Next};
+use super::repeat::Repeat;
 use super::retry_timing::RetryTiming;
-use super::{Link, NodeError, Repeat};
+use super::{Link, NodeError};
 use crate::aseba::description::Description;
 use crate::aseba::message::{Fault, Frame, Message, Report, Request, WORDS_PER_REPLY};
 

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use kurbo::Point;
 
-use super::protocol::{SEAL, drawer_state};
-use super::robot_state::{NOTES, Notebook};
+use super::protocol::{NOTES, SEAL, drawer_state};
+use super::robot_state::Notebook;
 use super::start_mark::{StartMarkCheck, Verdict};
 use crate::robots::bus::loaded_program::{LoadedProgram, Presence};
 use crate::robots::bus::{Bus, Repeat};

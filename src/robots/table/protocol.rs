@@ -1,6 +1,5 @@
 //! The numbers and variables that the host shares with `master.aesl` and `drawer.aesl`.
 
-use super::robot_state::{NOTE_WORDS, NOTES};
 use crate::games::rules::{Cell, Mark};
 use crate::robots::bus::loaded_program::Contract;
 
@@ -197,3 +196,8 @@ impl Command {
         }
     }
 }
+
+/// How many notes the guided drawer keeps, and how many words each has.
+pub const NOTES: usize = 7;
+
+pub const NOTE_WORDS: usize = 5;

@@ -1,12 +1,8 @@
 //! What was last read of each robot, decoded once from its shared variables.
 
-use super::protocol::{Order, phase};
+use super::protocol::{NOTE_WORDS, NOTES, Order, phase};
 use crate::robots::bus::loaded_program::LoadedProgram;
 use crate::robots::estimation::Note;
-
-/// How many notes the guided drawer keeps, and how many words each has.
-pub const NOTES: usize = 7;
-pub const NOTE_WORDS: usize = 5;
 
 /// The fields have the names of the variables in `master.aesl`.
 #[derive(Clone, Debug, Default)]

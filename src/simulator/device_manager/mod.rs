@@ -15,6 +15,7 @@ use std::time::Duration;
 
 use flatbuffer::Malformed;
 use node::Node;
+pub use reply::{ClientId, MAX_MESSAGE_BYTES};
 use reply::{NodeView, PROTOCOL_VERSION, Refusal, Status};
 use request::{Request, Wish};
 
@@ -22,8 +23,6 @@ use super::world::World;
 use crate::aseba::message::Message;
 use crate::robots::bus::Repeat;
 
-/// As the handshake tells each client.
-pub const MAX_MESSAGE_BYTES: usize = 102_400;
 const VARIABLES_POLL: Duration = Duration::from_millis(100);
 const PING: Duration = Duration::from_millis(2500);
 
@@ -36,8 +35,6 @@ mod watch {
     pub const CONSTANTS: u32 = 0x10;
     pub const OF_A_GROUP: u32 = EVENT_DESCRIPTIONS | CONSTANTS;
 }
-
-pub type ClientId = u64;
 
 /// Why a client's connection must end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::ClientId;
-use super::reply::{self, Execution, ExecutionError, Refusal, Uuid};
+use super::reply::{self, ClientId, Execution, ExecutionError, Refusal, Uuid};
 use super::request::Values;
 use crate::aseba::compiler::{self, CompileError, Compiled, Definitions};
 use crate::aseba::description::Place;

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use super::flatbuffer::Field;
 use super::flatbuffer::Field::{Absent, Byte, Bytes, Int, Long, Short, Table, Tables, Text};
-use super::flatbuffer::{self, Field};
-use super::{MAX_MESSAGE_BYTES, flexbuffer};
+use super::{flatbuffer, flexbuffer};
 use crate::aseba::compiler::{CompileError, Compiled};
 use crate::aseba::description::{Description, Native};
 
@@ -196,3 +196,8 @@ pub fn execution(id: Uuid, state: Execution, line: u32, error: Option<(Execution
 pub fn ping() -> Vec<u8> {
     message(29, Vec::new())
 }
+
+/// As the handshake tells each client.
+pub const MAX_MESSAGE_BYTES: usize = 102_400;
+
+pub type ClientId = u64;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::senses::Layout;
+use super::layout::Layout;
 use super::sound::Sound;
 use crate::aseba::description::Description;
 use crate::aseba::message::{Fault, Frame, Message, Report};

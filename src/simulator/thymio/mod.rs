@@ -1,6 +1,7 @@
 //! The firmware's main loop: it runs the VM in slices, and feeds it messages and local events.
 
 mod devices;
+pub mod layout;
 mod protocol;
 mod senses;
 mod sound;
@@ -12,8 +13,8 @@ use std::time::Duration;
 
 pub use devices::Lights;
 use devices::{Devices, Power};
+use layout::{Layout, LocalEvent};
 pub use senses::Button;
-use senses::{Layout, LocalEvent};
 pub use sound::Sound;
 
 use super::port::RECEIVE_QUEUE;

@@ -2,7 +2,7 @@
 
 use super::Thymio;
 use super::devices::Power;
-use crate::aseba::description::Description;
+use super::layout::LocalEvent;
 
 /// Samples in a row, of 20.48 ms each, before a button counts as pressed.
 const DEBOUNCE: u8 = 4;
@@ -38,63 +38,6 @@ impl Button {
         let name = name.trim().to_lowercase().replace("centre", "center");
         let number = Self::NAMES.iter().position(|known| *known == name)?;
         Some([Self::Backward, Self::Left, Self::Center, Self::Forward, Self::Right][number])
-    }
-}
-
-/// Positions in the description, the same in every firmware. The five buttons come first.
-#[derive(Clone, Copy)]
-pub(super) enum LocalEvent {
-    Buttons = 5,
-    Prox = 6,
-    ProxComm = 7,
-    Acceleration = 9,
-    SoundFinished = 11,
-    Temperature = 12,
-    Motor = 14,
-    Timer0 = 15,
-    Timer1 = 16,
-}
-
-/// The addresses of the variables that the firmware itself reads and writes.
-#[derive(Clone, Copy)]
-pub(super) struct Layout {
-    pub version: usize,
-    pub targets: usize,
-    pub timers: usize,
-    /// `prox.comm.rx`, with `prox.comm.tx` after it.
-    pub infrared: usize,
-    pub lights: Option<usize>,
-    buttons: usize,
-    ground: usize,
-    speeds: usize,
-    battery: usize,
-    horizontal: usize,
-    acceleration: usize,
-    temperature: usize,
-}
-
-impl Layout {
-    pub fn of(description: &Description) -> Self {
-        let address = |name| {
-            description
-                .place(name)
-                .expect("every firmware has this variable")
-                .address
-        };
-        Self {
-            version: address("_fwversion"),
-            targets: address("motor.left.target"),
-            timers: address("timer.period"),
-            infrared: address("prox.comm.rx"),
-            lights: description.lights().map(|place| place.address),
-            buttons: address("button.backward"),
-            ground: address("prox.ground.ambiant"),
-            speeds: address("motor.left.speed"),
-            battery: address("_vbat"),
-            horizontal: address("prox.horizontal"),
-            acceleration: address("acc"),
-            temperature: address("temperature"),
-        }
     }
 }
 

@@ -7,7 +7,7 @@ use kurbo::{Circle, Point};
 use serde::Deserialize;
 
 use super::section::Section;
-use super::{Origin, WorldError};
+use super::source::{Origin, WorldError};
 use crate::aseba::compiler::{Compiled, Mistake, NameKind, SizeOf};
 use crate::aseba::description::Description;
 use crate::message::{Text, text};

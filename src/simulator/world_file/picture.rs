@@ -1,17 +1,16 @@
 //! A floor's picture, from PNG, JPEG, BMP, GIF or SVG.
 
-use std::io::Cursor;
-
 use flate2::read::GzDecoder;
 use image::codecs::png::PngEncoder;
-use image::{DynamicImage, ImageDecoder, ImageReader, Rgb, RgbImage, imageops};
+use image::{DynamicImage, Rgb, RgbImage, imageops};
 use kurbo::Size;
 
-use super::{MAX_FILE_MEBIBYTES, ReadFile, read_at_most, svg};
-use crate::message::{Text, text};
+use super::bitmap::{decode_upright, unreadable};
+use super::source::{MAX_FILE_MEBIBYTES, ReadFile, read_at_most};
+use super::svg;
+use crate::message::Text;
 use crate::simulator::floor::Picture;
 
-pub const MAX_MEGAPIXELS: u64 = 50;
 /// The sensors get a pixel for each millimetre, up to so many a side. Their spot is five millimetres wide.
 const MAX_SIDE: f64 = 4096.0;
 const SIDE_FOR_PEOPLE: u32 = 1200;
@@ -41,42 +40,11 @@ pub fn decode(bytes: &[u8], size: Size, read_linked: ReadFile<'_>) -> Result<Pic
     Ok(Picture { columns, greys, png })
 }
 
-pub fn unreadable(error: impl std::fmt::Display) -> Text {
-    text!("world_file.bad_picture", error)
-}
-
 fn no_larger_than(image: RgbImage, columns: u32, rows: u32) -> RgbImage {
     if image.width() <= columns && image.height() <= rows {
         return image;
     }
     imageops::thumbnail(&image, columns.min(image.width()), rows.min(image.height()))
-}
-
-/// Looks at the picture's head alone.
-fn open_within_limits(bytes: &[u8]) -> Result<impl ImageDecoder, Text> {
-    let reader = ImageReader::new(Cursor::new(bytes))
-        .with_guessed_format()
-        .map_err(unreadable)?;
-    let decoder = reader.into_decoder().map_err(unreadable)?;
-    let (width, height) = decoder.dimensions();
-    if !(1..=MAX_MEGAPIXELS * 1_000_000).contains(&(u64::from(width) * u64::from(height))) {
-        return Err(text!(
-            "world_file.picture_too_large",
-            width,
-            height,
-            max_megapixels = MAX_MEGAPIXELS
-        ));
-    }
-    Ok(decoder)
-}
-
-/// Decodes a PNG, JPEG, BMP or GIF, and turns it as its metadata says.
-pub fn decode_upright(bytes: &[u8]) -> Result<DynamicImage, Text> {
-    let mut decoder = open_within_limits(bytes)?;
-    let orientation = decoder.orientation().map_err(unreadable)?;
-    let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
-    image.apply_orientation(orientation);
-    Ok(image)
 }
 
 fn on_white_paper(image: DynamicImage) -> RgbImage {

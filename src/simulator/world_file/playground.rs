@@ -8,9 +8,11 @@ use kurbo::{Point, Rect, Vec2};
 use roxmltree::{Document, Node, ParsingOptions};
 use zip::ZipArchive;
 
-use super::{
-    MAX_FILE_MEBIBYTES, MAX_MM, MAX_OBSTACLES, MAX_ROBOTS, MAX_TEXT_MEBIBYTES, Open, Origin, ReadFile, RobotEntry,
-    WorldError, WorldFile, beside, picture, read_at_most, text_of, too_many_obstacles, too_many_robots,
+use super::description::{RobotEntry, WorldFile};
+use super::picture;
+use super::source::{
+    MAX_FILE_MEBIBYTES, MAX_MM, MAX_OBSTACLES, MAX_ROBOTS, MAX_TEXT_MEBIBYTES, Open, Origin, ReadFile, WorldError,
+    beside, read_at_most, text_of, too_many_obstacles, too_many_robots,
 };
 use crate::aseba::aesl::element_depth;
 use crate::aseba::compiler::MAX_NESTING;

@@ -7,7 +7,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{MAX_MM, MAX_SECONDS, Origin, WorldError};
+use super::source::{MAX_MM, MAX_SECONDS, Origin, WorldError};
 use crate::aseba::compiler::nearest;
 use crate::message::{Text, text};
 

@@ -12,8 +12,8 @@ use resvg::tiny_skia;
 use resvg::usvg::{self, ImageKind};
 use roxmltree::{Document, ParsingOptions};
 
-use super::ReadFile;
-use super::picture::{MAX_MEGAPIXELS, decode_upright, unreadable};
+use super::bitmap::{MAX_MEGAPIXELS, decode_upright, unreadable};
+use super::source::ReadFile;
 use super::svg_support::{self, at_line_of, href};
 use crate::aseba::aesl::element_depth;
 use crate::aseba::compiler::MAX_NESTING;

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::check::{Check, Watch};
-use super::{Programs, WorldError, WorldFile};
+use super::description::{Programs, WorldFile};
+use super::source::WorldError;
 use crate::message::Text;
 use crate::robots::bus::loaded_program::locate_fault;
 use crate::simulator::world::World;

@@ -1,13 +1,21 @@
+use std::io;
 use std::io::{Cursor, Write};
+use std::path::Path;
+use std::time::Duration;
 
 use flate2::write::GzEncoder;
 use image::{ImageFormat, Rgba, RgbaImage};
 use kurbo::Point;
 use zip::write::SimpleFileOptions;
 
+use super::source::WorldError;
 use super::test_run::WorldTest;
 use super::*;
+use crate::robots::sheet::Pose;
+use crate::simulator::contact::hull;
+use crate::simulator::convex;
 use crate::simulator::scenery::Kind;
+use crate::simulator::world::World;
 
 const AHEAD: &[u8] = b"motor.left.target = 300\nmotor.right.target = 300";
 const WALL: &str = "[[wall]]\nfrom = [400, -3000]\nto = [400, 3000]\n";

@@ -7,11 +7,13 @@ use std::time::Duration;
 use kurbo::{Point, Rect};
 use toml::de::DeTable;
 
+use super::description::{Press, RobotEntry, WorldFile};
 use super::section::{Section, not_among};
-use super::{
-    MAX_FILE_MEBIBYTES, MAX_MM, MAX_OBSTACLES, MAX_ROBOTS, MAX_TEXT_MEBIBYTES, Open, Origin, Press, RobotEntry,
-    WorldError, WorldFile, beside, check, picture, playground, read_at_most, too_many_obstacles, too_many_robots,
+use super::source::{
+    MAX_FILE_MEBIBYTES, MAX_MM, MAX_OBSTACLES, MAX_ROBOTS, MAX_TEXT_MEBIBYTES, Open, Origin, WorldError, beside,
+    read_at_most, too_many_obstacles, too_many_robots,
 };
+use super::{check, picture, playground};
 use crate::aseba::aesl::ProgramFile;
 use crate::aseba::firmware::Firmware;
 use crate::message::{Text, text};

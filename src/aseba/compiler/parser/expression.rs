@@ -3,8 +3,8 @@
 use super::{Parsed, Parser};
 use crate::aseba::bytecode::{Binary, Unary};
 use crate::aseba::compiler::lexer::Token;
-use crate::aseba::compiler::syntax::{Expression, ExpressionKind};
-use crate::aseba::compiler::{Expected, MAX_NESTING, Mistake, Span};
+use crate::aseba::compiler::syntax::{Expression, ExpressionKind, MAX_NESTING};
+use crate::aseba::compiler::{Expected, Mistake, Span};
 
 const COMPARISON: u8 = 3;
 const MINUS: Token = Token::Operator(Binary::Subtract);

@@ -2,9 +2,12 @@
 
 mod expression;
 
+use super::definitions::Definitions;
 use super::lexer::Token;
-use super::syntax::{Declaration, ForLoop, Guarded, Name, Program, Section, Size, Statement, StatementKind};
-use super::{CompileError, Definitions, Expected, MAX_NESTING, Mistake, NameKind, Span};
+use super::syntax::{
+    Declaration, ForLoop, Guarded, MAX_NESTING, Name, Program, Section, Size, Statement, StatementKind,
+};
+use super::{CompileError, Expected, Mistake, NameKind, Span};
 use crate::aseba::bytecode::Binary;
 
 type Parsed<T> = Result<T, CompileError>;

@@ -4,8 +4,7 @@
 
 use kurbo::{Line, ParamCurve, Point};
 
-use super::robots::believed_pose;
-use super::rounded;
+use super::robots::{believed_pose, rounded};
 use crate::classroom::play::match_driver::MatchDriver;
 use crate::games::rules::{Cell, Mark};
 use crate::robots::sheet::team_mark_geometry;

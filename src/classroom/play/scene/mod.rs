@@ -9,13 +9,14 @@ mod sounds;
 use std::time::Duration;
 
 use ink::{InkPoint, InkTracer, SheetNumber};
-use kurbo::Point;
 pub use robots::RobotView;
+use robots::rounded;
 use serde::Serialize;
 use sounds::{SoundTracker, SoundView};
 
 use super::match_driver::MatchDriver;
-use crate::robots::sheet::{self, DRAWER_START, MASTER_PLACE, Pose};
+use crate::robots::sheet;
+use crate::robots::sheet::{DRAWER_START, MASTER_PLACE, Pose};
 use crate::robots::table::TimedEvent;
 
 /// Between two looks at what has changed without an event, such as the robots' places.
@@ -131,8 +132,4 @@ pub fn geometry() -> Geometry {
         master: place(MASTER_PLACE),
         drawer: place(DRAWER_START),
     }
-}
-
-fn rounded(point: Point) -> [f64; 2] {
-    [point.x, point.y].map(|mm| (mm * 10.0).round() / 10.0)
 }

@@ -1,8 +1,8 @@
 //! Where the robots stand, and their lights.
 
+use kurbo::Point;
 use serde::Serialize;
 
-use super::rounded;
 use crate::classroom::play::match_driver::MatchDriver;
 use crate::robots::sheet::{DRAWER_START, MASTER_PLACE, Pose};
 use crate::robots::table::protocol::drawer_state;
@@ -124,4 +124,8 @@ fn drawers_usual_lights(snapshot: &Snapshot) -> LightsView {
         top,
         ..LightsView::default()
     }
+}
+
+pub(super) fn rounded(point: Point) -> [f64; 2] {
+    [point.x, point.y].map(|mm| (mm * 10.0).round() / 10.0)
 }

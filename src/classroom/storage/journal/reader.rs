@@ -7,7 +7,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use strum::VariantNames;
 
-use super::{Annotation, FORMAT, Header, StoredMatch};
+use super::StoredMatch;
+use super::header::{FORMAT, Header};
+use super::stored_match::Annotation;
 use crate::classroom::storage::{FileAction, Storage, StorageError, Versioned, failed_to};
 use crate::message::text;
 use crate::robots::table::{Cause, Event, TimedEvent};

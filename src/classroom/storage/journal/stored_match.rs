@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Annotation, Header, Teams};
+use super::header::Header;
+use super::teams::Teams;
 use crate::games::players::Player;
 use crate::games::rules::Mark;
 use crate::robots::table::{Event, GameStage, MatchState, Score, TimedEvent};
@@ -184,4 +185,29 @@ impl StoredMatch {
             Annotation::Superseded => self.is_superseded = true,
         }
     }
+}
+
+/// A line of a journal that tells of the class, and not of the robots.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub(super) enum Annotation {
+    Teams(Teams),
+    /// The teams that have earned the score are the ones that now have these names.
+    Renamed,
+    Program {
+        mark: Mark,
+        #[serde(flatten)]
+        program: StoredProgram,
+    },
+    Calibration {
+        name: Option<String>,
+    },
+    Room {
+        address: String,
+    },
+    Pause {
+        paused: bool,
+    },
+    Ended,
+    Superseded,
 }

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::header::Header;
+use super::stored_match::Annotation;
 use super::{
-    Annotation, EXTENSION, FOLDER, Header, MatchName, PlayOrder, Resume, StoredMatch, StoredProgram, Teams, list, lock,
-    path_of, read,
+    EXTENSION, FOLDER, MatchName, PlayOrder, Resume, StoredMatch, StoredProgram, Teams, list, lock, path_of, read,
 };
 use crate::classroom::storage::{
     DataFolder, DataFolders, FileAction, FileWriter, Lock, StorageError, WriteMode, failed_to, json_line,

@@ -1,0 +1,20 @@
+//! What the virtual machine needs from the robot that it runs on.
+
+use super::native_call::Call;
+use crate::aseba::message::Fault;
+
+/// What the VM runs on.
+pub trait Hardware {
+    /// Runs native function number `id`.
+    fn call(&mut self, id: u16, call: &mut Call<'_>) -> Result<(), Fault>;
+    fn emit(&mut self, id: u16, arguments: &[i16]) -> Result<(), Fault>;
+}
+
+/// Why [`Vm::run`] returned.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Pause {
+    Finished,
+    OutOfSteps,
+    Breakpoint,
+    Fault(Fault),
+}

@@ -1,0 +1,98 @@
+//! The answers that the classroom sends to the one connection that asked.
+
+use serde::{Deserialize, Serialize};
+
+use super::play::match_view::{GameView, Players};
+use super::storage::journal::{MatchName, Teams};
+use crate::games::lab::view::{LabView, Sight};
+use crate::games::rules::{Cell, Mark};
+use crate::games::search::why_tree::Branch;
+use crate::message::Text;
+use crate::robots::table::Score;
+
+/// The answer to an action that is a question. Only the asker gets it.
+#[derive(Debug, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Reply {
+    Why {
+        #[serde(flatten)]
+        question: WhyQuestion,
+        branches: Vec<Branch>,
+    },
+    Matches {
+        matches: Vec<MatchSummary>,
+        calibrations: Vec<String>,
+        lab_games: Vec<LabGameSummary>,
+    },
+    LabReplay {
+        number: u32,
+        lab: Box<LabView>,
+        /// At the start, and after each of its turns.
+        sights: Vec<Sight>,
+    },
+    File {
+        name: String,
+        text: String,
+    },
+    /// With the name under which it is stored.
+    Loaded {
+        #[serde(rename = "match")]
+        name: Option<MatchName>,
+        calibration: Option<String>,
+    },
+    Replay {
+        #[serde(rename = "match")]
+        name: String,
+        teams: Teams,
+        games: Vec<GameView>,
+    },
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum MatchSummary {
+    Readable {
+        #[serde(rename = "match")]
+        name: MatchName,
+        began: String,
+        games: u32,
+        score: Score,
+        unfinished: bool,
+        teams: Teams,
+        players: Players,
+        has_moves: bool,
+        can_carry_on: bool,
+    },
+    Unreadable {
+        #[serde(rename = "match")]
+        name: MatchName,
+        error: String,
+    },
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum LabGameSummary {
+    Readable {
+        number: u32,
+        game: String,
+        began: String,
+        players: Vec<String>,
+        winner: Option<usize>,
+        forfeit: Option<Text>,
+        unfinished: bool,
+    },
+    Unreadable {
+        number: u32,
+        error: String,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WhyQuestion {
+    pub(super) first: Mark,
+    pub(super) moves: Vec<Cell>,
+    /// The branch of the tree that is opened.
+    #[serde(default)]
+    pub(super) path: Vec<Cell>,
+}

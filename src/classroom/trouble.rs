@@ -1,0 +1,23 @@
+//! The latest failure, as the page shows it.
+
+use serde::Serialize;
+
+use super::problem::{PageWords, Problem};
+
+/// Why the last step failed.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Trouble {
+    pub kind: &'static str,
+    pub text: String,
+    pub words: PageWords,
+}
+
+impl From<&Problem> for Trouble {
+    fn from(problem: &Problem) -> Self {
+        Self {
+            kind: problem.kind(),
+            text: problem.line().english(),
+            words: problem.page_words(),
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! The data that the main loop shares with the web server's thread.
+
+use std::sync::mpsc;
+
+use axum::extract::ws::Utf8Bytes;
+use serde_json::Value;
+use tokio::sync::watch;
+
+use super::lab_seats::{ConnectedSeats, States};
+use super::seats::Seats;
+use super::workshop::WorkshopThread;
+use crate::classroom::Action;
+use crate::classroom::play::scene::Scene;
+use crate::classroom::storage::DataFolders;
+
+/// What the classroom's thread and the server's have in common.
+pub(super) struct Shared {
+    pub(super) state: watch::Sender<States<Utf8Bytes>>,
+    pub(super) connected: ConnectedSeats,
+    pub(super) scene: watch::Sender<Scene>,
+    /// The address for watching, once the page is open to the room.
+    pub(super) room: watch::Sender<Option<String>>,
+    pub(super) requests: mpsc::SyncSender<ActionRequest>,
+    pub(super) seats: Seats,
+    pub(super) folders: DataFolders,
+    /// The doctor's latest, for a report.
+    pub(super) findings: watch::Sender<Value>,
+    pub(super) workshop: WorkshopThread,
+}
+
+pub(super) struct ActionRequest {
+    pub(super) action: Action,
+    /// It comes from the program at this seat of the lab.
+    pub(super) seat: Option<usize>,
+    pub(super) reply_to: tokio::sync::mpsc::Sender<Utf8Bytes>,
+}

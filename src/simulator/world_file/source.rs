@@ -1,0 +1,111 @@
+//! Reading a world's files within their limits, and pointing at the place of a mistake in them.
+
+use std::io;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::aseba::aesl::{ProgramError, position};
+use crate::message::{Text, text};
+
+pub const MAX_ROBOTS: usize = 50;
+
+pub(super) const MAX_OBSTACLES: usize = 2000;
+
+/// Of a floor's side, and of any other length.
+pub(super) const MAX_MM: f64 = 50_000.0;
+
+pub const MAX_SECONDS: f64 = 3600.0;
+
+pub(super) const MAX_TEXT_MEBIBYTES: u64 = 1;
+
+/// Of a picture's file, and of an archive.
+pub(super) const MAX_FILE_MEBIBYTES: u64 = 32;
+
+/// A mistake in a world is shown as one in a program is: with its file, and its line underlined.
+pub type WorldError = ProgramError;
+
+/// Opens the files that a world names.
+pub type Open<'a> = &'a dyn Fn(&Path) -> io::Result<Box<dyn Read>>;
+
+/// Gives the bytes of a file that a scene or a picture names, or the reason why it cannot be read.
+pub(super) type ReadFile<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, Text>;
+
+/// A stretch of a world's file, to point at in a message.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub(super) file: Arc<str>,
+    pub(super) text: Arc<str>,
+    pub(super) span: Range<usize>,
+}
+
+impl Origin {
+    pub(super) fn of_text(file: &str, bytes: &[u8]) -> Self {
+        Self {
+            file: file.into(),
+            text: encoding_rs::UTF_8
+                .decode(bytes)
+                .0
+                .replace("\r\n", "\n")
+                .replace('\r', "\n")
+                .into(),
+            span: 0..0,
+        }
+    }
+
+    pub(super) fn at(&self, span: Range<usize>) -> Self {
+        Self { span, ..self.clone() }
+    }
+
+    pub fn error(&self, message: Text) -> WorldError {
+        WorldError::in_text(&self.file, &self.text, &self.span, message)
+    }
+
+    pub fn line(&self) -> usize {
+        position(&self.text, self.span.start).0
+    }
+
+    /// As in `track.toml:12`.
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.file, self.line())
+    }
+
+    pub fn words(&self) -> &str {
+        &self.text[self.span.clone()]
+    }
+}
+
+/// The cause of a failure comes without the file's name.
+pub(super) fn read_at_most(opened: io::Result<impl Read>, mebibytes: u64) -> Result<Vec<u8>, Text> {
+    let limit = mebibytes << 20;
+    let mut bytes = Vec::new();
+    match opened.and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)) {
+        Ok(length) if length as u64 <= limit => Ok(bytes),
+        Ok(_) => Err(text!("world_file.too_large", mebibytes)),
+        Err(error) => Err(text!("world_file.unreadable", error)),
+    }
+}
+
+/// `name` as a world's file gives it, perhaps from Windows.
+pub(super) fn beside(world: &Path, name: &str) -> std::path::PathBuf {
+    world.parent().unwrap_or(world).join(name.trim().replace('\\', "/"))
+}
+
+pub(super) fn too_many(what: &Text, most: usize) -> Text {
+    text!("world_file.too_many", most, what)
+}
+
+pub(super) fn too_many_robots() -> Text {
+    too_many(&text!("world_file.robots"), MAX_ROBOTS)
+}
+
+pub(super) fn too_many_obstacles() -> Text {
+    let what = text!("world_file.obstacles");
+    too_many(&what, MAX_OBSTACLES)
+}
+
+pub(super) fn text_of(name: &str, bytes: &[u8]) -> Result<Origin, WorldError> {
+    let limited = read_at_most(Ok(bytes), MAX_TEXT_MEBIBYTES).map_err(|cause| WorldError::about_file(name, cause))?;
+    Ok(Origin::of_text(name, &limited))
+}
