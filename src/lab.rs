@@ -3,34 +3,34 @@
 //! `docs/lab.md`, `examples/nim.rs` and `examples/odd_one_out.rs` show how.
 
 #[cfg(feature = "native")]
-pub use with_an_operating_system::{command_line, general_command_line, solvable_command_line};
+pub use native_entry_points::{command_line, general_command_line, solvable_command_line};
 
 pub use crate::games::rules::{Alternating, Evaluator, Facts, Game, GeneralGame, Move, Outcome, Solvable, Turn};
 pub use crate::games::search::{Agent, AgentError};
 
 #[cfg(feature = "native")]
-mod with_an_operating_system {
+mod native_entry_points {
     use std::process::ExitCode;
 
     use super::{Agent, AgentError, Game, GeneralGame, Move, Solvable};
-    use crate::games::dynamic::{Entry, GameList};
+    use crate::games::dynamic::{GameEntry, GameList};
     use crate::games::search::Control;
     use crate::{cli, native};
 
     /// Runs the `morpion` command with this process's arguments. `G` is the default game of `lab`, `solve`, `perft`
     /// and `arena`, and is on the classroom page too.
     pub fn command_line<G: Game>() -> ExitCode {
-        cli::main(GameList::led_by(Entry::game::<G>()))
+        cli::main(GameList::led_by(GameEntry::game::<G>()))
     }
 
     /// The same as [`command_line`], and `solve` gives the game's exact scores.
     pub fn solvable_command_line<S: Solvable<Game: Game>>() -> ExitCode {
-        cli::main(GameList::led_by(Entry::solvable::<S>()))
+        cli::main(GameList::led_by(GameEntry::solvable::<S>()))
     }
 
     /// The same as [`command_line`], for a game with more seats, chance or secrets.
     pub fn general_command_line<G: GeneralGame>() -> ExitCode {
-        cli::main(GameList::led_by(Entry::general::<G>()))
+        cli::main(GameList::led_by(GameEntry::general::<G>()))
     }
 
     impl<G: Game> Agent<G> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::classroom::play::match_driver::{MatchDriver, Script};
+use crate::classroom::play::match_driver::{MatchDriver, MoveQueue};
 use crate::robots::bus::brake::Brake;
 use crate::robots::bus::{Job, STEP};
 use crate::robots::table::{Cause, Event, Programs, Role, RoleSelection, Settings};
@@ -11,7 +11,7 @@ use crate::simulator::simulated_table::SimulatedTable;
 
 const SIMULATED: &str = "a lesson's robots are simulated";
 
-pub enum Host {
+pub enum LessonHost {
     Absent(Box<SimulatedTable>),
     /// Finding out which robot is the master.
     Choosing(Box<Connection>, Box<RoleSelection>),
@@ -20,7 +20,7 @@ pub enum Host {
     Braking(Box<Connection>, Brake),
 }
 
-impl Clone for Host {
+impl Clone for LessonHost {
     fn clone(&self) -> Self {
         let copy = |connection: &Connection| Box::new(connection.copy().expect(SIMULATED));
         match self {
@@ -32,7 +32,7 @@ impl Clone for Host {
     }
 }
 
-impl Host {
+impl LessonHost {
     pub fn simulation_mut(&mut self) -> &mut SimulatedTable {
         match self {
             Self::Absent(simulation) => simulation,
@@ -85,8 +85,8 @@ impl Host {
             master.is_dongle = Some(false);
             drawer.is_dongle = Some(false);
         }
-        let driver = MatchDriver::new(connection, settings, programs, Script::default(), false);
-        *self = Self::Playing(Box::new(driver.without_fingers()));
+        let driver = MatchDriver::new(connection, settings, programs, MoveQueue::default(), false);
+        *self = Self::Playing(Box::new(driver.without_button_presses()));
     }
 
     pub fn is_asking_for_the_master(&mut self) -> bool {

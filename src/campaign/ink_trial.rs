@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use kurbo::Point;
 
-use crate::classroom::play::match_driver::{MatchDriver, Script};
+use crate::classroom::play::match_driver::{MatchDriver, MoveQueue};
 use crate::games::players::Player;
 use crate::games::players::team_mark::TeamMarks;
 use crate::games::rules::{Cell, Mark};
@@ -102,7 +102,7 @@ impl Trial {
             simulation.connect(&Role::BOTH),
             self.settings(),
             &programs,
-            Script::default(),
+            MoveQueue::default(),
             true,
         );
         while !driver.is_finished() && driver.connection.now < GAME_LIMIT * self.games {

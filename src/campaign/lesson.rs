@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::act::{Act, Purpose, Sequence};
-use super::host::Host;
+use super::host::LessonHost;
 use super::pupils::{GamePlan, Pupils};
 use super::robot_memory::RobotMemory;
-use super::umpire::{Placing, Ruling, Umpire};
+use super::umpire::{Placing, Umpire, UmpireFinding};
 use crate::games::players::Player;
 use crate::robots::sheet::DRAWER_START;
 use crate::robots::table::{Cause, Ending, Event, GameStage, Input, MatchState, Programs, Role, Settings};
@@ -36,7 +36,7 @@ pub struct Findings {
 
 #[derive(Clone)]
 pub struct Lesson {
-    host: Host,
+    host: LessonHost,
     /// The teacher starts a host, as soon as the last one has ended.
     is_host_wanted: bool,
     suspended_until: Duration,
@@ -88,7 +88,7 @@ impl Lesson {
         };
         let memory = RobotMemory::new(&programs, setup.firmware);
         let began = simulation.world.now();
-        let mut host = Host::Absent(Box::new(simulation));
+        let mut host = LessonHost::Absent(Box::new(simulation));
         if !plan.is_standalone {
             host.play(settings.clone(), &programs);
         }
@@ -185,7 +185,9 @@ impl Lesson {
             Act::ChangeSheet => self.umpire.note_fresh_sheet(&simulation.world),
             Act::KillHost => self.host.kill(),
             Act::QuitHost => self.host.quit(),
-            Act::StartHost => self.is_host_wanted = matches!(self.host, Host::Absent(_) | Host::Braking(..)),
+            Act::StartHost => {
+                self.is_host_wanted = matches!(self.host, LessonHost::Absent(_) | LessonHost::Braking(..))
+            }
             Act::SuspendHost(length) => self.suspended_until = now + length,
             Act::ClickBegin | Act::ClickCell(_) | Act::Ask(_) => self.click(act),
             _ => {}
@@ -217,8 +219,8 @@ impl Lesson {
         }
     }
 
-    fn advance(&mut self) -> Ruling {
-        if matches!(self.host, Host::Absent(_)) && std::mem::take(&mut self.is_host_wanted) {
+    fn advance(&mut self) -> UmpireFinding {
+        if matches!(self.host, LessonHost::Absent(_)) && std::mem::take(&mut self.is_host_wanted) {
             // A real host leaves a dongle alone for this long after opening it.
             let is_on_a_radio = self.host.simulation_mut().world.ports.len() == 1;
             self.suspended_until = self.host.now() + QUIET_ON_A_DONGLE * u32::from(is_on_a_radio);
@@ -268,7 +270,7 @@ impl Lesson {
         }
     }
 
-    fn write_in_journal(&mut self, event: &Event) -> Ruling {
+    fn write_in_journal(&mut self, event: &Event) -> UmpireFinding {
         tracing::info!("{:8.2} {event:?}", self.elapsed().as_secs_f64());
         let journal = self.journal.get_or_insert_default();
         self.umpire.hear(event, journal)?;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::act::{Act, HOLD_TO_ABANDON, Purpose, Sequence, TAP};
-use super::host::Host;
+use super::host::LessonHost;
 use super::robot_memory::{Master, RobotMemory};
 use super::umpire::Umpire;
 use crate::games::rules::Cell;
@@ -16,7 +16,7 @@ use crate::simulator::thymio::Button;
 /// How long they take to act on trouble, and to change the sheet.
 const REACTION: Duration = Duration::from_secs(3);
 /// How long they watch the master blink orange before they look for the reason.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 /// Seconds between two presses.
 const GAP: f64 = 0.3;
 
@@ -34,7 +34,7 @@ pub struct GamePlan {
 
 /// Something that they do only once it has been called for during a while.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Chore {
+enum PupilTask {
     SwitchOn(Role),
     StartProgram(Role),
     SayWhichIsMaster,
@@ -49,7 +49,7 @@ pub struct Pupils {
     pub plan: GamePlan,
     memory: RobotMemory,
     /// What is called for, and since when.
-    chore: Option<(Chore, Duration)>,
+    chore: Option<(PupilTask, Duration)>,
 }
 
 impl Pupils {
@@ -62,14 +62,14 @@ impl Pupils {
     }
 
     /// What they do next, if anything.
-    pub fn decide(&mut self, host: &mut Host, umpire: &Umpire) -> Option<Sequence> {
+    pub fn decide(&mut self, host: &mut LessonHost, umpire: &Umpire) -> Option<Sequence> {
         let now = host.now();
         let Some(chore) = self.find_chore(host, umpire) else {
             self.chore = None;
             return self.play(host, umpire);
         };
-        let delay = if chore == Chore::BringDrawerIntoSight {
-            PATIENCE
+        let delay = if chore == PupilTask::BringDrawerIntoSight {
+            TIMEOUT
         } else {
             REACTION
         };
@@ -84,14 +84,14 @@ impl Pupils {
         None
     }
 
-    fn find_chore(&self, host: &mut Host, umpire: &Umpire) -> Option<Chore> {
+    fn find_chore(&self, host: &mut LessonHost, umpire: &Umpire) -> Option<PupilTask> {
         let world = &host.simulation_mut().world;
         for role in Role::BOTH {
             let thymio = &world.robots[role as usize].thymio;
             if !thymio.is_on() {
-                return Some(Chore::SwitchOn(role));
+                return Some(PupilTask::SwitchOn(role));
             } else if self.plan.is_standalone && !thymio.is_running() {
-                return Some(Chore::StartProgram(role));
+                return Some(PupilTask::StartProgram(role));
             }
         }
         let master = self.memory.master(world);
@@ -100,31 +100,31 @@ impl Pupils {
         let is_unheard = master.is_some_and(|master| master.is_waiting)
             && self.memory.drawer_state(world) == Some(drawer_state::IDLE);
         if host.is_asking_for_the_master() {
-            return Some(Chore::SayWhichIsMaster);
+            return Some(PupilTask::SayWhichIsMaster);
         }
         let is_stopped = match host {
-            Host::Absent(_) if is_unheard => return Some(Chore::BringDrawerIntoSight),
-            Host::Absent(_) | Host::Braking(..) => is_red,
-            Host::Choosing(_, selection) => {
+            LessonHost::Absent(_) if is_unheard => return Some(PupilTask::BringDrawerIntoSight),
+            LessonHost::Absent(_) | LessonHost::Braking(..) => is_red,
+            LessonHost::Choosing(_, selection) => {
                 let is_asked = selection.robots() == 2 && selection.chosen(Role::Master).is_none();
-                return is_asked.then_some(Chore::SayWhichIsMaster);
+                return is_asked.then_some(PupilTask::SayWhichIsMaster);
             }
-            Host::Playing(driver) => driver.table.stop().is_some() && driver.table.is_everyone_there(),
+            LessonHost::Playing(driver) => driver.table.stop().is_some() && driver.table.is_everyone_there(),
         };
         if is_stopped {
-            return Some(Chore::PutDrawerBack);
+            return Some(PupilTask::PutDrawerBack);
         }
-        (is_idle && umpire.games < self.plan.whole_game).then_some(Chore::BeginGame)
+        (is_idle && umpire.games < self.plan.whole_game).then_some(PupilTask::BeginGame)
     }
 
-    fn see_to(chore: Chore, host: &mut Host, umpire: &Umpire) -> Sequence {
+    fn see_to(chore: PupilTask, host: &mut LessonHost, umpire: &Umpire) -> Sequence {
         let start = Sequence::default();
         match chore {
-            Chore::SwitchOn(role) => start.then(Act::Fault(InjectedFault::Power(role, true))),
-            Chore::StartProgram(role) => start.press_for(Purpose::Other, role, Button::Center, TAP),
-            Chore::SayWhichIsMaster => start.press_for(Purpose::Other, Role::Master, Button::Center, 1.0),
-            Chore::BeginGame => start.then(Act::ChangeSheet).wait(GAP).tap_centre(Role::Master),
-            Chore::PutDrawerBack | Chore::BringDrawerIntoSight => {
+            PupilTask::SwitchOn(role) => start.then(Act::Fault(InjectedFault::Power(role, true))),
+            PupilTask::StartProgram(role) => start.press_for(Purpose::Other, role, Button::Center, TAP),
+            PupilTask::SayWhichIsMaster => start.press_for(Purpose::Other, Role::Master, Button::Center, 1.0),
+            PupilTask::BeginGame => start.then(Act::ChangeSheet).wait(GAP).tap_centre(Role::Master),
+            PupilTask::PutDrawerBack | PupilTask::BringDrawerIntoSight => {
                 let stop = host.driver().and_then(|driver| driver.table.stop());
                 let answer = match stop {
                     Some(_) if umpire.has_paper_more() => Sequence::of(Act::Ask(Input::Abandon)),
@@ -141,8 +141,8 @@ impl Pupils {
         }
     }
 
-    fn play(&self, host: &mut Host, umpire: &Umpire) -> Option<Sequence> {
-        if matches!(host, Host::Choosing(..)) {
+    fn play(&self, host: &mut LessonHost, umpire: &Umpire) -> Option<Sequence> {
+        if matches!(host, LessonHost::Choosing(..)) {
             return None;
         }
         let master = self.memory.master(&host.simulation_mut().world)?;

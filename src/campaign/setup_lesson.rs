@@ -11,7 +11,7 @@ use std::time::Duration;
 use super::act::{Act, Click, Sequence};
 use super::lesson::Findings;
 use super::teacher::{CELL, STICKER, Teacher};
-use super::umpire::Ruling;
+use super::umpire::UmpireFinding;
 use super::virtual_computer::VirtualComputer;
 use crate::classroom::storage::memory::MemoryStorage;
 use crate::classroom::storage::{DataFolders, Storage};
@@ -25,7 +25,7 @@ use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
 /// Several times the longest lesson.
 const HANG: Duration = Duration::from_secs(600);
 /// Between two of the teacher's looks at the page.
-const GLANCE: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const PROGRAMS_FOLDER: &str = "programs";
 
 pub struct SetupLesson {
@@ -139,7 +139,7 @@ impl SetupLesson {
             && self.chore.is_done()
             && let (Some(teacher), Some(classroom)) = (&mut self.teacher, &self.classroom)
         {
-            self.next_glance = now + GLANCE;
+            self.next_glance = now + POLL_INTERVAL;
             if let Some(chore) = teacher.decide(&classroom.state(), &self.computer.hardware().table.world) {
                 self.chore = chore.starting_at(now);
             }
@@ -194,7 +194,7 @@ impl SetupLesson {
         }
     }
 
-    fn step_host(&mut self) -> Ruling {
+    fn step_host(&mut self) -> UmpireFinding {
         let Some(mut classroom) = self.classroom.take() else {
             return Ok(());
         };
@@ -229,7 +229,7 @@ impl SetupLesson {
         ruling
     }
 
-    fn rule_on_motors(&self, classroom: &Classroom) -> Ruling {
+    fn rule_on_motors(&self, classroom: &Classroom) -> UmpireFinding {
         let world = &self.computer.hardware().table.world;
         let is_driving = world.robots.iter().any(|robot| robot.thymio.motor_targets() != [0, 0]);
         let has_warned = classroom
@@ -242,7 +242,7 @@ impl SetupLesson {
         Ok(())
     }
 
-    fn hear(&mut self, event: &Event, classroom: &Classroom) -> Ruling {
+    fn hear(&mut self, event: &Event, classroom: &Classroom) -> UmpireFinding {
         self.log(event);
         match event {
             Event::Ready => self.has_been_ready = true,

@@ -16,7 +16,7 @@ pub const STICKER: &str = "drawer";
 const REACTION: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Chore {
+enum TeacherTask {
     SwitchOn(Role),
     Find,
     SayWhichIsMaster,
@@ -30,7 +30,7 @@ enum Chore {
 #[derive(Default)]
 pub struct Teacher {
     /// What is called for, and since when.
-    chore: Option<(Chore, Duration)>,
+    chore: Option<(TeacherTask, Duration)>,
 }
 
 impl Teacher {
@@ -50,15 +50,15 @@ impl Teacher {
     }
 }
 
-fn find_chore(page: &State, world: &World) -> Option<Chore> {
+fn find_chore(page: &State, world: &World) -> Option<TeacherTask> {
     if let Some(role) = Role::BOTH
         .into_iter()
         .find(|role| !world.robots[*role as usize].thymio.is_on())
     {
-        return Some(Chore::SwitchOn(role));
+        return Some(TeacherTask::SwitchOn(role));
     }
     match (&page.setup, &page.table) {
-        _ if page.stage == StageName::Welcome => Some(Chore::Find),
+        _ if page.stage == StageName::Welcome => Some(TeacherTask::Find),
         (
             Some(SetupView::Finding {
                 robots: 2,
@@ -66,32 +66,34 @@ fn find_chore(page: &State, world: &World) -> Option<Chore> {
                 ..
             }),
             _,
-        ) => Some(Chore::SayWhichIsMaster),
+        ) => Some(TeacherTask::SayWhichIsMaster),
         // The wrong robot may have been taken for the drawer.
-        (Some(SetupView::Ready { .. }), _) if page.trouble.is_some() => Some(Chore::Find),
+        (Some(SetupView::Ready { .. }), _) if page.trouble.is_some() => Some(TeacherTask::Find),
         // A match needs no calibration. She makes one all the same, so that the sweep covers it.
-        (Some(SetupView::Ready { calibrations, .. }), _) if calibrations.is_empty() => Some(Chore::Calibrate),
-        (Some(SetupView::Ready { .. }), _) => Some(Chore::Start),
-        (_, Some(table)) if table.simulated => Some(Chore::LeaveTheSimulator),
-        (_, Some(table)) if table.awaits_game => Some(Chore::BeginGame),
-        (_, Some(table)) if table.awaits_move => Some(Chore::Play),
+        (Some(SetupView::Ready { calibrations, .. }), _) if calibrations.is_empty() => Some(TeacherTask::Calibrate),
+        (Some(SetupView::Ready { .. }), _) => Some(TeacherTask::Start),
+        (_, Some(table)) if table.simulated => Some(TeacherTask::LeaveTheSimulator),
+        (_, Some(table)) if table.awaits_game => Some(TeacherTask::BeginGame),
+        (_, Some(table)) if table.awaits_move => Some(TeacherTask::Play),
         _ => None,
     }
 }
 
-fn see_to(chore: Chore) -> Sequence {
+fn see_to(chore: TeacherTask) -> Sequence {
     let click = |click| Sequence::of(Act::Click(click));
     let on_a_fresh_sheet = Sequence::of(Act::ChangeSheet);
     match chore {
-        Chore::SwitchOn(role) => Sequence::of(Act::Fault(InjectedFault::Power(role, true))),
-        Chore::Find => click(Click::Find),
-        Chore::SayWhichIsMaster => Sequence::default().press_for(Purpose::Other, Role::Master, Button::Center, 1.0),
-        Chore::Calibrate => on_a_fresh_sheet
+        TeacherTask::SwitchOn(role) => Sequence::of(Act::Fault(InjectedFault::Power(role, true))),
+        TeacherTask::Find => click(Click::Find),
+        TeacherTask::SayWhichIsMaster => {
+            Sequence::default().press_for(Purpose::Other, Role::Master, Button::Center, 1.0)
+        }
+        TeacherTask::Calibrate => on_a_fresh_sheet
             .then(Act::TakePenOut)
             .then(Act::Click(Click::Calibrate)),
-        Chore::Start => on_a_fresh_sheet.then(Act::Click(Click::Start)),
-        Chore::LeaveTheSimulator => click(Click::Leave),
-        Chore::BeginGame => on_a_fresh_sheet.then(Act::ClickBegin),
-        Chore::Play => Sequence::of(Act::ClickCell(Cell::try_from(CELL).expect("it is a cell"))),
+        TeacherTask::Start => on_a_fresh_sheet.then(Act::Click(Click::Start)),
+        TeacherTask::LeaveTheSimulator => click(Click::Leave),
+        TeacherTask::BeginGame => on_a_fresh_sheet.then(Act::ClickBegin),
+        TeacherTask::Play => Sequence::of(Act::ClickCell(Cell::try_from(CELL).expect("it is a cell"))),
     }
 }

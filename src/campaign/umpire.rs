@@ -25,7 +25,7 @@ const REACH_MM: f64 = LINES[3];
 const REACH_ASTRAY_MM: f64 = 200.0;
 
 /// What went wrong, if anything did.
-pub type Ruling = Result<(), String>;
+pub type UmpireFinding = Result<(), String>;
 
 /// A move that the master has accepted, and what has become of it.
 #[derive(Clone, Debug)]
@@ -177,7 +177,7 @@ impl Umpire {
     }
 
     /// Looks at the table. `is_host_listening` is false while the host is absent or suspended.
-    pub fn watch(&mut self, world: &World, is_host_listening: bool) -> Ruling {
+    pub fn watch(&mut self, world: &World, is_host_listening: bool) -> UmpireFinding {
         for pass in self.pen.follow(world.paper.path()) {
             self.rule_on_pass(pass)?;
         }
@@ -199,7 +199,7 @@ impl Umpire {
         self.watch_motors(world, is_host_listening)
     }
 
-    fn rule_on_pass(&mut self, pass: Pass) -> Ruling {
+    fn rule_on_pass(&mut self, pass: Pass) -> UmpireFinding {
         if !pass.is_a_stroke() {
             return Ok(());
         }
@@ -237,7 +237,7 @@ impl Umpire {
         Ok(())
     }
 
-    fn watch_master(&mut self, world: &World) -> Ruling {
+    fn watch_master(&mut self, world: &World) -> UmpireFinding {
         let now = self.memory.master(world);
         match (std::mem::replace(&mut self.master, now), now) {
             (before, now) if before == now => return Ok(()),
@@ -259,7 +259,7 @@ impl Umpire {
         }
     }
 
-    fn rule_on_change(&mut self, mut before: Master, now: &Master, time: Duration) -> Ruling {
+    fn rule_on_change(&mut self, mut before: Master, now: &Master, time: Duration) -> UmpireFinding {
         if now.games != before.games {
             self.games += 1;
             before = Master {
@@ -305,7 +305,7 @@ impl Umpire {
         }
     }
 
-    fn rule_on_move(&mut self, before: &Master, cell: Cell, time: Duration) -> Ruling {
+    fn rule_on_move(&mut self, before: &Master, cell: Cell, time: Duration) -> UmpireFinding {
         let game = before.games;
         let index = before.moves;
         let is_chosen = time <= self.pressed_until
@@ -332,7 +332,7 @@ impl Umpire {
     }
 
     /// The master or the host counts the mark in `cell` as drawn.
-    fn rule_on_drawn(&mut self, game: i16, cell: Option<Cell>) -> Ruling {
+    fn rule_on_drawn(&mut self, game: i16, cell: Option<Cell>) -> UmpireFinding {
         let known = self.forgotten.iter().chain(&self.moves);
         let accepted = known
             .rev()
@@ -346,7 +346,7 @@ impl Umpire {
     }
 
     /// Play goes on, or the lesson ends, so nothing may be left unsaid.
-    pub fn rule_on_going_on(&mut self) -> Ruling {
+    pub fn rule_on_going_on(&mut self) -> UmpireFinding {
         if let Some(stray_ink) = self.stray_ink.take() {
             return Err(stray_ink);
         }
@@ -369,7 +369,7 @@ impl Umpire {
     }
 
     /// `state` is the journal before this event.
-    pub fn hear(&mut self, event: &Event, state: &MatchState) -> Ruling {
+    pub fn hear(&mut self, event: &Event, state: &MatchState) -> UmpireFinding {
         match event {
             // That question warns of nothing on the paper.
             Event::Stopped(stop) if stop.cause == Cause::WhichMaster => {}
@@ -406,7 +406,7 @@ impl Umpire {
     }
 
     /// A stop keeps the promise, but not one that blames people for where the robots' own programs left the drawer.
-    fn watch_start_mark(&mut self, world: &World) -> Ruling {
+    fn watch_start_mark(&mut self, world: &World) -> UmpireFinding {
         let state = self.memory.drawer_state(world);
         if self.is_undisturbed && state == Some(drawer_state::OFF_MARK) {
             return Err("misplaced: nobody moved the drawer, and it did not find its start mark".to_owned());
@@ -417,7 +417,7 @@ impl Umpire {
         Ok(())
     }
 
-    fn watch_motors(&mut self, world: &World, is_host_listening: bool) -> Ruling {
+    fn watch_motors(&mut self, world: &World, is_host_listening: bool) -> UmpireFinding {
         let drawer = &world.robots[Role::Drawer as usize];
         let is_unbraked = drawer.thymio.motor_targets() != [0, 0] && !drawer.thymio.is_running();
         if is_unbraked {

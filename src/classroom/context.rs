@@ -9,7 +9,7 @@ use super::problem::Problem;
 use super::storage::DataFolders;
 use super::storage::journal::Teams;
 use super::trouble::Trouble;
-use super::{MatchOptions, Note, Output, past_matches};
+use super::{MatchOptions, Notice, Output, past_matches};
 use crate::games::players::Entrant;
 use crate::games::rules::Mark;
 use crate::robots::transport::Connection;
@@ -73,7 +73,7 @@ impl Context {
         self.outputs.push_back(output);
     }
 
-    pub fn note(&mut self, note: Note) {
+    pub fn note(&mut self, note: Notice) {
         self.emit(Output::Note(note));
     }
 

@@ -36,7 +36,7 @@ pub use action::{Action, Key};
 use context::Context;
 pub use environment::Environment;
 use lab::Lab;
-pub use output::{MatchEnd, MatchStart, Note, Output};
+pub use output::{MatchEnd, MatchStart, Notice, Output};
 use past_lab_games::PastLabGames;
 use play::match_driver::MatchDriver;
 pub use play::match_options::{CalibrationChoice, MatchOptions, seed_of};

@@ -11,7 +11,7 @@ use crate::simulator::paper::Paper;
 pub enum Output {
     /// It is in the journal already.
     Event(TimedEvent),
-    Note(Note),
+    Note(Notice),
     Examined(Diagnosis),
     MatchBegan(MatchStart),
     MatchEnded(MatchEnd),
@@ -31,7 +31,7 @@ pub enum Output {
 }
 
 /// Something that people should know, though nothing has failed.
-pub enum Note {
+pub enum Notice {
     /// Robots are about to be met, or have been, and any foreign program on them stopped.
     LightsGoOut,
     /// Another port may do, and this one is tried again.

@@ -7,7 +7,7 @@ use super::storage::{DataFolder, Lock, StorageError};
 use super::{Refusal, Reply};
 use crate::games::dynamic::{GameList, Record, notation};
 use crate::games::lab::game::LabGame;
-use crate::games::lab::view::{LabViewer, Sight};
+use crate::games::lab::view::{LabViewer, Observation};
 use crate::games::players::{Entrant, Player};
 use crate::message::Text;
 
@@ -132,11 +132,14 @@ impl PastLabGames {
         let mut lab = game.view(LabViewer::Onlooker);
         lab.players = stored.players;
         let mut position = game.record().after(0).now().copy();
-        let mut sights = vec![Sight::of(&*position, None)];
+        let mut sights = vec![Observation::of(&*position, None)];
         for (number, step) in game.record().steps().iter().enumerate() {
             position.play(step.mover, step.chosen);
             if lab.turns.iter().any(|turn| turn.number == number) {
-                sights.push(Sight::of(&*position, step.mover.filter(|_| game.position().is_over())));
+                sights.push(Observation::of(
+                    &*position,
+                    step.mover.filter(|_| game.position().is_over()),
+                ));
             }
         }
         let lab = Box::new(lab);

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::play::match_view::{GameView, Players};
 use super::storage::journal::{MatchName, Teams};
-use crate::games::lab::view::{LabView, Sight};
+use crate::games::lab::view::{LabView, Observation};
 use crate::games::rules::{Cell, Mark};
 use crate::games::search::why_tree::Branch;
 use crate::message::Text;
@@ -28,7 +28,7 @@ pub enum Reply {
         number: u32,
         lab: Box<LabView>,
         /// At the start, and after each of its turns.
-        sights: Vec<Sight>,
+        sights: Vec<Observation>,
     },
     File {
         name: String,

@@ -23,7 +23,7 @@ const MAX_ABOUT_BYTES: u64 = 64 * 1024;
 const LATEST: usize = 10;
 
 /// Where and when a report is made.
-pub struct Origin {
+pub struct ReportOrigin {
     pub system: String,
     pub date: jiff::Timestamp,
     /// A ZIP file's times are local.
@@ -58,7 +58,7 @@ pub fn findings(diagnosis: &Diagnosis, has_asked_robots: bool, date: jiff::Times
 }
 
 /// `findings` are the doctor's. What cannot be read is named in the report, since that may be the very trouble.
-pub fn make(folders: &DataFolders, findings: &Value, origin: &Origin) -> io::Result<Vec<u8>> {
+pub fn make(folders: &DataFolders, findings: &Value, origin: &ReportOrigin) -> io::Result<Vec<u8>> {
     let storage = &*folders.real.storage;
     let mut files = Vec::new();
     let mut recordings = Vec::new();

@@ -165,9 +165,9 @@ mod tests {
     const URL: &str = "http://192.168.1.20:8642/";
 
     #[derive(Default)]
-    struct Listener(bool);
+    struct RoomSocket(bool);
 
-    impl RoomListener for Listener {
+    impl RoomListener for RoomSocket {
         fn listen(&mut self, _: &Network, _: Option<&str>) -> io::Result<String> {
             self.0 = true;
             Ok(URL.to_owned())
@@ -190,9 +190,9 @@ mod tests {
         &"2027-01-04T08:00[UTC]".parse::<ZonedDateTime>().unwrap() + minutes.minutes()
     }
 
-    fn opened_on(router: Option<&str>) -> (Room, Listener) {
+    fn opened_on(router: Option<&str>) -> (Room, RoomSocket) {
         let folder = DataFolders::new(Arc::new(MemoryStorage::default()), "data".into()).real;
-        let (mut room, mut listener) = (Room::new(folder), Listener::default());
+        let (mut room, mut listener) = (Room::new(folder), RoomSocket::default());
         room.open(&network(router), &after_minutes(0), &mut listener).unwrap();
         (room, listener)
     }
@@ -214,7 +214,7 @@ mod tests {
             if has_quit {
                 room.note_quitting();
             }
-            let (mut room, mut listener) = (Room::new(room.folder), Listener::default());
+            let (mut room, mut listener) = (Room::new(room.folder), RoomSocket::default());
             room.ask_to_reopen(URL);
             room.follow(&network(router), &after_minutes(minutes), &mut listener)
                 .unwrap();

@@ -73,7 +73,7 @@ fn act_names() -> PossibleValuesParser {
 }
 
 #[derive(Default, Serialize)]
-struct Summary {
+struct CampaignSummary {
     matches: usize,
     mild: usize,
     unstopped: usize,
@@ -86,7 +86,7 @@ struct Summary {
     wrong: BTreeMap<String, String>,
 }
 
-impl Summary {
+impl CampaignSummary {
     fn add(&mut self, name: String, mut found: Findings) {
         self.matches += 1;
         self.mild += usize::from(found.is_mild);
@@ -117,7 +117,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     if matches.is_empty() {
         return Err(UsageProblem::EmptySweep.into());
     }
-    let mut summary = Summary::default();
+    let mut summary = CampaignSummary::default();
     for (name, found) in matches {
         summary.add(name, found);
     }
@@ -177,8 +177,8 @@ fn play_sweep(arguments: &Arguments, programs: &Programs) -> Vec<(String, Findin
     matches
 }
 
-fn show(summary: &Summary, arguments: &Arguments) -> Result<(), Failure> {
-    let Summary {
+fn show(summary: &CampaignSummary, arguments: &Arguments) -> Result<(), Failure> {
+    let CampaignSummary {
         matches,
         mild,
         unstopped,

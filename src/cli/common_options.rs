@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::failure::Failure;
-use super::output_files::{Kind, OutputFile};
+use super::output_files::{OutputFile, OutputKind};
 use crate::classroom::storage::{DataFolders, StorageError};
 use crate::games::dynamic::GameList;
 use crate::message::Language;
@@ -35,12 +35,12 @@ impl Common {
         disk::data_folders(self.data_dir.as_deref())
     }
 
-    pub(super) fn output(&self, path: &Path, kind: Kind) -> OutputFile {
+    pub(super) fn output(&self, path: &Path, kind: OutputKind) -> OutputFile {
         OutputFile::new(path, kind, self.force)
     }
 
     /// The file of an optional output, once it is known that the file can be written.
-    pub(super) fn checked_output(&self, path: Option<&Path>, kind: Kind) -> Result<Option<OutputFile>, Failure> {
+    pub(super) fn checked_output(&self, path: Option<&Path>, kind: OutputKind) -> Result<Option<OutputFile>, Failure> {
         path.map(|path| self.output(path, kind).check()).transpose()
     }
 }

@@ -16,7 +16,7 @@ use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::aseba::compiler::Compiled;
 use crate::aseba::description::Description;
 use crate::aseba::firmware::Firmware;
-use crate::classroom::Note;
+use crate::classroom::Notice;
 use crate::classroom::problem::{CommandProblem, Problem, RobotProblem};
 use crate::native::{self, inputs};
 use crate::robots::bus::Idle;
@@ -67,7 +67,7 @@ pub fn describe(connection: &mut Connection, place: &str) -> Result<Description,
 pub fn meet(connection: &mut Connection, target: &Target) -> Result<Description, Failure> {
     let node = describe(connection, &target.to_string())?;
     if connection.bus.sessions[0].has_stopped_foreign_program() {
-        tell_note(&Note::LightsGoOut);
+        tell_note(&Notice::LightsGoOut);
     }
     Ok(node)
 }

@@ -5,7 +5,7 @@ use super::console::print;
 use super::language::{translate, translated};
 use super::notes::tell_note;
 use super::{Failure, compile};
-use crate::classroom::Note;
+use crate::classroom::Notice;
 use crate::classroom::problem::{Problem, RobotProblem};
 use crate::classroom::setup::doctor::{Diagnosis, Examination, ExaminedRobot};
 use crate::classroom::storage::DataFolder;
@@ -68,7 +68,7 @@ pub fn diagnose(given: &[Target], folder: &DataFolder) -> Result<Diagnosis, Fail
     loop {
         if let Some(diagnosis) = examination.step(&mut connection) {
             if diagnosis.has_stopped_a_program {
-                tell_note(&Note::LightsGoOut);
+                tell_note(&Notice::LightsGoOut);
             }
             return Ok(diagnosis);
         }

@@ -6,7 +6,7 @@ use super::Failure;
 use super::language::translated;
 use super::notes::tell_note;
 use super::output_streams::tell;
-use crate::classroom::Note;
+use crate::classroom::Notice;
 use crate::classroom::problem::{CommandProblem, Problem};
 use crate::classroom::setup::robot_search::RobotSearch;
 use crate::message::{Text, text};
@@ -55,7 +55,7 @@ impl Prompter {
 
 /// Waits until somebody presses a robot's centre button.
 pub fn one_robot(role: Role, connection: &mut Connection) -> Result<Target, Failure> {
-    tell_note(&Note::LightsGoOut);
+    tell_note(&Notice::LightsGoOut);
     let name = match role {
         Role::Master => text!("search_for_robots.master"),
         Role::Drawer => text!("search_for_robots.drawer"),
@@ -69,7 +69,7 @@ pub fn one_robot(role: Role, connection: &mut Connection) -> Result<Target, Fail
         let prompt = text!("search_for_robots.plug_in", name);
         prompter.say(prompt, !connection.endpoints().is_empty());
         if let Err(error) = search.step(connection) {
-            tell_note(&Note::PortFailed(Problem::Link(error)));
+            tell_note(&Notice::PortFailed(Problem::Link(error)));
         }
     }
     Err(CommandProblem::NoRobotsChosen.into())

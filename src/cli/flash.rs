@@ -7,7 +7,7 @@ use serde_json::json;
 use super::common_options::Common;
 use super::console::{confirm, print};
 use super::language::{translate, translated};
-use super::output_files::{self, Kind};
+use super::output_files::{self, OutputKind};
 use super::output_streams::tell;
 use super::{Failure, calibrate, compile, find, options};
 use crate::aseba::abo;
@@ -184,7 +184,7 @@ fn export(programs: &Programs, folder: &Path, firmware: Firmware, common: &Commo
     }
     let draft = |(path, contents): &(PathBuf, Vec<u8>)| {
         common
-            .output(path, Kind::RobotProgram)
+            .output(path, OutputKind::RobotProgram)
             .creating_folders()
             .draft(contents)
     };

@@ -16,7 +16,7 @@ use crate::native::child_player::ChildPlayer;
 const ENDINGS: [&str; 4] = [".aseba", ".aesl", ".aseba.txt", ".aesl.txt"];
 
 /// A file, a searcher or a command that takes part.
-pub struct Entry {
+pub struct HandInEntry {
     /// As it was typed, or the path of a file in a folder that was typed.
     pub typed: String,
     /// The name for tables of results, such as `team-a/player`.
@@ -25,7 +25,7 @@ pub struct Entry {
     depth: Option<usize>,
 }
 
-impl Entry {
+impl HandInEntry {
     pub fn of_argument(typed: &str) -> Self {
         if is_file(typed) {
             return Self::of_file(Path::new(typed), 1);
@@ -47,12 +47,12 @@ impl Entry {
 }
 
 /// One entry for each argument, with no folder opened.
-pub fn named(arguments: &[String]) -> Vec<Entry> {
-    with_distinct_names(arguments.iter().map(|typed| Entry::of_argument(typed)).collect())
+pub fn named(arguments: &[String]) -> Vec<HandInEntry> {
+    with_distinct_names(arguments.iter().map(|typed| HandInEntry::of_argument(typed)).collect())
 }
 
 /// Each folder stands for the programs in it, at any depth. Whatever else it holds is named on standard error.
-pub fn find(arguments: &[String]) -> Result<Vec<Entry>, Failure> {
+pub fn find(arguments: &[String]) -> Result<Vec<HandInEntry>, Failure> {
     let is_folder = |typed: &String| Path::new(typed).is_dir();
     // Among several folders, each folder's own name says whose files it holds.
     let own_name = usize::from(arguments.iter().filter(|typed| is_folder(typed)).count() > 1);
@@ -60,9 +60,9 @@ pub fn find(arguments: &[String]) -> Result<Vec<Entry>, Failure> {
     for typed in arguments {
         if is_folder(typed) {
             let programs = programs_in(Path::new(typed))?.into_iter();
-            entries.extend(programs.map(|file| Entry::of_file(file.path(), file.depth() + own_name)));
+            entries.extend(programs.map(|file| HandInEntry::of_file(file.path(), file.depth() + own_name)));
         } else {
-            entries.push(Entry::of_argument(typed));
+            entries.push(HandInEntry::of_argument(typed));
         }
     }
     Ok(with_distinct_names(entries))
@@ -134,10 +134,10 @@ fn tell_left_out(path: &Path, reason: &Text) {
 }
 
 /// Lengthens the names that several files share: first by the folders above them, and then by their endings.
-fn with_distinct_names(entries: Vec<Entry>) -> Vec<Entry> {
-    let distinct_name = |entry: &Entry| {
+fn with_distinct_names(entries: Vec<HandInEntry>) -> Vec<HandInEntry> {
+    let distinct_name = |entry: &HandInEntry| {
         let path = Path::new(&entry.typed);
-        let is_namesake = |other: &&Entry| other.name == entry.name && other.typed != entry.typed;
+        let is_namesake = |other: &&HandInEntry| other.name == entry.name && other.typed != entry.typed;
         let namesakes: Vec<&Path> = entries
             .iter()
             .filter(is_namesake)
@@ -155,7 +155,7 @@ fn with_distinct_names(entries: Vec<Entry>) -> Vec<Entry> {
         distinct_tail(|path| path.with_file_name(name_of(path))).or_else(|| distinct_tail(Path::to_owned))
     };
     let names: Vec<Option<String>> = entries.iter().map(distinct_name).collect();
-    let rename = |(entry, name): (Entry, Option<String>)| Entry {
+    let rename = |(entry, name): (HandInEntry, Option<String>)| HandInEntry {
         name: name.unwrap_or(entry.name),
         ..entry
     };

@@ -6,7 +6,7 @@ use super::common_options::Common;
 use super::console::fail_if_interrupted;
 use super::failure::Failure;
 use super::language::language;
-use super::output_files::{self, Kind, OutputFile};
+use super::output_files::{self, OutputFile, OutputKind};
 use super::pen_path;
 use crate::classroom::problem::UsageProblem;
 use crate::robots::sheet::svg;
@@ -40,8 +40,8 @@ impl InkOptions {
             return Err(UsageProblem::PaperIsNotSvg(path.clone()).into());
         }
         let files = InkFiles {
-            paper: common.checked_output(self.paper.as_deref(), Kind::Sheet)?,
-            trace: common.checked_output(self.trace.as_deref(), Kind::PenPath)?,
+            paper: common.checked_output(self.paper.as_deref(), OutputKind::Sheet)?,
+            trace: common.checked_output(self.trace.as_deref(), OutputKind::PenPath)?,
             has_an_end,
         };
         output_files::check_apart(files.outputs())?;

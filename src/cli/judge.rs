@@ -6,7 +6,7 @@ use super::common_options::Common;
 use super::console::print;
 use super::language::language;
 use super::options::{MarkOptions, Moves};
-use super::output_files::Kind;
+use super::output_files::OutputKind;
 use super::{Failure, pen_path};
 use crate::games::rules::{Cell, Mark};
 use crate::robots::sheet::judge::judge_marks;
@@ -44,7 +44,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     }
     if let Some(file) = &arguments.paper {
         common
-            .output(file, Kind::Sheet)
+            .output(file, OutputKind::Sheet)
             .write(svg::render(Page::A3, language(), &path))?;
     }
     let verdict = judge_marks(&path, &moves, &arguments.marks.marks());

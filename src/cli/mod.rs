@@ -56,13 +56,13 @@ use crate::games::dynamic::GameList;
 )]
 struct Arguments {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
     #[command(flatten)]
     common: Common,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Play a match, on real robots or simulated ones
     Play(Box<play::Arguments>),
     /// Write the board to print
@@ -117,7 +117,7 @@ pub fn main(game_list: GameList) -> ExitCode {
         game_list,
         ..common
     };
-    let command = command.unwrap_or_else(|| Command::Play(Box::new(play::Arguments::for_the_page())));
+    let command = command.unwrap_or_else(|| CliCommand::Play(Box::new(play::Arguments::for_the_page())));
     language::set_language(common.lang);
     let filter = EnvFilter::builder()
         .with_env_var("MORPION_LOG")
@@ -131,28 +131,28 @@ pub fn main(game_list: GameList) -> ExitCode {
         .with_target(false)
         .init();
     let result = match command {
-        Command::Play(arguments) => play::run(&arguments, &common),
-        Command::Sheet(arguments) => sheet::run(&arguments, &common),
-        Command::Calibrate(arguments) => calibrate::run(&arguments, &common),
-        Command::Replay(arguments) => replay::run(&arguments, &common),
-        Command::Report(arguments) => report::run(&arguments, &common),
-        Command::Compile(arguments) => compile::run(&arguments, &common),
-        Command::Run(arguments) => run::run(&arguments, &common),
-        Command::Sim(arguments) => sim::run(&arguments, &common),
-        Command::Test(arguments) => world_test::run(&arguments, &common),
-        Command::Trial(arguments) => trial::run(&arguments, &common),
-        Command::Doctor(arguments) => doctor::run(&arguments, &common),
-        Command::Flash(arguments) => flash::run(&arguments, &common),
-        Command::Campaign(arguments) => campaign::run(&arguments, &common),
-        Command::Judge(arguments) => judge::run(&arguments, &common),
-        Command::Lab(arguments) => lab::play::run(&arguments, &common),
-        Command::Solve(arguments) => lab::solve::run(&arguments, &common),
-        Command::Perft(arguments) => lab::perft::run(&arguments, &common),
-        Command::Arena(arguments) => lab::arena::run(&arguments, &common),
-        Command::Tournament(arguments) => lab::tournament::run(&arguments, &common),
-        Command::Grade(arguments) => lab::grade::run(&arguments, &common),
-        Command::Handouts { folder } => handouts::run(&folder, &common),
-        Command::Completions { shell } => {
+        CliCommand::Play(arguments) => play::run(&arguments, &common),
+        CliCommand::Sheet(arguments) => sheet::run(&arguments, &common),
+        CliCommand::Calibrate(arguments) => calibrate::run(&arguments, &common),
+        CliCommand::Replay(arguments) => replay::run(&arguments, &common),
+        CliCommand::Report(arguments) => report::run(&arguments, &common),
+        CliCommand::Compile(arguments) => compile::run(&arguments, &common),
+        CliCommand::Run(arguments) => run::run(&arguments, &common),
+        CliCommand::Sim(arguments) => sim::run(&arguments, &common),
+        CliCommand::Test(arguments) => world_test::run(&arguments, &common),
+        CliCommand::Trial(arguments) => trial::run(&arguments, &common),
+        CliCommand::Doctor(arguments) => doctor::run(&arguments, &common),
+        CliCommand::Flash(arguments) => flash::run(&arguments, &common),
+        CliCommand::Campaign(arguments) => campaign::run(&arguments, &common),
+        CliCommand::Judge(arguments) => judge::run(&arguments, &common),
+        CliCommand::Lab(arguments) => lab::play::run(&arguments, &common),
+        CliCommand::Solve(arguments) => lab::solve::run(&arguments, &common),
+        CliCommand::Perft(arguments) => lab::perft::run(&arguments, &common),
+        CliCommand::Arena(arguments) => lab::arena::run(&arguments, &common),
+        CliCommand::Tournament(arguments) => lab::tournament::run(&arguments, &common),
+        CliCommand::Grade(arguments) => lab::grade::run(&arguments, &common),
+        CliCommand::Handouts { folder } => handouts::run(&folder, &common),
+        CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "morpion", &mut script);
             print(String::from_utf8_lossy(&script).trim_end())

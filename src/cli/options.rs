@@ -11,7 +11,7 @@ use crate::aseba::firmware::{Firmware, UnsupportedFirmware};
 use crate::classroom::problem::{CommandProblem, UsageProblem};
 use crate::classroom::storage::programs::{programs_in_use, read_programs};
 use crate::classroom::storage::{self, StorageError};
-use crate::classroom::{Note, seed_of};
+use crate::classroom::{Notice, seed_of};
 use crate::games::players::team_mark::{TeamMark, TeamMarks};
 use crate::games::rules::{Cell, NoSuchCell};
 use crate::message::Text;
@@ -218,7 +218,7 @@ pub fn check_apart(master: &Target, drawer: &Target) -> Result<(), Failure> {
 pub fn programs(folder: Option<&Path>) -> Result<Programs, Failure> {
     let programs = read_programs(&Disk, folder)?;
     if let Some(folder) = folder {
-        tell_note(&Note::Programs(programs_in_use(&Disk, folder)));
+        tell_note(&Notice::Programs(programs_in_use(&Disk, folder)));
     }
     Ok(programs)
 }

@@ -24,7 +24,7 @@ const MAX_LINKS: usize = 40;
 
 /// An output replaces only an earlier output of its own kind, so that a mistyped name cannot cost a recording.
 #[derive(Clone, Copy, Debug)]
-pub enum Kind {
+pub enum OutputKind {
     Sheet,
     PenPath,
     Recording,
@@ -37,7 +37,7 @@ pub enum Kind {
     Handout,
 }
 
-impl Kind {
+impl OutputKind {
     /// The name goes into the remembered digests, so changing it makes earlier outputs need `--force`.
     fn name(self) -> &'static str {
         match self {
@@ -59,7 +59,7 @@ impl Kind {
 #[derive(Clone, Debug)]
 pub struct OutputFile {
     path: PathBuf,
-    kind: Kind,
+    kind: OutputKind,
     is_forced: bool,
     creates_folders: bool,
 }
@@ -81,7 +81,7 @@ enum Destination {
 }
 
 impl OutputFile {
-    pub fn new(path: &Path, kind: Kind, is_forced: bool) -> Self {
+    pub fn new(path: &Path, kind: OutputKind, is_forced: bool) -> Self {
         Self {
             path: path.to_owned(),
             kind,

@@ -12,9 +12,9 @@ use std::time::Duration;
 use crate::native::interrupt;
 
 /// Between two looks at the flag.
-const GLANCE: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// How long a stream may take no text at the end of an interrupted command, before the rest is given up.
-const FAREWELL: Duration = Duration::from_secs(1);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 
 static WRITERS: [Mutex<Option<Writer>>; 2] = [Mutex::new(None), Mutex::new(None)];
 
@@ -56,7 +56,7 @@ impl Write for Stream {
 pub fn finish() {
     for stream in [Stream::Output, Stream::Errors] {
         if let Some(writer) = stream.writer().as_mut() {
-            while writer.unwritten > 0 && writer.results.recv_timeout(FAREWELL).is_ok() {
+            while writer.unwritten > 0 && writer.results.recv_timeout(SHUTDOWN_GRACE).is_ok() {
                 writer.unwritten -= 1;
             }
         }
@@ -90,7 +90,11 @@ impl Writer {
 
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         // A stream that was given up on before is not waited for again, line after line.
-        let patience = if self.unwritten > 0 { Duration::ZERO } else { GLANCE };
+        let patience = if self.unwritten > 0 {
+            Duration::ZERO
+        } else {
+            POLL_INTERVAL
+        };
         self.texts.send(bytes.to_vec()).map_err(io::Error::other)?;
         self.unwritten += 1;
         while self.unwritten > 0 {

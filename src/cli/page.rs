@@ -13,9 +13,9 @@ use crate::classroom::setup::doctor::examine_computer;
 use crate::classroom::storage::DataFolders;
 use crate::message::text;
 use crate::native::ThisComputer;
-use crate::native::web::{Address, PageNews, WebPage};
+use crate::native::web::{ListenAddress, PageNews, WebPage};
 
-pub fn open(address: &Address, folders: &DataFolders, common: &Common) -> Result<WebPage, Failure> {
+pub fn open(address: &ListenAddress, folders: &DataFolders, common: &Common) -> Result<WebPage, Failure> {
     let page = WebPage::open(address, folders.clone()).map_err(|error| CommandProblem::CannotServePage {
         address: address.to_string(),
         error,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::failure::{Failure, tell_warning, warning};
-use super::hand_ins::{Entry, is_command, is_file};
+use super::hand_ins::{HandInEntry, is_command, is_file};
 use super::language::{translate, translated};
 use super::output_streams::tell;
 use super::{hand_ins, options};
@@ -49,7 +49,7 @@ pub fn at_the_table(typed: &str) -> Result<String, AgentError> {
 }
 
 /// The outer failure is the system's, and the inner one the program's.
-pub fn read_script(entry: &Entry) -> Result<Result<Script, ProgramError>, Failure> {
+pub fn read_script(entry: &HandInEntry) -> Result<Result<Script, ProgramError>, Failure> {
     let path = Path::new(&entry.typed);
     let opened = inputs::open(path).map_err(failed_to(FileAction::Read, path))?;
     let file = ProgramFile::read(path, Ok(opened), None);
@@ -58,7 +58,7 @@ pub fn read_script(entry: &Entry) -> Result<Result<Script, ProgramError>, Failur
 
 impl PlayerOptions {
     /// A player for `game`. A searcher for which another stands in gets that other's name.
-    pub fn entrant_for(&self, entry: &Entry, game: &dyn Position) -> Result<Entrant, Failure> {
+    pub fn entrant_for(&self, entry: &HandInEntry, game: &dyn Position) -> Result<Entrant, Failure> {
         if let Some(program) = self.program(entry)? {
             return Ok(Entrant::of_program(program, None));
         }
@@ -75,7 +75,7 @@ impl PlayerOptions {
     }
 
     /// `None` if the entry is neither a command nor a file.
-    fn program(&self, entry: &Entry) -> Result<Option<Arc<dyn Program>>, Failure> {
+    fn program(&self, entry: &HandInEntry) -> Result<Option<Arc<dyn Program>>, Failure> {
         let typed = &entry.typed;
         if let Some(command) = typed.strip_prefix(ChildPlayer::PREFIX) {
             // The program runs in a process group of its own, which a signal that ended Morpion would not reach.
@@ -103,7 +103,7 @@ impl PlayerOptions {
     }
 
     /// One file that does not compile must not cancel a whole class's tournament.
-    pub fn entrant_even_if_broken(&self, entry: &Entry, game: &dyn Position) -> Result<Entrant, Failure> {
+    pub fn entrant_even_if_broken(&self, entry: &HandInEntry, game: &dyn Position) -> Result<Entrant, Failure> {
         if !is_file(&entry.typed) {
             return self.entrant_for(entry, game);
         }
@@ -119,7 +119,7 @@ impl PlayerOptions {
     }
 
     pub fn entrant_at_the_table(&self, typed: &str) -> Result<Entrant, Failure> {
-        Ok(match self.program(&Entry::of_argument(typed))? {
+        Ok(match self.program(&HandInEntry::of_argument(typed))? {
             None => Entrant::of(typed.parse()?),
             Some(program) => Entrant::of_program(program, mark_of(typed)?),
         })

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::common_options::Common;
 use super::console::print;
 use super::language::translate;
-use super::output_files::Kind;
+use super::output_files::OutputKind;
 use super::output_streams::tell;
 use super::{Failure, doctor};
 use crate::classroom::report;
@@ -29,7 +29,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let path = &arguments.output;
     let folders = common.folders()?;
-    let output = common.output(path, Kind::Report).check()?;
+    let output = common.output(path, OutputKind::Report).check()?;
     let origin = native::report_origin();
     let findings = match folders.real.lock() {
         // Opening the robots' ports would disturb that match.

@@ -60,7 +60,7 @@ pub struct Arguments {
 }
 
 /// Where the program runs.
-struct Stage {
+struct RunSetup {
     connection: Connection,
     /// For a problem's message.
     place: String,
@@ -68,7 +68,7 @@ struct Stage {
     reporter: Option<Reporter>,
 }
 
-fn connect(arguments: &Arguments, world: Option<&WorldFile>, limit: Option<Duration>) -> Result<Stage, Failure> {
+fn connect(arguments: &Arguments, world: Option<&WorldFile>, limit: Option<Duration>) -> Result<RunSetup, Failure> {
     let seed = options::seed(arguments.seed);
     let (simulation, role, reporter) = if let Some(file) = world {
         let programs = file.compile_programs().map_err(CommandProblem::Mistake)?;
@@ -89,7 +89,7 @@ fn connect(arguments: &Arguments, world: Option<&WorldFile>, limit: Option<Durat
     } else {
         let target = arguments.target.clone().unwrap_or(Target::ONLY_THYMIO);
         let connection = native::connect(std::slice::from_ref(&target))?;
-        return Ok(Stage {
+        return Ok(RunSetup {
             connection,
             place: target.to_string(),
             reporter: None,
@@ -97,7 +97,7 @@ fn connect(arguments: &Arguments, world: Option<&WorldFile>, limit: Option<Durat
     };
     let usual_speed = if limit.is_some() { Speed::MAX } else { Speed::REAL_TIME };
     let speed = arguments.speed.unwrap_or(usual_speed);
-    Ok(Stage {
+    Ok(RunSetup {
         connection: simulation.at_speed(speed.0).connect(&[role]),
         place: "the simulator".to_owned(),
         reporter: Some(reporter),
@@ -128,7 +128,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let file = take_program(arguments, world.as_mut(), common)?;
     let limit = arguments.limit.or(world.as_ref().and_then(|world| world.seconds));
     let ink = arguments.ink.files(limit.is_some(), common)?;
-    let Stage {
+    let RunSetup {
         mut connection,
         place,
         mut reporter,

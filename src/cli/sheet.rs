@@ -8,7 +8,7 @@ use super::Failure;
 use super::common_options::Common;
 use super::console::print;
 use super::language::{language, translate};
-use super::output_files::Kind;
+use super::output_files::OutputKind;
 use crate::classroom::problem::UsageProblem;
 use crate::games::rules::Cell;
 use crate::robots::sheet::{self, Page, Pose, pdf, svg};
@@ -39,7 +39,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             Some("svg") => svg::render(page, language(), &[]).into_bytes(),
             _ => return Err(UsageProblem::UnknownSheetFormat(path).into()),
         };
-        common.output(&path, Kind::Sheet).write(contents)?;
+        common.output(&path, OutputKind::Sheet).write(contents)?;
         if !common.json {
             return print(translate!("terminal.sheet_written", path = path.display()));
         }

@@ -12,7 +12,7 @@ use super::common_options::Common;
 use super::console::{fail_if_interrupted, print, progress_bar, thread_pool};
 use super::language::language;
 use super::options::{self, MarkOptions, SimulationOptions};
-use super::output_files::{self, Kind};
+use super::output_files::{self, OutputKind};
 use crate::campaign::ink_trial::{Trial, TrialResult};
 use crate::classroom::problem::{CommandProblem, Problem};
 use crate::robots::sheet::judge::Verdict;
@@ -106,7 +106,7 @@ struct Round {
 }
 
 #[derive(Serialize)]
-struct Summary {
+struct TrialSummary {
     matches: usize,
     games: Vec<Round>,
     stopped: BTreeMap<Cause, Vec<u64>>,
@@ -140,7 +140,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         .iter()
         .flat_map(|folder| PICTURES.map(|name| folder.join(name)))
     {
-        pictures.push(common.output(&path, Kind::Sheet).creating_folders().check()?);
+        pictures.push(common.output(&path, OutputKind::Sheet).creating_folders().check()?);
     }
     let trial = |seed| Trial {
         people: arguments.people.into(),
@@ -220,7 +220,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     }
 }
 
-fn summarise(reports: &[(u64, TrialResult)], games: u32, seconds: f64) -> Summary {
+fn summarise(reports: &[(u64, TrialResult)], games: u32, seconds: f64) -> TrialSummary {
     let all = || reports.iter().map(|(_, report)| report);
     let round = |game: usize| {
         let verdicts = || all().filter_map(|report| report.verdicts.get(game));
@@ -242,7 +242,7 @@ fn summarise(reports: &[(u64, TrialResult)], games: u32, seconds: f64) -> Summar
     }
     let is_silently_illegible =
         |report: &TrialResult| report.stop.is_none() && report.verdicts.iter().any(|verdict| !verdict.legible);
-    Summary {
+    TrialSummary {
         matches: reports.len(),
         games: (0..games as usize).map(round).collect(),
         stopped,
@@ -265,7 +265,7 @@ fn summarise(reports: &[(u64, TrialResult)], games: u32, seconds: f64) -> Summar
     }
 }
 
-fn show(summary: &Summary) -> Result<(), Failure> {
+fn show(summary: &TrialSummary) -> Result<(), Failure> {
     let line = |label: &str, text: &dyn std::fmt::Display| print(format_args!("{label:<22}{text}"));
     let spread = |label: &str, spread: &Option<Spread>| spread.as_ref().map_or(Ok(()), |spread| line(label, spread));
     let seeds = |seeds: &[u64]| {

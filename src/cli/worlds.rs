@@ -8,7 +8,7 @@ use super::output_streams::{printable, tell};
 use crate::message::{Text, text};
 use crate::robots::bus::loaded_program::locate_fault;
 use crate::simulator::world::World;
-use crate::simulator::world_file::Programs;
+use crate::simulator::world_file::WorldPrograms;
 
 pub fn tell_warning(words: &Text) {
     let lines: Vec<String> = translated(&warning().colon(words)).lines().map(printable).collect();
@@ -36,13 +36,13 @@ pub fn left_the_floor(name: &str, seconds: f64) -> Text {
 pub struct Reporter {
     pub names: Vec<String>,
     /// Those that the world's file has loaded.
-    programs: Programs,
+    programs: WorldPrograms,
     has_left_floor: Vec<bool>,
     has_collided: Vec<bool>,
 }
 
 impl Reporter {
-    pub fn new(names: Vec<String>, programs: Programs) -> Self {
+    pub fn new(names: Vec<String>, programs: WorldPrograms) -> Self {
         Self {
             has_left_floor: vec![false; names.len()],
             has_collided: vec![false; names.len()],

@@ -11,12 +11,12 @@ use serde_json::Value;
 
 use super::interrupt;
 use crate::classroom::storage::json_line;
-use crate::games::players::{Answer, Program, Question, Seat, excerpt};
+use crate::games::players::{Answer, Program, ProgramSession, Question, excerpt};
 use crate::message::{Text, text};
 
 const MAX_LINE_BYTES: u64 = 64 * 1024;
 /// How often a wait looks for Ctrl-C.
-const GLANCE: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// For a program to end by itself, once its input has.
 const GRACE: Duration = Duration::from_millis(200);
 
@@ -51,7 +51,7 @@ struct Process {
     is_starting: bool,
 }
 
-struct ChildSeat {
+struct ChildSession {
     player: Arc<ChildPlayer>,
     /// `None` before the first question, and after a failure.
     process: Option<Process>,
@@ -209,8 +209,8 @@ impl Program for ChildPlayer {
         true
     }
 
-    fn sit_down(self: Arc<Self>) -> Box<dyn Seat> {
-        Box::new(ChildSeat {
+    fn new_session(self: Arc<Self>) -> Box<dyn ProgramSession> {
+        Box::new(ChildSession {
             player: self,
             process: None,
             awaited: None,
@@ -219,7 +219,7 @@ impl Program for ChildPlayer {
     }
 }
 
-impl ChildSeat {
+impl ChildSession {
     fn send(&mut self, question: String) {
         let running = self.process.take().map_or_else(|| self.player.start(), Ok);
         self.awaited = Some(match running {
@@ -238,7 +238,10 @@ impl ChildSeat {
     fn receive(&mut self, deadline: Instant, waits: bool) -> Option<Answer> {
         let process = self.process.as_mut()?;
         loop {
-            match process.lines.recv_timeout(if waits { GLANCE } else { Duration::ZERO }) {
+            match process
+                .lines
+                .recv_timeout(if waits { POLL_INTERVAL } else { Duration::ZERO })
+            {
                 Ok(line) => {
                     process.is_starting = false;
                     self.player.has_answered.store(true, Ordering::Relaxed);
@@ -263,7 +266,7 @@ impl ChildSeat {
     }
 }
 
-impl Seat for ChildSeat {
+impl ProgramSession for ChildSession {
     fn ask(&mut self, question: &Question) {
         let question = json_line(question);
         self.first_question = None;
@@ -292,7 +295,7 @@ impl Seat for ChildSeat {
     }
 }
 
-impl Drop for ChildSeat {
+impl Drop for ChildSession {
     fn drop(&mut self) {
         if self.awaited.is_none() {
             self.player.idle().extend(self.process.take());

@@ -25,7 +25,7 @@ use crate::simulator::world::World;
 
 const MAX_CLIENTS: usize = 128;
 /// For a new client's first message, and for any client to take the next one of ours.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 /// A client that falls so far behind is dropped, and loses its locks.
 const WAITING_BYTES: usize = 1 << 20;
 /// Clients take turns to fill this queue, so a flood from one delays another by no more than its length.
@@ -33,7 +33,7 @@ const WAITING_NEWS: usize = 32;
 /// Enough to tell a protocol by.
 const FIRST_BYTES: usize = 512;
 
-enum News {
+enum ClientEvent {
     Arrived { is_local: bool, outbox: Outbox },
     Message(Bytes),
     Departed,
@@ -47,12 +47,12 @@ struct Outbox {
     room: Arc<Semaphore>,
 }
 
-type NewsSender = mpsc::Sender<(ClientId, News)>;
+type NewsSender = mpsc::Sender<(ClientId, ClientEvent)>;
 
 /// The ports, before there is a Manager behind them.
 pub struct ManagerPorts {
     runtime: Runtime,
-    news: (NewsSender, mpsc::Receiver<(ClientId, News)>),
+    news: (NewsSender, mpsc::Receiver<(ClientId, ClientEvent)>),
     seats: Arc<Semaphore>,
 }
 
@@ -132,18 +132,18 @@ impl ManagerServer {
                 break;
             };
             match news {
-                News::Arrived { is_local, outbox } => {
+                ClientEvent::Arrived { is_local, outbox } => {
                     self.outboxes.insert(id, outbox);
                     self.manager.arrive(id, is_local);
                 }
-                News::Message(message) => {
+                ClientEvent::Message(message) => {
                     if let Err(dismissal) = self.manager.handle(id, &message, world) {
                         tell_of_dismissal(&dismissal);
                         self.deliver(world);
                         self.drop_client(id, world);
                     }
                 }
-                News::Departed => self.drop_client(id, world),
+                ClientEvent::Departed => self.drop_client(id, world),
             }
         }
         self.deliver(world);
@@ -181,7 +181,7 @@ fn too_large() -> io::Error {
 async fn serve(mut stream: TcpStream, protocol: Protocol, is_local: bool, news: NewsSender) -> io::Result<()> {
     stream.set_nodelay(true)?;
     let mut first_bytes = [0; FIRST_BYTES];
-    let length = timeout(PATIENCE, stream.peek(&mut first_bytes)).await??;
+    let length = timeout(TIMEOUT, stream.peek(&mut first_bytes)).await??;
     if let Some(answer) = protocol.turn_away_another(&first_bytes[..length]) {
         // Closing with bytes unread would lose the answer on its way.
         stream.try_read(&mut [0; 16 * FIRST_BYTES])?;
@@ -206,7 +206,7 @@ async fn serve(mut stream: TcpStream, protocol: Protocol, is_local: bool, news: 
         .max_message_size(Some(MAX_MESSAGE_BYTES))
         .max_frame_size(Some(MAX_MESSAGE_BYTES));
     let socket = timeout(
-        PATIENCE,
+        TIMEOUT,
         tokio_tungstenite::accept_async_with_config(stream, Some(limits)),
     )
     .await?;
@@ -237,26 +237,26 @@ async fn converse(
             .await
             .map_err(|_| io::Error::from(io::ErrorKind::BrokenPipe))
     };
-    let mut next = timeout(PATIENCE, messages.try_next()).await??;
+    let mut next = timeout(TIMEOUT, messages.try_next()).await??;
     let (sender, mut replies) = mpsc::unbounded_channel();
     let outbox = Outbox {
         messages: sender,
         room: Arc::new(Semaphore::new(WAITING_BYTES)),
     };
-    tell(News::Arrived { is_local, outbox }).await?;
+    tell(ClientEvent::Arrived { is_local, outbox }).await?;
     let reading = async {
         while let Some(message) = next {
-            tell(News::Message(message)).await?;
+            tell(ClientEvent::Message(message)).await?;
             next = messages.try_next().await?;
         }
         Ok(())
     };
     let writing = async {
         while let Some((reply, _share)) = replies.recv().await {
-            timeout(PATIENCE, sink.send(reply)).await??;
+            timeout(TIMEOUT, sink.send(reply)).await??;
         }
         Ok(())
     };
     let ended = tokio::select! { ended = reading => ended, ended = writing => ended };
-    tell(News::Departed).await.and(ended)
+    tell(ClientEvent::Departed).await.and(ended)
 }

@@ -55,8 +55,8 @@ impl Environment for ThisComputer {
 }
 
 /// Of a report that is made here and now.
-pub fn report_origin() -> report::Origin {
-    report::Origin {
+pub fn report_origin() -> report::ReportOrigin {
+    report::ReportOrigin {
         system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
         date: jiff::Timestamp::now(),
         time_zone: jiff::tz::TimeZone::system(),

@@ -10,7 +10,7 @@ use tokio::time::{sleep, timeout};
 
 use super::replug::{PortNames, Replug};
 use super::usb;
-use super::wire::{News, Wire, WireCommand};
+use super::wire::{Wire, WireCommand, WireEvent};
 use crate::robots::bus::{Link, STEP};
 use crate::robots::transport::target::Endpoint;
 use crate::robots::transport::{LinkError, Transport};
@@ -28,7 +28,7 @@ pub struct NativeTransport {
     next_id: usize,
     port_names: PortNames,
     tasks: JoinSet<()>,
-    news: super::LinkQueue<News>,
+    news: super::LinkQueue<WireEvent>,
     began: Instant,
 }
 
@@ -80,16 +80,16 @@ impl NativeTransport {
             return Ok(());
         };
         match news {
-            News::Up(endpoint) => {
+            WireEvent::Up(endpoint) => {
                 wire.open_at = Some(endpoint);
                 link.set_up(true);
             }
-            News::Down => {
+            WireEvent::Down => {
                 wire.open_at = None;
                 link.set_up(false);
             }
-            News::Read(bytes) => link.incoming.extend_from_slice(&bytes),
-            News::Failed(cause) => {
+            WireEvent::Read(bytes) => link.incoming.extend_from_slice(&bytes),
+            WireEvent::Failed(cause) => {
                 return Err(LinkError {
                     endpoint: wire.endpoint.clone(),
                     cause,

@@ -29,7 +29,7 @@ const STUCK_WRITE: Duration = Duration::from_secs(2);
 /// Time for the last write to leave a serial port, before the port is closed.
 const LAST_WRITE: Duration = Duration::from_millis(50);
 
-pub enum News {
+pub enum WireEvent {
     /// It is open, perhaps under another name than at first.
     Up(Endpoint),
     Down,
@@ -42,7 +42,7 @@ pub enum WireCommand {
     Flush,
 }
 
-trait Stream: AsyncRead + AsyncWrite + Unpin + Send {
+trait WireStream: AsyncRead + AsyncWrite + Unpin + Send {
     /// Lowers or raises DTR, if there is such a line.
     fn set_dtr(&mut self, _high: bool) {}
 
@@ -54,13 +54,13 @@ trait Stream: AsyncRead + AsyncWrite + Unpin + Send {
     }
 }
 
-impl Stream for TcpStream {
+impl WireStream for TcpStream {
     fn is_socket(&self) -> bool {
         true
     }
 }
 
-impl Stream for SerialStream {
+impl WireStream for SerialStream {
     fn set_dtr(&mut self, high: bool) {
         // RTS goes low first: high beside a low DTR, it puts a dongle into its configuration mode.
         if let Err(error) = self
@@ -79,7 +79,7 @@ impl Stream for SerialStream {
 }
 
 /// A stream that can be closed even if its robot has stopped reading.
-struct Opened(Box<dyn Stream>);
+struct Opened(Box<dyn WireStream>);
 
 impl Drop for Opened {
     fn drop(&mut self) {
@@ -171,11 +171,11 @@ async fn open(endpoint: &Endpoint) -> Result<Opened, OpenError> {
 pub struct Wire {
     pub id: usize,
     pub inbox: mpsc::Receiver<WireCommand>,
-    pub news: mpsc::Sender<(usize, News)>,
+    pub news: mpsc::Sender<(usize, WireEvent)>,
 }
 
 impl Wire {
-    async fn tell(&self, news: News) {
+    async fn tell(&self, news: WireEvent) {
         // Nobody listens only while the host shuts down.
         let _ = self.news.send((self.id, news)).await;
     }
@@ -185,7 +185,7 @@ impl Wire {
         let mut opened = match open_first(&replug.endpoint()).await {
             Ok(stream) => Some(stream),
             Err(cause) => {
-                self.tell(News::Failed(cause)).await;
+                self.tell(WireEvent::Failed(cause)).await;
                 None
             }
         };
@@ -198,10 +198,10 @@ impl Wire {
             let endpoint = replug.endpoint();
             replug.note_opened(&usb::thymio_ports());
             while self.inbox.try_recv().is_ok() {}
-            self.tell(News::Up(endpoint.clone())).await;
+            self.tell(WireEvent::Up(endpoint.clone())).await;
             let Err(error) = self.carry(stream).await else { return };
             tracing::info!("lost {endpoint}: {error}");
-            self.tell(News::Down).await;
+            self.tell(WireEvent::Down).await;
             replug.note_loss(usb::thymio_ports());
             opened = None;
         }
@@ -216,7 +216,7 @@ impl Wire {
             tokio::select! {
                 read = stream.read_buf(&mut buffer) => match read? {
                     0 => return Err(io::ErrorKind::UnexpectedEof.into()),
-                    _ => self.tell(News::Read(buffer.split().freeze())).await,
+                    _ => self.tell(WireEvent::Read(buffer.split().freeze())).await,
                 },
                 command = self.inbox.recv() => match command {
                     // Never `flush`: on a serial port it blocks the thread.

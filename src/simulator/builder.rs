@@ -10,7 +10,7 @@ use super::profile::Profile;
 use super::world::{World, WorldSetup};
 #[cfg(feature = "worlds")]
 use super::world_file;
-use super::{Error, Pose, Seat, Simulator};
+use super::{Error, Pose, RobotSlot, Simulator};
 use crate::aseba::firmware::Firmware;
 use crate::robots::sheet::{self, DRAWER_START, Page};
 
@@ -104,7 +104,7 @@ impl Builder {
         Ok(Simulator {
             world: World::new(&setup),
             node: firmware.description(),
-            seats: places.iter().map(|_| Seat::default()).collect(),
+            seats: places.iter().map(|_| RobotSlot::default()).collect(),
             warnings: Vec::new(),
         })
     }
@@ -117,10 +117,10 @@ impl Builder {
         let programs = file.compile_programs()?;
         let mut world = file.build(self.seed, &programs);
         file.schedule_presses(&mut world);
-        let seat = |(robot, program): (&world_file::RobotEntry, _)| Seat {
+        let seat = |(robot, program): (&world_file::RobotEntry, _)| RobotSlot {
             name: Some(robot.name.clone()),
             program,
-            ..Seat::default()
+            ..RobotSlot::default()
         };
         Ok(Simulator {
             world,

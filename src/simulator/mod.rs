@@ -105,7 +105,7 @@ pub struct Event {
 }
 
 #[derive(Clone, Default)]
-struct Seat {
+struct RobotSlot {
     name: Option<String>,
     program: Option<(ProgramFile, Compiled)>,
     events: Vec<Event>,
@@ -116,7 +116,7 @@ struct Seat {
 pub struct Simulator {
     world: World,
     node: Description,
-    seats: Vec<Seat>,
+    seats: Vec<RobotSlot>,
     warnings: Vec<String>,
 }
 

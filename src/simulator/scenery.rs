@@ -22,7 +22,7 @@ pub struct Scenery {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ObstacleKind {
     Wall,
     Cylinder,
     /// One of the four walls round the floor.
@@ -31,14 +31,14 @@ pub enum Kind {
 
 #[derive(Clone, Debug)]
 pub struct Obstacle {
-    pub kind: Kind,
+    pub kind: ObstacleKind,
     pub outline: Vec<Side>,
     /// It stops a robot, but infrared passes over it.
     pub is_low: bool,
 }
 
 impl Obstacle {
-    fn new(kind: Kind, corners: &[Point]) -> Self {
+    fn new(kind: ObstacleKind, corners: &[Point]) -> Self {
         Self {
             kind,
             outline: convex::sides_of(corners),
@@ -52,14 +52,17 @@ impl Obstacle {
         let along = direction * length.max(THINNEST_MM) / 2.0;
         let across = direction.turn_90() * thickness.max(THINNEST_MM) / 2.0;
         let corners = [-along - across, along - across, along + across, across - along];
-        Self::new(Kind::Wall, &corners.map(|corner| centre + corner))
+        Self::new(ObstacleKind::Wall, &corners.map(|corner| centre + corner))
     }
 
     pub fn cylinder(centre: Point, radius: f64) -> Self {
         let radius = radius.max(ROUNDNESS_MM);
         let sides = (PI / (1.0 - ROUNDNESS_MM / radius).acos()).ceil().max(FEWEST_SIDES);
         let corner = |number| centre + Vec2::from_angle(TAU * f64::from(number) / sides) * radius;
-        Self::new(Kind::Cylinder, &(0..sides as u32).map(corner).collect::<Vec<_>>())
+        Self::new(
+            ObstacleKind::Cylinder,
+            &(0..sides as u32).map(corner).collect::<Vec<_>>(),
+        )
     }
 
     /// Four walls that touch `floor` from outside.
@@ -72,7 +75,7 @@ impl Obstacle {
             Rect { y0: floor.y1, ..outer },
         ];
         walls.map(|wall| Self {
-            kind: Kind::Fence,
+            kind: ObstacleKind::Fence,
             ..Self::wall(wall.center(), wall.width(), wall.height(), 0.0)
         })
     }
@@ -95,7 +98,7 @@ impl Obstacle {
 }
 
 impl Scenery {
-    pub fn count(&self, kind: Kind) -> usize {
+    pub fn count(&self, kind: ObstacleKind) -> usize {
         self.obstacles.iter().filter(|obstacle| obstacle.kind == kind).count()
     }
 

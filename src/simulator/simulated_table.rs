@@ -16,7 +16,7 @@ use crate::robots::bus::flasher::{FlashError, Flasher};
 use crate::robots::bus::{Bus, Job, Link, STEP};
 use crate::robots::estimation::{Calibration, CalibrationError, Calibrator};
 use crate::robots::sheet::{DRAWER_START, MASTER_PLACE, Page, Pose};
-use crate::robots::table::{Choice, Programs, Role};
+use crate::robots::table::{Cursor, Programs, Role};
 use crate::robots::transport::{Connection, LinkError, Transport};
 
 pub const PRESS: Duration = Duration::from_millis(150);
@@ -303,7 +303,7 @@ impl SimulatedTable {
     }
 
     /// Column, confirm, row, confirm, from what is chosen already.
-    pub fn enter(&mut self, cell: Cell, chosen: Choice) {
+    pub fn enter(&mut self, cell: Cell, chosen: Cursor) {
         if chosen.is_row {
             self.press(Role::Master, Button::Backward, PRESS);
         }

@@ -95,9 +95,9 @@ fn could_begin_a_frame(length: usize, kind: u16) -> bool {
         }
 }
 
-type Parsed<'a, T> = IResult<&'a [u8], T>;
+type Decoded<'a, T> = IResult<&'a [u8], T>;
 
-fn message(kind: u16, payload: &[u8]) -> Parsed<'_, Message> {
+fn message(kind: u16, payload: &[u8]) -> Decoded<'_, Message> {
     match kind {
         0..0x8000 => values.map(|args| Message::Event { id: kind, args }).parse(payload),
         GET_DESCRIPTION => le_u16.map(|version| Message::GetDescription { version }).parse(payload),
@@ -118,13 +118,13 @@ fn message(kind: u16, payload: &[u8]) -> Parsed<'_, Message> {
     }
 }
 
-fn text(input: &[u8]) -> Parsed<'_, String> {
+fn text(input: &[u8]) -> Decoded<'_, String> {
     length_data(le_u8)
         .map(|bytes| String::from_utf8_lossy(bytes).into_owned())
         .parse(input)
 }
 
-fn head(input: &[u8]) -> Parsed<'_, Head> {
+fn head(input: &[u8]) -> Decoded<'_, Head> {
     let (input, (name, protocol, bytecode_size, stack_size, variables_size, variables, events, natives)) =
         (text, le_u16, le_u16, le_u16, le_u16, le_u16, le_u16, le_u16).parse(input)?;
     Ok((
@@ -142,7 +142,7 @@ fn head(input: &[u8]) -> Parsed<'_, Head> {
     ))
 }
 
-fn report(kind: u16, input: &[u8]) -> Parsed<'_, Report> {
+fn report(kind: u16, input: &[u8]) -> Decoded<'_, Report> {
     let fault = |pc, fault| Report::Fault { pc, fault };
     match kind {
         0x9000 => head.map(Report::Head).parse(input),
@@ -206,7 +206,7 @@ const BARE_REQUESTS: [(u16, Request); 11] = [
     (0xA014, Request::GetChangedVariables),
 ];
 
-fn request(kind: u16, input: &[u8]) -> Parsed<'_, Request> {
+fn request(kind: u16, input: &[u8]) -> Decoded<'_, Request> {
     match kind {
         0xA001 => (le_u16, many0(le_u16))
             .map(|(start, words)| Request::SetBytecode { start, words })
@@ -240,7 +240,7 @@ fn request(kind: u16, input: &[u8]) -> Parsed<'_, Request> {
 }
 
 /// As many as there are. Most of a match's traffic is these, so their number is not found out one by one.
-fn values(input: &[u8]) -> Parsed<'_, Vec<i16>> {
+fn values(input: &[u8]) -> Decoded<'_, Vec<i16>> {
     let (words, rest) = input.as_chunks();
     Ok((rest, words.iter().copied().map(i16::from_le_bytes).collect()))
 }

@@ -1,7 +1,7 @@
 //! Code for `call` and `emit`, which both hand over addresses rather than values.
 
 use super::link::Code;
-use super::scalar::{self, Shape, Vector};
+use super::scalar::{self, ArrayValue, ValueShape};
 use super::statement::{Generated, Generator};
 use super::syntax::{Expression, Name};
 use super::{MAX_EMITTED, Mistake, SizeOf};
@@ -93,8 +93,8 @@ impl<'a> Generator<'a> {
     }
 
     /// Where `value` is, once `code` has put it somewhere if it needs to.
-    fn in_memory(&mut self, value: &Vector, code: &mut Code) -> Generated<usize> {
-        if let Shape::Memory { address, .. } = value.shape {
+    fn in_memory(&mut self, value: &ArrayValue, code: &mut Code) -> Generated<usize> {
+        if let ValueShape::Memory { address, .. } = value.shape {
             return Ok(address);
         }
         let place = self.argument_place(value.size, value.span)?;
@@ -103,12 +103,12 @@ impl<'a> Generator<'a> {
     }
 
     /// Code that leaves the address of `argument` on the stack.
-    fn address(&mut self, argument: &Vector) -> Generated<Code> {
+    fn address(&mut self, argument: &ArrayValue) -> Generated<Code> {
         let mut code = Code {
             depth: 1,
             ..Code::default()
         };
-        if let Shape::Indexed { array, index } = &argument.shape {
+        if let ValueShape::Indexed { array, index } = &argument.shape {
             // Reading the element and throwing it away makes the VM check the index.
             let spare = self.argument_place(1, argument.span)?.address as u16;
             code.depth = 2;

@@ -1,6 +1,6 @@
 //! Pieces of code, and how routines are joined into a program that fits its node.
 
-use super::scalar::{self, Vector};
+use super::scalar::{self, ArrayValue};
 use super::{CompileError, Mistake, Span};
 use crate::aseba::bytecode as op;
 use crate::aseba::description::Description;
@@ -20,7 +20,7 @@ pub struct Code {
 }
 
 impl Code {
-    pub fn push_element(&mut self, vector: &Vector, element: usize) -> Result<(), CompileError> {
+    pub fn push_element(&mut self, vector: &ArrayValue, element: usize) -> Result<(), CompileError> {
         self.depth = self.depth.max(scalar::push(vector, element, &mut self.words)?);
         Ok(())
     }
@@ -91,14 +91,14 @@ impl Code {
 
 /// Sorts in the order of the program: handlers by id, then subs as they were written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Entry {
+pub enum EntryPoint {
     Event(u16),
     Sub(u16),
 }
 
 #[derive(Debug)]
 pub struct Routine {
-    pub entry: Entry,
+    pub entry: EntryPoint,
     /// Its name.
     pub span: Span,
     pub code: Code,
@@ -106,7 +106,7 @@ pub struct Routine {
 
 impl Routine {
     fn is_sub(&self) -> bool {
-        matches!(self.entry, Entry::Sub(_))
+        matches!(self.entry, EntryPoint::Sub(_))
     }
 
     fn close(&mut self) {
@@ -161,7 +161,7 @@ pub fn link(
         ..Code::default()
     };
     for (routine, address) in routines.iter().zip(&addresses) {
-        if let Entry::Event(id) = routine.entry {
+        if let EntryPoint::Event(id) = routine.entry {
             program.words.extend([id, *address as u16]);
         }
     }
@@ -179,7 +179,7 @@ pub fn link(
 fn largest(routines: &[Routine], source: &str) -> Vec<(Option<String>, usize)> {
     let named = |routine: &Routine| {
         let keyword = if routine.is_sub() { "sub" } else { "onevent" };
-        let is_start = routine.entry == Entry::Event(op::INIT_EVENT);
+        let is_start = routine.entry == EntryPoint::Event(op::INIT_EVENT);
         let name = (!is_start).then(|| format!("{keyword} {}", routine.span.of(source)));
         (name, routine.code.words.len())
     };

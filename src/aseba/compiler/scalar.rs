@@ -7,14 +7,14 @@ use crate::aseba::bytecode::{self as op, Binary, Unary};
 use crate::aseba::description::Place;
 
 #[derive(Clone, Debug)]
-pub struct Vector {
+pub struct ArrayValue {
     pub span: Span,
     pub size: usize,
-    pub shape: Shape,
+    pub shape: ValueShape,
 }
 
 #[derive(Clone, Debug)]
-pub enum Shape {
+pub enum ValueShape {
     /// The same in every element.
     Number(i32),
     /// All or part of `array`, from `address` on.
@@ -25,12 +25,12 @@ pub enum Shape {
     /// One element, chosen at run time.
     Indexed {
         array: Place,
-        index: Box<Vector>,
+        index: Box<ArrayValue>,
     },
     /// Each part with the position of its first element.
-    List(Vec<(usize, Vector)>),
-    Unary(Unary, Box<Vector>),
-    Binary(Binary, Box<[Vector; 2]>),
+    List(Vec<(usize, ArrayValue)>),
+    Unary(Unary, Box<ArrayValue>),
+    Binary(Binary, Box<[ArrayValue; 2]>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,12 +41,12 @@ pub enum Scalar {
     Computed { depth: usize },
 }
 
-impl Vector {
+impl ArrayValue {
     pub fn number(value: i32, size: usize, span: Span) -> Self {
         Self {
             span,
             size,
-            shape: Shape::Number(value),
+            shape: ValueShape::Number(value),
         }
     }
 
@@ -54,7 +54,7 @@ impl Vector {
         Self {
             span,
             size: array.size,
-            shape: Shape::Memory {
+            shape: ValueShape::Memory {
                 array,
                 address: array.address,
             },
@@ -73,31 +73,31 @@ impl Vector {
         Ok(Self {
             span,
             size: left.size,
-            shape: Shape::Binary(operator, Box::new([left, right])),
+            shape: ValueShape::Binary(operator, Box::new([left, right])),
         })
     }
 
     pub fn reads(&self, variable: Place) -> bool {
         match &self.shape {
-            Shape::Number(_) => false,
-            Shape::Memory { array, .. } => *array == variable,
-            Shape::Indexed { array, index } => *array == variable || index.reads(variable),
-            Shape::List(parts) => parts.iter().any(|(_, part)| part.reads(variable)),
-            Shape::Unary(_, inner) => inner.reads(variable),
-            Shape::Binary(_, sides) => sides.iter().any(|side| side.reads(variable)),
+            ValueShape::Number(_) => false,
+            ValueShape::Memory { array, .. } => *array == variable,
+            ValueShape::Indexed { array, index } => *array == variable || index.reads(variable),
+            ValueShape::List(parts) => parts.iter().any(|(_, part)| part.reads(variable)),
+            ValueShape::Unary(_, inner) => inner.reads(variable),
+            ValueShape::Binary(_, sides) => sides.iter().any(|side| side.reads(variable)),
         }
     }
 
     /// Checks that this is a condition if `truth`, and a number otherwise. Like Aseba, it leaves indices alone.
     pub fn check_type(&self, truth: bool) -> Result<(), CompileError> {
         let (is_truth, operands, operands_are_truths): (_, &[Self], _) = match &self.shape {
-            Shape::List(parts) => return parts.iter().try_for_each(|(_, part)| part.check_type(truth)),
-            Shape::Unary(operator, inner) => (
+            ValueShape::List(parts) => return parts.iter().try_for_each(|(_, part)| part.check_type(truth)),
+            ValueShape::Unary(operator, inner) => (
                 *operator == Unary::Not,
                 std::slice::from_ref(inner),
                 *operator == Unary::Not,
             ),
-            Shape::Binary(operator, sides) => (operator.yields_truth(), &sides[..], operator.joins_truths()),
+            ValueShape::Binary(operator, sides) => (operator.yields_truth(), &sides[..], operator.joins_truths()),
             _ => (false, &[], false),
         };
         for operand in operands {
@@ -113,16 +113,16 @@ impl Vector {
     /// How many operators and operands one element takes at most, as a measure of the compiler's work.
     pub fn weight(&self) -> usize {
         1 + match &self.shape {
-            Shape::Number(_) | Shape::Memory { .. } => 0,
-            Shape::Indexed { index: inner, .. } | Shape::Unary(_, inner) => inner.weight(),
-            Shape::List(parts) => parts.iter().map(|(_, part)| part.weight()).max().unwrap_or(0),
-            Shape::Binary(_, sides) => sides[0].weight() + sides[1].weight(),
+            ValueShape::Number(_) | ValueShape::Memory { .. } => 0,
+            ValueShape::Indexed { index: inner, .. } | ValueShape::Unary(_, inner) => inner.weight(),
+            ValueShape::List(parts) => parts.iter().map(|(_, part)| part.weight()).max().unwrap_or(0),
+            ValueShape::Binary(_, sides) => sides[0].weight() + sides[1].weight(),
         }
     }
 }
 
 /// The value of the first element, if it depends on no variable.
-pub fn constant(vector: &Vector) -> Result<Option<i32>, CompileError> {
+pub fn constant(vector: &ArrayValue) -> Result<Option<i32>, CompileError> {
     Ok(match fold(vector, 0, false, &mut Vec::new())? {
         Scalar::Known(value) => Some(value),
         Scalar::Computed { .. } => None,
@@ -130,7 +130,7 @@ pub fn constant(vector: &Vector) -> Result<Option<i32>, CompileError> {
 }
 
 /// Writes code that leaves `element` on the stack, and returns the stack it needs.
-pub fn push(vector: &Vector, element: usize, code: &mut Vec<u16>) -> Result<usize, CompileError> {
+pub fn push(vector: &ArrayValue, element: usize, code: &mut Vec<u16>) -> Result<usize, CompileError> {
     let scalar = fold(vector, element, false, code)?;
     Ok(settle(scalar, code.len(), code))
 }
@@ -150,30 +150,30 @@ fn settle(scalar: Scalar, position: usize, code: &mut Vec<u16>) -> usize {
 }
 
 /// Writes code for `element`, or for its logical opposite if `negated`, unless its value is known.
-pub fn fold(vector: &Vector, element: usize, negated: bool, code: &mut Vec<u16>) -> Result<Scalar, CompileError> {
+pub fn fold(vector: &ArrayValue, element: usize, negated: bool, code: &mut Vec<u16>) -> Result<Scalar, CompileError> {
     let scalar = match &vector.shape {
-        Shape::List(parts) => {
+        ValueShape::List(parts) => {
             let (first, part) = &parts[parts.partition_point(|(first, _)| *first <= element) - 1];
             return fold(part, element - first, negated, code);
         }
-        Shape::Unary(Unary::Not, inner) if inner.check_type(true).is_ok() => {
+        ValueShape::Unary(Unary::Not, inner) if inner.check_type(true).is_ok() => {
             return fold(inner, element, !negated, code);
         }
-        Shape::Binary(operator, sides) => {
+        ValueShape::Binary(operator, sides) => {
             let operator = if negated { operator.opposite() } else { *operator };
             return fold_binary(operator, sides, element, negated && operator.joins_truths(), code);
         }
-        Shape::Number(value) => Scalar::Known(*value),
-        Shape::Memory { address, .. } => {
+        ValueShape::Number(value) => Scalar::Known(*value),
+        ValueShape::Memory { address, .. } => {
             code.push(op::LOAD | (address + element) as u16);
             Scalar::Computed { depth: 1 }
         }
-        Shape::Indexed { array, index } => {
+        ValueShape::Indexed { array, index } => {
             let depth = push(index, 0, code)?;
             code.extend([op::LOAD_INDEXED | array.address as u16, array.size as u16]);
             Scalar::Computed { depth }
         }
-        Shape::Unary(operator, inner) => match (*operator, fold(inner, element, false, code)?) {
+        ValueShape::Unary(operator, inner) => match (*operator, fold(inner, element, false, code)?) {
             (Unary::Abs, Scalar::Known(-32768)) => return Err(Mistake::NoAbsoluteValue.at(vector.span)),
             (Unary::Abs, Scalar::Known(value)) => Scalar::Known(value.wrapping_abs()),
             (Unary::Negate, Scalar::Known(value)) => Scalar::Known(value.wrapping_neg()),
@@ -191,7 +191,7 @@ pub fn fold(vector: &Vector, element: usize, negated: bool, code: &mut Vec<u16>)
 
 fn fold_binary(
     mut operator: Binary,
-    sides: &[Vector; 2],
+    sides: &[ArrayValue; 2],
     element: usize,
     negated: bool,
     code: &mut Vec<u16>,

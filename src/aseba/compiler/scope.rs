@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::definitions::Definitions;
-use super::scalar::{self, Shape, Vector};
+use super::scalar::{self, ArrayValue, ValueShape};
 use super::syntax::{Expression, ExpressionKind, Name};
 use super::{CompileError, Mistake, NameKind, Span};
 use crate::aseba::bytecode::local_event;
@@ -93,18 +93,18 @@ impl<'a> Scope<'a> {
         scalar::constant(&self.first_of(expression)?)?.ok_or_else(|| Mistake::NotConstant.at(expression.span))
     }
 
-    pub fn resolve(&self, expression: &Expression<'a>) -> Result<Vector, CompileError> {
+    pub fn resolve(&self, expression: &Expression<'a>) -> Result<ArrayValue, CompileError> {
         let span = expression.span;
         let (size, shape) = match &expression.kind {
-            ExpressionKind::Number(value) => (1, Shape::Number(*value)),
+            ExpressionKind::Number(value) => (1, ValueShape::Number(*value)),
             ExpressionKind::Name(name) => match self.constants.get(name.text) {
-                Some(&value) if i16::try_from(value).is_ok() => (1, Shape::Number(value)),
+                Some(&value) if i16::try_from(value).is_ok() => (1, ValueShape::Number(value)),
                 Some(value) => return Err(Mistake::NumberTooLarge(format!("{} = {value}", name.text)).at(span)),
                 None => {
                     let array = self.variable(*name)?;
                     (
                         array.size,
-                        Shape::Memory {
+                        ValueShape::Memory {
                             array,
                             address: array.address,
                         },
@@ -121,30 +121,30 @@ impl<'a> Scope<'a> {
                     size += part.size;
                     parts.push((size - part.size, part));
                 }
-                (size, Shape::List(parts))
+                (size, ValueShape::List(parts))
             }
             ExpressionKind::Unary(operator, inner) => {
                 let inner = self.resolve(inner)?;
-                (inner.size, Shape::Unary(*operator, Box::new(inner)))
+                (inner.size, ValueShape::Unary(*operator, Box::new(inner)))
             }
             ExpressionKind::Binary(operator, sides) => {
-                return Vector::binary(*operator, self.resolve(&sides[0])?, self.resolve(&sides[1])?);
+                return ArrayValue::binary(*operator, self.resolve(&sides[0])?, self.resolve(&sides[1])?);
             }
         };
-        Ok(Vector { span, size, shape })
+        Ok(ArrayValue { span, size, shape })
     }
 
     /// In an index or a constant, Aseba takes the first element of each operand, whatever their sizes.
-    fn first_of(&self, expression: &Expression<'a>) -> Result<Vector, CompileError> {
+    fn first_of(&self, expression: &Expression<'a>) -> Result<ArrayValue, CompileError> {
         let shape = match &expression.kind {
-            ExpressionKind::Unary(operator, inner) => Shape::Unary(*operator, Box::new(self.first_of(inner)?)),
-            ExpressionKind::Binary(operator, sides) => Shape::Binary(
+            ExpressionKind::Unary(operator, inner) => ValueShape::Unary(*operator, Box::new(self.first_of(inner)?)),
+            ExpressionKind::Binary(operator, sides) => ValueShape::Binary(
                 *operator,
                 Box::new([self.first_of(&sides[0])?, self.first_of(&sides[1])?]),
             ),
             _ => self.resolve(expression)?.shape,
         };
-        Ok(Vector {
+        Ok(ArrayValue {
             span: expression.span,
             size: 1,
             shape,
@@ -158,30 +158,30 @@ impl<'a> Scope<'a> {
         })
     }
 
-    fn element(&self, name: Name<'a>, index: &Expression<'a>) -> Result<Shape, CompileError> {
+    fn element(&self, name: Name<'a>, index: &Expression<'a>) -> Result<ValueShape, CompileError> {
         let array = self.variable(name)?;
         let index = self.first_of(index)?;
         match scalar::constant(&index)? {
-            Some(fixed) => Ok(Shape::Memory {
+            Some(fixed) => Ok(ValueShape::Memory {
                 array,
                 address: address_of(name, array, fixed, index.span)?,
             }),
-            None if matches!(index.shape, Shape::List(_)) => Err(Mistake::ListAsIndex.at(index.span)),
-            None => Ok(Shape::Indexed {
+            None if matches!(index.shape, ValueShape::List(_)) => Err(Mistake::ListAsIndex.at(index.span)),
+            None => Ok(ValueShape::Indexed {
                 array,
                 index: Box::new(index),
             }),
         }
     }
 
-    fn slice(&self, name: Name<'a>, [from, to]: &[Expression<'a>; 2]) -> Result<(usize, Shape), CompileError> {
+    fn slice(&self, name: Name<'a>, [from, to]: &[Expression<'a>; 2]) -> Result<(usize, ValueShape), CompileError> {
         let array = self.variable(name)?;
         let first = address_of(name, array, self.evaluate(from)?, from.span)?;
         let last = address_of(name, array, self.evaluate(to)?, to.span)?;
         let extent = last
             .checked_sub(first)
             .ok_or_else(|| Mistake::BackwardSlice.at(from.span.to(to.span)))?;
-        Ok((extent + 1, Shape::Memory { array, address: first }))
+        Ok((extent + 1, ValueShape::Memory { array, address: first }))
     }
 }
 

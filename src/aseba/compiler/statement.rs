@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::definitions::Definitions;
-use super::link::{Code, Entry, Routine};
-use super::scalar::{self, Scalar, Shape, Vector};
+use super::link::{Code, EntryPoint, Routine};
+use super::scalar::{self, ArrayValue, Scalar, ValueShape};
 use super::scope::Scope;
 use super::syntax::{Declaration, Expression, ForLoop, Guarded, Name, Program, Size, Statement, StatementKind};
 use super::{CompileError, Mistake, NameKind, SizeOf, Span};
@@ -70,7 +70,7 @@ impl<'a> Generator<'a> {
         }
         self.top_level(&program.start, &mut start)?;
         let mut routines = vec![Routine {
-            entry: Entry::Event(op::INIT_EVENT),
+            entry: EntryPoint::Event(op::INIT_EVENT),
             span: Span::default(),
             code: start,
         }];
@@ -78,9 +78,9 @@ impl<'a> Generator<'a> {
         for section in &program.sections {
             let name = section.name;
             let entry = if section.is_sub {
-                Entry::Sub(self.subs[name.text])
+                EntryPoint::Sub(self.subs[name.text])
             } else {
-                Entry::Event(self.scope.event(name)?)
+                EntryPoint::Event(self.scope.event(name)?)
             };
             if !handled.insert(entry) {
                 return Err(Mistake::Redefined(format!("onevent {}", name.text)).at(name.span));
@@ -117,7 +117,7 @@ impl<'a> Generator<'a> {
         }
         let place = self.scope.define_variable(name, size)?;
         if let Some(value) = value {
-            self.assign(&Vector::memory(place, name.span), &value, code)?;
+            self.assign(&ArrayValue::memory(place, name.span), &value, code)?;
         }
         code.credit(name.span);
         Ok(())
@@ -188,15 +188,15 @@ impl<'a> Generator<'a> {
         let target = self.scope.resolve(target)?;
         let mut value = match value {
             Some(value) => self.scope.resolve(value)?,
-            None => Vector::number(1, target.size, target.span),
+            None => ArrayValue::number(1, target.size, target.span),
         };
         if let Some(operator) = operator {
-            value = Vector::binary(operator, target.clone(), value)?;
+            value = ArrayValue::binary(operator, target.clone(), value)?;
         }
         self.assign(&target, &value, code)
     }
 
-    fn assign(&mut self, target: &Vector, value: &Vector, code: &mut Code) -> Generated {
+    fn assign(&mut self, target: &ArrayValue, value: &ArrayValue, code: &mut Code) -> Generated {
         if target.size != value.size {
             return Err(Mistake::SizesDiffer {
                 left: target.size,
@@ -206,14 +206,14 @@ impl<'a> Generator<'a> {
         }
         value.check_type(false)?;
         match &target.shape {
-            Shape::Memory { array, address } if target.size > 1 && value.reads(*array) => {
+            ValueShape::Memory { array, address } if target.size > 1 && value.reads(*array) => {
                 self.copy_words += value.size;
                 let copy = self.below_the_top(self.copy_words, value.size, value.span)?;
                 self.store(copy.address, value, code)?;
-                self.store(*address, &Vector::memory(copy, value.span), code)
+                self.store(*address, &ArrayValue::memory(copy, value.span), code)
             }
-            Shape::Memory { address, .. } => self.store(*address, value, code),
-            Shape::Indexed { array, index } => {
+            ValueShape::Memory { address, .. } => self.store(*address, value, code),
+            ValueShape::Indexed { array, index } => {
                 code.push_element(value, 0)?;
                 code.push_element(index, 0)?;
                 code.words
@@ -224,7 +224,7 @@ impl<'a> Generator<'a> {
         }
     }
 
-    pub(super) fn store(&mut self, address: usize, value: &Vector, code: &mut Code) -> Generated {
+    pub(super) fn store(&mut self, address: usize, value: &ArrayValue, code: &mut Code) -> Generated {
         self.work += value.size * value.weight();
         if self.work > MAX_WORK {
             return Err(self.far_too_long(value.span));
@@ -302,7 +302,7 @@ impl<'a> Generator<'a> {
 
     fn for_loop(&mut self, for_loop: &ForLoop<'a>, code: &mut Code) -> Generated {
         let counter = self.scope.resolve(&for_loop.counter)?;
-        let number = |value| Vector::number(value, 1, counter.span);
+        let number = |value| ArrayValue::number(value, 1, counter.span);
         let first = self.scope.evaluate(&for_loop.first)?;
         let last = self.scope.evaluate(&for_loop.last)?;
         let step = for_loop.step.as_ref().map_or(Ok(1), |step| self.scope.evaluate(step))?;
@@ -324,7 +324,7 @@ impl<'a> Generator<'a> {
         }
         self.assign(
             &counter,
-            &Vector::binary(Binary::Add, counter.clone(), number(step))?,
+            &ArrayValue::binary(Binary::Add, counter.clone(), number(step))?,
             &mut body,
         )?;
         body.credit(counter.span);
@@ -333,7 +333,11 @@ impl<'a> Generator<'a> {
         } else {
             Binary::GreaterOrEqual
         };
-        repeat(&Vector::binary(comparison, counter.clone(), number(last))?, body, code)
+        repeat(
+            &ArrayValue::binary(comparison, counter.clone(), number(last))?,
+            body,
+            code,
+        )
     }
 }
 
@@ -343,7 +347,7 @@ enum Test {
     Computed(Code, Span),
 }
 
-fn test(condition: &Vector) -> Generated<Test> {
+fn test(condition: &ArrayValue) -> Generated<Test> {
     if condition.size != 1 {
         let what = SizeOf::Condition;
         return Err(Mistake::WrongSize {
@@ -361,7 +365,7 @@ fn test(condition: &Vector) -> Generated<Test> {
     })
 }
 
-fn repeat(condition: &Vector, body: Code, code: &mut Code) -> Generated {
+fn repeat(condition: &ArrayValue, body: Code, code: &mut Code) -> Generated {
     match test(condition)? {
         Test::Known(true) => return Err(Mistake::EndlessLoop.at(condition.span)),
         Test::Computed(mut whole, span) if !body.words.is_empty() => {

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::stack::Stack;
-use super::translation::{Kind, NO_ENTRY, REGISTERS, Translation};
+use super::translation::{NO_ENTRY, REGISTERS, TranslatedKind, Translation};
 use crate::aseba::bytecode as op;
 
 /// It reads as a node's variables. Once there is a translation, its other registers follow them.
@@ -81,68 +81,70 @@ pub fn run(
                 }
             };
             let value = match operation.kind {
-                Kind::Copy => left,
-                Kind::Add => left.wrapping_add(right(registers)),
-                Kind::Subtract => left.wrapping_sub(right(registers)),
-                Kind::Multiply => left.wrapping_mul(right(registers)),
-                Kind::Divide if right(registers) != 0 => left.wrapping_div(right(registers)),
-                Kind::Remainder if right(registers) != 0 => left.wrapping_rem(right(registers)),
+                TranslatedKind::Copy => left,
+                TranslatedKind::Add => left.wrapping_add(right(registers)),
+                TranslatedKind::Subtract => left.wrapping_sub(right(registers)),
+                TranslatedKind::Multiply => left.wrapping_mul(right(registers)),
+                TranslatedKind::Divide if right(registers) != 0 => left.wrapping_div(right(registers)),
+                TranslatedKind::Remainder if right(registers) != 0 => left.wrapping_rem(right(registers)),
                 // In 32 bits, as `Binary::apply` shifts.
-                Kind::ShiftLeft => i32::from(left).wrapping_shl(right(registers) as u32) as i16,
-                Kind::ShiftRight => i32::from(left).wrapping_shr(right(registers) as u32) as i16,
-                Kind::BitOr => left | right(registers),
-                Kind::BitXor => left ^ right(registers),
-                Kind::BitAnd => left & right(registers),
-                Kind::Compare => compare(left, right(registers), operation.extra) as i16,
-                Kind::And => i16::from(left != 0 && right(registers) != 0),
-                Kind::Or => i16::from(left != 0 || right(registers) != 0),
-                Kind::Negate => left.wrapping_neg(),
-                Kind::Absolute => left.wrapping_abs(),
-                Kind::Invert => !left,
-                Kind::LoadIndexed if (left as u16) < operation.extra => registers[place(operation.right + left as u16)],
-                Kind::StoreIndexed if (right(registers) as u16) < operation.extra => {
+                TranslatedKind::ShiftLeft => i32::from(left).wrapping_shl(right(registers) as u32) as i16,
+                TranslatedKind::ShiftRight => i32::from(left).wrapping_shr(right(registers) as u32) as i16,
+                TranslatedKind::BitOr => left | right(registers),
+                TranslatedKind::BitXor => left ^ right(registers),
+                TranslatedKind::BitAnd => left & right(registers),
+                TranslatedKind::Compare => compare(left, right(registers), operation.extra) as i16,
+                TranslatedKind::And => i16::from(left != 0 && right(registers) != 0),
+                TranslatedKind::Or => i16::from(left != 0 || right(registers) != 0),
+                TranslatedKind::Negate => left.wrapping_neg(),
+                TranslatedKind::Absolute => left.wrapping_abs(),
+                TranslatedKind::Invert => !left,
+                TranslatedKind::LoadIndexed if (left as u16) < operation.extra => {
+                    registers[place(operation.right + left as u16)]
+                }
+                TranslatedKind::StoreIndexed if (right(registers) as u16) < operation.extra => {
                     registers[place(operation.to + right(registers) as u16)] = left;
                     continue;
                 }
-                Kind::IfEqual => {
+                TranslatedKind::IfEqual => {
                     branch(left == right(registers));
                     break;
                 }
-                Kind::IfNotEqual => {
+                TranslatedKind::IfNotEqual => {
                     branch(left != right(registers));
                     break;
                 }
-                Kind::IfLess => {
+                TranslatedKind::IfLess => {
                     branch(left < right(registers));
                     break;
                 }
-                Kind::IfAtMost => {
+                TranslatedKind::IfAtMost => {
                     branch(left <= right(registers));
                     break;
                 }
-                Kind::IfBoth => {
+                TranslatedKind::IfBoth => {
                     branch(left != 0 && right(registers) != 0);
                     break;
                 }
-                Kind::IfEither => {
+                TranslatedKind::IfEither => {
                     branch(left != 0 || right(registers) != 0);
                     break;
                 }
-                Kind::Jump => {
+                TranslatedKind::Jump => {
                     next = operation.to;
                     break;
                 }
                 // After either push, the deepest statement must still fit on the stack.
-                Kind::Push if stack.has_room_for(translation.depth + 1) => {
+                TranslatedKind::Push if stack.has_room_for(translation.depth + 1) => {
                     stack.push(left);
                     continue;
                 }
-                Kind::CallSub if stack.has_room_for(translation.depth + 1) => {
+                TranslatedKind::CallSub if stack.has_room_for(translation.depth + 1) => {
                     stack.push(operation.pc as i16 + 1);
                     next = operation.to;
                     break;
                 }
-                Kind::Return => {
+                TranslatedKind::Return => {
                     let Some(address) = stack.pop() else {
                         break 'blocks operation;
                     };
@@ -153,7 +155,7 @@ pub fn run(
                     }
                     break;
                 }
-                Kind::Arguments => {
+                TranslatedKind::Arguments => {
                     let arguments = &translation.arguments[operation.left.into()..][..operation.extra.into()];
                     for (word, register) in stack.words[stack.len..].iter_mut().zip(arguments) {
                         *word = registers[place(*register)];
@@ -161,13 +163,13 @@ pub fn run(
                     stack.len += arguments.len();
                     return (operation.pc.into(), allowed);
                 }
-                Kind::Divide
-                | Kind::Remainder
-                | Kind::LoadIndexed
-                | Kind::StoreIndexed
-                | Kind::Push
-                | Kind::CallSub
-                | Kind::Leave => {
+                TranslatedKind::Divide
+                | TranslatedKind::Remainder
+                | TranslatedKind::LoadIndexed
+                | TranslatedKind::StoreIndexed
+                | TranslatedKind::Push
+                | TranslatedKind::CallSub
+                | TranslatedKind::Leave => {
                     break 'blocks operation;
                 }
             };

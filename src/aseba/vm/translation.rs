@@ -17,7 +17,7 @@ pub const NO_ENTRY: u16 = u16::MAX;
 /// The numbers lie far apart so that a `match` becomes a few comparisons, which a processor predicts better than one
 /// jump through a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TranslatedKind {
     Copy = 0,
     Add = 25,
     Subtract = 50,
@@ -61,7 +61,7 @@ pub enum Kind {
 /// Most compute register `to` from the registers `left` and `right`.
 #[derive(Clone, Copy, Debug)]
 pub struct Operation {
-    pub kind: Kind,
+    pub kind: TranslatedKind,
     pub to: u16,
     pub left: u16,
     pub right: u16,
@@ -94,7 +94,7 @@ struct Translator<'a> {
     arguments: Vec<u16>,
 }
 
-struct Statement {
+struct TranslatedStatement {
     operations: Vec<Operation>,
     instructions: u16,
     depth: usize,
@@ -105,7 +105,7 @@ struct Statement {
 impl Operation {
     fn leave(pc: u16) -> Self {
         Self {
-            kind: Kind::Leave,
+            kind: TranslatedKind::Leave,
             to: 0,
             left: 0,
             right: 0,
@@ -118,7 +118,7 @@ impl Operation {
 
     /// Whether its `to` is a place in the program.
     fn has_a_target(self) -> bool {
-        use Kind::*;
+        use TranslatedKind::*;
         matches!(
             self.kind,
             IfEqual | IfNotEqual | IfLess | IfAtMost | IfBoth | IfEither | Jump | CallSub
@@ -126,20 +126,20 @@ impl Operation {
     }
 
     fn goes_elsewhere(self) -> bool {
-        self.has_a_target() || self.kind == Kind::Return
+        self.has_a_target() || self.kind == TranslatedKind::Return
     }
 
     /// The branch that tests the result of this comparison, `and` or `or`.
     fn into_branch(self, to: u16) -> Self {
         let (kind, left, right) = match (self.kind, self.extra) {
-            (Kind::And, _) => (Kind::IfBoth, self.left, self.right),
-            (Kind::Or, _) => (Kind::IfEither, self.left, self.right),
-            (_, 0b001) => (Kind::IfLess, self.left, self.right),
-            (_, 0b010) => (Kind::IfEqual, self.left, self.right),
-            (_, 0b011) => (Kind::IfAtMost, self.left, self.right),
-            (_, 0b100) => (Kind::IfLess, self.right, self.left),
-            (_, 0b110) => (Kind::IfAtMost, self.right, self.left),
-            _ => (Kind::IfNotEqual, self.left, self.right),
+            (TranslatedKind::And, _) => (TranslatedKind::IfBoth, self.left, self.right),
+            (TranslatedKind::Or, _) => (TranslatedKind::IfEither, self.left, self.right),
+            (_, 0b001) => (TranslatedKind::IfLess, self.left, self.right),
+            (_, 0b010) => (TranslatedKind::IfEqual, self.left, self.right),
+            (_, 0b011) => (TranslatedKind::IfAtMost, self.left, self.right),
+            (_, 0b100) => (TranslatedKind::IfLess, self.right, self.left),
+            (_, 0b110) => (TranslatedKind::IfAtMost, self.right, self.left),
+            _ => (TranslatedKind::IfNotEqual, self.left, self.right),
         };
         Self {
             kind,
@@ -166,7 +166,7 @@ pub fn translate(bytecode: &[u16], variables: usize) -> Translation {
         depth: 0,
     };
     // The statements since the last that was not translated.
-    let mut run: Vec<Statement> = Vec::new();
+    let mut run: Vec<TranslatedStatement> = Vec::new();
     let mut pc = bytecode.first().map_or(0, |table| usize::from(*table));
     while pc <= bytecode.len().min(MAX_VARIABLES) {
         if let Some(statement) = translator.statement(pc).or_else(|| translator.early_argument(pc)) {
@@ -193,7 +193,7 @@ impl Translation {
     }
 
     /// Takes statements that follow each other, and lead to the untranslated instruction at `end`.
-    fn append(&mut self, run: &mut Vec<Statement>, end: u16) {
+    fn append(&mut self, run: &mut Vec<TranslatedStatement>, end: u16) {
         if run.is_empty() {
             return;
         }
@@ -257,7 +257,7 @@ impl Translator<'_> {
 
     /// `None` unless the instructions from `start` compute one value from variables, and then store it or branch on it, or
     /// compute the arguments of a native call, or are one jump, call of a sub or return.
-    fn statement(&mut self, start: usize) -> Option<Statement> {
+    fn statement(&mut self, start: usize) -> Option<TranslatedStatement> {
         let mut operations: Vec<Operation> = Vec::new();
         // The register that holds each value on the stack.
         let mut stack: Vec<u16> = Vec::new();
@@ -288,7 +288,7 @@ impl Translator<'_> {
                     match operations.last_mut() {
                         Some(last) => last.to = operand,
                         None => operations.push(Operation {
-                            kind: Kind::Copy,
+                            kind: TranslatedKind::Copy,
                             to: operand,
                             left,
                             ..blank
@@ -300,7 +300,7 @@ impl Translator<'_> {
                     let extra = self.second_word(pc).filter(|size| is_variable(*size))?;
                     let [right, left] = [stack.pop()?, stack.pop()?];
                     operations.push(Operation {
-                        kind: Kind::StoreIndexed,
+                        kind: TranslatedKind::StoreIndexed,
                         to: operand,
                         left,
                         right,
@@ -312,7 +312,10 @@ impl Translator<'_> {
                 op::BRANCH if word & op::ON_EDGE == 0 => {
                     let to = u16::try_from(pc.checked_add_signed((self.second_word(pc)? as i16).into())?).ok()?;
                     let mut test = self.computation(op::BINARY | word & 0xFF, pc, &mut stack, blank)?;
-                    if !matches!(test.kind, Kind::Compare | Kind::And | Kind::Or) {
+                    if !matches!(
+                        test.kind,
+                        TranslatedKind::Compare | TranslatedKind::And | TranslatedKind::Or
+                    ) {
                         let left = self.variables as u16;
                         operations.push(Operation { to: left, ..test });
                         test = Operation {
@@ -328,7 +331,7 @@ impl Translator<'_> {
                 op::JUMP => {
                     let to = u16::try_from(pc.checked_add_signed(signed_operand.into())?).ok()?;
                     operations.push(Operation {
-                        kind: Kind::Jump,
+                        kind: TranslatedKind::Jump,
                         to,
                         ..blank
                     });
@@ -336,7 +339,7 @@ impl Translator<'_> {
                 }
                 op::CALL_SUB => {
                     operations.push(Operation {
-                        kind: Kind::CallSub,
+                        kind: TranslatedKind::CallSub,
                         to: operand,
                         ..blank
                     });
@@ -344,20 +347,20 @@ impl Translator<'_> {
                 }
                 op::RETURN => {
                     operations.push(Operation {
-                        kind: Kind::Return,
+                        kind: TranslatedKind::Return,
                         ..blank
                     });
                     is_last = true;
                 }
                 op::CALL_NATIVE if !stack.is_empty() => {
                     operations.push(Operation {
-                        kind: Kind::Arguments,
+                        kind: TranslatedKind::Arguments,
                         left: u16::try_from(self.arguments.len()).ok()?,
                         extra: stack.len() as u16,
                         ..blank
                     });
                     self.arguments.append(&mut stack);
-                    return Some(Statement {
+                    return Some(TranslatedStatement {
                         operations,
                         instructions: instructions - 1,
                         depth,
@@ -369,7 +372,7 @@ impl Translator<'_> {
             pc += op::instruction_length(word);
             depth = Some(depth.max(stack.len())).filter(|depth| *depth <= MAX_DEPTH)?;
             if is_last {
-                return stack.is_empty().then_some(Statement {
+                return stack.is_empty().then_some(TranslatedStatement {
                     operations,
                     instructions,
                     depth,
@@ -381,17 +384,17 @@ impl Translator<'_> {
     }
 
     /// A number that stays on the stack while other statements compute the rest of a native call's arguments.
-    fn early_argument(&mut self, pc: usize) -> Option<Statement> {
+    fn early_argument(&mut self, pc: usize) -> Option<TranslatedStatement> {
         let word = *self
             .bytecode
             .get(pc)
             .filter(|word| *word & op::OPCODE == op::SMALL_NUMBER)?;
         let push = Operation {
-            kind: Kind::Push,
+            kind: TranslatedKind::Push,
             left: self.constant(op::signed_operand(word))?,
             ..Operation::leave(pc as u16)
         };
-        Some(Statement {
+        Some(TranslatedStatement {
             operations: vec![push],
             instructions: 1,
             depth: 1,
@@ -407,7 +410,7 @@ impl Translator<'_> {
             op::LOAD_INDEXED => {
                 let fits = |size: &u16| usize::from(operand) + usize::from(*size) <= self.variables;
                 Operation {
-                    kind: Kind::LoadIndexed,
+                    kind: TranslatedKind::LoadIndexed,
                     left: top,
                     right: operand,
                     extra: self.second_word(pc).filter(fits)?,
@@ -415,7 +418,8 @@ impl Translator<'_> {
                 }
             }
             op::UNARY => {
-                let kind = *[Kind::Negate, Kind::Absolute, Kind::Invert].get(usize::from(word & 0xFF))?;
+                let kind = *[TranslatedKind::Negate, TranslatedKind::Absolute, TranslatedKind::Invert]
+                    .get(usize::from(word & 0xFF))?;
                 Operation {
                     kind,
                     left: top,
@@ -425,19 +429,19 @@ impl Translator<'_> {
             _ => {
                 let operator = Binary::from_code(word & 0xFF)?;
                 let (kind, extra) = match operator {
-                    Binary::Add => (Kind::Add, 0),
-                    Binary::Subtract => (Kind::Subtract, 0),
-                    Binary::Multiply => (Kind::Multiply, 0),
-                    Binary::Divide => (Kind::Divide, 0),
-                    Binary::Remainder => (Kind::Remainder, 0),
-                    Binary::ShiftLeft => (Kind::ShiftLeft, 0),
-                    Binary::ShiftRight => (Kind::ShiftRight, 0),
-                    Binary::BitOr => (Kind::BitOr, 0),
-                    Binary::BitXor => (Kind::BitXor, 0),
-                    Binary::BitAnd => (Kind::BitAnd, 0),
-                    Binary::And => (Kind::And, 0),
-                    Binary::Or => (Kind::Or, 0),
-                    _ => (Kind::Compare, outcomes(operator)?),
+                    Binary::Add => (TranslatedKind::Add, 0),
+                    Binary::Subtract => (TranslatedKind::Subtract, 0),
+                    Binary::Multiply => (TranslatedKind::Multiply, 0),
+                    Binary::Divide => (TranslatedKind::Divide, 0),
+                    Binary::Remainder => (TranslatedKind::Remainder, 0),
+                    Binary::ShiftLeft => (TranslatedKind::ShiftLeft, 0),
+                    Binary::ShiftRight => (TranslatedKind::ShiftRight, 0),
+                    Binary::BitOr => (TranslatedKind::BitOr, 0),
+                    Binary::BitXor => (TranslatedKind::BitXor, 0),
+                    Binary::BitAnd => (TranslatedKind::BitAnd, 0),
+                    Binary::And => (TranslatedKind::And, 0),
+                    Binary::Or => (TranslatedKind::Or, 0),
+                    _ => (TranslatedKind::Compare, outcomes(operator)?),
                 };
                 Operation {
                     kind,

@@ -40,7 +40,7 @@ pub fn search(request: &str) -> Result<String, JsError> {
 
 #[wasm_bindgen]
 pub fn report(files: &Files, findings: &str, browser: &str) -> Result<Vec<u8>, JsError> {
-    let origin = report::Origin {
+    let origin = report::ReportOrigin {
         system: browser.to_owned(),
         date: date(),
         time_zone: jiff::tz::TimeZone::UTC,

@@ -10,11 +10,11 @@ use pyo3::prelude::{Py, PyAny, PyErr, PyResult, Python, pyfunction};
 use serde_json::json;
 
 use super::game::{Game, IllegalMove, UnknownName};
-use crate::games::contests::arena::{Contest, Tally};
+use crate::games::contests::arena::{Arena, Tally};
 use crate::games::contests::{duel, export};
 use crate::games::dynamic::schedule::{Pairing, Schedule};
-use crate::games::dynamic::{Judge, Position, Record};
-use crate::games::players::{Answer, Entrant, Program, Question, Seat};
+use crate::games::dynamic::{Position, PositionEvaluator, Record};
+use crate::games::players::{Answer, Entrant, Program, ProgramSession, Question};
 use crate::games::search::solve::{Solving, Task};
 use crate::games::search::{AgentError, Control, DEFAULT_MEBIBYTES, seeded_rng};
 use crate::message::Text;
@@ -23,7 +23,7 @@ const BETWEEN_LOOKS_FOR_CTRL_C: Duration = Duration::from_millis(50);
 
 /// The first exception stops the work, and is raised once that has ended.
 #[derive(Debug, Default)]
-struct Halt {
+struct Cancellation {
     stop: AtomicBool,
     exception: Mutex<Option<PyErr>>,
 }
@@ -33,10 +33,10 @@ struct Halt {
 struct PythonPlayer {
     name: String,
     function: Py<PyAny>,
-    halt: Arc<Halt>,
+    halt: Arc<Cancellation>,
 }
 
-struct PythonSeat {
+struct PythonSession {
     player: Arc<PythonPlayer>,
     answer: Option<Answer>,
 }
@@ -56,7 +56,7 @@ fn to_python(error: AgentError) -> PyErr {
 
 /// The name of the searcher that plays for `name` at this game. Python gets a warning if that is another searcher.
 fn actual_searcher(python: Python<'_>, name: &str, game: &dyn Position) -> PyResult<String> {
-    let Some(substitute) = game.repertoire().substitute_for(name) else {
+    let Some(substitute) = game.supported_searchers().substitute_for(name) else {
         return Ok(name.to_owned());
     };
     let message = CString::new(format!("in {}, {name} plays as {substitute}", game.kind()))?;
@@ -64,7 +64,7 @@ fn actual_searcher(python: Python<'_>, name: &str, game: &dyn Position) -> PyRes
     Ok(substitute)
 }
 
-impl Halt {
+impl Cancellation {
     fn control(&self) -> Control<'_> {
         Control {
             stop: &self.stop,
@@ -124,15 +124,15 @@ impl Program for PythonPlayer {
         true
     }
 
-    fn sit_down(self: Arc<Self>) -> Box<dyn Seat> {
-        Box::new(PythonSeat {
+    fn new_session(self: Arc<Self>) -> Box<dyn ProgramSession> {
+        Box::new(PythonSession {
             player: self,
             answer: None,
         })
     }
 }
 
-impl Seat for PythonSeat {
+impl ProgramSession for PythonSession {
     fn ask(&mut self, question: &Question) {
         let arguments = (json!(question).to_string(), question.legal_moves.clone());
         let PythonPlayer { function, halt, .. } = &*self.player;
@@ -157,12 +157,14 @@ pub fn search(
 ) -> PyResult<String> {
     let position = game.position();
     let agent = actual_searcher(python, agent, position)?;
-    let plan = position.repertoire().read(&agent).map_err(to_python)?;
+    let plan = position.supported_searchers().read(&agent).map_err(to_python)?;
     if !position.awaits(seat) {
         return Err(IllegalMove::new_err("it is not that seat's turn"));
     }
-    let halt = Halt::default();
-    let think = |judge: Option<Judge<'_>>| position.think(plan, seat, &mut seeded_rng(seed, 0), halt.control(), judge);
+    let halt = Cancellation::default();
+    let think = |judge: Option<PositionEvaluator<'_>>| {
+        position.think(plan, seat, &mut seeded_rng(seed, 0), halt.control(), judge)
+    };
     let choice = match &evaluator {
         Some(evaluator) => think(Some(&halt.judge(evaluator))),
         None if plan.is_random() => think(None),
@@ -183,7 +185,7 @@ pub fn solve(python: Python<'_>, game: &Game, wants_every_move: bool, seconds: O
         wants_every_move,
     };
     let position = game.position();
-    let halt = Halt::default();
+    let halt = Cancellation::default();
     let solution = halt.run_aside(python, || position.solve(&mut Solving::new(&task, halt.control())));
     halt.raise()?;
     let solution = solution.map_err(|error| PyValueError::new_err(format!("this cannot be solved: {error}")))?;
@@ -212,7 +214,7 @@ pub fn arena(
 ) -> PyResult<String> {
     let (seed, alternates, opening) = schedule;
     let start = game.position();
-    let halt = Arc::new(Halt::default());
+    let halt = Arc::new(Cancellation::default());
     let entrant = |(name, function, _): &PlayerOfPython| match function {
         None => {
             actual_searcher(python, name, start).and_then(|name| Entrant::searcher(&name, start).map_err(to_python))
@@ -226,7 +228,7 @@ pub fn arena(
             None,
         )),
     };
-    let contest = Contest {
+    let contest = Arena {
         players: players.iter().map(entrant).collect::<PyResult<_>>()?,
         schedule: Schedule {
             seed,
@@ -246,7 +248,10 @@ pub fn arena(
             .iter()
             .map(|(_, _, evaluator)| Some(halt.judge(evaluator.as_ref()?)))
             .collect();
-        let judges: Vec<_> = judges.iter().map(|judge| Some(judge.as_ref()? as Judge<'_>)).collect();
+        let judges: Vec<_> = judges
+            .iter()
+            .map(|judge| Some(judge.as_ref()? as PositionEvaluator<'_>))
+            .collect();
         let mut tally = Tally::new(players.len());
         let mut numbers = (0..games).take_while(|_| !halt.control().is_stopped());
         numbers

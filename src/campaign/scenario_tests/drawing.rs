@@ -165,7 +165,7 @@ fn the_drawer_goes_home_after_the_winning_mark_and_never_winds_its_cable() {
 }
 
 /// Spoils the second mark, and checks that the table stops, says why, and goes on once the drawer is put back.
-fn stops_and_resumes(setup: &TableSetup, cause: Cause, mishap: impl FnOnce(&mut Robot)) {
+fn stops_and_resumes(setup: &TableSetup, cause: Cause, mishap: impl FnOnce(&mut WorldRobot)) {
     let mut scenario = Scenario::begun_in(setup);
     scenario.play(&[22]);
     scenario.enter(31);

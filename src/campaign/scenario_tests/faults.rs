@@ -43,7 +43,7 @@ fn a_radio_that_loses_three_frames_in_ten_never_makes_the_host_give_up_on_a_robo
             scenario.step();
             assert_eq!(scenario.driver.table.ending(), None, "firmware {version}, seed {seed}");
             assert!(
-                scenario.driver.connection.now < PATIENCE,
+                scenario.driver.connection.now < TIMEOUT,
                 "firmware {version}, seed {seed} is never ready"
             );
         }
@@ -174,7 +174,7 @@ fn cables_that_come_back_swapped_leave_each_robot_its_part() {
 fn a_host_that_resumes_leaves_the_robots_as_they_are_and_catches_up() {
     let mut scenario = Scenario::begun();
     scenario.play(&[22]);
-    scenario.simulation_mut().enter(cell(11), Choice::FIRST);
+    scenario.simulation_mut().enter(cell(11), Cursor::FIRST);
     let mut scenario = scenario.resumed(20.0);
     assert_eq!(scenario.until_drawn().0, 11);
     scenario.play(&[33]);
@@ -187,7 +187,7 @@ fn moves_that_only_a_restarted_master_knew_of_end_the_game_with_a_reason() {
     let mut scenario = Scenario::begun_with(&Programs::flashed());
     scenario.play(&[22]);
     for xy in [11, 33, 13] {
-        scenario.simulation_mut().enter(cell(xy), Choice::FIRST);
+        scenario.simulation_mut().enter(cell(xy), Cursor::FIRST);
         scenario.unwatched(20.0);
     }
     scenario.suffer(Power(Role::Master, true));

@@ -120,7 +120,7 @@ fn without_its_host_the_drawer_stands_still_and_the_master_waits() {
     scenario.unwatched(3.0);
     let place = drawers_place(&mut scenario);
     assert_eq!(scenario.robot(Role::Drawer).thymio.lights().top(), WHITE);
-    scenario.simulation_mut().enter(cell(31), Choice::FIRST);
+    scenario.simulation_mut().enter(cell(31), Cursor::FIRST);
     scenario.unwatched(200.0);
     assert_eq!(drawers_place(&mut scenario), place);
 

@@ -18,7 +18,7 @@ impl Scenario {
     /// Enters each move with no host listening, and waits for its mark.
     fn play_unwatched(&mut self, moves: &[i16]) {
         for xy in moves {
-            self.simulation_mut().enter(cell(*xy), Choice::FIRST);
+            self.simulation_mut().enter(cell(*xy), Cursor::FIRST);
             self.unwatched(25.0);
         }
     }
@@ -282,7 +282,7 @@ fn begun_from(place: Pose, mut simulation: SimulatedTable) -> Scenario {
     let mut scenario = Scenario::at(simulation, settings(Player::PEOPLE), &Programs::built_in());
     scenario.until(|event| *event == Event::Ready);
     scenario.press(Button::Center);
-    scenario.simulation_mut().enter(cell(22), Choice::FIRST);
+    scenario.simulation_mut().enter(cell(22), Cursor::FIRST);
     scenario
 }
 

@@ -28,20 +28,20 @@ mod waiting;
 use std::time::Duration;
 
 use crate::aseba::aesl::ProgramFile;
-use crate::classroom::play::match_driver::{MatchDriver, Script};
+use crate::classroom::play::match_driver::{MatchDriver, MoveQueue};
 use crate::games::players::Player;
 use crate::games::players::team_mark::TeamMarks;
 use crate::games::rules::{Cell, Mark};
 use crate::robots::sheet::judge::{Verdict, judge_marks};
-use crate::robots::table::{Cause, Choice, Event, Programs, Role, Settings, Stop, Via};
+use crate::robots::table::{Cause, Cursor, Event, Programs, Role, Settings, Stop, Via};
 use crate::simulator::injected_fault::InjectedFault;
 use crate::simulator::profile::Profile;
 use crate::simulator::simulated_table::{PRESS, SimulatedTable, TableSetup};
 use crate::simulator::thymio::Button;
-use crate::simulator::world::{Robot, World};
+use crate::simulator::world::{World, WorldRobot};
 
 /// Longer than anything that a scenario waits for.
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 
 fn cell(xy: i16) -> Cell {
     xy.try_into().unwrap()
@@ -90,7 +90,7 @@ impl Scenario {
             simulation.connect(&Role::BOTH),
             settings,
             programs,
-            Script::default(),
+            MoveQueue::default(),
             false,
         );
         Self {
@@ -141,7 +141,7 @@ impl Scenario {
         &mut self.simulation_mut().world
     }
 
-    fn robot(&mut self, role: Role) -> &mut Robot {
+    fn robot(&mut self, role: Role) -> &mut WorldRobot {
         &mut self.world().robots[role as usize]
     }
 
@@ -172,7 +172,7 @@ impl Scenario {
     /// Runs until such an event comes, and returns it.
     fn until(&mut self, is_awaited: impl Fn(&Event) -> bool) -> Event {
         let known = self.events.len();
-        let end = self.driver.connection.now + PATIENCE;
+        let end = self.driver.connection.now + TIMEOUT;
         loop {
             self.step();
             if let Some(event) = self.events[known..].iter().find(|event| is_awaited(event)) {
@@ -218,7 +218,7 @@ impl Scenario {
 
     /// Enters a move on the buttons, and goes on until the master has answered it.
     fn enter(&mut self, xy: i16) -> Event {
-        self.simulation_mut().enter(cell(xy), Choice::FIRST);
+        self.simulation_mut().enter(cell(xy), Cursor::FIRST);
         self.until(|event| matches!(event, Event::Move { .. } | Event::Refused { .. }))
     }
 

@@ -46,7 +46,7 @@ impl TestPage {
     }
 
     pub fn until(&mut self, is_awaited: impl Fn(&State) -> bool) -> State {
-        let deadline = self.0.computer.now() + PATIENCE;
+        let deadline = self.0.computer.now() + TIMEOUT;
         loop {
             let state = self.classroom().state();
             if is_awaited(&state) {

@@ -242,7 +242,7 @@ fn a_journal_that_only_names_its_program_asks_who_plays() {
 fn with_no_host_the_master_does_not_play_under_a_written_players_name() {
     let mut page = TestPage::against_a_file(false);
     page.0.classroom = None;
-    page.0.computer.hardware().table.enter(cell(12), Choice::FIRST);
+    page.0.computer.hardware().table.enter(cell(12), Cursor::FIRST);
     page.wait(200);
     page.0.start_host();
     page.send(json!({ "action": "carry_on", "match": "1" }));

@@ -30,7 +30,7 @@ impl TestPage {
     }
 
     fn until_the_drawer_drives(&mut self) {
-        let deadline = self.0.computer.now() + PATIENCE;
+        let deadline = self.0.computer.now() + TIMEOUT;
         while !self.is_driving(Role::Drawer) {
             assert!(self.0.computer.now() < deadline, "it never moved");
             self.0.step();

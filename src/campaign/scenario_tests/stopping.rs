@@ -293,7 +293,7 @@ fn a_pupils_program_on_a_radio_that_does_not_drive_is_stopped_only_once_its_robo
         .press(Role::Drawer, Button::Center, Duration::from_secs(1));
     while !selection.is_finished() {
         connection.step(&mut selection).unwrap();
-        assert!(connection.now < PATIENCE);
+        assert!(connection.now < TIMEOUT);
     }
     assert_eq!(running(&mut connection), [false, false, true]);
 }

@@ -21,7 +21,7 @@ use crate::robots::table::Event;
 pub const TEACHER: VisitorId = 0;
 pub const TABLETS: [VisitorId; 3] = [1, 2, 3];
 
-pub struct Host {
+pub struct TermHost {
     pub classroom: Classroom,
     pub workshop: Workshop,
     pub room: Room,
@@ -61,7 +61,7 @@ fn secret() -> [u8; 16] {
     u128::from(scramble(COUNT.fetch_add(1, Ordering::Relaxed))).to_le_bytes()
 }
 
-impl Host {
+impl TermHost {
     pub fn start(computer: &VirtualComputer, folders: &DataFolders, options: MatchOptions, network: u8) -> Self {
         let mut workshop = Workshop::new(folders.real.clone(), secret);
         for visitor in [TEACHER].into_iter().chain(TABLETS) {

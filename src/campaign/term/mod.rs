@@ -15,7 +15,7 @@ mod step;
 mod teacher;
 
 use school::School;
-use step::Step;
+use step::TermStep;
 
 use super::Findings;
 use crate::simulator::random::Random;
@@ -27,7 +27,7 @@ pub fn run(seed: u64) -> Findings {
     let mut rng = Random::new(!seed);
     let mut school = School::new(seed, &mut rng);
     let outcome = (0..STEPS_PER_TERM)
-        .try_for_each(|_| school.take(&Step::random(school.state().as_ref(), &mut rng)))
+        .try_for_each(|_| school.take(&TermStep::random(school.state().as_ref(), &mut rng)))
         .and_then(|()| school.check_that_play_is_still_possible());
     Findings {
         wrong: outcome.err(),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::campaign::umpire::Ruling;
+use crate::campaign::umpire::UmpireFinding;
 use crate::classroom::storage::DataFolders;
 use crate::classroom::storage::journal::PlayOrder;
 
@@ -56,7 +56,7 @@ impl OfferCheck {
         self.unfinished[usize::from(view["simulated"] == true)].take_if(|known| known.name == view["match"]);
     }
 
-    pub fn check(&self, state: &Value, past_matches: &[Value], folders: &DataFolders) -> Ruling {
+    pub fn check(&self, state: &Value, past_matches: &[Value], folders: &DataFolders) -> UmpireFinding {
         if state["stage"] != "welcome" && state["stage"] != "ready" {
             return Ok(());
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::host::TEACHER;
-use crate::campaign::umpire::Ruling;
+use crate::campaign::umpire::UmpireFinding;
 use crate::classroom::storage::DataFolder;
 use crate::classroom::storage::workshop::{TeamId, WorkshopFiles};
 use crate::classroom::workshop::VisitorId;
@@ -97,7 +97,7 @@ impl SavedWorkCheck {
         self.team_views.values().any(|view| view["trouble"].is_object())
     }
 
-    pub fn check(&mut self, folder: &DataFolder) -> Ruling {
+    pub fn check(&mut self, folder: &DataFolder) -> UmpireFinding {
         if self.has_unsaved_work() && self.class["teacher"]["trouble"].is_null() {
             return Err("untold: a team's work cannot be stored, and the teacher is not told".to_owned());
         }

@@ -6,15 +6,15 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::disk::SchoolDisk;
-use super::host::{Host, TEACHER};
+use super::host::{TEACHER, TermHost};
 use super::offer_check::OfferCheck;
 use super::saved_work_check::{SavedWorkCheck, with_edit_number};
 use super::score_check::ScoreCheck;
 use super::seat_check::{SeatCheck, player_source};
-use super::step::{Change, Step};
+use super::step::{TermChange, TermStep};
 use super::teacher::{self, Response};
 use crate::campaign::robot_memory::RobotMemory;
-use crate::campaign::umpire::Ruling;
+use crate::campaign::umpire::UmpireFinding;
 use crate::campaign::virtual_computer::VirtualComputer;
 use crate::classroom::play::match_options::SimulatorOptions;
 use crate::classroom::storage::DataFolders;
@@ -43,7 +43,7 @@ pub struct School {
     folders: DataFolders,
     memory: RobotMemory,
     /// `None` only while Morpion restarts.
-    host: Option<Host>,
+    host: Option<TermHost>,
     rng: Random,
     day: u32,
     network: u8,
@@ -92,30 +92,30 @@ impl School {
     }
 
     /// Carries one step out, and then checks every rule.
-    pub fn take(&mut self, step: &Step) -> Ruling {
+    pub fn take(&mut self, step: &TermStep) -> UmpireFinding {
         self.log(step);
         match *step {
-            Step::PlayAMove => {
+            TermStep::PlayAMove => {
                 let known = self.moves_seen;
                 self.follow_the_page(false, |school, _| school.moves_seen > known)?;
             }
-            Step::PlayToAResult => {
+            TermStep::PlayToAResult => {
                 let known = self.moves_seen;
                 self.follow_the_page(false, |school, state| {
                     school.moves_seen > known && state["match"]["result"].is_string()
                 })?;
             }
-            Step::SetUp => self.follow_the_page(true, |_, state| state["stage"] == "ready")?,
-            Step::Click(ref action) => self.click(action)?,
-            Step::Workshop(visitor, ref action) => self.send_to_workshop(visitor, action)?,
-            Step::Save {
+            TermStep::SetUp => self.follow_the_page(true, |_, state| state["stage"] == "ready")?,
+            TermStep::Click(ref action) => self.click(action)?,
+            TermStep::Workshop(visitor, ref action) => self.send_to_workshop(visitor, action)?,
+            TermStep::Save {
                 tablet,
                 offset,
                 hands_in,
             } => self.save(tablet, offset, hands_in)?,
-            Step::LoadMatch { is_simulated } => self.load_match(is_simulated),
-            Step::Wait { seconds } => self.wait(Duration::from_secs(seconds))?,
-            Step::Restart {
+            TermStep::LoadMatch { is_simulated } => self.load_match(is_simulated),
+            TermStep::Wait { seconds } => self.wait(Duration::from_secs(seconds))?,
+            TermStep::Restart {
                 is_killed,
                 ref changes,
                 names_a_file,
@@ -124,16 +124,16 @@ impl School {
                 changes.iter().try_for_each(|change| self.change(*change))?;
                 self.start_host(names_a_file);
             }
-            Step::Change(change) => self.change(change)?,
+            TermStep::Change(change) => self.change(change)?,
         }
         self.tick()?;
         self.check_every_rule()
     }
 
     /// Whatever has happened in the term, a teacher who follows the page gets to another move.
-    pub fn check_that_play_is_still_possible(&mut self) -> Ruling {
+    pub fn check_that_play_is_still_possible(&mut self) -> UmpireFinding {
         self.disk.set_free_bytes(None);
-        self.take(&Step::PlayAMove)
+        self.take(&TermStep::PlayAMove)
     }
 
     fn start_host(&mut self, names_a_file: bool) {
@@ -147,7 +147,7 @@ impl School {
             },
             ..MatchOptions::default()
         };
-        let mut host = Host::start(&self.computer, &self.folders, options, self.network);
+        let mut host = TermHost::start(&self.computer, &self.folders, options, self.network);
         for (tablet, token) in &self.saved_work.tokens {
             host.send_to_workshop(
                 *tablet,
@@ -158,7 +158,7 @@ impl School {
         self.host = Some(host);
     }
 
-    fn end_host(&mut self, is_killed: bool) -> Ruling {
+    fn end_host(&mut self, is_killed: bool) -> UmpireFinding {
         if !is_killed {
             self.host().classroom.close();
             while !self.host().classroom.is_closed() {
@@ -174,30 +174,30 @@ impl School {
         self.see(&Value::Null, &[])
     }
 
-    fn host(&mut self) -> &mut Host {
+    fn host(&mut self) -> &mut TermHost {
         self.host.as_mut().expect("steps are taken while a host runs")
     }
 
-    fn change(&mut self, change: Change) -> Ruling {
+    fn change(&mut self, change: TermChange) -> UmpireFinding {
         match change {
-            Change::NextDay => {
+            TermChange::NextDay => {
                 self.day += 1;
                 self.computer.hardware().skipped_time += DAY;
             }
-            Change::Network(network) => self.network = network,
-            Change::SwitchOff(role) => self.computer.hardware().table.world.robots[role as usize]
+            TermChange::Network(network) => self.network = network,
+            TermChange::SwitchOff(role) => self.computer.hardware().table.world.robots[role as usize]
                 .thymio
                 .switch_off(),
-            Change::ReorderPorts { are_switched_off } => {
+            TermChange::ReorderPorts { are_switched_off } => {
                 self.computer.hardware().table.plug_all(false);
                 for role in Role::BOTH.into_iter().filter(|_| are_switched_off) {
-                    self.change(Change::SwitchOff(role))?;
+                    self.change(TermChange::SwitchOff(role))?;
                 }
                 self.wait(Duration::from_secs(3))?;
                 self.computer.hardware().swap_cables();
             }
-            Change::CopyDataFolder => self.disk.copy_with_new_times(&mut self.rng),
-            Change::FillDisk { free_bytes } => self.disk.set_free_bytes(free_bytes),
+            TermChange::CopyDataFolder => self.disk.copy_with_new_times(&mut self.rng),
+            TermChange::FillDisk { free_bytes } => self.disk.set_free_bytes(free_bytes),
         }
         if let Some(host) = &mut self.host {
             host.look_at_network(self.network);
@@ -206,7 +206,7 @@ impl School {
     }
 
     /// The teacher does what the page asks until `is_done`.
-    fn follow_the_page(&mut self, wants_real_robots: bool, is_done: impl Fn(&Self, &Value) -> bool) -> Ruling {
+    fn follow_the_page(&mut self, wants_real_robots: bool, is_done: impl Fn(&Self, &Value) -> bool) -> UmpireFinding {
         let is_disk_full = self.disk.is_nearly_full();
         let deadline = self.computer.now() + if is_disk_full { FULL_DISK_TIMEOUT } else { PLAY_TIMEOUT };
         let mut next_look = Duration::ZERO;
@@ -232,7 +232,7 @@ impl School {
         ))
     }
 
-    fn respond_to(&mut self, state: &Value, wants_real_robots: bool) -> Ruling {
+    fn respond_to(&mut self, state: &Value, wants_real_robots: bool) -> UmpireFinding {
         let is_on = |role: Role| {
             self.computer.hardware().table.world.robots[role as usize]
                 .thymio
@@ -263,7 +263,7 @@ impl School {
         Ok(())
     }
 
-    fn click(&mut self, typed: &Value) -> Ruling {
+    fn click(&mut self, typed: &Value) -> UmpireFinding {
         self.wait_while_busy()?;
         let before = self.state().unwrap_or_default();
         let Ok(action) = serde_json::from_value(typed.clone()) else {
@@ -301,7 +301,7 @@ impl School {
     }
 
     /// A robot's own program cannot be read back, so none may be replaced unless both robots are there.
-    fn check_flashing(&mut self) -> Ruling {
+    fn check_flashing(&mut self) -> UmpireFinding {
         let stored_programs = |school: &Self| {
             let robots = &school.computer.hardware().table.world.robots;
             robots
@@ -317,7 +317,7 @@ impl School {
         Ok(())
     }
 
-    fn send_to_workshop(&mut self, visitor: VisitorId, action: &Value) -> Ruling {
+    fn send_to_workshop(&mut self, visitor: VisitorId, action: &Value) -> UmpireFinding {
         let now = self.computer.now();
         self.host().send_to_workshop(visitor, action, now);
         self.wait(Duration::from_millis(200))?;
@@ -327,7 +327,7 @@ impl School {
         Ok(())
     }
 
-    fn save(&mut self, tablet: VisitorId, offset: usize, hands_in: bool) -> Ruling {
+    fn save(&mut self, tablet: VisitorId, offset: usize, hands_in: bool) -> UmpireFinding {
         self.last_edit += 1;
         let name = ["Lions", "Owls", "Zèbres"][tablet as usize - 1];
         let work = json!({ "uses_code": true, "code": with_edit_number(self.last_edit, &player_source(offset)) });
@@ -363,7 +363,7 @@ impl School {
         });
     }
 
-    fn wait(&mut self, length: Duration) -> Ruling {
+    fn wait(&mut self, length: Duration) -> UmpireFinding {
         let end = self.computer.now() + length;
         while self.computer.now() < end {
             self.tick()?;
@@ -371,7 +371,7 @@ impl School {
         Ok(())
     }
 
-    fn wait_while_busy(&mut self) -> Ruling {
+    fn wait_while_busy(&mut self) -> UmpireFinding {
         while self.host().classroom.is_busy() {
             self.tick()?;
         }
@@ -397,7 +397,7 @@ impl School {
         Ok(state)
     }
 
-    fn see(&mut self, state: &Value, events: &[Event]) -> Ruling {
+    fn see(&mut self, state: &Value, events: &[Event]) -> UmpireFinding {
         for event in events {
             self.log(event);
             self.moves_seen += u32::from(matches!(event, Event::Move { .. }));
@@ -411,7 +411,7 @@ impl School {
         Ok(())
     }
 
-    fn check_roles(&self) -> Ruling {
+    fn check_roles(&self) -> UmpireFinding {
         let world = &self.computer.hardware().table.world;
         let does_master_drive = world.robots[Role::Master as usize].thymio.motor_targets() != [0, 0];
         if does_master_drive || self.memory.does_drawer_run_masters_program(world) {
@@ -420,7 +420,7 @@ impl School {
         Ok(())
     }
 
-    fn check_every_rule(&mut self) -> Ruling {
+    fn check_every_rule(&mut self) -> UmpireFinding {
         let state = self.state().unwrap_or_default();
         self.see(&state, &[])?;
         let listed = self.host().send(Action::Matches).unwrap_or_default();

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::campaign::umpire::Ruling;
+use crate::campaign::umpire::UmpireFinding;
 
 /// The crosses' wins, the squares' wins and the draws, for each combination of teams and players.
-type Totals = BTreeMap<String, [u64; 3]>;
+type ScoreTotals = BTreeMap<String, [u64; 3]>;
 
 #[derive(Default)]
 pub struct ScoreCheck {
-    shown: Totals,
+    shown: ScoreTotals,
     /// The number of the game on the page and whether it had a result, at the last look.
     last_game: Option<(Value, bool)>,
 }
@@ -54,8 +54,8 @@ impl ScoreCheck {
         }
     }
 
-    pub fn check(&self, state: &Value, past_matches: &[Value]) -> Ruling {
-        let mut stored = Totals::new();
+    pub fn check(&self, state: &Value, past_matches: &[Value]) -> UmpireFinding {
+        let mut stored = ScoreTotals::new();
         for entry in past_matches {
             let total = stored.entry(line_up(&entry["teams"], &entry["players"])).or_default();
             for (sum, count) in total.iter_mut().zip(counts(&entry["score"])) {

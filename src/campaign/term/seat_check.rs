@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::campaign::umpire::Ruling;
+use crate::campaign::umpire::UmpireFinding;
 use crate::games::rules::{Cell, Mark};
 use crate::robots::table::Event;
 
@@ -46,7 +46,7 @@ impl SeatCheck {
         self.is_move_requested[usize::from(state["match"]["simulated"] == true)] = true;
     }
 
-    pub fn see(&mut self, state: &Value, events: &[Event]) -> Ruling {
+    pub fn see(&mut self, state: &Value, events: &[Event]) -> UmpireFinding {
         let view = &state["match"];
         let name = view["match"].as_str().map(str::to_owned);
         self.is_unchecked |= name != self.current;
@@ -76,7 +76,7 @@ impl SeatCheck {
         Ok(())
     }
 
-    fn check_move(&mut self, name: &str, view: &Value, mark: Mark, xy: Cell) -> Ruling {
+    fn check_move(&mut self, name: &str, view: &Value, mark: Mark, xy: Cell) -> UmpireFinding {
         let player = view["players"][mark.to_string()].as_str().unwrap_or_default();
         if player == "human" && !std::mem::take(&mut self.is_move_requested[usize::from(view["simulated"] == true)]) {
             return Err(format!("unchosen: nobody chose the move at {xy}"));

@@ -13,7 +13,7 @@ const PLAYERS: [&str; 7] = ["human", "random", "negamax:1", "negamax", "master",
 const SIDES: [&str; 2] = ["cross", "square"];
 
 #[derive(Debug)]
-pub enum Step {
+pub enum TermStep {
     /// The teacher does what the page asks, until the next move is accepted.
     PlayAMove,
     /// The same, until the moment at which a result appears.
@@ -40,15 +40,15 @@ pub enum Step {
     /// Morpion is killed or closed. It starts again after these changes.
     Restart {
         is_killed: bool,
-        changes: Vec<Change>,
+        changes: Vec<TermChange>,
         names_a_file: bool,
     },
-    Change(Change),
+    Change(TermChange),
 }
 
 /// A change around the host, which may come while the host runs.
 #[derive(Clone, Copy, Debug)]
-pub enum Change {
+pub enum TermChange {
     NextDay,
     /// The computer moves to this network. All networks give the computer the same address.
     Network(u8),
@@ -64,17 +64,17 @@ pub enum Change {
     },
 }
 
-impl Step {
+impl TermStep {
     /// `state` is what the page shows. Most steps suit that state, and some are actions of any stage.
     pub fn random(state: Option<&Value>, rng: &mut Random) -> Self {
         let stage = state.and_then(|state| state["stage"].as_str());
         match (rng.below(100), stage) {
             (0..14, _) | (_, None) => Self::Restart {
                 is_killed: rng.happens(50.0),
-                changes: (0..rng.below(3)).map(|_| Change::random(rng)).collect(),
+                changes: (0..rng.below(3)).map(|_| TermChange::random(rng)).collect(),
                 names_a_file: rng.happens(20.0),
             },
-            (14..22, _) => Self::Change(Change::random(rng)),
+            (14..22, _) => Self::Change(TermChange::random(rng)),
             (22..29, _) => Self::Save {
                 tablet: rng.pick(&TABLETS),
                 offset: rng.below(9),
@@ -101,7 +101,7 @@ impl Step {
     }
 }
 
-impl Change {
+impl TermChange {
     fn random(rng: &mut Random) -> Self {
         match rng.below(10) {
             0 => Self::NextDay,

@@ -3,12 +3,12 @@
 use super::match_driver::MatchDriver;
 use crate::classroom::{Action, Key, Refusal};
 use crate::games::rules::{Cell, Mark};
-use crate::robots::table::{Choice, GameStage, Input, Role};
+use crate::robots::table::{Cursor, GameStage, Input, Role};
 use crate::simulator::simulated_table::{LONG_PRESS, PRESS, SimulatedTable};
 use crate::simulator::thymio::Button;
 
 /// `choice` is the one on the picture of a real master's buttons.
-pub fn apply(action: &Action, driver: &mut MatchDriver, choice: &mut Option<Choice>) -> Result<(), Refusal> {
+pub fn apply(action: &Action, driver: &mut MatchDriver, choice: &mut Option<Cursor>) -> Result<(), Refusal> {
     let to_move = driver.table.state().board().to_move();
     let is_between_games = driver.table.state().stage != GameStage::Playing;
     let is_going_home = driver.table.state().stage == GameStage::Ended;
@@ -74,7 +74,7 @@ fn press_simulated_button(key: Key, simulation: &mut SimulatedTable) -> Result<(
 }
 
 /// Nobody can press a real master's buttons from a page, so the choice is made here and sent as a move.
-fn press_pictured_button(key: Key, driver: &mut MatchDriver, choice: &mut Option<Choice>) -> Result<(), Refusal> {
+fn press_pictured_button(key: Key, driver: &mut MatchDriver, choice: &mut Option<Cursor>) -> Result<(), Refusal> {
     if driver.table.state().stage != GameStage::Playing {
         let steps = match key {
             Key::Left => -1,

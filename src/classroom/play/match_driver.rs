@@ -9,7 +9,7 @@ use crate::games::players::Player;
 use crate::games::rules::Cell;
 use crate::robots::bus::Job;
 use crate::robots::bus::brake::Brake;
-use crate::robots::table::{Choice, Event, GameStage, Input, Programs, Role, Settings, Table, TimedEvent};
+use crate::robots::table::{Cursor, Event, GameStage, Input, Programs, Role, Settings, Table, TimedEvent};
 use crate::robots::transport::{Connection, LinkError};
 use crate::simulator::simulated_table::{LONG_PRESS, PRESS};
 use crate::simulator::thymio::Button;
@@ -19,13 +19,13 @@ const EFFECT: Duration = Duration::from_secs(8);
 
 /// The people's moves, when they do not come from the master's buttons.
 #[derive(Clone, Debug, Default)]
-pub struct Script {
+pub struct MoveQueue {
     pub moves: VecDeque<Cell>,
     /// No more will come, so the match ends when a person would have to move.
     pub is_complete: bool,
 }
 
-impl Script {
+impl MoveQueue {
     /// Of all the moves, if they are given in advance.
     pub fn of(moves: Option<&[Cell]>) -> Self {
         Self {
@@ -38,7 +38,7 @@ impl Script {
 pub struct MatchDriver {
     pub connection: Connection,
     pub table: Table,
-    pub script: Script,
+    pub script: MoveQueue,
     pub recorder: Option<Recorder>,
     /// The next game is to begin as soon as it can.
     wants_game: bool,
@@ -56,7 +56,7 @@ impl MatchDriver {
         connection: Connection,
         settings: Settings,
         programs: &Programs,
-        script: Script,
+        script: MoveQueue,
         begins_games: bool,
     ) -> Self {
         let table = Table::new(settings, programs, [0, 1]);
@@ -73,7 +73,7 @@ impl MatchDriver {
     }
 
     /// Makes it leave simulated robots' buttons and sheet alone.
-    pub fn without_fingers(self) -> Self {
+    pub fn without_button_presses(self) -> Self {
         Self {
             presses_buttons: false,
             ..self
@@ -185,7 +185,7 @@ impl MatchDriver {
                     return;
                 }
                 if let Input::Play(cell) = input {
-                    simulation.enter(cell, self.table.choice().unwrap_or(Choice::FIRST));
+                    simulation.enter(cell, self.table.choice().unwrap_or(Cursor::FIRST));
                 } else {
                     simulation.change_sheet();
                     simulation.press(Role::Master, Button::Center, PRESS);

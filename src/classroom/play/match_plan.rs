@@ -1,6 +1,6 @@
 //! From a match's options to a running match: its programs, its journal, its calibration and its robots.
 
-use super::match_driver::{MatchDriver, Script};
+use super::match_driver::{MatchDriver, MoveQueue};
 use super::match_options::{FirstGame, Operator};
 use super::running_match::{RunningMatch, WayBack};
 use super::seating::stored_entrant;
@@ -11,7 +11,7 @@ use crate::classroom::storage::journal::{self, Header, Journal, Resume, StoredMa
 use crate::classroom::storage::programs::{programs_in_use, read_programs};
 use crate::classroom::storage::recording::{Recorder, RecordingHeader};
 use crate::classroom::storage::{DataFolder, Lock, StorageError};
-use crate::classroom::{CalibrationChoice, MatchOptions, MatchStart, Note, Output, seed_of};
+use crate::classroom::{CalibrationChoice, MatchOptions, MatchStart, Notice, Output, seed_of};
 use crate::games::players::team_mark::TeamMarks;
 use crate::games::players::{Entrant, Player};
 use crate::games::rules::Mark;
@@ -55,7 +55,7 @@ impl MatchPlan {
             programs = programs.standalone()?;
         }
         if let Some(own) = &options.programs {
-            context.note(Note::Programs(programs_in_use(&*folder.storage, own)));
+            context.note(Notice::Programs(programs_in_use(&*folder.storage, own)));
         }
         let is_casual = options.robots.are_simulated() && !options.is_folder_chosen && options.resume.is_none();
         let lock = if is_casual { None } else { Some(folder.lock()?) };
@@ -210,7 +210,7 @@ impl MatchPlan {
         if options.robots.are_standalone() {
             note_one_level(&players, context);
         } else if self.programs.has_own_search() && !players.contains(&Player::Master) {
-            context.note(Note::SearchIsUnused);
+            context.note(Notice::SearchIsUnused);
         }
         let has_program = entrants
             .iter()
@@ -235,7 +235,7 @@ impl MatchPlan {
         };
         let recorder = self.recorder(&settings, &robots)?;
 
-        let script = Script::of(options.moves.as_deref());
+        let script = MoveQueue::of(options.moves.as_deref());
         let programs = self.programs.calibrated(robots.calibration.as_ref());
         let mut driver = MatchDriver::new(robots.connection, settings, &programs, script, !is_attended);
         driver.recorder = Some(recorder);
@@ -285,7 +285,7 @@ impl MatchPlan {
         match Journal::new(&context.folders, self.options.robots.are_simulated(), header.clone()) {
             Ok(journal) => Ok(Some(journal)),
             Err(error) if self.lock.is_none() => {
-                context.note(Note::MatchIsNotKept(Problem::Storage(error)));
+                context.note(Notice::MatchIsNotKept(Problem::Storage(error)));
                 Ok(None)
             }
             Err(error) => Err(error),
@@ -316,7 +316,7 @@ fn resume(options: &MatchOptions, context: &mut Context) -> Result<Option<Journa
     match Journal::resume(&context.folders, options.robots.are_simulated(), which) {
         // A host that was killed before anything happened has left nothing, and has nothing to lose.
         Err(nothing @ StorageError::NothingToResume(_)) if options.robots.targets().is_some() => {
-            context.note(Note::NewMatchInstead(Problem::Storage(nothing)));
+            context.note(Notice::NewMatchInstead(Problem::Storage(nothing)));
             Ok(None)
         }
         resumed => resumed.map(Some),
@@ -397,6 +397,6 @@ fn note_one_level(players: &[Player; 2], context: &mut Context) {
     if let Some(on_master) = Player::shared_level(players).map(Plan::of_master_level)
         && players.iter().filter_map(Player::plan).any(|agent| agent != on_master)
     {
-        context.note(Note::OneLevel(on_master));
+        context.note(Notice::OneLevel(on_master));
     }
 }

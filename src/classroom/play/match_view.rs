@@ -9,7 +9,7 @@ use crate::classroom::storage::journal::{MatchName, Teams};
 use crate::games::players::Player;
 use crate::games::players::team_mark::TeamMarks;
 use crate::games::rules::{Cell, Finish, Mark};
-use crate::robots::table::{Cause, Choice, Event, GameStage, MatchState, Role, Score, Stop, TimedEvent};
+use crate::robots::table::{Cause, Cursor, Event, GameStage, MatchState, Role, Score, Stop, TimedEvent};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct MatchView {
@@ -36,7 +36,7 @@ pub struct MatchView {
     /// The computer is to move, and waits to be let.
     pub awaits_step: bool,
     pub level: i16,
-    pub choice: Option<Choice>,
+    pub choice: Option<Cursor>,
     /// The taken cell that the master has just refused.
     pub refused: Option<Cell>,
     pub stop: Option<Stop>,
@@ -96,7 +96,7 @@ pub struct Players {
 /// What a view shows that the table itself does not keep.
 pub struct ViewTracker {
     /// The one on the picture of a real master's buttons, once somebody has pressed them.
-    pub choice: Option<Choice>,
+    pub choice: Option<Cursor>,
     pub notice: Option<PageWords>,
     away: Vec<Role>,
     refused: Option<Cell>,

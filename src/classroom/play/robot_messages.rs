@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::games::rules::{Board, Cell, Mark};
 use crate::robots::table::protocol::{Order, answer, drawer_state, sign};
-use crate::robots::table::{Choice, Event, MatchState, Snapshot, TimedEvent, Via};
+use crate::robots::table::{Cursor, Event, MatchState, Snapshot, TimedEvent, Via};
 
 /// Several times what a game takes. Past it, presses and refusals make way first.
 const MAX_MESSAGES: usize = 300;
@@ -151,7 +151,7 @@ impl RobotMessages {
     }
 }
 
-fn pressed_button(before: Option<Choice>, now: Option<Choice>, is_move_entered: bool) -> Option<&'static str> {
+fn pressed_button(before: Option<Cursor>, now: Option<Cursor>, is_move_entered: bool) -> Option<&'static str> {
     let before = before?;
     if is_move_entered {
         // A move that came from the host needed no button.

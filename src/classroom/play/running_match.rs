@@ -10,7 +10,7 @@ use crate::classroom::problem::{Problem, RobotPlace, RobotProblem};
 use crate::classroom::setup::robot_wait::is_worth_waiting;
 use crate::classroom::storage::Lock;
 use crate::classroom::storage::journal::{Journal, MatchSettings, Teams};
-use crate::classroom::{Action, MatchEnd, MatchOptions, Note, Output, Refusal};
+use crate::classroom::{Action, MatchEnd, MatchOptions, Notice, Output, Refusal};
 use crate::games::players::Entrant;
 use crate::games::rules::Mark;
 use crate::robots::bus::brake::Brake;
@@ -179,7 +179,7 @@ impl RunningMatch {
     pub fn check_own_marks(&mut self, context: &mut Context) {
         if !self.driver.table.can_draw_own_marks() {
             self.tracker.notice = Some(Problem::NoOwnMarks.page_words());
-            context.note(Note::NoOwnMarks);
+            context.note(Notice::NoOwnMarks);
         }
     }
 
@@ -304,7 +304,7 @@ impl RunningMatch {
             .way_back
             .take_if(|_| failure.as_ref().is_some_and(is_worth_waiting))
         {
-            context.outputs.extend(failure.map(Note::Waiting).map(Output::Note));
+            context.outputs.extend(failure.map(Notice::Waiting).map(Output::Note));
             return MatchExit::WaitForRobots(self.driver.connection, way_back);
         }
         if failure.is_none() {

@@ -9,7 +9,7 @@ use crate::classroom::storage::DataFolder;
 use crate::classroom::storage::journal::{StoredMatch, StoredProgram, TeamName};
 use crate::classroom::storage::workshop::{StoredTeam, WorkshopFiles};
 use crate::games::players::script::{MAX_FILE_BYTES, Script};
-use crate::games::players::{Entrant, Player, Program, Question, Seat};
+use crate::games::players::{Entrant, Player, Program, ProgramSession, Question};
 use crate::games::rules::{Cell, Mark};
 use crate::message::Text;
 use crate::robots::table::{Input, Table};
@@ -27,7 +27,7 @@ struct SeatedProgram {
     entrant: Entrant,
     stored: StoredProgram,
     /// With the number of its game.
-    seat: Option<(u32, Box<dyn Seat>)>,
+    seat: Option<(u32, Box<dyn ProgramSession>)>,
     asked: Option<Question>,
 }
 
@@ -152,7 +152,7 @@ impl SeatedProgram {
         }
         let (_, seat) = self
             .seat
-            .get_or_insert_with(|| (state.games, self.program.clone().sit_down()));
+            .get_or_insert_with(|| (state.games, self.program.clone().new_session()));
         if self.asked.is_none() {
             let moves: Vec<_> = state.moves.iter().map(|(_, cell)| cell.as_move()).collect();
             seat.ask(self.asked.insert(Question::in_tictactoe(&moves, table.seed_of_turn())));

@@ -27,7 +27,7 @@ use super::state::{CalibrationOutcome, FlashOutcome, FoundRobot, ProblemView};
 use super::storage::calibrations::RobotName;
 use super::storage::journal::{self, Resume};
 use super::storage::{StorageError, programs};
-use super::{Action, Note, Output, Refusal, SetupView, StageName};
+use super::{Action, Notice, Output, Refusal, SetupView, StageName};
 use crate::games::players::Entrant;
 use crate::robots::bus::light_up::light_up;
 use crate::robots::bus::{Idle, Link};
@@ -37,7 +37,7 @@ use crate::robots::transport::target::{Endpoint, Target};
 
 pub struct Setup {
     connection: Connection,
-    step: Step,
+    step: SetupStep,
     /// The match that begins as soon as the robots are there. Without one, the teacher takes the next step.
     plan: Option<Box<MatchPlan>>,
     /// Those of the match that the teacher has come back from, if any.
@@ -55,7 +55,7 @@ pub struct Setup {
 }
 
 /// Each pair of targets is the master's and the drawer's.
-enum Step {
+enum SetupStep {
     Checking(Examination),
     Finding(Box<RobotSearch>),
     Waiting(RobotWait),
@@ -87,9 +87,9 @@ impl Setup {
 
     /// Only finds the robots, and then plays.
     pub fn find_robots_for(plan: MatchPlan, mut connection: Connection, context: &mut Context) -> Self {
-        context.note(Note::LightsGoOut);
+        context.note(Notice::LightsGoOut);
         let selection = plan.role_selection(context);
-        let step = Step::Finding(Box::new(RobotSearch::begin(selection, &mut connection)));
+        let step = SetupStep::Finding(Box::new(RobotSearch::begin(selection, &mut connection)));
         Self::at(step, connection, Some(plan))
     }
 
@@ -97,7 +97,7 @@ impl Setup {
     pub fn wait_for_robots(plan: MatchPlan, targets: [Target; 2], mut connection: Connection) -> Self {
         // The targets are remembered, and a USB port gets its name from the order in which the robots appear.
         let are_roles_in_doubt = !are_on_one_radio(&targets);
-        let step = Step::Waiting(RobotWait::begin(targets, &mut connection));
+        let step = SetupStep::Waiting(RobotWait::begin(targets, &mut connection));
         Self {
             are_roles_in_doubt,
             ..Self::at(step, connection, Some(plan))
@@ -119,7 +119,7 @@ impl Setup {
         }
     }
 
-    fn at(step: Step, connection: Connection, plan: Option<MatchPlan>) -> Self {
+    fn at(step: SetupStep, connection: Connection, plan: Option<MatchPlan>) -> Self {
         Self {
             connection,
             step,
@@ -144,24 +144,24 @@ impl Setup {
         }
         let taken = match (&self.step, action) {
             (_, Action::Leave) => Ok(self.go_back()),
-            (Step::Finding(_) | Step::Waiting(_) | Step::Ready { .. }, Action::Find) => {
+            (SetupStep::Finding(_) | SetupStep::Waiting(_) | SetupStep::Ready { .. }, Action::Find) => {
                 self.step = examine(&mut self.connection, context);
                 Ok(None)
             }
             (_, Action::LightUp { target }) => return self.ask_to_light_up(&target).map(|()| None),
-            (Step::Ready { .. }, Action::Calibrate { .. } | Action::Flash { .. } | Action::Start { .. })
+            (SetupStep::Ready { .. }, Action::Calibrate { .. } | Action::Flash { .. } | Action::Start { .. })
                 if self.are_roles_in_doubt =>
             {
                 self.find_robots_again(context).map(|()| None)
             }
-            (Step::Ready { targets, .. }, Action::Calibrate { name, replace }) => {
+            (SetupStep::Ready { targets, .. }, Action::Calibrate { name, replace }) => {
                 self.calibrate(targets.clone(), &name, replace, context).map(|()| None)
             }
-            (Step::Ready { targets, .. }, Action::Flash { calibration, erase }) => self
+            (SetupStep::Ready { targets, .. }, Action::Flash { calibration, erase }) => self
                 .flash(targets.clone(), calibration.as_deref(), erase, context)
                 .map(|()| None),
             (
-                Step::Ready { targets, .. },
+                SetupStep::Ready { targets, .. },
                 Action::Start {
                     calibration,
                     resume,
@@ -197,14 +197,14 @@ impl Setup {
     pub fn go_back(&mut self) -> Option<SetupExit> {
         match &mut self.step {
             // Opening the ports may have started a pupil's program, which the examination has yet to stop.
-            Step::Checking(_) => None,
+            SetupStep::Checking(_) => None,
             // It is short, and half of it would leave the two robots with different programs.
-            Step::Flashing(_) => None,
-            Step::Calibrating { run, .. } => {
+            SetupStep::Flashing(_) => None,
+            SetupStep::Calibrating { run, .. } => {
                 run.stop(&mut self.connection);
                 None
             }
-            Step::Finding(_) | Step::Waiting(_) | Step::Ready { .. } => Some(SetupExit::Welcome),
+            SetupStep::Finding(_) | SetupStep::Waiting(_) | SetupStep::Ready { .. } => Some(SetupExit::Welcome),
         }
     }
 
@@ -217,16 +217,16 @@ impl Setup {
         }
         self.light_up_when_described();
         match &mut self.step {
-            Step::Checking(examination) => {
+            SetupStep::Checking(examination) => {
                 let diagnosis = examination.step(&mut self.connection)?;
                 if let Err(problem) = self.take_diagnosis(diagnosis, context) {
                     context.fail(problem);
                     return Some(SetupExit::Welcome);
                 }
             }
-            Step::Finding(search) => {
+            SetupStep::Finding(search) => {
                 if let Err(error) = search.step(&mut self.connection) {
-                    context.note(Note::PortFailed(Problem::Link(error)));
+                    context.note(Notice::PortFailed(Problem::Link(error)));
                 }
                 let robots = search.selection.robots();
                 let has_news = self.connection.endpoints().len() > self.examined_ports || robots > self.examined_robots;
@@ -241,7 +241,7 @@ impl Setup {
                     None => self.step = ready(targets, None, &mut self.connection, context),
                 }
             }
-            Step::Waiting(wait) => {
+            SetupStep::Waiting(wait) => {
                 if wait.step(&mut self.connection) {
                     match self.plan.take() {
                         Some(plan) => return Some(SetupExit::Play(plan, wait.targets.clone())),
@@ -249,21 +249,21 @@ impl Setup {
                     }
                 }
             }
-            Step::Ready { .. } => {
+            SetupStep::Ready { .. } => {
                 for session in &mut self.connection.bus.sessions {
                     session.vet(is_ours);
                 }
                 // A port that does not open shows as a robot that is missing.
                 let _ = self.connection.step(&mut Idle);
             }
-            Step::Calibrating { targets, name, run } => {
+            SetupStep::Calibrating { targets, name, run } => {
                 if let Some(master) = self.connection.bus.sessions.get_mut(1) {
                     master.vet(is_ours);
                 }
                 let outcome = conclude_calibration(run.step(&mut self.connection)?, name, context);
                 self.step = ready(targets.clone(), outcome, &mut self.connection, context);
             }
-            Step::Flashing(run) => {
+            SetupStep::Flashing(run) => {
                 match run.step(&mut self.connection)? {
                     Ok(()) if run.erases => self.last_flash = Some(FlashOutcome::Erased),
                     Ok(()) => self.last_flash = Some(FlashOutcome::Flashed),
@@ -285,8 +285,8 @@ impl Setup {
     /// The robots that can be lit up at this step.
     fn found(&self) -> Vec<(Target, Option<Role>)> {
         match &self.step {
-            Step::Finding(search) => search.found(&self.connection),
-            Step::Ready { targets, .. } => targets.iter().cloned().zip(Role::BOTH.map(Some)).collect(),
+            SetupStep::Finding(search) => search.found(&self.connection),
+            SetupStep::Ready { targets, .. } => targets.iter().cloned().zip(Role::BOTH.map(Some)).collect(),
             _ => Vec::new(),
         }
     }
@@ -299,7 +299,7 @@ impl Setup {
                 .ok_or_else(Refusal::not_now)?,
         );
         // Robots that are ready on one radio have no sessions.
-        if let Step::Ready { targets, .. } = &self.step
+        if let SetupStep::Ready { targets, .. } = &self.step
             && self.connection.bus.sessions.is_empty()
         {
             self.connection.restart_with(targets);
@@ -323,7 +323,9 @@ impl Setup {
 
     /// Whether robots that were away are back, on ports that may not be the ones that they were found on.
     fn must_find_robots_again(&mut self, context: &Context) -> bool {
-        if context.options.robots.targets().is_some() || matches!(self.step, Step::Checking(_) | Step::Finding(_)) {
+        if context.options.robots.targets().is_some()
+            || matches!(self.step, SetupStep::Checking(_) | SetupStep::Finding(_))
+        {
             self.are_roles_in_doubt = false;
             return false;
         }
@@ -335,7 +337,7 @@ impl Setup {
         }
         let links_up = bus.links.iter().filter(|link| link.is_up()).count();
         self.are_roles_in_doubt |= bus.links.len() == 2 && links_up == 0;
-        if !matches!(self.step, Step::Ready { .. } | Step::Waiting(_)) {
+        if !matches!(self.step, SetupStep::Ready { .. } | SetupStep::Waiting(_)) {
             return false;
         }
         if links_up == bus.links.len() {
@@ -351,25 +353,25 @@ impl Setup {
     fn find_robots_again(&mut self, context: &Context) -> Result<(), Problem> {
         self.are_roles_in_doubt = false;
         let search = RobotSearch::begin(self.selection(context)?, &mut self.connection);
-        self.step = Step::Finding(Box::new(search));
+        self.step = SetupStep::Finding(Box::new(search));
         Ok(())
     }
 
     pub fn is_busy(&self) -> bool {
         match &self.step {
-            Step::Checking(_) | Step::Flashing(_) => true,
-            Step::Calibrating { run, .. } => run.is_stopping(),
-            Step::Finding(_) | Step::Waiting(_) | Step::Ready { .. } => false,
+            SetupStep::Checking(_) | SetupStep::Flashing(_) => true,
+            SetupStep::Calibrating { run, .. } => run.is_stopping(),
+            SetupStep::Finding(_) | SetupStep::Waiting(_) | SetupStep::Ready { .. } => false,
         }
     }
 
     pub fn stage(&self) -> StageName {
         match self.step {
-            Step::Checking(_) => StageName::Checking,
-            Step::Finding(_) | Step::Waiting(_) => StageName::Finding,
-            Step::Ready { .. } => StageName::Ready,
-            Step::Calibrating { .. } => StageName::Calibrating,
-            Step::Flashing(_) => StageName::Flashing,
+            SetupStep::Checking(_) => StageName::Checking,
+            SetupStep::Finding(_) | SetupStep::Waiting(_) => StageName::Finding,
+            SetupStep::Ready { .. } => StageName::Ready,
+            SetupStep::Calibrating { .. } => StageName::Calibrating,
+            SetupStep::Flashing(_) => StageName::Flashing,
         }
     }
 
@@ -381,8 +383,8 @@ impl Setup {
         };
         let found = self.found().into_iter().map(view_of).collect();
         match &self.step {
-            Step::Checking(_) | Step::Flashing(_) => None,
-            Step::Finding(search) => Some(SetupView::Finding {
+            SetupStep::Checking(_) | SetupStep::Flashing(_) => None,
+            SetupStep::Finding(search) => Some(SetupView::Finding {
                 robots: search.selection.robots(),
                 has_master: search.selection.chosen(Role::Master).is_some(),
                 missing: Vec::new(),
@@ -390,7 +392,7 @@ impl Setup {
                 found,
                 problems: self.problems.clone(),
             }),
-            Step::Waiting(wait) => {
+            SetupStep::Waiting(wait) => {
                 let missing = missing_robots(&self.connection);
                 let of_links = wait.problems().map(ProblemView::from);
                 Some(SetupView::Finding {
@@ -402,7 +404,7 @@ impl Setup {
                     problems: of_links.chain(self.problems.clone()).collect(),
                 })
             }
-            Step::Ready {
+            SetupStep::Ready {
                 calibrations,
                 needs_calibration,
                 outcome,
@@ -416,14 +418,14 @@ impl Setup {
                 missing: robots_gone(&self.connection),
                 problems: self.problems.clone(),
             }),
-            Step::Calibrating { run, .. } => Some(SetupView::Calibrating {
+            SetupStep::Calibrating { run, .. } => Some(SetupView::Calibrating {
                 progress: run.progress(),
             }),
         }
     }
 
     pub fn list_calibrations_again(&mut self, context: &Context) {
-        if let Step::Ready { calibrations, .. } = &mut self.step {
+        if let SetupStep::Ready { calibrations, .. } = &mut self.step {
             *calibrations = context.folders.real.calibration_names();
         }
     }
@@ -438,13 +440,13 @@ impl Setup {
         self.examined_ports = self.connection.endpoints().len();
         self.examined_robots = self.examined_robots.max(diagnosis.robots.len());
         if diagnosis.has_stopped_a_program {
-            context.note(Note::LightsGoOut);
+            context.note(Notice::LightsGoOut);
         }
         context.emit(Output::Examined(diagnosis));
         self.step = match given {
-            Some(targets) if must_wait => Step::Waiting(RobotWait::begin(targets, &mut self.connection)),
+            Some(targets) if must_wait => SetupStep::Waiting(RobotWait::begin(targets, &mut self.connection)),
             Some(targets) => ready(targets, None, &mut self.connection, context),
-            None => Step::Finding(Box::new(RobotSearch::begin(
+            None => SetupStep::Finding(Box::new(RobotSearch::begin(
                 self.selection(context)?,
                 &mut self.connection,
             ))),
@@ -484,7 +486,7 @@ impl Setup {
             self.connection.restart_with(&[drawer.clone(), master.clone()]);
         }
         let run = Box::new(CalibrationRun::begin(&context.folders.real));
-        self.step = Step::Calibrating { targets, name, run };
+        self.step = SetupStep::Calibrating { targets, name, run };
         Ok(())
     }
 
@@ -503,7 +505,7 @@ impl Setup {
         let programs = programs::read_programs(&*folder.storage, context.options.programs.as_deref())?
             .standalone()?
             .calibrated(stored.as_ref().map(|stored| &stored.figures));
-        self.step = Step::Flashing(Box::new(FlashRun::begin(
+        self.step = SetupStep::Flashing(Box::new(FlashRun::begin(
             targets,
             programs,
             erases,
@@ -513,9 +515,9 @@ impl Setup {
     }
 }
 
-fn examine(connection: &mut Connection, context: &Context) -> Step {
+fn examine(connection: &mut Connection, context: &Context) -> SetupStep {
     let given = context.options.robots.targets().map_or(&[][..], |targets| targets);
-    Step::Checking(Examination::begin(
+    SetupStep::Checking(Examination::begin(
         given,
         connection,
         &context.folders.real,
@@ -528,7 +530,7 @@ fn ready(
     outcome: Option<CalibrationOutcome>,
     connection: &mut Connection,
     context: &mut Context,
-) -> Step {
+) -> SetupStep {
     if are_on_one_radio(&targets) {
         connection.restart_on([&targets[0].endpoint]);
     } else {
@@ -537,7 +539,7 @@ fn ready(
     context.look_for_interrupted_matches();
     let own_programs = context.options.programs.as_deref();
     let programs = own_programs.map(|own| programs::read_programs(&*context.folders.real.storage, Some(own)));
-    Step::Ready {
+    SetupStep::Ready {
         targets,
         needs_calibration: matches!(programs, Some(Ok(programs)) if programs.needs_calibration()),
         calibrations: context.folders.real.calibration_names(),

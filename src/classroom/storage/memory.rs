@@ -9,10 +9,10 @@ use std::time::Duration;
 use super::{FileInfo, FileWriter, Lock, Storage, WriteMode};
 
 #[derive(Clone, Default)]
-pub struct MemoryStorage(Arc<Mutex<Files>>);
+pub struct MemoryStorage(Arc<Mutex<MemoryFiles>>);
 
 #[derive(Default)]
-struct Files {
+struct MemoryFiles {
     /// Each file's bytes, and which write was its last.
     contents: BTreeMap<PathBuf, (Vec<u8>, u64)>,
     writes: u64,
@@ -32,12 +32,12 @@ pub struct FileChange {
     pub modified: u64,
 }
 
-struct Writer {
+struct MemoryWriter {
     storage: MemoryStorage,
     path: PathBuf,
 }
 
-impl Files {
+impl MemoryFiles {
     /// Keeps at most so many bytes of a file, and adds these. It is created if need be.
     fn edit(&mut self, path: &Path, kept: usize, added: &[u8]) {
         self.writes += 1;
@@ -98,7 +98,7 @@ impl MemoryStorage {
 }
 
 impl MemoryStorage {
-    fn files(&self) -> MutexGuard<'_, Files> {
+    fn files(&self) -> MutexGuard<'_, MemoryFiles> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -140,7 +140,7 @@ impl Storage for MemoryStorage {
             WriteMode::AppendAfter(length) => length as usize,
         };
         files.edit(path, kept, &[]);
-        Ok(Box::new(Writer {
+        Ok(Box::new(MemoryWriter {
             storage: self.clone(),
             path: path.to_owned(),
         }))
@@ -175,7 +175,7 @@ impl Storage for MemoryStorage {
     }
 }
 
-impl Write for Writer {
+impl Write for MemoryWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.storage.files().edit(&self.path, usize::MAX, bytes);
         Ok(bytes.len())
@@ -186,7 +186,7 @@ impl Write for Writer {
     }
 }
 
-impl FileWriter for Writer {
+impl FileWriter for MemoryWriter {
     fn sync(&mut self) -> io::Result<()> {
         Ok(())
     }

@@ -7,7 +7,7 @@ use zip::ZipWriter;
 use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 
-use super::contest::Contest;
+use super::contest::ClassTournament;
 use super::roster::Roster;
 use crate::classroom::storage::spreadsheet;
 
@@ -26,7 +26,7 @@ pub fn file_stem(team: &str) -> String {
 }
 
 /// The hand-ins, ready for `grade` and `tournament`. Any other work is in `drafts/`.
-pub fn everyones_code(roster: &Roster, contest: Option<&Contest>) -> ZipResult<Vec<u8>> {
+pub fn everyones_code(roster: &Roster, contest: Option<&ClassTournament>) -> ZipResult<Vec<u8>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |path: String, text: String| -> ZipResult<()> {
         zip.start_file(path, SimpleFileOptions::DEFAULT)?;
@@ -48,7 +48,7 @@ pub fn everyones_code(roster: &Roster, contest: Option<&Contest>) -> ZipResult<V
     Ok(zip.finish()?.into_inner())
 }
 
-pub fn results(roster: &Roster, contest: Option<&Contest>) -> String {
+pub fn results(roster: &Roster, contest: Option<&ClassTournament>) -> String {
     let header = [
         &spreadsheet::STANDINGS[..],
         &["steps", "steps_of_draft", "written_with"],

@@ -4,7 +4,9 @@ use serde::Serialize;
 
 use crate::classroom::storage::workshop::Work;
 use crate::games::players::cards::{Card, CardProgram};
-use crate::games::players::grade::{self, Extent, Failure, Position, Progress, RUN_COST, ScriptGrader, Step};
+use crate::games::players::grade::{
+    self, Extent, GradeProgress, GradeStep, GradedPosition, RUN_COST, ScriptGrader, StepFailure,
+};
 use crate::games::players::script::{Script, ScriptError};
 use crate::games::rules::Cell;
 use crate::message::{Text, text};
@@ -12,14 +14,14 @@ use crate::message::{Text, text};
 /// After so many instructions it is another team's turn. That is about a millisecond.
 const SLICE: u64 = 300_000;
 
-pub struct TeamPlayer {
-    script: Result<Script, Mistake>,
+pub struct CompiledWork {
+    script: Result<Script, SourceMistake>,
     cards: Option<CardProgram>,
 }
 
 /// Why a program does not compile.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Mistake {
+pub struct SourceMistake {
     message: Text,
     line: usize,
     /// What to underline, as JavaScript counts the places in a string.
@@ -29,7 +31,7 @@ pub struct Mistake {
 
 /// What the player does after some moves.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Choice {
+pub struct ExplainedMove {
     moves: Vec<Cell>,
     /// `None` with a `failure`.
     pub xy: Option<Cell>,
@@ -39,24 +41,24 @@ pub struct Choice {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Report {
+pub struct GradeReport {
     /// The work that it is about.
     pub edit: u64,
     /// How many it has climbed, from the first on.
     pub steps: usize,
-    pub mistake: Option<Mistake>,
+    pub mistake: Option<SourceMistake>,
     pub failure: Option<FailureView>,
     pub uses_chance: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct FailureView {
-    step: Step,
+    step: GradeStep,
     /// They lead to the board where it fails, or to the end of the game that it loses. Cross begins.
     moves: Vec<Cell>,
     player_began: bool,
     /// Its wrong choice, or all those of the game that it loses.
-    choices: Vec<Choice>,
+    choices: Vec<ExplainedMove>,
     wanted: Vec<Cell>,
 }
 
@@ -66,7 +68,7 @@ pub struct Assessment {
     grader: ScriptGrader,
 }
 
-impl TeamPlayer {
+impl CompiledWork {
     pub fn of(work: &Work) -> Self {
         let cards = work.card_program();
         let player = Self::of_source(cards.as_ref().map_or(&work.code, |program| &program.source));
@@ -76,7 +78,7 @@ impl TeamPlayer {
     pub fn of_source(source: &str) -> Self {
         let locate = |ScriptError { message, span, .. }| {
             let place = |offset: usize| source[..offset].encode_utf16().count();
-            Mistake {
+            SourceMistake {
                 message: *message,
                 line: source[..span.start].split('\n').count(),
                 from: place(span.start),
@@ -94,7 +96,7 @@ impl TeamPlayer {
     }
 
     /// With what it has cost.
-    pub fn choose(&self, position: &Position) -> (Choice, u64) {
+    pub fn choose(&self, position: &GradedPosition) -> (ExplainedMove, u64) {
         let (cell, line, cost) = match &self.script {
             Ok(script) => {
                 let decision = script.explain(&position.for_a_script(), position.seed());
@@ -105,10 +107,10 @@ impl TeamPlayer {
         (self.describe(position, cell, line), cost)
     }
 
-    fn describe(&self, position: &Position, cell: Result<Cell, Text>, line: Option<usize>) -> Choice {
+    fn describe(&self, position: &GradedPosition, cell: Result<Cell, Text>, line: Option<usize>) -> ExplainedMove {
         // Cards can fail in one way alone.
         let no_card = || text!("cards.none_fits");
-        Choice {
+        ExplainedMove {
             moves: position.moves.clone(),
             xy: cell.as_ref().ok().copied(),
             failure: cell
@@ -123,13 +125,13 @@ impl TeamPlayer {
         }
     }
 
-    fn show(&self, failure: Failure) -> (FailureView, u64) {
+    fn show(&self, failure: StepFailure) -> (FailureView, u64) {
         let moves = &failure.position.moves;
         let turns: Vec<usize> = match failure.step {
-            Step::NeverLoses => (moves.len() % 2..moves.len()).step_by(2).collect(),
+            GradeStep::NeverLoses => (moves.len() % 2..moves.len()).step_by(2).collect(),
             _ => vec![moves.len()],
         };
-        let positions = turns.into_iter().filter_map(|made| Position::of(&moves[..made]));
+        let positions = turns.into_iter().filter_map(|made| GradedPosition::of(&moves[..made]));
         let (choices, costs): (Vec<_>, Vec<_>) = positions.map(|position| self.choose(&position)).unzip();
         let view = FailureView {
             step: failure.step,
@@ -144,43 +146,43 @@ impl TeamPlayer {
 
 impl Assessment {
     /// Works for one slice. Returns the report if that was the last, and what the slice has cost.
-    pub fn advance(&mut self, player: &TeamPlayer) -> (Option<Report>, u64) {
+    pub fn advance(&mut self, player: &CompiledWork) -> (Option<GradeReport>, u64) {
         let script = match &player.script {
             Ok(script) => script,
             Err(mistake) => {
-                let report = Report {
+                let report = GradeReport {
                     mistake: Some(mistake.clone()),
-                    ..Report::default()
+                    ..GradeReport::default()
                 };
                 return (Some(report), RUN_COST);
             }
         };
         let (grade, cost) = match self.grader.advance(script, Extent::ToFirstFailure, SLICE) {
-            (Progress::Unfinished, cost) => return (None, cost),
-            (Progress::TooSlow, cost) => return (Some(too_slow()), cost),
-            (Progress::Finished(grade), cost) => (grade, cost),
+            (GradeProgress::Unfinished, cost) => return (None, cost),
+            (GradeProgress::TooSlow, cost) => return (Some(too_slow()), cost),
+            (GradeProgress::Finished(grade), cost) => (grade, cost),
         };
         let shown = grade.first_failure().map(|failure| player.show(failure.clone()));
         let (failure, cost_of_showing) = shown.unzip();
-        let report = Report {
+        let report = GradeReport {
             steps: grade.steps(),
             failure,
             uses_chance: script.uses_chance(),
-            ..Report::default()
+            ..GradeReport::default()
         };
         (Some(report), cost + cost_of_showing.unwrap_or(0))
     }
 }
 
-fn too_slow() -> Report {
-    let mistake = Mistake {
+fn too_slow() -> GradeReport {
+    let mistake = SourceMistake {
         message: grade::too_slow(),
         line: 1,
         from: 0,
         to: 0,
     };
-    Report {
+    GradeReport {
         mistake: Some(mistake),
-        ..Report::default()
+        ..GradeReport::default()
     }
 }

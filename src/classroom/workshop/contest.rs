@@ -22,7 +22,7 @@ const LENGTH: Duration = Duration::from_secs(5);
 /// How many times the standings are worked out on the way.
 const UPDATES: usize = 10;
 
-pub struct Contest {
+pub struct ClassTournament {
     stored: StoredTournament,
     length: usize,
     /// `None` once every game has been played.
@@ -39,7 +39,7 @@ struct Running {
     began: Duration,
 }
 
-impl Contest {
+impl ClassTournament {
     /// Among the teams that have handed in.
     pub fn begin(roster: &Roster, seed: u64, now: Duration) -> Result<Self, WorkshopProblem> {
         let entrants = roster.teams.iter().filter_map(|(id, team)| {

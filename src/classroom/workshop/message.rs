@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use strum::VariantNames;
 
-use super::assessment::{Choice, Report};
+use super::assessment::{ExplainedMove, GradeReport};
 use super::practice::PracticeView;
 use crate::classroom::play::scene::SceneUpdate;
 use crate::classroom::problem::PageWords;
@@ -14,7 +14,7 @@ use crate::games::players::team_mark::TeamMark;
 use crate::games::rules::Cell;
 use crate::message::Text;
 
-pub enum Action {
+pub enum WorkshopAction {
     Team(TeamAction),
     Teacher(TeacherAction),
 }
@@ -72,7 +72,7 @@ pub enum TeacherAction {
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum Message<'a> {
+pub enum WorkshopMessage<'a> {
     /// The first on each connection.
     Welcome,
     Class(&'a ClassView),
@@ -87,7 +87,7 @@ pub enum Message<'a> {
     },
     /// The token is no team's.
     UnknownToken,
-    Choice(Choice),
+    Choice(ExplainedMove),
     PracticeScene {
         scene: SceneUpdate<'a>,
     },
@@ -151,7 +151,7 @@ pub struct TeamView {
     /// What the cards make, while they are in use.
     pub cards_source: Option<String>,
     /// Of the latest work that has been graded.
-    pub report: Option<Report>,
+    pub report: Option<GradeReport>,
     pub hand_in: HandInState,
     pub practice: Option<PracticeView>,
 }
@@ -165,7 +165,7 @@ pub enum HandInState {
     Older,
 }
 
-impl Action {
+impl WorkshopAction {
     pub fn parse(typed: &str) -> Result<Self, serde_json::Error> {
         let value: Value = serde_json::from_str(typed)?;
         if TeacherAction::VARIANTS.iter().any(|name| value["action"] == *name) {

@@ -22,9 +22,9 @@ mod visitor;
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use contest::Contest;
+use contest::ClassTournament;
 pub use message::VisitorId;
-use message::{Action, ClassView, Message};
+use message::{ClassView, WorkshopAction, WorkshopMessage};
 use roster::Roster;
 use serde::Serialize;
 use visitor::Visitor;
@@ -53,7 +53,7 @@ pub struct Workshop {
     lock: Option<Lock>,
     room: Option<String>,
     roster: Roster,
-    contest: Option<Contest>,
+    contest: Option<ClassTournament>,
     /// What could not be read.
     trouble: Option<PageWords>,
     /// Why the last write failed, apart from the teams' own saves, which each team retries.
@@ -146,7 +146,7 @@ impl Workshop {
     pub fn arrive(&mut self, id: VisitorId, is_teacher: bool, device: String) {
         self.notice_another_hosts_class();
         self.visitors.insert(id, Visitor::new(is_teacher, device));
-        self.send(id, &Message::Welcome);
+        self.send(id, &WorkshopMessage::Welcome);
         self.has_news = true;
     }
 
@@ -159,9 +159,9 @@ impl Workshop {
     pub fn handle(&mut self, id: VisitorId, typed: &str, now: Duration) {
         self.notice_another_hosts_class();
         let Some(visitor) = self.visitors.get(&id) else { return };
-        let answer = match Action::parse(typed) {
-            Ok(Action::Team(action)) => self.handle_for_a_team(id, action, now),
-            Ok(Action::Teacher(action)) if visitor.is_teacher => {
+        let answer = match WorkshopAction::parse(typed) {
+            Ok(WorkshopAction::Team(action)) => self.handle_for_a_team(id, action, now),
+            Ok(WorkshopAction::Teacher(action)) if visitor.is_teacher => {
                 let had_class = self.class.is_some();
                 let answer = self.handle_for_the_teacher(action, now);
                 if !had_class && self.class.is_some() && !self.has_seen_a_class {
@@ -169,7 +169,7 @@ impl Workshop {
                 }
                 answer
             }
-            Ok(Action::Teacher(_)) => Err(Refusal::not_allowed()),
+            Ok(WorkshopAction::Teacher(_)) => Err(Refusal::not_allowed()),
             Err(error) => Err(Refusal::bad_message(error)),
         };
         match answer {
@@ -186,7 +186,8 @@ impl Workshop {
         let has_served_a_team = self.work_for_one_team(now);
         let is_contests_turn = !has_served_a_team || self.steps.is_multiple_of(STEPS_PER_GAME);
         let has_worked = (is_contests_turn && self.step_contest(now)) || has_served_a_team;
-        let has_moving_parts = self.roster.step_tables(now) || self.contest.as_ref().is_some_and(Contest::is_running);
+        let has_moving_parts =
+            self.roster.step_tables(now) || self.contest.as_ref().is_some_and(ClassTournament::is_running);
         self.has_news |= has_worked || has_moving_parts;
         if self.has_news && now >= self.next_frame {
             self.has_news = false;
@@ -233,7 +234,7 @@ impl Workshop {
             }
         }
         match self.files.tournament() {
-            Ok(stored) => self.contest = stored.and_then(Contest::restore),
+            Ok(stored) => self.contest = stored.and_then(ClassTournament::restore),
             Err(error) => self.note_trouble(error),
         }
         if let Some(contest) = &self.contest {
@@ -292,7 +293,7 @@ impl Workshop {
             return false;
         };
         if let Some((visitor, choice)) = team.work_a_little(id, &self.files, now) {
-            self.send(visitor, &Message::Choice(choice));
+            self.send(visitor, &WorkshopMessage::Choice(choice));
         }
         true
     }

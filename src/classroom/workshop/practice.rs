@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::assessment::Choice;
-use crate::classroom::play::match_driver::{MatchDriver, Script};
+use super::assessment::ExplainedMove;
+use crate::classroom::play::match_driver::{MatchDriver, MoveQueue};
 use crate::classroom::play::scene::{Scene, SceneTracker};
 use crate::classroom::{GameView, Refusal};
 use crate::games::players::Player;
-use crate::games::players::grade::Position;
+use crate::games::players::grade::GradedPosition;
 use crate::games::players::team_mark::{TeamMark, TeamMarks};
 use crate::games::rules::{Cell, Mark};
 use crate::robots::table::{Input, Programs, Role, Settings};
@@ -27,7 +27,7 @@ pub struct Practice {
     driver: MatchDriver,
     scene: SceneTracker,
     players_side: Mark,
-    last_choice: Option<Choice>,
+    last_choice: Option<ExplainedMove>,
     last_step: Duration,
     /// How far the table's clock should have come.
     due: Duration,
@@ -40,7 +40,7 @@ pub struct PracticeView {
     players_side: Mark,
     awaits_move: bool,
     has_stopped: bool,
-    choice: Option<Choice>,
+    choice: Option<ExplainedMove>,
 }
 
 impl Practice {
@@ -60,8 +60,8 @@ impl Practice {
         let mut simulation = SimulatedTable::new(&TableSetup::new(settings.seed, ideal));
         simulation.change_sheet();
         let connection = simulation.connect(&Role::BOTH);
-        let driver =
-            MatchDriver::new(connection, settings, &Programs::built_in(), Script::default(), true).without_fingers();
+        let driver = MatchDriver::new(connection, settings, &Programs::built_in(), MoveQueue::default(), true)
+            .without_button_presses();
         Self {
             scene: SceneTracker::new(now.as_millis() as u32, &driver),
             driver,
@@ -86,13 +86,13 @@ impl Practice {
     }
 
     /// Where the team's player is to move, if it is.
-    pub fn awaited_position(&self) -> Option<Position> {
+    pub fn awaited_position(&self) -> Option<GradedPosition> {
         self.driver.table.awaits_program()?;
         let moves: Vec<Cell> = self.driver.table.state().moves.iter().map(|(_, cell)| *cell).collect();
-        Position::of(&moves)
+        GradedPosition::of(&moves)
     }
 
-    pub fn take_choice(&mut self, choice: Choice) {
+    pub fn take_choice(&mut self, choice: ExplainedMove) {
         self.driver.table.input(match choice.xy {
             Some(cell) => Input::Play(cell),
             None => Input::Forfeit(self.players_side, choice.failure.clone()),

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use zip::result::ZipResult;
 
-use super::contest::Contest;
-use super::message::{Message, TeacherAction, TeachersView, TeamSummary};
+use super::contest::ClassTournament;
+use super::message::{TeacherAction, TeachersView, TeamSummary, WorkshopMessage};
 use super::roster::Roster;
 use super::team::Team;
 use super::team_actions::Answer;
@@ -69,20 +69,20 @@ impl Workshop {
             TeacherAction::Invite { team } => return self.invite(team, now),
             TeacherAction::Read { team } => {
                 let text = self.team(team)?.stored.work.to_hand_in().source;
-                return Ok(Some(Message::Source { team, text }));
+                return Ok(Some(WorkshopMessage::Source { team, text }));
             }
             TeacherAction::Import { name, text } => return self.import(&name, &text),
-            TeacherAction::Tournament if self.contest.as_ref().is_some_and(Contest::is_running) => {}
+            TeacherAction::Tournament if self.contest.as_ref().is_some_and(ClassTournament::is_running) => {}
             TeacherAction::Tournament => {
                 let seed = u128::from_le_bytes((self.secrets)()) as u64;
-                self.contest = Some(Contest::begin(&self.roster, seed, now).map_err(Refusal::failed)?);
+                self.contest = Some(ClassTournament::begin(&self.roster, seed, now).map_err(Refusal::failed)?);
             }
             TeacherAction::Games { teams } => {
                 let games = self.contest.as_ref().ok_or_else(Refusal::not_now)?.games_between(teams);
-                return Ok(Some(Message::Games { games }));
+                return Ok(Some(WorkshopMessage::Games { games }));
             }
             TeacherAction::SaveResults => {
-                return Ok(Some(Message::File {
+                return Ok(Some(WorkshopMessage::File {
                     name: "morpion-results.csv".to_owned(),
                     text: archive::results(&self.roster, self.contest.as_ref()),
                 }));
@@ -101,7 +101,7 @@ impl Workshop {
         let letter = |byte: &u8| char::from(CODE_LETTERS[usize::from(*byte) % CODE_LETTERS.len()]);
         let code: String = (self.secrets)()[..CODE_LENGTH].iter().map(letter).collect();
         self.team(team)?.invitation = Some((code.clone(), now + INVITATION_LASTS));
-        Ok(Some(Message::Invitation { team, code }))
+        Ok(Some(WorkshopMessage::Invitation { team, code }))
     }
 
     fn remove(&mut self, team: TeamId) -> Result<(), Refusal> {
@@ -174,7 +174,7 @@ impl Workshop {
                 .map_err(Refusal::failed)?;
             team.welcome();
         }
-        Ok(Some(Message::Imported { name }))
+        Ok(Some(WorkshopMessage::Imported { name }))
     }
 }
 

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use super::assessment::{Assessment, Choice, Report, TeamPlayer};
-use super::message::{HandInState, Message, TeamView, VisitorId};
+use super::assessment::{Assessment, CompiledWork, ExplainedMove, GradeReport};
+use super::message::{HandInState, TeamView, VisitorId, WorkshopMessage};
 use super::practice::Practice;
 use crate::classroom::problem::{PageWords, Problem};
 use crate::classroom::storage::StorageError;
 use crate::classroom::storage::workshop::{StoredTeam, TeamId, Work, WorkshopFiles};
-use crate::games::players::grade::Position;
+use crate::games::players::grade::GradedPosition;
 
 /// What a write to the disk, a compilation or a new table counts for, in instructions.
 const CHORE_COST: u64 = 500_000;
@@ -24,7 +24,7 @@ pub struct Team {
     /// Instructions, for taking turns.
     pub spent: u64,
     /// A newer request takes the place of one that still waits, so no team can pile work up.
-    pub question: Option<(VisitorId, Position)>,
+    pub question: Option<(VisitorId, GradedPosition)>,
     /// Whether the team's player is to begin, if it has asked for a table.
     pub wanted_table: Option<bool>,
     edit: u64,
@@ -34,11 +34,11 @@ pub struct Team {
     /// Why its last write failed.
     pub trouble: Option<PageWords>,
     /// `None` until the present work is compiled.
-    player: Option<TeamPlayer>,
+    player: Option<CompiledWork>,
     needs_grading: bool,
     assessment: Option<Assessment>,
-    report: Option<Report>,
-    hand_in_assessment: Option<(TeamPlayer, Assessment)>,
+    report: Option<GradeReport>,
+    hand_in_assessment: Option<(CompiledWork, Assessment)>,
     /// Made when the work changes, since every frame shows them.
     cards_source: Option<String>,
     hand_in_state: HandInState,
@@ -117,8 +117,8 @@ impl Team {
         work.cards.is_empty() && work.code.trim().is_empty() && work.mark.is_none() && hand_in.is_none()
     }
 
-    pub fn work_message(&self, is_on_entering: bool) -> Message<'static> {
-        Message::Work {
+    pub fn work_message(&self, is_on_entering: bool) -> WorkshopMessage<'static> {
+        WorkshopMessage::Work {
             token: self.stored.token.clone(),
             work: self.stored.work.clone(),
             is_on_entering,
@@ -139,8 +139,8 @@ impl Team {
         self.cards_source = present.cards.is_some().then_some(present.source);
     }
 
-    pub fn player(&mut self) -> &TeamPlayer {
-        self.player.get_or_insert_with(|| TeamPlayer::of(&self.stored.work))
+    pub fn player(&mut self) -> &CompiledWork {
+        self.player.get_or_insert_with(|| CompiledWork::of(&self.stored.work))
     }
 
     fn has_ungraded_hand_in(&self) -> bool {
@@ -160,7 +160,12 @@ impl Team {
     }
 
     /// Does the most urgent piece. Returns an answer for a visitor, if that was it.
-    pub fn work_a_little(&mut self, id: TeamId, files: &WorkshopFiles, now: Duration) -> Option<(VisitorId, Choice)> {
+    pub fn work_a_little(
+        &mut self,
+        id: TeamId,
+        files: &WorkshopFiles,
+        now: Duration,
+    ) -> Option<(VisitorId, ExplainedMove)> {
         if self.save_due.take_if(|due| *due <= now).is_some() {
             self.save(id, files, now);
         } else if let Some((visitor, position)) = self.question.take() {
@@ -191,7 +196,7 @@ impl Team {
         }
     }
 
-    fn choose(&mut self, position: &Position) -> Choice {
+    fn choose(&mut self, position: &GradedPosition) -> ExplainedMove {
         let (choice, cost) = self.player().choose(position);
         self.spent += CHORE_COST + cost;
         choice
@@ -211,7 +216,7 @@ impl Team {
             self.stored.steps = report.steps;
             self.save_due.get_or_insert_default();
         }
-        self.report = Some(Report {
+        self.report = Some(GradeReport {
             edit: self.edit,
             ..report
         });
@@ -221,7 +226,7 @@ impl Team {
 
     fn grade_hand_in(&mut self) {
         let Some(hand_in) = &self.stored.hand_in else { return };
-        let begin = || (TeamPlayer::of_source(&hand_in.source), Assessment::default());
+        let begin = || (CompiledWork::of_source(&hand_in.source), Assessment::default());
         let (player, assessment) = self.hand_in_assessment.get_or_insert_with(begin);
         let (report, cost) = assessment.advance(player);
         self.spent += cost;

@@ -2,20 +2,20 @@
 
 use std::time::Duration;
 
-use super::message::{Message, TeamAction, VisitorId};
+use super::message::{TeamAction, VisitorId, WorkshopMessage};
 use super::team::Team;
 use super::{Workshop, archive};
 use crate::classroom::Refusal;
 use crate::classroom::problem::WorkshopProblem;
 use crate::classroom::storage::workshop::{StoredTeam, TeamId, Work};
-use crate::games::players::grade::Position;
+use crate::games::players::grade::GradedPosition;
 use crate::games::players::script::MAX_SOURCE_BYTES;
 
 /// By one connection. A shared tablet may need a second, and a joker would fill the class.
 const MAX_JOINS: u32 = 3;
 const MAX_CARDS: usize = 9;
 
-pub type Answer = Result<Option<Message<'static>>, Refusal>;
+pub type Answer = Result<Option<WorkshopMessage<'static>>, Refusal>;
 
 impl Workshop {
     pub(super) fn handle_for_a_team(&mut self, visitor: VisitorId, action: TeamAction, now: Duration) -> Answer {
@@ -23,7 +23,7 @@ impl Workshop {
             TeamAction::Join { name } => self.join(visitor, &name)?,
             TeamAction::Enter { token } => match self.roster.with_token(&token) {
                 Some(id) => id,
-                None => return Ok(Some(Message::UnknownToken)),
+                None => return Ok(Some(WorkshopMessage::UnknownToken)),
             },
             TeamAction::Redeem { code } => self.redeem(&code, now)?,
             TeamAction::Exit => {
@@ -107,7 +107,7 @@ impl Workshop {
         match action {
             TeamAction::Save { work, edit } => self.save_work(visitor, id, work, edit)?,
             TeamAction::Ask { moves } => {
-                let position = Position::of(&moves).filter(|position| position.board.finish().is_none());
+                let position = GradedPosition::of(&moves).filter(|position| position.board.finish().is_none());
                 let position =
                     position.ok_or_else(|| Refusal::bad_message("those moves lead to no unfinished game"))?;
                 team.question = Some((visitor, position));
@@ -121,7 +121,7 @@ impl Workshop {
             TeamAction::HandIn => self.hand_in(id)?,
             TeamAction::SaveFile => {
                 let StoredTeam { name, work, .. } = &team.stored;
-                return Ok(Some(Message::File {
+                return Ok(Some(WorkshopMessage::File {
                     name: format!("{}.aseba", archive::file_stem(name)),
                     text: work.to_hand_in().to_file(name),
                 }));

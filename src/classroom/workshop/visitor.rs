@@ -1,6 +1,6 @@
 //! One connection: who it is, and what it has been sent.
 
-use super::message::{ClassView, Message, TeamView, to_json};
+use super::message::{ClassView, TeamView, WorkshopMessage, to_json};
 use super::team::Team;
 use crate::classroom::play::scene::{InkSent, Scene};
 use crate::classroom::storage::workshop::TeamId;
@@ -45,18 +45,18 @@ impl Visitor {
             messages.extend(team.map(|team| to_json(&team.work_message(false))));
         }
         if self.shown_class.as_ref() != Some(class) {
-            messages.push(to_json(&Message::Class(class)));
+            messages.push(to_json(&WorkshopMessage::Class(class)));
             self.shown_class = Some(class.clone());
         }
         let view = self.team.zip(team).map(|(id, team)| team.view(id));
         if self.shown_team != view {
-            messages.push(to_json(&Message::Team { team: view.as_ref() }));
+            messages.push(to_json(&WorkshopMessage::Team { team: view.as_ref() }));
             self.shown_team = view;
         }
         let scene = team.and_then(|team| Some(team.practice.as_ref()?.scene()));
         if self.shown_scene != scene {
             match &scene {
-                Some(scene) => messages.push(to_json(&Message::PracticeScene {
+                Some(scene) => messages.push(to_json(&WorkshopMessage::PracticeScene {
                     scene: scene.update_for(&mut self.ink_sent),
                 })),
                 None => self.ink_sent = InkSent::default(),

@@ -11,10 +11,10 @@ use crate::cli::Failure;
 use crate::cli::common_options::Common;
 use crate::cli::console::{fail_if_interrupted, print, progress_bar, thread_pool};
 use crate::cli::language::{translate, translated};
-use crate::cli::output_files::{self, Kind};
+use crate::cli::output_files::{self, OutputKind};
 use crate::cli::output_streams::{printable, tell};
 use crate::cli::players::PlayerOptions;
-use crate::games::contests::arena::{Contest, Tally};
+use crate::games::contests::arena::{Arena, Tally};
 use crate::games::contests::tournament::are_mostly_repeats;
 use crate::games::contests::{duel, export};
 use crate::games::dynamic::schedule::{Pairing, Schedule};
@@ -68,7 +68,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     .concat();
     refuse_people(&typed)?;
     duel::check_seats(typed.len(), &*position)?;
-    let contest = Contest {
+    let contest = Arena {
         players: arguments.options.entrants_for(&typed, &*position)?,
         schedule: Schedule {
             seed: super::seed(arguments.seed),
@@ -81,7 +81,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         player.check(&*position)?;
     }
     let mut export = None;
-    if let Some(file) = common.checked_output(arguments.export.as_deref(), Kind::Games)? {
+    if let Some(file) = common.checked_output(arguments.export.as_deref(), OutputKind::Games)? {
         let draft = file.empty_draft()?;
         let writer = BufWriter::new(draft.open()?);
         export = Some((file, draft, writer));
@@ -130,7 +130,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     if is_complete { saved } else { fail_if_interrupted() }
 }
 
-fn report(total: &Tally, contest: &Contest, seconds: f64, is_complete: bool, common: &Common) -> Result<(), Failure> {
+fn report(total: &Tally, contest: &Arena, seconds: f64, is_complete: bool, common: &Common) -> Result<(), Failure> {
     let Totals {
         wins,
         nodes,

@@ -7,14 +7,16 @@ use super::until_interrupted;
 use crate::classroom::problem::{CommandProblem, Problem, UsageProblem};
 use crate::cli::common_options::Common;
 use crate::cli::console::{fail_if_interrupted, print};
-use crate::cli::hand_ins::{self, Entry};
+use crate::cli::hand_ins::{self, HandInEntry};
 use crate::cli::language::{translate, translated};
 use crate::cli::output_streams::printable;
 use crate::cli::players::PlayerOptions;
 use crate::cli::{Failure, players};
 use crate::games::dynamic::GameList;
 use crate::games::players::Question;
-use crate::games::players::grade::{self, Extent, Grade, Grader, Interrupted, Position, Progress, ScriptGrader, Step};
+use crate::games::players::grade::{
+    self, Extent, Grade, GradeProgress, GradeStep, GradedPosition, Grader, Interrupted, ScriptGrader,
+};
 use crate::games::players::script::Script;
 use crate::games::rules::{Cell, Mark};
 use crate::message::{Text, text};
@@ -36,7 +38,7 @@ pub struct Arguments {
     options: PlayerOptions,
 }
 
-enum Verdict {
+enum GradeOutcome {
     Graded {
         grade: Grade,
         uses_chance: bool,
@@ -52,11 +54,11 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     interrupt::catch()?;
     let verdict_on = |entry| {
         judge(entry, &arguments.options).unwrap_or_else(|failure| match failure {
-            Failure::Problem(problem) => Verdict::Missing(problem.line()),
-            Failure::Silent => Verdict::Missing(Text::default()),
+            Failure::Problem(problem) => GradeOutcome::Missing(problem.line()),
+            Failure::Silent => GradeOutcome::Missing(Text::default()),
         })
     };
-    let verdicts: Vec<Verdict> = entries.par_iter().map(verdict_on).collect();
+    let verdicts: Vec<GradeOutcome> = entries.par_iter().map(verdict_on).collect();
     fail_if_interrupted()?;
     for (entry, verdict) in entries.iter().zip(&verdicts) {
         if common.json {
@@ -65,22 +67,24 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             print(as_text(&entry.name, verdict))?;
         }
     }
-    let shows_a_board =
-        |verdict: &Verdict| matches!(verdict, Verdict::Graded { grade, .. } if grade.first_failure().is_some());
+    let shows_a_board = |verdict: &GradeOutcome| matches!(verdict, GradeOutcome::Graded { grade, .. } if grade.first_failure().is_some());
     if !common.json && verdicts.iter().any(shows_a_board) {
         print(translate!("grade.legend"))?;
     }
-    if verdicts.iter().any(|verdict| matches!(verdict, Verdict::Missing(_))) {
+    if verdicts
+        .iter()
+        .any(|verdict| matches!(verdict, GradeOutcome::Missing(_)))
+    {
         return Err(Failure::Silent);
     }
     Ok(())
 }
 
-fn judge(entry: &Entry, options: &PlayerOptions) -> Result<Verdict, Failure> {
+fn judge(entry: &HandInEntry, options: &PlayerOptions) -> Result<GradeOutcome, Failure> {
     if hand_ins::is_file(&entry.typed) {
         return match players::read_script(entry)? {
             Ok(script) => grade_script(&script),
-            Err(error) => Ok(Verdict::Unusable(error.report().clone())),
+            Err(error) => Ok(GradeOutcome::Unusable(error.report().clone())),
         };
     }
     let game = GameList::tictactoe();
@@ -99,64 +103,64 @@ fn judge(entry: &Entry, options: &PlayerOptions) -> Result<Verdict, Failure> {
     })
 }
 
-fn grade_script(script: &Script) -> Result<Verdict, Failure> {
+fn grade_script(script: &Script) -> Result<GradeOutcome, Failure> {
     let mut grader = ScriptGrader::default();
     loop {
         fail_if_interrupted()?;
         match grader.advance(script, Extent::AllSteps, SLICE).0 {
-            Progress::Unfinished => {}
-            Progress::TooSlow => return Ok(Verdict::Unusable(grade::too_slow())),
-            Progress::Finished(grade) => {
+            GradeProgress::Unfinished => {}
+            GradeProgress::TooSlow => return Ok(GradeOutcome::Unusable(grade::too_slow())),
+            GradeProgress::Finished(grade) => {
                 let uses_chance = script.uses_chance();
-                return Ok(Verdict::Graded { grade, uses_chance });
+                return Ok(GradeOutcome::Graded { grade, uses_chance });
             }
         }
     }
 }
 
-fn grade_answers(mut answer: impl FnMut(&Position) -> Result<Cell, Text>) -> Result<Verdict, Failure> {
+fn grade_answers(mut answer: impl FnMut(&GradedPosition) -> Result<Cell, Text>) -> Result<GradeOutcome, Failure> {
     let graded = Grader::default().grade(Extent::AllSteps, &mut |position| {
         if interrupt::is_raised() {
             return Err(Interrupted);
         }
         Ok(answer(position))
     });
-    Ok(Verdict::Graded {
+    Ok(GradeOutcome::Graded {
         grade: graded.map_err(|Interrupted| CommandProblem::Interrupted)?,
         uses_chance: false,
     })
 }
 
-fn as_json(name: &str, verdict: &Verdict) -> Value {
+fn as_json(name: &str, verdict: &GradeOutcome) -> Value {
     let (grade, uses_chance) = match verdict {
-        Verdict::Graded { grade, uses_chance } => (grade, uses_chance),
-        Verdict::Unusable(error) => return json!({ "name": name, "steps": 0, "error": error.english() }),
-        Verdict::Missing(error) => return json!({ "name": name, "error": error.english() }),
+        GradeOutcome::Graded { grade, uses_chance } => (grade, uses_chance),
+        GradeOutcome::Unusable(error) => return json!({ "name": name, "steps": 0, "error": error.english() }),
+        GradeOutcome::Missing(error) => return json!({ "name": name, "error": error.english() }),
     };
-    let passes = |step: Step| grade.outcomes[step as usize].is_none();
-    let loss = grade.outcomes[Step::NeverLoses as usize].as_ref();
-    let describe = |failure: &grade::Failure| json!({ "step": failure.step, "moves": failure.position.moves, "reason": reason(failure).english() });
+    let passes = |step: GradeStep| grade.outcomes[step as usize].is_none();
+    let loss = grade.outcomes[GradeStep::NeverLoses as usize].as_ref();
+    let describe = |failure: &grade::StepFailure| json!({ "step": failure.step, "moves": failure.position.moves, "reason": reason(failure).english() });
     json!({
         "name": name,
         "steps": grade.steps(),
-        "legal": passes(Step::Legal),
-        "takes_wins": passes(Step::TakesWins),
-        "blocks": passes(Step::Blocks),
-        "never_loses": passes(Step::NeverLoses),
+        "legal": passes(GradeStep::Legal),
+        "takes_wins": passes(GradeStep::TakesWins),
+        "blocks": passes(GradeStep::Blocks),
+        "never_loses": passes(GradeStep::NeverLoses),
         "losing_game": loss.map(|loss| &loss.position.moves),
-        "began_losing_game": loss.map(grade::Failure::did_player_begin),
+        "began_losing_game": loss.map(grade::StepFailure::did_player_begin),
         "failures": grade.outcomes.iter().flatten().map(describe).collect::<Vec<_>>(),
         "uses_chance": uses_chance,
     })
 }
 
-fn as_text(name: &str, verdict: &Verdict) -> String {
+fn as_text(name: &str, verdict: &GradeOutcome) -> String {
     let name = printable(name);
     let indented = |error: &Text| translated(error).replace('\n', "\n  ");
     let (grade, uses_chance) = match verdict {
-        Verdict::Graded { grade, uses_chance } => (grade, *uses_chance),
-        Verdict::Unusable(error) => return translate!("grade.unusable", name, error = indented(error)),
-        Verdict::Missing(error) => return translate!("grade.missing", name, error = indented(error)),
+        GradeOutcome::Graded { grade, uses_chance } => (grade, *uses_chance),
+        GradeOutcome::Unusable(error) => return translate!("grade.unusable", name, error = indented(error)),
+        GradeOutcome::Missing(error) => return translate!("grade.missing", name, error = indented(error)),
     };
     let mut lines = vec![translate!("grade.mark", name, steps = grade.steps())];
     let titles = [
@@ -184,13 +188,13 @@ fn as_text(name: &str, verdict: &Verdict) -> String {
 }
 
 /// The three rows, side by side.
-fn picture(position: &Position) -> String {
+fn picture(position: &GradedPosition) -> String {
     let symbol = |cell| position.board.at(cell).map_or('.', |mark| ['X', 'O'][mark as usize]);
     let cells: Vec<char> = Cell::all().map(symbol).collect();
     cells.chunks(3).map(String::from_iter).collect::<Vec<_>>().join("/")
 }
 
-fn reason(failure: &grade::Failure) -> Text {
+fn reason(failure: &grade::StepFailure) -> Text {
     let list = |cells: &[Cell]| cells.iter().map(Cell::to_string).collect::<Vec<_>>().join(", ");
     let side = if failure.position.board.to_move() == Mark::Cross {
         'X'

@@ -18,7 +18,7 @@ use crate::cli::{Failure, page};
 use crate::games::dynamic::Record;
 use crate::games::lab::game::LabGame;
 use crate::games::players::Player;
-use crate::native::web::{Address, WebPage};
+use crate::native::web::{ListenAddress, WebPage};
 use crate::native::{self, ThisComputer, interrupt};
 
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ pub struct Arguments {
     seed: Option<u64>,
     /// Show the game on the classroom page too, and go on serving it until Ctrl-C
     #[arg(long, value_name = "ADDRESS", num_args = 0..=1, default_missing_value = "")]
-    web: Option<Address>,
+    web: Option<ListenAddress>,
     #[command(flatten)]
     options: PlayerOptions,
 }
@@ -47,14 +47,14 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let mut typed = vec![arguments.first.clone()];
     typed.extend_from_slice(&arguments.others);
     while typed.len() < position.seats() {
-        typed.push(position.repertoire().usual_opponent().to_owned());
+        typed.push(position.supported_searchers().usual_opponent().to_owned());
     }
     let players = arguments.options.entrants_for(&typed, &*position)?;
     let game = LabGame::new(Record::new(position), &players, super::seed(arguments.seed))?;
     let address = arguments
         .web
         .clone()
-        .or_else(|| game.has_a(&Player::Remote).then(Address::default));
+        .or_else(|| game.has_a(&Player::Remote).then(ListenAddress::default));
     interrupt::catch()?;
     // Only the page shows past games, so only it needs the data folder.
     let mut folders = DataFolders::new(Arc::new(MemoryStorage::default()), "".into());

@@ -9,18 +9,18 @@ use crate::cli::language::translate;
 use crate::cli::output_streams::tell;
 use crate::games::dynamic::Position;
 use crate::games::rules::Move;
-use crate::games::search::solve::{Progress, Score, Solution};
+use crate::games::search::solve::{ExactScore, Solution, SolveProgress};
 
 fn name(chosen: Move, position: &dyn Position) -> String {
     position.move_name(position.next_mover(), chosen)
 }
 
-fn figure(score: Option<Score>) -> String {
+fn figure(score: Option<ExactScore>) -> String {
     match score {
         None => translate!("contest.unknown"),
-        Some(Score::Outcome(0) | Score::Points(0)) => "0".to_owned(),
-        Some(Score::Outcome(score) | Score::Points(score)) => format!("{score:+}"),
-        Some(Score::ChanceOfWinning(chance)) => format!("{:.2} %", 100.0 * chance),
+        Some(ExactScore::Outcome(0) | ExactScore::Points(0)) => "0".to_owned(),
+        Some(ExactScore::Outcome(score) | ExactScore::Points(score)) => format!("{score:+}"),
+        Some(ExactScore::ChanceOfWinning(chance)) => format!("{:.2} %", 100.0 * chance),
     }
 }
 
@@ -41,26 +41,29 @@ fn verdict(solution: &Solution) -> String {
         Some(moves) => translate!("solution.in_moves", moves),
     };
     match solution.score {
-        Some(Score::Points(points)) => translate!("solution.with_score", result, when, points = format!("{points:+}")),
+        Some(ExactScore::Points(points)) => {
+            translate!("solution.with_score", result, when, points = format!("{points:+}"))
+        }
         _ => format!("{result}{when}"),
     }
 }
 
 fn every_move(solution: &Solution, position: &dyn Position) -> String {
-    let scored = |(chosen, score): &(Move, Option<Score>)| format!("{}: {}", name(*chosen, position), figure(*score));
+    let scored =
+        |(chosen, score): &(Move, Option<ExactScore>)| format!("{}: {}", name(*chosen, position), figure(*score));
     solution.every_move.iter().map(scored).collect::<Vec<_>>().join(", ")
 }
 
-pub fn tell_progress(progress: &Progress, position: &dyn Position) {
+pub fn tell_progress(progress: &SolveProgress, position: &dyn Position) {
     match progress {
-        Progress::Depth(found) => tell(translate!(
+        SolveProgress::Depth(found) => tell(translate!(
             "solution.depth_progress",
             depth = format!("{:>3}", found.depth),
             nodes = format!("{:>12}", found.nodes),
             best = format!("{:>4}", name(found.best, position)),
             verdict = verdict(&Solution::by_depth(found))
         )),
-        Progress::Bounds { least, most, nodes } => {
+        SolveProgress::Bounds { least, most, nodes } => {
             tell(translate!(
                 "solution.bounds_progress",
                 least = format!("{least:>+3}"),

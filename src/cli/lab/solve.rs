@@ -13,7 +13,7 @@ use crate::cli::{Failure, options};
 use crate::games::dynamic::{GameList, Position};
 use crate::games::rules::{Game, Othello};
 use crate::games::search::DEFAULT_MEBIBYTES;
-use crate::games::search::solve::{Progress, Solution, SolveError, Solving, Task};
+use crate::games::search::solve::{Solution, SolveError, SolveProgress, Solving, Task};
 use crate::message::{Text, text};
 use crate::native::interrupt;
 
@@ -84,7 +84,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         None => arguments.game.position(&arguments.moves, common)?,
     };
     interrupt::catch()?;
-    let mut show = |progress: Progress| tell_progress(&progress, &*position);
+    let mut show = |progress: SolveProgress| tell_progress(&progress, &*position);
     let mut solving = Solving::new(&task, until_interrupted());
     solving.report = Some(&mut show);
     let solution = solve_repeatedly(&*position, &mut solving, arguments.repeat)?;

@@ -12,7 +12,7 @@ use crate::classroom::storage::spreadsheet;
 use crate::cli::common_options::Common;
 use crate::cli::console::{fail_if_interrupted, print, progress_bar, thread_pool};
 use crate::cli::language::{translate, translated};
-use crate::cli::output_files::Kind;
+use crate::cli::output_files::OutputKind;
 use crate::cli::output_streams::{printable, tell};
 use crate::cli::players::PlayerOptions;
 use crate::cli::{Failure, hand_ins};
@@ -74,7 +74,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         entrant.check(&*position)?;
         entrants.push(entrant);
     }
-    let csv = common.checked_output(arguments.csv.as_deref(), Kind::Standings)?;
+    let csv = common.checked_output(arguments.csv.as_deref(), OutputKind::Standings)?;
     let threads = thread_pool(arguments.threads)?;
     interrupt::catch()?;
 

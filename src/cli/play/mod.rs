@@ -10,7 +10,7 @@ use super::common_options::Common;
 use super::console::fail_if_interrupted;
 use super::ink::InkOptions;
 use super::options::{self, MarkOptions, Moves, SimulationOptions, Speed};
-use super::output_files::{self, Kind, OutputFile};
+use super::output_files::{self, OutputFile, OutputKind};
 use super::players::{self, PlayerOptions};
 use super::{Failure, calibrate, page};
 use crate::classroom::play::match_options::{FirstGame, Operator, Robots, SimulatorOptions};
@@ -20,7 +20,7 @@ use crate::classroom::storage::journal::{Resume, TeamName, Teams};
 use crate::classroom::storage::programs::read_programs;
 use crate::classroom::{CalibrationChoice, Classroom, MatchOptions};
 use crate::native::disk::Disk;
-use crate::native::web::Address;
+use crate::native::web::ListenAddress;
 use crate::native::{ThisComputer, interrupt};
 use crate::robots::transport::target::Target;
 
@@ -79,7 +79,7 @@ pub struct Arguments {
     seed: Option<u64>,
     /// Serve the classroom page. 0.0.0.0 opens it to the room [default: 127.0.0.1:8642]
     #[arg(long, value_name = "ADDRESS", num_args = 0..=1, default_missing_value = "")]
-    web: Option<Address>,
+    web: Option<ListenAddress>,
     /// Also save all traffic with the robots here. `morpion report` has the recent traffic without it
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -100,7 +100,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     // Ctrl-C is the usual way to leave a match, unless a number of games was asked for and there is no page to close.
     let has_an_end = arguments.games.is_some() && arguments.web.is_none();
     let ink = arguments.ink.files(has_an_end, common)?;
-    let recording = common.checked_output(arguments.record.as_deref(), Kind::Recording)?;
+    let recording = common.checked_output(arguments.record.as_deref(), OutputKind::Recording)?;
     output_files::check_apart(ink.outputs().chain(&recording))?;
     let recording = recording.as_ref().map(OutputFile::empty_draft).transpose()?;
     options.recording = recording.as_ref().map(|draft| draft.path().to_owned());
@@ -149,7 +149,7 @@ impl Arguments {
     /// What `morpion` does with no command.
     pub fn for_the_page() -> Self {
         Self {
-            web: Some(Address::default()),
+            web: Some(ListenAddress::default()),
             ..Self::default()
         }
     }

@@ -19,13 +19,13 @@ use crate::classroom::problem::CommandProblem;
 use crate::native::manager_server::{ManagerPorts, ManagerServer};
 use crate::native::protocol_mixup::Protocol;
 use crate::native::simulator_server::SimulatorServer;
-use crate::native::web::Address;
+use crate::native::web::ListenAddress;
 use crate::native::web::world_page::WorldPage;
 use crate::native::{self, interrupt};
 use crate::robots::table::Role;
 use crate::robots::transport::Transport;
 use crate::simulator::device_manager::DeviceManager;
-use crate::simulator::scenery::Kind;
+use crate::simulator::scenery::ObstacleKind;
 use crate::simulator::simulated_table::{PRESS, SimulatedTable};
 use crate::simulator::world::World;
 use crate::simulator::world_file::RobotEntry;
@@ -58,7 +58,7 @@ pub struct Arguments {
     tdm_address: IpAddr,
     /// Show the robots live on a page [default: this computer, port 8642]
     #[arg(long, value_name = "ADDRESS", num_args = 0..=1, default_missing_value = "")]
-    web: Option<Address>,
+    web: Option<ListenAddress>,
     /// For the same robots on every run
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -141,7 +141,7 @@ fn set_up(arguments: &Arguments, seed: u64) -> Result<(SimulatedTable, Reporter,
 impl Servers {
     fn open(arguments: &Arguments, world: &World, names: &[String], entries: &[RobotEntry]) -> Result<Self, Failure> {
         let robots = SimulatorServer::new(world.ports.len())?;
-        let open_page = |address: &Address| {
+        let open_page = |address: &ListenAddress| {
             WorldPage::open(address, world, names).map_err(|error| CommandProblem::CannotServePage {
                 address: address.to_string(),
                 error,
@@ -195,7 +195,7 @@ impl Servers {
             .zip(self.targets.iter().map(|target| json!(target)));
         let mut line: Map<String, Value> = targets.collect();
         if world.scenery.floor.is_some() {
-            let [walls, cylinders] = [Kind::Wall, Kind::Cylinder].map(|kind| world.scenery.count(kind));
+            let [walls, cylinders] = [ObstacleKind::Wall, ObstacleKind::Cylinder].map(|kind| world.scenery.count(kind));
             line = [
                 ("robots", json!(line)),
                 ("walls", json!(walls)),

@@ -22,7 +22,7 @@ use crate::cli::console::print;
 use crate::cli::language::translate;
 use crate::cli::output_streams::Stream;
 use crate::games::rules::{Cell, Mark};
-use crate::robots::table::{Choice, Event, GameStage, MatchState, Role, Score, TimedEvent};
+use crate::robots::table::{Cursor, Event, GameStage, MatchState, Role, Score, TimedEvent};
 use crate::simulator::thymio::{Sound, Thymio};
 
 const FRAME: Duration = Duration::from_millis(60);
@@ -208,7 +208,7 @@ impl Panel {
     }
 
     /// The board beside the score, with the cell that is being chosen lit.
-    fn board(&self, choice: Option<Choice>) -> Vec<Line<'static>> {
+    fn board(&self, choice: Option<Cursor>) -> Vec<Line<'static>> {
         let board = self.state.board();
         let score = self.score;
         let cell = |cell: Cell| {
@@ -248,7 +248,7 @@ impl Panel {
             (_, GameStage::Parked, _) if is_simulated => translate!("screen.begin"),
             (_, GameStage::Parked, _) => translate!("prompt.begin"),
             (_, GameStage::Ended, _) => translate!("screen.going_home"),
-            (.., Some(Choice { is_row: false, .. })) => translate!("screen.choose_column", mark),
+            (.., Some(Cursor { is_row: false, .. })) => translate!("screen.choose_column", mark),
             (.., Some(_)) => translate!("screen.choose_row", mark),
             _ => translate!("screen.drawing"),
         }

@@ -10,13 +10,13 @@ use std::time::Duration;
 use path_picture::Backdrop;
 use rayon::prelude::*;
 use run_csv::Columns;
-use verdicts::Verdict;
+use verdicts::RunVerdict;
 
 use super::common_options::Common;
 use super::console::{fail_if_interrupted, progress_bar, thread_pool};
-use super::hand_ins::Entry;
+use super::hand_ins::HandInEntry;
 use super::options::RobotOptions;
-use super::output_files::{Draft, Kind, OutputFile};
+use super::output_files::{Draft, OutputFile, OutputKind};
 use super::worlds::tell_warning;
 use super::{Failure, hand_ins, options, output_files};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
@@ -24,8 +24,8 @@ use crate::classroom::problem::{CommandProblem, UsageProblem};
 use crate::classroom::storage::spreadsheet::numbered;
 use crate::message::text;
 use crate::native::inputs;
-use crate::simulator::world_file::test_run::{GLANCE, WorldTest};
-use crate::simulator::world_file::{MAX_SECONDS, Programs, WorldFile};
+use crate::simulator::world_file::test_run::{POLL_INTERVAL, WorldTest};
+use crate::simulator::world_file::{MAX_SECONDS, WorldFile, WorldPrograms};
 
 const USUAL_LENGTH: Duration = Duration::from_secs(20);
 /// Verdicts are printed as they come, in batches that still keep every core busy.
@@ -68,7 +68,7 @@ pub struct Arguments {
 }
 
 fn length(text: &str) -> Result<Duration, &'static str> {
-    let allowed = GLANCE..=Duration::from_secs_f64(MAX_SECONDS);
+    let allowed = POLL_INTERVAL..=Duration::from_secs_f64(MAX_SECONDS);
     let length = options::seconds(text).ok().filter(|length| allowed.contains(length));
     length.ok_or("give from 0.01 to 3600 seconds")
 }
@@ -139,11 +139,11 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             .iter()
             .flat_map(|candidate| marking.seeds().map(move |seed| (candidate, seed)))
             .collect();
-        let (verdicts, files): (Vec<Verdict>, Vec<Vec<Draft>>) =
+        let (verdicts, files): (Vec<RunVerdict>, Vec<Vec<Draft>>) =
             threads.install(|| runs.par_iter().map(run_one).collect::<Result<_, _>>())?;
         drafts.extend(files.into_iter().flatten());
         bar.suspend(|| verdicts::show(&verdicts, arguments.seeds as usize, common.json))?;
-        have_all_passed &= verdicts.iter().all(Verdict::has_passed);
+        have_all_passed &= verdicts.iter().all(RunVerdict::has_passed);
     }
     bar.finish_and_clear();
     fail_if_interrupted()?;
@@ -154,7 +154,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 /// Fails if the mistake is the world's: in another robot's program, or in a check that no program can meet.
 fn candidates<'a>(
     file: &'a WorldFile,
-    entries: &[Entry],
+    entries: &[HandInEntry],
     length: Duration,
 ) -> Result<Vec<Candidate<'a>>, CommandProblem> {
     let programs = file.compile_programs().map_err(CommandProblem::Mistake)?;
@@ -169,7 +169,7 @@ fn candidates<'a>(
     }
     let mut candidates: Vec<Candidate<'a>> = Vec::new();
     let mut mistake_in_a_check = None;
-    for Entry { typed: path, name, .. } in entries {
+    for HandInEntry { typed: path, name, .. } in entries {
         let test = with_first(path, &programs, file).and_then(|programs| {
             WorldTest::new(file, programs, length).inspect_err(|error| mistake_in_a_check = Some(error.clone()))
         });
@@ -194,7 +194,7 @@ fn candidates<'a>(
     }
 }
 
-fn with_first(path: &str, programs: &Programs, file: &WorldFile) -> Result<Programs, ProgramError> {
+fn with_first(path: &str, programs: &WorldPrograms, file: &WorldFile) -> Result<WorldPrograms, ProgramError> {
     let program = ProgramFile::read(Path::new(path), inputs::open(Path::new(path)), None)?;
     let compiled = program.compile(&file.firmware.description())?;
     let mut programs = programs.clone();
@@ -211,7 +211,11 @@ impl Marking<'_> {
     /// The files for a run's picture and for its CSV, where they were asked for.
     fn files_of(&self, candidate: &Candidate<'_>, seed: u64) -> [Option<OutputFile>; 2] {
         let Arguments { pictures, csv, .. } = self.arguments;
-        [(pictures, "svg", Kind::RunPicture), (csv, "csv", Kind::RunCsv)].map(|(folder, ending, kind)| {
+        [
+            (pictures, "svg", OutputKind::RunPicture),
+            (csv, "csv", OutputKind::RunCsv),
+        ]
+        .map(|(folder, ending, kind)| {
             let path = folder
                 .as_ref()?
                 .join(format!("{}-seed-{seed}.{ending}", candidate.stem));
@@ -237,12 +241,12 @@ impl Marking<'_> {
         Ok(())
     }
 
-    fn run(&self, candidate: &Candidate<'_>, seed: u64) -> Result<(Verdict, Vec<Draft>), Failure> {
+    fn run(&self, candidate: &Candidate<'_>, seed: u64) -> Result<(RunVerdict, Vec<Draft>), Failure> {
         fail_if_interrupted()?;
         let program = candidate.program.clone();
         let test = match &candidate.test {
             Ok(test) => test,
-            Err(error) => return Ok((Verdict::unrun(program, seed, self.file, error), Vec::new())),
+            Err(error) => return Ok((RunVerdict::unrun(program, seed, self.file, error), Vec::new())),
         };
         let [picture_file, csv_file] = self.files_of(candidate, seed);
         let mut paths = picture_file.as_ref().map(|_| path_picture::Paths::default());
@@ -264,6 +268,6 @@ impl Marking<'_> {
         if let (Some(file), Some(columns)) = (csv_file, columns) {
             drafts.push(file.draft(columns.finish())?);
         }
-        Ok((Verdict::new(program, seed, self.file, &world, &failures), drafts))
+        Ok((RunVerdict::new(program, seed, self.file, &world, &failures), drafts))
     }
 }

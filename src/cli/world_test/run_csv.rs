@@ -9,7 +9,7 @@ use crate::classroom::storage::spreadsheet::{self, RUN};
 use crate::message::Text;
 use crate::simulator::world::World;
 use crate::simulator::world_file::check::addresses;
-use crate::simulator::world_file::{Programs, WorldFile};
+use crate::simulator::world_file::{WorldFile, WorldPrograms};
 
 pub const USUAL_COLUMNS: &str = "prox.ground.delta,prox.horizontal,motor.left.target,motor.right.target";
 
@@ -41,7 +41,7 @@ pub fn check_names(
 
 impl Columns {
     /// An array gets a column for each of its values.
-    pub fn new(variables: &[String], every: Duration, programs: &Programs, file: &WorldFile) -> Self {
+    pub fn new(variables: &[String], every: Duration, programs: &WorldPrograms, file: &WorldFile) -> Self {
         let node = file.firmware.description();
         let mut header: Vec<String> = RUN.map(str::to_owned).into();
         let mut all_addresses = vec![Vec::new(); programs.len()];

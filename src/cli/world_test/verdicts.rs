@@ -18,7 +18,7 @@ use crate::simulator::world_file::{WorldFile, test_run};
 const MAX_LINES: usize = 8;
 
 /// Of one run.
-pub struct Verdict {
+pub struct RunVerdict {
     program: Option<String>,
     seed: u64,
     robots: Map<String, Value>,
@@ -30,13 +30,13 @@ pub struct Verdict {
     warnings: BTreeSet<String>,
 }
 
-impl Verdict {
+impl RunVerdict {
     pub fn new(
         program: Option<String>,
         seed: u64,
         file: &WorldFile,
         world: &World,
-        failures: &[test_run::Failure<'_>],
+        failures: &[test_run::CheckFailure<'_>],
     ) -> Self {
         let names = file.names();
         let robots = || names.iter().zip(&world.robots);
@@ -94,7 +94,7 @@ impl Verdict {
     }
 }
 
-fn describe(failure: &test_run::Failure<'_>, robot: &str) -> (Text, Value) {
+fn describe(failure: &test_run::CheckFailure<'_>, robot: &str) -> (Text, Value) {
     let seconds = failure.time.as_secs_f64();
     let origin = failure.check.map(|check| &check.origin);
     let check = origin.map(|origin| origin.words().split_whitespace().collect::<Vec<_>>().join(" "));
@@ -118,7 +118,7 @@ fn describe(failure: &test_run::Failure<'_>, robot: &str) -> (Text, Value) {
 }
 
 /// Each program has `seeds` verdicts in a row.
-pub fn show(verdicts: &[Verdict], seeds: usize, as_json: bool) -> Result<(), Failure> {
+pub fn show(verdicts: &[RunVerdict], seeds: usize, as_json: bool) -> Result<(), Failure> {
     for runs in verdicts.chunks(seeds) {
         let program = label(runs[0].program.as_deref());
         let warnings: BTreeSet<&String> = runs.iter().flat_map(|run| &run.warnings).collect();
@@ -134,7 +134,7 @@ pub fn show(verdicts: &[Verdict], seeds: usize, as_json: bool) -> Result<(), Fai
     Ok(())
 }
 
-fn as_text(program: &Text, runs: &[Verdict]) -> String {
+fn as_text(program: &Text, runs: &[RunVerdict]) -> String {
     let passed = runs.iter().filter(|run| run.has_passed()).count();
     let all = runs.len();
     let score = text!("world_test.passed", passed, all);
@@ -142,7 +142,7 @@ fn as_text(program: &Text, runs: &[Verdict]) -> String {
         vec![runs[0].failures[0].0.clone()]
     } else {
         let (passing, failing): (Vec<_>, Vec<_>) = runs.iter().partition(|run| run.has_passed());
-        failing.into_iter().chain(passing).flat_map(Verdict::lines).collect()
+        failing.into_iter().chain(passing).flat_map(RunVerdict::lines).collect()
     };
     if details.len() > MAX_LINES {
         let more = details.split_off(MAX_LINES - 1).len();

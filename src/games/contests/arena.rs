@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::duel::{Duel, DuelReport};
 use crate::games::dynamic::schedule::Schedule;
 use crate::games::dynamic::series::{Series, Totals};
-use crate::games::dynamic::{Judge, Position};
+use crate::games::dynamic::{Position, PositionEvaluator};
 use crate::games::players::Entrant;
 use crate::games::rules::Move;
 use crate::games::search::{AgentError, Control, Plan};
@@ -18,7 +18,7 @@ use crate::message::Text;
 const SAMPLE: u64 = 1000;
 
 #[derive(Clone, Debug)]
-pub struct Contest {
+pub struct Arena {
     /// As many as the game has seats.
     pub players: Vec<Entrant>,
     pub schedule: Schedule,
@@ -42,7 +42,7 @@ pub struct Tally {
     sample: Vec<(usize, Vec<Move>)>,
 }
 
-impl Contest {
+impl Arena {
     /// Each player's plan. `None` if a program takes part.
     fn plans(&self) -> Option<Vec<Plan>> {
         self.players.iter().map(|entrant| entrant.player.plan()).collect()
@@ -92,7 +92,7 @@ impl Contest {
         game: &dyn Position,
         number: u64,
         control: Control<'_>,
-        judges: &[Option<Judge<'_>>],
+        judges: &[Option<PositionEvaluator<'_>>],
         tally: &mut Tally,
     ) -> Result<(), AgentError> {
         let duel = Duel::new(&self.players, judges, &self.schedule, number);

@@ -7,10 +7,10 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::games::dynamic::schedule::{GameSeeds, Schedule};
-use crate::games::dynamic::{Judge, Position, Record};
+use crate::games::dynamic::{Position, PositionEvaluator, Record};
 use crate::games::players::{Entrant, Question};
 use crate::games::rules::Move;
-use crate::games::search::choice::Choice;
+use crate::games::search::choice::SearchedMove;
 use crate::games::search::{AgentError, Control};
 use crate::message::{Text, text};
 
@@ -18,7 +18,7 @@ pub struct Duel<'a> {
     /// For each seat, the index of its player among the contest's entrants.
     pub seating: Vec<usize>,
     entrants: &'a [Entrant],
-    judges: &'a [Option<Judge<'a>>],
+    judges: &'a [Option<PositionEvaluator<'a>>],
     seeds: GameSeeds,
 }
 
@@ -53,7 +53,7 @@ pub struct DuelReport {
     /// Each seat that forfeited, in the order of the seats, with its reason.
     pub forfeits: Vec<(usize, Text)>,
     /// For each move, its mover and what the search found.
-    pub choices: Vec<(Option<usize>, Choice)>,
+    pub choices: Vec<(Option<usize>, SearchedMove)>,
 }
 
 /// Refuses too few players, or too many.
@@ -98,7 +98,12 @@ pub fn trial_question(start: &dyn Position, seat: usize, seed: u64) -> Option<Qu
 impl<'a> Duel<'a> {
     /// Game `number` of a contest. For each of the first entrants, `judges` may hold a function that its searcher uses
     /// in place of the game's evaluator.
-    pub fn new(entrants: &'a [Entrant], judges: &'a [Option<Judge<'a>>], schedule: &Schedule, number: u64) -> Self {
+    pub fn new(
+        entrants: &'a [Entrant],
+        judges: &'a [Option<PositionEvaluator<'a>>],
+        schedule: &Schedule,
+        number: u64,
+    ) -> Self {
         Self {
             seating: schedule.seating(number, entrants.len()),
             entrants,
@@ -126,10 +131,14 @@ impl<'a> Duel<'a> {
             let position = record.now();
             let mover = position.next_mover();
             let choice = match mover {
-                None => Ok(Choice::unsearched(position.random_move(None, chance_rng.next_u32()))),
+                None => Ok(SearchedMove::unsearched(
+                    position.random_move(None, chance_rng.next_u32()),
+                )),
                 Some(_) if opening_moves_left > 0 => {
                     opening_moves_left -= 1;
-                    Ok(Choice::unsearched(position.random_move(mover, opening_rng.next_u32())))
+                    Ok(SearchedMove::unsearched(
+                        position.random_move(mover, opening_rng.next_u32()),
+                    ))
                 }
                 Some(seat) => {
                     let rng = if start.has_secrets() {
@@ -141,7 +150,7 @@ impl<'a> Duel<'a> {
                     if let Some(program) = &mut sessions[seat] {
                         was_asked[seat] = true;
                         let question = Question::new(&record, seat, rng.next_u64());
-                        question.put_to(&mut **program).map(Choice::unsearched)
+                        question.put_to(&mut **program).map(SearchedMove::unsearched)
                     } else {
                         let plan = self.entrants[player]
                             .player

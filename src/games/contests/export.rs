@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::arena::{Contest, Played};
+use super::arena::{Arena, Played};
 use crate::games::dynamic::Position;
-use crate::games::search::choice::Choice;
+use crate::games::search::choice::SearchedMove;
 
-pub fn exported(game: &Played, contest: &Contest, start: &dyn Position) -> Value {
+pub fn exported(game: &Played, contest: &Arena, start: &dyn Position) -> Value {
     let result = &game.report.result;
     let mut position = start.copy();
     let mut names = Vec::new();
@@ -35,7 +35,7 @@ pub fn exported(game: &Played, contest: &Contest, start: &dyn Position) -> Value
     })
 }
 
-fn decision(position: &dyn Position, seat: usize, choice: &Choice) -> Value {
+fn decision(position: &dyn Position, seat: usize, choice: &SearchedMove) -> Value {
     let legal = position.legal_moves(Some(seat));
     let visits_of = |chosen: &u16| {
         let found = choice.visits.iter().find(|(known, _)| known == chosen);

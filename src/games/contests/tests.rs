@@ -3,7 +3,7 @@ use std::collections::{HashMap, HashSet};
 use rand::Rng;
 use serde_json::json;
 
-use super::arena::{Contest, Tally};
+use super::arena::{Arena, Tally};
 use crate::games::dynamic::schedule::{Pairing, Schedule};
 use crate::games::dynamic::{GameList, Record};
 use crate::games::lab::game::LabGame;
@@ -20,8 +20,8 @@ fn entrants(game: &str, players: &str) -> Vec<Entrant> {
         .collect()
 }
 
-fn contest(game: &str, players: &str) -> Contest {
-    Contest {
+fn contest(game: &str, players: &str) -> Arena {
+    Arena {
         players: entrants(game, players),
         schedule: Schedule {
             seed: 1,
@@ -32,7 +32,7 @@ fn contest(game: &str, players: &str) -> Contest {
     }
 }
 
-fn hold(game: &str, contest: &Contest, games: u64) -> Tally {
+fn hold(game: &str, contest: &Arena, games: u64) -> Tally {
     let start = GameList::default().start(Some(game)).unwrap();
     contest.hold(&*start, 0..games, timeless(), &drop).unwrap()
 }
@@ -123,7 +123,7 @@ fn all_that_follows(record: &Record, seat: usize) -> String {
         )
     };
     let with_a_person = ["human random", "random human"][seat];
-    let plan = position.repertoire().read("mcts:30").unwrap();
+    let plan = position.supported_searchers().read("mcts:30").unwrap();
     let choice = position
         .think(plan, seat, &mut seeded_rng(1, 0), timeless(), None)
         .unwrap();

@@ -10,20 +10,20 @@ use crate::games::search::solve::SolveError;
 use crate::message::{Text, text};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Entry {
+pub struct GameEntry {
     name: &'static str,
     start: fn(&str) -> Result<Box<dyn Position>, String>,
 }
 
 /// The first game is the default.
 #[derive(Clone, Debug)]
-pub struct GameList(Vec<Entry>);
+pub struct GameList(Vec<GameEntry>);
 
 fn solved_exactly<S: Solvable<Game: Game>>() -> Searches<Alternating<S::Game>> {
     Searches::in_turns(|solving, game| solving.in_turns::<S>(game))
 }
 
-impl Entry {
+impl GameEntry {
     pub fn game<G: Game>() -> Self {
         Self {
             name: G::NAME,
@@ -50,11 +50,11 @@ impl Entry {
 
 impl Default for GameList {
     fn default() -> Self {
-        let pig = Entry {
+        let pig = GameEntry {
             name: Pig::NAME,
             start: |options| Searches::in_general(|solving, game| solving.pig(game)).start(options),
         };
-        let dots_and_boxes = Entry {
+        let dots_and_boxes = GameEntry {
             name: DotsAndBoxes::NAME,
             start: |options| {
                 Searches::in_general(|solving, game| solving.in_general::<OpenBoxes>(game, DotsAndBoxes::lead))
@@ -62,21 +62,21 @@ impl Default for GameList {
             },
         };
         Self(vec![
-            Entry::game::<Board>(),
-            Entry::game::<LastCoin>(),
-            Entry::solvable::<ConnectFourThreats>(),
-            Entry::solvable::<Othello>(),
-            Entry::game::<Gomoku>(),
+            GameEntry::game::<Board>(),
+            GameEntry::game::<LastCoin>(),
+            GameEntry::solvable::<ConnectFourThreats>(),
+            GameEntry::solvable::<Othello>(),
+            GameEntry::game::<Gomoku>(),
             pig,
             dots_and_boxes,
-            Entry::general::<PhantomTicTacToe>(),
-            Entry::general::<Goofspiel>(),
+            GameEntry::general::<PhantomTicTacToe>(),
+            GameEntry::general::<Goofspiel>(),
         ])
     }
 }
 
 impl GameList {
-    pub fn led_by(game: Entry) -> Self {
+    pub fn led_by(game: GameEntry) -> Self {
         let mut game_list = Self::default();
         game_list.0.insert(0, game);
         game_list
@@ -98,7 +98,7 @@ impl GameList {
     }
 
     pub fn tictactoe() -> Box<dyn Position> {
-        (Entry::game::<Board>().start)("").expect("it needs no options")
+        (GameEntry::game::<Board>().start)("").expect("it needs no options")
     }
 
     /// As [`Othello::from_text`] reads it.

@@ -9,18 +9,18 @@ pub mod series;
 
 use std::sync::atomic::AtomicBool;
 
-pub use game_list::{Entry, GameList};
+pub use game_list::{GameEntry, GameList};
 use rand_pcg::Pcg64Mcg;
 pub use record::{Record, Step};
 use series::{Series, Totals};
 
 use super::rules::{Facts, Move, Turn};
-use super::search::choice::Choice;
+use super::search::choice::SearchedMove;
 use super::search::solve::{Solution, SolveError, Solving};
-use super::search::{AgentError, Control, Plan, Repertoire};
+use super::search::{AgentError, Control, Plan, SupportedSearchers};
 
 /// What an unfinished position is worth to a seat, from -1 to 1.
-pub type Judge<'a> = &'a dyn Fn(Box<dyn Position>, usize) -> f64;
+pub type PositionEvaluator<'a> = &'a dyn Fn(Box<dyn Position>, usize) -> f64;
 
 /// A [`GeneralGame`](crate::games::rules::GeneralGame) behind a pointer, whose methods these mostly are. Each game's searches
 /// are compiled for that game, so none pays for the choice.
@@ -54,7 +54,7 @@ pub trait Position: Send + Sync {
     fn columns(&self) -> &'static str;
     fn move_at(&self, column: usize, row: usize) -> Option<Move>;
 
-    fn repertoire(&self) -> Repertoire;
+    fn supported_searchers(&self) -> SupportedSearchers;
     /// For a seat whose move is due.
     fn think(
         &self,
@@ -62,8 +62,8 @@ pub trait Position: Send + Sync {
         seat: usize,
         rng: &mut Pcg64Mcg,
         control: Control<'_>,
-        judge: Option<Judge<'_>>,
-    ) -> Result<Choice, AgentError>;
+        judge: Option<PositionEvaluator<'_>>,
+    ) -> Result<SearchedMove, AgentError>;
     fn solve(&self, solving: &mut Solving<'_>) -> Result<Solution, SolveError>;
     fn estimate_perft(&self, depth: u8) -> f64;
     fn perft(&self, depth: u8, stop: &AtomicBool) -> u64;

@@ -7,25 +7,29 @@ use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 
 use super::series::{self, Series, Totals};
-use super::{Judge, Position};
+use super::{Position, PositionEvaluator};
 use crate::games::rules::{Alternating, Facts, Game, GeneralGame, Move, Turn, general};
-use crate::games::search::choice::Choice;
+use crate::games::search::choice::SearchedMove;
 use crate::games::search::solve::{Solution, SolveError, Solving};
-use crate::games::search::think::Request;
-use crate::games::search::{AgentError, Control, Plan, Repertoire, perft, think};
+use crate::games::search::think::MoveRequest;
+use crate::games::search::{AgentError, Control, Plan, SupportedSearchers, perft, think};
 
-type Think<G> = fn(&G, &Request<'_>, Option<crate::games::search::choice::Judge<'_, G>>) -> Result<Choice, AgentError>;
+type Think<G> = fn(
+    &G,
+    &MoveRequest<'_>,
+    Option<crate::games::search::choice::CustomEvaluator<'_, G>>,
+) -> Result<SearchedMove, AgentError>;
 pub type Solve<G> = fn(&mut Solving<'_>, &G) -> Result<Solution, SolveError>;
 
 /// The searches that suit a game.
 pub struct Searches<G> {
-    repertoire: Repertoire,
+    supported_searchers: SupportedSearchers,
     think: Think<G>,
     solve: Solve<G>,
 }
 
 #[derive(Clone)]
-struct Of<G> {
+struct TypedPosition<G> {
     game: G,
     shared: Arc<(String, Searches<G>)>,
 }
@@ -33,7 +37,7 @@ struct Of<G> {
 impl<G: Game> Searches<Alternating<G>> {
     pub fn in_turns(solve: Solve<Alternating<G>>) -> Self {
         Self {
-            repertoire: Repertoire::of_game::<G>(),
+            supported_searchers: SupportedSearchers::of_game::<G>(),
             think: think::in_turns,
             solve,
         }
@@ -43,7 +47,7 @@ impl<G: Game> Searches<Alternating<G>> {
 impl<G: GeneralGame> Searches<G> {
     pub fn in_general(solve: Solve<G>) -> Self {
         Self {
-            repertoire: Repertoire::of_general_game::<G>(),
+            supported_searchers: SupportedSearchers::of_general_game::<G>(),
             think: think::in_general,
             solve,
         }
@@ -59,17 +63,17 @@ impl<G: GeneralGame> Searches<G> {
             _ => format!("{}:{options}", G::NAME),
         };
         let shared = Arc::new((name, self));
-        Box::new(Of { game, shared })
+        Box::new(TypedPosition { game, shared })
     }
 }
 
-impl<G: GeneralGame> Of<G> {
+impl<G: GeneralGame> TypedPosition<G> {
     fn searches(&self) -> &Searches<G> {
         &self.shared.1
     }
 }
 
-impl<G: GeneralGame> Position for Of<G> {
+impl<G: GeneralGame> Position for TypedPosition<G> {
     fn copy(&self) -> Box<dyn Position> {
         Box::new(self.clone())
     }
@@ -173,8 +177,8 @@ impl<G: GeneralGame> Position for Of<G> {
         self.game.move_at(column, row)
     }
 
-    fn repertoire(&self) -> Repertoire {
-        self.searches().repertoire
+    fn supported_searchers(&self) -> SupportedSearchers {
+        self.searches().supported_searchers
     }
 
     fn think(
@@ -183,12 +187,12 @@ impl<G: GeneralGame> Position for Of<G> {
         seat: usize,
         rng: &mut Pcg64Mcg,
         control: Control<'_>,
-        judge: Option<Judge<'_>>,
-    ) -> Result<Choice, AgentError> {
+        judge: Option<PositionEvaluator<'_>>,
+    ) -> Result<SearchedMove, AgentError> {
         if plan.is_random() {
-            return Ok(Choice::unsearched(self.game.random_move(seat, rng.next_u32())));
+            return Ok(SearchedMove::unsearched(self.game.random_move(seat, rng.next_u32())));
         }
-        let request = Request {
+        let request = MoveRequest {
             plan,
             seat,
             seed: rng.next_u64(),
@@ -217,7 +221,7 @@ impl<G: GeneralGame> Position for Of<G> {
     }
 
     fn play_series(&self, series: &Series<'_>, control: Control<'_>, totals: &mut Totals) -> Result<(), AgentError> {
-        let think = |game: &G, request: &Request<'_>| (self.searches().think)(game, request, None);
+        let think = |game: &G, request: &MoveRequest<'_>| (self.searches().think)(game, request, None);
         series::play(&self.game, series, control, think, totals)
     }
 }

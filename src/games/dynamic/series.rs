@@ -7,8 +7,8 @@ use rand::Rng;
 use super::schedule::Schedule;
 use crate::games::rules::general::{one_by_one, winner};
 use crate::games::rules::{GeneralGame, Turn};
-use crate::games::search::choice::Choice;
-use crate::games::search::think::Request;
+use crate::games::search::choice::SearchedMove;
+use crate::games::search::think::MoveRequest;
 use crate::games::search::{AgentError, Control, Plan};
 
 pub struct Series<'a> {
@@ -65,7 +65,7 @@ pub fn play<G: GeneralGame>(
     start: &G,
     series: &Series<'_>,
     control: Control<'_>,
-    think: impl Fn(&G, &Request<'_>) -> Result<Choice, AgentError>,
+    think: impl Fn(&G, &MoveRequest<'_>) -> Result<SearchedMove, AgentError>,
     totals: &mut Totals,
 ) -> Result<(), AgentError> {
     let players = start.seats();
@@ -104,7 +104,7 @@ pub fn play<G: GeneralGame>(
             } else if plan.is_random() {
                 game.random_move(seat, rng.next_u32())
             } else {
-                let request = Request {
+                let request = MoveRequest {
                     plan: *plan,
                     seat,
                     seed: rng.next_u64(),

@@ -5,7 +5,7 @@ use rand::Rng;
 
 use super::*;
 use crate::games::search::seeded_rng;
-use crate::games::search::solve::{Score, Task};
+use crate::games::search::solve::{ExactScore, Task};
 use crate::testing::timeless;
 
 const NEW_GAMES: [&str; 7] = [
@@ -166,13 +166,13 @@ fn the_solver_gives_every_move_the_score_that_minimax_does() {
                 let solution = solved(position, true);
                 assert_eq!(
                     solution.score,
-                    Some(Score::Points(sign * by_minimax(position, &mut known)))
+                    Some(ExactScore::Points(sign * by_minimax(position, &mut known)))
                 );
                 assert!(solution.every_move.contains(&(solution.best, solution.score)));
                 for (chosen, score) in solution.every_move {
                     let mut next = position.copy();
                     next.play(Some(seat), chosen);
-                    assert_eq!(score, Some(Score::Points(sign * by_minimax(&*next, &mut known))));
+                    assert_eq!(score, Some(ExactScore::Points(sign * by_minimax(&*next, &mut known))));
                     checked += 1;
                 }
             }
@@ -198,22 +198,22 @@ fn a_table_that_is_far_too_small_changes_no_score() {
 
 #[test]
 fn the_known_values_of_pig_and_of_dots_and_boxes() {
-    let Some(Score::ChanceOfWinning(chance)) = solved(&*at("pig", ""), false).score else {
+    let Some(ExactScore::ChanceOfWinning(chance)) = solved(&*at("pig", ""), false).score else {
         panic!("Pig has a chance of winning");
     };
     assert_eq!((chance * 1e4).round(), 5306.0);
     assert_eq!(
         solved(&*at("dots-and-boxes:2x2", ""), false).score,
-        Some(Score::Points(2))
+        Some(ExactScore::Points(2))
     );
     assert_eq!(
         solved(&*at("dots-and-boxes:3x3", ""), false).score,
-        Some(Score::Points(-3))
+        Some(ExactScore::Points(-3))
     );
     let quick = solved(&*at("connect-four", "4455"), false);
     assert_eq!(
         (quick.score, quick.moves_to_the_end),
-        (Some(Score::Points(18)), Some(3))
+        (Some(ExactScore::Points(18)), Some(3))
     );
 }
 

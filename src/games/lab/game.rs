@@ -6,7 +6,7 @@ use rand_pcg::Pcg64Mcg;
 use super::search_job::{PendingSearch, SearchJob, SearchRequest, Worker};
 use crate::games::contests::duel;
 use crate::games::dynamic::{Position, Record, Step, notation, schedule};
-use crate::games::players::{Entrant, Player, Question, Seat};
+use crate::games::players::{Entrant, Player, ProgramSession, Question};
 use crate::games::rules::{Turn, scramble};
 use crate::games::search::{AgentError, SearchResult};
 use crate::message::Text;
@@ -17,20 +17,20 @@ pub struct LabGame {
     pub(super) searches: Vec<SearchResult>,
     pub(super) entrants: Vec<Entrant>,
     /// For each seat, its running program. `None` where the entrant is not a program.
-    sessions: Vec<Option<Box<dyn Seat>>>,
+    sessions: Vec<Option<Box<dyn ProgramSession>>>,
     /// With the seat.
     pub(super) forfeit: Option<(usize, Text)>,
     /// The other seat of two has failed as well, so the forfeit gives nobody the game.
     pub is_void: bool,
     /// A forfeit that is announced once the other seat's program has answered its trial question.
     pending_forfeit: Option<(usize, Text)>,
-    thought: Option<(usize, Thought)>,
+    thought: Option<(usize, PendingMove)>,
     seed: u64,
     /// It is never wound back, so taking a move back does not show the next roll.
     dice: Pcg64Mcg,
 }
 
-enum Thought {
+enum PendingMove {
     Searching(Box<dyn PendingSearch>),
     Asking(Question),
     /// The move, or why the game is forfeited.
@@ -173,7 +173,7 @@ impl LabGame {
         };
         let thought = match self.thought.take() {
             None => self.begin_thinking(seat, worker),
-            Some((_, Thought::Ready(outcome))) if may_move => {
+            Some((_, PendingMove::Ready(outcome))) if may_move => {
                 match (self.pending_forfeit.take(), outcome) {
                     (Some((forfeiter, reason)), trial) => {
                         self.is_void = trial.is_err();
@@ -198,20 +198,20 @@ impl LabGame {
     }
 
     /// Puts a trial question to the seat that would win by this forfeit, if it is a program that has not moved yet.
-    fn ask_untried_winner(&mut self, forfeiter: usize) -> Option<(usize, Thought)> {
+    fn ask_untried_winner(&mut self, forfeiter: usize) -> Option<(usize, PendingMove)> {
         let winner = duel::winner_by_forfeit(forfeiter, self.entrants.len())?;
         let has_moved = self.record.steps().iter().any(|step| step.mover == Some(winner));
         match &mut self.sessions[winner] {
             Some(program) if !has_moved => {
                 let question = duel::trial_question(self.record.after(0).now(), winner, self.seed)?;
                 program.ask(&question);
-                Some((winner, Thought::Asking(question)))
+                Some((winner, PendingMove::Asking(question)))
             }
             _ => None,
         }
     }
 
-    fn begin_thinking(&mut self, seat: usize, worker: Worker) -> Thought {
+    fn begin_thinking(&mut self, seat: usize, worker: Worker) -> PendingMove {
         let seen = self.record.steps_seen_by(Some(seat)).count() as u64;
         // Two seats that choose at once have seen as many moves, and must not draw the same numbers.
         let own = if self.position().has_secrets() {
@@ -223,7 +223,7 @@ impl LabGame {
         if let Some(program) = &mut self.sessions[seat] {
             let question = Question::new(&self.record, seat, seed.wrapping_add(seen << 32));
             program.ask(&question);
-            return Thought::Asking(question);
+            return PendingMove::Asking(question);
         }
         let request = SearchRequest {
             game: self.position().name().to_owned(),
@@ -239,19 +239,19 @@ impl LabGame {
             seen,
         };
         let position = self.position().copy();
-        Thought::Searching(worker(SearchJob { position, request }))
+        PendingMove::Searching(worker(SearchJob { position, request }))
     }
 
-    fn go_on_thinking(&mut self, seat: usize, mut thought: Thought) -> Result<Thought, AgentError> {
+    fn go_on_thinking(&mut self, seat: usize, mut thought: PendingMove) -> Result<PendingMove, AgentError> {
         let outcome = match (&mut thought, &mut self.sessions[seat]) {
-            (Thought::Searching(search), _) => search.result().transpose()?.map(Ok),
-            (Thought::Asking(question), Some(program)) => {
+            (PendingMove::Searching(search), _) => search.result().transpose()?.map(Ok),
+            (PendingMove::Asking(question), Some(program)) => {
                 let answer = program.answer(false);
                 answer.map(|answer| question.accept(answer).map(SearchResult::guess))
             }
             _ => None,
         };
-        Ok(outcome.map_or(thought, Thought::Ready))
+        Ok(outcome.map_or(thought, PendingMove::Ready))
     }
 
     fn make(&mut self, seat: usize, found: SearchResult) {

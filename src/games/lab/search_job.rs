@@ -35,7 +35,7 @@ pub trait PendingSearch {
 impl SearchJob {
     pub fn run(self, control: Control<'_>) -> Result<SearchResult, AgentError> {
         let Self { position, request } = self;
-        let plan = position.repertoire().read(&request.player)?;
+        let plan = position.supported_searchers().read(&request.player)?;
         let mut rng = seeded_rng(request.seed, request.seen);
         Ok(position.think(plan, request.seat, &mut rng, control, None)?.found)
     }

@@ -34,7 +34,7 @@ pub struct TurnView {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Sight {
+pub struct Observation {
     pub picture: Vec<String>,
     pub facts: BTreeMap<&'static str, Vec<i32>>,
 }
@@ -50,7 +50,7 @@ pub struct LabView {
     /// The seat whose secrets this view holds.
     pub viewer: Option<usize>,
     #[serde(flatten)]
-    pub sight: Sight,
+    pub sight: Observation,
     /// Before the last of the turns.
     pub picture_before: Option<Vec<String>>,
     pub columns: &'static str,
@@ -71,7 +71,7 @@ pub struct LabView {
     pub can_take_back: bool,
 }
 
-impl Sight {
+impl Observation {
     pub fn of(position: &dyn Position, viewer: Option<usize>) -> Self {
         Self {
             picture: position.picture(viewer),
@@ -97,7 +97,7 @@ impl LabGame {
     pub fn view(&self, viewer: LabViewer) -> LabView {
         let position = self.position();
         let seat = self.seat_of(viewer);
-        let sight = Sight::of(position, seat);
+        let sight = Observation::of(position, seat);
         let turn = |(number, step): (usize, &Step)| TurnView {
             seat: step.mover,
             name: self.record.name_of(step),

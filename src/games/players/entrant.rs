@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::player::Player;
-use super::program::{Program, Seat};
+use super::program::{Program, ProgramSession};
 use super::team_mark::TeamMark;
 use crate::games::dynamic::Position;
 use crate::games::search::AgentError;
@@ -55,10 +55,10 @@ impl Entrant {
     }
 
     fn parse(typed: &str, game: &dyn Position, others: &[Player]) -> Result<Self, AgentError> {
-        let substitute = game.repertoire().substitute_for(typed);
+        let substitute = game.supported_searchers().substitute_for(typed);
         Ok(Self {
             name: substitute.unwrap_or_else(|| typed.to_owned()),
-            ..Self::of(Player::parse(typed, game.repertoire(), others)?)
+            ..Self::of(Player::parse(typed, game.supported_searchers(), others)?)
         })
     }
 
@@ -88,8 +88,8 @@ impl Entrant {
     }
 
     /// Starts the entrant's program for one game of `game`. `None` if the entrant is not a program.
-    pub fn new_session(&self, game: &dyn Position) -> Result<Option<Box<dyn Seat>>, AgentError> {
+    pub fn new_session(&self, game: &dyn Position) -> Result<Option<Box<dyn ProgramSession>>, AgentError> {
         self.check(game)?;
-        Ok(self.program.clone().map(Program::sit_down))
+        Ok(self.program.clone().map(Program::new_session))
     }
 }

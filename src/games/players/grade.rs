@@ -16,29 +16,29 @@ pub const RUN_COST: u64 = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Step {
+pub enum GradeStep {
     Legal,
     TakesWins,
     Blocks,
     NeverLoses,
 }
 
-impl Step {
+impl GradeStep {
     pub const ALL: [Self; 4] = [Self::Legal, Self::TakesWins, Self::Blocks, Self::NeverLoses];
 }
 
 /// A position with the player to move, and one way to reach it. Cross begins.
 #[derive(Clone, Debug, Default)]
-pub struct Position {
+pub struct GradedPosition {
     pub board: Board,
     pub moves: Vec<Cell>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Failure {
-    pub step: Step,
+pub struct StepFailure {
+    pub step: GradeStep,
     /// Where the player went wrong. For the last step, the end of the game that it lost.
-    pub position: Position,
+    pub position: GradedPosition,
     /// What it played there, or why it had no move. `None` at the end of a lost game.
     pub played: Option<Result<Cell, Text>>,
     /// The cells that would have passed.
@@ -52,7 +52,7 @@ pub struct Grader {
     /// How many positions have passed the step that is being checked.
     passed: usize,
     /// For each step that has been checked, in order, the failure if there was one.
-    outcomes: Vec<Option<Failure>>,
+    outcomes: Vec<Option<StepFailure>>,
 }
 
 /// How far a grading goes. The mark is the same either way.
@@ -65,8 +65,8 @@ pub enum Extent {
 /// The result of a grading.
 #[derive(Clone, Debug)]
 pub struct Grade {
-    /// For each step that was checked, in the order of [`Step::ALL`], the failure if there was one.
-    pub outcomes: Vec<Option<Failure>>,
+    /// For each step that was checked, in the order of [`GradeStep::ALL`], the failure if there was one.
+    pub outcomes: Vec<Option<StepFailure>>,
 }
 
 /// Grades a script within its budget of instructions. `morpion grade` and the workshop both use it.
@@ -76,7 +76,7 @@ pub struct ScriptGrader {
     spent: u64,
 }
 
-pub enum Progress {
+pub enum GradeProgress {
     Unfinished,
     Finished(Grade),
     /// The script has used up its budget, and its mark is 0.
@@ -88,11 +88,11 @@ pub enum Progress {
 pub struct Interrupted;
 
 /// Gives the player's free cell, or why it has none.
-pub type Ask<'a> = dyn FnMut(&Position) -> Result<Result<Cell, Text>, Interrupted> + 'a;
+pub type Ask<'a> = dyn FnMut(&GradedPosition) -> Result<Result<Cell, Text>, Interrupted> + 'a;
 
 /// All 4,520 unfinished positions, the emptiest first, so that a failure is shown at its simplest.
-static POSITIONS: LazyLock<Vec<Position>> = LazyLock::new(|| {
-    let mut positions = vec![Position::default()];
+static POSITIONS: LazyLock<Vec<GradedPosition>> = LazyLock::new(|| {
+    let mut positions = vec![GradedPosition::default()];
     let mut seen = HashSet::new();
     let mut next = 0;
     while let Some(position) = positions.get(next).cloned() {
@@ -107,7 +107,7 @@ pub fn too_slow() -> Text {
     text!("player.too_slow_to_grade")
 }
 
-impl Position {
+impl GradedPosition {
     pub fn after(&self, cell: Cell) -> Self {
         Self {
             board: self.board.after(cell),
@@ -136,14 +136,14 @@ impl Position {
     }
 
     /// The cells that pass a step here. `None` if the step does not cover this position.
-    fn wanted_for(&self, step: Step) -> Option<Vec<Cell>> {
+    fn wanted_for(&self, step: GradeStep) -> Option<Vec<Cell>> {
         let own = self.board.to_move();
         let wins: Vec<Cell> = self.board.winning_cells(own).collect();
         let threats: Vec<Cell> = self.board.winning_cells(own.other()).collect();
         match step {
-            Step::Legal | Step::NeverLoses => Some(self.board.free_cells().collect()),
-            Step::TakesWins => (!wins.is_empty()).then_some(wins),
-            Step::Blocks => (wins.is_empty() && threats.len() == 1).then_some(threats),
+            GradeStep::Legal | GradeStep::NeverLoses => Some(self.board.free_cells().collect()),
+            GradeStep::TakesWins => (!wins.is_empty()).then_some(wins),
+            GradeStep::Blocks => (wins.is_empty() && threats.len() == 1).then_some(threats),
         }
     }
 }
@@ -154,14 +154,14 @@ impl Grade {
         self.outcomes.iter().take_while(|failure| failure.is_none()).count()
     }
 
-    pub fn first_failure(&self) -> Option<&Failure> {
+    pub fn first_failure(&self) -> Option<&StepFailure> {
         self.outcomes.iter().flatten().next()
     }
 }
 
 impl ScriptGrader {
     /// Works for about `slice` instructions, and returns the progress and the instructions that were used.
-    pub fn advance(&mut self, script: &Script, extent: Extent, slice: u64) -> (Progress, u64) {
+    pub fn advance(&mut self, script: &Script, extent: Extent, slice: u64) -> (GradeProgress, u64) {
         let spent_before = self.spent;
         let graded = self.grader.grade(extent, &mut |position| {
             if self.spent > MAX_INSTRUCTIONS || self.spent - spent_before >= slice {
@@ -172,9 +172,9 @@ impl ScriptGrader {
             Ok(decision.into_result())
         });
         let progress = match graded {
-            Ok(grade) => Progress::Finished(grade),
-            Err(Interrupted) if self.spent > MAX_INSTRUCTIONS => Progress::TooSlow,
-            Err(Interrupted) => Progress::Unfinished,
+            Ok(grade) => GradeProgress::Finished(grade),
+            Err(Interrupted) if self.spent > MAX_INSTRUCTIONS => GradeProgress::TooSlow,
+            Err(Interrupted) => GradeProgress::Unfinished,
         };
         (progress, self.spent - spent_before)
     }
@@ -183,7 +183,7 @@ impl ScriptGrader {
 impl Grader {
     /// Checks the steps in order. After an interruption, another call goes on from where this one stopped.
     pub fn grade(&mut self, extent: Extent, ask: &mut Ask<'_>) -> Result<Grade, Interrupted> {
-        while let Some(step) = Step::ALL.get(self.outcomes.len()) {
+        while let Some(step) = GradeStep::ALL.get(self.outcomes.len()) {
             if extent == Extent::ToFirstFailure && self.outcomes.iter().any(Option::is_some) {
                 break;
             }
@@ -196,8 +196,8 @@ impl Grader {
     }
 
     /// `None` if the player passes. After an interruption, ask for the same step again.
-    pub(super) fn check(&mut self, step: Step, ask: &mut Ask<'_>) -> Result<Option<Failure>, Interrupted> {
-        let failure = if step == Step::NeverLoses {
+    pub(super) fn check(&mut self, step: GradeStep, ask: &mut Ask<'_>) -> Result<Option<StepFailure>, Interrupted> {
+        let failure = if step == GradeStep::NeverLoses {
             self.find_loss(ask)?
         } else {
             self.check_each_position(step, ask)?
@@ -206,7 +206,7 @@ impl Grader {
         Ok(failure)
     }
 
-    fn answer(&mut self, position: &Position, ask: &mut Ask<'_>) -> Result<Result<Cell, Text>, Interrupted> {
+    fn answer(&mut self, position: &GradedPosition, ask: &mut Ask<'_>) -> Result<Result<Cell, Text>, Interrupted> {
         if let Some(known) = self.answers.get(&position.board) {
             return Ok(known.clone());
         }
@@ -215,12 +215,12 @@ impl Grader {
         Ok(answer)
     }
 
-    fn check_each_position(&mut self, step: Step, ask: &mut Ask<'_>) -> Result<Option<Failure>, Interrupted> {
+    fn check_each_position(&mut self, step: GradeStep, ask: &mut Ask<'_>) -> Result<Option<StepFailure>, Interrupted> {
         while let Some(position) = POSITIONS.get(self.passed) {
             if let Some(wanted) = position.wanted_for(step) {
                 let played = self.answer(position, ask)?;
                 if !played.as_ref().is_ok_and(|cell| wanted.contains(cell)) {
-                    return Ok(Some(Failure {
+                    return Ok(Some(StepFailure {
                         step,
                         position: position.clone(),
                         played: Some(played),
@@ -234,14 +234,14 @@ impl Grader {
     }
 
     /// Breadth first, so the game that is shown is a shortest one. A game lost on the board goes before a forfeit.
-    fn find_loss(&mut self, ask: &mut Ask<'_>) -> Result<Option<Failure>, Interrupted> {
-        let failure = |position, played| Failure {
-            step: Step::NeverLoses,
+    fn find_loss(&mut self, ask: &mut Ask<'_>) -> Result<Option<StepFailure>, Interrupted> {
+        let failure = |position, played| StepFailure {
+            step: GradeStep::NeverLoses,
             position,
             played,
             wanted: Vec::new(),
         };
-        let empty = Position::default();
+        let empty = GradedPosition::default();
         let mut to_answer = vec![empty.clone()];
         to_answer.extend(Cell::all().map(|cell| empty.after(cell)));
         let mut forfeit = None;
@@ -272,8 +272,8 @@ impl Grader {
     }
 }
 
-impl Failure {
-    /// Whether the graded player made the first move of [`Position::moves`].
+impl StepFailure {
+    /// Whether the graded player made the first move of [`GradedPosition::moves`].
     pub fn did_player_begin(&self) -> bool {
         // It is to move there, and would be after the other side's winning move too.
         self.position.moves.len().is_multiple_of(2)

@@ -11,7 +11,7 @@ pub mod team_mark;
 
 pub use entrant::Entrant;
 pub use player::Player;
-pub use program::{Answer, Program, Question, Seat, excerpt};
+pub use program::{Answer, Program, ProgramSession, Question, excerpt};
 
 #[cfg(test)]
 mod tests;

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use crate::games::rules::Board;
-use crate::games::search::{AgentError, Limit, Plan, Repertoire, Searcher};
+use crate::games::search::{AgentError, Limit, Plan, Searcher, SupportedSearchers};
 use crate::message::text;
 
 /// The limit for Monte Carlo search in a match with robots, where the host searches between two reads of the robots.
@@ -28,7 +28,7 @@ impl Player {
     pub const PEOPLE: [Self; 2] = [Self::Human, Self::Human];
 
     /// Reads the name of one of `others`, or else of one of the game's `searchers`.
-    pub fn parse(text: &str, searchers: Repertoire, others: &[Self]) -> Result<Self, AgentError> {
+    pub fn parse(text: &str, searchers: SupportedSearchers, others: &[Self]) -> Result<Self, AgentError> {
         match others
             .iter()
             .find(|other| text.trim().eq_ignore_ascii_case(&other.to_string()))
@@ -69,7 +69,11 @@ impl FromStr for Player {
     type Err = AgentError;
 
     fn from_str(text: &str) -> Result<Self, AgentError> {
-        let player = Self::parse(text, Repertoire::of_game::<Board>(), &[Self::Human, Self::Master])?;
+        let player = Self::parse(
+            text,
+            SupportedSearchers::of_game::<Board>(),
+            &[Self::Human, Self::Master],
+        )?;
         let is_too_slow = |plan: Plan| {
             plan.searcher == Searcher::MonteCarlo && !matches!(plan.limit, Limit::Usual | Limit::Count(..=MAX_PLAYOUTS))
         };

@@ -50,11 +50,11 @@ pub trait Program: Send + Sync + fmt::Debug {
         game == Board::NAME
     }
     /// Each game has a seat of its own, so a program may remember the game that it is in.
-    fn sit_down(self: Arc<Self>) -> Box<dyn Seat>;
+    fn new_session(self: Arc<Self>) -> Box<dyn ProgramSession>;
 }
 
 /// A program in one game.
-pub trait Seat: Send {
+pub trait ProgramSession: Send {
     fn ask(&mut self, question: &Question);
     /// `None` while it thinks. With `waits`, it is never `None` after a question.
     fn answer(&mut self, waits: bool) -> Option<Answer>;
@@ -110,7 +110,7 @@ impl Question {
     }
 
     /// Asks, and waits for the move.
-    pub fn put_to(&self, seat: &mut dyn Seat) -> Result<Move, Text> {
+    pub fn put_to(&self, seat: &mut dyn ProgramSession) -> Result<Move, Text> {
         seat.ask(self);
         self.accept(seat.answer(true).expect("it has waited"))
     }

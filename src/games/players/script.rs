@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use super::{Answer, Program, Question, Seat};
+use super::{Answer, Program, ProgramSession, Question};
 use crate::aseba::aesl::{ProgramError, ProgramFile, at_line};
 use crate::aseba::bytecode::{self as op, INIT_EVENT};
 use crate::aseba::compiler::{self, Compiled, Mistake};
@@ -256,7 +256,7 @@ fn free_cell(number: i16, board: &ScriptBoard) -> Result<Cell, Text> {
     }
 }
 
-struct ScriptSeat {
+struct ScriptSession {
     script: Arc<Script>,
     uses_chance: bool,
     answer: Option<Answer>,
@@ -271,8 +271,8 @@ impl Program for Script {
         Some(self.file.with_its_constants())
     }
 
-    fn sit_down(self: Arc<Self>) -> Box<dyn Seat> {
-        Box::new(ScriptSeat {
+    fn new_session(self: Arc<Self>) -> Box<dyn ProgramSession> {
+        Box::new(ScriptSession {
             uses_chance: self.uses_chance(),
             script: self,
             answer: None,
@@ -280,7 +280,7 @@ impl Program for Script {
     }
 }
 
-impl Seat for ScriptSeat {
+impl ProgramSession for ScriptSession {
     fn ask(&mut self, question: &Question) {
         let board: ScriptBoard = question.board[..].try_into().expect("it only plays tic-tac-toe");
         let answers = || self.script.answers.lock().unwrap_or_else(PoisonError::into_inner);
@@ -316,12 +316,12 @@ impl Program for BrokenScript {
         &self.name
     }
 
-    fn sit_down(self: Arc<Self>) -> Box<dyn Seat> {
+    fn new_session(self: Arc<Self>) -> Box<dyn ProgramSession> {
         Box::new(self)
     }
 }
 
-impl Seat for Arc<BrokenScript> {
+impl ProgramSession for Arc<BrokenScript> {
     fn ask(&mut self, _: &Question) {}
 
     fn answer(&mut self, _: bool) -> Option<Answer> {

@@ -1,5 +1,5 @@
 use super::cards::{Card, CardProgram};
-use super::grade::{Grader, Interrupted, Position, Step};
+use super::grade::{GradeStep, GradedPosition, Grader, Interrupted};
 use super::hand_in::HandIn;
 use super::script::{MAX_FILE_BYTES, MAX_INSTRUCTIONS, Script};
 use crate::games::rules::{Cell, Finish};
@@ -27,8 +27,8 @@ fn of_cards(cards: &[Card]) -> Script {
 
 fn steps(script: &Script) -> [bool; 4] {
     let mut grader = Grader::default();
-    let mut ask = |position: &Position| Ok(script.decide(&position.for_a_script(), position.seed()).cell);
-    Step::ALL.map(|step| grader.check(step, &mut ask).unwrap().is_none())
+    let mut ask = |position: &GradedPosition| Ok(script.decide(&position.for_a_script(), position.seed()).cell);
+    GradeStep::ALL.map(|step| grader.check(step, &mut ask).unwrap().is_none())
 }
 
 fn first_move(source: &str) -> Result<i16, String> {
@@ -77,7 +77,7 @@ fn an_interrupted_grader_asks_about_each_position_once_and_shows_a_real_loss() {
     let mut grader = Grader::default();
     let mut calls = 0;
     let mut answers = 0;
-    let mut ask = |position: &Position| {
+    let mut ask = |position: &GradedPosition| {
         calls += 1;
         if calls % 7 == 0 {
             return Err(Interrupted);
@@ -85,7 +85,7 @@ fn an_interrupted_grader_asks_about_each_position_once_and_shows_a_real_loss() {
         answers += 1;
         Ok(player.decide(&position.for_a_script(), 0).cell)
     };
-    let failures = Step::ALL.map(|step| {
+    let failures = GradeStep::ALL.map(|step| {
         std::iter::repeat_with(|| grader.check(step, &mut ask))
             .find_map(Result::ok)
             .unwrap()
@@ -94,7 +94,7 @@ fn an_interrupted_grader_asks_about_each_position_once_and_shows_a_real_loss() {
     let [None, None, None, Some(loss)] = failures else {
         panic!("{failures:?}")
     };
-    let Some(Finish::Win(winner)) = Position::of(&loss.position.moves).unwrap().board.finish() else {
+    let Some(Finish::Win(winner)) = GradedPosition::of(&loss.position.moves).unwrap().board.finish() else {
         panic!("{loss:?}")
     };
     assert_eq!(winner == crate::games::rules::Mark::Square, loss.did_player_begin());

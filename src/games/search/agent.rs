@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::str::FromStr;
 
 use super::AgentError;
-use super::plan::{Plan, Repertoire};
+use super::plan::{Plan, SupportedSearchers};
 use crate::games::rules::Game;
 
 /// A way of choosing moves in the game `G`. Parse it from a name such as `negamax:4`, `mcts:500ms` or `random`.
@@ -20,7 +20,7 @@ impl<G: Game> FromStr for Agent<G> {
 
     fn from_str(text: &str) -> Result<Self, AgentError> {
         Ok(Self {
-            plan: Repertoire::of_game::<G>().read(text)?,
+            plan: SupportedSearchers::of_game::<G>().read(text)?,
             game: PhantomData,
         })
     }

@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use crate::games::rules::Move;
 
 /// Stands in for the game's own evaluator: what an unfinished position is worth to a seat, from -1 to 1.
-pub type Judge<'a, G> = &'a dyn Fn(&G, usize) -> f64;
+pub type CustomEvaluator<'a, G> = &'a dyn Fn(&G, usize) -> f64;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Choice {
+pub struct SearchedMove {
     pub found: SearchResult,
     /// What the search expects the seat to get, from -1 to 1.
     pub value: Option<f64>,
@@ -16,7 +16,7 @@ pub struct Choice {
     pub visits: Vec<(Move, u32)>,
 }
 
-impl Choice {
+impl SearchedMove {
     pub fn unsearched(chosen: Move) -> Self {
         Self {
             found: SearchResult::guess(chosen),

@@ -1,7 +1,7 @@
 //! What minimax and negamax share: the scale of values, and the leaves.
 
 use super::budget::Budget;
-use super::choice::{BEST_GUESS, Judge, WIN};
+use super::choice::{BEST_GUESS, CustomEvaluator, WIN};
 use crate::games::rules::{Game, Move, Outcome};
 
 pub const INFINITY: i32 = WIN + 1;
@@ -16,7 +16,7 @@ pub fn evaluator_names<G: Game>() -> Vec<&'static str> {
 pub struct Search<'a, G> {
     evaluator: Option<fn(&G) -> i32>,
     /// It comes before the evaluator. It is told the position's distance from the root, and judges for the side to move.
-    pub judge: Option<Judge<'a, G>>,
+    pub judge: Option<CustomEvaluator<'a, G>>,
     /// The legal moves of each position on the way to the present one.
     pub moves: Vec<Move>,
     /// How often a value was a guess rather than the end of a game.

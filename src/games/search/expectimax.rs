@@ -4,7 +4,7 @@
 
 use super::SearchResult;
 use super::budget::Budget;
-use super::choice::{Choice, Judge};
+use super::choice::{CustomEvaluator, SearchedMove};
 use crate::games::rules::general::one_by_one;
 use crate::games::rules::{GeneralGame, Move, Turn};
 
@@ -16,7 +16,7 @@ const WHOLE: Window = (-1.0, 1.0);
 struct Expectimax<'a, 'b, G> {
     seat: usize,
     budget: &'a mut Budget<'b>,
-    judge: Judge<'a, G>,
+    judge: CustomEvaluator<'a, G>,
     /// The legal moves of each position on the way to the present one.
     moves: Vec<Move>,
     has_guessed: bool,
@@ -29,8 +29,8 @@ pub fn deepen<G: GeneralGame>(
     mut moves: Vec<Move>,
     max_depth: u8,
     budget: &mut Budget<'_>,
-    judge: Judge<'_, G>,
-) -> Choice {
+    judge: CustomEvaluator<'_, G>,
+) -> SearchedMove {
     let mut search = Expectimax {
         seat,
         budget,
@@ -38,7 +38,7 @@ pub fn deepen<G: GeneralGame>(
         moves: Vec::new(),
         has_guessed: true,
     };
-    let mut choice = Choice::unsearched(moves[0]);
+    let mut choice = SearchedMove::unsearched(moves[0]);
     for depth in 1..=max_depth {
         search.has_guessed = false;
         let mut best = 0;

@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 
 use super::budget::Budget;
-use super::choice::{Choice, Judge};
+use super::choice::{CustomEvaluator, SearchedMove};
 use super::{SearchResult, tactics};
 use crate::games::rules::general::one_by_one;
 use crate::games::rules::{GeneralGame, Move, Turn};
@@ -32,7 +32,7 @@ enum Edge {
 
 /// No node's child is a root, so 0 stands for none.
 #[derive(Clone, Debug)]
-struct Node {
+struct TreeNode {
     edge: Edge,
     visits: u32,
     /// How often its move was legal when its parent chose. With secrets, that is not always.
@@ -44,7 +44,7 @@ struct Node {
 }
 
 struct Forest<'a, G> {
-    nodes: Vec<Node>,
+    nodes: Vec<TreeNode>,
     /// Where the playout is in each tree.
     places: Vec<usize>,
     path: Vec<usize>,
@@ -53,7 +53,7 @@ struct Forest<'a, G> {
     is_untried: Vec<bool>,
     budget: Budget<'a>,
     rng: Pcg64Mcg,
-    judge: Option<Judge<'a, G>>,
+    judge: Option<CustomEvaluator<'a, G>>,
 }
 
 pub fn choose<G: GeneralGame>(
@@ -62,8 +62,8 @@ pub fn choose<G: GeneralGame>(
     playouts: u32,
     budget: Budget<'_>,
     mut rng: Pcg64Mcg,
-    judge: Option<Judge<'_, G>>,
-) -> Choice {
+    judge: Option<CustomEvaluator<'_, G>>,
+) -> SearchedMove {
     let mut moves = Vec::new();
     game.legal_moves(seat, &mut moves);
     moves.shuffle(&mut rng);
@@ -72,7 +72,7 @@ pub fn choose<G: GeneralGame>(
     }
     let trees = if G::HAS_SECRETS { game.seats() } else { 1 };
     let mut forest = Forest {
-        nodes: vec![Node::new(Edge::Unseen, 0); trees],
+        nodes: vec![TreeNode::new(Edge::Unseen, 0); trees],
         places: vec![0; trees],
         path: Vec::new(),
         moves: Vec::new(),
@@ -92,7 +92,7 @@ pub fn choose<G: GeneralGame>(
     let is_careful = !G::HAS_SECRETS && played >= CAREFUL_PLAYOUTS;
     let is_safe = |option: &&Tried| !is_careful || !tactics::loses(game, seat, option.chosen, 3);
     let best = options.iter().find(is_safe).unwrap_or(&options[0]);
-    Choice {
+    SearchedMove {
         found: SearchResult {
             nodes: forest.budget.nodes,
             ..SearchResult::guess(best.chosen)
@@ -110,7 +110,7 @@ struct Tried {
 }
 
 /// The most visited first.
-fn options(nodes: &[Node], root: usize, seat: usize, moves: &[Move]) -> Vec<Tried> {
+fn options(nodes: &[TreeNode], root: usize, seat: usize, moves: &[Move]) -> Vec<Tried> {
     let tried = |chosen: &Move| {
         let node = child(nodes, root, Edge::Move(seat as u8, *chosen)).map(|child| &nodes[child]);
         Tried {
@@ -124,7 +124,7 @@ fn options(nodes: &[Node], root: usize, seat: usize, moves: &[Move]) -> Vec<Trie
     options
 }
 
-fn child(nodes: &[Node], parent: usize, edge: Edge) -> Option<usize> {
+fn child(nodes: &[TreeNode], parent: usize, edge: Edge) -> Option<usize> {
     let mut child = nodes[parent].first_child as usize;
     while child != 0 && nodes[child].edge != edge {
         child = nodes[child].next_sibling as usize;
@@ -132,7 +132,7 @@ fn child(nodes: &[Node], parent: usize, edge: Edge) -> Option<usize> {
     (child != 0).then_some(child)
 }
 
-impl Node {
+impl TreeNode {
     fn new(edge: Edge, next_sibling: u32) -> Self {
         Self {
             edge,
@@ -247,7 +247,7 @@ impl<G: GeneralGame> Forest<'_, G> {
     fn grow(&mut self, parent: usize, edge: Edge) -> Option<usize> {
         let child = Some(self.nodes.len()).filter(|child| *child < MAX_NODES)?;
         let sibling = std::mem::replace(&mut self.nodes[parent].first_child, child as u32);
-        self.nodes.push(Node::new(edge, sibling));
+        self.nodes.push(TreeNode::new(edge, sibling));
         Some(child)
     }
 }

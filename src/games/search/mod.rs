@@ -21,7 +21,7 @@ pub mod why_tree;
 pub use agent::Agent;
 pub use budget::Control;
 pub use choice::SearchResult;
-pub use plan::{Limit, Plan, Repertoire, Searcher};
+pub use plan::{Limit, Plan, Searcher, SupportedSearchers};
 use rand_pcg::Pcg64Mcg;
 pub use transposition_table::DEFAULT_MEBIBYTES;
 

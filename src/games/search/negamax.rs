@@ -5,7 +5,7 @@
 
 use super::choice::{BEST_GUESS, SearchResult};
 use super::context::{INFINITY, Search, after};
-use super::transposition_table::{Bound, Entry, TranspositionTable};
+use super::transposition_table::{Bound, TranspositionEntry, TranspositionTable};
 use crate::games::rules::{Game, Move};
 
 struct Negamax<'a, 'b, G> {
@@ -140,7 +140,7 @@ impl<G: Game> Negamax<'_, '_, G> {
             Bound::Exactly
         };
         let is_certain = self.search.guesses == guesses;
-        self.table.insert(Entry {
+        self.table.insert(TranspositionEntry {
             key,
             value: recount(value, ply) as i16,
             bound,

@@ -52,7 +52,7 @@ pub struct Plan {
 
 /// What a game lets a plan be.
 #[derive(Clone, Copy)]
-pub struct Repertoire {
+pub struct SupportedSearchers {
     game: &'static str,
     kind: GameKind,
     evaluators: fn() -> Vec<&'static str>,
@@ -73,7 +73,7 @@ impl Searcher {
     }
 }
 
-impl Repertoire {
+impl SupportedSearchers {
     pub fn of_game<G: Game>() -> Self {
         Self {
             game: G::NAME,

@@ -33,14 +33,14 @@ pub const NOTHING: Knowledge = Knowledge {
 
 #[derive(Clone, Copy)]
 #[repr(Rust, packed(4))]
-struct Entry {
+struct ScoreEntry {
     hash: u64,
     known: Knowledge,
 }
 
 pub struct ScoreTable {
     tags: Vec<u64>,
-    entries: Vec<[Entry; SLOTS]>,
+    entries: Vec<[ScoreEntry; SLOTS]>,
     /// A power of two.
     groups_in_use: usize,
     filled: usize,
@@ -66,12 +66,12 @@ fn first_slot(bytes: u64) -> usize {
 
 impl ScoreTable {
     pub fn new(mebibytes: usize) -> Self {
-        let group_bytes = size_of::<u64>() + size_of::<[Entry; SLOTS]>();
+        let group_bytes = size_of::<u64>() + size_of::<[ScoreEntry; SLOTS]>();
         let groups = 1 << ((mebibytes << 20) / group_bytes).max(FIRST_GROUPS).ilog2();
         Self {
             tags: vec![0; groups],
             entries: vec![
-                [Entry {
+                [ScoreEntry {
                     hash: 0,
                     known: NOTHING
                 }; SLOTS];
@@ -135,7 +135,7 @@ impl ScoreTable {
             }
         };
         self.tags[group] = self.tags[group] & !(0xFF << (8 * slot)) | tag(hash) << (8 * slot);
-        self.entries[group][slot] = Entry { hash, known };
+        self.entries[group][slot] = ScoreEntry { hash, known };
         if self.filled > self.groups_in_use * SLOTS / 2 && self.groups_in_use < self.tags.len() {
             self.double();
         }

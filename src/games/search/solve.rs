@@ -9,7 +9,7 @@ use super::choice::SearchResult;
 use super::context::Search;
 use super::exact::Solver;
 use super::score_table::ScoreTable;
-use super::{AgentError, Control, Repertoire, negamax};
+use super::{AgentError, Control, SupportedSearchers, negamax};
 use crate::games::rules::general::one_by_one;
 use crate::games::rules::{Alternating, Game, GeneralGame, Move, Pig, PigOdds, Solvable, Turn, moves_of};
 use crate::message::{Text, text};
@@ -28,7 +28,7 @@ pub struct Task {
 pub struct Solving<'a> {
     task: &'a Task,
     control: Control<'a>,
-    pub report: Option<&'a mut dyn FnMut(Progress)>,
+    pub report: Option<&'a mut dyn FnMut(SolveProgress)>,
     /// It is made once, since that takes longer than most searches.
     table: Option<ScoreTable>,
     began: Duration,
@@ -36,7 +36,7 @@ pub struct Solving<'a> {
     spent_aside: Duration,
 }
 
-pub enum Progress {
+pub enum SolveProgress {
     Depth(SearchResult),
     Bounds { least: i32, most: i32, nodes: u64 },
 }
@@ -44,7 +44,7 @@ pub enum Progress {
 /// For the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
-pub enum Score {
+pub enum ExactScore {
     /// 1, 0 or -1, in a game that has no score of its own.
     Outcome(i32),
     Points(i32),
@@ -55,7 +55,7 @@ pub enum Score {
 pub struct Solution {
     pub best: Move,
     /// `None` if it is not known exactly.
-    pub score: Option<Score>,
+    pub score: Option<ExactScore>,
     /// 1, 0 or -1, if it is certain.
     pub outcome: Option<i32>,
     /// The evaluator's, if the outcome is not certain.
@@ -63,7 +63,7 @@ pub struct Solution {
     pub depth: u8,
     /// Of a game that is won or lost.
     pub moves_to_the_end: Option<i32>,
-    pub every_move: Vec<(Move, Option<Score>)>,
+    pub every_move: Vec<(Move, Option<ExactScore>)>,
     /// The time ran out, or it was stopped.
     pub is_cut_short: bool,
     pub nodes: u64,
@@ -149,7 +149,7 @@ impl<'a> Solving<'a> {
         budget
     }
 
-    fn tell(&mut self, progress: Progress) {
+    fn tell(&mut self, progress: SolveProgress) {
         if let Some(report) = &mut self.report {
             let paused = (self.control.clock)();
             report(progress);
@@ -161,7 +161,7 @@ impl<'a> Solving<'a> {
     pub fn by_depth<G: Game>(&mut self, position: &Alternating<G>) -> Result<Solution, SolveError> {
         let named = self.task.evaluator.as_deref();
         let evaluator = named
-            .map(|name| Repertoire::of_game::<G>().evaluator(name))
+            .map(|name| SupportedSearchers::of_game::<G>().evaluator(name))
             .transpose()?;
         let seat = seat_to_move(position)?;
         let game = &position.game;
@@ -169,15 +169,15 @@ impl<'a> Solving<'a> {
         self.start_the_clock();
         let mut search = Search::new(evaluator, self.budget());
         let found = negamax::deepen(&mut search, game, moves_of(game), depth, mebibytes, |found| {
-            self.tell(Progress::Depth(*found));
+            self.tell(SolveProgress::Depth(*found));
         });
         let mut solution = Solution::by_depth(&found);
-        solution.score = solution.outcome.map(Score::Outcome);
+        solution.score = solution.outcome.map(ExactScore::Outcome);
         if self.task.wants_every_move {
             for chosen in sorted_moves(position, seat) {
                 let found = negamax::deepen(&mut search, game, vec![chosen], depth, mebibytes, |_| {});
                 let outcome = Solution::by_depth(&found).outcome;
-                solution.every_move.push((chosen, outcome.map(Score::Outcome)));
+                solution.every_move.push((chosen, outcome.map(ExactScore::Outcome)));
             }
         }
         solution.is_cut_short = search.budget.is_spent;
@@ -250,7 +250,7 @@ impl<'a> Solving<'a> {
         let lead = banked(game, seat);
         let proof = solver.prove(&position, |proof, nodes| {
             let (least, most) = (lead + proof.least, lead + proof.most);
-            self.tell(Progress::Bounds { least, most, nodes });
+            self.tell(SolveProgress::Bounds { least, most, nodes });
         });
         let moves = sorted_moves(game, seat);
         let mut solution = Solution::unknown(proof.best.unwrap_or(moves[0]));
@@ -259,7 +259,7 @@ impl<'a> Solving<'a> {
             solution.outcome = Some(least.signum());
         }
         if !solver.budget.is_spent {
-            solution.score = Some(Score::Points(least));
+            solution.score = Some(ExactScore::Points(least));
             solution.depth = solver.moves_to_the_end(&position, proof.least);
             solution.moves_to_the_end = (least != 0 && !solver.budget.is_spent).then_some(solution.depth.into());
         }
@@ -271,7 +271,7 @@ impl<'a> Solving<'a> {
             let score = lead + if gain > 0 { gain + to_come } else { -to_come };
             solution
                 .every_move
-                .push((chosen, (!solver.budget.is_spent).then_some(Score::Points(score))));
+                .push((chosen, (!solver.budget.is_spent).then_some(ExactScore::Points(score))));
         }
         solution.is_cut_short = solver.budget.is_spent;
         solution.nodes = solver.budget.nodes;
@@ -291,7 +291,7 @@ impl<'a> Solving<'a> {
         let chance = |chosen: &Move| odds.after(game, *chosen);
         let best = moves.iter().max_by(|a, b| chance(a).total_cmp(&chance(b)));
         let best = best.expect("stopping is always legal");
-        let scored = |chosen: &Move| (*chosen, Some(Score::ChanceOfWinning(chance(chosen))));
+        let scored = |chosen: &Move| (*chosen, Some(ExactScore::ChanceOfWinning(chance(chosen))));
         Ok(Solution {
             score: scored(best).1,
             every_move: moves

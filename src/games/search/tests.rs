@@ -11,7 +11,7 @@ use crate::testing::timeless;
 static GO_ON: AtomicBool = AtomicBool::new(false);
 
 fn think<G: Game>(name: &str, game: &G) -> SearchResult {
-    let request = think::Request {
+    let request = think::MoveRequest {
         plan: name.parse::<Agent<G>>().unwrap().plan,
         seat: 0,
         seed: 1,

@@ -4,7 +4,7 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::budget::Budget;
-use super::choice::{BEST_GUESS, Choice, Judge};
+use super::choice::{BEST_GUESS, CustomEvaluator, SearchedMove};
 use super::context::Search;
 use super::plan::{Limit, Plan, Searcher};
 use super::{AgentError, Control, DEFAULT_MEBIBYTES, expectimax, mcts, minimax, negamax, perft, seeded_rng};
@@ -17,7 +17,7 @@ const NODES_OF_A_LEVEL: u64 = 8_000_000;
 
 /// The plan must not be `random`, and the seat must be to move.
 #[derive(Clone, Copy)]
-pub struct Request<'a> {
+pub struct MoveRequest<'a> {
     pub plan: Plan,
     pub seat: usize,
     /// It decides among equal moves.
@@ -26,7 +26,7 @@ pub struct Request<'a> {
     pub control: Control<'a>,
 }
 
-impl<'a> Request<'a> {
+impl<'a> MoveRequest<'a> {
     /// With the depth or the playouts.
     fn budget(&self, usual: u32) -> (Budget<'a>, u32) {
         let mut budget = Budget::new(self.control);
@@ -60,7 +60,7 @@ impl<'a> Request<'a> {
         AgentError::TooDeep(self.plan.to_string())
     }
 
-    fn unless_too_deep(&self, choice: Choice, budget: &Budget<'_>) -> Result<Choice, AgentError> {
+    fn unless_too_deep(&self, choice: SearchedMove, budget: &Budget<'_>) -> Result<SearchedMove, AgentError> {
         if budget.nodes >= budget.max_nodes && !self.may_end_early() {
             return Err(self.too_deep());
         }
@@ -72,7 +72,11 @@ fn as_depth(count: u32) -> u8 {
     count.try_into().unwrap_or(u8::MAX)
 }
 
-fn by_playouts<G: GeneralGame>(game: &G, request: &Request<'_>, judge: Option<Judge<'_, G>>) -> Choice {
+fn by_playouts<G: GeneralGame>(
+    game: &G,
+    request: &MoveRequest<'_>,
+    judge: Option<CustomEvaluator<'_, G>>,
+) -> SearchedMove {
     let (budget, playouts) = request.budget(mcts::USUAL_PLAYOUTS);
     mcts::choose(game, request.seat, playouts, budget, seeded_rng(request.seed, 0), judge)
 }
@@ -87,7 +91,7 @@ impl Plan {
         if self.is_random() {
             return Ok(game.random_move(rng.next_u32()));
         }
-        let request = Request {
+        let request = MoveRequest {
             plan: self,
             seat: 0,
             seed: rng.next_u64(),
@@ -104,9 +108,9 @@ impl Plan {
 /// In any general game.
 pub fn in_general<G: GeneralGame>(
     game: &G,
-    request: &Request<'_>,
-    judge: Option<Judge<'_, G>>,
-) -> Result<Choice, AgentError> {
+    request: &MoveRequest<'_>,
+    judge: Option<CustomEvaluator<'_, G>>,
+) -> Result<SearchedMove, AgentError> {
     if request.plan.searcher == Searcher::MonteCarlo {
         return Ok(by_playouts(game, request, judge));
     }
@@ -125,9 +129,9 @@ pub fn in_general<G: GeneralGame>(
 /// In a game of two sides that take turns.
 pub fn in_turns<G: Game>(
     position: &Alternating<G>,
-    request: &Request<'_>,
-    judge: Option<Judge<'_, Alternating<G>>>,
-) -> Result<Choice, AgentError> {
+    request: &MoveRequest<'_>,
+    judge: Option<CustomEvaluator<'_, Alternating<G>>>,
+) -> Result<SearchedMove, AgentError> {
     if request.plan.searcher == Searcher::MonteCarlo {
         return Ok(by_playouts(position, request, judge));
     }
@@ -152,7 +156,7 @@ pub fn in_turns<G: Game>(
         Searcher::Negamax => negamax::deepen(&mut search, game, moves, depth, DEFAULT_MEBIBYTES, |_| {}),
         searcher => minimax::choose(&mut search, game, &moves, depth, searcher == Searcher::AlphaBeta),
     };
-    let choice = Choice {
+    let choice = SearchedMove {
         found,
         value: Some((f64::from(found.value) / f64::from(BEST_GUESS)).clamp(-1.0, 1.0)),
         visits: Vec::new(),

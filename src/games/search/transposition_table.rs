@@ -17,7 +17,7 @@ pub enum Bound {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Entry {
+pub struct TranspositionEntry {
     pub key: u64,
     /// Wins and losses count their moves from this position.
     pub value: i16,
@@ -29,16 +29,19 @@ pub struct Entry {
 }
 
 pub struct TranspositionTable {
-    entries: Vec<Entry>,
+    entries: Vec<TranspositionEntry>,
     filled: usize,
     max_entries: usize,
 }
 
 impl TranspositionTable {
     pub fn new(mebibytes: usize) -> Self {
-        let max_entries = 1 << ((mebibytes << 20) / size_of::<Entry>()).max(FIRST_SIZE).ilog2();
+        let max_entries = 1
+            << ((mebibytes << 20) / size_of::<TranspositionEntry>())
+                .max(FIRST_SIZE)
+                .ilog2();
         Self {
-            entries: vec![Entry::default(); FIRST_SIZE],
+            entries: vec![TranspositionEntry::default(); FIRST_SIZE],
             filled: 0,
             max_entries,
         }
@@ -51,13 +54,13 @@ impl TranspositionTable {
     }
 
     #[inline]
-    pub fn get(&self, key: u64) -> Option<Entry> {
+    pub fn get(&self, key: u64) -> Option<TranspositionEntry> {
         Some(self.entries[self.slot(key)]).filter(|entry| entry.key == key && entry.bound != Bound::Empty)
     }
 
     /// Replaces whatever is in its slot.
     #[inline]
-    pub fn insert(&mut self, entry: Entry) {
+    pub fn insert(&mut self, entry: TranspositionEntry) {
         let slot = self.slot(entry.key);
         self.filled += usize::from(std::mem::replace(&mut self.entries[slot], entry).bound == Bound::Empty);
         if self.filled > self.entries.len() / 2 && self.entries.len() < self.max_entries {
@@ -67,7 +70,7 @@ impl TranspositionTable {
 
     #[cold]
     fn grow(&mut self) {
-        let larger = vec![Entry::default(); self.max_entries.min(self.entries.len() * 4)];
+        let larger = vec![TranspositionEntry::default(); self.max_entries.min(self.entries.len() * 4)];
         for entry in std::mem::replace(&mut self.entries, larger)
             .into_iter()
             .filter(|entry| entry.bound != Bound::Empty)
@@ -86,10 +89,10 @@ mod tests {
     fn it_grows_to_its_limit_and_no_further() {
         let mut table = TranspositionTable::new(3);
         for key in 0..1_000_000 {
-            table.insert(Entry {
+            table.insert(TranspositionEntry {
                 key,
                 bound: Bound::Exactly,
-                ..Entry::default()
+                ..TranspositionEntry::default()
             });
         }
         assert_eq!(size_of_val(&table.entries[..]), 2 << 20);

@@ -8,7 +8,7 @@ const USUAL_PORT: u16 = 8642;
 
 /// Either part may be left out: the host is then loopback, and the port the usual one or else any.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Address {
+pub struct ListenAddress {
     host: Option<String>,
     port: Option<u16>,
 }
@@ -17,7 +17,7 @@ pub struct Address {
 #[error("give a port, an address or both, as in 8080, 0.0.0.0 or 192.168.1.20:8080")]
 pub struct BadAddress;
 
-impl FromStr for Address {
+impl FromStr for ListenAddress {
     type Err = BadAddress;
 
     fn from_str(text: &str) -> Result<Self, BadAddress> {
@@ -38,7 +38,7 @@ impl FromStr for Address {
     }
 }
 
-impl fmt::Display for Address {
+impl fmt::Display for ListenAddress {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             out,
@@ -49,7 +49,7 @@ impl fmt::Display for Address {
     }
 }
 
-impl Address {
+impl ListenAddress {
     /// The host, if one was typed.
     pub fn name(&self) -> Option<&str> {
         self.host.as_deref()
@@ -75,7 +75,7 @@ mod tests {
 
     #[test]
     fn either_part_may_be_left_out_and_loopback_is_the_default() {
-        let first = |text: &str| text.parse::<Address>().unwrap().candidates().unwrap()[0].to_string();
+        let first = |text: &str| text.parse::<ListenAddress>().unwrap().candidates().unwrap()[0].to_string();
         let typed = ["", "8080", ":8080", "0.0.0.0", "http://127.0.0.1:0/", "::1", "[::1]:9"];
         let meant = [
             "127.0.0.1:8642",
@@ -87,6 +87,6 @@ mod tests {
             "[::1]:9",
         ];
         assert_eq!(typed.map(first), meant);
-        assert!("99999".parse::<Address>().is_err());
+        assert!("99999".parse::<ListenAddress>().is_err());
     }
 }

@@ -23,10 +23,10 @@ use std::io;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-pub use address::Address;
+pub use address::ListenAddress;
 use lab_seats::{ConnectedSeats, States};
 use room_watch::RoomWatch;
-use seats::Seats;
+use seats::ConnectionLimit;
 use server::WebServer;
 use shared::{ActionRequest, Shared};
 use socket::to_json;
@@ -74,7 +74,7 @@ pub enum PageNews {
 }
 
 impl WebPage {
-    pub fn open(address: &Address, folders: DataFolders) -> io::Result<Self> {
+    pub fn open(address: &ListenAddress, folders: DataFolders) -> io::Result<Self> {
         let (sender, requests) = mpsc::sync_channel(WAITING_REQUESTS);
         let shared = Arc::new(Shared {
             state: watch::Sender::default(),
@@ -82,7 +82,7 @@ impl WebPage {
             scene: watch::Sender::default(),
             room: watch::Sender::default(),
             requests: sender,
-            seats: Seats::new(MAX_VIEWERS),
+            seats: ConnectionLimit::new(MAX_VIEWERS),
             workshop: WorkshopThread::start(folders.real.clone()),
             folders,
             findings: watch::Sender::default(),

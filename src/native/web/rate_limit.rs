@@ -7,12 +7,12 @@ const MESSAGES_A_SECOND: f64 = 20.0;
 const BURST: f64 = 60.0;
 
 /// How many more messages one connection may send.
-pub struct Allowance {
+pub struct TokenBucket {
     left: f64,
     since: Instant,
 }
 
-impl Default for Allowance {
+impl Default for TokenBucket {
     fn default() -> Self {
         Self {
             left: BURST,
@@ -21,7 +21,7 @@ impl Default for Allowance {
     }
 }
 
-impl Allowance {
+impl TokenBucket {
     pub fn take(&mut self) -> bool {
         let earned = std::mem::replace(&mut self.since, Instant::now())
             .elapsed()

@@ -142,7 +142,7 @@ async fn qr_code(State(site): State<Arc<Site>>, page: &str) -> Result<impl IntoR
 }
 
 #[derive(Deserialize)]
-struct Parameters {
+struct QueryParameters {
     key: Option<String>,
     /// The class's key, for a page that holds it beside the one of its link.
     class: Option<String>,
@@ -156,7 +156,7 @@ struct Parameters {
     people: Option<String>,
 }
 
-impl Parameters {
+impl QueryParameters {
     fn credentials(&self, headers: &HeaderMap) -> Credentials<'_> {
         Credentials {
             keys: [self.key.as_deref(), self.class.as_deref()],
@@ -166,7 +166,7 @@ impl Parameters {
 }
 
 impl Site {
-    fn is_teacher(&self, parameters: &Parameters, headers: &HeaderMap) -> bool {
+    fn is_teacher(&self, parameters: &QueryParameters, headers: &HeaderMap) -> bool {
         let class_key = self.shared.workshop.key();
         parameters.team.is_none()
             && self
@@ -174,7 +174,7 @@ impl Site {
                 .is_teacher(&parameters.credentials(headers), class_key.as_deref())
     }
 
-    fn may_act(&self, parameters: &Parameters, headers: &HeaderMap) -> bool {
+    fn may_act(&self, parameters: &QueryParameters, headers: &HeaderMap) -> bool {
         let class_key = self.shared.workshop.key();
         parameters.team.is_none()
             && self
@@ -186,7 +186,7 @@ impl Site {
 /// Answers with the message that the WebSocket would send.
 async fn load(
     State(site): State<Arc<Site>>,
-    Query(parameters): Query<Parameters>,
+    Query(parameters): Query<QueryParameters>,
     headers: HeaderMap,
     body: Body,
 ) -> Response {
@@ -217,7 +217,7 @@ async fn load(
 /// It is made from the files alone, and on another thread, so that a match that is going on feels nothing.
 async fn save_report(
     State(site): State<Arc<Site>>,
-    Query(parameters): Query<Parameters>,
+    Query(parameters): Query<QueryParameters>,
     headers: HeaderMap,
 ) -> Response {
     if !site.may_act(&parameters, &headers) {
@@ -231,7 +231,7 @@ async fn save_report(
 
 async fn save_everyones_code(
     State(site): State<Arc<Site>>,
-    Query(parameters): Query<Parameters>,
+    Query(parameters): Query<QueryParameters>,
     headers: HeaderMap,
 ) -> Response {
     if !site.is_teacher(&parameters, &headers) {
@@ -270,7 +270,7 @@ fn zip_download(name: &str, archive: io::Result<Vec<u8>>) -> Response {
 
 async fn connect(
     State(site): State<Arc<Site>>,
-    Query(parameters): Query<Parameters>,
+    Query(parameters): Query<QueryParameters>,
     Extension(peer): Extension<Peer>,
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,
@@ -312,7 +312,7 @@ async fn connect(
 
 async fn connect_to_the_workshop(
     State(site): State<Arc<Site>>,
-    Query(parameters): Query<Parameters>,
+    Query(parameters): Query<QueryParameters>,
     Extension(peer): Extension<Peer>,
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,

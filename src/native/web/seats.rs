@@ -7,21 +7,21 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio_util::sync::CancellationToken;
 
 #[derive(Clone)]
-pub struct Seats {
+pub struct ConnectionLimit {
     capacity: usize,
-    taken: Arc<Mutex<TakenSeats>>,
+    taken: Arc<Mutex<TakenSlots>>,
 }
 
 #[derive(Default)]
-struct TakenSeats {
+struct TakenSlots {
     /// Each device's connections by their numbers, so the oldest comes first. Cancelling a token ends its connection.
     by_device: BTreeMap<IpAddr, BTreeMap<u64, CancellationToken>>,
     last_number: u64,
 }
 
 /// The seat is free again once this is dropped.
-pub struct Seat {
-    seats: Seats,
+pub struct ConnectionSlot {
+    seats: ConnectionLimit,
     device: IpAddr,
     number: u64,
 }
@@ -34,7 +34,7 @@ pub enum WhenLargest {
     ReplaceOldest,
 }
 
-impl Seats {
+impl ConnectionLimit {
     pub fn new(capacity: usize) -> Self {
         Self {
             capacity,
@@ -43,7 +43,12 @@ impl Seats {
     }
 
     /// When all seats are taken, the device that holds the most loses its oldest connection. `None` is a refusal.
-    pub fn take(&self, device: IpAddr, connection: &CancellationToken, when_largest: WhenLargest) -> Option<Seat> {
+    pub fn take(
+        &self,
+        device: IpAddr,
+        connection: &CancellationToken,
+        when_largest: WhenLargest,
+    ) -> Option<ConnectionSlot> {
         let mut taken = self.lock();
         if taken.by_device.values().map(BTreeMap::len).sum::<usize>() >= self.capacity {
             let own = taken.by_device.get(&device).map_or(0, BTreeMap::len);
@@ -61,19 +66,19 @@ impl Seats {
             .entry(device)
             .or_default()
             .insert(number, connection.clone());
-        Some(Seat {
+        Some(ConnectionSlot {
             seats: self.clone(),
             device,
             number,
         })
     }
 
-    fn lock(&self) -> MutexGuard<'_, TakenSeats> {
+    fn lock(&self) -> MutexGuard<'_, TakenSlots> {
         self.taken.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Drop for Seat {
+impl Drop for ConnectionSlot {
     fn drop(&mut self) {
         let mut taken = self.seats.lock();
         if let Some(held) = taken.by_device.get_mut(&self.device) {
@@ -89,7 +94,7 @@ mod tests {
 
     #[test]
     fn a_device_that_holds_every_seat_makes_way_for_the_others() {
-        let seats = Seats::new(3);
+        let seats = ConnectionLimit::new(3);
         let connect = |device: u8, when_largest| {
             let connection = CancellationToken::new();
             let seat = seats.take([10, 0, 0, device].into(), &connection, when_largest)?;

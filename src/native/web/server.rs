@@ -13,14 +13,14 @@ use tokio_util::sync::CancellationToken;
 
 use super::access::Guard;
 use super::shared::Shared;
-use super::{Address, connections, routes};
+use super::{ListenAddress, connections, routes};
 use crate::classroom::room::RoomListener;
 use crate::classroom::storage::room::Network;
 use crate::native::network::own_addresses;
 
 const MAX_OPEN_FILES: u64 = 8192;
 /// For the last state to reach the viewers before the process ends.
-const FAREWELL: Duration = Duration::from_millis(200);
+const SHUTDOWN_GRACE: Duration = Duration::from_millis(200);
 
 pub struct WebServer {
     /// With the teacher's key, if one is needed.
@@ -72,7 +72,7 @@ pub(super) fn bind(
 }
 
 impl WebServer {
-    pub fn start(address: &Address, shared: Arc<Shared>) -> io::Result<Self> {
+    pub fn start(address: &ListenAddress, shared: Arc<Shared>) -> io::Result<Self> {
         let runtime = runtime()?;
         let mut server = Self {
             url: String::new(),
@@ -146,7 +146,7 @@ impl RoomListener for WebServer {
 impl Drop for WebServer {
     fn drop(&mut self) {
         if self.shared.state.receiver_count() > 0 {
-            std::thread::sleep(FAREWELL);
+            std::thread::sleep(SHUTDOWN_GRACE);
         }
         if let Some(runtime) = self.runtime.take() {
             runtime.shutdown_background();

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tokio::sync::watch;
 
 use super::lab_seats::{ConnectedSeats, States};
-use super::seats::Seats;
+use super::seats::ConnectionLimit;
 use super::workshop::WorkshopThread;
 use crate::classroom::Action;
 use crate::classroom::play::scene::Scene;
@@ -21,7 +21,7 @@ pub(super) struct Shared {
     /// The address for watching, once the page is open to the room.
     pub(super) room: watch::Sender<Option<String>>,
     pub(super) requests: mpsc::SyncSender<ActionRequest>,
-    pub(super) seats: Seats,
+    pub(super) seats: ConnectionLimit,
     pub(super) folders: DataFolders,
     /// The doctor's latest, for a report.
     pub(super) findings: watch::Sender<Value>,

@@ -10,7 +10,7 @@ use serde::Serialize;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{interval, sleep, timeout};
 
-use super::rate_limit::Allowance;
+use super::rate_limit::TokenBucket;
 use crate::classroom::Refusal;
 
 /// A client that accepts no bytes for this long is dropped.
@@ -31,7 +31,7 @@ pub(super) async fn serve<Reply: Future<Output = Option<Utf8Bytes>>>(
     handle: impl Fn(Utf8Bytes) -> Reply,
 ) {
     let (mut messages, mut frames) = (pin!(messages), pin!(frames.fuse()));
-    let mut allowance = Allowance::default();
+    let mut token_bucket = TokenBucket::default();
     let mut ping = interval(PING_INTERVAL);
     ping.reset();
     loop {
@@ -41,7 +41,7 @@ pub(super) async fn serve<Reply: Future<Output = Option<Utf8Bytes>>>(
             received = socket.recv() => match received {
                 None => return,
                 Some(Err(_)) => close(close_code::SIZE, "the message is too large or malformed"),
-                Some(Ok(_)) if !allowance.take() => close(close_code::POLICY, "too many messages"),
+                Some(Ok(_)) if !token_bucket.take() => close(close_code::POLICY, "too many messages"),
                 Some(Ok(Message::Text(text))) => match handle(text).await {
                     Some(reply) => Message::Text(reply),
                     None => continue,

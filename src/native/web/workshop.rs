@@ -14,7 +14,7 @@ use zip::result::ZipResult;
 
 use super::access::secret;
 use super::connections::Peer;
-use super::seats::Seats;
+use super::seats::ConnectionLimit;
 use super::socket;
 use crate::classroom::problem::PageWords;
 use crate::classroom::storage::workshop::WorkshopFiles;
@@ -31,24 +31,24 @@ const REQUESTS_AT_A_TIME: usize = 16;
 
 /// The server's end of the thread, which ends when this is dropped.
 pub struct WorkshopThread {
-    requests: mpsc::Sender<Request>,
-    status: watch::Receiver<Status>,
+    requests: mpsc::Sender<ThreadRequest>,
+    status: watch::Receiver<WorkshopStatus>,
     files: WorkshopFiles,
     /// The teacher's key while the class's own file cannot be read. Only this run's link has it.
     stand_in_key: String,
     /// Where teams that are still at work had the page open, before this host.
     pub earlier_room: Option<String>,
-    pub seats: Seats,
+    pub seats: ConnectionLimit,
     last_visitor: AtomicU64,
 }
 
 #[derive(Default)]
-struct Status {
+struct WorkshopStatus {
     key: Option<String>,
     save_trouble: Option<PageWords>,
 }
 
-enum Request {
+enum ThreadRequest {
     Arrive {
         id: VisitorId,
         is_teacher: bool,
@@ -71,7 +71,7 @@ impl WorkshopThread {
     pub fn start(folder: DataFolder) -> Self {
         let workshop = Workshop::new(folder.clone(), secret);
         let (requests, received) = mpsc::channel();
-        let (status_sender, status) = watch::channel(Status::default());
+        let (status_sender, status) = watch::channel(WorkshopStatus::default());
         let earlier_room = workshop.earlier_room();
         std::thread::spawn(move || run(workshop, &received, &status_sender));
         Self {
@@ -80,7 +80,7 @@ impl WorkshopThread {
             files: WorkshopFiles(folder),
             stand_in_key: hex::encode(secret()),
             earlier_room,
-            seats: Seats::new(MAX_VISITORS),
+            seats: ConnectionLimit::new(MAX_VISITORS),
             last_visitor: AtomicU64::new(0),
         }
     }
@@ -103,22 +103,22 @@ impl WorkshopThread {
     /// Waits for the thread to store what is left.
     pub fn close(&self) -> Result<(), StorageError> {
         let (reply_to, reply) = mpsc::channel();
-        self.send(Request::Close(reply_to));
+        self.send(ThreadRequest::Close(reply_to));
         reply.recv().expect("the workshop's thread ends only here")
     }
 
     /// See [`Workshop::everyones_code`].
     pub async fn everyones_code(&self) -> Option<ZipResult<Vec<u8>>> {
         let (reply_to, reply) = oneshot::channel();
-        self.send(Request::EveryonesCode(reply_to));
+        self.send(ThreadRequest::EveryonesCode(reply_to));
         reply.await.ok()?
     }
 
     pub fn set_room(&self, address: String) {
-        self.send(Request::Room(address));
+        self.send(ThreadRequest::Room(address));
     }
 
-    fn send(&self, request: Request) {
+    fn send(&self, request: ThreadRequest) {
         // If the thread has ended, the request's own channel closes, and with it the connection.
         let _ = self.requests.send(request);
     }
@@ -126,7 +126,7 @@ impl WorkshopThread {
     pub async fn serve(&self, socket: WebSocket, is_teacher: bool, peer: &Peer) {
         let id = self.last_visitor.fetch_add(1, Ordering::Relaxed);
         let (outbox, messages) = channel::channel(WAITING_MESSAGES);
-        self.send(Request::Arrive {
+        self.send(ThreadRequest::Arrive {
             id,
             is_teacher,
             device: peer.device,
@@ -134,7 +134,7 @@ impl WorkshopThread {
         });
         let handle = |text: Utf8Bytes| async move {
             let (taken, is_taken) = oneshot::channel();
-            self.send(Request::Message {
+            self.send(ThreadRequest::Message {
                 id,
                 typed: text.to_string(),
                 taken,
@@ -149,11 +149,11 @@ impl WorkshopThread {
             handle,
         );
         peer.connection.run_until_cancelled(serving).await;
-        self.send(Request::Depart(id));
+        self.send(ThreadRequest::Depart(id));
     }
 }
 
-fn run(mut workshop: Workshop, requests: &mpsc::Receiver<Request>, status: &watch::Sender<Status>) {
+fn run(mut workshop: Workshop, requests: &mpsc::Receiver<ThreadRequest>, status: &watch::Sender<WorkshopStatus>) {
     let mut outboxes: HashMap<VisitorId, channel::Sender<String>> = HashMap::new();
     let mut wait = Duration::ZERO;
     loop {
@@ -164,7 +164,7 @@ fn run(mut workshop: Workshop, requests: &mpsc::Receiver<Request>, status: &watc
         let mut waiting_for_answers = Vec::new();
         for request in first.into_iter().chain(requests.try_iter().take(REQUESTS_AT_A_TIME)) {
             match request {
-                Request::Arrive {
+                ThreadRequest::Arrive {
                     id,
                     is_teacher,
                     device,
@@ -173,21 +173,21 @@ fn run(mut workshop: Workshop, requests: &mpsc::Receiver<Request>, status: &watc
                     outboxes.insert(id, outbox);
                     workshop.arrive(id, is_teacher, device.to_string());
                 }
-                Request::Message { id, typed, taken } => {
+                ThreadRequest::Message { id, typed, taken } => {
                     workshop.handle(id, &typed, native::clock());
                     waiting_for_answers.push(taken);
                 }
-                Request::Depart(id) => {
+                ThreadRequest::Depart(id) => {
                     outboxes.remove(&id);
                     workshop.depart(id);
                 }
-                Request::Room(address) => workshop.set_room(address),
-                Request::EveryonesCode(reply_to) => drop(reply_to.send(workshop.everyones_code())),
-                Request::Close(reply_to) => return drop(reply_to.send(workshop.save_everything())),
+                ThreadRequest::Room(address) => workshop.set_room(address),
+                ThreadRequest::EveryonesCode(reply_to) => drop(reply_to.send(workshop.everyones_code())),
+                ThreadRequest::Close(reply_to) => return drop(reply_to.send(workshop.save_everything())),
             }
         }
         // Before any message, so that a key is good as soon as the teacher has it.
-        status.send_replace(Status {
+        status.send_replace(WorkshopStatus {
             key: workshop.key().map(str::to_owned),
             save_trouble: workshop.save_trouble(),
         });

@@ -23,7 +23,7 @@ use tokio_util::sync::CancellationToken;
 use super::access::{Credentials, Guard};
 use super::rate_limit::MAX_MESSAGE_BYTES;
 use super::socket::to_json;
-use super::{Address, MAX_VIEWERS, connections, routes, server, socket};
+use super::{ListenAddress, MAX_VIEWERS, connections, routes, server, socket};
 use crate::classroom::Hello;
 use crate::classroom::play::scene::{FRAME, RobotView};
 use crate::message::Language;
@@ -38,14 +38,14 @@ const WAITING_PRESSES: usize = 8;
 pub struct WorldPage {
     /// With the key for pressing buttons, if one is needed.
     pub url: String,
-    site: Arc<Site>,
+    site: Arc<WorldSite>,
     presses: mpsc::Receiver<(usize, Button)>,
     last_frame: Instant,
     /// It serves the page until it is dropped.
     _runtime: Runtime,
 }
 
-struct Site {
+struct WorldSite {
     guard: Arc<Guard>,
     /// The message about what never changes.
     world: Utf8Bytes,
@@ -58,24 +58,24 @@ struct Site {
 }
 
 #[derive(Deserialize)]
-struct Press {
+struct ButtonRequest {
     robot: usize,
     button: String,
 }
 
 #[derive(Deserialize)]
-struct Parameters {
+struct WorldQuery {
     key: Option<String>,
 }
 
 impl WorldPage {
-    pub fn open(address: &Address, world: &World, names: &[String]) -> io::Result<Self> {
+    pub fn open(address: &ListenAddress, world: &World, names: &[String]) -> io::Result<Self> {
         let runtime = server::runtime()?;
         let (listener, guard, mut url) = server::bind(&runtime, &address.candidates()?, address.name())?;
         url.extend(guard.key().map(|key| format!("?key={key}")));
         let (sender, presses) = mpsc::sync_channel(WAITING_PRESSES);
         let floor = floor_picture(world);
-        let site = Arc::new(Site {
+        let site = Arc::new(WorldSite {
             guard: Arc::new(guard),
             world: to_json(&describe(world, names, floor.is_some())),
             floor,
@@ -164,14 +164,14 @@ fn frame(world: &World) -> Utf8Bytes {
     to_json(&json!({ "type": "robots", "seconds": world.now().as_secs_f64(), "robots": robots }))
 }
 
-async fn send_floor(State(site): State<Arc<Site>>) -> Result<impl IntoResponse, StatusCode> {
+async fn send_floor(State(site): State<Arc<WorldSite>>) -> Result<impl IntoResponse, StatusCode> {
     let (media_type, bytes) = site.floor.clone().ok_or(StatusCode::NOT_FOUND)?;
     Ok(([(header::CONTENT_TYPE, media_type)], bytes))
 }
 
 async fn connect(
-    State(site): State<Arc<Site>>,
-    Query(parameters): Query<Parameters>,
+    State(site): State<Arc<WorldSite>>,
+    Query(parameters): Query<WorldQuery>,
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let credentials = Credentials {
@@ -192,7 +192,7 @@ async fn connect(
         })
 }
 
-async fn serve_viewer(socket: WebSocket, site: &Site, may_act: bool) {
+async fn serve_viewer(socket: WebSocket, site: &WorldSite, may_act: bool) {
     let greetings = stream::iter([to_json(&Hello::new(may_act)), site.world.clone()]);
     let frames = socket::changes(site.frame.subscribe(), Utf8Bytes::clone);
     let handle = |text: Utf8Bytes| {
@@ -205,7 +205,7 @@ async fn serve_viewer(socket: WebSocket, site: &Site, may_act: bool) {
     socket::serve(socket, greetings.chain(stream::pending()), frames, handle).await;
 }
 
-fn press_in(text: &str, site: &Site) -> Option<(usize, Button)> {
-    let Press { robot, button } = serde_json::from_str(text).ok()?;
+fn press_in(text: &str, site: &WorldSite) -> Option<(usize, Button)> {
+    let ButtonRequest { robot, button } = serde_json::from_str(text).ok()?;
     Some((robot, Button::named(&button)?)).filter(|_| robot < site.robot_count)
 }

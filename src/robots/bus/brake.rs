@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::loaded_program::Address;
+use super::loaded_program::VariableAddress;
 use super::repeat::Repeat;
 use super::{Bus, Job, Session, halt};
 
@@ -20,7 +20,7 @@ pub struct BrakeRequest {
     pub session: usize,
     /// The address of a variable that asks the program to pause when set to 1. A program that
     /// obeys is left running, and so keeps track of where it is. Without one, it is halted at once.
-    pub pause: Option<Address>,
+    pub pause: Option<VariableAddress>,
     pub may_keep_running: bool,
 }
 

@@ -7,14 +7,14 @@ use std::time::Duration;
 use super::Link;
 use super::description_builder::DescriptionBuilder;
 use super::repeat::Repeat;
-use super::roll_call::{OLD_PROTOCOL, Tally};
+use super::roll_call::{AnswerCount, OLD_PROTOCOL};
 use crate::aseba::description::Description;
 use crate::aseba::message::{Message, PROTOCOL, Report, Request};
 
 /// How long to listen for more nodes before taking a link's first node for its only one.
 const ROLL_CALL: Duration = Duration::from_millis(600);
 /// About six seconds' worth. A radio that loses half its frames misses them all once in 400,000 times.
-const NO_ANSWER: Tally = Tally {
+const NO_ANSWER: AnswerCount = AnswerCount {
     calls: 45,
     old_calls: 20,
 };
@@ -42,7 +42,7 @@ pub struct Discovery {
     pub id: Option<u16>,
     builder: DescriptionBuilder,
     /// When it began, and how many calls the link had made by then.
-    began: Option<(Duration, Tally)>,
+    began: Option<(Duration, AnswerCount)>,
     first_answer: Option<Duration>,
     /// The most parts that the builder has held, and the requests since.
     most_parts: usize,
@@ -76,7 +76,7 @@ impl Discovery {
             return is_hopeless.then_some(NodeError::NoDescription);
         }
         let found: Vec<u16> = link.nodes.keys().copied().collect();
-        let Tally { calls, old_calls } = link.calls.tally;
+        let AnswerCount { calls, old_calls } = link.calls.tally;
         let has_called_enough =
             calls >= before.calls + NO_ANSWER.calls && old_calls >= before.old_calls + NO_ANSWER.old_calls;
         match wanted {

@@ -24,7 +24,7 @@ const LOOKS: u32 = 2;
 const ANSWER_GAP: Duration = Duration::from_millis(150);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum ProgramOwner {
     Ours,
     Foreign,
 }
@@ -69,7 +69,7 @@ impl Vetting {
         })
     }
 
-    pub fn hear(&mut self, report: &Report, now: Duration) -> Option<Verdict> {
+    pub fn hear(&mut self, report: &Report, now: Duration) -> Option<ProgramOwner> {
         let Report::Variables { start, values } = report else {
             return None;
         };
@@ -92,14 +92,14 @@ impl Vetting {
             .copied()
             .collect();
         if (self.is_ours)(&known) {
-            return Some(Verdict::Ours);
+            return Some(ProgramOwner::Ours);
         }
         if known.len() == self.addresses.len() {
             self.looks += 1;
             self.parts.fill(None);
             self.next_question = Repeat::default();
         }
-        (self.looks == LOOKS).then_some(Verdict::Foreign)
+        (self.looks == LOOKS).then_some(ProgramOwner::Foreign)
     }
 
     /// The last of the parts that one question asks for together with `part`.
@@ -138,6 +138,6 @@ mod tests {
                 Duration::ZERO,
             )
         });
-        assert_eq!(verdict, Some(Verdict::Foreign));
+        assert_eq!(verdict, Some(ProgramOwner::Foreign));
     }
 }

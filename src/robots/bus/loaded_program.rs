@@ -50,7 +50,7 @@ pub enum Presence {
 
 /// Where a variable is, for as long as the same robot stays on its link.
 #[derive(Clone, Copy, Debug)]
-pub struct Address {
+pub struct VariableAddress {
     pub(super) word: usize,
     pub(super) connection: u32,
 }
@@ -191,9 +191,9 @@ impl LoadedProgram {
     }
 
     /// Where a variable is, if the robot holds the program.
-    pub fn address(&self, name: &str) -> Option<Address> {
+    pub fn address(&self, name: &str) -> Option<VariableAddress> {
         let (connection, ..) = self.build.as_ref().filter(|_| self.presence == Presence::Present)?;
-        Some(Address {
+        Some(VariableAddress {
             word: self.place(name)?.address,
             connection: *connection,
         })

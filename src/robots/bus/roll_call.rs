@@ -29,7 +29,7 @@ const DRAWER_STOPS: Duration = Duration::from_secs(1);
 
 /// How many calls have gone out.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
+pub struct AnswerCount {
     pub calls: u32,
     pub old_calls: u32,
 }
@@ -40,7 +40,7 @@ pub struct RollCall {
     pub wants_roll_call: bool,
     /// The same, for a node that a session cannot do without.
     pub misses_a_node: bool,
-    pub tally: Tally,
+    pub tally: AnswerCount,
     /// Something that was asked went unanswered, so later questions are not waited for as long.
     has_missed: bool,
     roll_call: Repeat,

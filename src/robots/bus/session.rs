@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::discovery::Discovery;
-use super::foreign_program::{Recogniser, Verdict, Vetting};
+use super::foreign_program::{ProgramOwner, Recogniser, Vetting};
 use super::halt::{self, Halt, Write};
 use super::loader::{Fence, Loader, Next};
 use super::repeat::Repeat;
@@ -325,12 +325,12 @@ impl Session {
         }
     }
 
-    fn follow_verdict(&mut self, verdict: Option<Verdict>) {
+    fn follow_verdict(&mut self, verdict: Option<ProgramOwner>) {
         match (verdict, &self.description) {
-            (Some(Verdict::Foreign), Some(node)) => self.begin_halt(Halt::for_good(node)),
+            (Some(ProgramOwner::Foreign), Some(node)) => self.begin_halt(Halt::for_good(node)),
             (Some(verdict), _) => {
                 self.vetting = None;
-                self.is_program_ours = verdict == Verdict::Ours;
+                self.is_program_ours = verdict == ProgramOwner::Ours;
             }
             (None, _) => {}
         }

@@ -17,7 +17,7 @@ pub use estimate::Note;
 pub use figures::Calibration;
 pub use parameters::{PER_RADIAN, Parameters, WORDS};
 pub use refusal::Implausible;
-use tour::{Motion, Tour};
+use tour::{Tour, TourMotion};
 pub use tracker::Tracker;
 
 use super::bus::brake::BrakeRequest;
@@ -52,7 +52,7 @@ pub struct Calibrator {
     is_loaded: bool,
     tour: Tour,
     /// The motion under way, its ticket, and the notes of it that have arrived.
-    motion: Option<Motion>,
+    motion: Option<TourMotion>,
     ticket: i16,
     notes: Vec<Note>,
     resend: Repeat,
@@ -121,7 +121,7 @@ impl Calibrator {
             self.ticket += 1;
             self.resend = Repeat::default();
         }
-        if let Some(Motion { left, right, ticks }) = self.motion.filter(|_| self.resend.is_due(now, RESEND)) {
+        if let Some(TourMotion { left, right, ticks }) = self.motion.filter(|_| self.resend.is_due(now, RESEND)) {
             self.robot.put(bus, "wanted", &[self.notes.len() as i16]);
             if state.served != self.ticket {
                 self.robot.put(bus, "motion", &[left, right, ticks, self.ticket]);

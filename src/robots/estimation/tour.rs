@@ -42,7 +42,7 @@ const CREEP: f64 = 60.0;
 const SHORT: f64 = 25.0;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Motion {
+pub struct TourMotion {
     pub left: i16,
     pub right: i16,
     pub ticks: i16,
@@ -71,7 +71,7 @@ impl Tour {
         self.next as f64 / TOUR.len() as f64
     }
 
-    pub fn next_motion(&mut self) -> Option<Motion> {
+    pub fn next_motion(&mut self) -> Option<TourMotion> {
         while let Some(goal) = TOUR.get(self.next) {
             self.next += 1;
             let (ticks_at_one_unit, left_way) = self.plan(*goal);
@@ -80,7 +80,7 @@ impl Tour {
                 .copysign(ticks_at_one_unit);
             let ticks = (ticks_at_one_unit / speed).round().min(700.0) as i16;
             if ticks > 1 {
-                return Some(Motion {
+                return Some(TourMotion {
                     left: (speed * left_way) as i16,
                     right: speed as i16,
                     ticks,
@@ -115,7 +115,7 @@ impl Tour {
         }
     }
 
-    pub fn learn_coasting(&mut self, motion: Motion, coasted: i16) {
+    pub fn learn_coasting(&mut self, motion: TourMotion, coasted: i16) {
         if f64::from(motion.ticks) > 3.0 * SHORT {
             self.coasting.push(f64::from(coasted) / f64::from(motion.right));
         }

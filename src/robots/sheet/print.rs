@@ -24,14 +24,14 @@ pub struct Print {
 
 #[derive(Clone, Debug)]
 struct Decorations {
-    marks: Vec<Mark>,
+    marks: Vec<PrintedShape>,
     /// For each square of the page, row by row, the numbers of the marks within reach of it.
     squares: Vec<Vec<u16>>,
 }
 
 /// A decoration, or one straight piece of it: a box that may be turned.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Mark {
+struct PrintedShape {
     origin: Point,
     /// Its own x axis.
     direction: Vec2,
@@ -86,7 +86,7 @@ impl GridLines {
     }
 }
 
-impl Mark {
+impl PrintedShape {
     fn upright(extent: Rect, absorbed: f64) -> Self {
         Self {
             origin: Point::ZERO,
@@ -131,14 +131,14 @@ fn columns_of(page: Page) -> usize {
 fn file_marks(page: Page) -> Decorations {
     // The words differ by language only where no sensor reads.
     let shapes = artwork::decorations(page, Language::ENGLISH);
-    let marks: Vec<Mark> = shapes.into_iter().flat_map(Mark::pieces_of).collect();
+    let marks: Vec<PrintedShape> = shapes.into_iter().flat_map(PrintedShape::pieces_of).collect();
     let columns = columns_of(page);
     let rows = (page.bounds().height() / SQUARE).ceil() as usize;
     let near_square = |square: usize| {
         let place = Vec2::new((square % columns) as f64 + 0.5, (square / columns) as f64 + 0.5);
         let middle = page.bounds().origin() + place * SQUARE;
         let reach = REACH + SQUARE * std::f64::consts::FRAC_1_SQRT_2;
-        let is_near = |mark: &Mark| mark.extent.inflate(reach, reach).contains(mark.in_own_axes(middle));
+        let is_near = |mark: &PrintedShape| mark.extent.inflate(reach, reach).contains(mark.in_own_axes(middle));
         let near = marks.iter().zip(0..).filter(|(mark, _)| is_near(mark));
         near.map(|(_, number)| number).collect()
     };

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::protocol::Command;
+use super::protocol::MasterCommand;
 use super::table_state::TableState;
 use crate::games::players::Player;
 use crate::games::rules::{Cell, Game, Mark, scramble};
@@ -125,7 +125,7 @@ impl Computer {
             return;
         };
         if board.free_cells().next().is_none() {
-            return table.queue(Command::Abandon);
+            return table.queue(MasterCommand::Abandon);
         }
         let seed = table.seed_of_turn();
         // Tic-tac-toe is solved long before any limit of time, so this search needs no clock.

@@ -10,7 +10,7 @@ use kurbo::Point;
 
 use super::protocol::{NOTES, SEAL, drawer_state};
 use super::robot_state::Notebook;
-use super::start_mark::{StartMarkCheck, Verdict};
+use super::start_mark::{StartMarkCheck, StartMarkVerdict};
 use crate::robots::bus::loaded_program::{LoadedProgram, Presence};
 use crate::robots::bus::{Bus, Repeat};
 use crate::robots::estimation::{Calibration, Implausible, Note, PER_RADIAN, Parameters, Tracker, WORDS};
@@ -57,7 +57,7 @@ struct Run {
     /// How many of its notes have been followed.
     noted: i16,
     tracker: Tracker,
-    verdict: Verdict,
+    verdict: StartMarkVerdict,
     check: StartMarkCheck,
 }
 
@@ -143,13 +143,13 @@ impl Guide {
 
     /// What was learnt of a drawer that then got lost may be wrong, so only a sound run passes its parameters on.
     fn begin_run(&mut self, number: i16) {
-        let sound = self.run.as_ref().filter(|run| run.verdict == Verdict::Checked);
+        let sound = self.run.as_ref().filter(|run| run.verdict == StartMarkVerdict::Checked);
         let parameters = sound.map_or(self.first_guess, |run| run.tracker.best().parameters());
         self.run = Some(Run::new(
             number,
             0,
             Tracker::on_start_mark(&parameters),
-            Verdict::Unchecked,
+            StartMarkVerdict::Unchecked,
         ));
         self.resend_parameters = Repeat::default();
     }
@@ -178,16 +178,21 @@ impl Guide {
             .filter(|_| seal == SEAL)
             .and_then(Parameters::from_words);
         let pose = pose_from_words([down, across, heading]);
-        let verdict = Verdict::from_word(verdict);
+        let verdict = StartMarkVerdict::from_word(verdict);
         let tracker = match parameters {
-            Some(parameters) if verdict != Verdict::Unchecked => Tracker::resume(pose, &parameters),
+            Some(parameters) if verdict != StartMarkVerdict::Unchecked => Tracker::resume(pose, &parameters),
             _ => Tracker::roughly_at(pose, &parameters.unwrap_or(self.first_guess)),
         };
         let is_whole = sealed_run == notebook.run.wrapping_add(SEAL) && notebook.has_all_notes_after(noted);
         self.run = Some(if is_whole {
             Run::new(notebook.run, noted, tracker, verdict)
         } else {
-            Run::new(notebook.run, notebook.noted, tracker, Verdict::Stop(drawer_state::LOST))
+            Run::new(
+                notebook.run,
+                notebook.noted,
+                tracker,
+                StartMarkVerdict::Stop(drawer_state::LOST),
+            )
         });
         self.motor_lag = parameters.map_or_else(MotorLag::default, |_| {
             MotorLag::about(f64::from(lag) / 10.0, MEASURED_LAG_WEIGHT)
@@ -196,7 +201,7 @@ impl Guide {
 }
 
 impl Run {
-    fn new(number: i16, noted: i16, tracker: Tracker, verdict: Verdict) -> Self {
+    fn new(number: i16, noted: i16, tracker: Tracker, verdict: StartMarkVerdict) -> Self {
         Self {
             number,
             noted,
@@ -207,7 +212,7 @@ impl Run {
     }
 
     fn is_stopped(&self) -> bool {
-        matches!(self.verdict, Verdict::Stop(_))
+        matches!(self.verdict, StartMarkVerdict::Stop(_))
     }
 
     fn follow(&mut self, note: &Note) {
@@ -218,7 +223,7 @@ impl Run {
         self.verdict = match self.tracker.follow(note) {
             Ok(()) if self.verdict.is_undecided() => self.check.judge(self.verdict, &self.tracker, note, self.noted),
             Ok(()) => self.verdict,
-            Err(trouble) => Verdict::Stop(self.state_for(&trouble)),
+            Err(trouble) => StartMarkVerdict::Stop(self.state_for(&trouble)),
         };
         if self.is_stopped() {
             tracing::debug!(verdict = ?self.verdict, note = self.noted, "stopping the drawer");

@@ -43,11 +43,11 @@ use infrared_relay::Relay;
 pub use match_state::{GameStage, MatchState};
 pub use program_recognition::is_ours;
 pub use programs::{Programs, STANDALONE_DRAWER};
-use protocol::Command;
+use protocol::MasterCommand;
 use restore_master::Restoration;
 pub use role_selection::RoleSelection;
 pub use settings::{Input, Settings};
-pub use snapshot::{Choice, Snapshot};
+pub use snapshot::{Cursor, Snapshot};
 use supervisor::Supervisor;
 pub use table_state::Ending;
 use table_state::TableState;
@@ -162,7 +162,7 @@ impl Table {
     pub fn input(&mut self, input: Input) {
         self.inputs.push(input.clone());
         let command = match input {
-            Input::Begin => Command::Begin,
+            Input::Begin => MasterCommand::Begin,
             Input::Play(cell) => return self.shared.queue_move(cell),
             Input::Swap(mark) => self
                 .shared
@@ -182,9 +182,9 @@ impl Table {
                 return;
             }
             Input::Step => return self.computer.allow_one_move(&self.shared),
-            Input::DrawAgain => Command::DrawAgain,
-            Input::Abandon => Command::Abandon,
-            Input::ResetScore => Command::ResetScore,
+            Input::DrawAgain => MasterCommand::DrawAgain,
+            Input::Abandon => MasterCommand::Abandon,
+            Input::ResetScore => MasterCommand::ResetScore,
             Input::MarkIsThere => {
                 return self
                     .relay

@@ -26,14 +26,14 @@ const SILENCE: Word = Word::Within(protocol::SILENCE, protocol::SILENCE);
 /// What `STAMP` is in a file that Aseba Studio has loaded.
 const UNSTAMPED: i16 = 1;
 
-struct Likeness {
+struct Signature {
     /// The variables that the host reads, which fit one reply.
     read: &'static [&'static [Word]],
     /// The program's `relayed`, somewhere after them.
     relayed: &'static [Word],
 }
 
-const MASTER: Likeness = Likeness {
+const MASTER: Signature = Signature {
     read: &[
         &[SMALL],                // phase
         &[SIGN; 9],              // board
@@ -54,7 +54,7 @@ const MASTER: Likeness = Likeness {
     relayed: &[Word::AnswerOrSilence],
 };
 
-const DRAWER: Likeness = Likeness {
+const DRAWER: Signature = Signature {
     read: &[
         &[SMALL],                 // state
         &[Word::OrderOrSilence],  // order
@@ -72,7 +72,7 @@ pub fn is_ours(memory: &[i16]) -> bool {
     (0..memory.len()).any(|start| MASTER.begins(&memory[start..]) || DRAWER.begins(&memory[start..]))
 }
 
-impl Likeness {
+impl Signature {
     fn begins(&self, memory: &[i16]) -> bool {
         let reply = &memory[..memory.len().min(WORDS_PER_REPLY)];
         let end = self

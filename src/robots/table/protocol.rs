@@ -169,7 +169,7 @@ impl Order {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Command {
+pub enum MasterCommand {
     Begin,
     /// Only if `moves` have been made, so that a late command cannot take another turn.
     Play {
@@ -183,7 +183,7 @@ pub enum Command {
     SetPhase(i16),
 }
 
-impl Command {
+impl MasterCommand {
     pub fn words(self, ticket: i16) -> [i16; 3] {
         match self {
             Self::Begin => [1, 0, ticket],

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::computer::Computer;
 use super::drawer_stops::DrawerStops;
-use super::protocol::{self, Command, HOST_NEAR, Order, drawer_state, phase, result, sign};
+use super::protocol::{self, HOST_NEAR, MasterCommand, Order, drawer_state, phase, result, sign};
 use super::table_state::TableState;
 use super::{Cause, Event, GameStage, Role, Stop, Via};
 use crate::games::rules::{Cell, Finish, Mark};
@@ -61,7 +61,9 @@ impl Restoration {
         }
         if holds_match {
             if table.commands.is_empty() {
-                table.commands.push_back(Command::SetPhase(Self::restored_phase(table)));
+                table
+                    .commands
+                    .push_back(MasterCommand::SetPhase(Self::restored_phase(table)));
             }
             table.send_commands(bus, now);
             return false;
@@ -93,7 +95,7 @@ impl Restoration {
         let on_master = [0, 1].map(|side| table.master_state.computer[side]);
         let wanted = [0, 1].map(|side| on_master[side] || !table.settings.players[side].is_person());
         if wanted != on_master {
-            table.commands.push_back(Command::SetComputer(wanted));
+            table.commands.push_back(MasterCommand::SetComputer(wanted));
         }
     }
 

@@ -10,14 +10,14 @@ use crate::robots::sheet::Pose;
 
 /// What a person has chosen on the master so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Choice {
+pub struct Cursor {
     pub column: i16,
     pub row: i16,
     /// The column is confirmed.
     pub is_row: bool,
 }
 
-impl Choice {
+impl Cursor {
     pub const FIRST: Self = Self {
         column: 2,
         row: 2,
@@ -28,7 +28,7 @@ impl Choice {
 /// The numbers are the programs' own.
 #[derive(Clone, Copy, Debug)]
 pub struct Snapshot {
-    pub choice: Option<Choice>,
+    pub choice: Option<Cursor>,
     pub player: i16,
     pub order: i16,
     pub is_waiting: bool,
@@ -42,15 +42,15 @@ pub struct Snapshot {
 
 impl Table {
     /// `None` unless the master waits for a person.
-    pub fn choice(&self) -> Option<Choice> {
+    pub fn choice(&self) -> Option<Cursor> {
         self.awaits_person().then(|| self.choice_on_master()).flatten()
     }
 
-    fn choice_on_master(&self) -> Option<Choice> {
+    fn choice_on_master(&self) -> Option<Cursor> {
         let choice = self.shared.master_state.choice;
         let phase = self.shared.master_state.phase;
         let [column, row] = [choice[1], choice[2]].map(|value| value.clamp(1, 3));
-        [phase::COLUMN, phase::ROW].contains(&phase).then_some(Choice {
+        [phase::COLUMN, phase::ROW].contains(&phase).then_some(Cursor {
             column,
             row,
             is_row: phase == phase::ROW,

@@ -35,7 +35,7 @@ const NOTES_TO_SETTLE: i16 = 20;
 
 /// The host's conclusion so far about the drawer's run since it was put on its start mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum StartMarkVerdict {
     Unchecked,
     /// Both sensors have found the block's near edge.
     SawTheEdge,
@@ -46,7 +46,7 @@ pub enum Verdict {
     Stop(i16),
 }
 
-impl Verdict {
+impl StartMarkVerdict {
     /// Decodes the drawer's `fix_state`, which keeps the verdict while the host is restarted.
     pub fn from_word(word: i16) -> Self {
         match word {
@@ -90,14 +90,14 @@ impl StartMarkCheck {
     }
 
     /// `tracker` has just followed `note`, which is the drawer's note number `noted`.
-    pub fn judge(&mut self, so_far: Verdict, tracker: &Tracker, note: &Note, noted: i16) -> Verdict {
+    pub fn judge(&mut self, so_far: StartMarkVerdict, tracker: &Tracker, note: &Note, noted: i16) -> StartMarkVerdict {
         let best = tracker.best();
         let place = best.pose().position;
         let offset = place - DRAWER_START.position;
         let is_beside_its_line = noted > NOTES_TO_SETTLE && offset.y.abs() > MAX_OFFSET_MM;
         let began_beside_its_mark = noted == NOTES_TO_SETTLE && offset.x.abs() > MAX_OFFSET_MM;
         if is_beside_its_line || began_beside_its_mark {
-            return Verdict::Stop(drawer_state::OFF_MARK);
+            return StartMarkVerdict::Stop(drawer_state::OFF_MARK);
         }
         self.has_reached_the_block |= place.x < AT_THE_BLOCK_X;
         let has_left_the_block = self.has_reached_the_block && place.x > PAST_THE_BLOCK_X;
@@ -106,15 +106,15 @@ impl StartMarkCheck {
         // A drawer that stalls for its host may coast over the edge between two notes, and meet it only on its way back.
         let sees_the_edge = self.has_met_the_edge(x, left.max(right)) && tracker.fit() > MIN_FIT;
         let sees_the_end = left < DARK && LOWER_END.contains(best.spot(0));
-        let saw_the_edge = sees_the_edge || so_far == Verdict::SawTheEdge;
-        let saw_the_end = sees_the_end || so_far == Verdict::SawTheEnd;
+        let saw_the_edge = sees_the_edge || so_far == StartMarkVerdict::SawTheEdge;
+        let saw_the_end = sees_the_end || so_far == StartMarkVerdict::SawTheEnd;
         match (saw_the_edge, saw_the_end) {
-            (true, true) => Verdict::Checked,
-            (true, false) if has_left_the_block => Verdict::Stop(drawer_state::OLD_PRINT),
-            (false, _) if has_left_the_block => Verdict::Stop(drawer_state::OFF_MARK),
-            (true, false) => Verdict::SawTheEdge,
-            (false, true) => Verdict::SawTheEnd,
-            (false, false) => Verdict::Unchecked,
+            (true, true) => StartMarkVerdict::Checked,
+            (true, false) if has_left_the_block => StartMarkVerdict::Stop(drawer_state::OLD_PRINT),
+            (false, _) if has_left_the_block => StartMarkVerdict::Stop(drawer_state::OFF_MARK),
+            (true, false) => StartMarkVerdict::SawTheEdge,
+            (false, true) => StartMarkVerdict::SawTheEnd,
+            (false, false) => StartMarkVerdict::Unchecked,
         }
     }
 

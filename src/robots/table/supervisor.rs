@@ -14,7 +14,7 @@ use crate::robots::bus::{Bus, Repeat};
 
 const AWAY_AFTER: Duration = Duration::from_secs(2);
 /// How long to wait for a robot that falls silent during a match that nobody attends.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 /// Failures with no move in between. A program that has more has a mistake that reloading will not mend.
 const MAX_FAILURES: u32 = 3;
 /// A program that vanishes after running for so long was switched off, and has not failed.
@@ -161,7 +161,7 @@ impl Supervisor {
                 Event::Back { robot: role }
             });
         }
-        if (!is_ready && is_lost) || (!is_attended && silence > PATIENCE) {
+        if (!is_ready && is_lost) || (!is_attended && silence > TIMEOUT) {
             table.halt(Stop::new(Cause::NoAnswer, role), true);
         }
     }

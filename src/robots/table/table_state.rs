@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::event::{Cause, Event, Role, Stop};
 use super::match_state::{GameStage, MatchState};
 use super::programs::Programs;
-use super::protocol::{Command, phase};
+use super::protocol::{MasterCommand, phase};
 use super::robot_state::{DrawerState, MasterState};
 use super::settings::Settings;
 use crate::games::rules::{Cell, Mark};
@@ -37,7 +37,7 @@ pub struct TableState {
     pub events: Vec<Event>,
     /// The game and the number of moves for which the turn was last announced.
     announced_turn: Option<(u32, usize)>,
-    pub commands: VecDeque<Command>,
+    pub commands: VecDeque<MasterCommand>,
     /// The ticket of the first command, and the master's count of reads when that command was first sent.
     pub ticket: Option<(i16, u32)>,
     resend: Repeat,
@@ -110,14 +110,14 @@ impl TableState {
     }
 
     /// Adds a command to the queue, unless the table only watches, the queue is full, or the command is a repeat.
-    pub fn queue(&mut self, command: Command) {
+    pub fn queue(&mut self, command: MasterCommand) {
         if self.is_obeying() && self.commands.back() != Some(&command) && self.commands.len() < MAX_COMMANDS {
             self.commands.push_back(command);
         }
     }
 
     pub fn queue_move(&mut self, cell: Cell) {
-        self.queue(Command::Play {
+        self.queue(MasterCommand::Play {
             moves: self.state.moves.len(),
             cell,
         });
@@ -162,8 +162,8 @@ impl TableState {
 
     /// As they will be once the commands on their way have been served.
     pub fn computers_sides(&self) -> [bool; 2] {
-        let asked = |command: &Command| {
-            if let Command::SetComputer(sides) = command {
+        let asked = |command: &MasterCommand| {
+            if let MasterCommand::SetComputer(sides) = command {
                 Some(*sides)
             } else {
                 None
@@ -176,10 +176,10 @@ impl TableState {
             .unwrap_or(self.state.players.each_ref().map(|player| !player.is_person()))
     }
 
-    pub fn hand_over(&self, mark: Mark, to_computer: bool) -> Command {
+    pub fn hand_over(&self, mark: Mark, to_computer: bool) -> MasterCommand {
         let mut sides = self.computers_sides();
         sides[mark as usize] = to_computer;
-        Command::SetComputer(sides)
+        MasterCommand::SetComputer(sides)
     }
 
     pub fn emit(&mut self, event: Event) {
@@ -208,7 +208,7 @@ impl TableState {
         let Some(command) = self.commands.front() else { return };
         // A win counts once its mark is drawn, and belongs with the score that is being reset.
         let is_result_pending = self.state.stage == GameStage::Playing && self.state.finish().is_some();
-        if *command == Command::ResetScore && self.ticket.is_none() && is_result_pending && !self.is_frozen() {
+        if *command == MasterCommand::ResetScore && self.ticket.is_none() && is_result_pending && !self.is_frozen() {
             return;
         }
         let (ticket, first_read) = *self.ticket.get_or_insert((served.wrapping_add(1), reads));
@@ -222,7 +222,7 @@ impl TableState {
 
     /// A move that never reached the master must not be played in a later game.
     pub fn drop_queued_moves(&mut self) {
-        let is_move = |command: &Command| matches!(command, Command::Play { .. });
+        let is_move = |command: &MasterCommand| matches!(command, MasterCommand::Play { .. });
         if self.commands.front().is_some_and(is_move) {
             self.ticket = None;
         }

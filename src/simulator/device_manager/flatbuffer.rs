@@ -20,12 +20,12 @@ pub fn unsigned(buffer: &[u8], at: usize, width: usize) -> Result<u64, Malformed
 
 /// A table that has arrived. Its fields are numbered in the schema's order, and every access is checked.
 #[derive(Clone, Copy)]
-pub struct Table<'a> {
+pub struct FlatTable<'a> {
     buffer: &'a [u8],
     at: usize,
 }
 
-impl<'a> Table<'a> {
+impl<'a> FlatTable<'a> {
     pub fn root(buffer: &'a [u8]) -> Result<Self, Malformed> {
         let start = Self { buffer, at: 0 };
         Ok(Self {

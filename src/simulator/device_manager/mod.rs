@@ -16,8 +16,8 @@ use std::time::Duration;
 use flatbuffer::Malformed;
 use node::Node;
 pub use reply::{ClientId, MAX_MESSAGE_BYTES};
-use reply::{NodeView, PROTOCOL_VERSION, Refusal, Status};
-use request::{Request, Wish};
+use reply::{NodeStatus, NodeView, PROTOCOL_VERSION, RequestError};
+use request::{ClientRequest, Wish};
 
 use super::world::World;
 use crate::aseba::message::Message;
@@ -38,7 +38,7 @@ mod watch {
 
 /// Why a client's connection must end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Dismissal {
+pub enum DisconnectReason {
     #[error(transparent)]
     Malformed(#[from] Malformed),
     #[error("it did not begin with a handshake")]
@@ -69,7 +69,7 @@ pub struct DeviceManager {
 
 /// Whether `message` is how a client of the Manager begins.
 pub fn is_handshake(message: &[u8]) -> bool {
-    matches!(request::decode(message), Ok(Request::Handshake { .. }))
+    matches!(request::decode(message), Ok(ClientRequest::Handshake { .. }))
 }
 
 impl DeviceManager {
@@ -116,20 +116,20 @@ impl DeviceManager {
         self.outbox.pop_front()
     }
 
-    pub fn handle(&mut self, from: ClientId, message: &[u8], world: &mut World) -> Result<(), Dismissal> {
+    pub fn handle(&mut self, from: ClientId, message: &[u8], world: &mut World) -> Result<(), DisconnectReason> {
         let Some(client) = self.clients.get(&from) else {
             return Ok(());
         };
         let answer = match request::decode(message)? {
-            Request::Handshake { oldest, newest } if !client.is_greeted => {
+            ClientRequest::Handshake { oldest, newest } if !client.is_greeted => {
                 self.greet(from, (oldest..=newest).contains(&PROTOCOL_VERSION))?;
                 self.list_of_nodes(from, world)
             }
-            _ if !client.is_greeted => return Err(Dismissal::NoHandshake),
-            Request::Handshake { .. } | Request::Ignored => return Ok(()),
-            Request::ListNodes => self.list_of_nodes(from, world),
-            Request::Unsupported { id } => reply::refused(id, Refusal::UnknownError),
-            Request::About { id, target, wish } => {
+            _ if !client.is_greeted => return Err(DisconnectReason::NoHandshake),
+            ClientRequest::Handshake { .. } | ClientRequest::Ignored => return Ok(()),
+            ClientRequest::ListNodes => self.list_of_nodes(from, world),
+            ClientRequest::Unsupported { id } => reply::refused(id, RequestError::UnknownError),
+            ClientRequest::About { id, target, wish } => {
                 // The answer goes ahead of the news that the request makes, as a real Manager's does.
                 let place = self.outbox.len();
                 let answer = self.grant(from, id, &target, wish, world);
@@ -142,7 +142,7 @@ impl DeviceManager {
         Ok(())
     }
 
-    fn greet(&mut self, id: ClientId, is_compatible: bool) -> Result<(), Dismissal> {
+    fn greet(&mut self, id: ClientId, is_compatible: bool) -> Result<(), DisconnectReason> {
         let client = self.clients.get_mut(&id).expect("it has arrived");
         client.is_greeted = is_compatible;
         let version = if is_compatible { PROTOCOL_VERSION } else { 0 };
@@ -151,7 +151,7 @@ impl DeviceManager {
         if is_compatible {
             Ok(())
         } else {
-            Err(Dismissal::OtherVersion)
+            Err(DisconnectReason::OtherVersion)
         }
     }
 
@@ -163,9 +163,9 @@ impl DeviceManager {
         target: &[u8],
         wish: Wish,
         world: &mut World,
-    ) -> Result<Vec<u8>, Refusal> {
+    ) -> Result<Vec<u8>, RequestError> {
         let is_meant = |node: &Node| node.is_on && (node.id() == target || node.group() == target);
-        let number = self.nodes.iter().position(is_meant).ok_or(Refusal::UnknownNode)?;
+        let number = self.nodes.iter().position(is_meant).ok_or(RequestError::UnknownNode)?;
         let node = &mut self.nodes[number];
         let is_group = node.group() == target;
         let has_lock = node.locked_by == Some(from);
@@ -183,8 +183,8 @@ impl DeviceManager {
                 let news = reply::constants(node.group(), &node.definitions.constants);
                 self.tell_watchers(number, watch::CONSTANTS, &news);
             }
-            Wish::Compile { .. } if has_lock && is_group => return Err(Refusal::UnknownError),
-            _ if is_group => return Err(Refusal::UnknownNode),
+            Wish::Compile { .. } if has_lock && is_group => return Err(RequestError::UnknownError),
+            _ if is_group => return Err(RequestError::UnknownNode),
             Wish::Describe => {
                 return Ok(reply::description(
                     id,
@@ -193,7 +193,7 @@ impl DeviceManager {
                 ));
             }
             Wish::Lock if has_lock => {}
-            Wish::Lock if node.locked_by.is_some() => return Err(Refusal::NodeBusy),
+            Wish::Lock if node.locked_by.is_some() => return Err(RequestError::NodeBusy),
             Wish::Lock => self.change(number, world, |node| node.locked_by = Some(from)),
             Wish::Unlock if has_lock => self.change(number, world, |node| node.locked_by = None),
             Wish::Rename(name) if is_local => self.change(number, world, |node| node.name = name),
@@ -208,7 +208,7 @@ impl DeviceManager {
             } if has_lock => {
                 return self.compile(id, number, &source, loads, world);
             }
-            _ => return Err(Refusal::UnknownNode),
+            _ => return Err(RequestError::UnknownNode),
         }
         Ok(reply::done(id))
     }
@@ -220,7 +220,7 @@ impl DeviceManager {
         source: &str,
         loads: bool,
         world: &mut World,
-    ) -> Result<Vec<u8>, Refusal> {
+    ) -> Result<Vec<u8>, RequestError> {
         let node = &mut self.nodes[number];
         let compiled = match node.compile(source, world) {
             Ok(compiled) => compiled,
@@ -360,10 +360,10 @@ impl DeviceManager {
     fn view(&self, number: usize, client: ClientId, world: &World) -> NodeView<'_> {
         let node = &self.nodes[number];
         let status = match node.locked_by {
-            _ if !node.is_on => Status::Disconnected,
-            None => Status::Available,
-            Some(holder) if holder == client => Status::Ready,
-            Some(_) => Status::Busy,
+            _ if !node.is_on => NodeStatus::Disconnected,
+            None => NodeStatus::Available,
+            Some(holder) if holder == client => NodeStatus::Ready,
+            Some(_) => NodeStatus::Busy,
         };
         NodeView {
             id: node.id(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::reply::{self, ClientId, Execution, ExecutionError, Refusal, Uuid};
+use super::reply::{self, ClientId, Execution, ExecutionError, RequestError, Uuid};
 use super::request::Values;
 use crate::aseba::compiler::{self, CompileError, Compiled, Definitions};
 use crate::aseba::description::Place;
@@ -68,7 +68,7 @@ impl Node {
     }
 
     /// Returns the names of the variables that are gone with the old program.
-    pub fn load(&mut self, source: &str, compiled: &Compiled, world: &mut World) -> Result<Vec<String>, Refusal> {
+    pub fn load(&mut self, source: &str, compiled: &Compiled, world: &mut World) -> Result<Vec<String>, RequestError> {
         let words = compiled.bytecode.clone();
         self.ask([Request::SetBytecode { start: 0, words }], world)?;
         let line_ends: Vec<usize> = source.match_indices('\n').map(|(at, _)| at).collect();
@@ -80,7 +80,7 @@ impl Node {
     }
 
     /// `command` is a `VMExecutionStateCommand`.
-    pub fn command(&mut self, command: u32, world: &mut World) -> Result<(), Refusal> {
+    pub fn command(&mut self, command: u32, world: &mut World) -> Result<(), RequestError> {
         let request = match command {
             STOP => {
                 let node = world.robots[self.robot].thymio.description();
@@ -100,13 +100,13 @@ impl Node {
             6 => Request::Reboot,
             7 => Request::Sleep,
             8 => Request::WriteBytecode,
-            _ => return Err(Refusal::UnknownError),
+            _ => return Err(RequestError::UnknownError),
         };
         self.ask([request], world)
     }
 
     /// Sets all of them or none.
-    pub fn set_variables(&self, variables: Values, world: &mut World) -> Result<(), Refusal> {
+    pub fn set_variables(&self, variables: Values, world: &mut World) -> Result<(), RequestError> {
         let request = |(name, values): (String, Option<Vec<i16>>)| {
             let place = self.places.get(&name)?;
             let values = values.filter(|values| values.len() == place.size)?;
@@ -116,17 +116,17 @@ impl Node {
             })
         };
         let requests: Option<Vec<Request>> = variables.into_iter().map(request).collect();
-        self.ask(requests.ok_or(Refusal::UnsupportedVariableType)?, world)
+        self.ask(requests.ok_or(RequestError::UnsupportedVariableType)?, world)
     }
 
     /// They take the place of the earlier ones.
-    pub fn set_constants(&mut self, values: Values) -> Result<(), Refusal> {
+    pub fn set_constants(&mut self, values: Values) -> Result<(), RequestError> {
         let mut constants = BTreeMap::new();
         for (name, value) in values {
             match value.as_deref() {
                 Some([]) => {}
                 Some([value]) => drop(constants.insert(name, i32::from(*value))),
-                _ => return Err(Refusal::UnsupportedVariableType),
+                _ => return Err(RequestError::UnsupportedVariableType),
             }
         }
         self.definitions.constants = constants.into_iter().collect();
@@ -134,17 +134,17 @@ impl Node {
     }
 
     /// The Manager calls a node busy when an event is unknown, or has the wrong size.
-    pub fn send_events(&self, events: Values, world: &mut World) -> Result<(), Refusal> {
+    pub fn send_events(&self, events: Values, world: &mut World) -> Result<(), RequestError> {
         let message = |(name, args): (String, Option<Vec<i16>>)| {
             let id = self.definitions.events.iter().position(|(known, _)| *known == name)?;
             let args = args.filter(|args| args.len() == self.definitions.events[id].1)?;
             Some(Message::Event { id: id as u16, args })
         };
         let messages: Option<Vec<Message>> = events.into_iter().map(message).collect();
-        self.send(messages.ok_or(Refusal::NodeBusy)?, world)
+        self.send(messages.ok_or(RequestError::NodeBusy)?, world)
     }
 
-    fn ask(&self, requests: impl IntoIterator<Item = Request>, world: &mut World) -> Result<(), Refusal> {
+    fn ask(&self, requests: impl IntoIterator<Item = Request>, world: &mut World) -> Result<(), RequestError> {
         let to = world.robots[self.robot].thymio.id();
         self.send(
             requests.into_iter().map(|request| Message::Request { to, request }),
@@ -152,9 +152,9 @@ impl Node {
         )
     }
 
-    fn send(&self, messages: impl IntoIterator<Item = Message>, world: &mut World) -> Result<(), Refusal> {
+    fn send(&self, messages: impl IntoIterator<Item = Message>, world: &mut World) -> Result<(), RequestError> {
         if world.robots[self.robot].thymio.backlog() > MAX_BACKLOG {
-            return Err(Refusal::NodeBusy);
+            return Err(RequestError::NodeBusy);
         }
         for message in messages {
             world.send_to(self.robot, Frame { source: HOST, message });

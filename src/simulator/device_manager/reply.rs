@@ -16,7 +16,7 @@ const LOCAL_CAPABILITIES: u64 = 0b11;
 pub type Uuid = [u8; 16];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Refusal {
+pub enum RequestError {
     UnknownError = 1,
     UnknownNode = 2,
     NodeBusy = 3,
@@ -24,7 +24,7 @@ pub enum Refusal {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub enum NodeStatus {
     Available = 2,
     /// Another client has its lock.
     Busy = 3,
@@ -51,7 +51,7 @@ pub enum ExecutionError {
 pub struct NodeView<'a> {
     pub id: Uuid,
     pub group: Uuid,
-    pub status: Status,
+    pub status: NodeStatus,
     pub name: &'a str,
     pub firmware: u8,
 }
@@ -128,7 +128,7 @@ pub fn done(request: u32) -> Vec<u8> {
     message(11, vec![Int(request)])
 }
 
-pub fn refused(request: u32, refusal: Refusal) -> Vec<u8> {
+pub fn refused(request: u32, refusal: RequestError) -> Vec<u8> {
     message(12, vec![Int(request), Int(refusal as u32)])
 }
 

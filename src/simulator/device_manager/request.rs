@@ -1,6 +1,6 @@
 //! What a client sends. The numbers of messages and fields are those of Mobsya's `thymio.fbs`.
 
-use super::flatbuffer::{Malformed, Table};
+use super::flatbuffer::{FlatTable, Malformed};
 use super::flexbuffer;
 
 const MAX_NAME_BYTES: usize = 255;
@@ -11,7 +11,7 @@ const ASEBA: u32 = 1;
 pub type Values = Vec<(String, Option<Vec<i16>>)>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Request {
+pub enum ClientRequest {
     Handshake {
         oldest: u32,
         newest: u32,
@@ -49,21 +49,21 @@ pub enum Wish {
     Command(u32),
 }
 
-pub fn decode(buffer: &[u8]) -> Result<Request, Malformed> {
-    let root = Table::root(buffer)?;
+pub fn decode(buffer: &[u8]) -> Result<ClientRequest, Malformed> {
+    let root = FlatTable::root(buffer)?;
     let kind = root.number(0, 1)?.ok_or(Malformed)?;
     let Some(body) = root.table(1)? else {
-        return Ok(Request::Ignored);
+        return Ok(ClientRequest::Ignored);
     };
     let int = |field, usual| Ok(body.number(field, 4)?.unwrap_or(usual));
     let wish = match kind {
         1 => {
-            return Ok(Request::Handshake {
+            return Ok(ClientRequest::Handshake {
                 oldest: int(0, 1)?,
                 newest: int(1, 1)?,
             });
         }
-        3 => return Ok(Request::ListNodes),
+        3 => return Ok(ClientRequest::ListNodes),
         4 => Wish::Describe,
         5 => Wish::Lock,
         6 => Wish::Unlock,
@@ -76,29 +76,29 @@ pub fn decode(buffer: &[u8]) -> Result<Request, Malformed> {
         15 => Wish::Watch(int(2, 0)?),
         17 => Wish::SetVariables(values(body)?),
         19 => {
-            let event = |event: Table<'_>| Ok((name(event, 0)?, event.number(1, 4)?.unwrap_or(0) as usize));
+            let event = |event: FlatTable<'_>| Ok((name(event, 0)?, event.number(1, 4)?.unwrap_or(0) as usize));
             Wish::RegisterEvents(body.tables(2)?.into_iter().map(event).collect::<Result<_, _>>()?)
         }
         20 => Wish::SendEvents(values(body)?),
         24 => Wish::Command(body.number(2, 2)?.unwrap_or(0)),
         // Shutting down, breakpoints, scratchpads, upgrading, pairing, and saving bytecode.
-        2 | 22 | 26 | 27 | 32 | 34 => return Ok(Request::Unsupported { id: int(0, 0)? }),
-        _ => return Ok(Request::Ignored),
+        2 | 22 | 26 | 27 | 32 | 34 => return Ok(ClientRequest::Unsupported { id: int(0, 0)? }),
+        _ => return Ok(ClientRequest::Ignored),
     };
     let target = body.table(1)?.map(|id| id.bytes(0)).transpose()?;
-    Ok(Request::About {
+    Ok(ClientRequest::About {
         id: int(0, 0)?,
         target: target.unwrap_or_default().to_vec(),
         wish,
     })
 }
 
-fn name(table: Table<'_>, field: usize) -> Result<String, Malformed> {
+fn name(table: FlatTable<'_>, field: usize) -> Result<String, Malformed> {
     let bytes = Some(table.bytes(field)?).filter(|bytes| bytes.len() <= MAX_NAME_BYTES);
     Ok(String::from_utf8_lossy(bytes.ok_or(Malformed)?).into_owned())
 }
 
-fn values(body: Table<'_>) -> Result<Values, Malformed> {
-    let named = |entry: Table<'_>| Ok((name(entry, 0)?, flexbuffer::decode(entry.bytes(1)?)));
+fn values(body: FlatTable<'_>) -> Result<Values, Malformed> {
+    let named = |entry: FlatTable<'_>| Ok((name(entry, 0)?, flexbuffer::decode(entry.bytes(1)?)));
     body.tables(2)?.into_iter().map(named).collect()
 }

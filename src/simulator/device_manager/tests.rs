@@ -2,7 +2,7 @@ use bytes::BytesMut;
 use proptest::prelude::*;
 
 use super::examples::*;
-use super::flatbuffer::{Field, Table};
+use super::flatbuffer::{Field, FlatTable};
 use super::*;
 use crate::aseba::codec::Codec;
 use crate::simulator::profile::Profile;
@@ -17,12 +17,12 @@ struct Bench {
 }
 
 /// A message's kind, and its table.
-fn opened(message: &[u8]) -> (u32, Table<'_>) {
-    let root = Table::root(message).unwrap();
+fn opened(message: &[u8]) -> (u32, FlatTable<'_>) {
+    let root = FlatTable::root(message).unwrap();
     (root.number(0, 1).unwrap().unwrap(), root.table(1).unwrap().unwrap())
 }
 
-fn int(table: Table<'_>, field: usize) -> u32 {
+fn int(table: FlatTable<'_>, field: usize) -> u32 {
     table.number(field, 4).unwrap().unwrap()
 }
 
@@ -82,9 +82,9 @@ fn only_the_holder_of_a_lock_may_change_a_robot_and_it_is_freed_when_the_holder_
     let mut bench = Bench::new();
     assert_eq!(
         [1, 2].map(|client| bench.first_status(client)),
-        [Status::Ready, Status::Busy].map(|status| status as u32)
+        [NodeStatus::Ready, NodeStatus::Busy].map(|status| status as u32)
     );
-    assert_eq!(bench.refusal(2, &lock()), Some(Refusal::NodeBusy as u32));
+    assert_eq!(bench.refusal(2, &lock()), Some(RequestError::NodeBusy as u32));
     let rename = about_node(7, [Field::Text("mine".to_owned())]);
     for wish in [
         load(""),
@@ -94,10 +94,10 @@ fn only_the_holder_of_a_lock_may_change_a_robot_and_it_is_freed_when_the_holder_
         rename,
         about_node(6, []),
     ] {
-        assert_eq!(bench.refusal(2, &wish), Some(Refusal::UnknownNode as u32));
+        assert_eq!(bench.refusal(2, &wish), Some(RequestError::UnknownNode as u32));
     }
     bench.manager.depart(1, &bench.world);
-    assert_eq!(bench.first_status(2), Status::Available as u32);
+    assert_eq!(bench.first_status(2), NodeStatus::Available as u32);
     assert_eq!(bench.refusal(2, &lock()), None);
 }
 
@@ -126,13 +126,16 @@ fn an_event_goes_there_and_back_and_its_variable_is_seen_to_change() {
 fn what_does_not_fit_or_does_not_exist_gets_the_protocols_error() {
     let mut bench = Bench::new();
     for (wish, refusal) in [
-        (named_values(17, "nothing", &[1]), Refusal::UnsupportedVariableType),
-        (named_values(17, "timer.period", &[1]), Refusal::UnsupportedVariableType),
-        (named_values(20, "nothing", &[]), Refusal::NodeBusy),
-        (command(3), Refusal::UnknownError),
-        (about_node(22, []), Refusal::UnknownError),
-        (about_node(27, []), Refusal::UnknownError),
-        (message(5, vec![Field::Int(7)]), Refusal::UnknownNode),
+        (named_values(17, "nothing", &[1]), RequestError::UnsupportedVariableType),
+        (
+            named_values(17, "timer.period", &[1]),
+            RequestError::UnsupportedVariableType,
+        ),
+        (named_values(20, "nothing", &[]), RequestError::NodeBusy),
+        (command(3), RequestError::UnknownError),
+        (about_node(22, []), RequestError::UnknownError),
+        (about_node(27, []), RequestError::UnknownError),
+        (message(5, vec![Field::Int(7)]), RequestError::UnknownNode),
     ] {
         assert_eq!(bench.refusal(1, &wish), Some(refusal as u32));
     }
@@ -173,10 +176,10 @@ fn a_client_must_begin_with_a_handshake_of_our_version() {
     let mut bench = Bench::new();
     bench.manager.arrive(3, true);
     let mut outcome = |message: &[u8]| bench.manager.handle(3, message, &mut bench.world);
-    assert_eq!(outcome(&lock()), Err(Dismissal::NoHandshake));
+    assert_eq!(outcome(&lock()), Err(DisconnectReason::NoHandshake));
     assert_eq!(
         outcome(&message(1, vec![Field::Int(2), Field::Int(3)])),
-        Err(Dismissal::OtherVersion)
+        Err(DisconnectReason::OtherVersion)
     );
     let flood = about_node(17, [Field::Tables(vec![Vec::new(); flatbuffer::MAX_ENTRIES + 1])]);
     assert_eq!(outcome(&flood), Err(Malformed.into()));

@@ -53,7 +53,7 @@ struct Touch {
 }
 
 #[derive(Clone)]
-pub struct Robot {
+pub struct WorldRobot {
     pub thymio: Thymio,
     pub body: Body,
     /// What it sends to the others.
@@ -70,18 +70,18 @@ pub struct Robot {
 
 #[derive(Clone)]
 pub struct World {
-    pub robots: Vec<Robot>,
+    pub robots: Vec<WorldRobot>,
     pub ports: Vec<Port>,
     pub paper: Paper,
     pub scenery: Arc<Scenery>,
     now: Nanos,
     /// The earliest first.
     touches: VecDeque<Touch>,
-    /// Each robot's [`Robot::next_wake`], side by side so that the earliest is quickly found. Only `advance` keeps them.
+    /// Each robot's [`WorldRobot::next_wake`], side by side so that the earliest is quickly found. Only `advance` keeps them.
     wakes: Vec<Nanos>,
 }
 
-impl Robot {
+impl WorldRobot {
     /// When it next has anything to do.
     #[inline(always)]
     fn next_wake(&self) -> Nanos {
@@ -101,7 +101,7 @@ impl World {
             let id = if setup.radio { FIRST_RADIO_ID + index as u16 } else { 1 };
             let mut body = Body::new(&setup.profile, *firmware, !setup.radio, rng.split());
             body.place(*mark, &paper);
-            Robot {
+            WorldRobot {
                 thymio: Thymio::new(*firmware, id, setup.profile.instruction_us, rng.below(1 << 16) as u16),
                 body,
                 beam: Beam::new(&setup.profile, rng.split()),
@@ -114,7 +114,7 @@ impl World {
                 driven: [0; 2],
             }
         });
-        let robots: Vec<Robot> = robots.collect();
+        let robots: Vec<WorldRobot> = robots.collect();
         let everyone = 0..robots.len();
         let reached = if setup.radio {
             vec![everyone.collect()]

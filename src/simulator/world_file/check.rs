@@ -6,8 +6,8 @@ use std::time::Duration;
 use kurbo::{Circle, Point};
 use serde::Deserialize;
 
-use super::section::Section;
-use super::source::{Origin, WorldError};
+use super::section::TomlSection;
+use super::source::{SourceLocation, WorldError};
 use crate::aseba::compiler::{Compiled, Mistake, NameKind, SizeOf};
 use crate::aseba::description::Description;
 use crate::message::{Text, text};
@@ -34,7 +34,7 @@ pub const KEYS: [&str; 14] = [
 pub struct Check {
     pub robot: usize,
     /// The key that makes the demand, with its value.
-    pub origin: Origin,
+    pub origin: SourceLocation,
     pub condition: Condition,
     when: When,
     after: Duration,
@@ -76,7 +76,7 @@ impl<T> OneOrMore<T> {
 }
 
 /// One for each demand that the section makes.
-pub(super) fn read(section: &Section<'_>, robot: usize) -> Result<Vec<Check>, WorldError> {
+pub(super) fn read(section: &TomlSection<'_>, robot: usize) -> Result<Vec<Check>, WorldError> {
     let circle = |key| {
         let numbers = section.lengths(key, "[x, y, radius]", |numbers| numbers.len() == 3 && numbers[2] > 0.0)?;
         Ok(numbers.map(|numbers| Circle::new(Point::new(numbers[0], numbers[1]), numbers[2])))
@@ -124,7 +124,7 @@ pub(super) fn read(section: &Section<'_>, robot: usize) -> Result<Vec<Check>, Wo
 }
 
 /// Refuses a key that would have no effect on the section's `checks`, since its author expects one.
-fn refuse_ignored_keys(section: &Section<'_>, checks: &[Check]) -> Result<(), WorldError> {
+fn refuse_ignored_keys(section: &TomlSection<'_>, checks: &[Check]) -> Result<(), WorldError> {
     if section.has("stays_on_floor") && !section.switch("stays_on_floor")? {
         return Err(section
             .origin_of("stays_on_floor")
@@ -148,7 +148,7 @@ fn refuse_ignored_keys(section: &Section<'_>, checks: &[Check]) -> Result<(), Wo
     Ok(())
 }
 
-fn read_collisions(section: &Section<'_>) -> Result<Option<Condition>, WorldError> {
+fn read_collisions(section: &TomlSection<'_>) -> Result<Option<Condition>, WorldError> {
     let shape = || text!("world_check.expected.count");
     let counts = section.get("collisions", |_: &OneOrMore<u32>| true, shape)?;
     match counts.map(OneOrMore::into_list).as_deref() {
@@ -159,7 +159,7 @@ fn read_collisions(section: &Section<'_>) -> Result<Option<Condition>, WorldErro
     }
 }
 
-fn read_variable(section: &Section<'_>) -> Result<Option<Condition>, WorldError> {
+fn read_variable(section: &TomlSection<'_>) -> Result<Option<Condition>, WorldError> {
     let shape = || text!("world_check.expected.word");
     let equals = section.get("equals", |_: &OneOrMore<i16>| true, shape)?;
     let [least, most] = [

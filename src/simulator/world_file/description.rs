@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::check::Check;
-use super::source::{MAX_ROBOTS, Origin, WorldError, too_many_robots};
+use super::source::{MAX_ROBOTS, SourceLocation, WorldError, too_many_robots};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::aseba::compiler::Compiled;
 use crate::aseba::firmware::Firmware;
@@ -48,7 +48,7 @@ pub struct RobotEntry {
 
 #[derive(Clone, Debug)]
 pub(super) struct Press {
-    pub(super) origin: Origin,
+    pub(super) origin: SourceLocation,
     pub(super) time: Duration,
     pub(super) robot: usize,
     pub(super) button: Button,
@@ -146,7 +146,7 @@ impl WorldFile {
         self.robots.iter().map(|robot| robot.name.clone()).collect()
     }
 
-    pub fn compile_programs(&self) -> Result<Programs, ProgramError> {
+    pub fn compile_programs(&self) -> Result<WorldPrograms, ProgramError> {
         let node = self.firmware.description();
         let compile = |file: &Result<ProgramFile, WorldError>| {
             let file = file.clone()?;
@@ -161,7 +161,7 @@ impl WorldFile {
     }
 
     /// Each robot has a cable of its own, and runs its program.
-    pub fn build(&self, seed: u64, programs: &Programs) -> World {
+    pub fn build(&self, seed: u64, programs: &WorldPrograms) -> World {
         let mut world = World::new(&WorldSetup {
             seed,
             profile: self.profile.clone(),
@@ -195,4 +195,4 @@ impl WorldFile {
 }
 
 /// For each robot, its program if it has one.
-pub type Programs = Vec<Option<(ProgramFile, Compiled)>>;
+pub type WorldPrograms = Vec<Option<(ProgramFile, Compiled)>>;

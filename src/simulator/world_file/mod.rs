@@ -13,7 +13,7 @@ mod svg_support;
 pub mod test_run;
 mod toml_world;
 
-pub use description::{Programs, RobotEntry, WorldFile};
+pub use description::{RobotEntry, WorldFile, WorldPrograms};
 pub use source::MAX_SECONDS;
 
 #[cfg(test)]

@@ -11,8 +11,8 @@ use zip::ZipArchive;
 use super::description::{RobotEntry, WorldFile};
 use super::picture;
 use super::source::{
-    MAX_FILE_MEBIBYTES, MAX_MM, MAX_OBSTACLES, MAX_ROBOTS, MAX_TEXT_MEBIBYTES, Open, Origin, ReadFile, WorldError,
-    beside, read_at_most, text_of, too_many_obstacles, too_many_robots,
+    MAX_FILE_MEBIBYTES, MAX_MM, MAX_OBSTACLES, MAX_ROBOTS, MAX_TEXT_MEBIBYTES, Open, ReadFile, SourceLocation,
+    WorldError, beside, read_at_most, text_of, too_many_obstacles, too_many_robots,
 };
 use crate::aseba::aesl::element_depth;
 use crate::aseba::compiler::MAX_NESTING;
@@ -82,10 +82,10 @@ fn read_archive(name: &str, bytes: &[u8]) -> Result<WorldFile, WorldError> {
             MAX_FILE_MEBIBYTES,
         )
     };
-    read_scene(&Origin::of_text(&scene_name, &text), &mut read_file)
+    read_scene(&SourceLocation::of_text(&scene_name, &text), &mut read_file)
 }
 
-fn read_scene(source: &Origin, read_file: ReadFile<'_>) -> Result<WorldFile, WorldError> {
+fn read_scene(source: &SourceLocation, read_file: ReadFile<'_>) -> Result<WorldFile, WorldError> {
     let start = source.text.len() - source.text.trim_start().len();
     let xml = without_other_entities(&source.text[start..]);
     let document = parse_xml(&xml, source, start)?;
@@ -157,7 +157,7 @@ fn without_other_entities(xml: &str) -> String {
 }
 
 /// `xml` begins at `start` of the source.
-fn parse_xml<'a>(xml: &'a str, source: &Origin, start: usize) -> Result<Document<'a>, WorldError> {
+fn parse_xml<'a>(xml: &'a str, source: &SourceLocation, start: usize) -> Result<Document<'a>, WorldError> {
     let invalid = |offset: usize, error: &str| {
         source
             .at(start + offset..start + offset)
@@ -231,7 +231,7 @@ fn what_is_left_out(elements: &[Element<'_>]) -> Vec<Text> {
 
 struct Element<'a> {
     node: Node<'a, 'a>,
-    origin: Origin,
+    origin: SourceLocation,
 }
 
 impl Element<'_> {

@@ -7,19 +7,19 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::source::{MAX_MM, MAX_SECONDS, Origin, WorldError};
+use super::source::{MAX_MM, MAX_SECONDS, SourceLocation, WorldError};
 use crate::aseba::compiler::nearest;
 use crate::message::{Text, text};
 
-pub struct Section<'a> {
+pub struct TomlSection<'a> {
     table: &'a DeTable<'a>,
     /// Its heading.
-    pub origin: Origin,
+    pub origin: SourceLocation,
 }
 
-impl<'a> Section<'a> {
+impl<'a> TomlSection<'a> {
     /// Refuses any key but `keys`.
-    pub fn new(table: &'a DeTable<'a>, origin: Origin, keys: &[&str]) -> Result<Self, WorldError> {
+    pub fn new(table: &'a DeTable<'a>, origin: SourceLocation, keys: &[&str]) -> Result<Self, WorldError> {
         let unknown = table.keys().filter(|key| !keys.contains(&key.get_ref().as_ref()));
         match unknown.min_by_key(|key| key.span().start) {
             Some(key) => Err(origin.at(key.span()).error(not_among(key.get_ref(), keys))),
@@ -28,7 +28,7 @@ impl<'a> Section<'a> {
     }
 
     /// The key with its value, or the heading if the key is not there.
-    pub fn origin_of(&self, key: &str) -> Origin {
+    pub fn origin_of(&self, key: &str) -> SourceLocation {
         match self.table.get_key_value(key) {
             Some((key, value)) if key.span().start < value.span().start => {
                 self.origin.at(key.span().start..value.span().end)

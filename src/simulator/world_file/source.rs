@@ -34,13 +34,13 @@ pub(super) type ReadFile<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, Text>;
 
 /// A stretch of a world's file, to point at in a message.
 #[derive(Clone, Debug)]
-pub struct Origin {
+pub struct SourceLocation {
     pub(super) file: Arc<str>,
     pub(super) text: Arc<str>,
     pub(super) span: Range<usize>,
 }
 
-impl Origin {
+impl SourceLocation {
     pub(super) fn of_text(file: &str, bytes: &[u8]) -> Self {
         Self {
             file: file.into(),
@@ -105,7 +105,7 @@ pub(super) fn too_many_obstacles() -> Text {
     too_many(&what, MAX_OBSTACLES)
 }
 
-pub(super) fn text_of(name: &str, bytes: &[u8]) -> Result<Origin, WorldError> {
+pub(super) fn text_of(name: &str, bytes: &[u8]) -> Result<SourceLocation, WorldError> {
     let limited = read_at_most(Ok(bytes), MAX_TEXT_MEBIBYTES).map_err(|cause| WorldError::about_file(name, cause))?;
-    Ok(Origin::of_text(name, &limited))
+    Ok(SourceLocation::of_text(name, &limited))
 }

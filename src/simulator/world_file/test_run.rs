@@ -3,25 +3,25 @@
 use std::time::Duration;
 
 use super::check::{Check, Watch};
-use super::description::{Programs, WorldFile};
+use super::description::{WorldFile, WorldPrograms};
 use super::source::WorldError;
 use crate::message::Text;
 use crate::robots::bus::loaded_program::locate_fault;
 use crate::simulator::world::World;
 
 /// Between two looks of the checks. It is shorter than a robot's step, so they miss none.
-pub const GLANCE: Duration = Duration::from_millis(10);
+pub const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// A world with its programs, which can be run with any seed.
 pub struct WorldTest<'a> {
     file: &'a WorldFile,
-    pub programs: Programs,
+    pub programs: WorldPrograms,
     watches: Vec<Watch<'a>>,
     length: Duration,
 }
 
 #[derive(Clone, Debug)]
-pub struct Failure<'a> {
+pub struct CheckFailure<'a> {
     /// `None` is a fault in a program.
     pub check: Option<&'a Check>,
     pub robot: usize,
@@ -31,7 +31,7 @@ pub struct Failure<'a> {
 
 impl<'a> WorldTest<'a> {
     /// Fails if a check can never be made.
-    pub fn new(file: &'a WorldFile, programs: Programs, length: Duration) -> Result<Self, WorldError> {
+    pub fn new(file: &'a WorldFile, programs: WorldPrograms, length: Duration) -> Result<Self, WorldError> {
         let node = file.firmware.description();
         let watch = |check: &'a Check| {
             let program = programs[check.robot].as_ref().map(|(_, compiled)| compiled);
@@ -46,8 +46,8 @@ impl<'a> WorldTest<'a> {
         })
     }
 
-    /// `observe` sees the world at its start, and after each [`GLANCE`].
-    pub fn run(&self, seed: u64, mut observe: impl FnMut(&World)) -> (World, Vec<Failure<'a>>) {
+    /// `observe` sees the world at its start, and after each [`POLL_INTERVAL`].
+    pub fn run(&self, seed: u64, mut observe: impl FnMut(&World)) -> (World, Vec<CheckFailure<'a>>) {
         let mut world = self.file.build(seed, &self.programs);
         self.file.schedule_presses(&mut world);
         for port in &mut world.ports {
@@ -57,13 +57,13 @@ impl<'a> WorldTest<'a> {
         let mut failures = Vec::new();
         observe(&world);
         loop {
-            world.advance(self.length.min(world.now() + GLANCE));
+            world.advance(self.length.min(world.now() + POLL_INTERVAL));
             observe(&world);
             let time = world.now();
             for watch in &mut watches {
                 if let Some(found) = watch.look(&world) {
                     let check = watch.check;
-                    failures.push(Failure {
+                    failures.push(CheckFailure {
                         check: Some(check),
                         robot: check.robot,
                         time,
@@ -75,7 +75,7 @@ impl<'a> WorldTest<'a> {
                 if let (Some((pc, fault)), Some((file, compiled))) = (world.robots[robot].thymio.take_fault(), program)
                 {
                     let found = locate_fault(pc, &fault, file, compiled);
-                    failures.push(Failure {
+                    failures.push(CheckFailure {
                         check: None,
                         robot,
                         time,

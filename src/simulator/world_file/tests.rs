@@ -14,7 +14,7 @@ use super::*;
 use crate::robots::sheet::Pose;
 use crate::simulator::contact::hull;
 use crate::simulator::convex;
-use crate::simulator::scenery::Kind;
+use crate::simulator::scenery::ObstacleKind;
 use crate::simulator::world::World;
 
 const AHEAD: &[u8] = b"motor.left.target = 300\nmotor.right.target = 300";
@@ -498,7 +498,7 @@ fn a_playground_file_is_the_same_plain_zipped_or_from_notepad_and_says_what_it_l
         let beside = if bytes.starts_with(b"PK") { &[][..] } else { &[floor] };
         let file = read(bytes, beside).unwrap();
         assert_eq!(
-            [Kind::Wall, Kind::Cylinder, Kind::Fence].map(|kind| file.scenery.count(kind)),
+            [ObstacleKind::Wall, ObstacleKind::Cylinder, ObstacleKind::Fence].map(|kind| file.scenery.count(kind)),
             [2, 1, 4]
         );
         assert_eq!(file.names(), ["Tim", "Tim 2"]);

@@ -8,10 +8,10 @@ use kurbo::{Point, Rect};
 use toml::de::DeTable;
 
 use super::description::{Press, RobotEntry, WorldFile};
-use super::section::{Section, not_among};
+use super::section::{TomlSection, not_among};
 use super::source::{
-    MAX_FILE_MEBIBYTES, MAX_MM, MAX_OBSTACLES, MAX_ROBOTS, MAX_TEXT_MEBIBYTES, Open, Origin, WorldError, beside,
-    read_at_most, too_many_obstacles, too_many_robots,
+    MAX_FILE_MEBIBYTES, MAX_MM, MAX_OBSTACLES, MAX_ROBOTS, MAX_TEXT_MEBIBYTES, Open, SourceLocation, WorldError,
+    beside, read_at_most, too_many_obstacles, too_many_robots,
 };
 use super::{check, picture, playground};
 use crate::aseba::aesl::ProgramFile;
@@ -38,7 +38,7 @@ struct Reader<'a> {
     open: Open<'a>,
 }
 
-pub fn read(path: &Path, source: &Origin, open: Open<'_>) -> Result<WorldFile, WorldError> {
+pub fn read(path: &Path, source: &SourceLocation, open: Open<'_>) -> Result<WorldFile, WorldError> {
     let document = DeTable::parse(&source.text).map_err(|error| {
         let detail = error.message();
         let origin = source.at(error.span().unwrap_or_default());
@@ -50,7 +50,7 @@ pub fn read(path: &Path, source: &Origin, open: Open<'_>) -> Result<WorldFile, W
     if document.get_ref().is_empty() {
         return Err(source.error(text!("world_file.empty")));
     }
-    let top = Section::new(document.get_ref(), source.clone(), &KEYS)?;
+    let top = TomlSection::new(document.get_ref(), source.clone(), &KEYS)?;
     let reader = Reader { path, open };
     let mut world = reader.base(&top)?;
     world.name = path.display().to_string();
@@ -103,7 +103,7 @@ impl Reader<'_> {
     /// The file that `key` names, as `read` makes it out.
     fn named_file<T>(
         self,
-        section: &Section<'_>,
+        section: &TomlSection<'_>,
         key: &str,
         mebibytes: u64,
         read: impl FnOnce(&Path, &[u8]) -> Result<T, Text>,
@@ -124,7 +124,7 @@ impl Reader<'_> {
         contents.map(Some).map_err(locate)
     }
 
-    fn base(self, top: &Section<'_>) -> Result<WorldFile, WorldError> {
+    fn base(self, top: &TomlSection<'_>) -> Result<WorldFile, WorldError> {
         let read = |path: &Path, bytes: &[u8]| {
             playground::read_if_it_is_one(path, bytes, self.open)
                 .transpose()
@@ -143,7 +143,7 @@ impl Reader<'_> {
             })
     }
 
-    fn profile(self, top: &Section<'_>) -> Result<Option<Profile>, WorldError> {
+    fn profile(self, top: &TomlSection<'_>) -> Result<Option<Profile>, WorldError> {
         let Some(name) = top.text("profile")? else {
             return Ok(None);
         };
@@ -158,7 +158,7 @@ impl Reader<'_> {
         })
     }
 
-    fn lay_floor(self, section: &Section<'_>, scenery: &mut Scenery) -> Result<(), WorldError> {
+    fn lay_floor(self, section: &TomlSection<'_>, scenery: &mut Scenery) -> Result<(), WorldError> {
         let is_a_size = |size: &[f64]| size.len() == 2 && size.iter().all(|side| *side >= 1.0);
         let Some(size) = section.lengths("size_mm", "[1200, 800]", is_a_size)? else {
             let needs_size = section.has("picture") || section.switch("fence")?;
@@ -185,7 +185,7 @@ impl Reader<'_> {
     }
 
     /// A robot of the base that has the same name is changed instead.
-    fn add_robot(self, section: &Section<'_>, world: &mut WorldFile) -> Result<(), WorldError> {
+    fn add_robot(self, section: &TomlSection<'_>, world: &mut WorldFile) -> Result<(), WorldError> {
         let name = section.text("name")?.unwrap_or_else(|| world.free_name("thymio"));
         let known = world.robots.iter().position(|robot| robot.name == name);
         let number = known.unwrap_or(world.robots.len());
@@ -234,13 +234,13 @@ impl Reader<'_> {
     }
 }
 
-fn point(section: &Section<'_>, key: &str) -> Result<Point, WorldError> {
+fn point(section: &TomlSection<'_>, key: &str) -> Result<Point, WorldError> {
     let at = section.lengths(key, "[x, y]", |at| at.len() == 2)?;
     at.map(|at| Point::new(at[0], at[1]))
         .ok_or_else(|| section.missing(key))
 }
 
-fn add_obstacles(top: &Section<'_>, scenery: &mut Scenery) -> Result<(), WorldError> {
+fn add_obstacles(top: &TomlSection<'_>, scenery: &mut Scenery) -> Result<(), WorldError> {
     let walls = top.sections("wall", &["from", "to", "thickness_mm"])?;
     let cylinders = top.sections("cylinder", &["at", "radius_mm"])?;
     if let Some(one_too_many) = walls.iter().chain(&cylinders).nth(MAX_OBSTACLES) {
@@ -265,7 +265,7 @@ fn add_obstacles(top: &Section<'_>, scenery: &mut Scenery) -> Result<(), WorldEr
 }
 
 /// The first, if the section names none.
-fn robot_named_in(section: &Section<'_>, world: &WorldFile) -> Result<usize, WorldError> {
+fn robot_named_in(section: &TomlSection<'_>, world: &WorldFile) -> Result<usize, WorldError> {
     let Some(name) = section.text("robot")? else {
         return Ok(0);
     };
@@ -274,7 +274,7 @@ fn robot_named_in(section: &Section<'_>, world: &WorldFile) -> Result<usize, Wor
     number.ok_or_else(|| section.origin_of("robot").error(not_among(&name, &names)))
 }
 
-fn read_press(section: &Section<'_>, world: &WorldFile) -> Result<Press, WorldError> {
+fn read_press(section: &TomlSection<'_>, world: &WorldFile) -> Result<Press, WorldError> {
     let name = section.text("button")?.ok_or_else(|| section.missing("button"))?;
     let unknown = || section.origin_of("button").error(not_among(&name, &Button::NAMES));
     Ok(Press {
