@@ -13,7 +13,7 @@ mod native_entry_points {
     use std::process::ExitCode;
 
     use super::{Agent, AgentError, Game, GeneralGame, Move, Solvable};
-    use crate::games::dynamic::{GameEntry, GameList};
+    use crate::games::runtime_game::{GameEntry, GameList};
     use crate::games::search::Control;
     use crate::{cli, native};
 

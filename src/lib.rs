@@ -25,5 +25,5 @@ mod testing;
 /// Runs the `morpion` command with this process's arguments.
 #[cfg(feature = "native")]
 pub fn command_line() -> std::process::ExitCode {
-    cli::main(games::dynamic::GameList::default())
+    cli::main(games::runtime_game::GameList::default())
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::classroom::play::match_driver::{MatchDriver, MoveQueue};
-use crate::robots::bus::brake::Brake;
+use crate::robots::bus::motor_stop::Brake;
 use crate::robots::bus::{Job, STEP};
 use crate::robots::table::{Cause, Event, Programs, Role, RoleSelection, Settings};
 use crate::robots::transport::Connection;

@@ -11,7 +11,7 @@ use crate::games::rules::{Cell, Mark};
 use crate::games::search::{Control, Plan};
 use crate::robots::estimation::CalibrationError;
 use crate::robots::sheet::PenPoint;
-use crate::robots::sheet::judge::{Verdict, judge_marks};
+use crate::robots::sheet::legibility::{Verdict, judge_marks};
 use crate::robots::table::{Cause, Ending, Event, Programs, Role, Settings, Table, TimedEvent};
 use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
 

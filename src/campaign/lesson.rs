@@ -3,17 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::act::{Act, Purpose, Sequence};
+use super::disturbance::{Act, Purpose, Sequence};
 use super::host::LessonHost;
+use super::invariant_checker::{Placing, Umpire, UmpireFinding};
 use super::pupils::{GamePlan, Pupils};
 use super::robot_memory::RobotMemory;
-use super::umpire::{Placing, Umpire, UmpireFinding};
 use crate::games::players::Player;
 use crate::robots::sheet::DRAWER_START;
 use crate::robots::table::{Cause, Ending, Event, GameStage, Input, MatchState, Programs, Role, Settings};
 use crate::robots::transport::QUIET_ON_A_DONGLE;
+use crate::simulator::cable_and_dongle::Port;
 use crate::simulator::injected_fault::InjectedFault;
-use crate::simulator::port::Port;
 use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
 use crate::simulator::thymio::Button;
 

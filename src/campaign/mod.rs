@@ -4,14 +4,15 @@
 //! played that nobody chose. [`random`] draws what goes wrong from a seed, and [`sweep`] tries everything in turn.
 //! [`term`] covers many lessons, and checks what is kept from one lesson to the next.
 
-pub mod act;
+pub mod disturbance;
 mod host;
 pub mod ink_trial;
+mod invariant_checker;
 pub mod lesson;
-pub mod named_acts;
+pub mod named_disturbances;
 mod pen_passes;
 pub mod pupils;
-pub mod random;
+pub mod random_lesson;
 mod robot_memory;
 #[cfg(test)]
 mod scenario_tests;
@@ -19,7 +20,6 @@ pub mod setup_lesson;
 pub mod sweep;
 mod teacher;
 pub mod term;
-mod umpire;
 mod virtual_computer;
 
 pub use lesson::Findings;

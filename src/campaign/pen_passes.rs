@@ -3,7 +3,7 @@
 use kurbo::Rect;
 
 use crate::games::rules::{Cell, Mark};
-use crate::robots::sheet::judge::{LEGIBLE_GAP, Verdict, judge};
+use crate::robots::sheet::legibility::{LEGIBLE_GAP, Verdict, judge};
 use crate::robots::sheet::{MARK, PenPoint, centre};
 
 /// The side of the square in which ink counts as a cell's. It ends just inside the black lines.

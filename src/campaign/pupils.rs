@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::act::{Act, HOLD_TO_ABANDON, Purpose, Sequence, TAP};
+use super::disturbance::{Act, HOLD_TO_ABANDON, Purpose, Sequence, TAP};
 use super::host::LessonHost;
+use super::invariant_checker::Umpire;
 use super::robot_memory::{Master, RobotMemory};
-use super::umpire::Umpire;
 use crate::games::rules::Cell;
 use crate::robots::sheet::DRAWER_START;
 use crate::robots::table::protocol::{drawer_state, phase};

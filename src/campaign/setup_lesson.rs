@@ -8,17 +8,17 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::act::{Act, Click, Sequence};
+use super::disturbance::{Act, Click, Sequence};
+use super::invariant_checker::UmpireFinding;
 use super::lesson::Findings;
 use super::teacher::{CELL, STICKER, Teacher};
-use super::umpire::UmpireFinding;
 use super::virtual_computer::VirtualComputer;
-use crate::classroom::storage::memory::MemoryStorage;
+use crate::classroom::storage::in_memory::MemoryStorage;
 use crate::classroom::storage::{DataFolders, Storage};
 use crate::classroom::{Action, Classroom, MatchOptions, Output, StageName};
-use crate::games::dynamic::GameList;
 use crate::games::players::Player;
-use crate::robots::sheet::judge::{judge, visits};
+use crate::games::runtime_game::GameList;
+use crate::robots::sheet::legibility::{judge, visits};
 use crate::robots::table::{Event, Programs, Role};
 use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::lesson::{Findings, Lesson};
-use super::named_acts::{NamedAct, SweepKind};
+use super::named_disturbances::{NamedAct, SweepKind};
 use super::pupils::GamePlan;
 use super::setup_lesson::SetupLesson;
 use crate::games::players::Player;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::act::{Act, Click, Purpose, Sequence};
+use super::disturbance::{Act, Click, Purpose, Sequence};
 use crate::classroom::{SetupView, StageName, State};
 use crate::games::rules::Cell;
 use crate::robots::table::Role;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::environment::Environment;
 use super::past_matches::InterruptedMatch;
-use super::play::seating::team_name;
+use super::play::seated_programs::team_name;
 use super::problem::Problem;
 use super::storage::DataFolders;
 use super::storage::journal::Teams;

@@ -10,10 +10,10 @@ use super::problem::Problem;
 use super::reply::LabGameSummary;
 use super::trouble::Trouble;
 use super::{Output, Refusal};
-use crate::games::dynamic::Record;
 use crate::games::lab::game::LabGame;
 use crate::games::lab::view::{LabView, LabViewer};
 use crate::games::players::{Entrant, Player};
+use crate::games::runtime_game::Record;
 
 /// Before an agent's move, so that people can take in the last.
 const USUAL_PACE: Duration = Duration::from_millis(1000);

@@ -12,22 +12,22 @@
 mod action;
 mod context;
 pub mod environment;
-pub mod file_exchange;
 mod lab;
 mod output;
 mod past_lab_games;
 pub mod past_matches;
 pub mod play;
 pub mod problem;
+pub mod problem_report;
 pub mod refusal;
 pub mod reply;
-pub mod report;
-pub mod room;
+pub mod room_access;
+pub mod save_and_load;
 pub mod setup;
 mod state;
 pub mod storage;
 pub mod trouble;
-pub mod why_request;
+pub mod why_this_move;
 pub mod workshop;
 
 use std::time::Duration;
@@ -40,11 +40,11 @@ pub use output::{MatchEnd, MatchStart, Notice, Output};
 use past_lab_games::PastLabGames;
 use play::match_driver::MatchDriver;
 pub use play::match_options::{CalibrationChoice, MatchOptions, seed_of};
-use play::match_plan::MatchPlan;
+use play::match_preparation::MatchPlan;
 pub use play::match_view::GameView;
 use play::running_match::{MatchExit, RunningMatch};
 use play::scene::Scene;
-use play::seating::entrant_from_page;
+use play::seated_programs::entrant_from_page;
 use problem::Problem;
 pub use refusal::Refusal;
 use refusal::match_name;
@@ -57,9 +57,9 @@ pub use state::FoundRobot;
 pub use state::{Hello, SetupView, StageName, State};
 use storage::DataFolders;
 
-use crate::games::dynamic::GameList;
 use crate::games::lab::game::LabGame;
 use crate::games::lab::view::LabViewer;
+use crate::games::runtime_game::GameList;
 
 /// How long to wait between two steps while no robot needs attention.
 const IDLE_WAIT: Duration = Duration::from_millis(20);
@@ -147,12 +147,12 @@ impl Classroom {
     /// The one way in for what people ask. An action that is taken shows in the next state.
     pub fn handle(&mut self, action: Action) -> Result<Option<Reply>, Refusal> {
         match action {
-            Action::Why(question) => return why_request::answer(question).map(Some),
+            Action::Why(question) => return why_this_move::answer(question).map(Some),
             Action::Matches => return past_matches::list(&self.context.folders, self.lab.past_games()).map(Some),
             Action::Replay { name } => return past_matches::replay(&self.context.folders, name).map(Some),
-            Action::SaveMatch { name } => return file_exchange::save_match(&self.context.folders, &name).map(Some),
+            Action::SaveMatch { name } => return save_and_load::save_match(&self.context.folders, &name).map(Some),
             Action::SaveCalibration { name } => {
-                return file_exchange::save_calibration(&self.context.folders, &name).map(Some);
+                return save_and_load::save_calibration(&self.context.folders, &name).map(Some);
             }
             Action::Load { name, bytes } => return self.load(&name, &bytes).map(Some),
             Action::Team { mark, name } => {
@@ -196,7 +196,7 @@ impl Classroom {
     }
 
     fn load(&mut self, name: &str, bytes: &[u8]) -> Result<Reply, Refusal> {
-        let reply = file_exchange::load(&self.context.folders, name, bytes).map_err(Refusal::failed)?;
+        let reply = save_and_load::load(&self.context.folders, name, bytes).map_err(Refusal::failed)?;
         self.context.look_for_interrupted_matches();
         if let Stage::Setup(setup) = &mut self.stage {
             setup.list_calibrations_again(&self.context);

@@ -1,7 +1,7 @@
 //! What a classroom tells its driver. A terminal prints these, and a page needs only the state.
 
 use super::problem::Problem;
-use super::setup::doctor::Diagnosis;
+use super::setup::diagnosis::Diagnosis;
 use super::storage::journal::Teams;
 use crate::games::search::Plan;
 use crate::message::Text;

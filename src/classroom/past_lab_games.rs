@@ -5,10 +5,10 @@ use super::reply::LabGameSummary;
 use super::storage::lab_games::{LabGames, StoredLabGame};
 use super::storage::{DataFolder, Lock, StorageError};
 use super::{Refusal, Reply};
-use crate::games::dynamic::{GameList, Record, notation};
 use crate::games::lab::game::LabGame;
 use crate::games::lab::view::{LabViewer, Observation};
 use crate::games::players::{Entrant, Player};
+use crate::games::runtime_game::{GameList, Record, notation};
 use crate::message::Text;
 
 const MAX_LISTED: usize = 100;

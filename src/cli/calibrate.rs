@@ -10,7 +10,7 @@ use super::console::{confirm, print, progress_bar};
 use super::language::translate;
 use super::options::{self, SimulationOptions, Speed};
 use super::output_streams::tell;
-use super::{Failure, compile, find};
+use super::{Failure, compile, robot_prompts};
 use crate::classroom::problem::CommandProblem;
 use crate::classroom::setup::calibration_run::{CalibrationEnd, CalibrationRun};
 use crate::classroom::storage::DataFolder;
@@ -86,7 +86,7 @@ pub fn for_a_match(drawer: Option<&Target>, is_unattended: bool, folder: &DataFo
     tell(translate!("calibration.needed_for_match"));
     let drawer = match drawer {
         Some(drawer) => drawer.clone(),
-        None => find::one_robot(Role::Drawer, &mut native::connect(&[])?)?,
+        None => robot_prompts::one_robot(Role::Drawer, &mut native::connect(&[])?)?,
     };
     // With nobody there the pen stays in, which does little harm: the tour keeps it on a black line.
     let is_attended = !is_unattended && std::io::stdin().is_terminal();

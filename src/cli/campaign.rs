@@ -12,9 +12,9 @@ use serde_json::json;
 use super::common_options::Common;
 use super::console::{print, progress_bar};
 use super::{Failure, options};
-use crate::campaign::named_acts::{self, NamedAct, SweepKind};
+use crate::campaign::named_disturbances::{NamedAct, SweepKind};
 use crate::campaign::sweep::{self, Moment};
-use crate::campaign::{Findings, random, term};
+use crate::campaign::{Findings, named_disturbances, random_lesson, term};
 use crate::classroom::problem::{CommandProblem, UsageProblem};
 use crate::robots::table::{Cause, Programs};
 
@@ -63,8 +63,8 @@ pub struct Arguments {
 }
 
 fn act_names() -> PossibleValuesParser {
-    let mut acts = named_acts::acts(SweepKind::Hosted);
-    for act in named_acts::acts(SweepKind::Setup) {
+    let mut acts = named_disturbances::acts(SweepKind::Hosted);
+    for act in named_disturbances::acts(SweepKind::Setup) {
         if acts.iter().all(|known| known.name != act.name) {
             acts.push(act);
         }
@@ -140,7 +140,10 @@ fn play_random(arguments: &Arguments, programs: &Programs) -> Vec<(String, Findi
         .map(|index| arguments.seed.wrapping_add(index));
     let play = |seed: u64| match arguments.terms {
         Some(_) => (seed.to_string(), term::run(seed)),
-        None => (seed.to_string(), random::run(seed, programs, arguments.standalone)),
+        None => (
+            seed.to_string(),
+            random_lesson::run(seed, programs, arguments.standalone),
+        ),
     };
     let matches = seeds.map(play).inspect(|_| bar.inc(1)).collect();
     bar.finish_and_clear();
@@ -154,7 +157,7 @@ fn play_sweep(arguments: &Arguments, programs: &Programs) -> Vec<(String, Findin
         _ => (SweepKind::Hosted, USUAL_INTERVAL_MS),
     };
     let interval = Duration::from_millis(arguments.every.unwrap_or(usual_interval));
-    let mut acts = named_acts::acts(kind);
+    let mut acts = named_disturbances::acts(kind);
     acts.retain(|act| arguments.act.is_empty() || arguments.act.iter().any(|name| name == act.name));
     let moments = || {
         let all = sweep::moments(kind, arguments.seed, programs, interval);

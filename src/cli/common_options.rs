@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::failure::Failure;
 use super::output_files::{OutputFile, OutputKind};
 use crate::classroom::storage::{DataFolders, StorageError};
-use crate::games::dynamic::GameList;
+use crate::games::runtime_game::GameList;
 use crate::message::Language;
 use crate::native::disk;
 

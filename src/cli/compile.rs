@@ -10,7 +10,7 @@ use super::common_options::Common;
 use super::console::print;
 use super::failure::warning;
 use super::language::{translate, translated};
-use super::notes::tell_note;
+use super::notices::tell_note;
 use super::output_streams::tell;
 use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::aseba::compiler::Compiled;
@@ -18,7 +18,8 @@ use crate::aseba::description::Description;
 use crate::aseba::firmware::Firmware;
 use crate::classroom::Notice;
 use crate::classroom::problem::{CommandProblem, Problem, RobotProblem};
-use crate::native::{self, inputs};
+use crate::native;
+use crate::native::input_files;
 use crate::robots::bus::Idle;
 use crate::robots::bus::loaded_program::RobotError;
 use crate::robots::table::is_ours;
@@ -73,7 +74,7 @@ pub fn meet(connection: &mut Connection, target: &Target) -> Result<Description,
 }
 
 pub fn read_program(path: &Path, node: Option<&str>, common: &Common) -> Result<ProgramFile, Failure> {
-    ProgramFile::read(path, inputs::open(path), node).map_err(|error| match refuse(error, common) {
+    ProgramFile::read(path, input_files::open(path), node).map_err(|error| match refuse(error, common) {
         Failure::Problem(_) if !path.exists() => CommandProblem::NoSuchProgram(path.to_owned()).into(),
         failure => failure,
     })

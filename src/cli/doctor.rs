@@ -3,11 +3,11 @@
 use super::common_options::Common;
 use super::console::print;
 use super::language::{translate, translated};
-use super::notes::tell_note;
+use super::notices::tell_note;
 use super::{Failure, compile};
 use crate::classroom::Notice;
 use crate::classroom::problem::{Problem, RobotProblem};
-use crate::classroom::setup::doctor::{Diagnosis, Examination, ExaminedRobot};
+use crate::classroom::setup::diagnosis::{Diagnosis, Examination, ExaminedRobot};
 use crate::classroom::storage::DataFolder;
 use crate::message::text;
 use crate::native::{self, ThisComputer};

@@ -9,7 +9,7 @@ use super::console::{confirm, print};
 use super::language::{translate, translated};
 use super::output_files::{self, OutputKind};
 use super::output_streams::tell;
-use super::{Failure, calibrate, compile, find, options};
+use super::{Failure, calibrate, compile, options, robot_prompts};
 use crate::aseba::abo;
 use crate::aseba::firmware::Firmware;
 use crate::classroom::problem::{Problem, RobotPlace, RobotProblem, UsageProblem, the};
@@ -113,7 +113,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     {
         let target = match target {
             Some(target) => target.clone(),
-            None => find::one_robot(role, &mut connection)?,
+            None => robot_prompts::one_robot(role, &mut connection)?,
         };
         if role == Role::Drawer && must_measure {
             connection.restart_with(&[]);

@@ -9,7 +9,7 @@ use super::options::{MarkOptions, Moves};
 use super::output_files::OutputKind;
 use super::{Failure, pen_path};
 use crate::games::rules::{Cell, Mark};
-use crate::robots::sheet::judge::judge_marks;
+use crate::robots::sheet::legibility::judge_marks;
 use crate::robots::sheet::{Page, svg};
 
 #[derive(clap::Args)]

@@ -7,32 +7,32 @@ mod compile;
 mod console;
 mod doctor;
 mod failure;
-mod find;
 mod flash;
 mod hand_ins;
 mod handouts;
-mod ink;
 mod judge;
 mod lab;
 mod language;
-mod notes;
+mod notices;
+mod open_page;
 mod options;
 mod output_digests;
 mod output_files;
 mod output_streams;
-mod page;
+mod paper_options;
 mod pen_path;
 mod play;
 mod players;
 mod replay;
 mod report;
+mod robot_prompts;
 mod run;
 mod sheet;
 mod sim;
 mod trial;
 mod view;
+mod world_reporting;
 mod world_test;
-mod worlds;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -45,7 +45,7 @@ use failure::Failure;
 use output_streams::Stream;
 use tracing_subscriber::EnvFilter;
 
-use crate::games::dynamic::GameList;
+use crate::games::runtime_game::GameList;
 
 /// Two Thymio II robots play tic-tac-toe on paper
 #[derive(Parser)]

@@ -5,18 +5,18 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use super::failure::Failure;
-use super::notes::tell_note;
-use super::worlds;
+use super::notices::tell_note;
+use super::world_reporting;
 use crate::aseba::firmware::{Firmware, UnsupportedFirmware};
 use crate::classroom::problem::{CommandProblem, UsageProblem};
-use crate::classroom::storage::programs::{programs_in_use, read_programs};
+use crate::classroom::storage::custom_robot_programs::{programs_in_use, read_programs};
 use crate::classroom::storage::{self, StorageError};
 use crate::classroom::{Notice, seed_of};
 use crate::games::players::team_mark::{TeamMark, TeamMarks};
 use crate::games::rules::{Cell, NoSuchCell};
 use crate::message::Text;
 use crate::native::disk::Disk;
-use crate::native::inputs;
+use crate::native::input_files;
 use crate::robots::sheet::Page;
 use crate::robots::table::Programs;
 use crate::robots::transport::target::Target;
@@ -43,10 +43,10 @@ impl RobotOptions {
     /// Reads a world, and tells of what it leaves out.
     pub fn world(&self, path: &Path) -> Result<WorldFile, Failure> {
         let profile = self.profile.as_deref().map(profile).transpose()?;
-        let file =
-            WorldFile::read_with(path, &|path| Ok(Box::new(inputs::open(path)?))).map_err(CommandProblem::Mistake)?;
+        let file = WorldFile::read_with(path, &|path| Ok(Box::new(input_files::open(path)?)))
+            .map_err(CommandProblem::Mistake)?;
         for warning in &file.warnings {
-            worlds::tell_warning(warning);
+            world_reporting::tell_warning(warning);
         }
         Ok(file.with(profile, self.firmware.map(|pair| pair.0[0])))
     }

@@ -17,7 +17,7 @@ use super::output_streams::Stream;
 use crate::classroom::problem::{CommandProblem, UsageProblem};
 use crate::classroom::storage::{FileAction, StorageError, failed_to};
 use crate::native::atomic_file::AtomicFile;
-use crate::native::{inputs, interrupt};
+use crate::native::{input_files, interrupt};
 
 /// The length at which Linux gives up on a chain of symbolic links.
 const MAX_LINKS: usize = 40;
@@ -174,7 +174,7 @@ impl OutputFile {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
             found => found.map_err(self.failed_to_write())?,
         };
-        if inputs::contains(target) {
+        if input_files::contains(target) {
             return Err(CommandProblem::OutputIsAnInput(self.path.clone()).into());
         }
         if metadata.is_file() && metadata.len() > 0 && !self.is_forced {

@@ -177,7 +177,7 @@ fn mark_lifts(path: &mut [PenPoint]) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::robots::sheet::judge::judge;
+    use crate::robots::sheet::legibility::judge;
 
     #[test]
     fn a_lift_is_saved_so_that_the_jump_is_not_taken_for_ink() {

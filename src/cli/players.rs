@@ -12,14 +12,14 @@ use super::{hand_ins, options};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::classroom::problem::{LabProblem, Problem};
 use crate::classroom::storage::{FileAction, failed_to};
-use crate::games::dynamic::Position;
-use crate::games::players::script::{BrokenScript, Script};
+use crate::games::players::aseba_script::{BrokenScript, Script};
 use crate::games::players::team_mark::TeamMark;
 use crate::games::players::{Entrant, Player, Program, hand_in};
+use crate::games::runtime_game::Position;
 use crate::games::search::AgentError;
 use crate::message::Text;
 use crate::native::child_player::{ChildPlayer, TimeLimits};
-use crate::native::{inputs, interrupt};
+use crate::native::{input_files, interrupt};
 
 const USUAL_START_TIME: Duration = Duration::from_secs(30);
 const USUAL_MOVE_TIME: Duration = Duration::from_secs(5);
@@ -51,7 +51,7 @@ pub fn at_the_table(typed: &str) -> Result<String, AgentError> {
 /// The outer failure is the system's, and the inner one the program's.
 pub fn read_script(entry: &HandInEntry) -> Result<Result<Script, ProgramError>, Failure> {
     let path = Path::new(&entry.typed);
-    let opened = inputs::open(path).map_err(failed_to(FileAction::Read, path))?;
+    let opened = input_files::open(path).map_err(failed_to(FileAction::Read, path))?;
     let file = ProgramFile::read(path, Ok(opened), None);
     Ok(file.and_then(|file| Script::compile(&entry.name, file).map_err(|failure| failure.error)))
 }
@@ -81,7 +81,7 @@ impl PlayerOptions {
             // The program runs in a process group of its own, which a signal that ended Morpion would not reach.
             interrupt::catch()?;
             for word in command.split(['"', '\'']).chain(command.split_whitespace()) {
-                inputs::add(Path::new(word));
+                input_files::add(Path::new(word));
             }
             let limits = TimeLimits {
                 start: self.start_time.unwrap_or(USUAL_START_TIME),
@@ -132,7 +132,7 @@ fn mark_of(typed: &str) -> Result<Option<TeamMark>, Failure> {
         return Ok(None);
     }
     let path = Path::new(typed);
-    let file = ProgramFile::read(path, inputs::open(path), None).map_err(LabProblem::Script)?;
+    let file = ProgramFile::read(path, input_files::open(path), None).map_err(LabProblem::Script)?;
     Ok(hand_in::mark_in(file.source()).transpose().unwrap_or_else(|error| {
         tell(translated(
             &warning().colon(&Text::verbatim(format!("{typed}: {error}"))),

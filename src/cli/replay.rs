@@ -9,11 +9,11 @@ use super::common_options::Common;
 use super::console::print;
 use super::language::{translate, translated};
 use super::output_streams::tell;
-use super::view::{Lines, View, words};
+use super::view::{Lines, View, event_text};
 use crate::classroom::problem::{CommandProblem, Problem};
 use crate::classroom::storage::journal::{self, MatchName, PlayOrder, StoredMatch};
-use crate::classroom::storage::{FileAction, StorageError, failed_to, playback};
-use crate::classroom::{past_matches, report};
+use crate::classroom::storage::{FileAction, StorageError, failed_to, recording_playback};
+use crate::classroom::{past_matches, problem_report};
 use crate::native::disk::{self, Disk};
 use crate::robots::table::TimedEvent;
 
@@ -58,10 +58,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 fn read(path: &Path, visit: impl FnMut(TimedEvent)) -> Result<(), Failure> {
     let head = disk::read_head(path)?;
     let open = || File::open(path).map_err(failed_to(FileAction::Read, path));
-    let played = if report::is_report(&head) {
-        report::replay(open()?, visit)
-    } else if playback::is_recording(&head) {
-        playback::play(BufReader::new(open()?), visit)
+    let played = if problem_report::is_report(&head) {
+        problem_report::replay(open()?, visit)
+    } else if recording_playback::is_recording(&head) {
+        recording_playback::play(BufReader::new(open()?), visit)
     } else {
         journal::read(&Disk, path, visit)?;
         return Ok(());
@@ -115,12 +115,12 @@ fn in_words(stored: &StoredMatch) -> String {
             .to_string(),
         Err(_) => stored.header.began.clone(),
     };
-    let score = words::score(stored.score());
+    let score = event_text::score(stored.score());
     let note = if stored.is_unfinished() {
         translate!("terminal.unfinished")
     } else {
         String::new()
     };
-    let teams = words::teams(&stored.line_up().teams).map_or(String::new(), |teams| format!("  {teams}"));
+    let teams = event_text::teams(&stored.line_up().teams).map_or(String::new(), |teams| format!("  {teams}"));
     format!("{began}  {score}{note}{teams}")
 }

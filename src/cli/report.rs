@@ -10,8 +10,8 @@ use super::language::translate;
 use super::output_files::OutputKind;
 use super::output_streams::tell;
 use super::{Failure, doctor};
-use crate::classroom::report;
-use crate::classroom::setup::doctor::examine_computer;
+use crate::classroom::problem_report;
+use crate::classroom::setup::diagnosis::examine_computer;
 use crate::classroom::storage::StorageError;
 use crate::native::{self, ThisComputer};
 use crate::robots::transport::target::Target;
@@ -19,7 +19,7 @@ use crate::robots::transport::target::Target;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The file to write
-    #[arg(short, long, value_name = "FILE.zip", default_value = report::FILE_NAME)]
+    #[arg(short, long, value_name = "FILE.zip", default_value = problem_report::FILE_NAME)]
     output: PathBuf,
     /// Examine the robot here, once for each place [default: every Thymio and dongle that is plugged in]
     #[arg(long)]
@@ -35,12 +35,12 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         // Opening the robots' ports would disturb that match.
         Err(StorageError::InUse(folder)) => {
             tell(translate!("note.robots_not_examined", folder = folder.display()));
-            report::findings(&examine_computer(&[], &folders.real, &ThisComputer), false, origin.date)
+            problem_report::findings(&examine_computer(&[], &folders.real, &ThisComputer), false, origin.date)
         }
         // A data folder that cannot be written is no reason to go without a report.
-        _lock => report::findings(&doctor::diagnose(&arguments.target, &folders.real)?, true, origin.date),
+        _lock => problem_report::findings(&doctor::diagnose(&arguments.target, &folders.real)?, true, origin.date),
     };
-    output.write(report::make(&folders, &findings, &origin)?)?;
+    output.write(problem_report::make(&folders, &findings, &origin)?)?;
     if common.json {
         return print(json!({ "file": path.to_string_lossy() }));
     }

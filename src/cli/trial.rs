@@ -15,7 +15,7 @@ use super::options::{self, MarkOptions, SimulationOptions};
 use super::output_files::{self, OutputKind};
 use crate::campaign::ink_trial::{Trial, TrialResult};
 use crate::classroom::problem::{CommandProblem, Problem};
-use crate::robots::sheet::judge::Verdict;
+use crate::robots::sheet::legibility::Verdict;
 use crate::robots::sheet::svg;
 use crate::robots::table::Cause;
 use crate::simulator::simulated_table::TableSetup;

@@ -47,7 +47,7 @@ impl Storage for Disk {
     }
 
     fn read(&self, path: &Path) -> io::Result<Box<dyn Read>> {
-        Ok(Box::new(super::inputs::open(path)?))
+        Ok(Box::new(super::input_files::open(path)?))
     }
 
     fn write(&self, path: &Path, mode: WriteMode) -> io::Result<Box<dyn FileWriter>> {

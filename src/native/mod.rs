@@ -2,21 +2,21 @@
 
 pub mod atomic_file;
 pub mod child_player;
+pub mod device_manager_server;
 pub mod disk;
-pub mod inputs;
+pub mod input_files;
 pub mod interrupt;
-pub mod manager_server;
+mod link_task;
 mod monotonic_clock;
 pub mod network;
 pub mod port_conflicts;
 pub mod protocol_mixup;
-mod replug;
 mod search_thread;
 pub mod simulator_server;
 mod transport;
-mod usb;
+mod usb_detection;
+mod usb_reconnect;
 pub mod web;
-mod wire;
 
 use std::io;
 use std::path::Path;
@@ -25,7 +25,7 @@ pub use monotonic_clock::clock;
 use tokio::sync::mpsc;
 use transport::NativeTransport;
 
-use crate::classroom::{Environment, report};
+use crate::classroom::{Environment, problem_report};
 use crate::games::lab::search_job::Worker;
 use crate::robots::transport::target::Target;
 use crate::robots::transport::{Connection, PortConflict, Transport};
@@ -55,8 +55,8 @@ impl Environment for ThisComputer {
 }
 
 /// Of a report that is made here and now.
-pub fn report_origin() -> report::ReportOrigin {
-    report::ReportOrigin {
+pub fn report_origin() -> problem_report::ReportOrigin {
+    problem_report::ReportOrigin {
         system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
         date: jiff::Timestamp::now(),
         time_zone: jiff::tz::TimeZone::system(),

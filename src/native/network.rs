@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use netdev::{Interface, MacAddr};
 
-use crate::classroom::storage::room::Network;
+use crate::classroom::storage::room_permission::Network;
 
 /// Every address of this computer. The likeliest to be on a classroom's network comes first, and loopback last.
 pub fn own_addresses() -> Vec<IpAddr> {

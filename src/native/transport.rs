@@ -1,4 +1,4 @@
-//! The transport to real robots. Each link has a task, in `wire.rs`, and they run only inside `exchange`.
+//! The transport to real robots. Each link has a task, in `link_task.rs`, and they run only inside `exchange`.
 
 use std::time::{Duration, Instant};
 use std::{io, thread};
@@ -8,9 +8,9 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::replug::{PortNames, Replug};
-use super::usb;
-use super::wire::{Wire, WireCommand, WireEvent};
+use super::link_task::{Wire, WireCommand, WireEvent};
+use super::usb_detection;
+use super::usb_reconnect::{PortNames, Replug};
 use crate::robots::bus::{Link, STEP};
 use crate::robots::transport::target::Endpoint;
 use crate::robots::transport::{LinkError, Transport};
@@ -108,14 +108,14 @@ impl Transport for NativeTransport {
     }
 
     fn plugged_ports(&self) -> Vec<Endpoint> {
-        usb::thymio_ports()
+        usb_detection::thymio_ports()
             .into_iter()
             .map(|port| Endpoint::Serial(port.path))
             .collect()
     }
 
     fn is_dongle(&self, endpoint: &Endpoint) -> Option<bool> {
-        usb::is_dongle(endpoint)
+        usb_detection::is_dongle(endpoint)
     }
 
     fn add_link(&mut self, endpoint: &Endpoint) {

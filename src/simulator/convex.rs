@@ -85,7 +85,7 @@ pub fn ray_length(outline: &[Side], from: Point, direction: Vec2, length: f64) -
 mod tests {
     use super::*;
     use crate::robots::sheet::Pose;
-    use crate::simulator::contact::hull;
+    use crate::simulator::collisions::hull;
     use crate::simulator::random::Random;
 
     #[test]

@@ -2,7 +2,7 @@
 
 use kurbo::{Point, Rect};
 
-use crate::robots::sheet::spot;
+use crate::robots::sheet::sensor_spot;
 
 #[derive(Clone, Debug)]
 pub struct Floor {
@@ -33,7 +33,7 @@ impl Floor {
     pub fn brightness(&self, at: Point, sigma: f64) -> f64 {
         match (&self.surface, self.bounds) {
             (Surface::Plain(grey), None) => *grey,
-            (Surface::Plain(grey), Some(bounds)) => grey * spot::share_within(bounds, at, sigma),
+            (Surface::Plain(grey), Some(bounds)) => grey * sensor_spot::share_within(bounds, at, sigma),
             (Surface::Picture(picture), bounds) => picture.brightness(bounds.unwrap_or_default(), at, sigma),
         }
     }
@@ -57,9 +57,10 @@ impl Picture {
 /// Along one axis: the first pixel that the spot reaches, and the share of the spot on each from there on.
 fn shares(from_edge: f64, length: f64, pixels: usize, sigma: f64) -> (usize, Vec<f64>) {
     let pixel = length / pixels as f64;
-    let reach = spot::REACH * sigma;
+    let reach = sensor_spot::REACH * sigma;
     let first = (((from_edge - reach) / pixel) as usize).min(pixels);
     let end = (((from_edge + reach) / pixel + 1.0) as usize).min(pixels);
-    let share = |index: usize| spot::share_between(index as f64 * pixel, (index + 1) as f64 * pixel, from_edge, sigma);
+    let share =
+        |index: usize| sensor_spot::share_between(index as f64 * pixel, (index + 1) as f64 * pixel, from_edge, sigma);
     (first, (first..end).map(share).collect())
 }

@@ -1,6 +1,6 @@
 //! What goes wrong in a classroom, as verbs of the simulator.
 
-use super::port::{Impairment, Way};
+use super::cable_and_dongle::{Impairment, Way};
 use super::world::World;
 use crate::aseba::message::Fault;
 use crate::robots::table::Role;

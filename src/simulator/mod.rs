@@ -14,7 +14,8 @@
 
 mod body;
 mod builder;
-mod contact;
+pub(crate) mod cable_and_dongle;
+mod collisions;
 mod convex;
 mod daylight;
 #[cfg(feature = "native")]
@@ -24,10 +25,9 @@ mod infrared;
 pub(crate) mod injected_fault;
 mod motor;
 pub(crate) mod paper;
-pub(crate) mod port;
 pub(crate) mod profile;
 mod proximity;
-pub(crate) mod radio;
+pub(crate) mod radio_bandwidth;
 pub(crate) mod random;
 mod robot;
 pub(crate) mod scenery;

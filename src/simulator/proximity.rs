@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use kurbo::{Point, Vec2};
 
-use super::contact::HULL;
+use super::collisions::HULL;
 use super::convex::{self, Side};
 use crate::robots::sheet::{NOSE, Pose};
 
@@ -112,7 +112,7 @@ fn response(mm: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::simulator::contact::hull;
+    use crate::simulator::collisions::hull;
     use crate::simulator::random::Random;
 
     #[test]

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::paper::Desk;
 use super::profile::Profile;
-use super::radio::{DONGLE_LOSS_PERCENT, DONGLE_RATE};
+use super::radio_bandwidth::{DONGLE_LOSS_PERCENT, DONGLE_RATE};
 use super::thymio::Button;
 use super::world::{World, WorldSetup};
 use crate::aseba::codec::Codec;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use wasm_bindgen::prelude::*;
 
-use crate::classroom::storage::memory::{FileChange, MemoryStorage};
+use crate::classroom::storage::in_memory::{FileChange, MemoryStorage};
 use crate::classroom::storage::{DataFolders, recent_traffic};
 
 #[wasm_bindgen]

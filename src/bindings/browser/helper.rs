@@ -8,9 +8,9 @@ use wasm_bindgen::prelude::*;
 use super::computer::date;
 use super::files::Files;
 use super::page_clock::clock;
-use crate::classroom::{Refusal, report, why_request};
-use crate::games::dynamic::{GameList, notation};
+use crate::classroom::{Refusal, problem_report, why_this_move};
 use crate::games::lab::search_job::{SearchJob, SearchRequest};
+use crate::games::runtime_game::{GameList, notation};
 use crate::games::search::solve::{Solving, Task};
 use crate::games::search::{Control, DEFAULT_MEBIBYTES};
 use crate::message::Text;
@@ -22,7 +22,7 @@ fn to_javascript(error: Text) -> JsError {
 #[wasm_bindgen]
 pub fn why(question: &str) -> String {
     let question = serde_json::from_str(question).map_err(Refusal::bad_message);
-    match question.and_then(why_request::answer) {
+    match question.and_then(why_this_move::answer) {
         Ok(reply) => json!(reply).to_string(),
         Err(refusal) => json!(refusal).to_string(),
     }
@@ -40,12 +40,12 @@ pub fn search(request: &str) -> Result<String, JsError> {
 
 #[wasm_bindgen]
 pub fn report(files: &Files, findings: &str, browser: &str) -> Result<Vec<u8>, JsError> {
-    let origin = report::ReportOrigin {
+    let origin = problem_report::ReportOrigin {
         system: browser.to_owned(),
         date: date(),
         time_zone: jiff::tz::TimeZone::UTC,
     };
-    Ok(report::make(
+    Ok(problem_report::make(
         &files.folders(),
         &serde_json::from_str(findings)?,
         &origin,

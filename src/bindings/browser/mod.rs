@@ -20,11 +20,11 @@ use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
 use crate::classroom::play::scene::{self, InkSent, Scene};
-use crate::classroom::setup::doctor::examine_computer;
+use crate::classroom::setup::diagnosis::examine_computer;
 use crate::classroom::workshop::{VisitorId, Workshop};
-use crate::classroom::{Action, Classroom, Hello, Output, Refusal, State, report};
-use crate::games::dynamic::GameList;
+use crate::classroom::{Action, Classroom, Hello, Output, Refusal, State, problem_report};
 use crate::games::lab::view::LabViewer;
+use crate::games::runtime_game::GameList;
 
 /// After this long at work, it lets the worker see to its ports and its messages.
 const SLICE: Duration = Duration::from_millis(10);
@@ -67,7 +67,7 @@ impl BrowserClassroom {
             shown_scene: None,
             ink_sent: InkSent::default(),
             next_frame: Duration::ZERO,
-            findings: report::findings(&diagnosis, false, computer::date()),
+            findings: problem_report::findings(&diagnosis, false, computer::date()),
         };
         browser.tell(&Hello::new(true));
         for refusal in refusals {
@@ -169,7 +169,7 @@ impl BrowserClassroom {
         while let Some(output) = self.classroom.poll_output() {
             has_news = true;
             if let Output::Examined(diagnosis) = output {
-                self.findings = report::findings(&diagnosis, true, computer::date());
+                self.findings = problem_report::findings(&diagnosis, true, computer::date());
             }
         }
         has_news

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::{PyResult, pyclass, pyfunction, pymethods};
 
-use crate::games::dynamic::{GameList, Position, Record, notation};
 use crate::games::rules::{Move, Turn};
+use crate::games::runtime_game::{GameList, Position, Record, notation};
 
 pyo3::import_exception!(morpion._errors, UnknownName);
 pyo3::import_exception!(morpion._errors, IllegalMove);

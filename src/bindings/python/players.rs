@@ -11,10 +11,10 @@ use serde_json::json;
 
 use super::game::{Game, IllegalMove, UnknownName};
 use crate::games::contests::arena::{Arena, Tally};
-use crate::games::contests::{duel, export};
-use crate::games::dynamic::schedule::{Pairing, Schedule};
-use crate::games::dynamic::{Position, PositionEvaluator, Record};
+use crate::games::contests::{export, single_game};
 use crate::games::players::{Answer, Entrant, Program, ProgramSession, Question};
+use crate::games::runtime_game::schedule::{Pairing, Schedule};
+use crate::games::runtime_game::{Position, PositionEvaluator, Record};
 use crate::games::search::solve::{Solving, Task};
 use crate::games::search::{AgentError, Control, DEFAULT_MEBIBYTES, seeded_rng};
 use crate::message::Text;
@@ -237,7 +237,7 @@ pub fn arena(
         },
         keeps_games,
     };
-    duel::check_seats(players.len(), start).map_err(|error| PyValueError::new_err(error.to_string()))?;
+    single_game::check_seats(players.len(), start).map_err(|error| PyValueError::new_err(error.to_string()))?;
     let tally = if players
         .iter()
         .all(|(_, function, evaluator)| function.is_none() && evaluator.is_none())

@@ -1,15 +1,15 @@
 //! The campaign and the sweep, coarsely, and the proof that their umpire sees faults.
 
 use super::*;
-use crate::campaign::act::{Act, Sequence};
+use crate::campaign::disturbance::{Act, Sequence};
 use crate::campaign::lesson::Lesson;
-use crate::campaign::named_acts::{self, SweepKind};
+use crate::campaign::named_disturbances::SweepKind;
 use crate::campaign::pupils::GamePlan;
-use crate::campaign::{random, sweep, term};
+use crate::campaign::{named_disturbances, random_lesson, sweep, term};
 
 /// What goes wrong when the acts that are `wanted` are tried every `interval_ms`.
 fn swept(programs: &Programs, kind: SweepKind, interval_ms: u64, wanted: impl Fn(&str) -> bool) -> Vec<String> {
-    let acts = named_acts::acts(kind);
+    let acts = named_disturbances::acts(kind);
     let mut wrong = Vec::new();
     for moment in sweep::moments(kind, 1, programs, Duration::from_millis(interval_ms)) {
         let time = moment.time;
@@ -34,8 +34,8 @@ fn a_short_campaign_finds_nothing_wrong() {
     let (hosted, flashed) = (Programs::built_in(), Programs::flashed());
     let found: Vec<_> = (1..=150)
         .map(|seed| match seed % 4 {
-            0 => (seed, random::run(seed, &flashed, true)),
-            _ => (seed, random::run(seed, &hosted, false)),
+            0 => (seed, random_lesson::run(seed, &flashed, true)),
+            _ => (seed, random_lesson::run(seed, &hosted, false)),
         })
         .collect();
     assert_eq!(
@@ -93,7 +93,7 @@ fn the_host_keeps_a_drawer_that_checks_nothing_from_drawing_after_a_reload_and_a
 
 #[test]
 fn the_umpire_catches_a_drawer_that_draws_in_the_wrong_cell() {
-    let wrong = random::run(1, &mirrored_drawer(), false).wrong;
+    let wrong = random_lesson::run(1, &mirrored_drawer(), false).wrong;
     assert!(
         wrong.as_ref().is_some_and(|wrong| wrong.starts_with("misplaced")),
         "{wrong:?}"
@@ -184,7 +184,11 @@ fn rare_faults_stay_mended() {
     for (seed, rule) in seeds {
         // Many of these need robots that play on while their host is away.
         for programs in [Programs::flashed(), Programs::built_in()] {
-            assert_eq!(random::run_in(classroom, seed, &programs, false).wrong, None, "{rule}");
+            assert_eq!(
+                random_lesson::run_in(classroom, seed, &programs, false).wrong,
+                None,
+                "{rule}"
+            );
         }
     }
 }

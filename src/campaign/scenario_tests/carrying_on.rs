@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::page::TestPage;
 use super::*;
-use crate::campaign::act::Act;
+use crate::campaign::disturbance::Act;
 use crate::classroom::play::match_options::Robots;
 use crate::classroom::storage::journal::Resume;
 use crate::classroom::{CalibrationChoice, Output, StageName};

@@ -4,8 +4,8 @@ use super::*;
 use crate::aseba::firmware::Firmware;
 use crate::robots::bus::Job;
 use crate::robots::table::{Ending, Input, RoleSelection, Score};
+use crate::simulator::cable_and_dongle::Way;
 use crate::simulator::injected_fault::InjectedFault::*;
-use crate::simulator::port::Way;
 
 #[test]
 fn every_pairing_of_firmware_plays_on_a_radio_that_loses_three_frames_in_ten() {

@@ -92,7 +92,7 @@ fn a_print_that_infrared_cannot_see_is_named_before_any_mark() {
     for seed in 1..=5 {
         let game = game_with(0, with_profile("white = 760\nblack = 700", seed));
         assert_eq!(game.stop, Some(Cause::InvisiblePrint));
-        assert_eq!(crate::robots::sheet::judge::visits(&game.ink), []);
+        assert_eq!(crate::robots::sheet::legibility::visits(&game.ink), []);
     }
 }
 
@@ -235,7 +235,7 @@ fn frames_that_are_cut_short_on_their_way_to_the_drawer_spoil_no_mark() {
             scenario.wait(2.13);
             scenario.suffer(InjectedFault::CutFrame(
                 Role::Drawer,
-                crate::simulator::port::Way::ToRobots,
+                crate::simulator::cable_and_dongle::Way::ToRobots,
             ));
             if !scenario.stops().is_empty() {
                 break;

@@ -32,7 +32,7 @@ use crate::classroom::play::match_driver::{MatchDriver, MoveQueue};
 use crate::games::players::Player;
 use crate::games::players::team_mark::TeamMarks;
 use crate::games::rules::{Cell, Mark};
-use crate::robots::sheet::judge::{Verdict, judge_marks};
+use crate::robots::sheet::legibility::{Verdict, judge_marks};
 use crate::robots::table::{Cause, Cursor, Event, Programs, Role, Settings, Stop, Via};
 use crate::simulator::injected_fault::InjectedFault;
 use crate::simulator::profile::Profile;
@@ -264,7 +264,7 @@ impl Scenario {
     }
 
     fn inked(&mut self) -> Vec<i16> {
-        crate::robots::sheet::judge::visits(self.world().paper.path())
+        crate::robots::sheet::legibility::visits(self.world().paper.path())
             .into_iter()
             .map(Cell::xy)
             .collect()

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::campaign::act::Act;
+use crate::campaign::disturbance::Act;
 use crate::campaign::setup_lesson::SetupLesson;
 use crate::classroom::play::match_options::Robots;
 use crate::classroom::play::scene::InkSent;

@@ -4,15 +4,15 @@ use serde_json::{Value, json};
 
 use super::page::TestPage;
 use super::*;
-use crate::campaign::act::Act;
+use crate::campaign::disturbance::Act;
 use crate::classroom::play::match_options::Robots;
 use crate::classroom::storage::journal::{self, PlayOrder, Resume};
 use crate::classroom::storage::read_at_most;
 use crate::classroom::storage::workshop::{StoredTeam, Work, WorkshopFiles};
 use crate::classroom::{Action, StageName};
 use crate::games::players::Entrant;
+use crate::games::players::aseba_script::Script;
 use crate::games::players::hand_in::HandIn;
-use crate::games::players::script::Script;
 
 const CROSSES_WIN: [i16; 5] = [11, 12, 21, 22, 31];
 const FIRST_FREE: &str = "while board[cell] != 0 do cell++ end";
@@ -267,7 +267,7 @@ fn a_master_whose_own_search_has_one_side_still_waits_for_the_written_player_on_
     page.0.classroom = None;
     page.wait(200);
     assert_eq!(
-        crate::robots::sheet::judge::visits(page.0.computer.hardware().table.world.paper.path()).len(),
+        crate::robots::sheet::legibility::visits(page.0.computer.hardware().table.world.paper.path()).len(),
         3
     );
 }

@@ -1,15 +1,15 @@
 //! Playing a recording again, with no robots: the way to turn a report into a test.
 
 use super::*;
-use crate::classroom::storage::memory::MemoryStorage;
-use crate::classroom::storage::playback::{self, PlaybackError};
+use crate::classroom::storage::in_memory::MemoryStorage;
 use crate::classroom::storage::recording::{Recorder, RecordingHeader};
-use crate::classroom::storage::{DataFolder, recent_traffic};
+use crate::classroom::storage::recording_playback::PlaybackError;
+use crate::classroom::storage::{DataFolder, recent_traffic, recording_playback};
 use crate::robots::table::Input;
 
 fn replay(recording: &[u8]) -> Result<Vec<Event>, PlaybackError> {
     let mut events = Vec::new();
-    playback::play(recording, |timed| events.push(timed.event))?;
+    recording_playback::play(recording, |timed| events.push(timed.event))?;
     Ok(events)
 }
 

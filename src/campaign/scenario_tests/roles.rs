@@ -5,7 +5,7 @@ use serde_json::json;
 use super::page::TestPage;
 use super::radio::radio;
 use super::*;
-use crate::campaign::act::Act;
+use crate::campaign::disturbance::Act;
 use crate::classroom::storage::journal::Resume;
 use crate::classroom::{Action, SetupView, StageName};
 use crate::robots::table::RoleSelection;
@@ -79,7 +79,7 @@ impl TestPage {
     fn assert_play_goes_on(&mut self) {
         self.play(&[33]);
         assert_eq!(self.state()["match"]["moves"].as_array().unwrap().len(), 2);
-        let visited = crate::robots::sheet::judge::visits(self.0.computer.hardware().table.world.paper.path());
+        let visited = crate::robots::sheet::legibility::visits(self.0.computer.hardware().table.world.paper.path());
         assert_eq!(visited, [cell(11), cell(33)]);
     }
 
@@ -227,7 +227,7 @@ fn the_press_that_chooses_another_computers_master_is_no_move() {
         }
         assert!(selection.chosen(Role::Drawer).is_some());
         assert_eq!(
-            crate::robots::sheet::judge::visits(connection.simulation().unwrap().world.paper.path()),
+            crate::robots::sheet::legibility::visits(connection.simulation().unwrap().world.paper.path()),
             []
         );
     }

@@ -4,7 +4,7 @@ use super::page::TestPage;
 use super::*;
 use crate::aseba::firmware::Firmware;
 use crate::aseba::message::Request;
-use crate::campaign::act::Act;
+use crate::campaign::disturbance::Act;
 use crate::campaign::setup_lesson::SetupLesson;
 use crate::classroom::storage::journal;
 use crate::classroom::{Action, CalibrationOutcome, FoundRobot, SetupView, StageName, State};

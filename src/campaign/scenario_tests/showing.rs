@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::page::TestPage;
 use super::*;
 use crate::aseba::firmware::Firmware;
-use crate::campaign::act::{Act, HOLD_TO_ABANDON, Sequence};
+use crate::campaign::disturbance::{Act, HOLD_TO_ABANDON, Sequence};
 use crate::classroom::StageName;
 
 fn plug(page: &mut TestPage, roles: &[Role], is_plugged: bool) {

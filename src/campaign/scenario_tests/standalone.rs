@@ -129,7 +129,7 @@ fn a_host_picks_up_the_board_and_the_score_and_the_master_takes_over_when_it_lea
     scenario.wait(1.0);
     scenario.simulation_mut().enter(cell(21), Cursor::FIRST);
     scenario.unwatched(40.0);
-    let inked = crate::robots::sheet::judge::visits(scenario.world().paper.path());
+    let inked = crate::robots::sheet::legibility::visits(scenario.world().paper.path());
     assert_eq!(inked, [11, 22, 21, 31].map(cell));
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use crate::classroom::storage::memory::MemoryStorage;
+use crate::classroom::storage::in_memory::MemoryStorage;
 use crate::classroom::storage::{FileInfo, FileWriter, Lock, Storage, WriteMode, read_at_most};
 use crate::simulator::random::Random;
 

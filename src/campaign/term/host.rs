@@ -9,13 +9,13 @@ use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 use crate::campaign::virtual_computer::VirtualComputer;
-use crate::classroom::room::{Room, RoomListener};
+use crate::classroom::room_access::{Room, RoomListener};
 use crate::classroom::storage::DataFolders;
-use crate::classroom::storage::room::Network;
+use crate::classroom::storage::room_permission::Network;
 use crate::classroom::workshop::{VisitorId, Workshop};
 use crate::classroom::{Action, Classroom, Environment, MatchOptions, Output};
-use crate::games::dynamic::GameList;
 use crate::games::rules::scramble;
+use crate::games::runtime_game::GameList;
 use crate::robots::table::Event;
 
 pub const TEACHER: VisitorId = 0;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::campaign::umpire::UmpireFinding;
+use crate::campaign::invariant_checker::UmpireFinding;
 use crate::classroom::storage::DataFolders;
 use crate::classroom::storage::journal::PlayOrder;
 

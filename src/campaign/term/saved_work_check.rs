@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::host::TEACHER;
-use crate::campaign::umpire::UmpireFinding;
+use crate::campaign::invariant_checker::UmpireFinding;
 use crate::classroom::storage::DataFolder;
 use crate::classroom::storage::workshop::{TeamId, WorkshopFiles};
 use crate::classroom::workshop::VisitorId;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::campaign::umpire::UmpireFinding;
+use crate::campaign::invariant_checker::UmpireFinding;
 
 /// The crosses' wins, the squares' wins and the draws, for each combination of teams and players.
 type ScoreTotals = BTreeMap<String, [u64; 3]>;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::campaign::umpire::UmpireFinding;
+use crate::campaign::invariant_checker::UmpireFinding;
 use crate::games::rules::{Cell, Mark};
 use crate::robots::table::Event;
 

@@ -8,7 +8,7 @@ use crate::classroom::storage::recording::Recorder;
 use crate::games::players::Player;
 use crate::games::rules::Cell;
 use crate::robots::bus::Job;
-use crate::robots::bus::brake::Brake;
+use crate::robots::bus::motor_stop::Brake;
 use crate::robots::table::{Cursor, Event, GameStage, Input, Programs, Role, Settings, Table, TimedEvent};
 use crate::robots::transport::{Connection, LinkError};
 use crate::simulator::simulated_table::{LONG_PRESS, PRESS};

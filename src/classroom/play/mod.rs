@@ -3,9 +3,9 @@
 pub mod match_actions;
 pub mod match_driver;
 pub mod match_options;
-pub mod match_plan;
+pub mod match_preparation;
 pub mod match_view;
 pub mod robot_messages;
 pub mod running_match;
 pub mod scene;
-pub mod seating;
+pub mod seated_programs;

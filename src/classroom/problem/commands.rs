@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::entry::CatalogueEntry;
 use crate::aseba::aesl::ProgramError;
 use crate::classroom::storage::StorageError;
-use crate::classroom::storage::playback::PlaybackError;
+use crate::classroom::storage::recording_playback::PlaybackError;
 use crate::message::{Text, text};
 
 #[derive(Debug)]

@@ -3,7 +3,7 @@
 use super::entry::CatalogueEntry;
 use super::files;
 use crate::classroom::storage::StorageError;
-use crate::games::players::script;
+use crate::games::players::aseba_script;
 use crate::message::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +48,7 @@ pub fn entry(problem: WorkshopProblem) -> CatalogueEntry {
             text!("workshop.hand_in_closed.cause"),
             ask_the_teacher,
         ),
-        WorkshopProblem::TooLarge => ("too_large", script::too_large(), text!("workshop.too_large.cure")),
+        WorkshopProblem::TooLarge => ("too_large", aseba_script::too_large(), text!("workshop.too_large.cure")),
         WorkshopProblem::DoesNotCompile => (
             "does_not_compile",
             text!("workshop.mistake.cause"),

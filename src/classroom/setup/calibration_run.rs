@@ -4,7 +4,7 @@ use crate::classroom::problem::{Problem, RobotProblem};
 use crate::classroom::storage::DataFolder;
 use crate::classroom::storage::recording::Recorder;
 use crate::robots::bus::Job;
-use crate::robots::bus::brake::Brake;
+use crate::robots::bus::motor_stop::Brake;
 use crate::robots::estimation::{Calibration, Calibrator};
 use crate::robots::table::Role;
 use crate::robots::transport::{Connection, LinkError};

@@ -4,29 +4,29 @@
 //! program, and Windows is slow to let go of one.
 
 pub mod calibration_run;
-pub mod doctor;
+pub mod diagnosis;
+pub mod find_robots;
 pub mod flash_run;
-pub mod robot_search;
-pub mod robot_wait;
+pub mod wait_for_robots;
 
 use std::time::Duration;
 
 use calibration_run::{CalibrationEnd, CalibrationRun};
-use doctor::{Diagnosis, Examination};
+use diagnosis::{Diagnosis, Examination};
+use find_robots::RobotSearch;
 use flash_run::FlashRun;
-use robot_search::RobotSearch;
-use robot_wait::{RobotWait, is_worth_waiting, missing_robots, robots_gone};
+use wait_for_robots::{RobotWait, is_worth_waiting, missing_robots, robots_gone};
 
 use super::context::Context;
 use super::play::match_options::FirstGame;
-use super::play::match_plan::MatchPlan;
+use super::play::match_preparation::MatchPlan;
 use super::play::running_match::WayBack;
 use super::problem::Problem;
 use super::refusal::match_name;
 use super::state::{CalibrationOutcome, FlashOutcome, FoundRobot, ProblemView};
 use super::storage::calibrations::RobotName;
 use super::storage::journal::{self, Resume};
-use super::storage::{StorageError, programs};
+use super::storage::{StorageError, custom_robot_programs};
 use super::{Action, Notice, Output, Refusal, SetupView, StageName};
 use crate::games::players::Entrant;
 use crate::robots::bus::light_up::light_up;
@@ -459,7 +459,7 @@ impl Setup {
             return Ok(plan.role_selection(context));
         }
         let folder = &context.folders.real;
-        let programs = programs::read_programs(&*folder.storage, context.options.programs.as_deref())?;
+        let programs = custom_robot_programs::read_programs(&*folder.storage, context.options.programs.as_deref())?;
         Ok(RoleSelection::of_two(
             &programs,
             journal::match_id_on_robots(&context.folders),
@@ -502,7 +502,7 @@ impl Setup {
             Some(name) => Some(folder.calibration(&robot_name(name)?)?),
             None => None,
         };
-        let programs = programs::read_programs(&*folder.storage, context.options.programs.as_deref())?
+        let programs = custom_robot_programs::read_programs(&*folder.storage, context.options.programs.as_deref())?
             .standalone()?
             .calibrated(stored.as_ref().map(|stored| &stored.figures));
         self.step = SetupStep::Flashing(Box::new(FlashRun::begin(
@@ -538,7 +538,8 @@ fn ready(
     }
     context.look_for_interrupted_matches();
     let own_programs = context.options.programs.as_deref();
-    let programs = own_programs.map(|own| programs::read_programs(&*context.folders.real.storage, Some(own)));
+    let programs =
+        own_programs.map(|own| custom_robot_programs::read_programs(&*context.folders.real.storage, Some(own)));
     SetupStep::Ready {
         targets,
         needs_calibration: matches!(programs, Some(Ok(programs)) if programs.needs_calibration()),

@@ -3,17 +3,17 @@
 //! Nothing here touches a disk. The bytes go through a [`Storage`], which the platform supplies.
 
 pub mod calibrations;
+pub mod csv_export;
+pub mod custom_robot_programs;
 mod data_folder;
+pub mod in_memory;
 pub mod journal;
 mod json_file;
 pub mod lab_games;
-pub mod memory;
-pub mod playback;
-pub mod programs;
 pub mod recent_traffic;
 pub mod recording;
-pub mod room;
-pub mod spreadsheet;
+pub mod recording_playback;
+pub mod room_permission;
 pub mod workshop;
 
 use std::io::{self, Read, Write};

@@ -157,7 +157,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::classroom::storage::memory::MemoryStorage;
+    use crate::classroom::storage::in_memory::MemoryStorage;
 
     const SMALL: Limits = Limits {
         part_bytes: 100,

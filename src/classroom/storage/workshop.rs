@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{DataFolder, FileAction, Lock, StorageError, failed_to, json_file};
 use crate::games::contests::tournament::TournamentGame;
-use crate::games::players::cards::{Card, CardProgram};
 use crate::games::players::hand_in::HandIn;
+use crate::games::players::rule_cards::{Card, CardProgram};
 use crate::games::players::team_mark::TeamMark;
 use crate::message::Language;
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use strum::VariantNames;
 
-use super::assessment::{ExplainedMove, GradeReport};
+use super::grading::{ExplainedMove, GradeReport};
 use super::practice::PracticeView;
 use crate::classroom::play::scene::SceneUpdate;
 use crate::classroom::problem::PageWords;

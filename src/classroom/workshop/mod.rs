@@ -7,9 +7,8 @@
 //! 2. Call [`Workshop::step`], which does one short piece of work.
 //! 3. Send what [`Workshop::poll_message`] gives. Each message is made for one visitor.
 
-mod archive;
-mod assessment;
-mod contest;
+mod class_export;
+mod grading;
 mod message;
 mod practice;
 mod roster;
@@ -17,16 +16,17 @@ mod teacher;
 mod team;
 mod team_actions;
 mod team_name;
+mod tournament;
 mod visitor;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use contest::ClassTournament;
 pub use message::VisitorId;
 use message::{ClassView, WorkshopAction, WorkshopMessage};
 use roster::Roster;
 use serde::Serialize;
+use tournament::ClassTournament;
 use visitor::Visitor;
 
 use super::Refusal;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::assessment::ExplainedMove;
+use super::grading::ExplainedMove;
 use crate::classroom::play::match_driver::{MatchDriver, MoveQueue};
 use crate::classroom::play::scene::{Scene, SceneTracker};
 use crate::classroom::{GameView, Refusal};

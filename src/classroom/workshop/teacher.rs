@@ -5,20 +5,20 @@ use std::time::Duration;
 
 use zip::result::ZipResult;
 
-use super::contest::ClassTournament;
 use super::message::{TeacherAction, TeachersView, TeamSummary, WorkshopMessage};
 use super::roster::Roster;
 use super::team::Team;
 use super::team_actions::Answer;
 use super::team_name::tidy_name;
-use super::{Workshop, archive};
+use super::tournament::ClassTournament;
+use super::{Workshop, class_export};
 use crate::classroom::Refusal;
 use crate::classroom::problem::WorkshopProblem;
-use crate::classroom::storage::spreadsheet::numbered;
+use crate::classroom::storage::csv_export::numbered;
 use crate::classroom::storage::workshop::{TeamId, Work};
-use crate::games::players::cards::CardProgram;
+use crate::games::players::aseba_script::MAX_SOURCE_BYTES;
 use crate::games::players::hand_in::HandIn;
-use crate::games::players::script::MAX_SOURCE_BYTES;
+use crate::games::players::rule_cards::CardProgram;
 
 const INVITATION_LASTS: Duration = Duration::from_secs(600);
 /// Thirty-two, without those that look like others.
@@ -84,7 +84,7 @@ impl Workshop {
             TeacherAction::SaveResults => {
                 return Ok(Some(WorkshopMessage::File {
                     name: "morpion-results.csv".to_owned(),
-                    text: archive::results(&self.roster, self.contest.as_ref()),
+                    text: class_export::results(&self.roster, self.contest.as_ref()),
                 }));
             }
         }
@@ -94,7 +94,7 @@ impl Workshop {
     /// A zip archive with every team's code. `None` while this host serves no class.
     pub fn everyones_code(&self) -> Option<ZipResult<Vec<u8>>> {
         self.class.as_ref()?;
-        Some(archive::everyones_code(&self.roster, self.contest.as_ref()))
+        Some(class_export::everyones_code(&self.roster, self.contest.as_ref()))
     }
 
     fn invite(&mut self, team: TeamId, now: Duration) -> Answer {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::assessment::{Assessment, CompiledWork, ExplainedMove, GradeReport};
+use super::grading::{Assessment, CompiledWork, ExplainedMove, GradeReport};
 use super::message::{HandInState, TeamView, VisitorId, WorkshopMessage};
 use super::practice::Practice;
 use crate::classroom::problem::{PageWords, Problem};

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use super::message::{TeamAction, VisitorId, WorkshopMessage};
 use super::team::Team;
-use super::{Workshop, archive};
+use super::{Workshop, class_export};
 use crate::classroom::Refusal;
 use crate::classroom::problem::WorkshopProblem;
 use crate::classroom::storage::workshop::{StoredTeam, TeamId, Work};
+use crate::games::players::aseba_script::MAX_SOURCE_BYTES;
 use crate::games::players::grade::GradedPosition;
-use crate::games::players::script::MAX_SOURCE_BYTES;
 
 /// By one connection. A shared tablet may need a second, and a joker would fill the class.
 const MAX_JOINS: u32 = 3;
@@ -122,7 +122,7 @@ impl Workshop {
             TeamAction::SaveFile => {
                 let StoredTeam { name, work, .. } = &team.stored;
                 return Ok(Some(WorkshopMessage::File {
-                    name: format!("{}.aseba", archive::file_stem(name)),
+                    name: format!("{}.aseba", class_export::file_stem(name)),
                     text: work.to_hand_in().to_file(name),
                 }));
             }

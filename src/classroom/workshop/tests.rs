@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::classroom::storage::memory::MemoryStorage;
+use crate::classroom::storage::in_memory::MemoryStorage;
 use crate::classroom::storage::{DataFolders, Storage, read_text};
 use crate::games::rules::scramble;
 

@@ -16,9 +16,9 @@ use crate::cli::output_streams::{printable, tell};
 use crate::cli::players::PlayerOptions;
 use crate::games::contests::arena::{Arena, Tally};
 use crate::games::contests::tournament::are_mostly_repeats;
-use crate::games::contests::{duel, export};
-use crate::games::dynamic::schedule::{Pairing, Schedule};
-use crate::games::dynamic::series::Totals;
+use crate::games::contests::{export, single_game};
+use crate::games::runtime_game::fast_series::Totals;
+use crate::games::runtime_game::schedule::{Pairing, Schedule};
 use crate::native::interrupt;
 
 /// How many exported games are held in memory at once.
@@ -67,7 +67,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     ]
     .concat();
     refuse_people(&typed)?;
-    duel::check_seats(typed.len(), &*position)?;
+    single_game::check_seats(typed.len(), &*position)?;
     let contest = Arena {
         players: arguments.options.entrants_for(&typed, &*position)?,
         schedule: Schedule {

@@ -12,13 +12,13 @@ use crate::cli::language::{translate, translated};
 use crate::cli::output_streams::printable;
 use crate::cli::players::PlayerOptions;
 use crate::cli::{Failure, players};
-use crate::games::dynamic::GameList;
 use crate::games::players::Question;
+use crate::games::players::aseba_script::Script;
 use crate::games::players::grade::{
     self, Extent, Grade, GradeProgress, GradeStep, GradedPosition, Grader, Interrupted, ScriptGrader,
 };
-use crate::games::players::script::Script;
 use crate::games::rules::{Cell, Mark};
+use crate::games::runtime_game::GameList;
 use crate::message::{Text, text};
 use crate::native::interrupt;
 

@@ -16,7 +16,7 @@ use super::language::translate;
 use super::output_streams::tell;
 use crate::classroom::problem::UsageProblem;
 use crate::games::contests::tournament::are_mostly_repeats;
-use crate::games::dynamic::{Position, notation};
+use crate::games::runtime_game::{Position, notation};
 use crate::games::search::Control;
 use crate::native::{self, interrupt};
 

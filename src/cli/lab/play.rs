@@ -8,16 +8,16 @@ use super::{GameOption, PLAYERS};
 use crate::classroom::play::match_options::Operator;
 use crate::classroom::problem::Problem;
 use crate::classroom::storage::DataFolders;
-use crate::classroom::storage::memory::MemoryStorage;
+use crate::classroom::storage::in_memory::MemoryStorage;
 use crate::classroom::{Classroom, MatchOptions, Output};
 use crate::cli::common_options::Common;
 use crate::cli::console::fail_if_interrupted;
 use crate::cli::failure::tell_error;
 use crate::cli::players::PlayerOptions;
-use crate::cli::{Failure, page};
-use crate::games::dynamic::Record;
+use crate::cli::{Failure, open_page};
 use crate::games::lab::game::LabGame;
 use crate::games::players::Player;
+use crate::games::runtime_game::Record;
 use crate::native::web::{ListenAddress, WebPage};
 use crate::native::{self, ThisComputer, interrupt};
 
@@ -61,7 +61,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let mut page = None;
     if let Some(address) = &address {
         folders = common.folders()?;
-        page = Some(page::open(address, &folders, common)?);
+        page = Some(open_page::open(address, &folders, common)?);
     }
     let options = MatchOptions {
         seed: arguments.seed,
@@ -89,7 +89,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         let is_over = classroom.lab_game().is_none_or(LabGame::is_over);
         if let Some(page) = &mut page {
             page.serve(&mut classroom, true, wait);
-            page::tell_news(page, common.json)?;
+            open_page::tell_news(page, common.json)?;
         }
         if is_over && ends_with_the_game {
             return Ok(page.map_or(Ok(()), WebPage::close)?);

@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::classroom::problem::UsageProblem;
 use crate::classroom::storage::read_text;
 use crate::cli::Failure;
-use crate::games::dynamic::{Position, notation};
+use crate::games::runtime_game::{Position, notation};
 use crate::message::{Text, text};
 use crate::native::disk::Disk;
 

@@ -7,8 +7,8 @@ use crate::cli::common_options::Common;
 use crate::cli::console::print;
 use crate::cli::language::translate;
 use crate::cli::output_streams::tell;
-use crate::games::dynamic::Position;
 use crate::games::rules::Move;
+use crate::games::runtime_game::Position;
 use crate::games::search::solve::{ExactScore, Solution, SolveProgress};
 
 fn name(chosen: Move, position: &dyn Position) -> String {

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{GameOption, PLAYERS, note_repeats, refuse_people, until_interrupted};
 use crate::classroom::problem::UsageProblem;
-use crate::classroom::storage::spreadsheet;
+use crate::classroom::storage::csv_export;
 use crate::cli::common_options::Common;
 use crate::cli::console::{fail_if_interrupted, print, progress_bar, thread_pool};
 use crate::cli::language::{translate, translated};
@@ -17,8 +17,9 @@ use crate::cli::output_streams::{printable, tell};
 use crate::cli::players::PlayerOptions;
 use crate::cli::{Failure, hand_ins};
 use crate::games::contests::tournament::{self, Standing, TournamentGame};
-use crate::games::dynamic::schedule::{self, Pairing, Schedule};
 use crate::games::players::Entrant;
+use crate::games::runtime_game::schedule;
+use crate::games::runtime_game::schedule::{Pairing, Schedule};
 use crate::native::interrupt;
 
 const MAX_PLAYERS: usize = 200;
@@ -102,8 +103,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let saved = csv.filter(|_| is_complete).map_or(Ok(()), |file| {
         let rows = standings
             .iter()
-            .map(|one| spreadsheet::standing_row(&names[one.player], Some(one)));
-        file.write(spreadsheet::to_csv(&spreadsheet::STANDINGS, rows))
+            .map(|one| csv_export::standing_row(&names[one.player], Some(one)));
+        file.write(csv_export::to_csv(&csv_export::STANDINGS, rows))
     });
     if common.json {
         let named = |standing: &Standing| {
@@ -137,7 +138,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 fn distinct_names(entrants: &[Entrant]) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for entrant in entrants {
-        names.push(spreadsheet::numbered(&entrant.name, |name| {
+        names.push(csv_export::numbered(&entrant.name, |name| {
             names.iter().any(|known| known == name)
         }));
     }

@@ -7,13 +7,13 @@ use crate::classroom::problem::{CommandProblem, Problem};
 use crate::classroom::{Classroom, MatchEnd, MatchStart, Output, SetupView, StageName};
 use crate::cli::Failure;
 use crate::cli::failure::{tell_error, tell_warning};
-use crate::cli::find::Prompter;
-use crate::cli::ink::InkFiles;
 use crate::cli::language::translated;
-use crate::cli::notes::tell_note;
+use crate::cli::notices::tell_note;
+use crate::cli::open_page::tell_news;
 use crate::cli::output_streams::tell;
-use crate::cli::page::tell_news;
-use crate::cli::view::{Lines, Screen, View, words};
+use crate::cli::paper_options::InkFiles;
+use crate::cli::robot_prompts::Prompter;
+use crate::cli::view::{Lines, Screen, View, event_text};
 use crate::native::web::WebPage;
 use crate::native::{self, interrupt};
 use crate::robots::table::MatchState;
@@ -136,11 +136,11 @@ impl<'a> MainLoop<'a> {
         let has_terminal = !self.is_json && std::io::stdout().is_terminal() && std::io::stdin().is_terminal();
         let title = translated(&start.title);
         if has_terminal && self.page.is_none() {
-            let title = words::teams(&start.teams).map_or(title.to_owned(), |teams| format!("{teams}. {title}"));
+            let title = event_text::teams(&start.teams).map_or(title.to_owned(), |teams| format!("{teams}. {title}"));
             return Ok(Some(Box::new(Screen::open(start.state, title)?)));
         }
         tell(title);
-        if let Some(teams) = words::teams(&start.teams) {
+        if let Some(teams) = event_text::teams(&start.teams) {
             tell(teams);
         }
         if has_terminal {

@@ -8,16 +8,16 @@ use main_loop::MainLoop;
 
 use super::common_options::Common;
 use super::console::fail_if_interrupted;
-use super::ink::InkOptions;
 use super::options::{self, MarkOptions, Moves, SimulationOptions, Speed};
 use super::output_files::{self, OutputFile, OutputKind};
+use super::paper_options::InkOptions;
 use super::players::{self, PlayerOptions};
-use super::{Failure, calibrate, page};
+use super::{Failure, calibrate, open_page};
 use crate::classroom::play::match_options::{FirstGame, Operator, Robots, SimulatorOptions};
 use crate::classroom::problem::UsageProblem;
 use crate::classroom::storage::calibrations::RobotName;
+use crate::classroom::storage::custom_robot_programs::read_programs;
 use crate::classroom::storage::journal::{Resume, TeamName, Teams};
-use crate::classroom::storage::programs::read_programs;
 use crate::classroom::{CalibrationChoice, Classroom, MatchOptions};
 use crate::native::disk::Disk;
 use crate::native::web::ListenAddress;
@@ -112,7 +112,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         options.calibration = CalibrationChoice::Named(name);
     }
     let page = match &arguments.web {
-        Some(address) => Some(page::open(address, &folders, common)?),
+        Some(address) => Some(open_page::open(address, &folders, common)?),
         None => None,
     };
     let is_led_from_the_page =

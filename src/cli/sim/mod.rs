@@ -1,6 +1,6 @@
 //! `morpion sim`
 
-mod verbs;
+mod stdin_commands;
 
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
@@ -10,13 +10,13 @@ use serde_json::{Map, Value, json};
 use super::Failure;
 use super::common_options::Common;
 use super::console::print;
-use super::ink::InkOptions;
 use super::options::{self, SimulationOptions, Speed};
 use super::output_streams::{printable, tell};
+use super::paper_options::InkOptions;
 use super::view::typed_lines;
-use super::worlds::Reporter;
+use super::world_reporting::Reporter;
 use crate::classroom::problem::CommandProblem;
-use crate::native::manager_server::{ManagerPorts, ManagerServer};
+use crate::native::device_manager_server::{ManagerPorts, ManagerServer};
 use crate::native::protocol_mixup::Protocol;
 use crate::native::simulator_server::SimulatorServer;
 use crate::native::web::ListenAddress;
@@ -33,7 +33,7 @@ use crate::simulator::world_file::RobotEntry;
 const FIRST_PORT: u16 = 33333;
 
 #[derive(clap::Args)]
-#[command(after_help = format!("It obeys these lines on its standard input: {}\nIn a world: {}", verbs::AT_THE_TABLE, verbs::IN_A_WORLD))]
+#[command(after_help = format!("It obeys these lines on its standard input: {}\nIn a world: {}", stdin_commands::AT_THE_TABLE, stdin_commands::IN_A_WORLD))]
 pub struct Arguments {
     /// Serve the robots of this world, in TOML or from Aseba Playground, in place of the master and the drawer
     #[arg(long, value_name = "FILE", conflicts_with_all = options::OF_THE_TABLE)]
@@ -89,9 +89,9 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let mut servers = Servers::open(arguments, &simulation.world, &reporter.names, &entries)?;
     interrupt::catch()?;
     let verbs = if arguments.world.is_some() {
-        verbs::IN_A_WORLD
+        stdin_commands::IN_A_WORLD
     } else {
-        verbs::AT_THE_TABLE
+        stdin_commands::AT_THE_TABLE
     };
     if common.json {
         print(servers.as_json(&simulation.world, &reporter.names, seed))?;
@@ -111,7 +111,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         reporter.tell_news(&mut simulation.world);
         std::thread::sleep(simulation.time_to_wait(native::clock()));
         if let Ok(line) = lines.try_recv()
-            && verbs::obey(&line, &reporter.names, &starts, &mut simulation).is_none()
+            && stdin_commands::obey(&line, &reporter.names, &starts, &mut simulation).is_none()
         {
             tell(format_args!("Not understood: {line}. You can type: {verbs}"));
         }

@@ -1,15 +1,15 @@
 //! How a terminal shows a match, and how people at the keyboard act on it.
 
-mod lines;
+pub mod event_text;
+mod full_screen;
+mod line_output;
 mod paper;
-mod screen;
-pub mod words;
 
 use std::io::BufRead;
 use std::sync::mpsc;
 
-pub use lines::Lines;
-pub use screen::Screen;
+pub use full_screen::Screen;
+pub use line_output::Lines;
 
 use super::Failure;
 use crate::classroom::Classroom;

@@ -17,13 +17,13 @@ use super::console::{fail_if_interrupted, progress_bar, thread_pool};
 use super::hand_ins::HandInEntry;
 use super::options::RobotOptions;
 use super::output_files::{Draft, OutputFile, OutputKind};
-use super::worlds::tell_warning;
+use super::world_reporting::tell_warning;
 use super::{Failure, hand_ins, options, output_files};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::classroom::problem::{CommandProblem, UsageProblem};
-use crate::classroom::storage::spreadsheet::numbered;
+use crate::classroom::storage::csv_export::numbered;
 use crate::message::text;
-use crate::native::inputs;
+use crate::native::input_files;
 use crate::simulator::world_file::test_run::{POLL_INTERVAL, WorldTest};
 use crate::simulator::world_file::{MAX_SECONDS, WorldFile, WorldPrograms};
 
@@ -195,7 +195,7 @@ fn candidates<'a>(
 }
 
 fn with_first(path: &str, programs: &WorldPrograms, file: &WorldFile) -> Result<WorldPrograms, ProgramError> {
-    let program = ProgramFile::read(Path::new(path), inputs::open(Path::new(path)), None)?;
+    let program = ProgramFile::read(Path::new(path), input_files::open(Path::new(path)), None)?;
     let compiled = program.compile(&file.firmware.description())?;
     let mut programs = programs.clone();
     programs[0] = Some((program, compiled));

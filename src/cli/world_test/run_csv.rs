@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use crate::aseba::aesl::ProgramFile;
 use crate::aseba::compiler::Compiled;
-use crate::classroom::storage::spreadsheet::{self, RUN};
+use crate::classroom::storage::csv_export;
+use crate::classroom::storage::csv_export::RUN;
 use crate::message::Text;
 use crate::simulator::world::World;
 use crate::simulator::world_file::check::addresses;
@@ -70,7 +71,7 @@ impl Columns {
             names: file
                 .robots
                 .iter()
-                .map(|robot| spreadsheet::as_text(&robot.name))
+                .map(|robot| csv_export::as_text(&robot.name))
                 .collect(),
             addresses: all_addresses,
             every,

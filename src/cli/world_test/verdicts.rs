@@ -9,7 +9,7 @@ use crate::cli::Failure;
 use crate::cli::console::print;
 use crate::cli::language::translated;
 use crate::cli::output_streams::printable;
-use crate::cli::worlds::{left_the_floor, robot_json, tell_warning};
+use crate::cli::world_reporting::{left_the_floor, robot_json, tell_warning};
 use crate::message::{Text, text};
 use crate::simulator::world::World;
 use crate::simulator::world_file::{WorldFile, test_run};

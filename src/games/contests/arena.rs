@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::duel::{Duel, DuelReport};
-use crate::games::dynamic::schedule::Schedule;
-use crate::games::dynamic::series::{Series, Totals};
-use crate::games::dynamic::{Position, PositionEvaluator};
+use super::single_game::{Duel, DuelReport};
 use crate::games::players::Entrant;
 use crate::games::rules::Move;
+use crate::games::runtime_game::fast_series::{Series, Totals};
+use crate::games::runtime_game::schedule::Schedule;
+use crate::games::runtime_game::{Position, PositionEvaluator};
 use crate::games::search::{AgentError, Control, Plan};
 use crate::message::Text;
 

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::arena::{Arena, Played};
-use crate::games::dynamic::Position;
-use crate::games::search::choice::SearchedMove;
+use crate::games::runtime_game::Position;
+use crate::games::search::search_result::SearchedMove;
 
 pub fn exported(game: &Played, contest: &Arena, start: &dyn Position) -> Value {
     let result = &game.report.result;

@@ -1,9 +1,9 @@
 //! Many games between the same players: the arena, round-robin tournaments and ratings.
 
 pub mod arena;
-pub mod duel;
 pub mod export;
 mod rating;
+pub mod single_game;
 pub mod tournament;
 
 #[cfg(test)]

@@ -4,11 +4,11 @@ use rand::Rng;
 use serde_json::json;
 
 use super::arena::{Arena, Tally};
-use crate::games::dynamic::schedule::{Pairing, Schedule};
-use crate::games::dynamic::{GameList, Record};
 use crate::games::lab::game::LabGame;
 use crate::games::lab::view::LabViewer;
 use crate::games::players::{Entrant, Question};
+use crate::games::runtime_game::schedule::{Pairing, Schedule};
+use crate::games::runtime_game::{GameList, Record};
 use crate::games::search::seeded_rng;
 use crate::testing::timeless;
 

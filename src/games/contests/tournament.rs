@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::duel::{Duel, DuelResult};
 use super::rating::{self, Meeting};
-use crate::games::dynamic::Position;
-use crate::games::dynamic::schedule::Schedule;
+use super::single_game::{Duel, DuelResult};
 use crate::games::players::Entrant;
+use crate::games::runtime_game::Position;
+use crate::games::runtime_game::schedule::Schedule;
 use crate::games::search::{AgentError, Control};
 use crate::message::Text;
 
@@ -131,7 +131,7 @@ impl Standing {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::games::dynamic::schedule::{Pairing, pairs};
+    use crate::games::runtime_game::schedule::{Pairing, pairs};
 
     fn pair(number: u64, players: usize) -> [usize; 2] {
         let schedule = Schedule {

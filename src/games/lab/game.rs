@@ -4,10 +4,10 @@ use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 
 use super::search_job::{PendingSearch, SearchJob, SearchRequest, Worker};
-use crate::games::contests::duel;
-use crate::games::dynamic::{Position, Record, Step, notation, schedule};
+use crate::games::contests::single_game;
 use crate::games::players::{Entrant, Player, ProgramSession, Question};
 use crate::games::rules::{Turn, scramble};
+use crate::games::runtime_game::{Position, Record, Step, notation, schedule};
 use crate::games::search::{AgentError, SearchResult};
 use crate::message::Text;
 
@@ -39,7 +39,7 @@ enum PendingMove {
 
 impl LabGame {
     pub fn new(record: Record, entrants: &[Entrant], seed: u64) -> Result<Self, AgentError> {
-        duel::check_seats(entrants.len(), record.now())?;
+        single_game::check_seats(entrants.len(), record.now())?;
         let sessions = entrants.iter().map(|entrant| entrant.new_session(record.now()));
         let sessions = sessions.collect::<Result<_, _>>()?;
         let mut game = Self {
@@ -199,11 +199,11 @@ impl LabGame {
 
     /// Puts a trial question to the seat that would win by this forfeit, if it is a program that has not moved yet.
     fn ask_untried_winner(&mut self, forfeiter: usize) -> Option<(usize, PendingMove)> {
-        let winner = duel::winner_by_forfeit(forfeiter, self.entrants.len())?;
+        let winner = single_game::winner_by_forfeit(forfeiter, self.entrants.len())?;
         let has_moved = self.record.steps().iter().any(|step| step.mover == Some(winner));
         match &mut self.sessions[winner] {
             Some(program) if !has_moved => {
-                let question = duel::trial_question(self.record.after(0).now(), winner, self.seed)?;
+                let question = single_game::trial_question(self.record.after(0).now(), winner, self.seed)?;
                 program.ask(&question);
                 Some((winner, PendingMove::Asking(question)))
             }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::games::dynamic::Position;
 use crate::games::rules::Move;
+use crate::games::runtime_game::Position;
 use crate::games::search::{AgentError, Control, SearchResult, seeded_rng};
 
 /// Begins a search somewhere else, so that nothing waits for it.

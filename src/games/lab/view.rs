@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::game::LabGame;
-use crate::games::contests::duel::winner_by_forfeit;
-use crate::games::dynamic::{Position, Step};
+use crate::games::contests::single_game::winner_by_forfeit;
 use crate::games::players::Player;
+use crate::games::runtime_game::{Position, Step};
 use crate::message::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

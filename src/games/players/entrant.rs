@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::player::Player;
 use super::program::{Program, ProgramSession};
 use super::team_mark::TeamMark;
-use crate::games::dynamic::Position;
+use crate::games::runtime_game::Position;
 use crate::games::search::AgentError;
 use crate::message::text;
 

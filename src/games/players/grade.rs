@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Serialize;
 
-use super::script::{Script, ScriptBoard};
+use super::aseba_script::{Script, ScriptBoard};
 use crate::games::rules::{Board, Cell, Finish, Mark};
 use crate::message::{Text, text};
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::cards::Card;
+use super::rule_cards::Card;
 use super::team_mark::{BadMark, TeamMark};
 
 const TEAM: &str = "team";

@@ -1,12 +1,12 @@
 //! Who plays: people, searchers, and the programs that people have written in Aseba or in any other language.
 
-pub mod cards;
+pub mod aseba_script;
 mod entrant;
 pub mod grade;
 pub mod hand_in;
 mod player;
 mod program;
-pub mod script;
+pub mod rule_cards;
 pub mod team_mark;
 
 pub use entrant::Entrant;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::games::dynamic::{GameList, Record};
 use crate::games::rules::{Board, Game, Move};
+use crate::games::runtime_game::{GameList, Record};
 use crate::message::{Text, text};
 
 /// All that a program is told before a move.

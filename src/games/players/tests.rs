@@ -1,7 +1,7 @@
-use super::cards::{Card, CardProgram};
+use super::aseba_script::{MAX_FILE_BYTES, MAX_INSTRUCTIONS, Script};
 use super::grade::{GradeStep, GradedPosition, Grader, Interrupted};
 use super::hand_in::HandIn;
-use super::script::{MAX_FILE_BYTES, MAX_INSTRUCTIONS, Script};
+use super::rule_cards::{Card, CardProgram};
 use crate::games::rules::{Cell, Finish};
 use crate::message::Language;
 

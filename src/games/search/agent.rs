@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::str::FromStr;
 
 use super::AgentError;
-use super::plan::{Plan, SupportedSearchers};
+use super::search_plan::{Plan, SupportedSearchers};
 use crate::games::rules::Game;
 
 /// A way of choosing moves in the game `G`. Parse it from a name such as `negamax:4`, `mcts:500ms` or `random`.

@@ -4,7 +4,7 @@
 
 use super::SearchResult;
 use super::budget::Budget;
-use super::choice::{CustomEvaluator, SearchedMove};
+use super::search_result::{CustomEvaluator, SearchedMove};
 use crate::games::rules::general::one_by_one;
 use crate::games::rules::{GeneralGame, Move, Turn};
 

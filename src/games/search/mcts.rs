@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 
 use super::budget::Budget;
-use super::choice::{CustomEvaluator, SearchedMove};
+use super::search_result::{CustomEvaluator, SearchedMove};
 use super::{SearchResult, tactics};
 use crate::games::rules::general::one_by_one;
 use crate::games::rules::{GeneralGame, Move, Turn};

@@ -1,7 +1,7 @@
 //! Minimax and alpha-beta as textbooks give them: one side seeks the highest value, the other the lowest.
 
-use super::choice::SearchResult;
-use super::context::{INFINITY, Search, after};
+use super::evaluation::{INFINITY, Search, after};
+use super::search_result::SearchResult;
 use crate::games::rules::{Game, Move};
 
 pub fn choose<G: Game>(search: &mut Search<'_, G>, game: &G, moves: &[Move], depth: u8, prunes: bool) -> SearchResult {

@@ -2,27 +2,27 @@
 
 mod agent;
 mod budget;
-pub mod choice;
-mod context;
-mod exact;
+pub mod choose_move;
+mod evaluation;
+mod exact_solver;
 mod expectimax;
 mod mcts;
 mod minimax;
 mod negamax;
 pub mod perft;
-mod plan;
 mod score_table;
+mod search_plan;
+pub mod search_result;
 pub mod solve;
 mod tactics;
-pub mod think;
 mod transposition_table;
 pub mod why_tree;
 
 pub use agent::Agent;
 pub use budget::Control;
-pub use choice::SearchResult;
-pub use plan::{Limit, Plan, Searcher, SupportedSearchers};
 use rand_pcg::Pcg64Mcg;
+pub use search_plan::{Limit, Plan, Searcher, SupportedSearchers};
+pub use search_result::SearchResult;
 pub use transposition_table::DEFAULT_MEBIBYTES;
 
 use super::rules::scramble;

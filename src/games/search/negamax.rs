@@ -3,8 +3,8 @@
 //! It searches one move deep, then two, and so on. Each search tries first what the last one found best, so that
 //! alpha-beta cuts off more, and whenever time runs out there is a whole answer.
 
-use super::choice::{BEST_GUESS, SearchResult};
-use super::context::{INFINITY, Search, after};
+use super::evaluation::{INFINITY, Search, after};
+use super::search_result::{BEST_GUESS, SearchResult};
 use super::transposition_table::{Bound, TranspositionEntry, TranspositionTable};
 use crate::games::rules::{Game, Move};
 

@@ -5,10 +5,10 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::budget::Budget;
-use super::choice::SearchResult;
-use super::context::Search;
-use super::exact::Solver;
+use super::evaluation::Search;
+use super::exact_solver::Solver;
 use super::score_table::ScoreTable;
+use super::search_result::SearchResult;
 use super::{AgentError, Control, SupportedSearchers, negamax};
 use crate::games::rules::general::one_by_one;
 use crate::games::rules::{Alternating, Game, GeneralGame, Move, Pig, PigOdds, Solvable, Turn, moves_of};

@@ -11,14 +11,14 @@ use crate::testing::timeless;
 static GO_ON: AtomicBool = AtomicBool::new(false);
 
 fn think<G: Game>(name: &str, game: &G) -> SearchResult {
-    let request = think::MoveRequest {
+    let request = choose_move::MoveRequest {
         plan: name.parse::<Agent<G>>().unwrap().plan,
         seat: 0,
         seed: 1,
         control: timeless(),
     };
     let game = game.clone();
-    think::in_turns(&Alternating { game, seat: 0 }, &request, None)
+    choose_move::in_turns(&Alternating { game, seat: 0 }, &request, None)
         .unwrap()
         .found
 }
@@ -103,7 +103,7 @@ fn can_lose(board: Board, side: Mark, name: &str, seen: &mut HashSet<Board>) -> 
         };
         moves
             .into_iter()
-            .any(|chosen| can_lose(context::after(&board, chosen), side, name, seen))
+            .any(|chosen| can_lose(evaluation::after(&board, chosen), side, name, seen))
     }
 }
 
@@ -192,7 +192,7 @@ fn names_are_read_back_and_mistakes_explained() {
 
 /// Each move that ends the game in the mover's favour.
 fn winning_moves<G: Game>(game: &G) -> Vec<Move> {
-    let wins = |chosen: &Move| context::after(game, *chosen).outcome() == Some(Outcome::Loss);
+    let wins = |chosen: &Move| evaluation::after(game, *chosen).outcome() == Some(Outcome::Loss);
     moves_of(game).into_iter().filter(wins).collect()
 }
 
@@ -202,7 +202,7 @@ fn monte_carlo_sees_one_move_ahead<G: Game>(games: u64) {
         .flat_map(random_game::<G>)
         .filter(|game| game.outcome().is_none())
     {
-        let is_safe = |chosen: &Move| winning_moves(&context::after(&game, *chosen)).is_empty();
+        let is_safe = |chosen: &Move| winning_moves(&evaluation::after(&game, *chosen)).is_empty();
         let moves = moves_of(&game);
         if !winning_moves(&game).is_empty() {
             wins += 1;

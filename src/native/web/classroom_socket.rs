@@ -8,10 +8,10 @@ use futures_util::stream::{self, PollNext};
 use tokio::sync::mpsc;
 
 use super::shared::{ActionRequest, Shared};
-use super::socket;
-use super::socket::to_json;
+use super::websocket;
+use super::websocket::to_json;
 use crate::classroom::play::scene::InkSent;
-use crate::classroom::{Action, Hello, Refusal, Reply, why_request};
+use crate::classroom::{Action, Hello, Refusal, Reply, why_this_move};
 use crate::games::lab::view::LabViewer;
 
 const MAX_WAITING_REPLIES: usize = 8;
@@ -31,7 +31,7 @@ pub(super) async fn serve(socket: WebSocket, shared: &Shared, may_act: impl Fn()
         LabViewer::Onlooker | LabViewer::People => None,
     };
     let mut state_sent = None;
-    let states = socket::changes(shared.state.subscribe(), |state| {
+    let states = websocket::changes(shared.state.subscribe(), |state| {
         let is_granted = viewer != LabViewer::Onlooker && may_act();
         let latest = state.seen_by(if is_granted { viewer } else { LabViewer::Onlooker })?;
         // Sending the same state again would reveal that somebody has made a secret move.
@@ -39,11 +39,11 @@ pub(super) async fn serve(socket: WebSocket, shared: &Shared, may_act: impl Fn()
     });
     let (reply_to, replies) = mpsc::channel(MAX_WAITING_REPLIES);
     let states_first = |(): &mut ()| PollNext::Left;
-    let news = stream::select_with_strategy(states.filter_map(ready), socket::queued(replies), states_first);
+    let news = stream::select_with_strategy(states.filter_map(ready), websocket::queued(replies), states_first);
     let messages = stream::iter([to_json(&Hello::new(may_act()))]).chain(news);
 
     let mut ink_sent = InkSent::default();
-    let scenes = socket::changes(shared.scene.subscribe(), |scene| {
+    let scenes = websocket::changes(shared.scene.subscribe(), |scene| {
         to_json(&scene.update_for(&mut ink_sent))
     });
     let frames = scenes.take(if wants_scene { usize::MAX } else { 0 });
@@ -55,7 +55,7 @@ pub(super) async fn serve(socket: WebSocket, shared: &Shared, may_act: impl Fn()
             Err(refusal) => Some(to_json(&refusal)),
         }
     };
-    socket::serve(socket, messages, frames, handle).await;
+    websocket::serve(socket, messages, frames, handle).await;
 }
 
 async fn handle_action(
@@ -68,7 +68,7 @@ async fn handle_action(
     match serde_json::from_str(typed).map_err(Refusal::bad_message)? {
         // A whole class may ask at once, so this is kept off the thread of the match.
         Action::Why(question) => {
-            let answer = tokio::task::spawn_blocking(move || why_request::answer(question)).await;
+            let answer = tokio::task::spawn_blocking(move || why_this_move::answer(question)).await;
             answer.map_err(|_| Refusal::not_now())?.map(Some)
         }
         _ if !may_act => Err(Refusal::not_allowed()),

@@ -3,20 +3,20 @@
 //! The classroom runs on the caller's thread and only ever replaces the latest state. Each viewer's task sends
 //! whatever is latest when it can, so a slow one skips states and delays nobody.
 
-mod access;
+mod access_control;
 mod address;
 mod classroom_socket;
+mod connection_limit;
 mod connections;
 pub mod handouts;
 mod lab_seats;
 mod rate_limit;
 mod room_watch;
 mod routes;
-mod seats;
 mod server;
 mod shared;
-mod socket;
-mod workshop;
+mod websocket;
+mod workshop_thread;
 pub mod world_page;
 
 use std::io;
@@ -24,21 +24,21 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 pub use address::ListenAddress;
+use connection_limit::ConnectionLimit;
 use lab_seats::{ConnectedSeats, States};
 use room_watch::RoomWatch;
-use seats::ConnectionLimit;
 use server::WebServer;
 use shared::{ActionRequest, Shared};
-use socket::to_json;
 use tokio::sync::watch;
-use workshop::WorkshopThread;
+use websocket::to_json;
+use workshop_thread::WorkshopThread;
 
 use crate::classroom::play::scene::FRAME;
 use crate::classroom::problem::{PageWords, Problem};
-use crate::classroom::room::Room;
-use crate::classroom::setup::doctor::Diagnosis;
+use crate::classroom::room_access::Room;
+use crate::classroom::setup::diagnosis::Diagnosis;
 use crate::classroom::storage::DataFolders;
-use crate::classroom::{Action, Classroom, Refusal, Reply, State, report};
+use crate::classroom::{Action, Classroom, Refusal, Reply, State, problem_report};
 use crate::games::players::Player;
 
 /// Teachers' connections do not count, so that a full room cannot lock them out.
@@ -150,9 +150,11 @@ impl WebPage {
     }
 
     pub fn keep_for_the_report(&self, diagnosis: &Diagnosis, has_asked_robots: bool) {
-        self.shared
-            .findings
-            .send_replace(report::findings(diagnosis, has_asked_robots, jiff::Timestamp::now()));
+        self.shared.findings.send_replace(problem_report::findings(
+            diagnosis,
+            has_asked_robots,
+            jiff::Timestamp::now(),
+        ));
     }
 
     /// Shows the classroom to the viewers, and waits for up to `wait` for one request to hand to the classroom.

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use jiff::ZonedDateTime;
 
 use super::server::WebServer;
-use crate::classroom::room::Room;
-use crate::classroom::storage::room::Network;
+use crate::classroom::room_access::Room;
+use crate::classroom::storage::room_permission::Network;
 use crate::native::network::networks;
 
 const LOOK_INTERVAL: Duration = Duration::from_secs(2);

@@ -16,13 +16,13 @@ use include_dir::{Dir, include_dir};
 use qrcode::QrCode;
 use serde::Deserialize;
 
-use super::access::{Credentials, Guard};
+use super::access_control::{Credentials, Guard};
+use super::connection_limit::WhenLargest;
 use super::connections::Peer;
 use super::rate_limit::MAX_MESSAGE_BYTES;
-use super::seats::WhenLargest;
 use super::shared::{ActionRequest, Shared};
 use super::{classroom_socket, handouts};
-use crate::classroom::{Action, file_exchange, report, workshop};
+use crate::classroom::{Action, problem_report, save_and_load, workshop};
 use crate::games::lab::view::LabViewer;
 use crate::message::Language;
 use crate::native::report_origin;
@@ -194,7 +194,7 @@ async fn load(
         return (StatusCode::FORBIDDEN, "Only the teacher's link can load a file.\n").into_response();
     }
     // One byte over the limit still gets the classroom's own words.
-    let Ok(bytes) = to_bytes(body, (file_exchange::MAX_MEBIBYTES << 20) as usize + 1).await else {
+    let Ok(bytes) = to_bytes(body, (save_and_load::MAX_MEBIBYTES << 20) as usize + 1).await else {
         return StatusCode::PAYLOAD_TOO_LARGE.into_response();
     };
     let action = Action::Load {
@@ -225,8 +225,9 @@ async fn save_report(
     }
     let findings = site.shared.findings.borrow().clone();
     let made =
-        tokio::task::spawn_blocking(move || report::make(&site.shared.folders, &findings, &report_origin())).await;
-    zip_download(report::FILE_NAME, made.map_err(io::Error::other).flatten())
+        tokio::task::spawn_blocking(move || problem_report::make(&site.shared.folders, &findings, &report_origin()))
+            .await;
+    zip_download(problem_report::FILE_NAME, made.map_err(io::Error::other).flatten())
 }
 
 async fn save_everyones_code(

@@ -11,11 +11,11 @@ use tokio::runtime::Runtime;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use super::access::Guard;
+use super::access_control::Guard;
 use super::shared::Shared;
 use super::{ListenAddress, connections, routes};
-use crate::classroom::room::RoomListener;
-use crate::classroom::storage::room::Network;
+use crate::classroom::room_access::RoomListener;
+use crate::classroom::storage::room_permission::Network;
 use crate::native::network::own_addresses;
 
 const MAX_OPEN_FILES: u64 = 8192;

@@ -6,9 +6,9 @@ use axum::extract::ws::Utf8Bytes;
 use serde_json::Value;
 use tokio::sync::watch;
 
+use super::connection_limit::ConnectionLimit;
 use super::lab_seats::{ConnectedSeats, States};
-use super::seats::ConnectionLimit;
-use super::workshop::WorkshopThread;
+use super::workshop_thread::WorkshopThread;
 use crate::classroom::Action;
 use crate::classroom::play::scene::Scene;
 use crate::classroom::storage::DataFolders;

@@ -20,10 +20,10 @@ use tokio::runtime::Runtime;
 use tokio::sync::{Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::access::{Credentials, Guard};
+use super::access_control::{Credentials, Guard};
 use super::rate_limit::MAX_MESSAGE_BYTES;
-use super::socket::to_json;
-use super::{ListenAddress, MAX_VIEWERS, connections, routes, server, socket};
+use super::websocket::to_json;
+use super::{ListenAddress, MAX_VIEWERS, connections, routes, server, websocket};
 use crate::classroom::Hello;
 use crate::classroom::play::scene::{FRAME, RobotView};
 use crate::message::Language;
@@ -194,7 +194,7 @@ async fn connect(
 
 async fn serve_viewer(socket: WebSocket, site: &WorldSite, may_act: bool) {
     let greetings = stream::iter([to_json(&Hello::new(may_act)), site.world.clone()]);
-    let frames = socket::changes(site.frame.subscribe(), Utf8Bytes::clone);
+    let frames = websocket::changes(site.frame.subscribe(), Utf8Bytes::clone);
     let handle = |text: Utf8Bytes| {
         if let Some(press) = press_in(&text, site).filter(|_| may_act) {
             // If the queue is full the press is lost, as a very quick press would be on a robot.
@@ -202,7 +202,7 @@ async fn serve_viewer(socket: WebSocket, site: &WorldSite, may_act: bool) {
         }
         ready(None)
     };
-    socket::serve(socket, greetings.chain(stream::pending()), frames, handle).await;
+    websocket::serve(socket, greetings.chain(stream::pending()), frames, handle).await;
 }
 
 fn press_in(text: &str, site: &WorldSite) -> Option<(usize, Button)> {

@@ -4,8 +4,6 @@
 //! [`Bus::receive`], lets a [`Job`] take a step, calls [`Bus::transmit`] and writes out what each link holds.
 //! Any frame may be lost or repeated, but frames keep their order.
 
-pub mod brake;
-mod bystanders;
 mod description_builder;
 mod discovery;
 pub mod flasher;
@@ -16,6 +14,8 @@ pub mod light_up;
 mod link;
 pub mod loaded_program;
 mod loader;
+pub mod motor_stop;
+mod other_robots_on_dongle;
 mod repeat;
 mod retry_timing;
 mod roll_call;
@@ -60,7 +60,7 @@ impl Job for Idle {
 pub struct Bus {
     pub links: Vec<Link>,
     pub sessions: Vec<Session>,
-    bystanders: bystanders::Bystanders,
+    bystanders: other_robots_on_dongle::Bystanders,
 }
 
 impl Bus {

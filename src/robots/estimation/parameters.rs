@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::figures::{Calibration, TICK};
+use super::calibration_figures::{Calibration, TICK};
 use crate::robots::sheet::GROUND_SENSORS;
 
 // Positions in the filter's state. Lengths are in the sheet's own millimetres.

@@ -2,7 +2,7 @@
 
 use kurbo::{Point, Rect, Vec2};
 
-use crate::robots::sheet::spot::share_between;
+use crate::robots::sheet::sensor_spot::share_between;
 use crate::robots::sheet::{GridLines, LANDMARK, MARGIN};
 
 /// Beyond this there are words, the page's edge and the black block. The block checks where the filter has led the

@@ -8,10 +8,10 @@ use std::f64::consts::TAU;
 
 use kurbo::Vec2;
 
-use super::estimate::{Estimate, Note, direction};
+use super::kalman_filter::{Estimate, Note, direction};
 use super::parameters::Parameters;
-use super::refusal::{self, Implausible};
-use super::sheet_map;
+use super::print_checks::Implausible;
+use super::{print_checks, sheet_map};
 use crate::robots::sheet::{DRAWER_START, GRID, Pose};
 
 /// How far a guess lies from the start mark, in millimetres and radians, and its own standard deviations.
@@ -208,12 +208,12 @@ impl Tracker {
             if notes.len() < LEVEL_NOTES {
                 return Ok(());
             }
-            refusal::check_levels(notes)?;
+            print_checks::check_levels(notes)?;
         }
         if self.fit < POOR_FIT || leap > LONGEST_LEAP || self.began_in_a_wrong_place() {
             return Err(Implausible::OffItsMark);
         }
-        refusal::check_scale(self.best(), SURE_OF_THE_SCALE)
+        print_checks::check_scale(self.best(), SURE_OF_THE_SCALE)
     }
 
     /// The firmware runs no handler while it waits to send on a crowded radio, and the wheels turn on uncounted.

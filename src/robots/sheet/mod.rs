@@ -5,16 +5,16 @@
 
 mod artwork;
 mod instructions;
-pub mod judge;
+pub mod legibility;
 pub mod pdf;
-mod print;
+pub mod sensor_spot;
+mod sensor_view;
 mod shape;
-pub mod spot;
 pub mod svg;
 pub mod team_mark_geometry;
 
 use kurbo::{Line, Point, Rect, Size, Vec2};
-pub use print::{GridLines, Print};
+pub use sensor_view::{GridLines, Print};
 
 use crate::games::rules::{Cell, Mark};
 

@@ -1,10 +1,10 @@
 //! Turning what has changed on the master into events.
 
-use super::computer::Computer;
+use super::computer_player::Computer;
 use super::infrared_relay::Relay;
 use super::protocol::{Order, phase, result, sign};
+use super::stall_watchdog::Watchdog;
 use super::table_state::TableState;
-use super::watchdog::Watchdog;
 use super::{Cause, Event, GameStage, Role, Ruling, Score, Stop, Via};
 use crate::games::players::Player;
 use crate::games::rules::{Cell, Mark};

@@ -4,18 +4,17 @@
 //! into [`Event`]s, and writes back only what the robots cannot do alone: the computer's moves, what
 //! infrared did not carry, and the state of a robot that lost it.
 
-mod cables;
 mod centre_buttons;
-mod computer;
+mod computer_player;
+mod custom_search_detection;
+mod drawer_guide;
 mod drawer_stops;
 mod event;
 mod flashed_drawer;
 mod follow_master;
-mod guide;
-mod guiding;
+mod guiding_policy;
 mod infrared_relay;
 mod match_state;
-mod own_search;
 mod program_recognition;
 mod programs;
 pub mod protocol;
@@ -25,20 +24,21 @@ mod role_recognition;
 mod role_selection;
 mod settings;
 mod snapshot;
+mod stall_watchdog;
 mod start_mark;
 mod supervisor;
+mod swapped_cables;
 mod table_state;
 mod team_marks;
-mod watchdog;
 
 use std::time::Duration;
 
-use computer::Computer;
+use computer_player::Computer;
+pub use drawer_guide::Belief;
+use drawer_guide::Guide;
 use drawer_stops::DrawerStops;
 pub use event::{Cause, Event, Role, Ruling, Score, Stop, TimedEvent, Via};
 use follow_master::Follower;
-pub use guide::Belief;
-use guide::Guide;
 use infrared_relay::Relay;
 pub use match_state::{GameStage, MatchState};
 pub use program_recognition::is_ours;
@@ -48,13 +48,13 @@ use restore_master::Restoration;
 pub use role_selection::RoleSelection;
 pub use settings::{Input, Settings};
 pub use snapshot::{Cursor, Snapshot};
+use stall_watchdog::Watchdog;
 use supervisor::Supervisor;
 pub use table_state::Ending;
 use table_state::TableState;
 use team_marks::MarkKeeper;
-use watchdog::Watchdog;
 
-use super::bus::brake::BrakeRequest;
+use super::bus::motor_stop::BrakeRequest;
 use super::bus::{Bus, Job, LONGEST_STEP};
 use crate::games::players::Player;
 use crate::games::rules::Mark;
@@ -298,7 +298,7 @@ impl Table {
         let table = &mut self.shared;
         self.supervisor.step(table, &mut self.restoration, bus, now);
         if let Some(guide) = &mut self.guide {
-            guiding::guide_drawer(table, guide, !self.marks.lacks_figures(table), bus, now);
+            guiding_policy::guide_drawer(table, guide, !self.marks.lacks_figures(table), bus, now);
         }
         let is_running = table.ending.is_none()
             && table.master.is_readable()

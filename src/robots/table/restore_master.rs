@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use super::computer::Computer;
+use super::computer_player::Computer;
 use super::drawer_stops::DrawerStops;
 use super::protocol::{self, HOST_NEAR, MasterCommand, Order, drawer_state, phase, result, sign};
 use super::table_state::TableState;

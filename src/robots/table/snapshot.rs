@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::guide::pose_from_words;
+use super::drawer_guide::pose_from_words;
 use super::protocol::{Order, drawer_state, phase};
 use super::{Belief, Table, Via};
 use crate::games::rules::Cell;

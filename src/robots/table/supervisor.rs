@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::cables::Cables;
 use super::flashed_drawer::FlashedDrawer;
 use super::protocol::{phase, result};
 use super::restore_master::Restoration;
+use super::swapped_cables::Cables;
 use super::table_state::{RobotLife, TableState};
 use super::{Cause, Ending, Event, Role, Stop};
 use crate::message::text;

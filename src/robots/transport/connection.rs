@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::target::{Endpoint, Target};
 use super::{LinkError, Transport};
-use crate::robots::bus::brake::{Brake, BrakeRequest};
+use crate::robots::bus::motor_stop::{Brake, BrakeRequest};
 use crate::robots::bus::{Bus, Job, LONGEST_STEP, Link};
 use crate::robots::table::is_ours;
 

@@ -3,7 +3,7 @@
 mod devices;
 pub mod layout;
 mod protocol;
-mod senses;
+mod sensors_and_buttons;
 mod sound;
 mod unmodelled;
 
@@ -14,11 +14,11 @@ use std::time::Duration;
 pub use devices::Lights;
 use devices::{Devices, Power};
 use layout::{Layout, LocalEvent};
-pub use senses::Button;
+pub use sensors_and_buttons::Button;
 pub use sound::Sound;
 
-use super::port::RECEIVE_QUEUE;
-use super::radio::FullUntil;
+use super::cable_and_dongle::RECEIVE_QUEUE;
+use super::radio_bandwidth::FullUntil;
 use crate::aseba::bytecode::{INIT_EVENT, local_event};
 use crate::aseba::codec::Codec;
 use crate::aseba::description::Description;
@@ -74,7 +74,7 @@ pub struct Thymio {
     /// How many chunks of bytecode it has taken.
     loads: u32,
     motor_targets: [i16; 2],
-    buttons: senses::Buttons,
+    buttons: sensors_and_buttons::Buttons,
     brightest_ground: [i16; 2],
     stored_bytecode: Vec<u16>,
     /// The UUID and the name, from firmware 13.
@@ -107,7 +107,7 @@ impl Thymio {
             loaded_words: 0,
             loads: 0,
             motor_targets: [0; 2],
-            buttons: senses::Buttons::default(),
+            buttons: sensors_and_buttons::Buttons::default(),
             brightest_ground: [0; 2],
             stored_bytecode: Vec::new(),
             device_info: [vec![0; 16], Vec::new()],

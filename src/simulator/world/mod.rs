@@ -12,9 +12,9 @@ pub use surroundings::Mishaps;
 use surroundings::Neighbours;
 
 use super::body::Body;
+use super::cable_and_dongle::{Port, Way};
 use super::infrared::Beam;
 use super::paper::{Desk, Paper};
-use super::port::{Port, Way};
 use super::profile::Profile;
 use super::random::Random;
 use super::scenery::Scenery;

@@ -6,9 +6,9 @@ use kurbo::{Rect, Vec2};
 
 use super::World;
 use crate::robots::sheet::{NOSE, Pose};
-use crate::simulator::contact::{self, hull};
-use crate::simulator::convex;
+use crate::simulator::collisions::hull;
 use crate::simulator::proximity::{Glance, RANGE_MM};
+use crate::simulator::{collisions, convex};
 
 /// A touch that follows another so soon is part of the same collision.
 const ONE_COLLISION: Duration = Duration::from_millis(500);
@@ -88,7 +88,7 @@ impl World {
     pub(super) fn make_room_for(&mut self, index: usize) {
         self.find_neighbours(index);
         let pose = self.robots[index].body.pose;
-        let free = contact::resolve(pose, pose, |pose| Some(self.way_out(index, pose)?.0));
+        let free = collisions::resolve(pose, pose, |pose| Some(self.way_out(index, pose)?.0));
         self.robots[index].body.put_at(free);
     }
 
@@ -96,7 +96,7 @@ impl World {
     pub(super) fn drive_towards(&mut self, index: usize, wanted: Pose) -> Pose {
         let now = self.now();
         let mut touched = None;
-        let reached = contact::resolve(self.robots[index].body.pose, wanted, |pose| {
+        let reached = collisions::resolve(self.robots[index].body.pose, wanted, |pose| {
             let (push, other) = self.way_out(index, pose)?;
             touched.get_or_insert(other);
             Some(push)

@@ -10,13 +10,13 @@ use crate::aseba::compiler::Compiled;
 use crate::aseba::firmware::Firmware;
 use crate::message::{Text, text};
 use crate::robots::sheet::{Page, Pose};
-use crate::simulator::contact::hull;
+use crate::simulator::collisions::hull;
 use crate::simulator::paper::Desk;
 use crate::simulator::profile::Profile;
 use crate::simulator::scenery::Scenery;
 use crate::simulator::thymio::Button;
 use crate::simulator::world::{World, WorldSetup};
-use crate::simulator::{contact, convex};
+use crate::simulator::{collisions, convex};
 
 #[derive(Clone, Debug)]
 pub struct WorldFile {
@@ -106,7 +106,7 @@ impl WorldFile {
 
     /// `place` itself, if it is free or a robot there is wedged.
     pub(super) fn nearest_free_place(&self, place: Pose) -> Pose {
-        contact::resolve(place, place, |pose| {
+        collisions::resolve(place, place, |pose| {
             let own = hull(pose);
             let out_of_obstacles = self
                 .scenery

@@ -12,7 +12,7 @@ use super::source::WorldError;
 use super::test_run::WorldTest;
 use super::*;
 use crate::robots::sheet::Pose;
-use crate::simulator::contact::hull;
+use crate::simulator::collisions::hull;
 use crate::simulator::convex;
 use crate::simulator::scenery::ObstacleKind;
 use crate::simulator::world::World;

@@ -3,12 +3,12 @@
 use super::match_driver::{MatchDriver, MoveQueue};
 use super::match_options::{FirstGame, Operator};
 use super::running_match::{RunningMatch, WayBack};
-use super::seating::stored_entrant;
+use super::seated_programs::stored_entrant;
 use crate::classroom::context::Context;
 use crate::classroom::problem::{Problem, RobotProblem};
 use crate::classroom::storage::calibrations::StoredCalibration;
+use crate::classroom::storage::custom_robot_programs::{programs_in_use, read_programs};
 use crate::classroom::storage::journal::{self, Header, Journal, Resume, StoredMatch};
-use crate::classroom::storage::programs::{programs_in_use, read_programs};
 use crate::classroom::storage::recording::{Recorder, RecordingHeader};
 use crate::classroom::storage::{DataFolder, Lock, StorageError};
 use crate::classroom::{CalibrationChoice, MatchOptions, MatchStart, Notice, Output, seed_of};

@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use kurbo::{Point, Rect, Vec2};
 
+use super::sensor_spot::{share_between, share_within};
 use super::shape::{LETTER_HEIGHT, LETTER_WIDTH, Shape, WHITE};
-use super::spot::{self, share_between, share_within};
-use super::{GRID, LINE_WIDTH, LINES, MARGIN, Page, artwork};
+use super::{GRID, LINE_WIDTH, LINES, MARGIN, Page, artwork, sensor_spot};
 use crate::message::Language;
 
 /// The share of its box that a line of text blackens.
@@ -62,7 +62,7 @@ impl GridLines {
 
     #[inline(always)]
     fn new(at: f64, sigma: f64, [low, high]: [f64; 2]) -> Self {
-        let reach = spot::REACH * sigma;
+        let reach = sensor_spot::REACH * sigma;
         let mut on_lines = 0.0;
         for line in LINES {
             if (line - at).abs() < LINE_WIDTH / 2.0 + reach {

@@ -6,11 +6,11 @@
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::games::dynamic::schedule::{GameSeeds, Schedule};
-use crate::games::dynamic::{Position, PositionEvaluator, Record};
 use crate::games::players::{Entrant, Question};
 use crate::games::rules::Move;
-use crate::games::search::choice::SearchedMove;
+use crate::games::runtime_game::schedule::{GameSeeds, Schedule};
+use crate::games::runtime_game::{Position, PositionEvaluator, Record};
+use crate::games::search::search_result::SearchedMove;
 use crate::games::search::{AgentError, Control};
 use crate::message::{Text, text};
 

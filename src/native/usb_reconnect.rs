@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::usb::ThymioPort;
+use super::usb_detection::ThymioPort;
 use crate::robots::transport::target::Endpoint;
 
 /// The port that each link of a transport has open or waits for, by the link's id. No link tries another's port.

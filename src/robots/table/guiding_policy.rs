@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Role;
-use super::guide::Guide;
+use super::drawer_guide::Guide;
 use super::protocol::{Order, drawer_state, phase, result};
 use super::table_state::TableState;
 use crate::robots::bus::Bus;

@@ -9,7 +9,7 @@ use super::failure::{tell_warning, warning};
 use super::language::{translate, translated};
 use super::output_streams::tell;
 use crate::classroom::problem::CommandProblem;
-use crate::classroom::setup::doctor::examine_computer;
+use crate::classroom::setup::diagnosis::examine_computer;
 use crate::classroom::storage::DataFolders;
 use crate::message::text;
 use crate::native::ThisComputer;

@@ -4,10 +4,11 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use kurbo::Vec2;
 
-use super::estimate::Note;
-use super::figures::Calibration;
+use super::calibration_figures::Calibration;
+use super::kalman_filter::Note;
 use super::parameters::Parameters;
-use super::refusal::{self, Implausible};
+use super::print_checks;
+use super::print_checks::Implausible;
 use super::tracker::Tracker;
 use crate::robots::sheet::DRAWER_START;
 
@@ -130,7 +131,7 @@ impl Tour {
     }
 
     pub fn conclude(&self) -> Result<Calibration, Implausible> {
-        refusal::check_scale(self.tracker.best(), 0.0)?;
+        print_checks::check_scale(self.tracker.best(), 0.0)?;
         let coasting = self.coasting.iter().sum::<f64>() / self.coasting.len() as f64;
         let parameters = self.tracker.best().parameters();
         let calibration = parameters.calibration(coasting, self.tracker.best().noise_sd());

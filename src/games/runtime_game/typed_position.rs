@@ -6,18 +6,18 @@ use std::sync::atomic::AtomicBool;
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 
-use super::series::{self, Series, Totals};
-use super::{Position, PositionEvaluator};
+use super::fast_series::{Series, Totals};
+use super::{Position, PositionEvaluator, fast_series};
 use crate::games::rules::{Alternating, Facts, Game, GeneralGame, Move, Turn, general};
-use crate::games::search::choice::SearchedMove;
+use crate::games::search::choose_move::MoveRequest;
+use crate::games::search::search_result::SearchedMove;
 use crate::games::search::solve::{Solution, SolveError, Solving};
-use crate::games::search::think::MoveRequest;
-use crate::games::search::{AgentError, Control, Plan, SupportedSearchers, perft, think};
+use crate::games::search::{AgentError, Control, Plan, SupportedSearchers, choose_move, perft};
 
 type Think<G> = fn(
     &G,
     &MoveRequest<'_>,
-    Option<crate::games::search::choice::CustomEvaluator<'_, G>>,
+    Option<crate::games::search::search_result::CustomEvaluator<'_, G>>,
 ) -> Result<SearchedMove, AgentError>;
 pub type Solve<G> = fn(&mut Solving<'_>, &G) -> Result<Solution, SolveError>;
 
@@ -38,7 +38,7 @@ impl<G: Game> Searches<Alternating<G>> {
     pub fn in_turns(solve: Solve<Alternating<G>>) -> Self {
         Self {
             supported_searchers: SupportedSearchers::of_game::<G>(),
-            think: think::in_turns,
+            think: choose_move::in_turns,
             solve,
         }
     }
@@ -48,7 +48,7 @@ impl<G: GeneralGame> Searches<G> {
     pub fn in_general(solve: Solve<G>) -> Self {
         Self {
             supported_searchers: SupportedSearchers::of_general_game::<G>(),
-            think: think::in_general,
+            think: choose_move::in_general,
             solve,
         }
     }
@@ -222,6 +222,6 @@ impl<G: GeneralGame> Position for TypedPosition<G> {
 
     fn play_series(&self, series: &Series<'_>, control: Control<'_>, totals: &mut Totals) -> Result<(), AgentError> {
         let think = |game: &G, request: &MoveRequest<'_>| (self.searches().think)(game, request, None);
-        series::play(&self.game, series, control, think, totals)
+        fast_series::play(&self.game, series, control, think, totals)
     }
 }

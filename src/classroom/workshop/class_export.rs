@@ -7,9 +7,9 @@ use zip::ZipWriter;
 use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 
-use super::contest::ClassTournament;
 use super::roster::Roster;
-use crate::classroom::storage::spreadsheet;
+use super::tournament::ClassTournament;
+use crate::classroom::storage::csv_export;
 
 /// A name that every system takes, and that stays in its folder.
 pub fn file_stem(team: &str) -> String {
@@ -34,7 +34,7 @@ pub fn everyones_code(roster: &Roster, contest: Option<&ClassTournament>) -> Zip
     };
     let mut stems = HashSet::new();
     for team in roster.teams.values().map(|team| &team.stored) {
-        let stem = spreadsheet::numbered(&file_stem(&team.name), |stem| stems.contains(&stem.to_lowercase()));
+        let stem = csv_export::numbered(&file_stem(&team.name), |stem| stems.contains(&stem.to_lowercase()));
         stems.insert(stem.to_lowercase());
         if let Some(hand_in) = &team.hand_in {
             add(format!("{stem}.aseba"), hand_in.to_file(&team.name))?;
@@ -49,23 +49,19 @@ pub fn everyones_code(roster: &Roster, contest: Option<&ClassTournament>) -> Zip
 }
 
 pub fn results(roster: &Roster, contest: Option<&ClassTournament>) -> String {
-    let header = [
-        &spreadsheet::STANDINGS[..],
-        &["steps", "steps_of_draft", "written_with"],
-    ]
-    .concat();
+    let header = [&csv_export::STANDINGS[..], &["steps", "steps_of_draft", "written_with"]].concat();
     let rows = roster.teams.iter().map(|(id, team)| {
         let team = &team.stored;
         let uses_cards = team
             .hand_in
             .as_ref()
             .map_or(!team.work.uses_code, |hand_in| hand_in.cards.is_some());
-        let mut row = spreadsheet::standing_row(&team.name, contest.and_then(|contest| contest.standing_of(*id)));
+        let mut row = csv_export::standing_row(&team.name, contest.and_then(|contest| contest.standing_of(*id)));
         row.push(team.hand_in_steps.map(|steps| steps.to_string()).unwrap_or_default());
         row.push(team.steps.to_string());
         row.push(if uses_cards { "cards" } else { "code" }.to_owned());
         row
     });
     // Without this mark, Excel misreads the accents.
-    format!("\u{feff}{}", spreadsheet::to_csv(&header, rows))
+    format!("\u{feff}{}", csv_export::to_csv(&header, rows))
 }

@@ -8,7 +8,7 @@ use crate::classroom::problem::WorkshopProblem;
 use crate::classroom::storage::DataFolder;
 use crate::classroom::storage::journal::{StoredMatch, StoredProgram, TeamName};
 use crate::classroom::storage::workshop::{StoredTeam, WorkshopFiles};
-use crate::games::players::script::{MAX_FILE_BYTES, Script};
+use crate::games::players::aseba_script::{MAX_FILE_BYTES, Script};
 use crate::games::players::{Entrant, Player, Program, ProgramSession, Question};
 use crate::games::rules::{Cell, Mark};
 use crate::message::Text;

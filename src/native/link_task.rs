@@ -12,8 +12,8 @@ use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 use tokio_serial::{SerialPortBuilderExt, SerialStream};
 
-use super::replug::Replug;
-use super::usb;
+use super::usb_detection;
+use super::usb_reconnect::Replug;
 use crate::robots::transport::target::Endpoint;
 use crate::robots::transport::{OpenError, QUIET_ON_A_DONGLE};
 
@@ -103,7 +103,7 @@ async fn open_first(endpoint: &Endpoint) -> Result<Opened, OpenError> {
 
 async fn open_again(replug: &mut Replug) -> Option<Opened> {
     let own = replug.endpoint();
-    for candidate in replug.candidates(&usb::thymio_ports()) {
+    for candidate in replug.candidates(&usb_detection::thymio_ports()) {
         // The name is taken before the port opens, since the other links run while it settles.
         replug.take_name(candidate.clone());
         if let Ok(opened) = open(&candidate).await {
@@ -126,7 +126,7 @@ fn may_be_held(error: &OpenError) -> bool {
 fn why_unopened(path: &str, error: &serialport::Error) -> OpenError {
     let words = error.to_string();
     // A port of Windows is no file.
-    let is_present = Path::new(path).exists() || usb::thymio_ports().iter().any(|port| port.path == path);
+    let is_present = Path::new(path).exists() || usb_detection::thymio_ports().iter().any(|port| port.path == path);
     if cfg!(unix) && error.kind == serialport::ErrorKind::Io(io::ErrorKind::PermissionDenied) {
         OpenError::NoPermission(words)
     } else if is_present {
@@ -148,7 +148,7 @@ async fn open(endpoint: &Endpoint) -> Result<Opened, OpenError> {
             return Ok(Opened(Box::new(stream)));
         }
         Endpoint::Serial(path) => path.clone(),
-        Endpoint::OnlyThymio => match usb::thymio_ports().as_slice() {
+        Endpoint::OnlyThymio => match usb_detection::thymio_ports().as_slice() {
             [] => return Err(OpenError::NoThymio),
             [only] => only.path.clone(),
             several => {
@@ -163,7 +163,7 @@ async fn open(endpoint: &Endpoint) -> Result<Opened, OpenError> {
         .map_err(|error| why_unopened(&path, &error))?;
     // Not `dtr_on_open`: on Windows the port is opened a second time, which lowers DTR again.
     stream.set_dtr(true);
-    let is_dongle = usb::is_dongle(endpoint) == Some(true);
+    let is_dongle = usb_detection::is_dongle(endpoint) == Some(true);
     sleep(if is_dongle { QUIET_ON_A_DONGLE } else { SETTLE }).await;
     Ok(Opened(Box::new(stream)))
 }
@@ -181,7 +181,7 @@ impl Wire {
     }
 
     pub async fn keep_open(mut self, mut replug: Replug) {
-        replug.note_loss(usb::thymio_ports());
+        replug.note_loss(usb_detection::thymio_ports());
         let mut opened = match open_first(&replug.endpoint()).await {
             Ok(stream) => Some(stream),
             Err(cause) => {
@@ -196,13 +196,13 @@ impl Wire {
                 continue;
             };
             let endpoint = replug.endpoint();
-            replug.note_opened(&usb::thymio_ports());
+            replug.note_opened(&usb_detection::thymio_ports());
             while self.inbox.try_recv().is_ok() {}
             self.tell(WireEvent::Up(endpoint.clone())).await;
             let Err(error) = self.carry(stream).await else { return };
             tracing::info!("lost {endpoint}: {error}");
             self.tell(WireEvent::Down).await;
-            replug.note_loss(usb::thymio_ports());
+            replug.note_loss(usb_detection::thymio_ports());
             opened = None;
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{Receiver, TryRecvError};
 
-use super::{View, typed_lines, words};
+use super::{View, event_text, typed_lines};
 use crate::classroom::storage::json_line;
 use crate::classroom::{Action, Classroom};
 use crate::cli::Failure;
@@ -81,16 +81,16 @@ impl View for Lines {
             print(format_args!(
                 "{:7.1} s  {}",
                 timed.time,
-                words::event(&timed.event, &self.state)
+                event_text::event(&timed.event, &self.state)
             ))?;
             if let Event::GameOver { .. } = timed.event {
-                for row in words::board(&self.state) {
+                for row in event_text::board(&self.state) {
                     print(format_args!("{:13}{row}", ""))?;
                 }
             }
         }
         if self.has_prompts
-            && let Some(prompt) = words::prompt(&timed.event, &self.state, self.is_simulated)
+            && let Some(prompt) = event_text::prompt(&timed.event, &self.state, self.is_simulated)
         {
             tell(prompt);
         }

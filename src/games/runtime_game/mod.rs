@@ -1,21 +1,21 @@
 //! A game chosen by name while the program runs: its positions, its record, and how people write its moves.
 
+pub mod fast_series;
 mod game_list;
 pub mod notation;
-mod of_game;
 mod record;
 pub mod schedule;
-pub mod series;
+mod typed_position;
 
 use std::sync::atomic::AtomicBool;
 
+use fast_series::{Series, Totals};
 pub use game_list::{GameEntry, GameList};
 use rand_pcg::Pcg64Mcg;
 pub use record::{Record, Step};
-use series::{Series, Totals};
 
 use super::rules::{Facts, Move, Turn};
-use super::search::choice::SearchedMove;
+use super::search::search_result::SearchedMove;
 use super::search::solve::{Solution, SolveError, Solving};
 use super::search::{AgentError, Control, Plan, SupportedSearchers};
 

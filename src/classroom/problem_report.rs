@@ -9,10 +9,10 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::problem::Problem;
-use super::setup::doctor::Diagnosis;
-use super::storage::playback::{self, PlaybackError};
+use super::setup::diagnosis::Diagnosis;
 use super::storage::recent_traffic::{self, Part};
-use super::storage::{DataFolder, DataFolders, Storage, StorageError, calibrations, journal};
+use super::storage::recording_playback::PlaybackError;
+use super::storage::{DataFolder, DataFolders, Storage, StorageError, calibrations, journal, recording_playback};
 use crate::robots::table::TimedEvent;
 
 pub const FILE_NAME: &str = "morpion-report.zip";
@@ -140,7 +140,7 @@ fn latest_recordings(data: &DataFolder, prefix: &str) -> Result<Vec<Recording>, 
 fn latest_match<'a>(storage: &dyn Storage, recordings: &'a [Recording]) -> Option<&'a Recording> {
     let is_a_match = |recording: &&Recording| {
         let file = storage.read(&recording.parts[0].path);
-        file.is_ok_and(|file| playback::read_header(BufReader::new(file)).is_ok())
+        file.is_ok_and(|file| recording_playback::read_header(BufReader::new(file)).is_ok())
     };
     let last_written = |recording: &&Recording| Some(storage.info(&recording.parts.last()?.path).ok()?.modified);
     recordings.iter().filter(is_a_match).max_by_key(last_written)
@@ -152,5 +152,5 @@ pub fn replay(report: impl Read + Seek, visit: impl FnMut(TimedEvent)) -> Result
     let about = zip.by_name(ABOUT).map_err(io::Error::from)?.take(MAX_ABOUT_BYTES);
     let about: About = serde_json::from_reader(about).map_err(io::Error::from)?;
     let name = about.latest_match.ok_or(PlaybackError::NoMatch)?;
-    playback::play(BufReader::new(zip.by_name(&name).map_err(io::Error::from)?), visit)
+    recording_playback::play(BufReader::new(zip.by_name(&name).map_err(io::Error::from)?), visit)
 }

@@ -7,8 +7,8 @@ use rand::Rng;
 use super::schedule::Schedule;
 use crate::games::rules::general::{one_by_one, winner};
 use crate::games::rules::{GeneralGame, Turn};
-use crate::games::search::choice::SearchedMove;
-use crate::games::search::think::MoveRequest;
+use crate::games::search::choose_move::MoveRequest;
+use crate::games::search::search_result::SearchedMove;
 use crate::games::search::{AgentError, Control, Plan};
 
 pub struct Series<'a> {

@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use super::Failure;
 use super::language::translated;
-use super::notes::tell_note;
+use super::notices::tell_note;
 use super::output_streams::tell;
 use crate::classroom::Notice;
 use crate::classroom::problem::{CommandProblem, Problem};
-use crate::classroom::setup::robot_search::RobotSearch;
+use crate::classroom::setup::find_robots::RobotSearch;
 use crate::message::{Text, text};
 use crate::native::interrupt;
 use crate::robots::table::{Role, RoleSelection};

@@ -1,7 +1,7 @@
 //! What minimax and negamax share: the scale of values, and the leaves.
 
 use super::budget::Budget;
-use super::choice::{BEST_GUESS, CustomEvaluator, WIN};
+use super::search_result::{BEST_GUESS, CustomEvaluator, WIN};
 use crate::games::rules::{Game, Move, Outcome};
 
 pub const INFINITY: i32 = WIN + 1;

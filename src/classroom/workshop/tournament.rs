@@ -8,11 +8,11 @@ use crate::classroom::problem::WorkshopProblem;
 use crate::classroom::storage::workshop::{StoredTournament, TeamId};
 use crate::games::contests::tournament;
 use crate::games::contests::tournament::{Standing, TournamentGame};
-use crate::games::dynamic::schedule::{Pairing, Schedule};
-use crate::games::dynamic::{GameList, schedule};
 use crate::games::players::Entrant;
-use crate::games::players::script::Script;
+use crate::games::players::aseba_script::Script;
 use crate::games::rules::Cell;
+use crate::games::runtime_game::schedule::{Pairing, Schedule};
+use crate::games::runtime_game::{GameList, schedule};
 use crate::games::search::Control;
 
 /// Each begins twice, which gives a player that uses chance more than one try.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytes::{Buf, BufMut, BytesMut};
 
-use super::radio::{Channel, FullUntil, Sender};
+use super::radio_bandwidth::{Channel, FullUntil, Sender};
 use super::random::Random;
 use crate::aseba::codec::{Codec, HEADER};
 use crate::aseba::message::{Frame, Message};

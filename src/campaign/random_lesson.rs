@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::act::{Act, HOLD_TO_ABANDON, HOLD_TO_SWAP, HOLD_TO_SWITCH_OFF, Sequence, TAP};
+use super::disturbance::{Act, HOLD_TO_ABANDON, HOLD_TO_SWAP, HOLD_TO_SWITCH_OFF, Sequence, TAP};
 use super::lesson::{Findings, Lesson};
 use super::pupils::GamePlan;
 use crate::aseba::firmware::Firmware;
@@ -11,8 +11,8 @@ use crate::games::rules::{Cell, Mark};
 use crate::games::search::Plan;
 use crate::robots::sheet::{DRAWER_START, LINES, Pose};
 use crate::robots::table::{Input, Programs, Role};
+use crate::simulator::cable_and_dongle::{Impairment, Way};
 use crate::simulator::injected_fault::InjectedFault;
-use crate::simulator::port::{Impairment, Way};
 use crate::simulator::profile::Profile;
 use crate::simulator::random::Random;
 use crate::simulator::simulated_table::TableSetup;

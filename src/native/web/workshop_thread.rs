@@ -12,10 +12,10 @@ use futures_util::{StreamExt, stream};
 use tokio::sync::{mpsc as channel, oneshot, watch};
 use zip::result::ZipResult;
 
-use super::access::secret;
+use super::access_control::secret;
+use super::connection_limit::ConnectionLimit;
 use super::connections::Peer;
-use super::seats::ConnectionLimit;
-use super::socket;
+use super::websocket;
 use crate::classroom::problem::PageWords;
 use crate::classroom::storage::workshop::WorkshopFiles;
 use crate::classroom::storage::{DataFolder, StorageError};
@@ -142,9 +142,9 @@ impl WorkshopThread {
             let _ = is_taken.await;
             None
         };
-        let serving = socket::serve(
+        let serving = websocket::serve(
             socket,
-            socket::queued(messages).map(Utf8Bytes::from),
+            websocket::queued(messages).map(Utf8Bytes::from),
             stream::empty(),
             handle,
         );

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::act::{Act, Click, HOLD_TO_ABANDON, HOLD_TO_SWAP, HOLD_TO_SWITCH_OFF, Sequence, TAP};
+use super::disturbance::{Act, Click, HOLD_TO_ABANDON, HOLD_TO_SWAP, HOLD_TO_SWITCH_OFF, Sequence, TAP};
 use crate::games::rules::{Cell, Mark};
 use crate::robots::sheet::{DRAWER_START, LINES, Pose};
 use crate::robots::table::Input;

@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use crate::classroom::storage::workshop::Work;
-use crate::games::players::cards::{Card, CardProgram};
+use crate::games::players::aseba_script::{Script, ScriptError};
 use crate::games::players::grade::{
     self, Extent, GradeProgress, GradeStep, GradedPosition, RUN_COST, ScriptGrader, StepFailure,
 };
-use crate::games::players::script::{Script, ScriptError};
+use crate::games::players::rule_cards::{Card, CardProgram};
 use crate::games::rules::Cell;
 use crate::message::{Text, text};
 

@@ -1,7 +1,7 @@
 //! The games by name.
 
 use super::Position;
-use super::of_game::Searches;
+use super::typed_position::Searches;
 use crate::games::rules::{
     Alternating, Board, ConnectFourThreats, DotsAndBoxes, Game, GeneralGame, Gomoku, Goofspiel, LastCoin, OpenBoxes,
     Othello, PhantomTicTacToe, Pig, Solvable,

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use super::computer::Computer;
+use super::computer_player::Computer;
 use super::protocol::{HOST_AWAITED, HOST_NEAR, phase};
 use super::table_state::TableState;
 use super::{Cause, Role, Stop};

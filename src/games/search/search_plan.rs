@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::AgentError;
-use super::context::evaluator_names;
+use super::evaluation::evaluator_names;
 use crate::games::rules::{Game, GeneralGame};
 use crate::message::{Text, text};
 

@@ -6,7 +6,7 @@ use std::io;
 
 use jiff::ZonedDateTime;
 
-use super::storage::room::{Network, RoomPermission};
+use super::storage::room_permission::{Network, RoomPermission};
 use super::storage::{DataFolder, StorageError};
 
 /// A network without a known router cannot be told from another, so only a lesson that broke off may go on in it.
@@ -160,7 +160,7 @@ mod tests {
 
     use super::*;
     use crate::classroom::storage::DataFolders;
-    use crate::classroom::storage::memory::MemoryStorage;
+    use crate::classroom::storage::in_memory::MemoryStorage;
 
     const URL: &str = "http://192.168.1.20:8642/";
 

@@ -4,9 +4,9 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::budget::Budget;
-use super::choice::{BEST_GUESS, CustomEvaluator, SearchedMove};
-use super::context::Search;
-use super::plan::{Limit, Plan, Searcher};
+use super::evaluation::Search;
+use super::search_plan::{Limit, Plan, Searcher};
+use super::search_result::{BEST_GUESS, CustomEvaluator, SearchedMove};
 use super::{AgentError, Control, DEFAULT_MEBIBYTES, expectimax, mcts, minimax, negamax, perft, seeded_rng};
 use crate::games::rules::{Alternating, Game, GeneralGame, Move, moves_of};
 

@@ -1,6 +1,6 @@
 //! Why a drawer cannot be followed: no paper, ink that cannot be seen, a scaled print, or a robot off its mark.
 
-use super::estimate::{Estimate, Note};
+use super::kalman_filter::{Estimate, Note};
 
 const MIN_WHITE: f64 = 100.0;
 /// The highest reading of a line that counts as visible, as a share of the paper's reading.

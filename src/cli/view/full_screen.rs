@@ -14,7 +14,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Padding, Paragraph, Wrap};
 use ratatui::{Frame, Terminal};
 
-use super::{View, paper, words};
+use super::{View, event_text, paper};
 use crate::classroom::play::match_driver::MatchDriver;
 use crate::classroom::{Action, Classroom, Key};
 use crate::cli::Failure;
@@ -118,7 +118,7 @@ impl View for Screen {
     fn show(&mut self, timed: &TimedEvent) -> Result<(), Failure> {
         self.panel.state.apply(&timed.event);
         self.panel.is_ready |= timed.event == Event::Ready;
-        self.log(words::event(&timed.event, &self.panel.state));
+        self.log(event_text::event(&timed.event, &self.panel.state));
         Ok(())
     }
 
@@ -153,8 +153,11 @@ impl View for Screen {
         let _ = Stream::Output.execute(LeaveAlternateScreen);
         let _ = print(format_args!(
             "{}\n{}",
-            words::board(&self.panel.state).join("\n"),
-            translate!("event.score", score = words::score(self.panel.state.decided_score()))
+            event_text::board(&self.panel.state).join("\n"),
+            translate!(
+                "event.score",
+                score = event_text::score(self.panel.state.decided_score())
+            )
         ));
     }
 }
@@ -215,7 +218,7 @@ impl Panel {
             let colour = board
                 .at(cell)
                 .map_or(Color::Reset, |mark| [Color::Green, Color::Red][mark as usize]);
-            let span = format!(" {} ", words::symbol(board.at(cell))).fg(colour).bold();
+            let span = format!(" {} ", event_text::symbol(board.at(cell))).fg(colour).bold();
             let is_chosen = choice
                 .is_some_and(|choice| choice.column == cell.column() && (!choice.is_row || choice.row == cell.row()));
             if is_chosen { span.reversed() } else { span }
@@ -241,9 +244,9 @@ impl Panel {
             Some(column) => return translate!("screen.type_row", column),
             None => {}
         }
-        let mark = words::mark_name(self.state.board().to_move());
+        let mark = event_text::mark_name(self.state.board().to_move());
         match (driver.table.stop(), self.state.stage, driver.table.choice()) {
-            (Some(stop), ..) => format!("{} {}", words::stopped(stop), words::cure(stop, is_simulated)),
+            (Some(stop), ..) => format!("{} {}", event_text::stopped(stop), event_text::cure(stop, is_simulated)),
             _ if !self.is_ready => translate!("screen.loading"),
             (_, GameStage::Parked, _) if is_simulated => translate!("screen.begin"),
             (_, GameStage::Parked, _) => translate!("prompt.begin"),
