@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 makes a draft release: one file for each system, and the sheets.
+# A tag such as v0.2.0 makes a draft release: one file for each system, and the sheets.
 name: Release
 
 on:

@@ -66,11 +66,6 @@ impl FaultKind {
 }
 
 pub fn run(seed: u64, programs: &Programs, is_standalone: bool) -> Findings {
-    run_in(classroom, seed, programs, is_standalone)
-}
-
-/// `classroom` makes the table from the seed, and from whether the robots share a radio.
-pub fn run_in(classroom: fn(u64, bool) -> TableSetup, seed: u64, programs: &Programs, is_standalone: bool) -> Findings {
     let mut rng = Random::new(!seed);
     let firmware = [(); 2].map(|()| Firmware::new(9 + rng.below(6) as u8).expect("9 to 14 are supported"));
     let setup = TableSetup {

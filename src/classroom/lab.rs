@@ -36,6 +36,7 @@ pub struct Lab {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LabState {
     #[serde(flatten)]
     game: LabView,

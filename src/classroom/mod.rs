@@ -19,6 +19,8 @@ pub mod past_matches;
 pub mod play;
 pub mod problem;
 pub mod problem_report;
+#[cfg(test)]
+mod protocol_tests;
 pub mod refusal;
 pub mod reply;
 pub mod room_access;

@@ -19,6 +19,7 @@ const MAX_LISTED: usize = 100;
 
 /// A match that the page offers to carry on.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct InterruptedMatch {
     #[serde(rename = "match")]
     pub name: MatchName,

@@ -9,10 +9,12 @@ use crate::message::{Text, text};
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "type", rename = "error")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Refusal {
     pub code: RefusalCode,
     /// The WebSocket carries only the English text.
     #[serde(serialize_with = "crate::message::in_english")]
+    #[cfg_attr(test, ts(type = "string"))]
     pub text: Text,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) words: Option<Box<PageWords>>,
@@ -20,6 +22,7 @@ pub struct Refusal {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum RefusalCode {
     BadMessage,
     NotAllowed,

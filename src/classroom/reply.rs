@@ -13,6 +13,7 @@ use crate::robots::table::Score;
 /// The answer to an action that is a question. Only the asker gets it.
 #[derive(Debug, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Reply {
     Why {
         #[serde(flatten)]
@@ -50,6 +51,7 @@ pub enum Reply {
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum MatchSummary {
     Readable {
         #[serde(rename = "match")]
@@ -72,6 +74,7 @@ pub enum MatchSummary {
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum LabGameSummary {
     Readable {
         number: u32,
@@ -89,6 +92,7 @@ pub enum LabGameSummary {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct WhyQuestion {
     pub(super) first: Mark,
     pub(super) moves: Vec<Cell>,

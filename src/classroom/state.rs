@@ -17,6 +17,7 @@ const PROTOCOL_VERSION: u32 = 1;
 /// What a viewer gets before the first state.
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "hello")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Hello {
     version: u32,
     may_act: bool,
@@ -25,6 +26,7 @@ pub struct Hello {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "type", rename = "state")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct State {
     pub stage: StageName,
     pub setup: Option<SetupView>,
@@ -45,6 +47,7 @@ pub struct State {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum StageName {
     Welcome,
     Checking,
@@ -58,6 +61,7 @@ pub enum StageName {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum SetupView {
     Finding {
         robots: usize,
@@ -90,6 +94,7 @@ pub enum SetupView {
 
 /// A robot that can be lit up.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FoundRobot {
     pub target: String,
     pub role: Option<Role>,
@@ -97,6 +102,7 @@ pub struct FoundRobot {
 
 /// Something that the doctor has found.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ProblemView {
     #[serde(flatten)]
     pub finding: Finding,
@@ -105,6 +111,7 @@ pub struct ProblemView {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "outcome", rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum CalibrationOutcome {
     Stored { name: String },
     Cancelled,
@@ -112,6 +119,7 @@ pub enum CalibrationOutcome {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum FlashOutcome {
     Flashed,
     Erased,

@@ -6,6 +6,7 @@ use super::problem::{PageWords, Problem};
 
 /// Why the last step failed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Trouble {
     pub kind: &'static str,
     pub text: String,

@@ -5,20 +5,20 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::common_options::Common;
+use super::console::fail_if_interrupted;
 use super::console::{confirm, print};
 use super::language::{translate, translated};
 use super::output_files::{self, OutputKind};
 use super::output_streams::tell;
-use super::{Failure, calibrate, compile, options, robot_prompts};
+use super::{Failure, calibrate, options, robot_prompts};
 use crate::aseba::abo;
 use crate::aseba::firmware::Firmware;
-use crate::classroom::problem::{Problem, RobotPlace, RobotProblem, UsageProblem, the};
+use crate::classroom::problem::{UsageProblem, the};
+use crate::classroom::setup::flash_run::FlashRun;
 use crate::classroom::storage::DataFolder;
 use crate::classroom::storage::calibrations::RobotName;
 use crate::message::text;
 use crate::native::{self, interrupt};
-use crate::robots::bus::Job;
-use crate::robots::bus::flasher::Flasher;
 use crate::robots::table::{Programs, Role};
 use crate::robots::transport::Connection;
 use crate::robots::transport::target::Target;
@@ -89,8 +89,6 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     } else {
         tell(translate!("flashing.warning_replace"));
     }
-    // With targets named, a script needs no answer.
-    let is_guided = given == [&None, &None];
     if !arguments.yes && std::io::IsTerminal::is_terminal(&std::io::stdin()) {
         confirm(translate!("flashing.press_enter"))?;
     }
@@ -100,38 +98,36 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     }
     interrupt::catch()?;
     let mut connection = native::connect(&[])?;
-    // A robot's own program cannot be read back, so the master's stays unless the drawer answers too.
-    if let [Some(_), Some(drawer)] = given {
-        connection.restart_with(std::slice::from_ref(drawer));
-        compile::meet(&mut connection, drawer)?;
-    }
-    let done = if arguments.erase { "erased" } else { "flashed" };
-    for (role, target) in Role::BOTH
+    let flash = |robots, programs: &Programs, connection: &mut Connection| {
+        let mut run = FlashRun::begin(robots, programs.clone(), arguments.erase, connection);
+        // A run is short, and half of one would leave the robots with different programs, so Ctrl-C waits for its end.
+        let result = loop {
+            if let Some(result) = run.step(connection) {
+                break result;
+            }
+        };
+        for (role, target) in run.confirmed_robots() {
+            print_confirmation(*role, target, arguments.erase, name.as_deref(), common)?;
+        }
+        result?;
+        fail_if_interrupted()
+    };
+    let named = Role::BOTH
         .into_iter()
         .zip(given)
-        .filter(|(_, target)| is_guided || target.is_some())
-    {
-        let target = match target {
-            Some(target) => target.clone(),
-            None => robot_prompts::one_robot(role, &mut connection)?,
-        };
-        if role == Role::Drawer && must_measure {
-            connection.restart_with(&[]);
-            programs = measured(programs, &target, &folder)?;
+        .filter_map(|(role, target)| Some((role, target.clone()?)));
+    let named: Vec<(Role, Target)> = named.collect();
+    if named.is_empty() {
+        for role in Role::BOTH {
+            let target = robot_prompts::one_robot(role, &mut connection)?;
+            if role == Role::Drawer && must_measure {
+                connection.restart_with(&[]);
+                programs = measured(programs, &target, &folder)?;
+            }
+            flash(vec![(role, target)], &programs, &mut connection)?;
         }
-        flash(&mut connection, &programs, role, &target, arguments.erase)?;
-        if common.json {
-            let calibration = name.as_ref().filter(|_| role == Role::Drawer);
-            print(json!({ "robot": role, "target": target.to_string(), "done": done, "calibration": calibration }))?;
-        } else {
-            let robot = the(role);
-            let clause = if arguments.erase {
-                text!("flashing.erased", robot, target)
-            } else {
-                text!("flashing.flashed", robot, target)
-            };
-            print(translated(&clause.as_sentence()))?;
-        }
+    } else {
+        flash(named, &programs, &mut connection)?;
     }
     if !arguments.erase {
         tell(translate!("flashing.how_to_play"));
@@ -147,26 +143,25 @@ fn measured(programs: Programs, drawer: &Target, folder: &DataFolder) -> Result<
     Ok(programs.calibrated(Some(&calibrate::measure(&mut connection, folder)?)))
 }
 
-fn flash(
-    connection: &mut Connection,
-    programs: &Programs,
+fn print_confirmation(
     role: Role,
     target: &Target,
-    erases: bool,
+    is_erased: bool,
+    calibration: Option<&str>,
+    common: &Common,
 ) -> Result<(), Failure> {
-    connection.restart_with(std::slice::from_ref(target));
-    let mut flasher = Flasher::new(programs.on_session(role, 0), erases);
-    while !flasher.is_finished() && !interrupt::is_raised() {
-        connection.step(&mut flasher)?;
+    if common.json {
+        let done = if is_erased { "erased" } else { "flashed" };
+        let calibration = calibration.filter(|_| role == Role::Drawer);
+        return print(json!({ "robot": role, "target": target.to_string(), "done": done, "calibration": calibration }));
     }
-    let place = RobotPlace {
-        role: Some(role),
-        target: Some(target.to_string()),
+    let robot = the(role);
+    let clause = if is_erased {
+        text!("flashing.erased", robot, target)
+    } else {
+        text!("flashing.flashed", robot, target)
     };
-    Ok(flasher.into_result().map_err(|error| Problem::Robot {
-        place,
-        problem: RobotProblem::Flash(error),
-    })?)
+    print(translated(&clause.as_sentence()))
 }
 
 fn export(programs: &Programs, folder: &Path, firmware: Firmware, common: &Common) -> Result<(), Failure> {

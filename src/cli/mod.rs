@@ -10,6 +10,7 @@ mod failure;
 mod flash;
 mod hand_ins;
 mod handouts;
+mod help;
 mod judge;
 mod lab;
 mod language;
@@ -38,7 +39,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use common_options::Common;
 use console::print;
 use failure::Failure;
@@ -111,7 +112,8 @@ enum CliCommand {
 }
 
 pub fn main(game_list: GameList) -> ExitCode {
-    let Arguments { command, common } = Arguments::parse();
+    let matches = help::grouped_by_job(Arguments::command()).get_matches();
+    let Arguments { command, common } = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let common = Common {
         opens_browser: command.is_none(),
         game_list,

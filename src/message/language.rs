@@ -36,6 +36,7 @@ struct Catalogue {
 
 /// A language that has a catalogue. It is stored and sent as its tag, such as `fr`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
 pub struct Language(pub(super) usize);
 
 impl Language {

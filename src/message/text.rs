@@ -13,6 +13,7 @@ use super::Language;
 /// In JSON it is an object with one key for each language, such as `{"en": …, "fr": …, "de": …}`. It does not implement
 /// `Display`, so that English cannot be shown by accident where the user's language was meant.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "Record<string, string>"))]
 pub struct Text {
     /// In the order of [`Language::all`].
     translations: Box<[String]>,

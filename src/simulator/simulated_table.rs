@@ -198,7 +198,7 @@ impl SimulatedTable {
         for role in Role::BOTH {
             let mut flasher = Flasher::new(programs.on_session(role, role as usize), false);
             while !flasher.is_finished() && connection.step(&mut flasher).is_ok() {}
-            flasher.into_result()?;
+            flasher.result()?;
         }
         let mut simulation = Self::unplug(&connection);
         simulation.plug_all(false);

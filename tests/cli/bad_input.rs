@@ -87,3 +87,17 @@ fn a_program_that_does_not_compile_or_fit_or_lacks_what_the_host_reads() {
     folder.fails("play --sim --programs ours/master.aesl", 1, &["no such folder"]);
     folder.fails("play --sim --paper ink.pdf", 2, &["SVG"]);
 }
+
+#[test]
+fn the_help_lists_every_command_that_a_shell_completes() {
+    let folder = Folder::new();
+    let (help, script) = (folder.run("--help").out, folder.run("completions fish").out);
+    let commands = script.lines().filter(|line| line.contains("needs_command"));
+    let names: Vec<&str> = commands
+        .filter_map(|line| line.split(" -a \"").nth(1)?.split('"').next())
+        .collect();
+    assert!(names.len() > 20);
+    for name in names.iter().filter(|name| !["help", "handouts"].contains(name)) {
+        assert!(help.contains(&format!("\n  {name} ")), "{name}");
+    }
+}

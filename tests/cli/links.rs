@@ -42,13 +42,13 @@ fn a_match_over_one_lossy_dongle() {
 #[test]
 fn ctrl_c_in_mid_mark_stops_the_drawer_and_resume_finishes_the_mark() {
     let folder = Folder::new();
-    let served = Served::start(&folder, "--speed 3");
+    let served = Served::start(&folder, "--speed 5 --web 0");
     let mut host = Running::start(&folder, &format!("play {} --moves 31", served.targets()));
     host.until("move");
-    std::thread::sleep(Duration::from_millis(700));
+    served.wait(2.0);
     assert_eq!(host.signal(Signal::SIGINT), Some(0));
     // A drawer that had gone on would be done by now, and the next host would hear so at once.
-    std::thread::sleep(Duration::from_secs(5));
+    served.wait(20.0);
     let events = folder.json("play --resume --moves=");
     let time = |event| each(&events, event, "time")[0].as_f64().unwrap();
     assert!(time("drawn") > time("ready"), "{events:?}");
@@ -180,7 +180,7 @@ fn calibrating_over_a_link_stores_figures_that_play_uses_only_when_they_are_name
 #[test]
 fn flashed_robots_play_after_a_power_cycle_and_a_host_picks_up_their_game() {
     let folder = Folder::new();
-    let mut served = Served::start(&folder, "--speed 10");
+    let mut served = Served::start(&folder, "--speed 10 --web 0");
     let flashed = folder.run(&format!("flash --master {}", served.master));
     assert!(
         flashed.errors.contains("replaces the program") && flashed.out.contains("confirms"),
@@ -203,7 +203,7 @@ fn flashed_robots_play_after_a_power_cycle_and_a_host_picks_up_their_game() {
     for line in start.into_iter().chain(["press center"; 3]) {
         served.process.say(line);
     }
-    std::thread::sleep(Duration::from_secs(3));
+    served.wait(30.0);
     let events = folder.json(&format!("play {} --moves 11", served.targets()));
     assert_eq!(each(&events, "move", "xy"), json!([22, 11]));
     assert_eq!(

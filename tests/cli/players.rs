@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::*;
 
-const MATCH: &str = "play --sim --speed max --seed 1 --profile ideal --uncalibrated --games 1";
+const MATCH: &str = "play --sim --speed max --seed 1 --uncalibrated --games 1";
 const FIRST_FREE: &str = include_str!("../../examples/players/first-free.aseba");
 const MASTER: &str = include_str!("../../aseba/master.aesl");
 

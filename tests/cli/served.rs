@@ -69,6 +69,8 @@ pub struct Served {
     pub process: Running,
     pub master: String,
     pub drawer: String,
+    /// The address of the simulator's page, if it was started with `--web`.
+    url: Option<String>,
 }
 
 impl Served {
@@ -80,7 +82,7 @@ impl Served {
         };
         let mut process = Running::start(
             folder,
-            &format!("sim --seed 1 --profile nominal --trace pen.csv {ports} {options}"),
+            &format!("sim --seed 1 --profile typical --trace pen.csv {ports} {options}"),
         );
         let targets = process.next().unwrap();
         let [master, drawer] = ["master", "drawer"].map(|role| targets[role].as_str().unwrap().to_owned());
@@ -88,11 +90,22 @@ impl Served {
             process,
             master,
             drawer,
+            url: targets["url"].as_str().map(str::to_owned),
         }
     }
 
     pub fn targets(&self) -> String {
         format!("--master {} --drawer {}", self.master, self.drawer)
+    }
+
+    /// Waits until the simulator's own clock has advanced by `seconds`, however slow the machine is. It needs `--web`.
+    pub fn wait(&self, seconds: f64) {
+        let address = self.url.as_ref().unwrap().replacen("http", "ws", 1) + "ws";
+        let (mut socket, _) = tungstenite::connect(address).unwrap();
+        let messages = std::iter::repeat_with(|| socket.read().unwrap().into_text().unwrap());
+        let mut times = messages.filter_map(|text| serde_json::from_str::<Value>(&text).ok()?["seconds"].as_f64());
+        let end = times.next().unwrap() + seconds;
+        times.find(|time| *time >= end);
     }
 
     /// Stops the simulator, and says whether its sheet shows these moves.

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::*;
 
-const PLAY: &str = "play --sim --speed max --profile ideal --seed 1";
+const PLAY: &str = "play --sim --speed max --seed 1";
 const JOURNAL: &str = "data/simulated/matches/0001.jsonl";
 
 #[test]

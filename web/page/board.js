@@ -5,7 +5,7 @@ import { on } from "./link.js";
 import { LINES, columnAndRow, markAt, winningLines } from "./rules.js";
 import { signed } from "./words.js";
 
-/** @typedef {import("./link.js").Move} Move */
+/** @typedef {import("./protocol.js").MoveView} Move */
 
 const A3 = { width: 297, height: 420 };
 /** How far the printed lines run on past the frame. */
@@ -13,7 +13,7 @@ const RUN_ON = { sideways: 36, down: 65 };
 /** From a line's last cell to its sum, in cells. */
 const TO_THE_SUM = 0.93;
 
-/** @type {import("./link.js").Geometry} */
+/** @type {import("./protocol.js").Geometry} */
 export let geometry;
 
 /** @param {number} xy */
@@ -68,7 +68,7 @@ export function paper() {
 
 /**
  * @param {Move} move
- * @param {import("./link.js").Stroke | null} [own] the side's own mark
+ * @param {import("./protocol.js").TeamMark | null} [own] the side's own mark
  */
 function mark({ mark, xy }, own) {
   const { x, y } = centre(xy);
@@ -83,8 +83,8 @@ function mark({ mark, xy }, own) {
 
 /**
  * One mark, as a picture of its own.
- * @param {import("./link.js").Mark} side
- * @param {import("./link.js").Stroke | null} [own]
+ * @param {import("./protocol.js").Mark} side
+ * @param {import("./protocol.js").TeamMark | null} [own]
  */
 export function drawing(side, own) {
   return svg("svg", { viewBox: "-22 -22 44 44", "aria-hidden": "true" }, mark({ mark: side, xy: 22 }, own));
@@ -92,13 +92,13 @@ export function drawing(side, own) {
 
 /**
  * @param {Move[]} moves
- * @param {import("./link.js").Marks} [marks]
+ * @param {import("./protocol.js").TeamMarks} [marks]
  */
 export function marksOf(moves, marks) {
   return moves.map((move) => mark(move, marks?.[move.mark]));
 }
 
-/** @param {Pick<import("./link.js").Game, "moves" | "result">} game whose master may not count every line */
+/** @param {Pick<import("./protocol.js").GameView, "moves" | "result">} game whose master may not count every line */
 export function decidingStrokes({ moves, result }) {
   return result === "cross" || result === "square" ? winningStrokes(moves) : [];
 }

@@ -5,7 +5,7 @@ import { send } from "./link.js";
 import { MARKS } from "./rules.js";
 import { say } from "./words.js";
 
-/** @typedef {import("./link.js").Match} Match */
+/** @typedef {import("./protocol.js").MatchView} Match */
 
 /** @param {Match} match */
 function isHeldUp({ stop, away, ending }) {
@@ -22,7 +22,7 @@ function computersSides({ players }) {
   return MARKS.filter((mark) => players[mark] !== "human").length;
 }
 
-/** @param {import("./link.js").Choice} choice */
+/** @param {import("./protocol.js").Cursor} choice */
 function choiceWords({ column, row, is_row }) {
   return say(is_row ? "match.row" : "match.column", { column, row });
 }

@@ -85,7 +85,7 @@ connectTo({
   zip: async (name) => unlessRefused(await fetch(withKey(`${name}.zip`))).blob(),
   load: async (name, body) => receive(await unlessRefused(await fetch(withKey("load", { name }), { method: "POST", body })).text()),
 });
-on("class", (/** @type {import("./workshop/link.js").Class} */ { teacher }) => {
+on("class", (/** @type {import("./protocol.js").ClassView} */ { teacher }) => {
   if (!teacher?.key) return;
   heardClassKey = teacher.key;
   keep("class key", teacher.key, "localStorage");

@@ -20,7 +20,7 @@ import { showTeam } from "./workshop/team.js";
 export const IS_A_TEAMS_PAGE = location.pathname === "/join";
 const IS_ON_THE_HOST = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
 
-/** @type {import("./link.js").State | undefined} */
+/** @type {import("./protocol.js").state | undefined} */
 let state;
 let mayAct = false;
 let tab = IS_A_TEAMS_PAGE ? "team" : (kept("tab") ?? "robots");
@@ -55,12 +55,12 @@ function isOffered(name) {
   return IS_A_TEAMS_PAGE || document.body.classList.contains("site") || (!mayAct && Boolean(workshop.class?.is_open));
 }
 
-/** @param {import("./link.js").State} state */
+/** @param {import("./protocol.js").state} state */
 function showNextPlayers({ next_players, teams, match }) {
   byId("next-players").hidden = !next_players;
   if (!next_players) return;
   // During a match that is carried on, the names are that match's.
-  const side = (/** @type {import("./link.js").Mark} */ mark) => (teams[mark] && !match ? teamName(mark, teams) : playerName(next_players[mark]));
+  const side = (/** @type {import("./protocol.js").Mark} */ mark) => (teams[mark] && !match ? teamName(mark, teams) : playerName(next_players[mark]));
   write(byId("next-players"), say("class.next_players", { cross: side("cross"), square: side("square") }));
 }
 
@@ -94,7 +94,7 @@ on("hello", (hello) => {
   mayAct = hello.may_act;
   openTab(tab);
 });
-on("state", (/** @type {import("./link.js").State} */ next) => {
+on("state", (/** @type {import("./protocol.js").state} */ next) => {
   // The class follows the teacher to wherever something has just begun, unless it is at work.
   if (state && tab !== "team") {
     if (next.lab && next.lab.round > (state.lab?.round ?? 0)) openTab("lab");

@@ -13,10 +13,10 @@ import { resultWords, showScore, teamName } from "./teams.js";
 import { showWhy } from "./why.js";
 import { cellName, playerName, say } from "./words.js";
 
-/** @typedef {import("./link.js").Match} Match */
+/** @typedef {import("./protocol.js").MatchView} Match */
 
 let openPanel = kept("panel") ?? "";
-/** @type {import("./link.js").Mark | null} The side that a click on a cell is meant for. */
+/** @type {import("./protocol.js").Mark | null} The side that a click on a cell is meant for. */
 let turn = null;
 
 const sheet = robotsSheet(byId("paper"), byId("cells"));
@@ -32,7 +32,7 @@ function play(xy) {
 
 /**
  * @param {Match} match
- * @param {import("./link.js").Teams} teams
+ * @param {import("./protocol.js").Teams} teams
  */
 function headline(match, teams) {
   const { result, turn, drawing, refused } = match;
@@ -113,7 +113,7 @@ function showAlerts({ away, stop, stop_words, notice: passing, simulated, needs_
 }
 
 /**
- * @param {import("./link.js").State} state
+ * @param {import("./protocol.js").state} state
  * @param {boolean} mayAct
  */
 export function showMatch({ match, teams }, mayAct) {

@@ -17,7 +17,7 @@ export function notice(cause, cure, ...more) {
 }
 
 /**
- * @param {import("./link.js").Words} words
+ * @param {import("./protocol.js").PageWords} words
  * @param {Node[]} buttons
  */
 export function problemNotice({ cause, cure, detail }, ...buttons) {

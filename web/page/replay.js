@@ -8,20 +8,15 @@ import { on, render, send } from "./link.js";
 import { matchSummary, resultWords, showScore } from "./teams.js";
 import { say } from "./words.js";
 
-/** @typedef {import("./link.js").Game} Game */
-/**
- * @typedef {Pick<Game, "score" | "players"> & {
- *   match: string, began: string, teams: import("./link.js").Teams, unfinished: boolean, has_moves: boolean,
- *   can_carry_on: boolean, error?: string
- * }} Summary
- */
+/** @typedef {import("./protocol.js").GameView} Game */
+/** @typedef {Extract<import("./protocol.js").MatchSummary, {began: string}> & {error?: string}} Summary */
 
 const NO_SCORE = { cross: 0, square: 0, draws: 0 };
 /** @type {Summary[]} */
 let matches = [];
 /** @type {string[]} */
 let calibrations = [];
-/** @type {{match: string, teams: import("./link.js").Teams} | undefined} */
+/** @type {{match: string, teams: import("./protocol.js").Teams} | undefined} */
 let opened;
 /** @type {Game[]} Every position of the match that is open. */
 let steps = [];
@@ -105,7 +100,7 @@ on("matches", (/** @type {{matches: Summary[], calibrations: string[], lab_games
   matches = answer.matches.filter((summary) => summary.error || summary.has_moves);
   render();
 });
-on("replay", (/** @type {{match: string, teams: import("./link.js").Teams, games: Game[]}} */ { match, teams, games }) => {
+on("replay", (/** @type {{match: string, teams: import("./protocol.js").Teams, games: Game[]}} */ { match, teams, games }) => {
   opened = { match, teams };
   steps = games.flatMap(positions);
   labReplay = undefined;

@@ -1,7 +1,7 @@
 /** What the page must know of tic-tac-toe to draw it. The master keeps the real board. */
 
-/** @typedef {import("./link.js").Mark} Mark */
-/** @typedef {import("./link.js").Move} Move */
+/** @typedef {import("./protocol.js").Mark} Mark */
+/** @typedef {import("./protocol.js").MoveView} Move */
 
 /** @type {Mark[]} */
 export const MARKS = ["cross", "square"];

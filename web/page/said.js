@@ -6,8 +6,9 @@ import { columnAndRow } from "./rules.js";
 import { SYMBOLS } from "./teams.js";
 import { say, signed } from "./words.js";
 
-/** @typedef {import("./link.js").Line} Line */
-/** @typedef {import("./link.js").Match} Match */
+/** @typedef {import("./protocol.js").RobotMessage} RobotMessage */
+/** @typedef {Pick<RobotMessage, "kind" | "move"> & import("./link.js").AnyOf<RobotMessage>} Line */
+/** @typedef {import("./protocol.js").MatchView} Match */
 
 /** As master.aesl makes its numbers. */
 const SEQUENCE = 200;
@@ -17,7 +18,7 @@ const DONE = 50;
 const NEAR_THE_END = 60;
 
 /** @param {Line} line */
-function sentence({ kind, button, sums = [], mark, via, xy, number }) {
+function sentence({ kind, button, sums, mark, via, xy, number }) {
   const groups = [sums.slice(0, 3), sums.slice(3, 6), sums.slice(6)];
   const [rows, columns, diagonals] = groups.map((group) => group.map(signed).join(", "));
   const variant = button ?? mark ?? via;
@@ -69,14 +70,14 @@ function heading(number, { moves }) {
  */
 function section(number, match) {
   const lines = match.said.filter((line) => line.move === number);
-  const sums = lines.find((line) => line.sums)?.sums;
+  const sums = lines.find((line) => line.kind === "sums")?.sums;
   const board = sums ? [smallBoard(match.moves.slice(0, number ?? 0), sums)] : [];
   return html("section", {}, html("h2", {}, heading(number, match)), ...board, html("ol", {}, ...lines.map(item)));
 }
 
 /** @param {Match} match */
 export function latestSums({ said }) {
-  return said.findLast((line) => line.sums)?.sums ?? Array(8).fill(0);
+  return said.findLast((line) => line.kind === "sums")?.sums ?? Array(8).fill(0);
 }
 
 /** @param {Match} match */

@@ -55,8 +55,8 @@ function onSettledChoice(list, choose) {
 }
 
 /**
- * @param {import("./link.js").Match} match
- * @param {import("./link.js").Teams} teams
+ * @param {import("./protocol.js").MatchView} match
+ * @param {import("./protocol.js").Teams} teams
  */
 export function showSettings({ players, turn }, teams) {
   byId("abandon").toggleAttribute("disabled", !turn);

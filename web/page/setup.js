@@ -8,7 +8,7 @@ import { missingNotice, notice, problemNotice } from "./problem.js";
 import { carryOnOffer, showWelcome } from "./welcome.js";
 import { say } from "./words.js";
 
-/** @typedef {import("./link.js").Setup} Setup */
+/** @typedef {import("./link.js").AnyOf<import("./protocol.js").SetupView>} Setup */
 
 /** @type {Record<string, string | undefined>} */
 const STEP_BEFORE = { find: "print", calibrate: "pen", pen: "find" };
@@ -103,7 +103,7 @@ function showCalibrating({ calibrations = [], progress = 0 }) {
   ]);
 }
 
-/** @param {import("./link.js").Interrupted[]} interrupted */
+/** @param {import("./protocol.js").InterruptedMatch[]} interrupted */
 function showPen(interrupted) {
   const name = place.calibration;
   write(byId("pen-calibration"), name ? say("pen.calibrated", { name }) : "");
@@ -141,7 +141,7 @@ function showFound({ found = [] }) {
 }
 
 /**
- * @param {import("./link.js").State} state
+ * @param {import("./protocol.js").state} state
  * @param {boolean} mayAct
  */
 export function showSetup(state, mayAct) {

@@ -7,7 +7,7 @@ import { standingAt, thymio } from "./thymio.js";
 import { say } from "./words.js";
 
 /** @typedef {import("./thymio.js").Lights & {at: number[], degrees: number}} Robot */
-/** @typedef {{robots: Robot[], pen: {at: number[], sd_mm: number} | null, ink_from: number, ink: (number[] | null)[]}} Scene */
+/** @typedef {import("./protocol.js").scene} Scene */
 
 /** The board with room for the drawer round it, and the master below. match.css has the same shape. */
 const VIEW = { x: -156, y: -132, width: 312, height: 420 };
@@ -62,7 +62,7 @@ export function robotsSheet(picture, cells, prefix = "") {
   on("hello", () => layOverTheBoard(cells));
   return {
     /**
-     * @param {import("./link.js").Game} game whose moves show palely under the ink
+     * @param {import("./protocol.js").GameView} game whose moves show palely under the ink
      * @param {number[]} sums
      */
     show(game, sums) {

@@ -4,9 +4,9 @@ import { html, rebuild } from "./dom.js";
 import { MARKS } from "./rules.js";
 import { playerName, say } from "./words.js";
 
-/** @typedef {import("./link.js").Mark} Mark */
-/** @typedef {import("./link.js").Teams} Teams */
-/** @typedef {Pick<import("./link.js").Game, "score" | "players">} Standing */
+/** @typedef {import("./protocol.js").Mark} Mark */
+/** @typedef {import("./protocol.js").Teams} Teams */
+/** @typedef {Pick<import("./protocol.js").GameView, "score" | "players">} Standing */
 
 export const SYMBOLS = { cross: "✕", square: "□" };
 
@@ -19,7 +19,7 @@ export function teamName(mark, teams) {
 }
 
 /**
- * @param {NonNullable<import("./link.js").Game["result"]>} result
+ * @param {NonNullable<import("./protocol.js").GameView["result"]>} result
  * @param {Teams} teams
  */
 export function resultWords(result, teams) {

@@ -3,8 +3,8 @@
 import { on, render, send } from "./link.js";
 import { say, signed } from "./words.js";
 
-/** @typedef {{xy: number, value: number, ends_the_game: boolean, positions: number, visited: number}} Branch */
-/** @typedef {{first: import("./link.js").Mark, moves: number[]}} Position */
+/** @typedef {import("./protocol.js").Branch} Branch */
+/** @typedef {{first: import("./protocol.js").Mark, moves: number[]}} Position */
 
 /** @type {Map<string, Branch[]>} An answer that is awaited is empty. */
 const answers = new Map();

@@ -8,7 +8,7 @@ import { matchSummary } from "./teams.js";
 import { say } from "./words.js";
 
 /**
- * @param {import("./link.js").Interrupted} stored
+ * @param {import("./protocol.js").InterruptedMatch} stored
  * @param {() => void} carryOn
  */
 export function carryOnOffer(stored, carryOn) {
@@ -18,7 +18,7 @@ export function carryOnOffer(stored, carryOn) {
   return offer;
 }
 
-/** @param {import("./link.js").Interrupted[]} interrupted */
+/** @param {import("./protocol.js").InterruptedMatch[]} interrupted */
 export function showWelcome(interrupted) {
   showPicture(byId("welcome-picture"), "welcome");
   rebuild(byId("interrupted"), interrupted, () =>

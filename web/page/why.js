@@ -32,7 +32,7 @@ function whatIf(change) {
 }
 
 /**
- * @param {import("./link.js").Match} match
+ * @param {import("./protocol.js").MatchView} match
  * @returns {Line}
  */
 function lineOf({ first, moves, result }) {
@@ -44,13 +44,13 @@ function lineOf({ first, moves, result }) {
   return { first, moves: moves.map((move) => move.xy), made: moves.length - (looksBack ? 1 : 0) };
 }
 
-/** @param {import("./link.js").Move[]} moves */
+/** @param {import("./protocol.js").MoveView[]} moves */
 function resultOf(moves) {
   if (winningLines(moves).length) return moves[moves.length - 1].mark;
   return moves.length === CELLS.length ? "draw" : null;
 }
 
-/** @param {import("./link.js").Move[]} moves */
+/** @param {import("./protocol.js").MoveView[]} moves */
 function caption(moves) {
   const result = resultOf(moves);
   const side = toMove(line.first, line.made);
@@ -79,7 +79,7 @@ function showBoard(position) {
   write(byId("why-caption"), caption(moves));
 }
 
-/** @param {import("./link.js").Match} match */
+/** @param {import("./protocol.js").MatchView} match */
 export function showWhy(match) {
   if (subject !== "what if") line = lineOf(match);
   const position = { first: line.first, moves: line.moves.slice(0, line.made) };

@@ -20,7 +20,7 @@ export function hasWords(key) {
   return key in words;
 }
 
-/** @param {import("./link.js").Text} text that the host has sent in every language */
+/** @param {import("./protocol.js").Text} text that the host has sent in every language */
 export function translated(text) {
   return text[document.documentElement.lang];
 }

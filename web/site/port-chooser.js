@@ -7,7 +7,7 @@ import { THYMIO_IDS } from "./serial.js";
 import { say } from "./words.js";
 
 const obstacle = "serial" in navigator ? null : isSecureContext ? "no_serial" : "insecure";
-/** @type {import("./link.js").State | undefined} */
+/** @type {import("./protocol.js").state | undefined} */
 let state;
 /** @type {"ports.none_chosen" | "ports.forbidden" | null} */
 let failure = null;
@@ -40,7 +40,8 @@ export function offerPorts(onChosen) {
   });
   on("render", () => {
     // A Thymio has no serial number, so a browser may forget the choice when its cable is pulled.
-    const isAnyoneMissing = state?.stage === "finding" || Boolean(state?.setup?.missing?.length || state?.match?.away.length);
+    const missing = state?.setup && "missing" in state.setup ? state.setup.missing : [];
+    const isAnyoneMissing = state?.stage === "finding" || Boolean(missing.length || state?.match?.away.length);
     const isWanted = isAnyoneMissing && !state?.match?.simulated;
     for (const place of all(".ports")) rebuild(place, [isWanted, failure], () => (isWanted ? chooser(onChosen) : []));
     byId("real").toggleAttribute("disabled", obstacle !== null);

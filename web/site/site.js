@@ -40,7 +40,7 @@ on("render", () => {
   rebuild(byId("condition"), condition, () => (condition ? [notice(say(`site.${condition}`), say(`site.${condition}.cure`))] : []));
 });
 // A reload ends the worker. The next one carries this tab's match on, as a host would simply have kept it.
-on("state", (/** @type {import("./link.js").State} */ { stage, match }) => {
+on("state", (/** @type {import("./protocol.js").state} */ { stage, match }) => {
   if (stage !== "finding" && stage !== "checking") keep("match", match && !match.ending ? (match.match ?? "") : "");
   mustNotBeCutShort = stage === "flashing" || Boolean(match?.ending);
 });

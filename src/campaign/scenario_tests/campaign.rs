@@ -117,81 +117,29 @@ fn the_sweep_catches_a_drawer_that_draws_a_finished_mark_again() {
     assert!(wrong.iter().any(|wrong| wrong.starts_with("doubled")), "{wrong:?}");
 }
 
-/// Faults that take too many coincidences for a scenario of their own. A change to what a seed draws calls for new seeds.
-#[test]
-fn rare_faults_stay_mended() {
-    let seeds = [
-        (
-            541,
-            "a host that quits while the cables are swapped must not write the drawer's pause into the master",
-        ),
-        (
-            1577,
-            "a reloaded drawer that gets lost before the host stops it is still asked about its mark",
-        ),
-        (
-            4551,
-            "a drawer that was moved while it was halted is not simply set going again",
-        ),
-        (
-            3181,
-            "half a frame as the host quits does not start the master's motors",
-        ),
-        (
-            3054,
-            "a game that ran to its end unseen is not taken for the game before it",
-        ),
-        (
-            3236,
-            "nor is an unseen game's first mark, in a cell that the game before it used",
-        ),
-        (
-            11230,
-            "a drawer that has begun another game shows that this one has ended",
-        ),
-        (16053, "a short lift in mid-mark is noticed"),
-        (3649, "a restored master waits for a mark that is being drawn again"),
-        (29, "a link that turns lossy while a robot is loaded is not given up"),
-        (
-            6710,
-            "a halted master is not sent zeros that half a frame can turn into speeds",
-        ),
-        (
-            9739,
-            "a drawer sent home without this game's last mark has been through another game",
-        ),
-        (10636, "also one in which it drew nothing"),
-        (11233, "and one in which it drew an early mark of this game"),
-        (
-            11128,
-            "after both robots were lost, people are warned before the computer moves",
-        ),
-        (19326, "and before a click is taken"),
-        (
-            10105,
-            "cables that are pulled just as the roles are chosen put the roles in doubt",
-        ),
-        (
-            4904,
-            "a drawer that is 3 degrees off a line does not give up on the grid",
-        ),
-    ];
-    // These seeds were found in an ordinary room, with a radio of unlimited speed.
-    let classroom = |seed, has_radio: bool| TableSetup {
-        radio_loss: has_radio.then_some(0.0),
-        ..setup("typical", seed)
-    };
-    for (seed, rule) in seeds {
-        // Many of these need robots that play on while their host is away.
-        for programs in [Programs::flashed(), Programs::built_in()] {
-            assert_eq!(
-                random_lesson::run_in(classroom, seed, &programs, false).wrong,
-                None,
-                "{rule}"
-            );
+/// Defines a test for a fault that takes too many coincidences to script. The seed's lesson must pass the coverage mark
+/// that the test is named after, so the test fails if a change to the simulator leads the seed away from the fault.
+/// To find a new seed, run lessons inside `cov_mark::survey()`.
+macro_rules! rare_fault {
+    ($mark:ident, seed = $seed:literal) => {
+        #[test]
+        fn $mark() {
+            cov_mark::check!($mark);
+            // Most of these faults need robots that play on while their host is away.
+            assert_eq!(random_lesson::run($seed, &Programs::flashed(), false).wrong, None);
         }
-    }
+    };
 }
+
+rare_fault!(both_robots_were_lost_in_a_game, seed = 62);
+rare_fault!(cable_changed_while_stopping, seed = 63);
+rare_fault!(cable_was_pulled_before_the_first_answer, seed = 169);
+rare_fault!(drawer_is_at_another_mark, seed = 81);
+rare_fault!(first_mark_may_be_of_another_game, seed = 623);
+rare_fault!(halted_drawer_is_reloaded, seed = 176);
+rare_fault!(master_is_restored_during_a_redraw, seed = 113);
+rare_fault!(reloaded_drawer_got_lost, seed = 95);
+rare_fault!(whole_game_was_played_unseen, seed = 2223);
 
 /// What goes wrong in a game between two computers, while `mishap` befalls it.
 fn wrong_with(setup: &TableSetup, mishap: Sequence) -> Option<String> {

@@ -188,13 +188,13 @@ fn stops_and_resumes(setup: &TableSetup, cause: Cause, mishap: impl FnOnce(&mut 
 
 #[test]
 fn a_lifted_drawer_stops_and_resumes_from_its_start_mark() {
-    stops_and_resumes(&setup("nominal", 1), Cause::Lifted, |drawer| drawer.body.lifted = true);
+    stops_and_resumes(&setup("typical", 1), Cause::Lifted, |drawer| drawer.body.lifted = true);
 }
 
 #[test]
 fn a_pushed_drawer_notices_that_it_has_lost_the_grid() {
     for (seed, push) in (2..).zip([(25.0, 20.0), (-20.0, 0.0), (0.0, 25.0)]) {
-        stops_and_resumes(&setup("nominal", seed), Cause::LostGrid, |drawer| {
+        stops_and_resumes(&setup("typical", seed), Cause::LostGrid, |drawer| {
             drawer.body.pose.position += Vec2::from(push);
             drawer.body.pose.heading += 0.3;
         });

@@ -234,7 +234,7 @@ fn a_host_that_was_suspended_blames_nobody_and_plays_on() {
         ..settings(players)
     };
     let mut scenario = Scenario::at(
-        SimulatedTable::new(&setup("ideal", 1)),
+        SimulatedTable::new(&setup("typical", 1)),
         unattended,
         &Programs::built_in(),
     );

@@ -100,15 +100,15 @@ impl Scenario {
         }
     }
 
-    /// Two people at ideal robots, with a game just begun.
+    /// Two people at typical robots, with a game just begun.
     fn begun() -> Self {
-        Self::begun_in(&setup("ideal", 1))
+        Self::begun_in(&setup("typical", 1))
     }
 
     /// With [`Programs::flashed`], the robots play on while their host is away.
     fn begun_with(programs: &Programs) -> Self {
         let mut scenario = Self::at(
-            SimulatedTable::new(&setup("ideal", 1)),
+            SimulatedTable::new(&setup("typical", 1)),
             settings(Player::PEOPLE),
             programs,
         );

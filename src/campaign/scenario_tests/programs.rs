@@ -59,7 +59,7 @@ fn neither_program_counts_on_its_variables_beginning_at_zero() {
     for (seed, filler) in [(1, -1), (2, 1), (3, i16::MAX), (4, -12345)] {
         let setup = TableSetup {
             firmware: [Firmware::OLDEST; 2],
-            ..setup("ideal", seed)
+            ..setup("typical", seed)
         };
         let mut simulation = SimulatedTable::new(&setup);
         for (port, start) in [0, 1]

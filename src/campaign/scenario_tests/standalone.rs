@@ -50,7 +50,7 @@ fn counted(scenario: &mut Scenario, colour: [i16; 3]) -> usize {
 
 #[test]
 fn a_person_plays_three_games_against_the_master_by_its_buttons() {
-    let mut scenario = flashed(&setup("nominal", 1));
+    let mut scenario = flashed(&setup("typical", 1));
     scenario.begin();
     scenario.play(&[11]);
     scenario.hold(Button::Forward, 1.3);
@@ -148,7 +148,7 @@ fn flashing_works_on_every_firmware_through_a_bad_radio_and_erasing_undoes_it() 
             while !flasher.is_finished() {
                 connection.step(&mut flasher).unwrap();
             }
-            assert_eq!(flasher.into_result(), Ok(()));
+            assert_eq!(flasher.result(), Ok(()));
             simulation = SimulatedTable::unplug(&connection);
             simulation.world.ports[0].empty_queues();
             simulation.switch_on(Role::Master);

@@ -34,7 +34,7 @@ fn is_legible_as(scenario: &mut Scenario, marks: &TeamMarks) -> bool {
 #[test]
 fn they_stand_upright_in_every_cell_and_a_wrong_or_mirrored_figure_fails_the_judge() {
     let mut scenario = begun_with(
-        &setup("nominal", 1),
+        &setup("typical", 1),
         both("negamax"),
         marks("star", "f"),
         &Programs::built_in(),
@@ -83,7 +83,7 @@ fn they_outlast_a_lossy_radio_and_a_restart_of_the_drawer_and_of_the_host() {
     let setup = TableSetup {
         radio_loss: Some(30.0),
         firmware: [crate::aseba::firmware::Firmware::OLDEST; 2],
-        ..setup("ideal", 2)
+        ..setup("typical", 2)
     };
     let mut scenario = begun_with(&setup, Player::PEOPLE, marks("f", "star"), &Programs::built_in());
     scenario.play(&[11]);
@@ -101,7 +101,7 @@ fn they_outlast_a_lossy_radio_and_a_restart_of_the_drawer_and_of_the_host() {
 #[test]
 fn a_drawer_that_finds_its_own_way_draws_its_crosses() {
     let mut scenario = begun_with(
-        &setup("ideal", 1),
+        &setup("typical", 1),
         Player::PEOPLE,
         marks("star", "f"),
         &Programs::flashed(),

@@ -12,6 +12,7 @@ use crate::games::rules::{Cell, Finish, Mark};
 use crate::robots::table::{Cause, Cursor, Event, GameStage, MatchState, Role, Score, Stop, TimedEvent};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct MatchView {
     #[serde(flatten)]
     pub game: GameView,
@@ -53,6 +54,7 @@ pub struct MatchView {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct EarlierScore {
     pub teams: Teams,
     pub players: Players,
@@ -61,6 +63,7 @@ pub struct EarlierScore {
 
 /// The latest game of a match.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct GameView {
     /// Its number.
     pub game: u32,
@@ -73,6 +76,7 @@ pub struct GameView {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct MoveView {
     pub mark: Mark,
     pub xy: Cell,
@@ -80,6 +84,7 @@ pub struct MoveView {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum GameResult {
     Cross,
     Square,
@@ -88,6 +93,7 @@ pub enum GameResult {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Players {
     pub cross: Player,
     pub square: Player,

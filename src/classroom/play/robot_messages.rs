@@ -21,6 +21,7 @@ const LINES: [[usize; 3]; 8] = [
 ];
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct RobotMessage {
     /// The move that it is about, from 1. It is 0 for the game's beginning, and `None` for its end.
     #[serde(rename = "move")]
@@ -31,6 +32,7 @@ pub struct RobotMessage {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Said {
     Press { button: &'static str },
     Refused { xy: Cell },

@@ -79,6 +79,7 @@ pub enum Problem {
 
 /// A problem as `doctor --json` prints it, always in English.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Finding {
     pub kind: &'static str,
     pub problem: String,
@@ -87,6 +88,7 @@ pub struct Finding {
 
 /// A problem as the page shows it, in every language, since each viewer has their own.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PageWords {
     pub cause: Text,
     pub cure: Text,

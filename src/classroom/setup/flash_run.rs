@@ -1,8 +1,8 @@
-//! Storing the programs in both robots, or erasing them, one robot after the other.
+//! Stores the programs in the robots, or erases them, one robot after the other. The page and the terminal both use this.
 //!
-//! A robot's own program cannot be read back, so nothing is written until both robots have answered.
+//! A robot's own program cannot be read back, so nothing is written until every robot has answered.
 
-use crate::classroom::problem::{Problem, RobotProblem};
+use crate::classroom::problem::{Problem, RobotPlace, RobotProblem};
 use crate::robots::bus::flasher::{FlashError, Flasher};
 use crate::robots::bus::loaded_program::{LoadedProgram, Presence};
 use crate::robots::bus::{Idle, Job};
@@ -11,76 +11,98 @@ use crate::robots::transport::Connection;
 use crate::robots::transport::target::Target;
 
 pub struct FlashRun {
-    pub targets: [Target; 2],
+    /// The robots in the order in which they are flashed, which is also the order of their sessions.
+    robots: Vec<(Role, Target)>,
     pub erases: bool,
     programs: Programs,
-    /// The master and the drawer, until both have answered.
-    awaited: Option<[LoadedProgram; 2]>,
-    role: Role,
-    flasher: Flasher,
+    stage: FlashRunStage,
+    /// How many of the robots have confirmed their part.
+    confirmed: usize,
+}
+
+enum FlashRunStage {
+    WaitingForAnswers(Vec<LoadedProgram>),
+    Flashing(Box<Flasher>),
 }
 
 impl FlashRun {
-    pub fn begin(targets: [Target; 2], programs: Programs, erases: bool, connection: &mut Connection) -> Self {
+    pub fn begin(robots: Vec<(Role, Target)>, programs: Programs, erases: bool, connection: &mut Connection) -> Self {
+        let targets: Vec<Target> = robots.iter().map(|(_, target)| target.clone()).collect();
         connection.restart_with(&targets);
+        let awaited = robots
+            .iter()
+            .enumerate()
+            .map(|(session, (role, _))| programs.on_session(*role, session));
         Self {
-            flasher: flasher(&programs, Role::Master, erases),
-            awaited: Some(Role::BOTH.map(|role| programs.on_session(role, role as usize))),
-            role: Role::Master,
-            targets,
+            stage: FlashRunStage::WaitingForAnswers(awaited.collect()),
+            confirmed: 0,
+            robots,
             erases,
             programs,
         }
     }
 
-    /// Whether the master has confirmed its part, whatever has become of the drawer's.
-    pub fn has_done_the_master(&self) -> bool {
-        self.role == Role::Drawer
+    /// The robots that have confirmed their part, even if a later robot has failed.
+    pub fn confirmed_robots(&self) -> &[(Role, Target)] {
+        &self.robots[..self.confirmed]
     }
 
-    /// Returns how it ended, once it has.
+    /// Returns the result once the run has ended.
     pub fn step(&mut self, connection: &mut Connection) -> Option<Result<(), Problem>> {
-        if let Some(robots) = &mut self.awaited {
-            match have_both_answered(robots, connection) {
-                Ok(true) => self.awaited = None,
-                Ok(false) => {}
-                Err(problem) => return Some(Err(problem)),
+        self.advance(connection).transpose()
+    }
+
+    /// Returns `Some` once every robot has confirmed its part.
+    fn advance(&mut self, connection: &mut Connection) -> Result<Option<()>, Problem> {
+        match &mut self.stage {
+            FlashRunStage::WaitingForAnswers(awaited) => {
+                if !have_all_answered(awaited, &self.robots, connection)? {
+                    return Ok(None);
+                }
             }
-            return None;
-        }
-        if let Err(error) = connection.step(&mut self.flasher) {
-            return Some(Err(Problem::Link(error)));
-        }
-        if !self.flasher.is_finished() {
-            return None;
-        }
-        let next = flasher(&self.programs, Role::Drawer, self.erases);
-        let result = std::mem::replace(&mut self.flasher, next).into_result();
-        match (result, self.role) {
-            (Err(error), role) => Some(Err(Problem::of(role, RobotProblem::Flash(error)))),
-            (Ok(()), Role::Master) => {
-                self.role = Role::Drawer;
-                None
+            FlashRunStage::Flashing(flasher) => {
+                connection.step(&mut **flasher)?;
+                if !flasher.is_finished() {
+                    return Ok(None);
+                }
+                flasher
+                    .result()
+                    .map_err(|error| failure(&self.robots[self.confirmed], error))?;
+                self.confirmed += 1;
             }
-            (Ok(()), Role::Drawer) => Some(Ok(())),
         }
+        let Some((role, _)) = self.robots.get(self.confirmed) else {
+            return Ok(Some(()));
+        };
+        let flasher = Flasher::new(self.programs.on_session(*role, self.confirmed), self.erases);
+        self.stage = FlashRunStage::Flashing(Box::new(flasher));
+        Ok(None)
     }
 }
 
-fn have_both_answered(robots: &mut [LoadedProgram; 2], connection: &mut Connection) -> Result<bool, Problem> {
+fn have_all_answered(
+    awaited: &mut [LoadedProgram],
+    robots: &[(Role, Target)],
+    connection: &mut Connection,
+) -> Result<bool, Problem> {
     connection.step(&mut Idle)?;
-    for (role, robot) in Role::BOTH.into_iter().zip(robots.iter_mut()) {
-        let failure = |error| Problem::of(role, RobotProblem::Flash(error));
-        robot
+    for (program, robot) in awaited.iter_mut().zip(robots) {
+        program
             .step(&mut connection.bus, connection.now)
-            .map_err(|error| failure(FlashError::Robot(error)))?;
-        if robot.was_met() && connection.bus.is_lost(robot.session, connection.now) {
-            return Err(failure(FlashError::Interrupted));
+            .map_err(|error| failure(robot, FlashError::Robot(error)))?;
+        if program.was_met() && connection.bus.is_lost(program.session, connection.now) {
+            return Err(failure(robot, FlashError::Interrupted));
         }
     }
-    Ok(robots.iter().all(|robot| robot.presence() != Presence::Unknown))
+    Ok(awaited.iter().all(|program| program.presence() != Presence::Unknown))
 }
 
-fn flasher(programs: &Programs, role: Role, erases: bool) -> Flasher {
-    Flasher::new(programs.on_session(role, role as usize), erases)
+fn failure((role, target): &(Role, Target), error: FlashError) -> Problem {
+    Problem::Robot {
+        place: RobotPlace {
+            role: Some(*role),
+            target: Some(target.to_string()),
+        },
+        problem: RobotProblem::Flash(error),
+    }
 }

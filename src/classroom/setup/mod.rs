@@ -70,7 +70,10 @@ enum SetupStep {
         name: RobotName,
         run: Box<CalibrationRun>,
     },
-    Flashing(Box<FlashRun>),
+    Flashing {
+        targets: [Target; 2],
+        run: Box<FlashRun>,
+    },
 }
 
 pub enum SetupExit {
@@ -199,7 +202,7 @@ impl Setup {
             // Opening the ports may have started a pupil's program, which the examination has yet to stop.
             SetupStep::Checking(_) => None,
             // It is short, and half of it would leave the two robots with different programs.
-            SetupStep::Flashing(_) => None,
+            SetupStep::Flashing { .. } => None,
             SetupStep::Calibrating { run, .. } => {
                 run.stop(&mut self.connection);
                 None
@@ -263,16 +266,16 @@ impl Setup {
                 let outcome = conclude_calibration(run.step(&mut self.connection)?, name, context);
                 self.step = ready(targets.clone(), outcome, &mut self.connection, context);
             }
-            SetupStep::Flashing(run) => {
+            SetupStep::Flashing { targets, run } => {
                 match run.step(&mut self.connection)? {
                     Ok(()) if run.erases => self.last_flash = Some(FlashOutcome::Erased),
                     Ok(()) => self.last_flash = Some(FlashOutcome::Flashed),
                     Err(problem) => {
-                        self.last_flash = run.has_done_the_master().then_some(FlashOutcome::MasterOnly);
+                        self.last_flash = (!run.confirmed_robots().is_empty()).then_some(FlashOutcome::MasterOnly);
                         context.fail(problem);
                     }
                 }
-                self.step = ready(run.targets.clone(), None, &mut self.connection, context);
+                self.step = ready(targets.clone(), None, &mut self.connection, context);
             }
         }
         None
@@ -359,7 +362,7 @@ impl Setup {
 
     pub fn is_busy(&self) -> bool {
         match &self.step {
-            SetupStep::Checking(_) | SetupStep::Flashing(_) => true,
+            SetupStep::Checking(_) | SetupStep::Flashing { .. } => true,
             SetupStep::Calibrating { run, .. } => run.is_stopping(),
             SetupStep::Finding(_) | SetupStep::Waiting(_) | SetupStep::Ready { .. } => false,
         }
@@ -371,7 +374,7 @@ impl Setup {
             SetupStep::Finding(_) | SetupStep::Waiting(_) => StageName::Finding,
             SetupStep::Ready { .. } => StageName::Ready,
             SetupStep::Calibrating { .. } => StageName::Calibrating,
-            SetupStep::Flashing(_) => StageName::Flashing,
+            SetupStep::Flashing { .. } => StageName::Flashing,
         }
     }
 
@@ -383,7 +386,7 @@ impl Setup {
         };
         let found = self.found().into_iter().map(view_of).collect();
         match &self.step {
-            SetupStep::Checking(_) | SetupStep::Flashing(_) => None,
+            SetupStep::Checking(_) | SetupStep::Flashing { .. } => None,
             SetupStep::Finding(search) => Some(SetupView::Finding {
                 robots: search.selection.robots(),
                 has_master: search.selection.chosen(Role::Master).is_some(),
@@ -505,12 +508,9 @@ impl Setup {
         let programs = custom_robot_programs::read_programs(&*folder.storage, context.options.programs.as_deref())?
             .standalone()?
             .calibrated(stored.as_ref().map(|stored| &stored.figures));
-        self.step = SetupStep::Flashing(Box::new(FlashRun::begin(
-            targets,
-            programs,
-            erases,
-            &mut self.connection,
-        )));
+        let robots = Role::BOTH.into_iter().zip(targets.clone()).collect();
+        let run = Box::new(FlashRun::begin(robots, programs, erases, &mut self.connection));
+        self.step = SetupStep::Flashing { targets, run };
         Ok(())
     }
 }

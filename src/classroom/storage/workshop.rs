@@ -46,6 +46,7 @@ pub struct StoredTeam {
 /// The cards and the code are both kept, so going from one to the other loses nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Work {
     pub cards: Vec<Card>,
     pub code: String,

@@ -21,6 +21,7 @@ pub struct CompiledWork {
 
 /// Why a program does not compile.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SourceMistake {
     message: Text,
     line: usize,
@@ -31,6 +32,7 @@ pub struct SourceMistake {
 
 /// What the player does after some moves.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ExplainedMove {
     moves: Vec<Cell>,
     /// `None` with a `failure`.
@@ -41,6 +43,7 @@ pub struct ExplainedMove {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct GradeReport {
     /// The work that it is about.
     pub edit: u64,
@@ -52,6 +55,7 @@ pub struct GradeReport {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FailureView {
     step: GradeStep,
     /// They lead to the board where it fails, or to the end of the game that it loses. Cross begins.

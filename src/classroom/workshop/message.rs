@@ -72,6 +72,7 @@ pub enum TeacherAction {
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum WorkshopMessage<'a> {
     /// The first on each connection.
     Welcome,
@@ -112,6 +113,7 @@ pub enum WorkshopMessage<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ClassView {
     pub is_open: bool,
     pub takes_hand_ins: bool,
@@ -120,6 +122,7 @@ pub struct ClassView {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TeachersView {
     pub key: Option<String>,
     pub teams: Vec<TeamSummary>,
@@ -129,6 +132,7 @@ pub struct TeachersView {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TeamSummary {
     pub id: TeamId,
     pub name: String,
@@ -141,6 +145,7 @@ pub struct TeamSummary {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TeamView {
     pub id: TeamId,
     pub name: String,
@@ -158,6 +163,7 @@ pub struct TeamView {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum HandInState {
     None,
     Current,
@@ -183,6 +189,7 @@ pub fn to_json(message: &impl Serialize) -> String {
 pub type VisitorId = u64;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ContestView {
     pub(super) played: usize,
     pub(super) games: usize,
@@ -191,6 +198,7 @@ pub struct ContestView {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct TeamStanding {
     pub(super) team: TeamId,
     pub(super) name: String,
@@ -200,6 +208,7 @@ pub(super) struct TeamStanding {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ReplayedGame {
     /// The first began, with the crosses.
     pub(super) teams: [TeamId; 2],

@@ -23,7 +23,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 pub use message::VisitorId;
-use message::{ClassView, WorkshopAction, WorkshopMessage};
+pub use message::WorkshopMessage;
+use message::{ClassView, WorkshopAction};
 use roster::Roster;
 use serde::Serialize;
 use tournament::ClassTournament;

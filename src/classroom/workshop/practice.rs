@@ -34,6 +34,7 @@ pub struct Practice {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PracticeView {
     #[serde(flatten)]
     game: GameView,

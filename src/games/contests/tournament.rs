@@ -21,6 +21,7 @@ pub struct TournamentGame {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Standing {
     #[serde(skip)]
     pub player: usize,

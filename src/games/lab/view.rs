@@ -20,6 +20,7 @@ pub enum LabViewer {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TurnView {
     /// 0 for the side that began, and `None` for chance.
     pub seat: Option<usize>,
@@ -34,6 +35,7 @@ pub struct TurnView {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Observation {
     pub picture: Vec<String>,
     pub facts: BTreeMap<&'static str, Vec<i32>>,
@@ -41,6 +43,7 @@ pub struct Observation {
 
 /// All that a view needs, whatever the game.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LabView {
     /// With its options, and without.
     pub game: String,

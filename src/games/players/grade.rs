@@ -16,6 +16,7 @@ pub const RUN_COST: u64 = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum GradeStep {
     Legal,
     TakesWins,

@@ -13,6 +13,7 @@ const MAX_PLAYOUTS: u32 = 100_000;
 
 /// A parsed player specification. The robots' table, the lab and the contests all use this type.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
 pub enum Player {
     Human,
     /// A program that sends its moves over the WebSocket. Only the lab has such seats.

@@ -6,6 +6,7 @@ use crate::message::{Language, Text, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Card {
     Win,
     Block,

@@ -20,10 +20,12 @@ const NAMED: [(&str, &str); 2] = [
 /// Each point is x to the right and y up, as seen from the master.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<[i8; 2]>")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TeamMark(Vec<[i8; 2]>);
 
 /// What each side draws in place of its cross or its square, if anything.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TeamMarks {
     pub cross: Option<TeamMark>,
     pub square: Option<TeamMark>,

@@ -9,6 +9,7 @@ use super::{Evaluator, Game, Move, Outcome, bits, draw, pick};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Mark {
     Cross,
     Square,
@@ -31,6 +32,7 @@ impl fmt::Display for Mark {
 /// One of the nine cells. People and robots write it `xy`: its column, then its row, each from 1 to 3.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "i16", into = "i16")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "number"))]
 pub struct Cell(u8);
 
 #[derive(Debug, thiserror::Error)]

@@ -6,6 +6,7 @@ use crate::games::rules::{Board, Cell, Finish};
 
 /// One move from the position that was asked about.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Branch {
     pub xy: Cell,
     /// With best play, for the side that makes the move: 1 a win, 0 a draw, -1 a loss.

@@ -52,8 +52,8 @@ impl Flasher {
         }
     }
 
-    pub fn into_result(self) -> Result<(), FlashError> {
-        self.result.unwrap_or(Err(FlashError::Interrupted))
+    pub fn result(&self) -> Result<(), FlashError> {
+        self.result.clone().unwrap_or(Err(FlashError::Interrupted))
     }
 
     /// Whether the robot has confirmed the write.

@@ -138,10 +138,15 @@ impl Job for Brake {
         for robot in &mut self.robots {
             let session = &mut bus.sessions[robot.request.session];
             // A cable that was out may now lead to another robot, whose program keeps something else there.
-            robot
+            let connection = session.connection_count();
+            if robot
                 .request
                 .pause
-                .take_if(|pause| pause.connection != session.connection_count());
+                .take_if(|pause| pause.connection != connection)
+                .is_some()
+            {
+                cov_mark::hit!(cable_changed_while_stopping);
+            }
             robot.step(session, now);
         }
         let waited = now - *self.began.get_or_insert(now);

@@ -81,6 +81,9 @@ impl DrawerStops {
         let (_, cell) = table.state.undrawn()?;
         let was_restarted = table.drawer_state.state == drawer_state::UNPLACED
             || table.supervision[Role::Drawer as usize].is_reload_untold;
+        if was_restarted && table.drawer_state.state != drawer_state::UNPLACED {
+            cov_mark::hit!(reloaded_drawer_got_lost);
+        }
         let is_in_question = table.stop.as_ref().is_some_and(|stop| stop.unsure_of == Some(cell));
         (is_inked(table.drawer_state.inked, cell) || was_restarted || is_in_question).then_some(cell)
     }

@@ -12,6 +12,7 @@ use crate::message::{Text, english_only};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Role {
     Master,
     Drawer,
@@ -29,12 +30,14 @@ impl fmt::Display for Role {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Via {
     Infrared,
     Host,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Score {
     pub cross: u32,
     pub square: u32,
@@ -65,6 +68,7 @@ impl Score {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, VariantNames)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Cause {
     /// The drawer's sensors contradict where it believes it is.
     LostGrid,
@@ -119,6 +123,7 @@ impl Ruling {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Stop {
     pub cause: Cause,
     pub robot: Role,
@@ -126,6 +131,7 @@ pub struct Stop {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unsure_of: Option<Cell>,
     #[serde(default, skip_serializing_if = "Option::is_none", with = "english_only")]
+    #[cfg_attr(test, ts(as = "Option<String>", optional))]
     pub detail: Option<Text>,
 }
 

@@ -53,6 +53,7 @@ impl Restoration {
         let has_lost_both = table.supervision[Role::Drawer as usize].is_reload_untold;
         if holds_match && has_lost_both && table.state.stage == GameStage::Playing {
             // The paper may show moves that neither robot remembers. People must hear so before anyone moves again.
+            cov_mark::hit!(both_robots_were_lost_in_a_game);
             if table.drawer.is_readable() {
                 Self::announce_ready(table);
                 drawer_stops.step(table, bus);
@@ -135,6 +136,9 @@ impl Restoration {
         let follows_the_record = |(mark, cell): &(Mark, Cell)| {
             let is_first_mark_in_doubt = table.state.drawn == 0
                 && Cell::all().any(|other| other != *cell && Self::is_inked(table, other) != board.at(other).is_some());
+            if table.state.allows(*mark, *cell) && is_first_mark_in_doubt {
+                cov_mark::hit!(first_mark_may_be_of_another_game);
+            }
             table.state.allows(*mark, *cell) && !is_first_mark_in_doubt
         };
         if let Some((mark, cell)) = Self::drawers_mark(table).filter(follows_the_record) {
@@ -160,7 +164,11 @@ impl Restoration {
             // Unless it has not stirred since, it may as well have been through all of this game.
             let order = table.drawer_state.order;
             let inked = table.drawer_state.inked;
-            return inked != 0 && self.drawer_then != Some((order, inked));
+            let has_stirred = inked != 0 && self.drawer_then != Some((order, inked));
+            if has_stirred {
+                cov_mark::hit!(whole_game_was_played_unseen);
+            }
+            return has_stirred;
         }
         // Within this game it can only be at the last mark that was drawn, or at the one after it.
         let mut latest_moves = table.state.moves.iter().skip(table.state.drawn.saturating_sub(1));
@@ -174,6 +182,12 @@ impl Restoration {
                 Some(Order::GoHome) => !Self::is_inked(table, *cell),
                 _ => false,
             });
+        if is_in_another_game {
+            cov_mark::hit!(drawer_has_been_in_another_game);
+        }
+        if is_at_another_mark {
+            cov_mark::hit!(drawer_is_at_another_mark);
+        }
         is_at_another_mark
             || is_in_another_game
             || table.state.board().free_cells().any(|cell| Self::is_inked(table, cell))
@@ -191,6 +205,9 @@ impl Restoration {
         let is_moving = table.drawer_state.state == drawer_state::MOVING;
         let is_mark_under_way =
             Self::drawers_mark(table).is_some_and(|mark| record.undrawn().map_or(is_moving, |undrawn| undrawn == mark));
+        if is_mark_under_way && record.undrawn().is_none() {
+            cov_mark::hit!(master_is_restored_during_a_redraw);
+        }
         let (order, waiting) = match record.stage {
             GameStage::Playing if record.moves.is_empty() || Self::is_drawer_still_home(table) => {
                 (Order::NewGame.number_after(taken), true)

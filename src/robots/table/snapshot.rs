@@ -10,6 +10,7 @@ use crate::robots::sheet::Pose;
 
 /// What a person has chosen on the master so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Cursor {
     pub column: i16,
     pub row: i16,

@@ -124,6 +124,9 @@ impl Supervisor {
             robot.load(bus, true);
         } else if robot.presence() == Presence::Absent || (fault.is_some() && robot.is_readable()) {
             // A drawer that the last host had to halt has not failed. But it has not felt anyone move it since.
+            if is_paused {
+                cov_mark::hit!(halted_drawer_is_reloaded);
+            }
             let fault = fault.filter(|_| !is_paused);
             let connection = bus.sessions[robot.session].connection_count();
             let loaded_at = std::mem::replace(&mut load.connection, connection);

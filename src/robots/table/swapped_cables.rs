@@ -57,6 +57,7 @@ impl Cables {
             let was_pulled = is_out && (was_out == Some(false) || now > LONGEST_OPENING);
             if was_pulled && bus.sessions[robot.session].connection_count() == 0 {
                 // The robot had not answered yet, so even the first connection is in doubt.
+                cov_mark::hit!(cable_was_pulled_before_the_first_answer);
                 self.certain_at[robot.session] = 0;
             }
         }

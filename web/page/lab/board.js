@@ -6,8 +6,8 @@ import { showGrid } from "./grid.js";
 import { pigTable } from "./pig.js";
 
 /**
- * @typedef {import("../link.js").Sight & {
- *   lab: import("../link.js").Lab, before: string[] | null, lastMove: string | undefined, mover: number | null,
+ * @typedef {import("../protocol.js").Observation & {
+ *   lab: import("../protocol.js").LabState, before: string[] | null, lastMove: string | undefined, mover: number | null,
  *   playable: string[]
  * }} Shown
  */

@@ -3,7 +3,7 @@
 import { count, hasWords, say, translated } from "../words.js";
 import { moveName, resultOf, seatName, sideName, titleOf } from "./names.js";
 
-/** @typedef {import("../link.js").Lab} Lab */
+/** @typedef {import("../protocol.js").LabState} Lab */
 
 /** @param {string} player */
 export function isComputer(player) {

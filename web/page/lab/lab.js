@@ -9,7 +9,7 @@ import { headline, isComputer, isThinking, moveList, news, scores, standingNote,
 import { showMenus } from "./menus.js";
 import { kindOf, moveName, sideName } from "./names.js";
 
-/** @typedef {import("../link.js").Lab} Lab */
+/** @typedef {import("../protocol.js").LabState} Lab */
 
 const board = byId("lab-board");
 /** @type {Lab | null} */
@@ -129,7 +129,7 @@ function showGame(lab) {
 }
 
 /**
- * @param {import("../link.js").State} state
+ * @param {import("../protocol.js").state} state
  * @param {boolean} mayAct
  */
 export function showLab(state, mayAct) {

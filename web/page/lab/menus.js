@@ -5,7 +5,7 @@ import { render, send } from "../link.js";
 import { say } from "../words.js";
 import { kindOf, seatName, sideName, titleOf } from "./names.js";
 
-/** @typedef {import("../link.js").Lab} Lab */
+/** @typedef {import("../protocol.js").LabState} Lab */
 
 const SEATS = ["lab-first", "lab-second", "lab-third", "lab-fourth"];
 const LEVELS = [1, 2, 3, 4, 5, 6].map((level) => `level:${level}`);
@@ -37,7 +37,7 @@ function offeredPlayers() {
   return ["human", ...LEVELS, ...(SEARCHERS[kindOf(game)] ?? TWO_SIDED), "mcts", "random", ...remote];
 }
 
-/** @param {import("../link.js").State} state */
+/** @param {import("../protocol.js").state} state */
 export function showMenus({ lab, games }) {
   current = lab;
   const key = JSON.stringify([lab?.round, lab?.game, lab?.players]);

@@ -2,7 +2,7 @@
 
 import { gameName, hasWords, playerName, say } from "../words.js";
 
-/** @typedef {import("../link.js").Lab} Lab */
+/** @typedef {import("../protocol.js").LabState} Lab */
 
 /** @type {Record<string, string[]>} The words for the sides of each game that has its own. */
 const SIDES = {

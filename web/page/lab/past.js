@@ -8,11 +8,8 @@ import { moveList } from "./commentary.js";
 import { resultOf, seatName, sideName, titleOf } from "./names.js";
 
 /**
- * @typedef {{
- *   number: number, game: string, began: string, players: string[], winner: number | null, unfinished: boolean,
- *   error?: string
- * }} LabSummary
- * @typedef {{number: number, lab: import("../link.js").Lab, sights: import("../link.js").Sight[]}} LabReplay
+ * @typedef {Extract<import("../protocol.js").LabGameSummary, {game: string}> & {error?: string}} LabSummary
+ * @typedef {{number: number, lab: import("../protocol.js").LabState, sights: import("../protocol.js").Observation[]}} LabReplay
  */
 
 /**

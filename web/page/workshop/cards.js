@@ -5,11 +5,13 @@ import { say } from "../words.js";
 import { colouredLines } from "./code.js";
 import { change } from "./work.js";
 
-/** Not in the order that wins, which is for the team to find. */
+/** @typedef {import("../protocol.js").Card} Card */
+
+/** @type {Card[]} The order is not the one that wins, which the team is to find. */
 const CARDS = ["centre", "corner", "side", "anywhere", "block", "win", "opposite_corner", "stop_fork", "fork"];
 
 /**
- * @param {string[]} cards
+ * @param {Card[]} cards
  * @param {string} focused the button that keeps the focus
  */
 function arrange(cards, focused) {
@@ -23,7 +25,7 @@ function face(card) {
 }
 
 /**
- * @param {string[]} cards
+ * @param {Card[]} cards
  * @param {number} place
  */
 function chosenCard(cards, place) {
@@ -31,7 +33,7 @@ function chosenCard(cards, place) {
   const others = cards.filter((other) => other !== card);
   /** @param {string} verb */
   const focusAfter = (verb) => (verb === "remove" ? `button[data-card="${card}"]` : `[data-card="${card}"] [data-verb="${verb}"]`);
-  /** @type {(verb: string, symbol: string, result: string[] | null) => HTMLElement} */
+  /** @type {(verb: string, symbol: string, result: Card[] | null) => HTMLElement} */
   const control = (verb, symbol, result) =>
     fill(button(symbol, () => result && arrange(result, focusAfter(verb))), {
       "data-verb": verb,
@@ -52,9 +54,9 @@ function chosenCard(cards, place) {
 }
 
 /**
- * @param {import("./link.js").Work} work
+ * @param {import("../protocol.js").Work} work
  * @param {string} source
- * @param {import("./link.js").Choice | null} lit
+ * @param {import("../protocol.js").ExplainedMove | null} lit
  */
 export function showCards({ cards }, source, lit) {
   rebuild(byId("chosen-cards"), cards, () => cards.map((_, place) => chosenCard(cards, place)));

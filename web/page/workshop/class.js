@@ -11,7 +11,7 @@ import { nameWithMark } from "./standings.js";
 import { showTournament } from "./tournament.js";
 import { MAX_CODE_BYTES } from "./work.js";
 
-/** @typedef {import("./link.js").Summary} Summary */
+/** @typedef {import("../protocol.js").TeamSummary} Summary */
 
 /** Room for the comments at the top of a saved player. */
 const MAX_FILE_BYTES = MAX_CODE_BYTES + 1024;
@@ -66,7 +66,7 @@ function showAddress(room) {
   if (src && byId("join-code").getAttribute("src") !== src) fill(byId("join-code"), { src });
 }
 
-/** @param {import("../link.js").State} state */
+/** @param {import("../protocol.js").state} state */
 export function showClass({ room, match }) {
   if (!latest.class?.teacher) return;
   const { is_open, takes_hand_ins, tournament, teacher } = latest.class;

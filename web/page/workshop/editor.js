@@ -8,7 +8,7 @@ import { TYPING_PAUSE_MS, change, currentReport, isTooLarge } from "./work.js";
 const area = field("code");
 
 /**
- * @param {import("./link.js").Work} work
+ * @param {import("../protocol.js").Work} work
  * @param {number | null} litLine
  */
 export function showEditor({ code }, litLine) {

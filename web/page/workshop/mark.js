@@ -7,30 +7,32 @@ import { change } from "./work.js";
 
 const LATTICE = [-3, -2, -1, 0, 1, 2, 3];
 const MAX_POINTS = 13;
+/** @type {import("../protocol.js").TeamMark} */
 const STAR = [[0, 3], [2, -3], [-3, 1], [3, 1], [-2, -3], [0, 3]];
-/** @type {import("./link.js").Stroke} One point is not yet a mark, so the host never hears of it. */
+/** @type {import("../protocol.js").TeamMark} One point is not yet a mark, so the host never hears of it. */
 let points = [];
 
-/** @param {import("./link.js").Stroke} next */
+/** @param {import("../protocol.js").TeamMark} next */
 function draw(next) {
   points = next;
   change({ mark: next.length > 1 ? next : null });
   render();
 }
 
-/** @param {number[]} point */
+/** @param {[number, number]} point */
 function add(point) {
   if (points.length < MAX_POINTS && String(points.at(-1)) !== String(point)) draw([...points, point]);
 }
 
 const dots = LATTICE.flatMap((down) =>
   LATTICE.map((x) => {
+    /** @type {[number, number]} */
     const point = [x, 0 - down];
     return fill(button("", () => add(point)), { "aria-label": point.join(", "), tabindex: x === 0 && down === 0 ? 0 : -1 });
   }),
 );
 
-/** @param {import("./link.js").Work} work */
+/** @param {import("../protocol.js").Work} work */
 export function showMark({ mark }) {
   if (mark || points.length > 1) points = mark ?? [];
   rebuild(byId("mark-stroke"), points, () => [

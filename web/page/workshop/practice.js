@@ -21,7 +21,7 @@ function play(xy) {
   for (const cell of cells) cell.ariaDisabled = "true";
 }
 
-/** @param {import("./link.js").Practice} practice */
+/** @param {import("../protocol.js").PracticeView} practice */
 function words({ result, players_side, choice, awaits_move, has_stopped }) {
   if (has_stopped) return say("practice.stopped");
   const winner = result === players_side ? "won" : "lost";
@@ -29,7 +29,7 @@ function words({ result, players_side, choice, awaits_move, has_stopped }) {
   return gameWords(ending, choice, awaits_move) || say("practice.starting");
 }
 
-/** @param {import("./link.js").Practice | null} practice */
+/** @param {import("../protocol.js").PracticeView | null} practice */
 export function showPractice(practice) {
   byId("practice-sheet").hidden = !practice;
   write(byId("practice-words"), practice ? words(practice) : say("practice.about"));

@@ -7,7 +7,7 @@ import { cellName, say, translated } from "../words.js";
 
 /**
  * @typedef {{
- *   marks?: import("../link.js").Marks, wanted?: number[], wrong?: number | null, isPlayable?: boolean
+ *   marks?: import("../protocol.js").TeamMarks, wanted?: number[], wrong?: number | null, isPlayable?: boolean
  * }} Extras The cells that would have been right, and the one that was played in their place
  */
 
@@ -45,7 +45,7 @@ export function smallGame(box, play = () => {}) {
 
 /**
  * What a player did, and which of its rules or lines chose that.
- * @param {import("./link.js").Choice} choice
+ * @param {import("../protocol.js").ExplainedMove} choice
  */
 export function choiceWords({ xy, failure, line, card }) {
   if (failure || xy === null) {

@@ -8,7 +8,7 @@ const COLUMNS = /** @type {const} */ (["wins", "draws", "losses"]);
 
 /**
  * @param {string} name
- * @param {import("./link.js").Stroke | null} mark
+ * @param {import("../protocol.js").TeamMark | null} mark
  */
 export function nameWithMark(name, mark) {
   return html("span", { class: "named" }, ...(mark ? [drawing("cross", mark)] : []), html("bdi", {}, name));
@@ -16,14 +16,14 @@ export function nameWithMark(name, mark) {
 
 /**
  * A team that has won or lost every game has a bound on one side only.
- * @param {import("./link.js").Standing} standing
+ * @param {import("../protocol.js").TeamStanding} standing
  */
 function uncertainty({ rating, interval: [low, high] }) {
   if (high === null) return low === null ? "" : `≥\u00a0${low}`;
   return low === null ? `≤\u00a0${high}` : `±\u00a0${high - rating}`;
 }
 
-/** @param {import("./link.js").Tournament} tournament */
+/** @param {import("../protocol.js").ContestView} tournament */
 export function standingsTable({ played, games, standings }) {
   const isOver = played === games;
   const titles = ["rank", "team", ...COLUMNS, "rating"].map((key) => html("th", { scope: "col" }, say(`standings.${key}`)));

@@ -8,7 +8,7 @@ import { say } from "../words.js";
 import { STEPS } from "./link.js";
 import { cellNumber, choiceWords, smallGame } from "./small-game.js";
 
-/** @typedef {import("./link.js").Failure} Failure */
+/** @typedef {import("../protocol.js").FailureView} Failure */
 
 const showBoard = smallGame(byId("failure-board"));
 /** The failure that is shown, and how many of its moves. */
@@ -16,7 +16,7 @@ let shown = "";
 let made = 0;
 
 /**
- * @param {import("./link.js").Report | null} report
+ * @param {import("../protocol.js").GradeReport | null} report
  * @param {boolean} isCurrent
  */
 export function showLadder(report, isCurrent) {
@@ -52,8 +52,8 @@ function showLostGame({ moves, choices }) {
 }
 
 /**
- * @param {import("./link.js").Report | null} report
- * @returns {import("./link.js").Choice | null} the player's choice that is on show
+ * @param {import("../protocol.js").GradeReport | null} report
+ * @returns {import("../protocol.js").ExplainedMove | null} the player's choice that is on show
  */
 export function showFailure(report) {
   const failure = report?.failure;

@@ -14,8 +14,8 @@ import { showFailure, showLadder } from "./steps.js";
 import { showTry } from "./try.js";
 import { change, currentReport, flush, isEntering, isSaved, isTooLarge, leave, work } from "./work.js";
 
-/** @typedef {import("./link.js").Team} Team */
-/** @typedef {import("./link.js").Work} Work */
+/** @typedef {import("../protocol.js").TeamView} Team */
+/** @typedef {import("../protocol.js").Work} Work */
 
 /** Each shows itself, and returns the player's choice that it is about. */
 const PANELS = {

@@ -8,9 +8,9 @@ import { ask } from "./link.js";
 import { smallGame } from "./small-game.js";
 import { standingsTable } from "./standings.js";
 
-/** @typedef {{teams: number[], moves: number[], winner: number | null, forfeit: Reason, second_forfeit: Reason}} Replayed */
-/** @typedef {import("./link.js").Text | null} Reason */
-/** @typedef {import("./link.js").Tournament} Tournament */
+/** @typedef {import("../protocol.js").ReplayedGame} Replayed */
+/** @typedef {import("../protocol.js").Text | null} Reason */
+/** @typedef {import("../protocol.js").ContestView} Tournament */
 
 const OTHERS = ["human", "negamax:1", "negamax:2", "negamax"];
 const showBoard = smallGame(byId("replay-board"));
@@ -73,7 +73,7 @@ function showReplay({ standings }) {
 
 /**
  * The teams that have handed in, as `seat` names them.
- * @param {import("./link.js").Summary[]} teams
+ * @param {import("../protocol.js").TeamSummary[]} teams
  */
 export function seatableTeams(teams) {
   return new Map(teams.filter((team) => team.has_handed_in).map(({ id, name }) => [`team:${id}`, name]));
@@ -81,8 +81,8 @@ export function seatableTeams(teams) {
 
 /**
  * @param {Tournament | null} tournament
- * @param {import("./link.js").Summary[]} teams
- * @param {import("../link.js").Match | null} match
+ * @param {import("../protocol.js").TeamSummary[]} teams
+ * @param {import("../protocol.js").MatchView | null} match
  */
 export function showTournament(tournament, teams, match) {
   const seatable = seatableTeams(teams);

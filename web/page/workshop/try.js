@@ -11,7 +11,7 @@ import { flush } from "./work.js";
 /** @type {number[]} */
 let moves = [];
 let playerBegins = false;
-/** @type {import("./link.js").Choice | null} */
+/** @type {import("../protocol.js").ExplainedMove | null} */
 let choice = null;
 
 const showBoard = smallGame(byId("try-board"), (xy) => {
@@ -39,7 +39,7 @@ function begin(begins) {
 
 /**
  * @param {"won" | "lost" | "draw" | null} result for the team's player
- * @param {import("./link.js").Choice | null} last
+ * @param {import("../protocol.js").ExplainedMove | null} last
  * @param {boolean} awaitsPerson
  */
 export function gameWords(result, last, awaitsPerson) {
@@ -47,7 +47,7 @@ export function gameWords(result, last, awaitsPerson) {
   return sentences.filter(Boolean).join(" ");
 }
 
-/** @param {import("./link.js").Work} work */
+/** @param {import("../protocol.js").Work} work */
 export function showTry({ mark }) {
   const marks = { cross: null, square: null, [toMove("cross", playerBegins ? 0 : 1)]: mark };
   const awaitsPerson = !isOver() && !isPlayersTurn();
@@ -58,7 +58,7 @@ export function showTry({ mark }) {
   return choice;
 }
 
-on("choice", (/** @type {import("./link.js").Choice} */ answer) => {
+on("choice", (/** @type {import("../protocol.js").ExplainedMove} */ answer) => {
   if (String(answer.moves) !== String(moves) || !isPlayersTurn()) return;
   choice = answer;
   if (answer.xy) moves = [...moves, answer.xy];

@@ -6,7 +6,7 @@ import { flash } from "../problem.js";
 import { say } from "../words.js";
 import { ask, latest } from "./link.js";
 
-/** @typedef {import("./link.js").Work} Work */
+/** @typedef {import("../protocol.js").Work} Work */
 /** @typedef {{work: Work, follows: string[]}} Draft It follows what the host has stored or may have got, as fingerprints. */
 
 export const MAX_CODE_BYTES = 64 * 1024;

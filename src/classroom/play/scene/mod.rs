@@ -33,6 +33,7 @@ pub struct Scene {
 
 /// Where the host believes the pen of a guided drawer is, and how sure it is.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct PenView {
     at: [f64; 2],
     sd_mm: f64,
@@ -53,6 +54,7 @@ pub struct InkSent {
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "scene")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SceneUpdate<'a> {
     robots: &'a [RobotView],
     pen: Option<&'a PenView>,
@@ -63,6 +65,7 @@ pub struct SceneUpdate<'a> {
 
 /// What a page needs to draw the sheet and the robots.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Geometry {
     cell_mm: f64,
     line_mm: f64,

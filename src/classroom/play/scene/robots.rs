@@ -22,6 +22,7 @@ const YELLOW: Colour = [32, 20, 0];
 const VIOLET: Colour = [20, 0, 32];
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct RobotView {
     at: [f64; 2],
     degrees: f64,
@@ -30,6 +31,7 @@ pub struct RobotView {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct LightsView {
     top: Colour,
     /// Left, then right.

@@ -9,6 +9,7 @@ use crate::simulator::thymio::Sound;
 const COLUMN_CHOSEN: Sound = Sound::System(2);
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SoundView {
     /// It changes with each sound, even one like the last.
     number: u32,

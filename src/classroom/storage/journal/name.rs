@@ -9,6 +9,7 @@ const SIMULATED: &str = "sim-";
 
 /// Such as `3` or `sim-3`. It may also be written as its file is called, such as `0003.jsonl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
 pub struct MatchName {
     pub is_simulated: bool,
     pub number: u32,

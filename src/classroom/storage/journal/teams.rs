@@ -10,6 +10,7 @@ const MAX_CHARACTERS: usize = 40;
 
 /// It is empty for a team that has none.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TeamName(String);
 
 #[derive(Debug, thiserror::Error)]
@@ -17,6 +18,7 @@ pub struct TeamName(String);
 pub struct NameTooLong;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Teams {
     pub cross: TeamName,
     pub square: TeamName,
