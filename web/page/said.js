@@ -18,7 +18,7 @@ const DONE = 50;
 const NEAR_THE_END = 60;
 
 /** @param {Line} line */
-function sentence({ kind, button, sums, mark, via, xy, number }) {
+function sentence({ kind, button, sums = [0, 0, 0, 0, 0, 0, 0, 0], mark, via, xy, number }) {
   const groups = [sums.slice(0, 3), sums.slice(3, 6), sums.slice(6)];
   const [rows, columns, diagonals] = groups.map((group) => group.map(signed).join(", "));
   const variant = button ?? mark ?? via;

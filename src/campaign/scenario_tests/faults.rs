@@ -310,15 +310,3 @@ fn on_a_shared_dongle_two_robots_are_chosen_by_their_buttons_and_the_third_is_le
     scenario.play(&[22]);
     assert_eq!(scenario.world().robots[2].thymio.longest_handler(), 0);
 }
-
-#[test]
-fn a_drawer_that_has_begun_another_game_shows_that_this_one_has_ended() {
-    cov_mark::check!(drawer_has_been_in_another_game);
-    let mut scenario = Scenario::begun_with(&Programs::flashed());
-    scenario.play(&[11]);
-    scenario.play_unwatched(&[12, 21, 22, 31]);
-    scenario.begin_unwatched();
-    scenario.suffer(Power(Role::Master, true));
-    let mut scenario = scenario.resumed(1.0);
-    assert_eq!(scenario.until_stopped().cause, Cause::MissedMoves);
-}

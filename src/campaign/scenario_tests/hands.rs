@@ -351,3 +351,15 @@ fn a_sheet_of_the_last_release_is_named_before_the_drawer_can_run_into_the_maste
         assert!(path.iter().all(|point| point.pose.position.y > -40.0), "seed {seed}");
     }
 }
+
+#[test]
+fn a_drawer_that_has_begun_another_game_shows_that_this_one_has_ended() {
+    cov_mark::check!(drawer_has_been_in_another_game);
+    let mut scenario = Scenario::begun_with(&Programs::flashed());
+    scenario.play(&[11]);
+    scenario.play_unwatched(&[12, 21, 22, 31]);
+    scenario.begin_unwatched();
+    scenario.suffer(Power(Role::Master, true));
+    let mut scenario = scenario.resumed(1.0);
+    assert_eq!(scenario.until_stopped().cause, Cause::MissedMoves);
+}
