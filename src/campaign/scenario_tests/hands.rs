@@ -359,7 +359,7 @@ fn a_drawer_that_has_begun_another_game_shows_that_this_one_has_ended() {
     scenario.play(&[11]);
     scenario.play_unwatched(&[12, 21, 22, 31]);
     scenario.begin_unwatched();
-    scenario.suffer(Power(Role::Master, true));
+    scenario.suffer(InjectedFault::Power(Role::Master, true));
     let mut scenario = scenario.resumed(1.0);
     assert_eq!(scenario.until_stopped().cause, Cause::MissedMoves);
 }
