@@ -20,7 +20,7 @@ fn root() -> &'static Path {
 }
 
 fn folders() -> Vec<Folder> {
-    let document = fs::read_to_string(root().join("docs/architecture.md")).unwrap();
+    let document = fs::read_to_string(root().join("docs/internals/architecture.md")).unwrap();
     let table = document.lines().skip_while(|line| !line.starts_with("| Folder |"));
     let folder = |row: &str| {
         let cells: Vec<&str> = row.trim_matches('|').split('|').map(str::trim).collect();
