@@ -1,4 +1,6 @@
-/** The parts of a picture of the board, in millimetres. The host's y goes up and SVG's goes down. */
+/**
+ * SVG elements for drawing the board. Lengths are in millimetres. The host's y axis points up and SVG's points down.
+ */
 
 import { svg } from "./dom.js";
 import { on } from "./link.js";
@@ -8,9 +10,9 @@ import { signed } from "./words.js";
 /** @typedef {import("./protocol.js").MoveView} Move */
 
 const A3 = { width: 297, height: 420 };
-/** How far the printed lines run on past the frame. */
+/** How far the printed grid lines extend beyond the board's frame, in millimetres. */
 const RUN_ON = { sideways: 36, down: 65 };
-/** From a line's last cell to its sum, in cells. */
+/** The distance from the centre of a line's last cell to the badge that shows the line's sum, in cell widths. */
 const TO_THE_SUM = 0.93;
 
 /** @type {import("./protocol.js").Geometry} */
@@ -22,27 +24,31 @@ function centre(xy) {
   return { x: (column - 2) * geometry.cell_mm, y: (row - 2) * geometry.cell_mm };
 }
 
-/** From the board's centre to the outer edge of its frame. */
+/** Returns the distance from the board's centre to the outer edge of its frame, in millimetres. */
 function frame() {
   return 1.5 * geometry.cell_mm + geometry.line_mm / 2;
 }
 
-/** @param {number[]} cells from the board's centre to each line */
+/**
+ * Returns the offsets of grid lines from the board's centre, in millimetres.
+ * @param {number[]} cells the same offsets, in cell widths
+ */
 function lineOffsets(cells = [-1.5, -0.5, 0.5, 1.5]) {
   return cells.map((offset) => offset * geometry.cell_mm);
 }
 
 /**
- * @param {number} width of a line
- * @param {number} reach of a line, each way from the middle
- * @param {number[]} offsets
+ * Draws one vertical and one horizontal grid line at each offset.
+ * @param {number} width the stroke width of each line
+ * @param {number} reach how far each line extends on either side of its midpoint
+ * @param {number[]} offsets the lines' distances from the board's centre
  */
 function lines(width, reach, offsets) {
   const strokes = offsets.map((at) => `M${at} ${-reach}V${reach}M${-reach} ${at}H${reach}`);
   return svg("path", { class: "grid", d: strokes.join(""), "stroke-width": width });
 }
 
-/** The nine cells in their frame, with the numbers of their columns and rows. */
+/** Draws the nine cells and their frame, with the column and row numbers. */
 export function grid() {
   const numbers = lineOffsets([-1, 0, 1]).flatMap((at, index) => [
     svg("text", { class: "number", x: at, y: -frame() - 10 }, String(index + 1)),
@@ -51,7 +57,7 @@ export function grid() {
   return svg("g", {}, lines(geometry.line_mm, frame(), lineOffsets()), ...numbers);
 }
 
-/** The sheet, with the lines that run on past the frame and the ring for the drawer's pen. */
+/** Draws the printed sheet: the grid, its lines' extensions beyond the frame, and the ring where the pen starts. */
 export function paper() {
   const side = frame() + RUN_ON.sideways;
   const runOn = lineOffsets().map((at) => `M${at} 0V${frame() + RUN_ON.down}M${-side} ${at}H${side}`);
@@ -67,8 +73,9 @@ export function paper() {
 }
 
 /**
+ * Draws a move's mark in its cell.
  * @param {Move} move
- * @param {import("./protocol.js").TeamMark | null} [own] the side's own mark
+ * @param {import("./protocol.js").TeamMark | null} [own] the team's custom mark, which replaces the cross or square
  */
 function mark({ mark, xy }, own) {
   const { x, y } = centre(xy);
@@ -82,7 +89,7 @@ function mark({ mark, xy }, own) {
 }
 
 /**
- * One mark, as a picture of its own.
+ * Draws one mark as a standalone SVG icon.
  * @param {import("./protocol.js").Mark} side
  * @param {import("./protocol.js").TeamMark | null} [own]
  */
@@ -98,7 +105,11 @@ export function marksOf(moves, marks) {
   return moves.map((move) => mark(move, marks?.[move.mark]));
 }
 
-/** @param {Pick<import("./protocol.js").GameView, "moves" | "result">} game whose master may not count every line */
+/**
+ * Draws a stroke through each winning line, but only if the game's result is a win. A modified master may not count
+ * every line of three as a win.
+ * @param {Pick<import("./protocol.js").GameView, "moves" | "result">} game
+ */
 export function decidingStrokes({ moves, result }) {
   return result === "cross" || result === "square" ? winningStrokes(moves) : [];
 }
@@ -111,7 +122,10 @@ function winningStrokes(moves) {
   });
 }
 
-/** @param {number[]} sums of the eight lines, each shown past its line's end */
+/**
+ * Draws each line's sum in a badge just beyond the end of that line.
+ * @param {number[]} sums the sums of the eight lines, in the order of `LINES`
+ */
 export function sumBadges(sums) {
   return sums.map((sum, index) => {
     const [, middle, last] = LINES[index].map(centre);

@@ -1,6 +1,7 @@
 /**
- * Each press counts once. A double click, or a key that is held down, is one press: by the second, another button may
- * lie there, or the same one may mean something else. Buttons that count up or down are marked `data-repeats`.
+ * Makes a double click or a held Enter key count as one press. By the time of the second event, another button may be
+ * under the pointer, or the same button may have a different meaning. Buttons that are meant to be pressed repeatedly,
+ * such as those that step through moves, opt out with the attribute `data-repeats`.
  */
 
 import { rebuildAfterClicks } from "./dom.js";

@@ -1,4 +1,4 @@
-/** The picture of the master's buttons, what they would do now, and the buttons that set the pace. */
+/** The match's controls: the master's on-screen buttons, the prompt beside them, and the pause and step buttons. */
 
 import { all, byId, fill, write } from "./dom.js";
 import { send } from "./link.js";
@@ -7,7 +7,10 @@ import { say } from "./words.js";
 
 /** @typedef {import("./protocol.js").MatchView} Match */
 
-/** @param {Match} match */
+/**
+ * Whether play is blocked because of a stop, a robot that does not answer, or the match ending.
+ * @param {Match} match
+ */
 function isHeldUp({ stop, away, ending }) {
   return stop !== null || away.length > 0 || ending;
 }
@@ -17,7 +20,10 @@ export function takesAMove(match) {
   return match.awaits_move && !match.drawing && !isHeldUp(match);
 }
 
-/** @param {Match} match */
+/**
+ * Returns how many of the two sides are played by a computer.
+ * @param {Match} match
+ */
 function computersSides({ players }) {
   return MARKS.filter((mark) => players[mark] !== "human").length;
 }
@@ -48,6 +54,7 @@ function promptForTheTeacher(match) {
 }
 
 /**
+ * Returns the label that says what one of the master's buttons would do in the match's current state.
  * @param {Match} match
  * @param {string} button
  */
@@ -69,7 +76,7 @@ export function showControls(match, mayAct) {
     fill(key, { title: words, "aria-label": words });
   }
   byId("pause").ariaPressed = String(match.paused);
-  // It keeps the focus between two moves, which a disabled button would lose.
+  // Use aria-disabled so that the Step button keeps the keyboard focus between moves. A disabled button would lose it.
   byId("step").ariaDisabled = String(!match.awaits_step);
   byId("begin").hidden = !match.awaits_game;
 }

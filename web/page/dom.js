@@ -1,11 +1,11 @@
-/** Small helpers over the document. Text only ever goes in as text. */
+/** Small DOM helpers. Strings are always inserted as text and never parsed as HTML. */
 
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** @param {string} id an input or a select */
+/** @param {string} id the id of an `<input>` or `<select>` element */
 export function field(id) {
   return /** @type {HTMLInputElement} */ (byId(id));
 }
@@ -16,6 +16,7 @@ export function all(selector) {
 }
 
 /**
+ * Sets an element's attributes, appends the children, and returns the element.
  * @template {Element} T
  * @param {T} element
  * @param {Record<string, string | number | boolean>} attributes
@@ -49,7 +50,7 @@ export function button(label, onClick) {
 }
 
 /**
- * Leaves equal text alone, so that a screen reader does not say it again.
+ * Sets an element's text, unless the text is unchanged, so that a screen reader does not announce it again.
  * @param {Element} element
  * @param {string} text
  */
@@ -59,13 +60,14 @@ export function write(element, text) {
 
 /** @type {WeakMap<Element, string>} */
 const built = new WeakMap();
-/** @type {Element | null} The button that the mouse is down on. */
+/** @type {Element | null} The button on which the mouse is currently held down, if any. */
 let pressed = null;
 let isRebuildOwed = false;
 
 /**
- * A browser drops the click of a button that is replaced between the press and the release. So `rebuild` leaves a
- * pressed button alone, and the page is drawn again after the click.
+ * Installs listeners that postpone rebuilding a button while the mouse is held down on it, because a browser drops the
+ * click if the button is replaced between press and release. `rebuild` skips the pressed button's container, and
+ * `render` is called after the release.
  * @param {() => void} render
  */
 export function rebuildAfterClicks(render) {
@@ -76,13 +78,14 @@ export function rebuildAfterClicks(render) {
   };
   addEventListener("mousedown", (event) => (pressed = /** @type {Element} */ (event.target).closest("button")), true);
   addEventListener("mouseup", release, true);
-  // A disabled button and a menu each take the mouse's release for themselves.
+  // No mouseup event arrives over a disabled button or after a context menu opens, so these events count as a release.
   addEventListener("pointerup", release, true);
   addEventListener("contextmenu", release, true);
 }
 
 /**
- * Builds an element's children again only when what they show has changed, so that focus and clicks survive.
+ * Replaces an element's children with the result of `build`, but only if the data in `shown` or the page's language has
+ * changed. Leaving the children in place preserves the keyboard focus and clicks in progress.
  * @param {Element} element
  * @param {unknown} shown
  * @param {() => Node[]} build
@@ -101,9 +104,10 @@ export function rebuild(element, shown, build) {
 }
 
 /**
- * @param {string} id a select
+ * Sets the options of a `<select>`, and keeps the current selection if it is still among them.
+ * @param {string} id the id of the `<select>` element
  * @param {string[]} values
- * @param {(value: string) => string} name
+ * @param {(value: string) => string} name returns the label of an option
  */
 export function offer(id, values, name) {
   const chosen = field(id).value;
@@ -111,7 +115,7 @@ export function offer(id, values, name) {
 }
 
 /**
- * Arrow keys move the focus in a grid of buttons, of which only one is a stop for Tab.
+ * Lets the arrow keys move the focus within a grid of buttons. Only one of the buttons is in the Tab order.
  * @param {HTMLElement} grid
  * @param {() => number} columns
  */

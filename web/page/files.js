@@ -1,11 +1,14 @@
-/** Files that people take away or bring: matches, calibrations and the report. */
+/** Downloading and uploading files: matches, calibrations and the report. */
 
 import { button, byId, field, rebuild } from "./dom.js";
 import { host, on, send } from "./link.js";
 import { flash } from "./problem.js";
 import { say } from "./words.js";
 
-/** One byte more than the classroom takes, so that it refuses a large file without all of it being sent. */
+/**
+ * The most bytes of a file that are uploaded. This is one byte over the classroom's limit, so that the classroom
+ * rejects an oversized file without the whole file being sent.
+ */
 const MOST_BYTES = 4 * 2 ** 20 + 1;
 
 /**
@@ -38,7 +41,7 @@ byId("report").onclick = async () => {
 byId("load").onclick = () => byId("load-files").click();
 byId("load-files").onchange = async () => {
   const files = [...(field("load-files").files ?? [])];
-  // Otherwise choosing the same file again would be no change.
+  // Clear the input, or choosing the same file again would not fire a change event.
   field("load-files").value = "";
   for (const file of files) {
     await host.load(file.name, file.slice(0, MOST_BYTES)).catch(() => flash(say("files.failed", { name: file.name })));

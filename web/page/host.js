@@ -1,4 +1,7 @@
-/** The way in when `morpion` serves the page: its two WebSockets, and HTTP routes for what does not fit in a message. */
+/**
+ * The page's entry point when `morpion` serves it. Connects the classroom's and the workshop's WebSockets, and uses
+ * HTTP routes for files that are too large for a message.
+ */
 
 import { IS_A_TEAMS_PAGE } from "./main.js";
 import { byId } from "./dom.js";
@@ -8,7 +11,7 @@ import { announceDisconnection, connectTo, on, receive } from "./link.js";
 const RETRY_MS = 1000;
 const AS_THE_PAGE = { scene: "1", people: "1" };
 const key = new URLSearchParams(location.search).get("key") ?? kept("key") ?? "";
-/** Another tab may have opened the workshop, so this is read each time. */
+/** Returns the class's key. It is read from storage on every call, because another tab may have opened the workshop. */
 const classKey = () => kept("class key", "localStorage") ?? heardClassKey;
 let heardClassKey = "";
 
@@ -24,7 +27,7 @@ function withKey(path, parameters = {}) {
 
 /** @type {Map<string, WebSocket>} */
 const sockets = new Map();
-/** @type {Map<string, string>} The class's key with which each was opened. */
+/** @type {Map<string, string>} The class key that each WebSocket was opened with, by the socket's path. */
 const keysShown = new Map();
 
 function showConnection() {
@@ -32,7 +35,7 @@ function showConnection() {
 }
 
 /**
- * Connects, and does so again whenever the connection is lost.
+ * Opens a WebSocket to the host, and reconnects whenever the connection is lost.
  * @param {string} path
  * @param {Record<string, string>} parameters
  */
@@ -50,7 +53,10 @@ function openSocket(path, parameters = {}) {
   };
 }
 
-/** Once there is a class, a connection that was made without its key may only watch. */
+/**
+ * Reconnects each WebSocket that was opened without the current class key. Once a class exists, a connection without
+ * that key is read-only.
+ */
 function showNewKey() {
   for (const [path, socket] of [...sockets]) {
     if (IS_A_TEAMS_PAGE || keysShown.get(path) === classKey() || socket.readyState > WebSocket.OPEN) continue;
@@ -76,7 +82,7 @@ function unlessRefused(answer) {
   return answer;
 }
 
-// The key leaves the address bar, which the projector shows to everyone.
+// Store the access key and remove it from the address bar, which everyone can see on the projector.
 keep("key", key);
 history.replaceState(null, "", location.pathname);
 connectTo({

@@ -1,8 +1,12 @@
-/** Small choices that outlast a reload. A browser that forbids storage throws at each use, and then only forgets them. */
+/**
+ * Stores small settings in Web Storage so that they survive a reload. If the browser forbids storage, every access
+ * throws. The exception is caught, and the setting is simply not remembered.
+ */
 
-/** @typedef {"sessionStorage" | "localStorage"} Area For this tab, or for good */
+/** @typedef {"sessionStorage" | "localStorage"} Area Where a value is stored: for this tab only, or permanently. */
 
 /**
+ * Returns the stored value, or null if there is none or storage is forbidden.
  * @param {string} name
  * @param {Area} area
  */
@@ -16,7 +20,7 @@ export function kept(name, area = "sessionStorage") {
 
 /**
  * @param {string} name
- * @param {string | null} value null to forget it
+ * @param {string | null} value the value to store, or null to remove the entry
  * @param {Area} area
  */
 export function keep(name, value, area = "sessionStorage") {

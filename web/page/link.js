@@ -1,4 +1,7 @@
-/** The messages to and from the classroom, which docs/websocket.md describes. host.js or the site carries them. */
+/**
+ * Sends and dispatches the messages between the page and the classroom, which docs/websocket.md describes. The
+ * transport is provided by host.js, or by site.js on the static site.
+ */
 
 /**
  * @typedef {{
@@ -19,7 +22,8 @@ const events = new EventTarget();
 export let host;
 
 /**
- * @param {string} type of a message, or "render" for when the page must be drawn again, or "disconnected"
+ * Registers a listener for one type of message or page event.
+ * @param {string} type a message type, or "render" (the page must be redrawn), or "disconnected"
  * @param {(message: any) => void} listener
  */
 export function on(type, listener) {

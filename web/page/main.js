@@ -1,4 +1,4 @@
-/** The frame of the page: tabs, languages, the room, and what went wrong. */
+/** The top level of the page: tabs, languages, sharing the page with the room's devices, and error notices. */
 
 import "./clicks.js";
 import "./files.js";
@@ -45,13 +45,16 @@ function showRoom(url) {
   }
 }
 
-/** @param {string} name of a tab */
+/**
+ * Whether the tab with this name is available to this user.
+ * @param {string} name
+ */
 function isOffered(name) {
-  // `morpion lab` has no robots.
+  // `morpion lab` runs without robots, so it offers only the tabs that need none.
   if (state?.stage === "lab") return IS_A_TEAMS_PAGE ? name === "team" : ["lab", "past"].includes(name);
   if (name === "class") return Boolean(workshop.class?.teacher);
   if (name !== "team") return true;
-  // On the static site, one page is the teacher's or a team's.
+  // The static site always offers the team tab, because the same page serves both the teacher and the teams.
   return IS_A_TEAMS_PAGE || document.body.classList.contains("site") || (!mayAct && Boolean(workshop.class?.is_open));
 }
 
@@ -59,7 +62,7 @@ function isOffered(name) {
 function showNextPlayers({ next_players, teams, match }) {
   byId("next-players").hidden = !next_players;
   if (!next_players) return;
-  // During a match that is carried on, the names are that match's.
+  // While a resumed match is running, `teams` holds that match's team names, so show the next players' names instead.
   const side = (/** @type {import("./protocol.js").Mark} */ mark) => (teams[mark] && !match ? teamName(mark, teams) : playerName(next_players[mark]));
   write(byId("next-players"), say("class.next_players", { cross: side("cross"), square: side("square") }));
 }
@@ -95,7 +98,8 @@ on("hello", (hello) => {
   openTab(tab);
 });
 on("state", (/** @type {import("./protocol.js").state} */ next) => {
-  // The class follows the teacher to wherever something has just begun, unless it is at work.
+  // Switch to the tab where a new game has just begun, so that the class follows the teacher. A team that is working in
+  // its own tab is not interrupted.
   if (state && tab !== "team") {
     if (next.lab && next.lab.round > (state.lab?.round ?? 0)) openTab("lab");
     if (state.match && next.match && next.match.game > state.match.game && !mayAct) openTab("robots");
@@ -103,13 +107,13 @@ on("state", (/** @type {import("./protocol.js").state} */ next) => {
   if (state?.stage === "welcome" && next.stage !== "welcome" && tab === "past") openTab("robots");
   if (!state && next.room && mayAct && !kept("room shown") && tab !== "class") wantsRoom = true;
   if (next.room) keep("room shown", "yes");
-  // No notice is needed when the QR code is about to show the address.
+  // Announce that the room has opened or closed, unless the QR code dialog is about to show the address anyway.
   if (mayAct && !wantsRoom && next.room !== (state?.room ?? null)) flash(next.room ? say("room.opened", { room: next.room }) : say("room.closed"));
   state = next;
   render();
 });
 on("disconnected", () => {
-  // The room closes with its host, and the next host may open another or none.
+  // Forget the room's address: the room closes when the host exits, and the next host may open another room or none.
   if (state) state = { ...state, room: null };
   render();
 });
@@ -130,7 +134,8 @@ for (const each of all("[data-tab]")) {
   };
 }
 byId("share").onclick = () => {
-  // With no host, the wish would wait, and show the code unasked once a room opens.
+  // Ignore the click while disconnected. Otherwise `wantsRoom` would stay set, and the QR code would appear
+  // unexpectedly when a room opens later.
   if (!byId("offline").hidden) return;
   wantsRoom = true;
   if (!state?.room) send("open_room");

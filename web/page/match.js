@@ -1,4 +1,4 @@
-/** The match: whose turn it is, the cells, what is wrong, and the panel that is open. */
+/** The match view: whose turn it is, the clickable cells, the alerts, and the open panel. */
 
 import { showControls, takesAMove } from "./controls.js";
 import { all, button, byId, fill, rebuild, steerWithArrows, write } from "./dom.js";
@@ -16,7 +16,7 @@ import { cellName, playerName, say } from "./words.js";
 /** @typedef {import("./protocol.js").MatchView} Match */
 
 let openPanel = kept("panel") ?? "";
-/** @type {import("./protocol.js").Mark | null} The side that a click on a cell is meant for. */
+/** @type {import("./protocol.js").Mark | null} The side to move, for which a click on a cell is played. */
 let turn = null;
 
 const sheet = robotsSheet(byId("paper"), byId("cells"));
@@ -26,7 +26,7 @@ const cells = CELLS.map((xy) => fill(button("", () => play(xy)), { "data-xy": xy
 function play(xy) {
   if (cells[CELLS.indexOf(xy)].ariaDisabled === "true") return;
   send("play", { xy, mark: turn });
-  // Until the host has answered.
+  // Disable the cells until the host has answered, so that a second click cannot send another move.
   for (const cell of cells) cell.ariaDisabled = "true";
 }
 
@@ -46,7 +46,7 @@ function headline(match, teams) {
   return say("match.turn", { team: teamName(turn, teams) });
 }
 
-/** Its box cannot grow, so a long one is set smaller. */
+/** Uses a smaller font for a headline that overflows its box, because the box has a fixed height. */
 function fitHeadline() {
   const box = byId("turn");
   box.classList.remove("long");
@@ -68,15 +68,17 @@ function showCells(match, mayAct) {
 }
 
 /**
+ * Creates a button that sends an action, and that is hidden from read-only viewers.
  * @param {string} action
- * @param {string} key of its words
+ * @param {string} key the message id of the button's label
  */
 function teachersButton(action, key) {
   return fill(button(say(key), () => send(action)), { class: "teacher" });
 }
 
 /**
- * Says where the score has gone. Teams that were only renamed can take it back.
+ * Creates the notice that a new score has begun and that the previous one is in "Past matches". If the teams were only
+ * renamed, the notice has a button to keep the previous score.
  * @param {NonNullable<Match["earlier_score"]>} earlier
  * @param {Match["players"]} players
  */

@@ -1,4 +1,4 @@
-/** The pictures of the first screen and of setting up: where the robots stand, and where the pen goes. */
+/** Illustrations for the welcome screen and the set-up steps. They show where to place the robots and the pen. */
 
 import { geometry, marksOf, paper } from "./board.js";
 import { fill, rebuild, svg } from "./dom.js";
@@ -10,15 +10,15 @@ const TABLE = "-160 -150 320 440";
 const WHOLE_SHEET = "-160 -220 320 440";
 
 /**
- * @param {number[]} place
- * @param {number[]} top the colour of its light
+ * @param {number[]} place the robot's pose: x, y and heading in degrees
+ * @param {number[]} top the colour of the robot's top light
  */
 function robot(place, top = DARK.top) {
   return svg("g", standingAt(place), ...thymio({ ...DARK, top }));
 }
 
 /**
- * @param {string} key of its words
+ * @param {string} key the message id of the label's text
  * @param {number} x
  * @param {number} y
  */
@@ -27,7 +27,7 @@ function label(key, x, y) {
 }
 
 /**
- * A felt pen that leans to the right, with its tip at this point.
+ * Draws a felt pen that leans to the right, with its tip at (x, y).
  * @param {number} x
  * @param {number} y
  */
@@ -101,7 +101,7 @@ const PICTURES = {
 
 /**
  * @param {Element} picture
- * @param {string} name "welcome", or a step of setting up
+ * @param {string} name "welcome", or the name of a set-up step
  */
 export function showPicture(picture, name) {
   fill(picture, { viewBox: name === "print" ? WHOLE_SHEET : TABLE, "aria-label": say(`picture.${name}`) });

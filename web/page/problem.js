@@ -1,4 +1,4 @@
-/** Notices of what is wrong and what to do. The host sends its problems in every language. */
+/** Notices that state a problem and how to fix it. The host sends the text of each problem in every language. */
 
 import { byId, html, write } from "./dom.js";
 import { say, translated } from "./words.js";
@@ -21,22 +21,25 @@ export function notice(cause, cure, ...more) {
  * @param {Node[]} buttons
  */
 export function problemNotice({ cause, cure, detail }, ...buttons) {
-  // A compiler's detail points into a line of the program, so its letters must line up.
+  // A multi-line detail is a compiler error that points at a column of a source line, so it needs a monospace font.
   const isListing = translated(detail).includes("\n");
   return notice(translated(cause), translated(cure), html(isListing ? "pre" : "small", {}, translated(detail)), ...buttons);
 }
 
-/** @param {string[]} robots that do not answer */
+/** @param {string[]} robots the roles of the robots that do not answer */
 export function missingWords(robots) {
   return say(`missing.${robots.length > 1 ? "both" : robots[0]}`);
 }
 
-/** @param {string[]} robots that do not answer */
+/** @param {string[]} robots the roles of the robots that do not answer */
 export function missingNotice(robots) {
   return notice(missingWords(robots), say(robots.length > 1 ? "missing.cure.both" : "missing.cure"));
 }
 
-/** @param {string} text to show for a moment */
+/**
+ * Shows a temporary toast message. A longer text stays on screen longer.
+ * @param {string} text
+ */
 export function flash(text) {
   write(byId("refusal"), text);
   byId("refusal").hidden = false;

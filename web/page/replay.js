@@ -1,4 +1,4 @@
-/** Past matches, a move at a time. */
+/** The "Past matches" tab, which lists the stored matches and replays them move by move. */
 
 import { decidingStrokes, grid, marksOf } from "./board.js";
 import { button, byId, fill, html, rebuild, write } from "./dom.js";
@@ -18,12 +18,14 @@ let matches = [];
 let calibrations = [];
 /** @type {{match: string, teams: import("./protocol.js").Teams} | undefined} */
 let opened;
-/** @type {Game[]} Every position of the match that is open. */
+/** @type {Game[]} Every position of the match that is being replayed, in order. */
 let steps = [];
 let step = 0;
 /** @type {import("./lab/past.js").LabSummary[]} */
 let labGames = [];
-/** @type {import("./lab/past.js").LabReplay | undefined} It is open in place of a match. */
+/**
+ * @type {import("./lab/past.js").LabReplay | undefined} The lab game being replayed, if one is open instead of a match.
+ */
 let labReplay;
 
 function lastStep() {
@@ -49,7 +51,8 @@ function entry(summary, mayCarryOn) {
 }
 
 /**
- * A game's score counts its own result, so until its last move the score is the one before it.
+ * Returns every position of a game, from the empty board to the last move. A game's score includes its own result, so
+ * that result is subtracted in all positions but the last.
  * @param {Game} game
  * @returns {Game[]}
  */

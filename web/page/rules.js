@@ -1,13 +1,13 @@
-/** What the page must know of tic-tac-toe to draw it. The master keeps the real board. */
+/** The rules of tic-tac-toe that the page needs for drawing. The master holds the authoritative board. */
 
 /** @typedef {import("./protocol.js").Mark} Mark */
 /** @typedef {import("./protocol.js").MoveView} Move */
 
 /** @type {Mark[]} */
 export const MARKS = ["cross", "square"];
-/** In reading order. 23 is column 2, row 3. */
+/** The nine cells in reading order. A cell's number is its column and then its row: 23 is column 2, row 3. */
 export const CELLS = [11, 21, 31, 12, 22, 32, 13, 23, 33];
-/** In the order of the master's sums: rows, columns, diagonals. */
+/** The eight winning lines, in the same order as the master's line sums: rows, columns, then diagonals. */
 export const LINES = [
   [11, 21, 31], [12, 22, 32], [13, 23, 33],
   [11, 12, 13], [21, 22, 23], [31, 32, 33],
@@ -26,7 +26,7 @@ export function other(mark) {
 
 /**
  * @param {Mark} first
- * @param {number} moves made so far
+ * @param {number} moves the number of moves made so far
  */
 export function toMove(first, moves) {
   return moves % 2 === 0 ? first : other(first);
@@ -34,7 +34,7 @@ export function toMove(first, moves) {
 
 /**
  * @param {Mark} first
- * @param {number[]} cells in the order in which they are played
+ * @param {number[]} cells the cells that were played, in order
  * @returns {Move[]}
  */
 export function movesOf(first, cells) {

@@ -1,4 +1,7 @@
-/** "What did the robots say?": the whole game, move by move, with each number taken apart. */
+/**
+ * The "What did the robots say?" panel. It lists the game's messages by move, and explains how each message's number is
+ * encoded.
+ */
 
 import { smallBoard } from "./board.js";
 import { byId, html, rebuild } from "./dom.js";
@@ -10,11 +13,11 @@ import { say, signed } from "./words.js";
 /** @typedef {Pick<RobotMessage, "kind" | "move"> & import("./link.js").AnyOf<RobotMessage>} Line */
 /** @typedef {import("./protocol.js").MatchView} Match */
 
-/** As master.aesl makes its numbers. */
+/** `SEQUENCE`, `SQUARE` and `DONE` are the constants with which master.aesl encodes orders and their replies. */
 const SEQUENCE = 200;
 const SQUARE = 100;
 const DONE = 50;
-/** A reader this near the end, in pixels, is following the latest messages. */
+/** If the panel is scrolled to within this many pixels of its end, it scrolls automatically to show new messages. */
 const NEAR_THE_END = 60;
 
 /** @param {Line} line */
@@ -27,7 +30,7 @@ function sentence({ kind, button, sums = [0, 0, 0, 0, 0, 0, 0, 0], mark, via, xy
 
 /**
  * @param {Line} line
- * @returns {[string | number, string][]} each part of its number, and what that part means
+ * @returns {[string | number, string][]} the terms that add up to the message's number, each with its meaning
  */
 function parts({ kind, mark, xy = 0, number = 0 }) {
   /** @type {[string, string]} */
@@ -55,7 +58,7 @@ function item(line) {
 }
 
 /**
- * @param {number | null} number of a move; 0 for the game's beginning, and null for its end
+ * @param {number | null} number a move's number, or 0 for the start of the game, or null for its end
  * @param {Match} match
  */
 function heading(number, { moves }) {

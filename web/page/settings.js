@@ -1,4 +1,4 @@
-/** "Teams and players": the teams' names, and who plays each side. */
+/** The "Teams and players" panel, which sets the teams' names and who plays each side. */
 
 import { byId, field, offer } from "./dom.js";
 import { send } from "./link.js";
@@ -8,11 +8,12 @@ import { latest as workshop } from "./workshop/link.js";
 import { seatableTeams } from "./workshop/tournament.js";
 
 const PLAYERS = ["human", "random", "negamax:1", "negamax:2", "negamax", "master"];
-/** How long the keys must rest on a player for it to count as chosen. */
+/** How long after the last keyboard change in a player list the selection is applied, in milliseconds. */
 const KEYS_AT_REST_MS = 2000;
 
 /**
- * Sets a field only when the host's value changes, or a choice that is on its way to the robots would be undone.
+ * Sets a form field to the host's value, but only when that value has changed. Setting the field on every render would
+ * undo a selection that is still being sent to the robots.
  * @param {string} id
  * @param {string} value
  */
@@ -23,8 +24,9 @@ function showChange(id, value) {
 }
 
 /**
- * A list changes at each arrow key, and the computer would move for a player that the keys were only passing. So a
- * choice by keys counts at Enter, on leaving the list, or once the keys rest.
+ * Calls `choose` when the selection in a list is final. Every arrow key fires a change event, and a computer player
+ * that was selected only in passing would make a move. So a keyboard selection is applied on Enter, on loss of focus,
+ * or after `KEYS_AT_REST_MS` without a change.
  * @param {HTMLElement} list
  * @param {() => void} choose
  */
@@ -62,7 +64,8 @@ export function showSettings({ players, turn }, teams) {
   byId("abandon").toggleAttribute("disabled", !turn);
   const seatable = seatableTeams(workshop.class?.teacher?.teams ?? []);
   for (const mark of MARKS) {
-    // The program at the table may be older than the hand-in of a team with its name, so it has an entry of its own.
+    // The seated program gets its own list entry, because it may be older than the latest hand-in of the team with the
+    // same name.
     const seated = players[mark];
     const label = (/** @type {string} */ player) =>
       player.endsWith(".aseba") ? say("match.seated", { name: player.replace(/\.aseba$/, "") }) : (seatable.get(player) ?? playerName(player));

@@ -1,4 +1,7 @@
-/** From the first screen to a match: print, find, pen in. Only a drawer that finds its own way is calibrated. */
+/**
+ * The set-up steps between the welcome screen and a match: print the sheet, find the robots, insert the pen. Only a
+ * drawer that navigates without the host's guidance also needs the calibration step.
+ */
 
 import { all, button, byId, field, fill, rebuild, write } from "./dom.js";
 import { keep, kept } from "./kept.js";
@@ -12,13 +15,14 @@ import { say } from "./words.js";
 
 /** @type {Record<string, string | undefined>} */
 const STEP_BEFORE = { find: "print", calibrate: "pen", pen: "find" };
-/** @type {Record<string, string | undefined>} The step that each of the host's stages opens at. */
+/** @type {Record<string, string | undefined>} The set-up step to show when the host enters each stage. */
 const STEP_OF_STAGE = { checking: "find", finding: "find", ready: "pen", calibrating: "calibrate", flashing: "pen" };
 
 /**
- * Where the teacher is, which a reload keeps. The host knows nothing of printing or of the pen, and keeps its robots
- * while she looks back at a step.
- * `hasFigures` says that she has chosen the figures of this drawer: those of `calibration`, or else an average robot's.
+ * The teacher's progress through the set-up, which is stored so that it survives a reload. The page tracks the step
+ * itself: the host knows nothing of printing or of the pen, and stays connected to the robots when the teacher goes
+ * back a step. `hasFigures` is true once the teacher has chosen this drawer's calibration values: those of the stored
+ * `calibration`, or else those of an average robot.
  * @type {{stage: string, step?: string, calibration?: string, hasFigures?: boolean}}
  */
 let place = JSON.parse(kept("set-up") ?? '{"stage": ""}');
@@ -26,26 +30,33 @@ let place = JSON.parse(kept("set-up") ?? '{"stage": ""}');
 /** @type {string[]} The names of the stored calibrations. */
 let storedNames = [];
 
-/** @param {Partial<typeof place>} change */
+/**
+ * Updates and stores the set-up progress, without redrawing the page.
+ * @param {Partial<typeof place>} change
+ */
 function move(change) {
   place = { ...place, ...change };
   keep("set-up", JSON.stringify(place));
 }
 
-/** @param {Partial<typeof place>} change */
+/**
+ * Updates and stores the set-up progress, and redraws the page.
+ * @param {Partial<typeof place>} change
+ */
 function go(change) {
   move(change);
   render();
 }
 
 /**
- * @param {string} stage that the host has just reached
+ * Chooses the set-up step to show after the host's stage has changed.
+ * @param {string} stage the stage that the host has just entered
  * @param {Setup} setup
  */
 function follow(stage, { last_calibration, needs_calibration }) {
   const looksBackAtPrinting = place.step === "print" && STEP_OF_STAGE[place.stage] && STEP_OF_STAGE[stage];
   const wasCalibrating = place.stage === "calibrating";
-  // Robots that are looked for again may be others, and a calibration belongs to one robot.
+  // Forget the chosen calibration: it belongs to one robot, and a new search may find different robots.
   if (["welcome", "checking", "finding"].includes(stage)) move({ calibration: undefined, hasFigures: false });
   if (place.stage === "flashing" && stage === "ready") move({ stage });
   else if (last_calibration?.outcome === "stored") move({ stage, step: "pen", calibration: last_calibration.name, hasFigures: true });
@@ -81,7 +92,7 @@ function isTaken(name) {
   return storedNames.some((stored) => comparable(stored) === comparable(name));
 }
 
-/** The suggestion is a name that no robot has yet. It does not replace what the teacher has typed. */
+/** Suggests a calibration name that is not in use yet. The suggestion does not replace what the teacher has typed. */
 function suggestAName() {
   let name = "drawer";
   for (let number = 2; isTaken(name); number++) name = `drawer (${number})`;

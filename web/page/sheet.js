@@ -1,4 +1,4 @@
-/** A sheet with its ink and both robots. */
+/** Draws the live view of a sheet, with its ink and both robots. */
 
 import { decidingStrokes, geometry, marksOf, paper, sumBadges } from "./board.js";
 import { fill, rebuild, svg } from "./dom.js";
@@ -9,10 +9,16 @@ import { say } from "./words.js";
 /** @typedef {import("./thymio.js").Lights & {at: number[], degrees: number}} Robot */
 /** @typedef {import("./protocol.js").scene} Scene */
 
-/** The board with room for the drawer round it, and the master below. match.css has the same shape. */
+/**
+ * The SVG view box, in millimetres: the board, space around it for the drawer, and the master below. `.sheet` in
+ * match.css must have the same aspect ratio.
+ */
 const VIEW = { x: -156, y: -132, width: 312, height: 420 };
 
-/** @param {(number[] | null)[]} points null where the pen was lifted */
+/**
+ * Converts the pen's trace to SVG path data.
+ * @param {(number[] | null)[]} points the pen's positions, with null wherever the pen was lifted
+ */
 function inkPath(points) {
   const steps = points.map((point, index) => {
     if (!point) return "";
@@ -22,7 +28,8 @@ function inkPath(points) {
 }
 
 /**
- * A ring round the place where the host believes the pen is. The pen is almost surely within it.
+ * Draws a circle around the host's estimate of the pen's position. The radius is three standard deviations, so the pen
+ * is almost certainly inside.
  * @param {Scene["pen"]} pen
  */
 function believedPen(pen) {
@@ -47,8 +54,8 @@ function layOverTheBoard(cells) {
 
 /**
  * @param {Element} picture
- * @param {HTMLElement} cells its nine buttons
- * @param {string} prefix of the robots' ids
+ * @param {HTMLElement} cells the container of the nine cell buttons, which is positioned over the board
+ * @param {string} prefix the prefix for the ids of the robots' SVG elements
  */
 export function robotsSheet(picture, cells, prefix = "") {
   /** @type {(number[] | null)[]} */
@@ -62,11 +69,11 @@ export function robotsSheet(picture, cells, prefix = "") {
   on("hello", () => layOverTheBoard(cells));
   return {
     /**
-     * @param {import("./protocol.js").GameView} game whose moves show palely under the ink
+     * @param {import("./protocol.js").GameView} game the game, whose marks are drawn faintly under the ink
      * @param {number[]} sums
      */
     show(game, sums) {
-      // The marks lie over the drawer, which would otherwise hide the one that it has just drawn.
+      // The marks are drawn on top of the drawer, which would otherwise hide the mark that it has just drawn.
       rebuild(picture, null, () => [
         paper(), ...robots, marks, ink, belief, findings,
         svg("text", { class: "label", x: 106, y: 232 }, say("robot.master")),
@@ -79,7 +86,8 @@ export function robotsSheet(picture, cells, prefix = "") {
     follow(scene) {
       points.splice(scene.ink_from, Infinity, ...scene.ink);
       fill(ink, { d: inkPath(points) });
-      // A team's table has a connection of its own, which may be the first to speak.
+      // A team's practice scene comes over the workshop's connection, so it may arrive before the classroom's "hello"
+      // message has set `geometry`.
       if (!geometry) return;
       rebuild(belief, scene.pen, () => believedPen(scene.pen));
       scene.robots.forEach(({ at, degrees, ...lights }, index) => {

@@ -1,4 +1,4 @@
-/** The master's sounds. Those who only watch begin muted, or a whole class would beep. */
+/** Plays the master's sounds in the browser. Read-only viewers start muted, so that not every device in class beeps. */
 
 import { byId } from "./dom.js";
 import { keep, kept } from "./kept.js";
@@ -8,12 +8,15 @@ const VOLUME = 0.12;
 /** @type {AudioContext | undefined} */
 let audio;
 let isMuted = true;
-/** @type {number | undefined} The number of the last sound. One that was made before the page opened is not played. */
+/**
+ * @type {number | undefined} The serial number of the last sound received. It is undefined until the first scene, so
+ *   that a sound from before the page connected is not played.
+ */
 let heard;
 
 /**
  * @param {AudioContext} audio
- * @param {number[][]} notes each as hertz and milliseconds
+ * @param {number[][]} notes each note's frequency in hertz and duration in milliseconds
  */
 function play(audio, notes) {
   const volume = new GainNode(audio, { gain: VOLUME });
@@ -44,7 +47,7 @@ on("scene", (/** @type {{sound: {number: number, notes: number[][]} | null}} */ 
   if (sound && isNew && audio && !isMuted) play(audio, sound.notes);
 });
 
-// Browsers let a page make sounds only after a click or a key.
+// Create the audio context at the first click or key press, because browsers allow sound only after a user gesture.
 for (const type of ["click", "keyup"]) addEventListener(type, () => (audio ??= new AudioContext()));
 byId("mute").onclick = () => {
   mute(!isMuted);

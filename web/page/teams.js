@@ -1,4 +1,4 @@
-/** The two teams: their names, their score, and how a game ended for them. */
+/** Displays the two teams' names, their score, and a game's result. */
 
 import { html, rebuild } from "./dom.js";
 import { MARKS } from "./rules.js";
@@ -48,7 +48,7 @@ export function showScore(board, { score, players }, teams, toMove = null) {
 }
 
 /**
- * A stored match in three lines: when it began, and each team's score.
+ * Creates a three-line summary of a stored match: a heading with its start time, and one line for each team's score.
  * @param {Standing & {match: string, began: string, teams: Teams}} stored
  * @param {string[]} remarks
  */

@@ -1,9 +1,12 @@
-/** A Thymio seen from above, in millimetres from its pen hole: x is forward, and y is to its right. */
+/** Draws a Thymio from above. Coordinates are millimetres from the pen hole: x points forward, and y to the right. */
 
 import { geometry } from "./board.js";
 import { svg } from "./dom.js";
 
-/** @typedef {{top: number[], bottom: number[][], circle: boolean[]}} Lights Colours go from 0 to 32. */
+/**
+ * @typedef {{top: number[], bottom: number[][], circle: boolean[]}} Lights The state of a robot's LEDs. Each colour is
+ *   red, green and blue, from 0 to 32.
+ */
 
 export const BUTTONS_AHEAD = 44;
 /** @type {Lights} */
@@ -11,15 +14,21 @@ export const DARK = { top: [0, 0, 0], bottom: [[0, 0, 0], [0, 0, 0]], circle: Ar
 const BRIGHTEST = 32;
 const SIDES = [-1, 1];
 
-/** @param {number[]} levels of red, green and blue */
+/**
+ * Returns the SVG fill attributes that show an LED's colour.
+ * @param {number[]} levels the red, green and blue levels, from 0 to 32
+ */
 function glow(levels) {
   const highest = Math.max(...levels);
   const colour = levels.map((level) => Math.round((255 * level) / Math.max(highest, 1)));
-  // The eye sees a dim light as brighter than its level.
+  // The opacity is the square root of the level, because the eye perceives a dim light as brighter than it is.
   return { fill: `rgb(${colour.join(" ")})`, "fill-opacity": Math.sqrt(highest / BRIGHTEST) };
 }
 
-/** @param {boolean[]} circle clockwise from the front */
+/**
+ * Draws the five buttons and the ring of LEDs around them.
+ * @param {boolean[]} circle whether each LED of the ring is lit, clockwise from the front
+ */
 function buttons(circle) {
   const arrows = [0, 90, 180, 270].map((turn) => svg("path", { class: "key", d: "M9 -5L16 0L9 5z", transform: `rotate(${turn})` }));
   const ring = circle.map((isLit, led) =>
@@ -51,7 +60,10 @@ export function thymio({ top, bottom, circle }) {
   ];
 }
 
-/** @param {number[]} place as the host gives it: x, y and degrees */
+/**
+ * Returns the SVG transform attribute that places a robot at a pose.
+ * @param {number[]} place the pose in the host's coordinates: x, y and heading in degrees
+ */
 export function standingAt([x, y, degrees]) {
   return { transform: `translate(${x} ${-y}) rotate(${-degrees})` };
 }

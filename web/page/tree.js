@@ -1,4 +1,4 @@
-/** The search tree of a position, a level at a time. */
+/** Shows the search tree of a position, one level at a time. */
 
 import { smallBoard } from "./board.js";
 import { button, byId, html, rebuild, write } from "./dom.js";
@@ -9,7 +9,7 @@ import { count, say } from "./words.js";
 
 /** @type {import("./values.js").Position} */
 let root = { first: "cross", moves: [] };
-/** @type {number[]} The moves opened below it. */
+/** @type {number[]} The moves that lead from `root` to the node whose branches are shown. */
 let path = [];
 
 /** @param {number[]} next */
@@ -27,7 +27,7 @@ function card({ xy, value, ends_the_game, positions, visited }, showsValues) {
   const effort = say(visited ? "why.visited" : "why.cut", { visited: count(visited), positions: count(positions) });
   const shownRoot = root;
   const card = button("", () => {
-    // The game may have gone on while the card was pressed.
+    // Ignore the click if the game has moved on to another position while the card was pressed.
     if (root === shownRoot) open([...path, xy]);
   });
   card.append(

@@ -1,4 +1,4 @@
-/** What each move of a position is worth with best play, as the host has worked it out. */
+/** Requests from the host the value of each move in a position under perfect play, and caches the answers. */
 
 import { on, render, send } from "./link.js";
 import { say, signed } from "./words.js";
@@ -6,12 +6,14 @@ import { say, signed } from "./words.js";
 /** @typedef {import("./protocol.js").Branch} Branch */
 /** @typedef {{first: import("./protocol.js").Mark, moves: number[]}} Position */
 
-/** @type {Map<string, Branch[]>} An answer that is awaited is empty. */
+/** @type {Map<string, Branch[]>} The cache of the host's answers, by position and path. A pending request is `[]`. */
 const answers = new Map();
 
 /**
+ * Returns the evaluated moves of a node in the search tree. If they are not cached, asks the host for them and returns
+ * an empty array.
  * @param {Position} position
- * @param {number[]} path the moves opened below it
+ * @param {number[]} path the moves that lead from `position` to the node
  */
 export function branchesOf({ first, moves }, path) {
   const key = JSON.stringify([first, moves, path]);

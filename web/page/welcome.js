@@ -1,4 +1,4 @@
-/** The first screen, which offers an interrupted match before a new one. */
+/** The welcome screen. If there is an interrupted match, the offer to resume it comes before that of a new match. */
 
 import { smallBoard } from "./board.js";
 import { button, byId, html, rebuild } from "./dom.js";

@@ -1,4 +1,4 @@
-/** "Why this move?": a board of its own, on which the class tries "what if" and then sees each cell's value. */
+/** The "Why this move?" panel: a separate board on which the class can try out moves and reveal each cell's value. */
 
 import { button, byId, fill, steerWithArrows, write } from "./dom.js";
 import { render } from "./link.js";
@@ -8,9 +8,15 @@ import { showTree } from "./tree.js";
 import { branchesOf, outcome, worth } from "./values.js";
 import { cellName, say } from "./words.js";
 
-/** @typedef {import("./values.js").Position & {made: number}} Line Moves, of which only the first few may be made. */
+/**
+ * @typedef {import("./values.js").Position & {made: number}} Line A sequence of moves, of which only the first `made`
+ *   are on the board. The others can be redone.
+ */
 
-/** @type {"next" | "last" | "what if"} The board follows the game, unless the class is trying something. */
+/**
+ * @type {"next" | "last" | "what if"} What the board shows: the live game before its next move, the live game before
+ *   its last move, or a variation that the class is trying.
+ */
 let subject = "next";
 /** @type {Line} */
 let line = { first: "cross", moves: [], made: 0 };
@@ -36,7 +42,8 @@ function whatIf(change) {
  * @returns {Line}
  */
 function lineOf({ first, moves, result }) {
-  // A class's own master may play on after a line. The search knows only the usual rules.
+  // Cut the game at its first three in a row. A master that the class has modified may play on after that, but the
+  // search knows only the standard rules.
   const decided = moves.findIndex((_, last) => winningLines(moves.slice(0, last + 1)).length > 0);
   if (decided >= 0) return { first, moves: moves.slice(0, decided + 1).map((move) => move.xy), made: decided };
   const hasNoNextMove = result !== null && result !== "abandoned";

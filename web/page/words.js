@@ -8,8 +8,9 @@ import { columnAndRow } from "./rules.js";
 let words = {};
 
 /**
- * @param {string} key
- * @param {Record<string, string | number | undefined>} values for the {names} in it
+ * Returns a message in the current language, with its placeholders filled in.
+ * @param {string} key the message id
+ * @param {Record<string, string | number | undefined>} values the values of the message's `{name}` placeholders
  */
 export function say(key, values = {}) {
   return (words[key] ?? key).replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
@@ -20,17 +21,26 @@ export function hasWords(key) {
   return key in words;
 }
 
-/** @param {import("./protocol.js").Text} text that the host has sent in every language */
+/**
+ * Returns the current language's version of a text.
+ * @param {import("./protocol.js").Text} text a text that the host has sent in every language
+ */
 export function translated(text) {
   return text[document.documentElement.lang];
 }
 
-/** @param {number} number */
+/**
+ * Formats a number with the current language's digit grouping.
+ * @param {number} number
+ */
 export function count(number) {
   return number.toLocaleString(document.documentElement.lang);
 }
 
-/** @param {number} number with a true minus sign */
+/**
+ * Formats a number with a typographic minus sign (−) in place of a hyphen.
+ * @param {number} number
+ */
 export function signed(number) {
   return String(number).replace("-", "−");
 }
@@ -43,7 +53,10 @@ export function cellName(xy, content = "free") {
   return `${say("cell", columnAndRow(xy))}: ${say(`cell.${content}`)}`;
 }
 
-/** @param {string} player as the host names it */
+/**
+ * Returns a player's display name in the current language.
+ * @param {string} player the host's name for the player, such as "human" or "negamax:2"
+ */
 export function playerName(player) {
   if (player.endsWith(".aseba")) return words["player.program"];
   return words[`player.${player}`] ?? player;
@@ -54,7 +67,7 @@ export function gameName(game) {
   return words[`game.${game}`] ?? game;
 }
 
-/** @param {string} name of a file in languages/, without its extension */
+/** @param {string} name the name of a file in languages/, without its extension */
 async function fetchFromLanguages(name) {
   return (await fetch(new URL(`languages/${name}.json`, import.meta.url))).json();
 }

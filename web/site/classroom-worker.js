@@ -1,4 +1,7 @@
-/** The main loop: it steps the classroom, stores what has changed, and only then tells the page. */
+/**
+ * The web worker that runs the static site's main loop. It steps the classroom, saves the changed files, and only then
+ * sends the classroom's messages to the page.
+ */
 
 import { askHelper, useProgram } from "./helpers.js";
 import init, { BrowserClassroom, Files } from "./morpion.js";
@@ -6,14 +9,18 @@ import { listPorts, watchPorts } from "./serial.js";
 import { openStore, plainChange } from "./storage.js";
 
 /**
- * @typedef {{settings: Record<string, string>, match: string | null}} Start With the match to carry on, if any
+ * @typedef {{settings: Record<string, string>, match: string | null}} Start The settings from the page's URL, and the
+ *   name of the match to resume, if any.
  * @typedef {{
  *   start?: Start, action?: string, workshopAction?: string, file?: {name: string, bytes: Uint8Array},
  *   wantsZip?: import("./link.js").ZipName, hasNewPort?: true
  * }} FromPage
  */
 
-/** A reload's earlier worker has let go of the storage well within this time. */
+/**
+ * How long to wait for the storage lock before reporting that another tab holds it. After a reload, the previous worker
+ * releases the lock well within this time.
+ */
 const OTHER_TAB_MS = 3000;
 const TRAFFIC_EVERY_MS = 2000;
 
@@ -26,7 +33,7 @@ let store;
 let isStorageFull = false;
 let timer = 0;
 let outbox = Promise.resolve();
-/** The page pairs each answer with its oldest request, so archives are made one after the other. */
+/** A promise chain that builds ZIP archives one at a time, since the page matches each reply to its oldest request. */
 let zips = Promise.resolve();
 
 /** @param {import("./site.js").FromWorker} message */
@@ -35,7 +42,7 @@ function tellPage(message) {
 }
 
 async function compileProgram() {
-  // Not as a stream, which would need the server to know the type of .wasm files.
+  // Streaming compilation is not used, because it needs the server to send the right MIME type for .wasm files.
   const answer = await fetch(new URL("morpion_bg.wasm", import.meta.url));
   const program = await WebAssembly.compile(await answer.arrayBuffer());
   await init({ module_or_path: program });
@@ -53,10 +60,10 @@ async function begin({ settings, match }) {
   await compileProgram();
   await awaitStore();
   files = new Files();
-  // They are taken out of the store, or every file would stay in memory twice.
+  // `splice` removes the file contents from `store.stored`, so that they are not held in memory twice.
   for (const { path, offset, bytes, modified } of store?.stored.splice(0) ?? []) files.restore(path, offset, bytes, modified);
   await watchPorts(step);
-  // Otherwise ?sim would begin a new match in place of this one.
+  // When resuming a match, drop the `?sim` setting, which would start a new match instead.
   if (match) delete settings.sim;
   classroom = new BrowserClassroom(files, JSON.stringify(settings));
   if (match) classroom.ask(JSON.stringify({ action: "carry_on", match }));
@@ -72,10 +79,10 @@ function step() {
     timer = setTimeout(step, classroom.run());
     const changes = files.takeChanges(false).map(plainChange);
     const messages = classroom.takeMessages();
-    // The robots do not wait for this. Only the page does.
+    // Save in the background. Only the messages to the page wait for the save, and the robots do not.
     outbox = outbox.then(() => saveAndTell(changes, messages));
   } catch (panic) {
-    // Whoever called may be reading a port, and would take it for a lost cable.
+    // Report the panic without throwing: the caller may be a port's read loop, which would take it for a lost cable.
     reportError(panic);
   }
 }

@@ -1,4 +1,4 @@
-/** Does one job after another for helpers.js. */
+/** The web worker that runs the jobs sent by helpers.js, one at a time. */
 
 import { Files, initSync, report, search, why } from "./morpion.js";
 
@@ -19,7 +19,7 @@ function resultOf(job) {
 
 onmessage = ({ data: { program, job }, ports: [replyTo] }) => {
   try {
-    // It does nothing after the first time.
+    // Instantiate the WebAssembly module. `initSync` does nothing after its first call.
     initSync({ module: program });
     replyTo.postMessage(resultOf(job));
   } catch (error) {

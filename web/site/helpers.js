@@ -1,4 +1,7 @@
-/** Two more workers, so that nothing long delays the robots: one searches in the lab, and one does all other jobs. */
+/**
+ * Manages two extra web workers, so that long computations never delay the robots. One runs the lab's searches, and the
+ * other runs all other jobs.
+ */
 
 /**
  * @typedef {{
@@ -12,28 +15,29 @@ let program;
 let helper;
 /** @type {Worker} */
 let searcher;
-/** @type {{result?: string} | undefined} The search that is under way. */
+/** @type {{result?: string} | undefined} The lab search in progress, with its result once it has finished. */
 let search;
 
 /** @param {WebAssembly.Module} compiled */
 export function useProgram(compiled) {
   program = compiled;
-  // Now, while the server is known to answer and to have this version.
+  // Start both workers at once, while the server is known to be reachable and to have this version of their script.
   helper = newWorker();
   searcher = newWorker();
 }
 
 function newWorker() {
   const worker = new Worker(new URL("helper-worker.js", import.meta.url), { type: "module" });
-  // Its script could not be fetched. A reload mends that, and the page says so.
+  // An error here means that the worker's script could not be fetched. The page then tells the user to reload.
   worker.onerror = () => reportError(new Error("a helper could not start"));
   return worker;
 }
 
 /**
+ * Sends a job to a worker.
  * @param {Worker} worker
  * @param {Job} job
- * @returns {Promise<any>} null if it failed
+ * @returns {Promise<any>} the job's result, or null if the job failed
  */
 function ask(worker, job) {
   const { port1, port2 } = new MessageChannel();
@@ -63,7 +67,10 @@ export function searchResult() {
   return search?.result;
 }
 
-/** A worker that is searching reads no messages, so the only way to stop it is to end it. */
+/**
+ * Ends the lab search. A searching worker reads no messages, so an unfinished search is stopped by terminating the
+ * worker and starting a new one.
+ */
 export function endSearch() {
   if (search?.result === undefined) {
     searcher.terminate();

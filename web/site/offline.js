@@ -1,4 +1,7 @@
-/** Keeps the site for use offline, and lets a new version take over when the teacher says so, at the first screen. */
+/**
+ * Registers the service worker that caches the site for offline use. When a new version is waiting, the welcome screen
+ * shows a button with which the teacher can activate it.
+ */
 
 import { byId } from "./dom.js";
 import { on } from "./link.js";
@@ -9,7 +12,7 @@ let hasAskedForIt = false;
 let hasStarted = false;
 
 function offerNewVersion() {
-  // On the first visit there is no older version for it to wait behind.
+  // On the first visit no service worker controls the page, so there is no older version to update from.
   byId("new-version").hidden = !registration?.waiting || !navigator.serviceWorker.controller;
 }
 
@@ -23,14 +26,16 @@ async function register() {
   byId("works-offline").hidden = false;
 }
 
-// A tab that still waits for another must not start the version that has just been replaced.
+// Reload when a new version takes over, if the user asked for it or this tab has not started yet. A tab that is still
+// waiting for another tab to close must not start the replaced version.
 if ("serviceWorker" in navigator) {
   navigator.serviceWorker.oncontrollerchange = () => (hasAskedForIt || !hasStarted) && location.reload();
 }
-// Only now, so that the program comes from the browser's cache and is not fetched twice.
+// Register the service worker only after start-up, so that it gets the WebAssembly file from the browser's cache and
+// does not download it again.
 on("hello", () => {
   hasStarted = true;
-  // Without HTTPS or without storage there is none, and the page says so elsewhere.
+  // Registration fails without HTTPS or without storage. The page reports those conditions elsewhere.
   register().catch(console.warn);
 });
 byId("new-version").onclick = () => {

@@ -1,4 +1,7 @@
-/** A page reaches a robot only once a person has chosen its port, and only where the browser has Web Serial. */
+/**
+ * The button for choosing a robot's serial port. A page can reach a robot only if the browser supports Web Serial and
+ * the user has chosen the port.
+ */
 
 import { all, button, byId, fill, html, rebuild, write } from "./dom.js";
 import { on, render } from "./link.js";
@@ -19,7 +22,8 @@ async function choose(onChosen) {
     failure = null;
     onChosen();
   } catch (error) {
-    // A school's policy that forbids ports closes the chooser just as a person does, so both cures name it.
+    // If a school's policy forbids serial ports, the error is the same as when the user cancels the chooser. So the
+    // advice shown for both failures mentions the policy.
     failure = /** @type {Error} */ (error).name === "NotFoundError" ? "ports.none_chosen" : "ports.forbidden";
   }
   render();
@@ -39,7 +43,8 @@ export function offerPorts(onChosen) {
     render();
   });
   on("render", () => {
-    // A Thymio has no serial number, so a browser may forget the choice when its cable is pulled.
+    // Offer the chooser whenever a robot is missing. A Thymio has no USB serial number, so the browser may forget the
+    // permission for its port when the cable is unplugged.
     const missing = state?.setup && "missing" in state.setup ? state.setup.missing : [];
     const isAnyoneMissing = state?.stage === "finding" || Boolean(missing.length || state?.match?.away.length);
     const isWanted = isAnyoneMissing && !state?.match?.simulated;

@@ -1,10 +1,15 @@
-/** Web Serial for src/bindings/browser/serial_ports.rs: it names the ports, keeps the wanted ones open, and holds what arrives. */
+/**
+ * The Web Serial backend of src/bindings/browser/serial_ports.rs. It names the ports, keeps the requested ones open,
+ * and buffers the bytes that they receive.
+ */
 
 /**
+ * The state of one serial link. `waiting` counts the operations queued for its port, and `work` is the promise of the
+ * last of them.
  * @typedef {{
  *   isOpen: boolean, isWanted: boolean, failure?: string, received: Uint8Array[], waiting: number, stop?: () => void,
  *   port?: SerialPort, writer?: WritableStreamDefaultWriter<Uint8Array>, work: Promise<unknown>
- * }} Wire One link, with how many jobs are waiting for its port, and the last of them
+ * }} Wire
  */
 
 const VENDOR = 0x0617;
@@ -13,16 +18,22 @@ const DONGLE = 0x000c;
 export const THYMIO_IDS = [ROBOT, DONGLE].map((usbProductId) => ({ usbVendorId: VENDOR, usbProductId }));
 
 const SETTINGS = { baudRate: 115_200, bufferSize: 65_536 };
-/** A Thymio drops what it is sent just after its port opens. */
+/** How long to wait after opening a port, because a Thymio drops the bytes that it receives just after the opening. */
 const SETTLE_MS = 200;
-/** A drawer whose tab has just been reloaded must have stopped before it is asked to describe itself by radio. */
+/**
+ * How long to wait after opening a dongle's port. After a reload of the tab, the drawer must have time to stop before
+ * it is asked for its description over the radio.
+ */
 const QUIET_ON_A_DONGLE_MS = 1200;
 const REOPEN_MS = 250;
-/** A port's first opening is tried for two seconds, since its last user may only just have let go. */
+/**
+ * How many attempts are made to open a port for the first time before a failure is reported. They span about two
+ * seconds, because the port's previous user may only just be closing it.
+ */
 const FIRST_TRIES = 8;
-/** For the last write to leave, before the port is closed. */
+/** How long to wait before closing a port, so that the last write can be transmitted. */
 const LAST_WRITE_MS = 50;
-/** More writes than this are lost, which the conversation is made to survive. */
+/** The maximum number of queued operations for a port. Further writes are dropped, which the protocol tolerates. */
 const QUEUE = 64;
 
 /** @type {Map<string, SerialPort>} */
@@ -36,7 +47,10 @@ function sleep(milliseconds) {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
-/** Ports have no names here. One that is plugged in again takes the place of a lost one of its kind, if there is any. */
+/**
+ * Returns a name for a port, since Web Serial provides none. A newly plugged port reuses the name of a lost link of the
+ * same kind (cable or dongle), if there is one.
+ */
 function nameFor(/** @type {SerialPort} */ port) {
   const kind = port.getInfo().usbProductId === DONGLE ? "web-serial-dongle-" : "web-serial-cable-";
   const numbered = Array.from({ length: ports.size + 1 }, (_, index) => kind + (index + 1));
@@ -48,13 +62,16 @@ export async function listPorts() {
     const { usbVendorId, usbProductId } = port.getInfo();
     return usbVendorId === VENDOR && (usbProductId === ROBOT || usbProductId === DONGLE);
   };
-  // It is refused in a frame of another site that has not allowed it.
+  // `getPorts` rejects in a cross-origin iframe that is not allowed serial access. Treat that as having no ports.
   const present = (await navigator.serial.getPorts().catch(() => [])).filter(isThymio);
   for (const [name, port] of ports) if (!present.includes(port)) ports.delete(name);
   for (const port of present) if (![...ports.values()].includes(port)) ports.set(nameFor(port), port);
 }
 
-/** @param {() => void} listener for when bytes have arrived */
+/**
+ * Starts tracking which Thymio ports are plugged in.
+ * @param {() => void} listener called whenever bytes have arrived on a port
+ */
 export async function watchPorts(listener) {
   if (!("serial" in navigator)) return;
   onNews = listener;
@@ -68,7 +85,7 @@ export async function watchPorts(listener) {
  */
 async function setDtr(port, dataTerminalReady) {
   try {
-    // RTS goes low first: high beside a low DTR, it puts a dongle into its configuration mode.
+    // Lower RTS first, because RTS high together with DTR low puts a dongle into its configuration mode.
     await port.setSignals({ requestToSend: false });
     await port.setSignals({ dataTerminalReady });
   } catch (error) {
@@ -77,9 +94,9 @@ async function setDtr(port, dataTerminalReady) {
 }
 
 /**
- * Reads until the port is lost or no longer wanted, and closes it.
+ * Reads from a port until the port is lost or no longer wanted, and then closes the port.
  * @param {Wire} wire
- * @param {SerialPort} port that has just been opened
+ * @param {SerialPort} port a port that has just been opened
  */
 async function carry(wire, port) {
   await setDtr(port, true);
@@ -96,7 +113,7 @@ async function carry(wire, port) {
     wire.isOpen = false;
     await sleep(LAST_WRITE_MS);
   }
-  // Any of these fails on a port that was unplugged. Aborting gives up writes that a robot no longer takes.
+  // Each of these calls fails on an unplugged port. Aborting the writer discards writes that the robot does not accept.
   await Promise.allSettled([reader?.cancel(), writer?.abort()]);
   reader?.releaseLock();
   writer?.releaseLock();
@@ -123,10 +140,13 @@ async function keepWireOpen(name, wire) {
   }
 }
 
-/** @param {string[]} names Those that are open stay open, and all others are closed. */
+/**
+ * Sets which ports are kept open. Ports in `names` that are already open stay open, and all others are closed.
+ * @param {string[]} names
+ */
 export function keepOpen(names) {
   for (const [name, wire] of wires) {
-    // One that is lost is opened anew, so that a new conversation hears why it cannot be.
+    // A requested port that is not open gets a fresh `Wire`, so that the new session is told why opening it fails.
     if (names.includes(name) && wire.isOpen) continue;
     wire.isWanted = false;
     wire.stop?.();
@@ -140,7 +160,8 @@ export function keepOpen(names) {
 }
 
 /**
- * Does one job at a time. A job that fails has lost the port, and reading notices that.
+ * Queues an operation on a port, so that operations run one at a time. A failed operation means that the port is lost,
+ * so it cancels the read loop, which then closes the port.
  * @param {string} name
  * @param {(port: SerialPort, writer: WritableStreamDefaultWriter<Uint8Array>) => Promise<unknown>} job
  */
@@ -160,7 +181,7 @@ export function write(name, bytes) {
   enqueue(name, (_, writer) => writer.write(bytes));
 }
 
-/** Lowering and raising DTR empties the robot's queues. */
+/** Empties the robot's queues by lowering DTR and raising it again. */
 export function flush(/** @type {string} */ name) {
   enqueue(name, async (port) => {
     await setDtr(port, false);

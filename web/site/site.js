@@ -1,4 +1,4 @@
-/** The way in on the static site: the classroom runs in a worker of this page. */
+/** The page's entry point on the static site, where the classroom runs in a web worker instead of a host. */
 
 import "./main.js";
 import "./offline.js";
@@ -11,7 +11,8 @@ import { say } from "./words.js";
 
 /**
  * @typedef {"starting" | "other_tab" | "storage_forbidden" | "storage_full" | "failed" | null} Condition
- * @typedef {string | {condition: Condition} | {zip: Blob | null}} FromWorker Text is a message of the WebSocket's.
+ * @typedef {string | {condition: Condition} | {zip: Blob | null}} FromWorker A message from the worker. A string is a
+ *   JSON message in the same format as on the host's WebSocket.
  */
 
 const worker = new Worker(new URL("classroom-worker.js", import.meta.url), { type: "module" });
@@ -24,7 +25,7 @@ let mustNotBeCutShort = false;
 /** @param {Condition} next */
 function showCondition(next) {
   condition = next;
-  // The ports close, and the robots play on as they do when a host is killed.
+  // Terminating the worker closes the serial ports. The robots then continue as they do when a host is killed.
   if (condition === "failed") worker.terminate();
   render();
 }
@@ -39,7 +40,8 @@ worker.onmessage = (/** @type {MessageEvent<FromWorker>} */ { data }) => {
 on("render", () => {
   rebuild(byId("condition"), condition, () => (condition ? [notice(say(`site.${condition}`), say(`site.${condition}.cure`))] : []));
 });
-// A reload ends the worker. The next one carries this tab's match on, as a host would simply have kept it.
+// Remember this tab's match. A reload ends the worker, and the next worker resumes the match, so that a reload behaves
+// as it does with a host.
 on("state", (/** @type {import("./protocol.js").state} */ { stage, match }) => {
   if (stage !== "finding" && stage !== "checking") keep("match", match && !match.ending ? (match.match ?? "") : "");
   mustNotBeCutShort = stage === "flashing" || Boolean(match?.ending);

@@ -1,22 +1,30 @@
 /**
- * The data folder in IndexedDB, which unlike the other kinds of storage needs no HTTPS. A file is a row of pieces, each
- * keyed by its path and its offset, so that adding a line to a journal writes only that line.
+ * Stores the data folder in IndexedDB, which unlike the other storage APIs needs no HTTPS. Each file is a sequence of
+ * chunks, keyed by path and offset, so that appending a line to a journal writes only that line.
  */
 
 /**
- * @typedef {{path: string, offset: number, bytes?: Uint8Array, modified: number}} Change It has no bytes if it is a removal.
+ * @typedef {{path: string, offset: number, bytes?: Uint8Array, modified: number}} Change A change that replaces a
+ *   file's contents from `offset` onwards. If `bytes` is absent, the file is removed.
  * @typedef {{
  *   stored: Required<Change>[], save: (changes: Change[]) => Promise<boolean>, saveTraffic: (changes: Change[]) => void
  * }} Store
  */
 
 const FILES = "files";
-/** It is kept apart, so that it can make way for what matters. */
+/**
+ * The object store for the recorded robot traffic. It is separate from the other files, so that it can be cleared to
+ * make space for them when storage is full.
+ */
 const TRAFFIC = "traffic";
-/** @type {IDBDatabase[]} Held here, or the browser would close them. */
+/**
+ * @type {IDBDatabase[]} The open database that acts as the lock. This reference stops the browser from
+ *   garbage-collecting and closing it.
+ */
 const locks = [];
 
 /**
+ * Copies a change out of WebAssembly memory into a plain object, and frees the original.
  * @param {import("./morpion.js").Change} change
  * @returns {Change}
  */
@@ -39,8 +47,9 @@ function resultOf(request) {
 }
 
 /**
- * Waits until no other tab runs Morpion. Web Locks would need HTTPS. But a database's version cannot be raised while
- * another tab has it open, so whoever raised it last holds the lock.
+ * Takes the lock that lets only one tab run Morpion, waiting until any other tab has released it. The Web Locks API
+ * would need HTTPS, so a database acts as the lock: its version cannot be raised while another tab has it open, so the
+ * tab that raised the version last holds the lock.
  */
 async function takeLock() {
   while (!locks.length) {
@@ -54,10 +63,11 @@ async function takeLock() {
 }
 
 /**
+ * Runs `edit` in one read-write transaction.
  * @param {IDBDatabase} database
- * @param {string} name of an object store
+ * @param {string} name the name of the object store to edit
  * @param {(pieces: IDBObjectStore) => void} edit
- * @returns {Promise<boolean>} whether all of it is on the disk. Otherwise none of it is.
+ * @returns {Promise<boolean>} whether the transaction was committed. If not, none of its changes were stored.
  */
 function transact(database, name, edit) {
   const written = new Promise((resolve, reject) => {
@@ -88,7 +98,7 @@ export async function openStore() {
   };
   const database = await resultOf(request);
   const stored = await Promise.all([FILES, TRAFFIC].map((name) => resultOf(database.transaction(name).objectStore(name).getAll())));
-  /** @type {Change[]} What did not fit goes first at the next try, so that no file gets a gap. */
+  /** @type {Change[]} Changes that could not be saved. The next save writes them first, so that no file has a gap. */
   let unsaved = [];
   let keepsTraffic = true;
 

@@ -1,4 +1,4 @@
-/** Any game's board, in play or in a replay. */
+/** Draws the board of any lab game, during play or in a replay. */
 
 import { html, rebuild } from "../dom.js";
 import { goofspielTable } from "./goofspiel.js";
@@ -6,18 +6,23 @@ import { showGrid } from "./grid.js";
 import { pigTable } from "./pig.js";
 
 /**
+ * A position to draw: the observation, with the previous picture, the last move, the seat to move and the moves that
+ * the user may click.
  * @typedef {import("../protocol.js").Observation & {
  *   lab: import("../protocol.js").LabState, before: string[] | null, lastMove: string | undefined, mover: number | null,
  *   playable: string[]
  * }} Shown
  */
 
-/** @param {Shown} shown of a library user's game */
+/**
+ * Lists a position's facts as plain text. This is the fallback for a game that a user of the library has added.
+ * @param {Shown} shown
+ */
 function listOfFacts({ facts }) {
   return Object.entries(facts).map(([name, numbers]) => html("p", {}, `${name.replaceAll("_", " ")}: ${numbers.join(" ")}`));
 }
 
-/** @type {Record<string, (shown: Shown) => Node[]>} */
+/** @type {Record<string, (shown: Shown) => Node[]>} The function that draws each game that has no grid. */
 const TABLES = { pig: pigTable, goofspiel: goofspielTable };
 
 /**

@@ -1,4 +1,4 @@
-/** The lab's sentences about a game: whose turn it is, what has just happened, and why a click did nothing. */
+/** The lab's status texts: whose turn it is, what has just happened, and why a click was refused. */
 
 import { count, hasWords, say, translated } from "../words.js";
 import { moveName, resultOf, seatName, sideName, titleOf } from "./names.js";
@@ -38,21 +38,27 @@ function lastMove({ kind, turns, to_move, picture, cells }) {
   const face = turns.at(-1)?.move;
   if (kind === "pig") return say(last.move === "stop" ? "pig.stopped" : face === "1" ? "pig.lost" : "pig.rolled", { side, face });
   if (last.move === "pass") return say("lab.passed", { side });
-  // The turn may also have come back after a move that this seat has not seen.
+  // In a game with secrets, a seat may also be to move again because the opponent has made a hidden move.
   const isOwnMark = picture.join("")[cells.flat().indexOf(last.move)] === "XO"[last.seat];
   if (to_move === last.seat && isOwnMark) return say("lab.moved_in_secret", { side: sideName(kind, 1 - last.seat) });
   if (to_move === last.seat && hasWords(`again.${kind}`)) return say(`again.${kind}`, { side, move: last.move });
   return say(last.nodes ? "lab.searched" : "lab.played", { side, move: moveName(kind, last.move), nodes: count(last.nodes) });
 }
 
-/** @param {Lab} lab */
+/**
+ * Returns the game's title, followed by a description of the last move or of the forfeit.
+ * @param {Lab} lab
+ */
 export function news(lab) {
   const { kind, forfeit, forfeiter } = lab;
   const latest = forfeit ? say("lab.forfeit", { side: sideName(kind, forfeiter ?? 0), reason: translated(forfeit) }) : lastMove(lab);
   return `${titleOf(lab.game)}. ${latest}`;
 }
 
-/** @param {Lab} lab */
+/**
+ * Returns the note to show when no click has been refused: a forced pass, a pause, or that the game has secrets.
+ * @param {Lab} lab
+ */
 export function standingNote(lab) {
   const { to_move, legal, players } = lab;
   if (to_move === null) return "";
@@ -63,6 +69,7 @@ export function standingNote(lab) {
 }
 
 /**
+ * Returns the message that explains why clicking this cell played no move.
  * @param {Lab} lab
  * @param {boolean} mayAct
  * @param {HTMLElement} cell
@@ -77,7 +84,8 @@ export function whyNot({ kind, to_move, players }, mayAct, cell) {
 }
 
 /**
- * An entry for each of the seats' moves, with what chance did after it.
+ * Returns the entries of the move list: one for each player's move and each chance event. In Pig, the die's result
+ * replaces the entry of the move that rolled it.
  * @param {Pick<Lab, "kind" | "turns">} lab
  */
 export function moveList({ kind, turns }) {

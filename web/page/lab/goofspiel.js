@@ -1,4 +1,4 @@
-/** Goofspiel: the prize between the two hands. */
+/** Draws a game of Goofspiel: the two players' hands, with the prize card between them. */
 
 import { html } from "../dom.js";
 import { say } from "../words.js";

@@ -1,4 +1,4 @@
-/** The games that are played on a grid. lab.css gives each its own board and pieces. */
+/** Draws the lab games that are played on a grid. lab.css styles each game's board and pieces. */
 
 import { fill, html, rebuild, write } from "../dom.js";
 import { say } from "../words.js";
@@ -6,17 +6,17 @@ import { sideName } from "./names.js";
 
 /** @typedef {import("./board.js").Shown} Shown */
 
-/** @type {Record<string, string>} The class of each character of a picture. */
+/** @type {Record<string, string>} The CSS class for each character in a position's text picture. */
 const PIECES = { X: "first", O: "second", ".": "free", " ": "blank", $: "coin", "+": "dot", "-": "drawn", "|": "drawn" };
-/** @type {Record<string, number>} */
+/** @type {Record<string, number>} The number of pieces in a row that wins each game. */
 const IN_A_LINE = { tictactoe: 3, "phantom-tictactoe": 3, "connect-four": 4, gomoku: 5 };
 const DIRECTIONS = { across: [1, 0], down: [0, 1], falling: [1, 1], rising: [1, -1] };
-/** Where it is not plain which moves are legal. */
+/** The games whose legal moves are marked on the board, because those moves are not obvious. */
 const HINTED = ["othello"];
 const DRAWN = [...Object.keys(IN_A_LINE), "othello", "last-coin", "dots-and-boxes"];
 
 /**
- * The direction of each cell that is part of a winning line, by its number.
+ * Finds the cells that are part of a winning line. Returns a map from each such cell's index to the line's direction.
  * @param {string[]} picture
  * @param {number} length
  */
@@ -35,7 +35,7 @@ function winningCells(picture, length) {
 }
 
 /**
- * A coin stands for taking it and all after it.
+ * Returns the move that a click on each cell plays. In Last Coin, clicking a coin takes it and all the coins after it.
  * @param {Shown} shown
  */
 function movesOfCells({ lab, picture }) {
@@ -45,7 +45,7 @@ function movesOfCells({ lab, picture }) {
 }
 
 /**
- * For a screen reader.
+ * Returns the description of a cell's content for screen readers.
  * @param {string} piece
  * @param {string} kind
  */
@@ -76,7 +76,8 @@ export function showGrid(board, shown) {
   board.style.setProperty("--columns", String(width));
   board.style.setProperty("--boxes", String((width - 1) / 2));
   board.classList.toggle("labelled", lab.columns !== "");
-  // Each seat gets new buttons, since the old ones would keep the keyboard's place at the other seat's secret move.
+  // Rebuild the buttons when the viewing seat changes. Otherwise the keyboard focus would stay on the cell of the other
+  // seat's secret move, and reveal it.
   if (!rebuild(board, [lab.game, lab.viewer], () => build(shown))) return;
   const cells = board.querySelectorAll("button");
   const moves = movesOfCells(shown);

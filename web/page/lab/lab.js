@@ -17,20 +17,29 @@ let shown = null;
 let mayPlay = false;
 /** @type {string[]} */
 let playable = [];
-/** A move is on its way, so a second click would be made in a position that nobody has seen. */
+/**
+ * True while a move awaits the host's reply. Further clicks are ignored, since they would apply to a position that the
+ * user has not seen yet.
+ */
 let isSending = false;
-/** The last move's button may be gone by the next turn, and the keyboard's place with it. */
+/** The move that the user played last. It is used to restore the keyboard focus if that move's button is rebuilt. */
 let lastPlayed = "";
 let hasPlayed = false;
 let refusal = "";
 let refusedIn = "";
-/** The game and the seat whose secrets the screen showed last. */
+/** Identifies the game and the seat whose view was shown last, to detect when the screen passes to another seat. */
 let lastWatcher = "";
 let isCurtainOpen = false;
 
-/** @param {Lab} lab */
+/**
+ * Returns a key that identifies the current turn of the current game.
+ * @param {Lab} lab
+ */
 const momentOf = (lab) => `${lab.round} ${lab.turns.length} ${lab.to_move}`;
-/** @param {Lab} lab */
+/**
+ * Returns a key that changes with the game, with the viewing seat, and when a game with secrets ends.
+ * @param {Lab} lab
+ */
 const watcherOf = (lab) => `${lab.round} ${lab.viewer} ${lab.has_secrets && lab.to_move === null}`;
 
 /** @param {string} move */
@@ -43,7 +52,8 @@ function play(move) {
 }
 
 /**
- * Two people at one screen must not see each other's hidden marks.
+ * Whether the board is hidden behind the curtain, so that two people at one screen cannot see each other's secret
+ * marks.
  * @param {Lab} lab
  */
 function isCurtainDrawn(lab) {
@@ -53,7 +63,8 @@ function isCurtainDrawn(lab) {
 }
 
 /**
- * When the screen passes to another seat, the curtain closes, and the focus must not return to the last seat's move.
+ * If the screen has passed to another seat, closes the curtain and forgets the last move, so that restoring the
+ * keyboard focus cannot reveal the previous seat's move.
  * @param {Lab} lab
  */
 function handOverTheScreen(lab) {

@@ -1,4 +1,4 @@
-/** The menus for the game and its players. They show the game that is being played, until another is chosen. */
+/** The lab's menus for choosing a game and its players. They show the current game until the user selects another. */
 
 import { byId, field, offer, write } from "../dom.js";
 import { render, send } from "../link.js";
@@ -11,7 +11,7 @@ const SEATS = ["lab-first", "lab-second", "lab-third", "lab-fourth"];
 const LEVELS = [1, 2, 3, 4, 5, 6].map((level) => `level:${level}`);
 const USUAL_OPPONENT = "level:4";
 const TWO_SIDED = ["negamax:1s", "alphabeta", "minimax"];
-/** @type {Record<string, string[]>} What a game offers in place of those. */
+/** @type {Record<string, string[]>} The searchers that these games offer in place of those in `TWO_SIDED`. */
 const SEARCHERS = { pig: ["expectimax"], "dots-and-boxes": ["expectimax"], "phantom-tictactoe": [], goofspiel: [] };
 /** @type {Record<string, string[]>} */
 const OPTIONS = { pig: ["3", "4"], "dots-and-boxes": ["3x3", "4x4", "5x5"], goofspiel: ["5"] };
@@ -32,7 +32,7 @@ function isGoingOn() {
 }
 
 function offeredPlayers() {
-  // An outside program needs the WebSocket.
+  // The static site offers no remote player, because an external program needs the host's WebSocket to connect.
   const remote = document.body.classList.contains("site") ? [] : ["remote"];
   return ["human", ...LEVELS, ...(SEARCHERS[kindOf(game)] ?? TWO_SIDED), "mcts", "random", ...remote];
 }
@@ -79,6 +79,6 @@ for (const [seat, id] of SEATS.entries()) {
 byId("lab-form").onsubmit = (event) => {
   event.preventDefault();
   send("lab_start", { game, players: players.slice(0, seatCount()) });
-  // On a phone the menus are far below the board.
+  // Scroll back up to the board, because on a phone the menus are far below it.
   if (byId("lab").getBoundingClientRect().top < 0) byId("lab").scrollIntoView();
 };

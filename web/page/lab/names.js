@@ -1,10 +1,12 @@
-/** What the lab calls its games, sides, players and moves. */
+/** Display names for the lab's games, sides, players and moves. */
 
 import { gameName, hasWords, playerName, say } from "../words.js";
 
 /** @typedef {import("../protocol.js").LabState} Lab */
 
-/** @type {Record<string, string[]>} The words for the sides of each game that has its own. */
+/**
+ * @type {Record<string, string[]>} For each game whose sides have names, the suffixes of their `side.*` message ids.
+ */
 const SIDES = {
   tictactoe: ["crosses", "squares"],
   "phantom-tictactoe": ["crosses", "squares"],
@@ -14,7 +16,10 @@ const SIDES = {
   "dots-and-boxes": ["blue", "orange"],
 };
 
-/** @param {string} game with or without options */
+/**
+ * Returns a game's name without its options, such as "pig" for "pig:3".
+ * @param {string} game
+ */
 export function kindOf(game) {
   return game.split(":")[0];
 }
@@ -49,7 +54,10 @@ export function moveName(kind, move) {
   return hasWords(`move.${move}`) ? say(`move.${move}`) : move;
 }
 
-/** @param {Pick<Lab, "game" | "players" | "winner"> & Partial<Pick<Lab, "forfeit">>} lab that is over */
+/**
+ * Returns the sentence that announces the result of a finished game.
+ * @param {Pick<Lab, "game" | "players" | "winner"> & Partial<Pick<Lab, "forfeit">>} lab
+ */
 export function resultOf({ game, players, winner, forfeit }) {
   if (winner === null) return say(forfeit ? "replay.void" : "match.draw");
   return say("match.wins", { team: `${sideName(kindOf(game), winner)} (${seatName(players[winner])})` });

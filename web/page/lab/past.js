@@ -1,4 +1,4 @@
-/** The lab's games among the past matches. */
+/** Lists and replays stored lab games in the "Past matches" tab. */
 
 import { button, fill, html } from "../dom.js";
 import { send } from "../link.js";
@@ -29,7 +29,7 @@ export function labEntry(summary, opened) {
 }
 
 /**
- * Shows the position after so many turns, and returns its caption.
+ * Draws a replayed game's position after `step` turns, and returns the caption for that position.
  * @param {HTMLElement} board
  * @param {LabReplay} replay
  * @param {number} step

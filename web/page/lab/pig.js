@@ -1,14 +1,14 @@
-/** Pig: a track to 100 for each seat, and the die. */
+/** Draws a game of Pig: the die, and each player's progress bar towards 100 points. */
 
 import { html, svg } from "../dom.js";
 import { say } from "../words.js";
 import { seatName, sideName } from "./names.js";
 
 const GOAL = 100;
-/** The places of each face's pips, in a grid of three by three. */
+/** The positions of the pips on each face of the die, as indices into a 3 × 3 grid. */
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 
-/** @param {number} face or 0 before a roll */
+/** @param {number} face the number rolled, or 0 if the die has not been rolled yet */
 function die(face) {
   const pips = PIPS[face].map((place) => svg("circle", { cx: 27 + 23 * (place % 3), cy: 27 + 23 * Math.floor(place / 3), r: 8 }));
   const label = face ? say("pig.die", { face }) : say("pig.no_die");

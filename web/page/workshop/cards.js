@@ -1,4 +1,4 @@
-/** Writing with rule cards, and the Aseba that they make. */
+/** The rule-card editor, with a listing of the Aseba code that the cards generate. */
 
 import { all, button, byId, fill, html, rebuild } from "../dom.js";
 import { say } from "../words.js";
@@ -7,12 +7,13 @@ import { change } from "./work.js";
 
 /** @typedef {import("../protocol.js").Card} Card */
 
-/** @type {Card[]} The order is not the one that wins, which the team is to find. */
+/** @type {Card[]} All the rule cards. They are deliberately not in the winning order, which the team must find. */
 const CARDS = ["centre", "corner", "side", "anywhere", "block", "win", "opposite_corner", "stop_fork", "fork"];
 
 /**
+ * Saves a new list of chosen cards, and restores the keyboard focus.
  * @param {Card[]} cards
- * @param {string} focused the button that keeps the focus
+ * @param {string} focused the CSS selector of the button to focus afterwards
  */
 function arrange(cards, focused) {
   change({ cards });
@@ -60,10 +61,11 @@ function chosenCard(cards, place) {
  */
 export function showCards({ cards }, source, lit) {
   rebuild(byId("chosen-cards"), cards, () => cards.map((_, place) => chosenCard(cards, place)));
-  // A report lights a card just as the next press comes, so the light changes no button.
+  // Highlight the card by toggling a class, without rebuilding any button, because a grading report may arrive just as
+  // the user presses the next button.
   for (const row of all("#chosen-cards li")) row.classList.toggle("lit", row.dataset.card === lit?.card);
   byId("no-cards").hidden = cards.length > 0;
-  // A card that is in use keeps its place here, so that none of the others moves from under a finger.
+  // A card that is in use stays in the list of spare cards, disabled, so that the others do not move during a tap.
   rebuild(byId("spare-cards"), cards, () =>
     CARDS.map((card) => {
       const isInUse = cards.includes(card);

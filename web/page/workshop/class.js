@@ -1,4 +1,4 @@
-/** The teacher's tab: how to join, the teams, and their files. */
+/** The teacher's workshop tab: the address for joining, the list of teams, and importing and exporting their files. */
 
 import { all, button, byId, field, fill, html, rebuild, write } from "../dom.js";
 import { download } from "../files.js";
@@ -13,12 +13,15 @@ import { MAX_CODE_BYTES } from "./work.js";
 
 /** @typedef {import("../protocol.js").TeamSummary} Summary */
 
-/** Room for the comments at the top of a saved player. */
+/** The size limit of an imported player: the limit for code, plus space for the header comments of a saved file. */
 const MAX_FILE_BYTES = MAX_CODE_BYTES + 1024;
 const dialog = /** @type {HTMLDialogElement} */ (byId("team-dialog"));
-/** @type {Map<number, HTMLElement>} Each team keeps its button, so that a click survives the others' progress. */
+/**
+ * @type {Map<number, HTMLElement>} Each team's button, by team id. The buttons are reused, so that a click is not lost
+ *   when another team's progress redraws the list.
+ */
 const tiles = new Map();
-/** The team that the dialog is about. */
+/** The id of the team that the dialog shows. */
 let chosen = 0;
 let openPanel = "teams-panel";
 let opensRoom = false;
@@ -61,7 +64,7 @@ function showAddress(room) {
   fill(byId("join-here"), { href: "join" });
   byId("join-code").hidden = !room;
   byId("open-to-the-room").hidden = Boolean(room);
-  // The address makes the browser ask again for the code of another room.
+  // The room's address is in the query string so that the browser fetches a new QR code when the room changes.
   const src = room && `join.svg?${encodeURIComponent(room)}`;
   if (src && byId("join-code").getAttribute("src") !== src) fill(byId("join-code"), { src });
 }
@@ -89,7 +92,8 @@ export function showClass({ room, match }) {
 }
 
 /**
- * Unlike `File.text()`, a `FileReader` obeys a byte-order mark, such as that of Notepad's "Unicode" files.
+ * Reads a file as text. Unlike `File.text()`, a `FileReader` honours a byte-order mark, so it can decode the UTF-16
+ * files that Notepad saves as "Unicode".
  * @param {File} file
  * @returns {Promise<string>}
  */
@@ -110,7 +114,7 @@ async function loadHandIn(file) {
   if (text.includes("\0")) return flash(say("class.not_a_player", { name: file.name }));
   if (text.length > MAX_FILE_BYTES) return flash(`${file.name}: ${say("code.too_large")}`);
   ask("import", { name: file.name, text });
-  // The host takes twenty messages a second.
+  // Pause between files to stay under the host's rate limit of twenty messages a second.
   await new Promise((resolve) => setTimeout(resolve, 60));
 }
 
@@ -128,7 +132,8 @@ byId("open-workshop").onclick = () => {
   opensRoom = !document.body.classList.contains("site");
   ask("open");
 };
-// The page connects again once it has the class's key, and only then may it open the room.
+// Opening the workshop makes the page reconnect with the class's key. Only that new connection may open the room, so
+// wait for its "hello".
 on("hello", () => {
   if (opensRoom) send("open_room");
   opensRoom = false;
@@ -146,7 +151,7 @@ byId("erase-class").onclick = () => confirm(say("confirm.erase_class")) && ask("
 byId("load-hand-ins").onclick = () => byId("hand-in-files").click();
 byId("hand-in-files").onchange = async () => {
   const files = [...(field("hand-in-files").files ?? [])];
-  // Otherwise choosing the same file again would be no change.
+  // Clear the input, or choosing the same file again would not fire a change event.
   field("hand-in-files").value = "";
   for (const file of files) await loadHandIn(file);
 };

@@ -1,4 +1,4 @@
-/** Aseba in colours, with a mistake underlined and a line lit. */
+/** Syntax highlighting for Aseba code. It can also underline a compile error and highlight one line. */
 
 import { html } from "../dom.js";
 
@@ -18,7 +18,7 @@ function kindOf(token) {
  * @param {string} source
  * @param {{from: number, to: number, line: number} | null} mistake
  * @param {number | null} litLine
- * @returns {HTMLElement[]} one for each line
+ * @returns {HTMLElement[]} one element for each line of the source
  */
 export function colouredLines(source, mistake = null, litLine = null) {
   const lines = [html("span", { class: "line" })];

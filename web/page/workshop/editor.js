@@ -1,4 +1,7 @@
-/** Writing in Aseba. A transparent text area lies over the coloured lines, so undo and a tablet's keyboard work as usual. */
+/**
+ * The Aseba code editor. A transparent text area lies over the syntax-highlighted lines, so that undo and a tablet's
+ * keyboard work as usual.
+ */
 
 import { byId, field, rebuild, write } from "../dom.js";
 import { say, translated } from "../words.js";
@@ -24,8 +27,8 @@ area.oninput = () => change({ code: area.value }, TYPING_PAUSE_MS);
 area.onkeydown = (event) => {
   if (event.key !== "Enter" || event.isComposing) return;
   const line = area.value.slice(0, area.selectionStart ?? 0).split("\n").at(-1) ?? "";
-  // It is the only way to insert text that undo knows of.
+  // Insert a newline and the current indentation. Only `execCommand` inserts text in a way that the browser can undo.
   if (document.execCommand("insertText", false, `\n${line.match(/^[ \t]*/)?.[0]}`)) event.preventDefault();
 };
-// The box round it does the scrolling, or the caret would leave its colours.
+// The enclosing box scrolls, and the text area must not, or the caret would be misaligned with the highlighted text.
 area.onscroll = () => area.scrollTo(0, 0);

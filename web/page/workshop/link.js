@@ -1,4 +1,4 @@
-/** The messages to and from the workshop, which docs/workshop.md describes, and the latest of its two views. */
+/** Sends the workshop's messages, which docs/workshop.md describes, and holds the latest class and team views. */
 
 import { host, on, render } from "../link.js";
 
@@ -7,9 +7,10 @@ export const STEPS = ["legal", "takes_wins", "blocks", "never_loses"];
 export const latest = { class: null, team: null };
 
 /**
+ * Sends an action to the workshop.
  * @param {string} action
  * @param {object} fields
- * @returns {boolean} whether it could be sent
+ * @returns {boolean} whether the message could be sent
  */
 export function ask(action, fields = {}) {
   return host.sendToWorkshop(JSON.stringify({ action, ...fields }));

@@ -1,4 +1,4 @@
-/** Drawing the team's mark: one stroke, from dot to dot. */
+/** The editor for a team's custom mark, which is a single stroke that joins dots on a grid. */
 
 import { button, byId, fill, rebuild, steerWithArrows, svg, write } from "../dom.js";
 import { render } from "../link.js";
@@ -9,7 +9,10 @@ const LATTICE = [-3, -2, -1, 0, 1, 2, 3];
 const MAX_POINTS = 13;
 /** @type {import("../protocol.js").TeamMark} */
 const STAR = [[0, 3], [2, -3], [-3, 1], [3, 1], [-2, -3], [0, 3]];
-/** @type {import("../protocol.js").TeamMark} One point is not yet a mark, so the host never hears of it. */
+/**
+ * @type {import("../protocol.js").TeamMark} The points of the stroke being edited. A single point is not a valid mark,
+ *   so it is held here and not sent to the host.
+ */
 let points = [];
 
 /** @param {import("../protocol.js").TeamMark} next */

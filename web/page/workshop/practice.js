@@ -1,4 +1,4 @@
-/** Playing against the team's player, on the team's own simulated robots. */
+/** The practice panel, in which a team plays against its own program on its own simulated robots. */
 
 import { button, byId, fill, steerWithArrows, write } from "../dom.js";
 import { on } from "../link.js";
@@ -17,7 +17,7 @@ function play(xy) {
   if (cells[CELLS.indexOf(xy)].ariaDisabled === "true") return;
   flush();
   ask("practice_play", { xy });
-  // Until the host has answered.
+  // Disable the cells until the host has answered, so that a second click cannot send another move.
   for (const cell of cells) cell.ariaDisabled = "true";
 }
 

@@ -1,4 +1,4 @@
-/** A board of nine buttons, numbered as a player's program numbers them. */
+/** A small board of nine buttons, labelled with the cell numbers (0 to 8) that a team's program uses. */
 
 import { drawing } from "../board.js";
 import { button, fill, html, rebuild, steerWithArrows } from "../dom.js";
@@ -6,9 +6,11 @@ import { CELLS, markAt, movesOf, winningLines } from "../rules.js";
 import { cellName, say, translated } from "../words.js";
 
 /**
+ * Options for drawing the board. `wanted` holds the cells that would have been correct, and `wrong` is the cell that
+ * was played instead.
  * @typedef {{
  *   marks?: import("../protocol.js").TeamMarks, wanted?: number[], wrong?: number | null, isPlayable?: boolean
- * }} Extras The cells that would have been right, and the one that was played in their place
+ * }} Extras
  */
 
 /** @param {number} xy */
@@ -19,7 +21,8 @@ export function cellNumber(xy) {
 /**
  * @param {HTMLElement} box
  * @param {(xy: number) => void} play
- * @returns {(cells: number[], extras?: Extras) => void} shows the game that the crosses began with these cells
+ * @returns {(cells: number[], extras?: Extras) => void} a function that draws the board, given the cells played in
+ *   order, with crosses moving first
  */
 export function smallGame(box, play = () => {}) {
   const buttons = CELLS.map((xy) => {
@@ -44,7 +47,8 @@ export function smallGame(box, play = () => {}) {
 }
 
 /**
- * What a player did, and which of its rules or lines chose that.
+ * Returns a sentence that says which cell a team's program chose and which rule card or line chose it, or else why the
+ * program failed.
  * @param {import("../protocol.js").ExplainedMove} choice
  */
 export function choiceWords({ xy, failure, line, card }) {

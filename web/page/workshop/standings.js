@@ -1,4 +1,4 @@
-/** The table of a tournament. */
+/** The standings table of a tournament. */
 
 import { drawing } from "../board.js";
 import { html } from "../dom.js";
@@ -15,7 +15,8 @@ export function nameWithMark(name, mark) {
 }
 
 /**
- * A team that has won or lost every game has a bound on one side only.
+ * Formats the confidence interval of a team's rating. If the team has won or lost every game, the interval is bounded
+ * on one side only.
  * @param {import("../protocol.js").TeamStanding} standing
  */
 function uncertainty({ rating, interval: [low, high] }) {

@@ -1,4 +1,4 @@
-/** The four steps, and the board or the game on which the player fails the next. */
+/** Shows the four grading steps, and the position or game in which the team's program fails its next step. */
 
 import { byId, html, rebuild, write } from "../dom.js";
 import { render } from "../link.js";
@@ -11,7 +11,7 @@ import { cellNumber, choiceWords, smallGame } from "./small-game.js";
 /** @typedef {import("../protocol.js").FailureView} Failure */
 
 const showBoard = smallGame(byId("failure-board"));
-/** The failure that is shown, and how many of its moves. */
+/** `shown` identifies the failure on display by its moves, and `made` is how many of those moves are on the board. */
 let shown = "";
 let made = 0;
 
@@ -53,7 +53,7 @@ function showLostGame({ moves, choices }) {
 
 /**
  * @param {import("../protocol.js").GradeReport | null} report
- * @returns {import("../protocol.js").ExplainedMove | null} the player's choice that is on show
+ * @returns {import("../protocol.js").ExplainedMove | null} the program's move that is on display, if any
  */
 export function showFailure(report) {
   const failure = report?.failure;

@@ -1,4 +1,4 @@
-/** A team's tab: joining, writing, and handing in. */
+/** A team's workshop tab: joining, writing a player, and handing it in. */
 
 import { all, byId, field, rebuild, write } from "../dom.js";
 import { render } from "../link.js";
@@ -17,7 +17,10 @@ import { change, currentReport, flush, isEntering, isSaved, isTooLarge, leave, w
 /** @typedef {import("../protocol.js").TeamView} Team */
 /** @typedef {import("../protocol.js").Work} Work */
 
-/** Each shows itself, and returns the player's choice that it is about. */
+/**
+ * The function that draws each panel. It returns the move of the team's program that the panel shows, or null, so that
+ * the card or line that chose the move can be highlighted.
+ */
 const PANELS = {
   "steps-panel": (/** @type {Team} */ team) => showFailure(team.report),
   "try-panel": (/** @type {Team} */ _, /** @type {Work} */ work) => showTry(work),
@@ -27,7 +30,7 @@ const PANELS = {
 /** @type {keyof typeof PANELS} */
 let openPanel = "steps-panel";
 
-/** On the static site there is no teacher to open the workshop or to take a hand-in. */
+/** Whether this is the static site, where there is no teacher to open the workshop or to receive a hand-in. */
 const isAlone = () => document.body.classList.contains("site");
 
 /** @param {Team} team */
@@ -68,7 +71,10 @@ export function showTeam() {
   rebuild(byId("team-standings"), tournament, () => (tournament ? [standingsTable(tournament)] : []));
 }
 
-/** @param {boolean} replaces whether the cards' code takes the place of any earlier code */
+/**
+ * Switches from rule cards to the code editor.
+ * @param {boolean} replaces whether the code generated from the cards replaces any code that the team has written
+ */
 function useCode(replaces) {
   if (!work) return;
   const source = latest.team?.cards_source ?? work.code;
@@ -77,7 +83,7 @@ function useCode(replaces) {
   change({ uses_code: true, code: hasOwnCode && !replaces ? work.code : source });
 }
 
-// On a phone, the board lies below them.
+// The collapsible sections start open only on wide screens. On a phone they would push the board further down.
 for (const details of all("#bench details")) details.toggleAttribute("open", matchMedia("(min-width: 761px)").matches);
 byId("join-form").onsubmit = (event) => {
   event.preventDefault();

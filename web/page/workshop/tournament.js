@@ -1,4 +1,4 @@
-/** The teacher's tournament: its table, any of its games, and seating two players at the robots. */
+/** The teacher's tournament panel: the standings, replays of the games, and seating two players at the robots. */
 
 import { button, byId, field, fill, offer, rebuild, write } from "../dom.js";
 import { on, render, send } from "../link.js";
@@ -18,7 +18,7 @@ const showBoard = smallGame(byId("replay-board"));
 let games = [];
 let opened = 0;
 let made = 0;
-/** The final table that the lists were last set from. */
+/** The team ids of the final standings from which the menus were last preset. The menus are reset when this changes. */
 let known = "";
 let hasSomethingToLose = false;
 
@@ -72,7 +72,7 @@ function showReplay({ standings }) {
 }
 
 /**
- * The teams that have handed in, as `seat` names them.
+ * Returns the teams that have handed in, as a map from the player name for the `seat` action to the team's name.
  * @param {import("../protocol.js").TeamSummary[]} teams
  */
 export function seatableTeams(teams) {

@@ -1,4 +1,4 @@
-/** Playing against the team's player, on a board. */
+/** The panel in which a team plays against its own program on a plain board, without robots. */
 
 import { byId, write } from "../dom.js";
 import { on, render } from "../link.js";
@@ -29,7 +29,7 @@ function askIfDue() {
   render();
 }
 
-/** @param {boolean} begins whether the team's player does */
+/** @param {boolean} begins whether the team's program moves first */
 function begin(begins) {
   playerBegins = begins;
   moves = [];
@@ -38,7 +38,7 @@ function begin(begins) {
 }
 
 /**
- * @param {"won" | "lost" | "draw" | null} result for the team's player
+ * @param {"won" | "lost" | "draw" | null} result the result for the team's program, or null if the game is not over
  * @param {import("../protocol.js").ExplainedMove | null} last
  * @param {boolean} awaitsPerson
  */

@@ -1,4 +1,7 @@
-/** The team's work on this device. Each change goes to the host, and stays in the browser until the host has stored it. */
+/**
+ * This device's copy of the team's work. Each change is sent to the host, and is also kept as a draft in the browser
+ * until the host confirms that it has stored the change.
+ */
 
 import { keep, kept } from "../kept.js";
 import { on, render } from "../link.js";
@@ -7,22 +10,27 @@ import { say } from "../words.js";
 import { ask, latest } from "./link.js";
 
 /** @typedef {import("../protocol.js").Work} Work */
-/** @typedef {{work: Work, follows: string[]}} Draft It follows what the host has stored or may have got, as fingerprints. */
+/**
+ * @typedef {{work: Work, follows: string[]}} Draft Work that the host has not confirmed yet. `follows` holds the
+ *   fingerprints of the versions that the draft builds on: the one that the host had stored, and those sent since.
+ */
 
 export const MAX_CODE_BYTES = 64 * 1024;
-/** How long the keys rest before the code is sent, so that a half-typed line is not underlined. */
+/** How long after the last keystroke the code is sent, so that a half-typed line is not underlined as an error. */
 export const TYPING_PAUSE_MS = 600;
 const CLICKING_PAUSE_MS = 100;
 
 /** @type {Work | null} */
 export let work = null;
-/** Whether the host has yet to answer for a token that this device holds. */
+/** True while this device waits for the host to accept or reject its stored team token. */
 export let isEntering = false;
 let isLeaving = false;
-/** Counts the changes, and so tells whether a report is about the present work. */
+/**
+ * The number of the latest edit, which increases with each change. It shows whether a report is for the current work.
+ */
 let edit = 0;
 let token = kept("team") ?? kept("team", "localStorage") ?? "";
-/** @type {string[]} What the host has stored, and then all that was sent since. */
+/** @type {string[]} The fingerprints of the version that the host has stored, and of every version sent since. */
 let versions = [];
 let timer = 0;
 
@@ -34,7 +42,7 @@ function keepToken(next) {
 }
 
 /**
- * Plain HTTP has no `crypto.subtle`.
+ * Returns a simple hash of a version of the work. `crypto.subtle` is not used, since plain HTTP pages do not have it.
  * @param {Work} version
  */
 function fingerprint({ cards, code, uses_code, mark }) {
@@ -55,13 +63,13 @@ export function isSaved() {
   return !edit || latest.team?.saved === edit;
 }
 
-/** The report, unless the work has changed since. */
+/** Returns the latest grading report, or null if there is none or the work has changed since it was graded. */
 export function currentReport() {
   const report = latest.team?.report;
   return report && (!edit || report.edit === edit) ? report : null;
 }
 
-/** Sends a change that is still waiting, so that what is asked next is about it. */
+/** Sends any pending change at once, so that the next request to the host applies to the current work. */
 export function flush() {
   if (!timer || !work) return;
   clearTimeout(timer);
@@ -71,8 +79,9 @@ export function flush() {
 }
 
 /**
+ * Applies changes to the work, stores a draft, and schedules sending the work to the host.
  * @param {Partial<Work>} changes
- * @param {number} pause before it is sent
+ * @param {number} pause the delay before the work is sent, in milliseconds
  */
 export function change(changes, pause = CLICKING_PAUSE_MS) {
   if (!work) return;
@@ -90,7 +99,8 @@ export function leave() {
 }
 
 /**
- * Whether what this device could not send is to replace what the host has.
+ * Whether this device's unsent draft should replace the work that the host has stored. Asks the user if the host's
+ * version is not one that the draft builds on.
  * @param {Draft} draft
  */
 function isWanted(draft) {
@@ -114,7 +124,7 @@ on("welcome", () => {
   render();
 });
 on("unknown_token", () => {
-  // Another host may hold the class's files for now, and the token is good again afterwards.
+  // Keep the token. Another host process may have locked the class's files, and the token is valid again afterwards.
   isEntering = false;
   work = null;
   latest.team = null;

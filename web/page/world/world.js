@@ -1,4 +1,4 @@
-/** The page of `sim --web`: any world, live. docs/worlds.md describes its messages. */
+/** The page of `sim --web`, which shows a simulated world live. docs/worlds.md describes its WebSocket messages. */
 
 import { all, button, byId, fill, html, rebuild, svg, write } from "../dom.js";
 import { keep, kept } from "../kept.js";
@@ -16,7 +16,7 @@ const RETRY_MS = 1000;
 const COLOURS = ["#0b6fff", "#e66100", "#9a2fd6", "#009e73", "#d6008f"];
 const TRAIL_STEP_MM = 5;
 const TRAIL_POINTS = 2000;
-/** From a robot's axle to the edge of the picture. */
+/** The minimum distance from a robot's axle to the edge of the picture, in millimetres. */
 const MARGIN_MM = 100;
 const key = new URLSearchParams(location.search).get("key") ?? kept("key") ?? "";
 
@@ -24,12 +24,15 @@ const key = new URLSearchParams(location.search).get("key") ?? kept("key") ?? ""
 let socket;
 /** @type {Shown[]} */
 let shown = [];
-/** Left, bottom, right and top. It grows to keep every robot in sight. */
+/** The visible area of the world, as left, bottom, right and top. The area grows to keep every robot in view. */
 let extent = [0, 0, 0, 0];
-/** The robot that the buttons are on. */
+/** The index of the selected robot, which receives the presses of the on-screen buttons. */
 let chosen = 0;
 
-/** @param {number[]} corners left, bottom, right and top, with y up */
+/**
+ * Converts a rectangle in world coordinates to SVG attributes.
+ * @param {number[]} corners left, bottom, right and top, with the y axis pointing up
+ */
 function box([left, bottom, right, top]) {
   return { x: left, y: -top, width: right - left, height: top - bottom };
 }
@@ -105,7 +108,7 @@ function labelButtons() {
   for (const labelled of all("[data-label]")) labelled.ariaLabel = say(labelled.dataset.label ?? "");
 }
 
-/** Connects, and does so again whenever the connection is lost. */
+/** Opens the WebSocket to the simulator, and reconnects whenever the connection is lost. */
 function connect() {
   socket = new WebSocket(`ws://${location.host}/ws?${new URLSearchParams({ key })}`);
   socket.onopen = () => (byId("disconnected").hidden = true);
@@ -123,7 +126,7 @@ for (const arrow of all("[data-button]")) {
   arrow.onclick = () => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify({ robot: chosen, button: arrow.dataset.button }));
 }
 byId("wipe").onclick = () => shown.forEach(({ points }) => points.splice(0));
-// The key leaves the address bar, which the projector shows to everyone.
+// Store the access key and remove it from the address bar, which everyone can see on the projector.
 keep("key", key);
 history.replaceState(null, "", location.pathname);
 await setUpLanguages(labelButtons);
