@@ -2,7 +2,7 @@
 
 import { button, byId, field, rebuild } from "./dom.js";
 import { host, on, send } from "./link.js";
-import { flash } from "./problem.js";
+import { showToast } from "./problem.js";
 import { say } from "./words.js";
 
 /**
@@ -28,7 +28,7 @@ export function showCalibrationFiles(names) {
 
 on("file", ({ name, text }) => download(name, new Blob([text], { type: "application/octet-stream" })));
 on("loaded", ({ match, calibration }) => {
-  flash(say(match ? "files.loaded_match" : "files.loaded_calibration", { name: calibration }));
+  showToast(say(match ? "files.loaded_match" : "files.loaded_calibration", { name: calibration }));
   send("matches");
   if (match) send("replay", { match });
 });
@@ -36,7 +36,7 @@ on("loaded", ({ match, calibration }) => {
 byId("report").onclick = async () => {
   const report = await host.zip("report").catch(() => null);
   if (report) download("morpion-report.zip", report);
-  flash(say(report ? "report.saved" : "report.failed"));
+  showToast(say(report ? "report.saved" : "report.failed"));
 };
 byId("load").onclick = () => byId("load-files").click();
 byId("load-files").onchange = async () => {
@@ -44,6 +44,6 @@ byId("load-files").onchange = async () => {
   // Clear the input, or choosing the same file again would not fire a change event.
   field("load-files").value = "";
   for (const file of files) {
-    await host.load(file.name, file.slice(0, MOST_BYTES)).catch(() => flash(say("files.failed", { name: file.name })));
+    await host.load(file.name, file.slice(0, MOST_BYTES)).catch(() => showToast(say("files.failed", { name: file.name })));
   }
 };

@@ -5,14 +5,14 @@
 
 import { IS_A_TEAMS_PAGE } from "./main.js";
 import { byId } from "./dom.js";
-import { keep, kept } from "./kept.js";
+import { saveSetting, loadSetting } from "./browser-storage.js";
 import { announceDisconnection, connectTo, on, receive } from "./link.js";
 
 const RETRY_MS = 1000;
 const AS_THE_PAGE = { scene: "1", people: "1" };
-const key = new URLSearchParams(location.search).get("key") ?? kept("key") ?? "";
+const key = new URLSearchParams(location.search).get("key") ?? loadSetting("key") ?? "";
 /** Returns the class's key. It is read from storage on every call, because another tab may have opened the workshop. */
-const classKey = () => kept("class key", "localStorage") ?? heardClassKey;
+const classKey = () => loadSetting("class key", "localStorage") ?? heardClassKey;
 let heardClassKey = "";
 
 /**
@@ -83,7 +83,7 @@ function unlessRefused(answer) {
 }
 
 // Store the access key and remove it from the address bar, which everyone can see on the projector.
-keep("key", key);
+saveSetting("key", key);
 history.replaceState(null, "", location.pathname);
 connectTo({
   send: (message) => sendOn("ws", message),
@@ -94,7 +94,7 @@ connectTo({
 on("class", (/** @type {import("./protocol.js").ClassView} */ { teacher }) => {
   if (!teacher?.key) return;
   heardClassKey = teacher.key;
-  keep("class key", teacher.key, "localStorage");
+  saveSetting("class key", teacher.key, "localStorage");
   keysShown.set("workshop", teacher.key);
   showNewKey();
 });

@@ -4,11 +4,11 @@ import "./clicks.js";
 import "./files.js";
 import "./sound.js";
 import { all, byId, fill, rebuild, write } from "./dom.js";
-import { keep, kept } from "./kept.js";
+import { saveSetting, loadSetting } from "./browser-storage.js";
 import { showLab } from "./lab/lab.js";
 import { on, render, send } from "./link.js";
 import { showMatch } from "./match.js";
-import { flash, problemNotice } from "./problem.js";
+import { showToast, problemNotice } from "./problem.js";
 import { showPast } from "./replay.js";
 import { showSetup } from "./setup.js";
 import { teamName } from "./teams.js";
@@ -23,13 +23,13 @@ const IS_ON_THE_HOST = ["localhost", "127.0.0.1", "[::1]"].includes(location.hos
 /** @type {import("./protocol.js").state | undefined} */
 let state;
 let mayAct = false;
-let tab = IS_A_TEAMS_PAGE ? "team" : (kept("tab") ?? "robots");
+let tab = IS_A_TEAMS_PAGE ? "team" : (loadSetting("tab") ?? "robots");
 let wantsRoom = false;
 
 /** @param {string} name */
 function openTab(name) {
   tab = name;
-  keep("tab", name);
+  saveSetting("tab", name);
   if (name === "past") send("matches");
 }
 
@@ -105,10 +105,10 @@ on("state", (/** @type {import("./protocol.js").state} */ next) => {
     if (state.match && next.match && next.match.game > state.match.game && !mayAct) openTab("robots");
   }
   if (state?.stage === "welcome" && next.stage !== "welcome" && tab === "past") openTab("robots");
-  if (!state && next.room && mayAct && !kept("room shown") && tab !== "class") wantsRoom = true;
-  if (next.room) keep("room shown", "yes");
+  if (!state && next.room && mayAct && !loadSetting("room shown") && tab !== "class") wantsRoom = true;
+  if (next.room) saveSetting("room shown", "yes");
   // Announce that the room has opened or closed, unless the QR code dialog is about to show the address anyway.
-  if (mayAct && !wantsRoom && next.room !== (state?.room ?? null)) flash(next.room ? say("room.opened", { room: next.room }) : say("room.closed"));
+  if (mayAct && !wantsRoom && next.room !== (state?.room ?? null)) showToast(next.room ? say("room.opened", { room: next.room }) : say("room.closed"));
   state = next;
   render();
 });
@@ -118,8 +118,8 @@ on("disconnected", () => {
   render();
 });
 on("error", ({ code, text, words }) => {
-  if (words) flash(`${translated(words.cause)} ${translated(words.detail)} ${translated(words.cure)}`);
-  else flash(code === "bad_message" ? text : say(`refusal.${code}`));
+  if (words) showToast(`${translated(words.cause)} ${translated(words.detail)} ${translated(words.cure)}`);
+  else showToast(code === "bad_message" ? text : say(`refusal.${code}`));
   render();
 });
 

@@ -2,11 +2,11 @@
 
 import { showControls, takesAMove } from "./controls.js";
 import { all, button, byId, fill, rebuild, steerWithArrows, write } from "./dom.js";
-import { keep, kept } from "./kept.js";
+import { saveSetting, loadSetting } from "./browser-storage.js";
 import { on, render, send } from "./link.js";
 import { missingNotice, missingWords, notice, problemNotice } from "./problem.js";
 import { CELLS, MARKS, columnAndRow, markAt } from "./rules.js";
-import { latestSums, showSaid } from "./said.js";
+import { latestSums, showSaid } from "./robot-messages.js";
 import { showSettings } from "./settings.js";
 import { robotsSheet } from "./sheet.js";
 import { resultWords, showScore, teamName } from "./teams.js";
@@ -15,7 +15,7 @@ import { cellName, playerName, say } from "./words.js";
 
 /** @typedef {import("./protocol.js").MatchView} Match */
 
-let openPanel = kept("panel") ?? "";
+let openPanel = loadSetting("panel") ?? "";
 /** @type {import("./protocol.js").Mark | null} The side to move, for which a click on a cell is played. */
 let turn = null;
 
@@ -149,7 +149,7 @@ steerWithArrows(byId("cells"), () => 3);
 for (const tab of all("[data-panel]")) {
   tab.onclick = () => {
     openPanel = tab.dataset.panel === openPanel ? "" : (tab.dataset.panel ?? "");
-    keep("panel", openPanel);
+    saveSetting("panel", openPanel);
     render();
   };
 }

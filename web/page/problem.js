@@ -40,7 +40,7 @@ export function missingNotice(robots) {
  * Shows a temporary toast message. A longer text stays on screen longer.
  * @param {string} text
  */
-export function flash(text) {
+export function showToast(text) {
   write(byId("refusal"), text);
   byId("refusal").hidden = false;
   clearTimeout(flashTimer);

@@ -9,7 +9,7 @@ import { seatableTeams } from "./workshop/tournament.js";
 
 const PLAYERS = ["human", "random", "negamax:1", "negamax:2", "negamax", "master"];
 /** How long after the last keyboard change in a player list the selection is applied, in milliseconds. */
-const KEYS_AT_REST_MS = 2000;
+const DEBOUNCE_MS = 2000;
 
 /**
  * Sets a form field to the host's value, but only when that value has changed. Setting the field on every render would
@@ -26,7 +26,7 @@ function showChange(id, value) {
 /**
  * Calls `choose` when the selection in a list is final. Every arrow key fires a change event, and a computer player
  * that was selected only in passing would make a move. So a keyboard selection is applied on Enter, on loss of focus,
- * or after `KEYS_AT_REST_MS` without a change.
+ * or after `DEBOUNCE_MS` without a change.
  * @param {HTMLElement} list
  * @param {() => void} choose
  */
@@ -47,7 +47,7 @@ function onSettledChoice(list, choose) {
   };
   list.onchange = () => {
     clearTimeout(timer);
-    timer = setTimeout(settle, KEYS_AT_REST_MS);
+    timer = setTimeout(settle, DEBOUNCE_MS);
     if (!isByKeys) settle();
   };
   list.onblur = () => {

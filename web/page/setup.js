@@ -4,7 +4,7 @@
  */
 
 import { all, button, byId, field, fill, rebuild, write } from "./dom.js";
-import { keep, kept } from "./kept.js";
+import { saveSetting, loadSetting } from "./browser-storage.js";
 import { render, send } from "./link.js";
 import { showPicture } from "./pictures.js";
 import { missingNotice, notice, problemNotice } from "./problem.js";
@@ -21,11 +21,11 @@ const STEP_OF_STAGE = { checking: "find", finding: "find", ready: "pen", calibra
 /**
  * The teacher's progress through the set-up, which is stored so that it survives a reload. The page tracks the step
  * itself: the host knows nothing of printing or of the pen, and stays connected to the robots when the teacher goes
- * back a step. `hasFigures` is true once the teacher has chosen this drawer's calibration values: those of the stored
+ * back a step. `hasCalibration` is true once the teacher has chosen this drawer's calibration values: those of the stored
  * `calibration`, or else those of an average robot.
- * @type {{stage: string, step?: string, calibration?: string, hasFigures?: boolean}}
+ * @type {{stage: string, step?: string, calibration?: string, hasCalibration?: boolean}}
  */
-let place = JSON.parse(kept("set-up") ?? '{"stage": ""}');
+let place = JSON.parse(loadSetting("set-up") ?? '{"stage": ""}');
 
 /** @type {string[]} The names of the stored calibrations. */
 let storedNames = [];
@@ -36,7 +36,7 @@ let storedNames = [];
  */
 function move(change) {
   place = { ...place, ...change };
-  keep("set-up", JSON.stringify(place));
+  saveSetting("set-up", JSON.stringify(place));
 }
 
 /**
@@ -57,9 +57,9 @@ function follow(stage, { last_calibration, needs_calibration }) {
   const looksBackAtPrinting = place.step === "print" && STEP_OF_STAGE[place.stage] && STEP_OF_STAGE[stage];
   const wasCalibrating = place.stage === "calibrating";
   // Forget the chosen calibration: it belongs to one robot, and a new search may find different robots.
-  if (["welcome", "checking", "finding"].includes(stage)) move({ calibration: undefined, hasFigures: false });
+  if (["welcome", "checking", "finding"].includes(stage)) move({ calibration: undefined, hasCalibration: false });
   if (place.stage === "flashing" && stage === "ready") move({ stage });
-  else if (last_calibration?.outcome === "stored") move({ stage, step: "pen", calibration: last_calibration.name, hasFigures: true });
+  else if (last_calibration?.outcome === "stored") move({ stage, step: "pen", calibration: last_calibration.name, hasCalibration: true });
   else if (looksBackAtPrinting) move({ stage });
   else if (stage === "ready" && (wasCalibrating || needs_calibration)) move({ stage, step: "calibrate" });
   else move({ stage, step: STEP_OF_STAGE[stage] });
@@ -73,7 +73,7 @@ function goBack() {
 }
 
 function flash() {
-  if (!place.hasFigures) go({ step: "calibrate" });
+  if (!place.hasCalibration) go({ step: "calibrate" });
   else if (confirm(say("confirm.flash"))) send("flash", { calibration: place.calibration });
 }
 
@@ -109,8 +109,8 @@ function showCalibrating({ calibrations = [], progress = 0 }) {
   byId("calibrating").hidden = !isRunning;
   fill(byId("progress"), { value: progress });
   rebuild(byId("stored"), calibrations, () => [
-    ...calibrations.map((name) => button(say("calibrate.use", { name }), () => go({ step: "pen", calibration: name, hasFigures: true }))),
-    button(say("calibrate.skip"), () => go({ step: "pen", calibration: undefined, hasFigures: true })),
+    ...calibrations.map((name) => button(say("calibrate.use", { name }), () => go({ step: "pen", calibration: name, hasCalibration: true }))),
+    button(say("calibrate.skip"), () => go({ step: "pen", calibration: undefined, hasCalibration: true })),
   ]);
 }
 
@@ -128,7 +128,7 @@ function showPen(interrupted) {
 function showFlashing({ last_flash }) {
   const isRunning = place.stage === "flashing";
   for (const id of ["back", "start", "flash", "erase"]) byId(id).toggleAttribute("disabled", isRunning);
-  write(byId("flash"), say(place.hasFigures ? "flash.store" : "flash.measure"));
+  write(byId("flash"), say(place.hasCalibration ? "flash.store" : "flash.measure"));
   write(byId("flash-outcome"), isRunning ? say("flash.running") : last_flash ? say(`flash.${last_flash}`) : "");
 }
 

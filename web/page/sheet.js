@@ -32,7 +32,7 @@ function inkPath(points) {
  * is almost certainly inside.
  * @param {Scene["pen"]} pen
  */
-function believedPen(pen) {
+function penEstimate(pen) {
   if (!pen) return [];
   const radius = 3 * pen.sd_mm;
   return [
@@ -89,7 +89,7 @@ export function robotsSheet(picture, cells, prefix = "") {
       // A team's practice scene comes over the workshop's connection, so it may arrive before the classroom's "hello"
       // message has set `geometry`.
       if (!geometry) return;
-      rebuild(belief, scene.pen, () => believedPen(scene.pen));
+      rebuild(belief, scene.pen, () => penEstimate(scene.pen));
       scene.robots.forEach(({ at, degrees, ...lights }, index) => {
         fill(robots[index], standingAt([...at, degrees]));
         rebuild(robots[index], lights, () => thymio(lights));

@@ -1,7 +1,7 @@
 /** Plays the master's sounds in the browser. Read-only viewers start muted, so that not every device in class beeps. */
 
 import { byId } from "./dom.js";
-import { keep, kept } from "./kept.js";
+import { saveSetting, loadSetting } from "./browser-storage.js";
 import { on } from "./link.js";
 
 const VOLUME = 0.12;
@@ -39,7 +39,7 @@ function mute(mutes) {
 
 on("hello", ({ may_act }) => {
   heard = undefined;
-  mute(JSON.parse(kept("muted", "localStorage") ?? "null") ?? !may_act);
+  mute(JSON.parse(loadSetting("muted", "localStorage") ?? "null") ?? !may_act);
 });
 on("scene", (/** @type {{sound: {number: number, notes: number[][]} | null}} */ { sound }) => {
   const isNew = heard !== undefined && sound?.number !== heard;
@@ -51,5 +51,5 @@ on("scene", (/** @type {{sound: {number: number, notes: number[][]} | null}} */ 
 for (const type of ["click", "keyup"]) addEventListener(type, () => (audio ??= new AudioContext()));
 byId("mute").onclick = () => {
   mute(!isMuted);
-  keep("muted", String(isMuted), "localStorage");
+  saveSetting("muted", String(isMuted), "localStorage");
 };

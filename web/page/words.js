@@ -1,7 +1,7 @@
 /** The page's messages, from the catalogue of the chosen language. */
 
 import { all, byId, fill } from "./dom.js";
-import { keep, kept } from "./kept.js";
+import { saveSetting, loadSetting } from "./browser-storage.js";
 import { columnAndRow } from "./rules.js";
 
 /** @type {Record<string, string>} */
@@ -95,11 +95,11 @@ export async function setUpLanguages(onChange) {
     Object.assign(choice, { lang: tag, textContent: tag.toUpperCase(), ariaLabel: `${tag.toUpperCase()}, ${name}` });
     choice.dataset.language = tag;
     choice.onclick = () => {
-      keep("language", tag, "localStorage");
+      saveSetting("language", tag, "localStorage");
       showLanguage(tag).then(onChange);
     };
     byId("languages").append(choice);
   }
-  const preferred = [kept("language", "localStorage") ?? "", ...navigator.languages].map((locale) => locale.slice(0, 2));
+  const preferred = [loadSetting("language", "localStorage") ?? "", ...navigator.languages].map((locale) => locale.slice(0, 2));
   await showLanguage(preferred.find((wanted) => languages.some(({ tag }) => tag === wanted)) ?? "en");
 }

@@ -3,7 +3,7 @@
 import "./main.js";
 import "./offline.js";
 import { byId, rebuild } from "./dom.js";
-import { keep, kept } from "./kept.js";
+import { saveSetting, loadSetting } from "./browser-storage.js";
 import { connectTo, on, receive, render } from "./link.js";
 import { offerPorts } from "./port-chooser.js";
 import { notice } from "./problem.js";
@@ -43,7 +43,7 @@ on("render", () => {
 // Remember this tab's match. A reload ends the worker, and the next worker resumes the match, so that a reload behaves
 // as it does with a host.
 on("state", (/** @type {import("./protocol.js").state} */ { stage, match }) => {
-  if (stage !== "finding" && stage !== "checking") keep("match", match && !match.ending ? (match.match ?? "") : "");
+  if (stage !== "finding" && stage !== "checking") saveSetting("match", match && !match.ending ? (match.match ?? "") : "");
   mustNotBeCutShort = stage === "flashing" || Boolean(match?.ending);
 });
 addEventListener("beforeunload", (event) => mustNotBeCutShort && event.preventDefault());
@@ -62,6 +62,6 @@ connectTo({
   load: async (name, file) => worker.postMessage({ file: { name, bytes: new Uint8Array(await file.arrayBuffer()) } }),
 });
 offerPorts(() => worker.postMessage({ hasNewPort: true }));
-worker.postMessage({ start: { settings: Object.fromEntries(new URLSearchParams(location.search)), match: kept("match") } });
+worker.postMessage({ start: { settings: Object.fromEntries(new URLSearchParams(location.search)), match: loadSetting("match") } });
 document.body.classList.add("site");
 render();

@@ -35,12 +35,12 @@ let isCurtainOpen = false;
  * Returns a key that identifies the current turn of the current game.
  * @param {Lab} lab
  */
-const momentOf = (lab) => `${lab.round} ${lab.turns.length} ${lab.to_move}`;
+const turnKey = (lab) => `${lab.round} ${lab.turns.length} ${lab.to_move}`;
 /**
  * Returns a key that changes with the game, with the viewing seat, and when a game with secrets ends.
  * @param {Lab} lab
  */
-const watcherOf = (lab) => `${lab.round} ${lab.viewer} ${lab.has_secrets && lab.to_move === null}`;
+const viewerKey = (lab) => `${lab.round} ${lab.viewer} ${lab.has_secrets && lab.to_move === null}`;
 
 /** @param {string} move */
 function play(move) {
@@ -68,8 +68,8 @@ function isCurtainDrawn(lab) {
  * @param {Lab} lab
  */
 function handOverTheScreen(lab) {
-  if (lastWatcher === watcherOf(lab)) return;
-  lastWatcher = watcherOf(lab);
+  if (lastWatcher === viewerKey(lab)) return;
+  lastWatcher = viewerKey(lab);
   isCurtainOpen = false;
   lastPlayed = "";
 }
@@ -128,7 +128,7 @@ function showGame(lab) {
   write(byId("lab-turn"), headline(lab));
   write(byId("lab-score"), scores(lab));
   write(byId("lab-last"), isHidden ? "" : news(lab));
-  write(byId("lab-note"), refusedIn === momentOf(lab) ? refusal : standingNote(lab));
+  write(byId("lab-note"), refusedIn === turnKey(lab) ? refusal : standingNote(lab));
   const { picture, facts, picture_before: before, to_move: mover } = lab;
   showBoard(board, { lab, picture, facts, before, mover, lastMove: lab.turns.at(-1)?.move, playable });
   const offTheBoard = lab.kind === "goofspiel" ? [] : playable.filter((move) => !lab.cells.flat().includes(move));
@@ -166,7 +166,7 @@ board.onclick = (event) => {
   const move = cell.dataset.move ?? "";
   if (playable.includes(move)) return play(move);
   refusal = whyNot(shown, mayPlay, cell);
-  refusedIn = momentOf(shown);
+  refusedIn = turnKey(shown);
   render();
 };
 byId("lab-curtain").onclick = () => {

@@ -3,7 +3,7 @@
 import { all, button, byId, field, fill, html, rebuild, write } from "../dom.js";
 import { download } from "../files.js";
 import { host, on, render, send } from "../link.js";
-import { flash, problemNotice } from "../problem.js";
+import { showToast, problemNotice } from "../problem.js";
 import { say } from "../words.js";
 import { colouredLines } from "./code.js";
 import { STEPS, ask, latest } from "./link.js";
@@ -108,11 +108,11 @@ function readText(file) {
 
 /** @param {File} file */
 async function loadHandIn(file) {
-  if (file.size > 2 * MAX_FILE_BYTES) return flash(`${file.name}: ${say("code.too_large")}`);
-  if (!/\.(aseba|txt)$/i.test(file.name)) return flash(say("class.not_a_player", { name: file.name }));
+  if (file.size > 2 * MAX_FILE_BYTES) return showToast(`${file.name}: ${say("code.too_large")}`);
+  if (!/\.(aseba|txt)$/i.test(file.name)) return showToast(say("class.not_a_player", { name: file.name }));
   const text = await readText(file);
-  if (text.includes("\0")) return flash(say("class.not_a_player", { name: file.name }));
-  if (text.length > MAX_FILE_BYTES) return flash(`${file.name}: ${say("code.too_large")}`);
+  if (text.includes("\0")) return showToast(say("class.not_a_player", { name: file.name }));
+  if (text.length > MAX_FILE_BYTES) return showToast(`${file.name}: ${say("code.too_large")}`);
   ask("import", { name: file.name, text });
   // Pause between files to stay under the host's rate limit of twenty messages a second.
   await new Promise((resolve) => setTimeout(resolve, 60));
@@ -126,7 +126,7 @@ on("source", ({ team, text }) => {
   byId("team-source").hidden = team !== chosen;
   byId("team-source").replaceChildren(...colouredLines(text));
 });
-on("imported", ({ name }) => flash(say("class.imported", { name })));
+on("imported", ({ name }) => showToast(say("class.imported", { name })));
 
 byId("open-workshop").onclick = () => {
   opensRoom = !document.body.classList.contains("site");
@@ -143,7 +143,7 @@ byId("close-hand-in").onclick = () => ask("take_hand_ins", { open: !latest.class
 byId("save-code").onclick = async () => {
   const archive = await host.zip("class").catch(() => null);
   if (archive) download("morpion-class.zip", archive);
-  else flash(say("refusal.not_now"));
+  else showToast(say("refusal.not_now"));
 };
 byId("save-results").onclick = () => ask("save_results");
 byId("remove-empty").onclick = () => confirm(say("confirm.remove_empty")) && ask("remove_empty");

@@ -2,7 +2,7 @@
 
 import { all, byId, field, rebuild, write } from "../dom.js";
 import { render } from "../link.js";
-import { flash, problemNotice } from "../problem.js";
+import { showToast, problemNotice } from "../problem.js";
 import { say } from "../words.js";
 import { showCards } from "./cards.js";
 import { showEditor } from "./editor.js";
@@ -31,7 +31,7 @@ const PANELS = {
 let openPanel = "steps-panel";
 
 /** Whether this is the static site, where there is no teacher to open the workshop or to receive a hand-in. */
-const isAlone = () => document.body.classList.contains("site");
+const isStaticSite = () => document.body.classList.contains("site");
 
 /** @param {Team} team */
 function showStatus({ name, hand_in, trouble }) {
@@ -41,8 +41,8 @@ function showStatus({ name, hand_in, trouble }) {
   const isIllegal = hand_in === "current" && currentReport()?.steps === 0;
   const standing = isClosed && hand_in !== "current" ? `closed.${hand_in}` : hand_in;
   write(byId("handed-in"), say(isIllegal ? "hand_in.illegal" : `hand_in.${standing}`));
-  byId("hand-in").ariaDisabled = String(isClosed && !isAlone());
-  write(byId("hand-in"), say(isAlone() ? "hand_in.as_file" : "hand_in.go"));
+  byId("hand-in").ariaDisabled = String(isClosed && !isStaticSite());
+  write(byId("hand-in"), say(isStaticSite() ? "hand_in.as_file" : "hand_in.go"));
   rebuild(byId("team-trouble"), trouble, () => (trouble ? [problemNotice(trouble)] : []));
 }
 
@@ -51,7 +51,7 @@ export function showTeam() {
   const isIn = team !== null && work !== null;
   byId("join").hidden = isIn || isEntering;
   byId("bench").hidden = !isIn;
-  byId("join-closed").hidden = Boolean(latest.class?.takes_hand_ins) || isAlone();
+  byId("join-closed").hidden = Boolean(latest.class?.takes_hand_ins) || isStaticSite();
   if (!team || !work) return;
   showStatus(team);
   showLadder(team.report, currentReport() !== null);
@@ -87,7 +87,7 @@ function useCode(replaces) {
 for (const details of all("#bench details")) details.toggleAttribute("open", matchMedia("(min-width: 761px)").matches);
 byId("join-form").onsubmit = (event) => {
   event.preventDefault();
-  if (isAlone()) ask("open");
+  if (isStaticSite()) ask("open");
   ask("join", { name: field("join-name").value });
 };
 byId("redeem-form").onsubmit = (event) => {
@@ -98,13 +98,13 @@ byId("use-cards").onclick = () => change({ uses_code: false });
 byId("use-code").onclick = () => useCode(false);
 byId("edit-cards-code").onclick = () => useCode(true);
 byId("hand-in").onclick = () => {
-  if (isTooLarge()) return flash(say("code.too_large"));
+  if (isTooLarge()) return showToast(say("code.too_large"));
   flush();
   ask("hand_in");
-  if (isAlone()) ask("save_file");
+  if (isStaticSite()) ask("save_file");
 };
 byId("save-player").onclick = () => {
-  if (isTooLarge()) return flash(say("code.too_large"));
+  if (isTooLarge()) return showToast(say("code.too_large"));
   flush();
   ask("save_file");
 };

@@ -3,9 +3,9 @@
  * until the host confirms that it has stored the change.
  */
 
-import { keep, kept } from "../kept.js";
+import { saveSetting, loadSetting } from "../browser-storage.js";
 import { on, render } from "../link.js";
-import { flash } from "../problem.js";
+import { showToast } from "../problem.js";
 import { say } from "../words.js";
 import { ask, latest } from "./link.js";
 
@@ -29,7 +29,7 @@ let isLeaving = false;
  * The number of the latest edit, which increases with each change. It shows whether a report is for the current work.
  */
 let edit = 0;
-let token = kept("team") ?? kept("team", "localStorage") ?? "";
+let token = loadSetting("team") ?? loadSetting("team", "localStorage") ?? "";
 /** @type {string[]} The fingerprints of the version that the host has stored, and of every version sent since. */
 let versions = [];
 let timer = 0;
@@ -37,8 +37,8 @@ let timer = 0;
 /** @param {string} next */
 function keepToken(next) {
   token = next;
-  keep("team", token);
-  keep("team", token, "localStorage");
+  saveSetting("team", token);
+  saveSetting("team", token, "localStorage");
 }
 
 /**
@@ -52,7 +52,7 @@ function fingerprint({ cards, code, uses_code, mark }) {
 
 /** @param {Draft | null} draft */
 function keepDraft(draft) {
-  keep(`draft ${token}`, draft && JSON.stringify(draft), "localStorage");
+  saveSetting(`draft ${token}`, draft && JSON.stringify(draft), "localStorage");
 }
 
 export function isTooLarge() {
@@ -109,7 +109,7 @@ function isWanted(draft) {
 }
 
 function forget() {
-  if (work && !isLeaving) flash(say("join.removed"));
+  if (work && !isLeaving) showToast(say("join.removed"));
   isLeaving = false;
   if (isSaved()) keepDraft(null);
   keepToken("");
@@ -132,7 +132,7 @@ on("unknown_token", () => {
 });
 on("work", (/** @type {{token: string, work: Work, is_on_entering: boolean}} */ message) => {
   keepToken(message.token);
-  const draft = /** @type {Draft | null} */ (JSON.parse(kept(`draft ${token}`, "localStorage") ?? "null"));
+  const draft = /** @type {Draft | null} */ (JSON.parse(loadSetting(`draft ${token}`, "localStorage") ?? "null"));
   const typedMeanwhile = timer ? work : null;
   versions = [fingerprint(message.work)];
   work = message.work;

@@ -1,7 +1,7 @@
 /** The page of `sim --web`, which shows a simulated world live. docs/worlds.md describes its WebSocket messages. */
 
 import { all, button, byId, fill, html, rebuild, svg, write } from "../dom.js";
-import { keep, kept } from "../kept.js";
+import { saveSetting, loadSetting } from "../browser-storage.js";
 import { on, receive } from "../link.js";
 import { standingAt, thymio } from "../thymio.js";
 import { say, setUpLanguages, signed } from "../words.js";
@@ -18,7 +18,7 @@ const TRAIL_STEP_MM = 5;
 const TRAIL_POINTS = 2000;
 /** The minimum distance from a robot's axle to the edge of the picture, in millimetres. */
 const MARGIN_MM = 100;
-const key = new URLSearchParams(location.search).get("key") ?? kept("key") ?? "";
+const key = new URLSearchParams(location.search).get("key") ?? loadSetting("key") ?? "";
 
 /** @type {WebSocket} */
 let socket;
@@ -127,7 +127,7 @@ for (const arrow of all("[data-button]")) {
 }
 byId("wipe").onclick = () => shown.forEach(({ points }) => points.splice(0));
 // Store the access key and remove it from the address bar, which everyone can see on the projector.
-keep("key", key);
+saveSetting("key", key);
 history.replaceState(null, "", location.pathname);
 await setUpLanguages(labelButtons);
 labelButtons();

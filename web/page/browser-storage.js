@@ -10,7 +10,7 @@
  * @param {string} name
  * @param {Area} area
  */
-export function kept(name, area = "sessionStorage") {
+export function loadSetting(name, area = "sessionStorage") {
   try {
     return window[area].getItem(name);
   } catch {
@@ -23,7 +23,7 @@ export function kept(name, area = "sessionStorage") {
  * @param {string | null} value the value to store, or null to remove the entry
  * @param {Area} area
  */
-export function keep(name, value, area = "sessionStorage") {
+export function saveSetting(name, value, area = "sessionStorage") {
   try {
     if (value === null) window[area].removeItem(name);
     else window[area].setItem(name, value);
