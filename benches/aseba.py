@@ -1,4 +1,7 @@
-"""Times our compiler and VM beside Aseba's own, in one run. Needs `bash .ci/install`: python3 benches/aseba.py"""
+"""Compares the speed of Morpion's compiler and VM with Aseba's own, in one run.
+
+Run `bash .ci/install` first, and then: python3 benches/aseba.py
+"""
 
 import importlib
 import re
@@ -25,7 +28,7 @@ WORKLOADS = {
 
 
 def medians(case: str, node: str | None = None) -> tuple[float, float]:
-    """Seconds for ours and for the reference, taken in turns."""
+    """Times `case` alternately in Morpion and in Aseba. Returns Morpion's median seconds, then Aseba's."""
     peers = [oracle.ours("release"), oracle.reference()]
     rounds = [[float(peer.ask([case], node)[0][-1]) for peer in peers] for _ in range(ROUNDS)]
     ours, theirs = map(statistics.median, zip(*rounds, strict=True))
@@ -38,7 +41,7 @@ def row(name: str, seconds: tuple[float, float]) -> None:
 
 
 def enlarged(case: str, times: int) -> str:
-    """The same program, with copies of its subs and handlers under other names."""
+    """Makes a test case's program about `times` as large, by appending renamed copies of its subs and handlers."""
     definitions, source = re.split(r"\nsource \d+ ", case, maxsplit=1)
     sections = source[source.index("\nsub ") :].replace("\nonevent ", "\nsub ")
     copies = [re.sub(r"(\nsub|callsub) ([\w.]+)", rf"\1 \2_{copy}", sections) for copy in range(1, times)]

@@ -7,7 +7,7 @@ from typing import Any
 
 from release import ROOT, build
 
-# The drawer and its filter were tuned on seeds below this one.
+# The drawer and its filter were tuned on lower seeds, so the benchmark starts here to measure on unseen ones.
 FIRST_SEED = "100001"
 ROWS = {
     "`typical`, light desk": "--pictures docs/pictures/grid",

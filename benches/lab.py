@@ -1,4 +1,4 @@
-"""Times the game lab beside the `minimax` crate and OpenSpiel, in one run: python3 benches/lab.py"""
+"""Compares the game lab's speed with the `minimax` crate and OpenSpiel, in one run: python3 benches/lab.py"""
 
 import json
 import re
@@ -19,7 +19,7 @@ SEARCHES = {
     "othello": "--depth 12",
     "gomoku": "--depth 4",
 }
-# OpenSpiel's name for each, and how many games it is given. We play a hundred times as many.
+# For each game: its name in OpenSpiel, and how many random games OpenSpiel plays. Morpion plays 100 times as many.
 RANDOM_GAMES = {
     "pig": ("pig", 10_000),
     "dots-and-boxes": ("dots_and_boxes", 50_000),
@@ -34,7 +34,10 @@ def output(command: str) -> str:
 
 
 def openspiel_rate(name: str, games: int) -> float:
-    """The quicker of its two loops in C++: a game between bots for each call, or all as the playouts of one search."""
+    """OpenSpiel's random games per second, by the faster of two methods that both play in C++.
+
+    One method plays a game between bots in each call. The other plays all the games as the playouts of one search.
+    """
     game = pyspiel.load_game(name)
     bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in (0, 1)]
     began = time.perf_counter()
@@ -59,7 +62,7 @@ def one_round(morpion: str) -> dict[str, float]:
     rates = {
         "move": 1 / ours("solve --repeat 5000")["seconds"],
         "move on the peer's game": 1 / alike["seconds"],
-        # The quickest of its three searchers.
+        # The `minimax` crate is represented by the fastest of its three searchers.
         "peer's move": 1e3 / min(map(float, re.findall(r": ([\d.]+) ms", peer))),
         "games": games["games"] / games["seconds"],
         "peer's games": float(re.findall(r"(\d+) games/s", peer)[0]),

@@ -1,6 +1,7 @@
 /**
- * The lab's Othello search in straightforward JavaScript: a board of 64 numbers, and the same deepening, narrow windows,
- * transposition table, order of moves and evaluator as src/games/search/negamax.rs and src/game/othello.rs.
+ * The lab's Othello search in straightforward JavaScript, on a board of 64 numbers. It has the same iterative
+ * deepening, null-window search, transposition table, move order and evaluator as src/games/search/negamax.rs and
+ * src/games/rules/othello/mod.rs.
  */
 
 /**
@@ -15,7 +16,7 @@ const [AT_MOST, EXACTLY, AT_LEAST] = [-1, 0, 1];
 const CELLS = Array.from({ length: 64 }, (_, cell) => cell);
 const CORNERS = [0, 7, 56, 63];
 
-/** For each cell, the cells in each direction up to the edge. */
+/** For each cell, one list per direction of the cells from there to the edge of the board. */
 const RAYS = CELLS.map((cell) => {
   const rays = [];
   for (const [across, down] of [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]]) {
@@ -25,7 +26,7 @@ const RAYS = CELLS.map((cell) => {
   }
   return rays;
 });
-/** The corner that each cell touches, or −1. */
+/** For each cell, the corner that is adjacent to it, or −1 if there is none. */
 const CORNER_BESIDE = CELLS.map((cell) => CORNERS.find((corner) => RAYS[corner].some((ray) => ray[0] === cell)) ?? -1);
 const IS_ON_EDGE = CELLS.map((cell) => RAYS[cell].length < 8);
 const IS_CORNER = CELLS.map((cell) => CORNERS.includes(cell));
@@ -34,7 +35,7 @@ const ORDER = [
   ...CELLS.filter((cell) => !IS_CORNER[cell] && CORNER_BESIDE[cell] < 0),
   ...CELLS.filter((cell) => CORNER_BESIDE[cell] >= 0),
 ];
-/** A position's key is a sum of these, which a double holds exactly. */
+/** Random numbers for hashing. A position's key is a signed sum of them, small enough for a double to hold exactly. */
 const KEYS = Array.from({ length: 65 }, () => Math.floor(Math.random() * 2 ** 45));
 
 /**
@@ -53,7 +54,7 @@ function flipsAlong(cells, ray, side) {
  * @param {Int8Array} cells
  * @param {number} side
  */
-function openings(cells, side) {
+function legalMoves(cells, side) {
   const moves = [];
   for (const cell of ORDER) {
     if (cells[cell] !== 0) continue;
@@ -90,9 +91,9 @@ function after({ cells, side, key }, move) {
 
 /**
  * @param {Position} position
- * @param {number} freedom how many more moves the side to move has than the other
+ * @param {number} mobility the number of legal moves of the side to move, minus that of its opponent
  */
-function guess({ cells, side }, freedom) {
+function evaluate({ cells, side }, mobility) {
   let [places, lead, taken] = [0, 0, 0];
   for (let cell = 0; cell < 64; cell++) {
     const disc = cells[cell] * side;
@@ -104,15 +105,15 @@ function guess({ cells, side }, freedom) {
     lead += disc;
     taken++;
   }
-  if (taken <= 24) return places + 12 * freedom - 2 * lead;
-  return taken <= 50 ? places + 10 * freedom : places + 6 * freedom + 8 * lead;
+  if (taken <= 24) return places + 12 * mobility - 2 * lead;
+  return taken <= 50 ? places + 10 * mobility : places + 6 * mobility + 8 * lead;
 }
 
 /**
  * @param {number} value
- * @param {number} moves by which to shift the point from which a win is counted
+ * @param {number} moves the plies to add to a winning or losing value, to count its distance from another position
  */
-function recount(value, moves) {
+function shiftWinDistance(value, moves) {
   return Math.abs(value) > BEST_GUESS ? value + moves * Math.sign(value) : value;
 }
 
@@ -122,16 +123,16 @@ class Search {
   nodes = 0;
 
   /**
-   * The worth of the move that led to `next`.
+   * Searches `next`, and returns the value of the move that led to it, for the side that made that move.
    * @type {(next: Position, depth: number, ply: number, alpha: number, beta: number, isFirst: boolean) => number}
    */
   tryMove(next, depth, ply, alpha, beta, isFirst) {
     this.nodes++;
-    const moves = openings(next.cells, next.side);
+    const moves = legalMoves(next.cells, next.side);
     if (depth === 0 || moves.length === 0) {
-      const others = openings(next.cells, -next.side).length;
+      const others = legalMoves(next.cells, -next.side).length;
       if (moves.length + others === 0) return -Math.sign(next.side * next.cells.reduce((sum, disc) => sum + disc, 0)) * (WIN - ply);
-      if (depth === 0) return -guess(next, moves.length - others);
+      if (depth === 0) return -evaluate(next, moves.length - others);
       moves.push(PASS);
     }
     if (!isFirst && alpha + 1 < beta) {
@@ -145,7 +146,7 @@ class Search {
   value(position, moves, depth, ply, alpha, beta) {
     const known = this.table.get(position.key);
     if (known?.depth === depth) {
-      const value = recount(known.value, -ply);
+      const value = shiftWinDistance(known.value, -ply);
       if (known.bound === EXACTLY || (known.bound === AT_LEAST ? value >= beta : value <= alpha)) return value;
     }
     if (known) moves.unshift(...moves.splice(moves.indexOf(known.best), 1));
@@ -160,7 +161,7 @@ class Search {
       if (value >= beta) break;
     }
     const bound = value >= beta ? AT_LEAST : value <= alpha ? AT_MOST : EXACTLY;
-    this.table.set(position.key, { value: recount(value, ply), bound, best, depth });
+    this.table.set(position.key, { value: shiftWinDistance(value, ply), bound, best, depth });
     return value;
   }
 }
@@ -170,7 +171,7 @@ function nameOf(move) {
   return move === PASS ? "pass" : "abcdefgh"[move % 8] + ((move >> 3) + 1);
 }
 
-/** @param {string[]} names of the moves from the first position */
+/** @param {string[]} names the names of the moves that were played from the starting position */
 export function positionAfter(names) {
   const cells = new Int8Array(64);
   [cells[27], cells[28], cells[35], cells[36]] = [-1, 1, 1, -1];
@@ -180,11 +181,11 @@ export function positionAfter(names) {
 
 /**
  * @param {Position} position
- * @param {number} level how many moves it looks ahead
+ * @param {number} level the search depth, in plies
  */
 export function solve(position, level) {
   const search = new Search();
-  const moves = openings(position.cells, position.side);
+  const moves = legalMoves(position.cells, position.side);
   if (!moves.length) moves.push(PASS);
   let alpha = 0;
   for (let depth = 1; depth <= level && Math.abs(alpha) <= BEST_GUESS; depth++) {
@@ -196,6 +197,6 @@ export function solve(position, level) {
     }
     moves.unshift(...moves.splice(best, 1));
   }
-  // Adding zero turns −0 into 0.
+  // Adding zero to the value turns −0 into 0.
   return { move: nameOf(moves[0]), value: alpha + 0, nodes: search.nodes };
 }

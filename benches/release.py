@@ -1,4 +1,4 @@
-"""The release binary, as the benchmarks run it."""
+"""Builds the release binary that the benchmarks run."""
 
 import subprocess
 from pathlib import Path

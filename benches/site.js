@@ -1,6 +1,6 @@
 /**
- * Measures the static site in Chromium: node benches/site.js FOLDER, after .ci/install, site/build FOLDER and
- * cargo build --release. It fails if the three searches disagree.
+ * Measures the static site's speed in Chromium. Run .ci/install, site/build FOLDER and cargo build --release, and then
+ * node benches/site.js FOLDER. It fails if the native, WebAssembly and JavaScript searches disagree.
  */
 
 import assert from "node:assert/strict";
@@ -15,7 +15,7 @@ import { serveSite } from "../tests/browser/site-server.js";
 
 const NATIVE = process.env.MORPION ?? fileURLToPath(new URL("../target/release/morpion", import.meta.url));
 const CHROMIUM = process.env.CHROMIUM ?? "/usr/bin/chromium";
-/** For levels 1 to 6, so that each position takes some milliseconds. */
+/** How often each search is repeated at levels 1 to 6, so that timing one position takes several milliseconds. */
 const REPEATS = [3000, 1000, 200, 50, 12, 4];
 const ROUNDS = 3;
 const SLOWDOWN = 4;
@@ -26,7 +26,7 @@ function native(words) {
   return execFileSync(NATIVE, ["--json", ...words.split(" ")], { encoding: "utf8", stdio: "pipe" }).trim().split("\n").map((line) => JSON.parse(line));
 }
 
-/** After every eighth move of two seeded games. */
+/** The test positions, as lists of moves: the position after every eighth move of two seeded random games. */
 function positions() {
   return [1, 2].flatMap((seed) => {
     const moves = native(`lab --game othello random random --seed ${seed}`).filter(({ event }) => event === "move").map(({ move }) => move);
@@ -35,9 +35,9 @@ function positions() {
 }
 
 /**
- * Runs in the page.
+ * Times the WebAssembly and JavaScript searches on one position. This function runs inside the page.
  * @param {{moves: string[], level: number, repeat: number}} job
- * @returns {Promise<Result[]>} WebAssembly's, and JavaScript's
+ * @returns {Promise<Result[]>} the WebAssembly result, then the JavaScript result
  */
 async function searchInBrowser({ moves, level, repeat }) {
   const program = await import(new URL("morpion.js", document.scripts[0].src).href);
@@ -75,7 +75,7 @@ async function compareSearches(url) {
           quickest[which] = Math.min(quickest[which], seconds);
         }
         assert.equal(results[1].nodes, ours.nodes);
-        // Its table never forgets, so it sees fewer positions.
+        // The JavaScript transposition table never evicts an entry, so that search tends to visit fewer positions.
         assert.ok(results[2].nodes < 1.05 * ours.nodes, `${results[2].nodes} positions against ${ours.nodes}`);
         nodes += ours.nodes / ROUNDS / games.length;
       }
@@ -88,9 +88,10 @@ async function compareSearches(url) {
 }
 
 /**
- * Runs in the page.
+ * Records the timing of the animation for `seconds`. This function runs inside the page.
  * @param {number} seconds
- * @returns {Promise<number[][]>} the milliseconds between frames, and between two steps of the drawer while it moves
+ * @returns {Promise<number[][]>} two sorted lists of milliseconds: the gaps between frames, and the gaps between
+ *   updates of the drawer's position
  */
 async function watchFrames(seconds) {
   const [frames, steps] = [[performance.now()], [performance.now()]];
@@ -104,7 +105,8 @@ async function watchFrames(seconds) {
 }
 
 /**
- * DevTools slows only the page's own thread. So the worker is slowed too, by keeping its core busy with three rivals.
+ * Measures a simulated match on a slowed CPU. DevTools throttles only the page's main thread, so the web workers are
+ * slowed by pinning them to one core together with three busy loops.
  * @param {string} url
  */
 async function playSlowed(url) {

@@ -16,7 +16,7 @@ from typing import Any
 from bitbully import bitbully_core  # type: ignore[import-untyped]
 from release import build
 
-# The two take turns after so many positions, so that a busy moment of the machine slows both.
+# Morpion and BitBully alternate in batches of this many positions, so that a spike in machine load slows both.
 BATCH = 20
 DRIVERS: dict[str, Callable[[Any, Any], int]] = {
     "mtdf": lambda solver, board: solver.mtdf(board, 0),
@@ -35,7 +35,7 @@ def ours(morpion: str, game: str, lines: list[str], scores: list[int]) -> list[A
 
 
 def bitbully_seconds(driver: str, lines: list[str]) -> float:
-    """With no opening book. Its table has 64 MiB."""
+    """The seconds that BitBully takes to solve `lines`, with no opening book and a 64 MiB transposition table."""
     solver, seconds = bitbully_core.BitBullyCore(), 0.0
     for moves, score in map(str.split, lines):
         board = bitbully_core.BoardCore()

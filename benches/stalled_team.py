@@ -1,4 +1,7 @@
-"""One team opens 190 connections that never read, and saves 64 KiB again and again: python3 benches/stalled_team.py"""
+"""Measures the host's peak memory while one team holds 190 connections that never read, and saves 64 KiB repeatedly.
+
+Run it with: python3 benches/stalled_team.py
+"""
 
 import json
 import tempfile
@@ -26,7 +29,7 @@ def measure(host: Process, sockets: ExitStack) -> None:
     author = sockets.enter_context(connect(f"{address}?team=1", max_queue=None))
     token = ask(author, "token", action="join", name="Owls")
     for _ in range(CONNECTIONS):
-        # With its small queue full, the client stops reading from the socket.
+        # Once its one-message queue is full, this client stops reading from the socket.
         stalled = connect(f"{address}?team=1", max_queue=1, ping_interval=None, close_timeout=0)
         sockets.enter_context(stalled).send(json.dumps({"action": "enter", "token": token}))
     for edit in range(1, SECONDS * SAVES_A_SECOND):

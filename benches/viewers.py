@@ -1,6 +1,6 @@
 """Times how soon each move reaches 300 viewers, ten of them stalled. Needs Linux: python3 benches/viewers.py
 
-The time runs from the host's printing of the `move` event to the viewer's reading of a state that holds it.
+The latency is measured from when the host prints the `move` event to when a viewer reads a state with that move.
 Every viewer also asks for the moving robots and the ink, as the page does.
 """
 

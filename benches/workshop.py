@@ -1,9 +1,10 @@
-"""Thirty teams keep a table and the grader busy, beside a match. Needs Linux: python3 benches/workshop.py
+"""Measures the workshop under the load of thirty teams, during a match. Needs Linux: python3 benches/workshop.py
 
-Each team saves a changed program, waits for its grade, and after a pause of up to two seconds saves again. Five have
-an endless loop, five the searching example, and the others all nine cards. Meanwhile each plays on its own robots.
-The match is on robots that `morpion sim` serves over TCP, which the host takes for real ones. The host reads its master
-every 100 ms, so any longer gap in the recorded traffic shows how late it was.
+Each team saves a changed program, waits for its grade, and saves again after a pause of up to two seconds. Five teams
+submit an endless loop, five the negamax example, and the others all nine rule cards. Meanwhile each team plays practice
+games on its own simulated robots.
+The match uses robots that `morpion sim` serves over TCP, which the host treats as real ones. The host polls the master
+every 100 ms, so any longer gap in the recorded traffic shows how much the load delayed the host.
 """
 
 import asyncio

@@ -1,4 +1,4 @@
-"""Measures the simulator's speed in worlds, and beside another build on whole matches.
+"""Measures the simulator's speed in worlds. Given another Morpion binary, it also compares the two on whole matches.
 
 python3 benches/worlds.py [OTHER_MORPION]
 """
@@ -44,7 +44,10 @@ def mark_a_class(morpion: str, folder: Path) -> None:
 
 
 def crowds(morpion: str, folder: Path) -> None:
-    """One room for both, so that the fifty also meet each other far more often."""
+    """Compares the simulation cost per robot with 5 robots and with 50.
+
+    Both runs use a room of the same size, so the 50 robots also meet each other far more often.
+    """
     (folder / "wander.aseba").write_text(WANDERER)
     costs: dict[int, list[float]] = {5: [], 50: []}
     for _ in range(ROUNDS):

@@ -1,4 +1,4 @@
-//! A line follower under test, in the world of `examples/worlds/`: `cargo test --example follow_a_line`
+//! Tests a line-following program in the world of `examples/worlds/`: `cargo test --example follow_a_line`
 
 use std::time::Duration;
 
@@ -6,12 +6,14 @@ use morpion::simulator::{Error, Pose, Simulator};
 
 const TRACK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/worlds/track.toml");
 
-/// The oval is everything that lies 250 mm from a line of 400 mm along x.
+/// The robot's distance in millimetres from the oval track. The oval is the set of points that lie 250 mm from a 400 mm
+/// segment of the x axis.
 fn distance_from_the_line(Pose { x, y, .. }: Pose) -> f64 {
     ((x.abs() - 200.0).max(0.0).hypot(y) - 250.0).abs()
 }
 
-/// Returns how long the lap took, or 30 s, and the furthest that the robot was from the line.
+/// Simulates one lap, and gives up after 30 s. Returns the time taken, and the robot's greatest distance from the line
+/// in millimetres.
 fn drive_a_lap(seed: u64) -> Result<(Duration, f64), Error> {
     let mut simulator = Simulator::builder().world(TRACK).seed(seed).build()?;
     let mut furthest = 0.0_f64;

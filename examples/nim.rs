@@ -1,6 +1,7 @@
-//! A sixth game for the lab. Take any number of sticks from one heap; whoever takes the last stick wins.
+//! Nim, as an example of adding a game to the lab. A player takes any number of sticks from one heap, and whoever takes
+//! the last stick wins.
 //!
-//! `cargo run --example nim -- solve`, or `lab human mcts`, or `arena negamax random`.
+//! Run it with `cargo run --example nim -- solve`. In place of `solve`, try `lab human mcts` or `arena negamax random`.
 
 use std::process::ExitCode;
 
@@ -19,7 +20,7 @@ impl Default for Nim {
     }
 }
 
-/// A move is a stick, numbered in reading order. It is taken with all those to its right.
+/// A move is the number of a stick, counted row by row. The move takes that stick and all the sticks to its right.
 impl Game for Nim {
     const NAME: &'static str = "nim";
     const MOVES: Move = 3 * WIDTH;
@@ -62,7 +63,7 @@ fn main() -> ExitCode {
     lab::command_line::<Nim>()
 }
 
-/// The only winning move makes the heaps 1, 4 and 5, whose exclusive or is 0.
+/// From the starting position, the only winning move leaves heaps of 1, 4 and 5, whose exclusive or is 0.
 #[test]
 fn negamax_finds_the_winning_move() {
     let agent: lab::Agent<Nim> = "negamax".parse().unwrap();

@@ -1,7 +1,8 @@
-//! A game of your own with three seats and secrets. All show a coin at once, heads or tails, and one who differs from
-//! both others gets a point. The most points after five rounds win.
+//! An example of adding a game with three players and hidden information to the lab. All players show a coin at once,
+//! heads or tails, and a player whose coin differs from both others gets a point. The player with the most points after
+//! five rounds wins.
 //!
-//! `cargo run --example odd_one_out -- lab`, or `arena mcts:100 random random`.
+//! Run it with `cargo run --example odd_one_out -- lab`. In place of `lab`, try `arena mcts:100 random random`.
 
 use std::process::ExitCode;
 
@@ -65,7 +66,8 @@ impl GeneralGame for OddOneOut {
         f64::from(self.points[seat]) / f64::from(ROUNDS)
     }
 
-    /// A seat knows nothing of the others' coins, so they may as well be yet to choose.
+    /// Returns a position that is consistent with what the seat knows. A player knows nothing about the other players'
+    /// coins, so this returns the position in which nobody has chosen yet.
     fn imagine(&self, _seat: usize, _roll: &mut dyn FnMut() -> u32) -> Self {
         Self {
             coins: [None; SEATS],

@@ -25,7 +25,7 @@ with connect(f"ws://{page.netloc}/ws?{page.query}", proxy=None) as socket:
         if match["result"] and answered is not None:
             print("Moves:", *taken, "Result:", match["result"])
             break
-        # One position comes in several states, so each is answered once.
+        # The host sends several state messages for one position, so `answered` prevents a second reply to it.
         if match["awaits_game"] and answered is None:
             socket.send(json.dumps({"action": "begin"}))
         elif match["awaits_move"] and match["turn"] == "cross" and taken != answered:

@@ -18,7 +18,8 @@ onevent prox
 
 fn main() -> Result<(), Error> {
     for seed in 1..=20 {
-        // Its ground sensors, 72 mm ahead, begin over the middle cell. The next line's edge is at x = 23.
+        // The robot's ground sensors are 72 mm ahead of this position, so they start over the middle cell. The edge of
+        // the next grid line is at x = 23 mm.
         let start = Pose {
             x: -80.0,
             y: 0.0,

@@ -1,4 +1,4 @@
-//! What the fuzzers in `tests/fuzz` call. Each function must return for any input.
+//! The entry points for the fuzzers in `tests/fuzz`. Each function must return, without a panic, for any input.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -30,7 +30,7 @@ thread_local!(static WORLD: World = World::new(&WorldSetup {
     scenery: std::sync::Arc::default(),
 }));
 
-/// Bytes from a link, through the decoder and into a session.
+/// Fuzzes the frame decoder and a robot's session, by treating `data` as bytes received on a link.
 pub fn decoder(data: &[u8]) {
     let mut bytes = BytesMut::from(data);
     while let Some(frame) = Codec::next_frame(&mut bytes) {
@@ -54,7 +54,7 @@ pub fn journal(data: &[u8]) {
     }
 }
 
-/// An `.aesl` file or plain source, through the reader and the compiler.
+/// Fuzzes the program file reader and the compiler, by treating `data` as an `.aesl` file or as plain source.
 pub fn program(data: &[u8]) {
     thread_local!(static NODE: crate::aseba::description::Description = Firmware::LATEST.description());
     if let Ok(file) = ProgramFile::parse("fuzz", &String::from_utf8_lossy(data), None) {
@@ -64,7 +64,8 @@ pub fn program(data: &[u8]) {
     }
 }
 
-/// A world in any format. Every file that it names holds the bytes after its first NUL.
+/// Fuzzes the world file reader and a short run of the world. `data` is a world file in any supported format. Unless it
+/// is a ZIP archive, the bytes after its first NUL serve as the content of every file that the world refers to.
 pub fn world(data: &[u8]) {
     let is_archive = data.starts_with(b"PK");
     let end = data
@@ -87,7 +88,8 @@ pub fn world(data: &[u8]) {
     }
 }
 
-/// One message to the Device Manager, from a client that has a robot's lock and a program on it.
+/// Fuzzes the Device Manager, by treating `data` as one message from a client that has already locked a robot and
+/// loaded a program on it.
 pub fn manager(data: &[u8]) {
     let mut world = WORLD.with(World::clone);
     let mut manager = DeviceManager::new(&["one".to_owned()], &world, 0);
@@ -100,12 +102,12 @@ pub fn manager(data: &[u8]) {
     manager.step(&world, world.now(), Duration::ZERO);
 }
 
-/// The first inputs for [`manager`].
+/// The seed corpus for the [`manager`] fuzzer.
 pub fn manager_examples() -> Vec<Vec<u8>> {
     examples::session()
 }
 
-/// Any words as a program, on a whole simulated robot.
+/// Fuzzes the VM and the simulated firmware, by running `data` as bytecode on a complete simulated robot.
 pub fn bytecode(data: &[u8]) {
     let mut world = WORLD.with(World::clone);
     let words = data

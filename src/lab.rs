@@ -1,4 +1,5 @@
-//! The game lab, for a game of your own: implement [`Game`] or [`GeneralGame`], and every searcher and command works on it.
+//! The game lab's public API, for adding a game of your own. Implement [`Game`] or [`GeneralGame`], and every searcher
+//! and command works with your game.
 //!
 //! `docs/lab.md`, `examples/nim.rs` and `examples/odd_one_out.rs` show how.
 
@@ -23,12 +24,12 @@ mod native_entry_points {
         cli::main(GameList::led_by(GameEntry::game::<G>()))
     }
 
-    /// The same as [`command_line`], and `solve` gives the game's exact scores.
+    /// Like [`command_line`], for a game that implements [`Solvable`], so that the `solve` command gives exact scores.
     pub fn solvable_command_line<S: Solvable<Game: Game>>() -> ExitCode {
         cli::main(GameList::led_by(GameEntry::solvable::<S>()))
     }
 
-    /// The same as [`command_line`], for a game with more seats, chance or secrets.
+    /// Like [`command_line`], for a game with more than two players, chance or hidden information.
     pub fn general_command_line<G: GeneralGame>() -> ExitCode {
         cli::main(GameList::led_by(GameEntry::general::<G>()))
     }

@@ -1,7 +1,7 @@
 //! Two Thymio II robots play tic-tac-toe on paper. See the README for the command line, and
 //! `docs/architecture.md` for the parts.
 
-// Much of what the command line calls, a browser does not.
+// The browser and Python builds leave much of the code unused, because only the command line calls it.
 #![cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
 
 mod aseba;

@@ -1,4 +1,4 @@
-//! What the unit tests share.
+//! Helpers that the unit tests share.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::games::search::Control;
 
-/// The same `cases` on every run.
+/// A proptest configuration that runs `cases` cases from a fixed seed, so that every run tests the same inputs.
 pub fn seeded_cases(cases: u32) -> Config {
     Config {
         cases,
@@ -16,7 +16,7 @@ pub fn seeded_cases(cases: u32) -> Config {
     }
 }
 
-/// For a search that no time limits.
+/// A search control whose clock always reads zero, so that the search never reaches a time limit.
 pub fn timeless() -> Control<'static> {
     Control::new(|| Duration::ZERO)
 }

@@ -1,4 +1,5 @@
-//! The game of `peer.rs` for our search: the same bitboard, the same order of moves, and a key that knows no symmetry.
+//! The tic-tac-toe of `peer.rs`, written for Morpion's search so that the two searches can be compared fairly. It has
+//! the same bitboard and move order, and its position key ignores symmetry.
 
 use std::process::ExitCode;
 

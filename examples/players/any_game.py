@@ -1,4 +1,4 @@
-"""A player for any game, which chooses by chance: morpion arena "exec:python3 examples/players/any_game.py" random"""
+"""A random player for any game: morpion arena "exec:python3 examples/players/any_game.py" random"""
 
 import json
 import random

@@ -1,4 +1,4 @@
-"""Trains a small network on self-play at tic-tac-toe, and seats it at the simulated robots' table.
+"""Trains a small neural network on tic-tac-toe self-play, and makes it a player in a match on simulated robots.
 
     pip install . numpy
     python3 examples/players/network.py            # then play it on the page
@@ -22,7 +22,7 @@ STEPS = 2000
 
 
 def self_play() -> tuple[Array, Array, Array]:
-    """Each position that came up, its legal moves, and the moves that the search made there."""
+    """Collects training data: each distinct position, a mask of its legal moves, and a mask of negamax's choices."""
     found: dict[tuple[float, ...], Array] = {}
     for opening in range(8):
         result = morpion.arena(
@@ -38,29 +38,29 @@ def self_play() -> tuple[Array, Array, Array]:
 
 
 def forward(weights: list[Array], observations: Array) -> tuple[Array, Array]:
-    """The hidden layer, and how much it likes each move."""
+    """Runs the network. Returns the hidden layer's activations, and a logit (preference score) for each move."""
     hidden = np.maximum(0, observations @ weights[0] + weights[1])
     return hidden, hidden @ weights[2] + weights[3]
 
 
-def softmax(liking: Array, among: Array) -> Array:
-    masked = np.where(among > 0, liking, -np.inf)
+def softmax(logits: Array, among: Array) -> Array:
+    masked = np.where(among > 0, logits, -np.inf)
     shares: Array = np.exp(masked - masked.max(axis=1, keepdims=True))
     shares /= shares.sum(axis=1, keepdims=True)
     return shares
 
 
 def train(observations: Array, legal: Array, chosen: Array) -> list[Array]:
-    """Raises the chance of making any of the search's moves, by Adam's method."""
+    """Trains the network with the Adam optimiser, to maximise the probability of a move that the search chose."""
     rng = np.random.default_rng(1)
     shapes = [(observations.shape[1], HIDDEN), (HIDDEN,), (HIDDEN, 9), (9,)]
     weights: list[Array] = [0.1 * rng.standard_normal(shape, np.float32) for shape in shapes]
     means, squares = ([np.zeros_like(each) for each in weights] for _ in range(2))
     for _ in range(STEPS):
-        hidden, liking = forward(weights, observations)
-        error = (softmax(liking, legal) - softmax(liking, chosen)) / len(observations)
-        blame = (error @ weights[2].T) * (hidden > 0)
-        gradients = [observations.T @ blame, blame.sum(axis=0), hidden.T @ error, error.sum(axis=0)]
+        hidden, logits = forward(weights, observations)
+        error = (softmax(logits, legal) - softmax(logits, chosen)) / len(observations)
+        hidden_error = (error @ weights[2].T) * (hidden > 0)
+        gradients = [observations.T @ hidden_error, hidden_error.sum(axis=0), hidden.T @ error, error.sum(axis=0)]
         for weight, gradient, mean, square in zip(weights, gradients, means, squares, strict=True):
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient**2 - square)
@@ -69,13 +69,13 @@ def train(observations: Array, legal: Array, chosen: Array) -> list[Array]:
 
 
 def answer_the_table() -> None:
-    """As an `exec:` player, with no search."""
+    """Acts as an `exec:` player: answers each question on standard input with the network's move, without a search."""
     weights = list(np.load(WEIGHTS).values())
     for line in sys.stdin:
         question = json.loads(line)
-        _, liking = forward(weights, np.array(question["observation"]))
+        _, logits = forward(weights, np.array(question["observation"]))
         free = np.array(question["board"]) == 0
-        print(json.dumps({"move": question["legal"][liking[free].argmax()]}), flush=True)
+        print(json.dumps({"move": question["legal"][logits[free].argmax()]}), flush=True)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""A line follower under test: pip install . pytest && pytest examples/worlds"""
+"""Tests a line-following program: pip install . pytest && pytest examples/worlds"""
 
 import math
 from pathlib import Path
@@ -10,7 +10,10 @@ TRACK = Path(__file__).with_name("track.toml")
 
 
 def distance_from_the_line(pose: morpion.Pose) -> float:
-    """The oval is everything that lies 250 mm from a line of 400 mm along x."""
+    """The robot's distance in millimetres from the oval track.
+
+    The oval is the set of points that lie 250 mm from a 400 mm segment of the x axis.
+    """
     return abs(math.hypot(max(abs(pose.x) - 200, 0), pose.y) - 250)
 
 

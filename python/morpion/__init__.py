@@ -9,7 +9,7 @@
 >>> robot.variable("presses")
 [1]
 
-And the game lab: nine games, their searchers and the arena.
+The package also offers the game lab: nine games, their search algorithms, and an arena that plays many games.
 
 >>> game = morpion.Game("connect-four")
 >>> game.play(morpion.Agent("negamax:4", seed=1).choose(game))

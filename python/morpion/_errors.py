@@ -1,4 +1,4 @@
-"""What can go wrong in a simulation or a game."""
+"""The exceptions that simulations and games raise."""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ class Error(Exception):
 
 
 class SetupError(Error):
-    """A world, a profile or a firmware does not exist, or has a mistake. For a file, the text names the line."""
+    """A world, a profile or a firmware version does not exist or is invalid. For a file, the message gives the line."""
 
 
 class ProgramError(Error):
-    """An Aseba program cannot be read or compiled. `line` counts from 1, and is None if no one line is to blame."""
+    """An Aseba program cannot be read or compiled. `line` counts from 1, and is None if the error has no line."""
 
     def __init__(self, message: str, line: int | None) -> None:
         super().__init__(message, line)
@@ -23,7 +23,10 @@ class ProgramError(Error):
 
 
 class UnknownName(Error):
-    """There is no robot, button, variable, event, game or searcher of that name, or it has another size."""
+    """No robot, button, variable, event, game or searcher has that name.
+
+    It is also raised when a variable or an event is given the wrong number of values.
+    """
 
 
 class IllegalMove(Error, ValueError):
@@ -31,7 +34,10 @@ class IllegalMove(Error, ValueError):
 
 
 class Fault(Error):
-    """The program of robot number `robot` has halted with a run-time fault. As on a real one, its motors run on."""
+    """The program of robot number `robot` has halted with a run-time fault.
+
+    As on a real robot, the motors keep running.
+    """
 
     def __init__(self, message: str, robot: int) -> None:
         super().__init__(message, robot)

@@ -12,15 +12,16 @@ from ._errors import IllegalMove
 
 
 def games() -> list[str]:
-    """The names that `Game` takes."""
+    """The names of the games that `Game` accepts."""
     return _native.games()
 
 
 class Solution(NamedTuple):
     """A position's value with best play, for the seat to move, as `morpion solve` gives it.
 
-    `value` is 1, 0 or -1. `score` is on the game's own scale, and for Pig the chance of winning. Either is None if it
-    is not known. `scores` has each legal move's, if they were asked for.
+    `value` is 1 for a win, 0 for a draw and -1 for a loss. `score` is on the game's own scale, and for Pig it is the
+    probability of winning. Either is None if it is not known. `scores` maps each legal move to its score, if `solve`
+    was called with `every_move`.
     """
 
     move: int
@@ -33,17 +34,18 @@ class Solution(NamedTuple):
 class Game:
     """A game in progress. Moves are numbers, and seats count from 0.
 
-    What chance does is a move too: while `is_chance()`, `legal_moves` lists what may happen. Seats that choose at once
-    may be played in any order. Where `seat` is left out, it is the lowest that is to move.
+    A random event, such as a die roll, is a move too: while `is_chance()` is true, `legal_moves` lists the possible
+    outcomes. Simultaneous moves may be played in any order. Where a method's `seat` is omitted, it defaults to the
+    lowest-numbered seat that is to move.
 
     Args:
         name: One of `morpion.games()`, perhaps with options, as in "pig:3" or "dots-and-boxes:3x3".
 
     Attributes:
-        name: With its options.
-        seats: How many play.
-        move_count: Every seat's move is a number below this.
-        has_secrets: Whether a seat can know what another does not.
+        name: The game's name, including its options.
+        seats: The number of players.
+        move_count: The number of possible moves. Every player's move is a number below this.
+        has_secrets: Whether the game has hidden information, which one seat knows and another does not.
 
     Raises:
         UnknownName: There is no such game, or it has no such option.
@@ -63,7 +65,7 @@ class Game:
         return game
 
     def clone(self) -> Game:
-        """A copy that can be played on by itself."""
+        """An independent copy of the game. Moves played on the copy do not affect the original."""
         return self._of(self._native.copy())
 
     def __copy__(self) -> Game:
@@ -88,30 +90,30 @@ class Game:
         return self._native.is_chance()
 
     def awaited(self) -> list[int]:
-        """The seats whose moves are due. There are several while they choose at once."""
+        """The seats that are to move. There are several during a simultaneous move."""
         return self._native.awaited()
 
     def to_move(self) -> int | None:
-        """The first of `awaited()`, or None for chance and at the end."""
+        """The first seat in `awaited()`, or None if a random event is next or the game is over."""
         return next(iter(self.awaited()), None)
 
     def legal_moves(self, seat: int | None = None) -> list[int]:
-        """In rising order. There are none unless that seat's move is due."""
+        """The seat's legal moves, in ascending order. The list is empty if it is not that seat's turn."""
         return self._native.legal_moves(seat)
 
     def chances(self) -> dict[int, float]:
-        """While `is_chance()`, the probability of each thing that may happen."""
+        """The probability of each outcome of the next random event, while `is_chance()` is true."""
         return dict(self._native.chances())
 
     def move_name(self, move: SupportsIndex) -> str:
-        """As the command line writes it. While `is_chance()`, it names what chance does."""
+        """The move's name, as the command line writes it. While `is_chance()` is true, `move` is a random outcome."""
         return self._native.move_name(operator.index(move))
 
     def play(self, move: SupportsIndex | str, seat: int | None = None) -> None:
         """Makes a move, given by its number or its name.
 
         Raises:
-            IllegalMove: It is not legal. The game stays as it was.
+            IllegalMove: The move is not legal. The game is left unchanged.
         """
         try:
             number = self._native.read_move(move, seat) if isinstance(move, str) else operator.index(move)
@@ -122,40 +124,46 @@ class Game:
             raise
 
     def play_chance(self, rng: random.Random | None = None) -> None:
-        """Lets chance move for as long as it is its turn, by `rng` or else by the `random` module."""
+        """Plays random events until a seat is to move or the game ends, using `rng` or else the `random` module."""
         while chances := self.chances():
             self.play((rng or random).choices(list(chances), list(chances.values()))[0])
 
     def undo(self) -> None:
-        """Takes back the last move, which may be chance's."""
+        """Takes back the last move, which may be a random event."""
         self._native.undo()
 
     def history(self, viewer: int | None = None) -> list[tuple[int | None, int]]:
-        """The moves that a seat, or else an onlooker, has seen. Each comes after its seat, or after None for chance."""
+        """The moves that the seat `viewer` has seen, or that a spectator has seen if `viewer` is None.
+
+        Each entry is a pair (seat, move), whose seat is None for a random event.
+        """
         return self._native.history(viewer)
 
     def picture(self, viewer: int | None = None) -> list[str]:
-        """The board's rows, as a seat or else an onlooker sees them: X for seat 0, O for seat 1, "." for free."""
+        """The board's rows as the seat `viewer` sees them, or as a spectator does if `viewer` is None.
+
+        A cell is "X" for seat 0, "O" for seat 1, and "." if it is empty.
+        """
         return self._native.picture(viewer)
 
     def facts(self, viewer: int | None = None) -> dict[str, list[int]]:
-        """What a seat, or else an onlooker, sees besides the picture, such as the scores."""
+        """The game's state besides the board, such as the scores, as the seat `viewer` or else a spectator sees it."""
         return self._native.facts(viewer)
 
     def observation(self, seat: int | None = None) -> list[float]:
-        """What a seat sees, for a network: numbers from 0 to 1, and always as many."""
+        """What a seat sees, encoded as input for a neural network: a fixed-length list of numbers from 0 to 1."""
         return self._native.observation(seat)
 
     def returns(self) -> list[float]:
-        """What each seat gets, from -1 to 1. All get 0 until the end."""
+        """Each seat's final reward, from -1 to 1. All rewards are 0 until the game is over."""
         return self._native.returns()
 
     def winner(self) -> int | None:
-        """None in a draw, and until the end."""
+        """The winner's seat, or None if the game is drawn or is not over yet."""
         return self._native.winner()
 
     def solve(self, every_move: bool = False, seconds: float | None = None) -> Solution:
-        """Searches to the end of the game, or for `seconds`. Ctrl-C interrupts it.
+        """Solves the position by searching to the end of the game, or for at most `seconds`. Ctrl-C stops the search.
 
         Raises:
             ValueError: The game has no solver, or no seat is to move.

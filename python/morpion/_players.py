@@ -16,9 +16,10 @@ from ._game import Game
 
 
 class Choice(NamedTuple):
-    """A search's move. `value` is what it expects the seat to get, from -1 to 1, and None for `random`.
+    """The result of a search: the chosen move and the search's statistics.
 
-    `visits` has the playouts that `mcts` gave each move.
+    `value` is the seat's expected reward, from -1 to 1, or None for the `random` searcher. `visits` maps each move to
+    the number of playouts that `mcts` gave it.
     """
 
     move: int
@@ -30,10 +31,11 @@ class Choice(NamedTuple):
 
 @dataclass(frozen=True)
 class Question:
-    """All that a player is told before a move. An `exec:` program gets the same, without `legal_moves`.
+    """The information that a player gets before a move. An `exec:` program gets the same, without `legal_moves`.
 
-    `legal_moves` are the numbers of the names in `legal`. `moves` are the names of those that the seat has seen, and
-    `movers` their seats. `board` is the picture's cells: 1 its own, -1 the other side's, and otherwise 0.
+    `legal` has the names of the legal moves, and `legal_moves` has their numbers. `moves` has the names of the past
+    moves that this seat has seen, and `movers` has the seat that made each. `board` has the cells of `picture` as
+    numbers: 1 for this seat's, -1 for the opponent's, and otherwise 0.
     """
 
     game: str
@@ -51,9 +53,10 @@ class Question:
 
 @dataclass(frozen=True)
 class ArenaResult:
-    """Each list but `games` has an entry for each player. `intervals` hold its share of wins, with 95 % confidence.
+    """The results of `arena`. Every list except `games` has one entry for each player.
 
-    `void` counts the forfeited games that nobody won. `games` are those of `morpion arena --export`, if asked for.
+    `intervals` has the 95 % confidence interval of each player's win rate. `void` counts the forfeited games that
+    nobody won. If `export` was true, `games` has every game, in the format of `morpion arena --export`.
     """
 
     wins: list[int]
@@ -66,13 +69,14 @@ class ArenaResult:
 
 
 class Agent:
-    """One of the lab's searchers. It uses only what its seat may see.
+    """A computer player that uses one of the lab's search algorithms. It uses only what its seat may see.
 
     Args:
-        name: As the command line takes it, such as "negamax:4", "mcts:1000", "expectimax", "level:3" or "random".
-        seed: Two agents with one seed make the same choices.
-        evaluator: `evaluator(game, seat)` says what an unfinished game is worth to a seat, from -1 to 1. It replaces
-            the game's own evaluator, or the random games of `mcts`.
+        name: The searcher's name as on the command line, such as "negamax:4", "mcts:1000", "expectimax", "level:3" or
+            "random".
+        seed: The random seed. Two agents with the same seed make the same choices.
+        evaluator: `evaluator(game, seat)` estimates the value of an unfinished game for a seat, from -1 to 1. It
+            replaces the game's own evaluator, or the random playouts of `mcts`.
     """
 
     def __init__(
@@ -88,43 +92,43 @@ class Agent:
         return f"morpion.Agent({self.name!r})"
 
     def choose(self, game: Game, seat: int | None = None) -> int:
-        """Its move. The game is left as it is."""
+        """Returns the agent's move, without playing it in `game`."""
         return self.search(game, seat).move
 
     def search(self, game: Game, seat: int | None = None) -> Choice:
-        """Its move, with what the search found. With no evaluator, it releases the interpreter's lock.
+        """Returns the agent's move and the search's statistics. With no evaluator, the search releases the GIL.
 
         Raises:
             UnknownName: There is no such searcher for this game.
-            IllegalMove: No move of that seat's is due.
+            IllegalMove: It is not that seat's turn.
         """
         mover = game.to_move() if seat is None else seat
         if mover is None:
             raise IllegalMove("the game is over" if game.is_over() else "chance is to move: call play_chance()")
         seed = self._rng.getrandbits(64)
-        choice = json.loads(_native.search(game._native, mover, self.name, seed, self._judge()))
+        choice = json.loads(_native.search(game._native, mover, self.name, seed, self._native_evaluator()))
         found = choice["found"]
         return Choice(found["best"], choice["value"], dict(choice["visits"]), found["nodes"], found["depth"])
 
-    def _judge(self) -> Callable[[_native.Game, int], float] | None:
+    def _native_evaluator(self) -> Callable[[_native.Game, int], float] | None:
         evaluator = self.evaluator
         if evaluator is None:
             return None
 
-        def judge(native: _native.Game, seat: int) -> float:
+        def evaluate(native: _native.Game, seat: int) -> float:
             value = float(evaluator(Game._of(native), seat))
             if math.isnan(value):
                 raise ValueError("the evaluator returned NaN")
             return max(-1.0, min(1.0, value))
 
-        return judge
+        return evaluate
 
 
 def _for_the_arena(player: str | Agent | Callable[[Question], SupportsIndex | str]) -> _native._Player:
     if isinstance(player, str):
         return player, None, None
     if isinstance(player, Agent):
-        return player.name, None, player._judge()
+        return player.name, None, player._native_evaluator()
 
     def answer(text: str, legal_moves: list[int]) -> str:
         question = Question(legal_moves=legal_moves, **json.loads(text))
@@ -146,19 +150,19 @@ def arena(
     opening: int = 0,
     export: bool = False,
 ) -> ArenaResult:
-    """Plays many games, as `morpion arena` does. With no Python among the players, it uses every core.
+    """Plays many games, as `morpion arena` does. It uses every core unless a player or an evaluator is Python code.
 
     Args:
-        game: Its name.
+        game: The game's name.
         players: One for each seat: a searcher's name, an `Agent`, or a function from a `Question` to a move's number or
             name. An illegal move forfeits that game. An exception ends the arena, and is raised.
-        games: How many.
+        games: The number of games to play.
         seed: The same seed gives the same games. An `Agent`'s own seed is not used.
-        alternate: The players begin in turn.
-        opening: So many of each game's first moves are made at random.
+        alternate: Whether the players take turns to move first.
+        opening: The number of moves at the start of each game that are made at random.
         export: Keep every game, with its positions and the searches' values or visits.
     """
-    rota = (random.Random(seed).getrandbits(64) if seed is None else seed, alternate, opening)
+    schedule = (random.Random(seed).getrandbits(64) if seed is None else seed, alternate, opening)
     entrants = [_for_the_arena(player) for player in players]
-    lines = _native.arena(_native.Game(game), entrants, games, rota, export).split("\n")[:-1]
+    lines = _native.arena(_native.Game(game), entrants, games, schedule, export).split("\n")[:-1]
     return ArenaResult(**json.loads(lines[0]), games=[json.loads(line) for line in lines[1:]])

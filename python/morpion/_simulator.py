@@ -14,9 +14,9 @@ Button = Literal["forward", "backward", "left", "right", "center"]
 
 
 class Pose(NamedTuple):
-    """Where a robot's pen hole is, in millimetres from the floor's centre, with x to the right and y up.
+    """The position of a robot's pen hole, in millimetres from the floor's centre, with x to the right and y up.
 
-    `degrees` go anticlockwise from +x, and keep counting past a whole turn.
+    `degrees` is the robot's heading, anticlockwise from +x. It does not wrap around after a full turn.
     """
 
     x: float
@@ -25,7 +25,7 @@ class Pose(NamedTuple):
 
 
 class Event(NamedTuple):
-    """A user event that a program has emitted, with the simulated second at which a host would have heard it."""
+    """A user event that a program emitted. `time` is when a host would have received it, in simulated seconds."""
 
     name: str
     args: list[int]
@@ -36,12 +36,14 @@ class Simulator:
     """Thymio II robots on Morpion's sheet or in a world, with a clock that moves only in `advance`.
 
     Args:
-        seed: Draws each robot's errors and noise. The same seed gives the same run.
-        world: A world's file, in TOML or from Aseba Playground. Its programs run, and its presses happen.
+        seed: The random seed for each robot's imperfections and noise. The same seed gives the same run.
+        world: The path of a world file, in TOML or from Aseba Playground. The simulator runs the programs and performs
+            the button presses that the file specifies.
         profile: "ideal", "nominal", "typical", "worst", or the text of a profile in TOML. The default is the world's,
             or else "typical".
-        firmware: From 9 to 14. The default is the world's, or else 14.
-        robots: Places, as x, y and degrees, for robots after the world's own. With neither, there is one robot.
+        firmware: The firmware version, from 9 to 14. The default is the world's, or else 14.
+        robots: The starting poses (x, y, degrees) of robots to add after the world's own. If neither this nor the
+            world gives a robot, there is one robot.
 
     Raises:
         SetupError: The world, the profile or the firmware is wrong.
@@ -74,24 +76,24 @@ class Simulator:
         return Robot(self._native, which)
 
     def robots(self) -> list[Robot]:
-        """All of them, in order."""
+        """All the robots, in the order of their numbers."""
         return [Robot(self._native, number) for number in range(self._native.robot_count())]
 
     def now(self) -> float:
-        """The simulated seconds so far."""
+        """The simulated time since the start, in seconds."""
         return self._native.now()
 
     def advance(self, seconds: float) -> None:
-        """Lets this much simulated time pass. Other Python threads run meanwhile.
+        """Advances the simulation by `seconds` of simulated time. Other Python threads can run meanwhile.
 
         Raises:
-            Fault: A program has halted, which ends the wait early. It is raised once.
+            Fault: A robot's program has halted, and the simulation stopped early. Each fault is raised only once.
         """
         self._native.advance(seconds)
 
 
 class Robot:
-    """One robot of a `Simulator`, which `Simulator.robot` gives."""
+    """One robot in a `Simulator`. Get it from `Simulator.robot`."""
 
     def __init__(self, native: _native.Simulator, number: int) -> None:
         self._native = native
@@ -102,23 +104,26 @@ class Robot:
         return f"<Robot {self._number} at {x:.0f}, {y:.0f}, {degrees:.0f} degrees>"
 
     def load(self, program: str) -> None:
-        """Compiles plain Aseba, or the text of an .aesl file, or raises `ProgramError`. It runs from the next `advance`."""
+        """Compiles and loads a program, given as Aseba source or as the text of an .aesl file.
+
+        The program starts at the next `advance`. Raises `ProgramError` if it does not compile.
+        """
         self._native.load(self._number, program)
 
     def load_file(self, path: str | os.PathLike[str]) -> None:
-        """Like `load`, from a file."""
+        """Like `load`, but reads the program from the file at `path`."""
         self._native.load_file(self._number, path)
 
     def press(self, button: Button, seconds: float = 0.2) -> None:
-        """Puts a finger on a button now, and lifts it after `seconds`. The firmware takes 80 ms to notice one."""
+        """Presses a button now, and releases it after `seconds`. The firmware takes 80 ms to detect a press."""
         self._native.press(self._number, button, seconds)
 
     def variable(self, name: str) -> list[int]:
-        """The values of one of the robot's variables, such as "prox.horizontal", or of its program's."""
+        """The values of a built-in variable, such as "prox.horizontal", or of a variable of the robot's program."""
         return self._native.variable(self._number, name)
 
     def set_variable(self, name: str, values: int | Iterable[int]) -> None:
-        """Gives a variable new values, as many as it holds, each from -32768 to 32767."""
+        """Sets a variable. Give one value for each of the variable's elements, each from -32768 to 32767."""
         self._native.set_variable(self._number, name, list(values) if isinstance(values, Iterable) else [values])
 
     def send(self, event: str, args: Iterable[int] = ()) -> None:
@@ -126,21 +131,21 @@ class Robot:
         self._native.send(self._number, event, list(args))
 
     def take_events(self) -> list[Event]:
-        """The user events that it has emitted since the last call."""
+        """The user events that the robot's program has emitted since the previous call."""
         return [Event(*event) for event in self._native.take_events(self._number)]
 
     def pose(self) -> Pose:
-        """Where it truly is, which its program cannot know."""
+        """The robot's true position and heading, which the robot's own program cannot read."""
         return Pose(*self._native.pose(self._number))
 
     def collisions(self) -> int:
-        """How often it has run into a wall, a cylinder or a robot, or been run into."""
+        """How many times the robot has hit a wall, a cylinder or another robot, or has been hit by a robot."""
         return self._native.collisions(self._number)
 
     def left_floor(self) -> float | None:
-        """The simulated second at which it passed the floor's edge, if it has."""
+        """The simulated time in seconds at which the robot crossed the floor's edge, or None if it has not."""
         return self._native.left_floor(self._number)
 
     def warnings(self) -> list[str]:
-        """A sentence for each thing that its programs have used and the simulator does not model."""
+        """One warning for each feature that the robot's programs have used and that the simulator does not model."""
         return self._native.warnings(self._number)

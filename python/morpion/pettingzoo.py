@@ -21,16 +21,19 @@ Observation = dict[str, Any]
 
 
 def env(game: str = "tictactoe", render_mode: str | None = None) -> AECEnv[str, Observation, int | None]:
-    """The agents are `player_0` and so on. Each observes an `observation` and an `action_mask`.
+    """Creates a PettingZoo environment for `game`.
 
-    Chance moves by itself. Seats that choose at once take turns, and see nothing of each other's choice. Rewards come
-    at the end. An illegal action raises `morpion.IllegalMove`. `render_mode` is "ansi", "human" or None.
+    The agents are `player_0`, `player_1` and so on. Each agent observes an `observation` and an `action_mask`.
+
+    Random events are played automatically. In a simultaneous move the agents act in turn, without seeing each other's
+    choices. Rewards are given at the end of the game. An illegal action raises `morpion.IllegalMove`. `render_mode` is
+    "ansi", "human" or None.
     """
     return OrderEnforcingWrapper(GameEnv(game, render_mode))
 
 
 class GameEnv(AECEnv):  # type: ignore[misc]
-    """What `env` wraps. Its `game` is the `morpion.Game` in progress."""
+    """The unwrapped environment behind `env`. Its attribute `game` is the `morpion.Game` in progress."""
 
     def __init__(self, game: str, render_mode: str | None = None) -> None:
         super().__init__()
@@ -90,10 +93,10 @@ class GameEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def render(self) -> str | None:
-        """As an onlooker sees the game."""
+        """Shows the game as a spectator sees it: prints the text in "human" mode, and returns it in "ansi" mode."""
         if self.render_mode == "human":
             print(self.game, end="\n\n")
         return str(self.game) if self.render_mode == "ansi" else None
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Does nothing, because the environment holds no resources."""

@@ -1,4 +1,5 @@
-//! `VMCODE.ABO`: bytecode for a Thymio's SD card. The robot takes it only if every check in it is its own.
+//! Writes `VMCODE.ABO`, the bytecode file for a Thymio's SD card. A robot accepts the file only if the versions, ids
+//! and checksums in the file match its own.
 
 use crc::{CRC_16_XMODEM, Crc};
 
@@ -7,14 +8,15 @@ use super::description::Description;
 const CRC: Crc<u16> = Crc::<u16>::new(&CRC_16_XMODEM);
 const FORMAT: u16 = 0;
 const PRODUCT_ID: u16 = 8;
-/// Only firmware 9 checks it. It is the id of every robot without a radio.
+/// The node id written in the file's header. Only firmware 9 checks this field, and every robot without a radio has id
+/// 1.
 const NODE_ID: u16 = 1;
 
 fn words(words: &[u16]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
-/// Padded to whole words.
+/// The bytes of `name`, padded with a zero to a whole number of 16-bit words.
 fn text(name: &str) -> Vec<u8> {
     name.bytes().chain((name.len() % 2 == 1).then_some(0)).collect()
 }

@@ -1,4 +1,4 @@
-//! Program files: `.aesl` as Aseba Studio, VPL and Blockly save it, or plain source.
+//! Reads program files: either `.aesl` XML as Aseba Studio, VPL and Blockly save it, or plain Aseba source.
 
 use std::io::{self, Read};
 use std::ops::Range;
@@ -13,22 +13,23 @@ pub use super::program_error::ProgramError;
 pub(crate) use super::program_error::{at_line, position};
 use crate::message::{Text, text};
 
-/// Some fifty times a program that fills a Thymio.
+/// The size limit for a program file. It is about fifty times the size of a program that fills a Thymio's memory.
 pub const MAX_FILE_BYTES: usize = 1 << 20;
 
-/// One node's program, with the events and constants of its network.
+/// The Aseba program for one node, with the events and constants that its file defines for the whole network.
 #[derive(Clone, Debug)]
 pub struct ProgramFile {
     name: String,
     text: Arc<str>,
     source: Arc<str>,
-    /// Where the node's content begins in `text`, if that is XML.
+    /// The byte offset in `text` at which the content of the `<node>` element begins. `None` for plain source.
     content: Option<usize>,
     definitions: Definitions,
 }
 
 impl ProgramFile {
-    /// Reads the program of the node with this name or id, or else of the first. The caller opens the file at `path`.
+    /// Reads from a file the program of the node whose name or id is `node`, or of the first node if `node` is `None`.
+    /// The caller opens the file and passes the result as `opened`. `path` only names the file in messages.
     pub fn read(path: &Path, opened: io::Result<impl Read>, node: Option<&str>) -> Result<Self, ProgramError> {
         let name = path.display().to_string();
         let mut bytes = Vec::new();
@@ -65,7 +66,8 @@ impl ProgramFile {
         Ok(file)
     }
 
-    /// Source as an editor holds it, so that offsets into it stay true.
+    /// Wraps plain source without normalising its line endings or byte order mark, so that offsets in errors match the
+    /// text in the editor.
     pub fn plain(name: &str, source: &str) -> Self {
         Self {
             name: name.to_owned(),
@@ -88,26 +90,26 @@ impl ProgramFile {
         &self.source
     }
 
-    /// Each user event's name and number of arguments. Its position is its id.
+    /// The name and number of arguments of each user event. An event's index in this list is its id.
     pub fn events(&self) -> &[(String, usize)] {
         &self.definitions.events
     }
 
-    /// Its number stands in for an event that the file does not define.
+    /// The name of the user event `id`, or the id in decimal if the file does not define that event.
     pub fn event_name(&self, id: u16) -> String {
         self.events()
             .get(usize::from(id))
             .map_or_else(|| id.to_string(), |(name, _)| name.clone())
     }
 
-    /// Gives a new value to a constant of the network, if it has one of that name.
+    /// Sets the value of the file's constant called `name`. Does nothing if the file defines no such constant.
     pub fn set_constant(&mut self, name: &str, value: i32) {
         for constant in self.definitions.constants.iter_mut().filter(|(known, _)| known == name) {
             constant.1 = value;
         }
     }
 
-    /// The file's text, with each constant of its network at its present value.
+    /// The file's text, with each `<constant>` element updated to the constant's current value.
     pub fn with_its_constants(&self) -> String {
         let start = self.text.len() - self.text.trim_start().len();
         let mut text = self.text.to_string();
@@ -134,18 +136,19 @@ impl ProgramFile {
         compiler::compile(&self.source, &self.definitions, node).map_err(|error| self.locate(&error))
     }
 
-    /// Points into the file for one of the compiler's errors or warnings.
+    /// Converts a compiler error or warning, whose span is in the node's source, to an error with a position in the
+    /// file.
     pub fn locate(&self, error: &CompileError) -> ProgramError {
         let start = self.offset_in_file(error.span.start);
         let end = self.offset_in_file(error.span.end);
         if matches!(*error.mistake, Mistake::TooLong { .. }) {
-            // No one line is to blame.
+            // The program as a whole is too long, so no source line is underlined.
             return ProgramError::about_file(&self.name, error.mistake.text()).at(position(&self.text, start));
         }
         self.error(start.min(end)..end, error.mistake.text())
     }
 
-    /// The line of the file that holds this offset of the source.
+    /// The line number in the file, counted from 1, for a byte offset in the node's source.
     pub fn line(&self, offset: usize) -> usize {
         position(&self.text, self.offset_in_file(offset)).0
     }
@@ -154,7 +157,8 @@ impl ProgramFile {
         ProgramError::in_text(&self.name, &self.text, &range, message)
     }
 
-    /// Reads the XML that begins at `start`: the node's source, where that begins, and the definitions.
+    /// Parses the XML that begins at byte `start` of the file. Returns the wanted node's source, the offset in the file
+    /// at which that source begins, and the network's events and constants.
     fn read_network(&self, start: usize, wanted: Option<&str>) -> Result<(String, usize, Definitions), ProgramError> {
         let about_file = |message| ProgramError::about_file(&self.name, message);
         let xml = &self.text[start..];
@@ -248,7 +252,8 @@ impl ProgramFile {
         ))
     }
 
-    /// Walks the XML beside the source that it spells, past escapes, CDATA markers and comments.
+    /// Converts a byte offset in the node's source to a byte offset in the file. It scans the XML from the start of the
+    /// node's content, and allows for escapes, CDATA markers and comments.
     fn offset_in_file(&self, offset: usize) -> usize {
         let Some(mut at) = self.content else { return offset };
         let mut remaining = self.source[..offset].chars().count();
@@ -285,7 +290,8 @@ fn check_size(name: &str, bytes: usize) -> Result<(), ProgramError> {
     Ok(())
 }
 
-/// How deep the elements nest. The XML parser recurses, so this is checked before it runs.
+/// The maximum nesting depth of the XML's elements. The XML parser is recursive, so callers check the depth before
+/// parsing, to avoid a stack overflow.
 pub(crate) fn element_depth(xml: &str) -> usize {
     let mut depth = 0usize;
     let mut deepest = 0;
@@ -299,7 +305,7 @@ pub(crate) fn element_depth(xml: &str) -> usize {
                 end: xmlparser::ElementEnd::Close(..),
                 ..
             } => depth = depth.saturating_sub(1),
-            // An entity may expand to elements of its own.
+            // An entity may expand to further elements, so each `<` in its declaration counts as one more level.
             xmlparser::Token::EntityDeclaration { span, .. } => depth += span.matches('<').count(),
             _ => {}
         }

@@ -1,23 +1,25 @@
 //! The instruction set, shared by the compiler and the VM. An instruction's top four bits are its
 //! opcode and the other twelve its operand.
 //!
-//! A program begins with its event table: the table's length, then an id and an address per handler.
+//! A program begins with its event table: the table's length in words, then an event id and an address for each
+//! handler.
 
 pub const STOP: u16 = 0x0000;
 pub const SMALL_NUMBER: u16 = 0x1000;
-/// Followed by the number.
+/// Pushes a 16-bit number, which is stored in the word after the instruction.
 pub const LARGE_NUMBER: u16 = 0x2000;
 pub const LOAD: u16 = 0x3000;
 pub const STORE: u16 = 0x4000;
-/// Followed by the array's size, as is the next.
+/// Pops an index and pushes that element of an array. The word after this instruction holds the array's size, and the
+/// same is true of `STORE_INDEXED`.
 pub const LOAD_INDEXED: u16 = 0x5000;
 pub const STORE_INDEXED: u16 = 0x6000;
 pub const UNARY: u16 = 0x7000;
 pub const BINARY: u16 = 0x8000;
 pub const JUMP: u16 = 0x9000;
-/// Followed by how far to jump when the comparison fails.
+/// A conditional branch. The word after the instruction holds the distance to jump when the comparison is false.
 pub const BRANCH: u16 = 0xA000;
-/// Followed by the address and the size of the arguments.
+/// Emits a user event. The two words after the instruction hold the address and the size of the event's arguments.
 pub const EMIT: u16 = 0xB000;
 pub const CALL_NATIVE: u16 = 0xC000;
 pub const CALL_SUB: u16 = 0xD000;
@@ -25,20 +27,20 @@ pub const RETURN: u16 = 0xE000;
 
 pub const OPCODE: u16 = 0xF000;
 pub const OPERAND: u16 = 0x0FFF;
-/// Set on the branch of a `when`.
+/// The flag that makes a `BRANCH` edge-triggered, for a `when`: the body runs only when the condition becomes true.
 pub const ON_EDGE: u16 = 1 << 8;
-/// The VM keeps each branch's last outcome in the instruction itself.
+/// The flag in a `BRANCH` instruction that the VM sets if the condition was true when it was last evaluated.
 pub const WAS_TRUE: u16 = 1 << 9;
 
-/// The event that runs the code before the first handler.
+/// The id of the start-up event, which runs the code that comes before the program's first handler.
 pub const INIT_EVENT: u16 = 0xFFFF;
 
-/// The id of a node's own event, from its position in the description.
+/// The event id of a node's built-in event, given the event's index in the node's description.
 pub fn local_event(position: usize) -> u16 {
     0xFFFE - position as u16
 }
 
-/// Where the handler of `event` begins, if the program has one.
+/// The address of the handler for `event`, or `None` if the program has no such handler.
 pub fn handler(bytecode: &[u16], event: u16) -> Option<u16> {
     let table = bytecode.get(1..usize::from(*bytecode.first()?).min(bytecode.len()))?;
     table
@@ -48,14 +50,14 @@ pub fn handler(bytecode: &[u16], event: u16) -> Option<u16> {
         .filter(|address| *address != 0)
 }
 
-/// The first word of each of a program's instructions.
+/// Iterates over a program's instructions, after the event table, and yields the first word of each.
 pub fn instructions(bytecode: &[u16]) -> impl Iterator<Item = u16> {
     let after_the_table = bytecode.first().map(|length| usize::from(*length));
     std::iter::successors(after_the_table, |at| Some(at + instruction_length(*bytecode.get(*at)?)))
         .map_while(|at| bytecode.get(at).copied())
 }
 
-/// The twelve bits of a small number, or of a jump's distance.
+/// Sign-extends an instruction's 12-bit operand, which holds a small number or the distance of a jump.
 #[inline(always)]
 pub fn signed_operand(word: u16) -> i16 {
     (word << 4) as i16 >> 4
@@ -69,17 +71,17 @@ pub fn instruction_length(word: u16) -> usize {
     }
 }
 
-/// In the order of their codes.
+/// The unary operators, declared in the order of their codes in the bytecode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unary {
     Negate,
     Abs,
     Invert,
-    /// Removed by the compiler; no VM runs it.
+    /// Logical `not`. The compiler eliminates this operator, so no VM ever runs it.
     Not,
 }
 
-/// In the order of their codes.
+/// The binary operators, declared in the order of their codes in the bytecode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Binary {
     ShiftLeft,
@@ -106,7 +108,7 @@ impl Binary {
     #[inline]
     pub fn from_code(code: u16) -> Option<Self> {
         use Binary::*;
-        // A match, where a table would cost the VM a load.
+        // This is a `match` because a lookup table would cost the VM an extra memory load.
         #[rustfmt::skip]
         let operator = match code {
             0 => ShiftLeft, 1 => ShiftRight, 2 => Add, 3 => Subtract, 4 => Multiply, 5 => Divide, 6 => Remainder,
@@ -117,7 +119,8 @@ impl Binary {
         Some(operator)
     }
 
-    /// In 32 bits, as Aseba computes on a PC: the VM then keeps the low 16. `None` is a division by zero.
+    /// Applies the operator in 32-bit arithmetic, as Aseba does on a PC. The VM keeps only the low 16 bits of the
+    /// result. Returns `None` for a division by zero.
     #[inline]
     pub fn apply(self, left: i32, right: i32) -> Option<i32> {
         Some(match self {
@@ -143,15 +146,16 @@ impl Binary {
         })
     }
 
-    pub fn yields_truth(self) -> bool {
+    pub fn returns_boolean(self) -> bool {
         self >= Self::Equal
     }
 
-    pub fn joins_truths(self) -> bool {
+    pub fn takes_booleans(self) -> bool {
         self >= Self::Or
     }
 
-    /// The operator that `not` turns this one into, by De Morgan's laws.
+    /// The operator that replaces this one when an expression is negated: the opposite comparison, or `and` swapped
+    /// with `or` by De Morgan's laws. Arithmetic operators are returned unchanged.
     pub fn opposite(self) -> Self {
         match self {
             Self::Equal => Self::NotEqual,

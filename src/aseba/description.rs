@@ -1,4 +1,5 @@
-//! What a node says about itself, which is all a compiler needs to know.
+//! The description that an Aseba node sends of itself: its memory sizes, variables, events and native functions. The
+//! compiler needs nothing else about the node.
 
 use serde::Deserialize;
 
@@ -9,7 +10,7 @@ pub struct Description {
     pub bytecode_size: u16,
     pub variables_size: u16,
     pub stack_size: u16,
-    /// In memory order, from address 0.
+    /// The node's built-in variables, in memory order from address 0.
     pub variables: Vec<Variable>,
     pub events: Vec<String>,
     pub natives: Vec<Native>,
@@ -30,11 +31,12 @@ pub struct Native {
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct Parameter {
     pub name: String,
-    /// Parameters with the same negative size take arrays of any one length.
+    /// The argument's size in words. A negative size accepts an array of any length, but parameters with the same
+    /// negative size must be given arrays of equal length.
     pub size: i16,
 }
 
-/// Where a variable lives in a node's memory, in words.
+/// The address and size of a variable in a node's memory, both in words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
     pub address: usize,
@@ -67,19 +69,21 @@ impl Description {
         self.places().find(|(known, _)| *known == name).map(|(_, place)| place)
     }
 
-    /// The top light, the two at the bottom and the circle, which are variables from firmware 13 on.
+    /// The memory range of the LED variables: the top light, the two bottom lights and the circle. `None` before
+    /// firmware 13, where the LEDs are not variables.
     pub fn lights(&self) -> Option<Place> {
         let address = self.place("leds.top")?.address;
         let size = self.place("leds.circle")?.end().checked_sub(address)?;
         Some(Place { address, size })
     }
 
-    /// How many words its own variables take. A program's come after them.
+    /// The number of words that the node's built-in variables occupy. A program's variables are placed after them.
     pub fn own_words(&self) -> usize {
         self.places().last().map_or(0, |(_, place)| place.end())
     }
 
-    /// Judged by its variables, because simulators let users rename the node.
+    /// Whether the node is a Thymio. The test uses the node's variables and not its name, because simulators let users
+    /// rename a node.
     pub fn is_thymio(&self) -> bool {
         ["motor.left.target", "prox.ground.delta", "button.center"]
             .iter()

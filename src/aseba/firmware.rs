@@ -10,12 +10,13 @@ use super::description::Description;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Firmware(u8);
 
-/// A number that is not a supported firmware version.
+/// The error for a firmware version that is not supported.
 #[derive(Debug, thiserror::Error)]
 #[error("firmware {0} is not supported: choose one from 9 to 14")]
 pub struct UnsupportedFirmware(String);
 
-/// The version that brought each name which firmware 9 lacks, by prefix.
+/// The variables that firmware 9 lacks, each as a name prefix and the firmware version that introduced it.
+/// `NEW_NATIVES` is the same table for native functions.
 const NEW_VARIABLES: [(&str, u8); 3] = [("sd.present", 11), ("leds.", 13), ("_integrator", 14)];
 const NEW_NATIVES: [(&str, u8); 4] = [
     ("_rf.nodeid", 10),
@@ -34,7 +35,7 @@ impl Firmware {
     /// The newest version.
     pub const LATEST: Self = Self(14);
 
-    /// Checks that `version` is supported.
+    /// Returns the firmware with this version number, or an error if the version is not supported.
     pub fn new(version: u8) -> Result<Self, UnsupportedFirmware> {
         let supported = (Self::OLDEST.0..=Self::LATEST.0).contains(&version);
         supported
@@ -72,7 +73,8 @@ impl Firmware {
             .retain(|variable| exists(&variable.name, &NEW_VARIABLES));
         description.natives.retain(|native| exists(&native.name, &NEW_NATIVES));
         if self.0 <= 12 {
-            // Only the checksum in a VMCODE.ABO notices a parameter's name.
+            // Up to firmware 12, the parameter `1/60s` is called `ds`. A parameter's name matters only to the checksum
+            // in a VMCODE.ABO file.
             let parameters = description.natives.iter_mut().flat_map(|native| &mut native.parameters);
             for length in parameters.filter(|parameter| parameter.name == "1/60s") {
                 length.name = "ds".to_owned();

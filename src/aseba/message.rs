@@ -1,17 +1,19 @@
-//! The messages of the Aseba protocol, versions 4 to 9. Their bytes are in [`super::codec`].
+//! The messages of the Aseba protocol, versions 4 to 9. [`super::codec`] encodes and decodes them.
 
 use super::description::{Native, Variable};
 use crate::message::{Text, text};
 
-/// Hosts have no node of their own, and all sign with this id.
+/// The source id of every frame that a host sends. A host has no node id of its own.
 pub const HOST: u16 = 0;
-/// The newest protocol that Morpion speaks.
+/// The newest version of the Aseba protocol that Morpion supports.
 pub const PROTOCOL: u16 = 9;
-/// A Thymio splits longer answers to [`Request::GetVariables`], to suit its radio.
+/// The most words in one reply to [`Request::GetVariables`]. A Thymio splits a longer reply into several frames, to
+/// suit its radio.
 pub const WORDS_PER_REPLY: usize = 47;
-/// The number of a description's head, in [`Request::GetDescriptionFragment`].
+/// The fragment number that asks for a description's first frame, the [`Head`], in [`Request::GetDescriptionFragment`].
 pub const HEAD_FRAGMENT: i16 = -1;
-/// A Thymio reports that it has stored its bytecode as a fault in these words.
+/// The text with which a Thymio confirms that it has written its bytecode to flash memory. The robot sends this
+/// confirmation as a fault report.
 pub const FLASHED: &str = "Flashing OK";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,7 +29,8 @@ pub enum Message {
         id: u16,
         args: Vec<i16>,
     },
-    /// Asks every node of protocol 4 to describe itself. Newer ones answer only a `version` of 4 or less.
+    /// A broadcast that asks every node of protocol version 4 to send its description. Nodes with a newer protocol
+    /// answer only if `version` is 4 or less.
     GetDescription {
         version: u16,
     },
@@ -39,14 +42,14 @@ pub enum Message {
         request: Request,
     },
     Report(Report),
-    /// Well framed, but of no use to Morpion.
+    /// A correctly framed message of a type that Morpion does not use.
     Other {
         kind: u16,
         payload: Vec<u8>,
     },
 }
 
-/// From a host to one node.
+/// A message from a host to one node.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Request {
     SetBytecode {
@@ -88,14 +91,15 @@ pub enum Request {
         data: Vec<u8>,
     },
     GetChangedVariables,
-    /// Fragment −1 is the head; variables, events and natives are numbered on from 0.
+    /// Asks for one frame of the node's description. Fragment −1 is the head. The variables, events and native
+    /// functions are numbered consecutively from 0.
     GetDescriptionFragment {
         version: u16,
         fragment: i16,
     },
 }
 
-/// From a node to every host.
+/// A message from a node, which every connected host receives.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Report {
     Head(Head),
@@ -113,7 +117,7 @@ pub enum Report {
 }
 
 impl Report {
-    /// Whether it is one of the frames of a description.
+    /// Whether this report is one of the frames that make up a node's description.
     pub fn is_description(&self) -> bool {
         matches!(
             self,
@@ -122,7 +126,7 @@ impl Report {
     }
 }
 
-/// The first frame of a description, which counts the frames to come.
+/// The first frame of a node's description. It says how many variable, event and native function frames follow.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Head {
     pub name: String,
@@ -135,17 +139,17 @@ pub struct Head {
     pub natives: u16,
 }
 
-/// Why a program halted.
+/// A run-time error that halted a program.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
     OutOfBounds {
         size: u16,
         index: i16,
     },
-    /// The deque functions report an access out of bounds without its figures.
+    /// An out-of-bounds access in a `deque.*` function. These functions report neither the size nor the index.
     DequeOutOfBounds,
     DivisionByZero,
-    /// In the node's own words.
+    /// A node-specific error, with the message text that the node sent.
     Specific(String),
 }
 

@@ -1,4 +1,4 @@
-//! Aseba itself: its messages, its language and its virtual machine. Nothing here knows the game.
+//! Aseba's protocol, compiler and virtual machine. Nothing in this module depends on the game.
 
 pub mod abo;
 pub mod aesl;

@@ -1,4 +1,4 @@
-//! A mistake in a program's file, with the line underlined.
+//! The error for a program file that cannot be read or compiled, with a report that underlines the faulty source.
 
 use std::ops::Range;
 
@@ -8,7 +8,8 @@ use codespan_reporting::term;
 
 use crate::message::{Text, text};
 
-/// One endless line, as a tool may write, is better not shown.
+/// A report of this many bytes or more is replaced by one that does not quote the source. Tools can write a whole
+/// program on one very long line, which is not worth showing.
 const MAX_REPORT_BYTES: usize = 4000;
 
 /// Why a program cannot be read or compiled.
@@ -21,17 +22,17 @@ pub struct ProgramError {
 }
 
 impl ProgramError {
-    /// The cause alone. Displaying the error adds the file and the underlined source.
+    /// The error message alone, in English. The error's `Display` output adds the file name and the underlined source.
     pub fn message(&self) -> &str {
         self.message.get(crate::message::Language::ENGLISH)
     }
 
-    /// The line and column in the file, both counted from 1.
+    /// The error's line and column in the file, both counted from 1, or `None` if the error has no position.
     pub fn position(&self) -> Option<(usize, usize)> {
         self.position
     }
 
-    /// The cause, after its line if it has one.
+    /// The error message, prefixed with the line number if the error has a position.
     pub(crate) fn cause(&self) -> Text {
         match self.position {
             Some((line, _)) => at_line(line, &self.message),
@@ -39,7 +40,7 @@ impl ProgramError {
         }
     }
 
-    /// The cause, the file and the underlined source.
+    /// The full report: the error message, the file name and the underlined source.
     pub(crate) fn report(&self) -> &Text {
         &self.report
     }

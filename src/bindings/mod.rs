@@ -1,4 +1,4 @@
-//! The library as other languages call it: WebAssembly for the static site, and the Python package.
+//! Bindings for other languages: WebAssembly for the static site, and the native module of the Python package.
 
 #[cfg(feature = "browser")]
 mod browser;

@@ -15,7 +15,7 @@ use super::Language;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(type = "Record<string, string>"))]
 pub struct Text {
-    /// In the order of [`Language::all`].
+    /// The message in each language, in the order of [`Language::all`].
     translations: Box<[String]>,
 }
 
@@ -59,7 +59,8 @@ impl Argument for &Text {
 }
 
 impl Text {
-    /// The `text!` macro calls this. Braces that hold no argument's name stay as they are.
+    /// Builds the message `id` in every language, by filling its template's placeholders from `arguments`. A
+    /// placeholder that names no argument is left unchanged. The `text!` macro calls this function.
     pub(crate) fn new(id: &'static str, arguments: &[(&str, &dyn Argument)]) -> Self {
         Self::from_fn(|language| {
             let mut pieces = language.template(id).split('{');

@@ -1,6 +1,8 @@
-//! Frames as bytes: payload length, source, type and payload, all little-endian.
+//! Encodes and decodes Aseba frames. A frame is the payload's length, the source node, the message type and the
+//! payload, all little-endian.
 //!
-//! There is no sync mark and no checksum, so the decoder steps past whatever cannot begin a frame.
+//! The format has no sync marker and no checksum, so the decoder resynchronises by skipping any byte that cannot begin
+//! a frame.
 
 use std::io;
 
@@ -15,7 +17,7 @@ use super::description::{Native, Parameter, Variable};
 use super::message::{Fault, Frame, Head, Message, Report, Request};
 
 pub const HEADER: usize = 6;
-/// 258 words: `ASEBA_MAX_EVENT_ARG_SIZE` in Aseba's `consts.h`.
+/// The largest payload in bytes. It is 258 words, which is `ASEBA_MAX_EVENT_ARG_SIZE` in Aseba's `consts.h`.
 const MAX_PAYLOAD: usize = 516;
 
 const GET_DESCRIPTION: u16 = 0xA000;
@@ -25,7 +27,8 @@ const LIST_NODES: u16 = 0xA011;
 pub struct Codec;
 
 impl Codec {
-    /// Takes the next whole frame out of `bytes`, which then holds less than one frame's worth.
+    /// Removes the next complete frame from `bytes`, and discards any invalid bytes before it. If there is no complete
+    /// frame, returns `None` and leaves less than one frame in `bytes`.
     pub fn next_frame(bytes: &mut BytesMut) -> Option<Frame> {
         while bytes.len() >= HEADER {
             let word = |at: usize| u16::from_le_bytes([bytes[at], bytes[at + 1]]);
@@ -43,7 +46,7 @@ impl Codec {
         None
     }
 
-    /// The frame that fills `bytes` exactly, if it makes sense.
+    /// Decodes `bytes` as exactly one frame, header included. Returns `None` if the payload is malformed.
     pub fn whole_frame(mut bytes: &[u8]) -> Option<Frame> {
         let _length = bytes.get_u16_le();
         let source = bytes.get_u16_le();
@@ -51,7 +54,7 @@ impl Codec {
         message(kind, bytes).ok().map(|(_, message)| Frame { source, message })
     }
 
-    /// How many bytes `frame` takes.
+    /// The length of `frame` in bytes once it is encoded.
     pub fn length(frame: &Frame) -> usize {
         let mut bytes = BytesMut::new();
         Self::put_frame(frame, &mut bytes);
@@ -191,7 +194,7 @@ fn report(kind: u16, input: &[u8]) -> Decoded<'_, Report> {
     }
 }
 
-/// The requests that carry nothing but their addressee.
+/// The requests whose payload is only the id of the destination node, each with its message type.
 const BARE_REQUESTS: [(u16, Request); 11] = [
     (0xA002, Request::Reset),
     (0xA003, Request::Run),
@@ -239,7 +242,8 @@ fn request(kind: u16, input: &[u8]) -> Decoded<'_, Request> {
     }
 }
 
-/// As many as there are. Most of a match's traffic is these, so their number is not found out one by one.
+/// Parses all the remaining input as 16-bit values. Such values are most of a match's traffic, so they are converted in
+/// bulk and not parsed one by one.
 fn values(input: &[u8]) -> Decoded<'_, Vec<i16>> {
     let (words, rest) = input.as_chunks();
     Ok((rest, words.iter().copied().map(i16::from_le_bytes).collect()))
@@ -266,7 +270,8 @@ fn put_counted(out: &mut BytesMut, bytes: impl AsRef<[u8]>) {
     out.put_slice(&bytes[..length.into()]);
 }
 
-/// Writes `words` and hands `kind` back, as each `put_` function below returns its frame's type.
+/// Writes `words` and returns `kind` unchanged. This is a shorthand for `put_message`, `put_request` and `put_report`,
+/// which write a payload and return the frame's message type.
 fn put(out: &mut BytesMut, kind: u16, words: &[u16]) -> u16 {
     put_words(out, words);
     kind
@@ -325,7 +330,8 @@ fn put_request(request: &Request, out: &mut BytesMut) -> u16 {
 }
 
 fn put_report(report: &Report, out: &mut BytesMut) -> u16 {
-    // As long as a real robot's help texts are on average, so that a description fills a radio for as long.
+    // These placeholder help texts have the average length of a real robot's, so that sending a description occupies
+    // the radio for a realistic time.
     const EVENT_HELP: &str = "An event of a Thymio robot.";
     const NATIVE_HELP: &str = "A function of the Thymio firmware";
     match report {

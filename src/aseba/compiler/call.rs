@@ -1,4 +1,4 @@
-//! Code for `call` and `emit`, which both hand over addresses rather than values.
+//! Generates code for `call` and `emit` statements, which both pass their arguments by address.
 
 use super::link::Code;
 use super::scalar::{self, ArrayValue, ValueShape};
@@ -52,7 +52,8 @@ impl<'a> Generator<'a> {
             }
             .at(function.span));
         }
-        // The sizes that only the call decides, each with the number of its group of parameters.
+        // Some parameters accept arrays of any length, and those in one group must have equal lengths. This holds each
+        // group's number and the length that this call gives it.
         let mut sizes: Vec<(u16, usize)> = Vec::new();
         let mut addresses = Vec::with_capacity(found);
         for (parameter, argument) in native.parameters.iter().zip(arguments) {
@@ -92,7 +93,8 @@ impl<'a> Generator<'a> {
         Ok(())
     }
 
-    /// Where `value` is, once `code` has put it somewhere if it needs to.
+    /// Returns the address of `value`. If the value is not already in a variable, this first appends code that stores
+    /// it in temporary memory.
     fn in_memory(&mut self, value: &ArrayValue, code: &mut Code) -> Generated<usize> {
         if let ValueShape::Memory { address, .. } = value.shape {
             return Ok(address);
@@ -102,14 +104,14 @@ impl<'a> Generator<'a> {
         Ok(place.address)
     }
 
-    /// Code that leaves the address of `argument` on the stack.
+    /// Generates code that pushes the address of `argument` on the stack.
     fn address(&mut self, argument: &ArrayValue) -> Generated<Code> {
         let mut code = Code {
             depth: 1,
             ..Code::default()
         };
         if let ValueShape::Indexed { array, index } = &argument.shape {
-            // Reading the element and throwing it away makes the VM check the index.
+            // The code reads the array element and discards it, so that the VM checks the index against the bounds.
             let spare = self.argument_place(1, argument.span)?.address as u16;
             code.depth = 2;
             code.push_element(index, 0)?;

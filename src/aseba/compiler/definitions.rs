@@ -1,9 +1,9 @@
 //! The constants and events that a program's file defines outside its source text.
 
-/// What the nodes of a network share.
+/// The user events and constants that all nodes of an Aseba network share.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Definitions {
-    /// Each user event's name and number of arguments. Its position is its id.
+    /// The name and number of arguments of each user event. An event's index in this list is its id.
     pub events: Vec<(String, usize)>,
     pub constants: Vec<(String, i32)>,
 }

@@ -1,4 +1,4 @@
-//! What can be wrong with a program. `messages.rs` has the words.
+//! The compiler's error types. `messages.rs` turns them into text for the user.
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CompileError {
@@ -15,7 +15,7 @@ pub enum Mistake {
     OpenComment,
     BadNumber(String),
     NumberTooLarge(String),
-    /// Nothing is found at the end of the program.
+    /// A syntax error: the parser expected something else here. `found` is `None` at the end of the program.
     Unexpected {
         expected: Expected,
         found: Option<String>,
@@ -66,7 +66,7 @@ pub enum Mistake {
     TooLong {
         needed: usize,
         available: usize,
-        /// Routines by name, each with its words. `None` is the code before the first.
+        /// The name and the size in words of the largest routines. The name is `None` for the start-up code.
         largest: Vec<(Option<String>, usize)>,
     },
     FarTooLong(usize),
@@ -81,7 +81,7 @@ pub enum Expected {
     Statement,
     Value,
     Constant,
-    /// `==`, where `=` stands.
+    /// The parser expected the comparison `==`, and found the assignment `=`.
     Comparison,
     AssignmentOrCall,
 }
@@ -95,7 +95,7 @@ pub enum NameKind {
     UserEvent,
 }
 
-/// What was given too many values, or too few.
+/// The construct that was given too many or too few values, in a [`Mistake::WrongSize`] error.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SizeOf {
     Name(String),
@@ -104,7 +104,8 @@ pub enum SizeOf {
     Argument { name: String, function: String },
 }
 
-/// The one of `known` that `name` is probably a slip for.
+/// Suggests a correction for a misspelt name: the entry of `known` that is closest to `name` by edit distance, or
+/// `None` if no entry is close enough.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = name.to_lowercase();
     known

@@ -1,4 +1,4 @@
-//! From source text to tokens.
+//! The lexer, which splits source text into tokens.
 
 use nom::bytes::complete::{tag, take_till, take_until, take_while};
 use nom::character::complete::{char, multispace0, satisfy};
@@ -12,13 +12,14 @@ use crate::aseba::bytecode::Binary;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token {
     Name,
-    /// Decimal numbers reach 65535 here, since only the parser sees a minus sign before them.
+    /// A number literal. A decimal literal may be as large as 65535 at this stage, because only the parser knows
+    /// whether a minus sign precedes it, and so the parser checks the signed range.
     Number(i32),
     Operator(Binary),
-    /// `+=` and its kin.
+    /// A compound assignment operator, such as `+=` or `*=`.
     Update(Binary),
-    /// `++` and `--`.
-    Nudge(Binary),
+    /// The operator `++` or `--`.
+    IncrementOrDecrement(Binary),
     Assign,
     Tilde,
     OpenParen,
@@ -35,7 +36,7 @@ pub enum Token {
     Else,
     ElseIf,
     Emit,
-    /// `_emit`, which may send fewer arguments than the event has.
+    /// The keyword `_emit`, which may send fewer arguments than the event declares.
     EmitFewer,
     End,
     For,
@@ -156,7 +157,8 @@ fn keyword(text: &str) -> Token {
     }
 }
 
-/// For a character that begins no token. Some cannot be seen, so naming them would not help.
+/// The error for a character that cannot begin a token. Unusual spaces and invalid UTF-8 have their own errors, because
+/// quoting an invisible character would not help the user.
 fn stray(character: char) -> Mistake {
     match character {
         char::REPLACEMENT_CHARACTER => Mistake::NotUtf8,
@@ -165,15 +167,15 @@ fn stray(character: char) -> Mistake {
     }
 }
 
-/// The longest symbol at the start of `input`, and its length.
+/// Matches the longest operator or punctuation mark at the start of `input`. Returns its token and its length in bytes.
 fn symbol(input: &str) -> Option<(Token, usize)> {
     let arithmetic = |operator, length: usize| match input.as_bytes().get(length) {
         Some(b'=') => (Token::Update(operator), length + 1),
         _ => (Token::Operator(operator), length),
     };
     Some(match input.as_bytes() {
-        [b'+', b'+', ..] => (Token::Nudge(Binary::Add), 2),
-        [b'-', b'-', ..] => (Token::Nudge(Binary::Subtract), 2),
+        [b'+', b'+', ..] => (Token::IncrementOrDecrement(Binary::Add), 2),
+        [b'-', b'-', ..] => (Token::IncrementOrDecrement(Binary::Subtract), 2),
         [b'<', b'<', ..] => arithmetic(Binary::ShiftLeft, 2),
         [b'>', b'>', ..] => arithmetic(Binary::ShiftRight, 2),
         [b'=', b'=', ..] => (Token::Operator(Binary::Equal), 2),

@@ -1,21 +1,23 @@
-//! Pieces of code, and how routines are joined into a program that fits its node.
+//! Bytecode fragments, and the linker, which joins routines into one program and checks that it fits the node's limits.
 
 use super::scalar::{self, ArrayValue};
 use super::{CompileError, Mistake, Span};
 use crate::aseba::bytecode as op;
 use crate::aseba::description::Description;
 
-/// A jump has 12 bits for its distance. No robot has room for a longer one, but a pupil's player has.
+/// The longest distance that fits the signed 12-bit operand of a `JUMP`. A robot's memory is too small to need a longer
+/// jump, but a pupil's player script, which runs on the host, may need one.
 const LONGEST_JUMP: usize = 2047;
-/// How many routines are named when a program is too long.
+/// How many of the largest routines are listed in the error for a program that is too long.
 const LARGEST_SHOWN: usize = 4;
 
 #[derive(Debug, Default)]
 pub struct Code {
     pub words: Vec<u16>,
-    /// Source offsets, for as many of the words as have been credited to a statement.
+    /// For each word, the source offset of the statement that produced it. The newest words have no entry until
+    /// `record_origin` is called.
     pub origins: Vec<usize>,
-    /// The stack that the code needs.
+    /// The stack depth that this code needs, in words.
     pub depth: usize,
 }
 
@@ -25,8 +27,8 @@ impl Code {
         Ok(())
     }
 
-    /// Credits the words written since the last call to the source at `span`.
-    pub fn credit(&mut self, span: Span) {
+    /// Records `span` as the source location of all words written since the previous call.
+    pub fn record_origin(&mut self, span: Span) {
         self.origins.resize(self.words.len(), span.start);
     }
 
@@ -36,27 +38,28 @@ impl Code {
         self.depth = self.depth.max(next.depth);
     }
 
-    /// Turns the comparison just written into a branch that skips `length` words when it fails.
+    /// Replaces the comparison that was just written with a branch that skips `length` words if the comparison is
+    /// false.
     pub fn branch(&mut self, on_edge: bool, length: usize, span: Span) {
         let comparison = self.words.pop().expect("a condition ends with its operator") & op::OPERAND;
         self.words.extend([
             op::BRANCH | comparison | if on_edge { op::ON_EDGE } else { 0 },
             (length + 2) as u16,
         ]);
-        self.credit(span);
+        self.record_origin(span);
     }
 
-    /// Jumps over the next `length` words.
+    /// Appends a jump over the next `length` words.
     pub fn skip(&mut self, length: usize, span: Span) {
         self.jump((length + Self::jump_length(length)) as isize, length, span);
     }
 
-    /// Jumps to the first word of this code.
+    /// Appends a jump back to the first word of this code.
     pub fn loop_back(&mut self, span: Span) {
         self.jump(-(self.words.len() as isize), self.words.len(), span);
     }
 
-    /// How many words it takes to jump over `length` words.
+    /// The size in words of the code for a jump over `length` words: 1 for a short jump, and 4 for a long one.
     pub fn jump_length(length: usize) -> usize {
         if length < LONGEST_JUMP { 1 } else { 4 }
     }
@@ -65,13 +68,14 @@ impl Code {
         if Self::jump_length(length) == 1 {
             self.words.push(op::JUMP | (distance as u16 & op::OPERAND));
         } else {
-            // A branch has 16 bits for its distance, and 0 != 0 always takes it.
+            // A long jump is written as a branch, whose distance has 16 bits. The condition `0 != 0` is always false,
+            // so the branch always jumps.
             let branch = op::BRANCH | op::Binary::NotEqual as u16;
             self.words
                 .extend([op::SMALL_NUMBER, op::SMALL_NUMBER, branch, (distance - 2) as u16]);
             self.depth = self.depth.max(2);
         }
-        self.credit(span);
+        self.record_origin(span);
     }
 
     fn instructions(&self) -> impl Iterator<Item = usize> {
@@ -89,7 +93,8 @@ impl Code {
     }
 }
 
-/// Sorts in the order of the program: handlers by id, then subs as they were written.
+/// Identifies a routine as an event handler or a sub. The derived ordering is the routines' order in the bytecode:
+/// handlers by event id, then subs in source order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EntryPoint {
     Event(u16),
@@ -99,7 +104,7 @@ pub enum EntryPoint {
 #[derive(Debug)]
 pub struct Routine {
     pub entry: EntryPoint,
-    /// Its name.
+    /// The location of the routine's name in the source.
     pub span: Span,
     pub code: Code,
 }
@@ -120,15 +125,16 @@ impl Routine {
                 }
             }
         }
-        // As in Aseba, even a `return` inside a last `if` counts as the sub's end.
+        // No terminator is added if the last instruction is a `RETURN`. As in Aseba's compiler, this holds even if that
+        // `return` is inside a final `if`.
         if starts.last().is_none_or(|last| code.words[*last] != op::RETURN) {
             code.words.push(if is_sub { op::RETURN } else { op::STOP });
         }
-        code.credit(self.span);
+        code.record_origin(self.span);
     }
 }
 
-/// The bytecode, and each word's offset in the source.
+/// Joins the routines into one program. Returns the bytecode, and the source offset of each word of the bytecode.
 pub fn link(
     mut routines: Vec<Routine>,
     source: &str,
@@ -165,7 +171,7 @@ pub fn link(
             program.words.extend([id, *address as u16]);
         }
     }
-    program.credit(Span::default());
+    program.record_origin(Span::default());
     for Routine { mut code, .. } in routines {
         for (at, sub) in code.sub_calls().collect::<Vec<_>>() {
             code.words[at] = op::CALL_SUB | addresses[handlers + sub] as u16;
@@ -175,7 +181,8 @@ pub fn link(
     Ok((program.words, program.origins))
 }
 
-/// The largest routines, as the source heads them, with their words. The code before the first has no name.
+/// Lists the largest routines, each with its heading (such as `onevent prox`) and its size in words. The heading is
+/// `None` for the start-up code.
 fn largest(routines: &[Routine], source: &str) -> Vec<(Option<String>, usize)> {
     let named = |routine: &Routine| {
         let keyword = if routine.is_sub() { "sub" } else { "onevent" };
@@ -189,7 +196,8 @@ fn largest(routines: &[Routine], source: &str) -> Vec<(Option<String>, usize)> {
     sizes
 }
 
-/// Each sub under way holds one word of the stack, so a sub that calls itself overflows here.
+/// Checks that no chain of sub calls can overflow the node's stack. Each active call holds one word of the stack, so a
+/// recursive sub always fails this check.
 fn check_stack(routines: &[Routine], handlers: usize, stack_size: u16) -> Result<(), CompileError> {
     let mut callers = vec![0; routines.len()];
     let mut to_check: Vec<usize> = (0..routines.len()).collect();

@@ -1,4 +1,4 @@
-//! The words of each compiler error, in the three languages, written so that a pupil can act on them.
+//! The translated message for each compiler error, written so that a pupil can act on it.
 
 use super::MAX_EMITTED;
 use super::error::{Expected, Mistake, NameKind, SizeOf};
@@ -64,7 +64,7 @@ impl Mistake {
     }
 }
 
-/// `found` is `None` at the end of the program.
+/// The message for a syntax error. `found` is the unexpected token's text, or `None` at the end of the program.
 fn unexpected(expected: Expected, found: Option<&str>) -> Text {
     let expected = match expected {
         Expected::Word(word) => Text::verbatim(format_args!("`{word}`")),

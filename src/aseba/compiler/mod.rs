@@ -1,7 +1,7 @@
-//! From Aseba source to bytecode for one node.
+//! The compiler, which turns Aseba source into bytecode for one node.
 //!
-//! The passes are `lexer`, `parser`, `scope` (names and sizes), `scalar`, `statement` and `call` (code) and
-//! `link`. The output is word for word that of Aseba 1.6.99, oddities included, so that a program
+//! The passes are `lexer`, `parser`, `scope` (name and size resolution), `scalar`, `statement` and `call` (code
+//! generation), and `link`. The bytecode is identical to that of Aseba 1.6.99, quirks included, so that a program
 //! behaves the same whether Morpion or Aseba Studio loaded it.
 
 mod call;
@@ -31,11 +31,11 @@ const MAX_EMITTED: usize = 32;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Compiled {
     pub bytecode: Vec<u16>,
-    /// The node's own variables and the program's.
+    /// The address and size of every variable by name, both the node's built-in variables and the program's.
     pub variables: BTreeMap<String, Place>,
-    /// For each word, the offset in the source of the statement that it came from.
+    /// For each word of the bytecode, the source offset of the statement that produced it.
     pub origins: Vec<usize>,
-    /// What Aseba accepts too, but will not work on this node.
+    /// Warnings about code that compiles, as it does in Aseba, but will not work on this node.
     pub warnings: Vec<CompileError>,
 }
 

@@ -1,6 +1,6 @@
-//! Code for one element of a vector expression, with constants folded on the way.
+//! Generates code for one element of a vector expression, with constant folding.
 //!
-//! The VM has no vector instructions: `a = b + c` becomes one sum for each element.
+//! The VM has no vector instructions, so `a = b + c` compiles to one addition for each element.
 
 use super::{CompileError, Mistake, Span};
 use crate::aseba::bytecode::{self as op, Binary, Unary};
@@ -15,19 +15,19 @@ pub struct ArrayValue {
 
 #[derive(Clone, Debug)]
 pub enum ValueShape {
-    /// The same in every element.
+    /// A constant that has the same value in every element.
     Number(i32),
-    /// All or part of `array`, from `address` on.
+    /// All of `array` or a slice of it, starting at the memory address `address`.
     Memory {
         array: Place,
         address: usize,
     },
-    /// One element, chosen at run time.
+    /// One element of `array`, whose index is computed at run time.
     Indexed {
         array: Place,
         index: Box<ArrayValue>,
     },
-    /// Each part with the position of its first element.
+    /// A list in brackets. Each item is paired with the index in the list of the item's first element.
     List(Vec<(usize, ArrayValue)>),
     Unary(Unary, Box<ArrayValue>),
     Binary(Binary, Box<[ArrayValue; 2]>),
@@ -35,9 +35,11 @@ pub enum ValueShape {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scalar {
-    /// Known already, so no code was written. Aseba folds in 32 bits and cuts to 16 only at the end.
+    /// The value is a compile-time constant, so no code was written. Like Aseba, the compiler folds constants in 32
+    /// bits and truncates only the final result to 16 bits.
     Known(i32),
-    /// Code was written, which needs this much stack by Aseba's cautious count.
+    /// Code was written to compute the value at run time. `depth` is the stack depth that the code needs, by Aseba's
+    /// conservative estimate.
     Computed { depth: usize },
 }
 
@@ -88,7 +90,8 @@ impl ArrayValue {
         }
     }
 
-    /// Checks that this is a condition if `truth`, and a number otherwise. Like Aseba, it leaves indices alone.
+    /// Checks that this expression is a condition if `truth` is true, and a number otherwise. As in Aseba, array
+    /// indices are not checked.
     pub fn check_type(&self, truth: bool) -> Result<(), CompileError> {
         let (is_truth, operands, operands_are_truths): (_, &[Self], _) = match &self.shape {
             ValueShape::List(parts) => return parts.iter().try_for_each(|(_, part)| part.check_type(truth)),
@@ -97,7 +100,7 @@ impl ArrayValue {
                 std::slice::from_ref(inner),
                 *operator == Unary::Not,
             ),
-            ValueShape::Binary(operator, sides) => (operator.yields_truth(), &sides[..], operator.joins_truths()),
+            ValueShape::Binary(operator, sides) => (operator.returns_boolean(), &sides[..], operator.takes_booleans()),
             _ => (false, &[], false),
         };
         for operand in operands {
@@ -110,18 +113,19 @@ impl ArrayValue {
         }
     }
 
-    /// How many operators and operands one element takes at most, as a measure of the compiler's work.
-    pub fn weight(&self) -> usize {
+    /// The largest number of operators and operands in any one element, which measures the work of compiling an
+    /// element.
+    pub fn compile_cost(&self) -> usize {
         1 + match &self.shape {
             ValueShape::Number(_) | ValueShape::Memory { .. } => 0,
-            ValueShape::Indexed { index: inner, .. } | ValueShape::Unary(_, inner) => inner.weight(),
-            ValueShape::List(parts) => parts.iter().map(|(_, part)| part.weight()).max().unwrap_or(0),
-            ValueShape::Binary(_, sides) => sides[0].weight() + sides[1].weight(),
+            ValueShape::Indexed { index: inner, .. } | ValueShape::Unary(_, inner) => inner.compile_cost(),
+            ValueShape::List(parts) => parts.iter().map(|(_, part)| part.compile_cost()).max().unwrap_or(0),
+            ValueShape::Binary(_, sides) => sides[0].compile_cost() + sides[1].compile_cost(),
         }
     }
 }
 
-/// The value of the first element, if it depends on no variable.
+/// Evaluates the first element of `vector` at compile time. Returns `None` if its value depends on a variable.
 pub fn constant(vector: &ArrayValue) -> Result<Option<i32>, CompileError> {
     Ok(match fold(vector, 0, false, &mut Vec::new())? {
         Scalar::Known(value) => Some(value),
@@ -129,18 +133,19 @@ pub fn constant(vector: &ArrayValue) -> Result<Option<i32>, CompileError> {
     })
 }
 
-/// Writes code that leaves `element` on the stack, and returns the stack it needs.
+/// Writes code that pushes the element of `vector` at index `element`, and returns the stack depth that the code needs.
 pub fn push(vector: &ArrayValue, element: usize, code: &mut Vec<u16>) -> Result<usize, CompileError> {
     let scalar = fold(vector, element, false, code)?;
-    Ok(settle(scalar, code.len(), code))
+    Ok(materialize(scalar, code.len(), code))
 }
 
 pub fn push_number(value: i32, code: &mut Vec<u16>) {
-    settle(Scalar::Known(value), code.len(), code);
+    materialize(Scalar::Known(value), code.len(), code);
 }
 
-/// Writes a known value's code at `position`, and returns the stack that `scalar` needs.
-fn settle(scalar: Scalar, position: usize, code: &mut Vec<u16>) -> usize {
+/// If `scalar` is a constant, inserts the instruction that pushes it at `position` in `code`. In either case, returns
+/// the stack depth that `scalar` needs.
+fn materialize(scalar: Scalar, position: usize, code: &mut Vec<u16>) -> usize {
     match scalar {
         Scalar::Computed { depth } => return depth,
         Scalar::Known(small @ -2047..=2047) => code.insert(position, op::SMALL_NUMBER | (small as u16 & op::OPERAND)),
@@ -149,7 +154,8 @@ fn settle(scalar: Scalar, position: usize, code: &mut Vec<u16>) -> usize {
     1
 }
 
-/// Writes code for `element`, or for its logical opposite if `negated`, unless its value is known.
+/// Compiles one element of `vector`, or its logical negation if `negated` is true. If the element folds to a constant,
+/// returns the constant and writes no code.
 pub fn fold(vector: &ArrayValue, element: usize, negated: bool, code: &mut Vec<u16>) -> Result<Scalar, CompileError> {
     let scalar = match &vector.shape {
         ValueShape::List(parts) => {
@@ -161,7 +167,7 @@ pub fn fold(vector: &ArrayValue, element: usize, negated: bool, code: &mut Vec<u
         }
         ValueShape::Binary(operator, sides) => {
             let operator = if negated { operator.opposite() } else { *operator };
-            return fold_binary(operator, sides, element, negated && operator.joins_truths(), code);
+            return fold_binary(operator, sides, element, negated && operator.takes_booleans(), code);
         }
         ValueShape::Number(value) => Scalar::Known(*value),
         ValueShape::Memory { address, .. } => {
@@ -220,14 +226,15 @@ fn fold_binary(
             _ => {}
         }
     }
-    // Dividing by a shift rounds down rather than towards zero. Programs written in Aseba Studio rely on it.
+    // Multiplying or dividing by a power of two becomes a shift, as in Aseba. A right shift rounds down and not towards
+    // zero, and programs written in Aseba Studio rely on that rounding.
     if let (Multiply | Divide, Known(factor @ 1..)) = (operator, right)
         && factor.count_ones() == 1
     {
         operator = if operator == Multiply { ShiftLeft } else { ShiftRight };
         right = Known(factor.trailing_zeros() as i32);
     }
-    let depth = settle(left, start, code) + settle(right, code.len(), code);
+    let depth = materialize(left, start, code) + materialize(right, code.len(), code);
     code.push(op::BINARY | operator as u16);
     Ok(Computed { depth })
 }

@@ -1,4 +1,4 @@
-//! Names and sizes: turns written expressions into vectors over the node's memory.
+//! Resolves names and sizes: turns parsed expressions into vector values that refer to addresses in the node's memory.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -14,7 +14,7 @@ pub struct Scope<'a> {
     pub definitions: &'a Definitions,
     variables: HashMap<&'a str, Place>,
     constants: HashMap<&'a str, i32>,
-    /// Words given to variables so far.
+    /// The number of memory words allocated to variables so far, including the node's built-in variables.
     pub used: usize,
 }
 
@@ -134,7 +134,8 @@ impl<'a> Scope<'a> {
         Ok(ArrayValue { span, size, shape })
     }
 
-    /// In an index or a constant, Aseba takes the first element of each operand, whatever their sizes.
+    /// Resolves an array index or a constant expression to a single value. In those places Aseba uses only the first
+    /// element of each operand, and does not require the operands' sizes to match.
     fn first_of(&self, expression: &Expression<'a>) -> Result<ArrayValue, CompileError> {
         let shape = match &expression.kind {
             ExpressionKind::Unary(operator, inner) => ValueShape::Unary(*operator, Box::new(self.first_of(inner)?)),

@@ -1,4 +1,4 @@
-//! Code for statements, gathered into one routine for each handler and each `sub`.
+//! Generates code for statements, and collects it into one routine for each event handler and each `sub`.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,7 +11,8 @@ use super::{CompileError, Mistake, NameKind, SizeOf, Span};
 use crate::aseba::bytecode::{self as op, Binary};
 use crate::aseba::description::{Description, Place};
 
-/// Vector statements multiply their own length, so the compiler gives up after this many operations.
+/// The compiler rejects a program as too long after generating this many operations. A vector statement repeats its
+/// code for each element, so a short source could otherwise take very long to compile.
 const MAX_WORK: usize = 200_000;
 
 pub(super) type Generated<T = ()> = Result<T, CompileError>;
@@ -20,9 +21,10 @@ pub struct Generator<'a> {
     pub(super) scope: Scope<'a>,
     pub(super) warnings: Vec<CompileError>,
     subs: HashMap<&'a str, u16>,
-    /// Words at the top of memory that hold arguments for the current top-level statement.
+    /// The number of words at the top of memory that hold temporary arguments for the current top-level statement.
     argument_words: usize,
-    /// Words at the top of memory for the copies that statements like `a += b` need. None is ever reused.
+    /// The number of words at the top of memory that are reserved for temporary copies, which array statements such as
+    /// `a += b` need. These words are never reused.
     copy_words: usize,
     work: usize,
 }
@@ -45,7 +47,8 @@ pub fn generate<'a>(
         generator.program(program).map(|routines| (routines, generator))
     };
     let (mut routines, mut generator) = pass(0)?;
-    // Aseba puts the copies below the arguments of the program's last statement, known only now.
+    // Aseba places the temporary copies below the arguments of the program's last statement. The size of those
+    // arguments is known only after the first pass, so a second pass is needed.
     if generator.copy_words > 0 && generator.argument_words > 0 {
         (routines, generator) = pass(generator.argument_words)?;
     }
@@ -119,7 +122,7 @@ impl<'a> Generator<'a> {
         if let Some(value) = value {
             self.assign(&ArrayValue::memory(place, name.span), &value, code)?;
         }
-        code.credit(name.span);
+        code.record_origin(name.span);
         Ok(())
     }
 
@@ -147,12 +150,14 @@ impl<'a> Generator<'a> {
                 operator,
                 value,
             } => self.update(target, *operator, Some(value), code)?,
-            StatementKind::Nudge { target, operator } => self.update(target, Some(*operator), None, code)?,
+            StatementKind::IncrementOrDecrement { target, operator } => {
+                self.update(target, Some(*operator), None, code)?
+            }
             StatementKind::If {
                 on_edge,
                 branches,
                 otherwise,
-            } => self.choice(*on_edge, branches, otherwise.as_deref(), code)?,
+            } => self.conditional(*on_edge, branches, otherwise.as_deref(), code)?,
             StatementKind::While(Guarded { condition, body }) => {
                 let condition = self.scope.resolve(condition)?;
                 let body = self.block(body)?;
@@ -168,7 +173,7 @@ impl<'a> Generator<'a> {
             StatementKind::CallSub(name) => code.words.push(op::CALL_SUB | self.sub(*name)?),
             StatementKind::Return => code.words.push(op::STOP),
         }
-        code.credit(statement.span);
+        code.record_origin(statement.span);
         Ok(())
     }
 
@@ -177,7 +182,8 @@ impl<'a> Generator<'a> {
         self.subs.get(name.text).copied().ok_or_else(unknown)
     }
 
-    /// `target = value` or `target += value`; without a value, `target++`.
+    /// Compiles `target = value`, or a compound assignment such as `target += value` if there is an operator. If
+    /// `value` is `None`, the statement is `target++` or `target--`.
     fn update(
         &mut self,
         target: &Expression<'a>,
@@ -208,7 +214,7 @@ impl<'a> Generator<'a> {
         match &target.shape {
             ValueShape::Memory { array, address } if target.size > 1 && value.reads(*array) => {
                 self.copy_words += value.size;
-                let copy = self.below_the_top(self.copy_words, value.size, value.span)?;
+                let copy = self.temporary_place(self.copy_words, value.size, value.span)?;
                 self.store(copy.address, value, code)?;
                 self.store(*address, &ArrayValue::memory(copy, value.span), code)
             }
@@ -225,7 +231,7 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn store(&mut self, address: usize, value: &ArrayValue, code: &mut Code) -> Generated {
-        self.work += value.size * value.weight();
+        self.work += value.size * value.compile_cost();
         if self.work > MAX_WORK {
             return Err(self.far_too_long(value.span));
         }
@@ -236,13 +242,13 @@ impl<'a> Generator<'a> {
         Ok(())
     }
 
-    /// Memory for an argument that is not a variable already.
+    /// Allocates temporary memory for an argument that is not already stored in a variable.
     pub(super) fn argument_place(&mut self, size: usize, span: Span) -> Generated<Place> {
         self.argument_words += size;
-        self.below_the_top(self.argument_words, size, span)
+        self.temporary_place(self.argument_words, size, span)
     }
 
-    fn below_the_top(&self, words: usize, size: usize, span: Span) -> Generated<Place> {
+    fn temporary_place(&self, words: usize, size: usize, span: Span) -> Generated<Place> {
         self.scope.check_room(words).map_err(|problem| problem.at(span))?;
         Ok(Place {
             address: usize::from(self.scope.node.variables_size) - words,
@@ -250,7 +256,7 @@ impl<'a> Generator<'a> {
         })
     }
 
-    fn choice(
+    fn conditional(
         &mut self,
         on_edge: bool,
         branches: &[Guarded<'a>],
@@ -264,7 +270,8 @@ impl<'a> Generator<'a> {
                 self.block(&branch.body)?,
             ));
         }
-        // Built from the last branch back, since each jumps over all that follows it.
+        // The code is built from the last branch to the first, because each branch ends with a jump over all the later
+        // ones, and so needs their length.
         let mut rest: Option<Vec<Code>> = otherwise
             .map(|body| self.block(body))
             .transpose()?
@@ -316,7 +323,7 @@ impl<'a> Generator<'a> {
             return Err(Mistake::BackwardLoop.at(range));
         }
         self.assign(&counter, &number(first), code)?;
-        code.credit(counter.span);
+        code.record_origin(counter.span);
         let mut body = self.block(&for_loop.body)?;
         if first == last {
             code.append(body);
@@ -327,7 +334,7 @@ impl<'a> Generator<'a> {
             &ArrayValue::binary(Binary::Add, counter.clone(), number(step))?,
             &mut body,
         )?;
-        body.credit(counter.span);
+        body.record_origin(counter.span);
         let comparison = if step > 0 {
             Binary::LessOrEqual
         } else {
@@ -343,7 +350,8 @@ impl<'a> Generator<'a> {
 
 enum Test {
     Known(bool),
-    /// Code that ends with the comparison which a branch will make.
+    /// The condition is evaluated at run time by this code. The code ends with a comparison, which the caller turns
+    /// into a branch.
     Computed(Code, Span),
 }
 
@@ -369,7 +377,7 @@ fn repeat(condition: &ArrayValue, body: Code, code: &mut Code) -> Generated {
     match test(condition)? {
         Test::Known(true) => return Err(Mistake::EndlessLoop.at(condition.span)),
         Test::Computed(mut whole, span) if !body.words.is_empty() => {
-            // The branch adds a word to its test.
+            // The 1 allows for the extra word that the condition gains when its comparison becomes a branch.
             let jump_length = Code::jump_length(whole.words.len() + 1 + body.words.len());
             whole.branch(false, body.words.len() + jump_length, span);
             whole.append(body);

@@ -1,4 +1,4 @@
-//! A program as it is written, before any name is looked up.
+//! The syntax tree of a program, before any name is resolved.
 
 use super::error::Span;
 use crate::aseba::bytecode::{Binary, Unary};
@@ -13,7 +13,7 @@ pub struct Name<'a> {
 pub struct Program<'a> {
     pub constants: Vec<(Name<'a>, Expression<'a>)>,
     pub variables: Vec<Declaration<'a>>,
-    /// What runs once, after the variables have their first values.
+    /// The start-up statements, which run once after the variables have been initialised.
     pub start: Vec<Statement<'a>>,
     pub sections: Vec<Section<'a>>,
 }
@@ -32,7 +32,7 @@ pub enum Size<'a> {
     OfValue,
 }
 
-/// An `onevent` or a `sub`, which lasts until the next one.
+/// An `onevent` handler or a `sub`. Its body extends to the next `onevent` or `sub`, or to the end of the program.
 #[derive(Debug)]
 pub struct Section<'a> {
     pub is_sub: bool,
@@ -42,24 +42,24 @@ pub struct Section<'a> {
 
 #[derive(Debug)]
 pub struct Statement<'a> {
-    /// Its first token.
+    /// The location of the statement's first token.
     pub span: Span,
     pub kind: StatementKind<'a>,
 }
 
 #[derive(Debug)]
 pub enum StatementKind<'a> {
-    /// With an operator, `target += value` or its kin.
+    /// An assignment: `target = value`, or a compound assignment such as `target += value` if `operator` is set.
     Assign {
         target: Expression<'a>,
         operator: Option<Binary>,
         value: Expression<'a>,
     },
-    Nudge {
+    IncrementOrDecrement {
         target: Expression<'a>,
         operator: Binary,
     },
-    /// An `if` and its `elseif`s, or with `on_edge` a `when`.
+    /// An `if` statement with its `elseif` and `else` branches, or a `when` statement if `on_edge` is true.
     If {
         on_edge: bool,
         branches: Vec<Guarded<'a>>,
@@ -98,7 +98,7 @@ pub struct ForLoop<'a> {
 #[derive(Debug)]
 pub struct Expression<'a> {
     pub span: Span,
-    /// Levels of operators and brackets below this one.
+    /// The height of this expression's tree: the number of levels of operators and brackets below this node.
     pub height: usize,
     pub kind: ExpressionKind<'a>,
 }

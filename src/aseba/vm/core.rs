@@ -1,4 +1,5 @@
-//! The loop that runs instructions. Its state is borrowed into plain locals, which the processor keeps in registers.
+//! The bytecode interpreter's loop. The VM's state is borrowed into plain local values, so that it can stay in the
+//! processor's registers.
 
 use super::hardware::{Hardware, Pause};
 use super::stack::{Stack, nonsense};
@@ -10,7 +11,7 @@ use crate::aseba::message::Fault;
 
 pub struct Core<'a> {
     pub bytecode: &'a mut [u16],
-    /// The variables, and after them any other registers.
+    /// The node's variables, followed by the translation's other registers if the program has been translated.
     pub words: &'a mut [i16],
     pub variables: usize,
     pub stack: Stack<'a>,
@@ -18,7 +19,7 @@ pub struct Core<'a> {
 }
 
 impl Core<'_> {
-    /// Returns how many instructions it ran.
+    /// Interprets at most `limit` instructions. Returns how many instructions ran, and why execution stopped.
     #[inline(always)]
     pub fn run(&mut self, limit: u32, hardware: &mut impl Hardware) -> (u32, Pause) {
         let mut left = limit;
@@ -32,7 +33,8 @@ impl Core<'_> {
         (limit, Pause::OutOfSteps)
     }
 
-    /// Like [`Self::run`], but by the translation wherever it has one.
+    /// Like [`Self::run`], but runs the faster translated code for the statements that have been translated, and
+    /// interprets the rest.
     #[inline(always)]
     pub fn run_translated(
         &mut self,
@@ -54,7 +56,8 @@ impl Core<'_> {
                 return (limit, Pause::OutOfSteps);
             }
             left -= 1;
-            // What the translation leaves is nearly always a native call.
+            // The instruction at which the translated code stops is nearly always a native call, so that case is tested
+            // first.
             let outcome = match self.bytecode.get(self.pc) {
                 Some(word) if word & op::OPCODE == op::CALL_NATIVE => self.call_native(*word, hardware, &mut reason),
                 _ => self.execute(hardware, &mut reason),
@@ -65,7 +68,8 @@ impl Core<'_> {
         }
     }
 
-    /// Runs one instruction. `None` ends the handler: for `reason`, or else because the bytecode makes no sense.
+    /// Runs one instruction. Returns `None` if the handler ends. `reason` then holds the cause, or stays `None` if the
+    /// bytecode is invalid.
     #[inline(always)]
     fn execute(&mut self, hardware: &mut impl Hardware, reason: &mut Option<Pause>) -> Option<()> {
         let Self {
@@ -80,7 +84,8 @@ impl Core<'_> {
         let word = |offset: usize| bytecode.get(*pc + offset).copied();
         let operand = usize::from(instruction & op::OPERAND);
         let signed_operand = op::signed_operand(instruction);
-        // Half of all instructions are these two, and a test costs much less than the jump of a `match`.
+        // A fast path for `LOAD` and `SMALL_NUMBER`, which are half of all instructions. This test costs much less than
+        // the indirect jump of a `match`.
         if instruction & op::OPCODE & !(op::LOAD ^ op::SMALL_NUMBER) == op::SMALL_NUMBER {
             let value = if instruction >= op::LOAD {
                 *memory.get(operand)?

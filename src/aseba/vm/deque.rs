@@ -1,4 +1,5 @@
-//! Double-ended queues in a plain array: its size, its start, then a ring of values.
+//! The `deque.*` native functions. A double-ended queue is stored in a plain array: the number of elements, the index
+//! of the first element, and then a ring buffer of values.
 
 use super::Call;
 use super::stack::nonsense;
@@ -10,7 +11,8 @@ pub enum End {
     Back,
 }
 
-/// Its figures are whatever the program left in the array, so they need not make sense.
+/// A deque's ring buffer. `size` and `start` are read from the program's array, which the program can overwrite, so
+/// they may be invalid.
 #[derive(Clone, Copy)]
 struct Ring {
     address: usize,
@@ -23,7 +25,7 @@ fn require(holds: bool) -> Result<(), Fault> {
     if holds { Ok(()) } else { Err(Fault::DequeOutOfBounds) }
 }
 
-/// Aseba keeps these figures in unsigned words.
+/// Truncates `value` to an unsigned 16-bit word, the type in which Aseba holds a deque's sizes and positions.
 fn unsigned(value: i32) -> i32 {
     value & 0xFFFF
 }
@@ -40,7 +42,8 @@ impl Ring {
         })
     }
 
-    /// Reads the index argument at `address`, which must lie within the capacity.
+    /// Reads the index argument stored at `address`. Faults unless the index is within the capacity of a deque whose
+    /// array has `length` words.
     fn index(call: &mut Call<'_>, address: usize, length: usize) -> Result<i32, Fault> {
         let index = i32::from(*call.word(address)?);
         require((0..length as i32 - 2).contains(&index)).map(|()| index)
@@ -51,9 +54,10 @@ impl Ring {
         call.word((self.address + 2).wrapping_add_signed(offset as isize) & 0xFFFF)
     }
 
-    /// Fills each position from `first` to `last` with the value `distance` further on, going that way.
-    /// Returns how many it moved.
-    fn slide(self, call: &mut Call<'_>, first: i32, last: i32, distance: i32) -> Result<usize, Fault> {
+    /// Shifts elements within the ring: each position from `first` to `last` receives the value at that position plus
+    /// `distance`. Positions are visited in descending order if `distance` is negative. Returns how many elements
+    /// moved.
+    fn shift(self, call: &mut Call<'_>, first: i32, last: i32, distance: i32) -> Result<usize, Fault> {
         let first = unsigned(first);
         let last = i32::from(last as i16);
         let direction = if distance < 0 { -1 } else { 1 };
@@ -91,10 +95,11 @@ impl Ring {
         require(added <= self.capacity - self.size)?;
         let moved = if index < self.size / 2 {
             self.move_start(call, self.start - added + self.capacity)?;
-            // Aseba does not count this end from the start, so a wrapped deque can lose its order.
-            self.slide(call, self.start, index + added - 2, added)?
+            // As in Aseba, the last position of this shift is not offset by `self.start`, so an insertion can leave a
+            // deque that wraps around out of order.
+            self.shift(call, self.start, index + added - 2, added)?
         } else {
-            self.slide(
+            self.shift(
                 call,
                 self.start + self.size + added - 1,
                 self.start + index + added,
@@ -110,10 +115,10 @@ impl Ring {
         require(count <= self.size - index)?;
         let moved;
         if index < self.size / 2 {
-            moved = self.slide(call, self.start + index + count - 1, self.start + count, -count)?;
+            moved = self.shift(call, self.start + index + count - 1, self.start + count, -count)?;
             self.move_start(call, self.start + count)?;
         } else {
-            moved = self.slide(call, self.start + index, self.start + self.size - 1 - count, count)?;
+            moved = self.shift(call, self.start + index, self.start + self.size - 1 - count, count)?;
         }
         *call.word(self.address)? = (self.size - count) as i16;
         Ok(count as usize + moved)
@@ -126,7 +131,8 @@ pub fn size(call: &mut Call<'_>) -> Result<usize, Fault> {
     Ok(1)
 }
 
-/// The arguments of `get`, `set` and `insert`: the ring, the index, and the other array with its length.
+/// Pops the arguments of `get`, `set` and `insert`. Returns the deque's ring buffer, the index, and the address and
+/// length of the array that is copied to or from.
 fn indexed(call: &mut Call<'_>) -> Result<(Ring, i32, usize, usize), Fault> {
     let [deque, array, index, length, count] = call.take()?;
     Ok((

@@ -1,4 +1,5 @@
-//! Aseba's virtual machine. Every access is checked, so wrong bytecode faults the node and nothing else.
+//! Aseba's virtual machine. Every memory access is checked, so invalid bytecode causes a fault on the node and never a
+//! panic.
 
 mod core;
 mod deque;
@@ -25,22 +26,23 @@ use super::bytecode as op;
 use super::description::Description;
 
 const MAX_BREAKPOINTS: usize = 4;
-/// Translating a program costs about as much as running so many instructions, so a short run is better off without.
+/// The number of instructions that are interpreted before a program is translated to faster register code. Translating
+/// costs about as much as interpreting this many instructions, so it would slow down a shorter run.
 const TRANSLATE_AFTER: u32 = 20_000;
 
 #[derive(Clone, Debug)]
 pub struct Vm {
     bytecode: Vec<u16>,
     translation: Option<Arc<Translation>>,
-    /// How many more instructions this bytecode runs before it is translated.
+    /// The number of instructions left to interpret before the bytecode is translated to register code.
     until_translation: u32,
     pub memory: Memory,
     stack: Vec<i16>,
     stack_len: usize,
     pc: usize,
-    /// A handler has begun and not ended.
+    /// Whether an event handler has started and has not yet finished.
     pub in_handler: bool,
-    /// Stopped, paused or faulted: nothing runs until the host says so.
+    /// Whether the VM is stopped, paused or faulted. No code runs until the host resumes the VM.
     pub halted: bool,
     breakpoints: Vec<u16>,
 }
@@ -71,7 +73,8 @@ impl Vm {
         &mut self.bytecode
     }
 
-    /// It changes nothing but the speed, and happens by itself once a program has run for a while.
+    /// Translates the bytecode to register code, which behaves identically but runs faster. The VM calls this
+    /// automatically once a program has run for a while.
     pub fn translate(&mut self) {
         if self.memory.len() <= MAX_VARIABLES {
             let translation = translation::translate(&self.bytecode, self.memory.len());
@@ -84,7 +87,8 @@ impl Vm {
         self.pc as u16
     }
 
-    /// Begins the handler of `event` in place of any other, if the program has one.
+    /// Starts the handler of `event`, and abandons any handler that is running. Returns false and changes nothing if
+    /// the program has no handler for the event.
     pub fn begin(&mut self, event: u16) -> bool {
         let Some(address) = op::handler(&self.bytecode, event) else {
             return false;
@@ -95,7 +99,8 @@ impl Vm {
         true
     }
 
-    /// Halts and forgets every `when`. Like Aseba, it begins its sweep a table's length past the event table.
+    /// Halts the VM and clears the remembered outcome of each `when` condition. As in Aseba, the scan for those
+    /// conditions starts one table length beyond the end of the event table, so it misses any that come earlier.
     pub fn reset(&mut self) {
         self.in_handler = false;
         self.halted = true;
@@ -124,7 +129,7 @@ impl Vm {
         self.breakpoints.clear();
     }
 
-    /// Runs the current handler for at most `limit` instructions, and returns how many it ran.
+    /// Runs the current handler for at most `limit` instructions. Returns how many ran, and why execution stopped.
     pub fn run(&mut self, limit: u32, hardware: &mut impl Hardware) -> (u32, Pause) {
         if self.breakpoints.is_empty() {
             return self.step(limit, hardware);
@@ -142,7 +147,7 @@ impl Vm {
         (limit, Pause::OutOfSteps)
     }
 
-    /// Like [`Self::run`], but through any breakpoint.
+    /// Like [`Self::run`], but ignores breakpoints.
     pub fn step(&mut self, limit: u32, hardware: &mut impl Hardware) -> (u32, Pause) {
         if self.translation.is_none() && self.until_translation == 0 {
             self.translate();

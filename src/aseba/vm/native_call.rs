@@ -4,14 +4,15 @@ use super::Stack;
 use super::stack::nonsense;
 use crate::aseba::message::Fault;
 
-/// A native function's view of the VM: its arguments' addresses are on the stack, then any sizes.
+/// A native function's access to the VM's memory and stack. The function pops its arguments' addresses first, and then
+/// the lengths of any variable-length arrays.
 pub struct Call<'a> {
     pub memory: &'a mut [i16],
     pub(super) stack: Stack<'a>,
 }
 
 impl Call<'_> {
-    /// The next `N` addresses or sizes.
+    /// Pops the next `N` argument addresses or array lengths from the stack.
     #[inline(always)]
     pub fn take<const N: usize>(&mut self) -> Result<[usize; N], Fault> {
         let pushed = self.stack.words.get(..self.stack.len);
@@ -20,7 +21,7 @@ impl Call<'_> {
         Ok(std::array::from_fn(|index| usize::from(words[N - 1 - index] as u16)))
     }
 
-    /// The values of the next `N` arguments, each of one word.
+    /// Pops the addresses of the next `N` single-word arguments, and returns the values stored there.
     #[inline(always)]
     pub fn values<const N: usize>(&mut self) -> Result<[i16; N], Fault> {
         let addresses = self.take::<N>()?;
@@ -46,7 +47,8 @@ impl Call<'_> {
         }
     }
 
-    /// For a function whose arguments are a destination and `N` sources of one length, which it returns.
+    /// Runs an element-wise native function, whose arguments are a destination array and `N` source arrays of equal
+    /// length. `function` computes each element of the destination. Returns the arrays' length.
     #[inline(always)]
     pub(super) fn map<const N: usize>(
         &mut self,
@@ -55,7 +57,7 @@ impl Call<'_> {
         let [destination] = self.take()?;
         let sources = self.take::<N>()?;
         let [length] = self.take()?;
-        // Programs call these on single values far more often than on arrays.
+        // A fast path: programs call these functions on single values far more often than on arrays.
         if length == 1 {
             let mut values = [0; N];
             for (value, source) in values.iter_mut().zip(sources) {

@@ -1,6 +1,6 @@
 //! The standard native functions, `math.*` and `deque.*`.
 //!
-//! They work element by element from the front, so overlapping arguments behave as on a robot.
+//! The functions process arrays one element at a time from the first, so overlapping arguments behave as on a robot.
 
 use super::native_call::Call;
 use super::{deque, trigonometry};
@@ -8,11 +8,12 @@ use crate::aseba::message::Fault;
 
 type Function = fn(&mut Call<'_>, &mut u16) -> Result<usize, Fault>;
 
-/// One of the functions that every Aseba node may have.
+/// A native function from Aseba's standard library (`math.*` or `deque.*`), which any node may offer.
 #[derive(Clone, Copy)]
 pub struct Standard {
     function: Function,
-    /// Whether each element costs a long multiplication or division, slow on a 16-bit processor.
+    /// Whether the function is slow for each element on the robot's 16-bit processor, as a long multiplication or a
+    /// division is.
     pub is_slow: bool,
 }
 
@@ -81,7 +82,8 @@ impl Standard {
         })
     }
 
-    /// Returns how many elements it worked on. `random` is the state of `math.rand`.
+    /// Runs the function, and returns how many array elements it processed. `random` is the state of the generator
+    /// behind `math.rand`.
     pub fn run(self, call: &mut Call<'_>, random: &mut u16) -> Result<usize, Fault> {
         (self.function)(call, random)
     }

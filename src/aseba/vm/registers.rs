@@ -1,4 +1,4 @@
-//! The loop that runs a [`Translation`], and the memory that it shares with the plain one.
+//! The loop that runs a [`Translation`], and the memory that this loop shares with the bytecode interpreter.
 
 use std::ops::{Deref, DerefMut};
 
@@ -6,7 +6,8 @@ use super::stack::Stack;
 use super::translation::{NO_ENTRY, REGISTERS, TranslatedKind, Translation};
 use crate::aseba::bytecode as op;
 
-/// It reads as a node's variables. Once there is a translation, its other registers follow them.
+/// The VM's memory, which dereferences to the node's variables. Once the program is translated, the translation's other
+/// registers are stored after the variables.
 #[derive(Clone, Debug)]
 pub struct Memory {
     words: Vec<i16>,
@@ -27,7 +28,8 @@ impl Memory {
         self.words.resize(REGISTERS, 0);
     }
 
-    /// All of it, and how many of these words are variables.
+    /// Returns the whole memory, including the translation's registers, and the number of leading words that are
+    /// variables.
     pub(super) fn words(&mut self) -> (&mut [i16], usize) {
         (&mut self.words, self.variables)
     }
@@ -47,9 +49,10 @@ impl DerefMut for Memory {
     }
 }
 
-/// Runs whole statements from the operation `entry`, for at most `allowed` instructions of bytecode.
+/// Runs translated statements, starting at the operation with index `entry`. It runs only whole statements, and no more
+/// than the equivalent of `allowed` bytecode instructions.
 ///
-/// Returns where in the bytecode to go on, and how many instructions are still allowed.
+/// Returns the bytecode address at which the interpreter must continue, and the remaining instruction budget.
 #[inline(always)]
 pub fn run(
     translation: &Translation,
@@ -60,7 +63,8 @@ pub fn run(
     bytecode: &mut [u16],
 ) -> (usize, u32) {
     let mut next = entry;
-    // Each pass pays for everything up to the next branch or jump.
+    // Each iteration runs one basic block, up to the next branch or jump, and deducts the whole block from the
+    // instruction budget in advance.
     let given_up = 'blocks: loop {
         let block = &translation.operations[usize::from(next)..];
         let Some(left_over) = allowed.checked_sub(block[0].instructions_ahead.into()) else {
@@ -68,8 +72,8 @@ pub fn run(
         };
         allowed = left_over;
         for operation in block {
-            let left = registers[place(operation.left)];
-            let right = |registers: &[i16; REGISTERS]| registers[place(operation.right)];
+            let left = registers[register_index(operation.left)];
+            let right = |registers: &[i16; REGISTERS]| registers[register_index(operation.right)];
             let mut branch = |is_true: bool| {
                 let word = &mut bytecode[usize::from(operation.pc)];
                 if is_true {
@@ -87,7 +91,7 @@ pub fn run(
                 TranslatedKind::Multiply => left.wrapping_mul(right(registers)),
                 TranslatedKind::Divide if right(registers) != 0 => left.wrapping_div(right(registers)),
                 TranslatedKind::Remainder if right(registers) != 0 => left.wrapping_rem(right(registers)),
-                // In 32 bits, as `Binary::apply` shifts.
+                // Shifts are computed in 32 bits, to match `Binary::apply`.
                 TranslatedKind::ShiftLeft => i32::from(left).wrapping_shl(right(registers) as u32) as i16,
                 TranslatedKind::ShiftRight => i32::from(left).wrapping_shr(right(registers) as u32) as i16,
                 TranslatedKind::BitOr => left | right(registers),
@@ -100,10 +104,10 @@ pub fn run(
                 TranslatedKind::Absolute => left.wrapping_abs(),
                 TranslatedKind::Invert => !left,
                 TranslatedKind::LoadIndexed if (left as u16) < operation.extra => {
-                    registers[place(operation.right + left as u16)]
+                    registers[register_index(operation.right + left as u16)]
                 }
                 TranslatedKind::StoreIndexed if (right(registers) as u16) < operation.extra => {
-                    registers[place(operation.to + right(registers) as u16)] = left;
+                    registers[register_index(operation.to + right(registers) as u16)] = left;
                     continue;
                 }
                 TranslatedKind::IfEqual => {
@@ -134,7 +138,8 @@ pub fn run(
                     next = operation.to;
                     break;
                 }
-                // After either push, the deepest statement must still fit on the stack.
+                // `Push` and `CallSub` each add a word to the stack, and must leave room for the deepest translated
+                // statement.
                 TranslatedKind::Push if stack.has_room_for(translation.depth + 1) => {
                     stack.push(left);
                     continue;
@@ -158,7 +163,7 @@ pub fn run(
                 TranslatedKind::Arguments => {
                     let arguments = &translation.arguments[operation.left.into()..][..operation.extra.into()];
                     for (word, register) in stack.words[stack.len..].iter_mut().zip(arguments) {
-                        *word = registers[place(*register)];
+                        *word = registers[register_index(*register)];
                     }
                     stack.len += arguments.len();
                     return (operation.pc.into(), allowed);
@@ -173,15 +178,16 @@ pub fn run(
                     break 'blocks operation;
                 }
             };
-            registers[place(operation.to)] = value;
+            registers[register_index(operation.to)] = value;
         }
     };
     (given_up.start.into(), allowed + u32::from(given_up.instructions_ahead))
 }
 
-/// Every register is in range. This lets the compiler see that, and leave its checks out.
+/// Converts a register number to an array index. Register numbers are always in range, so the modulo changes nothing,
+/// but it lets the Rust compiler omit bounds checks.
 #[inline(always)]
-fn place(register: u16) -> usize {
+fn register_index(register: u16) -> usize {
     usize::from(register) % REGISTERS
 }
 

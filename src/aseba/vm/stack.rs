@@ -28,7 +28,7 @@ impl Stack<'_> {
     }
 }
 
-/// What the firmware reports for any instruction or address that makes no sense.
+/// The fault that the firmware reports for any invalid instruction or address.
 #[cold]
 pub fn nonsense() -> Fault {
     Fault::Specific("VM ASSERT !".to_owned())

@@ -1,4 +1,4 @@
-//! A program on a bare VM, for tests that fire its events by hand.
+//! A test harness that runs a program on a VM with no simulated robot. Tests fire the program's events directly.
 
 use crate::aseba::aesl::ProgramFile;
 use crate::aseba::bytecode::{INIT_EVENT, local_event};
@@ -13,11 +13,12 @@ pub struct TestVm {
     pub vm: Vm,
     pub compiled: std::sync::Arc<Compiled>,
     pub outputs: Outputs,
-    /// The most instructions that one handler took.
+    /// The largest number of instructions that any one run of a handler has taken.
     pub longest_handler: u32,
 }
 
-/// Runs the standard natives, and notes the rest in the words of the reference's test driver.
+/// Mock hardware for tests. It runs the standard native functions, and logs other native calls and emitted events in
+/// the format of the test driver for Aseba's reference VM.
 #[derive(Clone)]
 pub struct Outputs {
     node: std::sync::Arc<Description>,
@@ -93,7 +94,7 @@ impl TestVm {
         Self::load(&ProgramFile::parse("test", source, None).unwrap())
     }
 
-    /// Returns the number of instructions run, too.
+    /// Runs the handler of the event with this id. Returns the number of instructions run, and why execution stopped.
     pub fn fire_id(&mut self, event: u16) -> (u32, Pause) {
         if !self.vm.begin(event) {
             return (0, Pause::Finished);

@@ -131,7 +131,8 @@ fn expression() -> impl Strategy<Value = Vec<u16>> {
     })
 }
 
-/// One argument is computed while others wait on the stack. They need not suit the function.
+/// Generates bytecode for a native call in which one argument is computed while others are already on the stack. The
+/// arguments need not be valid for the function.
 fn native_call() -> impl Strategy<Value = Vec<u16>> {
     (0..30u16, expression(), 0..7u16).prop_map(|(id, value, address)| {
         let [length, variable, temporary] = [1, address, 7].map(|number| op::SMALL_NUMBER | number);

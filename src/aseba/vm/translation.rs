@@ -1,21 +1,24 @@
-//! Bytecode translated for speed: each plain statement becomes a few operations on registers, with no stack.
+//! Translates stack bytecode to register code, which runs faster. Each simple statement becomes a few register
+//! operations that do not use the stack.
 //!
-//! A statement changes nothing before its last operation. So whenever one would fault, or the instructions allowed would
-//! run out, it is left to [`super::core`] from its start, and no program can tell the two apart.
+//! A translated statement has no side effect before its last operation. So if a statement would fault, or would exceed
+//! the instruction budget, the interpreter in [`super::core`] runs it again from its start. Translated and interpreted
+//! code therefore behave identically.
 
 use crate::aseba::bytecode::{self as op, Binary};
 
-/// The variables, then a place for each level of the stack, then the constants.
+/// The total number of registers. They hold the variables, then one temporary for each stack level, then the constants.
 pub const REGISTERS: usize = 8192;
-/// Variables beyond these can be reached only by an index, and such a node's programs are not translated.
+/// The most words of variables that a node may have for its programs to be translated. Higher addresses do not fit an
+/// instruction's 12-bit operand, and can be reached only through an array index.
 pub const MAX_VARIABLES: usize = 4096;
-/// A deeper or longer statement is not translated.
+/// A statement is not translated if it needs more stack than this, or has more instructions than `MAX_INSTRUCTIONS`.
 const MAX_DEPTH: usize = 12;
 const MAX_INSTRUCTIONS: u16 = 64;
 pub const NO_ENTRY: u16 = u16::MAX;
 
-/// The numbers lie far apart so that a `match` becomes a few comparisons, which a processor predicts better than one
-/// jump through a table.
+/// The opcode of a translated operation. The discriminants are far apart so that a `match` compiles to a few
+/// comparisons, which a processor predicts better than an indirect jump through a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TranslatedKind {
     Copy = 0,
@@ -29,18 +32,22 @@ pub enum TranslatedKind {
     BitOr = 200,
     BitXor = 225,
     BitAnd = 250,
-    /// `extra` has a bit for each of less, equal and greater that makes it true.
+    /// Compares `left` with `right`, giving 1 or 0. Bits 0, 1 and 2 of `extra` are the results for less, equal and
+    /// greater.
     Compare = 275,
     And = 300,
     Or = 325,
     Negate = 350,
     Absolute = 375,
     Invert = 400,
-    /// `right` is the array's address, and `extra` its size.
+    /// Loads an array element into `to`. `left` holds the index, `right` is the array's address, and `extra` is its
+    /// size.
     LoadIndexed = 425,
-    /// `to` is the array's address, `right` the index, and `extra` its size.
+    /// Stores `left` in an array element. `to` is the array's address, `right` holds the index, and `extra` is the
+    /// array's size.
     StoreIndexed = 450,
-    /// These go to the operation `to` unless their test is true, and else to `extra`, which is the next.
+    /// A conditional branch, like the other `If…` kinds. If the test is false, execution jumps to the operation with
+    /// index `to`. Otherwise it continues at `extra`, which is the index of the next operation.
     IfEqual = 475,
     IfNotEqual = 500,
     IfLess = 525,
@@ -50,15 +57,16 @@ pub enum TranslatedKind {
     Jump = 625,
     CallSub = 650,
     Return = 675,
-    /// Puts `left` on the stack, for a native call that comes later.
+    /// Pushes the register `left` on the stack, as an argument for a later native call.
     Push = 700,
-    /// Pushes the registers that `extra` of the arguments from `left` on name. The call at `pc` is not translated.
+    /// Pushes a native call's arguments: the `extra` registers that are listed in [`Translation::arguments`] from index
+    /// `left`. The interpreter then runs the call instruction at `pc`, which is not translated.
     Arguments = 725,
-    /// What follows is not translated.
+    /// Returns to the interpreter, because the next instruction is not translated.
     Leave = 750,
 }
 
-/// Most compute register `to` from the registers `left` and `right`.
+/// One operation of translated code. Most kinds compute the register `to` from the registers `left` and `right`.
 #[derive(Clone, Copy, Debug)]
 pub struct Operation {
     pub kind: TranslatedKind,
@@ -66,24 +74,26 @@ pub struct Operation {
     pub left: u16,
     pub right: u16,
     pub extra: u16,
-    /// Where its statement begins in the bytecode.
+    /// The bytecode address of the statement that this operation belongs to.
     pub start: u16,
-    /// Where its own instruction is.
+    /// The bytecode address of the instruction that this operation was translated from.
     pub pc: u16,
-    /// The instructions from `start` to the next branch or jump, and with that.
+    /// The number of bytecode instructions from `start` to the end of the basic block, including the branch or jump
+    /// that ends the block.
     pub instructions_ahead: u16,
 }
 
 #[derive(Debug)]
 pub struct Translation {
     pub operations: Vec<Operation>,
-    /// For each word of bytecode, the first operation of the statement that begins there, or [`NO_ENTRY`].
+    /// For each bytecode address, the index of the first operation of the statement that begins there, or [`NO_ENTRY`]
+    /// if no translated statement begins there.
     entries: Vec<u16>,
-    /// What follows the variables among the registers.
+    /// The initial values of the registers that follow the variables: the stack temporaries, then the constants.
     pub other_registers: Vec<i16>,
-    /// Those of every native call, as registers.
+    /// The registers that hold the arguments of all native calls, listed one call after another.
     pub arguments: Vec<u16>,
-    /// The most stack that a translated statement would have used.
+    /// The greatest stack depth that any translated statement would need if it were interpreted.
     pub depth: usize,
 }
 
@@ -98,7 +108,7 @@ struct TranslatedStatement {
     operations: Vec<Operation>,
     instructions: u16,
     depth: usize,
-    /// Where the next one begins.
+    /// The bytecode address at which the next statement begins.
     end: usize,
 }
 
@@ -116,7 +126,7 @@ impl Operation {
         }
     }
 
-    /// Whether its `to` is a place in the program.
+    /// Whether this operation's `to` field is a jump target and not a register.
     fn has_a_target(self) -> bool {
         use TranslatedKind::*;
         matches!(
@@ -125,11 +135,11 @@ impl Operation {
         )
     }
 
-    fn goes_elsewhere(self) -> bool {
+    fn ends_basic_block(self) -> bool {
         self.has_a_target() || self.kind == TranslatedKind::Return
     }
 
-    /// The branch that tests the result of this comparison, `and` or `or`.
+    /// Converts this comparison, `and` or `or` into a conditional branch that jumps to `to` when the result is false.
     fn into_branch(self, to: u16) -> Self {
         let (kind, left, right) = match (self.kind, self.extra) {
             (TranslatedKind::And, _) => (TranslatedKind::IfBoth, self.left, self.right),
@@ -165,7 +175,7 @@ pub fn translate(bytecode: &[u16], variables: usize) -> Translation {
         arguments: Vec::new(),
         depth: 0,
     };
-    // The statements since the last that was not translated.
+    // The consecutive statements that have been translated since the last untranslatable instruction.
     let mut run: Vec<TranslatedStatement> = Vec::new();
     let mut pc = bytecode.first().map_or(0, |table| usize::from(*table));
     while pc <= bytecode.len().min(MAX_VARIABLES) {
@@ -192,14 +202,15 @@ impl Translation {
         self.entries.get(pc).copied().unwrap_or(NO_ENTRY)
     }
 
-    /// Takes statements that follow each other, and lead to the untranslated instruction at `end`.
+    /// Moves the consecutive statements in `run` into the translation, followed by an operation that returns to the
+    /// interpreter at `end`, the address of the next untranslated instruction.
     fn append(&mut self, run: &mut Vec<TranslatedStatement>, end: u16) {
         if run.is_empty() {
             return;
         }
         let mut ahead = 0;
         for statement in run.iter_mut().rev() {
-            let ends_block = statement.operations.last().is_some_and(|last| last.goes_elsewhere());
+            let ends_block = statement.operations.last().is_some_and(|last| last.ends_basic_block());
             ahead = statement.instructions + if ends_block { 0 } else { ahead };
             for operation in &mut statement.operations {
                 operation.instructions_ahead = ahead;
@@ -213,7 +224,7 @@ impl Translation {
         self.operations.push(Operation::leave(end));
     }
 
-    /// Turns each jump's address into the number of an operation.
+    /// Converts each jump target from a bytecode address to the index of an operation.
     fn link(&mut self) {
         for number in 0..self.operations.len() {
             let operation = self.operations[number];
@@ -247,7 +258,8 @@ impl Translator<'_> {
         Some((self.variables + place) as u16)
     }
 
-    /// The word after an instruction. One that looks like a branch could be run as one, which would change it.
+    /// The second word of the two-word instruction at `pc`. Returns `None` if that word has the opcode of a branch: the
+    /// VM could execute it as a branch and modify its flag, which would make the translation stale.
     fn second_word(&self, pc: usize) -> Option<u16> {
         self.bytecode
             .get(pc + 1)
@@ -255,11 +267,12 @@ impl Translator<'_> {
             .filter(|word| word & op::OPCODE != op::BRANCH)
     }
 
-    /// `None` unless the instructions from `start` compute one value from variables, and then store it or branch on it, or
-    /// compute the arguments of a native call, or are one jump, call of a sub or return.
+    /// Translates the statement at the bytecode address `start`. The statement must compute one value from variables
+    /// and then store it or branch on it, or compute the arguments of a native call, or be a single jump, sub call or
+    /// return. Returns `None` for any other code.
     fn statement(&mut self, start: usize) -> Option<TranslatedStatement> {
         let mut operations: Vec<Operation> = Vec::new();
-        // The register that holds each value on the stack.
+        // A model of the VM's stack, which lists the register that holds each value.
         let mut stack: Vec<u16> = Vec::new();
         let mut depth = 0;
         let mut pc = start;
@@ -321,7 +334,7 @@ impl Translator<'_> {
                         test = Operation {
                             left,
                             right: self.constant(0)?,
-                            extra: outcomes(Binary::NotEqual)?,
+                            extra: truth_table(Binary::NotEqual)?,
                             ..blank
                         };
                     }
@@ -383,7 +396,8 @@ impl Translator<'_> {
         None
     }
 
-    /// A number that stays on the stack while other statements compute the rest of a native call's arguments.
+    /// Translates the push of a small number that stays on the stack while later statements compute the other arguments
+    /// of a native call. Returns `None` for any other instruction.
     fn early_argument(&mut self, pc: usize) -> Option<TranslatedStatement> {
         let word = *self
             .bytecode
@@ -402,7 +416,8 @@ impl Translator<'_> {
         })
     }
 
-    /// For an instruction that takes values off the stack and makes one. The result has no register yet.
+    /// Translates an instruction that pops its operands and produces one value: an indexed load, or a unary or binary
+    /// operator. The caller must still set the result register `to`.
     fn computation(&self, word: u16, pc: usize, stack: &mut Vec<u16>, blank: Operation) -> Option<Operation> {
         let top = stack.pop()?;
         let operand = word & op::OPERAND;
@@ -441,7 +456,7 @@ impl Translator<'_> {
                     Binary::BitAnd => (TranslatedKind::BitAnd, 0),
                     Binary::And => (TranslatedKind::And, 0),
                     Binary::Or => (TranslatedKind::Or, 0),
-                    _ => (TranslatedKind::Compare, outcomes(operator)?),
+                    _ => (TranslatedKind::Compare, truth_table(operator)?),
                 };
                 Operation {
                     kind,
@@ -455,8 +470,9 @@ impl Translator<'_> {
     }
 }
 
-/// For a comparison: bit 0 if less makes it true, bit 1 if equal does, and bit 2 if greater does.
-fn outcomes(operator: Binary) -> Option<u16> {
+/// The truth table of a comparison operator, as a bit mask. Bit 0 is the result when the left operand is less, bit 1
+/// when the operands are equal, and bit 2 when the left operand is greater.
+fn truth_table(operator: Binary) -> Option<u16> {
     let bit = |place: i32| Some((operator.apply(place, 1)? as u16) << place);
     (0..3).map(bit).sum()
 }

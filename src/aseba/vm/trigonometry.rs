@@ -1,7 +1,8 @@
-//! Aseba's fixed-point trigonometry, equal bit for bit. A turn is 65,536, and 32,767 stands for 1.
+//! Fixed-point trigonometry that matches Aseba's results bit for bit. A full turn is 65,536, and 32,767 stands for 1.
 //!
-//! Both functions interpolate between knots. Aseba's knots lie a little above the true curve, which
-//! evens out the error between them; the two `RAISED` tables give those differences.
+//! The sine and the arctangent interpolate linearly between table entries, called knots. Aseba's knots lie slightly
+//! above the true curve, which evens out the interpolation error. `SINE_RAISED` and `ARCTANGENT_RAISED` hold those
+//! offsets.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 use std::sync::LazyLock;
@@ -22,11 +23,12 @@ const ARCTANGENT_RAISED: [i8; 161] = [
     0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
 ];
 
-/// 128 even steps through a quarter turn.
+/// The sine's lookup table, which divides a quarter turn into 128 equal steps.
 static SINE: LazyLock<[i32; 129]> =
     LazyLock::new(|| knots(SINE_RAISED, |knot| 32767.0 * libm::sin(FRAC_PI_2 * knot as f64 / 128.0)));
 
-/// Eight even steps for each doubling of the slope, from 1/16 on.
+/// The arctangent's lookup table. It starts at a slope of 1/16, and has eight equal steps for each doubling of the
+/// slope.
 static ARCTANGENT: LazyLock<[i32; 161]> = LazyLock::new(|| {
     knots(ARCTANGENT_RAISED, |knot| {
         32768.0 / PI * libm::atan(((8 + knot % 8) << (knot / 8)) as f64 / 128.0)
@@ -37,7 +39,8 @@ fn knots<const N: usize>(raised: [i8; N], curve: impl Fn(usize) -> f64) -> [i32;
     std::array::from_fn(|knot| curve(knot).round() as i32 + i32::from(raised[knot]))
 }
 
-/// The value at `position`, whose low `bits` are the fraction of the way to the next knot.
+/// Interpolates linearly in the table `knots`. `position` is a fixed-point index into the table, with `bits` fractional
+/// bits.
 fn interpolate(knots: &[i32], position: i32, bits: u32) -> i32 {
     let knot = (position >> bits) as usize;
     let fraction = position & ((1 << bits) - 1);
@@ -60,7 +63,8 @@ pub fn atan2(y: i16, x: i16) -> i16 {
     if y == 0 {
         return if x < 0 { i16::MIN } else { 0 };
     }
-    // In 16.16 bits. It is negative only for -32768, which has no absolute value.
+    // The slope |y| / |x| in 16.16 fixed point. It can be negative only if an input is -32768, whose absolute value
+    // does not fit in 16 bits.
     let slope = (i32::from(y.wrapping_abs()) << 16).checked_div(x.wrapping_abs().into());
     let acute = slope.map_or(QUARTER_TURN, |slope| match (slope as u32).checked_ilog2() {
         Some(top @ 12..) => {

@@ -1,4 +1,4 @@
-//! What the classroom needs of a browser: clocks, ports, and a worker for long searches.
+//! The classroom's `Environment` in a browser: the date, the serial ports, and a web worker for long searches.
 
 use std::io;
 
@@ -31,7 +31,7 @@ extern "C" {
 
 pub struct BrowserComputer;
 
-struct HelpersSearch {
+struct WebWorkerSearch {
     player: String,
 }
 
@@ -50,7 +50,7 @@ impl Environment for BrowserComputer {
         Ok(Box::new(SerialPorts::new()))
     }
 
-    /// A page cannot see other programs.
+    /// Reports no conflicts, because a web page cannot see which other programs are using a port.
     fn port_conflicts(&self) -> Vec<PortConflict> {
         Vec::new()
     }
@@ -62,22 +62,23 @@ impl Environment for BrowserComputer {
     fn worker(&self) -> Worker {
         |job: SearchJob| {
             begin_search(&json!(job.request).to_string());
-            Box::new(HelpersSearch {
+            Box::new(WebWorkerSearch {
                 player: job.request.player,
             })
         }
     }
 }
 
-impl PendingSearch for HelpersSearch {
-    /// A helper that has no move has run out of positions or of memory.
+impl PendingSearch for WebWorkerSearch {
+    /// The search's result, or `None` while the search is running. If the worker finishes without a move, it has
+    /// reached its limit on positions or run out of memory, which is reported as `TooDeep`.
     fn result(&mut self) -> Option<Result<SearchResult, AgentError>> {
         let found = serde_json::from_str(&search_result()?);
         Some(found.map_err(|_| AgentError::TooDeep(self.player.clone())))
     }
 }
 
-impl Drop for HelpersSearch {
+impl Drop for WebWorkerSearch {
     fn drop(&mut self) {
         end_search();
     }

@@ -1,4 +1,5 @@
-//! The data folder, in memory. `web/site/storage.js` fills it from the browser's storage, and stores what changes.
+//! The data folder, held in memory. `web/site/storage.js` loads it from the browser's storage, and saves each change
+//! there.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use crate::classroom::storage::{DataFolders, recent_traffic};
 #[derive(Default)]
 pub struct Files(MemoryStorage);
 
-/// A file's bytes from an offset to its end. It has none if the file was removed.
+/// A change to one file: the file's bytes from `offset` to its end. `bytes` is `None` if the file was removed.
 #[wasm_bindgen(getter_with_clone)]
 pub struct Change {
     pub path: String,
@@ -37,7 +38,9 @@ impl Files {
         });
     }
 
-    /// Those of the recent traffic, which can wait and can be done without, or else all the others.
+    /// Removes and returns the pending file changes. If `of_traffic` is true, these are the changes to the recordings
+    /// of recent robot traffic, which are neither urgent nor essential to save. Otherwise they are all the other
+    /// changes.
     #[wasm_bindgen(js_name = takeChanges)]
     pub fn take_changes(&self, of_traffic: bool) -> Vec<Change> {
         let is_traffic = |path: &Path| {

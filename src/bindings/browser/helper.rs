@@ -1,4 +1,5 @@
-//! Work that takes long and needs no classroom. It runs in other workers, so the robots never wait for it.
+//! Long-running jobs that do not need the classroom's state. They run in separate web workers, so they never delay
+//! communication with the robots.
 
 use std::time::Duration;
 
@@ -52,7 +53,8 @@ pub fn report(files: &Files, findings: &str, browser: &str) -> Result<Vec<u8>, J
     )?)
 }
 
-/// The search of `morpion solve`, for the benchmark that sets the two side by side.
+/// Runs and times the same search as `morpion solve`, for the benchmark that compares WebAssembly with the native
+/// build.
 #[wasm_bindgen]
 pub fn solve(game: &str, moves: Vec<String>, depth: u8, repeat: u32) -> Result<String, JsError> {
     let mut position = GameList::default().start(Some(game)).map_err(to_javascript)?;
@@ -64,7 +66,8 @@ pub fn solve(game: &str, moves: Vec<String>, depth: u8, repeat: u32) -> Result<S
         mebibytes: DEFAULT_MEBIBYTES,
         wants_every_move: false,
     };
-    // A browser's clock is too coarse for one short search, and slow to read.
+    // The search gets a clock that always reads zero, and the repeats are timed together, because a browser's clock is
+    // slow to read and too coarse for one short search.
     let solve = || position.solve(&mut Solving::new(&task, Control::new(|| Duration::ZERO)));
     let began = clock();
     let found = solve()?;

@@ -1,6 +1,7 @@
-//! The classroom in a browser's worker. The scripts in `web/site/` call these functions, and supply the imported ones.
+//! Runs the classroom in a browser's web worker. The scripts in `web/site/` call the functions that this module
+//! exports, and supply the functions that it imports.
 //!
-//! Messages cross as the same JSON text that the WebSocket carries.
+//! Messages between Rust and JavaScript are the same JSON text that the WebSocket carries.
 
 mod computer;
 mod files;
@@ -26,30 +27,31 @@ use crate::classroom::{Action, Classroom, Hello, Output, Refusal, State, problem
 use crate::games::lab::view::LabViewer;
 use crate::games::runtime_game::GameList;
 
-/// After this long at work, it lets the worker see to its ports and its messages.
-const SLICE: Duration = Duration::from_millis(10);
+/// How long the classroom or the workshop may keep stepping before it yields, so that the web worker can handle its
+/// serial ports and messages.
+const TIME_SLICE: Duration = Duration::from_millis(10);
 
-/// The page is the teacher's and a team's at once.
+/// The id of the workshop's only visitor. On the static site, one page acts as both the teacher and a team.
 const VISITOR: VisitorId = 0;
 
 #[wasm_bindgen]
 pub struct BrowserClassroom {
     classroom: Classroom,
     workshop: Workshop,
-    /// They wait while the classroom is between two stages.
+    /// The queue of actions from the page. Actions wait here while the classroom is between two stages.
     actions: VecDeque<Action>,
     messages: Vec<String>,
     shown_state: Option<State>,
     shown_scene: Option<Scene>,
     ink_sent: InkSent,
     next_frame: Duration,
-    /// The doctor's latest, for a report.
+    /// The findings of the latest diagnosis (the checks of `morpion doctor`), kept for the problem report.
     findings: Value,
 }
 
 #[wasm_bindgen]
 impl BrowserClassroom {
-    /// `settings` are the parameters of the page's address, as a JSON object.
+    /// Creates the classroom. `settings` holds the query parameters of the page's URL, as a JSON object.
     #[wasm_bindgen(constructor)]
     pub fn new(files: &Files, settings: &str) -> Self {
         let folders = files.folders();
@@ -69,12 +71,12 @@ impl BrowserClassroom {
             next_frame: Duration::ZERO,
             findings: problem_report::findings(&diagnosis, false, computer::date()),
         };
-        browser.tell(&Hello::new(true));
+        browser.queue_message(&Hello::new(true));
         for refusal in refusals {
-            browser.tell(&refusal);
+            browser.queue_message(&refusal);
         }
         if plays_at_once && let Err(problem) = browser.classroom.play() {
-            browser.tell(&Refusal::failed(problem));
+            browser.queue_message(&Refusal::failed(problem));
         }
         browser
     }
@@ -82,7 +84,7 @@ impl BrowserClassroom {
     pub fn ask(&mut self, action: &str) {
         match serde_json::from_str(action) {
             Ok(action) => self.actions.push_back(action),
-            Err(error) => self.tell(&Refusal::bad_message(error)),
+            Err(error) => self.queue_message(&Refusal::bad_message(error)),
         }
     }
 
@@ -100,7 +102,7 @@ impl BrowserClassroom {
         self.actions.push_back(Action::Load { name, bytes });
     }
 
-    /// Does what is due, and returns the milliseconds until more will be.
+    /// Steps the classroom and the workshop, and returns the number of milliseconds until the next call is due.
     pub fn run(&mut self) -> f64 {
         let wait = self.run_classroom().min(self.run_workshop());
         wait.as_secs_f64() * 1000.0
@@ -118,14 +120,15 @@ impl BrowserClassroom {
 
 impl BrowserClassroom {
     fn run_classroom(&mut self) -> Duration {
-        let end = clock() + SLICE;
+        let end = clock() + TIME_SLICE;
         let mut has_news = false;
         loop {
             has_news |= self.take_action();
             let wait = self.classroom.step(clock());
             has_news |= self.take_outputs();
             if !wait.is_zero() || clock() >= end {
-                // The last step before a long wait has the scene that will stay on the screen.
+                // Always publish before a long wait, even if no frame is due, because this scene will stay on the
+                // screen.
                 if has_news || wait >= scene::FRAME / 2 || clock() >= self.next_frame {
                     self.publish();
                 }
@@ -135,7 +138,7 @@ impl BrowserClassroom {
     }
 
     fn run_workshop(&mut self) -> Duration {
-        let end = clock() + SLICE;
+        let end = clock() + TIME_SLICE;
         let mut wait = Duration::ZERO;
         while wait.is_zero() && clock() < end {
             wait = self.workshop.step(clock());
@@ -146,11 +149,12 @@ impl BrowserClassroom {
         wait
     }
 
-    fn tell(&mut self, message: &impl Serialize) {
+    fn queue_message(&mut self, message: &impl Serialize) {
         self.messages.push(json!(message).to_string());
     }
 
-    /// One at a time, as from the WebSocket, so that the table takes a step between two.
+    /// Handles the next queued action unless the classroom is busy, and returns whether it handled one. As with the
+    /// WebSocket, actions are handled one at a time, so that the table takes a step between any two.
     fn take_action(&mut self) -> bool {
         let is_free = !self.classroom.is_busy();
         let Some(action) = self.actions.pop_front_if(|_| is_free) else {
@@ -158,8 +162,8 @@ impl BrowserClassroom {
         };
         match self.classroom.handle(action) {
             Ok(None) => {}
-            Ok(Some(reply)) => self.tell(&reply),
-            Err(refusal) => self.tell(&refusal),
+            Ok(Some(reply)) => self.queue_message(&reply),
+            Err(refusal) => self.queue_message(&refusal),
         }
         true
     }
@@ -179,14 +183,14 @@ impl BrowserClassroom {
         self.next_frame = clock() + scene::FRAME;
         let state = self.classroom.state_for(LabViewer::People);
         if self.shown_state.as_ref() != Some(&state) {
-            self.tell(&state);
+            self.queue_message(&state);
             self.shown_state = Some(state);
         }
         if let Some(scene) = self.classroom.scene()
             && self.shown_scene.as_ref() != Some(&scene)
         {
             let update = scene.update_for(&mut self.ink_sent);
-            self.tell(&update);
+            self.queue_message(&update);
             self.shown_scene = Some(scene);
         }
     }

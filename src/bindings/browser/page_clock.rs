@@ -1,4 +1,4 @@
-//! The time since the worker began.
+//! A monotonic clock that measures the time since the web worker started.
 
 use std::time::Duration;
 

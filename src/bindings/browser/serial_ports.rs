@@ -1,4 +1,5 @@
-//! The transport to real robots through Web Serial. `web/site/serial.js` keeps the ports open, and holds what they receive.
+//! The transport to real robots through Web Serial. `web/site/serial.js` keeps the ports open, and buffers the bytes
+//! that they receive.
 
 use std::time::Duration;
 
@@ -27,7 +28,7 @@ extern "C" {
 }
 
 pub struct SerialPorts {
-    /// One for each link, in their order.
+    /// The endpoint of each link, in the same order as the links.
     endpoints: Vec<Endpoint>,
     began: Duration,
     /// Whether the last exchange received any bytes.
@@ -44,7 +45,8 @@ impl SerialPorts {
     }
 }
 
-/// A browser has no other kind of port, so any other name is simply never there.
+/// The name of the endpoint's serial port. A browser has only serial ports, so any other kind of endpoint gets the
+/// empty name, which matches no port.
 fn name_of(endpoint: &Endpoint) -> &str {
     match endpoint {
         Endpoint::Serial(name) => name,
@@ -79,7 +81,8 @@ impl Transport for SerialPorts {
         Ok(clock() - self.began)
     }
 
-    /// An answer may call for the next question at once. The worker also ends its wait when bytes arrive.
+    /// How long to wait before the next exchange. There is no wait after receiving bytes, because a robot's reply may
+    /// call for another request at once. The web worker also ends a wait early when bytes arrive.
     fn time_to_wait(&mut self, _now: Duration) -> Duration {
         if self.has_received { Duration::ZERO } else { STEP }
     }

@@ -1,4 +1,4 @@
-//! The options of `morpion play` that a page's address can give, as in `?sim&seed=1&square=negamax:2`.
+//! The options of `morpion play` that can be set in the page's URL, as in `?sim&seed=1&square=negamax:2`.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -9,7 +9,8 @@ use crate::classroom::{MatchOptions, Refusal};
 use crate::games::players::Entrant;
 use crate::simulator::profile::Profile;
 
-/// A setting with a wrong value is left out and refused. Unknown ones are other sites', which add their own to links.
+/// Builds the match options from the URL's query parameters, given as a JSON object. A parameter with an invalid value
+/// is skipped and returned as a refusal. Unknown parameters are ignored, because other sites add their own to links.
 pub fn match_options(settings: &str) -> (MatchOptions, Vec<Refusal>) {
     let settings: BTreeMap<String, String> = serde_json::from_str(settings).expect("the script sends text alone");
     let mut options = MatchOptions::default();

@@ -1,4 +1,4 @@
-//! A game of the lab, for Python.
+//! Python bindings for the lab's games.
 
 use std::collections::BTreeMap;
 
@@ -33,7 +33,7 @@ impl Game {
         }
     }
 
-    /// With no seat named, whoever is next.
+    /// Validates `seat` and returns it. If `seat` is `None`, returns the seat that moves next, if there is one.
     fn mover(&self, seat: Option<usize>) -> PyResult<Option<usize>> {
         Ok(self.checked(seat)?.or(self.position().next_mover()))
     }
@@ -53,7 +53,7 @@ impl Game {
         Self(self.0.clone())
     }
 
-    /// Its name, its seats, how many moves it has, and whether it has secrets.
+    /// The game's name, its number of seats, its number of possible moves, and whether it has hidden information.
     fn description(&self) -> (&str, usize, Move, bool) {
         let position = self.position();
         (

@@ -1,4 +1,4 @@
-//! Searchers, the solver and the arena, for Python. Results cross as JSON text.
+//! Python bindings for the searchers, the solver and the arena. Results are returned to Python as JSON text.
 
 use std::ffi::CString;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -21,14 +21,16 @@ use crate::message::Text;
 
 const BETWEEN_LOOKS_FOR_CTRL_C: Duration = Duration::from_millis(50);
 
-/// The first exception stops the work, and is raised once that has ended.
+/// Cancels a search or an arena when Python raises an exception. The first exception sets `stop` and is stored, and is
+/// raised again once the work has ended.
 #[derive(Debug, Default)]
 struct Cancellation {
     stop: AtomicBool,
     exception: Mutex<Option<PyErr>>,
 }
 
-/// A function from a question in JSON to the name of a move.
+/// A player implemented by a Python function, which takes a question in JSON and the legal moves' numbers, and returns
+/// the name of a move.
 #[derive(Debug)]
 struct PythonPlayer {
     name: String,
@@ -54,7 +56,8 @@ fn to_python(error: AgentError) -> PyErr {
     }
 }
 
-/// The name of the searcher that plays for `name` at this game. Python gets a warning if that is another searcher.
+/// The name of the searcher that actually plays when `name` is requested for this game. Issues a Python warning if the
+/// game substitutes a different searcher.
 fn actual_searcher(python: Python<'_>, name: &str, game: &dyn Position) -> PyResult<String> {
     let Some(substitute) = game.supported_searchers().substitute_for(name) else {
         return Ok(name.to_owned());
@@ -72,7 +75,8 @@ impl Cancellation {
         }
     }
 
-    /// `None` if it fails, or if something has failed before.
+    /// Runs `call` with the Python interpreter attached. If `call` raises an exception, this stores the exception,
+    /// cancels the work and returns `None`. Once the work is cancelled, it returns `None` without running `call`.
     fn attempt<T>(&self, call: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
         if self.control().is_stopped() {
             return None;
@@ -89,7 +93,8 @@ impl Cancellation {
         exception.map_or(Ok(()), Err)
     }
 
-    /// On another thread and without the interpreter's lock, so that Ctrl-C ends it.
+    /// Runs `work` on another thread, with the interpreter lock (GIL) released. Meanwhile the calling thread polls for
+    /// signals, so that Ctrl-C cancels the work.
     fn run_aside<T: Send>(&self, python: Python<'_>, work: impl FnOnce() -> T + Send) -> T {
         python.detach(|| {
             std::thread::scope(|scope| {
@@ -145,7 +150,8 @@ impl ProgramSession for PythonSession {
     }
 }
 
-/// An evaluator is called on the caller's thread, where a library may keep its settings.
+/// Searches for a move for `seat`, and returns the result as JSON. A search with a Python evaluator runs on the
+/// caller's thread, because the evaluator may use a library that has thread-local settings.
 #[pyfunction]
 pub fn search(
     python: Python<'_>,
@@ -199,10 +205,12 @@ pub fn solve(python: Python<'_>, game: &Game, wants_every_move: bool, seconds: O
     .to_string())
 }
 
-/// Its name, and then perhaps a function that plays or else one that evaluates.
+/// A player as Python passes it to the arena: a name, an optional function that chooses moves, and an optional function
+/// that evaluates positions. At most one of the two functions is set.
 type PlayerOfPython = (String, Option<Py<PyAny>>, Option<Py<PyAny>>);
 
-/// With any Python among the players, the games are played one by one on the caller's thread.
+/// Plays `games` games between the players, and returns the results as lines of JSON. If any player uses a Python
+/// function, the games are played one at a time on the caller's thread.
 #[pyfunction]
 pub fn arena(
     python: Python<'_>,

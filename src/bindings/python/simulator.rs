@@ -1,4 +1,4 @@
-//! The simulator, for Python.
+//! Python bindings for the simulator.
 
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
@@ -14,7 +14,7 @@ pyo3::import_exception!(morpion._errors, ProgramError);
 pyo3::import_exception!(morpion._errors, UnknownName);
 pyo3::import_exception!(morpion._errors, Fault);
 
-/// Of simulated time, between two looks for Ctrl-C.
+/// How much simulated time `advance` runs between two checks for Ctrl-C.
 const SLICE: Duration = Duration::from_secs(10);
 
 fn to_python(error: Error) -> PyErr {
@@ -32,12 +32,13 @@ pub fn duration(seconds: f64) -> PyResult<Duration> {
         .map_err(|_| PyValueError::new_err(format!("{seconds} is not a length of time")))
 }
 
-/// Python's threads may share one, and then take turns.
+/// The simulator as a Python object. Python threads may share one simulator, and the mutex serialises their calls.
 #[pyclass(frozen, module = "morpion._native")]
 pub struct Simulator(Mutex<simulator::Simulator>);
 
 impl Simulator {
-    /// Without the interpreter's lock, so that waiting for another thread's turn blocks nobody else.
+    /// Locks the simulator and runs `act` on it. The interpreter lock (GIL) is released first, so that waiting for the
+    /// mutex does not block other Python threads.
     fn with<T: Send>(&self, python: Python<'_>, act: impl FnOnce(&mut simulator::Simulator) -> T + Send) -> T {
         python.detach(|| act(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)))
     }

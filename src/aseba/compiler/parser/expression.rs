@@ -1,4 +1,4 @@
-//! Expressions, by precedence climbing.
+//! Parses expressions by precedence climbing.
 
 use super::{Parsed, Parser};
 use crate::aseba::bytecode::{Binary, Unary};
@@ -40,12 +40,12 @@ fn node(span: Span, kind: ExpressionKind<'_>) -> Parsed<Expression<'_>> {
 
 impl<'a> Parser<'a> {
     pub(super) fn condition(&mut self) -> Parsed<Expression<'a>> {
-        self.binding_from(0)
+        self.binary_expression(0)
     }
 
-    /// An expression with no comparison outside parentheses.
+    /// Parses an arithmetic expression. Comparisons and logical operators are accepted only inside parentheses.
     pub(super) fn value(&mut self) -> Parsed<Expression<'a>> {
-        self.binding_from(COMPARISON + 1)
+        self.binary_expression(COMPARISON + 1)
     }
 
     pub(super) fn values(&mut self) -> Parsed<Vec<Expression<'a>>> {
@@ -59,7 +59,7 @@ impl<'a> Parser<'a> {
     pub(super) fn list(&mut self, start: Span) -> Parsed<Expression<'a>> {
         let mut items = Vec::new();
         loop {
-            // An inner list is an item by itself: no operator may follow it.
+            // A nested list is a complete item of the outer list, so no operator may follow it.
             items.push(if self.peek() == Token::OpenBracket {
                 self.nested(Self::operand)?
             } else {
@@ -96,7 +96,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn binding_from(&mut self, lowest: u8) -> Parsed<Expression<'a>> {
+    fn binary_expression(&mut self, lowest: u8) -> Parsed<Expression<'a>> {
         let mut left = if lowest <= COMPARISON && self.peek() == Token::Not {
             self.negation()?
         } else {
@@ -106,7 +106,7 @@ impl<'a> Parser<'a> {
             && precedence(operator) >= lowest
         {
             self.take();
-            let right = self.binding_from(precedence(operator) + 1)?;
+            let right = self.binary_expression(precedence(operator) + 1)?;
             left = node(
                 left.span.to(right.span),
                 ExpressionKind::Binary(operator, Box::new([left, right])),
@@ -121,7 +121,7 @@ impl<'a> Parser<'a> {
         while self.accept(Token::Not) {
             negated = !negated;
         }
-        let inner = self.binding_from(COMPARISON)?;
+        let inner = self.binary_expression(COMPARISON)?;
         if negated {
             node(start.to(inner.span), ExpressionKind::Unary(Unary::Not, Box::new(inner)))
         } else {

@@ -1,4 +1,4 @@
-//! From tokens to declarations and statements. Expressions are in the module beside this one.
+//! The parser, which turns tokens into declarations and statements. The submodule `expression` parses expressions.
 
 mod expression;
 
@@ -14,11 +14,12 @@ type Parsed<T> = Result<T, CompileError>;
 
 struct Parser<'a> {
     source: &'a str,
-    /// Ends with [`Token::EndOfSource`], which is never consumed.
+    /// The program's tokens. The last is always [`Token::EndOfSource`], which the parser never consumes.
     tokens: &'a [(Token, Span)],
     position: usize,
     nesting: usize,
-    /// Line breaks mean nothing, so only an event's definition tells whether arguments follow `emit`.
+    /// The network's events and constants. Line breaks are not significant in Aseba, so the parser needs an event's
+    /// definition to know whether arguments follow `emit`.
     definitions: &'a Definitions,
 }
 
@@ -132,7 +133,7 @@ impl<'a> Parser<'a> {
                 value: None,
             });
         }
-        // Old programs list the first values without brackets.
+        // Older Aseba programs list an array's initial values without brackets, as in `var a[2] = 1, 2`.
         let sign = usize::from(self.peek() == Token::Operator(Binary::Subtract));
         let is_bare_list = self.peek_ahead(sign + 1) == Token::Comma;
         let value = if is_bare_list {
@@ -155,7 +156,8 @@ impl<'a> Parser<'a> {
         Ok(body)
     }
 
-    /// The statements inside the block that `opening` began, up to an `end`, `else` or `elseif`.
+    /// Parses the statements of a block, up to its `end`, `else` or `elseif`. `opening` is the keyword that began the
+    /// block, which is reported if the block is never closed.
     fn block(&mut self, opening: Span) -> Parsed<Vec<Statement<'a>>> {
         let mut body = Vec::new();
         loop {
@@ -173,7 +175,7 @@ impl<'a> Parser<'a> {
         let span = self.span();
         let parse: fn(&mut Self) -> Parsed<StatementKind<'a>> = match self.peek() {
             Token::Name => Self::assignment,
-            Token::If | Token::When => Self::choice,
+            Token::If | Token::When => Self::conditional,
             Token::While => Self::while_loop,
             Token::For => Self::for_loop,
             Token::Emit | Token::EmitFewer => Self::emit,
@@ -200,9 +202,9 @@ impl<'a> Parser<'a> {
         let operator = match self.peek() {
             Token::Assign => None,
             Token::Update(operator) => Some(operator),
-            Token::Nudge(operator) => {
+            Token::IncrementOrDecrement(operator) => {
                 self.take();
-                return Ok(StatementKind::Nudge { target, operator });
+                return Ok(StatementKind::IncrementOrDecrement { target, operator });
             }
             Token::OpenParen => return Err(self.unexpected(Expected::AssignmentOrCall)),
             _ => return Err(self.unexpected(Expected::Word("="))),
@@ -229,7 +231,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn choice(&mut self) -> Parsed<StatementKind<'a>> {
+    fn conditional(&mut self) -> Parsed<StatementKind<'a>> {
         let (token, opening) = self.take();
         let on_edge = token == Token::When;
         let mut branches = vec![self.guarded(opening, if on_edge { Token::Do } else { Token::Then })?];
