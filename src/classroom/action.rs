@@ -1,4 +1,4 @@
-//! What people can ask of a classroom, and what it answers. `docs/websocket.md` describes their JSON.
+//! The actions that people can send to a classroom. `docs/websocket.md` describes their JSON.
 
 use serde::Deserialize;
 
@@ -8,15 +8,17 @@ use crate::games::rules::{Cell, Mark};
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Action {
-    /// The only one that viewers may send.
+    /// Asks for the search tree of a position ("Why this move?"). This is the only action that read-only viewers may
+    /// send.
     Why(WhyQuestion),
 
-    // At any time.
+    // Actions that are not tied to one stage of the classroom.
     Team {
         mark: Mark,
         name: String,
     },
-    /// Only a web server can open or close the room, so it never passes these two on.
+    /// Opens the page to other devices on the network. The web server handles `OpenRoom` and `CloseRoom` itself, and
+    /// never passes them to the classroom.
     OpenRoom,
     CloseRoom,
     Matches,
@@ -31,13 +33,15 @@ pub enum Action {
     SaveCalibration {
         name: String,
     },
-    /// A match or a calibration that was saved. It is too long for a message, so it comes another way.
+    /// Imports a saved match or calibration file. The file is too large for a WebSocket message, so it arrives
+    /// separately, for example as an HTTP upload.
     #[serde(skip)]
     Load {
         name: String,
         bytes: Vec<u8>,
     },
-    /// Gives both sides to new players, for a fresh score. Before a match, it is for the next one.
+    /// Gives both sides to new players, and resets the score. If no match is running, the players are seated in the
+    /// next match.
     SeatBoth {
         cross: String,
         square: String,
@@ -51,7 +55,7 @@ pub enum Action {
         name: String,
         seat: Option<usize>,
     },
-    /// Gives a seat to another player, and the game goes on.
+    /// Gives a seat in the lab's game to another player, without restarting the game.
     LabSeat {
         seat: usize,
         player: String,
@@ -68,13 +72,13 @@ pub enum Action {
     LabReplay {
         number: u32,
     },
-    /// Ends a match, or goes back from a step of setting up.
+    /// Ends the match, or goes back from the current setup step.
     Leave,
 
-    // Setting up.
+    // Actions for setting up the robots.
     Simulate,
     Find,
-    /// Makes one of the robots that the set-up lists blink.
+    /// Makes one of the robots that are listed during setup blink, so that the teacher can identify it.
     LightUp {
         target: String,
     },
@@ -84,7 +88,8 @@ pub enum Action {
     },
     Calibrate {
         name: String,
-        /// Without it, a name that is taken gets a number, since the stored figures may be another robot's.
+        /// Whether to overwrite a stored calibration of the same name. If false, a number is appended to a name that is
+        /// taken, since the stored calibration may belong to another robot.
         #[serde(default)]
         replace: bool,
     },
@@ -97,15 +102,15 @@ pub enum Action {
         calibration: Option<String>,
         #[serde(default)]
         resume: bool,
-        /// The match to carry on, if not the last.
+        /// The name of the stored match to resume. If it is absent, `resume` refers to the last match.
         #[serde(rename = "match")]
         name: Option<String>,
-        /// The robots stand on a fresh sheet, so the first game of a new match begins at once.
+        /// Whether the first game of a new match begins immediately, because the robots already stand on a fresh sheet.
         #[serde(default)]
         begin: bool,
     },
 
-    // In a match.
+    // Actions during a match.
     Begin,
     Play {
         xy: Cell,
@@ -121,28 +126,28 @@ pub enum Action {
     Pause {
         paused: bool,
     },
-    /// Lets a paused computer make one move.
+    /// Lets the computer player make one move while the match is paused.
     Step,
     Redraw,
     Abandon,
     ResetScore,
-    /// Says that the teams were only renamed, so the earlier score is theirs.
+    /// Declares that the teams were only renamed, so that the score under their earlier names is kept.
     KeepScore,
     MarkIsThere,
     PutBack,
-    /// Takes the match's notice away.
+    /// Dismisses the notice that is shown during the match.
     Dismiss,
-    /// Goes back to the last step of setting up, between two games.
+    /// Returns to the last setup step. This is only allowed between two games.
     SetUp,
 
-    // In a match, from a terminal alone.
-    /// Gives a side to the computer, or back.
+    // Actions during a match that only the terminal can send.
+    /// Hands a side from a person to the computer, or from the computer back to a person.
     #[serde(skip)]
     Swap(Mark),
-    /// A move that waits for a person's turn, and begins a game if need be.
+    /// Queues a move, which is played at a person's next turn. If no game is in progress, one is begun.
     #[serde(skip)]
     QueueMove(Cell),
-    /// No more moves will come, so the match ends when a person would have to move.
+    /// Signals that no more moves will be queued, so the match ends when a person would have to move.
     #[serde(skip)]
     EndOfMoves,
 }
@@ -155,6 +160,6 @@ pub enum Key {
     Right,
     Center,
     Backward,
-    /// Held for a second.
+    /// The forward button. A press of this key stands for holding the button down for a second.
     Forward,
 }

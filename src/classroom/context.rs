@@ -1,4 +1,4 @@
-//! What every stage of the classroom works with.
+//! The state and services that every stage of the classroom shares.
 
 use std::collections::VecDeque;
 
@@ -19,12 +19,12 @@ pub struct Context {
     pub folders: DataFolders,
     pub options: MatchOptions,
     pub outputs: VecDeque<Output>,
-    /// What failed last. It stays until the teacher takes another step.
+    /// The most recent failure. It is shown until the teacher takes another step.
     pub trouble: Option<Trouble>,
     pub teams: Teams,
-    /// Who takes the two sides of the next match, if the teacher has said.
+    /// The players of the two sides in the next match, if the teacher has chosen them in advance.
     pub next_entrants: Option<[Entrant; 2]>,
-    /// The address at which the class can watch.
+    /// The URL at which the class can watch from other devices, if the page is open to the network.
     pub room: Option<String>,
     pub interrupted: Vec<InterruptedMatch>,
     matches_begun: u32,
@@ -46,7 +46,8 @@ impl Context {
         }
     }
 
-    /// Only a page offers them.
+    /// Refreshes the list of interrupted matches. Does nothing without a page, since only the page offers to resume
+    /// them.
     pub fn look_for_interrupted_matches(&mut self) {
         if self.options.operator.has_page() {
             self.interrupted = past_matches::interrupted(&self.folders);
@@ -64,7 +65,7 @@ impl Context {
         self.matches_begun
     }
 
-    /// A connection to real robots, with no link open yet.
+    /// Creates a connection to real robots, with no link open yet.
     pub fn connect(&self) -> Result<Connection, Problem> {
         Ok(Connection::open(self.environment.open_transport()?, &[]))
     }
@@ -77,7 +78,7 @@ impl Context {
         self.emit(Output::Note(note));
     }
 
-    /// Shows a problem in the state, and hands it to the driver.
+    /// Records a problem so that it appears in the state, and emits it as an output for the classroom's caller.
     pub fn fail(&mut self, problem: Problem) {
         self.trouble = Some(Trouble::from(&problem));
         self.emit(Output::Failed(problem));

@@ -7,7 +7,7 @@ use crate::robots::transport::{PortConflict, Transport};
 
 /// What the classroom needs of the computer that it runs on, apart from storage.
 pub trait Environment {
-    /// The way to real robots, with no link open yet.
+    /// Creates the transport that reaches real robots, with no link open yet.
     fn open_transport(&self) -> io::Result<Box<dyn Transport>>;
     fn port_conflicts(&self) -> Vec<PortConflict>;
     fn date(&self) -> jiff::Timestamp;

@@ -1,4 +1,4 @@
-//! The lab's one game in a classroom: starting it, taking people's moves, and pacing the agents.
+//! The game that is open in the classroom's lab: starting it, taking people's moves, and pacing the agents' moves.
 
 use std::time::Duration;
 
@@ -15,9 +15,9 @@ use crate::games::lab::view::{LabView, LabViewer};
 use crate::games::players::{Entrant, Player};
 use crate::games::runtime_game::Record;
 
-/// Before an agent's move, so that people can take in the last.
-const USUAL_PACE: Duration = Duration::from_millis(1000);
-const SLOWEST_PACE: f64 = 10.0;
+/// The default delay before an agent's move, which gives people time to see the previous move.
+const DEFAULT_PACE: Duration = Duration::from_millis(1000);
+const MAX_PACE_SECONDS: f64 = 10.0;
 
 pub struct Lab {
     pub past: PastLabGames,
@@ -28,9 +28,10 @@ pub struct Lab {
     pace: Duration,
     is_paused: bool,
     is_step_due: bool,
-    /// `None` until the step after a move, which knows the time.
+    /// The time of the last move. It is `None` from a person's move until the next call to `step`, which is given the
+    /// current time.
     last_move: Option<Duration>,
-    /// The seats that a program is connected to.
+    /// The seats to which a remote program is connected.
     pub connected: Vec<usize>,
     pub trouble: Option<Trouble>,
 }
@@ -53,7 +54,7 @@ impl Lab {
             game: None,
             round: 0,
             seed,
-            pace: USUAL_PACE,
+            pace: DEFAULT_PACE,
             is_paused: false,
             is_step_due: false,
             last_move: None,
@@ -62,7 +63,8 @@ impl Lab {
         }
     }
 
-    /// Agents wait until somebody is there to watch them.
+    /// Reopens the game that an earlier run left unfinished. A game between agents alone is paused, so that it does not
+    /// go on before somebody is watching.
     pub fn carry_on_the_last_game(&mut self) {
         self.game = self.past.reopen(self.seed);
         self.is_paused = self.game().is_some_and(LabGame::is_only_watched);
@@ -82,7 +84,8 @@ impl Lab {
         })
     }
 
-    /// A fault in their folder is the lab's trouble, and does not hide the robots' matches.
+    /// Lists the stored lab games. A storage error is shown as the lab's trouble and gives an empty list, so that the
+    /// robots' matches can still be listed.
     pub fn past_games(&mut self) -> Vec<LabGameSummary> {
         self.past.list().unwrap_or_else(|error| {
             self.trouble = Some(Trouble::from(&Problem::Storage(error)));
@@ -94,7 +97,7 @@ impl Lab {
         !self.is_paused && self.game().is_some_and(|game| game.thinker().is_some())
     }
 
-    pub fn hurry(&mut self) {
+    pub fn remove_move_delay(&mut self) {
         self.pace = Duration::ZERO;
     }
 
@@ -118,7 +121,7 @@ impl Lab {
     }
 
     pub fn set_pace(&mut self, seconds: f64) -> Result<(), Refusal> {
-        if !(0.0..=SLOWEST_PACE).contains(&seconds) {
+        if !(0.0..=MAX_PACE_SECONDS).contains(&seconds) {
             return Err(Refusal::bad_message("the pace is from 0 to 10 seconds"));
         }
         self.pace = Duration::from_secs_f64(seconds);
@@ -132,7 +135,7 @@ impl Lab {
             .start(Some(name))
             .map_err(|error| Refusal::bad_message(error.english()))?;
         self.seed = self.seed.wrapping_add(1);
-        // A page can name no file and no command.
+        // For safety, players that are named from the page cannot be files or commands.
         let players = players.iter().map(|typed| Entrant::for_the_lab(typed, &*position));
         let players: Vec<Entrant> = players.collect::<Result<_, _>>().map_err(Refusal::bad_message)?;
         let game = LabGame::new(Record::new(position), &players, self.seed).map_err(Refusal::bad_message)?;
@@ -140,7 +143,8 @@ impl Lab {
         Ok(())
     }
 
-    /// With no `seat`, the move is a program's if one is seated, so that it never takes a person's turn unawares.
+    /// Plays the move called `name` for a person or a remote program. With no `seat`, the move is made for a remote
+    /// program if one is seated, so that a program never takes a person's turn by accident.
     pub fn play(&mut self, name: &str, seat: Option<usize>, context: &mut Context) -> Result<(), Refusal> {
         let game = self.game.as_mut().ok_or_else(Refusal::not_now)?;
         let seat = match seat {
@@ -157,7 +161,7 @@ impl Lab {
         game.play(seat.ok_or_else(Refusal::not_now)?, name)
             .map_err(Refusal::illegal_move)?;
         self.last_move = None;
-        self.keep(context);
+        self.save(context);
         Ok(())
     }
 
@@ -177,11 +181,12 @@ impl Lab {
         if self.trouble.take().is_some() || game.has_a(&Player::Human) {
             self.is_paused = false;
         }
-        self.keep(context);
+        self.save(context);
         Ok(())
     }
 
-    /// Agents on their own would make the move again at once, so they are paused.
+    /// Takes back a move. A game between agents alone is then paused, since the agent would otherwise replay the move
+    /// at once.
     pub fn take_back(&mut self, context: &mut Context) -> Result<(), Refusal> {
         let game = self.game.as_mut().ok_or_else(Refusal::not_now)?;
         if !game.take_back() {
@@ -190,7 +195,7 @@ impl Lab {
         let is_only_watched = game.is_only_watched();
         self.pause(is_only_watched);
         self.last_move = None;
-        self.keep(context);
+        self.save(context);
         Ok(())
     }
 
@@ -198,23 +203,23 @@ impl Lab {
         self.trouble = None;
         self.pause(false);
         if let Some(game) = self.game.take()
-            && let Err(error) = self.past.keep(&game, false)
+            && let Err(error) = self.past.save(&game, false)
         {
-            self.tell(Problem::Storage(error), context);
+            self.report_problem(Problem::Storage(error), context);
         }
     }
 
-    /// A game that cannot be stored goes on.
-    fn keep(&mut self, context: &mut Context) {
+    /// Saves the current game. If saving fails, the error is reported and the game goes on.
+    fn save(&mut self, context: &mut Context) {
         if let Some(game) = &self.game
-            && let Err(error) = self.past.keep(game, true)
+            && let Err(error) = self.past.save(game, true)
             && self.trouble.is_none()
         {
-            self.tell(Problem::Storage(error), context);
+            self.report_problem(Problem::Storage(error), context);
         }
     }
 
-    fn tell(&mut self, problem: Problem, context: &mut Context) {
+    fn report_problem(&mut self, problem: Problem, context: &mut Context) {
         self.trouble = Some(Trouble::from(&problem));
         context.emit(Output::LabFailed(problem));
     }
@@ -230,19 +235,20 @@ impl Lab {
         match game.step(context.environment.worker(), may_move) {
             Ok(None) => {}
             Ok(Some(seat)) => {
-                // A pause for each unseen move would tell how many there were.
+                // Do not delay between an agent's consecutive hidden moves, since the delays would reveal how many
+                // there were.
                 let record = game.record();
                 let last_seen = record.steps_seen_by(None).last().map(|(number, _)| number + 1);
                 if last_seen == Some(record.steps().len()) || game.thinker() != Some(seat) {
                     self.last_move = Some(now);
                     self.is_step_due = false;
                 }
-                self.keep(context);
+                self.save(context);
                 context.emit(Output::LabMoved);
             }
             Err(error) => {
                 self.pause(true);
-                self.tell(Problem::from(error), context);
+                self.report_problem(Problem::from(error), context);
             }
         }
     }

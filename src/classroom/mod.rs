@@ -1,13 +1,13 @@
 //! Setting up, the match and the lab, as one state machine.
 //!
-//! The page, the terminal and the tests all drive it in the same way:
+//! The page, the terminal and the tests all drive the [`Classroom`] in the same way:
 //!
-//! 1. Give it what people ask for with [`Classroom::handle`], unless it [`Classroom::is_busy`].
+//! 1. Pass people's actions to [`Classroom::handle`], unless [`Classroom::is_busy`] returns true.
 //! 2. Call [`Classroom::step`], which makes one exchange with the robots and returns how long to wait.
 //! 3. Take what has happened from [`Classroom::poll_output`], and show [`Classroom::state`].
 //!
-//! It opens no file and no port, reads no clock and starts no thread. Those come from its [`Environment`] and from
-//! the storage behind its data folders.
+//! The classroom opens no file and no port, reads no clock and starts no thread. It gets those services from its
+//! [`Environment`] and from the storage behind its data folders.
 
 mod action;
 mod context;
@@ -65,13 +65,14 @@ use crate::games::runtime_game::GameList;
 
 /// How long to wait between two steps while no robot needs attention.
 const IDLE_WAIT: Duration = Duration::from_millis(20);
-/// How long to wait between two steps that only watch a search or an idle simulator. Without it they would use a whole core.
+/// How long to wait between two steps that only poll a search or an idle simulator. Without this wait, the loop would
+/// use a whole core.
 const SHORT_WAIT: Duration = Duration::from_millis(2);
 
 pub struct Classroom {
     context: Context,
     stage: Stage,
-    /// It is open at every stage.
+    /// The game lab, which is available at every stage.
     lab: Lab,
     is_closing: bool,
 }
@@ -80,21 +81,22 @@ pub struct Classroom {
 enum Stage {
     #[default]
     Welcome,
-    /// There are no robots, only the lab.
+    /// The stage in which only the lab is offered, with no robots.
     Lab,
     Setup(Box<Setup>),
     Match(Box<RunningMatch>),
 }
 
 impl Classroom {
-    /// It begins at the welcome. `options` are for every match, apart from what the teacher chooses in setting up.
+    /// Creates a classroom at the welcome stage. `options` apply to every match, except where the teacher chooses
+    /// otherwise during setup.
     pub fn new(
         environment: Box<dyn Environment>,
         folders: DataFolders,
         options: MatchOptions,
         games: GameList,
     ) -> Self {
-        // A short one would let a program at a seat work the dice out.
+        // The lab's default seed is long, since a seated program could guess a short seed and predict the dice.
         let seed = options
             .seed
             .unwrap_or_else(|| environment.date().as_nanosecond() as u64);
@@ -112,14 +114,17 @@ impl Classroom {
         }
     }
 
-    /// Skips the welcome, and plays the match that the options describe. It finds the robots first if it must.
+    /// Skips the welcome stage, and starts the match that the options describe. The robots are searched for first if
+    /// their targets are unknown.
     ///
-    /// It stays at the welcome if a teacher is there, and a match on such robots was interrupted.
+    /// The classroom stays at the welcome stage if a teacher is at the page and a match on the same kind of robots
+    /// (real or simulated) was interrupted, so that she can choose to resume that match.
     pub fn play(&mut self) -> Result<(), Problem> {
         let options = self.context.options.clone();
         let mut interrupted = self.context.interrupted.iter();
-        let would_bury_one = interrupted.any(|stored| stored.name.is_simulated == options.robots.are_simulated());
-        let must_ask = would_bury_one && options.has_teacher() && options.resume.is_none();
+        let would_hide_interrupted_match =
+            interrupted.any(|stored| stored.name.is_simulated == options.robots.are_simulated());
+        let must_ask = would_hide_interrupted_match && options.has_teacher() && options.resume.is_none();
         let plan = MatchPlan::new(options, &mut self.context)?;
         if !must_ask {
             self.stage = self.begin_planned_match(plan)?;
@@ -127,26 +132,28 @@ impl Classroom {
         Ok(())
     }
 
-    /// Whoever serves the page says where the class can watch, so that it is kept with the match.
+    /// Sets the URL at which the class can watch, so that it is stored with the match. The page's server calls this.
     pub fn set_room(&mut self, address: Option<String>) {
         self.context.room = address;
     }
 
-    /// Whoever serves the WebSocket says which of the lab's seats have a program connected.
+    /// Sets which of the lab's seats have a remote program connected. The WebSocket server calls this.
     pub fn set_connected_seats(&mut self, seats: Vec<usize>) {
         self.lab.connected = seats;
     }
 
-    /// Skips the welcome, and offers the lab alone, with this game in it. Agents play slowly if it `is_watched`.
+    /// Skips the welcome stage, and offers only the lab, with `game` open in it. If `is_watched` is true, the agents'
+    /// moves are delayed so that people can follow them.
     pub fn open_lab(&mut self, game: LabGame, is_watched: bool) {
         self.lab.open(game, &mut self.context);
         if !is_watched {
-            self.lab.hurry();
+            self.lab.remove_move_delay();
         }
         self.stage = Stage::Lab;
     }
 
-    /// The one way in for what people ask. An action that is taken shows in the next state.
+    /// Handles an action, and is the only entry point for people's requests. The effect of an accepted action appears
+    /// in the next state.
     pub fn handle(&mut self, action: Action) -> Result<Option<Reply>, Refusal> {
         match action {
             Action::Why(question) => return why_this_move::answer(question).map(Some),
@@ -234,9 +241,10 @@ impl Classroom {
         Ok(())
     }
 
-    /// Returns how long the caller should wait before the next step, unless an action arrives first.
+    /// Advances the classroom by one step. Returns how long the caller should wait before the next step, unless an
+    /// action arrives first.
     ///
-    /// `now` is the time on any clock that runs forward.
+    /// `now` is the time on any monotonic clock.
     pub fn step(&mut self, now: Duration) -> Duration {
         self.lab.step(now, &mut self.context);
         match &mut self.stage {
@@ -283,7 +291,7 @@ impl Classroom {
         }
     }
 
-    /// With none of the lab's secrets.
+    /// The state as an onlooker sees it, without the hidden information of the lab's game.
     pub fn state(&self) -> State {
         self.state_for(LabViewer::Onlooker)
     }
@@ -315,12 +323,12 @@ impl Classroom {
         }
     }
 
-    /// The robots and the ink, during a match.
+    /// The robots and the ink, for drawing the scene. `None` unless a match is running.
     pub fn scene(&self) -> Option<Scene> {
         self.running_match().map(RunningMatch::scene)
     }
 
-    /// For a view that shows more of a match than its state holds.
+    /// The driver of the running match, for views that need more detail than [`State`] holds.
     pub fn match_driver(&self) -> Option<&MatchDriver> {
         self.running_match().map(|running| &running.driver)
     }
@@ -329,8 +337,8 @@ impl Classroom {
         self.lab.game()
     }
 
-    /// Whether it is between two stages: examining the robots, or stopping their motors. Actions should wait meanwhile,
-    /// since they are meant for the next stage.
+    /// Whether the classroom is between two stages: examining or flashing the robots, or stopping their motors. The
+    /// caller should hold actions back meanwhile, since they are meant for the next stage.
     pub fn is_busy(&self) -> bool {
         match &self.stage {
             Stage::Welcome | Stage::Lab => false,
@@ -339,7 +347,8 @@ impl Classroom {
         }
     }
 
-    /// Begins to stop any motors and let go of the robots. Go on stepping until it [`Self::is_closed`].
+    /// Begins to stop any motors and release the robots. Keep calling [`Self::step`] until [`Self::is_closed`] returns
+    /// true.
     pub fn close(&mut self) {
         self.is_closing = true;
         match &mut self.stage {
@@ -363,7 +372,7 @@ impl Classroom {
         }
     }
 
-    /// A stage that could not begin leads back to the welcome.
+    /// Switches to `stage`. If that stage failed to begin, reports the problem and returns to the welcome stage.
     fn enter(&mut self, stage: Result<Stage, Problem>) {
         self.stage = stage.unwrap_or_else(|problem| {
             self.context.fail(problem);
@@ -371,7 +380,8 @@ impl Classroom {
         });
         if matches!(self.stage, Stage::Welcome) && !self.is_closing {
             self.context.look_for_interrupted_matches();
-            // A match that was carried on meanwhile has brought its own names.
+            // A match that was resumed in the meantime has set its own team names, so restore those of the next
+            // players.
             if let Some(entrants) = self.context.next_entrants.clone() {
                 self.context.name_teams_after(&entrants);
             }
@@ -402,7 +412,8 @@ impl Classroom {
         };
         let next = match exit {
             SetupExit::Welcome => {
-                // Dropping the setup unlocks the journal that was to be carried on, so the welcome can offer that match.
+                // Dropping the setup unlocks the journal that was to be resumed, so the welcome stage can offer that
+                // match.
                 drop(setup);
                 Ok(Stage::Welcome)
             }
@@ -420,9 +431,9 @@ impl Classroom {
         let context = &mut self.context;
         let setup = match running.conclude(context) {
             MatchExit::Welcome => return self.enter(Ok(Stage::Welcome)),
-            MatchExit::SetUp(connection, way_back) => Ok(Setup::ready(way_back, connection, context)),
-            MatchExit::WaitForRobots(connection, way_back) => MatchPlan::new(way_back.options, context)
-                .map(|plan| Setup::wait_for_robots(plan, way_back.targets, connection)),
+            MatchExit::SetUp(connection, setup_return) => Ok(Setup::ready(setup_return, connection, context)),
+            MatchExit::WaitForRobots(connection, setup_return) => MatchPlan::new(setup_return.options, context)
+                .map(|plan| Setup::wait_for_robots(plan, setup_return.targets, connection)),
         };
         self.enter(setup.map(|setup| Stage::Setup(Box::new(setup))));
     }

@@ -1,4 +1,4 @@
-//! Keeping the lab's games, and bringing them back.
+//! Saving the lab's games, and listing, reopening and replaying the saved ones.
 
 use super::problem::Problem;
 use super::reply::LabGameSummary;
@@ -16,7 +16,7 @@ const MAX_LISTED: usize = 100;
 pub struct PastLabGames {
     folder: DataFolder,
     pub game_list: GameList,
-    /// The present game's file, once a seat has moved in it.
+    /// The number of the current game's file. `None` until a player has moved in the game.
     number: Option<u32>,
     began: String,
     lock: Option<Lock>,
@@ -42,12 +42,12 @@ impl PastLabGames {
         self.began = date.strftime("%FT%TZ").to_string();
     }
 
-    pub fn keep(&mut self, game: &LabGame, is_open: bool) -> Result<(), StorageError> {
+    pub fn save(&mut self, game: &LabGame, is_open: bool) -> Result<(), StorageError> {
         let record = game.record();
         let number = match self.number {
             Some(number) => number,
             None if record.steps().iter().all(|step| step.mover.is_none()) => return Ok(()),
-            None => self.files().take_a_number()?,
+            None => self.files().reserve_number()?,
         };
         self.number = Some(number);
         self.lock = self.lock.take().or_else(|| self.files().lock().ok());
@@ -67,7 +67,8 @@ impl PastLabGames {
         self.files().save(number, &stored)
     }
 
-    /// The game that a host before this one left unfinished. One that cannot be read is named in the list.
+    /// Reopens the latest game, if an earlier host left it unfinished. A file that cannot be read gives `None` here,
+    /// and is reported by [`Self::list`].
     pub fn reopen(&mut self, seed: u64) -> Option<LabGame> {
         let number = *self.files().numbers().ok()?.last()?;
         let (stored, game) = self.read(number, seed).ok().filter(|(stored, _)| stored.is_open)?;
@@ -93,7 +94,8 @@ impl PastLabGames {
         for (mover, name) in &stored.moves {
             record.play(*mover, notation::read_move(record.now(), *mover, name)?);
         }
-        // A stored file never starts a program, so a person takes its seat.
+        // A stored file must never start a program, so a person takes the seat of any player that was a file or a
+        // command.
         let entrant =
             |player: &String| Entrant::for_the_lab(player, record.now()).unwrap_or(Entrant::of(Player::Human));
         let entrants: Vec<Entrant> = stored.players.iter().map(entrant).collect();
@@ -105,7 +107,7 @@ impl PastLabGames {
         Ok(game)
     }
 
-    /// The latest first.
+    /// Summaries of the most recent stored games, newest first.
     pub fn list(&self) -> Result<Vec<LabGameSummary>, StorageError> {
         let summary = |number: u32| match self.read(number, 0) {
             Ok((stored, game)) => LabGameSummary::Readable {
@@ -126,7 +128,8 @@ impl PastLabGames {
         Ok(numbers.into_iter().rev().take(MAX_LISTED).map(summary).collect())
     }
 
-    /// An unfinished game keeps its secrets. A finished one is shown as each mover saw it.
+    /// Builds the replay of a stored game. An unfinished game's hidden information stays hidden. In a finished game,
+    /// each position is shown as the player who moved saw it.
     pub fn replay(&self, number: u32) -> Result<Reply, Refusal> {
         let (stored, game) = self.read(number, 0).map_err(Refusal::failed)?;
         let mut lab = game.view(LabViewer::Onlooker);

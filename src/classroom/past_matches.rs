@@ -14,10 +14,10 @@ use super::storage::{DataFolders, Storage, journal};
 use super::{Refusal, Reply};
 use crate::robots::table::{Event, GameStage, MatchState, Score};
 
-/// The latest of a list of matches, or of a match's games.
+/// The most matches in a list, and the most games in a match's replay. Only the most recent ones are included.
 const MAX_LISTED: usize = 100;
 
-/// A match that the page offers to carry on.
+/// An interrupted match that the page offers to resume.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct InterruptedMatch {
@@ -72,7 +72,7 @@ pub(super) fn list(folders: &DataFolders, lab_games: Vec<LabGameSummary>) -> Res
 
 /// The last real match and the last simulated one, each if it was interrupted and no host is playing it.
 pub(super) fn interrupted(folders: &DataFolders) -> Vec<InterruptedMatch> {
-    // What cannot be read is named in the list of past matches.
+    // Read errors are ignored here, since the list of past matches reports them.
     let order = PlayOrder::read(folders).unwrap_or_default();
     let offer = |is_simulated: bool| {
         let (name, stored) = order.interrupted_match(folders, is_simulated)?;
@@ -112,7 +112,8 @@ pub(super) fn replay(folders: &DataFolders, typed: String) -> Result<Reply, Refu
     journal::read(storage, &path, |timed| {
         let was_playing = state.stage == GameStage::Playing;
         state.apply(&timed.event);
-        // A side that changes hands after a game's last move has played no part in that game.
+        // Only these events update the stored game, so a player who is seated after a game's last move is not credited
+        // with that game.
         let changes_the_game = matches!(
             timed.event,
             Event::Move { .. } | Event::Ruling { .. } | Event::Abandoned
@@ -130,7 +131,7 @@ pub(super) fn replay(folders: &DataFolders, typed: String) -> Result<Reply, Refu
         }
     })
     .map_err(Refusal::failed)?;
-    // The game that another line-up has taken over is shown whole in the next journal.
+    // Drop an unfinished game that other teams or players took over, since the next journal shows that game in full.
     if stored.is_superseded && stored.other_score_owners(&stored.teams).is_some() {
         games.pop_back_if(|latest| latest.result.is_none());
     }
@@ -141,7 +142,7 @@ pub(super) fn replay(folders: &DataFolders, typed: String) -> Result<Reply, Refu
     })
 }
 
-/// A stored game counts its result even if its last mark was never drawn.
+/// The view of a stored game. Its score includes the game's result even if the last mark was never drawn.
 fn stored_game(state: &MatchState) -> GameView {
     GameView {
         score: state.decided_score(),

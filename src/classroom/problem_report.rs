@@ -1,4 +1,4 @@
-//! The report: one ZIP file with all that it takes to understand what happened at a table.
+//! The problem report: one ZIP file with everything that is needed to diagnose what happened at a table.
 
 use std::io::{self, BufReader, Cursor, Read, Seek, Write};
 use std::path::PathBuf;
@@ -16,17 +16,18 @@ use super::storage::{DataFolder, DataFolders, Storage, StorageError, calibration
 use crate::robots::table::TimedEvent;
 
 pub const FILE_NAME: &str = "morpion-report.zip";
-/// The first file in a report, so that its name tells a report from other archives.
+/// The name of the first file in a report's archive. This name distinguishes a report from other ZIP files.
 const ABOUT: &str = "morpion-report.json";
 const MAX_ABOUT_BYTES: u64 = 64 * 1024;
-/// Of journals and of recordings. People try a few things more before they think of reporting.
-const LATEST: usize = 10;
+/// How many of the most recent journals, and how many recordings, a report includes from each data folder. Several are
+/// needed, since people try a few more things before they make a report.
+const MAX_RECENT_FILES: usize = 10;
 
 /// Where and when a report is made.
 pub struct ReportOrigin {
     pub system: String,
     pub date: jiff::Timestamp,
-    /// A ZIP file's times are local.
+    /// The local time zone, which is needed because a ZIP file stores local times.
     pub time_zone: jiff::tz::TimeZone,
 }
 
@@ -35,7 +36,7 @@ struct About {
     morpion: String,
     system: String,
     made: String,
-    /// The recording that [`replay`] plays.
+    /// The name, within the archive, of the recording that [`replay`] plays.
     latest_match: Option<String>,
 }
 
@@ -49,7 +50,7 @@ pub fn is_report(head: &str) -> bool {
     head.starts_with("PK") && head.contains(ABOUT)
 }
 
-/// As `doctor --json` prints them, with when they were made and whether the robots were asked.
+/// The diagnosis as `doctor --json` prints it, with its date and with whether the robots were queried.
 pub fn findings(diagnosis: &Diagnosis, has_asked_robots: bool, date: jiff::Timestamp) -> Value {
     let mut findings = json!(diagnosis);
     findings["made"] = json!(format!("{date:.0}"));
@@ -57,7 +58,8 @@ pub fn findings(diagnosis: &Diagnosis, has_asked_robots: bool, date: jiff::Times
     findings
 }
 
-/// `findings` are the doctor's. What cannot be read is named in the report, since that may be the very trouble.
+/// Builds the report's ZIP file. `findings` is the doctor's diagnosis. Files that cannot be read are listed in the
+/// report, since they may be the cause of the problem.
 pub fn make(folders: &DataFolders, findings: &Value, origin: &ReportOrigin) -> io::Result<Vec<u8>> {
     let storage = &*folders.real.storage;
     let mut files = Vec::new();
@@ -115,7 +117,7 @@ fn stored_files(data: &DataFolder, prefix: &str) -> Result<Vec<(String, PathBuf)
     let journals = journal::list(data)?
         .into_iter()
         .rev()
-        .take(LATEST)
+        .take(MAX_RECENT_FILES)
         .map(|(_, path)| (journal::FOLDER, path));
     let named = calibrations.chain(journals).map(|(folder, path)| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -124,7 +126,7 @@ fn stored_files(data: &DataFolder, prefix: &str) -> Result<Vec<(String, PathBuf)
     Ok(named.collect())
 }
 
-/// Oldest first.
+/// The most recent traffic recordings in a data folder, oldest first.
 fn latest_recordings(data: &DataFolder, prefix: &str) -> Result<Vec<Recording>, StorageError> {
     let mut recordings = Vec::new();
     for parts in recent_traffic::parts(data)?.chunk_by(|part, next| part.recording == next.recording) {
@@ -134,7 +136,7 @@ fn latest_recordings(data: &DataFolder, prefix: &str) -> Result<Vec<Recording>, 
             parts: parts.to_vec(),
         });
     }
-    Ok(recordings.split_off(recordings.len().saturating_sub(LATEST)))
+    Ok(recordings.split_off(recordings.len().saturating_sub(MAX_RECENT_FILES)))
 }
 
 fn latest_match<'a>(storage: &dyn Storage, recordings: &'a [Recording]) -> Option<&'a Recording> {
@@ -146,7 +148,7 @@ fn latest_match<'a>(storage: &dyn Storage, recordings: &'a [Recording]) -> Optio
     recordings.iter().filter(is_a_match).max_by_key(last_written)
 }
 
-/// Plays the latest match of a report again.
+/// Replays the latest match in a report, and passes each event to `visit`.
 pub fn replay(report: impl Read + Seek, visit: impl FnMut(TimedEvent)) -> Result<(), PlaybackError> {
     let mut zip = ZipArchive::new(report).map_err(io::Error::from)?;
     let about = zip.by_name(ABOUT).map_err(io::Error::from)?.take(MAX_ABOUT_BYTES);

@@ -1,4 +1,5 @@
-//! Generates the page's TypeScript declarations of the WebSocket messages, and checks that the committed file is current.
+//! Generates the page's TypeScript declarations of the WebSocket messages, and checks that the committed file is up to
+//! date.
 
 use std::collections::BTreeMap;
 use std::path::Path;

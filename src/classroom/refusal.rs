@@ -12,7 +12,7 @@ use crate::message::{Text, text};
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Refusal {
     pub code: RefusalCode,
-    /// The WebSocket carries only the English text.
+    /// The reason for the refusal. The WebSocket carries only its English translation.
     #[serde(serialize_with = "crate::message::in_english")]
     #[cfg_attr(test, ts(type = "string"))]
     pub text: Text,
@@ -40,7 +40,8 @@ impl Refusal {
         }
     }
 
-    /// Only a program can send a bad message, so the text is not translated.
+    /// A refusal for a malformed or invalid message. Only a program can send such a message, so the text is not
+    /// translated.
     pub fn bad_message(text: impl ToString) -> Self {
         Self::new(RefusalCode::BadMessage, Text::verbatim(text))
     }

@@ -10,7 +10,7 @@ use crate::games::search::why_tree::Branch;
 use crate::message::Text;
 use crate::robots::table::Score;
 
-/// The answer to an action that is a question. Only the asker gets it.
+/// The answer to an action that asks a question. It is sent only to the connection that asked.
 #[derive(Debug, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -28,14 +28,14 @@ pub enum Reply {
     LabReplay {
         number: u32,
         lab: Box<LabView>,
-        /// At the start, and after each of its turns.
+        /// What can be seen of the game at its start, and after each of its turns.
         sights: Vec<Observation>,
     },
     File {
         name: String,
         text: String,
     },
-    /// With the name under which it is stored.
+    /// Confirms that a file was imported, and gives the name under which the match or the calibration is stored.
     Loaded {
         #[serde(rename = "match")]
         name: Option<MatchName>,
@@ -96,7 +96,7 @@ pub enum LabGameSummary {
 pub struct WhyQuestion {
     pub(super) first: Mark,
     pub(super) moves: Vec<Cell>,
-    /// The branch of the tree that is opened.
+    /// The moves that lead from the position to the branch of the search tree that is to be expanded.
     #[serde(default)]
     pub(super) path: Vec<Cell>,
 }

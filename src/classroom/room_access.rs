@@ -1,6 +1,7 @@
-//! When the page is open to the room: only on the network, and on the day, on which the teacher has opened it.
+//! Decides when the page is open to the room, that is, to other devices on the network. It is open only on the network,
+//! and on the day, on which the teacher opened it.
 //!
-//! This decides, and a [`RoomListener`] does the listening.
+//! This module only makes the decision. A [`RoomListener`] opens and closes the listening socket.
 
 use std::io;
 
@@ -9,19 +10,21 @@ use jiff::ZonedDateTime;
 use super::storage::room_permission::{Network, RoomPermission};
 use super::storage::{DataFolder, StorageError};
 
-/// A network without a known router cannot be told from another, so only a lesson that broke off may go on in it.
+/// For how long after the teacher opened the room it may reopen automatically on a network whose router is unknown.
+/// Such a network cannot be told from another, so the limit only allows an interrupted lesson to go on.
 const LONGEST_LESSON_SECONDS: i64 = 2 * 3600;
 
 pub trait RoomListener {
-    /// Listens on `network`, on the port of `earlier_url` if that is free. Returns the address for the class.
+    /// Listens on `network`, on the port of `earlier_url` if that port is free. Returns the URL for the class to open.
     fn listen(&mut self, network: &Network, earlier_url: Option<&str>) -> io::Result<String>;
-    /// Also ends every connection that came through the listener.
+    /// Stops listening, and closes every connection that the listener accepted.
     fn stop_listening(&mut self);
 }
 
 pub struct Room {
     folder: DataFolder,
-    /// Present while the room is to be open whenever the computer is on that network.
+    /// The teacher's permission to open the room. While it is present, the room is open whenever the computer is on the
+    /// permitted network.
     permission: Option<RoomPermission>,
     is_listening: bool,
 }
@@ -35,12 +38,12 @@ impl Room {
         }
     }
 
-    /// Whether [`Self::follow`] has anything to do.
+    /// Whether there is a permission to open the room. Without one, [`Self::follow`] has nothing to do.
     pub fn is_wanted(&self) -> bool {
         self.permission.is_some()
     }
 
-    /// The teacher opens the room, on the first of the computer's `networks`.
+    /// Opens the room at the teacher's request, on the first of the computer's `networks`.
     pub fn open(
         &mut self,
         networks: &[Network],
@@ -64,15 +67,16 @@ impl Room {
         Ok(())
     }
 
-    /// A class or a match that an earlier host served at `url` goes on. The next [`Self::follow`] opens the room, if the
-    /// teacher's permission still holds.
+    /// Asks to reopen the room for a class or a match that an earlier host served at `url`. The next call to
+    /// [`Self::follow`] opens the room, if the teacher's stored permission is still valid.
     pub fn ask_to_reopen(&mut self, url: &str) {
         if self.permission.is_none() {
             self.permission = self.folder.room_permission().filter(|permission| permission.url == url);
         }
     }
 
-    /// Closes the room when the day or the network changes, and opens it again when that network is back.
+    /// Closes the room when the day or the network changes, and reopens it when the permitted network is back on the
+    /// same day.
     pub fn follow(
         &mut self,
         networks: &[Network],
@@ -83,12 +87,13 @@ impl Room {
             .take_if(|permission| permission.day != now.date().to_string());
         let is_permitted = |network: &&Network| {
             let permission = self.permission.as_ref();
-            permission.is_some_and(|permission| holds_on(network, permission, self.is_listening, now))
+            permission.is_some_and(|permission| is_permitted_on(network, permission, self.is_listening, now))
         };
         match (networks.iter().find(is_permitted), self.permission.clone()) {
             (Some(network), Some(mut permission)) => {
                 if !self.is_listening {
-                    // A failure is reported once, and not tried again at every look.
+                    // Clear the permission first, so that a failure to listen is reported once and not retried at every
+                    // poll.
                     self.permission = None;
                     permission.url = listener.listen(network, Some(&permission.url))?;
                     permission.has_quit = false;
@@ -104,14 +109,15 @@ impl Room {
         Ok(())
     }
 
-    /// The teacher closes the room, and no later host opens it by itself.
+    /// Closes the room at the teacher's request, and deletes the permission so that no later host reopens the room
+    /// automatically.
     pub fn close(&mut self, listener: &mut impl RoomListener) -> Result<(), StorageError> {
         self.stop_listening(listener);
         self.permission = None;
         self.folder.remove_room_permission()
     }
 
-    /// Morpion is being closed on purpose.
+    /// Records in the stored permission that Morpion is being closed on purpose.
     pub fn note_quitting(&mut self) {
         if let Some(permission) = &mut self.permission {
             permission.has_quit = true;
@@ -125,7 +131,8 @@ impl Room {
         }
     }
 
-    /// With no stored permission, the teacher only has to open the room again after a restart.
+    /// Stores the permission. A failure is only logged, since it just means that the teacher must open the room again
+    /// after a restart.
     fn save(&self) {
         if let Some(permission) = &self.permission
             && let Err(error) = self.folder.save_room_permission(permission)
@@ -136,8 +143,14 @@ impl Room {
     }
 }
 
-/// `is_uninterrupted` says that the room has been open on this connection since the last look.
-fn holds_on(network: &Network, permission: &RoomPermission, is_uninterrupted: bool, now: &ZonedDateTime) -> bool {
+/// Whether `permission` is valid on `network`. `is_uninterrupted` says that the room has stayed open on this network
+/// connection since the previous poll.
+fn is_permitted_on(
+    network: &Network,
+    permission: &RoomPermission,
+    is_uninterrupted: bool,
+    now: &ZonedDateTime,
+) -> bool {
     let permitted = &permission.network;
     if network.address != permitted.address || network.interface != permitted.interface {
         return false;
@@ -146,7 +159,7 @@ fn holds_on(network: &Network, permission: &RoomPermission, is_uninterrupted: bo
     match (&permitted.router, &network.router) {
         (Some(permitted), Some(present)) => permitted == present,
         _ if is_uninterrupted => true,
-        // The system learns the router's address a moment after it joins a network.
+        // The system learns the router's address a moment after it joins a network, so wait until the address is known.
         (Some(_), None) => false,
         (None, _) => !permission.has_quit && (0..LONGEST_LESSON_SECONDS).contains(&age),
     }

@@ -1,4 +1,4 @@
-//! Matches and calibrations as single files, which people take from one Morpion to another.
+//! Exporting and importing matches and calibrations as single files, which people take from one Morpion to another.
 
 use std::path::Path;
 
@@ -7,7 +7,8 @@ use super::storage::calibrations::RobotName;
 use super::storage::{DataFolders, StorageError, journal, read_text};
 use super::{Refusal, Reply};
 
-/// A file is read between two steps of a match, so it must be quick to read.
+/// The size limit of a file that is exported or imported. The file is read between two steps of a match, so reading it
+/// must be quick.
 pub const MAX_MEBIBYTES: u64 = 4;
 
 pub(super) fn save_match(folders: &DataFolders, typed: &str) -> Result<Reply, Refusal> {
@@ -18,7 +19,7 @@ pub(super) fn save_match(folders: &DataFolders, typed: &str) -> Result<Reply, Re
 
 pub(super) fn save_calibration(folders: &DataFolders, typed: &str) -> Result<Reply, Refusal> {
     let name: RobotName = typed.parse().map_err(|_| Refusal::failed(StorageError::BadName))?;
-    // This fails for a name that is not stored, and says which are.
+    // This lookup fails if the name is not stored, with an error that lists the stored names.
     folders.real.calibration(&name).map_err(Refusal::failed)?;
     let path = folders.real.calibration_path(&name).map_err(Refusal::failed)?;
     file(
@@ -33,7 +34,8 @@ fn file(folders: &DataFolders, path: &Path, name: String) -> Result<Reply, Refus
     Ok(Reply::File { name, text })
 }
 
-/// Its kind is told from what it holds, since mail and browsers rename files. `name` is only for messages.
+/// Imports a saved match or calibration. The file's kind is detected from its contents, since mail programs and
+/// browsers rename files. `name` is used only in messages.
 pub(super) fn load(folders: &DataFolders, name: &str, bytes: &[u8]) -> Result<Reply, StorageError> {
     let path = Path::new(name);
     if bytes.len() as u64 > MAX_MEBIBYTES << 20 {

@@ -14,7 +14,7 @@ use crate::robots::table::Role;
 
 const PROTOCOL_VERSION: u32 = 1;
 
-/// What a viewer gets before the first state.
+/// The first message that a viewer receives, before any state.
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "hello")]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -32,13 +32,14 @@ pub struct State {
     pub setup: Option<SetupView>,
     #[serde(rename = "match")]
     pub table: Option<MatchView>,
-    /// What can be carried on, at the welcome and at the last step of setting up.
+    /// The interrupted matches that can be resumed. They are listed only at the welcome stage and at the last setup
+    /// step.
     pub interrupted: Vec<InterruptedMatch>,
     pub trouble: Option<Trouble>,
     pub teams: Teams,
-    /// Those who have been seated before the match has begun.
+    /// The players that the teacher has seated in advance for the next match.
     pub next_players: Option<Players>,
-    /// The address at which the class can watch.
+    /// The URL at which the class can watch from other devices, if the page is open to the network.
     pub room: Option<String>,
     pub games: Vec<&'static str>,
     pub lab: Option<LabState>,
@@ -66,22 +67,24 @@ pub enum SetupView {
     Finding {
         robots: usize,
         has_master: bool,
-        /// Those that are waited for, if their places are known.
+        /// The robots that are still awaited. The list is empty unless their targets are known.
         missing: Vec<Role>,
-        /// Whether anything is plugged in, which a terminal's prompt depends on.
+        /// Whether any robot or dongle is plugged in. The terminal uses this to choose its prompt.
         #[serde(skip)]
         has_ports: bool,
         found: Vec<FoundRobot>,
         problems: Vec<ProblemView>,
     },
     Ready {
-        /// The latest first.
+        /// The names of the stored calibrations, newest first.
         calibrations: Vec<String>,
-        /// The class's drawer finds its own way, so it draws well only with its own figures.
+        /// Whether the class's custom drawer program navigates without the host's guidance, and so needs a calibration
+        /// to draw well.
         needs_calibration: bool,
-        /// How the calibration ended that has just been run, unless it failed.
+        /// The outcome of the calibration that has just been run. `None` if there was none, or if it failed.
         last_calibration: Option<CalibrationOutcome>,
-        /// What has just been done to the robots' stored programs, unless it failed.
+        /// The outcome of the flashing or erasing that has just been run. `None` if there was none, or if it failed at
+        /// the first robot.
         last_flash: Option<FlashOutcome>,
         found: Vec<FoundRobot>,
         missing: Vec<Role>,
@@ -92,7 +95,7 @@ pub enum SetupView {
     },
 }
 
-/// A robot that can be lit up.
+/// A robot that was found during setup, and which the teacher can make blink.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FoundRobot {
@@ -100,7 +103,7 @@ pub struct FoundRobot {
     pub role: Option<Role>,
 }
 
-/// Something that the doctor has found.
+/// A problem that the examination of the robots has found, in the forms for programs and for the page.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ProblemView {

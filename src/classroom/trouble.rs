@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::problem::{PageWords, Problem};
 
-/// Why the last step failed.
+/// The reason why the last step failed, in the form that is sent to the page.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Trouble {

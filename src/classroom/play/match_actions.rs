@@ -7,7 +7,8 @@ use crate::robots::table::{Cursor, GameStage, Input, Role};
 use crate::simulator::simulated_table::{LONG_PRESS, PRESS, SimulatedTable};
 use crate::simulator::thymio::Button;
 
-/// `choice` is the one on the picture of a real master's buttons.
+/// Applies an action to the match, or refuses it. `choice` is the cursor of the on-screen buttons that stand in for a
+/// real master's buttons.
 pub fn apply(action: &Action, driver: &mut MatchDriver, choice: &mut Option<Cursor>) -> Result<(), Refusal> {
     let to_move = driver.table.state().board().to_move();
     let is_between_games = driver.table.state().stage != GameStage::Playing;
@@ -15,7 +16,8 @@ pub fn apply(action: &Action, driver: &mut MatchDriver, choice: &mut Option<Curs
     let is_stopped = driver.table.stop().is_some();
     let is_hosted = !driver.table.is_watching();
     match *action {
-        // Nobody can have changed a real sheet while the drawer is still on its way home.
+        // Refuse to begin a game while a real drawer is still driving home, since nobody can have changed the sheet
+        // yet.
         Action::Press { button: Key::Center } if is_going_home && !driver.is_simulated() => {
             return Err(Refusal::not_now());
         }
@@ -47,7 +49,8 @@ pub fn apply(action: &Action, driver: &mut MatchDriver, choice: &mut Option<Curs
     Ok(())
 }
 
-/// The computer gives a side back if it has one, whoever is to move. Otherwise it takes the side to move.
+/// The side that a long press on the forward button swaps. If the computer plays a side, that side goes back to a
+/// person, whoever is to move. Otherwise the computer takes the side to move.
 fn side_to_swap(driver: &MatchDriver) -> Mark {
     let state = driver.table.state();
     let to_move = state.board().to_move();
@@ -73,7 +76,8 @@ fn press_simulated_button(key: Key, simulation: &mut SimulatedTable) -> Result<(
     Ok(())
 }
 
-/// Nobody can press a real master's buttons from a page, so the choice is made here and sent as a move.
+/// Handles a press on the on-screen picture of a real master's buttons. The page cannot press the real buttons, so the
+/// cursor is kept here and the chosen cell is sent as a move.
 fn press_pictured_button(key: Key, driver: &mut MatchDriver, choice: &mut Option<Cursor>) -> Result<(), Refusal> {
     if driver.table.state().stage != GameStage::Playing {
         let steps = match key {

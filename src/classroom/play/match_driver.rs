@@ -1,4 +1,4 @@
-//! A table on its connection. It passes people's moves to the master, and begins games.
+//! The match driver steps a table over its connection, passes people's moves to the master, and begins games.
 
 use std::cmp::Ordering;
 use std::collections::VecDeque;
@@ -15,18 +15,19 @@ use crate::simulator::simulated_table::{LONG_PRESS, PRESS};
 use crate::simulator::thymio::Button;
 
 /// How long to wait for the master to show the effect of a move or a press, before trying again.
-const EFFECT: Duration = Duration::from_secs(8);
+const RETRY_TIMEOUT: Duration = Duration::from_secs(8);
 
 /// The people's moves, when they do not come from the master's buttons.
 #[derive(Clone, Debug, Default)]
 pub struct MoveQueue {
     pub moves: VecDeque<Cell>,
-    /// No more will come, so the match ends when a person would have to move.
+    /// Whether no more moves will be queued. If so, the match ends when a person would have to move and the queue is
+    /// empty.
     pub is_complete: bool,
 }
 
 impl MoveQueue {
-    /// Of all the moves, if they are given in advance.
+    /// Creates a complete queue from moves that are given in advance, or an empty, open queue for `None`.
     pub fn of(moves: Option<&[Cell]>) -> Self {
         Self {
             moves: moves.unwrap_or_default().iter().copied().collect(),
@@ -40,18 +41,19 @@ pub struct MatchDriver {
     pub table: Table,
     pub script: MoveQueue,
     pub recorder: Option<Recorder>,
-    /// The next game is to begin as soon as it can.
+    /// Whether the next game should begin as soon as possible.
     wants_game: bool,
-    /// So is every game.
+    /// Whether every game begins automatically, without waiting for a person.
     begins_games: bool,
-    /// By when the master must show the last move or press. It is made again after that.
+    /// The time by which the master must show the effect of the last move or button press. After it, the move or press
+    /// is retried.
     retry_deadline: Option<Duration>,
     /// Whether moves go to a simulated master by its buttons, and not as commands.
     presses_buttons: bool,
 }
 
 impl MatchDriver {
-    /// The connection's first two sessions are the master and the drawer.
+    /// Creates a driver. The connection's first session must be the master's, and its second the drawer's.
     pub fn new(
         connection: Connection,
         settings: Settings,
@@ -72,7 +74,8 @@ impl MatchDriver {
         }
     }
 
-    /// Makes it leave simulated robots' buttons and sheet alone.
+    /// Makes the driver send moves to simulated robots as commands, without pressing their buttons or changing their
+    /// sheet.
     pub fn without_button_presses(self) -> Self {
         Self {
             presses_buttons: false,
@@ -80,7 +83,7 @@ impl MatchDriver {
         }
     }
 
-    /// A twin that goes its own way from here, if the robots are simulated.
+    /// An independent copy of the driver and its simulation, without the recorder. `None` if the robots are real.
     pub fn copy(&self) -> Option<Self> {
         Some(Self {
             connection: self.connection.copy()?,
@@ -114,7 +117,7 @@ impl MatchDriver {
         self.wants_game = self.table.state().stage != GameStage::Playing;
     }
 
-    /// Like [`Self::begin_game`], but also while a game is on that is about to end.
+    /// Like [`Self::begin_game`], but also takes effect during a game that is about to end.
     pub fn begin_next_game(&mut self) {
         self.wants_game = true;
     }
@@ -132,7 +135,8 @@ impl MatchDriver {
         let is_waiting = self
             .retry_deadline
             .is_some_and(|deadline| self.connection.now < deadline);
-        // Whoever gets the events must still find the sheet that they are about.
+        // Do not act in a step that produced events: acting may change the simulated sheet, and the caller must still
+        // see the sheet that the events refer to.
         if events.is_empty() && !is_waiting && !self.is_finished() {
             self.act();
         }
@@ -193,10 +197,11 @@ impl MatchDriver {
             }
             _ => self.table.input(input),
         }
-        self.retry_deadline = Some(self.connection.now + EFFECT);
+        self.retry_deadline = Some(self.connection.now + RETRY_TIMEOUT);
     }
 
-    /// With no host to seat the players, the level is set and each side handed over on the master's buttons.
+    /// Presses a standalone master's buttons to set its level or to hand it a side, since no host seats the players.
+    /// Returns whether such a press is still needed.
     fn set_up_by_buttons(&mut self, awaits_game: bool) -> bool {
         let (button, length) = match self.table.level_to_correct().filter(|_| awaits_game) {
             Some(Ordering::Greater) => (Button::Left, PRESS),

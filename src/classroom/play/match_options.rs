@@ -16,35 +16,40 @@ use crate::simulator::simulated_table::TableSetup;
 pub struct MatchOptions {
     pub robots: Robots,
     pub operator: Operator,
-    /// Cross, then square. A side that is not named goes to whoever had it in a resumed match, or else to a person.
+    /// The players of cross and of square. A side that is `None` keeps its player from a resumed match, or else goes to
+    /// a person.
     pub players: [Option<Entrant>; 2],
-    /// They go before any that the players bring.
+    /// The teams' custom marks. They take precedence over any marks that come with the players.
     pub marks: TeamMarks,
-    /// End after this many games.
+    /// The number of games after which the match ends. `None` means no limit.
     pub games: Option<u32>,
     /// All the people's moves, if they are given in advance.
     pub moves: Option<Vec<Cell>>,
     pub resume: Option<Resume>,
-    /// A team that is not named keeps the name that it had in a resumed match.
+    /// The teams' names. A team whose name is empty keeps the name that it had in a resumed match.
     pub teams: Teams,
     pub calibration: CalibrationChoice,
-    /// The folder of a class's own programs. They are read anew for each match, so a correction takes effect.
+    /// The folder of a class's custom robot programs. The programs are read again for each match, so that a correction
+    /// takes effect.
     pub programs: Option<PathBuf>,
     pub seed: Option<u64>,
-    /// Where to copy all the traffic.
+    /// The file in which to record all the traffic between the host and the robots.
     pub recording: Option<PathBuf>,
-    /// The user has named the data folder, so even a simulated match locks it and must be kept there.
+    /// Whether the user has specified the data folder. If so, even a simulated match locks the folder, and fails if it
+    /// cannot be stored there.
     pub is_folder_chosen: bool,
     pub first_game: FirstGame,
-    /// These settings are kept for real robots too, since the teacher may still choose the simulator on the page.
+    /// The simulator's settings. They are kept even with real robots, since the teacher may still choose the simulator
+    /// on the page.
     pub simulator: SimulatorOptions,
 }
 
 #[derive(Clone, Debug)]
 pub enum Robots {
-    /// `targets` say where the master and the drawer are. Without them, Morpion looks for the robots.
+    /// Real robots. `targets` gives the addresses of the master and the drawer. Without them, Morpion searches for the
+    /// robots.
     Real { targets: Option<[Target; 2]> },
-    /// With `is_standalone`, the robots are flashed and the host only watches.
+    /// Simulated robots. With `is_standalone`, the robots run flashed programs and the host only watches.
     Simulated { is_standalone: bool },
 }
 
@@ -55,24 +60,25 @@ pub enum Operator {
     Page,
     /// A person at the terminal, with no page.
     Terminal,
-    /// Nobody is there to begin games or to put things right. A page may still show the match.
+    /// An unattended run, in which nobody begins games or fixes problems. A page may still show the match.
     Script { has_page: bool },
 }
 
 /// When the first game of an attended match begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FirstGame {
-    /// Simulated robots on a page begin by themselves, and all others wait for a person.
+    /// The first game begins automatically if the robots are simulated and shown on a page. Otherwise it waits for a
+    /// person.
     Usual,
-    /// The game waits for a person, as it does in a match that is carried on.
+    /// The first game waits for a person to begin it, as in a resumed match.
     OnRequest,
-    /// The teacher has just put real robots on a fresh sheet.
+    /// The first game begins immediately, because the teacher has just put real robots on a fresh sheet.
     AtOnce,
 }
 
 #[derive(Clone, Debug)]
 pub struct SimulatorOptions {
-    /// The seed in this setup is replaced by the match's seed.
+    /// The setup of the simulated table. Its seed is replaced by the match's seed.
     pub table: TableSetup,
     /// How many times faster than real time the simulator runs. `None` means as fast as possible.
     pub speed: Option<f64>,
@@ -105,14 +111,14 @@ impl Operator {
 
 #[derive(Clone, Debug)]
 pub enum CalibrationChoice {
-    /// No calibration is used, with two exceptions. A resumed match keeps its calibration, and a simulated drawer that
-    /// finds its own way is calibrated on the spot.
+    /// The default, which uses no calibration, with two exceptions. A resumed match keeps its calibration, and a
+    /// simulated drawer that the host does not guide is calibrated before the match.
     Usual,
     Named(RobotName),
     Uncalibrated,
 }
 
-/// A seed that is short enough to type again.
+/// Derives a seed from the date. The seed has at most six digits, so that a user can type it again.
 pub fn seed_of(date: jiff::Timestamp) -> u64 {
     date.as_microsecond() as u64 % 1_000_000
 }
@@ -143,7 +149,7 @@ impl Default for MatchOptions {
 }
 
 impl MatchOptions {
-    /// Whether a teacher is at the page, who can be asked, and can put right what fails.
+    /// Whether a teacher is at the page, who can answer questions and fix problems.
     pub fn has_teacher(&self) -> bool {
         let players = self
             .players
@@ -152,7 +158,8 @@ impl MatchOptions {
         self.operator == Operator::Page && self.is_attended(&players)
     }
 
-    /// Simulated robots that play both sides need nobody, unless a class is watching its own players.
+    /// Whether a person attends the match. A simulated match with no human player is unattended, unless a class is
+    /// watching its own programs play on the page with no limit on games.
     pub(super) fn is_attended(&self, players: &[Player; 2]) -> bool {
         let has_program = players.iter().any(|player| matches!(player, Player::Program(_)));
         let is_a_show = has_program && self.operator.has_page() && self.games.is_none();
@@ -160,13 +167,13 @@ impl MatchOptions {
         !matches!(self.operator, Operator::Script { .. }) && self.moves.is_none() && needs_people
     }
 
-    /// When the teacher chooses the simulator at the welcome.
+    /// The options to use when the teacher chooses the simulator at the welcome stage.
     pub fn for_the_simulator(&self, resume: Option<Resume>) -> Self {
         if self.robots.are_simulated() {
             return Self { resume, ..self.clone() };
         }
         let calibration = match self.calibration {
-            // That is a real robot's.
+            // A named calibration belongs to a real robot, so the simulator does not use it.
             CalibrationChoice::Named(_) | CalibrationChoice::Usual => CalibrationChoice::Usual,
             CalibrationChoice::Uncalibrated => CalibrationChoice::Uncalibrated,
         };
@@ -179,7 +186,8 @@ impl MatchOptions {
         .with_an_opponent()
     }
 
-    /// When the teacher has set real robots up. A match that she carries on keeps its calibration unless she names one.
+    /// The options to use once the teacher has set up real robots. A resumed match keeps its calibration unless she
+    /// names another.
     pub fn for_real_robots(
         &self,
         targets: [Target; 2],
@@ -187,7 +195,7 @@ impl MatchOptions {
         resume: Option<Resume>,
     ) -> Self {
         let (options, unnamed) = match resume {
-            Some(resume) => (self.as_it_was_left(resume), CalibrationChoice::Usual),
+            Some(resume) => (self.for_resuming(resume), CalibrationChoice::Usual),
             None => (Self { resume, ..self.clone() }, CalibrationChoice::Uncalibrated),
         };
         Self {
@@ -198,9 +206,9 @@ impl MatchOptions {
         .with_an_opponent()
     }
 
-    /// When the teacher chooses a stored match at the welcome.
+    /// The options to use when the teacher chooses a stored match to resume at the welcome stage.
     pub fn for_carrying_on(&self, name: MatchName) -> Self {
-        let options = self.as_it_was_left(Resume::Match(name));
+        let options = self.for_resuming(Resume::Match(name));
         if name.is_simulated {
             options.for_the_simulator(options.resume)
         } else {
@@ -213,8 +221,9 @@ impl MatchOptions {
         }
     }
 
-    /// The players, teams and marks of the command line are for new matches, and a stored match keeps its own.
-    fn as_it_was_left(&self, resume: Resume) -> Self {
+    /// The options for resuming a stored match. The command line's players, teams and marks are dropped, since they
+    /// apply to new matches and a stored match keeps its own.
+    fn for_resuming(&self, resume: Resume) -> Self {
         Self {
             resume: Some(resume),
             players: [None, None],
@@ -230,7 +239,7 @@ impl MatchOptions {
         }
     }
 
-    /// Unless the players are settled otherwise, the class plays against the computer.
+    /// Gives square to the perfect computer player, unless a player was named or a match is being resumed.
     fn with_an_opponent(mut self) -> Self {
         if self.players.iter().all(Option::is_none) && self.resume.is_none() {
             self.players = [None, Some(Entrant::of(Player::Computer(Plan::PERFECT)))];

@@ -1,8 +1,8 @@
-//! From a match's options to a running match: its programs, its journal, its calibration and its robots.
+//! Turns a match's options into a running match, by preparing its programs, journal, calibration and robots.
 
 use super::match_driver::{MatchDriver, MoveQueue};
 use super::match_options::{FirstGame, Operator};
-use super::running_match::{RunningMatch, WayBack};
+use super::running_match::{RunningMatch, SetupReturn};
 use super::seated_programs::stored_entrant;
 use crate::classroom::context::Context;
 use crate::classroom::problem::{Problem, RobotProblem};
@@ -27,12 +27,13 @@ use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
 
 const SIMULATOR: &str = "the simulator";
 
-/// All that can be settled before a robot is touched.
+/// Everything about a match that can be prepared before any robot is contacted.
 pub struct MatchPlan {
     pub options: MatchOptions,
     pub programs: Programs,
     folder: DataFolder,
-    /// `None` for a simulated match in the usual folder. Those share nothing, so any number may run at once.
+    /// The lock on the data folder. It is `None` for a new simulated match in the default folder: such matches share
+    /// nothing, so any number may run at once.
     lock: Option<Lock>,
     resumed: Option<Journal>,
     calibration: Option<StoredCalibration>,
@@ -43,7 +44,7 @@ struct ConnectedRobots {
     connection: Connection,
     calibration: Option<Calibration>,
     title: Text,
-    /// Where the master and the drawer are, for messages.
+    /// The addresses of the master and the drawer, as shown in messages.
     places: [String; 2],
 }
 
@@ -57,8 +58,8 @@ impl MatchPlan {
         if let Some(own) = &options.programs {
             context.note(Notice::Programs(programs_in_use(&*folder.storage, own)));
         }
-        let is_casual = options.robots.are_simulated() && !options.is_folder_chosen && options.resume.is_none();
-        let lock = if is_casual { None } else { Some(folder.lock()?) };
+        let needs_no_lock = options.robots.are_simulated() && !options.is_folder_chosen && options.resume.is_none();
+        let lock = if needs_no_lock { None } else { Some(folder.lock()?) };
         let resumed = resume(&options, context)?;
         if let Some(journal) = &resumed {
             options.players = resumed_players(&options, journal.stored(), context)?;
@@ -87,7 +88,8 @@ impl MatchPlan {
         })
     }
 
-    /// The targets that were given, or else those of the resumed match, as long as they still tell its robots apart.
+    /// The robots' targets, if no search is needed. They are the targets in the options, or else those of the resumed
+    /// match, provided that these still identify which robot is which.
     pub fn known_targets(&self, connection: &Connection) -> Option<[Target; 2]> {
         if let Some(given) = self.options.robots.targets() {
             return Some(given.clone());
@@ -96,13 +98,14 @@ impl MatchPlan {
         let mut remembered: Vec<Target> = texts.iter().filter_map(|text| text.parse().ok()).collect();
         remembered.retain(|target| connection.knows_from_earlier_runs(&target.endpoint));
         let [master, drawer]: [Target; 2] = remembered.try_into().ok()?;
-        // USB ports are named in the order in which they appear. Only robots on one dongle have ids of their own.
+        // USB ports are named in the order in which they appear, so a stored name may lead to the other robot. Only
+        // robots that share a dongle are told apart by their node ids.
         let may_be_renamed = matches!(master.endpoint, Endpoint::Serial(_)) && !connection.plugged_ports().is_empty();
         let are_on_one_dongle = master.endpoint == drawer.endpoint && connection.is_dongle(&master.endpoint);
         (!may_be_renamed || are_on_one_dongle).then_some([master, drawer])
     }
 
-    /// Finds this match's robots among those that are plugged in.
+    /// Creates the job that picks this match's master and drawer among the robots that are plugged in.
     pub fn role_selection(&self, context: &Context) -> RoleSelection {
         let Some(journal) = &self.resumed else {
             return RoleSelection::of_two(&self.programs, journal::match_id_on_robots(&context.folders));
@@ -135,14 +138,14 @@ impl MatchPlan {
         };
         let has_teacher = self.options.has_teacher();
         self.seat_next_players(context);
-        let way_back = has_teacher.then(|| WayBack {
+        let setup_return = has_teacher.then(|| SetupReturn {
             targets: targets.clone(),
             options: self.options.clone(),
         });
         let is_unasked = matches!(self.options.calibration, CalibrationChoice::Usual);
         let needs_calibration = is_unasked && self.calibration.is_none() && !self.programs.is_guided();
         let mut running = self.begin(robots, context)?;
-        running.way_back = way_back;
+        running.setup_return = setup_return;
         running.needs_calibration = needs_calibration;
         Ok(running)
     }
@@ -172,7 +175,8 @@ impl MatchPlan {
         self.begin(robots, context)
     }
 
-    /// The players whom the teacher has seated in advance are for the next new match, and wait while an older one goes on.
+    /// Seats the players that the teacher chose in advance. They are meant for the next new hosted match, so a resumed
+    /// or standalone match leaves them waiting.
     fn seat_next_players(&mut self, context: &mut Context) {
         let is_for_this_match = self.resumed.is_none() && !self.options.robots.are_standalone();
         if let Some(both) = context.next_entrants.take_if(|_| is_for_this_match) {
@@ -217,7 +221,8 @@ impl MatchPlan {
             .any(|entrant| matches!(entrant.player, Player::Program(_)));
         let has_person = players.contains(&Player::Human);
         let is_attended = options.is_attended(&players);
-        // Simulated robots do not outlive their host, so a resumed match finds a new drawer.
+        // Simulated robots do not outlive their host, so a resumed match has a new drawer, which must be placed unless
+        // the old one was parked.
         let must_place_drawer =
             options.robots.are_simulated() && earlier.as_ref().is_some_and(|state| state.stage != GameStage::Parked);
         let settings = Settings {
@@ -239,7 +244,7 @@ impl MatchPlan {
         let programs = self.programs.calibrated(robots.calibration.as_ref());
         let mut driver = MatchDriver::new(robots.connection, settings, &programs, script, !is_attended);
         driver.recorder = Some(recorder);
-        // Only the page can end a pause.
+        // Restore the pause only if a teacher is at the page, since only the page can end a pause.
         if was_paused && options.operator == Operator::Page {
             driver.table.input(Input::Pause(true));
         }
@@ -275,12 +280,13 @@ impl MatchPlan {
             running.check_own_marks(context);
         }
         if must_place_drawer {
-            running.place_drawer_unseen(is_attended);
+            running.place_drawer_silently(is_attended);
         }
         Ok(running)
     }
 
-    /// A casual match is played even where it cannot be kept.
+    /// Creates the journal of a new match. A simulated match that holds no folder lock is played even if its journal
+    /// cannot be created, and the result is then `None`.
     fn new_journal(&self, header: &Header, context: &mut Context) -> Result<Option<Journal>, StorageError> {
         match Journal::new(&context.folders, self.options.robots.are_simulated(), header.clone()) {
             Ok(journal) => Ok(Some(journal)),
@@ -314,7 +320,7 @@ fn resume(options: &MatchOptions, context: &mut Context) -> Result<Option<Journa
         return Err(StorageError::NoSuchMatch(name.to_string()));
     }
     match Journal::resume(&context.folders, options.robots.are_simulated(), which) {
-        // A host that was killed before anything happened has left nothing, and has nothing to lose.
+        // A host that was killed before anything happened has left no journal, so starting a new match loses nothing.
         Err(nothing @ StorageError::NothingToResume(_)) if options.robots.targets().is_some() => {
             context.note(Notice::NewMatchInstead(Problem::Storage(nothing)));
             Ok(None)
@@ -323,7 +329,7 @@ fn resume(options: &MatchOptions, context: &mut Context) -> Result<Option<Journa
     }
 }
 
-/// A resumed match keeps the calibration that it was played with, for as long as that is stored.
+/// The calibration that the resumed match was played with. `None` if the match had none, or if it is no longer stored.
 fn calibration_of_resumed_match(
     folder: &DataFolder,
     resumed: Option<&Header>,
@@ -355,7 +361,7 @@ fn calibrate_simulated(simulation: &mut SimulatedTable, context: &mut Context) -
     })
 }
 
-/// Each side of a resumed match keeps its player, unless the options name another.
+/// The players of a resumed match. Each side keeps its stored player, unless the options name another.
 fn resumed_players(
     options: &MatchOptions,
     stored: &StoredMatch,
@@ -367,7 +373,7 @@ fn resumed_players(
         if !entrant.lacks_its_program() {
             continue;
         }
-        // The command line may name the very program that the journal does not hold.
+        // The journal does not hold this player's program, but the command line may name the same program.
         let mut named = context.options.players.iter().flatten();
         entrant.program = named
             .find(|named| named.player == entrant.player)

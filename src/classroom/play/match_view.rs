@@ -16,15 +16,17 @@ use crate::robots::table::{Cause, Cursor, Event, GameStage, MatchState, Role, Sc
 pub struct MatchView {
     #[serde(flatten)]
     pub game: GameView,
-    /// Its name among the past matches, once something of it is stored.
+    /// The match's name in the list of past matches. `None` until something of the match has been stored.
     #[serde(rename = "match")]
     pub name: Option<MatchName>,
     pub simulated: bool,
-    /// The score that people see. It counts a game from its deciding move, while `score` waits for the last mark.
+    /// The score that people see. It counts a game as soon as the deciding move is made, whereas `score` counts it only
+    /// once the last mark is drawn.
     pub decided_score: Score,
-    /// The score of the teams and players who had the table before the present ones, until those have decided a game.
+    /// The score of the teams and players who played before the current ones. It is shown until the current ones have
+    /// decided a game.
     pub earlier_score: Option<EarlierScore>,
-    /// The sides that wait for the teacher to say who plays them.
+    /// The sides whose player program is not available, and which wait for the teacher to choose a player.
     pub unseated: Vec<Mark>,
     /// How many of the moves are on the paper.
     pub drawn: usize,
@@ -34,19 +36,20 @@ pub struct MatchView {
     pub awaits_move: bool,
     pub awaits_game: bool,
     pub paused: bool,
-    /// The computer is to move, and waits to be let.
+    /// Whether the computer is to move in a paused match, and waits for a `step` action.
     pub awaits_step: bool,
     pub level: i16,
     pub choice: Option<Cursor>,
-    /// The taken cell that the master has just refused.
+    /// The occupied cell that the master has just refused as a move.
     pub refused: Option<Cell>,
     pub stop: Option<Stop>,
     pub stop_words: Option<PageWords>,
-    /// Something that has happened and that people must know of, though play goes on.
+    /// A notice about something that people must know of, but which does not stop play.
     pub notice: Option<PageWords>,
-    /// A real drawer that finds its own way has no calibration, and nobody has chosen to do without.
+    /// Whether a real drawer that the host does not guide has no calibration, and nobody has chosen to play without
+    /// one.
     pub needs_calibration: bool,
-    /// The match is over, once the motors are seen to stop.
+    /// Whether the match is ending. It is over once the motors are confirmed to have stopped.
     pub ending: bool,
     /// The robots that do not answer.
     pub away: Vec<Role>,
@@ -65,7 +68,7 @@ pub struct EarlierScore {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct GameView {
-    /// Its number.
+    /// The game's number within the match.
     pub game: u32,
     pub first: Mark,
     pub moves: Vec<MoveView>,
@@ -99,9 +102,10 @@ pub struct Players {
     pub square: Player,
 }
 
-/// What a view shows that the table itself does not keep.
+/// Tracks the parts of a [`MatchView`] that the table itself does not store.
 pub struct ViewTracker {
-    /// The one on the picture of a real master's buttons, once somebody has pressed them.
+    /// The cursor of the on-screen buttons that stand in for a real master's buttons. `None` until somebody presses
+    /// them.
     pub choice: Option<Cursor>,
     pub notice: Option<PageWords>,
     away: Vec<Role>,
@@ -150,7 +154,7 @@ impl ViewTracker {
 
     pub fn follow(&mut self, events: &[TimedEvent], driver: &MatchDriver) {
         for timed in events {
-            if let Some(stop) = passing_stop(&timed.event) {
+            if let Some(stop) = transient_stop(&timed.event) {
                 let is_simulated = driver.is_simulated();
                 self.notice = Some(Problem::Stop { stop, is_simulated }.page_words());
             }
@@ -211,8 +215,9 @@ impl ViewTracker {
     }
 }
 
-/// A trouble that the table gets over at once, and that nobody would have the time to read.
-fn passing_stop(event: &Event) -> Option<Stop> {
+/// The stop for a problem from which the table recovers at once, if `event` reports one. Such a stop is shown as a
+/// notice, since nobody would otherwise have time to read it.
+fn transient_stop(event: &Event) -> Option<Stop> {
     match event {
         Event::Stopped(stop) if stop.cause == Cause::MissedMoves => Some(stop.clone()),
         Event::Reloading {

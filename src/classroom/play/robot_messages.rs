@@ -1,4 +1,5 @@
-//! "What did the robots say?" in the present game, worked out from what changes in their variables.
+//! The log of the current game for the page's "What did the robots say?" panel. The messages are inferred from changes
+//! in the robots' variables.
 
 use serde::Serialize;
 
@@ -6,9 +7,10 @@ use crate::games::rules::{Board, Cell, Mark};
 use crate::robots::table::protocol::{Order, answer, drawer_state, sign};
 use crate::robots::table::{Cursor, Event, MatchState, Snapshot, TimedEvent, Via};
 
-/// Several times what a game takes. Past it, presses and refusals make way first.
+/// The most messages that are kept, which is several times what a game needs. Beyond it, button presses and refusals
+/// are dropped first.
 const MAX_MESSAGES: usize = 300;
-/// In the order of `sums` in `master.aesl`: rows, columns, diagonals.
+/// The cell indexes of the board's eight lines, in the order of `sums` in `master.aesl`: rows, columns, diagonals.
 const LINES: [[usize; 3]; 8] = [
     [0, 1, 2],
     [3, 4, 5],
@@ -23,7 +25,8 @@ const LINES: [[usize; 3]; 8] = [
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct RobotMessage {
-    /// The move that it is about, from 1. It is 0 for the game's beginning, and `None` for its end.
+    /// The number of the move that the message is about, counted from 1. It is 0 for the game's beginning, and `None`
+    /// for its end.
     #[serde(rename = "move")]
     pub turn: Option<usize>,
     #[serde(flatten)]
@@ -47,31 +50,32 @@ pub enum Said {
 pub struct RobotMessages {
     messages: Vec<RobotMessage>,
     last: Option<Snapshot>,
-    /// How many of the game's moves have their sums.
+    /// How many of the game's moves already have a `Said::Sums` message.
     moves: usize,
-    /// That of the master's last order.
-    orders_turn: Option<usize>,
+    /// The number of the move that the master's last order belongs to, as in [`RobotMessage::turn`].
+    turn_of_last_order: Option<usize>,
 }
 
 impl RobotMessages {
-    /// Of a match that is carried on, only the sums are known.
+    /// Creates the log. For the moves already made in a resumed match, only the line sums can be reconstructed.
     pub fn new(state: &MatchState) -> Self {
         let mut messages = Self {
             messages: Vec::new(),
             last: None,
             moves: 0,
-            orders_turn: Some(state.moves.len()),
+            turn_of_last_order: Some(state.moves.len()),
         };
         messages.add_sums(state);
         messages
     }
 
-    /// The latest last.
+    /// All the messages, oldest first.
     pub fn all(&self) -> Vec<RobotMessage> {
         self.messages.clone()
     }
 
-    /// `state` has had the events applied.
+    /// Adds the messages that `events` and the latest snapshot, `now`, imply. The events must already have been applied
+    /// to `state`.
     pub fn follow(&mut self, events: &[TimedEvent], state: &MatchState, now: Option<Snapshot>) {
         let has = |is_wanted: fn(&Event) -> bool| events.iter().any(|timed| is_wanted(&timed.event));
         let before = self.last;
@@ -83,7 +87,7 @@ impl RobotMessages {
             }
             if before.is_waiting && (now.order != before.order || !now.is_waiting) {
                 let number = before.order + answer::DONE;
-                self.add(self.orders_turn, Said::Done { number });
+                self.add(self.turn_of_last_order, Said::Done { number });
             }
         }
         if has(|event| matches!(event, Event::NewGame { .. })) {
@@ -124,12 +128,12 @@ impl RobotMessages {
                 Order::NewGame => (Some(0), Said::NewGame { number }),
                 Order::GoHome => (None, Said::GoHome { number }),
             };
-            self.orders_turn = turn;
+            self.turn_of_last_order = turn;
             self.add(turn, said);
         }
-        // It may go from one order to the next between two reads, and so never be seen at rest.
+        // The drawer may go from one order to the next between two reads, and so never be seen at rest.
         let has_set_off = before.drawer_state != drawer_state::MOVING || before.drawer_order != now.drawer_order;
-        // Its way to the waiting place belongs to the same order.
+        // The drawer's drive to its waiting place belongs to the same order, so it gets no second "busy" message.
         let is_told = self
             .messages
             .last()
@@ -139,7 +143,7 @@ impl RobotMessages {
                 number: answer::BUSY,
                 via: now.via,
             };
-            self.add(self.orders_turn, busy);
+            self.add(self.turn_of_last_order, busy);
         }
     }
 

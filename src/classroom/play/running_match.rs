@@ -1,4 +1,5 @@
-//! A match from its first step until the motors are seen to stop. Each event is stored before anyone is shown it.
+//! A running match, from its first step until the motors are confirmed to have stopped. Each event is stored before it
+//! is shown to anyone.
 
 use super::match_actions;
 use super::match_driver::MatchDriver;
@@ -21,15 +22,15 @@ use crate::robots::transport::target::Target;
 pub struct RunningMatch {
     pub driver: MatchDriver,
     pub programs: SeatedPrograms,
-    /// Set if the robots are real, and a teacher is at the page.
-    pub way_back: Option<WayBack>,
+    /// The data needed to return to setup. It is set only if the robots are real and a teacher is at the page.
+    pub setup_return: Option<SetupReturn>,
     pub needs_calibration: bool,
     /// The name of the drawer's calibration, if it has a stored one.
     pub calibration: Option<String>,
     journal: Option<Journal>,
-    /// Where the master and the drawer are, for messages.
+    /// The addresses of the master and the drawer, as shown in messages.
     places: [String; 2],
-    /// The simulated world's time when the table's clock began.
+    /// The simulated world's time, in seconds, at which the table's clock started.
     epoch: f64,
     tracker: ViewTracker,
     scene: SceneTracker,
@@ -39,18 +40,18 @@ pub struct RunningMatch {
     _lock: Option<Lock>,
 }
 
-/// What it takes to go back to setting up, or to begin this match again.
-pub struct WayBack {
+/// The targets and options that are needed to return to setup, or to restart the match.
+pub struct SetupReturn {
     pub targets: [Target; 2],
     pub options: MatchOptions,
 }
 
-/// Where the classroom goes from a match that is over.
+/// The stage that the classroom enters after a match has ended.
 pub enum MatchExit {
     Welcome,
-    SetUp(Connection, WayBack),
-    /// The match could not begin without a robot.
-    WaitForRobots(Connection, WayBack),
+    SetUp(Connection, SetupReturn),
+    /// A robot was unreachable, so the classroom waits for the robots and then starts the match again.
+    WaitForRobots(Connection, SetupReturn),
 }
 
 /// Why people have left a match.
@@ -61,7 +62,8 @@ enum Departure {
 }
 
 enum Phase {
-    /// A resumed simulated match puts its new drawer on the start mark. Then it goes on, attended or not.
+    /// A resumed simulated match is putting its new drawer on the start mark. Afterwards the table's attended setting
+    /// is restored to `is_attended`.
     PlacingDrawer {
         is_attended: bool,
     },
@@ -87,7 +89,7 @@ impl RunningMatch {
             scene: SceneTracker::new(number, &driver),
             driver,
             programs: SeatedPrograms::default(),
-            way_back: None,
+            setup_return: None,
             needs_calibration: false,
             calibration: None,
             journal,
@@ -99,8 +101,9 @@ impl RunningMatch {
         }
     }
 
-    /// Answers the first stop itself, and shows it to nobody.
-    pub fn place_drawer_unseen(&mut self, is_attended: bool) {
+    /// Makes the match handle its first stop by putting the simulated drawer on its start mark, without showing that
+    /// stop to anyone.
+    pub fn place_drawer_silently(&mut self, is_attended: bool) {
         self.phase = Phase::PlacingDrawer { is_attended };
     }
 
@@ -110,7 +113,7 @@ impl RunningMatch {
         }
         match action {
             Action::Leave => self.leave(Departure::ForGood),
-            Action::SetUp if self.way_back.is_some() && !self.is_in_a_game() => self.leave(Departure::ToSetUp),
+            Action::SetUp if self.setup_return.is_some() && !self.is_in_a_game() => self.leave(Departure::ToSetUp),
             Action::KeepScore => self.keep_score(&context.teams)?,
             Action::Dismiss => self.tracker.notice = None,
             _ => match_actions::apply(&action, &mut self.driver, &mut self.tracker.choice)?,
@@ -118,7 +121,8 @@ impl RunningMatch {
         Ok(())
     }
 
-    /// New names can take the earlier score over. New players cannot, since they did not play those games.
+    /// Transfers the earlier score to the renamed teams. This is refused if the players have changed too, since the new
+    /// players did not play those games.
     fn keep_score(&mut self, teams: &Teams) -> Result<(), Refusal> {
         let is_only_renamed = |journal: &&mut Journal| {
             let stored = journal.stored();
@@ -131,7 +135,8 @@ impl RunningMatch {
             .as_mut()
             .filter(is_only_renamed)
             .ok_or_else(Refusal::not_now)?;
-        // A failed write may leave half a line, after which nothing more can be added.
+        // A failed write may leave half a line in the journal, after which nothing can be appended, so the match must
+        // stop.
         if let Err(error) = journal.keep_score_for(teams) {
             let refusal = Refusal::because_of(self.failure.insert(error.into()));
             self.stop();
@@ -140,13 +145,14 @@ impl RunningMatch {
         Ok(())
     }
 
-    /// The player moves from now on. Its mark waits for the next game.
+    /// Gives `side` to `entrant`. The new player makes the side's moves immediately, but its custom mark is used only
+    /// from the next game.
     pub fn seat(&mut self, side: Mark, entrant: Entrant, context: &mut Context) -> Result<(), Refusal> {
         let involves_a_program = entrant.program.is_some() || self.programs.has_program(side);
         if self.is_stopping() || (involves_a_program && !self.driver.table.is_obeying()) {
             return Err(Refusal::not_now());
         }
-        // A team takes its name and its mark away with it.
+        // The side's name and mark belong to the team's program, so they change when a program is seated or replaced.
         if involves_a_program {
             context.teams.rename(side, team_name(&entrant));
             self.driver.table.input(Input::DrawAs(side, entrant.mark.clone()));
@@ -159,7 +165,8 @@ impl RunningMatch {
         Ok(())
     }
 
-    /// Two new players get a game and a score of their own. Real robots wait for a fresh sheet.
+    /// Seats two new players, abandons the current game and resets the score. Simulated robots begin the next game
+    /// automatically, while real robots wait for a fresh sheet.
     pub fn seat_both(&mut self, entrants: [Entrant; 2], context: &mut Context) -> Result<(), Refusal> {
         if self.is_stopping() || !self.driver.table.is_obeying() {
             return Err(Refusal::not_now());
@@ -242,7 +249,7 @@ impl RunningMatch {
         events.retain(|timed| !matches!(timed.event, Event::Stopped(_) | Event::Resumed));
     }
 
-    /// Begins to stop the motors. Go on stepping until it [`Self::is_over`].
+    /// Begins to stop the motors. Keep calling [`Self::step`] until [`Self::is_over`] returns true.
     pub fn stop(&mut self) {
         if !self.is_stopping() {
             self.phase = Phase::Braking(self.driver.begin_braking());
@@ -262,7 +269,8 @@ impl RunningMatch {
         self.driver.is_simulated() && !self.is_stopping() && (self.driver.awaits_move() || self.driver.awaits_game())
     }
 
-    /// The game comes from the journal, so that a result which could not be stored is not shown either.
+    /// The match as viewers see it. The game is taken from the journal, so that a result that could not be stored is
+    /// not shown either.
     pub fn view(&self, teams: &Teams) -> MatchView {
         let mut view = MatchView {
             needs_calibration: self.needs_calibration,
@@ -290,29 +298,31 @@ impl RunningMatch {
         self.scene.scene(&self.driver)
     }
 
-    /// Says how it ended. A match that failed goes back to its setting up, if it had one.
+    /// Reports how the match ended, and returns the stage to enter next. A match that failed returns to setup if it
+    /// can.
     pub fn conclude(mut self, context: &mut Context) -> MatchExit {
         let running_motors = self.running_motors();
         let mut failure = self.failure.take().or_else(|| self.problem_of_ending());
-        if let Some(way_back) = &mut self.way_back {
-            // The table follows two robots whose cables have changed places.
+        if let Some(setup_return) = &mut self.setup_return {
+            // If the robots' cables were swapped during the match, the table has swapped their sessions, so swap the
+            // targets too.
             if self.driver.table.session_of(Role::Master) != 0 {
-                way_back.targets.reverse();
+                setup_return.targets.reverse();
             }
         }
-        if let Some(way_back) = self
-            .way_back
+        if let Some(setup_return) = self
+            .setup_return
             .take_if(|_| failure.as_ref().is_some_and(is_worth_waiting))
         {
             context.outputs.extend(failure.map(Notice::Waiting).map(Output::Note));
-            return MatchExit::WaitForRobots(self.driver.connection, way_back);
+            return MatchExit::WaitForRobots(self.driver.connection, setup_return);
         }
         if failure.is_none() {
             let recorder = self.driver.recorder.as_mut();
             let unrecorded = recorder.and_then(|recorder| recorder.copy_failure.take());
             failure = self.note_end().err().or(unrecorded.map(Problem::Storage));
         }
-        // A robot that may still be moving matters more than why the match ended.
+        // Show a robot whose motors may still be running in preference to the failure that ended the match.
         if let Some(problem) = running_motors.first().or(failure.as_ref()) {
             context.trouble = Some(problem.into());
         }
@@ -330,20 +340,21 @@ impl RunningMatch {
             running_motors,
             failure,
         }));
-        match self.way_back {
-            Some(mut way_back) if has_failed || self.departure == Some(Departure::ToSetUp) => {
+        match self.setup_return {
+            Some(mut setup_return) if has_failed || self.departure == Some(Departure::ToSetUp) => {
                 if !has_failed {
                     let players = &self.driver.table.state().players;
-                    way_back.options.players =
+                    setup_return.options.players =
                         Mark::BOTH.map(|side| Some(self.programs.entrant(side, &players[side as usize])));
                 }
-                MatchExit::SetUp(self.driver.connection, way_back)
+                MatchExit::SetUp(self.driver.connection, setup_return)
             }
             _ => MatchExit::Welcome,
         }
     }
 
-    /// A match that was ended on purpose is not offered again. Closing Morpion ends one only between two games.
+    /// Marks the journal as ended if the match was ended on purpose, so that it is not offered for resuming. Closing
+    /// Morpion counts as ending the match only between two games.
     fn note_end(&mut self) -> Result<(), Problem> {
         let is_on_purpose = match self.departure {
             Some(departure) => departure == Departure::ForGood,

@@ -1,4 +1,4 @@
-//! Players that people have written, at the robots' table: who is seated, and asking them for their moves.
+//! The user-written player programs in a robot match: which side each one plays, and asking them for their moves.
 
 use std::sync::Arc;
 
@@ -14,11 +14,12 @@ use crate::games::rules::{Cell, Mark};
 use crate::message::Text;
 use crate::robots::table::{Input, Table};
 
-/// The programs of one match.
+/// The player programs that are seated in one match, at most one for each side.
 #[derive(Default)]
 pub struct SeatedPrograms {
     sides: [Option<SeatedProgram>; 2],
-    /// Simulated time may stand still for a program, if it is not held to the clock on the wall.
+    /// Whether to block until a program answers. This is set when the simulator is not tied to real time, so that
+    /// simulated time can stand still meanwhile.
     pub waits_for_answers: bool,
 }
 
@@ -26,12 +27,12 @@ struct SeatedProgram {
     program: Arc<dyn Program>,
     entrant: Entrant,
     stored: StoredProgram,
-    /// With the number of its game.
+    /// The program's session, with the number of the game that it was started for.
     seat: Option<(u32, Box<dyn ProgramSession>)>,
     asked: Option<Question>,
 }
 
-/// Reads a player as a page names it: a built-in player, or `team:ID`. A page cannot name a file or a command.
+/// Parses a player's name from the page: a built-in player, or `team:ID`. The page cannot name a file or a command.
 pub fn entrant_from_page(typed: &str, folder: &DataFolder) -> Result<Entrant, Refusal> {
     let Some(id) = typed.strip_prefix("team:") else {
         return typed.parse().map(Entrant::of).map_err(Refusal::bad_message);
@@ -77,7 +78,8 @@ pub fn team_name(entrant: &Entrant) -> TeamName {
 }
 
 impl SeatedPrograms {
-    /// All that came with `player`, if that is still the program on this side.
+    /// The entrant that was seated on `side`, with its program and mark, if it is still `player`. Otherwise, a plain
+    /// entrant for `player`.
     pub fn entrant(&self, side: Mark, player: &Player) -> Entrant {
         let seated = self.sides[side as usize].as_ref().map(|seated| &seated.entrant);
         seated
@@ -97,7 +99,8 @@ impl SeatedPrograms {
             .map(|seated| seated.as_ref().map(|seated| &seated.stored))
     }
 
-    /// The sides whose written player is only a name. Each waits until the teacher says who plays it.
+    /// The sides whose player is a program of which only the name is known. Each such side waits until the teacher says
+    /// who plays it.
     pub fn unseated_sides(&self, players: &[Player; 2]) -> Vec<Mark> {
         let is_unseated =
             |side: &Mark| matches!(players[*side as usize], Player::Program(_)) && !self.has_program(*side);
@@ -108,7 +111,8 @@ impl SeatedPrograms {
         self.sides[side as usize] = entrant.program.clone().map(|program| SeatedProgram {
             stored: StoredProgram {
                 player: entrant.player.clone(),
-                // An `.aesl` file may hold much more than the player, and a journal's lines have a limit.
+                // Store the source only if it is short enough: an `.aesl` file may hold much more than the player, and
+                // a journal's lines have a maximum length.
                 source: program
                     .file_text()
                     .filter(|text| text.len() <= 2 * MAX_FILE_BYTES)
@@ -121,7 +125,7 @@ impl SeatedPrograms {
         });
     }
 
-    /// Gives the table the move of the program whose turn it is, once it has one.
+    /// Polls the program whose turn it is, and passes its move or its forfeit to the table once it has answered.
     pub fn step(&mut self, table: &mut Table) {
         let Some(side) = table.awaits_program() else { return };
         let Some(seated) = &mut self.sides[side as usize] else {
@@ -138,7 +142,7 @@ impl SeatedPrograms {
 impl SeatedProgram {
     fn poll(&mut self, table: &Table, waits: bool) -> Option<Result<Cell, Text>> {
         let state = table.state();
-        // A person may have moved for it, or begun another game, while it was thinking.
+        // While the program was thinking, a person may have moved for it or begun another game.
         let is_stale = self
             .asked
             .as_ref()

@@ -1,4 +1,4 @@
-//! The catalogue: why a calibration is refused.
+//! The causes and cures of a failed or rejected calibration.
 
 use super::entry::CatalogueEntry;
 use super::robots;

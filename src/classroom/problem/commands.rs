@@ -1,4 +1,4 @@
-//! The catalogue: what ends a command in a terminal, and never reaches the page.
+//! The causes and cures of problems that end a terminal command, and never reach the page.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -18,10 +18,10 @@ pub enum CommandProblem {
     StopUnconfirmed,
     /// A signal ended the command before its work was complete.
     Interrupted,
-    /// Where an output should go, there is a file that Morpion does not know as its own and unchanged.
+    /// The output path holds a file that Morpion does not recognise as its own unmodified output.
     WouldOverwrite(PathBuf),
     OutputIsAnInput(PathBuf),
-    /// An output's digest could not be stored.
+    /// The digest by which Morpion later recognises an output file as its own could not be stored.
     OutputNotRemembered(StorageError),
     CannotServePage {
         address: String,
@@ -39,16 +39,16 @@ pub enum CommandProblem {
         path: PathBuf,
         error: PlaybackError,
     },
-    /// `line` is where, if it is in one row.
+    /// A pen path file is invalid. `line` is the number of the faulty line, if the error is in one row.
     PenPath {
         path: PathBuf,
         line: Option<usize>,
         cause: Text,
     },
     NoSuchProgram(PathBuf),
-    /// In a program or a world that a command was given.
+    /// There is an error in a program or a world file that was passed to a command.
     Mistake(ProgramError),
-    /// What `run` ran has ended on this.
+    /// The program that the `run` command was running has stopped with this runtime fault.
     ProgramFault(Text),
     MatchesWentWrong(usize),
 }

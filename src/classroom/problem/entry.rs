@@ -3,16 +3,17 @@
 use crate::message::Text;
 
 pub(super) struct CatalogueEntry {
-    /// A word for programs, which stays the same.
+    /// A stable identifier of the kind of problem, for programs that read the JSON output.
     pub(super) kind: &'static str,
-    /// A clause, with no capital and no full stop.
+    /// The problem's cause, written as a clause with no initial capital and no full stop.
     pub(super) cause: Text,
-    /// What follows it after a colon, such as a line of a program.
+    /// Details that are printed after the cause and a colon, such as a line of a program.
     pub(super) detail: Option<Text>,
     pub(super) cure: Cure,
 }
 
-/// Whole sentences. A teacher on the page is never told to type a command or a flag.
+/// The advice on how to fix a problem, in whole sentences. The version for the page never tells the teacher to type a
+/// command or a flag.
 pub(super) struct Cure {
     pub(super) in_terminal: Text,
     pub(super) on_page: Text,
@@ -37,7 +38,7 @@ impl CatalogueEntry {
 }
 
 impl From<Text> for Cure {
-    /// The same in a terminal and on the page.
+    /// Makes a cure with the same text for the terminal and for the page.
     fn from(text: Text) -> Self {
         Self {
             in_terminal: text.clone(),

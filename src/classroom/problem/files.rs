@@ -1,4 +1,4 @@
-//! The catalogue: files that cannot be read or written, and programs with a mistake.
+//! The causes and cures of files that cannot be read or written, and of programs that contain an error.
 
 use std::io::{self, ErrorKind};
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! The catalogue: why a game or a search in the lab cannot go on.
+//! The causes and cures of problems that stop a game or a search in the lab.
 
 use std::path::PathBuf;
 
@@ -10,11 +10,11 @@ use crate::message::{Text, text};
 #[derive(Debug)]
 pub enum LabProblem {
     Agent(AgentError),
-    /// `perft` would have about so many positions to count.
+    /// `perft` would have too many positions to count. The value is their estimated number.
     TooManyPositions(f64),
-    /// `solve` has used up the seconds that it gets when none are given.
+    /// `solve` has reached its default time limit. The value is that limit in seconds.
     OutOfTime(u64),
-    /// With why not.
+    /// The game cannot be solved, for the reason that the text gives.
     Unsolvable(Text),
     InputEnded,
     /// A player's file does not compile.

@@ -1,4 +1,4 @@
-//! The catalogue: ports and sockets that are missing, or do not open.
+//! The causes and cures of ports and sockets that are missing or cannot be opened.
 
 use std::io;
 
@@ -34,7 +34,7 @@ pub fn unopened(LinkError { endpoint, cause }: &LinkError) -> CatalogueEntry {
     };
     let clause = text!("problem.port.cannot_open", endpoint);
     let mut cure = cure_for(cause);
-    // A browser does not say why it could not open a port.
+    // A browser does not say why it could not open a port, so the cure also mentions group permissions.
     if endpoint.is_of_a_browser() && matches!(cause, OpenError::Refused(_)) {
         cure.on_page = cure.on_page.then(&text!("problem.port.ask_about_group"));
     }

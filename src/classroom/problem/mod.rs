@@ -1,7 +1,8 @@
 //! Everything that can go wrong for a user, and the one catalogue of its causes and cures.
 //!
-//! The folders above report facts, as enums. Here each gets a [`CatalogueEntry`]. The matches are exhaustive, so a
-//! problem that lacks a cause or a cure fails the build. The wording is in `languages/`.
+//! The lower layers report errors as plain enums, and this module maps each one to a [`CatalogueEntry`]. The `match`
+//! expressions are exhaustive, so a problem that lacks a cause or a cure fails the build. The wording is in
+//! `languages/`.
 
 mod calibration;
 mod commands;
@@ -38,42 +39,42 @@ pub enum Problem {
     NoRobot,
     Link(LinkError),
     PortConflict(PortConflict),
-    /// With one robot, which `place` names.
+    /// A problem with one robot, which `place` identifies.
     Robot {
         place: RobotPlace,
         problem: RobotProblem,
     },
-    /// The table waits for somebody to put this right.
+    /// The table has stopped, and waits for somebody to fix the cause.
     Stop {
         stop: Stop,
         is_simulated: bool,
     },
-    /// The match has ended on it.
+    /// A stop that has ended the match.
     FinalStop {
         stop: Stop,
         is_simulated: bool,
     },
     Calibration(CalibrationError),
     Storage(StorageError),
-    /// One of the files that `doctor` looks at.
+    /// A stored calibration file that `doctor` could not read.
     StoredCalibration(StorageError),
-    /// In a class's own program for a robot.
+    /// An error in a class's custom robot program.
     Program(ProgramError),
     Lab(LabProblem),
-    /// A program at the robots' table has failed, and a person takes its side.
+    /// A player program in a robot match has failed for this reason, and a person takes over its side.
     Forfeit(Text),
-    /// A resumed match names this player for this side, and its journal does not hold the program.
+    /// A resumed match has this player on this side, but its journal does not hold the player's program.
     PlayerNotStored(Mark, String),
-    /// The drawer's program is a class's own, which cannot draw a team's mark.
+    /// The drawer runs a class's custom program, which cannot draw a team's custom mark.
     NoOwnMarks,
     Workshop(WorkshopProblem),
     /// Morpion is closing, and the workshop holds work that could not be written.
     UnsavedWork(StorageError),
     Command(CommandProblem),
     Usage(UsageProblem),
-    /// The page cannot be opened to the room.
+    /// The page cannot be served to other devices on the network.
     NoRoom(io::Error),
-    /// The system refuses a thread or the like.
+    /// The operating system has refused a resource, such as a thread.
     System(io::Error),
 }
 
@@ -86,7 +87,7 @@ pub struct Finding {
     pub cure: String,
 }
 
-/// A problem as the page shows it, in every language, since each viewer has their own.
+/// A problem as the page shows it. It carries every translation, since each viewer chooses their own language.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PageWords {
@@ -120,7 +121,7 @@ impl Problem {
         self.entry().kind
     }
 
-    /// Where it is, its cause and its detail, for a terminal.
+    /// The problem as one line for a terminal: the robot concerned, if any, then the cause and the detail.
     pub fn line(&self) -> Text {
         let CatalogueEntry { cause, detail, .. } = self.entry();
         let parts = [self.place(), Some(cause), detail].into_iter().flatten();

@@ -1,4 +1,4 @@
-//! The catalogue: what is wrong with one robot.
+//! The causes and cures of problems with a single robot.
 
 use super::entry::{CatalogueEntry, Cure};
 use super::files;
@@ -117,7 +117,7 @@ fn switch_off() -> Text {
     text!("problem.motors.cure")
 }
 
-/// Which robot is meant, as far as that is known.
+/// Identifies the robot that has a problem, by its role and its target, as far as they are known.
 #[derive(Clone, Debug, Default)]
 pub struct RobotPlace {
     pub role: Option<Role>,
@@ -134,13 +134,13 @@ pub enum RobotProblem {
     LowBattery {
         volts: f64,
     },
-    /// It was told to stop a foreign program, and has not confirmed it.
+    /// The robot was told to stop a program that is not Morpion's, and has not confirmed that it stopped.
     ProgramMayRun,
     MotorsMayRun,
     Flash(FlashError),
 }
 
-/// A robot as the subject of a sentence.
+/// The translated words "the master" or "the drawer", for use as the subject of a sentence.
 pub fn the(role: Role) -> Text {
     match role {
         Role::Master => text!("robot.the_master"),

@@ -1,4 +1,4 @@
-//! The catalogue: why a table has stopped.
+//! The causes and cures of a table's stops.
 
 use super::entry::{CatalogueEntry, Cure};
 use super::files;
@@ -6,7 +6,7 @@ use super::robots::the;
 use crate::message::{Text, text};
 use crate::robots::table::{Cause, Role, Stop};
 
-/// While the table waits for somebody.
+/// The catalogue entry for a stop while the table waits for somebody to fix the cause.
 pub fn waiting(stop: &Stop, is_simulated: bool) -> CatalogueEntry {
     let (kind, cause) = cause_of(stop);
     let mut cure = cure_for(stop, is_simulated);
@@ -26,11 +26,11 @@ pub fn waiting(stop: &Stop, is_simulated: bool) -> CatalogueEntry {
     }
 }
 
-/// Once the match has ended on it.
+/// The catalogue entry for a stop that has ended the match.
 pub fn ended(stop: &Stop, is_simulated: bool) -> CatalogueEntry {
     let (kind, cause) = cause_of(stop);
     let cure = match stop.cause {
-        // Only a program that fails again and again ends a match where somebody is there to help.
+        // A program fault ends an attended match only if it keeps recurring, so the program needs correcting.
         Cause::ProgramFault if is_simulated || stop.robot == Role::Master => files::correct_the_program(),
         Cause::Calibration | Cause::MoveRefused | Cause::Stalled => cure_for(stop, is_simulated),
         _ if is_simulated => Cure {
@@ -118,7 +118,7 @@ fn cure_for(stop: &Stop, is_simulated: bool) -> Cure {
     }
 }
 
-/// `advice` is for a real drawer alone.
+/// The cure that asks for the drawer to be put back on its start mark. `advice` is appended only for a real drawer.
 fn put_back(is_simulated: bool, advice: Option<Text>) -> Cure {
     if is_simulated {
         return Cure {

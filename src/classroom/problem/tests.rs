@@ -21,7 +21,7 @@ fn unusable(error: RobotError) -> Problem {
     Problem::at("COM3", RobotProblem::Unusable(error))
 }
 
-/// Those that can reach the page, and have a cure for a terminal that names a command or a flag.
+/// Problems that can reach the page, and whose cure for the terminal names a command or a flag.
 fn problems_on_the_page() -> Vec<Problem> {
     let disk_full = io::ErrorKind::StorageFull.into();
     let mut problems = vec![

@@ -1,4 +1,4 @@
-//! The catalogue: a command that was typed wrongly, in a way that its parser cannot see.
+//! The causes and cures of command-line mistakes that the argument parser cannot detect.
 
 use std::path::PathBuf;
 
@@ -9,25 +9,26 @@ use crate::robots::transport::target::Endpoint;
 #[derive(Debug)]
 pub enum UsageProblem {
     NoSuchProfile(String),
-    /// An option for simulated robots, with real ones.
+    /// An option that applies only to simulated robots was given with real robots.
     NotSimulated,
     OnePlaceForBoth(Endpoint),
     OneFileForTwoOutputs(PathBuf),
     PaperIsNotSvg(PathBuf),
     UnknownSheetFormat(PathBuf),
     EmptySweep,
-    /// `flash` may not drive the drawer to measure it, and has no figures for it.
+    /// `flash` was given no calibration, and its options do not allow it to drive the drawer to measure one.
     FlashNeedsFigures,
     PersonInTheArena,
     TournamentSize,
     TournamentOfPairs,
-    /// A written player or a team's mark, with `--standalone`.
+    /// A user-written player or a team's custom mark was combined with `--standalone`, though both need a host.
     NeedsAHost,
     WorldWithoutRobots,
     NoProgramToRun,
     NoSuchColumn(Text),
     BadPosition(Text),
-    /// This and the next hold the game's own error message, which lists the valid names.
+    /// The game's name is unknown. Like `IllegalMove`, this variant holds an error message from the games, which lists
+    /// the valid names.
     NoSuchGame(Text),
     IllegalMove {
         number: usize,

@@ -1,4 +1,4 @@
-//! The catalogue: what the workshop refuses.
+//! The causes and cures of actions that the workshop refuses.
 
 use super::entry::CatalogueEntry;
 use super::files;
@@ -9,7 +9,7 @@ use crate::message::text;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WorkshopProblem {
     NotOpen,
-    /// It has so many teams.
+    /// The workshop is full. The value is its current number of teams.
     Full(usize),
     BadName,
     InvisibleName,

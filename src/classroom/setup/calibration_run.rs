@@ -1,4 +1,4 @@
-//! One calibration on a connection, from its first motion until the motors are seen to stop.
+//! One run of the drawer's calibration, from its first motion until the motors are confirmed to have stopped.
 
 use crate::classroom::problem::{Problem, RobotProblem};
 use crate::classroom::storage::DataFolder;
@@ -23,7 +23,7 @@ pub enum CalibrationEnd {
 }
 
 impl CalibrationRun {
-    /// The drawer must be the first session of the connection that the run is stepped with.
+    /// Begins a calibration. The drawer must be the first session of the connection that is passed to [`Self::step`].
     pub fn begin(folder: &DataFolder) -> Self {
         Self {
             recorder: Recorder::of_calibration(folder),
@@ -33,7 +33,7 @@ impl CalibrationRun {
         }
     }
 
-    /// From 0 to 1.
+    /// The fraction of the calibration that is complete, from 0 to 1.
     pub fn progress(&self) -> f64 {
         self.calibrator.progress()
     }
@@ -42,7 +42,7 @@ impl CalibrationRun {
         self.brake.is_some()
     }
 
-    /// Begins to stop the motors. Go on stepping until it ends.
+    /// Begins to stop the motors. Keep calling [`Self::step`] until it returns a result.
     pub fn stop(&mut self, connection: &mut Connection) {
         if self.brake.is_none() {
             self.brake = Some(connection.begin_braking(self.calibrator.brake_requests(), &mut self.recorder));
@@ -51,7 +51,8 @@ impl CalibrationRun {
 
     pub fn step(&mut self, connection: &mut Connection) -> Option<CalibrationEnd> {
         let Some(brake) = &mut self.brake else {
-            // Any other link is another robot's, which a calibration can do without.
+            // Only an error on link 0, the drawer's, matters. Any other link belongs to a robot that the calibration
+            // does not need.
             if let Err(error) = connection.step_observed(&mut self.calibrator, &mut self.recorder)
                 && connection.link_to(&error.endpoint) == Some(0)
             {

@@ -1,4 +1,4 @@
-//! The doctor: which robots answer, and what is wrong with them or with the computer.
+//! The diagnosis behind `doctor`: which robots answer, and what is wrong with them or with the computer.
 
 use serde::{Serialize, Serializer};
 
@@ -12,15 +12,15 @@ use crate::robots::table::is_ours;
 use crate::robots::transport::Connection;
 use crate::robots::transport::target::{Endpoint, Target};
 
-/// Below this the robot's last battery light blinks.
+/// The voltage below which a battery counts as low. Below it, the robot's last battery light blinks.
 const LOW_VOLTS: f64 = 3.4;
-/// Aseba Playground has no battery, and says 0.
+/// A voltage below this value means that there is no battery. Aseba Playground's robots report 0.
 const NO_BATTERY_VOLTS: f64 = 0.1;
 const POOR_LINK_PERCENT: u32 = 70;
-/// So many answers to a hundred questions come from two robots.
-const TWIN_PERCENT: u32 = 130;
+/// The number of answers per hundred requests at or above which two robots must be sharing one node id.
+const DUPLICATE_ID_PERCENT: u32 = 130;
 
-/// As `doctor --json` prints it.
+/// The result of examining the robots and the computer, in the form that `doctor --json` prints.
 #[derive(Default, Serialize)]
 pub struct Diagnosis {
     pub robots: Vec<ExaminedRobot>,
@@ -51,7 +51,7 @@ fn as_findings<S: Serializer>(problems: &[Problem], serializer: S) -> Result<S::
     serializer.collect_seq(problems.iter().map(Problem::finding))
 }
 
-/// The part of a diagnosis that opens no port.
+/// Runs the checks that need no open port: the stored calibrations, and other programs that may hold the ports.
 pub fn examine_computer(given: &[Target], folder: &DataFolder, environment: &dyn Environment) -> Diagnosis {
     let mut diagnosis = Diagnosis::default();
     for stored in folder.calibrations().unwrap_or_else(|error| vec![Err(error)]) {
@@ -72,7 +72,7 @@ pub fn examine_computer(given: &[Target], folder: &DataFolder, environment: &dyn
 }
 
 impl Examination {
-    /// Looks at the `given` targets, or else at every Thymio and dongle that is plugged in.
+    /// Begins to examine the `given` targets or, if there are none, every Thymio and dongle that is plugged in.
     pub fn begin(
         given: &[Target],
         connection: &mut Connection,
@@ -167,7 +167,7 @@ impl Examination {
             Ok(health) => health,
             Err(error) => return self.add(&place, RobotProblem::Unusable(error)),
         };
-        if answered_percent >= TWIN_PERCENT {
+        if answered_percent >= DUPLICATE_ID_PERCENT {
             self.add(&place, RobotProblem::SameNodeId);
         } else if answered_percent < POOR_LINK_PERCENT {
             self.add(&place, RobotProblem::PoorLink { answered_percent });

@@ -7,8 +7,8 @@ use crate::robots::table::{Role, RoleSelection};
 use crate::robots::transport::target::Target;
 use crate::robots::transport::{Connection, LinkError};
 
-/// Between two looks at the list of ports.
-const RESCAN: Duration = Duration::from_secs(1);
+/// The interval between two scans of the list of ports.
+const RESCAN_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct RobotSearch {
     pub selection: RoleSelection,
@@ -25,15 +25,16 @@ impl RobotSearch {
         }
     }
 
-    /// The search can go on after an error: another port may do, and this one is tried again.
+    /// Advances the search by one step. The search can go on after an error: the robots may be on another port, and the
+    /// failed port is retried.
     pub fn step(&mut self, connection: &mut Connection) -> Result<(), LinkError> {
-        if self.rescan.is_due(connection.now, RESCAN) {
+        if self.rescan.is_due(connection.now, RESCAN_INTERVAL) {
             connection.add_plugged_ports();
         }
         connection.step(&mut self.selection)
     }
 
-    /// Where the robots are once all have been chosen, with the master first.
+    /// The targets of the chosen robots, with the master first. `None` until every role has been assigned.
     pub fn chosen(&self, connection: &Connection) -> Option<Vec<Target>> {
         if !self.selection.is_finished() {
             return None;

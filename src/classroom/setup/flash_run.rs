@@ -1,4 +1,5 @@
-//! Stores the programs in the robots, or erases them, one robot after the other. The page and the terminal both use this.
+//! Flashes the programs into the robots, or erases them, one robot after the other. The page and the terminal both use
+//! this module.
 //!
 //! A robot's own program cannot be read back, so nothing is written until every robot has answered.
 
@@ -16,7 +17,7 @@ pub struct FlashRun {
     pub erases: bool,
     programs: Programs,
     stage: FlashRunStage,
-    /// How many of the robots have confirmed their part.
+    /// How many of the robots have confirmed that they were flashed or erased.
     confirmed: usize,
 }
 
@@ -42,7 +43,7 @@ impl FlashRun {
         }
     }
 
-    /// The robots that have confirmed their part, even if a later robot has failed.
+    /// The robots that have confirmed that they were flashed or erased, even if a later robot has failed.
     pub fn confirmed_robots(&self) -> &[(Role, Target)] {
         &self.robots[..self.confirmed]
     }
@@ -52,7 +53,7 @@ impl FlashRun {
         self.advance(connection).transpose()
     }
 
-    /// Returns `Some` once every robot has confirmed its part.
+    /// Advances the run by one step. Returns `Some` once every robot has confirmed that it was flashed or erased.
     fn advance(&mut self, connection: &mut Connection) -> Result<Option<()>, Problem> {
         match &mut self.stage {
             FlashRunStage::WaitingForAnswers(awaited) => {

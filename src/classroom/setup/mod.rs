@@ -1,7 +1,7 @@
 //! Setting up real robots, step by step: examine them, choose the master, calibrate the drawer, start.
 //!
 //! The links stay open from the first step to the end of the match, since opening a port starts a robot's stored
-//! program, and Windows is slow to let go of one.
+//! program, and Windows is slow to release a port.
 
 pub mod calibration_run;
 pub mod diagnosis;
@@ -15,12 +15,12 @@ use calibration_run::{CalibrationEnd, CalibrationRun};
 use diagnosis::{Diagnosis, Examination};
 use find_robots::RobotSearch;
 use flash_run::FlashRun;
-use wait_for_robots::{RobotWait, is_worth_waiting, missing_robots, robots_gone};
+use wait_for_robots::{RobotWait, is_worth_waiting, missing_robots, missing_robots_after_timeout};
 
 use super::context::Context;
 use super::play::match_options::FirstGame;
 use super::play::match_preparation::MatchPlan;
-use super::play::running_match::WayBack;
+use super::play::running_match::SetupReturn;
 use super::problem::Problem;
 use super::refusal::match_name;
 use super::state::{CalibrationOutcome, FlashOutcome, FoundRobot, ProblemView};
@@ -38,23 +38,25 @@ use crate::robots::transport::target::{Endpoint, Target};
 pub struct Setup {
     connection: Connection,
     step: SetupStep,
-    /// The match that begins as soon as the robots are there. Without one, the teacher takes the next step.
+    /// The match that begins as soon as the robots are found. If it is `None`, the teacher chooses the next step.
     plan: Option<Box<MatchPlan>>,
-    /// Those of the match that the teacher has come back from, if any.
+    /// The players of the match from which the teacher has returned to setup, if any.
     players: [Option<Entrant>; 2],
     last_flash: Option<FlashOutcome>,
-    /// What the doctor found last.
+    /// The problems that the latest examination found.
     problems: Vec<ProblemView>,
-    /// The ports that the doctor has seen, and the most robots. If more appear, they are examined too.
+    /// The number of ports at the last examination. If more ports appear, or more robots than `examined_robots` (the
+    /// most seen so far), the examination is repeated.
     examined_ports: usize,
     examined_robots: usize,
-    /// A cable may have been out since the roles were chosen, so each port may now lead to the other robot.
+    /// Whether the cables may have been unplugged since the roles were chosen, so that each port may lead to the other
+    /// robot.
     are_roles_in_doubt: bool,
-    /// The robot that is to blink as soon as it has described itself.
+    /// The robot that should blink as soon as it has sent its Aseba description.
     to_light_up: Option<Target>,
 }
 
-/// Each pair of targets is the master's and the drawer's.
+/// The current step of the setup. Each `targets` pair holds the master's target, then the drawer's.
 enum SetupStep {
     Checking(Examination),
     Finding(Box<RobotSearch>),
@@ -88,7 +90,7 @@ impl Setup {
         Ok(Self::at(step, connection, None))
     }
 
-    /// Only finds the robots, and then plays.
+    /// Creates a setup that only searches for the robots, and then starts the match in `plan`.
     pub fn find_robots_for(plan: MatchPlan, mut connection: Connection, context: &mut Context) -> Self {
         context.note(Notice::LightsGoOut);
         let selection = plan.role_selection(context);
@@ -96,9 +98,10 @@ impl Setup {
         Self::at(step, connection, Some(plan))
     }
 
-    /// Only waits for the robots, and then plays.
+    /// Creates a setup that only waits for the robots at `targets`, and then starts the match in `plan`.
     pub fn wait_for_robots(plan: MatchPlan, targets: [Target; 2], mut connection: Connection) -> Self {
-        // The targets are remembered, and a USB port gets its name from the order in which the robots appear.
+        // The targets date from earlier, and USB ports are named in the order in which the robots appear, so two cables
+        // may have swapped names.
         let are_roles_in_doubt = !are_on_one_radio(&targets);
         let step = SetupStep::Waiting(RobotWait::begin(targets, &mut connection));
         Self {
@@ -107,17 +110,18 @@ impl Setup {
         }
     }
 
-    /// The last step, for coming back from a match.
-    pub fn ready(way_back: WayBack, mut connection: Connection, context: &mut Context) -> Self {
-        // The targets are from the beginning of the match, and a cable that came back since may have another name.
+    /// Creates a setup at its last step, `Ready`, for when the teacher returns from a match.
+    pub fn ready(setup_return: SetupReturn, mut connection: Connection, context: &mut Context) -> Self {
+        // The targets date from the beginning of the match, and a cable that was reconnected since may have another
+        // port name.
         let links = &connection.bus.links;
         let has_come_back = !connection.plugged_ports().is_empty() && links.iter().any(Link::was_reopened);
         let are_both_out = links.iter().all(|link| link.is_dongle == Some(false) && !link.is_up());
         let are_roles_in_doubt = links.len() == 2 && (has_come_back || are_both_out);
-        let step = ready(way_back.targets, None, &mut connection, context);
+        let step = ready(setup_return.targets, None, &mut connection, context);
         Self {
             are_roles_in_doubt,
-            players: way_back.options.players,
+            players: setup_return.options.players,
             ..Self::at(step, connection, None)
         }
     }
@@ -196,12 +200,13 @@ impl Setup {
         }))
     }
 
-    /// Leads from a calibration to the step before it, once the drawer has stopped, and otherwise to the welcome.
+    /// Goes back one step. A calibration returns to the step before it once the drawer has stopped. An examination or
+    /// flashing cannot be left, and any other step exits to the welcome stage.
     pub fn go_back(&mut self) -> Option<SetupExit> {
         match &mut self.step {
             // Opening the ports may have started a pupil's program, which the examination has yet to stop.
             SetupStep::Checking(_) => None,
-            // It is short, and half of it would leave the two robots with different programs.
+            // Flashing is quick, and stopping halfway would leave the two robots with different programs.
             SetupStep::Flashing { .. } => None,
             SetupStep::Calibrating { run, .. } => {
                 run.stop(&mut self.connection);
@@ -256,7 +261,7 @@ impl Setup {
                 for session in &mut self.connection.bus.sessions {
                     session.vet(is_ours);
                 }
-                // A port that does not open shows as a robot that is missing.
+                // The error can be ignored, since a port that does not open is shown as a missing robot.
                 let _ = self.connection.step(&mut Idle);
             }
             SetupStep::Calibrating { targets, name, run } => {
@@ -285,7 +290,7 @@ impl Setup {
         self.connection.time_to_wait(now)
     }
 
-    /// The robots that can be lit up at this step.
+    /// The robots that the current step lists, with their roles if known. The teacher can make any of them blink.
     fn found(&self) -> Vec<(Target, Option<Role>)> {
         match &self.step {
             SetupStep::Finding(search) => search.found(&self.connection),
@@ -301,7 +306,7 @@ impl Setup {
                 .find(|target| target.to_string() == typed)
                 .ok_or_else(Refusal::not_now)?,
         );
-        // Robots that are ready on one radio have no sessions.
+        // At the `Ready` step, robots that share a dongle have no sessions, so create the sessions that blinking needs.
         if let SetupStep::Ready { targets, .. } = &self.step
             && self.connection.bus.sessions.is_empty()
         {
@@ -318,13 +323,14 @@ impl Setup {
         let link = self.connection.link_to(&target.endpoint);
         let mut sessions = self.connection.bus.sessions.iter_mut();
         let session = sessions.find(|session| Some(session.link) == link && session.wanted == target.node);
-        // The examination has already reported a robot that cannot run the program.
+        // Retry later if the robot is not described yet. An error is ignored, since the examination has already
+        // reported any robot that cannot run the program.
         if session.is_some_and(|session| light_up(session).is_none()) {
             self.to_light_up = Some(target);
         }
     }
 
-    /// Whether robots that were away are back, on ports that may not be the ones that they were found on.
+    /// Whether the search must be repeated, because robots have been reconnected, possibly on other ports than before.
     fn must_find_robots_again(&mut self, context: &Context) -> bool {
         if context.options.robots.targets().is_some()
             || matches!(self.step, SetupStep::Checking(_) | SetupStep::Finding(_))
@@ -418,7 +424,7 @@ impl Setup {
                 last_calibration: outcome.clone(),
                 last_flash: self.last_flash,
                 found,
-                missing: robots_gone(&self.connection),
+                missing: missing_robots_after_timeout(&self.connection),
                 problems: self.problems.clone(),
             }),
             SetupStep::Calibrating { run, .. } => Some(SetupView::Calibrating {
@@ -435,7 +441,8 @@ impl Setup {
 
     fn take_diagnosis(&mut self, diagnosis: Diagnosis, context: &mut Context) -> Result<(), Problem> {
         let given = context.options.robots.targets().cloned();
-        // The wait for robots that were named says who is missing, for as long as that is true.
+        // If the targets were given, the `Waiting` step reports missing robots for as long as they are missing, so
+        // those problems are not kept here.
         let is_awaited = |problem: &&Problem| given.is_some() && is_worth_waiting(problem);
         let must_wait = diagnosis.problems.iter().any(|problem| is_awaited(&problem)) || self.plan.is_some();
         let others = diagnosis.problems.iter().filter(|problem| !is_awaited(problem));
@@ -480,7 +487,7 @@ impl Setup {
         if !may_replace {
             name = context.folders.real.free_calibration_name(&name)?;
         }
-        // Better to learn now than in a minute that the result cannot be stored.
+        // Check before the minute-long calibration that its result can be stored.
         context.folders.real.calibration_path(&name)?;
         let [master, drawer] = &targets;
         if are_on_one_radio(&targets) {
@@ -548,13 +555,14 @@ fn ready(
     }
 }
 
-/// A robot on a cable is watched even while it has nothing to do: if it is plugged in again or restarted, its port is
-/// opened again, which starts its stored program. A radio starts none, and has no room for idle talk.
+/// Whether both robots are reached through one wireless dongle, in which case they are not polled while idle. A robot
+/// on a cable is polled even while idle: if it is plugged in again or restarted, its port is reopened, which starts its
+/// stored program. A dongle starts no program, and has no bandwidth to spare for polling.
 fn are_on_one_radio([master, drawer]: &[Target; 2]) -> bool {
     master.endpoint == drawer.endpoint
 }
 
-/// `None` for a failure, which the context then shows.
+/// Stores a successful calibration, and returns the outcome. A failure is reported through `context`, and gives `None`.
 fn conclude_calibration(end: CalibrationEnd, name: &RobotName, context: &mut Context) -> Option<CalibrationOutcome> {
     let problem = match end {
         CalibrationEnd::Interrupted => return Some(CalibrationOutcome::Cancelled),

@@ -1,4 +1,4 @@
-//! Waiting for two robots whose places are known, until both answer.
+//! Waiting for two robots whose targets are known, until both answer.
 
 use std::time::Duration;
 
@@ -9,12 +9,13 @@ use crate::robots::table::{Cause, Role, is_ours};
 use crate::robots::transport::Connection;
 use crate::robots::transport::target::Target;
 
-/// A robot with nothing to do is asked once a second.
-const GONE: Duration = Duration::from_secs(3);
+/// How long a robot may stay silent before it counts as missing. An idle robot is polled once a second.
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct RobotWait {
     pub targets: [Target; 2],
-    /// Why ports could not be opened at first. They are tried again all the time.
+    /// The errors of the links that could not be opened, each with its link's index. Those links are retried
+    /// continually.
     link_problems: Vec<(usize, Problem)>,
 }
 
@@ -27,7 +28,7 @@ impl RobotWait {
         }
     }
 
-    /// True once there is nothing more to wait for.
+    /// Polls the robots once. Returns true when both have answered, or when further waiting cannot help.
     pub fn step(&mut self, connection: &mut Connection) -> bool {
         for session in &mut connection.bus.sessions {
             session.vet(is_ours);
@@ -39,7 +40,8 @@ impl RobotWait {
         }
         let bus = &connection.bus;
         self.link_problems.retain(|(link, _)| !bus.links[*link].is_up());
-        // Waiting would not mend this, and the next step says what does.
+        // Waiting cannot fix a target that matches several robots, so stop waiting and let the next step report the
+        // cure.
         let is_ambiguous = |session: &Session| {
             let failure = session.failure(&bus.links[session.link], connection.now);
             matches!(failure, Some(NodeError::SeveralNodes(_)))
@@ -62,16 +64,16 @@ pub fn missing_robots(connection: &Connection) -> Vec<Role> {
         .collect()
 }
 
-/// The same, once they have had the time to answer.
-pub fn robots_gone(connection: &Connection) -> Vec<Role> {
-    if connection.now > GONE {
+/// Like [`missing_robots`], but empty until the robots have had enough time to answer.
+pub fn missing_robots_after_timeout(connection: &Connection) -> Vec<Role> {
+    if connection.now > SILENCE_TIMEOUT {
         missing_robots(connection)
     } else {
         Vec::new()
     }
 }
 
-/// Whether switching a robot on or plugging it in may be all that this takes.
+/// Whether switching a robot on or plugging it in may be enough to fix `problem`.
 pub fn is_worth_waiting(problem: &Problem) -> bool {
     match problem {
         Problem::Link(_) => true,
@@ -85,5 +87,5 @@ pub fn is_worth_waiting(problem: &Problem) -> bool {
 }
 
 fn answers(session: &Session, now: Duration) -> bool {
-    session.description().is_some() && session.silence(now) < GONE
+    session.description().is_some() && session.silence(now) < SILENCE_TIMEOUT
 }

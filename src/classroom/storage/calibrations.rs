@@ -14,7 +14,8 @@ pub const CALIBRATIONS: &str = "calibrations";
 const CALIBRATION_FORMAT: u32 = 1;
 pub const MAX_NAME: usize = 40;
 
-/// What is written on a robot's sticker. Neither case matters, nor whether an accent is a character of its own.
+/// The name on a robot's sticker, under which its calibration is stored. Lookups ignore case, and whether an accent is
+/// composed or decomposed in Unicode.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RobotName(String);
 
@@ -39,13 +40,14 @@ impl Default for RobotName {
 }
 
 impl RobotName {
-    /// This name, and then the same name with each number, as in `drawer (2)`.
+    /// Yields this name, and then numbered variants of it, such as `drawer (2)`.
     fn with_numbers(&self) -> impl Iterator<Item = Self> + use<> {
         let stem: String = self.0.chars().take(MAX_NAME - " (99)".len()).collect();
         std::iter::once(self.clone()).chain((2..100).map(move |number| Self(format!("{stem} ({number})"))))
     }
 
-    /// Safe on every system, and different for different names.
+    /// The name of the calibration's file. It is valid on every operating system, and differs for names that differ in
+    /// more than case.
     fn file_name(&self) -> String {
         let spell = |c: char| {
             if c.is_alphanumeric() || c == '-' {
@@ -60,7 +62,8 @@ impl RobotName {
         )
     }
 
-    /// Accents may have been decomposed as the name was typed for an earlier Morpion, or by a file system since.
+    /// Whether `file` is this name's calibration file. The file's name may have decomposed accents, either because an
+    /// older Morpion stored the name as it was typed, or because a file system decomposed them.
     fn is_name_of(&self, file: &Path) -> bool {
         let found: String = file
             .file_name()
@@ -80,14 +83,14 @@ impl RobotName {
 pub struct StoredCalibration {
     pub format: u32,
     pub name: String,
-    /// Counts up with each calibration stored in the folder. Lists show the highest first.
+    /// A sequence number that increases with each calibration stored in the folder. Lists show the highest first.
     pub serial: u64,
     #[serde(flatten)]
     pub figures: Calibration,
 }
 
 impl DataFolder {
-    /// Every calibration file, or why it cannot be read.
+    /// Reads every calibration file, and returns either the calibration or the error for each.
     pub fn calibrations(&self) -> Result<Vec<Result<StoredCalibration, StorageError>>, StorageError> {
         Ok(self
             .list(CALIBRATIONS, "toml")?
@@ -96,14 +99,15 @@ impl DataFolder {
             .collect())
     }
 
-    /// The latest first. The doctor names any that cannot be read.
+    /// The names of the stored calibrations, newest first. Unreadable files are skipped, since `doctor` reports them.
     pub fn calibration_names(&self) -> Vec<String> {
         let mut stored: Vec<_> = self.calibrations().unwrap_or_default().into_iter().flatten().collect();
         stored.sort_by_key(|stored| Reverse(stored.serial));
         stored.into_iter().map(|stored| stored.name).collect()
     }
 
-    /// Stores one from another Morpion, and returns its name here. Other figures of the same name are kept beside it.
+    /// Imports a calibration from another Morpion, and returns the name under which it is stored. If a different
+    /// calibration has that name, both are kept and the imported one gets a number.
     pub fn import_calibration(&self, path: &Path, text: &str) -> Result<String, StorageError> {
         let StoredCalibration { name, figures, .. } = parse_calibration(text, path)?;
         let name: RobotName = name.parse().map_err(|_| StorageError::BadName)?;
@@ -117,7 +121,7 @@ impl DataFolder {
         Err(StorageError::BadName)
     }
 
-    /// `wanted`, or that name with a number if a calibration has it already.
+    /// Returns `wanted`, or `wanted` with a number appended if a calibration already has that name.
     pub fn free_calibration_name(&self, wanted: &RobotName) -> Result<RobotName, StorageError> {
         for candidate in wanted.with_numbers() {
             if self.find_calibration(&candidate)?.is_none() {
@@ -143,7 +147,8 @@ impl DataFolder {
         })
     }
 
-    /// Where a calibration of this name goes. An unreadable file there is never overwritten.
+    /// The path at which to store the calibration with this name. Fails if an unreadable file is there, so that the
+    /// file is never overwritten.
     pub fn calibration_path(&self, name: &RobotName) -> Result<PathBuf, StorageError> {
         let new = self.make(CALIBRATIONS)?.join(name.file_name());
         Ok(self.find_calibration(name)?.map_or(new, |(_, path)| path))
@@ -192,7 +197,7 @@ fn read_calibration(storage: &dyn Storage, path: &Path) -> Result<StoredCalibrat
     parse_calibration(&read_text(storage, path, 1)?, path)
 }
 
-/// `path` is only for messages.
+/// Parses and validates the text of a calibration file. `path` is used only in error messages.
 fn parse_calibration(text: &str, path: &Path) -> Result<StoredCalibration, StorageError> {
     let unreadable = |cause: Text| StorageError::Unreadable {
         path: path.to_owned(),

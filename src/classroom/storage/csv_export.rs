@@ -1,4 +1,4 @@
-//! Results as CSV, in which a name stays a name.
+//! Exporting results as CSV, with names escaped so that a spreadsheet does not run them as formulas.
 
 use crate::games::contests::tournament::Standing;
 
@@ -14,10 +14,10 @@ pub const STANDINGS: [&str; 9] = [
     "rating_high",
 ];
 
-/// The first columns of a run in a world.
+/// The headers of the first CSV columns in the trace of a run in a simulated world.
 pub const RUN: [&str; 6] = ["seconds", "robot", "x_mm", "y_mm", "degrees", "collisions"];
 
-/// Under [`STANDINGS`]. A player that took no part has only its name.
+/// One player's CSV row, with the columns of [`STANDINGS`]. For a player that took no part, only the name is filled in.
 pub fn standing_row(name: &str, standing: Option<&Standing>) -> Vec<String> {
     let mut row = vec![as_text(name)];
     if let Some(one) = standing {
@@ -42,7 +42,8 @@ pub fn to_csv(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Strin
     String::from_utf8(writer.into_inner().expect("memory takes it all")).expect("it is all text")
 }
 
-/// A spreadsheet would run a cell that begins with one of these signs. Many split a line at `;` or a tab as well.
+/// Escapes a name against CSV formula injection: a spreadsheet would evaluate a cell that begins with `=`, `+`, `-` or
+/// `@`. Many spreadsheets also split a line at `;` or a tab, so each such part is escaped too.
 pub fn as_text(name: &str) -> String {
     let guard = |part: &str| {
         let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);

@@ -1,4 +1,4 @@
-//! A class's own programs for the robots, in a folder.
+//! Reading a class's custom robot programs from a folder.
 
 use std::path::Path;
 
@@ -7,7 +7,8 @@ use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::message::{Text, text};
 use crate::robots::table::{Programs, Role};
 
-/// The programs in `folder`, with the built-in one for any that it lacks, or for both if there is no folder.
+/// Reads the master's and the drawer's programs from `folder`. The built-in program is used for a file that is missing,
+/// or for both robots if `folder` is `None`. A folder with neither file is an error.
 pub fn read_programs(storage: &dyn Storage, folder: Option<&Path>) -> Result<Programs, ProgramError> {
     let mut programs = Programs::built_in();
     let Some(folder) = folder else { return Ok(programs) };
@@ -32,7 +33,8 @@ pub fn read_programs(storage: &dyn Storage, folder: Option<&Path>) -> Result<Pro
     Err(ProgramError::about_file(&folder.display().to_string(), message))
 }
 
-/// Which programs [`read_programs`] takes, so that an edit that was saved under another name is not missed.
+/// A message that says which files [`read_programs`] loads and which it ignores, so that people notice an edit that was
+/// saved under another name.
 pub fn programs_in_use(storage: &dyn Storage, folder: &Path) -> Text {
     let [master, drawer] = Role::BOTH.map(|role| {
         let path = folder.join(role.file_name());
@@ -46,7 +48,8 @@ pub fn programs_in_use(storage: &dyn Storage, folder: &Path) -> Text {
     text!("programs.loaded", master, drawer, ignored)
 }
 
-/// The end of a sentence, about the files that look like a robot's program and have another name. It may be empty.
+/// A sentence ending that lists the `.aesl` files that are ignored because of their names. It is empty if there are
+/// none.
 fn ignored_files(storage: &dyn Storage, folder: &Path) -> Text {
     let is_used = |name: &str| Role::BOTH.iter().any(|role| role.file_name() == name);
     let is_program = |name: &str| name.to_lowercase().contains(".aesl") && !name.starts_with('.');

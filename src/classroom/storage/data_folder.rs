@@ -12,7 +12,7 @@ pub struct DataFolder {
     pub path: PathBuf,
 }
 
-/// Simulated robots keep their files apart from real ones'.
+/// The two data folders, which keep the files of simulated robots apart from those of real robots.
 #[derive(Clone)]
 pub struct DataFolders {
     pub real: DataFolder,
@@ -50,7 +50,8 @@ impl DataFolder {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
             listed => listed.map_err(failed_to(FileAction::Read, &folder))?,
         };
-        // Hidden files are other programs': macOS puts a `._` twin beside each file on a stick or a share.
+        // Hidden files belong to other programs. For example, macOS puts a `._` file beside each file on a USB stick or
+        // a network share.
         let is_hidden = |path: &Path| {
             path.file_name()
                 .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
@@ -85,7 +86,7 @@ impl DataFolder {
         }
     }
 
-    /// Keeps other hosts out.
+    /// Locks the folder, so that no other host can use it until the returned lock is dropped.
     pub fn lock(&self) -> Result<Lock, StorageError> {
         let path = self.make("")?.join("lock");
         let lock = self.storage.lock(&path).map_err(failed_to(FileAction::Create, &path))?;

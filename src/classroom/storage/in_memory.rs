@@ -1,4 +1,5 @@
-//! Files in memory: for lessons on the virtual clock, and for a browser, which stores their changes as it can.
+//! An in-memory [`Storage`]. It is used by simulated lessons on the virtual clock, and in the browser, which persists
+//! the changes when it can.
 
 use std::collections::BTreeMap;
 use std::io::{self, Cursor, ErrorKind, Read, Write};
@@ -13,22 +14,22 @@ pub struct MemoryStorage(Arc<Mutex<MemoryFiles>>);
 
 #[derive(Default)]
 struct MemoryFiles {
-    /// Each file's bytes, and which write was its last.
+    /// Each file's bytes, and the sequence number of the last write to it.
     contents: BTreeMap<PathBuf, (Vec<u8>, u64)>,
     writes: u64,
-    /// The offset from which each file has changed, since its changes were last taken.
+    /// For each changed file, the lowest offset that has changed since `take_changes` last returned that file.
     changed: BTreeMap<PathBuf, usize>,
     locks: BTreeMap<PathBuf, Weak<()>>,
 }
 
-/// A file's bytes from an offset to its end.
+/// A change to one file, given as the file's bytes from an offset to its end.
 #[cfg(any(feature = "browser", test))]
 pub struct FileChange {
     pub path: PathBuf,
     pub offset: usize,
-    /// `None` if it was removed.
+    /// The file's bytes from `offset` onward, or `None` if the file was removed.
     pub bytes: Option<Vec<u8>>,
-    /// It counts up with each write to any file.
+    /// The sequence number of the file's last write. The sequence is shared by all files.
     pub modified: u64,
 }
 
@@ -38,7 +39,7 @@ struct MemoryWriter {
 }
 
 impl MemoryFiles {
-    /// Keeps at most so many bytes of a file, and adds these. It is created if need be.
+    /// Truncates a file to at most `kept` bytes, and appends `added`. The file is created if it does not exist.
     fn edit(&mut self, path: &Path, kept: usize, added: &[u8]) {
         self.writes += 1;
         let (bytes, last_write) = self.contents.entry(path.to_owned()).or_default();
@@ -72,7 +73,7 @@ impl MemoryStorage {
             .collect()
     }
 
-    /// Every file, whole.
+    /// Every file with its complete contents, as a change from offset 0.
     pub fn all(&self) -> Vec<FileChange> {
         let files = self.files();
         files
@@ -82,7 +83,7 @@ impl MemoryStorage {
             .collect()
     }
 
-    /// Makes a change again that was taken earlier. It does not count as a new one.
+    /// Applies a change that `take_changes` returned earlier, without recording it as a new change.
     pub fn restore(&self, change: FileChange) {
         let mut files = self.files();
         files.writes = files.writes.max(change.modified);
@@ -169,7 +170,7 @@ impl Storage for MemoryStorage {
         Ok(Some(Box::new(lock)))
     }
 
-    /// A browser reads all of it at each start.
+    /// The limit is lower than on a disk, because a browser loads all the stored traffic at each start.
     fn room_for_traffic(&self) -> u64 {
         16 << 20
     }

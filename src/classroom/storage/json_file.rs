@@ -1,4 +1,4 @@
-//! A file that holds one JSON object, with the number of its format.
+//! Reading and writing files that hold one JSON object with a format version.
 
 use std::path::Path;
 
@@ -15,7 +15,8 @@ struct WithFormat<'a, T> {
     contents: &'a T,
 }
 
-/// `newest` is the latest format that this Morpion knows.
+/// Reads a JSON file of at most `mebibytes`. `newest` is the latest format version that this Morpion can read, and
+/// later versions are refused.
 pub fn read<T: DeserializeOwned>(
     storage: &dyn Storage,
     path: &Path,
@@ -23,13 +24,13 @@ pub fn read<T: DeserializeOwned>(
     mebibytes: u64,
 ) -> Result<T, StorageError> {
     let text = read_text(storage, path, mebibytes)?;
-    let spoilt = |error| StorageError::Unreadable {
+    let invalid = |error| StorageError::Unreadable {
         path: path.to_owned(),
         cause: Text::verbatim(error),
     };
-    let version: Versioned = serde_json::from_str(&text).map_err(spoilt)?;
+    let version: Versioned = serde_json::from_str(&text).map_err(invalid)?;
     version.check(newest, path)?;
-    serde_json::from_str(&text).map_err(spoilt)
+    serde_json::from_str(&text).map_err(invalid)
 }
 
 pub fn save(storage: &dyn Storage, path: &Path, format: u32, contents: &impl Serialize) -> Result<(), StorageError> {

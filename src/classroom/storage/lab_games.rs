@@ -1,4 +1,4 @@
-//! The lab's games, a file for each. `docs/files.md` describes them.
+//! Storage for the lab's games, with one file for each game. `docs/files.md` describes the files.
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -17,20 +17,20 @@ pub struct StoredLabGame {
     pub game: String,
     pub began: String,
     pub players: Vec<String>,
-    /// Each one's seat, or `None` for chance, and its name.
+    /// The game's moves. Each is the seat that moved, or `None` for a chance move, and the move's name.
     pub moves: Vec<(Option<usize>, String)>,
     pub forfeit: Option<(usize, Text)>,
-    /// The other seat failed as well, so the forfeit gave nobody the game.
+    /// Whether the other seat failed as well, so that nobody won by the forfeit.
     #[serde(default)]
     pub is_void: bool,
-    /// Nobody has finished it, closed it or begun another.
+    /// Whether the game is still in progress: nobody has finished it, closed it or begun another game.
     pub is_open: bool,
 }
 
 pub struct LabGames<'a>(pub &'a DataFolder);
 
 impl LabGames<'_> {
-    /// The earliest first.
+    /// The numbers of the stored games, oldest first.
     pub fn numbers(&self) -> Result<Vec<u32>, StorageError> {
         Ok(self
             .0
@@ -44,8 +44,8 @@ impl LabGames<'_> {
         json_file::read(&*self.0.storage, &self.path(number), FORMAT, MAX_MEBIBYTES)
     }
 
-    /// Makes an empty file, so that no other host takes the same number.
-    pub fn take_a_number(&self) -> Result<u32, StorageError> {
+    /// Reserves the next game number by creating an empty file, so that no other host takes the same number.
+    pub fn reserve_number(&self) -> Result<u32, StorageError> {
         self.0.make(FOLDER)?;
         let mut number = self.numbers()?.last().copied().unwrap_or(0);
         loop {
@@ -62,7 +62,8 @@ impl LabGames<'_> {
         json_file::save(&*self.0.storage, &self.path(number), FORMAT, game)
     }
 
-    /// Only its holder stores a game as open or carries one on, so two hosts never write one file.
+    /// Locks the lab's folder. Only the lock's holder may store a game as open or resume one, so two hosts never write
+    /// to the same file.
     pub fn lock(&self) -> Result<Lock, StorageError> {
         self.0.subfolder(FOLDER).lock()
     }

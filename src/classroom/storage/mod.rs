@@ -1,4 +1,4 @@
-//! What Morpion keeps: journals, calibrations and traffic, and their formats.
+//! The files that Morpion stores, such as journals, calibrations and traffic recordings, and their formats.
 //!
 //! Nothing here touches a disk. The bytes go through a [`Storage`], which the platform supplies.
 
@@ -25,18 +25,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::message::{Text, text};
 
-/// Files in folders, wherever they are kept.
+/// A file system, which may be on a disk or in memory.
 pub trait Storage: Send + Sync {
-    /// With any folders above it.
+    /// Creates a folder, and any missing parent folders.
     fn make_folder(&self, folder: &Path) -> io::Result<()>;
     fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>>;
     fn info(&self, path: &Path) -> io::Result<FileInfo>;
     fn read(&self, path: &Path) -> io::Result<Box<dyn Read>>;
     fn write(&self, path: &Path, mode: WriteMode) -> io::Result<Box<dyn FileWriter>>;
-    /// The old contents stay whole if it fails.
+    /// Replaces a file's contents atomically: if the write fails, the old contents stay intact.
     fn replace(&self, path: &Path, contents: &[u8]) -> io::Result<()>;
     fn remove(&self, path: &Path) -> io::Result<()>;
-    /// `None` while somebody else holds the lock.
+    /// Takes the exclusive lock at `path`. Returns `None` if somebody else holds the lock.
     fn lock(&self, path: &Path) -> io::Result<Option<Lock>>;
 
     /// Like [`Self::replace`], for a file with a secret, which the computer's other users must never be able to read.
@@ -49,7 +49,7 @@ pub trait Storage: Send + Sync {
         Ok(())
     }
 
-    /// The bytes that a data folder's recent traffic may take.
+    /// The maximum total size, in bytes, of a data folder's recent traffic recordings.
     fn room_for_traffic(&self) -> u64 {
         64 << 20
     }
@@ -58,25 +58,25 @@ pub trait Storage: Send + Sync {
 #[derive(Clone, Copy, Debug)]
 pub struct FileInfo {
     pub bytes: u64,
-    /// When it was last written, from any fixed moment.
+    /// The time of the file's last write, measured from an arbitrary fixed epoch.
     pub modified: Duration,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum WriteMode {
-    /// It fails if the file exists.
+    /// Creates the file, and fails if it already exists.
     CreateNew,
     Overwrite,
-    /// Keeps so many bytes of the file, and writes after them.
+    /// Truncates the file to this many bytes, and appends after them.
     AppendAfter(u64),
 }
 
 pub trait FileWriter: Write + Send {
-    /// Waits until what was written would outlast a power cut.
+    /// Flushes the written data to disk, so that it would survive a power cut.
     fn sync(&mut self) -> io::Result<()>;
 }
 
-/// It is held until it is dropped.
+/// A guard for a file lock. Dropping it releases the lock.
 pub type Lock = Box<dyn Send>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +97,7 @@ pub enum StorageError {
         path: PathBuf,
         cause: Text,
     },
-    /// Its format is a later Morpion's.
+    /// The file has a format version, `found`, that only a later version of Morpion can read.
     Newer {
         path: PathBuf,
         found: u32,
@@ -114,7 +114,7 @@ pub enum StorageError {
     BadName,
     NothingToResume(PathBuf),
     NoSuchMatch(String),
-    /// This journal ends where a new score began, and its match goes on in another.
+    /// This journal cannot be resumed, because a new score began and the match continued in another journal.
     Superseded(PathBuf),
 }
 
@@ -128,7 +128,7 @@ impl StorageError {
     }
 }
 
-/// The one field that every format has.
+/// The format version, which is the one field that every stored file has.
 #[derive(Deserialize)]
 struct Versioned {
     format: u32,
@@ -163,7 +163,8 @@ pub fn read_at_most(storage: &dyn Storage, path: &Path, limit: u64) -> Result<Ve
     Ok(bytes)
 }
 
-/// Reads a text file of at most `mebibytes`, as any editor saves it.
+/// Reads a text file of at most `mebibytes`. The file may be UTF-8, or UTF-16 with a byte order mark, as editors save
+/// it.
 pub fn read_text(storage: &dyn Storage, path: &Path, mebibytes: u64) -> Result<String, StorageError> {
     let limit = mebibytes << 20;
     let bytes = read_at_most(storage, path, limit + 1)?;

@@ -1,6 +1,8 @@
-//! The recent traffic, which is always kept in the data folder, so that a report can be made after the trouble.
+//! Recordings of the recent traffic with the robots. They are always kept in the data folder, so that a report can be
+//! made after a problem.
 //!
-//! A recording is stored in parts, each of which begins with its header. The oldest parts make way for new ones.
+//! A recording is stored in several files, called parts, each of which begins with the recording's header. The oldest
+//! parts are deleted to make room for new ones.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -10,7 +12,8 @@ use super::{DataFolder, FileAction, FileWriter, Storage, StorageError, WriteMode
 pub const FOLDER: &str = "traffic";
 const EXTENSION: &str = "jsonl";
 const MAX_PARTS: usize = 200;
-/// What is kept is trimmed only when a part begins, so room is left for that whole part.
+/// The size limit of one part is the total limit divided by this number. Old parts are deleted only when a new part
+/// begins, so room is left for that whole part.
 const PARTS_IN_ALL: u64 = 16;
 
 #[derive(Clone, Copy)]
@@ -45,14 +48,14 @@ impl Part {
     }
 }
 
-/// The recording that is being kept.
+/// The writer of the current recording in the data folder's recent traffic.
 pub struct RecentTraffic {
     folder: DataFolder,
     header: String,
     limits: Limits,
     part: Part,
     file: Box<dyn FileWriter>,
-    /// Of this part.
+    /// The number of bytes written to the current part.
     length: u64,
 }
 
@@ -107,7 +110,7 @@ impl RecentTraffic {
         self.write(line)
     }
 
-    /// Unbuffered, since the last moments of a host that is killed are the ones that matter.
+    /// Writes a line to the current part without buffering, since the last moments before a host is killed matter most.
     fn write(&mut self, line: &str) -> Result<(), StorageError> {
         self.length += line.len() as u64;
         self.file
@@ -121,7 +124,7 @@ impl RecentTraffic {
         for (newer, part) in (1..).zip(others.rev()) {
             total += self.folder.storage.info(&part.path).map_or(0, |file| file.bytes);
             if total > self.limits.total_bytes || newer >= MAX_PARTS {
-                // Another host may have been quicker, and the next part tries again.
+                // A failure is ignored: another host may have removed the file already, and the next part tries again.
                 let _ = self.folder.storage.remove(&part.path);
             }
         }
@@ -129,7 +132,7 @@ impl RecentTraffic {
     }
 }
 
-/// Every part that is kept, oldest first.
+/// Lists the stored parts of all recordings, oldest first.
 pub fn parts(folder: &DataFolder) -> Result<Vec<Part>, StorageError> {
     let mut parts: Vec<Part> = folder
         .list(FOLDER, EXTENSION)?

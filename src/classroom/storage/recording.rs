@@ -1,4 +1,5 @@
-//! Traffic on file: a header, and then a line of JSON for each of the host's steps.
+//! Recording the traffic with the robots. A recording is a header line, and then one line of JSON for each of the
+//! host's steps.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,20 +17,20 @@ use crate::robots::transport::ExchangeObserver;
 
 pub const FORMAT: u32 = 1;
 
-/// A match's header: what it takes to set up the same table again.
+/// The header of a match's recording, with everything that is needed to set up the same table for playback.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct RecordingHeader {
     pub format: u32,
     pub morpion: String,
     #[serde(flatten)]
     pub settings: Settings,
-    /// Each robot's link, and the node that was asked for there.
+    /// For each robot, the index of its link and the node id that was requested on that link, if any.
     pub robots: Vec<(usize, Option<u16>)>,
-    /// For each link, whether its USB id is a dongle's, if it has a USB id.
+    /// For each link, whether its USB id is that of a wireless dongle. `None` for a link with no USB id.
     #[serde(default)]
     pub dongles: Vec<Option<bool>>,
     pub calibration: Option<Calibration>,
-    /// The files of the master's program and the drawer's, if they are a class's own.
+    /// The texts of the master's and the drawer's program files, if the match used custom or standalone programs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub programs: Option<[String; 2]>,
 }
@@ -56,10 +57,10 @@ impl RecordingHeader {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Exchange {
     pub nanoseconds: u64,
-    /// What people asked of the table since the exchange before.
+    /// The inputs that people gave to the table since the previous exchange.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<Input>,
-    /// The work is over, and the host is stopping the motors.
+    /// Whether the match or the calibration was over, and the host was stopping the motors.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub braking: bool,
     pub links: Vec<Traffic>,
@@ -80,30 +81,30 @@ struct WholeRecording {
     storage: Arc<dyn Storage>,
 }
 
-/// Nothing that goes wrong with a recording ends the work that it records.
+/// Records the traffic of a match or a calibration. A failure while recording never stops the match or the calibration.
 #[derive(Default)]
 pub struct Recorder {
     header: String,
     recent: Option<RecentTraffic>,
-    /// The one that the user asked for.
+    /// The file for the complete recording, if the user asked for one.
     file: Option<WholeRecording>,
-    /// Why that file could not be written to its end.
+    /// The error that stopped the user's recording file from being written to its end.
     pub copy_failure: Option<StorageError>,
-    before: Vec<Before>,
+    before: Vec<LinkBeforeExchange>,
     inputs: Vec<Input>,
     is_braking: bool,
 }
 
-/// A link as an exchange begins.
-struct Before {
+/// A link's state at the start of an exchange.
+struct LinkBeforeExchange {
     outgoing: Vec<u8>,
-    /// How many bytes it had received, and not yet understood.
+    /// How many bytes the link had received but not yet parsed.
     held: usize,
     was_up: bool,
 }
 
 impl Recorder {
-    /// Keeps a match's traffic among the recent traffic of `folder`.
+    /// Creates a recorder that stores a match's traffic among the recent traffic of `folder`.
     pub fn of_match(folder: &DataFolder, header: &RecordingHeader) -> Self {
         Self::new(folder, json_line(header))
     }
@@ -124,7 +125,7 @@ impl Recorder {
         }
     }
 
-    /// Also writes all of it to `path`, however long it gets.
+    /// Makes the recorder also write the complete recording to `path`, with no size limit.
     pub fn copy_to(&mut self, storage: &Arc<dyn Storage>, path: &Path) -> Result<(), StorageError> {
         let mut file = storage
             .write(path, WriteMode::Overwrite)
@@ -150,7 +151,7 @@ impl ExchangeObserver for Recorder {
     }
 
     fn before_exchange(&mut self, links: &[Link]) {
-        let before = |link: &Link| Before {
+        let before = |link: &Link| LinkBeforeExchange {
             outgoing: link.outgoing.to_vec(),
             held: link.incoming.len(),
             was_up: link.is_up(),
@@ -160,7 +161,7 @@ impl ExchangeObserver for Recorder {
 
     fn after_exchange(&mut self, links: &[Link], now: Duration) {
         let traffic = self.before.drain(..).zip(links).map(|(before, link)| {
-            // A link that comes up or goes down forgets what it held.
+            // A link clears its receive buffer when it comes up or goes down.
             let held = if link.is_up() == before.was_up { before.held } else { 0 };
             let received = link.incoming.get(held..).unwrap_or_default().to_vec();
             Traffic {
@@ -185,7 +186,8 @@ impl ExchangeObserver for Recorder {
             && let Err(error) = file.write_all(line.as_bytes())
         {
             self.copy_failure = Some(failed_to(FileAction::Write, path)(error));
-            // An empty file replaces no earlier recording, and leaves the disk's room to the journal.
+            // Truncate the failed recording to free disk space for the journal. An empty file is never renamed into
+            // place, so an earlier recording at the user's path is kept.
             let _ = storage.write(path, WriteMode::Overwrite);
             self.file = None;
         }

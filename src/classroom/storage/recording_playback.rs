@@ -1,4 +1,5 @@
-//! Playing a recorded match again, with no robots: a new table gets what the recorded one received, and was asked.
+//! Replaying a recorded match without robots: a new table is given the bytes and the inputs that the recorded table
+//! received.
 
 use std::io::{self, BufRead, Read};
 use std::time::Duration;
@@ -11,20 +12,21 @@ use crate::aseba::aesl::ProgramError;
 use crate::robots::bus::{Bus, Job, LONGEST_STEP};
 use crate::robots::table::{Programs, Table, TimedEvent, is_ours};
 
-/// A header may hold two programs, of up to 1 MiB each.
+/// The maximum length of a recording's line, in bytes. A header may hold two programs of up to 1 MiB each.
 const MAX_LINE: u64 = 8 << 20;
 
 #[derive(Debug)]
 pub enum PlaybackError {
     Io(io::Error),
     Line(usize, serde_json::Error),
-    /// Its format is a later Morpion's.
+    /// The recording has a format that only a later version of Morpion can read.
     Newer,
     NoMatch,
-    /// The match was too long for its beginning to be kept.
+    /// The recording lacks its beginning, which was deleted because the match was too long.
     NoBeginning,
     Program(ProgramError),
-    /// From then on, this Morpion sends other bytes than the one that recorded it.
+    /// At `seconds` into the match, this Morpion sends different bytes from the Morpion `version` that made the
+    /// recording.
     Diverges {
         seconds: f64,
         version: String,
@@ -43,7 +45,8 @@ pub fn is_recording(head: &str) -> bool {
     first_line.starts_with("{\"format\":") && first_line.contains(",\"morpion\":")
 }
 
-/// Hands each event to `visit`. A table that sends other bytes than the recorded one is still followed to the end.
+/// Replays a recording, and passes each event to `visit`. If the table sends different bytes from the recorded ones,
+/// playback still runs to the end, and then returns [`PlaybackError::Diverges`].
 pub fn play(input: impl BufRead, mut visit: impl FnMut(TimedEvent)) -> Result<(), PlaybackError> {
     let mut lines = JsonLines { input, number: 0 };
     let header = header_of(&mut lines)?;
@@ -82,7 +85,7 @@ pub fn play(input: impl BufRead, mut visit: impl FnMut(TimedEvent)) -> Result<()
             link.set_up(traffic.up);
             link.incoming.extend_from_slice(&traffic.received);
         }
-        // The table counts on a clock that never runs backward, whoever has edited the file.
+        // The table needs a monotonic clock, even if somebody has edited the times in the file.
         now = now.max(then);
         bus.receive(now);
         table.step(&mut bus, now);
@@ -129,7 +132,8 @@ struct JsonLines<R> {
 }
 
 impl<R: BufRead> JsonLines<R> {
-    /// `None` at the end, which a host that was killed may have left in the middle of a line.
+    /// Parses the next line. Returns `None` at the end of the input, or for an incomplete last line, which a killed
+    /// host may leave.
     fn next<T: DeserializeOwned>(&mut self) -> Result<Option<T>, PlaybackError> {
         let mut line = Vec::new();
         self.input.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)?;

@@ -13,7 +13,7 @@ const FORMAT: u32 = 1;
 pub struct Network {
     /// The computer's IP address. Many networks hand out the same one, so it does not identify a network.
     pub address: String,
-    /// The interface with its hardware address, the subnet and the router's IP address.
+    /// A text that combines the network interface, its hardware address, the subnet and the router's IP address.
     pub interface: String,
     /// The router's hardware address, if the system knows it. It is what tells two networks apart.
     pub router: Option<String>,
@@ -26,14 +26,14 @@ pub struct RoomPermission {
     pub network: Network,
     /// The local date on which the teacher opened the room, as in `2027-01-02`.
     pub day: String,
-    /// When she opened it, in seconds since 1970.
+    /// The time at which the teacher opened the room, in seconds since the Unix epoch.
     pub opened_at: i64,
-    /// Morpion was closed on purpose afterwards.
+    /// Whether Morpion was closed on purpose after the room was last opened.
     pub has_quit: bool,
 }
 
 impl DataFolder {
-    /// A file that cannot be read permits nothing.
+    /// Reads the stored permission to open the room. A missing or unreadable file counts as no permission.
     pub fn room_permission(&self) -> Option<RoomPermission> {
         json_file::read(&*self.storage, &self.room_path(), FORMAT, 1).ok()
     }

@@ -23,27 +23,28 @@ pub type TeamId = u32;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StoredClass {
-    /// The teacher's secret.
+    /// The secret key that identifies the teacher.
     pub key: String,
     pub takes_hand_ins: bool,
-    /// Where the teams have the page open.
+    /// The URL at which the teams have the page open.
     pub room: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StoredTeam {
     pub name: String,
-    /// The team's secret.
+    /// The secret token that gives a device access to this team.
     pub token: String,
     pub work: Work,
-    /// How many steps the work had climbed when it was last graded.
+    /// How many grading steps the team's work passed when it was last graded.
     pub steps: usize,
     pub hand_in: Option<HandIn>,
-    /// `None` until the hand-in is graded.
+    /// How many grading steps the hand-in passes. `None` until the hand-in is graded.
     pub hand_in_steps: Option<usize>,
 }
 
-/// The cards and the code are both kept, so going from one to the other loses nothing.
+/// A team's work in progress on its player. The rule cards and the code are both kept, so switching between them loses
+/// nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -52,13 +53,13 @@ pub struct Work {
     pub code: String,
     pub uses_code: bool,
     pub mark: Option<TeamMark>,
-    /// Of the comments in the cards' code.
+    /// The language of the comments in the code that is generated from the rule cards.
     pub language: Language,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StoredTournament {
-    /// The games name their players by their places in this list.
+    /// The teams in the tournament. Each game refers to its players by their indexes in this list.
     pub teams: Vec<TeamId>,
     pub games: Vec<TournamentGame>,
 }
@@ -83,7 +84,7 @@ impl Work {
 }
 
 impl WorkshopFiles {
-    /// Keeps other hosts out of the workshop. They may still play simulated matches.
+    /// Locks the workshop's folder against other hosts. Those hosts may still play simulated matches.
     pub fn lock(&self) -> Result<Lock, StorageError> {
         self.0.subfolder(FOLDER).lock()
     }
@@ -92,10 +93,11 @@ impl WorkshopFiles {
         self.0.storage.info(&self.path(CLASS)).is_ok()
     }
 
-    /// Hides the key and these teams' tokens from the computer's other users, whoever has written or copied the files.
+    /// Makes the files with the teacher's key and these teams' tokens unreadable for the computer's other users,
+    /// whoever has written or copied the files.
     pub fn make_private(&self, teams: &[TeamId]) {
         for path in teams.iter().map(|id| self.team_path(*id)).chain([self.path(CLASS)]) {
-            // A memory stick has no permissions to set.
+            // A failure is only logged, since some file systems, such as a USB stick's, have no permissions.
             if let Err(error) = self.0.storage.make_private(&path) {
                 tracing::debug!("cannot make {} private: {error}", path.display());
             }
@@ -110,7 +112,7 @@ impl WorkshopFiles {
         self.write(&self.path(CLASS), class)
     }
 
-    /// Those of files that cannot be read too, so that no new team overwrites one.
+    /// The ids of all the teams' files. Unreadable files are included, so that no new team overwrites one.
     pub fn team_ids(&self) -> Result<Vec<TeamId>, StorageError> {
         Ok(self
             .0
@@ -145,10 +147,11 @@ impl WorkshopFiles {
         self.remove(&self.path(TOURNAMENT))
     }
 
-    /// The class's own file goes last, so an erasure that was cut short can be asked for again.
+    /// Deletes all the workshop's files. The class's file is deleted last, so that an interrupted erasure can be
+    /// requested again.
     pub fn erase(&self) -> Result<(), StorageError> {
         self.remove_tournament()?;
-        // A crash may have left a team's draft too.
+        // A crash during a write may also have left a team's temporary `.new` file.
         for path in [self.0.list(TEAMS, "json")?, self.0.list(TEAMS, "new")?].concat() {
             self.remove(&path)?;
         }

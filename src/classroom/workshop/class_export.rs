@@ -1,4 +1,4 @@
-//! What the teacher takes away: everyone's code, and the results.
+//! The teacher's exports from the workshop: every team's code, and the results.
 
 use std::collections::HashSet;
 use std::io::{Cursor, Write};
@@ -11,13 +11,13 @@ use super::roster::Roster;
 use super::tournament::ClassTournament;
 use crate::classroom::storage::csv_export;
 
-/// A name that every system takes, and that stays in its folder.
+/// Turns a team's name into a file stem that is valid on every operating system, and cannot point outside its folder.
 pub fn file_stem(team: &str) -> String {
     const WINDOWS_DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
     let is_plain = |letter: char| letter.is_alphanumeric() || " &'()+,-=_!".contains(letter);
     let stem = team.replace(|letter| !is_plain(letter), "_");
     let is_a_device = WINDOWS_DEVICES.contains(&stem.to_lowercase().trim_end_matches(char::is_numeric));
-    // A dash would make it an option.
+    // A file name that starts with a dash would be taken for a command-line option.
     if is_a_device || stem.starts_with('-') {
         format!("_{stem}")
     } else {
@@ -25,7 +25,8 @@ pub fn file_stem(team: &str) -> String {
     }
 }
 
-/// The hand-ins, ready for `grade` and `tournament`. Any other work is in `drafts/`.
+/// Builds a ZIP file with the teams' hand-ins, ready for the `grade` and `tournament` commands, and with the results.
+/// Work that was not handed in is in `drafts/`.
 pub fn everyones_code(roster: &Roster, contest: Option<&ClassTournament>) -> ZipResult<Vec<u8>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |path: String, text: String| -> ZipResult<()> {
@@ -62,6 +63,6 @@ pub fn results(roster: &Roster, contest: Option<&ClassTournament>) -> String {
         row.push(if uses_cards { "cards" } else { "code" }.to_owned());
         row
     });
-    // Without this mark, Excel misreads the accents.
+    // Without the byte order mark, Excel misreads accented letters.
     format!("\u{feff}{}", csv_export::to_csv(&header, rows))
 }

@@ -1,4 +1,5 @@
-//! A team's player as the page shows it: its mistake, the rule behind a move, and the step that it has reached.
+//! Compiling and grading a team's player for the page: its compile error, the rule behind each move, and the grading
+//! step that it has reached.
 
 use serde::Serialize;
 
@@ -11,8 +12,9 @@ use crate::games::players::rule_cards::{Card, CardProgram};
 use crate::games::rules::Cell;
 use crate::message::{Text, text};
 
-/// After so many instructions it is another team's turn. That is about a millisecond.
-const SLICE: u64 = 300_000;
+/// The instruction budget of one slice of grading, after which another team gets its turn. A slice takes about a
+/// millisecond.
+const SLICE_INSTRUCTIONS: u64 = 300_000;
 
 pub struct CompiledWork {
     script: Result<Script, SourceMistake>,
@@ -25,17 +27,18 @@ pub struct CompiledWork {
 pub struct SourceMistake {
     message: Text,
     line: usize,
-    /// What to underline, as JavaScript counts the places in a string.
+    /// The start of the source range to underline, which ends at `to`. Both offsets are in UTF-16 code units, as
+    /// JavaScript counts them.
     from: usize,
     to: usize,
 }
 
-/// What the player does after some moves.
+/// The move that a team's player chooses after `moves`, with the source line and the rule card that chose it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ExplainedMove {
     moves: Vec<Cell>,
-    /// `None` with a `failure`.
+    /// The chosen cell. It is `None` if the player failed to choose, and `failure` then says why.
     pub xy: Option<Cell>,
     pub failure: Option<Text>,
     line: Option<usize>,
@@ -45,9 +48,9 @@ pub struct ExplainedMove {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct GradeReport {
-    /// The work that it is about.
+    /// The edit number of the version of the work that was graded.
     pub edit: u64,
-    /// How many it has climbed, from the first on.
+    /// How many grading steps the player passes before the first step that it fails.
     pub steps: usize,
     pub mistake: Option<SourceMistake>,
     pub failure: Option<FailureView>,
@@ -58,15 +61,16 @@ pub struct GradeReport {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FailureView {
     step: GradeStep,
-    /// They lead to the board where it fails, or to the end of the game that it loses. Cross begins.
+    /// The moves that lead to the board on which the player fails, or to the end of the game that it loses. Cross moves
+    /// first.
     moves: Vec<Cell>,
     player_began: bool,
-    /// Its wrong choice, or all those of the game that it loses.
+    /// The player's wrong move or, if it loses a game, all of its moves in that game.
     choices: Vec<ExplainedMove>,
     wanted: Vec<Cell>,
 }
 
-/// A grading that runs a slice at a time, and ends at the first step that fails.
+/// An incremental grading of a player, which runs one slice at a time and ends at the first grading step that fails.
 #[derive(Default)]
 pub struct Assessment {
     grader: ScriptGrader,
@@ -99,7 +103,7 @@ impl CompiledWork {
         self.script.is_ok()
     }
 
-    /// With what it has cost.
+    /// Runs the player on `position`. Returns its move, and the number of instructions that it used.
     pub fn choose(&self, position: &GradedPosition) -> (ExplainedMove, u64) {
         let (cell, line, cost) = match &self.script {
             Ok(script) => {
@@ -112,7 +116,7 @@ impl CompiledWork {
     }
 
     fn describe(&self, position: &GradedPosition, cell: Result<Cell, Text>, line: Option<usize>) -> ExplainedMove {
-        // Cards can fail in one way alone.
+        // A player made of rule cards can fail in only one way: no card fits the position.
         let no_card = || text!("cards.none_fits");
         ExplainedMove {
             moves: position.moves.clone(),
@@ -149,7 +153,8 @@ impl CompiledWork {
 }
 
 impl Assessment {
-    /// Works for one slice. Returns the report if that was the last, and what the slice has cost.
+    /// Runs one slice of the grading. Returns the report if the grading has finished, and the slice's cost in
+    /// instructions.
     pub fn advance(&mut self, player: &CompiledWork) -> (Option<GradeReport>, u64) {
         let script = match &player.script {
             Ok(script) => script,
@@ -161,7 +166,7 @@ impl Assessment {
                 return (Some(report), RUN_COST);
             }
         };
-        let (grade, cost) = match self.grader.advance(script, Extent::ToFirstFailure, SLICE) {
+        let (grade, cost) = match self.grader.advance(script, Extent::ToFirstFailure, SLICE_INSTRUCTIONS) {
             (GradeProgress::Unfinished, cost) => return (None, cost),
             (GradeProgress::TooSlow, cost) => return (Some(too_slow()), cost),
             (GradeProgress::Finished(grade), cost) => (grade, cost),

@@ -1,4 +1,4 @@
-//! What visitors send to the workshop, and what they get.
+//! The messages that visitors send to the workshop, and those that they receive from it.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -19,7 +19,8 @@ pub enum WorkshopAction {
     Teacher(TeacherAction),
 }
 
-/// None of them names a team. A connection is one team's, and can reach no other.
+/// An action that a team can send. No action has a team id, since a connection belongs to one team and cannot reach any
+/// other.
 #[derive(Debug, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum TeamAction {
@@ -33,7 +34,8 @@ pub enum TeamAction {
         code: String,
     },
     Exit,
-    /// `edit` is any number, which comes back once this work is stored.
+    /// Saves the team's work. `edit` is a number that the page chooses, and it is sent back as [`TeamView::saved`] once
+    /// this work is stored.
     Save {
         work: Work,
         edit: u64,
@@ -74,19 +76,20 @@ pub enum TeacherAction {
 #[serde(tag = "type", rename_all = "snake_case")]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub enum WorkshopMessage<'a> {
-    /// The first on each connection.
+    /// The first message on each connection.
     Welcome,
     Class(&'a ClassView),
     Team {
         team: Option<&'a TeamView>,
     },
-    /// On entering, and when another of the team's devices has changed it.
+    /// The team's token and work. It is sent when a device enters the team, and when another of the team's devices has
+    /// changed the work.
     Work {
         token: String,
         work: Work,
         is_on_entering: bool,
     },
-    /// The token is no team's.
+    /// The token that the visitor sent does not belong to any team.
     UnknownToken,
     Choice(ExplainedMove),
     PracticeScene {
@@ -127,7 +130,7 @@ pub struct TeachersView {
     pub key: Option<String>,
     pub teams: Vec<TeamSummary>,
     pub trouble: Option<PageWords>,
-    /// Whether the trouble is that work cannot be written, which the teacher must see on every tab.
+    /// Whether `trouble` is a failure to save work, which the teacher must see on every tab of the page.
     pub cannot_save: bool,
 }
 
@@ -149,13 +152,13 @@ pub struct TeamSummary {
 pub struct TeamView {
     pub id: TeamId,
     pub name: String,
-    /// The last `edit` that is stored.
+    /// The `edit` number of the latest work that has been stored.
     pub saved: u64,
-    /// Why the work is not stored.
+    /// The error that keeps the team's work from being stored, if any.
     pub trouble: Option<PageWords>,
-    /// What the cards make, while they are in use.
+    /// The source code that is generated from the rule cards. `None` while the team writes code instead.
     pub cards_source: Option<String>,
-    /// Of the latest work that has been graded.
+    /// The grading report of the latest work that has been graded.
     pub report: Option<GradeReport>,
     pub hand_in: HandInState,
     pub practice: Option<PracticeView>,
@@ -167,7 +170,7 @@ pub struct TeamView {
 pub enum HandInState {
     None,
     Current,
-    /// The work has changed since.
+    /// The team has changed its work since it handed in.
     Older,
 }
 
@@ -210,7 +213,7 @@ pub(super) struct TeamStanding {
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ReplayedGame {
-    /// The first began, with the crosses.
+    /// The two teams. The first team played the crosses, and moved first.
     pub(super) teams: [TeamId; 2],
     pub(super) moves: Vec<Cell>,
     pub(super) winner: Option<TeamId>,

@@ -1,11 +1,12 @@
 //! The workshop: teams write players, and the teacher holds their tournament. `docs/workshop.md` has its messages.
 //!
-//! It is a state machine beside the classroom, so that a driver can give it a thread of its own, and thirty teams never
-//! make the real table wait. The two meet only in the data folder.
+//! The workshop is a state machine separate from the classroom, so that it can run on its own thread, and thirty teams
+//! never make the real table wait. The workshop and the classroom share only the data folder.
 //!
-//! 1. Tell it who comes and goes, and give it their messages with [`Workshop::handle`].
+//! 1. Report connections with [`Workshop::arrive`] and [`Workshop::depart`], and pass their messages to
+//!    [`Workshop::handle`].
 //! 2. Call [`Workshop::step`], which does one short piece of work.
-//! 3. Send what [`Workshop::poll_message`] gives. Each message is made for one visitor.
+//! 3. Send the messages that [`Workshop::poll_message`] returns. Each message is made for one visitor.
 
 mod class_export;
 mod grading;
@@ -35,43 +36,45 @@ use super::problem::{PageWords, Problem};
 use super::storage::workshop::{StoredClass, WorkshopFiles};
 use super::storage::{DataFolder, Lock, StorageError};
 
-/// JSON may spend two bytes on each of the longest program's.
+/// The size limit of a visitor's message. It fits the longest program even if JSON escaping doubles the program's size.
 pub const MAX_MESSAGE_BYTES: usize = 160 * 1024;
-/// Between two looks at what has changed, while there is work.
-const FRAME: Duration = Duration::from_millis(50);
-const REST: Duration = Duration::from_secs(1);
-/// While teams wait, a tournament gets one step in so many. A game of slow players takes longer than a team's step.
+/// The minimum interval between two updates to the visitors.
+const PUBLISH_INTERVAL: Duration = Duration::from_millis(50);
+const IDLE_WAIT: Duration = Duration::from_secs(1);
+/// While teams are waiting to be served, the tournament plays a game only once in this many steps, since a game between
+/// slow players takes longer than a team's step.
 const STEPS_PER_GAME: u32 = 20;
 
-/// Gives bytes that nobody can guess.
-pub type Secrets = fn() -> [u8; 16];
+/// A function that returns unpredictable random bytes, for keys, tokens and invitation codes.
+pub type SecretGenerator = fn() -> [u8; 16];
 
 pub struct Workshop {
     files: WorkshopFiles,
-    secrets: Secrets,
-    /// `None` until the teacher opens the workshop.
+    secrets: SecretGenerator,
+    /// The class's stored settings. `None` until the teacher opens the workshop.
     class: Option<StoredClass>,
     lock: Option<Lock>,
     room: Option<String>,
     roster: Roster,
     contest: Option<ClassTournament>,
-    /// What could not be read.
+    /// The latest error from opening the workshop or reading its files.
     trouble: Option<PageWords>,
     /// Why the last write failed, apart from the teams' own saves, which each team retries.
     write_trouble: Option<PageWords>,
-    /// When to write the finished tournament, if its file is behind.
+    /// The time at which to write the finished tournament. `None` unless a write is pending.
     tournament_save_due: Option<Duration>,
-    /// Whether the folder had a class at the last look, while this host serves none.
+    /// Whether the data folder held a class at the last check. It is only updated while this host serves no class, to
+    /// detect a class that another host has created.
     has_seen_a_class: bool,
     visitors: BTreeMap<VisitorId, Visitor>,
     outbox: VecDeque<(VisitorId, String)>,
     has_news: bool,
-    next_frame: Duration,
+    next_publish: Duration,
     steps: u32,
 }
 
 impl Workshop {
-    pub fn new(folder: DataFolder, secrets: Secrets) -> Self {
+    pub fn new(folder: DataFolder, secrets: SecretGenerator) -> Self {
         let mut workshop = Self {
             files: WorkshopFiles(folder),
             secrets,
@@ -87,7 +90,7 @@ impl Workshop {
             visitors: BTreeMap::new(),
             outbox: VecDeque::new(),
             has_news: false,
-            next_frame: Duration::ZERO,
+            next_publish: Duration::ZERO,
             steps: 0,
         };
         if workshop.files.has_class()
@@ -98,12 +101,12 @@ impl Workshop {
         workshop
     }
 
-    /// The teacher's secret, while there is a class.
+    /// The teacher's secret key. `None` while there is no class.
     pub fn key(&self) -> Option<&str> {
         self.class.as_ref().map(|class| class.key.as_str())
     }
 
-    /// Where teams that are still at work had the page open, before this host.
+    /// The URL at which an earlier host served the page to the teams. `None` unless the class still takes hand-ins.
     pub fn earlier_room(&self) -> Option<String> {
         self.class.as_ref().filter(|class| class.takes_hand_ins)?.room.clone()
     }
@@ -111,17 +114,18 @@ impl Workshop {
     pub fn set_room(&mut self, address: String) {
         self.room = Some(address);
         let written = self.change_class(|_| {});
-        // Nobody has asked for this write, so there is nobody to refuse.
+        // The refusal is discarded, since no visitor asked for this write.
         let _ = self.note_write(written);
     }
 
-    /// Why work cannot be written, for as long as that is so.
+    /// The error that keeps work from being saved, or `None` if saving works.
     pub fn save_trouble(&self) -> Option<PageWords> {
         let of_a_team = self.roster.teams.values().find_map(|team| team.trouble.as_ref());
         of_a_team.or(self.write_trouble.as_ref()).cloned()
     }
 
-    /// Writes every file that is behind, before Morpion ends. It tries them all, and returns the first failure.
+    /// Writes every file that has unsaved changes, before Morpion exits. It tries all the files, and returns the first
+    /// error.
     pub fn save_everything(&self) -> Result<(), StorageError> {
         let teams = self
             .roster
@@ -136,14 +140,15 @@ impl Workshop {
         teams.chain(tournament).fold(Ok(()), Result::and)
     }
 
-    /// While a visitor has unread messages it gets no news, and afterwards it gets only the latest.
+    /// Sets whether a visitor has a backlog of unread messages. A backlogged visitor is sent no updates, and afterwards
+    /// gets only the latest state.
     pub fn set_backlogged(&mut self, id: VisitorId, is_backlogged: bool) {
         if let Some(visitor) = self.visitors.get_mut(&id) {
             visitor.is_backlogged = is_backlogged;
         }
     }
 
-    /// `device` is the network address that the visitor comes from.
+    /// Registers a new visitor. `device` is the network address that the visitor connects from.
     pub fn arrive(&mut self, id: VisitorId, is_teacher: bool, device: String) {
         self.notice_another_hosts_class();
         self.visitors.insert(id, Visitor::new(is_teacher, device));
@@ -166,7 +171,7 @@ impl Workshop {
                 let had_class = self.class.is_some();
                 let answer = self.handle_for_the_teacher(action, now);
                 if !had_class && self.class.is_some() && !self.has_seen_a_class {
-                    self.dismiss_teachers_except(Some(id));
+                    self.revoke_teacher_rights_except(Some(id));
                 }
                 answer
             }
@@ -181,7 +186,7 @@ impl Workshop {
         self.has_news = true;
     }
 
-    /// Returns how long the driver may wait for a message before the next step.
+    /// Does one short piece of work. Returns how long the caller may wait for a message before the next step.
     pub fn step(&mut self, now: Duration) -> Duration {
         self.steps = self.steps.wrapping_add(1);
         let has_served_a_team = self.work_for_one_team(now);
@@ -190,17 +195,17 @@ impl Workshop {
         let has_moving_parts =
             self.roster.step_tables(now) || self.contest.as_ref().is_some_and(ClassTournament::is_running);
         self.has_news |= has_worked || has_moving_parts;
-        if self.has_news && now >= self.next_frame {
+        if self.has_news && now >= self.next_publish {
             self.has_news = false;
-            self.next_frame = now + FRAME;
+            self.next_publish = now + PUBLISH_INTERVAL;
             self.publish();
         }
         if has_worked {
             Duration::ZERO
         } else if self.has_news || has_moving_parts {
-            self.next_frame.saturating_sub(now)
+            self.next_publish.saturating_sub(now)
         } else {
-            REST
+            IDLE_WAIT
         }
     }
 
@@ -208,7 +213,7 @@ impl Workshop {
         self.outbox.pop_front()
     }
 
-    /// Takes up the class that is stored, or else begins one. A file that cannot be read is left as it is.
+    /// Loads the stored class, or creates a class if there is none. A file that cannot be read is left untouched.
     fn open(&mut self) -> Result<(), StorageError> {
         if self.lock.is_none() {
             self.lock = Some(self.files.lock()?);
@@ -244,21 +249,23 @@ impl Workshop {
         Ok(())
     }
 
-    /// Until there was a class, anybody on this computer counted as the teacher. Those with her key connect again.
-    fn dismiss_teachers_except(&mut self, teacher: Option<VisitorId>) {
+    /// Revokes the teacher's rights of every visitor except `teacher`. Before a class exists, anybody on this computer
+    /// counts as the teacher. Visitors who have the class's key regain the rights by reconnecting.
+    fn revoke_teacher_rights_except(&mut self, teacher: Option<VisitorId>) {
         for (id, visitor) in &mut self.visitors {
             visitor.is_teacher &= Some(*id) == teacher;
         }
     }
 
-    /// Visitors who came before another host began a class have shown no key, and must not be able to take it over.
+    /// Revokes all visitors' teacher rights if another host has just created a class. Visitors who connected earlier
+    /// have shown no key, and must not be able to take that class over.
     fn notice_another_hosts_class(&mut self) {
         if self.class.is_some() {
             return;
         }
         let had_a_class = std::mem::replace(&mut self.has_seen_a_class, self.files.has_class());
         if self.has_seen_a_class && !had_a_class {
-            self.dismiss_teachers_except(None);
+            self.revoke_teacher_rights_except(None);
         }
     }
 
@@ -282,7 +289,8 @@ impl Workshop {
         self.trouble = Some(Problem::Storage(error).page_words());
     }
 
-    /// The teacher is told of a write that failed, until a later one succeeds.
+    /// Records the result of a write, and turns an error into a refusal. The teacher is shown a failed write until a
+    /// later write succeeds.
     fn note_write(&mut self, written: Result<(), StorageError>) -> Result<(), Refusal> {
         let problem = written.err().map(Problem::Storage);
         self.write_trouble = problem.as_ref().map(Problem::page_words);
@@ -293,7 +301,7 @@ impl Workshop {
         let Some((id, team)) = self.roster.next_in_turn(now) else {
             return false;
         };
-        if let Some((visitor, choice)) = team.work_a_little(id, &self.files, now) {
+        if let Some((visitor, choice)) = team.run_next_task(id, &self.files, now) {
             self.send(visitor, &WorkshopMessage::Choice(choice));
         }
         true
@@ -307,7 +315,7 @@ impl Workshop {
         }
         if !contest.is_running() && self.tournament_save_due.is_some_and(|due| due <= now) {
             let written = self.files.save_tournament(contest.stored());
-            self.tournament_save_due = self.note_write(written).err().map(|_| now + team::RETRY_SAVING);
+            self.tournament_save_due = self.note_write(written).err().map(|_| now + team::SAVE_RETRY_DELAY);
             self.has_news = true;
         }
         has_played
@@ -339,7 +347,7 @@ impl Workshop {
             }
             let class = if visitor.is_teacher { &for_the_teacher } else { &for_all };
             let team = visitor.team.and_then(|team| self.roster.teams.get(&team));
-            let news = visitor.news(class, team);
+            let news = visitor.take_updates(class, team);
             self.outbox.extend(news.into_iter().map(|message| (*id, message)));
         }
     }

@@ -1,4 +1,4 @@
-//! A team's own simulated robots, for one game against its player.
+//! A practice game, in which a team plays against its own player on its own simulated robots.
 
 use std::time::Duration;
 
@@ -16,12 +16,14 @@ use crate::robots::table::{Input, Programs, Role, Settings};
 use crate::simulator::profile::Profile;
 use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
 
-/// Times real time. A team wants to try its next idea.
+/// How many times faster than real time a practice game runs, so that a team can soon try its next idea.
 const SPEED: u32 = 3;
-/// In one step. A busy host lets a table run slow, rather than catch up at everybody's cost.
-const LONGEST_STRIDE: Duration = Duration::from_millis(200);
-/// Shorter ones would cost more than they simulate.
-const SHORTEST_STRIDE: Duration = Duration::from_millis(40);
+/// The most real time that one step accounts for. On a busy host the simulation runs slowly, rather than catching up
+/// and delaying everybody else.
+const MAX_STEP_TIME: Duration = Duration::from_millis(200);
+/// The minimum real time between two steps of the simulation. With shorter steps, the overhead would outweigh the
+/// simulation.
+const MIN_STEP_TIME: Duration = Duration::from_millis(40);
 
 pub struct Practice {
     driver: MatchDriver,
@@ -29,7 +31,7 @@ pub struct Practice {
     players_side: Mark,
     last_choice: Option<ExplainedMove>,
     last_step: Duration,
-    /// How far the table's clock should have come.
+    /// The simulated time that the table's clock should have reached.
     due: Duration,
 }
 
@@ -56,7 +58,7 @@ impl Practice {
             marks,
             ..Settings::new(players, now.as_millis() as u64)
         };
-        // These need no calibration, and the lesson is about the player.
+        // Use ideal robots, since they need no calibration and the lesson is about the player.
         let ideal = Profile::named("ideal").expect("it is built in");
         let mut simulation = SimulatedTable::new(&TableSetup::new(settings.seed, ideal));
         simulation.change_sheet();
@@ -75,18 +77,18 @@ impl Practice {
 
     pub fn step(&mut self, now: Duration) {
         let stride = now.saturating_sub(self.last_step);
-        if stride < SHORTEST_STRIDE {
+        if stride < MIN_STEP_TIME {
             return;
         }
         self.last_step = now;
-        self.due += stride.min(LONGEST_STRIDE) * SPEED;
+        self.due += stride.min(MAX_STEP_TIME) * SPEED;
         while self.driver.connection.now < self.due && !self.driver.is_finished() {
             let events = self.driver.step().expect("simulated links never fail to open");
             self.scene.follow(&events, &self.driver);
         }
     }
 
-    /// Where the team's player is to move, if it is.
+    /// The position in which the team's player has to move. `None` if it is not that player's turn.
     pub fn awaited_position(&self) -> Option<GradedPosition> {
         self.driver.table.awaits_program()?;
         let moves: Vec<Cell> = self.driver.table.state().moves.iter().map(|(_, cell)| *cell).collect();

@@ -1,4 +1,4 @@
-//! The teams of the class: their names, their secrets, and whose turn it is to be worked for.
+//! The teams of the class: their names, their tokens, and the fair scheduling of their pending work.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -12,33 +12,37 @@ use crate::classroom::storage::StorageError;
 use crate::classroom::storage::workshop::{StoredTeam, TeamId};
 
 const MAX_TEAMS: usize = 60;
-/// One device may have filled the class, so a device that has made fewer teams than this can still join a full one.
+/// A device that has created fewer teams than this may still add a team to a full class, since another device may have
+/// filled the class on its own.
 const TEAMS_PER_DEVICE: usize = 3;
-/// The limit for a class that such devices have joined when it was full.
+/// The absolute limit on teams, which includes those that were added to a full class under [`TEAMS_PER_DEVICE`].
 const MAX_TEAMS_WITH_LATECOMERS: usize = 2 * MAX_TEAMS;
 
 #[derive(Default)]
 pub struct Roster {
     pub teams: BTreeMap<TeamId, Team>,
     last_id: TeamId,
-    /// What the team that was served last had spent. A team that has been idle starts from here, and not from nothing.
+    /// The `spent` count of the team that was served last. A team that has been idle is raised to this count, so that
+    /// idling earns it no credit.
     fair_share: u64,
 }
 
 impl Roster {
-    /// The id of a file that cannot be read is still used up.
+    /// Adds a team that was read from its file. If the file could not be read, returns the error but still reserves the
+    /// id.
     pub fn restore(&mut self, id: TeamId, stored: Result<StoredTeam, StorageError>) -> Result<(), StorageError> {
         self.last_id = self.last_id.max(id);
         self.teams.insert(id, Team::new(stored?));
         Ok(())
     }
 
-    /// A team that was removed keeps its id for as long as a tournament names it.
+    /// Keeps `ids` from being given to new teams, since a stored tournament may still refer to teams that were removed.
     pub fn reserve(&mut self, ids: &[TeamId]) {
         self.last_id = ids.iter().copied().fold(self.last_id, TeamId::max);
     }
 
-    /// `device` is the one that asks for a new team, or `None` for a file that the teacher loads.
+    /// Allocates the id of a new team, unless the class is full. `device` is the address that asks for the team, or
+    /// `None` for a file that the teacher imports.
     pub fn next_id(&mut self, device: Option<&str>) -> Result<TeamId, WorkshopProblem> {
         let is_its_team = |team: &&Team| device.is_some() && team.made_by.as_deref() == device;
         let has_its_share = device.is_none() || self.teams.values().filter(is_its_team).count() >= TEAMS_PER_DEVICE;
@@ -68,7 +72,7 @@ impl Roster {
         self.teams.iter().find(|(_, team)| is_wanted(team)).map(|(id, _)| *id)
     }
 
-    /// The name as it is kept, unless a team other than `owner` has it.
+    /// Normalises a typed team name. Fails if the name is invalid, or if a team other than `owner` has it.
     pub fn free_name(&self, typed: &str, owner: Option<TeamId>) -> Result<String, WorkshopProblem> {
         let name = tidy_name(typed)?;
         match self.named(&name) {
@@ -77,7 +81,8 @@ impl Roster {
         }
     }
 
-    /// Of the teams that wait for something, the one that has had least. So an endless loop delays its own team most.
+    /// Picks the team to serve next: among the teams with pending work, the one that has used the fewest instructions.
+    /// An endless loop therefore mostly delays its own team.
     pub fn next_in_turn(&mut self, now: Duration) -> Option<(TeamId, &mut Team)> {
         let waiting = self.teams.iter_mut().filter(|(_, team)| team.has_work(now));
         let (id, team) = waiting.min_by_key(|(_, team)| team.spent)?;
@@ -86,7 +91,7 @@ impl Roster {
         Some((*id, team))
     }
 
-    /// Whether any team has simulated robots.
+    /// Steps every team's practice game. Returns whether any team has one.
     pub fn step_tables(&mut self, now: Duration) -> bool {
         let mut has_tables = false;
         for practice in self.teams.values_mut().filter_map(|team| team.practice.as_mut()) {

@@ -20,11 +20,11 @@ use crate::games::players::aseba_script::MAX_SOURCE_BYTES;
 use crate::games::players::hand_in::HandIn;
 use crate::games::players::rule_cards::CardProgram;
 
-const INVITATION_LASTS: Duration = Duration::from_secs(600);
-/// Thirty-two, without those that look like others.
+const INVITATION_LIFETIME: Duration = Duration::from_secs(600);
+/// The 32 characters of invitation codes. Characters that are easily confused (I, O, 0 and 1) are left out.
 const CODE_LETTERS: &[u8; 32] = b"ABCDEFGHJKLMNPQRSTUVWXYZ23456789";
 const CODE_LENGTH: usize = 8;
-/// It leaves room for a number, within a team's forty.
+/// The length to which an imported team's name is cut. It leaves room for a number within the limit of 40 characters.
 const LONGEST_IMPORTED_NAME: usize = 35;
 
 impl Workshop {
@@ -100,7 +100,7 @@ impl Workshop {
     fn invite(&mut self, team: TeamId, now: Duration) -> Answer {
         let letter = |byte: &u8| char::from(CODE_LETTERS[usize::from(*byte) % CODE_LETTERS.len()]);
         let code: String = (self.secrets)()[..CODE_LENGTH].iter().map(letter).collect();
-        self.team(team)?.invitation = Some((code.clone(), now + INVITATION_LASTS));
+        self.team(team)?.invitation = Some((code.clone(), now + INVITATION_LIFETIME));
         Ok(Some(WorkshopMessage::Invitation { team, code }))
     }
 
@@ -114,7 +114,7 @@ impl Workshop {
         Ok(())
     }
 
-    /// A team that is connected may be about to begin its work, and stays.
+    /// Removes the teams that have no work. A team that is connected is kept, since it may be about to begin.
     fn remove_empty_teams(&mut self) -> Result<(), Refusal> {
         let is_away = |id: &TeamId| self.visitors.values().all(|visitor| visitor.team != Some(*id));
         let teams = self
@@ -143,7 +143,8 @@ impl Workshop {
         Ok(())
     }
 
-    /// A file never replaces a team's work. If its name is taken by other work, it gets a number.
+    /// Imports a player's file as a new team with a hand-in. An import never replaces a team's work: if a team with a
+    /// different hand-in has the name, the new team's name gets a number.
     fn import(&mut self, file_name: &str, text: &str) -> Answer {
         let (mut hand_in, team) = HandIn::from_file(text.trim_start_matches('\u{feff}'));
         if hand_in.source.len() > MAX_SOURCE_BYTES {
@@ -172,13 +173,14 @@ impl Workshop {
             let team = self.team(id)?;
             team.change(id, &files, |stored| stored.hand_in = Some(hand_in))
                 .map_err(Refusal::failed)?;
-            team.welcome();
+            team.request_first_grading();
         }
         Ok(Some(WorkshopMessage::Imported { name }))
     }
 }
 
-/// The cards count only if they still make the file's code, which may have been edited since.
+/// Builds a team's work from an imported hand-in. The rule cards are kept only if they still generate the file's code,
+/// which may have been edited. Otherwise they are also removed from `hand_in`.
 fn work_of(hand_in: &mut HandIn) -> Work {
     let cards = hand_in.cards.clone().unwrap_or_default();
     let mut languages = crate::message::Language::all();

@@ -1,4 +1,4 @@
-//! One team, and the work that it waits for: storing, trying and grading its player.
+//! One team, and its pending tasks: saving, running and grading its player.
 
 use std::time::Duration;
 
@@ -10,36 +10,39 @@ use crate::classroom::storage::StorageError;
 use crate::classroom::storage::workshop::{StoredTeam, TeamId, Work, WorkshopFiles};
 use crate::games::players::grade::GradedPosition;
 
-/// What a write to the disk, a compilation or a new table counts for, in instructions.
-const CHORE_COST: u64 = 500_000;
-pub const RETRY_SAVING: Duration = Duration::from_secs(2);
+/// The cost, in instructions, that the scheduler charges a team for a disk write or a compilation. A new practice table
+/// costs a multiple of it.
+const TASK_COST: u64 = 500_000;
+pub const SAVE_RETRY_DELAY: Duration = Duration::from_secs(2);
 
 pub struct Team {
     pub stored: StoredTeam,
-    /// The device from which it joined, if that was during this run of Morpion.
+    /// The network address from which the team was created, if that was during this run of Morpion.
     pub made_by: Option<String>,
     pub practice: Option<Practice>,
-    /// The code that lets another device in, and until when.
+    /// The invitation code that lets another device join the team, and the time at which the code expires.
     pub invitation: Option<(String, Duration)>,
-    /// Instructions, for taking turns.
+    /// The cost of the work done for this team so far, in instructions. The team with the lowest cost is served first.
     pub spent: u64,
-    /// A newer request takes the place of one that still waits, so no team can pile work up.
+    /// The pending request for the player's move in a position, with the visitor who asked. A newer request replaces a
+    /// pending one, so no team can pile up work.
     pub question: Option<(VisitorId, GradedPosition)>,
-    /// Whether the team's player is to begin, if it has asked for a table.
+    /// A pending request for a practice game. The value says whether the team's player moves first.
     pub wanted_table: Option<bool>,
     edit: u64,
     saved_edit: u64,
-    /// When to write its file, if that is behind.
+    /// The time at which to write the team's file. `None` if there are no unsaved changes.
     save_due: Option<Duration>,
-    /// Why its last write failed.
+    /// The error from the last write of the team's file, if that write failed.
     pub trouble: Option<PageWords>,
-    /// `None` until the present work is compiled.
+    /// The compiled player. `None` until the current work is compiled.
     player: Option<CompiledWork>,
     needs_grading: bool,
     assessment: Option<Assessment>,
     report: Option<GradeReport>,
     hand_in_assessment: Option<(CompiledWork, Assessment)>,
-    /// Made when the work changes, since every frame shows them.
+    /// The source code that is generated from the rule cards. It is cached when the work changes, since every update to
+    /// the page includes it.
     cards_source: Option<String>,
     hand_in_state: HandInState,
 }
@@ -66,12 +69,13 @@ impl Team {
             cards_source: None,
             hand_in_state: HandInState::None,
         };
-        team.review_work();
+        team.refresh_cached_views();
         team
     }
 
-    /// A restart grades only the teams that come back.
-    pub fn welcome(&mut self) {
+    /// Schedules grading if the team has no report yet. It is called when a device enters the team, so that after a
+    /// restart only the teams that come back are graded.
+    pub fn request_first_grading(&mut self) {
         self.needs_grading |= self.report.is_none();
     }
 
@@ -82,10 +86,11 @@ impl Team {
         self.player = None;
         self.assessment = None;
         self.needs_grading = true;
-        self.review_work();
+        self.refresh_cached_views();
     }
 
-    /// Changes what is stored, at once or not at all.
+    /// Applies `change` to the stored team, and writes the file immediately. If the write fails, the stored team is
+    /// left unchanged.
     pub fn change(
         &mut self,
         id: TeamId,
@@ -102,11 +107,11 @@ impl Team {
             files.save_team(id, &changed)?;
             self.stored = changed;
         }
-        self.review_work();
+        self.refresh_cached_views();
         Ok(())
     }
 
-    /// Writes the team's file now, if that is behind.
+    /// Writes the team's file immediately, if it has unsaved changes.
     pub fn save_at_once(&self, id: TeamId, files: &WorkshopFiles) -> Result<(), StorageError> {
         self.save_due.map_or(Ok(()), |_| files.save_team(id, &self.stored))
     }
@@ -125,11 +130,12 @@ impl Team {
         }
     }
 
-    fn review_work(&mut self) {
+    fn refresh_cached_views(&mut self) {
         let present = self.stored.work.to_hand_in();
         self.hand_in_state = match &self.stored.hand_in {
             None => HandInState::None,
-            // The cards' comments change with the page's language, and the player does not.
+            // Compare the cards and not their code, since the code's comments change with the page's language while the
+            // player stays the same.
             Some(given) if given.cards.is_some() && (&given.cards, &given.mark) == (&present.cards, &present.mark) => {
                 HandInState::Current
             }
@@ -159,8 +165,9 @@ impl Team {
             || self.has_ungraded_hand_in()
     }
 
-    /// Does the most urgent piece. Returns an answer for a visitor, if that was it.
-    pub fn work_a_little(
+    /// Runs the team's most urgent pending task. If that task was a visitor's question, returns the visitor and the
+    /// answer.
+    pub fn run_next_task(
         &mut self,
         id: TeamId,
         files: &WorkshopFiles,
@@ -171,7 +178,7 @@ impl Team {
         } else if let Some((visitor, position)) = self.question.take() {
             return Some((visitor, self.choose(&position)));
         } else if let Some(player_begins) = self.wanted_table.take() {
-            self.spent += 4 * CHORE_COST;
+            self.spent += 4 * TASK_COST;
             self.practice = Some(Practice::new(player_begins, self.stored.work.mark.clone(), now));
         } else if let Some(position) = self.practice.as_ref().and_then(Practice::awaited_position) {
             let choice = self.choose(&position);
@@ -185,33 +192,33 @@ impl Team {
     }
 
     fn save(&mut self, id: TeamId, files: &WorkshopFiles, now: Duration) {
-        self.spent += CHORE_COST;
+        self.spent += TASK_COST;
         self.trouble = files
             .save_team(id, &self.stored)
             .err()
             .map(|error| Problem::Storage(error).page_words());
         match self.trouble {
-            Some(_) => self.save_due = Some(now + RETRY_SAVING),
+            Some(_) => self.save_due = Some(now + SAVE_RETRY_DELAY),
             None => self.saved_edit = self.edit,
         }
     }
 
     fn choose(&mut self, position: &GradedPosition) -> ExplainedMove {
         let (choice, cost) = self.player().choose(position);
-        self.spent += CHORE_COST + cost;
+        self.spent += TASK_COST + cost;
         choice
     }
 
     fn grade_work(&mut self) {
         let Some(player) = &self.player else {
-            self.spent += CHORE_COST;
+            self.spent += TASK_COST;
             self.player();
             return;
         };
         let (report, cost) = self.assessment.get_or_insert_default().advance(player);
         self.spent += cost;
         let Some(report) = report else { return };
-        // A slip of the keys is no step back.
+        // Code that does not compile keeps the team's earlier step count, so that a typo does not lose progress.
         if report.mistake.is_none() && report.steps != self.stored.steps {
             self.stored.steps = report.steps;
             self.save_due.get_or_insert_default();

@@ -11,7 +11,8 @@ use crate::classroom::storage::workshop::{StoredTeam, TeamId, Work};
 use crate::games::players::aseba_script::MAX_SOURCE_BYTES;
 use crate::games::players::grade::GradedPosition;
 
-/// By one connection. A shared tablet may need a second, and a joker would fill the class.
+/// The most teams that one connection may create. A shared tablet may need more than one, but without a limit a
+/// prankster could fill the class.
 const MAX_JOINS: u32 = 3;
 const MAX_CARDS: usize = 9;
 
@@ -34,7 +35,7 @@ impl Workshop {
         };
         self.admit(visitor, Some(id));
         let team = self.team(id)?;
-        team.welcome();
+        team.request_first_grading();
         Ok(Some(team.work_message(true)))
     }
 
@@ -42,7 +43,7 @@ impl Workshop {
         self.roster.teams.get_mut(&id).ok_or_else(Refusal::not_now)
     }
 
-    /// With a secret of its own, and stored before anybody hears of it.
+    /// Creates a team with its own secret token. The team is stored before any visitor is told of it.
     pub(super) fn add_team(&mut self, name: String, work: Work, device: Option<String>) -> Result<TeamId, Refusal> {
         let id = self.roster.next_id(device.as_deref()).map_err(Refusal::failed)?;
         let stored = StoredTeam {

@@ -1,4 +1,5 @@
-//! The teams' names. Two names that look the same are the same name, and a name must show.
+//! Validating and comparing the teams' names. Two names that look the same count as the same name, and a name must be
+//! visible.
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -6,9 +7,10 @@ use unicode_normalization::char::is_combining_mark;
 use crate::classroom::problem::WorkshopProblem;
 use crate::classroom::storage::journal::TeamName;
 
-/// The name as it is kept: one line, with single spaces.
+/// Validates a typed name, and normalises it to the stored form: one line, with single spaces.
 pub fn tidy_name(typed: &str) -> Result<String, WorkshopProblem> {
-    // Pasted text brings these along, and those that set the direction would turn the text around the name.
+    // Remove zero-width spaces, byte order marks and direction controls. Pasted text often has them, and a direction
+    // control could reverse the text around the name.
     let is_stray = |letter: &char| matches!(letter, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
     let letters: String = typed.nfc().filter(|letter| !is_stray(letter)).collect();
     let words = letters.split(|letter: char| letter.is_whitespace() || letter.is_control());
@@ -16,7 +18,8 @@ pub fn tidy_name(typed: &str) -> Result<String, WorkshopProblem> {
     if name.is_empty() || name.parse::<TeamName>().is_err() {
         return Err(WorkshopProblem::BadName);
     }
-    // Emoji and some scripts need invisible joiners. After a Latin letter or a space, one can only hide.
+    // Emoji and some scripts need invisible joiners. After a Latin letter or a space, an invisible character can only
+    // disguise the name, so it is refused.
     let before = std::iter::once(' ').chain(name.chars());
     let hides =
         |(before, letter): (char, char)| is_invisible(letter) && (before.is_ascii_alphabetic() || before == ' ');
@@ -26,13 +29,15 @@ pub fn tidy_name(typed: &str) -> Result<String, WorkshopProblem> {
     Ok(name)
 }
 
-/// What a reader can tell of a name: neither its case, nor invisible characters, nor which form of a letter it uses.
+/// The form in which names are compared. It ignores case, invisible characters, and Unicode's compatibility variants of
+/// a letter.
 pub fn visible_form(name: &str) -> String {
     let visible: String = name.chars().filter(|letter| !is_invisible(*letter)).nfkc().collect();
     visible.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Unicode's `Default_Ignorable_Code_Point` characters, and the empty Braille pattern.
+/// Whether `letter` is invisible: one of Unicode's `Default_Ignorable_Code_Point` characters, or the empty Braille
+/// pattern.
 fn is_invisible(letter: char) -> bool {
     matches!(
         u32::from(letter),

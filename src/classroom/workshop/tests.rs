@@ -14,7 +14,7 @@ const TEACHER: VisitorId = 0;
 const FIRST_FREE: &str = "while board[cell] != 0 do cell++ end";
 const ENDLESS: &str = "var i\nwhile cell == 0 do i++ end";
 
-/// A workshop on the virtual clock, with all that each visitor has been sent.
+/// A test fixture: a workshop on a virtual clock, with all the messages that each visitor has received.
 struct Class {
     storage: MemoryStorage,
     workshop: Workshop,
@@ -69,14 +69,15 @@ impl Class {
     }
 
     fn settle(&mut self) {
-        while self.step() != REST {}
+        while self.step() != IDLE_WAIT {}
     }
 
     fn send_now(&mut self, visitor: VisitorId, action: Value) {
         self.workshop.handle(visitor, &action.to_string(), self.now);
     }
 
-    /// Returns the first message that follows.
+    /// Sends an action, runs the workshop until it is idle, and returns the first message that the visitor receives
+    /// afterwards.
     fn send(&mut self, visitor: VisitorId, action: Value) -> Value {
         let known = self.received[&visitor].len();
         self.send_now(visitor, action);
@@ -110,7 +111,7 @@ impl Class {
         teams.iter().map(|team| team["name"].clone()).collect()
     }
 
-    /// Returns the team's token.
+    /// Creates a team called `name` for the visitor, and returns the team's token.
     fn join(&mut self, visitor: VisitorId, name: &str) -> Value {
         self.send(visitor, json!({ "action": "join", "name": name }))["token"].take()
     }
@@ -394,7 +395,7 @@ fn everything_survives_a_restart_until_the_class_is_erased() {
     let games = class.send(TEACHER, json!({ "action": "games", "teams": [1, 2] }));
     assert!(games["games"][1]["forfeit"]["en"].as_str().unwrap().contains("endless"));
 
-    // A new team does not inherit the place of the one that was removed.
+    // A new team does not inherit the removed team's id, and so does not appear in the standings.
     class.send(TEACHER, json!({ "action": "take_hand_ins", "open": true }));
     class.join(6, "New");
     assert_eq!(

@@ -1,4 +1,4 @@
-//! The class's tournament, a game at a time.
+//! The class's tournament, which is played one game at a time.
 
 use std::time::Duration;
 
@@ -15,20 +15,22 @@ use crate::games::runtime_game::schedule::{Pairing, Schedule};
 use crate::games::runtime_game::{GameList, schedule};
 use crate::games::search::Control;
 
-/// Each begins twice, which gives a player that uses chance more than one try.
+/// The number of games between each pair of teams. Each team moves first twice, which gives a player that uses chance
+/// more than one try.
 const GAMES_OF_A_PAIR: u64 = 4;
-/// It could be over at once, but a class likes to watch the table change.
-const LENGTH: Duration = Duration::from_secs(5);
-/// How many times the standings are worked out on the way.
+/// The time over which the tournament's games are spread. They could be played at once, but a class likes to watch the
+/// standings change.
+const DURATION: Duration = Duration::from_secs(5);
+/// How many times the standings are recomputed during a tournament.
 const UPDATES: usize = 10;
 
 pub struct ClassTournament {
     stored: StoredTournament,
     length: usize,
-    /// `None` once every game has been played.
+    /// The state that is needed to play the remaining games. `None` once every game has been played.
     running: Option<Running>,
     standings: Vec<Standing>,
-    /// How many games those count.
+    /// How many games were included when `standings` was last computed.
     counted: usize,
     are_mostly_repeats: bool,
 }
@@ -40,7 +42,7 @@ struct Running {
 }
 
 impl ClassTournament {
-    /// Among the teams that have handed in.
+    /// Begins a round-robin tournament among the teams that have handed in.
     pub fn begin(roster: &Roster, seed: u64, now: Duration) -> Result<Self, WorkshopProblem> {
         let entrants = roster.teams.iter().filter_map(|(id, team)| {
             let program = Script::or_broken(&team.stored.name, &team.stored.hand_in.as_ref()?.source);
@@ -67,7 +69,7 @@ impl ClassTournament {
         })
     }
 
-    /// `None` if the file was edited into nonsense.
+    /// Restores a stored tournament. Returns `None` if the data is invalid, for example because the file was edited.
     pub fn restore(stored: StoredTournament) -> Option<Self> {
         let makes_sense = |game: &TournamentGame| {
             game.players.iter().all(|player| *player < stored.teams.len())
@@ -106,7 +108,7 @@ impl ClassTournament {
         &self.stored
     }
 
-    /// Whether a game was due.
+    /// Plays the next game if it is due, and returns whether a game was played.
     pub fn play_next_game(&mut self, now: Duration) -> bool {
         let Some(Running {
             schedule,
@@ -117,7 +119,7 @@ impl ClassTournament {
             return false;
         };
         let number = self.stored.games.len() as u64;
-        if now < *began + LENGTH.mul_f64(number as f64 / self.length as f64) {
+        if now < *began + DURATION.mul_f64(number as f64 / self.length as f64) {
             return false;
         }
         let without_a_clock = Control::new(|| Duration::ZERO);
@@ -143,7 +145,7 @@ impl ClassTournament {
             .find(|standing| self.stored.teams[standing.player] == team)
     }
 
-    /// The different games between two teams.
+    /// The games between two teams, with identical games listed only once.
     pub fn games_between(&self, pair: [TeamId; 2]) -> Vec<ReplayedGame> {
         let replayed = |game: &TournamentGame| {
             let teams = game.players.map(|player| self.stored.teams[player]);
@@ -160,7 +162,8 @@ impl ClassTournament {
             .collect()
     }
 
-    /// With the teams' present names. One that has been removed is left out, and its games still count.
+    /// The tournament's progress and standings, with the teams' current names. A team that has been removed is left
+    /// out, but its games still count.
     pub fn view(&self, roster: &Roster) -> ContestView {
         let named = |standing: &Standing| {
             let id = self.stored.teams[standing.player];

@@ -1,4 +1,4 @@
-//! One connection: who it is, and what it has been sent.
+//! A visitor, which is one connection to the workshop: its rights, its team, and what it has been sent.
 
 use super::message::{ClassView, TeamView, WorkshopMessage, to_json};
 use super::team::Team;
@@ -10,11 +10,12 @@ pub struct Visitor {
     pub team: Option<TeamId>,
     /// The network address that the connection comes from.
     pub device: String,
-    /// How many teams it has made.
+    /// How many teams this connection has created.
     pub joins: u32,
-    /// It has yet to read its earlier messages. News waits meanwhile, so that only the latest is ever queued.
+    /// Whether the visitor has yet to read its earlier messages. Updates are held back meanwhile, so that only the
+    /// latest state is ever queued.
     pub is_backlogged: bool,
-    /// Another device of its team has saved since it was last sent the work.
+    /// Whether another device of the same team has saved the work since this visitor was last sent it.
     pub has_stale_work: bool,
     shown_class: Option<ClassView>,
     shown_team: Option<TeamView>,
@@ -38,8 +39,9 @@ impl Visitor {
         }
     }
 
-    /// The messages for whatever it has not seen yet.
-    pub fn news(&mut self, class: &ClassView, team: Option<&Team>) -> Vec<String> {
+    /// Returns the messages for whatever has changed since the visitor's last update, and records those changes as
+    /// sent.
+    pub fn take_updates(&mut self, class: &ClassView, team: Option<&Team>) -> Vec<String> {
         let mut messages = Vec::new();
         if std::mem::take(&mut self.has_stale_work) {
             messages.extend(team.map(|team| to_json(&team.work_message(false))));

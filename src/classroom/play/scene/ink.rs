@@ -1,6 +1,7 @@
-//! The ink on the present sheet: the simulated pen's path, or where a real drawer believes that it has been.
+//! The ink on the current sheet: the simulated pen's path, or the estimated path of a real drawer.
 //!
-//! A mark whose drawing was not seen, as during a cut or before a restart, gets its true outline.
+//! If the host did not see a mark being drawn, for example while a link was down or before a restart, the mark's ideal
+//! outline is shown.
 
 use kurbo::{Line, ParamCurve, Point};
 
@@ -11,18 +12,19 @@ use crate::robots::sheet::team_mark_geometry;
 use crate::robots::table::protocol::drawer_state;
 use crate::robots::table::{Event, MatchState, Snapshot, TimedEvent};
 
-/// Ink is sent as points at least this far apart, in millimetres, and no more than so many to a sheet.
-const SPACING: f64 = 1.0;
+/// The minimum distance between two consecutive ink points, in millimetres. A sheet holds at most `MAX_POINTS` points.
+const MIN_SPACING_MM: f64 = 1.0;
 const MAX_POINTS: usize = 20_000;
-/// The drawer does not go this far between two reads, so the way that it took was missed.
-const JUMP: f64 = 25.0;
-/// A stroke was seen if ink lies this near to it all along.
-const NEAR: f64 = 8.0;
+/// The furthest that the drawer can travel between two reads, in millimetres. After a longer jump, part of its path was
+/// missed, so the two points are not joined.
+const MAX_JUMP_MM: f64 = 25.0;
+/// A stroke counts as already traced if there is ink within this many millimetres of it along its whole length.
+const STROKE_TOLERANCE_MM: f64 = 8.0;
 
-/// `None` where the pen was lifted.
+/// A point of the pen's path as x and y in millimetres, or `None` where the pen was lifted.
 pub type InkPoint = Option<[f64; 2]>;
 
-/// Tells one sheet from the next, so that a viewer knows when to wipe its ink.
+/// Identifies a sheet, so that a viewer knows to clear its ink when the sheet changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SheetNumber {
     of_match: u32,
@@ -32,14 +34,15 @@ pub struct SheetNumber {
 pub struct InkTracer {
     pub sheet: SheetNumber,
     pub points: Vec<InkPoint>,
-    /// How many points of the simulated pen's path it has seen.
+    /// How many points of the simulated pen's path have been processed.
     seen: usize,
     /// How many of the game's marks are known to have ink.
     inked_marks: usize,
 }
 
 impl InkTracer {
-    /// `state` is that of a match that is carried on, or else an empty one.
+    /// Creates a tracer for the match numbered `of_match`. `state` is the state of a resumed match, whose marks are
+    /// added as ink, or else an empty state.
     pub fn new(of_match: u32, state: &MatchState) -> Self {
         let mut tracer = Self {
             sheet: SheetNumber { of_match, in_match: 0 },
@@ -79,7 +82,7 @@ impl InkTracer {
         let at = believed_pose(snapshot).position;
         match snapshot.drawer_state {
             drawer_state::MOVING => {
-                if self.last_point().is_some_and(|last| last.distance(at) > JUMP) {
+                if self.last_point().is_some_and(|last| last.distance(at) > MAX_JUMP_MM) {
                     self.lift_pen();
                 }
                 self.add(at);
@@ -107,7 +110,7 @@ impl InkTracer {
     fn has_seen(&self, stroke: Line) -> bool {
         let has_ink_near = |at: Point| {
             let mut points = self.points.iter().flatten();
-            points.any(|[x, y]| at.distance(Point::new(*x, *y)) < NEAR)
+            points.any(|[x, y]| at.distance(Point::new(*x, *y)) < STROKE_TOLERANCE_MM)
         };
         [0.0, 0.25, 0.5, 0.75, 1.0]
             .into_iter()
@@ -132,7 +135,7 @@ impl InkTracer {
     }
 
     fn add(&mut self, at: Point) {
-        let is_far_enough = self.last_point().is_none_or(|last| at.distance(last) >= SPACING);
+        let is_far_enough = self.last_point().is_none_or(|last| at.distance(last) >= MIN_SPACING_MM);
         if is_far_enough && self.points.len() < MAX_POINTS {
             self.points.push(Some(rounded(at)));
         }

@@ -1,6 +1,7 @@
-//! The robots, their lights, the master's sounds and the ink.
+//! The scene that the page draws: the robots, their lights, the master's sounds and the ink.
 //!
-//! The simulator shows the truth. Real robots show what can be read from them, and the rest is worked out.
+//! With the simulator, the scene shows the true state. With real robots, it shows what can be read from them, and
+//! infers the rest.
 
 mod ink;
 mod robots;
@@ -19,7 +20,7 @@ use crate::robots::sheet;
 use crate::robots::sheet::{DRAWER_START, MASTER_PLACE, Pose};
 use crate::robots::table::TimedEvent;
 
-/// Between two looks at what has changed without an event, such as the robots' places.
+/// The interval at which to publish things that change without an event, such as the robots' positions.
 pub const FRAME: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,7 +32,7 @@ pub struct Scene {
     sound: Option<SoundView>,
 }
 
-/// Where the host believes the pen of a guided drawer is, and how sure it is.
+/// The host's estimate of a guided drawer's pen position, with its standard deviation in millimetres.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 struct PenView {
@@ -39,13 +40,13 @@ struct PenView {
     sd_mm: f64,
 }
 
-/// Follows a match step by step, for what a scene shows that the table does not keep.
+/// Tracks the ink and the sounds of a match at each step, since the table does not store them.
 pub struct SceneTracker {
     ink: InkTracer,
     sounds: SoundTracker,
 }
 
-/// How much of the ink one viewer has.
+/// Records how much of the ink has already been sent to one viewer.
 #[derive(Default)]
 pub struct InkSent {
     sheet: SheetNumber,
@@ -70,16 +71,17 @@ pub struct Geometry {
     cell_mm: f64,
     line_mm: f64,
     mark_mm: f64,
-    /// Between two points of a team's own mark.
+    /// The spacing of the lattice on which a team's custom mark is drawn, in millimetres.
     lattice_mm: f64,
     robot: Vec<[f64; 2]>,
-    /// Each robot's start, as x, y and degrees.
+    /// The master's start pose, as x and y in millimetres and the heading in degrees. `drawer` has the same format.
     master: [f64; 3],
     drawer: [f64; 3],
 }
 
 impl Scene {
-    /// The robots, and the ink that this viewer lacks.
+    /// Builds the update for one viewer, with the robots and the ink that the viewer has not yet received, and records
+    /// that ink in `sent`.
     pub fn update_for(&self, sent: &mut InkSent) -> SceneUpdate<'_> {
         let ink_from = if sent.sheet == self.sheet { sent.points } else { 0 };
         *sent = InkSent {
@@ -97,7 +99,7 @@ impl Scene {
 }
 
 impl SceneTracker {
-    /// `number` tells this match from the others of one classroom.
+    /// Creates a tracker. `number` distinguishes this match from the classroom's other matches.
     pub fn new(number: u32, driver: &MatchDriver) -> Self {
         Self {
             ink: InkTracer::new(number, driver.table.state()),

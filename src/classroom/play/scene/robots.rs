@@ -12,7 +12,7 @@ use crate::simulator::world::World;
 
 type Colour = [i16; 3];
 
-/// As the built-in programs set them.
+/// The RGB colours that the built-in robot programs give to the lights.
 const DARK: Colour = [0, 0, 0];
 const WHITE: Colour = [12, 12, 12];
 const GREEN: Colour = [0, 32, 0];
@@ -34,12 +34,12 @@ pub struct RobotView {
 #[cfg_attr(test, derive(ts_rs::TS))]
 struct LightsView {
     top: Colour,
-    /// Left, then right.
+    /// The colours of the bottom lights: left, then right.
     bottom: [Colour; 2],
     circle: [bool; 8],
 }
 
-/// The master first. There are none until real robots have been read.
+/// The views of the robots, with the master first. The list is empty until real robots' variables have been read.
 pub fn views(driver: &MatchDriver) -> Vec<RobotView> {
     if let Some(simulation) = driver.connection.simulation() {
         let world = &simulation.world;
@@ -96,7 +96,8 @@ impl From<Lights> for LightsView {
     }
 }
 
-/// Before firmware 13 lights cannot be read, so these are the ones that the built-in program shows in this state.
+/// The lights that the master's built-in program shows in this state. They are the fallback for firmware before version
+/// 13, whose lights cannot be read.
 fn masters_usual_lights(snapshot: &Snapshot, state: &MatchState) -> LightsView {
     let top = match snapshot.player {
         _ if state.stage != GameStage::Playing => WHITE,
@@ -111,7 +112,8 @@ fn masters_usual_lights(snapshot: &Snapshot, state: &MatchState) -> LightsView {
     LightsView {
         top,
         bottom: [left, top],
-        // The count begins at the last light of the circle, which is left of the nose.
+        // The chosen number is shown as that many lit LEDs, starting from the circle's last LED, which is left of the
+        // robot's front.
         circle: std::array::from_fn(|led| (led as i16 + 1) % 8 < chosen),
     }
 }

@@ -1,4 +1,5 @@
-//! The master's latest sound. A real robot cannot be asked for it, so it is the one that the built-in program makes.
+//! The master's latest sound. A real robot cannot report its sounds, so the sound is inferred from what the built-in
+//! program plays.
 
 use serde::Serialize;
 
@@ -11,9 +12,9 @@ const COLUMN_CHOSEN: Sound = Sound::System(2);
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SoundView {
-    /// It changes with each sound, even one like the last.
+    /// A counter that changes with each sound, even if the sound is the same as the previous one.
     number: u32,
-    /// Hertz and milliseconds.
+    /// The notes of the sound, each as a frequency in hertz and a duration in milliseconds.
     notes: Vec<(i16, u128)>,
 }
 

@@ -6,22 +6,22 @@ use crate::robots::table::{MatchState, Score};
 
 pub(super) const FORMAT: u32 = 1;
 
-/// What it takes to carry a match on.
+/// A journal's first line, with the settings that are needed to resume the match.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     pub format: u32,
-    /// The number that the master holds while it plays this match.
+    /// The match's id, which the master holds in a variable while it plays this match.
     pub match_id: i16,
-    /// In RFC 3339.
+    /// The time at which the journal began, in RFC 3339 format.
     pub began: String,
     pub seed: u64,
     pub games: Option<u32>,
-    /// The master's and the drawer's. None for simulated robots.
+    /// The targets of the master and the drawer. The list is empty for simulated robots.
     pub targets: Vec<String>,
     /// The name of the drawer's calibration, if it had one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub calibration: Option<String>,
-    /// The match so far, if this journal began with a new score.
+    /// The state of the match at the start of this journal, if the journal continues an earlier one with a new score.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) continues: Option<MatchState>,
 }
@@ -41,7 +41,8 @@ impl Header {
         }
     }
 
-    /// The state to which the events from [`read`] are applied. Their scores begin at zero.
+    /// The initial state, to which the events from [`super::read`] are applied. Its score is zero, since those events
+    /// count the score from zero.
     pub fn first_state(&self) -> MatchState {
         MatchState {
             score: Score::default(),

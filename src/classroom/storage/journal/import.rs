@@ -1,4 +1,4 @@
-//! Taking in a journal from another Morpion.
+//! Importing a journal from another Morpion.
 
 use std::path::Path;
 
@@ -7,7 +7,8 @@ use super::writer::create;
 use super::{MatchName, PlayOrder, list};
 use crate::classroom::storage::{DataFolders, StorageError, read_at_most};
 
-/// Stores it as a new match, unless one here holds all of it already. `path` is only for messages.
+/// Stores the journal in `text` as a new match, and returns the match's name. If a stored journal already begins with
+/// the same lines, returns that match's name instead. `path` is used only in error messages.
 pub fn import(folders: &DataFolders, path: &Path, text: &str) -> Result<MatchName, StorageError> {
     let is_simulated = parse(text.as_bytes(), path, drop)?.header.targets.is_empty();
     let folder = folders.of(is_simulated);

@@ -44,7 +44,7 @@ pub fn named(folders: &DataFolders) -> Result<Vec<(MatchName, PathBuf)>, Storage
     Ok(named)
 }
 
-/// The journal of this match. Its file may have been renamed to the bare number, as in `3.jsonl`.
+/// The path of a match's journal. The file is also found if it was renamed without leading zeros, as in `3.jsonl`.
 pub fn path_of(folders: &DataFolders, name: MatchName) -> Result<PathBuf, StorageError> {
     let folder = folders.of(name.is_simulated);
     let usual = folder.numbered_path(FOLDER, name.number, EXTENSION);
@@ -57,12 +57,14 @@ pub fn path_of(folders: &DataFolders, name: MatchName) -> Result<PathBuf, Storag
         .ok_or_else(|| StorageError::NoSuchMatch(name.to_string()))
 }
 
-/// Whether a host is playing this match now. Simulated matches share their folder, so any of them may be.
+/// Whether a host is playing this match at the moment. Several hosts can play simulated matches in one folder, so any
+/// of those matches may be in use.
 pub fn is_being_played(folder: &DataFolder, number: u32) -> bool {
     matches!(lock(folder, number), Ok(None))
 }
 
-/// It is on a file of its own, since Windows lets nobody read a file that is locked.
+/// Locks a match's journal, or returns `None` if another host holds the lock. The lock is on a separate file, since
+/// Windows lets nobody read a locked file.
 fn lock(folder: &DataFolder, number: u32) -> Result<Option<Lock>, StorageError> {
     let path = folder.make(LOCKS)?.join(format!("{number:04}"));
     folder.storage.lock(&path).map_err(failed_to(FileAction::Create, &path))

@@ -7,7 +7,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 const SIMULATED: &str = "sim-";
 
-/// Such as `3` or `sim-3`. It may also be written as its file is called, such as `0003.jsonl`.
+/// The name of a stored match, such as `3` or `sim-3`. The journal's file name, such as `0003.jsonl`, is also accepted
+/// when parsing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
 pub struct MatchName {
@@ -15,10 +16,10 @@ pub struct MatchName {
     pub number: u32,
 }
 
-/// Which match to carry on.
+/// Which stored match to resume.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Resume {
-    /// The one that was played last.
+    /// The match that was played last.
     Latest,
     Match(MatchName),
 }

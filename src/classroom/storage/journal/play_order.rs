@@ -1,4 +1,4 @@
-//! The order in which the matches were last played. It is the one definition of "the last match".
+//! The order in which the matches were last played. This order is the only definition of "the last match".
 //!
 //! The order has a file of its own, since the journals' file times change when the folder is copied.
 
@@ -10,29 +10,30 @@ use crate::classroom::storage::{DataFolder, DataFolders, StorageError, json_file
 
 const FILE: &str = "play-order.json";
 const FORMAT: u32 = 1;
-/// The order covers this many real matches, and as many simulated ones.
+/// The play order holds at most this many real matches, and as many simulated ones.
 const MAX_ORDERED: usize = 100;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct PlayOrder {
-    /// The match that was played last comes first.
+    /// The stored matches, with the most recently played first.
     pub matches: Vec<MatchName>,
-    /// The match that real robots were given last, even if nobody made a move in it.
+    /// The match that was last started on real robots, even if nobody made a move in it.
     on_robots: Option<MatchName>,
 }
 
-/// The contents of `carried-on.json`, which a data folder from before [`FILE`] may hold.
+/// The contents of the legacy file `carried-on.json`, which a data folder from a version without [`FILE`] may hold.
 #[derive(Deserialize)]
 struct CarriedOn {
-    /// An older match that was played after the newest one.
+    /// The number of an older match that was resumed after the newest match had been played.
     #[serde(rename = "match")]
     number: u32,
-    /// The newest match at that time. Once there is a newer one, the note is out of date.
+    /// The number of the newest match when this file was written. Once there is a newer match, the file is out of date.
     newest: u32,
 }
 
 impl PlayOrder {
-    /// Journals that the stored order lacks, such as those that were copied into the folder, come after the others.
+    /// Reads the play order. Journals that the stored order lacks, such as those that were copied into the folder, are
+    /// listed after the others.
     pub fn read(folders: &DataFolders) -> Result<Self, StorageError> {
         let path = folders.real.path.join(FILE);
         let stored: Option<Self> = json_file::read(&*folders.real.storage, &path, FORMAT, 1).ok();
@@ -57,7 +58,7 @@ impl PlayOrder {
                 .map(|&number| MatchName { is_simulated, number })
                 .collect();
         }
-        // Each folder's own order holds, and the dates in the headers decide between the two folders.
+        // Merge the real and the simulated journals by the dates in their headers, keeping each folder's own order.
         let began = |names: &[MatchName]| {
             let path = path_of(folders, *names.last()?).ok()?;
             Some(read_header(&*folders.real.storage, &path)?.began)
@@ -79,7 +80,7 @@ impl PlayOrder {
         Ok(order)
     }
 
-    /// A newer match in which nobody has moved does not take the place of one that broke off.
+    /// Makes an interrupted match the last match again if nobody has moved in any of the newer matches.
     fn pass_over_matches_without_moves(&mut self, folders: &DataFolders) {
         for is_simulated in [false, true] {
             let names = self
@@ -110,7 +111,7 @@ impl PlayOrder {
             .find(|name| name.is_simulated == is_simulated)
     }
 
-    /// The last match of simulated robots or of real ones, if it broke off with something to lose.
+    /// The last simulated match or the last real one, if it was interrupted with an unfinished game or a score.
     pub fn interrupted_match(&self, folders: &DataFolders, is_simulated: bool) -> Option<(MatchName, StoredMatch)> {
         let name = self.last(is_simulated)?;
         let stored = read_match(folders, name)?;
@@ -127,7 +128,8 @@ impl PlayOrder {
         }
     }
 
-    /// Lists a new journal just after the last match of its kind, which stays the last.
+    /// Inserts a new journal just after the last-played match of its kind (real or simulated), so that this match
+    /// remains the last-played one.
     pub(super) fn add_after_last(&mut self, name: MatchName) {
         let last = self
             .matches

@@ -1,4 +1,5 @@
-//! Reading a journal, also one that a crash has torn or a later Morpion has added to.
+//! Reading a journal. The reader tolerates a last line that a crash has truncated, and events that a later version of
+//! Morpion has added.
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
@@ -14,7 +15,8 @@ use crate::classroom::storage::{FileAction, Storage, StorageError, Versioned, fa
 use crate::message::text;
 use crate::robots::table::{Cause, Event, TimedEvent};
 
-/// The longest line holds a written player, and JSON may spend six bytes on each of its characters.
+/// The maximum length of a journal's line, in bytes. The longest lines hold a player's source code, and JSON escapes
+/// may take six bytes for each character.
 const MAX_LINE: u64 = 1 << 20;
 
 /// Reads a journal, and hands each event to `visit`. `path` is used only in error messages.
@@ -39,22 +41,22 @@ pub fn parse(
             .map_err(failed_to(FileAction::Read, path))? as u64;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         let is_last = input.fill_buf().map_err(failed_to(FileAction::Read, path))?.is_empty();
-        // Up to the line break, which the last line may lack.
+        // The length excludes the line break, which the last line may lack.
         let length = length - u64::from(bytes.ends_with(b"\n"));
-        let spoilt = |error: serde_json::Error| unreadable(text!("file.bad_line", line = number, cause = error));
+        let invalid = |error: serde_json::Error| unreadable(text!("file.bad_line", line = number, cause = error));
         match &mut found {
             _ if text.trim().is_empty() => {}
             None => {
-                let version: Versioned = serde_json::from_str(&text).map_err(spoilt)?;
+                let version: Versioned = serde_json::from_str(&text).map_err(invalid)?;
                 version.check(FORMAT, path)?;
                 found
-                    .insert(StoredMatch::new(serde_json::from_str(&text).map_err(spoilt)?))
+                    .insert(StoredMatch::new(serde_json::from_str(&text).map_err(invalid)?))
                     .length = length;
             }
             Some(found) => match serde_json::from_str::<Value>(&text) {
                 Ok(line) => {
                     found.length = length;
-                    if let Some(mut timed) = known_event(&line).map_err(spoilt)? {
+                    if let Some(mut timed) = known_event(&line).map_err(invalid)? {
                         found.apply(&timed);
                         found.put_own_score_into(&mut timed.event);
                         visit(timed);
@@ -63,7 +65,7 @@ pub fn parse(
                     }
                 }
                 Err(error) if is_last && is_torn(&text, &error) => tracing::debug!("the journal's last line is torn"),
-                Err(error) => return Err(spoilt(error)),
+                Err(error) => return Err(invalid(error)),
             },
         }
         if is_last {
@@ -73,15 +75,18 @@ pub fn parse(
     found.ok_or_else(|| unreadable(text!("file.bad_line", line = 1, cause = text!("file.empty"))))
 }
 
-/// Whether a crash may have left this line. A whole one was spoilt by an edit, and dropping it would lose an event.
+/// Whether an invalid line looks like a write that a crash cut short. A line that is complete but invalid was damaged
+/// by an edit, and dropping it would lose an event.
 fn is_torn(line: &str, error: &serde_json::Error) -> bool {
     let line = line.trim();
     error.is_eof() || !line.starts_with('{') || !line.ends_with('}')
 }
 
-/// `None` for an annotation, an event that a later Morpion has added, or a stop for a cause that it has added.
+/// Parses a line as an event. Returns `None` for an annotation, and for an event or a stop's cause that only a later
+/// version of Morpion knows.
 fn known_event(line: &Value) -> Result<Option<TimedEvent>, serde_json::Error> {
-    // Any other unknown word, such as a third mark, is damage, and skipping it would change the game.
+    // Only unknown events and causes are skipped. Any other unknown value, such as a third mark, is corruption, and
+    // skipping its line would change the game.
     let is_unknown = |field: &str, known: &[&str]| line[field].as_str().is_some_and(|word| !known.contains(&word));
     if is_unknown("event", Event::VARIANTS) || is_unknown("cause", Cause::VARIANTS) {
         return Ok(None);
@@ -94,7 +99,7 @@ pub fn read(storage: &dyn Storage, path: &Path, visit: impl FnMut(TimedEvent)) -
     parse(BufReader::new(file), path, visit)
 }
 
-/// Reads only the first line. `None` if that is no header.
+/// Reads only a journal's first line. Returns `None` if that line cannot be read as a header.
 pub(super) fn read_header(storage: &dyn Storage, path: &Path) -> Option<Header> {
     let mut line = Vec::new();
     BufReader::new(storage.read(path).ok()?.take(MAX_LINE))

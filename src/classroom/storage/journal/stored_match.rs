@@ -1,4 +1,4 @@
-//! A match as its journal tells it: the robots' state, the class's settings, and who has earned the score.
+//! A match as reconstructed from its journal: the robots' state, the class's settings, and who has earned the score.
 
 use std::sync::Arc;
 
@@ -16,22 +16,24 @@ pub struct StoredMatch {
     pub state: MatchState,
     pub seconds: f64,
     pub teams: Teams,
-    /// The written player that was last seated on each side.
+    /// The player program that was last seated on each side.
     pub programs: [Option<StoredProgram>; 2],
-    /// Where the class was watching.
+    /// The URL at which the class was watching the match.
     pub room: Option<String>,
     pub is_paused: bool,
     pub has_moves: bool,
-    /// The match went on in the next journal.
+    /// Whether this journal is closed because the match continued in a newer journal.
     pub is_superseded: bool,
-    /// The robots count on until the score is reset. This part of their count belongs to earlier journals.
+    /// The part of the robots' running score that belongs to earlier journals. The robots keep counting across journals
+    /// until the score is reset.
     earlier_count: Score,
     /// The line-up that has earned this journal's score. `None` while there is no score.
     score_owners: Option<LineUp>,
     players_at_last_move: [Player; 2],
-    /// People ended the match on purpose, and have not played in it since.
+    /// Whether people ended the match on purpose, and have not played in it since.
     was_ended: bool,
-    /// The length of the file's whole lines. Anything after them is a line torn by a crash.
+    /// The length in bytes of the file's complete lines, without the final line break. Any text after them is a line
+    /// that a crash truncated.
     pub(super) length: u64,
 }
 
@@ -45,7 +47,8 @@ pub struct LineUp {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StoredProgram {
     pub player: Player,
-    /// The text of an Aseba player. `None` for a command, which a journal must never be able to start.
+    /// The source code of an Aseba player. It is `None` for an external command, since a journal must never be able to
+    /// start a command.
     pub source: Option<Arc<str>>,
 }
 
@@ -70,7 +73,8 @@ impl StoredMatch {
         }
     }
 
-    /// This journal's results. A game counts from its deciding move, even if that mark was never drawn.
+    /// The score of this journal's games. A game counts as soon as its deciding move is made, even if that mark was
+    /// never drawn.
     pub fn score(&self) -> Score {
         let count = if self.is_superseded {
             self.state.score
@@ -80,7 +84,7 @@ impl StoredMatch {
         count.since(self.earlier_count)
     }
 
-    /// The results whose last mark is on the paper.
+    /// The score of this journal's games, counting only those whose last mark has been drawn.
     pub fn drawn_score(&self) -> Score {
         self.state.score.since(self.earlier_count)
     }
@@ -89,7 +93,7 @@ impl StoredMatch {
         self.state.finished + u32::from(self.score() != self.drawn_score())
     }
 
-    /// The line-up that has earned the score, or else the one that made the last move.
+    /// The teams and players who earned the score or, if there is no score, those who made the last move.
     pub fn line_up(&self) -> LineUp {
         self.score_owners.clone().unwrap_or_else(|| LineUp {
             teams: self.teams.clone(),
@@ -97,13 +101,14 @@ impl StoredMatch {
         })
     }
 
-    /// The line-up that has earned the score, if that is not `teams` with the present players.
+    /// The line-up that has earned the score, if it differs from the current line-up, which is `teams` with the current
+    /// players.
     pub fn other_score_owners(&self, teams: &Teams) -> Option<&LineUp> {
         let owners = self.score_owners.as_ref();
         owners.filter(|owners| owners.teams != *teams || owners.players != self.state.players)
     }
 
-    /// The text of the written player that has this side, if the journal holds it.
+    /// The source code of the player program on `side`, if the journal holds it.
     pub fn source_of(&self, side: Mark) -> Option<&str> {
         let program = self.programs[side as usize].as_ref();
         program
@@ -112,7 +117,7 @@ impl StoredMatch {
             .as_deref()
     }
 
-    /// Whether the journal breaks off in a game that has no result.
+    /// Whether the journal ends in the middle of a game that has no result.
     pub fn is_unfinished(&self) -> bool {
         self.state.stage == GameStage::Playing && self.state.finish().is_none() && !self.is_superseded
     }
@@ -121,13 +126,14 @@ impl StoredMatch {
         !self.is_superseded && self.header.games.is_none_or(|games| self.state.finished < games)
     }
 
-    /// Whether the match broke off with a game or a score that nobody meant to give up.
+    /// Whether the match was cut off unintentionally, with an unfinished game or a score that resuming would recover.
     pub fn was_interrupted(&self) -> bool {
         let has_something_to_lose = self.is_unfinished() || self.score() != Score::default();
         self.has_moves && has_something_to_lose && self.can_be_carried_on() && !self.was_ended
     }
 
-    /// Whether `event` resets the score, or decides a game for another line-up than the score's.
+    /// Whether `event` must begin a new journal, because it resets a non-zero score, or decides a game for a different
+    /// line-up than the one that earned the score.
     pub(super) fn needs_a_new_journal_for(&self, event: &Event) -> bool {
         if event.is_a_reset() {
             return self.drawn_score() != Score::default();
@@ -139,7 +145,8 @@ impl StoredMatch {
         }
     }
 
-    /// The robots' count that `event` holds becomes this journal's score. The event must have been applied.
+    /// Replaces the robots' running score in `event` with this journal's score. The event must already have been
+    /// applied.
     pub(super) fn put_own_score_into(&self, event: &mut Event) {
         if let Event::GameOver { score, .. } | Event::Score { score } = event {
             *score = self.drawn_score();
@@ -187,12 +194,12 @@ impl StoredMatch {
     }
 }
 
-/// A line of a journal that tells of the class, and not of the robots.
+/// A journal line that records the class's settings or decisions, as opposed to an event from the robots.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub(super) enum Annotation {
     Teams(Teams),
-    /// The teams that have earned the score are the ones that now have these names.
+    /// The teams were only renamed, so the score so far belongs to the current names.
     Renamed,
     Program {
         mark: Mark,

@@ -8,7 +8,7 @@ use crate::games::rules::Mark;
 
 const MAX_CHARACTERS: usize = 40;
 
-/// It is empty for a team that has none.
+/// A team's name. It is empty if the team has not been named.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TeamName(String);
@@ -50,7 +50,7 @@ impl Teams {
         }
     }
 
-    /// These names, with the `other` one for a team that has none.
+    /// Returns these names, with each empty name replaced by the same side's name in `other`.
     pub fn or(&self, other: &Self) -> Self {
         let either = |own: &TeamName, other: &TeamName| if own.0.is_empty() { other.clone() } else { own.clone() };
         Self {

@@ -19,23 +19,25 @@ use crate::robots::table::{Event, Score, TimedEvent};
 pub struct Journal {
     folders: DataFolders,
     is_simulated: bool,
-    /// What the file holds so far. It changes only after a write has succeeded.
+    /// The match as the file records it so far. It is updated only after a write has succeeded.
     stored: StoredMatch,
-    /// A new match has no file until something happens, so a failed start hides no interrupted match.
+    /// The open journal file. A new match gets its file only at its first event, so that a failed start does not hide
+    /// an interrupted match.
     open: Option<OpenFile>,
-    /// The file of a match that is carried on is not touched until then either.
+    /// The locked file of a resumed match, which is not opened for writing until there is something to write.
     resumed: Option<ResumedFile>,
-    /// The number of a match that is carried on. The match keeps it even if its file then cannot be written.
+    /// The number of a resumed match. The match keeps this number even if its file then cannot be written.
     resumed_number: Option<u32>,
-    /// The robots were given another match after the one that is carried on.
+    /// Whether another match was started on the real robots after the match that is being resumed.
     pub was_another_played: bool,
     /// Whether this match is first in the [`PlayOrder`].
     is_last_match: bool,
-    /// The match that was the last one until this one was carried on. It is forgotten at the first move.
+    /// The interrupted match that was the last-played one until this match was resumed. It gets that place back if this
+    /// match is ended before any move is made.
     displaced: Option<MatchName>,
 }
 
-/// What a journal keeps beside the table's events.
+/// The settings that a journal records in addition to the table's events.
 pub struct MatchSettings<'a> {
     pub teams: &'a Teams,
     pub programs: [Option<&'a StoredProgram>; 2],
@@ -64,7 +66,7 @@ struct Batch {
     has_a_move: bool,
 }
 
-/// An annotation has a time, as every line after the header does.
+/// An annotation as it is written to the file. It has a time, as every line after the header does.
 #[derive(Serialize)]
 struct AnnotationLine<'a> {
     #[serde(flatten)]
@@ -78,7 +80,7 @@ impl Journal {
         Ok(Self::of(folders, is_simulated, StoredMatch::new(header)))
     }
 
-    /// Opens a match, to carry it on.
+    /// Locks and reads a stored match's journal, in order to resume the match.
     pub fn resume(folders: &DataFolders, is_simulated: bool, which: Resume) -> Result<Self, StorageError> {
         let folder = folders.of(is_simulated);
         let order = PlayOrder::read(folders)?;
@@ -120,7 +122,7 @@ impl Journal {
         }
     }
 
-    /// `None` until a new match has a file.
+    /// The match's name. `None` until a new match has a file.
     pub fn name(&self) -> Option<MatchName> {
         let number = self.open.as_ref().map(|open| open.number).or(self.resumed_number)?;
         Some(self.name_of(number))
@@ -132,7 +134,8 @@ impl Journal {
 
     /// Stores the settings that have changed, and then the events. A new score begins a new journal, dated `now`.
     ///
-    /// Returns the events as people are to see them, with the score of the present line-up in place of the robots' count.
+    /// Returns the events as they should be shown, with the current line-up's score in place of the robots' running
+    /// score.
     pub fn append(
         &mut self,
         settings: &MatchSettings<'_>,
@@ -148,7 +151,7 @@ impl Journal {
         for mut timed in events {
             if batch.stored.needs_a_new_journal_for(&timed.event) {
                 self.write(batch)?;
-                self.begin_the_next(settings, timed.event.is_a_reset(), now)?;
+                self.begin_next_journal(settings, timed.event.is_a_reset(), now)?;
                 batch = Batch::after(&self.stored, Vec::new());
                 if !timed.event.is_a_reset() {
                     shown.push(TimedEvent {
@@ -169,7 +172,7 @@ impl Journal {
         Ok(shown)
     }
 
-    /// Gives the score to the present names, since the teams were only renamed.
+    /// Transfers the score to the names in `teams`, for when the teams were only renamed.
     pub fn keep_score_for(&mut self, teams: &Teams) -> Result<(), StorageError> {
         self.write(Batch::after(
             &self.stored,
@@ -177,13 +180,14 @@ impl Journal {
         ))
     }
 
-    /// Says that people have ended the match on purpose.
+    /// Records that people have ended the match on purpose.
     pub fn end(&mut self) -> Result<(), StorageError> {
         if self.open.is_none() {
             return Ok(());
         }
         self.write(Batch::after(&self.stored, vec![Annotation::Ended]))?;
-        // A look at an older match must not hide the one that broke off.
+        // Resuming an older match without making a move must not hide the interrupted match, so restore that one as the
+        // last match.
         self.displaced
             .take()
             .map_or(Ok(()), |displaced| self.make_last_match(displaced))
@@ -200,7 +204,7 @@ impl Journal {
         }
     }
 
-    fn begin_the_next(
+    fn begin_next_journal(
         &mut self,
         settings: &MatchSettings<'_>,
         is_a_reset: bool,
@@ -210,7 +214,8 @@ impl Journal {
         let empty = StoredMatch::new(header);
         let beginning = Batch::after(&empty, settings.changes_from(&empty));
         let mut next = create(self.folder(), &(json_line(&empty.header) + &beginning.lines))?;
-        // The next journal must be whole on the disk, and be the last match, before this one is closed for good.
+        // The next journal must be completely on disk, and be recorded as the last match, before this journal is marked
+        // as superseded.
         next.write("", !self.is_simulated)?;
         let mut order = PlayOrder::read(&self.folders)?;
         order.make_last(self.name_of(next.number));
@@ -230,14 +235,15 @@ impl Journal {
             Some(open) => open,
             None => self.open_file()?,
         };
-        // Real robots' moves are on paper, so their journal waits for the disk and outlasts a power cut.
+        // Real robots' moves are on paper, so their journal is synced to disk to survive a power cut.
         let written = open.write(&batch.lines, !self.is_simulated);
         let name = self.name_of(open.number);
         self.open = Some(open);
         written?;
         if batch.has_a_move {
             self.displaced = None;
-            // A simulated match on another host may have saved an older order, so a real match looks at each move.
+            // A host that plays a simulated match may have overwritten the play order with an older one, so a real
+            // match checks the order at each move.
             if !self.is_last_match || !self.is_simulated {
                 self.make_last_match(name)?;
                 self.is_last_match = true;
@@ -256,7 +262,8 @@ impl Journal {
         order.save(&self.folders)
     }
 
-    /// A new match takes the place of an interrupted one as the last match only at its first move.
+    /// Creates or reopens the journal's file, and updates the play order. A new match replaces an interrupted one as
+    /// the last match only at its first move.
     fn open_file(&mut self) -> Result<OpenFile, StorageError> {
         let mut order = PlayOrder::read(&self.folders)?;
         let interrupted = order
@@ -356,7 +363,7 @@ impl OpenFile {
     }
 }
 
-/// A new journal that begins with these lines.
+/// Creates and locks a journal file with the next free number, and writes `beginning` to it.
 pub(super) fn create(folder: &DataFolder, beginning: &str) -> Result<OpenFile, StorageError> {
     folder.make(FOLDER)?;
     let mut number = list(folder)?.last().map_or(0, |(number, _)| *number);
@@ -369,7 +376,7 @@ pub(super) fn create(folder: &DataFolder, beginning: &str) -> Result<OpenFile, S
             created => created.map_err(failed_to(FileAction::Create, &path))?,
         };
         if let Err(error) = file.write_all(beginning.as_bytes()) {
-            // Best effort: without its header the file would only stand in the way of the match before it.
+            // Try to remove the file. Without its header it is useless, and it would hide the previous match.
             let _ = folder.storage.remove(&path);
             return Err(failed_to(FileAction::Write, &path)(error));
         }
