@@ -92,7 +92,7 @@ fn a_program_that_does_not_compile_or_fit_or_lacks_what_the_host_reads() {
 fn the_help_lists_every_command_that_a_shell_completes() {
     let folder = Folder::new();
     let (help, script) = (folder.run("--help").out, folder.run("completions fish").out);
-    let commands = script.lines().filter(|line| line.contains("needs_command"));
+    let commands = script.lines().filter(|line| line.contains("needs_command\" -f -a"));
     let names: Vec<&str> = commands
         .filter_map(|line| line.split(" -a \"").nth(1)?.split('"').next())
         .collect();

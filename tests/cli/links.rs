@@ -155,7 +155,7 @@ fn a_port_that_stays_held_is_blamed_and_not_its_robot() {
 #[test]
 fn calibrating_over_a_link_stores_figures_that_play_uses_only_when_they_are_named() {
     let folder = Folder::new();
-    let served = Served::start(&folder, "--speed 20");
+    let served = Served::start(&folder, "--speed 20 --profile nominal");
     let found = folder
         .json(&format!(
             "calibrate --drawer {} --yes --calibration Blue",

@@ -82,7 +82,7 @@ impl Served {
         };
         let mut process = Running::start(
             folder,
-            &format!("sim --seed 1 --profile typical --trace pen.csv {ports} {options}"),
+            &format!("sim --seed 1 --trace pen.csv {ports} {options}"),
         );
         let targets = process.next().unwrap();
         let [master, drawer] = ["master", "drawer"].map(|role| targets[role].as_str().unwrap().to_owned());

@@ -115,6 +115,8 @@ fn dead_reckoning_suits_ideal_robots_and_fails_typical_ones() {
 #[test]
 fn an_order_heard_again_and_again_is_drawn_once() {
     let mut scenario = Scenario::begun();
+    // The warm-up must be over, or the master would still be sending the order for a new game.
+    scenario.wait(5.0);
     scenario.enter(33);
     // The master hears neither the drawer nor the host, and so goes on sending its order.
     scenario.robot(Role::Drawer).beam.blocked = true;

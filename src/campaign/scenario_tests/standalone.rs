@@ -9,14 +9,16 @@ use crate::robots::table::Score;
 
 /// With the cables out. The scenario sees them only by looking into their memory.
 fn flashed(setup: &TableSetup) -> Scenario {
-    let simulation = SimulatedTable::new(setup).go_standalone(&Programs::flashed()).unwrap();
+    let mut simulation = SimulatedTable::new(setup);
+    let programs = Programs::flashed().calibrated(Some(&simulation.calibrate().unwrap()));
+    let simulation = simulation.go_standalone(&programs).unwrap();
     let mut scenario = Scenario::at(
         simulation,
         Settings {
             is_watching: true,
             ..settings(Player::PEOPLE)
         },
-        &Programs::flashed(),
+        &programs,
     );
     scenario.until(|event| *event == Event::Ready);
     scenario
