@@ -10,10 +10,10 @@ use tempfile::TempPath;
 pub struct AtomicFile(TempPath);
 
 impl AtomicFile {
-    /// `folder` must be on the same file system as the file that is to be replaced. Each call makes a file with a
-    /// name of its own, since several processes may write to one folder.
+    /// Creates an empty temporary file in `folder`, which must be on the same file system as the file that is to be
+    /// replaced. Each call uses a unique name, since several processes may write to one folder.
     pub fn create_in(folder: &Path) -> io::Result<Self> {
-        // `make_in` gives the permissions of any new file of the user's, where `tempfile_in` would make it private.
+        // `make_in` gives the file the user's default permissions, whereas `tempfile_in` would make it private.
         let temporary = tempfile::Builder::new()
             .prefix("morpion-")
             .suffix(".partial")
@@ -21,12 +21,13 @@ impl AtomicFile {
         Ok(Self(temporary.into_temp_path()))
     }
 
-    /// Where to write the new contents.
+    /// The path of the temporary file, to which the caller writes the new contents.
     pub fn path(&self) -> &Path {
         &self.0
     }
 
-    /// Waits until the new contents are on the disk. Without this, a power cut could cost both the old and the new contents.
+    /// Waits until the new contents are on the disk. Without this, a power cut could cost both the old and the new
+    /// contents.
     pub fn sync(&self) -> io::Result<()> {
         File::options().append(true).open(self.path())?.sync_all()
     }

@@ -1,4 +1,5 @@
-//! `exec:COMMAND`: a player in any language, which answers a line of JSON with a line of JSON.
+//! The player `exec:COMMAND`: a child process, written in any language, that answers each line of JSON on its standard
+//! input with a line of JSON on its standard output.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
@@ -15,56 +16,59 @@ use crate::games::players::{Answer, Program, ProgramSession, Question, excerpt};
 use crate::message::{Text, text};
 
 const MAX_LINE_BYTES: u64 = 64 * 1024;
-/// How often a wait looks for Ctrl-C.
+/// How often to check for Ctrl-C while waiting for a program's answer.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
-/// For a program to end by itself, once its input has.
-const GRACE: Duration = Duration::from_millis(200);
+/// How long a program gets to exit by itself after its standard input is closed.
+const EXIT_GRACE: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy, Debug)]
 pub struct TimeLimits {
-    /// What a new process gets for starting, on top of the time for its first move.
+    /// The extra time that a new process gets for starting up, on top of the time for its first move.
     pub start: Duration,
     pub each_move: Duration,
 }
 
 #[derive(Debug)]
 pub struct ChildPlayer {
-    /// With `exec:`.
+    /// The player as the user typed it: the command with its `exec:` prefix.
     typed: String,
     limits: TimeLimits,
     /// Whether any of the player's processes has ever answered.
     has_answered: AtomicBool,
-    /// Whether any of them has used up the time for starting.
+    /// Whether any of the player's processes has timed out before its first answer.
     has_missed_a_start: AtomicBool,
-    /// Those that have finished a game. There is one for each game that is played at a time.
+    /// The pool of processes that have finished a game and can be reused. The player has one process for each game that
+    /// runs concurrently.
     idle: Mutex<Vec<Process>>,
 }
 
 #[derive(Debug)]
 struct Process {
     child: Child,
-    /// `None` once it is being ended.
+    /// The channel to the thread that writes to the program's standard input. `None` once the process is being shut
+    /// down.
     questions: Option<Sender<String>>,
-    /// It closes when the program's output ends.
+    /// The lines of the program's standard output. The channel closes when that output ends.
     lines: Receiver<String>,
-    /// Until its first answer, the process has the time for starting too.
+    /// Whether the process still gets the extra start-up time, which lasts until its first answer.
     is_starting: bool,
 }
 
 struct ChildSession {
     player: Arc<ChildPlayer>,
-    /// `None` before the first question, and after a failure.
+    /// The process that plays this game. `None` before the first question, and after a failure.
     process: Option<Process>,
-    /// While an answer is awaited: by when, or why none will come.
+    /// While a question is unanswered: the deadline for the answer, or the reason why no answer will come.
     awaited: Option<Result<Instant, Text>>,
-    /// A game's first question, while it is with a process from an earlier game, which may have ended since.
+    /// A copy of the game's first question, if it was sent to a process from an earlier game. If that process turns out
+    /// to have exited, the question is sent again to a new one.
     first_question: Option<String>,
 }
 
 impl ChildPlayer {
     pub const PREFIX: &str = "exec:";
 
-    /// Nothing runs until the first question.
+    /// Creates the player. No process is started until the first question.
     pub fn new(typed: &str, limits: TimeLimits) -> Self {
         Self {
             typed: typed.to_owned(),
@@ -86,9 +90,10 @@ impl ChildPlayer {
         let output = child.stdout.take().expect("it is piped");
         let (questions, asked) = mpsc::channel();
         let (answered, lines) = mpsc::channel();
-        // A pipe blocks for as long as the program likes, so a thread does the waiting.
-        std::thread::spawn(move || converse(input, output, &asked, &answered));
-        // A program that never answers is waited for once, and not again in each of its games.
+        // Reading or writing a pipe can block indefinitely, so a thread does both.
+        std::thread::spawn(move || relay_pipes(input, output, &asked, &answered));
+        // A program that has never answered gets the start-up time only until it first times out, and not again in each
+        // game.
         let seems_mute = self.has_missed_a_start.load(Ordering::Relaxed) && !self.has_answered.load(Ordering::Relaxed);
         Ok(Process {
             child,
@@ -117,7 +122,8 @@ impl ChildPlayer {
     }
 }
 
-/// In a group of its own, so that whatever it starts can be ended with it.
+/// Builds the command that runs `command` in a shell. The shell gets its own process group, so that its children can be
+/// killed with it.
 #[cfg(unix)]
 fn shell(command: &str) -> Command {
     use std::os::unix::process::CommandExt;
@@ -137,22 +143,23 @@ fn shell(command: &str) -> Command {
 #[cfg(unix)]
 fn kill_with_its_children(child: &Child) {
     use rustix::process::{Pid, Signal, kill_process_group};
-    // It fails if they have all ended.
+    // The error is ignored: the call fails if all the processes have already exited.
     let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
 }
 
 #[cfg(windows)]
 fn kill_with_its_children(child: &Child) {
-    // It fails if they have all ended.
+    // The error is ignored: the call fails if all the processes have already exited.
     let _ = Command::new("taskkill")
         .args(["/T", "/F", "/PID", &child.id().to_string()])
         .output();
 }
 
-fn converse(mut input: ChildStdin, output: ChildStdout, asked: &Receiver<String>, answered: &Sender<String>) {
+fn relay_pipes(mut input: ChildStdin, output: ChildStdout, asked: &Receiver<String>, answered: &Sender<String>) {
     let mut output = BufReader::new(output);
     for question in asked {
-        // A program that has answered without reading, and ended, has still answered.
+        // A write error is ignored, since a program may have written its answer and exited without reading the
+        // question.
         let _ = input.write_all(question.as_bytes());
         let mut line = Vec::new();
         let mut limited = output.by_ref().take(MAX_LINE_BYTES);
@@ -168,12 +175,13 @@ fn converse(mut input: ChildStdin, output: ChildStdout, asked: &Receiver<String>
 }
 
 impl Process {
-    /// Gives it a moment to end by itself.
+    /// Closes the program's standard input, and waits briefly for the program to exit. Returns its exit status if it
+    /// did.
     fn end(&mut self) -> Option<std::process::ExitStatus> {
         self.questions = None;
-        let deadline = Instant::now() + GRACE;
+        let deadline = Instant::now() + EXIT_GRACE;
         while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
-            std::thread::sleep(GRACE / 100);
+            std::thread::sleep(EXIT_GRACE / 100);
         }
         self.child.try_wait().ok().flatten()
     }
@@ -182,7 +190,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         kill_with_its_children(&self.child);
-        // These fail if it has been waited for.
+        // The errors are ignored: these calls fail if the child has already been reaped.
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
@@ -226,7 +234,7 @@ impl ChildSession {
             Ok(process) => {
                 let time = self.player.time_for_an_answer(&process);
                 if let Some(questions) = &self.process.insert(process).questions {
-                    // If the thread has ended, the closed output says so.
+                    // If the pipe thread has ended, `receive` finds the output channel closed and reports that.
                     let _ = questions.send(question);
                 }
                 Ok(Instant::now() + time)
@@ -245,7 +253,7 @@ impl ChildSession {
                 Ok(line) => {
                     process.is_starting = false;
                     self.player.has_answered.store(true, Ordering::Relaxed);
-                    return Some(move_in(&line));
+                    return Some(parse_answer(&line));
                 }
                 Err(RecvTimeoutError::Disconnected) => {
                     if let Some(question) = self.first_question.take() {
@@ -271,7 +279,8 @@ impl ProgramSession for ChildSession {
         let question = json_line(question);
         self.first_question = None;
         if self.awaited.is_some() {
-            // A move was taken back while it thought, and its late answer must not be taken for this one.
+            // A move was taken back while the program was thinking. The process is killed, so that its late answer is
+            // not mistaken for the answer to this question.
             self.process = None;
         }
         if self.process.is_none() {
@@ -288,7 +297,7 @@ impl ProgramSession for ChildSession {
         };
         self.awaited = None;
         if answer.is_err() {
-            // What it still writes would be taken for its answers in the next game.
+            // The process is killed, since any further output would be mistaken for its answers in the next game.
             self.process = None;
         }
         Some(answer)
@@ -303,7 +312,7 @@ impl Drop for ChildSession {
     }
 }
 
-fn move_in(line: &str) -> Answer {
+fn parse_answer(line: &str) -> Answer {
     match serde_json::from_str::<Value>(line).map(|answer| answer["move"].clone()) {
         Ok(Value::String(name)) => Ok(name),
         Ok(Value::Number(name)) => Ok(name.to_string()),

@@ -24,13 +24,15 @@ use crate::simulator::device_manager::{ClientId, DeviceManager, MAX_MESSAGE_BYTE
 use crate::simulator::world::World;
 
 const MAX_CLIENTS: usize = 128;
-/// For a new client's first message, and for any client to take the next one of ours.
+/// How long to wait for a new client's first message, and for any client to accept an outgoing message.
 const TIMEOUT: Duration = Duration::from_secs(10);
-/// A client that falls so far behind is dropped, and loses its locks.
-const WAITING_BYTES: usize = 1 << 20;
-/// Clients take turns to fill this queue, so a flood from one delays another by no more than its length.
-const WAITING_NEWS: usize = 32;
-/// Enough to tell a protocol by.
+/// The most bytes that may be queued for one client. A client that falls further behind is disconnected, and loses its
+/// locks on robots.
+const MAX_QUEUED_BYTES: usize = 1 << 20;
+/// The capacity of the queue of events from all clients. Clients take turns to fill it, so a flood from one client
+/// delays another by no more than this many events.
+const EVENT_QUEUE_CAPACITY: usize = 32;
+/// How many of a connection's first bytes are inspected to detect its protocol.
 const FIRST_BYTES: usize = 512;
 
 enum ClientEvent {
@@ -39,21 +41,21 @@ enum ClientEvent {
     Departed,
 }
 
-/// A message on its way, which holds its share of the client's [`WAITING_BYTES`].
-type Waiting = (Bytes, OwnedSemaphorePermit);
+/// An outgoing message, with the semaphore permit that counts its size against the client's [`MAX_QUEUED_BYTES`].
+type QueuedMessage = (Bytes, OwnedSemaphorePermit);
 
 struct Outbox {
-    messages: mpsc::UnboundedSender<Waiting>,
+    messages: mpsc::UnboundedSender<QueuedMessage>,
     room: Arc<Semaphore>,
 }
 
-type NewsSender = mpsc::Sender<(ClientId, ClientEvent)>;
+type ClientEventSender = mpsc::Sender<(ClientId, ClientEvent)>;
 
-/// The ports, before there is a Manager behind them.
+/// The Device Manager's listening sockets, before a [`DeviceManager`] is attached to serve them.
 pub struct ManagerPorts {
     runtime: Runtime,
-    news: (NewsSender, mpsc::Receiver<(ClientId, ClientEvent)>),
-    seats: Arc<Semaphore>,
+    news: (ClientEventSender, mpsc::Receiver<(ClientId, ClientEvent)>),
+    slots: Arc<Semaphore>,
 }
 
 pub struct ManagerServer {
@@ -70,31 +72,32 @@ impl ManagerPorts {
             .build()?;
         Ok(Self {
             runtime,
-            news: mpsc::channel(WAITING_NEWS),
-            seats: Arc::new(Semaphore::new(MAX_CLIENTS)),
+            news: mpsc::channel(EVENT_QUEUE_CAPACITY),
+            slots: Arc::new(Semaphore::new(MAX_CLIENTS)),
         })
     }
 
-    /// Returns the port, which is any free one if 0 was asked for.
+    /// Listens on `address` for clients that speak `protocol`. Returns the bound port, which is any free one if the
+    /// address has port 0.
     pub fn listen(&self, address: SocketAddr, protocol: Protocol) -> io::Result<u16> {
         let mut listener = self.runtime.block_on(TcpListener::bind(address))?;
         let port = listener.local_addr()?.port();
         let news = self.news.0.clone();
-        let seats = self.seats.clone();
+        let slots = self.slots.clone();
         self.runtime.spawn(async move {
             loop {
                 let (stream, peer) = axum::serve::Listener::accept(&mut listener).await;
-                let Ok(seat) = seats.clone().try_acquire_owned() else {
+                let Ok(slot) = slots.clone().try_acquire_owned() else {
                     tracing::warn!("a client was turned away, since the Device Manager has {MAX_CLIENTS} already");
                     continue;
                 };
                 let news = news.clone();
                 tokio::spawn(async move {
                     match serve(stream, protocol, peer.ip().is_loopback(), news).await {
-                        Err(error) if error.kind() == io::ErrorKind::InvalidData => tell_of_dismissal(&error),
+                        Err(error) if error.kind() == io::ErrorKind::InvalidData => log_dropped_client(&error),
                         ended => tracing::debug!(?ended, "a client of the Device Manager has gone"),
                     }
-                    drop(seat);
+                    drop(slot);
                 });
             }
         });
@@ -111,7 +114,8 @@ impl ManagerPorts {
 }
 
 impl ManagerServer {
-    /// Takes the bytes that have come out of one of the world's ports.
+    /// Decodes the bytes that the simulated robots have sent on one of the world's ports, and passes each message to
+    /// the Device Manager.
     pub fn hear(&mut self, port: usize, bytes: &[u8], world: &World) {
         let mut bytes = BytesMut::from(bytes);
         while let Some(frame) = Codec::next_frame(&mut bytes) {
@@ -123,11 +127,11 @@ impl ManagerServer {
         }
     }
 
-    /// Carries what is waiting each way.
+    /// Steps the Device Manager, hands it the clients' queued events, and queues its outgoing messages for the clients.
     pub fn step(&mut self, world: &mut World) {
         let date = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         self.manager.step(world, super::clock(), date);
-        for _ in 0..WAITING_NEWS {
+        for _ in 0..EVENT_QUEUE_CAPACITY {
             let Ok((id, news)) = self.ports.news.1.try_recv() else {
                 break;
             };
@@ -138,7 +142,7 @@ impl ManagerServer {
                 }
                 ClientEvent::Message(message) => {
                     if let Err(dismissal) = self.manager.handle(id, &message, world) {
-                        tell_of_dismissal(&dismissal);
+                        log_dropped_client(&dismissal);
                         self.deliver(world);
                         self.drop_client(id, world);
                     }
@@ -153,23 +157,23 @@ impl ManagerServer {
         while let Some((id, message)) = self.manager.poll_message() {
             let Some(outbox) = self.outboxes.get(&id) else { continue };
             if let Ok(share) = outbox.room.clone().try_acquire_many_owned(message.len() as u32) {
-                // It fails if the client has gone, of which news is on its way.
+                // Sending fails if the client has disconnected, in which case a `Departed` event is on its way.
                 let _ = outbox.messages.send((message.into(), share));
             } else {
-                tell_of_dismissal(&"it does not keep up with its messages");
+                log_dropped_client(&"it does not keep up with its messages");
                 self.drop_client(id, world);
             }
         }
     }
 
-    /// Its connection ends once its outbox is empty.
+    /// Removes a client. Its connection closes once the messages that are already queued for it have been sent.
     fn drop_client(&mut self, id: ClientId, world: &World) {
         self.outboxes.remove(&id);
         self.manager.depart(id, world);
     }
 }
 
-fn tell_of_dismissal(reason: &dyn std::fmt::Display) {
+fn log_dropped_client(reason: &dyn std::fmt::Display) {
     tracing::warn!("a client of the Device Manager was dropped: {reason}");
 }
 
@@ -178,19 +182,20 @@ fn too_large() -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, words)
 }
 
-async fn serve(mut stream: TcpStream, protocol: Protocol, is_local: bool, news: NewsSender) -> io::Result<()> {
+async fn serve(mut stream: TcpStream, protocol: Protocol, is_local: bool, news: ClientEventSender) -> io::Result<()> {
     stream.set_nodelay(true)?;
     let mut first_bytes = [0; FIRST_BYTES];
     let length = timeout(TIMEOUT, stream.peek(&mut first_bytes)).await??;
-    if let Some(answer) = protocol.turn_away_another(&first_bytes[..length]) {
-        // Closing with bytes unread would lose the answer on its way.
+    if let Some(answer) = protocol.reject_other_protocol(&first_bytes[..length]) {
+        // Closing a socket with unread bytes resets the connection, which could lose the answer, so they are read
+        // first.
         stream.try_read(&mut [0; 16 * FIRST_BYTES])?;
         return stream.write_all(answer.as_bytes()).await;
     }
     if protocol == Protocol::ManagerOverTcp {
         let (reader, writer) = stream.into_split();
         let mut codec = *LengthDelimitedCodec::builder().little_endian();
-        // The limit is on what a client sends. An answer may be longer.
+        // The size limit applies only to incoming messages, so the writer is made before the limit is set.
         let sink = codec.new_write(writer);
         let frames = codec.max_frame_length(MAX_MESSAGE_BYTES).new_read(reader);
         let explain = |error: io::Error| {
@@ -200,7 +205,7 @@ async fn serve(mut stream: TcpStream, protocol: Protocol, is_local: bool, news: 
                 error
             }
         };
-        return converse(frames.map_ok(BytesMut::freeze).map_err(explain), sink, is_local, news).await;
+        return exchange_messages(frames.map_ok(BytesMut::freeze).map_err(explain), sink, is_local, news).await;
     }
     let limits = WebSocketConfig::default()
         .max_message_size(Some(MAX_MESSAGE_BYTES))
@@ -221,14 +226,14 @@ async fn serve(mut stream: TcpStream, protocol: Protocol, is_local: bool, news: 
     let sink = sink
         .sink_map_err(io::Error::other)
         .with(|bytes| future::ok(Message::Binary(bytes)));
-    converse(messages.map_ok(Message::into_data), sink, is_local, news).await
+    exchange_messages(messages.map_ok(Message::into_data), sink, is_local, news).await
 }
 
-async fn converse(
+async fn exchange_messages(
     mut messages: impl Stream<Item = io::Result<Bytes>> + Unpin,
     mut sink: impl Sink<Bytes, Error = io::Error> + Unpin,
     is_local: bool,
-    news: NewsSender,
+    news: ClientEventSender,
 ) -> io::Result<()> {
     static LAST_CLIENT: AtomicU64 = AtomicU64::new(0);
     let id = LAST_CLIENT.fetch_add(1, Ordering::Relaxed);
@@ -241,7 +246,7 @@ async fn converse(
     let (sender, mut replies) = mpsc::unbounded_channel();
     let outbox = Outbox {
         messages: sender,
-        room: Arc::new(Semaphore::new(WAITING_BYTES)),
+        room: Arc::new(Semaphore::new(MAX_QUEUED_BYTES)),
     };
     tell(ClientEvent::Arrived { is_local, outbox }).await?;
     let reading = async {

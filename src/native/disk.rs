@@ -1,4 +1,4 @@
-//! Files on the computer's own disks, and where the user's data folder is.
+//! The [`Storage`] implementation for the computer's own file system, and the location of the user's data folder.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -13,7 +13,8 @@ const HEAD_BYTES: u64 = 1024;
 
 pub struct Disk;
 
-/// In the folder that was chosen, or else in the system's usual place.
+/// Morpion's data folders, under `chosen` if it is given, and otherwise in the system's standard place for application
+/// data.
 pub fn data_folders(chosen: Option<&Path>) -> Result<DataFolders, StorageError> {
     let usual = || directories::ProjectDirs::from("", "", "morpion").map(|folders| folders.data_dir().to_owned());
     let path = chosen
@@ -23,7 +24,7 @@ pub fn data_folders(chosen: Option<&Path>) -> Result<DataFolders, StorageError> 
     Ok(DataFolders::new(Arc::new(Disk), path))
 }
 
-/// The beginning of a file, which is enough to tell its kind.
+/// Reads the first kibibyte of a file as text, which is enough to detect the kind of file.
 pub fn read_head(path: &Path) -> Result<String, StorageError> {
     Ok(String::from_utf8_lossy(&storage::read_at_most(&Disk, path, HEAD_BYTES)?).into_owned())
 }
@@ -84,7 +85,8 @@ impl Storage for Disk {
         fs::remove_file(path)
     }
 
-    /// The system lets go of it when a host is killed.
+    /// Takes an exclusive lock on the file, or returns `None` if the lock is already held. The operating system
+    /// releases the lock if the host is killed.
     fn lock(&self, path: &Path) -> io::Result<Option<Lock>> {
         let file = File::create(path)?;
         match file.try_lock() {

@@ -1,7 +1,8 @@
 //! Turns Ctrl-C, TERM and a closed terminal into a flag, so that the motors can be stopped before the process ends.
 //!
-//! The signals come from Tokio, and not from the `ctrlc` crate. When a console is closed, Windows ends the process as soon
-//! as the handler returns. Tokio's handler never returns in that case, which leaves a few seconds to stop the motors.
+//! The signals come from Tokio, and not from the `ctrlc` crate. When a console is closed, Windows ends the process as
+//! soon as the handler returns. Tokio's handler never returns in that case, which leaves a few seconds to stop the
+//! motors.
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,7 +10,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 static RAISED: AtomicBool = AtomicBool::new(false);
 static CAUGHT: AtomicBool = AtomicBool::new(false);
 
-/// Whether the signals raise the flag, rather than end the process.
+/// Whether [`catch`] has installed the signal handlers, so that a signal sets the interrupt flag and does not end the
+/// process.
 pub fn is_caught() -> bool {
     CAUGHT.load(Ordering::Relaxed)
 }
@@ -18,7 +20,7 @@ pub fn is_raised() -> bool {
     RAISED.load(Ordering::Relaxed)
 }
 
-/// For work that checks it by itself.
+/// The interrupt flag itself, for long computations that poll a stop flag.
 pub fn flag() -> &'static AtomicBool {
     &RAISED
 }
@@ -27,7 +29,8 @@ fn raise() {
     RAISED.store(true, Ordering::Relaxed);
 }
 
-/// From now on those signals only raise the flag. Further calls do nothing.
+/// Installs handlers so that Ctrl-C, TERM and a closed terminal only set the interrupt flag, and do not end the
+/// process. Further calls do nothing.
 pub fn catch() -> io::Result<()> {
     if is_caught() {
         return Ok(());
@@ -52,7 +55,8 @@ pub fn catch() -> io::Result<()> {
     };
     CAUGHT.store(true, Ordering::Relaxed);
     std::thread::spawn(move || {
-        // On Windows, a second Ctrl-C that nobody listens for would end the process while it brakes.
+        // Keep listening: on Windows, a second Ctrl-C with no listener would end the process while it is still stopping
+        // the motors.
         loop {
             runtime.block_on(async {
                 tokio::select! { _ = first.recv() => {}, _ = second.recv() => {}, _ = third.recv() => {} }

@@ -1,4 +1,5 @@
-//! One real link: a task that opens a serial port or a socket, and opens it again whenever it is lost.
+//! The task behind one link to real robots. It opens a serial port or a socket, and reopens it whenever the connection
+//! is lost.
 
 use std::io;
 use std::path::Path;
@@ -18,19 +19,20 @@ use crate::robots::transport::target::Endpoint;
 use crate::robots::transport::{OpenError, QUIET_ON_A_DONGLE};
 
 const BAUD: u32 = 115_200;
-/// A Thymio drops what it is sent just after its port opens.
-const SETTLE: Duration = Duration::from_millis(200);
-const CONNECT: Duration = Duration::from_secs(4);
-const REOPEN: Duration = Duration::from_millis(250);
-/// For how long a serial port's first opening is tried again, since its last user may only just have let go.
-/// It must end well before `doctor` stops listening, or the robot would be blamed for its port.
-const FIRST_OPENING: Duration = Duration::from_secs(2);
-const STUCK_WRITE: Duration = Duration::from_secs(2);
+/// How long to wait after opening a serial port, because a Thymio drops what it is sent just after its port opens.
+const SETTLE_DELAY: Duration = Duration::from_millis(200);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
+const REOPEN_INTERVAL: Duration = Duration::from_millis(250);
+/// How long the first attempt to open a serial port is retried, since another program may only just have closed the
+/// port. This must be well below the timeout of `doctor`, which would otherwise blame the robot for a problem with its
+/// port.
+const FIRST_OPEN_TIMEOUT: Duration = Duration::from_secs(2);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(2);
 /// Time for the last write to leave a serial port, before the port is closed.
-const LAST_WRITE: Duration = Duration::from_millis(50);
+const DRAIN_DELAY: Duration = Duration::from_millis(50);
 
 pub enum WireEvent {
-    /// It is open, perhaps under another name than at first.
+    /// The link has opened at this endpoint, which may differ from the original one if the device was replugged.
     Up(Endpoint),
     Down,
     Read(Bytes),
@@ -43,10 +45,10 @@ pub enum WireCommand {
 }
 
 trait WireStream: AsyncRead + AsyncWrite + Unpin + Send {
-    /// Lowers or raises DTR, if there is such a line.
+    /// Lowers or raises a serial port's DTR line. Does nothing on a socket.
     fn set_dtr(&mut self, _high: bool) {}
 
-    /// Gives up whatever was written and has not left yet.
+    /// Discards any bytes that were written but not yet transmitted.
     fn discard_output(&mut self) {}
 
     fn is_socket(&self) -> bool {
@@ -62,7 +64,7 @@ impl WireStream for TcpStream {
 
 impl WireStream for SerialStream {
     fn set_dtr(&mut self, high: bool) {
-        // RTS goes low first: high beside a low DTR, it puts a dongle into its configuration mode.
+        // RTS is lowered first, because a high RTS with a low DTR puts a dongle into its configuration mode.
         if let Err(error) = self
             .write_request_to_send(false)
             .and_then(|()| self.write_data_terminal_ready(high))
@@ -78,33 +80,34 @@ impl WireStream for SerialStream {
     }
 }
 
-/// A stream that can be closed even if its robot has stopped reading.
-struct Opened(Box<dyn WireStream>);
+/// An open port or socket that discards its pending output when it is dropped, so that it closes even if the robot has
+/// stopped reading.
+struct OpenStream(Box<dyn WireStream>);
 
-impl Drop for Opened {
+impl Drop for OpenStream {
     fn drop(&mut self) {
         // On Windows, a port stays open for as long as one of its writes is under way.
         self.0.discard_output();
     }
 }
 
-async fn open_first(endpoint: &Endpoint) -> Result<Opened, OpenError> {
-    let deadline = Instant::now() + FIRST_OPENING;
+async fn open_first(endpoint: &Endpoint) -> Result<OpenStream, OpenError> {
+    let deadline = Instant::now() + FIRST_OPEN_TIMEOUT;
     loop {
         match open(endpoint).await {
-            Err(error) if may_be_held(&error) && Instant::now() < deadline => {
+            Err(error) if may_be_busy(&error) && Instant::now() < deadline => {
                 tracing::debug!("trying {endpoint} again: {error:?}");
-                sleep(REOPEN).await;
+                sleep(REOPEN_INTERVAL).await;
             }
             result => return result,
         }
     }
 }
 
-async fn open_again(replug: &mut Replug) -> Option<Opened> {
+async fn open_again(replug: &mut Replug) -> Option<OpenStream> {
     let own = replug.endpoint();
     for candidate in replug.candidates(&usb_detection::thymio_ports()) {
-        // The name is taken before the port opens, since the other links run while it settles.
+        // Reserve the port's name before opening it, so that no other link tries it during the delay after opening.
         replug.take_name(candidate.clone());
         if let Ok(opened) = open(&candidate).await {
             return Some(opened);
@@ -114,8 +117,9 @@ async fn open_again(replug: &mut Replug) -> Option<Opened> {
     None
 }
 
-/// On Windows, serialport gives a held port the same kind of error as a missing one, so both are tried again there.
-fn may_be_held(error: &OpenError) -> bool {
+/// Whether the error may mean that another program has the port open, so that a retry may succeed. On Windows,
+/// `serialport` reports a busy port and a missing one with the same kind of error, so both are retried there.
+fn may_be_busy(error: &OpenError) -> bool {
     match error {
         OpenError::Refused(_) | OpenError::NoPermission(_) => true,
         OpenError::Missing(_) => cfg!(windows),
@@ -123,9 +127,9 @@ fn may_be_held(error: &OpenError) -> bool {
     }
 }
 
-fn why_unopened(path: &str, error: &serialport::Error) -> OpenError {
+fn classify_open_error(path: &str, error: &serialport::Error) -> OpenError {
     let words = error.to_string();
-    // A port of Windows is no file.
+    // On Windows a serial port is not a file, so the list of USB ports is checked too.
     let is_present = Path::new(path).exists() || usb_detection::thymio_ports().iter().any(|port| port.path == path);
     if cfg!(unix) && error.kind == serialport::ErrorKind::Io(io::ErrorKind::PermissionDenied) {
         OpenError::NoPermission(words)
@@ -136,16 +140,16 @@ fn why_unopened(path: &str, error: &serialport::Error) -> OpenError {
     }
 }
 
-async fn open(endpoint: &Endpoint) -> Result<Opened, OpenError> {
+async fn open(endpoint: &Endpoint) -> Result<OpenStream, OpenError> {
     let path = match endpoint {
         Endpoint::Tcp { host, port } => {
             let unconnected = |error: io::Error| OpenError::Socket(error.to_string());
-            let connected = timeout(CONNECT, TcpStream::connect((host.as_str(), *port))).await;
+            let connected = timeout(CONNECT_TIMEOUT, TcpStream::connect((host.as_str(), *port))).await;
             let stream = connected
                 .unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()))
                 .map_err(unconnected)?;
             stream.set_nodelay(true).map_err(unconnected)?;
-            return Ok(Opened(Box::new(stream)));
+            return Ok(OpenStream(Box::new(stream)));
         }
         Endpoint::Serial(path) => path.clone(),
         Endpoint::OnlyThymio => match usb_detection::thymio_ports().as_slice() {
@@ -160,12 +164,13 @@ async fn open(endpoint: &Endpoint) -> Result<Opened, OpenError> {
     };
     let mut stream = tokio_serial::new(&path, BAUD)
         .open_native_async()
-        .map_err(|error| why_unopened(&path, &error))?;
-    // Not `dtr_on_open`: on Windows the port is opened a second time, which lowers DTR again.
+        .map_err(|error| classify_open_error(&path, &error))?;
+    // DTR is raised here and not with `dtr_on_open`, because on Windows the port is opened a second time, which lowers
+    // DTR again.
     stream.set_dtr(true);
     let is_dongle = usb_detection::is_dongle(endpoint) == Some(true);
-    sleep(if is_dongle { QUIET_ON_A_DONGLE } else { SETTLE }).await;
-    Ok(Opened(Box::new(stream)))
+    sleep(if is_dongle { QUIET_ON_A_DONGLE } else { SETTLE_DELAY }).await;
+    Ok(OpenStream(Box::new(stream)))
 }
 
 pub struct Wire {
@@ -176,7 +181,7 @@ pub struct Wire {
 
 impl Wire {
     async fn tell(&self, news: WireEvent) {
-        // Nobody listens only while the host shuts down.
+        // Sending fails only while the host is shutting down, so the error is ignored.
         let _ = self.news.send((self.id, news)).await;
     }
 
@@ -191,7 +196,7 @@ impl Wire {
         };
         while !self.inbox.is_closed() || opened.is_some() {
             let Some(stream) = opened else {
-                sleep(REOPEN).await;
+                sleep(REOPEN_INTERVAL).await;
                 opened = open_again(&mut replug).await;
                 continue;
             };
@@ -207,8 +212,10 @@ impl Wire {
         }
     }
 
-    /// Takes the stream, so that a lost port is closed at once and can come back under its old name.
-    async fn carry(&mut self, mut opened: Opened) -> io::Result<()> {
+    /// Passes bytes between the stream and the transport, until the transport closes the link (`Ok`) or the stream
+    /// fails. The stream is taken by value, so that a lost port is closed at once and the device can come back under
+    /// its old name.
+    async fn carry(&mut self, mut opened: OpenStream) -> io::Result<()> {
         let stream = &mut opened.0;
         let mut buffer = BytesMut::new();
         loop {
@@ -219,21 +226,22 @@ impl Wire {
                     _ => self.tell(WireEvent::Read(buffer.split().freeze())).await,
                 },
                 command = self.inbox.recv() => match command {
-                    // Never `flush`: on a serial port it blocks the thread.
-                    Some(WireCommand::Write(bytes)) => timeout(STUCK_WRITE, stream.write_all(&bytes)).await??,
+                    // Never call `flush` after the write: on a serial port it blocks the thread.
+                    Some(WireCommand::Write(bytes)) => timeout(WRITE_TIMEOUT, stream.write_all(&bytes)).await??,
                     Some(WireCommand::Flush) => {
                         stream.set_dtr(false);
-                        sleep(SETTLE / 4).await;
+                        sleep(SETTLE_DELAY / 4).await;
                         stream.set_dtr(true);
-                        sleep(SETTLE).await;
+                        sleep(SETTLE_DELAY).await;
                     }
-                    // Aseba Playground crashes if a client comes before it has noticed the last one leave.
+                    // Wait for the peer to close too. Aseba Playground crashes if a client connects before it has
+                    // noticed that the previous one left.
                     None if stream.is_socket() => {
                         stream.shutdown().await?;
                         return tokio::io::copy(stream, &mut tokio::io::sink()).await.map(drop);
                     }
                     None => {
-                        sleep(LAST_WRITE).await;
+                        sleep(DRAIN_DELAY).await;
                         return Ok(());
                     }
                 },
@@ -246,10 +254,11 @@ impl Wire {
 mod tests {
     use super::*;
 
-    /// No file is closed to root, who may be running the tests, so the error is made by hand.
+    /// The errors are constructed directly, because the tests may run as root, who is never denied permission to a
+    /// file.
     #[test]
     fn a_port_without_permission_is_told_from_one_that_is_held_or_missing() {
-        let why = |path, kind| why_unopened(path, &io::Error::from(kind).into());
+        let why = |path, kind| classify_open_error(path, &io::Error::from(kind).into());
         assert!(matches!(
             why("/dev/null", io::ErrorKind::PermissionDenied),
             OpenError::NoPermission(_)

@@ -1,4 +1,4 @@
-//! What needs an operating system: serial ports, sockets, USB, signals, disks, clocks and threads.
+//! The code that needs an operating system: serial ports, sockets, USB, signals, disks, clocks and threads.
 
 pub mod atomic_file;
 pub mod child_player;
@@ -30,10 +30,10 @@ use crate::games::lab::search_job::Worker;
 use crate::robots::transport::target::Target;
 use crate::robots::transport::{Connection, PortConflict, Transport};
 
-/// Both ends of a queue whose items each name the link they came from.
+/// The sender and the receiver of a queue in which each item is tagged with the number of the link that it came from.
 type LinkQueue<T> = (mpsc::Sender<(usize, T)>, mpsc::Receiver<(usize, T)>);
 
-/// The computer that Morpion runs on.
+/// The [`Environment`] of the real computer that Morpion runs on.
 pub struct ThisComputer;
 
 impl Environment for ThisComputer {
@@ -54,7 +54,7 @@ impl Environment for ThisComputer {
     }
 }
 
-/// Of a report that is made here and now.
+/// The operating system, date and time zone to record in a problem report that is made on this computer at this moment.
 pub fn report_origin() -> problem_report::ReportOrigin {
     problem_report::ReportOrigin {
         system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
@@ -63,7 +63,7 @@ pub fn report_origin() -> problem_report::ReportOrigin {
     }
 }
 
-/// Opens each target's link, with a session for each target in their order.
+/// Opens the link to each target, and returns a connection with one session for each target, in the same order.
 pub fn connect(targets: &[Target]) -> io::Result<Connection> {
     Ok(Connection::open(ThisComputer.open_transport()?, targets))
 }

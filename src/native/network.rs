@@ -14,7 +14,8 @@ pub fn own_addresses() -> Vec<IpAddr> {
         .collect()
 }
 
-/// The networks that other devices can reach this computer on, in the same order. On Windows this may wait for a router.
+/// The networks on which other devices can reach this computer, the likeliest to be a classroom's first. On Windows
+/// this call may block while it waits for a router.
 pub fn networks() -> Vec<Network> {
     let interfaces = netdev::get_interfaces();
     let describe = |(address, interface): (IpAddr, &Interface)| {
@@ -57,7 +58,7 @@ fn ranked_addresses(interfaces: &[Interface]) -> Vec<(IpAddr, &Interface)> {
                 .into_iter()
                 .map(move |address| (address, interface))
         })
-        // A link-local IPv6 address is no use in a link, which cannot name the interface.
+        // A link-local IPv6 address is useless in a URL, which cannot name the network interface.
         .filter(|(address, _)| !matches!(address, IpAddr::V6(address) if address.is_unicast_link_local()))
         .collect();
     addresses.sort_by_key(|(address, interface)| {

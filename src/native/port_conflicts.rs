@@ -1,4 +1,5 @@
-//! Other programs that take a Thymio's port, as far as Linux shows them. Elsewhere none is found.
+//! Detects other running programs that may take a Thymio's serial port. This works only on Linux, and finds nothing on
+//! other systems.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,10 +14,11 @@ fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
         .map(|entry| entry.path())
 }
 
-/// `root` is `/`, or a likeness of it.
+/// Lists the running programs that may take a Thymio's port, from `/proc` and the udev rules. `root` is `/`, or in
+/// tests a folder that imitates it.
 pub fn find(root: &Path) -> Vec<PortConflict> {
     let read = |path: PathBuf| fs::read_to_string(path).unwrap_or_default();
-    // The kernel cuts these names to fifteen characters.
+    // The kernel truncates the process names in `comm` to fifteen characters.
     let programs: Vec<String> = entries(root.join("proc"))
         .map(|process| read(process.join("comm")))
         .collect();

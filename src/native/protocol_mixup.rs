@@ -1,8 +1,10 @@
-//! Telling a client's protocol from its first bytes, to say so when it has come to the wrong port.
+//! Detects a client's protocol from its first bytes, in order to explain the mistake when a client connects to the
+//! wrong port.
 
 use crate::simulator::device_manager;
 
-/// Every message that an Aseba host may begin with has a type of 0xA0xx.
+/// The high byte of the message type of an Aseba host's first message. Every message that a host may begin with has a
+/// type of 0xA0xx.
 const ASEBA_REQUEST: u8 = 0xA0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,8 +40,9 @@ impl Protocol {
         }
     }
 
-    /// If a client that begins with these bytes speaks another protocol, this says so and returns what to answer it.
-    pub fn turn_away_another(self, first_bytes: &[u8]) -> Option<String> {
+    /// Checks whether a client's first bytes belong to a protocol other than `self`. If so, logs a warning and returns
+    /// the reply to send before disconnecting the client.
+    pub fn reject_other_protocol(self, first_bytes: &[u8]) -> Option<String> {
         let spoken = Self::of(first_bytes).filter(|spoken| *spoken != self)?;
         let words = format!(
             "a client spoke {} at a port for {}; connect it to {}",
@@ -48,7 +51,7 @@ impl Protocol {
             spoken.its_port()
         );
         tracing::warn!("{words}");
-        // The binary protocols have no way to carry words.
+        // Only an HTTP client gets an explanation, since the binary protocols cannot carry an error text.
         let http =
             format!("HTTP/1.1 400 Bad Request\r\nContent-Type: text/plain\r\nConnection: close\r\n\r\n{words}\n");
         Some(if spoken == Self::ManagerOverWebSocket {

@@ -1,4 +1,4 @@
-//! A thread for each search in the lab.
+//! Runs each of the lab's searches on a thread of its own.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -17,7 +17,7 @@ pub fn begin(job: SearchJob) -> Box<dyn PendingSearch> {
     let (sender, result) = mpsc::channel();
     let stop = Arc::new(AtomicBool::new(false));
     let flag = stop.clone();
-    // Nobody listens once the game has been closed.
+    // Sending the result fails harmlessly if the game has been closed in the meantime.
     std::thread::spawn(move || sender.send(job.run(Control { stop: &flag, clock })));
     Box::new(SearchThread { result, stop })
 }

@@ -17,15 +17,17 @@ use crate::aseba::message::Frame;
 use crate::simulator::simulated_table::SimulatedTable;
 
 const QUEUE: usize = 1024;
-/// A pseudo-terminal has no DTR to empty its queue, so half a frame is dropped after this long.
-const HALF_FRAME: Duration = Duration::from_millis(500);
-/// How often a paced simulator looks for what its clients have sent.
+/// How long a partial frame is kept without further bytes. A pseudo-terminal has no DTR line with which a client could
+/// reset the stream, so a timeout does that.
+const PARTIAL_FRAME_TIMEOUT: Duration = Duration::from_millis(500);
+/// The simulated time that each step covers, and so how often a real-time simulator checks for its clients' frames.
 const POLL: Duration = Duration::from_millis(10);
 
 pub struct SimulatorServer {
     runtime: Runtime,
     from_clients: super::LinkQueue<Frame>,
-    /// For each of the world's ports. A client that falls behind loses frames, and delays nobody.
+    /// A broadcast channel to the clients of each of the world's ports. A client that falls behind loses frames, and
+    /// does not delay the others.
     to_clients: Vec<broadcast::Sender<Bytes>>,
 }
 
@@ -39,7 +41,8 @@ impl SimulatorServer {
         })
     }
 
-    /// Listens on loopback, where `tcp_port` 0 takes any that is free.
+    /// Serves the world's port number `port` on the loopback TCP port `tcp_port`, or on any free one if that is 0.
+    /// Returns the bound address.
     pub fn listen(&self, port: usize, tcp_port: u16) -> io::Result<SocketAddr> {
         let listener = self
             .runtime
@@ -55,7 +58,7 @@ impl SimulatorServer {
                     .and_then(|(stream, _)| stream.set_nodelay(true).map(|()| stream))
                 {
                     Ok(stream) => drop(tokio::spawn(serve(stream, port, inbox.clone(), replies.subscribe()))),
-                    Err(_) => tokio::time::sleep(HALF_FRAME).await,
+                    Err(_) => tokio::time::sleep(PARTIAL_FRAME_TIMEOUT).await,
                 }
             }
         });
@@ -75,7 +78,8 @@ impl SimulatorServer {
             self.from_clients.0.clone(),
             self.to_clients[port].subscribe(),
         );
-        // Their end stays open too, or ours would fail whenever no client is there.
+        // The clients' end of the pseudo-terminal is kept open too. Otherwise the server's end would fail whenever no
+        // client is connected.
         self.runtime.spawn(async move { (serving.await, theirs) });
         Ok(path)
     }
@@ -88,7 +92,8 @@ impl SimulatorServer {
         ))
     }
 
-    /// Carries what is waiting each way, and lets the robots run for a moment. Returns what came out of each port.
+    /// Passes the clients' frames to the robots, advances the simulation by one step, and sends the robots' output to
+    /// the clients. Also returns that output, with the index of each port.
     pub fn step(&mut self, simulation: &mut SimulatedTable) -> Vec<(usize, Bytes)> {
         self.runtime.block_on(tokio::task::yield_now());
         let mut bytes = BytesMut::new();
@@ -106,7 +111,7 @@ impl SimulatorServer {
             simulation.world.ports[port].read(now, &mut bytes);
             if !bytes.is_empty() {
                 let bytes = bytes.split().freeze();
-                // It fails only when nobody is listening.
+                // Sending fails only when the port has no client.
                 let _ = clients.send(bytes.clone());
                 sent.push((port, bytes));
             }
@@ -116,7 +121,8 @@ impl SimulatorServer {
     }
 }
 
-/// Each client's frames are put together apart, so that two clients never mix their bytes.
+/// Serves one client until it disconnects. Its bytes are assembled into whole frames before they are passed on, so that
+/// two clients' bytes are never interleaved.
 async fn serve(
     stream: impl AsyncRead + AsyncWrite,
     port: usize,
@@ -129,12 +135,12 @@ async fn serve(
         let mut is_first_read = true;
         loop {
             buffer.reserve(4096);
-            match tokio::time::timeout(HALF_FRAME, reader.read_buf(&mut buffer)).await {
+            match tokio::time::timeout(PARTIAL_FRAME_TIMEOUT, reader.read_buf(&mut buffer)).await {
                 Ok(Ok(1..)) => {}
                 Ok(ended) => return ended.map(drop),
                 Err(_) => buffer.clear(),
             }
-            if std::mem::take(&mut is_first_read) && Protocol::Aseba.turn_away_another(&buffer).is_some() {
+            if std::mem::take(&mut is_first_read) && Protocol::Aseba.reject_other_protocol(&buffer).is_some() {
                 return Ok(());
             }
             while let Some(frame) = Codec.decode(&mut buffer)? {

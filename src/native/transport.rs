@@ -1,4 +1,5 @@
-//! The transport to real robots. Each link has a task, in `link_task.rs`, and they run only inside `exchange`.
+//! The transport to real robots. Each link has a Tokio task, from `link_task.rs`, and these tasks run only during a
+//! call of `exchange`.
 
 use std::time::{Duration, Instant};
 use std::{io, thread};
@@ -15,15 +16,15 @@ use crate::robots::bus::{Link, STEP};
 use crate::robots::transport::target::Endpoint;
 use crate::robots::transport::{LinkError, Transport};
 
-const GOODBYE: Duration = Duration::from_millis(300);
-/// For how long the event loop outlives its ports.
+const SHUTDOWN_GRACE: Duration = Duration::from_millis(300);
+/// How long the Tokio event loop keeps running after its ports are dropped, so that Windows can finish closing them.
 const LINGER: Duration = Duration::from_secs(10);
 const QUEUE: usize = 64;
 
 pub struct NativeTransport {
-    /// Always there, until the drop.
+    /// The Tokio runtime of the links' tasks. It is an `Option` only so that `drop` can take it.
     runtime: Option<Runtime>,
-    /// One for each link, in their order.
+    /// The handle to each link's task, in the same order as the links.
     wires: Vec<WireHandle>,
     next_id: usize,
     port_names: PortNames,
@@ -32,12 +33,13 @@ pub struct NativeTransport {
     began: Instant,
 }
 
-/// Dropping it closes the link.
+/// The transport's handle to one link's task. Dropping the handle closes the link.
 struct WireHandle {
     id: usize,
     endpoint: Endpoint,
     commands: mpsc::Sender<WireCommand>,
-    /// Where it is open, which after a replugging may not be `endpoint`.
+    /// The endpoint at which the link is open, or `None` while it is down. After the device is replugged, this may
+    /// differ from `endpoint`.
     open_at: Option<Endpoint>,
 }
 
@@ -56,9 +58,10 @@ impl NativeTransport {
 
     fn send(&self, links: &mut [Link]) {
         for (link, wire) in links.iter_mut().zip(&self.wires) {
-            // A new conversation has yet to learn that its link is open.
+            // A new `Link` may reuse a port that is already open, and then gets no `Up` event, so its state is set
+            // here.
             link.set_up(wire.open_at.is_some());
-            // A full queue loses the frames, which the conversation is made to survive.
+            // If the queue is full the frames are dropped, which is safe because the sessions tolerate lost frames.
             if std::mem::take(&mut link.wants_flush) {
                 let _ = wire.commands.try_send(WireCommand::Flush);
             }
@@ -75,7 +78,7 @@ impl NativeTransport {
         let Ok(Some((id, news))) = runtime.block_on(async { timeout(STEP, self.news.1.recv()).await }) else {
             return Ok(());
         };
-        // It may be of a link that has been closed since.
+        // The event may come from a link that has since been closed, and is then ignored.
         let Some((wire, link)) = self.wires.iter_mut().zip(links).find(|(wire, _)| wire.id == id) else {
             return Ok(());
         };
@@ -142,8 +145,8 @@ impl Transport for NativeTransport {
     fn set_links(&mut self, endpoints: &[Endpoint]) {
         let mut earlier = std::mem::take(&mut self.wires);
         for endpoint in endpoints {
-            // One that is lost or has moved is opened anew, so that the new conversation finds the port it names,
-            // or hears why not.
+            // A link that is down, or has moved to another port, is opened afresh. The new sessions then get the port
+            // that they name, or an error that says why they cannot.
             match earlier.iter().position(|wire| wire.open_at.as_ref() == Some(endpoint)) {
                 Some(index) => self.wires.push(WireHandle {
                     endpoint: endpoint.clone(),
@@ -162,17 +165,18 @@ impl Drop for NativeTransport {
         self.news.1.close();
         runtime.block_on(async {
             let all_ended = async { while self.tasks.join_next().await.is_some() {} };
-            let _ = timeout(GOODBYE, all_ended).await;
+            let _ = timeout(SHUTDOWN_GRACE, all_ended).await;
             self.tasks.shutdown().await;
         });
         linger(runtime);
     }
 }
 
-/// On Windows, dropping a port only asks the driver to cancel its read. The handle closes when the event loop hears
-/// that it has. If the loop ended first, the port would stay open, and refused to everyone, until the process ends.
+/// Keeps the event loop running on a background thread for a while, so that the dropped ports really close. On Windows,
+/// dropping a port only asks the driver to cancel its read, and the handle closes when the event loop sees that
+/// cancellation complete. If the loop ended first, the port would stay open and unavailable until the process ends.
 fn linger(runtime: Runtime) {
-    // Nobody waits for this thread, so a name look-up that hangs does not keep the process alive either.
+    // This thread is never joined, so a DNS look-up that hangs does not keep the process alive either.
     let lingering = thread::Builder::new().spawn(move || runtime.block_on(async { sleep(LINGER).await }));
     if let Err(error) = lingering {
         tracing::warn!("cannot wait for the ports to close: {error}");

@@ -1,4 +1,5 @@
-//! Which serial ports are Thymios, judged by USB id alone: names differ between systems.
+//! Finds the serial ports of Thymios and their dongles. Only the USB vendor and product ids are used, since names
+//! differ between systems.
 
 use serialport::{SerialPortInfo, SerialPortType};
 
@@ -14,9 +15,9 @@ pub struct ThymioPort {
     pub is_dongle: bool,
 }
 
-/// Opens nothing.
+/// Lists the serial ports of the Thymios and dongles that are plugged in, without opening any of them.
 pub fn thymio_ports() -> Vec<ThymioPort> {
-    // Without libudev, serialport panics where this folder is missing, as in some containers.
+    // Without libudev, the `serialport` crate panics if `/sys/class/tty` is missing, as it is in some containers.
     if cfg!(target_os = "linux") && !std::path::Path::new("/sys/class/tty").is_dir() {
         return Vec::new();
     }
@@ -25,7 +26,8 @@ pub fn thymio_ports() -> Vec<ThymioPort> {
     among(ports.unwrap_or_default())
 }
 
-/// `None` if `endpoint` is not a Thymio's USB port, under that name or through a symbolic link.
+/// Whether `endpoint` is a wireless dongle (`true`) or a robot on a cable (`false`). `None` if it is neither a Thymio's
+/// USB port nor a symbolic link to one.
 pub fn is_dongle(endpoint: &Endpoint) -> Option<bool> {
     let Endpoint::Serial(path) = endpoint else { return None };
     let device = std::fs::canonicalize(path).unwrap_or_default();
@@ -35,7 +37,8 @@ pub fn is_dongle(endpoint: &Endpoint) -> Option<bool> {
 
 fn among(ports: Vec<SerialPortInfo>) -> Vec<ThymioPort> {
     let recognise = |port: SerialPortInfo| match port.port_type {
-        // macOS lists each port twice, and its `tty.` twin waits for a modem's carrier.
+        // macOS lists each port twice, as `cu.` and `tty.`. The `tty.` device is skipped, because opening it waits for
+        // a modem's carrier signal.
         _ if port.port_name.starts_with("/dev/tty.") => None,
         SerialPortType::UsbPort(usb) if usb.vid == VENDOR && [ROBOT, DONGLE].contains(&usb.pid) => Some(ThymioPort {
             path: port.port_name,

@@ -1,7 +1,7 @@
 //! Finding a robot or dongle again after its cable was pulled, since it may come back under another name.
 //!
-//! When two cables were out, either robot may come back under either name. Each link takes one port, and the table
-//! then finds out which robot is on which.
+//! If two cables were unplugged, either robot may come back under either name. Each link takes one port, and the table
+//! then finds out which robot is on which link.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -9,17 +9,19 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::usb_detection::ThymioPort;
 use crate::robots::transport::target::Endpoint;
 
-/// The port that each link of a transport has open or waits for, by the link's id. No link tries another's port.
+/// The port that each of a transport's links has open or is waiting for, by the link's id. The links share this map, so
+/// that none tries to open another's port.
 #[derive(Clone, Default)]
 pub struct PortNames(Arc<Mutex<BTreeMap<usize, Endpoint>>>);
 
 pub struct Replug {
     id: usize,
     names: PortNames,
-    /// `None` for a link that has never been a Thymio's USB port.
+    /// Whether the link's device is a dongle or a robot. `None` if the link has never been open on a Thymio's USB port.
     is_dongle: Option<bool>,
-    /// The ports that have stayed since this one was lost and that no link uses. Their robots are not at this table.
-    strangers: Vec<ThymioPort>,
+    /// The ports that no link uses and that have stayed plugged in since this link was lost. They belong to robots that
+    /// are not part of this table, so they are not tried.
+    unrelated_ports: Vec<ThymioPort>,
 }
 
 impl PortNames {
@@ -43,7 +45,7 @@ impl Replug {
             id,
             names: names.clone(),
             is_dongle: None,
-            strangers: Vec::new(),
+            unrelated_ports: Vec::new(),
         }
     }
 
@@ -62,18 +64,19 @@ impl Replug {
 
     pub fn note_loss(&mut self, mut plugged: Vec<ThymioPort>) {
         plugged.retain(|port| !self.names.is_taken(port));
-        self.strangers = plugged;
+        self.unrelated_ports = plugged;
     }
 
-    /// What to try to open: the link's own name, and if that is not back, each new port of the same kind.
+    /// The endpoints to try when reconnecting: the link's own port and, if that is not plugged in, each new port of the
+    /// same kind (robot or dongle).
     pub fn candidates(&mut self, plugged: &[ThymioPort]) -> Vec<Endpoint> {
-        self.strangers.retain(|stranger| plugged.contains(stranger));
+        self.unrelated_ports.retain(|unrelated| plugged.contains(unrelated));
         let own = self.endpoint();
         let is_back = plugged.iter().any(|port| endpoint_of(port) == own);
         let is_new = |port: &&ThymioPort| {
             !is_back
                 && Some(port.is_dongle) == self.is_dongle
-                && !self.strangers.contains(port)
+                && !self.unrelated_ports.contains(port)
                 && !self.names.is_taken(port)
         };
         std::iter::once(own.clone())
@@ -100,7 +103,8 @@ mod tests {
         names.chars().map(robot).collect()
     }
 
-    /// Both links are lost, on ports `a` and `b`, beside a spare robot on `s`. Returns their ports after each listing.
+    /// Simulates losing two links, on ports `a` and `b`, while a spare robot stays on port `s`. Each of `listings`
+    /// names the ports that are plugged in at a later moment. Returns the two links' ports after the last listing.
     fn ports_after(listings: &[&str]) -> String {
         let names = PortNames::default();
         let mut links = [0, 1].map(|id| Replug::new(id, &endpoint_of(&robots("ab")[id]), &names));

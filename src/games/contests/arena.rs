@@ -1,4 +1,5 @@
-//! Players against each other, many times over. Each game has generators of its own, so threads change nothing.
+//! The arena, in which the same players meet in many games. Each game has its own random number generators, so the
+//! number of threads does not change the results.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -14,12 +15,12 @@ use crate::games::runtime_game::{Position, PositionEvaluator};
 use crate::games::search::{AgentError, Control, Plan};
 use crate::message::Text;
 
-/// Repeats are looked for among so many of the first games.
+/// How many of the first games are kept as a sample, in which repeated games are counted.
 const SAMPLE: u64 = 1000;
 
 #[derive(Clone, Debug)]
 pub struct Arena {
-    /// As many as the game has seats.
+    /// The players, of which there must be as many as the game has seats.
     pub players: Vec<Entrant>,
     pub schedule: Schedule,
     pub keeps_games: bool,
@@ -34,21 +35,22 @@ pub struct Played {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tally {
     pub totals: Totals,
-    /// In order, if they are kept.
+    /// The games that were played, in order. Empty unless [`Arena::keeps_games`] is set.
     pub games: Vec<Played>,
-    /// For each player, how many, and the reason of its first.
+    /// For each player, its number of forfeits and the reason for its first forfeit.
     pub forfeits: Vec<(u64, Option<Text>)>,
-    /// The first games, each with who began it.
+    /// The first games, kept for counting repeats. Each has the index of the player that moved first, and the moves.
     sample: Vec<(usize, Vec<Move>)>,
 }
 
 impl Arena {
-    /// Each player's plan. `None` if a program takes part.
+    /// Each player's search plan, or `None` if any player is a program.
     fn plans(&self) -> Option<Vec<Plan>> {
         self.players.iter().map(|entrant| entrant.player.plan()).collect()
     }
 
-    /// Plays these games on the present thread pool. Once it is stopped, only those already finished count.
+    /// Plays the games with these `numbers` on the current Rayon thread pool. If `control` is stopped, only the games
+    /// that are already finished count.
     pub fn hold(
         &self,
         game: &dyn Position,
@@ -86,7 +88,8 @@ impl Arena {
         )
     }
 
-    /// One game. `judges` are for the first players, as a duel's are for its seats.
+    /// Plays game `number` and adds its result to `tally`. `judges` may hold a custom evaluator for each player, by
+    /// index, and may be shorter than the list of players.
     pub fn play(
         &self,
         game: &dyn Position,
@@ -146,12 +149,13 @@ impl Tally {
         self
     }
 
-    /// How many of the first games are different, and of how many.
+    /// The number of distinct games in the sample of the first games, and the size of that sample.
     pub fn different_games(&self) -> (usize, usize) {
         (self.sample.iter().collect::<HashSet<_>>().len(), self.sample.len())
     }
 
-    /// Wilson's 95 % interval for the share of something that happened in so many of the games.
+    /// The 95 % Wilson confidence interval for the probability of an event, such as a win, that happened in `count` of
+    /// the games.
     pub fn interval(&self, count: u64) -> [f64; 2] {
         const Z: f64 = 1.959_964;
         let hits = count as f64;

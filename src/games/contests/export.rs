@@ -1,4 +1,5 @@
-//! An arena's game as a line of JSON, with all that training a network needs. `docs/lab.md` describes it.
+//! Exports an arena's game as one line of JSON, with all the data needed to train a neural network. `docs/lab.md`
+//! describes the format.
 
 use serde_json::{Value, json};
 

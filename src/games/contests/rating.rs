@@ -3,17 +3,18 @@
 use std::f64::consts::LN_10;
 
 const MEAN: f64 = 1500.0;
-/// So many points are odds of ten to one.
+/// The difference in rating that corresponds to winning odds of ten to one.
 const SCALE: f64 = 400.0;
 const Z: f64 = 1.959_964;
 const MAX_ROUNDS: usize = 2000;
 
-/// One player's games against another.
+/// One player's head-to-head results against one opponent.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Meeting {
+pub struct HeadToHead {
     pub games: f64,
     pub points: f64,
-    /// A repeated game tells nothing new, so only the different games and their points narrow an interval.
+    /// The number of distinct games. A repeated game adds no information, so only the distinct games and their points
+    /// narrow the confidence interval.
     pub different_games: f64,
     pub points_in_different_games: f64,
 }
@@ -28,11 +29,12 @@ pub struct Rating {
     pub has_upper_bound: bool,
 }
 
-impl Meeting {
-    /// The Fisher information of the different games and of `prior` imaginary draws, at their observed score.
+impl HeadToHead {
+    /// The Fisher information of the distinct games plus `prior` virtual draws, evaluated at their observed score.
     ///
-    /// It is `won * lost / (won + lost)`, which no further game can lower. The information at the fitted ratings lacks
-    /// that property: repeats push those ratings apart, and the interval would grow without limit.
+    /// The formula is `won * lost / (won + lost)`, which no further game can lower. The information at the fitted
+    /// ratings lacks that property: repeated games push those ratings apart, and the confidence interval would grow
+    /// without limit.
     fn information(&self, prior: f64) -> f64 {
         let games = self.different_games + prior;
         let won = self.points_in_different_games + prior / 2.0;
@@ -40,10 +42,11 @@ impl Meeting {
     }
 }
 
-/// `meetings[a][b]` is a's record against b.
-pub fn ratings(meetings: &[Vec<Meeting>]) -> Vec<Rating> {
+/// Fits a rating for each player. `meetings[a][b]` holds the results of player `a` against player `b`.
+pub fn ratings(meetings: &[Vec<HeadToHead>]) -> Vec<Rating> {
     let players = meetings.len();
-    // Everybody gets one imaginary draw, shared among the opponents. Otherwise winning every game would be infinite.
+    // As a prior, each player gets one virtual draw, shared among its opponents. Otherwise a player that won every game
+    // would have an infinite rating.
     let prior = 1.0 / (players.max(2) - 1) as f64;
     let opponents = |player: usize| (0..players).filter(move |other| *other != player);
     let mut strengths = vec![1.0f64; players];
@@ -54,7 +57,7 @@ pub fn ratings(meetings: &[Vec<Meeting>]) -> Vec<Rating> {
             let mut gained = 0.0;
             let mut lost = 0.0;
             for other in opponents(player) {
-                let Meeting { games, points, .. } = meetings[player][other];
+                let HeadToHead { games, points, .. } = meetings[player][other];
                 let both = strengths[player] + strengths[other];
                 gained += (points + prior / 2.0) * strengths[other] / both;
                 lost += (games - points + prior / 2.0) / both;

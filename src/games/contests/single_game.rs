@@ -1,4 +1,4 @@
-//! One game between any entrants. A program that fails forfeits it.
+//! Plays one game between any entrants. A program that fails to give a legal move forfeits the game.
 //!
 //! A program scores only in a game in which it has shown a legal move. If the game ends before the program was asked
 //! for one, through a forfeit or a random opening, the program gets a trial question and forfeits too if it fails that.
@@ -24,9 +24,9 @@ pub struct Duel<'a> {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DuelResult {
-    /// With what chance did.
+    /// The game's moves, including the outcomes of chance events.
     pub moves: Vec<Move>,
-    /// A seat: 0 began.
+    /// The winner's seat, where seat 0 moved first. `None` for a draw or a void game.
     pub winner: Option<usize>,
     /// Why the game was forfeited, if it was. A forfeited game with no winner is void: it is not a draw.
     pub forfeit: Option<Text>,
@@ -40,7 +40,7 @@ impl DuelResult {
         self.winner.is_none() && self.forfeit.is_some()
     }
 
-    /// Why `seat` forfeited this game for two, if it did.
+    /// The reason why `seat` forfeited this two-player game, if it did.
     pub fn forfeit_of(&self, seat: usize) -> Option<&Text> {
         let second = self.second_forfeit.as_ref().filter(|_| seat == 1);
         second.or(self.forfeit.as_ref()).filter(|_| self.winner != Some(seat))
@@ -52,11 +52,11 @@ pub struct DuelReport {
     pub result: DuelResult,
     /// Each seat that forfeited, in the order of the seats, with its reason.
     pub forfeits: Vec<(usize, Text)>,
-    /// For each move, its mover and what the search found.
+    /// For each move, the seat that made it (`None` for a chance event) and the result of the search that chose it.
     pub choices: Vec<(Option<usize>, SearchedMove)>,
 }
 
-/// Refuses too few players, or too many.
+/// Returns an error unless the number of players equals the game's number of seats.
 pub fn check_seats(players: usize, game: &dyn Position) -> Result<(), AgentError> {
     if players == game.seats() {
         return Ok(());
@@ -76,13 +76,14 @@ pub fn check_seats(players: usize, game: &dyn Position) -> Result<(), AgentError
     )))
 }
 
-/// Of two, the other wins. Of more, nobody does.
+/// The seat that wins when `forfeiter` forfeits: the other seat in a two-player game, and `None` in a game with more
+/// seats.
 pub fn winner_by_forfeit(forfeiter: usize, seats: usize) -> Option<usize> {
     (seats == 2).then(|| 1 - forfeiter)
 }
 
-/// The question for a program that has made no move in a game: the first turn of `seat` when every other mover takes
-/// its first legal move. `None` if the seat gets no turn in that game.
+/// A trial question for a program that was never asked for a move in a game. It is about the first turn of `seat`, in a
+/// game in which every earlier mover takes its first legal move. `None` if the seat gets no turn in that game.
 pub fn trial_question(start: &dyn Position, seat: usize, seed: u64) -> Option<Question> {
     let mut record = Record::new(start.copy());
     while !record.now().is_over() {
@@ -96,8 +97,8 @@ pub fn trial_question(start: &dyn Position, seat: usize, seed: u64) -> Option<Qu
 }
 
 impl<'a> Duel<'a> {
-    /// Game `number` of a contest. For each of the first entrants, `judges` may hold a function that its searcher uses
-    /// in place of the game's evaluator.
+    /// Sets up game `number` of a contest. `judges` may hold a custom evaluator for each entrant, by index, which its
+    /// searcher uses in place of the game's own. It may be shorter than `entrants`.
     pub fn new(
         entrants: &'a [Entrant],
         judges: &'a [Option<PositionEvaluator<'a>>],
@@ -112,7 +113,7 @@ impl<'a> Duel<'a> {
         }
     }
 
-    /// `None` if it was stopped.
+    /// Plays the game from `start` and returns its report, or `None` if `control` stopped it.
     pub fn play(&self, start: &dyn Position, control: Control<'_>) -> Result<Option<DuelReport>, AgentError> {
         let sessions = self
             .seating

@@ -112,7 +112,7 @@ fn random_players_meet_the_known_odds() {
     }
 }
 
-/// Every byte that a seat is given, and what its searcher then does.
+/// Serialises everything that `seat` is shown in this position, and the move that its searcher then chooses.
 fn all_that_follows(record: &Record, seat: usize) -> String {
     let position = record.now();
     let view = |players: &str, viewer| {
@@ -137,7 +137,9 @@ fn all_that_follows(record: &Record, seat: usize) -> String {
     .to_string()
 }
 
-/// `knowledge` tells what a seat knows from the whole list of moves, without the record's help.
+/// Asserts that, in random games, positions that a seat cannot tell apart give it identical views and identical
+/// searches. `knowledge` derives what a seat knows from the full list of moves, independently of the record's own
+/// tracking of who saw what.
 fn looks_alike(game: &str, knowledge: fn(&Record, usize) -> String) {
     let mut seen: HashMap<String, (String, Record)> = HashMap::new();
     let mut different_states = 0;
@@ -171,7 +173,7 @@ fn two_states_that_look_alike_to_a_seat_give_it_the_same_bytes_and_the_same_choi
                 .collect::<Vec<_>>()
         )
     });
-    // Seat 1 bids just after seat 0.
+    // Seat 1 bids just after seat 0, so the last step is hidden from seat 1.
     looks_alike("goofspiel:4", |record, seat| {
         let steps = record.steps();
         format!(

@@ -1,10 +1,10 @@
-//! A round robin: who meets whom, and the standings that follow from the games.
+//! A round-robin tournament: its games, and the standings that are computed from them.
 
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::rating::{self, Meeting};
+use super::rating::{self, HeadToHead};
 use super::single_game::{Duel, DuelResult};
 use crate::games::players::Entrant;
 use crate::games::runtime_game::Position;
@@ -14,7 +14,7 @@ use crate::message::Text;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TournamentGame {
-    /// The first began.
+    /// The indices of the two players. The first of them moved first.
     pub players: [usize; 2],
     #[serde(flatten)]
     pub result: DuelResult,
@@ -25,11 +25,11 @@ pub struct TournamentGame {
 pub struct Standing {
     #[serde(skip)]
     pub player: usize,
-    /// Players with equal points share one.
+    /// The player's rank by points, counted from 1. Players with equal points share a rank.
     pub rank: usize,
     pub wins: u64,
     pub draws: u64,
-    /// With the forfeits.
+    /// The number of games that the player lost, including those that it forfeited.
     pub losses: u64,
     pub forfeits: u64,
     pub rating: i32,
@@ -41,7 +41,7 @@ pub struct Standing {
     pub reason: Option<Text>,
 }
 
-/// Each game that is not a repeat of an earlier one between the same two.
+/// The distinct games: each game that does not repeat an earlier one with the same players in the same seats.
 pub fn different_games(games: &[TournamentGame]) -> impl Iterator<Item = &TournamentGame> {
     let mut seen = HashSet::new();
     games
@@ -49,15 +49,15 @@ pub fn different_games(games: &[TournamentGame]) -> impl Iterator<Item = &Tourna
         .filter(move |game| seen.insert((game.players, &game.result.moves, game.result.winner)))
 }
 
-/// Whether so many of the games are repeats that their number overstates what is known.
+/// Whether fewer than three quarters of the games are distinct, so that the number of games overstates the evidence.
 pub fn are_mostly_repeats(different: usize, games: usize) -> bool {
     different * 4 < games * 3
 }
 
-/// The best first.
+/// Computes each player's results and rating from `games`, sorted with the best rank first.
 pub fn standings(players: usize, games: &[TournamentGame]) -> Vec<Standing> {
     let mut standings = vec![Standing::default(); players];
-    let mut meetings = vec![vec![Meeting::default(); players]; players];
+    let mut meetings = vec![vec![HeadToHead::default(); players]; players];
     for TournamentGame { players, result } in games {
         for seat in [0, 1] {
             let standing = &mut standings[players[seat]];
@@ -109,7 +109,8 @@ impl TournamentGame {
         }))
     }
 
-    /// Each player with its opponent and its points. A void game gives nothing, since it does not compare the two.
+    /// For each of the game's two players: its index, its opponent's index, and its points (1, 0.5 or 0). A void game
+    /// yields nothing, since it does not compare the two players.
     fn scores(&self) -> impl Iterator<Item = (usize, usize, f64)> {
         let seats = [0, 1].into_iter().filter(|_| !self.result.is_void());
         seats.map(|seat| {

@@ -1,4 +1,5 @@
-//! One game in the lab, between people, agents or outside programs. Agents think on a worker that the caller supplies.
+//! One game in the lab, between people, searchers or outside programs. Searches run on a worker that the caller
+//! supplies.
 
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
@@ -13,27 +14,29 @@ use crate::message::Text;
 
 pub struct LabGame {
     pub(super) record: Record,
-    /// For each step of the record.
+    /// The search result behind each step of `record`. A step that was not searched for has a placeholder.
     pub(super) searches: Vec<SearchResult>,
     pub(super) entrants: Vec<Entrant>,
     /// For each seat, its running program. `None` where the entrant is not a program.
     sessions: Vec<Option<Box<dyn ProgramSession>>>,
-    /// With the seat.
+    /// The seat that forfeited the game and the reason, if a seat did.
     pub(super) forfeit: Option<(usize, Text)>,
-    /// The other seat of two has failed as well, so the forfeit gives nobody the game.
+    /// Whether both seats of a two-player game have failed, so that the forfeit gives nobody the win.
     pub is_void: bool,
-    /// A forfeit that is announced once the other seat's program has answered its trial question.
+    /// A forfeit, as a seat and a reason, that is held back until the other seat's program has answered a test
+    /// question. That answer decides whether the program wins or the game is void.
     pending_forfeit: Option<(usize, Text)>,
-    thought: Option<(usize, PendingMove)>,
+    pending_move: Option<(usize, PendingMove)>,
     seed: u64,
-    /// It is never wound back, so taking a move back does not show the next roll.
+    /// The random number generator for chance events. Taking a move back does not rewind it, so a player cannot use
+    /// that to preview the next roll.
     dice: Pcg64Mcg,
 }
 
 enum PendingMove {
     Searching(Box<dyn PendingSearch>),
     Asking(Question),
-    /// The move, or why the game is forfeited.
+    /// The search or the program has finished, with its move or with the reason why it forfeits the game.
     Ready(Result<SearchResult, Text>),
 }
 
@@ -54,7 +57,7 @@ impl LabGame {
             forfeit: None,
             is_void: false,
             pending_forfeit: None,
-            thought: None,
+            pending_move: None,
             seed,
             dice: schedule::dice(seed, 0),
         };
@@ -62,12 +65,12 @@ impl LabGame {
         Ok(game)
     }
 
-    /// Gives one of the game's seats to another player, and the game goes on.
+    /// Replaces the player at `seat` with `entrant`, without restarting the game.
     pub fn seat(&mut self, seat: usize, entrant: &Entrant) -> Result<(), AgentError> {
         self.sessions[seat] = entrant.new_session(self.position())?;
         self.entrants[seat] = entrant.clone();
         let was_forfeit_pending = self.pending_forfeit.take().is_some();
-        self.thought
+        self.pending_move
             .take_if(|(thinker, _)| *thinker == seat || was_forfeit_pending);
         Ok(())
     }
@@ -103,7 +106,7 @@ impl LabGame {
         self.entrants.iter().any(|entrant| entrant.player == *player)
     }
 
-    /// No move comes from outside.
+    /// Whether no seat is played by a person or over the WebSocket, so that the game runs by itself.
     pub fn is_only_watched(&self) -> bool {
         !self.has_a(&Player::Human) && !self.has_a(&Player::Remote)
     }
@@ -112,22 +115,22 @@ impl LabGame {
         self.position().is_over() || self.forfeit.is_some()
     }
 
-    /// The seats whose moves are due.
+    /// The seats from which the game is waiting for a move. There are none after a forfeit.
     pub fn awaited(&self) -> impl Iterator<Item = usize> {
         self.position().awaited().filter(|_| self.forfeit.is_none())
     }
 
-    /// The first of them that this kind of player holds.
+    /// The first seat that is to move and that `player` holds.
     pub fn awaited_seat_of(&self, player: &Player) -> Option<usize> {
         self.awaited().find(|seat| self.is_held_by(*seat, player))
     }
 
-    /// The first of them that an agent or a written player holds.
+    /// The first seat that is to move and that a searcher or a player program holds.
     pub fn thinker(&self) -> Option<usize> {
         self.awaited().find(|seat| !self.is_played_from_outside(*seat))
     }
 
-    /// For a seat whose move is due.
+    /// Parses `text` as a move and plays it for `seat`, which must be to move.
     pub fn play(&mut self, seat: usize, text: &str) -> Result<(), Text> {
         let chosen = notation::read_move(self.position(), Some(seat), text)?;
         self.make(seat, SearchResult::guess(chosen));
@@ -138,7 +141,8 @@ impl LabGame {
         self.forfeit = Some((seat, reason));
     }
 
-    /// The number of a person's last move, or with no person there, of any seat's.
+    /// The index in the record of the move that an undo takes back: the last move by a person, or by any seat if no
+    /// person plays.
     pub(super) fn step_to_take_back(&self) -> Option<usize> {
         let counts = |seat: usize| self.is_held_by(seat, &Player::Human) || !self.has_a(&Player::Human);
         self.record
@@ -147,12 +151,13 @@ impl LabGame {
             .rposition(|step| step.mover.is_some_and(counts))
     }
 
-    /// Goes back to just before that move. Returns whether there was one.
+    /// Undoes the game to just before the move that [`Self::step_to_take_back`] finds. Returns false if there is no
+    /// such move.
     pub fn take_back(&mut self) -> bool {
         let Some(mut number) = self.step_to_take_back() else {
             return false;
         };
-        // The other people's choices in a turn at once may have been shown, so they are taken back too.
+        // In a simultaneous turn, the other people's choices may have been revealed, so they are taken back too.
         let is_a_persons = |step: &Step| step.mover.is_some_and(|seat| self.is_held_by(seat, &Player::Human));
         while self.record.after(number).has_sealed_moves() && is_a_persons(&self.record.steps()[number - 1]) {
             number -= 1;
@@ -162,17 +167,18 @@ impl LabGame {
         self.forfeit = None;
         self.is_void = false;
         self.pending_forfeit = None;
-        self.thought = None;
+        self.pending_move = None;
         true
     }
 
-    /// Lets an agent think. Once it has a move and `may_move`, it makes it. Returns the seat that has just done so.
+    /// Starts or polls, without blocking, the search or the program whose turn it is. Once its move is ready and
+    /// `may_move` is true, the move is played. Returns the seat whose move or forfeit this call has handled, if any.
     pub fn step(&mut self, worker: Worker, may_move: bool) -> Result<Option<usize>, AgentError> {
-        let Some(seat) = self.thought.as_ref().map(|(seat, _)| *seat).or(self.thinker()) else {
+        let Some(seat) = self.pending_move.as_ref().map(|(seat, _)| *seat).or(self.thinker()) else {
             return Ok(None);
         };
-        let thought = match self.thought.take() {
-            None => self.begin_thinking(seat, worker),
+        let pending_move = match self.pending_move.take() {
+            None => self.request_move(seat, worker),
             Some((_, PendingMove::Ready(outcome))) if may_move => {
                 match (self.pending_forfeit.take(), outcome) {
                     (Some((forfeiter, reason)), trial) => {
@@ -181,8 +187,8 @@ impl LabGame {
                     }
                     (None, Ok(found)) => self.make(seat, found),
                     (None, Err(reason)) => {
-                        self.thought = self.ask_untried_winner(seat);
-                        if self.thought.is_some() {
+                        self.pending_move = self.ask_untried_winner(seat);
+                        if self.pending_move.is_some() {
                             self.pending_forfeit = Some((seat, reason));
                             return Ok(None);
                         }
@@ -191,13 +197,14 @@ impl LabGame {
                 }
                 return Ok(Some(seat));
             }
-            Some((_, thought)) => self.go_on_thinking(seat, thought)?,
+            Some((_, pending_move)) => self.poll_pending_move(seat, pending_move)?,
         };
-        self.thought = Some((seat, thought));
+        self.pending_move = Some((seat, pending_move));
         Ok(None)
     }
 
-    /// Puts a trial question to the seat that would win by this forfeit, if it is a program that has not moved yet.
+    /// Sends a trial question to the seat that would win by this forfeit, if that seat is a program that has not moved
+    /// yet. Returns the seat and its pending answer.
     fn ask_untried_winner(&mut self, forfeiter: usize) -> Option<(usize, PendingMove)> {
         let winner = single_game::winner_by_forfeit(forfeiter, self.entrants.len())?;
         let has_moved = self.record.steps().iter().any(|step| step.mover == Some(winner));
@@ -211,9 +218,10 @@ impl LabGame {
         }
     }
 
-    fn begin_thinking(&mut self, seat: usize, worker: Worker) -> PendingMove {
+    fn request_move(&mut self, seat: usize, worker: Worker) -> PendingMove {
         let seen = self.record.steps_seen_by(Some(seat)).count() as u64;
-        // Two seats that choose at once have seen as many moves, and must not draw the same numbers.
+        // In a simultaneous turn two seats have seen the same number of moves, so the seat is mixed into the seed to
+        // give them different random numbers.
         let own = if self.position().has_secrets() {
             scramble(seat as u64 + 1)
         } else {
@@ -242,8 +250,8 @@ impl LabGame {
         PendingMove::Searching(worker(SearchJob { position, request }))
     }
 
-    fn go_on_thinking(&mut self, seat: usize, mut thought: PendingMove) -> Result<PendingMove, AgentError> {
-        let outcome = match (&mut thought, &mut self.sessions[seat]) {
+    fn poll_pending_move(&mut self, seat: usize, mut pending_move: PendingMove) -> Result<PendingMove, AgentError> {
+        let outcome = match (&mut pending_move, &mut self.sessions[seat]) {
             (PendingMove::Searching(search), _) => search.result().transpose()?.map(Ok),
             (PendingMove::Asking(question), Some(program)) => {
                 let answer = program.answer(false);
@@ -251,7 +259,7 @@ impl LabGame {
             }
             _ => None,
         };
-        Ok(outcome.map_or(thought, PendingMove::Ready))
+        Ok(outcome.map_or(pending_move, PendingMove::Ready))
     }
 
     fn make(&mut self, seat: usize, found: SearchResult) {

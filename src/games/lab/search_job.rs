@@ -1,4 +1,4 @@
-//! An agent's search for one move, as a job for a thread or for a browser's worker.
+//! A search for one move, packaged as a job for a thread or for a browser's Web Worker.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,11 +6,12 @@ use crate::games::rules::Move;
 use crate::games::runtime_game::Position;
 use crate::games::search::{AgentError, Control, SearchResult, seeded_rng};
 
-/// Begins a search somewhere else, so that nothing waits for it.
+/// A function that starts a search in the background, and returns a handle to it without blocking.
 pub type Worker = fn(SearchJob) -> Box<dyn PendingSearch>;
 
 pub struct SearchJob {
-    /// After the request's moves. A worker that shares no memory with us plays them again.
+    /// The position after the moves in `request`. A worker that shares no memory with the caller rebuilds it by
+    /// replaying those moves.
     pub position: Box<dyn Position>,
     pub request: SearchRequest,
 }
@@ -20,14 +21,14 @@ pub struct SearchRequest {
     pub game: String,
     pub player: String,
     pub seat: usize,
-    /// From the game's first position, each with its mover.
+    /// The moves from the game's starting position, each with the seat that made it, or `None` for a chance event.
     pub moves: Vec<(Option<usize>, Move)>,
     pub seed: u64,
-    /// How many of the moves the seat has seen.
+    /// How many of the moves the seat has seen. Together with `seed`, it seeds the search.
     pub seen: u64,
 }
 
-/// Dropping it ends the search.
+/// A handle to a search that runs in the background. Dropping the handle cancels the search.
 pub trait PendingSearch {
     fn result(&mut self) -> Option<Result<SearchResult, AgentError>>;
 }
@@ -41,7 +42,7 @@ impl SearchJob {
     }
 }
 
-/// A search that was made on the spot.
+/// The result of a search that ran synchronously, and so is ready at once.
 impl PendingSearch for Option<Result<SearchResult, AgentError>> {
     fn result(&mut self) -> Self {
         self.take()

@@ -15,21 +15,23 @@ pub enum LabViewer {
     Onlooker,
     /// The page or the terminal at which the `human` seats are played.
     People,
-    /// The program at this seat, while that is `remote`.
+    /// The outside program that plays this seat. It sees the seat's secrets only while the seat's player is `remote`.
     Remote(usize),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TurnView {
-    /// 0 for the side that began, and `None` for chance.
+    /// The seat that made the move, where seat 0 began. `None` for a chance event.
     pub seat: Option<usize>,
     #[serde(rename = "move")]
     pub name: String,
-    /// Positions searched, and how deep. Both are 0 for a move that was not searched for.
+    /// The number of positions that were searched to choose the move. It is 0 for a move that was not searched for.
     pub nodes: u64,
+    /// The depth of the search that chose the move. It is 0 for a move that was not searched for.
     pub depth: u8,
-    /// It counts unseen moves too, so it is never sent.
+    /// The move's index in the full record. It is never sent to clients, because it also counts hidden moves and would
+    /// reveal them.
     #[serde(skip)]
     pub number: usize,
 }
@@ -41,31 +43,34 @@ pub struct Observation {
     pub facts: BTreeMap<&'static str, Vec<i32>>,
 }
 
-/// All that a view needs, whatever the game.
+/// All the data that the page or the terminal needs to show a lab game to one viewer, whatever the game.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LabView {
-    /// With its options, and without.
+    /// The game's name with its options, such as `pig:3`.
     pub game: String,
+    /// The game's name without its options, such as `pig`.
     pub kind: &'static str,
     pub players: Vec<String>,
     pub has_secrets: bool,
-    /// The seat whose secrets this view holds.
+    /// The seat whose hidden information this view includes. `None` for an onlooker, or in a game without hidden
+    /// information.
     pub viewer: Option<usize>,
     #[serde(flatten)]
     pub sight: Observation,
-    /// Before the last of the turns.
+    /// The board's picture as it was before the last move in `turns`.
     pub picture_before: Option<Vec<String>>,
     pub columns: &'static str,
-    /// Moves are named by their row too.
+    /// Whether a move depends on the row as well as the column, so that the board needs row labels.
     pub has_row_numbers: bool,
-    /// For each cell of the picture, the move that it stands for.
+    /// For each cell of the picture, the name of the move that a click on it makes, if any.
     pub cells: Vec<Vec<Option<String>>>,
     pub turns: Vec<TurnView>,
     pub awaited: Vec<usize>,
-    /// One of those, the viewer's if it can be. `None` once the game is over.
+    /// One of the `awaited` seats: the viewer's own if it is among them, and otherwise the first. `None` once the game
+    /// is over.
     pub to_move: Option<usize>,
-    /// That seat's, if the viewer may know them.
+    /// The names of the legal moves of the seat `to_move`. Empty if they are hidden from the viewer.
     pub legal: Vec<String>,
     pub winner: Option<usize>,
     pub returns: Option<Vec<f64>>,

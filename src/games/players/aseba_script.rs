@@ -1,4 +1,5 @@
-//! A tic-tac-toe player in plain Aseba. It runs once for each move, in our own VM, and can reach nothing else.
+//! A tic-tac-toe player that is written in plain Aseba. The script runs once for each move in Morpion's own VM, with no
+//! access to devices or files.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -16,17 +17,18 @@ use crate::games::rules::Cell;
 use crate::message::{Text, text};
 
 pub const MAX_SOURCE_BYTES: usize = 64 * 1024;
-/// With the comments that a saved player has at its top.
+/// The size limit of a player's file: the limit for its source, plus room for the header comments of a saved player.
 pub const MAX_FILE_BYTES: usize = MAX_SOURCE_BYTES + 1024;
-/// Of bytecode, and of variables. It is all that an instruction can address.
+/// The size limit, in words, of a script's bytecode and also of its variables. An instruction cannot address more.
 const MAX_WORDS: u16 = 4096;
 const STACK_WORDS: u16 = 128;
-/// For one move. The master's perfect search needs a fortieth of it.
+/// The most instructions that a script may execute for one move. The master's perfect search needs a fortieth of this.
 pub const MAX_INSTRUCTIONS: u32 = 10_000_000;
-/// What each element of a native function's array counts for.
+/// The cost, in instructions, that is charged for each array element that a native function processes.
 const ELEMENT_COST: usize = 4;
 
-/// A node with Aseba's standard functions, and no devices or events.
+/// The description of the Aseba node that scripts are compiled for. It has Aseba's standard functions and the variables
+/// `board` and `cell`, but no devices or events.
 static NODE: LazyLock<Description> = LazyLock::new(|| {
     let mut node = Firmware::LATEST.description();
     node.natives.retain(|native| Standard::named(&native.name).is_some());
@@ -48,7 +50,7 @@ static NATIVES: LazyLock<Vec<Standard>> = LazyLock::new(|| {
     names.filter_map(|name| Standard::named(name)).collect()
 });
 
-/// As the program finds it: 1 for its own cells, -1 for the other side's, 0 for free ones.
+/// The board as a script sees it: 1 for its own cells, -1 for the opponent's, 0 for free ones.
 pub type ScriptBoard = [i16; 9];
 
 #[derive(Debug)]
@@ -56,7 +58,8 @@ pub struct Script {
     name: String,
     file: ProgramFile,
     compiled: Compiled,
-    /// Unless the program uses chance, a board always gets the same answer. An endless loop then costs its time once.
+    /// A cache of the script's answer for each board, used only if the script does not call `math.rand`. With it, an
+    /// endless loop costs its time only once for each board.
     answers: Mutex<HashMap<ScriptBoard, Result<Cell, Text>>>,
 }
 
@@ -64,24 +67,25 @@ pub struct Script {
 pub struct ScriptError {
     pub error: ProgramError,
     pub message: Box<Text>,
-    /// The bytes of the source to underline.
+    /// The byte range of the source that the editor should underline.
     pub span: Range<usize>,
 }
 
-/// One run.
+/// The result of running a script once, on one board.
 #[derive(Clone, Debug)]
 pub struct Decision {
-    /// A free cell, or why there is none.
+    /// The free cell that the script chose, or the reason why it made no legal move.
     pub cell: Result<Cell, Text>,
-    /// Where it failed. After [`Script::explain`], also where it last set `cell`.
+    /// The source line at which the script failed. After [`Script::explain`], a run that did not fail has the line that
+    /// last set `cell`.
     pub line: Option<usize>,
     pub instructions: u32,
 }
 
-/// What a script's VM runs on.
+/// The hardware behind a script's VM, which provides only Aseba's standard native functions.
 struct Natives {
     random: u16,
-    /// What the native functions have cost, beyond their one instruction each.
+    /// The cost, in instructions, that calls of native functions have run up beyond the one instruction for each call.
     extra_cost: u32,
 }
 
@@ -141,7 +145,8 @@ impl Script {
         Self::compile(name, ProgramFile::plain(name, source))
     }
 
-    /// For a hand-in, which plays even if it does not compile.
+    /// Compiles a team's submitted source. If that fails, returns a [`BrokenScript`], which still takes part and
+    /// forfeits every game.
     pub fn or_broken(name: &str, source: &str) -> Arc<dyn Program> {
         match Self::of_source(name, source) {
             Ok(script) => Arc::new(script),
@@ -156,7 +161,8 @@ impl Script {
     }
 
     pub fn decide(&self, board: &ScriptBoard, seed: u16) -> Decision {
-        // Few enough that the dearest native functions cannot overdraw the budget by much.
+        // The instructions between two checks of the budget. They are few enough that even the most expensive native
+        // functions cannot exceed the budget by much.
         const SLICE: u32 = 500;
         let (mut vm, mut natives) = self.begin(board, seed);
         let mut instructions = 0;
@@ -188,7 +194,7 @@ impl Script {
         }
     }
 
-    /// Like [`Self::decide`], with the line that chose. That takes a second, slower run.
+    /// Like [`Self::decide`], but also finds the source line that last set `cell`. That takes a second, slower run.
     pub fn explain(&self, board: &ScriptBoard, seed: u16) -> Decision {
         let decision = self.decide(board, seed);
         if decision.line.is_some() {
@@ -235,7 +241,7 @@ impl Script {
 }
 
 impl Decision {
-    /// The cell, or the failure with its line.
+    /// The chosen cell, or the reason for the failure with its line number added.
     pub fn into_result(self) -> Result<Cell, Text> {
         self.cell.map_err(|failure| match self.line {
             Some(line) => at_line(line, &failure),
@@ -297,7 +303,7 @@ impl ProgramSession for ScriptSession {
     }
 }
 
-/// A hand-in that does not compile. It still takes part in a tournament, and forfeits each game.
+/// A submitted script that does not compile. It still takes part in a tournament, and forfeits each game.
 #[derive(Debug)]
 pub struct BrokenScript {
     name: String,

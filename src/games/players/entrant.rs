@@ -9,7 +9,8 @@ use crate::games::runtime_game::Position;
 use crate::games::search::AgentError;
 use crate::message::text;
 
-/// Whoever takes a side at the robots' table, in the lab or in a contest.
+/// A participant that plays one side at the robots' table, in the lab or in a contest: a person, a searcher or a
+/// program.
 #[derive(Clone, Debug)]
 pub struct Entrant {
     pub player: Player,
@@ -18,7 +19,7 @@ pub struct Entrant {
     /// The program of a [`Player::Program`]. It is `None` if a resumed journal names the program but does not hold it.
     pub program: Option<Arc<dyn Program>>,
     pub mark: Option<TeamMark>,
-    /// Whether the program is the hand-in of the workshop's team called `name`.
+    /// Whether the program was submitted in the workshop, by the team called `name`.
     pub is_team: bool,
 }
 
@@ -49,7 +50,8 @@ impl Entrant {
         Self::parse(typed, game, &[])
     }
 
-    /// Reads `human`, `remote` or a searcher. If another searcher stands in for it at this game, the entrant gets that name.
+    /// Parses `human`, `remote` or a searcher's name. If this game replaces the searcher with another, the entrant is
+    /// named after the replacement.
     pub fn for_the_lab(typed: &str, game: &dyn Position) -> Result<Self, AgentError> {
         Self::parse(typed, game, &[Player::Human, Player::Remote])
     }
@@ -70,7 +72,7 @@ impl Entrant {
         }
     }
 
-    /// Whether this is a written player whose program Morpion does not have.
+    /// Whether this entrant is a [`Player::Program`] whose program is missing, as can happen after resuming a journal.
     pub fn lacks_its_program(&self) -> bool {
         matches!(self.player, Player::Program(_)) && self.program.is_none()
     }

@@ -1,4 +1,5 @@
-//! Four steps, each checked on every position that it covers: legal, takes a win, blocks, never loses.
+//! Grades a tic-tac-toe player in four steps: it plays legal moves, takes wins, blocks threats, and never loses. Each
+//! step is checked on every position to which it applies.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
@@ -9,9 +10,9 @@ use super::aseba_script::{Script, ScriptBoard};
 use crate::games::rules::{Board, Cell, Finish, Mark};
 use crate::message::{Text, text};
 
-/// For all the positions of one script together, which takes some seconds.
+/// The budget of instructions for grading one script on all positions together. Using it up takes a few seconds.
 const MAX_INSTRUCTIONS: u64 = 2_000_000_000;
-/// How many instructions it costs to set the VM up for one move.
+/// The overhead of setting the VM up for one move, counted as a number of instructions.
 pub const RUN_COST: u64 = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -28,7 +29,7 @@ impl GradeStep {
     pub const ALL: [Self; 4] = [Self::Legal, Self::TakesWins, Self::Blocks, Self::NeverLoses];
 }
 
-/// A position with the player to move, and one way to reach it. Cross begins.
+/// A position in which the graded player is to move, and one sequence of moves that reaches it. Cross moves first.
 #[derive(Clone, Debug, Default)]
 pub struct GradedPosition {
     pub board: Board,
@@ -38,15 +39,18 @@ pub struct GradedPosition {
 #[derive(Clone, Debug)]
 pub struct StepFailure {
     pub step: GradeStep,
-    /// Where the player went wrong. For the last step, the end of the game that it lost.
+    /// The position in which the player went wrong. If the player lost a game in [`GradeStep::NeverLoses`], this is
+    /// that game's final position.
     pub position: GradedPosition,
-    /// What it played there, or why it had no move. `None` at the end of a lost game.
+    /// The cell that the player chose in `position`, or the reason why it had no move. `None` if `position` is the end
+    /// of a lost game.
     pub played: Option<Result<Cell, Text>>,
-    /// The cells that would have passed.
+    /// The cells that the player could have chosen to pass the step.
     pub wanted: Vec<Cell>,
 }
 
-/// It can be left after any question and taken up again, so that many players can share one thread.
+/// The state of one player's grading. Grading can be interrupted after any position and resumed later, so that many
+/// players can share one thread.
 #[derive(Default)]
 pub struct Grader {
     answers: HashMap<Board, Result<Cell, Text>>,
@@ -56,7 +60,7 @@ pub struct Grader {
     outcomes: Vec<Option<StepFailure>>,
 }
 
-/// How far a grading goes. The mark is the same either way.
+/// Whether grading stops at the first failed step or checks all four. The player's grade is the same either way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
     ToFirstFailure,
@@ -80,18 +84,20 @@ pub struct ScriptGrader {
 pub enum GradeProgress {
     Unfinished,
     Finished(Grade),
-    /// The script has used up its budget, and its mark is 0.
+    /// The script has used up its budget of instructions, and its grade is 0.
     TooSlow,
 }
 
-/// The caller wants its thread back.
+/// The error with which an [`Ask`] callback pauses the grading, so that the caller's thread can do other work.
 #[derive(Debug)]
 pub struct Interrupted;
 
-/// Gives the player's free cell, or why it has none.
+/// The callback that asks the graded player for a move. It returns the free cell that the player chose, or the reason
+/// why it has no move, or [`Interrupted`] to pause the grading.
 pub type Ask<'a> = dyn FnMut(&GradedPosition) -> Result<Result<Cell, Text>, Interrupted> + 'a;
 
-/// All 4,520 unfinished positions, the emptiest first, so that a failure is shown at its simplest.
+/// All 4,520 unfinished positions, those with the fewest marks first, so that the simplest failing position is the one
+/// reported.
 static POSITIONS: LazyLock<Vec<GradedPosition>> = LazyLock::new(|| {
     let mut positions = vec![GradedPosition::default()];
     let mut seen = HashSet::new();
@@ -116,7 +122,7 @@ impl GradedPosition {
         }
     }
 
-    /// `None` if the moves break the rules.
+    /// The position after `moves` from the empty board, or `None` if one of the moves is illegal.
     pub fn of(moves: &[Cell]) -> Option<Self> {
         moves.iter().try_fold(Self::default(), |position, cell| {
             let is_legal = position.board.finish().is_none() && position.board.at(*cell).is_none();
@@ -130,13 +136,15 @@ impl GradedPosition {
         std::array::from_fn(|index| self.board.at(Cell::of_move(index as u16)).map_or(0, holder))
     }
 
-    /// For `math.rand`. It is fixed, so a grade is too, and differs from one position to the next.
+    /// The seed for the script's `math.rand` in this position. It is derived from the board, so it differs between
+    /// positions, and a script always gets the same grade.
     pub fn seed(&self) -> u16 {
         let digits = self.for_a_script().map(|holder| (holder + 1) as u64);
         crate::games::rules::scramble(digits.into_iter().fold(0, |number, digit| number * 3 + digit)) as u16
     }
 
-    /// The cells that pass a step here. `None` if the step does not cover this position.
+    /// The cells that the player may choose in this position to pass `step`. `None` if the step does not apply to this
+    /// position.
     fn wanted_for(&self, step: GradeStep) -> Option<Vec<Cell>> {
         let own = self.board.to_move();
         let wins: Vec<Cell> = self.board.winning_cells(own).collect();
@@ -150,7 +158,7 @@ impl GradedPosition {
 }
 
 impl Grade {
-    /// The player's mark: how many steps it passes before the first that it fails.
+    /// The player's grade: how many steps it passes before the first that it fails.
     pub fn steps(&self) -> usize {
         self.outcomes.iter().take_while(|failure| failure.is_none()).count()
     }
@@ -161,7 +169,8 @@ impl Grade {
 }
 
 impl ScriptGrader {
-    /// Works for about `slice` instructions, and returns the progress and the instructions that were used.
+    /// Continues grading for about `slice` instructions. Returns the progress, and the number of instructions that this
+    /// call used.
     pub fn advance(&mut self, script: &Script, extent: Extent, slice: u64) -> (GradeProgress, u64) {
         let spent_before = self.spent;
         let graded = self.grader.grade(extent, &mut |position| {
@@ -196,7 +205,8 @@ impl Grader {
         })
     }
 
-    /// `None` if the player passes. After an interruption, ask for the same step again.
+    /// Checks one step, and returns the failure, or `None` if the player passes. After an interruption, call this again
+    /// with the same step.
     pub(super) fn check(&mut self, step: GradeStep, ask: &mut Ask<'_>) -> Result<Option<StepFailure>, Interrupted> {
         let failure = if step == GradeStep::NeverLoses {
             self.find_loss(ask)?
@@ -234,7 +244,8 @@ impl Grader {
         Ok(None)
     }
 
-    /// Breadth first, so the game that is shown is a shortest one. A game lost on the board goes before a forfeit.
+    /// Looks for a game that the player loses, moving first or second. The search is breadth first, so it finds a
+    /// shortest such game. A forfeit is reported only if no game is lost on the board.
     fn find_loss(&mut self, ask: &mut Ask<'_>) -> Result<Option<StepFailure>, Interrupted> {
         let failure = |position, played| StepFailure {
             step: GradeStep::NeverLoses,
@@ -276,7 +287,7 @@ impl Grader {
 impl StepFailure {
     /// Whether the graded player made the first move of [`GradedPosition::moves`].
     pub fn did_player_begin(&self) -> bool {
-        // It is to move there, and would be after the other side's winning move too.
+        // The graded player is to move in this position. That also holds after the opponent's winning move.
         self.position.moves.len().is_multiple_of(2)
     }
 }

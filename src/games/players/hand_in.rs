@@ -1,4 +1,4 @@
-//! A team's work as one file: plain Aseba, with the team's name, cards and mark in comments at its top.
+//! A team's submission as one file: plain Aseba source, with the team's name, rule cards and mark in header comments.
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -13,14 +13,14 @@ const MARK: &str = "mark";
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct HandIn {
     pub source: String,
-    /// The cards that made the source, if any did.
+    /// The rule cards from which the source was generated, if it was.
     pub cards: Option<Vec<Card>>,
     pub mark: Option<TeamMark>,
 }
 
 impl HandIn {
     pub fn to_file(&self, team: &str) -> String {
-        // As JSON, so that no name can end its line and become code.
+        // The name is written as a JSON string, so that a line break in it cannot end the comment and inject code.
         let mut head = format!("# {TEAM}: {}\n", json!(team));
         if let Some(cards) = &self.cards {
             head += &format!("# {CARDS}: {}\n", json!(cards));
@@ -31,12 +31,13 @@ impl HandIn {
         head + &self.source
     }
 
-    /// Returns the team's name too, if the file has one.
+    /// Parses the text of a submission's file. Also returns the team's name, if the header has one.
     pub fn from_file(text: &str) -> (Self, Option<String>) {
         let mut hand_in = Self::default();
         let mut team = None;
         let mut lines = text.lines().peekable();
-        // In the order in which they are written, and each once. What follows is the team's own comment.
+        // Header fields are accepted only once each, in the order in which `to_file` writes them. Any later comment
+        // belongs to the team's source.
         let mut keys = [TEAM, CARDS, MARK].into_iter();
         while let Some((key, value)) = lines.peek().and_then(|line| field(line)) {
             match keys.find(|expected| *expected == key).unwrap_or_default() {
@@ -53,7 +54,7 @@ impl HandIn {
     }
 }
 
-/// The mark of a `# mark:` comment anywhere in the source.
+/// Parses the team's mark from the first `# mark:` comment anywhere in the source. `None` if there is no such comment.
 pub fn mark_in(source: &str) -> Option<Result<TeamMark, BadMark>> {
     let (_, value) = source.lines().filter_map(field).find(|(key, _)| key == MARK)?;
     Some(value.parse())

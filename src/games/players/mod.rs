@@ -1,4 +1,4 @@
-//! Who plays: people, searchers, and the programs that people have written in Aseba or in any other language.
+//! The kinds of player: people, searchers, and the programs that people have written in Aseba or in any other language.
 
 pub mod aseba_script;
 mod entrant;

@@ -1,4 +1,5 @@
-//! Who plays a side, as people type it and as events name it.
+//! [`Player`], which says who plays a side. It is parsed from, and printed as, the text that people type and that
+//! events store.
 
 use std::fmt;
 use std::str::FromStr;
@@ -8,7 +9,8 @@ use crate::games::rules::Board;
 use crate::games::search::{AgentError, Limit, Plan, Searcher, SupportedSearchers};
 use crate::message::text;
 
-/// The limit for Monte Carlo search in a match with robots, where the host searches between two reads of the robots.
+/// The most Monte Carlo playouts that are allowed in a match with robots, where a search must fit between two polls of
+/// the robots.
 const MAX_PLAYOUTS: u32 = 100_000;
 
 /// A parsed player specification. The robots' table, the lab and the contests all use this type.
@@ -21,14 +23,15 @@ pub enum Player {
     /// The master robot's own search. Only a match with robots has this player.
     Master,
     Computer(Plan),
-    /// The label of a player that people have written. Its [`Entrant`](super::Entrant) holds the program itself.
+    /// A program that people have written, identified by its label. Its [`Entrant`](super::Entrant) holds the program
+    /// itself.
     Program(Arc<str>),
 }
 
 impl Player {
     pub const PEOPLE: [Self; 2] = [Self::Human, Self::Human];
 
-    /// Reads the name of one of `others`, or else of one of the game's `searchers`.
+    /// Parses a player's name, which must be that of one of `others` or of one of the game's `searchers`.
     pub fn parse(text: &str, searchers: SupportedSearchers, others: &[Self]) -> Result<Self, AgentError> {
         match others
             .iter()
@@ -47,8 +50,8 @@ impl Player {
         text.parse()
     }
 
-    /// The level for a flashed master, which has one level for both sides: that of the stronger computer player.
-    /// `None` if neither side is a computer player.
+    /// The difficulty level for a flashed master, which has only one level for both sides. It is the level of the
+    /// stronger computer player, or `None` if neither side is a computer player.
     pub fn shared_level(players: &[Self; 2]) -> Option<i16> {
         players.iter().filter_map(Self::plan).map(Plan::master_level).max()
     }
@@ -100,7 +103,8 @@ impl fmt::Display for Player {
     }
 }
 
-/// The master robot has three levels of tic-tac-toe: 1 takes a win, 2 also blocks one, and 3 never loses.
+/// Conversions to and from the master robot's three levels of tic-tac-toe. Level 1 takes a win, level 2 also blocks the
+/// opponent's win, and level 3 never loses.
 impl Plan {
     pub const PERFECT: Self = Self::new(Searcher::Negamax, Limit::Usual);
 

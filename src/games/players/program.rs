@@ -1,4 +1,5 @@
-//! The trait of a player that people have written, and the question that such a program is asked at each move.
+//! The trait for player programs that people have written, and the request ([`Question`]) that such a program gets for
+//! each move.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -10,58 +11,60 @@ use crate::games::rules::{Board, Game, Move};
 use crate::games::runtime_game::{GameList, Record};
 use crate::message::{Text, text};
 
-/// All that a program is told before a move.
+/// A request for a move, with all that a player program is told about the game.
 #[derive(Clone, Debug, Serialize)]
 pub struct Question {
     pub game: String,
-    /// 0 for the side that began.
+    /// The program's seat. Seat 0 is the side that began.
     pub seat: usize,
     pub legal: Vec<String>,
-    /// The game so far, as far as this seat has seen it.
+    /// The names of the moves so far, leaving out those that are hidden from this seat.
     pub moves: Vec<String>,
-    /// The seat that made each of those, or `None` for chance.
+    /// The seat that made each move in `moves`, or `None` for a chance event.
     pub movers: Vec<Option<usize>>,
     pub picture: Vec<String>,
     pub facts: BTreeMap<&'static str, Vec<i32>>,
     pub observation: Vec<f32>,
-    /// The picture's cells in reading order: 1 for this seat's, -1 for the other's, and otherwise 0.
+    /// The picture's cells in reading order: 1 for this seat's pieces, -1 for the opponent's, and otherwise 0.
     pub board: Vec<i16>,
-    /// For a program that wants chance, and repeatable games too.
+    /// A random seed, with which a program can make random choices and still play reproducible games.
     pub seed: u16,
     #[serde(skip)]
     pub legal_moves: Vec<Move>,
 }
 
-/// The name of a move, or the reason why the game is forfeited.
+/// A program's reply: the name of its move, or the reason why it forfeits the game.
 pub type Answer = Result<String, Text>;
 
 pub trait Program: Send + Sync + fmt::Debug {
-    /// For tables of results.
+    /// The program's name, as shown in tables of results.
     fn name(&self) -> &str;
-    /// As events spell it, so that it cannot be taken for a built-in player.
+    /// The program's identifier in events. It is spelled so that it cannot be mistaken for a built-in player.
     fn label(&self) -> String {
         format!("{}.aseba", self.name())
     }
-    /// The text of an Aseba player, which a journal keeps so that its match goes on with the same program.
+    /// The source of an Aseba player, which the journal stores so that a resumed match uses the same program. `None`
+    /// for other kinds of program.
     fn file_text(&self) -> Option<String> {
         None
     }
     fn plays(&self, game: &str) -> bool {
         game == Board::NAME
     }
-    /// Each game has a seat of its own, so a program may remember the game that it is in.
+    /// Starts a session for one game. Each game has a session of its own, so a program may keep state during a game.
     fn new_session(self: Arc<Self>) -> Box<dyn ProgramSession>;
 }
 
-/// A program in one game.
+/// A running instance of a player program, for one game.
 pub trait ProgramSession: Send {
     fn ask(&mut self, question: &Question);
-    /// `None` while it thinks. With `waits`, it is never `None` after a question.
+    /// Returns the answer to the last question, or `None` if it is not ready yet. If `waits` is true, this blocks until
+    /// the answer is ready, and so is never `None` after a question.
     fn answer(&mut self, waits: bool) -> Option<Answer>;
 }
 
 impl Question {
-    /// For a seat whose move is due.
+    /// Builds the request for a move from `seat`, which must be to move in `record`.
     pub fn new(record: &Record, seat: usize, seed: u64) -> Self {
         let position = record.now();
         let picture = position.picture(Some(seat));
@@ -87,7 +90,7 @@ impl Question {
         }
     }
 
-    /// About the position after `moves`.
+    /// Builds the request for a move in the tic-tac-toe position after `moves`.
     pub fn in_tictactoe(moves: &[Move], seed: u64) -> Self {
         let mut record = Record::new(GameList::tictactoe());
         for (number, chosen) in moves.iter().enumerate() {
@@ -96,7 +99,7 @@ impl Question {
         Self::new(&record, moves.len() % 2, seed)
     }
 
-    /// The move that an answer names, if it is legal.
+    /// Converts a program's answer to a legal move. The error is the reason why the program forfeits.
     pub fn accept(&self, answer: Answer) -> Result<Move, Text> {
         let name = answer?;
         let found = self
@@ -109,14 +112,14 @@ impl Question {
         })
     }
 
-    /// Asks, and waits for the move.
+    /// Sends this question to a program's session, waits for the answer, and checks that it is a legal move.
     pub fn put_to(&self, seat: &mut dyn ProgramSession) -> Result<Move, Text> {
         seat.ask(self);
         self.accept(seat.answer(true).expect("it has waited"))
     }
 }
 
-/// The beginning of what a program has written, quoted with escapes, so that it cannot command a terminal.
+/// The beginning of a program's output, quoted and escaped so that control characters in it cannot affect a terminal.
 pub fn excerpt(written: &str) -> String {
     const SHOWN: usize = 60;
     format!("{:?}", written.trim().chars().take(SHOWN).collect::<String>())

@@ -1,4 +1,5 @@
-//! Rule cards, and the Aseba that they make. Pupils read that code, so it is plain before it is short.
+//! Rule cards, and the Aseba source that is generated from them. Pupils read that source, so it favours clarity over
+//! brevity.
 
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +22,7 @@ pub enum Card {
 
 pub struct CardProgram {
     pub source: String,
-    /// Each card, with the last line of its code.
+    /// Each card, with the number of the last line of its code in `source`.
     last_lines: Vec<(Card, usize)>,
     first_line: usize,
 }
@@ -142,7 +143,7 @@ impl Card {
 }
 
 impl CardProgram {
-    /// The comments are in `language`.
+    /// Generates the Aseba program that tries `cards` in order, with its comments in `language`.
     pub fn new(cards: &[Card], language: Language) -> Self {
         let has = |wanted: &[Card]| cards.iter().any(|card| wanted.contains(card));
         let stops_forks = has(&[Card::StopFork]);

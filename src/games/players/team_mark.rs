@@ -1,4 +1,5 @@
-//! A team's own mark: one stroke through points of a small lattice, upright in every cell.
+//! A team's custom mark: a single pen stroke through points of a small lattice. It is drawn with the same orientation
+//! in every cell.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::games::rules::Mark;
 
-/// A dozen, and one more to close the figure.
+/// The most points in a mark: twelve, and one more to close the figure.
 pub const MAX_POINTS: usize = 13;
-/// The lattice goes from minus this to plus this, each way.
+/// The largest magnitude of a point's coordinates. Both x and y range from `-REACH` to `REACH`.
 const REACH: i8 = 3;
 
 const NAMED: [(&str, &str); 2] = [
@@ -17,13 +18,13 @@ const NAMED: [(&str, &str); 2] = [
     ("f", "-2,-3 -2,3 2,3 -2,3 -2,0 1,0"),
 ];
 
-/// Each point is x to the right and y up, as seen from the master.
+/// A team's custom mark, as the `[x, y]` points of one pen stroke. Seen from the master, x is to the right and y is up.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<[i8; 2]>")]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TeamMark(Vec<[i8; 2]>);
 
-/// What each side draws in place of its cross or its square, if anything.
+/// The custom mark, if any, that each side draws in place of its cross or its square.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TeamMarks {
@@ -40,9 +41,10 @@ impl TeamMark {
         &self.0
     }
 
-    /// A closed walk over the whole stroke. The walk's first point is not repeated.
+    /// The points of a closed path that covers the whole stroke and returns to its start. The first point is not
+    /// repeated at the end.
     ///
-    /// The pen never lifts. On a closed walk it can enter and leave at whichever point is nearest to the grid.
+    /// The drawer's pen never lifts. On a closed path it can enter and leave at whichever point is nearest to the grid.
     pub fn round_trip(&self) -> Vec<[i8; 2]> {
         let (_, outward) = self.0.split_last().expect("a mark has two points");
         let mut way_back = self.shortest_way_back();
@@ -50,7 +52,7 @@ impl TeamMark {
         outward.iter().chain(&way_back).copied().collect()
     }
 
-    /// From the stroke's last point to its first, both included, along its own ink.
+    /// A path from the stroke's last point back to its first, both included, that only retraces the stroke.
     fn shortest_way_back(&self) -> Vec<[i8; 2]> {
         let mut way: Vec<[i8; 2]> = Vec::new();
         for point in self.0.iter().rev() {
@@ -133,7 +135,7 @@ mod tests {
     fn a_closed_stroke_is_walked_once_and_an_open_one_comes_back_on_its_own_ink() {
         assert_eq!(trip("star").len(), 5);
         assert_eq!(trip("0,0 1,0 1,1"), [[0, 0], [1, 0], [1, 1], [1, 0]]);
-        // The way back leaves out the top bar.
+        // The return path skips the top bar of the F.
         assert_eq!(trip("f")[5..], [[1, 0], [-2, 0], [-2, 3]]);
     }
 

@@ -1,4 +1,4 @@
-//! Every [`Game`] as a [`GeneralGame`].
+//! The adapter that lets any [`Game`] be used as a [`GeneralGame`].
 
 use super::{Game, GeneralGame, Move, Outcome, Turn};
 

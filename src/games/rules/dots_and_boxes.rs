@@ -1,14 +1,14 @@
 //! Dots and Boxes: draw a line between two dots. The fourth side of a box wins it, and earns another turn.
 //!
-//! The lines across are numbered first, in reading order, and then those that go down.
+//! The horizontal lines are numbered first, in reading order, and then the vertical lines.
 
 use super::{Facts, GeneralGame, Move, Solvable, Turn, bits, cell_name, random_bit};
 
-/// Five by five boxes have 60 lines, which fit in 64 bits.
+/// The most boxes along one side of the board. Five by five boxes have 60 lines, which fit in 64 bits.
 const LONGEST_SIDE: u8 = 5;
 const COLUMNS: &str = "abcdefghijk";
 
-/// In boxes.
+/// The size of the board, counted in boxes.
 #[derive(Clone, Copy, Debug)]
 struct Grid {
     rows: u8,
@@ -20,7 +20,7 @@ pub struct DotsAndBoxes {
     grid: Grid,
     /// A bit for each line that is not drawn yet.
     free: u64,
-    /// Each seat's, a bit for each in reading order.
+    /// The boxes that each seat has won, as a bitmask with one bit for each box in reading order.
     boxes: [u32; 2],
     mover: usize,
 }
@@ -34,14 +34,14 @@ impl Grid {
         self.lines_across() + self.rows * (self.columns + 1)
     }
 
-    /// The four lines round a box.
+    /// The bitmask of the four lines round a box.
     fn sides(self, row: u8, column: u8) -> u64 {
         let top = row * self.columns + column;
         let left = self.lines_across() + row * (self.columns + 1) + column;
         1 << top | 1 << (top + self.columns) | 0b11 << left
     }
 
-    /// The row and the column of the box on each side of a line. An outer line has only one.
+    /// The row and column of each box that borders `line`. A line on the edge of the board borders only one box.
     #[inline]
     fn boxes_beside(self, line: Move) -> impl Iterator<Item = (u8, u8)> {
         let line = line as u8;
@@ -59,7 +59,8 @@ impl Grid {
             .filter(move |(row, column)| *row < self.rows && *column < self.columns)
     }
 
-    /// The picture has dots at even places, boxes at odd ones, and lines between them.
+    /// The line at this cell of the text picture, or `None` if the cell is a dot or a box. Dots are where the column
+    /// and the row are both even, boxes where both are odd, and lines between them.
     fn line_at(self, column: u8, row: u8) -> Option<Move> {
         match (column % 2, row % 2) {
             (1, 0) => Some(row / 2 * self.columns + column / 2),
@@ -71,7 +72,7 @@ impl Grid {
 }
 
 impl DotsAndBoxes {
-    /// In boxes.
+    /// How many more boxes `seat` has won than its opponent. Negative if `seat` is behind.
     pub fn lead(&self, seat: usize) -> i32 {
         self.boxes[seat].count_ones() as i32 - self.boxes[1 - seat].count_ones() as i32
     }
@@ -80,7 +81,8 @@ impl DotsAndBoxes {
         self.grid.rows * self.grid.columns
     }
 
-    /// The lines of the boxes that lack exactly one side, and of those that lack exactly two.
+    /// Two bitmasks of undrawn lines: those of the boxes that lack exactly one side, and those of the boxes that lack
+    /// exactly two.
     fn last_lines(&self) -> [u64; 2] {
         let mut lines = [0; 2];
         for row in 0..self.grid.rows {
@@ -158,7 +160,8 @@ impl GeneralGame for DotsAndBoxes {
         }
     }
 
-    /// Lines that take a box, those that give none away, and the rest.
+    /// Appends the undrawn lines in order of merit: lines that complete a box, then lines that give no box away, then
+    /// the rest.
     fn legal_moves(&self, _seat: usize, moves: &mut Vec<Move>) {
         let [taking, giving] = self.last_lines();
         for kind in [taking, !(taking | giving), giving & !taking] {
@@ -182,7 +185,8 @@ impl GeneralGame for DotsAndBoxes {
         self.lead(seat).signum().into()
     }
 
-    /// The mover is credited with the boxes that it can take at once.
+    /// The seat's lead in boxes, scaled to between -1 and 1. The seat to move is credited with the boxes that it can
+    /// complete at once.
     fn estimate(&self, seat: usize) -> f64 {
         let ripe = self.last_lines()[0].count_ones() as i32;
         let lead = self.lead(seat) + if seat == self.mover { ripe } else { -ripe };
@@ -209,7 +213,8 @@ impl GeneralGame for DotsAndBoxes {
         vec![("scores", self.boxes.map(|boxes| boxes.count_ones() as i32).into())]
     }
 
-    /// 1 for each drawn line, then for each of the seat's boxes, and then for each of the other's.
+    /// The position as input for a neural network: a 0 or 1 for whether each line is drawn, then for whether `seat`
+    /// owns each box, and then for whether its opponent does.
     fn observation(&self, seat: usize) -> Vec<f32> {
         let mut numbers: Vec<bool> = (0..self.grid.line_count())
             .map(|line| self.free >> line & 1 == 0)
@@ -235,7 +240,8 @@ impl GeneralGame for DotsAndBoxes {
     }
 }
 
-/// The score is the lead in the boxes that are still open, which depends on the lines alone.
+/// Dots and Boxes for the exact solver. The score is the mover's lead in the boxes that nobody has won yet, so it
+/// depends only on which lines are drawn.
 #[derive(Clone, Copy)]
 pub struct OpenBoxes {
     game: DotsAndBoxes,
@@ -278,7 +284,8 @@ impl Solvable for OpenBoxes {
 
     fn successors(&self, mut visit: impl FnMut(Move, Self)) {
         let [taking, giving] = self.game.last_lines();
-        // Declining a box can only pay in a chain, so a box that leads to no other is simply taken.
+        // Declining a box can only pay in a chain. So if a box can be taken without opening another, that is the only
+        // move searched.
         let lone = taking & !giving;
         let kinds = if lone == 0 {
             [taking, !(taking | giving), giving & !taking]

@@ -9,9 +9,9 @@ const CENTRE: usize = SIDE / 2;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Gomoku {
-    /// A bit for each stone, of the side that began and of the other.
+    /// The stones, as one bitmask for each row: first those of the side that began, then those of the other side.
     rows: [[u16; SIDE]; 2],
-    /// For each side, how many lines of five cells hold this many of its stones and none of the other's.
+    /// `fives[side][n]` counts the lines of five cells that hold `n` of that side's stones and none of its opponent's.
     fives: [[i16; 6]; 2],
     stones: Move,
     key: u64,
@@ -26,7 +26,8 @@ impl Gomoku {
         self.rows[0][row] | self.rows[1][row]
     }
 
-    /// Of the nine cells round a new stone along one line: those on the board, the mover's, and the other side's.
+    /// Looks at the nine cells centred on a new stone, in one direction. Returns three bitmasks: the cells that are on
+    /// the board, the mover's stones, and the opponent's stones.
     fn line_through(&self, column: usize, row: usize, (across, down): (isize, isize)) -> [u16; 3] {
         (-4..=4).fold([0; 3], |seen, step| {
             let column = column.wrapping_add_signed(step * across);
@@ -41,7 +42,8 @@ impl Gomoku {
         })
     }
 
-    /// The side to move is a stone ahead, so its lines count for more. Four of its stones all but win.
+    /// Evaluates the position for the side to move, as a weighted count of each side's open lines of five cells. The
+    /// side to move is a stone ahead, so its lines weigh more. A line with four of its stones is almost a win.
     fn weigh_lines(&self) -> i32 {
         let worth = |side: usize, weights: [i32; 4]| {
             self.fives[side][1..]

@@ -1,5 +1,6 @@
-//! Goofspiel: a prize card is turned up, and both seats bid a card for it at once. The higher bid takes the prize's
-//! points, and equal bids throw it away. Each card is bid once, so the last round plays itself.
+//! Goofspiel: a prize card is turned up, and both seats simultaneously bid a card for it. The higher bid wins the
+//! prize's points, and on equal bids the prize is discarded. Each card is bid once, so the last round is played
+//! automatically.
 
 use std::cmp::Ordering;
 
@@ -8,7 +9,8 @@ use super::{Facts, GeneralGame, Move, Turn, bits, random_bit};
 
 const MOST_CARDS: u8 = 13;
 
-/// Card 0 is worth one point. Each set of cards has a bit for each.
+/// A position in Goofspiel. Each set of cards is a bitmask with one bit for each card, and card `n` is worth `n + 1`
+/// points.
 #[derive(Clone, Copy, Debug)]
 pub struct Goofspiel {
     cards: u8,
@@ -16,10 +18,10 @@ pub struct Goofspiel {
     /// The prizes that are still face down.
     deck: u16,
     prize: Option<Move>,
-    /// They stay in the hands until both are made.
+    /// Each seat's bid in the current round. A card that is bid stays in its hand until both seats have bid.
     bids: [Option<Move>; 2],
     scores: [u8; 2],
-    /// Its prize and its two bids.
+    /// The previous round's prize card, followed by the two seats' bids.
     last_round: Option<[Move; 3]>,
 }
 
@@ -116,7 +118,7 @@ impl GeneralGame for Goofspiel {
             .into()
     }
 
-    /// The other seat may as well be yet to bid.
+    /// Hides the opponent's secret bid, by returning the position as if neither seat had bid yet in this round.
     fn imagine(&self, _seat: usize, _roll: &mut dyn FnMut() -> u32) -> Self {
         Self {
             bids: [None; 2],
@@ -140,8 +142,9 @@ impl GeneralGame for Goofspiel {
         ]
     }
 
-    /// For each card, whether it is the prize, is still face down, is in the seat's hand, and is in the other's.
-    /// Then the seat's score and the other's, as shares of all the points.
+    /// The position as input for a neural network. Four groups have a 0 or 1 for each card: whether it is the prize, is
+    /// still face down, is in the seat's hand, and is in the opponent's hand. Then come the seat's score and the
+    /// opponent's, as fractions of all the points.
     fn observation(&self, seat: usize) -> Vec<f32> {
         let prize = self.prize.map_or(0, |card| 1 << card);
         let each_card = |cards: u16| (0..self.cards).map(move |card| f32::from(cards >> card & 1));

@@ -13,7 +13,7 @@ impl Default for LastCoin {
     }
 }
 
-/// Move 0 takes one coin.
+/// The rules of Last Coin. Move `n` takes `n + 1` coins.
 impl Game for LastCoin {
     const NAME: &'static str = "last-coin";
     const MOVES: Move = 4;

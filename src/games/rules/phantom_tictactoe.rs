@@ -1,15 +1,16 @@
-//! Tic-tac-toe with the other side's marks hidden. A seat that tries a taken cell learns of that mark, and tries again.
+//! Phantom tic-tac-toe, in which the opponent's marks are hidden. A seat that tries a taken cell learns of the mark
+//! there, and tries again.
 
 use super::{Board, Game, GeneralGame, Move, Turn, bits, draw, random_bit};
 
 const CELLS: u16 = 0b1_1111_1111;
 const LINES: [u16; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
 
-/// Each set of cells has a bit for each, in reading order.
+/// A position in phantom tic-tac-toe. Each set of cells is a bitmask with one bit for each cell, in reading order.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PhantomTicTacToe {
     marks: [u16; 2],
-    /// By each seat: its own marks, and the other's that it has found.
+    /// The cells that each seat has tried: its own marks, and the opponent's marks that it has found.
     tried: [u16; 2],
     mover: usize,
     is_won: bool,
@@ -80,7 +81,8 @@ impl GeneralGame for PhantomTicTacToe {
         mover == viewer
     }
 
-    /// The number of the other side's marks is known, and so is that they make no line.
+    /// Places the opponent's hidden marks at random, consistently with what `seat` knows: how many marks the opponent
+    /// has, and that they make no line.
     fn imagine(&self, seat: usize, roll: &mut dyn FnMut() -> u32) -> Self {
         let other = 1 - seat;
         loop {
@@ -101,7 +103,7 @@ impl GeneralGame for PhantomTicTacToe {
         Board::move_name(chosen)
     }
 
-    /// Everything is shown once the game is over.
+    /// The board with only the marks that `viewer` knows of. All marks are shown once the game is over.
     fn picture(&self, viewer: Option<usize>) -> Vec<String> {
         let known = match viewer {
             _ if self.turn() == Turn::Over => CELLS,
@@ -113,7 +115,8 @@ impl GeneralGame for PhantomTicTacToe {
         })
     }
 
-    /// 1 for each of the seat's marks, and then for each of the other's that it has found.
+    /// The position as input for a neural network: a 0 or 1 for whether each cell holds the seat's own mark, and then
+    /// for whether it holds an opponent's mark that the seat has found.
     fn observation(&self, seat: usize) -> Vec<f32> {
         let known = [seat, 1 - seat].map(|owner| self.marks[owner] & self.tried[seat]);
         let cells = |marks: u16| (0..9).map(move |cell| f32::from(marks >> cell & 1));

@@ -8,8 +8,9 @@ pub const ROLL: Move = 0;
 pub const STOP: Move = 1;
 const FACES: u32 = 6;
 const MOST_SEATS: usize = 4;
-/// A game is drawn after so many of the seats' moves, since they could all stop at 0 for ever.
-const HORIZON: u16 = 1000;
+/// The number of moves by the seats after which the game is a draw. Without this limit, the seats could all stop at 0
+/// points for ever.
+const MAX_MOVES: u16 = 1000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pig {
@@ -38,8 +39,9 @@ impl Pig {
         };
     }
 
-    /// What a seat can expect to have once the present turn is over, if the mover goes on to 20.
-    fn prospects(&self, seat: usize) -> f64 {
+    /// The score that `seat` can expect once the current turn is over, if the seat to move keeps rolling until its turn
+    /// total reaches 20.
+    fn expected_score(&self, seat: usize) -> f64 {
         const FRESH_TURN: f64 = 8.14;
         let total = f64::from(self.turn_total);
         let gain = if seat == self.mover {
@@ -80,7 +82,7 @@ impl GeneralGame for Pig {
 
     #[inline]
     fn turn(&self) -> Turn {
-        if self.winner.is_some() || self.moves >= HORIZON {
+        if self.winner.is_some() || self.moves >= MAX_MOVES {
             Turn::Over
         } else if self.is_rolling {
             Turn::Chance
@@ -134,11 +136,12 @@ impl GeneralGame for Pig {
         }
     }
 
-    /// A lead counts for more as the goal comes nearer.
+    /// Estimates the seat's payoff from its lead over its best rival. A lead counts for more as the scores approach the
+    /// goal.
     fn estimate(&self, seat: usize) -> f64 {
-        let own = self.prospects(seat);
+        let own = self.expected_score(seat);
         let others = (0..self.seats).filter(|other| *other != seat);
-        let rival = others.map(|other| self.prospects(other)).fold(0.0, f64::max);
+        let rival = others.map(|other| self.expected_score(other)).fold(0.0, f64::max);
         let way_to_go = (2.0 * f64::from(GOAL) - own - rival).max(0.0);
         libm::tanh((own - rival) / (3.7 * (way_to_go + 10.0).sqrt()))
     }
@@ -163,8 +166,8 @@ impl GeneralGame for Pig {
         ]
     }
 
-    /// The turn's total and the scores as shares of the goal, and then 1 for the seat whose turn it is.
-    /// Both lists begin with `seat`.
+    /// The position as input for a neural network: the turn total and each seat's score as fractions of the goal, and
+    /// then a 0 or 1 for whether each seat is to move. Both lists of seats begin with `seat`.
     fn observation(&self, seat: usize) -> Vec<f32> {
         let share = |points: u8| f32::from(points.min(GOAL)) / f32::from(GOAL);
         let seats = || (0..self.seats).map(|offset| (seat + offset) % self.seats);

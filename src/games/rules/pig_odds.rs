@@ -1,7 +1,7 @@
-//! The chance of winning Pig for two with best play, by value iteration.
+//! The probability of winning two-player Pig with best play, computed by value iteration.
 //!
-//! A 1 leads back to an earlier position, so no search of a tree would end. Scores never fall, though, so each pair of
-//! scores is settled after those that it can lead to. The draw after 1,000 moves is left out.
+//! Rolling a 1 can lead back to an earlier position, so a tree search would never end. Scores never fall, though, so
+//! each pair of scores is solved after the higher pairs that it can lead to. The draw after 1,000 moves is ignored.
 
 use super::Move;
 use super::pig::{GOAL, Pig, ROLL, STOP};
@@ -10,16 +10,17 @@ const SIDE: usize = GOAL as usize;
 const PRECISION: f64 = 1e-13;
 
 pub struct PigOdds {
-    /// Of a seat that begins its turn, by its own score and the other's.
-    fresh: Vec<[f64; SIDE]>,
-    /// How many positions were worked out on the way.
+    /// The probability that a seat wins from the start of its turn, indexed by its own score and then by its
+    /// opponent's.
+    at_turn_start: Vec<[f64; SIDE]>,
+    /// How many positions the value iteration has evaluated.
     pub positions: u64,
 }
 
 impl PigOdds {
     pub fn new() -> Self {
         let mut odds = Self {
-            fresh: vec![[0.5; SIDE]; SIDE],
+            at_turn_start: vec![[0.5; SIDE]; SIDE],
             positions: 0,
         };
         for higher in (0..SIDE).rev() {
@@ -30,15 +31,16 @@ impl PigOdds {
         odds
     }
 
-    /// Each of the two orders of these scores depends on the other.
+    /// Computes the winning probabilities for one pair of scores. The value with the leader to move and the value with
+    /// the other seat to move depend on each other, so both are iterated until they converge.
     fn settle(&mut self, higher: usize, lower: usize) {
         loop {
-            let before = self.fresh[higher][lower];
+            let before = self.at_turn_start[higher][lower];
             for (own, other) in [(lower, higher), (higher, lower)] {
-                self.fresh[own][other] = self.after_rolling(own, other, 0);
+                self.at_turn_start[own][other] = self.after_rolling(own, other, 0);
                 self.positions += (SIDE - own) as u64;
             }
-            if (self.fresh[higher][lower] - before).abs() < PRECISION {
+            if (self.at_turn_start[higher][lower] - before).abs() < PRECISION {
                 return;
             }
         }
@@ -48,7 +50,7 @@ impl PigOdds {
         if own + turn_total >= SIDE {
             1.0
         } else {
-            1.0 - self.fresh[other][own + turn_total]
+            1.0 - self.at_turn_start[other][own + turn_total]
         }
     }
 

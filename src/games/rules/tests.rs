@@ -1,4 +1,4 @@
-//! One suite for every game, and the counts that others have published.
+//! Tests of the contract that every game must keep, and of position counts that others have published.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,7 +7,7 @@ use rand_pcg::Pcg64Mcg;
 
 use super::*;
 
-/// Every position of one game of random moves, the finished one too.
+/// Plays one game of random moves, and returns every position, including the final one.
 pub fn random_game<G: Game>(seed: u64) -> Vec<G> {
     let mut rng = Pcg64Mcg::seed_from_u64(seed);
     let next = |game: &G| {
@@ -65,7 +65,8 @@ fn every_game_keeps_the_contract() {
     keeps_the_contract::<Gomoku>();
 }
 
-/// The games from here on, and the chances that the side to move wins and loses at random, out of `total`.
+/// Walks the whole game tree from `board`, and adds each position to `positions`. Returns the number of possible games,
+/// and the probabilities that the side to move wins and loses under random play, as shares of `total`.
 fn explore(board: Board, total: u32, positions: &mut HashSet<Board>) -> [u32; 3] {
     positions.insert(board);
     let moves = moves_of(&board);

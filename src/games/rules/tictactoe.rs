@@ -44,7 +44,7 @@ impl Cell {
         self.0.into()
     }
 
-    /// In reading order.
+    /// All nine cells, in reading order.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         (0..9).map(Self)
     }
@@ -117,13 +117,13 @@ impl Finish {
     }
 }
 
-/// A bit for each cell, in reading order, so each octal digit is a row.
+/// The eight winning lines, as bitmasks. The cells' bits are in reading order, so each octal digit is a row.
 const LINES: [u16; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
 const ALL: u16 = 0o777;
 const CENTRE: u16 = 0o020;
 const CORNERS: u16 = 0o505;
 
-/// What follows from the rules for one set of cells, worked out when the crate is compiled.
+/// Facts about one set of cells, such as whether it contains a line, precomputed at compile time.
 #[derive(Clone, Copy)]
 #[repr(align(16))]
 struct Pattern {
@@ -158,7 +158,7 @@ static PATTERNS: [Pattern; 512] = {
     patterns
 };
 
-/// Each set of cells in the eight ways that the board can be turned and mirrored.
+/// For each set of cells, its images under the board's eight symmetries (rotations and reflections).
 static IMAGES: [[u16; 8]; 512] = {
     let mut images = [[0; 8]; 512];
     let mut step = 0;
@@ -186,7 +186,7 @@ fn pattern(cells: u16) -> &'static Pattern {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Board {
     mover: u16,
-    waiter: u16,
+    opponent: u16,
     to_move: Mark,
 }
 
@@ -200,7 +200,7 @@ impl Board {
     pub fn new(first: Mark) -> Self {
         Self {
             mover: 0,
-            waiter: 0,
+            opponent: 0,
             to_move: first,
         }
     }
@@ -210,7 +210,7 @@ impl Board {
     }
 
     pub fn at(self, cell: Cell) -> Option<Mark> {
-        let holders = [(self.mover, self.to_move), (self.waiter, self.to_move.other())];
+        let holders = [(self.mover, self.to_move), (self.opponent, self.to_move.other())];
         holders
             .into_iter()
             .find(|(cells, _)| cells >> cell.0 & 1 != 0)
@@ -223,15 +223,19 @@ impl Board {
 
     /// The free cells that would complete a line for `mark`.
     pub fn winning_cells(self, mark: Mark) -> impl Iterator<Item = Cell> {
-        let held = if mark == self.to_move { self.mover } else { self.waiter };
+        let held = if mark == self.to_move {
+            self.mover
+        } else {
+            self.opponent
+        };
         bits((pattern(held).completions & self.free()).into()).map(Cell::of_move)
     }
 
     /// The board once the side to move has marked `cell`, which must be free.
     pub fn after(self, cell: Cell) -> Self {
         Self {
-            mover: self.waiter,
-            waiter: self.mover | 1 << cell.0,
+            mover: self.opponent,
+            opponent: self.mover | 1 << cell.0,
             to_move: self.to_move.other(),
         }
     }
@@ -247,21 +251,22 @@ impl Board {
     }
 
     fn free(self) -> u16 {
-        ALL & !(self.mover | self.waiter)
+        ALL & !(self.mover | self.opponent)
     }
 
-    /// The lines that the side to move can still complete, less the other side's.
+    /// The number of lines that the side to move can still complete, minus the number that its opponent can.
     fn count_open_lines(&self) -> i32 {
         LINES
             .iter()
-            .map(|line| i32::from(line & self.waiter == 0) - i32::from(line & self.mover == 0))
+            .map(|line| i32::from(line & self.opponent == 0) - i32::from(line & self.mover == 0))
             .sum()
     }
 
-    /// The centre counts most, and then the corners.
+    /// Evaluates the position for the side to move by the cells that each side holds: the centre is worth 3, and each
+    /// corner 1.
     fn weigh_cells(&self) -> i32 {
         let worth = |cells: u16| (3 * (cells & CENTRE).count_ones() + (cells & CORNERS).count_ones()) as i32;
-        worth(self.mover) - worth(self.waiter)
+        worth(self.mover) - worth(self.opponent)
     }
 }
 
@@ -281,7 +286,7 @@ impl Game for Board {
         let mut free = self.free();
         for kind in [
             pattern(self.mover).completions,
-            pattern(self.waiter).completions,
+            pattern(self.opponent).completions,
             CENTRE,
             CORNERS,
             ALL,
@@ -300,19 +305,20 @@ impl Game for Board {
 
     #[inline]
     fn outcome(&self) -> Option<Outcome> {
-        if pattern(self.waiter).has_line {
+        if pattern(self.opponent).has_line {
             Some(Outcome::Loss)
         } else {
             (self.free() == 0).then_some(Outcome::Draw)
         }
     }
 
-    /// A position is worth the same as its images, so they share a key.
+    /// The position's key in the transposition table. Rotations and reflections of a position have the same value, so
+    /// they share a key.
     #[inline]
     fn key(&self) -> u64 {
-        let [mover, waiter] = [self.mover, self.waiter].map(|cells| &IMAGES[usize::from(cells & ALL)]);
+        let [mover, opponent] = [self.mover, self.opponent].map(|cells| &IMAGES[usize::from(cells & ALL)]);
         (0..8)
-            .map(|way| u32::from(mover[way]) << 9 | u32::from(waiter[way]))
+            .map(|way| u32::from(mover[way]) << 9 | u32::from(opponent[way]))
             .fold(u32::MAX, u32::min)
             .into()
     }

@@ -1,4 +1,5 @@
-//! Many games between the same agents, as quickly as can be. Random games spend all their time here.
+//! The fast loop for playing many games between the same searchers, which keeps only the totals. Games between random
+//! players spend all their time here.
 
 use std::ops::Range;
 
@@ -12,7 +13,7 @@ use crate::games::search::search_result::SearchedMove;
 use crate::games::search::{AgentError, Control, Plan};
 
 pub struct Series<'a> {
-    /// For each player.
+    /// The search plan of each player.
     pub plans: &'a [Plan],
     pub schedule: Schedule,
     pub numbers: Range<u64>,
@@ -20,11 +21,11 @@ pub struct Series<'a> {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Totals {
-    /// For each player.
+    /// The number of games that each player has won.
     pub wins: Vec<u64>,
     pub nodes: Vec<u64>,
     pub draws: u64,
-    /// Games that were forfeited and that nobody won.
+    /// The number of games that were forfeited and that nobody won.
     pub void: u64,
 }
 
@@ -60,7 +61,8 @@ impl Totals {
     }
 }
 
-/// The same games as a duel with each number's luck. Once it is stopped, only those already finished count.
+/// Plays the games of `series` and adds their results to `totals`. Each game has the same moves as the `Duel` with the
+/// same number and schedule. If `control` is stopped, only the games that are already finished count.
 pub fn play<G: GeneralGame>(
     start: &G,
     series: &Series<'_>,
@@ -110,7 +112,7 @@ pub fn play<G: GeneralGame>(
                     seed: rng.next_u64(),
                     control,
                 };
-                // A copy leaves the game itself in registers.
+                // Passing a copy lets the compiler keep `game` itself in registers.
                 let found = think(&game.clone(), &request)?.found;
                 totals.nodes[player_at(seat)] += found.nodes;
                 if control.is_stopped() {

@@ -1,4 +1,4 @@
-//! The games by name.
+//! The list of available games, in which a game is looked up by name.
 
 use super::Position;
 use super::typed_position::Searches;
@@ -15,7 +15,7 @@ pub struct GameEntry {
     start: fn(&str) -> Result<Box<dyn Position>, String>,
 }
 
-/// The first game is the default.
+/// The games that can be chosen by name. The first game is the default.
 #[derive(Clone, Debug)]
 pub struct GameList(Vec<GameEntry>);
 
@@ -86,7 +86,8 @@ impl GameList {
         self.0.iter().map(|entry| entry.name).collect()
     }
 
-    /// The first position of `NAME` or `NAME:OPTIONS`, however the name is hyphenated.
+    /// The starting position of the game given as `NAME` or `NAME:OPTIONS`, or of the default game if `typed` is
+    /// `None`. Case, hyphens, underscores and spaces in the name are ignored.
     pub fn start(&self, typed: Option<&str>) -> Result<Box<dyn Position>, Text> {
         let typed = typed.unwrap_or(self.0[0].name);
         let (name, options) = typed.split_once(':').unwrap_or((typed, ""));
@@ -101,7 +102,7 @@ impl GameList {
         (GameEntry::game::<Board>().start)("").expect("it needs no options")
     }
 
-    /// As [`Othello::from_text`] reads it.
+    /// Parses an Othello position, in the format of [`Othello::from_text`].
     pub fn othello_at(board: &str) -> Result<Box<dyn Position>, String> {
         let game = Othello::from_text(board)?;
         let seat = game.seat();

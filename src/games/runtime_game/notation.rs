@@ -1,4 +1,4 @@
-//! Moves as people type them.
+//! Parses moves, and lists of moves, as people type them.
 
 use super::Position;
 use crate::games::rules::Move;
@@ -30,8 +30,8 @@ pub fn read_move(position: &dyn Position, mover: Option<usize>, text: &str) -> R
     })
 }
 
-/// Plays a list such as `4,4,5`, or a run such as `445` or `f5d6c3`. A pass that is forced may be left out.
-/// The error comes with the number of the move, from 1.
+/// Plays a sequence of moves, written with separators (`4,4,5`) or without (`445`, `f5d6c3`). A forced pass may be left
+/// out. The error includes the number of the bad move, counted from 1.
 pub fn play_all(position: &mut dyn Position, text: &str) -> Result<(), (usize, Text)> {
     let words = text.split(|c: char| c == ',' || c == ';' || c.is_whitespace());
     let names = words.flat_map(|word| split_run(position, word)).collect::<Vec<_>>();
@@ -47,7 +47,8 @@ pub fn play_all(position: &mut dyn Position, text: &str) -> Result<(), (usize, T
     Ok(())
 }
 
-/// Takes the longest of the game's names each time. A word that begins with none is left whole, for its error.
+/// Splits a word of moves without separators into move names, taking the longest matching name each time. Text that
+/// begins with no known name is left whole, so that the error message can quote it.
 fn split_run<'a>(position: &dyn Position, word: &'a str) -> Vec<&'a str> {
     let known: Vec<String> = (0..position.move_count())
         .map(|chosen| position.move_name(Some(0), chosen))
@@ -60,7 +61,7 @@ fn split_run<'a>(position: &dyn Position, word: &'a str) -> Vec<&'a str> {
                 .is_some_and(|head| head.eq_ignore_ascii_case(name))
         };
         let length = known.iter().filter(begins_it).map(String::len).max();
-        // What chance does has other names, such as the 4 in `roll4`.
+        // Chance outcomes are not among the move names, so a run of digits is a name too, such as the 4 in `roll4`.
         let digits = rest.find(|c: char| !c.is_ascii_digit()).filter(|digits| *digits > 0);
         let (name, after) = rest.split_at(length.or(digits).unwrap_or(rest.len()));
         names.push(name);

@@ -1,14 +1,14 @@
-//! A game's moves so far, and who has seen each.
+//! A game's moves so far, and which viewers have seen each move.
 
 use super::Position;
 use crate::games::rules::{Move, Turn};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Step {
-    /// `None` for chance.
+    /// The seat that made the move, or `None` for a chance event.
     pub mover: Option<usize>,
     pub chosen: Move,
-    /// A bit for onlookers, and then one for each seat.
+    /// A bitmask of who saw the move: bit 0 for onlookers, and bit `n + 1` for seat `n`.
     seen_by: u64,
 }
 
@@ -16,7 +16,8 @@ pub struct Record {
     start: Box<dyn Position>,
     now: Box<dyn Position>,
     steps: Vec<Step>,
-    /// How many of the last steps belong to a turn at once that is not over yet.
+    /// How many of the last steps belong to an unfinished simultaneous turn, and so are still hidden from the other
+    /// seats.
     sealed: usize,
 }
 
@@ -53,7 +54,7 @@ impl Record {
         &self.steps
     }
 
-    /// The move must be legal.
+    /// Plays and records a move, which must be legal.
     pub fn play(&mut self, mover: Option<usize>, chosen: Move) {
         let viewers = (0..self.now.seats()).map(Some).chain([None]);
         let sees =
@@ -65,12 +66,12 @@ impl Record {
         self.now.play(mover, chosen);
     }
 
-    /// Whether some seats have chosen in a turn at once that is not over yet.
+    /// Whether a simultaneous turn is under way in which some seats, but not all, have chosen their moves.
     pub fn has_sealed_moves(&self) -> bool {
         self.sealed > 0
     }
 
-    /// The game as it was after so many steps.
+    /// A copy of the record as it was after its first `steps` steps.
     pub fn after(&self, steps: usize) -> Self {
         let mut earlier = Self::new(self.start.copy());
         for step in &self.steps[..steps] {
@@ -79,7 +80,8 @@ impl Record {
         earlier
     }
 
-    /// With their numbers. Once the game is over, everybody sees all.
+    /// The steps that `viewer` has seen, each with its index in the full record. Once the game is over, every viewer
+    /// sees all the steps.
     pub fn steps_seen_by(&self, viewer: Option<usize>) -> impl Iterator<Item = (usize, &Step)> {
         let is_over = self.now().is_over();
         let first_sealed = self.steps.len() - self.sealed;

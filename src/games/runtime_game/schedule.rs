@@ -1,16 +1,17 @@
-//! Who sits where in each game of a contest, and the random numbers that the game gets.
+//! Which player takes which seat in each game of a contest, and the seeds of each game's random numbers.
 
 use rand_pcg::Pcg64Mcg;
 
 use crate::games::rules::scramble;
 use crate::games::search::seeded_rng;
 
-/// Everything about a game follows from its number, so threads can play the games in any order.
+/// The seating and the seeds of a contest's games. Both are derived from a game's number alone, so threads can play the
+/// games in any order.
 #[derive(Clone, Copy, Debug)]
 pub struct Schedule {
     pub pairing: Pairing,
     pub seed: u64,
-    /// How many of each game's first moves are made at random. The moves of chance do not count.
+    /// How many of each game's first moves are made at random. Chance events do not count as moves.
     pub opening: u32,
 }
 
@@ -20,7 +21,8 @@ pub enum Pairing {
     Fixed,
     /// All the players play every game, and each game is begun by the next player.
     Rotating,
-    /// Two players meet in each game. Every pair meets once before any pair meets again, and then the other one begins.
+    /// Two players meet in each game. Every pair meets once before any pair meets again, and the two swap seats at each
+    /// meeting.
     RoundRobin,
 }
 
@@ -70,7 +72,8 @@ impl Schedule {
         }
     }
 
-    /// The player at seat 0 when all the players play every game. The others follow in their order.
+    /// The index of the player at seat 0 of game `number`, when all the players play every game. The other players
+    /// follow in their order.
     #[inline]
     pub fn rotation(&self, number: u64, players: usize) -> usize {
         if self.pairing == Pairing::Rotating {
@@ -80,7 +83,8 @@ impl Schedule {
         }
     }
 
-    /// Unless the seats are fixed, every player gets each random opening once from each seat.
+    /// The seeds for game `number`. Unless the seats are fixed, games share random openings so that every player gets
+    /// each opening once from each seat.
     #[inline]
     pub fn seeds(&self, number: u64, players: usize) -> GameSeeds {
         GameSeeds {
@@ -113,7 +117,8 @@ impl GameSeeds {
         seeded_rng(self.seed, self.number)
     }
 
-    /// One seat's own generator, in a game with secrets. A shared one would reveal how many numbers the others have drawn.
+    /// One seat's own generator, in a game with hidden information. A shared generator would reveal how many numbers
+    /// the other seats have drawn.
     #[inline]
     pub fn seat_rng(&self, seat: usize) -> Pcg64Mcg {
         seeded_rng(self.seed ^ scramble(seat as u64 + 1), self.number)

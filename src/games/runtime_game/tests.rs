@@ -24,7 +24,7 @@ fn at(game: &str, moves: &str) -> Box<dyn Position> {
     position
 }
 
-/// Every position of one game of random moves, the finished one too.
+/// Plays one game of random moves, and returns every position, including the final one.
 fn random_game(game: &str, seed: u64) -> Vec<Box<dyn Position>> {
     let mut rng = seeded_rng(seed, 0);
     let mut positions = vec![at(game, "")];
@@ -118,7 +118,8 @@ fn runs_of_moves_are_read_as_lists_are() {
     assert_eq!((number, error.english().contains("`8` is not a legal move")), (3, true));
 }
 
-/// The final score for seat 0 by plain minimax, from the pictures alone.
+/// The final score for seat 0 with best play. It is computed by plain minimax from the boards' pictures alone, as a
+/// reference for the solver.
 fn by_minimax(position: &dyn Position, known: &mut HashMap<(Vec<String>, Option<usize>), i32>) -> i32 {
     let mover = position.next_mover();
     let key = (position.picture(None), mover);

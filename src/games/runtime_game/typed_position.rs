@@ -1,4 +1,4 @@
-//! [`Position`] for each kind of game.
+//! The implementation of the [`Position`] trait for any concrete game type.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -21,7 +21,7 @@ type Think<G> = fn(
 ) -> Result<SearchedMove, AgentError>;
 pub type Solve<G> = fn(&mut Solving<'_>, &G) -> Result<Solution, SolveError>;
 
-/// The searches that suit a game.
+/// The functions that choose moves and solve positions in the game `G`, and the searchers that the game supports.
 pub struct Searches<G> {
     supported_searchers: SupportedSearchers,
     think: Think<G>,

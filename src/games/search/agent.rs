@@ -1,4 +1,5 @@
-//! The library's public way to choose moves: a plan that has been checked for one game.
+//! [`Agent`], the library's public type for choosing moves. It wraps a search plan that has been validated for one
+//! game.
 
 use std::fmt;
 use std::marker::PhantomData;

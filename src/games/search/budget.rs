@@ -1,14 +1,15 @@
-//! When a search must stop.
+//! The limits that end a search: a number of positions, a deadline and a stop flag.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 const NODES_BETWEEN_CHECKS: u64 = 1024;
 
-/// Tells the time since some fixed moment. A search is handed one, since a browser's is not the system's.
+/// A function that returns the time since some fixed moment. The caller supplies it, because the system clock is not
+/// available in a browser.
 pub type Clock = fn() -> Duration;
 
-/// How the caller ends a search: by a flag, or by the time on its clock.
+/// The caller's means of ending a search: a stop flag, and the clock against which time limits are measured.
 #[derive(Clone, Copy)]
 pub struct Control<'a> {
     pub stop: &'a AtomicBool,
@@ -16,7 +17,7 @@ pub struct Control<'a> {
 }
 
 impl Control<'_> {
-    /// With a flag that nobody sets.
+    /// Creates a control whose stop flag is never set.
     pub fn new(clock: Clock) -> Self {
         static NEVER: AtomicBool = AtomicBool::new(false);
         Self { stop: &NEVER, clock }
@@ -28,11 +29,12 @@ impl Control<'_> {
     }
 }
 
-/// Counts one search's positions.
+/// Counts the positions that one search visits, and checks the search's limits at intervals.
 pub struct Budget<'a> {
     pub nodes: u64,
     pub max_nodes: u64,
-    /// Values mean nothing once this is set.
+    /// Set once a limit is reached or the search is stopped. Values that the search computes after that are
+    /// meaningless.
     pub is_spent: bool,
     deadline: Option<Duration>,
     control: Control<'a>,

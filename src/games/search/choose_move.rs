@@ -1,4 +1,4 @@
-//! Carrying out a plan: one search for one move.
+//! Runs the search that a [`Plan`] describes, to choose one move.
 
 use rand::Rng;
 use rand::seq::SliceRandom;
@@ -10,24 +10,26 @@ use super::search_result::{BEST_GUESS, CustomEvaluator, SearchedMove};
 use super::{AgentError, Control, DEFAULT_MEBIBYTES, expectimax, mcts, minimax, negamax, perft, seeded_rng};
 use crate::games::rules::{Alternating, Game, GeneralGame, Move, moves_of};
 
-/// A search to a given depth gives up after this many positions, which is about a minute at the slowest.
+/// A fixed-depth search gives up after this many positions, which take about a minute in the slowest game.
 const MAX_NODES: u64 = 500_000_000;
-/// A second or two at the slowest. It is a count and not a time, so that a seed repeats the game.
+/// The limit on positions for a search that may stop short of its depth, such as a difficulty level. It takes a second
+/// or two in the slowest game. It is a count and not a time, so that the same seed gives the same game.
 const NODES_OF_A_LEVEL: u64 = 8_000_000;
 
-/// The plan must not be `random`, and the seat must be to move.
+/// The parameters of one search for one move. The plan must not be `random`, and `seat` must be to move.
 #[derive(Clone, Copy)]
 pub struct MoveRequest<'a> {
     pub plan: Plan,
     pub seat: usize,
-    /// It decides among equal moves.
+    /// The random seed, which breaks ties between equally good moves.
     pub seed: u64,
-    /// Once it is stopped, the search returns the best move so far.
+    /// The stop flag and the clock. A search that is stopped returns the best move that it has found so far.
     pub control: Control<'a>,
 }
 
 impl<'a> MoveRequest<'a> {
-    /// With the depth or the playouts.
+    /// Returns the search's budget, and its depth or number of playouts. That number is `usual` if the plan sets no
+    /// limit, and `u32::MAX` if the plan sets a time limit.
     fn budget(&self, usual: u32) -> (Budget<'a>, u32) {
         let mut budget = Budget::new(self.control);
         let count = match self.plan.limit {
@@ -48,7 +50,8 @@ impl<'a> MoveRequest<'a> {
         (budget, count)
     }
 
-    /// A general game's options may make its usual depth far too much.
+    /// Whether running out of positions gives the best move so far, and not an error. That holds for difficulty levels,
+    /// and for expectimax at its default depth, which a game's options may make far too deep.
     fn may_end_early(&self) -> bool {
         matches!(
             (self.plan.limit, self.plan.searcher),
@@ -105,7 +108,7 @@ impl Plan {
     }
 }
 
-/// In any general game.
+/// Searches for a move in any [`GeneralGame`], by Monte Carlo tree search or by expectimax.
 pub fn in_general<G: GeneralGame>(
     game: &G,
     request: &MoveRequest<'_>,
@@ -126,7 +129,8 @@ pub fn in_general<G: GeneralGame>(
     request.unless_too_deep(choice, &budget)
 }
 
-/// In a game of two sides that take turns.
+/// Searches for a move in a game of two sides that take turns, by minimax, alpha-beta, negamax or Monte Carlo tree
+/// search.
 pub fn in_turns<G: Game>(
     position: &Alternating<G>,
     request: &MoveRequest<'_>,
@@ -137,7 +141,7 @@ pub fn in_turns<G: Game>(
     }
     let game = &position.game;
     let mut moves = moves_of(game);
-    // The first of the best moves is kept, so this varies among them.
+    // The search keeps the first of several equally good moves, so shuffling breaks ties at random.
     moves.shuffle(&mut seeded_rng(request.seed, 0));
     let (budget, depth) = request.budget(G::DEPTH.into());
     let depth = as_depth(depth);

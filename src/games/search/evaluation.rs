@@ -1,4 +1,4 @@
-//! What minimax and negamax share: the scale of values, and the leaves.
+//! The search state and the evaluation of leaf positions, which minimax and negamax share.
 
 use super::budget::Budget;
 use super::search_result::{BEST_GUESS, CustomEvaluator, WIN};
@@ -15,11 +15,12 @@ pub fn evaluator_names<G: Game>() -> Vec<&'static str> {
 
 pub struct Search<'a, G> {
     evaluator: Option<fn(&G) -> i32>,
-    /// It comes before the evaluator. It is told the position's distance from the root, and judges for the side to move.
+    /// A custom evaluator, which overrides the game's own. It gets a position and its distance in moves from the root,
+    /// and returns the value for the side to move.
     pub judge: Option<CustomEvaluator<'a, G>>,
-    /// The legal moves of each position on the way to the present one.
+    /// A stack that holds the legal moves of each position on the path from the root to the current position.
     pub moves: Vec<Move>,
-    /// How often a value was a guess rather than the end of a game.
+    /// How many values so far came from a heuristic estimate, and not from the end of a game.
     pub guesses: u64,
     pub budget: Budget<'a>,
 }
@@ -41,7 +42,8 @@ impl<'a, G: Game> Search<'a, G> {
         }
     }
 
-    /// Counts a position that is `ply` moves from the root, and gives its value if the search ends there.
+    /// Counts a visited position, `ply` moves from the root. If it is a leaf, because the game is over or the depth or
+    /// the budget is used up, returns its value for the side to move.
     #[inline(always)]
     pub fn leaf(&mut self, game: &G, depth: u8, ply: i32) -> Option<i32> {
         self.budget.count_node();

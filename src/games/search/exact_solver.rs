@@ -1,22 +1,23 @@
-//! The exact score of any [`Solvable`] position.
+//! The exact solver, which computes the score of any [`Solvable`] position.
 //!
-//! One search answers only whether the score reaches a goal, which lets alpha-beta cut off the most. Each answer
-//! narrows the bounds, and the table carries what it found to the next.
+//! Each search is a null-window search: it tests only whether the score reaches a goal, which lets alpha-beta cut off
+//! the most. Each result narrows the bounds on the score, and the transposition table carries its findings over to the
+//! next search.
 
 use std::hint::select_unpredictable;
 
 use super::budget::Budget;
-use super::score_table::{self, NOTHING, ScoreTable};
+use super::score_table::{self, ScoreTable, UNKNOWN_BOUNDS};
 use crate::games::rules::{Move, Solvable};
 
 const LIMIT: i32 = score_table::LIMIT as i32;
 
-/// What is known of a position so far.
+/// The lower and upper bounds that have been proved so far on a position's score.
 #[derive(Clone, Copy, Debug)]
 pub struct Proof {
     pub least: i32,
     pub most: i32,
-    /// It scores `least` or more.
+    /// A move that is proved to score at least `least`, if one has been found.
     pub best: Option<Move>,
 }
 
@@ -24,18 +25,19 @@ pub struct Proof {
 struct Successor<S> {
     position: S,
     chosen: Move,
-    /// The highest is tried first.
-    promise: i32,
+    /// The priority for move ordering. The successor with the highest priority is searched first.
+    priority: i32,
 }
 
 pub struct Solver<'a, 'b, S> {
     pub budget: Budget<'a>,
     table: &'b mut ScoreTable,
-    /// Those of each position on the way to the present one.
+    /// A stack that holds the successors of each position on the path from the root to the current position.
     successors: Vec<Successor<S>>,
 }
 
-/// The goal for `next` that decides whether the move to it reaches `goal`.
+/// Converts the parent position's `goal` to the goal for its successor `next`. Testing `next` against the result
+/// decides whether the move to `next` reaches `goal`.
 #[inline(always)]
 fn goal_after<S: Solvable>(next: &S, goal: i32) -> i32 {
     match next.extra_turn() {
@@ -44,7 +46,7 @@ fn goal_after<S: Solvable>(next: &S, goal: i32) -> i32 {
     }
 }
 
-/// What a score of `next` is worth to the side that moved there.
+/// Converts a score of the position `next` to a score for the side that moved to `next`.
 #[inline(always)]
 fn worth<S: Solvable>(next: &S, score: i32) -> i32 {
     match next.extra_turn() {
@@ -53,7 +55,7 @@ fn worth<S: Solvable>(next: &S, score: i32) -> i32 {
     }
 }
 
-/// The least that the move to `next` is worth, given bounds on the score there.
+/// A lower bound on the score of the move to `next`, for the side that makes it, given bounds on the score of `next`.
 #[inline(always)]
 fn least_worth<S: Solvable>(next: &S, [least, most]: [i32; 2]) -> i32 {
     worth(next, least).min(worth(next, most))
@@ -68,7 +70,8 @@ impl<'a, 'b, S: Solvable> Solver<'a, 'b, S> {
         }
     }
 
-    /// For an unfinished game. The bounds meet unless the budget is spent. `report` is called as they narrow.
+    /// Narrows the bounds on the score of an unfinished position until they meet or the budget is spent. `report` is
+    /// called after each narrowing, with the bounds and the number of positions visited.
     pub fn prove(&mut self, position: &S, mut report: impl FnMut(&Proof, u64)) -> Proof {
         let [least, most] = position.bounds(-LIMIT);
         let mut proof = Proof {
@@ -78,7 +81,7 @@ impl<'a, 'b, S: Solvable> Solver<'a, 'b, S> {
         };
         while proof.least < proof.most || proof.best.is_none() {
             let goal = Self::next_goal(&proof);
-            let (score, chosen) = self.try_successors(position, goal, NOTHING.best);
+            let (score, chosen) = self.try_successors(position, goal, UNKNOWN_BOUNDS.best);
             if self.budget.is_spent {
                 break;
             }
@@ -93,7 +96,8 @@ impl<'a, 'b, S: Solvable> Solver<'a, 'b, S> {
         proof
     }
 
-    /// Most scores lie near 0. But where quick wins score more, a far goal needs only a shallow search, so those come first.
+    /// Chooses the goal for the next null-window search. Most scores lie near 0, so the goal is usually near 0. In
+    /// games where quick wins score more, goals far from 0 come first, since they need only a shallow search.
     fn next_goal(&Proof { least, most, .. }: &Proof) -> i32 {
         let middle = least + (most - least) / 2;
         let to_exceed = match (S::QUICK_WINS_SCORE_MORE, middle > 0) {
@@ -105,7 +109,8 @@ impl<'a, 'b, S: Solvable> Solver<'a, 'b, S> {
         (least + steps.max(1) * S::STEP).min(most)
     }
 
-    /// A bound on the score: a lower one if it is `goal` or more, and otherwise an upper one.
+    /// Tests whether the position's score reaches `goal`. A result of `goal` or more is a lower bound on the score, and
+    /// a smaller result is an upper bound.
     #[inline(always)]
     fn test(&mut self, position: &S, goal: i32) -> i32 {
         self.budget.count_node();
@@ -122,12 +127,12 @@ impl<'a, 'b, S: Solvable> Solver<'a, 'b, S> {
     }
 
     fn test_without_the_table(&mut self, position: &S, goal: i32) -> i32 {
-        self.try_successors(position, goal, NOTHING.best).0
+        self.try_successors(position, goal, UNKNOWN_BOUNDS.best).0
     }
 
     fn test_with_the_table(&mut self, position: &S, goal: i32) -> i32 {
         let key = position.key();
-        let mut known = self.table.get(key).unwrap_or(NOTHING);
+        let mut known = self.table.get(key).unwrap_or(UNKNOWN_BOUNDS);
         if i32::from(known.least) >= goal {
             return known.least.into();
         }
@@ -149,7 +154,8 @@ impl<'a, 'b, S: Solvable> Solver<'a, 'b, S> {
         score
     }
 
-    /// As [`Self::test`], with the move that did best. `hint` is the low byte of a move to try first.
+    /// Searches the position's moves until one reaches `goal`. Returns a bound on the score, as [`Self::test`] does,
+    /// and the move that did best. `hint` is the low byte of a move to try first.
     #[inline(always)]
     fn try_successors(&mut self, position: &S, goal: i32, hint: u8) -> (i32, Move) {
         let first = self.successors.len();
@@ -163,7 +169,7 @@ impl<'a, 'b, S: Solvable> Solver<'a, 'b, S> {
                 self.successors.push(Successor {
                     position: next,
                     chosen,
-                    promise: select_unpredictable(chosen as u8 == hint, i32::MAX, -next.estimate()),
+                    priority: select_unpredictable(chosen as u8 == hint, i32::MAX, -next.estimate()),
                 });
             },
         );
@@ -191,7 +197,8 @@ impl<'a, 'b, S: Solvable> Solver<'a, 'b, S> {
         best
     }
 
-    /// A successor that the table already shows to be good enough saves searching any.
+    /// The best score that the table already guarantees among the successors from index `first` on, with its move. If
+    /// that score reaches the goal, no successor needs to be searched.
     #[inline(always)]
     fn best_known(&self, first: usize) -> (i32, Move) {
         let mut best = (-LIMIT, 0);
@@ -204,31 +211,33 @@ impl<'a, 'b, S: Solvable> Solver<'a, 'b, S> {
         best
     }
 
-    /// Ranks the successors anew, by a shallow search.
+    /// Recomputes the priorities of the successors from index `first` on, by a search `depth` moves deep.
     fn look_ahead(&mut self, first: usize, depth: u8) {
         for index in first..self.successors.len() {
-            let Successor { position, promise, .. } = self.successors[index];
-            if promise < i32::MAX {
-                self.successors[index].promise = -self.estimate(&position, depth, [-i32::MAX, i32::MAX]);
+            let Successor { position, priority, .. } = self.successors[index];
+            if priority < i32::MAX {
+                self.successors[index].priority = -self.estimate(&position, depth, [-i32::MAX, i32::MAX]);
             }
         }
     }
 
-    /// The earliest among equals.
+    /// Returns the successor with the highest priority from index `first` on, and marks it as tried. On a tie, the
+    /// earliest wins.
     #[inline(always)]
     fn take_most_promising(&mut self, first: usize) -> Successor<S> {
         let choices = &mut self.successors[first..];
         let mut best = 0;
         let mut highest = i32::MIN;
         for (index, choice) in choices.iter().enumerate() {
-            best = select_unpredictable(choice.promise > highest, index, best);
-            highest = highest.max(choice.promise);
+            best = select_unpredictable(choice.priority > highest, index, best);
+            highest = highest.max(choice.priority);
         }
-        choices[best].promise = i32::MIN;
+        choices[best].priority = i32::MIN;
         choices[best]
     }
 
-    /// The game's estimate after `depth` more moves, by alpha-beta.
+    /// The position's heuristic value, from an alpha-beta search `depth` moves deep with the game's estimate at the
+    /// leaves.
     fn estimate(&mut self, position: &S, depth: u8, [mut alpha, beta]: [i32; 2]) -> i32 {
         const DECIDED: i32 = 1 << 20;
         self.budget.count_node();
@@ -244,7 +253,7 @@ impl<'a, 'b, S: Solvable> Solver<'a, 'b, S> {
             self.successors.push(Successor {
                 position: next,
                 chosen,
-                promise: if depth > 1 { -next.estimate() } else { 0 },
+                priority: if depth > 1 { -next.estimate() } else { 0 },
             });
         });
         for _ in first..self.successors.len() {
@@ -261,7 +270,7 @@ impl<'a, 'b, S: Solvable> Solver<'a, 'b, S> {
         alpha
     }
 
-    /// The score after one of the position's moves, for the side that is then to move. The game may be over.
+    /// The exact score of a position for its side to move. Unlike [`Self::prove`], this also accepts a finished game.
     pub fn score(&mut self, position: &S) -> i32 {
         match position.bounds(-LIMIT) {
             [least, most] if least == most => least,
@@ -277,7 +286,7 @@ impl<'a, 'b, S: Solvable> Solver<'a, 'b, S> {
         let mut position = *start;
         let mut moves = 0;
         while !position.is_over() && !self.budget.is_spent {
-            let hint = self.table.get(position.key()).unwrap_or(NOTHING).best;
+            let hint = self.table.get(position.key()).unwrap_or(UNKNOWN_BOUNDS).best;
             let (_, best) = self.try_successors(&position, score, hint);
             let parent = position;
             parent.successors(|chosen, next| {

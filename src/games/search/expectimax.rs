@@ -1,6 +1,7 @@
-//! Expectimax: minimax in which a roll of the die is worth the mean of what it may bring.
+//! Expectimax: minimax in which a chance event, such as a roll of the die, is worth the probability-weighted mean of
+//! its outcomes.
 //!
-//! With more than two seats, it takes it that all the others play against it.
+//! With more than two seats, the search assumes that all the other seats play against the searching seat.
 
 use super::SearchResult;
 use super::budget::Budget;
@@ -8,7 +9,8 @@ use super::search_result::{CustomEvaluator, SearchedMove};
 use crate::games::rules::general::one_by_one;
 use crate::games::rules::{GeneralGame, Move, Turn};
 
-/// What the searching seat is already sure of, and what the others are.
+/// The alpha-beta window: the value that the searching seat can already guarantee, and the value to which the other
+/// seats can already hold it.
 type Window = (f64, f64);
 
 const WHOLE: Window = (-1.0, 1.0);
@@ -17,12 +19,13 @@ struct Expectimax<'a, 'b, G> {
     seat: usize,
     budget: &'a mut Budget<'b>,
     judge: CustomEvaluator<'a, G>,
-    /// The legal moves of each position on the way to the present one.
+    /// A stack that holds the legal moves of each position on the path from the root to the current position.
     moves: Vec<Move>,
     has_guessed: bool,
 }
 
-/// One depth after another, so that there is a whole answer whenever the budget is spent. Chance takes no depth.
+/// Chooses a move by iterative deepening, so that the result of the last completed depth is available whenever the
+/// budget runs out. Chance events do not count towards the depth.
 pub fn deepen<G: GeneralGame>(
     game: &G,
     seat: usize,
@@ -77,7 +80,8 @@ impl<G: GeneralGame> Expectimax<'_, '_, G> {
         self.value(&next, depth - 1, window)
     }
 
-    /// Outside the window it is only a bound.
+    /// The position's value for the searching seat. A result on or outside the edge of `window` is only a bound on the
+    /// true value.
     fn value(&mut self, game: &G, depth: u8, window: Window) -> f64 {
         self.budget.count_node();
         match one_by_one(game) {

@@ -1,7 +1,8 @@
 //! Monte Carlo tree search: play many random games, and spend more of them on the moves that do well.
 //!
-//! In a game with secrets it searches over what a seat knows. Each playout begins in a position that the searching seat
-//! imagines, and each seat has a tree of its own, which branches only on the moves that it sees.
+//! In a game with hidden information this is information-set MCTS. Each playout begins in a sampled position that is
+//! consistent with what the searching seat knows. Each seat has a tree of its own, which branches only on the moves
+//! that the seat sees.
 
 use rand::Rng;
 use rand::seq::SliceRandom;
@@ -14,30 +15,34 @@ use crate::games::rules::general::one_by_one;
 use crate::games::rules::{GeneralGame, Move, Turn};
 
 pub const USUAL_PLAYOUTS: u32 = 5000;
-/// From so many playouts on, it also avoids a move that loses to the other side's next two.
-const CAREFUL_PLAYOUTS: u32 = 1000;
-/// Each takes 24 bytes, so 48 MiB. A full tree stops growing and goes on counting.
+/// With at least this many playouts, the search also rejects a move after which the opponent can force a win within its
+/// next two moves.
+const MIN_PLAYOUTS_FOR_LOSS_CHECK: u32 = 1000;
+/// The most nodes in the search trees. Each takes 24 bytes, so 48 MiB in all. Full trees stop growing, but playouts
+/// still update their statistics.
 const MAX_NODES: usize = 1 << 21;
-/// How much it favours moves that it knows little about.
-const CURIOSITY: f32 = 2.0;
+/// The exploration constant of the upper confidence bound. A higher value favours moves with few visits.
+const EXPLORATION: f32 = 2.0;
 
-/// What leads to a node from its parent.
+/// The move or chance outcome that leads to a tree node from its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Edge {
     Move(u8, Move),
     Chance(Move),
-    /// One or more moves that the tree's seat does not see.
+    /// One or more moves that are hidden from the seat that owns the tree.
     Unseen,
 }
 
-/// No node's child is a root, so 0 stands for none.
+/// A node of a search tree. Its links are indices into the list of nodes. Index 0 means no link, since node 0 is a root
+/// and so is nobody's child or sibling.
 #[derive(Clone, Debug)]
 struct TreeNode {
     edge: Edge,
     visits: u32,
-    /// How often its move was legal when its parent chose. With secrets, that is not always.
-    offers: u32,
-    /// For the seat that made the move.
+    /// How often the node's move was legal when a move was selected at its parent. With hidden information, a move may
+    /// be legal in only some playouts.
+    availability: u32,
+    /// The mean payoff of the playouts through this node, for the seat that made the node's move.
     mean_return: f32,
     first_child: u32,
     next_sibling: u32,
@@ -45,11 +50,12 @@ struct TreeNode {
 
 struct Forest<'a, G> {
     nodes: Vec<TreeNode>,
-    /// Where the playout is in each tree.
-    places: Vec<usize>,
+    /// The index of the node that the current playout has reached in each tree.
+    current_nodes: Vec<usize>,
     path: Vec<usize>,
     moves: Vec<Move>,
-    /// For each move of the game. It is all false between two choices.
+    /// Scratch flags, indexed by move, for finding the legal moves that have no node yet. All are false between two
+    /// selections.
     is_untried: Vec<bool>,
     budget: Budget<'a>,
     rng: Pcg64Mcg,
@@ -73,7 +79,7 @@ pub fn choose<G: GeneralGame>(
     let trees = if G::HAS_SECRETS { game.seats() } else { 1 };
     let mut forest = Forest {
         nodes: vec![TreeNode::new(Edge::Unseen, 0); trees],
-        places: vec![0; trees],
+        current_nodes: vec![0; trees],
         path: Vec::new(),
         moves: Vec::new(),
         is_untried: vec![false; game.move_count().into()],
@@ -89,8 +95,8 @@ pub fn choose<G: GeneralGame>(
     }
 
     let options = options(&forest.nodes, Forest::<G>::tree_of(seat), seat, &moves);
-    let is_careful = !G::HAS_SECRETS && played >= CAREFUL_PLAYOUTS;
-    let is_safe = |option: &&Tried| !is_careful || !tactics::loses(game, seat, option.chosen, 3);
+    let is_careful = !G::HAS_SECRETS && played >= MIN_PLAYOUTS_FOR_LOSS_CHECK;
+    let is_safe = |option: &&RootMoveStats| !is_careful || !tactics::loses(game, seat, option.chosen, 3);
     let best = options.iter().find(is_safe).unwrap_or(&options[0]);
     SearchedMove {
         found: SearchResult {
@@ -102,24 +108,24 @@ pub fn choose<G: GeneralGame>(
     }
 }
 
-/// What became of a first move.
-struct Tried {
+/// The playout statistics of one move at the root.
+struct RootMoveStats {
     chosen: Move,
     visits: u32,
     mean_return: f32,
 }
 
-/// The most visited first.
-fn options(nodes: &[TreeNode], root: usize, seat: usize, moves: &[Move]) -> Vec<Tried> {
+/// The statistics of each of the root's `moves`, sorted with the most visited first.
+fn options(nodes: &[TreeNode], root: usize, seat: usize, moves: &[Move]) -> Vec<RootMoveStats> {
     let tried = |chosen: &Move| {
         let node = child(nodes, root, Edge::Move(seat as u8, *chosen)).map(|child| &nodes[child]);
-        Tried {
+        RootMoveStats {
             chosen: *chosen,
             visits: node.map_or(0, |node| node.visits),
             mean_return: node.map_or(-1.0, |node| node.mean_return),
         }
     };
-    let mut options: Vec<Tried> = moves.iter().map(tried).collect();
+    let mut options: Vec<RootMoveStats> = moves.iter().map(tried).collect();
     options.sort_by(|a, b| b.visits.cmp(&a.visits).then(b.mean_return.total_cmp(&a.mean_return)));
     options
 }
@@ -137,18 +143,18 @@ impl TreeNode {
         Self {
             edge,
             visits: 0,
-            offers: 1,
+            availability: 1,
             mean_return: 0.0,
             first_child: 0,
             next_sibling,
         }
     }
 
-    /// Its upper confidence bound.
-    fn promise(&self) -> f32 {
-        // The bits of a float are near enough to its logarithm, and far quicker.
-        let log = (self.offers as f32).to_bits() as f32 / (1 << 23) as f32 - 127.0;
-        self.mean_return + CURIOSITY * (log * std::f32::consts::LN_2 / self.visits as f32).sqrt()
+    /// The node's upper confidence bound (UCB1): its mean payoff plus a bonus for exploration.
+    fn upper_confidence_bound(&self) -> f32 {
+        // A float's bit pattern approximates its base-2 logarithm well enough, and is far quicker to compute.
+        let log = (self.availability as f32).to_bits() as f32 / (1 << 23) as f32 - 127.0;
+        self.mean_return + EXPLORATION * (log * std::f32::consts::LN_2 / self.visits as f32).sqrt()
     }
 }
 
@@ -158,7 +164,7 @@ impl<G: GeneralGame> Forest<'_, G> {
     }
 
     fn play_out(&mut self, mut game: G, seat: usize, first_moves: &[Move]) {
-        for (tree, place) in self.places.iter_mut().enumerate() {
+        for (tree, place) in self.current_nodes.iter_mut().enumerate() {
             *place = tree;
         }
         self.moves.clear();
@@ -194,13 +200,15 @@ impl<G: GeneralGame> Forest<'_, G> {
         }
     }
 
-    /// Plays the first untried one of `self.moves`, or else the most promising. Returns whether it had been tried.
+    /// Selects and plays one of `self.moves`: the first that has no node yet, or else the one with the highest upper
+    /// confidence bound. Returns whether the playout is still inside the tree, which is false after a new move or if
+    /// the trees are full.
     fn move_in_the_tree(&mut self, game: &mut G, mover: usize) -> bool {
         for chosen in &self.moves {
             self.is_untried[usize::from(*chosen)] = true;
         }
         let mut best = (f32::NEG_INFINITY, self.moves[0]);
-        let mut child = self.nodes[self.places[Self::tree_of(mover)]].first_child;
+        let mut child = self.nodes[self.current_nodes[Self::tree_of(mover)]].first_child;
         while child != 0 {
             let node = &mut self.nodes[child as usize];
             child = node.next_sibling;
@@ -208,10 +216,10 @@ impl<G: GeneralGame> Forest<'_, G> {
                 && usize::from(owner) == mover
                 && std::mem::take(&mut self.is_untried[usize::from(chosen)])
             {
-                node.offers += 1;
-                let promise = node.promise();
-                if promise > best.0 {
-                    best = (promise, chosen);
+                node.availability += 1;
+                let upper_confidence_bound = node.upper_confidence_bound();
+                if upper_confidence_bound > best.0 {
+                    best = (upper_confidence_bound, chosen);
                 }
             }
         }
@@ -223,10 +231,11 @@ impl<G: GeneralGame> Forest<'_, G> {
         was_tried && has_room
     }
 
-    /// Takes each tree one step down, by what its seat sees of this move. Returns whether they had room to.
+    /// Descends one step in each tree, along the edge for what that tree's seat sees of this move, and adds the node if
+    /// it is missing. Returns false if a node was needed and the trees are full.
     fn follow(&mut self, game: &G, mover: Option<usize>, chosen: Move) -> bool {
-        for tree in 0..self.places.len() {
-            let place = self.places[tree];
+        for tree in 0..self.current_nodes.len() {
+            let place = self.current_nodes[tree];
             let is_at_once = game.turn() == Turn::Together;
             let is_seen = !G::HAS_SECRETS || mover == Some(tree) || (!is_at_once && game.is_seen_by(mover, Some(tree)));
             let edge = match mover {
@@ -238,7 +247,7 @@ impl<G: GeneralGame> Forest<'_, G> {
             let Some(child) = child(&self.nodes, place, edge).or_else(|| self.grow(place, edge)) else {
                 return false;
             };
-            self.places[tree] = child;
+            self.current_nodes[tree] = child;
             self.path.push(child);
         }
         true

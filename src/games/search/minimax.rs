@@ -29,7 +29,8 @@ pub fn choose<G: Game>(search: &mut Search<'_, G>, game: &G, moves: &[Move], dep
     }
 }
 
-/// For the side that moves at the root. `window` holds what each side is already sure of; minimax has none.
+/// The position's minimax value for the side that moves at the root. `window` holds alpha and beta, or is `None` for
+/// plain minimax without pruning.
 fn value<G: Game>(search: &mut Search<'_, G>, game: &G, depth: u8, ply: i32, mut window: Option<(i32, i32)>) -> i32 {
     let is_our_turn = ply % 2 == 0;
     if let Some(value) = search.leaf(game, depth, ply) {
@@ -48,7 +49,7 @@ fn value<G: Game>(search: &mut Search<'_, G>, game: &G, depth: u8, ply: i32, mut
                 (alpha, beta.min(best))
             }
         });
-        // The other side has a better way than to let the game come here.
+        // Cut-off: the side that moved here has a better alternative, so the remaining moves cannot matter.
         if window.is_some_and(|(alpha, beta)| alpha >= beta) {
             break;
         }

@@ -1,4 +1,4 @@
-//! Choosing moves in any game. Nothing here reads a clock or starts a thread.
+//! The searchers, which choose moves in any game. Nothing here reads the system clock or starts a thread.
 
 mod agent;
 mod budget;
@@ -28,24 +28,24 @@ pub use transposition_table::DEFAULT_MEBIBYTES;
 use super::rules::scramble;
 use crate::message::Text;
 
-/// Why there is no agent of some name, or why it has no move.
+/// Why an agent's name could not be parsed, or why the agent could not choose a move.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum AgentError {
-    /// The name makes no sense. The text says what would.
+    /// The agent's name is invalid. The text says what would be valid.
     #[error("{}", .0.english())]
     Name(Text),
     /// The game has ended.
     #[error("the game is over")]
     GameOver,
-    /// The search, whose name this holds, would take too long.
+    /// The search would take too long. The string is the agent's name.
     #[error(
         "`{0}` cannot finish: it needs more than 500 million positions for one move. Give it less depth, or a time as in negamax:2s"
     )]
     TooDeep(String),
 }
 
-/// Each pair of numbers has a generator of its own.
+/// A deterministic random number generator. Each pair of `seed` and `number` gives a different stream.
 #[inline]
 pub fn seeded_rng(seed: u64, number: u64) -> Pcg64Mcg {
     let high = scramble(scramble(seed).wrapping_add(number));

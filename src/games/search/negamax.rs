@@ -1,7 +1,8 @@
-//! Negamax: a position is worth minus the worth of its best reply.
+//! Negamax search: a position's value is the highest of the negated values of the positions after each move.
 //!
-//! It searches one move deep, then two, and so on. Each search tries first what the last one found best, so that
-//! alpha-beta cuts off more, and whenever time runs out there is a whole answer.
+//! The search uses iterative deepening: it looks one move deep, then two, and so on. Each iteration first tries the
+//! moves that the previous one found best, so that alpha-beta cuts off more. Whenever time runs out, the result of the
+//! last completed depth is available.
 
 use super::evaluation::{INFINITY, Search, after};
 use super::search_result::{BEST_GUESS, SearchResult};
@@ -13,7 +14,8 @@ struct Negamax<'a, 'b, G> {
     table: TranspositionTable,
 }
 
-/// Calls `report` as each depth completes.
+/// Chooses among `moves` by iterative deepening up to `max_depth`. Calls `report` with the result of each completed
+/// depth.
 pub fn deepen<G: Game>(
     search: &mut Search<'_, G>,
     game: &G,
@@ -61,8 +63,9 @@ pub fn deepen<G: Game>(
     }
 }
 
-/// Moves the point from which a win or a loss is counted.
-fn recount(value: i32, moves: i32) -> i32 {
+/// Adjusts the value of a forced win or loss so that its distance is counted from a position `moves` moves later. This
+/// converts between values at the root and values in the transposition table. Heuristic values are unchanged.
+fn shift_win_distance(value: i32, moves: i32) -> i32 {
     if value.abs() > BEST_GUESS {
         value + moves * value.signum()
     } else {
@@ -71,7 +74,9 @@ fn recount(value: i32, moves: i32) -> i32 {
 }
 
 impl<G: Game> Negamax<'_, '_, G> {
-    /// The worth of the move that led to `next`. Most are worse than the first, which a narrow window shows quickly.
+    /// The value of the move that led to `next`, for the side that made it. Most moves are worse than the first, so
+    /// later moves get a quick null-window search, and a full search only if they prove better (principal variation
+    /// search).
     #[inline(always)]
     fn try_move(&mut self, next: &G, depth: u8, ply: i32, (alpha, beta): (i32, i32), is_first: bool) -> i32 {
         if let Some(value) = self.search.leaf(next, depth, ply) {
@@ -86,14 +91,15 @@ impl<G: Game> Negamax<'_, '_, G> {
         -self.value(next, depth, ply, (-beta, -alpha))
     }
 
-    /// For the side to move, in a position that is no leaf. Outside the window it is only a bound.
+    /// The value of a non-leaf position for its side to move. A result outside the alpha-beta window is only a bound on
+    /// the true value.
     fn value(&mut self, game: &G, depth: u8, ply: i32, (alpha, beta): (i32, i32)) -> i32 {
         let key = game.key();
         let guesses = self.search.guesses;
         let known = self.table.get(key);
-        // Never a deeper search's guess: the value at each depth is then the same as minimax's.
+        // Entries from a deeper search are not used, so that the value at each depth is the same as minimax's.
         if let Some(known) = known.filter(|known| known.depth == depth || (known.is_certain && known.depth < depth)) {
-            let value = recount(known.value.into(), -ply);
+            let value = shift_win_distance(known.value.into(), -ply);
             if (known.bound == Bound::AtLeast && value >= beta)
                 || (known.bound == Bound::AtMost && value <= alpha)
                 || known.bound == Bound::Exactly
@@ -142,7 +148,7 @@ impl<G: Game> Negamax<'_, '_, G> {
         let is_certain = self.search.guesses == guesses;
         self.table.insert(TranspositionEntry {
             key,
-            value: recount(value, ply) as i16,
+            value: shift_win_distance(value, ply) as i16,
             bound,
             best,
             depth,

@@ -1,6 +1,6 @@
-//! Counting sequences of moves, which checks a game's rules against published numbers.
+//! Perft: counting the possible sequences of moves, to check a game's rules against published numbers.
 //!
-//! What chance does counts as a move, and so does each seat's part in a turn at once.
+//! A chance outcome counts as a move, and so does each seat's choice in a simultaneous turn.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -10,7 +10,8 @@ use super::seeded_rng;
 use crate::games::rules::general::one_by_one;
 use crate::games::rules::{GeneralGame, Move, Turn};
 
-/// Appends what may happen next, and returns the seat that chooses among it.
+/// Appends the legal moves or chance outcomes of the next turn to `moves`. Returns the seat that is to move, or `None`
+/// for a chance event or a finished game.
 #[inline(always)]
 fn list<G: GeneralGame>(game: &G, moves: &mut Vec<Move>) -> Option<usize> {
     match one_by_one(game) {
@@ -34,7 +35,7 @@ fn after<G: GeneralGame>(game: &G, mover: Option<usize>, chosen: Move) -> G {
     next
 }
 
-/// Sequences of exactly `depth` moves. Once `stop` is set, only those counted so far.
+/// Counts the possible sequences of exactly `depth` moves. If `stop` is set, returns the partial count so far.
 pub fn count<G: GeneralGame>(game: &G, depth: u8, moves: &mut Vec<Move>, stop: &AtomicBool) -> u64 {
     if depth == 0 || stop.load(Ordering::Relaxed) {
         return (depth == 0).into();
@@ -51,7 +52,7 @@ pub fn count<G: GeneralGame>(game: &G, depth: u8, moves: &mut Vec<Move>, stop: &
     total
 }
 
-/// Roughly how many positions lie within `depth` moves, from the choices met along a few random games.
+/// Estimates how many positions lie within `depth` moves, from the branching factors along a few random games.
 pub fn estimate<G: GeneralGame>(start: &G, depth: u8) -> f64 {
     const GAMES: u64 = 16;
     let mut total = 0.0;

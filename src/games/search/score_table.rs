@@ -1,30 +1,31 @@
-//! What the exact solver knows of positions that it may reach again.
+//! The exact solver's transposition table, which caches bounds on the scores of positions that it may reach again.
 //!
-//! Waiting for memory is most of a large search's time, and most look-ups find nothing. So each entry has a one-byte tag
-//! in a list of its own, which is small enough for the processor's cache, and an entry is read only if its tag fits.
-//! For the same reason, only the table's beginning is used until that fills.
+//! A large search spends most of its time waiting for memory, and most look-ups miss. So each entry has a one-byte tag
+//! in a separate array, which is small enough for the processor's cache, and an entry is read only if its tag matches.
+//! For the same reason, only the beginning of the table is used at first, and the part in use doubles as it fills.
 
-/// A group's tags are the bytes of one `u64`.
+/// The number of entries in a group (a hash bucket). A group's eight one-byte tags fit in one `u64`.
 const SLOTS: usize = 8;
 const FIRST_GROUPS: usize = 512;
 const LOW_BITS: u64 = 0x0101_0101_0101_0101;
-/// Every tag has its top bit set, so a free slot's is 0.
+/// The mask of the top bit of each tag in a group. Every tag in use has that bit set, and a free slot's tag is 0.
 const TOP_BITS: u64 = LOW_BITS << 7;
 
-/// Beyond every score.
+/// A number larger than the magnitude of any score, which serves as infinity.
 pub const LIMIT: i8 = 125;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Knowledge {
+pub struct ScoreBounds {
     pub least: i8,
     pub most: i8,
     /// The low byte of the move that did best.
     pub best: u8,
-    /// What it would cost to find this out again.
+    /// The base-2 logarithm of the number of positions that were searched to get these bounds. Entries with the least
+    /// effort are evicted first.
     pub effort: u8,
 }
 
-pub const NOTHING: Knowledge = Knowledge {
+pub const UNKNOWN_BOUNDS: ScoreBounds = ScoreBounds {
     least: -LIMIT,
     most: LIMIT,
     best: u8::MAX,
@@ -35,21 +36,21 @@ pub const NOTHING: Knowledge = Knowledge {
 #[repr(Rust, packed(4))]
 struct ScoreEntry {
     hash: u64,
-    known: Knowledge,
+    known: ScoreBounds,
 }
 
 pub struct ScoreTable {
     tags: Vec<u64>,
     entries: Vec<[ScoreEntry; SLOTS]>,
-    /// A power of two.
+    /// How many groups, from the beginning of the table, are in use. Always a power of two.
     groups_in_use: usize,
     filled: usize,
 }
 
-/// No two keys share one. Its low bits choose the group.
+/// Hashes a position's key. The function is a bijection, so no two keys collide. The hash's low bits choose the group.
 #[inline(always)]
 fn hash(key: u64) -> u64 {
-    // A product's top bits are its best mixed.
+    // The top bits of a product are the best mixed, so the bytes are swapped to bring them to the bottom.
     key.wrapping_mul(0x9E37_79B9_7F4A_7C15).swap_bytes()
 }
 
@@ -58,7 +59,7 @@ fn tag(hash: u64) -> u64 {
     hash >> 24 & 0x7F | 0x80
 }
 
-/// The slot of the lowest byte whose top bit is set.
+/// The index of the lowest byte in `bytes` whose top bit is set, which is a slot in a group.
 #[inline(always)]
 fn first_slot(bytes: u64) -> usize {
     (bytes.trailing_zeros() as usize / 8) % SLOTS
@@ -73,7 +74,7 @@ impl ScoreTable {
             entries: vec![
                 [ScoreEntry {
                     hash: 0,
-                    known: NOTHING
+                    known: UNKNOWN_BOUNDS
                 }; SLOTS];
                 groups
             ],
@@ -107,22 +108,22 @@ impl ScoreTable {
         None
     }
 
-    /// Has the processor fetch what a look-up of this key will need, while it goes on with other work.
+    /// Loads the tags for `key` into the processor's cache, so that a later look-up does not wait for memory.
     #[inline(always)]
     pub fn prefetch(&self, key: u64) {
         std::hint::black_box(self.tags[self.group_of(hash(key))]);
     }
 
     #[inline(always)]
-    pub fn get(&self, key: u64) -> Option<Knowledge> {
+    pub fn get(&self, key: u64) -> Option<ScoreBounds> {
         let hash = hash(key);
         let group = self.group_of(hash);
         self.find(group, hash).map(|slot| self.entries[group][slot].known)
     }
 
-    /// In a full group, it replaces what was cheapest to find out.
+    /// Stores the bounds for `key`. If the key's group is full, the entry that was cheapest to compute is evicted.
     #[inline(always)]
-    pub fn insert(&mut self, key: u64, known: Knowledge) {
+    pub fn insert(&mut self, key: u64, known: ScoreBounds) {
         let hash = hash(key);
         let group = self.group_of(hash);
         let free = !self.tags[group] & TOP_BITS;
@@ -148,7 +149,7 @@ impl ScoreTable {
             .unwrap_or(0)
     }
 
-    /// Each group is split in two, by one more bit of the hash.
+    /// Doubles the part of the table that is in use. Each group is split in two by one more bit of the hash.
     #[cold]
     fn double(&mut self) {
         let half = self.groups_in_use;

@@ -18,9 +18,10 @@ const SEARCHERS: [(&str, Searcher); 7] = [
     ("ismcts", Searcher::MonteCarlo),
 ];
 const TOP_LEVEL: u32 = 6;
-/// For each level, in a game with secrets.
+/// The number of Monte Carlo playouts for each difficulty level, in games with hidden information.
 const PLAYOUTS: [u32; TOP_LEVEL as usize] = [5, 20, 100, 500, 2000, 10_000];
-/// With more moves than this, the deepest levels would keep a person waiting.
+/// A game with more distinct moves than this counts as wide. Its difficulty levels get a limit on positions, since the
+/// deepest levels would otherwise keep a person waiting.
 const WIDE_GAME: u16 = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,9 +37,10 @@ pub enum Searcher {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
     Usual,
-    /// Moves ahead, or for Monte Carlo, playouts.
+    /// A search depth in moves, or for Monte Carlo search, a number of playouts.
     Count(u32),
-    /// Moves ahead, or fewer if that would take more than a few seconds.
+    /// A difficulty level: a search depth in moves, which is cut short if reaching it would take more than a few
+    /// seconds.
     Level(u32),
     Time(Duration),
 }
@@ -50,7 +52,7 @@ pub struct Plan {
     pub evaluator: Option<&'static str>,
 }
 
-/// What a game lets a plan be.
+/// The searchers and evaluators that one game supports. It parses and validates search plans for that game.
 #[derive(Clone, Copy)]
 pub struct SupportedSearchers {
     game: &'static str,
@@ -96,7 +98,7 @@ impl SupportedSearchers {
         }
     }
 
-    /// Whom a person meets who names no opponent.
+    /// The name of the searcher that a person plays against by default.
     pub fn usual_opponent(&self) -> &'static str {
         match self.kind {
             GameKind::Alternating { .. } => "negamax",
@@ -146,14 +148,17 @@ impl SupportedSearchers {
         }
     }
 
-    /// The name of the player that really plays, if `text` names a searcher for which another stands in at this game.
+    /// If `text` names a searcher that this game replaces with another, returns the name of the plan that really plays.
+    /// Otherwise returns `None`.
     pub fn substitute_for(&self, text: &str) -> Option<String> {
         let named = Searcher::named(text.split(':').next()?)?;
         let plan = self.read(text).ok()?;
         (plan.searcher != named).then(|| plan.to_string())
     }
 
-    /// Expectimax is negamax with chance added, so each stands in for the other.
+    /// Looks up a searcher by name, and adapts it to this game. Expectimax is negamax with chance added, so each
+    /// replaces the other where the game calls for it. Games with hidden information accept only `random` and Monte
+    /// Carlo search.
     fn searcher(&self, name: &str) -> Result<Searcher, Text> {
         let searcher = Searcher::named(name).ok_or_else(|| text!("searcher.choices"))?;
         match (searcher, self.kind) {

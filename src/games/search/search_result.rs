@@ -4,15 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::games::rules::Move;
 
-/// Stands in for the game's own evaluator: what an unfinished position is worth to a seat, from -1 to 1.
+/// A function that replaces the game's own evaluator. It returns what an unfinished position is worth to a seat, from
+/// -1 to 1.
 pub type CustomEvaluator<'a, G> = &'a dyn Fn(&G, usize) -> f64;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SearchedMove {
     pub found: SearchResult,
-    /// What the search expects the seat to get, from -1 to 1.
+    /// The payoff that the search expects for the seat, from -1 to 1. `None` if the move was not searched for.
     pub value: Option<f64>,
-    /// How many playouts Monte Carlo gave each move.
+    /// The number of playouts that Monte Carlo search gave each move. Empty for the other searchers.
     pub visits: Vec<(Move, u32)>,
 }
 
@@ -29,12 +30,12 @@ impl SearchedMove {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SearchResult {
     pub best: Move,
-    /// For the side to move.
+    /// The value of the position for the side to move.
     pub value: i32,
-    /// Of the last search that was completed.
+    /// The depth, in moves, of the deepest search that was completed.
     pub depth: u8,
     pub nodes: u64,
-    /// No deeper search would change the value.
+    /// Whether the value is exact, so that no deeper search would change it.
     pub is_certain: bool,
 }
 
@@ -49,14 +50,16 @@ impl SearchResult {
         }
     }
 
-    /// In how many moves, of both sides, the game is won or lost.
+    /// The number of moves, counting both sides, until the forced win or loss that the search found. `None` if it found
+    /// neither.
     pub fn distance(&self) -> Option<i32> {
         (self.value.abs() > BEST_GUESS).then(|| WIN - self.value.abs())
     }
 }
 
-/// The value of having won. Each move that it takes costs 1, so the quickest win is the best.
+/// The value of a won position. Each move that is needed to reach the win subtracts 1, so the quickest win has the
+/// highest value.
 pub const WIN: i32 = 30_000;
 
-/// No evaluator's guess is worth more.
+/// The largest magnitude of a heuristic value. Any value beyond it is a forced win or loss.
 pub const BEST_GUESS: i32 = 10_000;

@@ -1,4 +1,4 @@
-//! The value of a position with best play.
+//! Solving a position: finding its value and its best move when both sides play their best.
 
 use std::time::Duration;
 
@@ -16,7 +16,8 @@ use crate::message::{Text, text};
 
 #[derive(Clone, Debug)]
 pub struct Task {
-    /// With this or an evaluator, the search is by depth and never exact.
+    /// The maximum search depth. If this or `evaluator` is set, the depth-limited search is used in place of the exact
+    /// solver.
     pub depth: Option<u8>,
     pub evaluator: Option<String>,
     pub time: Duration,
@@ -24,16 +25,16 @@ pub struct Task {
     pub wants_every_move: bool,
 }
 
-/// Carries a task out, on one position after another, each from an empty table.
+/// Solves positions with the settings of one [`Task`]. Each position starts with an empty transposition table.
 pub struct Solving<'a> {
     task: &'a Task,
     control: Control<'a>,
     pub report: Option<&'a mut dyn FnMut(SolveProgress)>,
-    /// It is made once, since that takes longer than most searches.
+    /// The exact solver's table. It is allocated once and reused, since allocating it takes longer than most searches.
     table: Option<ScoreTable>,
     began: Duration,
-    /// On reports.
-    spent_aside: Duration,
+    /// The time spent in the `report` callback, which does not count as search time.
+    reporting_time: Duration,
 }
 
 pub enum SolveProgress {
@@ -41,11 +42,11 @@ pub enum SolveProgress {
     Bounds { least: i32, most: i32, nodes: u64 },
 }
 
-/// For the side to move.
+/// The exact value of a position or a move, for the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum ExactScore {
-    /// 1, 0 or -1, in a game that has no score of its own.
+    /// 1 for a win, 0 for a draw or -1 for a loss, in a game that has no score of its own.
     Outcome(i32),
     Points(i32),
     ChanceOfWinning(f64),
@@ -54,17 +55,17 @@ pub enum ExactScore {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Solution {
     pub best: Move,
-    /// `None` if it is not known exactly.
+    /// The position's exact score, or `None` if the search did not determine it.
     pub score: Option<ExactScore>,
-    /// 1, 0 or -1, if it is certain.
+    /// The result for the side to move, if it is proved: 1 for a win, 0 for a draw, -1 for a loss.
     pub outcome: Option<i32>,
-    /// The evaluator's, if the outcome is not certain.
+    /// The heuristic value from the depth-limited search. Only set if the outcome is not proved.
     pub estimate: Option<i32>,
     pub depth: u8,
-    /// Of a game that is won or lost.
+    /// How many more moves the game lasts with best play. Only set for a proved win or loss.
     pub moves_to_the_end: Option<i32>,
     pub every_move: Vec<(Move, Option<ExactScore>)>,
-    /// The time ran out, or it was stopped.
+    /// Whether the search ended early, because its time ran out or it was stopped.
     pub is_cut_short: bool,
     pub nodes: u64,
     pub time: Duration,
@@ -74,7 +75,7 @@ pub struct Solution {
 pub enum SolveError {
     #[error(transparent)]
     Agent(#[from] AgentError),
-    /// The text says why not.
+    /// The position cannot be solved as requested. The text gives the reason.
     #[error("{}", .0.english())]
     Unsolvable(Text),
 }
@@ -130,17 +131,17 @@ impl<'a> Solving<'a> {
             report: None,
             table: None,
             began: Duration::ZERO,
-            spent_aside: Duration::ZERO,
+            reporting_time: Duration::ZERO,
         }
     }
 
     fn start_the_clock(&mut self) {
         self.began = (self.control.clock)();
-        self.spent_aside = Duration::ZERO;
+        self.reporting_time = Duration::ZERO;
     }
 
     fn time_taken(&self) -> Duration {
-        (self.control.clock)().saturating_sub(self.began + self.spent_aside)
+        (self.control.clock)().saturating_sub(self.began + self.reporting_time)
     }
 
     fn budget(&self) -> Budget<'a> {
@@ -149,15 +150,15 @@ impl<'a> Solving<'a> {
         budget
     }
 
-    fn tell(&mut self, progress: SolveProgress) {
+    fn report_progress(&mut self, progress: SolveProgress) {
         if let Some(report) = &mut self.report {
             let paused = (self.control.clock)();
             report(progress);
-            self.spent_aside += (self.control.clock)() - paused;
+            self.reporting_time += (self.control.clock)() - paused;
         }
     }
 
-    /// Negamax, one depth after another.
+    /// Solves a position as far as the task's depth and time allow, by negamax with iterative deepening.
     pub fn by_depth<G: Game>(&mut self, position: &Alternating<G>) -> Result<Solution, SolveError> {
         let named = self.task.evaluator.as_deref();
         let evaluator = named
@@ -169,7 +170,7 @@ impl<'a> Solving<'a> {
         self.start_the_clock();
         let mut search = Search::new(evaluator, self.budget());
         let found = negamax::deepen(&mut search, game, moves_of(game), depth, mebibytes, |found| {
-            self.tell(SolveProgress::Depth(*found));
+            self.report_progress(SolveProgress::Depth(*found));
         });
         let mut solution = Solution::by_depth(&found);
         solution.score = solution.outcome.map(ExactScore::Outcome);
@@ -186,7 +187,8 @@ impl<'a> Solving<'a> {
         Ok(solution)
     }
 
-    /// Exactly, unless the task asks for a search by depth, or the end of the game is too far away.
+    /// Solves a position of a two-sided game with the exact solver. Uses the depth-limited search instead if the task
+    /// sets a depth or an evaluator, or if the end of the game is too far away.
     pub fn in_turns<S>(&mut self, position: &Alternating<S::Game>) -> Result<Solution, SolveError>
     where
         S: Solvable<Game: Game>,
@@ -194,12 +196,13 @@ impl<'a> Solving<'a> {
         let is_by_depth = self.task.depth.is_some() || self.task.evaluator.is_some();
         if is_by_depth || !S::of(&position.game).is_within_reach() {
             let mut solution = self.by_depth(position)?;
-            // A certain win is not yet the game's own score.
+            // The depth-limited search proves only a win, a draw or a loss, and not the game's own score in points.
             solution.score = None;
             return Ok(solution);
         }
         let mut solution = self.exactly(position, |position| S::of(&position.game), |_, _| 0)?;
-        // Out of time with nothing proved, a short search by depth still gives a sound move.
+        // If the time ran out before any outcome was proved, a short depth-limited search still gives a reasonable
+        // move.
         if solution.outcome.is_none() {
             let game = &position.game;
             let mut search = Search::new(None, Budget::new(Control::new(self.control.clock)));
@@ -216,7 +219,8 @@ impl<'a> Solving<'a> {
         Ok(solution)
     }
 
-    /// `banked` is what a seat leads by already, which the solver's own scores leave out.
+    /// Solves a position of a [`GeneralGame`] with the exact solver. `banked` returns the lead in points that a seat
+    /// already has, which the solver's own scores leave out.
     pub fn in_general<S>(&mut self, game: &S::Game, banked: fn(&S::Game, usize) -> i32) -> Result<Solution, SolveError>
     where
         S: Solvable<Game: GeneralGame>,
@@ -250,7 +254,7 @@ impl<'a> Solving<'a> {
         let lead = banked(game, seat);
         let proof = solver.prove(&position, |proof, nodes| {
             let (least, most) = (lead + proof.least, lead + proof.most);
-            self.tell(SolveProgress::Bounds { least, most, nodes });
+            self.report_progress(SolveProgress::Bounds { least, most, nodes });
         });
         let moves = sorted_moves(game, seat);
         let mut solution = Solution::unknown(proof.best.unwrap_or(moves[0]));

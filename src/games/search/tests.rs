@@ -90,7 +90,8 @@ fn the_three_searchers_agree_on_seeded_positions_of_the_other_games() {
     }
 }
 
-/// Whether `side` can lose by any of its choices, against any opponent.
+/// Whether the agent called `name`, playing `side`, can lose from `board` with any of its tie-breaks, against any
+/// opponent.
 fn can_lose(board: Board, side: Mark, name: &str, seen: &mut HashSet<Board>) -> bool {
     if let Some(outcome) = board.outcome() {
         return outcome == Outcome::Loss && board.to_move() == side;
@@ -122,7 +123,7 @@ fn negamax_never_loses_moving_first_or_second_but_a_shallow_one_can() {
 
 #[test]
 fn the_quickest_win_is_taken_and_equal_moves_vary() {
-    // 13 would win too, two moves later.
+    // Playing cell 13 would win too, but two moves later.
     assert_eq!(choices("negamax", &after::<Board>("11 21 22 31")), [8].into());
     assert_eq!(choices("negamax", &Board::default()).len(), 9);
     assert_eq!(choices("negamax", &after::<Board>("11")), [4].into());
@@ -190,7 +191,7 @@ fn names_are_read_back_and_mistakes_explained() {
     assert_eq!(hopeless, Err(AgentError::TooDeep("minimax:30".to_owned())));
 }
 
-/// Each move that ends the game in the mover's favour.
+/// The moves with which the side to move wins at once.
 fn winning_moves<G: Game>(game: &G) -> Vec<Move> {
     let wins = |chosen: &Move| evaluation::after(game, *chosen).outcome() == Some(Outcome::Loss);
     moves_of(game).into_iter().filter(wins).collect()

@@ -1,10 +1,11 @@
-//! The transposition table: what negamax has found out about positions that it may reach again.
+//! The transposition table, in which negamax caches its results for positions that it may reach again.
 
 use crate::games::rules::Move;
 
-/// The most that a table grows to. While it grows, the old one, a quarter of the size, is held too.
+/// The default limit on a transposition table's size. While a table grows, the old one, a quarter of the size, is in
+/// memory too.
 pub const DEFAULT_MEBIBYTES: usize = 64;
-/// It starts small, so that a short search does not pay for clearing a large one.
+/// The initial number of entries. The table starts small, so that a short search does not pay for clearing a large one.
 const FIRST_SIZE: usize = 1024;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,12 +20,13 @@ pub enum Bound {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TranspositionEntry {
     pub key: u64,
-    /// Wins and losses count their moves from this position.
+    /// The position's value for the side to move. The distance to a win or a loss is counted from this position, not
+    /// from the root.
     pub value: i16,
     pub bound: Bound,
     pub best: Move,
     pub depth: u8,
-    /// It rests on no guess, so it holds for any greater depth too.
+    /// Whether the value depends on no heuristic estimate, so that it also holds for any greater depth.
     pub is_certain: bool,
 }
 
@@ -49,7 +51,7 @@ impl TranspositionTable {
 
     #[inline]
     fn slot(&self, key: u64) -> usize {
-        // The length is a power of two, and a product's top bits are its best mixed.
+        // The length is a power of two, so the index is the top bits of the product, which are the best mixed.
         (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - self.entries.len().trailing_zeros())) as usize
     }
 
@@ -58,7 +60,7 @@ impl TranspositionTable {
         Some(self.entries[self.slot(key)]).filter(|entry| entry.key == key && entry.bound != Bound::Empty)
     }
 
-    /// Replaces whatever is in its slot.
+    /// Stores `entry`, replacing any entry that is already in its slot.
     #[inline]
     pub fn insert(&mut self, entry: TranspositionEntry) {
         let slot = self.slot(entry.key);

@@ -1,24 +1,26 @@
-//! Tic-tac-toe's search tree, one level at a time, with what alpha-beta looks at and what it cuts off.
+//! Tic-tac-toe's search tree for "Why this move?", one level at a time. It shows which moves alpha-beta visits and
+//! which it prunes.
 
 use serde::Serialize;
 
 use crate::games::rules::{Board, Cell, Finish};
 
-/// One move from the position that was asked about.
+/// One legal move from the position that was asked about, with its value and the size of its subtree.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Branch {
     pub xy: Cell,
-    /// With best play, for the side that makes the move: 1 a win, 0 a draw, -1 a loss.
+    /// The move's result with best play, for the side that makes it: 1 for a win, 0 for a draw, -1 for a loss.
     pub value: i8,
     pub ends_the_game: bool,
-    /// How many positions lie from this move on, and how many of them alpha-beta visits: 0 if it cuts the move off.
+    /// The number of positions in this move's full subtree, including the position just after the move.
     pub positions: u32,
+    /// How many of the subtree's positions alpha-beta visits. It is 0 if alpha-beta prunes the move.
     pub visited: u32,
 }
 
-/// The moves after `path`, as a search from `root` that tries cells in reading order meets them.
-/// `None` if the path breaks the rules.
+/// Describes each legal move in the position that `path` leads to from `root`. The visit counts are those of an
+/// alpha-beta search from `root` that tries cells in reading order. Returns `None` if `path` has an illegal move.
 pub fn branches(root: Board, path: &[Cell]) -> Option<Vec<Branch>> {
     let board = follow(root, path)?;
     let mut visits = Vec::new();
@@ -57,7 +59,8 @@ fn size(board: Board) -> u32 {
     }
 }
 
-/// The value and the positions visited. Where `path` ends, it notes the positions visited under each move.
+/// An alpha-beta search, which returns the board's value for the side to move and the number of positions visited. At
+/// the position that `path` leads to, it appends to `visits` the number of positions visited under each move.
 fn search(
     board: Board,
     (mut alpha, beta): (i8, i8),

@@ -1,4 +1,4 @@
-//! Who may connect, and who may act.
+//! The web server's access control: which requests are accepted, and which clients have the teacher's rights.
 
 use std::net::IpAddr;
 
@@ -9,11 +9,12 @@ use subtle::ConstantTimeEq;
 pub struct Guard {
     own: Vec<IpAddr>,
     name: Option<String>,
-    /// `None` on loopback, where only this computer's users can connect.
+    /// The secret key that gives a client the teacher's rights. `None` if the listener is on loopback, where only this
+    /// computer's users can connect.
     key: Option<String>,
 }
 
-/// What a request says of who sends it.
+/// The keys that a request presents, and whether the request comes from a browser.
 pub struct Credentials<'a> {
     pub keys: [Option<&'a str>; 2],
     pub is_browser: bool,
@@ -33,7 +34,9 @@ impl Guard {
         self.key.as_deref()
     }
 
-    /// While there is a class, pupils may be on this very computer, so loopback alone makes nobody the teacher.
+    /// Whether a request has the teacher's rights: it presents the listener's key or `class_key`, or neither key
+    /// exists. While the workshop has a class, pupils may be using this same computer, so a connection over loopback
+    /// needs the key too.
     pub fn is_teacher(&self, shown: &Credentials<'_>, class_key: Option<&str>) -> bool {
         let is_shown = |key: &str| {
             shown
@@ -46,13 +49,15 @@ impl Guard {
         keys.peek().is_none() || keys.any(is_shown)
     }
 
-    /// At the table and in the lab. A program on this computer never needs a key for that.
+    /// Whether a request may send actions to the table and the lab. This takes the teacher's rights, except that a
+    /// program other than a browser needs no key on a loopback listener.
     pub fn may_act(&self, shown: &Credentials<'_>, class_key: Option<&str>) -> bool {
         self.is_teacher(shown, class_key.filter(|_| shown.is_browser || self.key.is_some()))
     }
 
-    /// Another site's page can reach this port through a name of its own, or directly. Host shows the one,
-    /// Origin the other. Programs send no Origin.
+    /// Checks a request's `Host` and `Origin` headers, to keep other sites' pages out. `Host` reveals a page that
+    /// reaches this port through its own domain name (DNS rebinding), and `Origin` reveals a direct cross-site request.
+    /// Programs send no `Origin`, so a request without one is accepted.
     pub fn admits(&self, headers: &HeaderMap) -> bool {
         let Some(host) = headers
             .get(header::HOST)

@@ -1,4 +1,4 @@
-//! Where the page listens.
+//! The address on which the web server listens.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::str::FromStr;
@@ -6,7 +6,8 @@ use std::{fmt, io};
 
 const USUAL_PORT: u16 = 8642;
 
-/// Either part may be left out: the host is then loopback, and the port the usual one or else any.
+/// A host and a port to listen on, either of which may be left out. The default host is loopback. The default port is
+/// 8642, or any free port if that one is taken.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ListenAddress {
     host: Option<String>,
@@ -50,7 +51,7 @@ impl fmt::Display for ListenAddress {
 }
 
 impl ListenAddress {
-    /// The host, if one was typed.
+    /// The host name or IP address, if the user gave one.
     pub fn name(&self) -> Option<&str> {
         self.host.as_deref()
     }

@@ -16,11 +16,12 @@ use crate::games::lab::view::LabViewer;
 
 const MAX_WAITING_REPLIES: usize = 8;
 
-/// What a connection has asked for in its address.
+/// The options that a WebSocket client has requested in its URL's query string.
 #[derive(Clone, Copy)]
 pub(super) struct Subscription {
     pub wants_scene: bool,
-    /// The connection gets this view of the lab only while it may act. Otherwise it is an onlooker.
+    /// The view of the lab that the client requests. The client gets that view only while it has the right to act, and
+    /// otherwise gets an onlooker's.
     pub viewer: LabViewer,
 }
 
@@ -66,7 +67,7 @@ async fn handle_action(
     reply_to: &mpsc::Sender<Utf8Bytes>,
 ) -> Result<Option<Reply>, Refusal> {
     match serde_json::from_str(typed).map_err(Refusal::bad_message)? {
-        // A whole class may ask at once, so this is kept off the thread of the match.
+        // A whole class may ask at once, so the search runs on a helper thread and not on the match's thread.
         Action::Why(question) => {
             let answer = tokio::task::spawn_blocking(move || why_this_move::answer(question)).await;
             answer.map_err(|_| Refusal::not_now())?.map(Some)

@@ -14,23 +14,25 @@ pub struct ConnectionLimit {
 
 #[derive(Default)]
 struct TakenSlots {
-    /// Each device's connections by their numbers, so the oldest comes first. Cancelling a token ends its connection.
+    /// Each device's connections, keyed by a rising serial number so that the oldest comes first. Cancelling a token
+    /// ends its connection.
     by_device: BTreeMap<IpAddr, BTreeMap<u64, CancellationToken>>,
     last_number: u64,
 }
 
-/// The seat is free again once this is dropped.
+/// One connection's slot in a [`ConnectionLimit`]. Dropping it frees the slot.
 pub struct ConnectionSlot {
-    seats: ConnectionLimit,
+    limit: ConnectionLimit,
     device: IpAddr,
     number: u64,
 }
 
-/// What happens to a new connection when the seats are full and its own device holds the most.
+/// What happens to a new connection when all slots are taken and its own device holds the most.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum WhenLargest {
     Refuse,
-    /// A whole class may share one address, so its old connections must not keep its new ones out.
+    /// Close the device's oldest connection to make room. A whole class may share one IP address, so its old
+    /// connections must not keep its new ones out.
     ReplaceOldest,
 }
 
@@ -42,7 +44,9 @@ impl ConnectionLimit {
         }
     }
 
-    /// When all seats are taken, the device that holds the most loses its oldest connection. `None` is a refusal.
+    /// Takes a slot for a new connection from `device`, or returns `None` to refuse the connection. When all slots are
+    /// taken, the device that holds the most loses its oldest connection, provided that it holds at least two more than
+    /// `device`, or is `device` and `when_largest` allows that.
     pub fn take(
         &self,
         device: IpAddr,
@@ -67,7 +71,7 @@ impl ConnectionLimit {
             .or_default()
             .insert(number, connection.clone());
         Some(ConnectionSlot {
-            seats: self.clone(),
+            limit: self.clone(),
             device,
             number,
         })
@@ -80,7 +84,7 @@ impl ConnectionLimit {
 
 impl Drop for ConnectionSlot {
     fn drop(&mut self) {
-        let mut taken = self.seats.lock();
+        let mut taken = self.limit.lock();
         if let Some(held) = taken.by_device.get_mut(&self.device) {
             held.remove(&self.number);
         }
@@ -94,11 +98,11 @@ mod tests {
 
     #[test]
     fn a_device_that_holds_every_seat_makes_way_for_the_others() {
-        let seats = ConnectionLimit::new(3);
+        let limit = ConnectionLimit::new(3);
         let connect = |device: u8, when_largest| {
             let connection = CancellationToken::new();
-            let seat = seats.take([10, 0, 0, device].into(), &connection, when_largest)?;
-            Some((connection, seat))
+            let slot = limit.take([10, 0, 0, device].into(), &connection, when_largest)?;
+            Some((connection, slot))
         };
         let held = [1, 1, 1].map(|device| connect(device, WhenLargest::Refuse).unwrap());
         assert!(connect(1, WhenLargest::Refuse).is_none());

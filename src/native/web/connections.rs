@@ -1,4 +1,5 @@
-//! Accepting connections, with a cap and time limits for plain HTTP. One that becomes a WebSocket has its own.
+//! Accepts TCP connections, and limits the number and the duration of plain HTTP ones. A connection that is upgraded to
+//! a WebSocket has separate limits.
 
 use std::collections::VecDeque;
 use std::net::IpAddr;
@@ -16,19 +17,21 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-/// A browser opens six, so this is a class and a half that all load the page at once.
+/// The most HTTP connections that may be open at once. A browser opens six, so this is enough for a class and a half
+/// that all load the page at the same time.
 const MAX_CONNECTIONS: usize = 512;
 const MAX_HEAD_BYTES: usize = 16 * 1024;
-/// For a request's head to arrive, and so also for a connection that is idle.
-const HEAD_TIME: Duration = Duration::from_secs(10);
-/// After this it takes no new request, and has as long again for the one that it has.
+/// The timeout for receiving a request's headers, which also closes an idle connection.
+const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long an HTTP connection accepts new requests. After that it gets the same time again to finish its current
+/// request.
 const LIFETIME: Duration = Duration::from_secs(30);
 
-/// Every request carries the connection that it came on, as an extension.
+/// The client's IP address and a handle to its connection. Every request carries one as an extension.
 #[derive(Clone)]
 pub struct Peer {
     pub device: IpAddr,
-    /// Cancelling it ends the connection. It is cancelled too when the listener closes.
+    /// Cancelling this token ends the connection. It is also cancelled when the listener closes.
     pub connection: CancellationToken,
 }
 
@@ -37,7 +40,8 @@ pub async fn serve(mut listener: TcpListener, router: Router, closed: Cancellati
     let mut open: VecDeque<JoinHandle<Option<()>>> = VecDeque::new();
     while let Some((stream, address)) = closed.run_until_cancelled(Listener::accept(&mut listener)).await {
         open.retain(|connection| !connection.is_finished());
-        // The oldest makes way, so whoever holds connections open cannot lock the others out.
+        // At the limit the oldest connection is closed, so that a client that holds connections open cannot lock the
+        // others out.
         if open.len() >= MAX_CONNECTIONS
             && let Some(oldest) = open.pop_front()
         {
@@ -57,7 +61,7 @@ pub async fn serve(mut listener: TcpListener, router: Router, closed: Cancellati
 }
 
 async fn serve_one(stream: TcpStream, router: Router, peer: Peer) {
-    // Without it, messages are only later.
+    // The error is ignored: without `TCP_NODELAY`, messages only arrive a little later.
     let _ = stream.set_nodelay(true);
     let routes = TowerToHyperService::new(router);
     let service = service_fn(move |mut request| {
@@ -66,14 +70,14 @@ async fn serve_one(stream: TcpStream, router: Router, peer: Peer) {
     });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
-        .header_read_timeout(HEAD_TIME)
+        .header_read_timeout(HEADER_TIMEOUT)
         .max_buf_size(MAX_HEAD_BYTES)
         .serve_connection(TokioIo::new(stream), service)
         .with_upgrades();
     let mut connection = pin!(connection);
     if timeout(LIFETIME, connection.as_mut()).await.is_err() {
         connection.as_mut().graceful_shutdown();
-        // Whether it ends or is cut off, there is nobody to tell.
+        // The result is ignored: whether the connection finishes or times out, there is nobody to report it to.
         let _ = timeout(LIFETIME, connection).await;
     }
 }

@@ -1,7 +1,8 @@
 //! The files that the page fetches or links to, apart from its own: the catalogues, the sheets, the lesson and the
 //! robots' programs. The host serves them, and `morpion handouts` writes them into the static site.
 //!
-//! The lesson and the programs have the paths that they have in the source, so that the links between them work in both.
+//! The lesson and the programs keep the paths that they have in the repository, so that the links between them work
+//! both there and when served.
 
 use std::borrow::Cow;
 
@@ -13,7 +14,8 @@ use crate::message::{Language, text};
 use crate::robots::sheet::{Page, pdf};
 use crate::robots::table::{Role, STANDALONE_DRAWER};
 
-/// It has a style sheet, and one folder of Markdown files for each language that the lesson is written in.
+/// The embedded lesson folder. It has a style sheet, and one folder of Markdown files for each language that the lesson
+/// is written in.
 static LESSON: Dir = include_dir!("$CARGO_MANIFEST_DIR/docs/lesson");
 const PAGES: [(&str, Page); 3] = [("a3", Page::A3), ("a2", Page::A2), ("a4-tiles", Page::A4Tiles)];
 
@@ -99,7 +101,7 @@ impl Handout {
     }
 }
 
-/// The page makes its language buttons from this list.
+/// The tag and the name of each language, as JSON. The page makes its language buttons from this list.
 fn language_list() -> Value {
     let name = text!("language.name");
     let entry = |language: Language| json!({ "tag": language.tag(), "name": name.get(language) });

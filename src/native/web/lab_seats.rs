@@ -1,4 +1,5 @@
-//! Who sees which of the lab's secrets, and which of its seats have a program connected.
+//! The classroom's state as each viewer of the lab may see it, and the set of lab seats to which a program is
+//! connected.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -8,14 +9,15 @@ use axum::extract::ws::Utf8Bytes;
 use crate::classroom::{Classroom, State};
 use crate::games::lab::view::LabViewer;
 
-/// The state for each viewer that may see more than an onlooker, after the onlookers' own.
+/// The classroom's state for each viewer. The onlookers' state comes first, followed by one for each viewer that may
+/// see hidden information in the lab.
 #[derive(Clone, Default, PartialEq)]
 pub struct States<T>(Vec<(LabViewer, T)>);
 
 #[derive(Clone, Default)]
 pub struct ConnectedSeats(Arc<Mutex<BTreeSet<usize>>>);
 
-/// The seat is free again once it is dropped.
+/// A connected program's exclusive claim on a seat in the lab. Dropping the claim frees the seat.
 pub struct SeatClaim(ConnectedSeats, usize);
 
 impl States<State> {
@@ -44,7 +46,8 @@ impl States<State> {
 }
 
 impl States<Utf8Bytes> {
-    /// `None` before the first.
+    /// The state's JSON for `viewer`, or the onlookers' if that viewer has none of its own. `None` until the first
+    /// state is published.
     pub fn seen_by(&self, viewer: LabViewer) -> Option<Utf8Bytes> {
         let own = self.0.iter().find(|(known, _)| *known == viewer);
         own.or(self.0.first()).map(|(_, state)| state.clone())
@@ -60,7 +63,8 @@ impl ConnectedSeats {
         self.seats().iter().copied().collect()
     }
 
-    /// `None` while another program has it, so that none can look at its opponent's secrets.
+    /// Claims `seat` for a connecting program. Returns `None` while another program holds the seat, so that no program
+    /// can see its opponent's hidden information.
     pub fn claim(&self, seat: usize) -> Option<SeatClaim> {
         let was_free = self.seats().insert(seat);
         was_free.then(|| SeatClaim(self.clone(), seat))

@@ -1,7 +1,7 @@
 //! The classroom page and its WebSocket. `docs/websocket.md` states the messages.
 //!
-//! The classroom runs on the caller's thread and only ever replaces the latest state. Each viewer's task sends
-//! whatever is latest when it can, so a slow one skips states and delays nobody.
+//! The classroom runs on the caller's thread, and publishes its state by overwriting the previous one. Each viewer's
+//! task sends the latest state whenever it can, so a slow viewer skips states and delays nobody.
 
 mod access_control;
 mod address;
@@ -41,11 +41,13 @@ use crate::classroom::storage::DataFolders;
 use crate::classroom::{Action, Classroom, Refusal, Reply, State, problem_report};
 use crate::games::players::Player;
 
-/// Teachers' connections do not count, so that a full room cannot lock them out.
+/// The most WebSocket connections from viewers. Teachers' connections do not count, so that a full room cannot lock
+/// them out.
 const MAX_VIEWERS: usize = 500;
 const WAITING_REQUESTS: usize = 64;
 
-/// The classroom's end of the page.
+/// The main loop's handle to the web server. It publishes the classroom's state, and passes the clients' actions to the
+/// classroom.
 pub struct WebPage {
     server: WebServer,
     shared: Arc<Shared>,
@@ -53,20 +55,23 @@ pub struct WebPage {
     published: Option<States<State>>,
     last_frame: Instant,
     room_watch: RoomWatch,
-    /// With an address of her own choice, the teacher has said where the page listens, and no room opens by itself.
+    /// Whether the page may be reopened to the classroom's network automatically. False if the teacher has chosen the
+    /// address on which the server listens.
     may_reopen_room: bool,
-    /// What the teacher's terminal was last told.
+    /// The class's key as [`Self::poll_news`] last saw it, so that each new key is reported to the teacher's terminal
+    /// only once.
     class_key: Option<String>,
     told_room: Option<String>,
     told_save_trouble: Option<PageWords>,
     room_failure: Option<io::Error>,
 }
 
-/// A change that the teacher's terminal tells of.
+/// A change in the web server that is reported on the teacher's terminal.
 pub enum PageNews {
-    /// A class has been opened, so only this link lets her in from now on.
+    /// The workshop has opened a class, so the teacher needs this link, which includes the class's key, to keep her
+    /// rights.
     TeachersLink(String),
-    /// The room has opened at this address, or has closed.
+    /// The page has been opened to the classroom's network at this URL, or has been closed to it (`None`).
     Room(Option<String>),
     RoomFailed(Problem),
     /// The workshop cannot write to the disk.
@@ -108,13 +113,14 @@ impl WebPage {
         Ok(page)
     }
 
-    /// Stores what the teams have yet to have stored, and fails if some of their work is lost.
+    /// Closes the page, after saving the teams' unsaved work in the workshop. Fails if some of that work could not be
+    /// saved.
     pub fn close(mut self) -> Result<(), Problem> {
         self.room_watch.room.note_quitting();
         self.shared.workshop.close().map_err(Problem::UnsavedWork)
     }
 
-    /// With the teacher's key, if one is needed.
+    /// The page's URL for the teacher, including the key if one is needed.
     pub fn url(&self) -> &str {
         &self.server.url
     }
@@ -142,7 +148,8 @@ impl WebPage {
         trouble.filter(|_| !was_told).map(PageNews::CannotSave)
     }
 
-    /// Opens the room again where the class still has `url` open, if the teacher opened it there today.
+    /// Reopens the page to the classroom's network at `url`, which pupils' browsers still have open from an earlier
+    /// run. This happens only if the teacher opened the room at that URL today.
     pub fn reopen_room(&mut self, url: &str) {
         if self.may_reopen_room {
             self.room_failure = self.room_watch.reopen(url, &mut self.server).err();
@@ -157,7 +164,8 @@ impl WebPage {
         ));
     }
 
-    /// Shows the classroom to the viewers, and waits for up to `wait` for one request to hand to the classroom.
+    /// Publishes the classroom's state to the viewers. Then waits up to `wait` for one action from a client, and hands
+    /// it to the classroom.
     pub fn serve(&mut self, classroom: &mut Classroom, has_news: bool, wait: Duration) {
         if let Err(error) = self.room_watch.step(&mut self.server) {
             self.room_failure = Some(error);
@@ -180,7 +188,7 @@ impl WebPage {
                 Err(refusal) => Some(to_json(&refusal)),
             };
             if let Some(answer) = answer {
-                // An asker that has left, or reads nothing, loses it.
+                // The answer is dropped if the client has disconnected or its queue of replies is full.
                 let _ = request.reply_to.try_send(answer);
             }
             self.publish_state(classroom);

@@ -1,4 +1,4 @@
-//! How large and how frequent one connection's messages may be.
+//! The limits on the size and the rate of one connection's incoming messages.
 
 use std::time::Instant;
 
@@ -6,7 +6,7 @@ pub const MAX_MESSAGE_BYTES: usize = 4096;
 const MESSAGES_A_SECOND: f64 = 20.0;
 const BURST: f64 = 60.0;
 
-/// How many more messages one connection may send.
+/// A rate limiter that tracks how many more messages one connection may send.
 pub struct TokenBucket {
     left: f64,
     since: Instant,

@@ -1,4 +1,4 @@
-//! Opening and closing the page's room on this computer's real networks.
+//! Opens and closes the room, which is the page's listener for pupils' devices, as this computer's networks change.
 
 use std::io;
 use std::thread::{self, JoinHandle};
@@ -11,27 +11,28 @@ use crate::classroom::room_access::Room;
 use crate::classroom::storage::room_permission::Network;
 use crate::native::network::networks;
 
-const LOOK_INTERVAL: Duration = Duration::from_secs(2);
+const SCAN_INTERVAL: Duration = Duration::from_secs(2);
 
 pub struct RoomWatch {
     pub room: Room,
-    /// A look at the networks may wait for a router, so it runs beside the match.
-    look: Option<JoinHandle<Vec<Network>>>,
-    last_look: Instant,
+    /// The thread that is listing the computer's networks, if one is running. Listing may block on a router, so it must
+    /// not run on the match's thread.
+    network_scan: Option<JoinHandle<Vec<Network>>>,
+    last_scan: Instant,
 }
 
 impl RoomWatch {
     pub fn new(room: Room) -> Self {
         Self {
             room,
-            look: None,
-            last_look: Instant::now(),
+            network_scan: None,
+            last_scan: Instant::now(),
         }
     }
 
     pub fn open(&mut self, server: &mut WebServer) -> io::Result<()> {
-        // A look that began before this would close the room for a network that has since changed.
-        self.look = None;
+        // Discard any scan in progress: its list of networks may be out of date, and would then close the room.
+        self.network_scan = None;
         self.room.open(&networks(), &ZonedDateTime::now(), server)
     }
 
@@ -43,16 +44,16 @@ impl RoomWatch {
         self.room.follow(&networks(), &ZonedDateTime::now(), server)
     }
 
-    /// Follows changes of the network and of the date. It never waits.
+    /// Closes or reopens the room when the computer's networks or the date change. This call never blocks.
     pub fn step(&mut self, server: &mut WebServer) -> io::Result<()> {
-        if let Some(look) = self.look.take_if(|look| look.is_finished()) {
-            self.last_look = Instant::now();
+        if let Some(network_scan) = self.network_scan.take_if(|network_scan| network_scan.is_finished()) {
+            self.last_scan = Instant::now();
             return self
                 .room
-                .follow(&look.join().unwrap_or_default(), &ZonedDateTime::now(), server);
+                .follow(&network_scan.join().unwrap_or_default(), &ZonedDateTime::now(), server);
         }
-        if self.room.is_wanted() && self.look.is_none() && self.last_look.elapsed() >= LOOK_INTERVAL {
-            self.look = Some(thread::spawn(networks));
+        if self.room.is_wanted() && self.network_scan.is_none() && self.last_scan.elapsed() >= SCAN_INTERVAL {
+            self.network_scan = Some(thread::spawn(networks));
         }
         Ok(())
     }

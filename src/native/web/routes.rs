@@ -1,4 +1,4 @@
-//! What is served over HTTP. The page is built into the binary and loads nothing from elsewhere.
+//! The HTTP routes. The page is built into the binary and loads nothing from other servers.
 
 use std::borrow::Cow;
 use std::io;
@@ -40,7 +40,8 @@ const HEADERS: [(header::HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-/// One listener's view of the page.
+/// The state that one listener's request handlers use: the data that all listeners share, and this listener's access
+/// control.
 struct Site {
     shared: Arc<Shared>,
     guard: Arc<Guard>,
@@ -67,7 +68,8 @@ pub(super) fn router(shared: Arc<Shared>, guard: Guard) -> Router {
     guarded(router, guard)
 }
 
-/// Turns other sites' pages away, and adds the headers that every answer has.
+/// Wraps `router` in middleware that rejects requests from other sites' pages, and adds the security and cache headers
+/// to every response.
 pub(super) fn guarded(router: Router, guard: Arc<Guard>) -> Router {
     router.layer(middleware::from_fn_with_state(guard, admit))
 }
@@ -114,7 +116,7 @@ fn media_type(path: &str) -> &'static str {
     }
 }
 
-/// In English. The handouts have every language.
+/// Serves the printable sheet as a PDF, in English. The sheets in other languages are among the [`handouts`].
 async fn sheet(Path(name): Path<String>) -> Result<impl IntoResponse, StatusCode> {
     let page = name
         .strip_suffix(".pdf")
@@ -126,7 +128,7 @@ async fn sheet(Path(name): Path<String>) -> Result<impl IntoResponse, StatusCode
     ))
 }
 
-/// Of a page at the room's address.
+/// Serves an SVG QR code for the URL at which pupils reach `page`. Responds with 404 while the room is closed.
 async fn qr_code(State(site): State<Arc<Site>>, page: &str) -> Result<impl IntoResponse, StatusCode> {
     let code = site
         .shared
@@ -144,15 +146,15 @@ async fn qr_code(State(site): State<Arc<Site>>, page: &str) -> Result<impl IntoR
 #[derive(Deserialize)]
 struct QueryParameters {
     key: Option<String>,
-    /// The class's key, for a page that holds it beside the one of its link.
+    /// The workshop class's key. A page may send it in addition to `key`, which comes from the page's link.
     class: Option<String>,
-    /// It is a team's page, and wants no more than a team may do.
+    /// If present, the client is a team's page, and gets only a team's rights whatever keys it has.
     team: Option<String>,
     scene: Option<String>,
     name: Option<String>,
-    /// It is the program at this seat of the lab.
+    /// If present, the client is the program that plays this seat in the lab.
     seat: Option<usize>,
-    /// It is the page at which people play in the lab.
+    /// If present, the client is the page on which the lab's `human` seats are played.
     people: Option<String>,
 }
 
@@ -183,7 +185,8 @@ impl Site {
     }
 }
 
-/// Answers with the message that the WebSocket would send.
+/// Handles the upload of a saved file, which the classroom then loads. The response is the JSON reply that the
+/// WebSocket would send.
 async fn load(
     State(site): State<Arc<Site>>,
     Query(parameters): Query<QueryParameters>,
@@ -193,7 +196,8 @@ async fn load(
     if !site.may_act(&parameters, &headers) {
         return (StatusCode::FORBIDDEN, "Only the teacher's link can load a file.\n").into_response();
     }
-    // One byte over the limit still gets the classroom's own words.
+    // A body that is one byte over the limit is still passed on, so that the classroom gives its own error message for
+    // it.
     let Ok(bytes) = to_bytes(body, (save_and_load::MAX_MEBIBYTES << 20) as usize + 1).await else {
         return StatusCode::PAYLOAD_TOO_LARGE.into_response();
     };
@@ -202,7 +206,7 @@ async fn load(
         bytes: bytes.into(),
     };
     let (reply_to, mut replies) = tokio::sync::mpsc::channel(1);
-    // If the queue is full, the request is dropped, and with it the wait for a reply.
+    // If the queue is full, the request is dropped. That closes the reply channel, so the client gets a 503.
     drop(site.shared.requests.try_send(ActionRequest {
         action,
         seat: None,
@@ -214,7 +218,8 @@ async fn load(
     }
 }
 
-/// It is made from the files alone, and on another thread, so that a match that is going on feels nothing.
+/// Serves the problem report as a zip file. The report is built from the stored files on a helper thread, so it does
+/// not slow a match in progress.
 async fn save_report(
     State(site): State<Arc<Site>>,
     Query(parameters): Query<QueryParameters>,
@@ -292,7 +297,7 @@ async fn connect(
         Some(None) => return (StatusCode::CONFLICT, "Another program has that seat.\n").into_response(),
         claim => claim,
     };
-    // Asked anew for each action, since opening the workshop changes who may.
+    // The right to act is checked again for each action, since opening the workshop changes who has it.
     let may_act = move || site.may_act(&parameters, &headers);
     let seat = (!may_act()).then(|| shared.seats.take(peer.device, &peer.connection, WhenLargest::Refuse));
     if matches!(seat, Some(None)) {

@@ -19,33 +19,34 @@ use crate::classroom::storage::room_permission::Network;
 use crate::native::network::own_addresses;
 
 const MAX_OPEN_FILES: u64 = 8192;
-/// For the last state to reach the viewers before the process ends.
+/// How long to wait at shutdown, so that the last state reaches the viewers before the process ends.
 const SHUTDOWN_GRACE: Duration = Duration::from_millis(200);
 
 pub struct WebServer {
-    /// With the teacher's key, if one is needed.
+    /// The page's URL for the teacher, including the key if one is needed.
     pub url: String,
     shared: Arc<Shared>,
-    /// Always there, until the drop.
+    /// The server's Tokio runtime. It is an `Option` only so that `drop` can take it.
     runtime: Option<Runtime>,
     port: u16,
-    /// The second listener, while the teacher has the room open.
+    /// The second listener, on the classroom's network. It exists while the teacher has the room open.
     room_listener: Option<Listener>,
 }
 
 struct Listener {
-    /// The address for the class, or on loopback for this computer.
+    /// The listener's URL, without a key. It is the URL for the class, unless the listener is on loopback.
     url: String,
     port: u16,
-    /// The key that lets a connection act. A listener on loopback has none.
+    /// The key that gives a connection the right to act. A listener on loopback has none.
     key: Option<String>,
     closed: CancellationToken,
     task: JoinHandle<()>,
 }
 
-/// One thread for the connections, and one for what would hold them up.
+/// Builds the web server's Tokio runtime, with one thread for the connections and one for blocking work.
 pub(super) fn runtime() -> io::Result<Runtime> {
-    // macOS allows 256, which a full room would use up, leaving none for a serial port or the journal.
+    // By default macOS allows 256 open files. A full room would use them up, leaving none for a serial port or the
+    // journal.
     rlimit::increase_nofile_limit(MAX_OPEN_FILES)?;
     tokio::runtime::Builder::new_multi_thread()
         .worker_threads(1)
@@ -54,7 +55,8 @@ pub(super) fn runtime() -> io::Result<Runtime> {
         .build()
 }
 
-/// Takes the first of `candidates` that is free. Also returns its guard, and its link with no key.
+/// Binds the first address in `candidates` that is free. Returns the listener, its access guard, and its URL without a
+/// key.
 pub(super) fn bind(
     runtime: &Runtime,
     candidates: &[SocketAddr],
@@ -90,7 +92,8 @@ impl WebServer {
         Ok(server)
     }
 
-    /// Whether the page was started on an address that the room can reach, and so is open to it for good.
+    /// Whether the server was started on an address that the classroom's network can reach, so that the room cannot be
+    /// closed.
     pub fn is_always_open(&self) -> bool {
         self.room_listener.is_none() && self.shared.room.borrow().is_some()
     }
@@ -137,7 +140,7 @@ impl RoomListener for WebServer {
             return;
         };
         listener.closed.cancel();
-        // The port is free for the next listener only once this task has ended, however it ends.
+        // Wait for the task to end, with any result, since only then is its port free for the next listener.
         let _ = self.runtime().block_on(listener.task);
         self.shared.room.send_replace(None);
     }

@@ -13,24 +13,24 @@ use crate::classroom::Action;
 use crate::classroom::play::scene::Scene;
 use crate::classroom::storage::DataFolders;
 
-/// What the classroom's thread and the server's have in common.
+/// The data that the classroom's thread shares with the web server's thread.
 pub(super) struct Shared {
     pub(super) state: watch::Sender<States<Utf8Bytes>>,
     pub(super) connected: ConnectedSeats,
     pub(super) scene: watch::Sender<Scene>,
-    /// The address for watching, once the page is open to the room.
+    /// The URL at which pupils can watch, while the page is open to the classroom's network.
     pub(super) room: watch::Sender<Option<String>>,
     pub(super) requests: mpsc::SyncSender<ActionRequest>,
     pub(super) seats: ConnectionLimit,
     pub(super) folders: DataFolders,
-    /// The doctor's latest, for a report.
+    /// The doctor's latest findings, which are included in a problem report.
     pub(super) findings: watch::Sender<Value>,
     pub(super) workshop: WorkshopThread,
 }
 
 pub(super) struct ActionRequest {
     pub(super) action: Action,
-    /// It comes from the program at this seat of the lab.
+    /// The lab seat of the program that sent the action, or `None` if the sender has not claimed a seat.
     pub(super) seat: Option<usize>,
     pub(super) reply_to: tokio::sync::mpsc::Sender<Utf8Bytes>,
 }

@@ -16,10 +16,11 @@ use crate::classroom::Refusal;
 /// A client that accepts no bytes for this long is dropped.
 const SEND_TIMEOUT: Duration = Duration::from_secs(20);
 const PING_INTERVAL: Duration = Duration::from_secs(20);
-/// Closing the TCP connection at once, with bytes unread, could lose the close frame and its reason.
+/// How long to keep the TCP connection after sending a close frame. Closing at once, with bytes unread, could lose the
+/// frame and its reason.
 const CLOSE_DELAY: Duration = Duration::from_secs(1);
 
-/// Runs until the client leaves, stalls or breaks a limit.
+/// Serves a WebSocket until the client disconnects, stalls or exceeds a limit.
 ///
 /// All waiting `messages` are sent before the client's next message is read, and the connection closes if that stream
 /// ends. `frames` are sent only when there is nothing to read, so that an animation cannot hold up a slow client's
@@ -62,7 +63,8 @@ pub(super) async fn serve<Reply: Future<Output = Option<Utf8Bytes>>>(
     }
 }
 
-/// Yields `view` of the channel's present value, and then of its latest value after each change.
+/// Turns a watch channel into a stream. It yields the result of `view` for the current value, and then for the latest
+/// value after each change.
 pub(super) fn changes<T, V>(mut receiver: watch::Receiver<T>, view: impl FnMut(&T) -> V) -> impl Stream<Item = V> {
     receiver.mark_changed();
     stream::unfold((receiver, view), |(mut receiver, mut view)| async move {

@@ -1,4 +1,4 @@
-//! The workshop's own thread, and one connection to it.
+//! The thread that runs the workshop, and the handling of each WebSocket connection to it.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
@@ -22,21 +22,24 @@ use crate::classroom::storage::{DataFolder, StorageError};
 use crate::classroom::workshop::{VisitorId, Workshop};
 use crate::native;
 
-/// The teacher's connections do not count.
+/// The most WebSocket connections to the workshop. The teacher's connections do not count.
 const MAX_VISITORS: usize = 200;
-/// A visitor gets no news while it has messages waiting, so its outbox holds one frame's news and an answer.
+/// The capacity of each visitor's queue of outgoing messages. It can be small: a visitor gets no updates while it has
+/// messages queued, so the queue holds only one round of updates and a reply.
 const WAITING_MESSAGES: usize = 16;
-/// Between two steps, so that a flood of messages does not stop the work.
+/// How many more queued requests are handled after the first, between two steps of the workshop. The limit keeps a
+/// flood of messages from starving the workshop's other work.
 const REQUESTS_AT_A_TIME: usize = 16;
 
-/// The server's end of the thread, which ends when this is dropped.
+/// The web server's handle to the workshop's thread. The thread ends when the handle is dropped.
 pub struct WorkshopThread {
     requests: mpsc::Sender<ThreadRequest>,
     status: watch::Receiver<WorkshopStatus>,
     files: WorkshopFiles,
-    /// The teacher's key while the class's own file cannot be read. Only this run's link has it.
+    /// A random key that serves as the teacher's key while the class's own file cannot be read. Only the link that this
+    /// run of Morpion prints contains it.
     stand_in_key: String,
-    /// Where teams that are still at work had the page open, before this host.
+    /// The URL at which an earlier run of Morpion served the class, if its teams are still at work.
     pub earlier_room: Option<String>,
     pub seats: ConnectionLimit,
     last_visitor: AtomicU64,
@@ -55,7 +58,8 @@ enum ThreadRequest {
         device: IpAddr,
         outbox: channel::Sender<String>,
     },
-    /// The connection reads no more until this one is answered, so the queue holds one for each.
+    /// A message from a visitor. Its connection reads nothing more until `taken` is dropped, so the request queue holds
+    /// at most one message for each connection.
     Message {
         id: VisitorId,
         typed: String,
@@ -85,7 +89,8 @@ impl WorkshopThread {
         }
     }
 
-    /// The teacher's secret, while the data folder has a class. Another host may be the one that serves that class.
+    /// The teacher's secret key, or `None` if the data folder has no class. The key is returned even if another Morpion
+    /// process is serving that class.
     pub fn key(&self) -> Option<String> {
         let stored_key = || {
             self.files
@@ -100,14 +105,14 @@ impl WorkshopThread {
         self.status.borrow().save_trouble.clone()
     }
 
-    /// Waits for the thread to store what is left.
+    /// Tells the workshop's thread to save all unsaved work and to end, and waits for the result.
     pub fn close(&self) -> Result<(), StorageError> {
         let (reply_to, reply) = mpsc::channel();
         self.send(ThreadRequest::Close(reply_to));
         reply.recv().expect("the workshop's thread ends only here")
     }
 
-    /// See [`Workshop::everyones_code`].
+    /// A zip archive with every team's code, from [`Workshop::everyones_code`]. `None` while this host serves no class.
     pub async fn everyones_code(&self) -> Option<ZipResult<Vec<u8>>> {
         let (reply_to, reply) = oneshot::channel();
         self.send(ThreadRequest::EveryonesCode(reply_to));
@@ -119,7 +124,8 @@ impl WorkshopThread {
     }
 
     fn send(&self, request: ThreadRequest) {
-        // If the thread has ended, the request's own channel closes, and with it the connection.
+        // If the thread has ended, the request is dropped. That closes any channel in the request, and so ends the
+        // connection that waits on it.
         let _ = self.requests.send(request);
     }
 
@@ -186,7 +192,8 @@ fn run(mut workshop: Workshop, requests: &mpsc::Receiver<ThreadRequest>, status:
                 ThreadRequest::Close(reply_to) => return drop(reply_to.send(workshop.save_everything())),
             }
         }
-        // Before any message, so that a key is good as soon as the teacher has it.
+        // The status is published before any message is sent, so that a new key is valid as soon as the teacher
+        // receives it.
         status.send_replace(WorkshopStatus {
             key: workshop.key().map(str::to_owned),
             save_trouble: workshop.save_trouble(),

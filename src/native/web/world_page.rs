@@ -36,20 +36,20 @@ use crate::simulator::world::World;
 const WAITING_PRESSES: usize = 8;
 
 pub struct WorldPage {
-    /// With the key for pressing buttons, if one is needed.
+    /// The page's URL, including the key that allows pressing the robots' buttons if one is needed.
     pub url: String,
     site: Arc<WorldSite>,
     presses: mpsc::Receiver<(usize, Button)>,
     last_frame: Instant,
-    /// It serves the page until it is dropped.
+    /// The Tokio runtime, which serves the page until it is dropped.
     _runtime: Runtime,
 }
 
 struct WorldSite {
     guard: Arc<Guard>,
-    /// The message about what never changes.
+    /// The JSON message that describes the fixed parts of the world: the floor, the obstacles and the robots' names.
     world: Utf8Bytes,
-    /// The floor's media type and picture.
+    /// The media type and the bytes of the floor's image, or `None` for a plain floor.
     floor: Option<(&'static str, Bytes)>,
     robot_count: usize,
     frame: watch::Sender<Utf8Bytes>,
@@ -104,7 +104,7 @@ impl WorldPage {
         })
     }
 
-    /// Only now and then does it look at the world.
+    /// Publishes the robots' current state to the viewers, at most once in each [`FRAME`] interval.
     pub fn show(&mut self, world: &World) {
         if self.last_frame.elapsed() >= FRAME {
             self.last_frame = Instant::now();

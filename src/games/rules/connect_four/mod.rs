@@ -1,4 +1,5 @@
-//! Connect Four, on seven columns of six. Each column has seven bits from the bottom up; the last stays empty.
+//! Connect Four, on seven columns of six cells. In the bitboards each column has seven bits, from the bottom up. The
+//! seventh bit always stays empty.
 
 mod solving;
 
@@ -10,14 +11,14 @@ const HEIGHT: Move = 7;
 const COLUMN: u64 = 0b11_1111;
 const BOTTOM: u64 = 0x0408_1020_4081;
 const BOARD: u64 = BOTTOM * COLUMN;
-/// The distance between neighbours upwards, along a row, and along each diagonal.
+/// The distance in bits between neighbouring cells: upwards, along a row, and along each diagonal.
 const DIRECTIONS: [Move; 4] = [1, HEIGHT, HEIGHT - 1, HEIGHT + 1];
 const CENTRE_FIRST: [Move; 7] = [3, 2, 4, 1, 5, 0, 6];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ConnectFour {
     mover: u64,
-    waiter: u64,
+    opponent: u64,
 }
 
 fn column(number: Move) -> u64 {
@@ -46,11 +47,11 @@ fn fourth_cells(discs: u64) -> u64 {
 
 impl ConnectFour {
     fn landing_cells(&self) -> u64 {
-        ((self.mover | self.waiter) + BOTTOM) & BOARD
+        ((self.mover | self.opponent) + BOTTOM) & BOARD
     }
 
     fn threats(&self, discs: u64) -> u64 {
-        fourth_cells(discs) & !(self.mover | self.waiter)
+        fourth_cells(discs) & !(self.mover | self.opponent)
     }
 
     fn weigh_threats(&self) -> i32 {
@@ -58,7 +59,7 @@ impl ConnectFour {
             let central = 3 * (discs & column(3)).count_ones() + (discs & (column(2) | column(4))).count_ones();
             (12 * self.threats(discs).count_ones() + central) as i32
         };
-        worth(self.mover) - worth(self.waiter)
+        worth(self.mover) - worth(self.opponent)
     }
 }
 
@@ -71,8 +72,9 @@ impl Game for ConnectFour {
 
     fn legal_moves(&self, moves: &mut Vec<Move>) {
         let mut open = self.landing_cells();
-        let theirs = self.threats(self.waiter);
-        // Wins, blocks, moves that hand the other side no win, and the rest.
+        let theirs = self.threats(self.opponent);
+        // The moves are ordered: wins, then blocks, then moves that do not let the opponent win just above, then the
+        // rest.
         for kind in [self.threats(self.mover), theirs, !(theirs >> 1), BOARD] {
             if open & kind != 0 {
                 moves.extend(
@@ -87,13 +89,13 @@ impl Game for ConnectFour {
 
     fn play(&mut self, chosen: Move) {
         *self = Self {
-            mover: self.waiter,
-            waiter: self.mover | self.landing_cells() & column(chosen),
+            mover: self.opponent,
+            opponent: self.mover | self.landing_cells() & column(chosen),
         };
     }
 
     fn outcome(&self) -> Option<Outcome> {
-        if has_four(self.waiter) {
+        if has_four(self.opponent) {
             Some(Outcome::Loss)
         } else {
             (self.landing_cells() == 0).then_some(Outcome::Draw)
@@ -101,7 +103,7 @@ impl Game for ConnectFour {
     }
 
     fn key(&self) -> u64 {
-        self.mover + (self.mover | self.waiter)
+        self.mover + (self.mover | self.opponent)
     }
 
     fn move_name(chosen: Move) -> String {
@@ -109,8 +111,8 @@ impl Game for ConnectFour {
     }
 
     fn picture(&self) -> Vec<String> {
-        let mut sides = [self.mover, self.waiter];
-        sides.rotate_left((self.mover | self.waiter).count_ones() as usize % 2);
+        let mut sides = [self.mover, self.opponent];
+        sides.rotate_left((self.mover | self.opponent).count_ones() as usize % 2);
         draw(7, 6, |column, row| {
             sides.map(|discs| discs >> (column * 7 + 5 - row) & 1 != 0)
         })

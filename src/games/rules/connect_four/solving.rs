@@ -1,4 +1,5 @@
-//! Connect Four for the exact solver. A win scores 22 less the winner's discs, so the quickest is the best.
+//! Connect Four for the exact solver. A win scores 22 minus the number of the winner's discs, so the quickest win
+//! scores highest.
 
 use std::hint::select_unpredictable;
 
@@ -7,14 +8,15 @@ use crate::games::rules::{Move, Solvable};
 
 const CELLS: u8 = 42;
 const MIRRORED_DISCS: u8 = 12;
-/// The first, third and fifth from the bottom.
+/// The bitmask of the first, third and fifth rows from the bottom.
 const ODD_ROWS: u64 = BOTTOM * 0b01_0101;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ConnectFourThreats {
     mover: u64,
     taken: u64,
-    /// The free cells that would win, for the side to move and for the other.
+    /// Bitboards of the free cells that would complete four in a line: first for the side to move, then for its
+    /// opponent.
     threats: [u64; 2],
     free_cells: u8,
     is_lost: bool,
@@ -26,7 +28,7 @@ impl ConnectFourThreats {
         (self.taken + BOTTOM) & BOARD
     }
 
-    /// The cells after which the other side cannot win at once.
+    /// The playable cells that do not let the opponent win on its next move.
     #[inline(always)]
     fn safe_cells(&self) -> u64 {
         let landing = self.landing_cells();
@@ -36,7 +38,7 @@ impl ConnectFourThreats {
         select_unpredictable(to_block == 0, landing, blocking) & !(self.threats[1] >> 1)
     }
 
-    /// The score of a win that ends the game after so many more moves.
+    /// The score of a win that ends the game after `moves` more moves.
     #[inline(always)]
     fn win_after(&self, moves: i32) -> i32 {
         ((i32::from(self.free_cells) - moves + 2) / 2).max(0)
@@ -54,8 +56,10 @@ impl ConnectFourThreats {
         }
     }
 
-    /// While every column has an even number of free cells, the other side can answer each disc on top of it, and so
-    /// gets every free cell of the even rows. This is the most that the side to move can then score, if it cannot win.
+    /// An upper bound on the score of the side to move, from the opponent's follow-up strategy. While every column has
+    /// an even number of free cells, the opponent can answer each disc by playing on top of it, and so gets every free
+    /// cell of the even rows. Returns `None` if that strategy is not available, or would not stop the side to move from
+    /// winning.
     #[inline(always)]
     fn most_if_followed_up(&self) -> Option<i32> {
         if self.landing_cells() & !ODD_ROWS != 0 {
@@ -71,17 +75,18 @@ impl Solvable for ConnectFourThreats {
     const QUICK_WINS_SCORE_MORE: bool = true;
 
     fn of(game: &ConnectFour) -> Self {
-        let taken = game.mover | game.waiter;
+        let taken = game.mover | game.opponent;
         Self {
             mover: game.mover,
             taken,
-            threats: [game.mover, game.waiter].map(|discs| game.threats(discs)),
+            threats: [game.mover, game.opponent].map(|discs| game.threats(discs)),
             free_cells: CELLS - taken.count_ones() as u8,
-            is_lost: has_four(game.waiter),
+            is_lost: has_four(game.opponent),
         }
     }
 
-    /// Early on, a position and its mirror image are both met, so they share one.
+    /// The position's key in the solver's table. Early in the game the search meets both a position and its mirror
+    /// image, so the two share one key.
     #[inline(always)]
     fn key(&self) -> u64 {
         let key = self.mover + self.taken;
@@ -131,8 +136,8 @@ impl Solvable for ConnectFourThreats {
         }
     }
 
-    /// The other side's threats count, and more so in its own rows: as the board fills, the side that began gets the
-    /// odd ones.
+    /// A heuristic for move ordering, which falls with each of the opponent's threats. Threats in the opponent's own
+    /// rows weigh more: as the board fills, the side that began gets the odd rows, and the other side the even rows.
     #[inline(always)]
     fn estimate(&self) -> i32 {
         let their_rows = if self.free_cells % 2 == 1 { ODD_ROWS } else { !ODD_ROWS };

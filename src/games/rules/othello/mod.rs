@@ -1,4 +1,4 @@
-//! Othello. Each side's discs are 64 bits in reading order, from a1 at the top left. Black begins.
+//! Othello. Each side's discs are a 64-bit bitboard in reading order, from a1 at the top left. Black begins.
 
 mod solving;
 
@@ -7,9 +7,10 @@ use std::cmp::Ordering;
 use super::{Evaluator, Game, Move, Outcome, bits, cell_name, draw, random_bit, scramble};
 
 const PASS: Move = 64;
-/// Without the outer columns, where a line would wrap round to the next row.
+/// The bitmask of the board without its two outer columns, where a shifted line would wrap round to the next row.
 const INNER_COLUMNS: u64 = 0x7E7E_7E7E_7E7E_7E7E;
-/// The distance between neighbours along each kind of line, and where a flipped disc can lie on it.
+/// For each of the four line directions, the distance in bits between neighbouring cells, and the bitmask of the cells
+/// where a flipped disc can lie.
 const LINES: [(u32, u64); 4] = [
     (1, INNER_COLUMNS),
     (7, INNER_COLUMNS),
@@ -18,15 +19,15 @@ const LINES: [(u32, u64); 4] = [
 ];
 const CORNERS: u64 = 0x8100_0000_0000_0081;
 const EDGES: u64 = 0xFF81_8181_8181_81FF;
-/// Each corner, with the three cells that touch it.
+/// Each corner's cell number, with the bitmask of the three cells that touch it.
 const NEIGHBOURS: [(Move, u64); 4] = [(0, 0x0302), (7, 0xC040), (56, 0x0203 << 48), (63, 0x40C0 << 48)];
 const BESIDE_CORNERS: u64 = 0x42C3_0000_0000_C342;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Othello {
     mover: u64,
-    waiter: u64,
-    /// Where the side to move can play.
+    opponent: u64,
+    /// The bitboard of the cells where the side to move can legally play.
     open: u64,
     is_blacks_turn: bool,
 }
@@ -37,14 +38,15 @@ impl Default for Othello {
     }
 }
 
-/// The unbroken runs of `through` that start beside `from`, each way along one kind of line.
+/// The unbroken runs of cells in `through` that start next to a cell in `from`, along the direction whose bit distance
+/// is `step`. Returns the runs towards higher bits, and the runs towards lower bits.
 #[inline(always)]
 fn runs(from: u64, through: u64, step: u32) -> [u64; 2] {
     let mut up = from << step & through;
     let mut down = from >> step & through;
     up |= up << step & through;
     down |= down >> step & through;
-    // A run is at most six long, and grows by two at a time from here.
+    // A run is at most six cells long. The first two are found, and each round of the loop adds two more.
     let pairs = through & through << step;
     for _ in 0..2 {
         up |= up << (2 * step) & pairs;
@@ -78,8 +80,8 @@ fn beside_free_corners(free: u64) -> u64 {
 }
 
 impl Othello {
-    /// As the public test sets write a position: 64 of `X`, `O` and `-`, a space, and the side to move.
-    /// Whatever follows is ignored. The error says what is wrong.
+    /// Parses a position in the format of the public test sets: 64 characters of `X`, `O` and `-`, a space, and the
+    /// side to move. Any further text is ignored. The error says what is wrong with the text.
     pub fn from_text(text: &str) -> Result<Self, String> {
         let text = text.trim().to_uppercase();
         let (cells, rest) = text.split_once(char::is_whitespace).unwrap_or((&text, ""));
@@ -97,42 +99,44 @@ impl Othello {
         }
     }
 
-    /// 0 for Black.
+    /// The seat of the side to move: 0 for Black, 1 for White.
     pub fn seat(&self) -> usize {
         usize::from(!self.is_blacks_turn)
     }
 
     #[inline]
-    fn new(mover: u64, waiter: u64, is_blacks_turn: bool) -> Self {
+    fn new(mover: u64, opponent: u64, is_blacks_turn: bool) -> Self {
         Self {
             mover,
-            waiter,
-            open: openings(mover, waiter),
+            opponent,
+            open: openings(mover, opponent),
             is_blacks_turn,
         }
     }
 
     fn lead_on(&self, cells: u64) -> i32 {
-        (self.mover & cells).count_ones() as i32 - (self.waiter & cells).count_ones() as i32
+        (self.mover & cells).count_ones() as i32 - (self.opponent & cells).count_ones() as i32
     }
 
     fn count_discs(&self) -> i32 {
         self.lead_on(u64::MAX)
     }
 
-    /// Corners are never lost, and a disc beside a free one gives it away. Freedom to move counts early, discs late.
+    /// Evaluates the position for the side to move. Corners score highly, since they can never be flipped, and a disc
+    /// next to a free corner is penalised, since it gives that corner away. Mobility counts most early in the game, and
+    /// the number of discs late.
     fn weigh_corners(&self) -> i32 {
-        let taken = self.mover | self.waiter;
+        let taken = self.mover | self.opponent;
         let risky = beside_free_corners(!taken);
-        let freedom = self.open.count_ones() as i32 - openings(self.waiter, self.mover).count_ones() as i32;
-        let (freedom_weight, disc_weight) = match taken.count_ones() {
+        let mobility = self.open.count_ones() as i32 - openings(self.opponent, self.mover).count_ones() as i32;
+        let (mobility_weight, disc_weight) = match taken.count_ones() {
             ..=24 => (12, -2),
             25..=50 => (10, 0),
             _ => (6, 8),
         };
         120 * self.lead_on(CORNERS) - 25 * self.lead_on(risky & EDGES) - 50 * self.lead_on(risky & !EDGES)
             + 4 * self.lead_on(EDGES & !risky)
-            + freedom_weight * freedom
+            + mobility_weight * mobility
             + disc_weight * self.count_discs()
     }
 }
@@ -154,12 +158,12 @@ impl Game for Othello {
 
     fn play(&mut self, chosen: Move) {
         let disc = 1u64.unbounded_shl(chosen.into());
-        let flips = flips(disc, self.mover, self.waiter);
-        *self = Self::new(self.waiter & !flips, self.mover | flips | disc, !self.is_blacks_turn);
+        let flips = flips(disc, self.mover, self.opponent);
+        *self = Self::new(self.opponent & !flips, self.mover | flips | disc, !self.is_blacks_turn);
     }
 
     fn outcome(&self) -> Option<Outcome> {
-        (self.open == 0 && openings(self.waiter, self.mover) == 0).then(|| match self.count_discs().cmp(&0) {
+        (self.open == 0 && openings(self.opponent, self.mover) == 0).then(|| match self.count_discs().cmp(&0) {
             Ordering::Less => Outcome::Loss,
             Ordering::Equal => Outcome::Draw,
             Ordering::Greater => Outcome::Win,
@@ -167,7 +171,7 @@ impl Game for Othello {
     }
 
     fn key(&self) -> u64 {
-        scramble(self.mover) ^ self.waiter
+        scramble(self.mover) ^ self.opponent
     }
 
     fn move_name(chosen: Move) -> String {
@@ -180,9 +184,9 @@ impl Game for Othello {
 
     fn picture(&self) -> Vec<String> {
         let sides = if self.is_blacks_turn {
-            [self.mover, self.waiter]
+            [self.mover, self.opponent]
         } else {
-            [self.waiter, self.mover]
+            [self.opponent, self.mover]
         };
         draw(8, 8, |column, row| {
             sides.map(|discs| discs >> (row * 8 + column) & 1 != 0)

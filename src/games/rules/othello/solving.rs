@@ -6,10 +6,11 @@ use crate::games::rules::{Game, Move, Solvable, bits};
 const TOP_AND_BOTTOM: u64 = 0xFF00_0000_0000_00FF;
 const QUADRANTS: [u64; 4] = [0x0F0F_0F0F, 0xF0F0_F0F0, 0x0F0F_0F0F << 32, 0xF0F0_F0F0 << 32];
 
-/// Below this many free cells, only the other side's choice of moves is worth counting.
+/// With fewer free cells than this, the move-ordering estimate counts only the legal moves of the side to move, since
+/// the other terms are not worth their cost.
 const FEWEST_FOR_A_FULL_ESTIMATE: i32 = 9;
 
-/// The cells that touch any of these.
+/// The given cells together with all their neighbours, diagonal ones included.
 fn around(cells: u64) -> u64 {
     let row = cells | (cells << 1 & !0x0101_0101_0101_0101) | (cells >> 1 & !0x8080_8080_8080_8080);
     row | row << 8 | row >> 8
@@ -19,8 +20,8 @@ fn count(cells: u64) -> i32 {
     cells.count_ones() as i32
 }
 
-/// Those of `discs` that can never be flipped, as far as is quick to see: along each of its four lines, such a disc has
-/// the border or another of them beside it, or the line is full.
+/// A quick, conservative subset of the `discs` that can never be flipped. A disc counts as stable if, along each of its
+/// four lines, it is next to the border or to another stable disc, or the line is full.
 fn stable(discs: u64, free: u64) -> u64 {
     let lines = [(1, !INNER_COLUMNS), (8, TOP_AND_BOTTOM), (7, EDGES), (9, EDGES)];
     let safe = lines.map(|(step, border)| {
@@ -43,7 +44,7 @@ fn stable(discs: u64, free: u64) -> u64 {
 
 impl Othello {
     fn free(&self) -> u64 {
-        !(self.mover | self.waiter)
+        !(self.mover | self.opponent)
     }
 
     fn final_score(&self) -> i32 {
@@ -51,20 +52,22 @@ impl Othello {
         lead + lead.signum() * count(self.free())
     }
 
-    /// Of a board with one free cell, which the other side takes if the side to move cannot.
+    /// The final score for the side to move, on a board with exactly one free cell. The opponent plays that cell if the
+    /// side to move cannot.
     #[inline]
     fn score_of_the_last_cell(&self) -> i32 {
         let lead = 2 * count(self.mover) - 63;
         if self.open != 0 {
-            return lead + 1 + 2 * count(flips(self.free(), self.mover, self.waiter));
+            return lead + 1 + 2 * count(flips(self.free(), self.mover, self.opponent));
         }
-        match flips(self.free(), self.waiter, self.mover) {
+        match flips(self.free(), self.opponent, self.mover) {
             0 => lead + lead.signum(),
             lost => lead - 1 - 2 * count(lost),
         }
     }
 
-    /// The free cells in the quarters of the board that have an odd number of them. Who plays there may have the last word.
+    /// The free cells in those quadrants of the board that have an odd number of free cells. They are searched first,
+    /// because the side that plays there may get the quadrant's last move (parity).
     fn odd_cells(&self) -> u64 {
         let free = QUADRANTS.map(|quadrant| quadrant & self.free());
         free.into_iter().filter(|cells| count(*cells) % 2 == 1).sum()
@@ -104,10 +107,10 @@ impl Solvable for Othello {
         if self.is_over() {
             return [self.final_score(); 2];
         }
-        // Few discs are stable while many cells are free.
-        let is_goal_high = goal > 2 * count(free) - 16 && goal > 64 - 2 * count(self.waiter);
+        // Stable discs are counted only if they may rule out the goal. Few discs are stable while many cells are free.
+        let is_goal_high = goal > 2 * count(free) - 16 && goal > 64 - 2 * count(self.opponent);
         if is_goal_high && count(free) > 3 {
-            return [-64, 64 - 2 * count(stable(self.waiter, free))];
+            return [-64, 64 - 2 * count(stable(self.opponent, free))];
         }
         [-64, 64]
     }
@@ -123,16 +126,17 @@ impl Solvable for Othello {
         }
     }
 
-    /// The weights are those that searched the fewest positions in the easier of the FFO tests.
+    /// A heuristic for move ordering, based on mobility, corners and edges. The weights are those with which the solver
+    /// searched the fewest positions in the easier of the FFO endgame tests.
     #[inline]
     fn estimate(&self) -> i32 {
         let free = self.free();
-        let freedom = |open: u64| count(open) + count(open & CORNERS);
+        let mobility = |open: u64| count(open) + count(open & CORNERS);
         if count(free) < FEWEST_FOR_A_FULL_ESTIMATE {
-            return freedom(self.open);
+            return mobility(self.open);
         }
         let risky = beside_free_corners(free);
-        8 * freedom(self.open) - 4 * freedom(openings(self.waiter, self.mover)) + 27 * self.lead_on(CORNERS)
+        8 * mobility(self.open) - 4 * mobility(openings(self.opponent, self.mover)) + 27 * self.lead_on(CORNERS)
             - 13 * self.lead_on(risky & !EDGES)
             - 3 * self.lead_on(around(free))
             + 2 * self.lead_on(EDGES & !risky)
