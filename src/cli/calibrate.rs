@@ -1,4 +1,4 @@
-//! `morpion calibrate`
+//! `morpion calibrate`: measures the drawer's speed, wheel base and ground sensors, and stores the calibration.
 
 use std::io::IsTerminal;
 use std::path::Path;
@@ -40,7 +40,7 @@ pub struct Arguments {
     /// For a repeatable simulated run
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// The simulator's pace
+    /// The simulation's speed, as a multiple of real time
     #[arg(long, value_name = "FACTOR|max", default_value = "max")]
     speed: Speed,
     #[command(flatten)]
@@ -55,7 +55,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         Some(name) => name.clone(),
         None => folder.free_calibration_name(&RobotName::default())?,
     };
-    // Better to learn now than in a minute that the result cannot be stored.
+    // Fail now if the result cannot be stored, rather than after a minute of measuring.
     folder.calibration_path(&name)?;
     let mut connection = connect(arguments)?;
     interrupt::catch()?;
@@ -79,16 +79,17 @@ fn connect(arguments: &Arguments) -> Result<Connection, Failure> {
     connect_on_the_sheet(arguments.drawer.as_ref().unwrap_or(&Target::ONLY_THYMIO), arguments.yes)
 }
 
-/// Measures the drawer that a match is about to use, and returns the name under which its figures are stored.
+/// Calibrates the drawer that a match is about to use, and returns the name under which the calibration is stored.
 pub fn for_a_match(drawer: Option<&Target>, is_unattended: bool, folder: &DataFolder) -> Result<RobotName, Failure> {
-    // Another Morpion may be playing with these robots.
+    // Lock the data folder, because another Morpion process may be playing with these robots.
     let _lock = folder.lock()?;
     tell(translate!("calibration.needed_for_match"));
     let drawer = match drawer {
         Some(drawer) => drawer.clone(),
         None => robot_prompts::one_robot(Role::Drawer, &mut native::connect(&[])?)?,
     };
-    // With nobody there the pen stays in, which does little harm: the tour keeps it on a black line.
+    // In an unattended run nobody takes the pen out. That does little harm, because the calibration's route keeps the
+    // pen on a black line.
     let is_attended = !is_unattended && std::io::stdin().is_terminal();
     let mut connection = if is_attended {
         connect_on_the_sheet(&drawer, false)?
@@ -105,20 +106,22 @@ pub fn for_a_match(drawer: Option<&Target>, is_unattended: bool, folder: &DataFo
     Ok(name)
 }
 
-/// Asks people to stand the drawer on its start mark, and waits for Enter unless it `is_ready`.
+/// Asks the user to take the pen out and put the drawer on its start mark, waits for Enter unless `is_ready` is set,
+/// and connects to the drawer.
 pub fn connect_on_the_sheet(drawer: &Target, is_ready: bool) -> Result<Connection, Failure> {
     let targets = [drawer.clone()];
-    // A wrong target is better heard of before anyone has set the robot up.
-    compile::meet(&mut native::connect(&targets)?, &targets[0])?;
+    // Try the target first, so that a wrong one is reported before anyone has set the robot up.
+    compile::describe_with_notice(&mut native::connect(&targets)?, &targets[0])?;
     tell(translate!("calibration.pen_out"));
     if !is_ready {
         confirm(translate!("calibration.press_enter"))?;
     }
-    // The port was closed meanwhile, so a robot that was unplugged on its way to the sheet has kept its name.
+    // The port was closed during the wait, so a robot that was unplugged to be carried to the sheet still has the same
+    // port name.
     Ok(native::connect(&targets)?)
 }
 
-/// Leaves the motors stopped.
+/// Runs the calibration with a progress bar, and returns the measurements. The motors are stopped when it returns.
 pub fn measure(connection: &mut Connection, folder: &DataFolder) -> Result<Calibration, Failure> {
     let bar = progress_bar(100);
     let mut run = CalibrationRun::begin(folder);

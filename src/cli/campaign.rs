@@ -1,4 +1,4 @@
-//! `morpion campaign`
+//! `morpion campaign`: plays many simulated matches with injected faults, and reports those that went wrong.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -18,10 +18,11 @@ use crate::campaign::{Findings, named_disturbances, random_lesson, term};
 use crate::classroom::problem::{CommandProblem, UsageProblem};
 use crate::robots::table::{Cause, Programs};
 
-/// How many of the matches that went wrong are listed for people.
+/// The most failed matches that the text output lists.
 const LISTED: usize = 20;
 const USUAL_INTERVAL_MS: u64 = 50;
-/// Each try of this sweep begins again at the welcome, and so takes much longer.
+/// The default time between two moments of a `--setup` sweep. It is longer than for other sweeps, because each attempt
+/// starts again from the welcome screen and so takes much longer.
 const SETUP_INTERVAL_MS: u64 = 500;
 
 #[derive(clap::Args)]
@@ -30,10 +31,11 @@ const SETUP_INTERVAL_MS: u64 = 500;
   MORPION_LOG=info morpion campaign --sweep --act NAME --at SECONDS
   MORPION_LOG=info morpion campaign --terms 1 --seed N")]
 pub struct Arguments {
-    /// How many matches, each with robots, faults and hands of its own
+    /// How many matches to play, each with its own random robots, faults and human actions
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
     matches: u64,
-    /// Play this many school terms in place of single matches: many lessons each, with restarts and accidents between them
+    /// Play this many school terms in place of single matches: many lessons each, with restarts and accidents between
+    /// them
     #[arg(long, value_name = "N", conflicts_with_all = ["matches", "programs", "standalone", "sweep"], value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
     terms: Option<u64>,
     /// The seed of the first match or term
@@ -45,16 +47,16 @@ pub struct Arguments {
     /// Flash the robots, and let them play with no host
     #[arg(long)]
     standalone: bool,
-    /// Take one match, and try every act at every moment of it
+    /// Take one match, and try every disturbance (act) at every moment of it
     #[arg(long, conflicts_with = "matches")]
     sweep: bool,
-    /// Sweep setting up from the page, up to the first mark, in place of a match
+    /// Sweep the setup on the page, up to the first mark, in place of a match
     #[arg(long, requires = "sweep", conflicts_with_all = ["matches", "standalone"])]
     setup: bool,
     /// The milliseconds from one moment of the sweep to the next [default: 50, or 500 with --setup]
     #[arg(long, value_name = "MS", requires = "sweep", conflicts_with = "matches", value_parser = clap::value_parser!(u64).range(10..=600_000))]
     every: Option<u64>,
-    /// Try only this act
+    /// Try only this disturbance
     #[arg(long, value_name = "NAME", requires = "sweep", conflicts_with = "matches", value_parser = act_names())]
     act: Vec<String>,
     /// Try only the first moment from this time on
@@ -80,9 +82,9 @@ struct CampaignSummary {
     /// How many matches stopped for each cause.
     stopped: BTreeMap<Cause, usize>,
     abandoned: usize,
-    /// Matches with a mark that is in its cell but illegible.
+    /// The number of matches with a mark that is in the right cell but illegible.
     illegible: usize,
-    /// By seed, or by act and moment.
+    /// What went wrong in each failed match, keyed by the match's seed or, in a sweep, by its disturbance and time.
     wrong: BTreeMap<String, String>,
 }
 
@@ -194,7 +196,7 @@ fn show(summary: &CampaignSummary, arguments: &Arguments) -> Result<(), Failure>
     if *mild > 0 {
         print(format_args!("{mild:>7} had lost frames and infrared faults alone"))?;
     }
-    // With no host, only the drawer's light tells of a stop.
+    // Stops are not counted for standalone robots: with no host, only the drawer's light shows a stop.
     if !arguments.standalone && arguments.terms.is_none() {
         print(format_args!("{unstopped:>7} never stopped"))?;
         for (cause, matches) in stopped {

@@ -39,7 +39,7 @@ impl Common {
         OutputFile::new(path, kind, self.force)
     }
 
-    /// The file of an optional output, once it is known that the file can be written.
+    /// Returns the output file for an optional path, after checking that the file can be written.
     pub(super) fn checked_output(&self, path: Option<&Path>, kind: OutputKind) -> Result<Option<OutputFile>, Failure> {
         path.map(|path| self.output(path, kind).check()).transpose()
     }

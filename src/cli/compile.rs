@@ -1,4 +1,4 @@
-//! `morpion compile`
+//! `morpion compile`: compiles an Aseba program for a Thymio. Other commands share its helpers.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -26,7 +26,8 @@ use crate::robots::table::is_ours;
 use crate::robots::transport::Connection;
 use crate::robots::transport::target::Target;
 
-/// For a robot that goes on answering, and is never seen to stop.
+/// The timeout for checking and stopping a robot's current program. It applies to a robot that keeps answering but
+/// whose program is never seen to stop.
 const LONGEST_VETTING: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
@@ -44,7 +45,7 @@ pub struct Arguments {
     target: Option<Target>,
 }
 
-/// Waits for the description of the connection's first node, and stops any foreign program on it.
+/// Waits for the description of the connection's first node, and stops any program on it that is not Morpion's.
 pub fn describe(connection: &mut Connection, place: &str) -> Result<Description, Failure> {
     let mut vetting_since = None;
     loop {
@@ -64,8 +65,9 @@ pub fn describe(connection: &mut Connection, place: &str) -> Result<Description,
     }
 }
 
-/// The same, for a command that loads no program at once, and so leaves the robot looking switched off.
-pub fn meet(connection: &mut Connection, target: &Target) -> Result<Description, Failure> {
+/// Like [`describe`], but if a program was stopped, also tells the user why the robot's lights went out. It is for
+/// commands that do not load a program straight away, and so leave the robot looking switched off.
+pub fn describe_with_notice(connection: &mut Connection, target: &Target) -> Result<Description, Failure> {
     let node = describe(connection, &target.to_string())?;
     if connection.bus.sessions[0].has_stopped_foreign_program() {
         tell_note(&Notice::LightsGoOut);
@@ -90,11 +92,11 @@ fn refuse(error: ProgramError, common: &Common) -> Failure {
     CommandProblem::Mistake(error).into()
 }
 
-/// Compiles a user's program, and tells of what will not work on this node.
+/// Compiles a user's program for `node`, and prints the compiler's warnings.
 pub fn compile_for(node: &Description, file: &ProgramFile, common: &Common) -> Result<Compiled, Failure> {
     let compiled = file.compile(node).map_err(|error| refuse(error, common))?;
-    for doubt in &compiled.warnings {
-        tell(translated(&warning().colon(file.locate(doubt).report())));
+    for compiler_warning in &compiled.warnings {
+        tell(translated(&warning().colon(file.locate(compiler_warning).report())));
     }
     Ok(compiled)
 }
@@ -102,7 +104,7 @@ pub fn compile_for(node: &Description, file: &ProgramFile, common: &Common) -> R
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let file = read_program(&arguments.file, arguments.node.as_deref(), common)?;
     let node = match &arguments.target {
-        Some(target) => meet(&mut native::connect(std::slice::from_ref(target))?, target)?,
+        Some(target) => describe_with_notice(&mut native::connect(std::slice::from_ref(target))?, target)?,
         None => arguments.firmware.description(),
     };
     let compiled = compile_for(&node, &file, common)?;

@@ -1,4 +1,4 @@
-//! What commands share while they run: printing, asking for Enter, a progress bar, threads and Ctrl-C.
+//! Helpers that commands share: printing, waiting for Enter, progress bars, thread pools and checking for Ctrl-C.
 
 use std::io::Write;
 
@@ -7,14 +7,15 @@ use super::output_streams::{Stream, tell};
 use crate::classroom::problem::CommandProblem;
 use crate::native::interrupt;
 
-/// Prints a line of the result. Unlike `println!`, it fails rather than panics, so that motors still get stopped.
+/// Prints a line on standard output. Unlike `println!`, it returns an error instead of panicking, so that the caller
+/// can still stop the motors.
 pub(super) fn print(line: impl std::fmt::Display) -> Result<(), Failure> {
     Stream::Output
         .write_all(format!("{line}\n").as_bytes())
         .map_err(Failure::of_output)
 }
 
-/// Ends a command whose work a signal has cut short.
+/// Returns an error if Ctrl-C or another termination signal has been received.
 pub(super) fn fail_if_interrupted() -> Result<(), Failure> {
     if interrupt::is_raised() {
         return Err(CommandProblem::Interrupted.into());
@@ -24,7 +25,7 @@ pub(super) fn fail_if_interrupted() -> Result<(), Failure> {
 
 pub(super) fn confirm(prompt: String) -> Result<(), Failure> {
     tell(prompt);
-    // A caught Ctrl-C does not end a read, so another thread does the reading.
+    // Once Ctrl-C is caught, it does not interrupt a blocking read, so the read happens on another thread.
     let reader = std::thread::spawn(|| std::io::stdin().read_line(&mut String::new()));
     while !reader.is_finished() {
         fail_if_interrupted()?;
@@ -36,7 +37,7 @@ pub(super) fn confirm(prompt: String) -> Result<(), Failure> {
     }
 }
 
-/// With one thread for each core, unless a number is given.
+/// Builds a thread pool with the given number of threads, or by default one for each core.
 pub(super) fn thread_pool(threads: Option<u16>) -> std::io::Result<rayon::ThreadPool> {
     rayon::ThreadPoolBuilder::new()
         .num_threads(threads.map_or(0, usize::from))

@@ -1,4 +1,4 @@
-//! `morpion doctor`
+//! `morpion doctor`: lists the connected robots, and diagnoses problems with them.
 
 use super::common_options::Common;
 use super::console::print;

@@ -1,4 +1,4 @@
-//! How a command ends badly: a problem's cause and cure, and the exit status.
+//! Reports a command's failure: prints the problem's cause and remedy, and chooses the exit status.
 
 use std::io;
 use std::process::ExitCode;
@@ -12,7 +12,8 @@ use crate::message::{Text, text};
 #[derive(Debug)]
 pub enum Failure {
     Problem(Box<Problem>),
-    /// All has been said, or nobody is left to hear it.
+    /// The command fails without a further message, because the failure was already reported or the output pipe is
+    /// closed.
     Silent,
 }
 
@@ -35,7 +36,7 @@ fn tell_problem(label: &Text, problem: &Problem) {
 
 impl Failure {
     pub fn of_output(error: io::Error) -> Self {
-        // A reader such as `head` that has seen enough needs no message.
+        // A broken pipe means that a reader such as `head` has read all that it wants, so no message is needed.
         if error.kind() == io::ErrorKind::BrokenPipe {
             Self::Silent
         } else {
@@ -49,7 +50,7 @@ impl Failure {
         };
         tell_error(&problem);
         match *problem {
-            // As clap does for the mistakes that it finds.
+            // Usage errors exit with status 2, like the errors that clap finds itself.
             Problem::Usage(_) | Problem::Lab(LabProblem::Agent(AgentError::Name(_))) => ExitCode::from(2),
             _ => ExitCode::FAILURE,
         }

@@ -1,4 +1,4 @@
-//! `morpion flash`
+//! `morpion flash`: stores the programs in the robots' flash memory, so that they can play without a computer.
 
 use std::path::{Path, PathBuf};
 
@@ -82,7 +82,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 
     let given = [&arguments.master, &arguments.drawer];
     if let [Some(master), Some(drawer)] = given {
-        options::check_apart(master, drawer)?;
+        options::check_distinct(master, drawer)?;
     }
     if arguments.erase {
         tell(translate!("flashing.warning_erase"));
@@ -92,7 +92,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     if !arguments.yes && std::io::IsTerminal::is_terminal(&std::io::stdin()) {
         confirm(translate!("flashing.press_enter"))?;
     }
-    // The measuring can fail, so it comes before anything is written wherever the drawer is known by then.
+    // Calibration can fail, so if the drawer's target is already known, calibrate before flashing either robot.
     if let Some(drawer) = arguments.drawer.as_ref().filter(|_| std::mem::take(&mut must_measure)) {
         programs = measured(programs, drawer, &folder)?;
     }
@@ -100,7 +100,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let mut connection = native::connect(&[])?;
     let flash = |robots, programs: &Programs, connection: &mut Connection| {
         let mut run = FlashRun::begin(robots, programs.clone(), arguments.erase, connection);
-        // A run is short, and half of one would leave the robots with different programs, so Ctrl-C waits for its end.
+        // Ctrl-C is only checked after this loop. Flashing is quick, and stopping halfway would leave the two robots
+        // with mismatched programs.
         let result = loop {
             if let Some(result) = run.step(connection) {
                 break result;
@@ -135,7 +136,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Asks people to stand the drawer on the sheet, and gives its program the figures that are measured there.
+/// Asks the user to put the drawer on the sheet, calibrates it there, and returns the programs with that calibration.
 fn measured(programs: Programs, drawer: &Target, folder: &DataFolder) -> Result<Programs, Failure> {
     tell(translate!("flashing.must_measure"));
     let mut connection = calibrate::connect_on_the_sheet(drawer, false)?;

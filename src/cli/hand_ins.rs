@@ -1,5 +1,5 @@
-//! Finds the programs that a class has handed in, and names each so that its owner can be told. `grade`, `tournament`
-//! and `test` share this.
+//! Finds the programs that a class has handed in, and gives each a distinct name that identifies its author. `grade`,
+//! `tournament` and `test` share this module.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -12,16 +12,16 @@ use crate::classroom::problem::LabProblem;
 use crate::message::{Text, text};
 use crate::native::child_player::ChildPlayer;
 
-/// Notepad adds `.txt` to whatever name is typed.
+/// The file extensions of handed-in programs. The `.txt` forms are there because Notepad adds `.txt` to any name.
 const ENDINGS: [&str; 4] = [".aseba", ".aesl", ".aseba.txt", ".aesl.txt"];
 
-/// A file, a searcher or a command that takes part.
+/// One participant that was named on the command line: a program's file, a built-in searcher or an `exec:` command.
 pub struct HandInEntry {
-    /// As it was typed, or the path of a file in a folder that was typed.
+    /// The argument as it was typed or, for a file that was found in a folder, that file's path.
     pub typed: String,
     /// The name for tables of results, such as `team-a/player`.
     pub name: String,
-    /// For a file, how many of its path's last components the name has.
+    /// For a file, the number of trailing path components that `name` consists of. `None` for a searcher or a command.
     depth: Option<usize>,
 }
 
@@ -46,15 +46,16 @@ impl HandInEntry {
     }
 }
 
-/// One entry for each argument, with no folder opened.
+/// Returns one entry for each argument. Unlike [`find`], it does not expand folders.
 pub fn named(arguments: &[String]) -> Vec<HandInEntry> {
     with_distinct_names(arguments.iter().map(|typed| HandInEntry::of_argument(typed)).collect())
 }
 
-/// Each folder stands for the programs in it, at any depth. Whatever else it holds is named on standard error.
+/// Returns the entries for the arguments, with each folder expanded to the programs in it, at any depth. Files that are
+/// skipped are listed on standard error.
 pub fn find(arguments: &[String]) -> Result<Vec<HandInEntry>, Failure> {
     let is_folder = |typed: &String| Path::new(typed).is_dir();
-    // Among several folders, each folder's own name says whose files it holds.
+    // If several folders are given, each entry's name includes its folder's name, which says whose file it is.
     let own_name = usize::from(arguments.iter().filter(|typed| is_folder(typed)).count() > 1);
     let mut entries = Vec::new();
     for typed in arguments {
@@ -68,7 +69,7 @@ pub fn find(arguments: &[String]) -> Result<Vec<HandInEntry>, Failure> {
     Ok(with_distinct_names(entries))
 }
 
-/// The file's name, without its ending.
+/// Returns the file's name without its extension. A double extension such as `.aseba.txt` is removed as a whole.
 pub fn name_of(path: &Path) -> String {
     let stem = Path::new(path.file_stem().unwrap_or_default());
     let is_doubled = has_an_ending(path) && has_an_ending(stem);
@@ -133,7 +134,8 @@ fn tell_left_out(path: &Path, reason: &Text) {
     tell(translate!("hand_in.left_out.note", path, reason));
 }
 
-/// Lengthens the names that several files share: first by the folders above them, and then by their endings.
+/// Makes the names of different files distinct. A shared name is extended with its parent folders or, if that is not
+/// enough, with the file's extension.
 fn with_distinct_names(entries: Vec<HandInEntry>) -> Vec<HandInEntry> {
     let distinct_name = |entry: &HandInEntry| {
         let path = Path::new(&entry.typed);
@@ -168,7 +170,7 @@ fn tail_of(path: &Path, depth: usize) -> String {
     components[components.len().saturating_sub(depth)..].join("/")
 }
 
-/// The names along the absolute path, so that a file in the working folder has its folder's name too.
+/// Returns the components of the absolute form of `path`, so that a file in the working folder has parent folders too.
 fn components_of(path: &Path) -> Vec<String> {
     let mut names = Vec::new();
     for component in std::path::absolute(path).as_deref().unwrap_or(path).components() {

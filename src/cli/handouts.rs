@@ -1,4 +1,5 @@
-//! `morpion handouts`, with which `site/build` writes what the host makes on request.
+//! `morpion handouts`: writes as files the handouts that the host's web server generates on request. `site/build` uses
+//! it for the static site.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! `morpion judge`
+//! `morpion judge`: measures how well a recorded pen path matches the marks of a game.
 
 use std::path::PathBuf;
 
@@ -32,7 +32,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let path = pen_path::read(&arguments.trace)?;
-    // A cell that is taken is refused, as at the table.
+    // A move into an occupied cell is skipped, because the robots would refuse it too.
     let mut moves: Vec<(Mark, Cell)> = Vec::new();
     for cell in &arguments.moves.0 {
         if moves.iter().all(|(_, taken)| taken != cell) {

@@ -1,4 +1,4 @@
-//! What the classroom wants people to know, in a terminal's words.
+//! Prints the classroom's notices and warnings on standard error.
 
 use super::failure::{tell_warning, warning};
 use super::language::{translate, translated};

@@ -36,7 +36,7 @@ pub fn open(address: &ListenAddress, folders: &DataFolders, common: &Common) -> 
 pub fn tell_news(page: &mut WebPage, is_json: bool) -> Result<(), Failure> {
     while let Some(news) = page.poll_news() {
         match news {
-            // A teacher who changes browsers needs it.
+            // Print the link, because a teacher needs it to open the workshop in another browser.
             PageNews::TeachersLink(link) => tell(translate!("terminal.workshop_link", link)),
             PageNews::Room(room) => {
                 if is_json {

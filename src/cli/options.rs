@@ -25,8 +25,8 @@ use crate::simulator::profile::Profile;
 use crate::simulator::simulated_table::TableSetup;
 use crate::simulator::world_file::WorldFile;
 
-/// The options that make no sense in a world.
-pub const OF_THE_TABLE: [&str; 7] = ["dongle", "loss", "radio_rate", "page", "desk", "paper", "trace"];
+/// The ids of the options that apply only to the simulated tic-tac-toe table, and so conflict with `--world`.
+pub const TABLE_ONLY_OPTIONS: [&str; 7] = ["dongle", "loss", "radio_rate", "page", "desk", "paper", "trace"];
 
 #[derive(clap::Args, Debug, Default)]
 #[command(next_help_heading = "Simulated robots")]
@@ -40,7 +40,7 @@ pub struct RobotOptions {
 }
 
 impl RobotOptions {
-    /// Reads a world, and tells of what it leaves out.
+    /// Reads a world file, applies `--profile` and `--firmware` to it, and warns about the parts that are left out.
     pub fn world(&self, path: &Path) -> Result<WorldFile, Failure> {
         let profile = self.profile.as_deref().map(profile).transpose()?;
         let file = WorldFile::read_with(path, &|path| Ok(Box::new(input_files::open(path)?)))
@@ -63,7 +63,8 @@ pub struct SimulationOptions {
     /// Join them by one radio that loses this share of frames, each way
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     loss: Option<f64>,
-    /// Join them by one radio that carries so many bytes a second, both ways together [default: no limit, or the dongle's]
+    /// Join them by one radio that carries so many bytes a second, both ways together [default: no limit, or the
+    /// dongle's]
     #[arg(long, value_name = "BYTES", value_parser = clap::value_parser!(u32).range(1..))]
     radio_rate: Option<u32>,
     /// The paper that they stand on [default: a3]
@@ -92,7 +93,7 @@ impl SimulationOptions {
             page: self.page.unwrap_or(usual.page),
             desk: self.desk.unwrap_or(usual.desk),
             firmware: self.robots.firmware.map_or(usual.firmware, |pair| pair.0),
-            // A rate alone also chooses the radio.
+            // `--radio-rate` without `--loss` or `--dongle` also selects the radio, with no loss.
             radio_loss: self.loss.or(usual.radio_loss).or(self.radio_rate.and(Some(0.0))),
             radio_rate: self.radio_rate.or(usual.radio_rate),
             ..usual
@@ -175,7 +176,7 @@ impl FromStr for Moves {
     }
 }
 
-/// How many times faster than real time. `None` is as fast as possible.
+/// The simulation's speed, as a multiple of real time. `None` means as fast as possible.
 #[derive(Clone, Copy, Debug)]
 pub struct Speed(pub Option<f64>);
 
@@ -208,7 +209,7 @@ pub fn check_simulated(is_simulated: bool, needs_simulator: bool) -> Result<(), 
     Ok(())
 }
 
-pub fn check_apart(master: &Target, drawer: &Target) -> Result<(), Failure> {
+pub fn check_distinct(master: &Target, drawer: &Target) -> Result<(), Failure> {
     if master.endpoint == drawer.endpoint && (master.node == drawer.node || master.node.and(drawer.node).is_none()) {
         return Err(UsageProblem::OnePlaceForBoth(master.endpoint.clone()).into());
     }

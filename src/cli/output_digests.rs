@@ -1,4 +1,5 @@
-//! Remembers the digests of the outputs that Morpion has written for this user.
+//! Remembers the hashes of the output files that Morpion has written for this user, so that it can recognise them later
+//! and overwrite them safely.
 //!
 //! Each digest is the name of an empty file in the user's cache folder, so several processes need no lock. Losing a
 //! digest is harmless: its output then needs `--force` once.
@@ -18,7 +19,7 @@ pub struct OutputDigests {
     capacity: usize,
 }
 
-/// The SHA-256 of a file's contents after the name of its kind, in hexadecimal.
+/// Returns the SHA-256, in hexadecimal, of the name of the output's `kind` followed by the file's contents.
 pub fn digest_of(path: &Path, kind: &str) -> io::Result<String> {
     let mut hasher = Sha256::new_with_prefix(format!("{kind}\n"));
     let mut file = BufReader::new(File::open(path)?);

@@ -1,10 +1,10 @@
-//! Writes the files that people name, by one rule and atomically.
+//! Writes the output files that are named on the command line, atomically and under one rule for overwriting.
 //!
 //! An existing file is replaced only if it is empty, if it is an unchanged output of the same kind, if it already holds
 //! the new contents, or with `--force`. One of the command's own inputs is never replaced.
 //!
-//! An output is first written to a [`Draft`], which is a temporary file. [`commit`] renames the drafts into place, and a
-//! draft that is dropped leaves nothing behind. A pipe or a device is written directly.
+//! An output is first written to a [`Draft`], which is a temporary file. [`commit`] renames the drafts into place, and
+//! a draft that is dropped leaves nothing behind. A pipe or a device is written directly.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -22,7 +22,8 @@ use crate::native::{input_files, interrupt};
 /// The length at which Linux gives up on a chain of symbolic links.
 const MAX_LINKS: usize = 40;
 
-/// An output replaces only an earlier output of its own kind, so that a mistyped name cannot cost a recording.
+/// The kind of contents that an output file has. An output overwrites only an earlier output of the same kind, so that
+/// a mistyped file name cannot destroy a recording, for example.
 #[derive(Clone, Copy, Debug)]
 pub enum OutputKind {
     Sheet,
@@ -38,7 +39,8 @@ pub enum OutputKind {
 }
 
 impl OutputKind {
-    /// The name goes into the remembered digests, so changing it makes earlier outputs need `--force`.
+    /// The kind's name, which is hashed into the remembered digests. If a name is changed, overwriting earlier outputs
+    /// of that kind needs `--force`.
     fn name(self) -> &'static str {
         match self {
             Self::Sheet => "sheet",
@@ -64,14 +66,15 @@ pub struct OutputFile {
     creates_folders: bool,
 }
 
-/// An output that is not in place yet.
+/// An output that has been started but not committed. For a regular file, the contents go to a temporary file until
+/// [`commit`] renames it.
 pub struct Draft {
     output: OutputFile,
     /// The temporary file, and the path that it is to be renamed to. `None` for a pipe or a device.
     rename: Option<(AtomicFile, PathBuf)>,
 }
 
-/// What an output's path leads to.
+/// The kind of file that an output's path refers to.
 enum Destination {
     /// A regular file, which need not exist yet. Symbolic links have been followed.
     File(PathBuf),
@@ -90,7 +93,7 @@ impl OutputFile {
         }
     }
 
-    /// The folders above the file are made when it is committed.
+    /// Makes the commit create any missing parent folders of the file.
     pub fn creating_folders(self) -> Self {
         Self {
             creates_folders: true,
@@ -98,7 +101,8 @@ impl OutputFile {
         }
     }
 
-    /// Fails before long work, rather than after it, if the result could not be written. It changes nothing.
+    /// Checks that the file may be written, without changing anything, so that a command can fail before its long work
+    /// rather than after it.
     pub fn check(self) -> Result<Self, Failure> {
         if let Destination::File(target) = self.destination() {
             self.refuse_replacing(&target, None)?;
@@ -107,7 +111,7 @@ impl OutputFile {
         Ok(self)
     }
 
-    /// Drafts and commits the file.
+    /// Writes `contents` to a draft, and commits the draft at once.
     pub fn write(&self, contents: impl AsRef<[u8]>) -> Result<(), Failure> {
         commit([self.draft(contents)?])
     }
@@ -121,8 +125,8 @@ impl OutputFile {
         Ok(draft)
     }
 
-    /// A draft for an output that is written bit by bit. From now on Ctrl-C only raises the flag, so that the draft is
-    /// always removed.
+    /// Creates an empty draft, for an output that is written incrementally. If that makes a temporary file, Ctrl-C from
+    /// then on only sets the interrupt flag, so that the temporary file is always removed.
     pub fn empty_draft(&self) -> Result<Draft, Failure> {
         let output = self.clone();
         let Destination::File(target) = self.destination() else {
@@ -139,7 +143,8 @@ impl OutputFile {
     }
 
     fn destination(&self) -> Destination {
-        // With its output redirected, /dev/stdout leads to a regular file, which the shell has open and must keep.
+        // When standard output is redirected, /dev/stdout resolves to a regular file. The shell has that file open, so
+        // it must not be replaced by a rename.
         let descriptors = Path::new("/dev/fd").canonicalize().ok();
         let mut path = self.path.clone();
         for _ in 0..MAX_LINKS {
@@ -159,7 +164,8 @@ impl OutputFile {
         }
     }
 
-    /// A draft must be on its target's file system, or it could not be renamed.
+    /// Returns the folder for the temporary file: the target's folder or, if that is still to be created, its nearest
+    /// existing ancestor. The file must be on the target's file system, or it could not be renamed.
     fn folder_for_drafts<'a>(&self, target: &'a Path) -> &'a Path {
         if !self.creates_folders {
             return folder_of(target);
@@ -168,7 +174,8 @@ impl OutputFile {
         existing.unwrap_or(Path::new("."))
     }
 
-    /// The rule for every output. `new_digest` is known once the new contents are.
+    /// Fails if the existing file `target` must not be overwritten, under the rule in this module's documentation.
+    /// `new_digest` is the digest of the new contents, if they are known yet.
     fn refuse_replacing(&self, target: &Path, new_digest: Option<&str>) -> Result<(), Failure> {
         let metadata = match target.metadata() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
@@ -184,14 +191,14 @@ impl OutputFile {
                 return Err(CommandProblem::WouldOverwrite(self.path.clone()).into());
             }
         }
-        // A rename would get round a file's write protection.
+        // Check that the file can be opened for writing, because a rename would bypass its write protection.
         let opened = File::options().append(true).open(target);
         Ok(opened.map(drop).map_err(self.failed_to_write())?)
     }
 }
 
 impl Draft {
-    /// Where to write the contents.
+    /// The path to write the contents to: the temporary file, or the output's own path for a pipe or a device.
     pub fn path(&self) -> &Path {
         self.rename
             .as_ref()
@@ -212,7 +219,7 @@ impl Draft {
     }
 }
 
-/// Puts the drafts in place. If the rule refuses one of them, no file is changed.
+/// Renames the drafts to their final paths. If the rule for overwriting refuses any of them, no file is changed.
 pub fn commit(drafts: impl IntoIterator<Item = Draft>) -> Result<(), Failure> {
     let mut renames = Vec::new();
     let mut digests = Vec::new();
@@ -226,7 +233,8 @@ pub fn commit(drafts: impl IntoIterator<Item = Draft>) -> Result<(), Failure> {
     if renames.is_empty() {
         return Ok(());
     }
-    // The digests go first, so that an output is recognised even if this process is killed just after the rename.
+    // Store the digests first, so that an output is recognised later even if this process is killed just after the
+    // rename.
     if let Err(error) = OutputDigests::of_this_user().and_then(|store| store.remember(&digests)) {
         tell_warning(&CommandProblem::OutputNotRemembered(error).into());
     }
@@ -239,15 +247,15 @@ pub fn commit(drafts: impl IntoIterator<Item = Draft>) -> Result<(), Failure> {
 fn replace(temporary: AtomicFile, target: &Path) -> io::Result<()> {
     if let Ok(earlier) = target.metadata() {
         temporary.sync()?;
-        // File systems such as FAT have no permissions to set.
+        // An error is ignored, because file systems such as FAT have no permissions to set.
         let _ = fs::set_permissions(temporary.path(), earlier.permissions());
     }
     fs::create_dir_all(folder_of(target))?;
     temporary.commit(target)
 }
 
-/// Fails if two of a command's outputs are one file.
-pub fn check_apart<'a>(outputs: impl IntoIterator<Item = &'a OutputFile>) -> Result<(), Failure> {
+/// Fails if two of a command's outputs refer to the same file.
+pub fn check_distinct<'a>(outputs: impl IntoIterator<Item = &'a OutputFile>) -> Result<(), Failure> {
     let mut seen = Vec::new();
     for output in outputs {
         let Destination::File(target) = output.destination() else {

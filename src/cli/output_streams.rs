@@ -1,7 +1,8 @@
-//! Standard output and standard error, which must not keep Ctrl-C from stopping the motors.
+//! Writes to standard output and standard error in such a way that a blocked write cannot keep Ctrl-C from stopping the
+//! motors.
 //!
-//! A write blocks for as long as nobody reads it. So once signals only raise a flag, each stream is written by a
-//! thread of its own, and the caller waits for that thread only until the flag is raised.
+//! A write to a full pipe blocks until somebody reads from it. So once signals are caught and only set the interrupt
+//! flag, each stream is written by its own thread, and the caller stops waiting for that thread when the flag is set.
 
 use std::io;
 use std::io::Write;
@@ -11,9 +12,10 @@ use std::time::Duration;
 
 use crate::native::interrupt;
 
-/// Between two looks at the flag.
+/// How often the interrupt flag is checked while waiting for a write to finish.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
-/// How long a stream may take no text at the end of an interrupted command, before the rest is given up.
+/// The timeout for each pending write at the end of an interrupted command. When it expires, the remaining text is
+/// dropped.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 
 static WRITERS: [Mutex<Option<Writer>>; 2] = [Mutex::new(None), Mutex::new(None)];
@@ -52,7 +54,8 @@ impl Write for Stream {
     }
 }
 
-/// Lets the text that was not waited for come out, before the process ends.
+/// Waits for the writer threads to finish any writes that an interrupt left pending. Call this before the process
+/// exits.
 pub fn finish() {
     for stream in [Stream::Output, Stream::Errors] {
         if let Some(writer) = stream.writer().as_mut() {
@@ -66,7 +69,7 @@ pub fn finish() {
 struct Writer {
     texts: Sender<Vec<u8>>,
     results: Receiver<io::Result<()>>,
-    /// How many texts the thread has yet to report on.
+    /// The number of writes that were sent to the thread, and whose results have not been received yet.
     unwritten: usize,
 }
 
@@ -89,8 +92,8 @@ impl Writer {
     }
 
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        // A stream that was given up on before is not waited for again, line after line.
-        let patience = if self.unwritten > 0 {
+        // If an earlier write is still pending after an interrupt, do not wait again for every further line.
+        let timeout = if self.unwritten > 0 {
             Duration::ZERO
         } else {
             POLL_INTERVAL
@@ -98,7 +101,7 @@ impl Writer {
         self.texts.send(bytes.to_vec()).map_err(io::Error::other)?;
         self.unwritten += 1;
         while self.unwritten > 0 {
-            match self.results.recv_timeout(patience) {
+            match self.results.recv_timeout(timeout) {
                 Ok(result) => {
                     self.unwritten -= 1;
                     result?;
@@ -111,13 +114,13 @@ impl Writer {
     }
 }
 
-/// Tells the user something that is not the result.
+/// Prints a line on standard error. It is for messages to the user that are not the command's result.
 pub(super) fn tell(line: impl std::fmt::Display) {
-    // With standard error gone there is nobody left to tell.
+    // An error is ignored, because there is nowhere to report that standard error has failed.
     let _ = Stream::Errors.write_all(format!("{line}\n").as_bytes());
 }
 
-/// A name for a terminal, which it must not command.
+/// Replaces the control characters in `name`, so that printing it cannot send escape sequences to the terminal.
 pub fn printable(name: &str) -> String {
     name.replace(char::is_control, "\u{fffd}")
 }

@@ -29,8 +29,8 @@ impl InkOptions {
         self.paper.is_some() || self.trace.is_some()
     }
 
-    /// Fails before a match, rather than after it, if a file cannot be written. `has_an_end` says that the command's
-    /// work ends by itself, so that Ctrl-C leaves it incomplete.
+    /// Returns the output files, after checking that they can be written, so that a command fails before a match rather
+    /// than after it. `has_an_end` means that the command ends by itself, so that Ctrl-C leaves its work incomplete.
     pub fn files(&self, has_an_end: bool, common: &Common) -> Result<InkFiles, Failure> {
         if let Some(path) = &self.paper
             && path
@@ -44,12 +44,12 @@ impl InkOptions {
             trace: common.checked_output(self.trace.as_deref(), OutputKind::PenPath)?,
             has_an_end,
         };
-        output_files::check_apart(files.outputs())?;
+        output_files::check_distinct(files.outputs())?;
         Ok(files)
     }
 }
 
-/// The files that [`InkOptions`] name.
+/// The output files that [`InkOptions`] names: the picture of the inked sheet, and the pen's path.
 pub struct InkFiles {
     paper: Option<OutputFile>,
     trace: Option<OutputFile>,
@@ -61,7 +61,8 @@ impl InkFiles {
         self.paper.iter().chain(&self.trace)
     }
 
-    /// `epoch` is the world's time at which the trace's seconds begin. The ink of incomplete work is not saved.
+    /// Saves the sheet's picture and the pen's path. Times in the path are counted from `epoch`, in seconds on the
+    /// world's clock. Nothing is saved if Ctrl-C interrupted a command that would have ended by itself.
     pub fn save(&self, paper: &Paper, epoch: f64) -> Result<(), Failure> {
         if self.has_an_end {
             fail_if_interrupted()?;

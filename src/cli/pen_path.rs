@@ -1,7 +1,8 @@
 //! A pen's path as CSV: rows of seconds, x, y and degrees.
 //!
-//! A lift is a jump that takes no time: the last place is repeated with the time at which the pen comes down, and
-//! the new place follows with that same time. So every row is four numbers, whoever reads it.
+//! Lifting the pen is encoded as a jump that takes no time: the last position is repeated with the time at which the
+//! pen comes down, and the new position follows with that same time. So every row is four numbers, which any CSV reader
+//! can handle.
 
 use std::path::Path;
 
@@ -14,13 +15,13 @@ use crate::message::{Text, text};
 use crate::native::disk::Disk;
 use crate::robots::sheet::{PenPoint, Pose};
 
-/// Half an hour of drawing takes about 6.
+/// The size limit of a pen path's file. Half an hour of drawing takes about 6 MiB.
 const MAX_MEBIBYTES: u64 = 16;
-/// No page is this large. A point beyond it is in other units than millimetres.
+/// The largest coordinate that is accepted. No page is this large, so a point beyond it cannot be in millimetres.
 const MAX_MM: f64 = 1000.0;
 const COLUMNS: [&str; 4] = ["seconds", "x", "y", "degrees"];
 
-/// `epoch` is the time at which the file's seconds begin.
+/// Formats a pen's path as CSV. `epoch` is subtracted from each point's time.
 pub fn to_csv(path: &[PenPoint], epoch: f64) -> String {
     let mut text = String::new();
     let mut last_pose = None;
@@ -47,7 +48,7 @@ fn row(seconds: f64, pose: Pose) -> String {
 
 pub fn read(file: &Path) -> Result<Vec<PenPoint>, Failure> {
     let text = storage::read_text(&Disk, file, MAX_MEBIBYTES)?;
-    let spoilt = |line, cause| {
+    let invalid = |line, cause| {
         Failure::from(CommandProblem::PenPath {
             path: file.to_owned(),
             line,
@@ -63,7 +64,7 @@ pub fn read(file: &Path) -> Result<Vec<PenPoint>, Failure> {
     let mut path = Vec::new();
     let mut named_columns = None;
     for record in reader.records() {
-        let record = record.map_err(|error| spoilt(None, Text::verbatim(error)))?;
+        let record = record.map_err(|error| invalid(None, Text::verbatim(error)))?;
         let is_blank = record.iter().all(str::is_empty);
         if is_blank || record[0].starts_with('#') {
             continue;
@@ -73,16 +74,17 @@ pub fn read(file: &Path) -> Result<Vec<PenPoint>, Failure> {
             named_columns = columns_named_by(&record).or(named_columns);
             continue;
         }
-        path.push(pen_point(&record, named_columns).map_err(|cause| spoilt(Some(line_of(&record, &text)), cause))?);
+        path.push(pen_point(&record, named_columns).map_err(|cause| invalid(Some(line_of(&record, &text)), cause))?);
     }
     if path.is_empty() {
-        return Err(spoilt(None, text!("pen_path.empty")));
+        return Err(invalid(None, text!("pen_path.empty")));
     }
     mark_lifts(&mut path);
     Ok(path)
 }
 
-/// Commas come last, since they are decimal marks in a file that uses either of the others.
+/// Detects the column separator: a semicolon or a tab if most lines have one, and otherwise a comma. The comma is the
+/// last choice, because in a file with either of the others it may be a decimal mark.
 fn separator(text: &str) -> u8 {
     let lines = || {
         text.lines()
@@ -94,14 +96,16 @@ fn separator(text: &str) -> u8 {
     [b';', b'\t'].into_iter().find(is_on_most_lines).unwrap_or(b',')
 }
 
-/// The reader's own count is off after blank lines and Windows line ends.
+/// Returns the line number of `record` in `text`. The CSV reader's own line count is wrong after blank lines and
+/// Windows line endings.
 fn line_of(record: &StringRecord, text: &str) -> usize {
     let start = record.position().map_or(0, |position| position.byte() as usize);
     let from_the_row = text[start..].trim_start_matches(['\r', '\n']);
     text[..text.len() - from_the_row.len()].matches('\n').count() + 1
 }
 
-/// Where each of [`COLUMNS`] is, if this row names them all. A name may have a unit after it, as in `x (mm)`.
+/// Returns the index of each of [`COLUMNS`] from a header row, or `None` if the row does not identify them. A name may
+/// have a unit after it, as in `x (mm)`.
 fn columns_named_by(header: &StringRecord) -> Option<[usize; 4]> {
     let first_word = |field: &str| field.split(|c: char| !c.is_alphabetic()).next().map(str::to_lowercase);
     let position = |name: &str| {
@@ -111,7 +115,7 @@ fn columns_named_by(header: &StringRecord) -> Option<[usize; 4]> {
     };
     let x = position("x")?;
     let y = position("y")?;
-    // The other two go by many names, so they may also be told by their order.
+    // The time and heading columns go by many names, so they default to the first two columns that are not x or y.
     let mut others = (0..header.len()).filter(|column| ![x, y].contains(column) && !header[*column].is_empty());
     let first = others.next()?;
     let second = others.next()?;
@@ -181,7 +185,7 @@ mod tests {
 
     #[test]
     fn a_lift_is_saved_so_that_the_jump_is_not_taken_for_ink() {
-        // Two crossings of the grid, with a whole cell between them.
+        // The two points are crossings of the grid lines, with a whole cell between them.
         let on_grid = [(0.0, -30.0, false), (1.0, 30.0, true)];
         let path = on_grid.map(|(seconds, at, was_lifted)| PenPoint {
             seconds,

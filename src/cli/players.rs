@@ -1,4 +1,5 @@
-//! Players as they are typed on the command line. Only here do a path and `exec:` become a program.
+//! Turns the players that are named on the command line into entrants. This is the only place where a file's path or an
+//! `exec:` command becomes a runnable player.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -40,7 +41,8 @@ fn time_limit(text: &str) -> Result<Duration, &'static str> {
     time.ok_or("give from 0.001 to 3600 seconds")
 }
 
-/// For clap, which then refuses a wrong name with the rest of the usage.
+/// Validates the player that `--cross` or `--square` names. It is a clap value parser, so that a wrong name is reported
+/// like any other usage error.
 pub fn at_the_table(typed: &str) -> Result<String, AgentError> {
     if !is_command(typed) && !is_file(typed) {
         typed.parse::<Player>()?;
@@ -48,7 +50,8 @@ pub fn at_the_table(typed: &str) -> Result<String, AgentError> {
     Ok(typed.to_owned())
 }
 
-/// The outer failure is the system's, and the inner one the program's.
+/// Reads and compiles a player's script. The outer error means that the file cannot be opened, and the inner error that
+/// the program in it is invalid.
 pub fn read_script(entry: &HandInEntry) -> Result<Result<Script, ProgramError>, Failure> {
     let path = Path::new(&entry.typed);
     let opened = input_files::open(path).map_err(failed_to(FileAction::Read, path))?;
@@ -57,7 +60,8 @@ pub fn read_script(entry: &HandInEntry) -> Result<Result<Script, ProgramError>, 
 }
 
 impl PlayerOptions {
-    /// A player for `game`. A searcher for which another stands in gets that other's name.
+    /// Creates the entrant that `entry` names for `game`. If another searcher is substituted for the named one in this
+    /// game, the entrant takes the substitute's name, and the user is told.
     pub fn entrant_for(&self, entry: &HandInEntry, game: &dyn Position) -> Result<Entrant, Failure> {
         if let Some(program) = self.program(entry)? {
             return Ok(Entrant::of_program(program, None));
@@ -74,11 +78,12 @@ impl PlayerOptions {
         Ok(entrant)
     }
 
-    /// `None` if the entry is neither a command nor a file.
+    /// Creates the player's program for an `exec:` command or a script's file. Returns `None` if the entry is neither.
     fn program(&self, entry: &HandInEntry) -> Result<Option<Arc<dyn Program>>, Failure> {
         let typed = &entry.typed;
         if let Some(command) = typed.strip_prefix(ChildPlayer::PREFIX) {
-            // The program runs in a process group of its own, which a signal that ended Morpion would not reach.
+            // Catch signals, so that Morpion can end the child process itself. The child runs in its own process group,
+            // so a signal that killed Morpion would not reach it.
             interrupt::catch()?;
             for word in command.split(['"', '\'']).chain(command.split_whitespace()) {
                 input_files::add(Path::new(word));
@@ -96,13 +101,14 @@ impl PlayerOptions {
         }
     }
 
-    /// One player for each of the seats of `game`.
+    /// Creates an entrant for each of the typed players, in the order of the seats of `game`.
     pub fn entrants_for(&self, typed: &[String], game: &dyn Position) -> Result<Vec<Entrant>, Failure> {
         let entries = hand_ins::named(typed);
         entries.iter().map(|entry| self.entrant_for(entry, game)).collect()
     }
 
-    /// One file that does not compile must not cancel a whole class's tournament.
+    /// Like [`Self::entrant_for`], but a script that does not compile gives a warning and a placeholder entrant, so
+    /// that one broken file does not cancel a whole class's tournament.
     pub fn entrant_even_if_broken(&self, entry: &HandInEntry, game: &dyn Position) -> Result<Entrant, Failure> {
         if !is_file(&entry.typed) {
             return self.entrant_for(entry, game);
@@ -126,7 +132,8 @@ impl PlayerOptions {
     }
 }
 
-/// The one that a player's file gives in a comment.
+/// Returns the team's own mark, if `typed` is a player's file that defines one in a comment. An invalid mark gives a
+/// warning and is ignored.
 fn mark_of(typed: &str) -> Result<Option<TeamMark>, Failure> {
     if !is_file(typed) {
         return Ok(None);

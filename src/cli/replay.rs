@@ -1,4 +1,4 @@
-//! `morpion replay`
+//! `morpion replay`: lists past matches, or prints the events of one.
 
 use std::fs::File;
 use std::io::BufReader;
@@ -42,7 +42,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         find(wanted, &journals)
     };
     let path = path.ok_or_else(|| StorageError::NoSuchMatch(wanted.clone()))?;
-    // A journal that began with a new score may begin in the middle of a game.
+    // Start from the state in the journal's header, because a journal that was opened when the score was reset may
+    // begin in the middle of a game.
     let first_state = journal::read(&Disk, &path, drop).map(|stored| stored.header.first_state());
     let mut lines = Lines::new(common.json, first_state.unwrap_or_default()).without_prompts();
     let mut printed = Ok(());
@@ -54,7 +55,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     printed
 }
 
-/// A journal holds its events. Those of a recording or a report come of playing its traffic again.
+/// Calls `visit` with each event of the match in the file. A journal stores its events. For a recording or a report,
+/// the events are reconstructed by replaying the recorded traffic.
 fn read(path: &Path, visit: impl FnMut(TimedEvent)) -> Result<(), Failure> {
     let head = disk::read_head(path)?;
     let open = || File::open(path).map_err(failed_to(FileAction::Read, path));

@@ -1,4 +1,4 @@
-//! `morpion report`
+//! `morpion report`: saves the recent matches, their traffic and a diagnosis as one file for a bug report.
 
 use std::path::PathBuf;
 
@@ -32,12 +32,12 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let output = common.output(path, OutputKind::Report).check()?;
     let origin = native::report_origin();
     let findings = match folders.real.lock() {
-        // Opening the robots' ports would disturb that match.
+        // Another Morpion process is using the data folder, and opening the robots' ports would disturb its match.
         Err(StorageError::InUse(folder)) => {
             tell(translate!("note.robots_not_examined", folder = folder.display()));
             problem_report::findings(&examine_computer(&[], &folders.real, &ThisComputer), false, origin.date)
         }
-        // A data folder that cannot be written is no reason to go without a report.
+        // Any other failure to lock is ignored, so that a report can be made even if the data folder is not writable.
         _lock => problem_report::findings(&doctor::diagnose(&arguments.target, &folders.real)?, true, origin.date),
     };
     output.write(problem_report::make(&folders, &findings, &origin)?)?;

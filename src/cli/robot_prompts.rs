@@ -1,4 +1,4 @@
-//! What a terminal says while robots are being found.
+//! The prompts that the terminal prints while Morpion searches for robots.
 
 use std::time::{Duration, Instant};
 
@@ -15,10 +15,10 @@ use crate::robots::table::{Role, RoleSelection};
 use crate::robots::transport::Connection;
 use crate::robots::transport::target::Target;
 
-/// Time for the robots that are plugged in to answer, before anyone is told that they do not.
-const FIRST_ANSWERS: Duration = Duration::from_secs(2);
+/// How long robots that are plugged in get to answer, before any prompt says that they do not.
+const FIRST_ANSWER_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Says each prompt once.
+/// Prints the prompts of a search for robots, without repeating the prompt that was printed last.
 pub struct Prompter {
     began: Instant,
     said: Text,
@@ -45,7 +45,7 @@ impl Prompter {
     }
 
     fn say(&mut self, prompt: Text, has_ports: bool) {
-        let is_too_soon = has_ports && self.began.elapsed() < FIRST_ANSWERS;
+        let is_too_soon = has_ports && self.began.elapsed() < FIRST_ANSWER_TIMEOUT;
         if prompt != self.said && !is_too_soon {
             tell(translated(&prompt));
             self.said = prompt;
@@ -53,7 +53,7 @@ impl Prompter {
     }
 }
 
-/// Waits until somebody presses a robot's centre button.
+/// Asks the user to choose the robot for `role` by pressing its centre button, waits for that, and returns its target.
 pub fn one_robot(role: Role, connection: &mut Connection) -> Result<Target, Failure> {
     tell_note(&Notice::LightsGoOut);
     let name = match role {

@@ -1,4 +1,4 @@
-//! `morpion run`
+//! `morpion run`: runs any Aseba program on a real or simulated robot, and prints its events and variables.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -39,7 +39,7 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "target")]
     sim: bool,
     /// Run it on the first robot of this world, in TOML or from Aseba Playground
-    #[arg(long, value_name = "FILE", conflicts_with = "target", conflicts_with_all = options::OF_THE_TABLE)]
+    #[arg(long, value_name = "FILE", conflicts_with = "target", conflicts_with_all = options::TABLE_ONLY_OPTIONS)]
     world: Option<PathBuf>,
     /// Run it on the node that answers here [default: the one Thymio that is plugged in]
     #[arg(long)]
@@ -50,7 +50,7 @@ pub struct Arguments {
     /// For a repeatable simulated run
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// The simulator's pace [default: max with --for, and otherwise 1]
+    /// The simulation's speed, as a multiple of real time [default: max with --for, and otherwise 1]
     #[arg(long, value_name = "FACTOR|max")]
     speed: Option<Speed>,
     #[command(flatten)]
@@ -59,12 +59,12 @@ pub struct Arguments {
     ink: InkOptions,
 }
 
-/// Where the program runs.
+/// The connection to the real or simulated robot on which the program runs.
 struct RunSetup {
     connection: Connection,
-    /// For a problem's message.
+    /// The robot's target, or "the simulator", for use in error messages.
     place: String,
-    /// `None` on a real robot.
+    /// Reports collisions and other incidents in the simulation. It is `None` for a real robot.
     reporter: Option<Reporter>,
 }
 
@@ -104,7 +104,8 @@ fn connect(arguments: &Arguments, world: Option<&WorldFile>, limit: Option<Durat
     })
 }
 
-/// The one that was named, or else the one of the world's first robot. That robot is left without, for the host to load.
+/// Returns the program to run: the file named on the command line, or else the program of the world's first robot. That
+/// robot's program is removed from the world either way, because the host loads the program itself.
 fn take_program(arguments: &Arguments, world: Option<&mut WorldFile>, common: &Common) -> Result<ProgramFile, Failure> {
     let first_robot = world.map(|world| world.robots.first_mut().ok_or(UsageProblem::WorldWithoutRobots));
     let own = first_robot.transpose()?.and_then(|robot| robot.program.take());

@@ -1,4 +1,4 @@
-//! `morpion sheet`
+//! `morpion sheet`: writes the printable board as PDF or SVG, or prints its dimensions as JSON.
 
 use std::path::PathBuf;
 

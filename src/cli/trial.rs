@@ -1,4 +1,4 @@
-//! `morpion trial`
+//! `morpion trial`: plays many simulated matches, and reports statistics on the legibility and speed of the drawing.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -21,7 +21,8 @@ use crate::robots::table::Cause;
 use crate::simulator::simulated_table::TableSetup;
 
 const PICTURES: [&str; 2] = ["median.svg", "worst.svg"];
-/// So many of the first matches are played again, by a person against the computer, for `seconds_from_waiting`.
+/// The number of matches that are played a second time, with a person against the computer, to measure
+/// `seconds_from_waiting`.
 const MATCHES_FROM_WAITING: usize = 25;
 
 #[derive(clap::Args)]
@@ -60,13 +61,13 @@ pub struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Spread {
+struct Percentiles {
     median: f64,
     p95: f64,
     max: f64,
 }
 
-impl Spread {
+impl Percentiles {
     fn of_means<'a>(series: impl IntoIterator<Item = &'a Vec<f64>>) -> Option<Self> {
         let series = series.into_iter().filter(|values| !values.is_empty());
         Self::of(series.map(|values| values.iter().sum::<f64>() / values.len() as f64))
@@ -85,7 +86,7 @@ impl Spread {
     }
 }
 
-impl std::fmt::Display for Spread {
+impl std::fmt::Display for Percentiles {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(
             out,
@@ -95,30 +96,32 @@ impl std::fmt::Display for Spread {
     }
 }
 
-/// The first game of every match, or the second, and so on.
+/// Statistics over the games that have the same number in their matches: all first games, or all second games, and so
+/// on.
 #[derive(Serialize)]
-struct Round {
+struct RoundSummary {
     finished: usize,
     legible: usize,
-    stray_mm: Option<Spread>,
-    stray_with_blots_mm: Option<Spread>,
-    gap_mm: Option<Spread>,
+    stray_mm: Option<Percentiles>,
+    stray_with_blots_mm: Option<Percentiles>,
+    gap_mm: Option<Percentiles>,
 }
 
 #[derive(Serialize)]
 struct TrialSummary {
     matches: usize,
-    games: Vec<Round>,
+    games: Vec<RoundSummary>,
     stopped: BTreeMap<Cause, Vec<u64>>,
-    /// Seeds of the matches that ended illegible with nothing said.
+    /// The seeds of the matches that produced an illegible sheet without the table stopping to report a problem.
     illegible: Vec<u64>,
-    /// What else went wrong with nothing said, by seed.
+    /// Any other failures that the table did not report, keyed by the match's seed.
     wrong: BTreeMap<u64, String>,
-    seconds_until_ready: Option<Spread>,
-    /// Each match's mean.
-    seconds_a_move: Option<Spread>,
-    /// The same for moves that begin at the waiting place. Only a guided drawer has one.
-    seconds_from_waiting: Option<Spread>,
+    seconds_until_ready: Option<Percentiles>,
+    /// The distribution, over the matches, of each match's mean time for a move.
+    seconds_a_move: Option<Percentiles>,
+    /// Like `seconds_a_move`, but only for moves that the drawer begins at its waiting place, clear of the board. Only
+    /// a drawer that the host guides has a waiting place.
+    seconds_from_waiting: Option<Percentiles>,
     beyond_sheet_mm: f64,
     longest_handler: u32,
     simulated_seconds: f64,
@@ -190,7 +193,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
                 .map(against_a_person)
                 .collect()
         });
-        summary.seconds_from_waiting = Spread::of_means(&paces);
+        summary.seconds_from_waiting = Percentiles::of_means(&paces);
     }
 
     if !pictures.is_empty() {
@@ -224,8 +227,8 @@ fn summarise(reports: &[(u64, TrialResult)], games: u32, seconds: f64) -> TrialS
     let all = || reports.iter().map(|(_, report)| report);
     let round = |game: usize| {
         let verdicts = || all().filter_map(|report| report.verdicts.get(game));
-        let spread = |figure: fn(&Verdict) -> f64| Spread::of(verdicts().map(figure));
-        Round {
+        let spread = |figure: fn(&Verdict) -> f64| Percentiles::of(verdicts().map(figure));
+        RoundSummary {
             finished: verdicts().count(),
             legible: verdicts().filter(|verdict| verdict.legible).count(),
             stray_mm: spread(|verdict| verdict.stray_mm),
@@ -255,8 +258,8 @@ fn summarise(reports: &[(u64, TrialResult)], games: u32, seconds: f64) -> TrialS
             .iter()
             .filter_map(|(seed, report)| Some((*seed, report.wrong.clone()?)))
             .collect(),
-        seconds_until_ready: Spread::of(all().filter_map(|report| report.ready_seconds)),
-        seconds_a_move: Spread::of_means(all().map(|report| &report.move_seconds)),
+        seconds_until_ready: Percentiles::of(all().filter_map(|report| report.ready_seconds)),
+        seconds_a_move: Percentiles::of_means(all().map(|report| &report.move_seconds)),
         seconds_from_waiting: None,
         beyond_sheet_mm: all().map(|report| report.beyond_sheet_mm).fold(0.0, f64::max).round(),
         longest_handler: all().map(|report| report.longest_handler).max().unwrap_or(0),
@@ -267,7 +270,8 @@ fn summarise(reports: &[(u64, TrialResult)], games: u32, seconds: f64) -> TrialS
 
 fn show(summary: &TrialSummary) -> Result<(), Failure> {
     let line = |label: &str, text: &dyn std::fmt::Display| print(format_args!("{label:<22}{text}"));
-    let spread = |label: &str, spread: &Option<Spread>| spread.as_ref().map_or(Ok(()), |spread| line(label, spread));
+    let spread =
+        |label: &str, spread: &Option<Percentiles>| spread.as_ref().map_or(Ok(()), |spread| line(label, spread));
     let seeds = |seeds: &[u64]| {
         let first: Vec<String> = seeds.iter().take(6).map(u64::to_string).collect();
         format!(

@@ -1,4 +1,4 @@
-//! What `run`, `sim` and `test` have in common about worlds.
+//! The warnings and JSON output about a simulated world that `run`, `sim` and `test` share.
 
 use serde_json::{Value, json};
 
@@ -15,7 +15,7 @@ pub fn tell_warning(words: &Text) {
     tell(lines.join("\n"));
 }
 
-/// Where a robot is, and what has befallen it.
+/// Returns a robot's pose, its number of collisions and the time at which it left the floor, as JSON.
 pub fn robot_json(world: &World, robot: usize) -> Value {
     let pose = world.pose_of(robot);
     let mishaps = world.robots[robot].mishaps;
@@ -32,10 +32,11 @@ pub fn left_the_floor(name: &str, seconds: f64) -> Text {
     text!("world_test.left_floor", name, seconds = format!("{seconds:.1}"))
 }
 
-/// Tells of what befalls the robots of a running world, each thing once.
+/// Prints a warning when a robot of a running world first collides, leaves the floor, or has a fault in its program.
+/// Each incident is reported once.
 pub struct Reporter {
     pub names: Vec<String>,
-    /// Those that the world's file has loaded.
+    /// The programs that were loaded from the world file, for finding the source line of a fault.
     programs: WorldPrograms,
     has_left_floor: Vec<bool>,
     has_collided: Vec<bool>,
@@ -63,7 +64,8 @@ impl Reporter {
             if robot.mishaps.collisions > 0 && !std::mem::replace(&mut self.has_collided[number], true) {
                 tell_warning(&text!("world_test.collision", name, seconds = format!("{seconds:.1}")));
             }
-            // A client that has loaded another program hears of its faults itself.
+            // Report faults only in the world file's own program. A client that has loaded another program receives
+            // that program's faults over its link.
             if let (Some((pc, fault)), Some(Some((file, compiled)))) =
                 (robot.thymio.take_fault(), self.programs.get(number))
                 && robot.thymio.loads() == 1

@@ -1,4 +1,4 @@
-//! One robot's body: where it stands, its wheels, its ground sensors and its pen.
+//! The physical model of one robot: its pose, its wheels, its ground sensors and its pen.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use kurbo::{Point, Vec2};
 
 use super::daylight::Daylight;
 use super::motor::STEP;
-use super::paper::{Paper, PrintSeen};
+use super::paper::{Paper, PrintCoverage};
 use super::profile::Profile;
 use super::random::Random;
 use super::wheels::Wheels;
@@ -18,12 +18,12 @@ struct GroundSensor {
     place: Vec2,
     gain: f64,
     sigma: f64,
-    last_seen: Option<PrintSeen>,
+    cached_coverage: Option<PrintCoverage>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Body {
-    /// On the desk.
+    /// The robot's true position and heading, in the desk's coordinates.
     pub pose: Pose,
     pub wheels: Wheels,
     pub lifted: bool,
@@ -34,7 +34,7 @@ pub struct Body {
     /// The pose one motor step ago.
     earlier: Pose,
     sensors: [GroundSensor; 2],
-    /// What they read on paper and on toner, before their own gains.
+    /// The ground sensors' reading on white paper, before each sensor's own gain. `black` is the same for toner.
     white: f64,
     black: f64,
     pen_offset: Vec2,
@@ -50,7 +50,7 @@ impl Body {
             place: GROUND_SENSORS[side] + rng.in_disc(profile.sensor_position_mm),
             gain: ratio.powf(0.5 - side as f64),
             sigma: rng.between(profile.spot_sigma_mm),
-            last_seen: None,
+            cached_coverage: None,
         });
         let offset = rng.between([0.0, profile.pen_offset_and_play_mm]);
         let origin = Pose::new(0.0, 0.0, 0.0);
@@ -73,7 +73,7 @@ impl Body {
         }
     }
 
-    /// Puts the robot down on a mark of the sheet, as well as a hand can.
+    /// Puts the robot down at the pose `mark` on the sheet, with the random error of a person who places it by hand.
     pub fn place(&mut self, mark: Pose, paper: &Paper) {
         let pose = Pose {
             position: (mark.position.to_vec2() * paper.scale + self.rng.in_disc(self.profile.placing_mm)).to_point(),
@@ -89,7 +89,8 @@ impl Body {
         self.lifted = false;
     }
 
-    /// Runs the motors for one step. Returns where they would take the robot, if anywhere.
+    /// Runs the motors for one step, and returns the pose that the robot would reach if nothing were in its way.
+    /// Returns `None` if the robot does not move or is lifted.
     pub fn turn_wheels(&mut self, targets: [i16; 2]) -> Option<Pose> {
         self.earlier = self.pose;
         self.wheels.step(targets, self.pose).filter(|_| !self.lifted)
@@ -98,7 +99,8 @@ impl Body {
     pub fn drag_pen(&mut self, now: Duration, paper: &mut Paper) {
         if self.has_pen && !self.lifted {
             if self.pen_was_dragged_at.replace(self.pose) != Some(self.pose) {
-                // The tip stays put until the hole's rim drags it.
+                // The pen has play in its hole, so the tip stays still until the hole's rim reaches it and drags it
+                // along.
                 let trailing = self.pen_tip - self.pose.of(self.pen_offset);
                 let distance = trailing.length_squared().sqrt();
                 if distance > self.pen_play {
@@ -119,11 +121,12 @@ impl Body {
         self.daylight.ambient(self.lifted).min(self.profile.ground_ceiling) as i16
     }
 
-    /// The raw readings of both ground sensors, `steps` motor steps after the last one.
+    /// Returns the raw readings of both ground sensors. `steps` is the time since the last motor step, measured in
+    /// motor steps, and the robot's pose is extrapolated to that time.
     pub fn read_ground(
         &mut self,
         steps: f64,
-        brightness: impl Fn(Point, f64, &mut Option<PrintSeen>) -> f64,
+        brightness: impl Fn(Point, f64, &mut Option<PrintCoverage>) -> f64,
     ) -> [i16; 2] {
         let steps = steps + self.rng.within(self.profile.ground_jitter_ms / 1000.0 / STEP);
         let pose = Pose {
@@ -136,7 +139,8 @@ impl Body {
             spot_wander_mm,
             ..
         } = self.profile;
-        // Most of the noise is the paper's grain going by, and the spot wanders as the robot rocks.
+        // A rolling robot's readings are noisier: most of the noise comes from the paper's grain passing under the
+        // sensor, and the sensor's spot also wanders as the robot rocks.
         let is_rolling = self.wheels.is_moving() && !self.lifted;
         let (sd, wander) = if is_rolling {
             (ground_reading_sd, spot_wander_mm)
@@ -152,7 +156,7 @@ impl Body {
             let level = if self.lifted {
                 ambient
             } else {
-                let brightness = brightness(spot, sensor.sigma, &mut sensor.last_seen);
+                let brightness = brightness(spot, sensor.sigma, &mut sensor.cached_coverage);
                 sensor.gain * (self.black + (self.white - self.black) * brightness) + self.daylight.level()
             };
             (level + self.rng.normal(sd)).round().clamp(ambient, ground_ceiling) as i16

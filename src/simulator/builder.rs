@@ -1,4 +1,4 @@
-//! Setting a simulator up: its seed, its floor and its robots.
+//! The builder of a simulator, which chooses its random seed, its floor and its robots.
 
 #[cfg(feature = "worlds")]
 use std::path::Path;
@@ -14,7 +14,7 @@ use super::{Error, Pose, RobotSlot, Simulator};
 use crate::aseba::firmware::Firmware;
 use crate::robots::sheet::{self, DRAWER_START, Page};
 
-/// Sets a [`Simulator`] up.
+/// Configures and creates a [`Simulator`].
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Builder {
@@ -36,12 +36,12 @@ impl Builder {
         }
     }
 
-    /// Draws each robot's errors and noise. The default is 0.
+    /// Sets the random seed, which determines each robot's fixed errors and its noise. The default is 0.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
-    /// From 9 to 14, the default.
+    /// Sets the robots' firmware version, from 9 to 14. The default is 14.
     pub fn firmware(self, firmware: u8) -> Self {
         Self {
             firmware: Some(firmware),
@@ -49,7 +49,8 @@ impl Builder {
         }
     }
 
-    /// `ideal`, `nominal`, `typical` (the default), `worst`, or the text of a profile in TOML.
+    /// Sets the profile that says how imperfect the robots are: `ideal`, `nominal`, `typical` (the default), `worst`,
+    /// or the text of a profile in TOML.
     pub fn profile(self, profile: &str) -> Self {
         Self {
             profile: Some(profile.to_owned()),
@@ -57,15 +58,16 @@ impl Builder {
         }
     }
 
-    /// Adds a robot, put down as well as the profile's hand can. Robots are numbered from 0.
-    /// Without any, there is one on the drawer's start mark.
+    /// Adds a robot at the pose `at`, give or take the profile's placing error. Robots are numbered from 0. If no robot
+    /// is added, the simulator has one robot on the drawer's start mark.
     pub fn robot(mut self, at: Pose) -> Self {
         self.places.push(sheet::Pose::new(at.x, at.y, at.degrees));
         self
     }
 
-    /// Takes the floor, the obstacles, the robots with their programs, and the presses from a world's file: TOML, or
-    /// Aseba Playground's. Its profile and firmware hold unless the builder is given others. Its robots come first.
+    /// Takes the floor, the obstacles, the robots with their programs, and the button presses from a world file, in
+    /// TOML or in Aseba Playground's format. The file's profile and firmware apply unless the builder is given others.
+    /// The file's robots are numbered before those added with [`Self::robot`].
     #[cfg(feature = "worlds")]
     pub fn world(self, path: impl AsRef<Path>) -> Self {
         Self {
@@ -74,7 +76,8 @@ impl Builder {
         }
     }
 
-    /// Lays the world out, or else Morpion's A3 sheet on a light desk, and switches the robots on.
+    /// Creates the simulator and switches its robots on. Without a world file, the robots stand on Morpion's A3 sheet
+    /// on a light desk.
     pub fn build(self) -> Result<Simulator, Error> {
         let firmware = self.firmware.map(Firmware::new).transpose();
         let firmware = firmware.map_err(|error| Error::Setup(error.to_string()))?;
@@ -104,7 +107,7 @@ impl Builder {
         Ok(Simulator {
             world: World::new(&setup),
             node: firmware.description(),
-            seats: places.iter().map(|_| RobotSlot::default()).collect(),
+            slots: places.iter().map(|_| RobotSlot::default()).collect(),
             warnings: Vec::new(),
         })
     }
@@ -117,7 +120,7 @@ impl Builder {
         let programs = file.compile_programs()?;
         let mut world = file.build(self.seed, &programs);
         file.schedule_presses(&mut world);
-        let seat = |(robot, program): (&world_file::RobotEntry, _)| RobotSlot {
+        let slot = |(robot, program): (&world_file::RobotEntry, _)| RobotSlot {
             name: Some(robot.name.clone()),
             program,
             ..RobotSlot::default()
@@ -125,7 +128,7 @@ impl Builder {
         Ok(Simulator {
             world,
             node: file.firmware.description(),
-            seats: file.robots.iter().zip(programs).map(seat).collect(),
+            slots: file.robots.iter().zip(programs).map(slot).collect(),
             warnings: file.warnings.into_iter().map(|warning| warning.english()).collect(),
         })
     }

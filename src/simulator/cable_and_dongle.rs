@@ -1,4 +1,5 @@
-//! A cable to one robot or a radio dongle for several, with everything that can go wrong on it.
+//! Simulates the link to the host: a cable to one robot, or a radio dongle for several. Frames on the link can be lost,
+//! repeated, delayed or corrupted.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -10,17 +11,19 @@ use super::random::Random;
 use crate::aseba::codec::{Codec, HEADER};
 use crate::aseba::message::{Frame, Message};
 
-/// The firmware's receive queue. It waits for ever for a frame that claims to be longer.
+/// The size of the firmware's receive queue, in bytes. If a frame's header claims a greater length, the firmware waits
+/// for ever for the rest of the frame.
 pub(super) const RECEIVE_QUEUE: usize = 586;
-/// Room for the variables that a host reads at once.
+/// The initial capacity of a frame's buffer, in bytes. It is enough for the variables that a host reads at once.
 const USUAL_FRAME: usize = 256;
 const CABLE_LATENCY: Duration = Duration::from_millis(1);
 const RADIO_LATENCY: Duration = Duration::from_millis(12);
-/// With these, a short read takes 32 ms in the median and 51 ms at the 99th percentile, as through a real dongle.
+/// The fixed part of a dongle's one-way delay. Together with [`DONGLE_MEAN_JITTER`], it makes a short read take 32 ms
+/// in the median and 51 ms at the 99th percentile, as through a real dongle.
 const DONGLE_LATENCY: Duration = Duration::from_millis(7);
 const DONGLE_MEAN_JITTER: Duration = Duration::from_micros(4000);
 
-/// What happens to frames, each way. Their order is always kept.
+/// How often a link loses, repeats or delays frames, in each direction. Frames are never reordered.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Impairment {
     pub lost_percent: f64,
@@ -38,21 +41,21 @@ pub enum Way {
 #[derive(Clone, Debug)]
 pub struct Port {
     pub impairment: Impairment,
-    /// Bytes a second, for both ways together.
+    /// The link's bandwidth in bytes per second, shared by both directions. `None` is unlimited.
     pub rate: Option<u32>,
-    /// Frames are delayed as by a real dongle.
+    /// Whether frames get the latency and jitter of a real dongle.
     pub has_dongle_delay: bool,
-    /// The robots that it reaches.
+    /// The indices of the robots that are connected to this port.
     pub(super) robots: Vec<usize>,
     pub(super) is_radio: bool,
     plugged: bool,
     rng: Random,
     channel: Channel,
-    /// From the host, not yet a whole frame.
+    /// Bytes from the host that do not yet make a whole frame.
     unframed: BytesMut,
     to_robots: VecDeque<(Duration, usize, Frame)>,
     to_host: VecDeque<(Duration, BytesMut)>,
-    /// For each [`Way`], whether the next frame loses its second half.
+    /// For each direction ([`Way`]), whether the next frame is to be truncated at a random point.
     cut_next: [bool; 2],
 }
 
@@ -83,7 +86,7 @@ impl Port {
         self.empty_queues();
     }
 
-    /// What lowering and raising DTR does.
+    /// Discards all bytes in transit in both directions, as lowering and raising the serial line's DTR signal does.
     pub fn empty_queues(&mut self) {
         self.unframed.clear();
         self.channel.clear();
@@ -111,13 +114,15 @@ impl Port {
         }
     }
 
-    /// When a frame will have been sent. One that is then lost has taken its share of the air all the same.
+    /// Queues a frame on the link, and returns the time at which its transmission ends. Fails if the sender's queue is
+    /// full. A frame that is later lost still uses its share of the bandwidth.
     fn queue(&mut self, sender: Sender, length: usize, now: Duration) -> Result<Duration, FullUntil> {
         self.rate
             .map_or(Ok(now), |rate| self.channel.send(sender, length, rate, now))
     }
 
-    /// When each copy of one frame arrives: never, once or twice.
+    /// Returns the arrival time of each copy of a frame sent at `sent`. A lost frame has no copy, and a repeated frame
+    /// has two.
     fn arrivals(&mut self, sent: Duration) -> std::iter::RepeatN<Duration> {
         let Impairment {
             lost_percent,
@@ -145,7 +150,8 @@ impl Port {
         std::iter::repeat_n(sent + latency + longest_delay.mul_f64(delay), copies)
     }
 
-    /// Takes bytes from the host. Like the firmware, it trusts every length and never looks for a frame's start.
+    /// Accepts bytes from the host and splits them into frames for the robots. Like the firmware, the port trusts every
+    /// length field, and never resynchronises by searching for the start of a frame.
     pub fn write(&mut self, bytes: &[u8], now: Duration) {
         if !self.plugged || bytes.is_empty() || self.unframed.len() > RECEIVE_QUEUE {
             return;
@@ -158,7 +164,7 @@ impl Port {
             .map(|length| HEADER + usize::from(u16::from_le_bytes(*length)))
             && length <= self.unframed.len().min(RECEIVE_QUEUE)
         {
-            // A full dongle drops the frame.
+            // If the dongle's queue is full, the frame is dropped.
             if let Ok(sent) = self.queue(Sender::Dongle, length, now)
                 && let Some(frame) = Codec::whole_frame(&self.unframed[..length])
             {
@@ -172,7 +178,7 @@ impl Port {
         }
     }
 
-    /// Appends what has reached the host by `now`.
+    /// Appends to `out` the bytes that have reached the host by `now`.
     pub fn read(&mut self, now: Duration, out: &mut BytesMut) {
         while let Some((_, bytes)) = self.to_host.pop_front_if(|(due, _)| *due <= now) {
             out.put_slice(&bytes);

@@ -1,26 +1,27 @@
-//! Convex outlines seen from above: where two overlap, and where a ray meets one.
+//! Geometry of convex polygons in the plane: the overlap of two polygons, and the intersection of a ray with one.
 
 use kurbo::{Point, Vec2};
 
-/// A shallower overlap counts as none, so that a body that has been pushed out is free.
+/// The tolerance of the overlap test. A shallower overlap is ignored, so that a body that has just been pushed out of
+/// an obstacle no longer collides with it.
 const TOUCHING_MM: f64 = 1e-6;
 
-/// It begins at a corner, and the next side begins at its end.
+/// One side of a convex polygon. The side begins at `corner`, and ends at the next side's corner.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Side {
     pub corner: Point,
-    /// Of length 1, and pointing out.
+    /// The side's unit normal, which points out of the polygon.
     pub normal: Vec2,
 }
 
 impl Side {
-    /// Negative on the inner side.
+    /// The signed distance from this side's line to `point`. It is negative on the polygon's side of the line.
     fn distance_to(self, point: Point) -> f64 {
         self.normal.dot(point - self.corner)
     }
 }
 
-/// The corners go anticlockwise, and no two are alike.
+/// Builds the sides of a convex polygon. The corners must be distinct, and in anticlockwise order.
 pub fn sides_of(corners: &[Point]) -> Vec<Side> {
     let next_corners = corners.iter().cycle().skip(1);
     let side = |(corner, next): (&Point, &Point)| Side {
@@ -30,13 +31,14 @@ pub fn sides_of(corners: &[Point]) -> Vec<Side> {
     corners.iter().zip(next_corners).map(side).collect()
 }
 
-/// Near a corner it may also say so of a point that is a little further off.
+/// Whether `point` is inside the outline or within `distance` of it. Near a corner, the result may also be true for a
+/// point that is slightly further away.
 pub fn is_within(outline: &[Side], point: Point, distance: f64) -> bool {
     outline.iter().all(|side| side.distance_to(point) <= distance)
 }
 
-/// The shortest move that takes `body` out of `obstacle`, if they overlap.
-pub fn way_out(body: &[Side], obstacle: &[Side]) -> Option<Vec2> {
+/// Returns the shortest displacement that moves `body` out of `obstacle`, or `None` if they do not overlap.
+pub fn separation(body: &[Side], obstacle: &[Side]) -> Option<Vec2> {
     let [outward, inward] = [shallowest(obstacle, body)?, shallowest(body, obstacle)?];
     Some(if outward.1 <= inward.1 {
         outward.0 * outward.1
@@ -45,7 +47,8 @@ pub fn way_out(body: &[Side], obstacle: &[Side]) -> Option<Vec2> {
     })
 }
 
-/// The normal of the side that `other` reaches least far behind, and how far. `None` if a side keeps them apart.
+/// Finds the side of `outline` that the polygon `other` penetrates least, and returns that side's normal and the depth
+/// of penetration. Returns `None` if one of the sides separates the two polygons.
 fn shallowest(outline: &[Side], other: &[Side]) -> Option<(Vec2, f64)> {
     let mut best = (Vec2::ZERO, f64::INFINITY);
     for side in outline {
@@ -61,9 +64,10 @@ fn shallowest(outline: &[Side], other: &[Side]) -> Option<(Vec2, f64)> {
     Some(best)
 }
 
-/// How far a ray goes before it meets the outline, if that is within `length`. `direction` is of length 1.
+/// Returns the distance along a ray to where it hits the outline, or `None` if it does not hit within `length`.
+/// `direction` must be a unit vector.
 pub fn ray_length(outline: &[Side], from: Point, direction: Vec2, length: f64) -> Option<f64> {
-    // A corner as the ray sees it: x ahead, and y to the left.
+    // Converts a side's corner to the ray's coordinates: x along the ray, and y to its left.
     let seen = |side: &Side| Vec2::new(direction.dot(side.corner - from), direction.cross(side.corner - from));
     let mut start = seen(outline.last()?);
     for end in outline.iter().map(seen) {

@@ -3,16 +3,17 @@
 use super::profile::Profile;
 use super::random::Random;
 
-/// What a sensor reads with its own light off, even in the dark.
+/// The lowest ambient reading: what a ground sensor reads in the dark with its own emitter off.
 const DARK_READING: f64 = 4.0;
-/// The chance that a cloud comes or goes at one reading, which makes about one change in ten seconds.
+/// The chance, at each sensor reading, that the daylight starts to change, as when a cloud passes. This gives about one
+/// change in ten seconds.
 const CHANGE_PERCENT: f64 = 1.0;
-/// The share of the way to its new level that the light goes at each reading.
+/// The fraction of the remaining difference by which the daylight approaches its next level at each sensor reading.
 const FADING: f64 = 0.05;
 
 #[derive(Clone, Debug)]
 pub struct Daylight {
-    /// What a robot in the air sees besides the daylight.
+    /// The light that a lifted robot's ground sensors receive from the room, in addition to the daylight.
     pub room_light: f64,
     span: [f64; 2],
     level: f64,
@@ -32,7 +33,7 @@ impl Daylight {
         }
     }
 
-    /// Lets the time between two readings pass.
+    /// Advances the daylight by the time between two sensor readings.
     pub fn step(&mut self) {
         if self.rng.happens(CHANGE_PERCENT) {
             self.next_level = self.rng.between(self.span);
@@ -40,12 +41,12 @@ impl Daylight {
         self.level += (self.next_level - self.level) * FADING;
     }
 
-    /// What the daylight adds to a reading of the paper.
+    /// The amount that the daylight currently adds to a ground sensor's reading.
     pub fn level(&self) -> f64 {
         self.level
     }
 
-    /// What a sensor reads with its own light off.
+    /// The ambient light reading: what a ground sensor reads with its own emitter off.
     pub fn ambient(&self, is_lifted: bool) -> f64 {
         let room = if is_lifted { self.room_light } else { 0.0 };
         (self.level + room).max(DARK_READING).round()

@@ -6,30 +6,31 @@ use crate::robots::sheet::sensor_spot;
 
 #[derive(Clone, Debug)]
 pub struct Floor {
-    /// `None` has no end.
+    /// The rectangle that the floor covers. `None` means that the floor is infinite.
     pub bounds: Option<Rect>,
     pub surface: Surface,
 }
 
 #[derive(Clone, Debug)]
 pub enum Surface {
-    /// From 0 for black to 1 for white.
+    /// A uniform grey, from 0 for black to 1 for white.
     Plain(f64),
-    /// It is stretched over the floor.
+    /// A picture that is stretched to cover the whole floor.
     Picture(Picture),
 }
 
 #[derive(Clone, Debug)]
 pub struct Picture {
     pub columns: usize,
-    /// Row by row from the top, from 0 for black to 255 for white.
+    /// The grey level of each pixel, row by row from the top, from 0 for black to 255 for white.
     pub greys: Vec<u8>,
-    /// In colour and perhaps smaller, for people.
+    /// The picture as a colour PNG for display, which may be scaled down. The sensors do not use it.
     pub png: Vec<u8>,
 }
 
 impl Floor {
-    /// From 0 to 1. Beyond the edge, no light comes back.
+    /// Returns the floor's brightness, from 0 to 1, under a sensor's Gaussian spot with centre `at` and standard
+    /// deviation `sigma`. Any part of the spot beyond the floor's edge counts as black.
     pub fn brightness(&self, at: Point, sigma: f64) -> f64 {
         match (&self.surface, self.bounds) {
             (Surface::Plain(grey), None) => *grey,
@@ -54,7 +55,8 @@ impl Picture {
     }
 }
 
-/// Along one axis: the first pixel that the spot reaches, and the share of the spot on each from there on.
+/// Spreads a sensor's spot over the pixels along one axis. Returns the index of the first pixel that the spot reaches,
+/// and the fraction of the spot that falls on each pixel from that one on.
 fn shares(from_edge: f64, length: f64, pixels: usize, sigma: f64) -> (usize, Vec<f64>) {
     let pixel = length / pixels as f64;
     let reach = sensor_spot::REACH * sigma;

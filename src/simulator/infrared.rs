@@ -1,4 +1,5 @@
-//! prox.comm from one robot to another: its range, its blind sides, its losses and its mistakes.
+//! Simulates infrared communication (`prox.comm`) between robots: its range, its blind angles, lost frames and
+//! corrupted values.
 
 use kurbo::Vec2;
 
@@ -7,19 +8,19 @@ use super::profile::Profile;
 use super::random::Random;
 use crate::robots::sheet::{NOSE, Pose, TAIL};
 
-/// The firmware's pulses can spell no more.
+/// The largest value that the firmware's infrared pulses can encode.
 const LARGEST_VALUE: i16 = 2056;
-/// A robot that is so far beyond the range is not even tossed for.
-const OUT_OF_QUESTION_MM: f64 = 500.0;
+/// A receiver that is more than this far beyond the range is skipped at once, without drawing any random numbers.
+const RANGE_CUTOFF_MARGIN_MM: f64 = 500.0;
 const FRAME_SECONDS: f64 = 0.1024;
 
-/// The way from one robot to another.
+/// The infrared channel from one robot to the others, with its range and its rates of loss and corruption.
 #[derive(Clone, Debug)]
-pub struct Beam {
-    /// Something stands in the way.
+pub struct InfraredChannel {
+    /// Whether the channel is blocked, so that no other robot receives anything from this one.
     pub blocked: bool,
     pub lost_percent: [f64; 2],
-    /// The mean length of a run of lost frames. At 0 each frame is lost by itself.
+    /// The mean duration of a burst of consecutive lost frames. At 0, frames are lost independently of each other.
     pub burst_seconds: f64,
     pub wrong_percent: f64,
     range: f64,
@@ -27,7 +28,8 @@ pub struct Beam {
     in_burst: bool,
 }
 
-/// The share of its range that a robot has towards `direction`, and how far out its sensors are on that side.
+/// Returns the fraction of the full infrared range that a robot has towards `direction`, and the distance from the
+/// robot's origin to its sensors on that side (front or back).
 fn reach(robot: Pose, direction: Vec2) -> (f64, f64) {
     let bearing = Vec2::from_angle(robot.heading)
         .dot(direction.normalize())
@@ -42,7 +44,7 @@ fn reach(robot: Pose, direction: Vec2) -> (f64, f64) {
     (share.clamp(0.0, 1.0), sensors)
 }
 
-impl Beam {
+impl InfraredChannel {
     pub fn new(profile: &Profile, rng: Random) -> Self {
         Self {
             blocked: false,
@@ -58,17 +60,19 @@ impl Beam {
         }
     }
 
-    /// What `to` hears when `from` sends one frame.
+    /// Transmits one frame from the robot `from`, and returns the value that the robot `to` receives. The value may be
+    /// corrupted, and is `None` if the frame is lost, blocked or out of range.
     pub fn carry(&mut self, value: i16, from: &Body, to: &Body) -> Option<i16> {
         let way = to.pose.position - from.pose.position;
-        if way.length_squared() > (self.range + OUT_OF_QUESTION_MM).powi(2) {
+        if way.length_squared() > (self.range + RANGE_CUTOFF_MARGIN_MM).powi(2) {
             return None;
         }
         let is_lost = self.is_lost(from.wheels.is_moving() || to.wheels.is_moving());
         if self.blocked || from.lifted || to.lifted || is_lost || !self.is_in_sight(from.pose, to.pose) {
             return None;
         }
-        // The value is the time between two pulses: jitter makes a neighbour of it, a collision anything.
+        // A value is encoded as the time between two pulses. So jitter changes it by one, and a collision with another
+        // signal changes it to any value.
         let value = match self.rng.happens(self.wrong_percent).then(|| self.rng.below(8)) {
             None => value,
             Some(0) => value.saturating_add(1),
@@ -80,7 +84,7 @@ impl Beam {
 
     fn is_in_sight(&self, from: Pose, to: Pose) -> bool {
         let way = to.position - from.position;
-        // In a crowd most are too far even nose to nose, and need no angles.
+        // Among many robots, most pairs are out of range even when they face each other, so skip computing the angles.
         if way.length_squared() > (self.range + 2.0 * NOSE).powi(2) {
             return false;
         }
@@ -94,9 +98,10 @@ impl Beam {
 
     fn is_lost(&mut self, moving: bool) -> bool {
         let percent = self.lost_percent[usize::from(moving)];
-        // Tossing anew this seldom keeps the share lost, and gives bursts of the mean length.
-        let toss_percent = 100.0 * 100.0 * FRAME_SECONDS / (self.burst_seconds * (100.0 - percent));
-        if self.rng.happens(toss_percent) {
+        // The loss state is redrawn only with this probability. That keeps the overall loss rate at `percent`, and
+        // makes the bursts of losses last `burst_seconds` on average.
+        let redraw_percent = 100.0 * 100.0 * FRAME_SECONDS / (self.burst_seconds * (100.0 - percent));
+        if self.rng.happens(redraw_percent) {
             self.in_burst = self.rng.happens(percent);
         }
         self.in_burst

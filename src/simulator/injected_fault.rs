@@ -1,18 +1,18 @@
-//! What goes wrong in a classroom, as verbs of the simulator.
+//! The faults that can happen in a classroom, as actions that can be injected into a simulated world.
 
 use super::cable_and_dongle::{Impairment, Way};
 use super::world::World;
 use crate::aseba::message::Fault;
 use crate::robots::table::Role;
 
-/// A link is named by a robot on it.
+/// A fault to inject into a simulated world. A fault of a link names that link by the role of a robot on it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum InjectedFault {
     Impair(Role, Impairment),
     Garbage(Role, Way, usize),
     CutFrame(Role, Way),
     Plug(Role, bool),
-    /// Both cables come back, each under the other's port name.
+    /// Both cables are plugged in again, swapped, so that each robot appears under the other's port name.
     SwapCables,
     Power(Role, bool),
     BlockInfrared(Role, bool),

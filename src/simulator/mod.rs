@@ -67,7 +67,7 @@ pub enum Error {
     /// A program cannot be read or compiled.
     #[error(transparent)]
     Program(#[from] ProgramError),
-    /// There is no variable or event of that name, or it has another size.
+    /// There is no variable or event with the given name, or the wrong number of values was given for it.
     #[error("{0}")]
     Name(String),
     /// A program has halted with a run-time fault. As on a real robot, its motors keep running.
@@ -84,11 +84,11 @@ pub enum Error {
 /// Where a robot's pen hole is, in millimetres from the centre of the sheet or the floor, and which way it faces.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
-    /// To the right.
+    /// The distance to the right of the centre, in millimetres.
     pub x: f64,
-    /// Up.
+    /// The distance above the centre, seen from overhead, in millimetres.
     pub y: f64,
-    /// Anticlockwise from +x. It keeps counting past a whole turn.
+    /// The heading, in degrees anticlockwise from the +x axis. It is not wrapped, so it can exceed a whole turn.
     pub degrees: f64,
 }
 
@@ -96,11 +96,11 @@ pub struct Pose {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Event {
-    /// As the `.aesl` file names it.
+    /// The event's name, as the `.aesl` file defines it.
     pub name: String,
-    /// Its arguments.
+    /// The event's arguments.
     pub args: Vec<i16>,
-    /// When a host would have heard it, on the clock of [`Simulator::now`].
+    /// The time at which the event would have reached a host, on the clock of [`Simulator::now`].
     pub time: Duration,
 }
 
@@ -111,30 +111,30 @@ struct RobotSlot {
     events: Vec<Event>,
 }
 
-/// Robots on a sheet or in a world, with a clock that moves only in [`Self::advance`].
+/// A simulation of robots on Morpion's sheet or in a world. Its clock moves only during [`Self::advance`].
 #[derive(Clone)]
 pub struct Simulator {
     world: World,
     node: Description,
-    seats: Vec<RobotSlot>,
+    slots: Vec<RobotSlot>,
     warnings: Vec<String>,
 }
 
 impl Simulator {
-    /// One `typical` robot with firmware 14, unless the builder is told otherwise.
+    /// Returns a builder, whose default is one robot with the `typical` profile and firmware 14.
     pub fn builder() -> Builder {
         Builder::new()
     }
 
-    /// The robot with this number.
+    /// Returns a handle to the robot with this number. Robots are numbered from 0.
     ///
     /// # Panics
-    /// If there are not so many.
+    /// Panics if there is no robot with this number.
     pub fn robot(&mut self, number: usize) -> Robot<'_> {
         assert!(
-            number < self.seats.len(),
+            number < self.slots.len(),
             "there is no robot {number}: there are {}, numbered from 0",
-            self.seats.len()
+            self.slots.len()
         );
         Robot {
             simulator: self,
@@ -144,15 +144,15 @@ impl Simulator {
 
     /// How many robots there are.
     pub fn robot_count(&self) -> usize {
-        self.seats.len()
+        self.slots.len()
     }
 
     /// The number of the robot that has this name in the world's file.
     pub fn robot_number(&self, name: &str) -> Option<usize> {
-        self.seats.iter().position(|seat| seat.name.as_deref() == Some(name))
+        self.slots.iter().position(|slot| slot.name.as_deref() == Some(name))
     }
 
-    /// A sentence for each thing in the world's file that the simulator has left out.
+    /// Returns one warning for each part of the world file that the simulator has left out.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -162,27 +162,28 @@ impl Simulator {
         self.world.now()
     }
 
-    /// Lets this much simulated time pass. A run-time fault ends it early, once, with [`Error::Fault`].
+    /// Advances the simulation by `time`. If a program has a run-time fault, this returns early with [`Error::Fault`].
+    /// Each fault is reported only once.
     pub fn advance(&mut self, time: Duration) -> Result<(), Error> {
         let end = self.now().saturating_add(time);
         while self.now() < end {
             self.world.advance(end);
-            for robot in 0..self.seats.len() {
-                self.attend_to(robot)?;
+            for robot in 0..self.slots.len() {
+                self.read_robot_messages(robot)?;
             }
         }
         Ok(())
     }
 
-    fn attend_to(&mut self, robot: usize) -> Result<(), Error> {
+    fn read_robot_messages(&mut self, robot: usize) -> Result<(), Error> {
         let now = self.now();
-        let seat = &mut self.seats[robot];
+        let slot = &mut self.slots[robot];
         let mut bytes = BytesMut::new();
         self.world.ports[robot].read(now, &mut bytes);
         let mut outcome = Ok(());
-        while let (Some(frame), Some((file, compiled))) = (Codec::next_frame(&mut bytes), &seat.program) {
+        while let (Some(frame), Some((file, compiled))) = (Codec::next_frame(&mut bytes), &slot.program) {
             match frame.message {
-                Message::Event { id, args } => seat.events.push(Event {
+                Message::Event { id, args } => slot.events.push(Event {
                     name: file.event_name(id),
                     args,
                     time: now,

@@ -1,4 +1,4 @@
-//! One motor under the firmware's speed controller, and what its speed reading shows.
+//! Simulates one motor under the firmware's speed controller, and the noisy speed reading that the firmware reports.
 
 use std::f64::consts::{SQRT_2, TAU};
 
@@ -10,39 +10,42 @@ use crate::aseba::firmware::Firmware;
 
 /// The period of the firmware's motor loop, in seconds.
 pub const STEP: f64 = 0.01024;
-/// The firmware clamps a target here, although no motor gets that fast.
+/// The firmware clamps a motor's target speed to this magnitude, although no motor can go that fast.
 const LARGEST_TARGET: f64 = 1000.0;
-/// The PI controller's integral time. The motor is taken to have the same time constant, which is how such a controller
-/// is usually tuned.
+/// The PI controller's integral time, in motor steps. The motor is assumed to have the same time constant, which is how
+/// such a controller is usually tuned.
 const INTEGRAL_STEPS: f64 = 15.0;
-/// The firmware lets its integral grow to twice the full drive.
+/// The limit of the PI controller's integral term, as a multiple of the full drive. The firmware has the same limit.
 const LARGEST_INTEGRAL: f64 = 2.0;
-/// The speed that friction takes from a motor that is switched off, in each step. It is a guess.
+/// The speed that a switched-off motor loses to friction in each step. The value is a guess.
 const FRICTION: f64 = 4.0;
-/// The loop itself takes a few steps, so a motor with a shorter lag than this simply follows its target.
+/// The shortest lag, in motor steps, that the control loop can model, since the loop itself takes a few steps. A motor
+/// with a shorter lag reaches its target at once.
 const SHORTEST_LAG_STEPS: f64 = 3.0;
 /// The firmware reports the mean of this many samples of the motor's back-EMF.
 const SAMPLES: usize = 4;
-/// The range of the ripple's period, in readings, as measured on a real robot.
+/// The shortest and longest period of the ripple in a speed reading, counted in readings, as measured on a real robot.
 const RIPPLE_PERIOD: [f64; 2] = [3.0, 13.0];
 
-/// Speeds are in the robot's units. So is the drive, as the speed that it would sustain.
+/// One motor with its speed controller. Speeds are in the Thymio's own speed units. The controller's output, `drive`,
+/// is expressed in the same units, as the steady speed that it would produce.
 #[derive(Clone, Debug)]
 pub struct Motor {
     speed: f64,
     drive: f64,
     integral: f64,
     steps_at_zero: u32,
-    /// After so many steps with a target of zero, the firmware switches the motor off.
+    /// The number of consecutive steps with a target of zero after which the firmware switches the motor off.
     steps_to_switch_off: u32,
-    /// The mean time by which the speed trails a small change of the target.
+    /// The mean time, in motor steps, by which the speed lags behind a small change of the target.
     lag_steps: f64,
     top_speed: f64,
     dead_band: f64,
     samples: [f64; SAMPLES],
     sample_sd: f64,
     reading_at_rest: f64,
-    /// A vector that turns by `ripple_turn` at each step. Its x is the ripple, as a share of the speed.
+    /// The phasor of the ripple in the speed reading, which rotates by `ripple_turn` at each step. Its x component is
+    /// the current ripple, as a fraction of the speed.
     ripple: Vec2,
     ripple_turn: Vec2,
 }
@@ -71,11 +74,11 @@ impl Motor {
         self.speed
     }
 
-    /// What `motor.left.speed` or `motor.right.speed` shows.
+    /// The measured speed that the firmware puts in `motor.left.speed` or `motor.right.speed`.
     pub fn reading(&self) -> i16 {
         let mean = self.samples.iter().sum::<f64>() / SAMPLES as f64;
         let reading = mean * (1.0 + self.ripple.x) + self.reading_at_rest;
-        // `round` is a call into the C library, and this runs at every step.
+        // Round by hand, because `round` is a slow call into the C library and this code runs at every step.
         (reading + 0.5_f64.copysign(reading)) as i16
     }
 
@@ -102,7 +105,7 @@ impl Motor {
         self.ripple = self.ripple_turn * self.ripple.x + self.ripple_turn.turn_90() * self.ripple.y;
     }
 
-    /// A PI controller whose output is smoothed and then limited, as in the firmware's `pid_motor.c`.
+    /// Runs one step of a PI controller whose output is smoothed and then clamped, as in the firmware's `pid_motor.c`.
     fn control(&mut self, target: f64) {
         let error = (target - self.speed) / self.lag_steps;
         let largest_integral = LARGEST_INTEGRAL * self.top_speed;
@@ -138,7 +141,7 @@ mod tests {
         mean(&squares).sqrt()
     }
 
-    /// The bounds are other people's measurements, whose sources `docs/simulator.md` lists.
+    /// The bounds in this test are other people's measurements of real robots. `docs/simulator.md` lists the sources.
     #[test]
     fn typical_readings_lie_within_those_of_real_robots() {
         for seed in 1..=20 {

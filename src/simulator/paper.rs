@@ -7,10 +7,11 @@ use super::random::Random;
 use crate::robots::sheet::svg::NIB;
 use crate::robots::sheet::{Page, PenPoint, Pose, Print};
 
-/// A pen that stays within this distance is at rest, and blots.
+/// A pen that stays within this many millimetres of its last recorded point counts as resting, and makes a blot.
 const RESTING: f64 = 0.25;
 const BLOCK: usize = 8;
-/// Half an hour of drawing. A program that never stops must not fill the memory.
+/// The most points that the pen's path may hold, which is about half an hour of drawing. The limit keeps a program that
+/// never stops from filling the memory.
 const MAX_PEN_POINTS: usize = 200_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,7 +25,8 @@ pub enum Desk {
 #[derive(Clone, Debug)]
 pub struct Paper {
     pub page: Page,
-    /// How much larger than true the sheet was printed. The pen's path is kept in the sheet's own measure.
+    /// The ratio of the sheet's printed size to its nominal size. The pen's path is stored in the sheet's nominal
+    /// coordinates, that is, divided by this ratio.
     pub scale: f64,
     pub print: Print,
     desk: Desk,
@@ -34,13 +36,15 @@ pub struct Paper {
     is_pen_up: bool,
     /// Whether each square millimetre of the page is inked, row by row from its lower left.
     inked: Vec<bool>,
-    /// Whether there is any ink in each block of [`BLOCK`] by [`BLOCK`] of those, in the same order.
+    /// A coarse index of `inked`: whether each block of [`BLOCK`] by [`BLOCK`] millimetres has any ink, in the same
+    /// order.
     inked_blocks: Vec<bool>,
 }
 
-/// The shares of a sensor's spot on paper and on toner, which stay the same for as long as it stays put.
+/// The fractions of a sensor's spot that lie on the paper and on toner at the position `at`. They are cached for as
+/// long as the spot does not move.
 #[derive(Clone, Copy, Debug)]
-pub struct PrintSeen {
+pub struct PrintCoverage {
     at: Point,
     paper: f64,
     toner: f64,
@@ -69,7 +73,7 @@ impl Paper {
         &self.path
     }
 
-    /// A new sheet from the same printer.
+    /// Replaces the sheet with a clean one that has the same print and scale.
     pub fn replace(&mut self) {
         self.path.clear();
         self.inked.fill(false);
@@ -87,14 +91,15 @@ impl Paper {
         self.is_pen_up = true;
     }
 
-    /// Takes the pen's tip, every few milliseconds while it is down.
+    /// Records the position of the pen's tip, and inks the paper there. Call this every few milliseconds while the pen
+    /// is down.
     pub fn touch(&mut self, seconds: f64, tip: Pose) {
         let pose = self.on_sheet(tip);
         let is_full = self.path.len() == MAX_PEN_POINTS;
         let was_lifted = std::mem::take(&mut self.is_pen_up);
         let radius = match self.path.last_mut() {
             Some(last) if !was_lifted && last.pose.position.distance_squared(pose.position) < RESTING * RESTING => {
-                // Ink soaks out with the root of time, until the paper round the nib is wet through.
+                // A blot's radius grows with the square root of time, until the paper around the nib is saturated.
                 let soaked =
                     ((seconds - last.seconds) / 10.0).min(1.0).sqrt() * self.blot_after_ten_seconds - NIB / 2.0;
                 if soaked < last.blot + 0.05 {
@@ -124,7 +129,8 @@ impl Paper {
         }
     }
 
-    /// The columns and the rows within `reach` of `at`, each with its centre's distance from `at`.
+    /// Returns the columns and the rows of the millimetre grid that lie within `reach` of `at`. Each index comes with
+    /// the signed distance from `at` to the centre of that column or row.
     fn squares_around(&self, at: Point, reach: f64) -> (impl Squares + use<>, impl Squares + use<>) {
         let axis = |from_edge: f64, length: f64| {
             let [first, end] =
@@ -138,12 +144,13 @@ impl Paper {
         )
     }
 
-    /// What a sensor's spot at this point of the desk sees, from 0 for toner to 1 for paper.
-    pub fn brightness(&self, on_desk: Point, sigma: f64, last: &mut Option<PrintSeen>) -> f64 {
+    /// Returns the brightness under a sensor's spot at this point of the desk, from 0 for toner to 1 for white paper.
+    /// `last` caches the print's part of the result between calls.
+    pub fn brightness(&self, on_desk: Point, sigma: f64, last: &mut Option<PrintCoverage>) -> f64 {
         let at = (on_desk.to_vec2() / self.scale).to_point();
         let sigma = sigma / self.scale;
         last.take_if(|seen| seen.at != at);
-        let PrintSeen { paper, toner, .. } = *last.get_or_insert_with(|| PrintSeen {
+        let PrintCoverage { paper, toner, .. } = *last.get_or_insert_with(|| PrintCoverage {
             at,
             paper: self.print.on_paper(at, sigma),
             toner: self.print.darkness(at, sigma),
@@ -170,7 +177,7 @@ impl Paper {
         let mut weight = 0.0;
         for (row, dy) in rows {
             let inked = &self.inked[row * width..][..width];
-            // Most rows are clean, which one pass without a branch shows.
+            // Most rows have no ink, and a branch-free pass over the row finds that out quickly.
             if !inked[first..end].iter().fold(false, |any, is_inked| any | is_inked) {
                 continue;
             }

@@ -79,7 +79,8 @@ fn built_in(name: &str) -> Option<Table> {
     Some(text.parse().expect("the built-in profiles are valid"))
 }
 
-/// Wide enough for any experiment, narrow enough to keep the model's arithmetic finite.
+/// Returns the lowest and highest allowed value of the named figure. The range is wide enough for any experiment, and
+/// narrow enough to keep the model's arithmetic finite.
 fn limits(name: &str) -> (f64, f64) {
     match name {
         "wheel_base_mm" => (40.0, 200.0),
@@ -102,7 +103,8 @@ impl Profile {
         Self::named("typical").expect("it is built in")
     }
 
-    /// Reads the figures that differ from the profile named by `base`, which is `typical` unless given.
+    /// Parses a profile from TOML. The text lists only the figures that differ from the built-in profile named by its
+    /// `base` key, which defaults to `typical`.
     pub fn from_toml(text: &str) -> Result<Self, ProfileError> {
         let mut changes: Table = text.parse()?;
         let base = changes.remove("base").unwrap_or_else(|| "typical".into());
@@ -125,7 +127,8 @@ impl Profile {
             };
             *figure = match (&value, figure.is_array()) {
                 (Value::Array(ends), true) if ends.len() == 2 && ends.iter().all(fits) => value,
-                // One number bounds this error in both directions, as it does for the other errors of a robot.
+                // For this figure, a single number `x` means the range from `-x` to `x`, as it does for a robot's other
+                // errors.
                 (_, true) if fits(&value) && name == "speed_offset_mm_per_s" => {
                     let bound: f64 = value.try_into()?;
                     Value::Array(vec![(-bound).into(), bound.into()])

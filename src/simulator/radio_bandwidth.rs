@@ -1,15 +1,16 @@
-//! The air of a radio that has a speed. It carries one frame at a time, in the order in which they were queued.
+//! Simulates a shared radio channel of limited bandwidth. It carries one frame at a time, in the order of queueing.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-/// The firmware's send queue.
+/// The size of a robot's send queue in the firmware, in bytes.
 const ROBOT_QUEUE: usize = 522;
-/// The longest burst that a real dongle was seen to take whole.
+/// The size of the dongle's send queue, in bytes: the longest burst that a real dongle was seen to accept without loss.
 const DONGLE_QUEUE: usize = 1716;
-/// What others have measured of a real dongle, in bytes a second.
+/// The throughput of a real dongle in bytes per second, as other people have measured it.
 pub const DONGLE_RATE: u32 = 2530;
-/// Each way. It loses 5.5 % of round trips, and 4 to 7 % were measured.
+/// The percentage of frames that a dongle loses in each direction. This loses 5.5 % of round trips, where 4 to 7 % were
+/// measured on a real dongle.
 pub const DONGLE_LOSS_PERCENT: f64 = 2.8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +19,7 @@ pub enum Sender {
     Robot(usize),
 }
 
-/// The sender's queue has no room. It has more at this time.
+/// The error for a full send queue. It holds the time at which the queue's oldest frame leaves and frees some room.
 #[derive(Debug, PartialEq, Eq)]
 pub struct FullUntil(pub Duration);
 
@@ -26,7 +27,7 @@ pub struct FullUntil(pub Duration);
 struct Queued {
     sender: Sender,
     length: usize,
-    /// When its last byte has gone.
+    /// The time at which the frame's last byte has been transmitted.
     sent: Duration,
 }
 
@@ -36,7 +37,8 @@ pub struct Channel {
 }
 
 impl Channel {
-    /// Queues a frame of `length` bytes, and returns when it will have crossed at `rate` bytes a second.
+    /// Queues a frame of `length` bytes, and returns the time at which its transmission ends, at `rate` bytes per
+    /// second. Fails if the sender's queue is full.
     pub fn send(&mut self, sender: Sender, length: usize, rate: u32, now: Duration) -> Result<Duration, FullUntil> {
         while self.queued.pop_front_if(|frame| frame.sent <= now).is_some() {}
         let own = || self.queued.iter().filter(|frame| frame.sender == sender);

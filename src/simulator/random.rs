@@ -1,4 +1,4 @@
-//! The simulator's seeded dice.
+//! The simulator's seeded random number generator.
 
 use std::f64::consts::TAU;
 
@@ -15,7 +15,8 @@ impl Random {
         Self(Pcg64Mcg::seed_from_u64(seed))
     }
 
-    /// Dice of its own for one part, so that what happens in one does not change the others.
+    /// Derives an independent generator for one part of the simulation, so that the numbers drawn by that part do not
+    /// affect those drawn by the others.
     pub fn split(&mut self) -> Self {
         Self::new(self.0.random())
     }
@@ -32,7 +33,7 @@ impl Random {
         among[self.below(among.len())].clone()
     }
 
-    /// Evenly within `bound` of zero, with either sign.
+    /// Draws a number uniformly between `-bound` and `bound`.
     pub fn within(&mut self, bound: f64) -> f64 {
         self.between([-bound, bound])
     }
@@ -42,7 +43,7 @@ impl Random {
         sd * self.0.sample::<f64, _>(StandardNormal)
     }
 
-    /// With a mean of 1.
+    /// Draws a number from the exponential distribution with a mean of 1.
     pub fn exponential(&mut self) -> f64 {
         self.0.sample(Exp1)
     }

@@ -1,4 +1,4 @@
-//! What a user's test can do to one simulated robot, and learn from it.
+//! The public API through which a user's test controls and inspects one simulated robot.
 
 use std::fs::File;
 use std::path::Path;
@@ -18,13 +18,13 @@ pub struct Robot<'a> {
 }
 
 impl Robot<'_> {
-    /// Compiles plain Aseba source, or the first node of an `.aesl` file's text. It runs from the next
-    /// [`Simulator::advance`] on.
+    /// Compiles and loads a program, given as plain Aseba source or as the text of an `.aesl` file, whose first node is
+    /// used. The program starts to run at the next [`Simulator::advance`].
     pub fn load(&mut self, program: &str) -> Result<(), Error> {
         self.start(ProgramFile::parse("program", program, None)?)
     }
 
-    /// Like [`Self::load`], from a file.
+    /// Like [`Self::load`], but reads the program from a file.
     pub fn load_file(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.start(ProgramFile::read(path.as_ref(), File::open(&path), None)?)
     }
@@ -35,21 +35,21 @@ impl Robot<'_> {
         self.simulator.world.robots[self.number]
             .thymio
             .start(&compiled.bytecode);
-        self.simulator.seats[self.number].program = Some((file, compiled));
+        self.simulator.slots[self.number].program = Some((file, compiled));
         Ok(())
     }
 
-    /// Puts a finger on a button now, and lifts it after `length`. The firmware takes 80 ms to notice one.
+    /// Presses a button now, and releases it after `length`. The firmware needs 80 ms to register a press.
     pub fn press(&mut self, button: Button, length: Duration) {
         self.simulator.world.press(self.number, button, Duration::ZERO, length);
     }
 
-    /// The values of one of the robot's variables or of its program's.
+    /// Returns the values of a variable, which may be one of the firmware's or one that the program declares.
     pub fn variable(&self, name: &str) -> Result<Vec<i16>, Error> {
         Ok(self.simulator.world.robots[self.number].thymio.memory()[self.place(name)?.range()].to_vec())
     }
 
-    /// Gives a variable new values, as many as it holds.
+    /// Sets a variable. `values` must have exactly as many elements as the variable.
     pub fn set_variable(&mut self, name: &str, values: &[i16]) -> Result<(), Error> {
         let place = self.place(name)?;
         check_size(name, place.size, values.len())?;
@@ -60,7 +60,7 @@ impl Robot<'_> {
         Ok(())
     }
 
-    /// Sends the program one of the user events that its file defines.
+    /// Sends the robot a user event, which must be defined in the loaded program's file.
     pub fn send(&mut self, event: &str, args: &[i16]) -> Result<(), Error> {
         let known = self.program().map_or(&[][..], |(file, _)| file.events());
         let unknown = || Mistake::unknown(NameKind::UserEvent, event, known.iter().map(|(name, _)| name.as_str()));
@@ -80,12 +80,12 @@ impl Robot<'_> {
         Ok(())
     }
 
-    /// The user events that it has emitted since the last call.
+    /// Returns the user events that the robot has emitted since the last call.
     pub fn take_events(&mut self) -> Vec<Event> {
-        std::mem::take(&mut self.simulator.seats[self.number].events)
+        std::mem::take(&mut self.simulator.slots[self.number].events)
     }
 
-    /// Where it truly is.
+    /// The robot's true position and heading.
     pub fn pose(&self) -> Pose {
         let sheet::Pose { position, heading } = self.simulator.world.pose_of(self.number);
         Pose {
@@ -95,23 +95,24 @@ impl Robot<'_> {
         }
     }
 
-    /// How often it has run into a wall, a cylinder or a robot, or been run into.
+    /// The number of collisions that the robot has had with walls, cylinders and other robots, including those in which
+    /// another robot ran into it.
     pub fn collisions(&self) -> u32 {
         self.simulator.world.robots[self.number].mishaps.collisions
     }
 
-    /// When it passed the floor's edge, if it has.
+    /// The time at which the robot crossed the floor's edge, or `None` if it has not.
     pub fn left_floor(&self) -> Option<Duration> {
         self.simulator.world.robots[self.number].mishaps.left_floor
     }
 
-    /// A sentence for each thing that its programs have used and the simulator does not model.
+    /// Returns one warning for each feature that this robot's programs have used and that the simulator does not model.
     pub fn warnings(&self) -> Vec<String> {
         self.simulator.world.robots[self.number].thymio.warnings().to_vec()
     }
 
     fn program(&self) -> Option<&(ProgramFile, Compiled)> {
-        self.simulator.seats[self.number].program.as_ref()
+        self.simulator.slots[self.number].program.as_ref()
     }
 
     fn place(&self, name: &str) -> Result<Place, Error> {

@@ -7,16 +7,16 @@ use kurbo::{BezPath, Point, Rect, Vec2};
 use super::convex::{self, Side};
 use super::floor::Floor;
 
-/// A wall of no thickness still needs four different corners.
+/// The least thickness and length of a wall, because even a wall of zero thickness needs four distinct corners.
 const THINNEST_MM: f64 = 0.01;
-/// How far a cylinder's outline, which is a polygon, may lie within its circle.
+/// The largest gap allowed between a cylinder's true circle and the inscribed polygon that approximates it.
 const ROUNDNESS_MM: f64 = 0.2;
 const FEWEST_SIDES: f64 = 12.0;
 const FENCE_MM: f64 = 20.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct Scenery {
-    /// `None` is Morpion's sheet on its desk.
+    /// The world's floor. `None` means that the robots stand on Morpion's printed sheet on a desk.
     pub floor: Option<Floor>,
     pub obstacles: Vec<Obstacle>,
 }
@@ -33,7 +33,7 @@ pub enum ObstacleKind {
 pub struct Obstacle {
     pub kind: ObstacleKind,
     pub outline: Vec<Side>,
-    /// It stops a robot, but infrared passes over it.
+    /// Whether the obstacle is lower than the robots' sensors. It then stops a robot, but infrared passes over it.
     pub is_low: bool,
 }
 
@@ -46,7 +46,7 @@ impl Obstacle {
         }
     }
 
-    /// `angle` is that of its length, in radians.
+    /// Creates a rectangular wall around `centre`. `angle` is the direction of the wall's length, in radians.
     pub fn wall(centre: Point, length: f64, thickness: f64, angle: f64) -> Self {
         let direction = Vec2::from_angle(angle);
         let along = direction * length.max(THINNEST_MM) / 2.0;
@@ -65,7 +65,7 @@ impl Obstacle {
         )
     }
 
-    /// Four walls that touch `floor` from outside.
+    /// Creates four walls that enclose the rectangle `floor`, just outside its edges.
     pub fn fence(floor: Rect) -> [Self; 4] {
         let outer = floor.inflate(FENCE_MM, FENCE_MM);
         let walls = [
@@ -80,7 +80,7 @@ impl Obstacle {
         })
     }
 
-    /// For an SVG, whose y goes down.
+    /// Returns the outline as SVG path data, with y negated because SVG's y axis points down.
     pub fn svg_path(&self) -> String {
         let round = |mm: f64| (mm * 10.0).round() / 10.0;
         let mut corners = self
@@ -102,14 +102,15 @@ impl Scenery {
         self.obstacles.iter().filter(|obstacle| obstacle.kind == kind).count()
     }
 
-    /// Whether something stops infrared on its way between two points.
+    /// Whether an obstacle blocks infrared on the straight line between two points.
     pub fn hides(&self, from: Point, to: Point) -> bool {
         let way = to - from;
         let mut high = self.obstacles.iter().filter(|obstacle| !obstacle.is_low);
         high.any(|obstacle| convex::ray_length(&obstacle.outline, from, way.normalize(), way.length()).is_some())
     }
 
-    /// What a picture must cover to show the floor, all that stands on it, and these places too.
+    /// Returns the smallest rectangle that contains the floor, all obstacles and the rectangle `least`, for framing a
+    /// picture of the world.
     pub fn extent(&self, least: Rect) -> Rect {
         let floor = self.floor.as_ref().and_then(|floor| floor.bounds);
         let corners = self.obstacles.iter().flat_map(|obstacle| &obstacle.outline);

@@ -1,4 +1,5 @@
-//! The simulator wired to the host, with the hands of the people at the table.
+//! Connects the simulated robots to the host as a transport, and simulates what people do at the table, such as
+//! pressing buttons and changing the sheet.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -21,27 +22,28 @@ use crate::robots::transport::{Connection, LinkError, Transport};
 
 pub const PRESS: Duration = Duration::from_millis(150);
 pub const LONG_PRESS: Duration = Duration::from_millis(1300);
-/// Between two presses: longer than the master takes a bounce to be.
-const GAP: Duration = Duration::from_millis(300);
-const WAKING: Duration = Duration::from_secs(3);
-/// A shorter wait costs more time than it is meant to last.
+/// The pause between two button presses. It is long enough that the master does not take the second press for a bounce.
+const PRESS_GAP: Duration = Duration::from_millis(300);
+const STARTUP_TIME: Duration = Duration::from_secs(3);
+/// When pacing the simulation against real time, waits up to this length are skipped, because the overhead of sleeping
+/// would exceed the wait itself.
 const SHORTEST_WAIT: Duration = Duration::from_millis(2);
 const MARKS: [Pose; 2] = [MASTER_PLACE, DRAWER_START];
 
-/// The two simulated robots and what they stand on.
+/// The configuration of a simulated table: the two robots, their link to the host, the sheet and the desk.
 #[derive(Clone, Debug)]
 pub struct TableSetup {
     pub seed: u64,
     pub profile: Profile,
     pub page: Page,
     pub desk: Desk,
-    /// The master's, then the drawer's.
+    /// The firmware versions of the master and of the drawer, in that order.
     pub firmware: [Firmware; 2],
-    /// The share of frames lost by one radio for both, if there are no cables.
+    /// The percentage of frames lost by the radio that both robots share. `None` gives each robot a cable instead.
     pub radio_loss: Option<f64>,
-    /// The bytes a second that this radio carries, if there is a limit.
+    /// The radio's bandwidth in bytes per second. `None` is unlimited.
     pub radio_rate: Option<u32>,
-    /// This radio delays frames as a real dongle does.
+    /// Whether the radio delays frames as a real dongle does.
     pub has_dongle_delay: bool,
 }
 
@@ -59,7 +61,8 @@ impl TableSetup {
         }
     }
 
-    /// Both robots share one radio with the speed, the delay and the loss that others have measured.
+    /// Makes both robots share one radio, with the bandwidth, delay and loss that others have measured on a real
+    /// dongle.
     pub fn on_a_dongle(self) -> Self {
         Self {
             radio_loss: Some(DONGLE_LOSS_PERCENT),
@@ -73,17 +76,19 @@ impl TableSetup {
 #[derive(Clone)]
 pub struct SimulatedTable {
     pub world: World,
-    /// The world's time when the host's clock began.
+    /// The time on the world's clock at which the host's clock was zero.
     epoch: Duration,
     /// How many times faster than real time the world should run. With `None` it runs as fast as it can.
     speed: Option<f64>,
-    /// The caller's clock and the world's clock, when the caller first asked how long to wait.
+    /// The reference point for pacing: the caller's time and the world's time at the first call of `time_to_wait`.
     pace_origin: Option<(Duration, Duration)>,
-    /// When a finger comes down on a button, or leaves it.
+    /// The scheduled button presses and releases, earliest first: the time, the robot, the button and whether it goes
+    /// down.
     touches: VecDeque<(Duration, usize, Button, bool)>,
     fingers_free: Duration,
-    /// The cables are out, and the host's questions are answered by a look into the robots.
-    is_tapped: bool,
+    /// Whether the cables are unplugged and the host only observes. Its requests are then answered from a copy of each
+    /// robot, so that the robots themselves are not disturbed.
+    is_observe_only: bool,
 }
 
 impl SimulatedTable {
@@ -91,7 +96,7 @@ impl SimulatedTable {
         Self::among(setup, &[])
     }
 
-    /// With other people's robots too, at these places.
+    /// Creates a table with the master, the drawer, and one unrelated robot at each of the poses in `others`.
     pub fn among(setup: &TableSetup, others: &[Pose]) -> Self {
         let TableSetup {
             seed,
@@ -123,7 +128,7 @@ impl SimulatedTable {
         Self::in_world(world)
     }
 
-    /// Its first two robots take the places of the master and the drawer.
+    /// Wraps an existing world. The world's first two robots act as the master and the drawer.
     pub fn in_world(world: World) -> Self {
         Self {
             world,
@@ -132,11 +137,12 @@ impl SimulatedTable {
             pace_origin: None,
             touches: VecDeque::new(),
             fingers_free: Duration::ZERO,
-            is_tapped: false,
+            is_observe_only: false,
         }
     }
 
-    /// Readies it for a new host, whose clock begins now, and returns a session for each of `roles` in their order.
+    /// Prepares the table for a new host, whose clock starts now. Returns a bus with one session for each of `roles`,
+    /// in that order.
     pub fn new_bus(&mut self, roles: &[Role]) -> Bus {
         self.epoch = self.world.now();
         self.empty_queues();
@@ -157,7 +163,7 @@ impl SimulatedTable {
         Connection::new(Box::new(self), bus)
     }
 
-    /// Takes the table back from a host, as if that had been killed.
+    /// Returns a copy of the simulated table behind `connection`, in the state in which a killed host would leave it.
     pub fn unplug(connection: &Connection) -> Self {
         connection
             .simulation()
@@ -165,7 +171,7 @@ impl SimulatedTable {
             .clone()
     }
 
-    /// Drops whatever is on its way, as when no host has the ports open.
+    /// Discards all bytes in transit on every port, as happens when no host has the ports open.
     pub fn empty_queues(&mut self) {
         for port in &mut self.world.ports {
             port.empty_queues();
@@ -178,7 +184,7 @@ impl SimulatedTable {
         }
     }
 
-    /// Runs the real procedure on the drawer, as a teacher would before the lesson.
+    /// Runs the real calibration procedure on the simulated drawer, as a teacher would before the lesson.
     pub fn calibrate(&mut self) -> Result<Calibration, CalibrationError> {
         let mut connection = self.clone().connect(&[Role::Drawer]);
         let mut calibrator = Calibrator::new(0);
@@ -191,8 +197,8 @@ impl SimulatedTable {
             .expect("simulated links never fail to open")
     }
 
-    /// Stores both programs by the real procedure, pulls the cables, switches the robots off and on, and starts
-    /// them by their centre buttons. From then on a host can only watch.
+    /// Flashes both programs by the real procedure, unplugs the cables, switches the robots off and on, and starts them
+    /// with their centre buttons. From then on, a host can only observe the robots.
     pub fn go_standalone(self, programs: &Programs) -> Result<Self, FlashError> {
         let mut connection = self.connect(&Role::BOTH);
         for role in Role::BOTH {
@@ -209,7 +215,7 @@ impl SimulatedTable {
             simulation.press(role, Button::Center, PRESS);
         }
         Ok(Self {
-            is_tapped: true,
+            is_observe_only: true,
             ..simulation
         })
     }
@@ -218,12 +224,12 @@ impl SimulatedTable {
     pub fn plugged_in(mut self) -> Self {
         self.plug_all(true);
         Self {
-            is_tapped: false,
+            is_observe_only: false,
             ..self
         }
     }
 
-    fn tap(&mut self, links: &mut [Link]) -> Duration {
+    fn answer_without_link(&mut self, links: &mut [Link]) -> Duration {
         self.advance(STEP);
         for (index, link) in links.iter_mut().enumerate() {
             link.set_up(true);
@@ -239,7 +245,8 @@ impl SimulatedTable {
         self.world.now() - self.epoch
     }
 
-    /// One exchange, where each link is on the world's port that `ports` gives for it.
+    /// Sends each link's outgoing bytes, advances the world by up to one step, and collects the incoming bytes. `ports`
+    /// gives the index of the world's port for each link. Returns the time on the host's clock.
     pub fn exchange_on(&mut self, links: &mut [Link], ports: impl Iterator<Item = usize> + Clone) -> Duration {
         let now = self.world.now();
         for (link, index) in links.iter_mut().zip(ports.clone()) {
@@ -259,9 +266,10 @@ impl SimulatedTable {
         now - self.epoch
     }
 
-    /// Lets `moment` pass, or less if bytes reach the host or a finger moves.
+    /// Advances the world by `moment`. It stops earlier if bytes reach the host, or if a button is pressed or released.
     pub fn advance(&mut self, moment: Duration) {
-        // Steps are shorter in slow motion, so that the host takes as many of them in a real second.
+        // In slow motion the steps are shortened, so that the host still takes the same number of steps per real
+        // second.
         let slow_motion = self.speed.filter(|speed| *speed < 1.0);
         let step = slow_motion.map_or(moment, |speed| moment.mul_f64(speed));
         let next_touch = self.touches.front().map_or(Duration::MAX, |(due, ..)| *due);
@@ -275,22 +283,22 @@ impl SimulatedTable {
         self.world.now() >= self.fingers_free
     }
 
-    /// Whether another press would come soon enough to be worth making.
+    /// Whether the queue of button presses is short enough that one more press would still happen soon.
     pub fn has_a_finger_to_spare(&self) -> bool {
-        self.fingers_free < self.world.now() + 8 * (PRESS + GAP)
+        self.fingers_free < self.world.now() + 8 * (PRESS + PRESS_GAP)
     }
 
-    /// Presses after this wait until the robot listens to its buttons.
+    /// Switches a robot on. Later button presses are delayed until the robot has started and responds to its buttons.
     pub fn switch_on(&mut self, role: Role) {
         self.switch_robot_on(role as usize);
     }
 
     pub fn switch_robot_on(&mut self, robot: usize) {
         self.world.robots[robot].thymio.switch_on();
-        self.fingers_free = self.fingers_free.max(self.world.now() + WAKING);
+        self.fingers_free = self.fingers_free.max(self.world.now() + STARTUP_TIME);
     }
 
-    /// Presses a button once the presses before it are done.
+    /// Queues a button press, which begins when all earlier presses have ended.
     pub fn press(&mut self, role: Role, button: Button, length: Duration) {
         self.press_on_robot(role as usize, button, length);
     }
@@ -299,10 +307,11 @@ impl SimulatedTable {
         let start = self.fingers_free.max(self.world.now());
         self.touches
             .extend([(start, robot, button, true), (start + length, robot, button, false)]);
-        self.fingers_free = start + length + GAP;
+        self.fingers_free = start + length + PRESS_GAP;
     }
 
-    /// Column, confirm, row, confirm, from what is chosen already.
+    /// Queues the presses on the master's buttons that enter a move in `cell`: select the column, confirm, select the
+    /// row, confirm. `chosen` is where the master's cursor is at the start.
     pub fn enter(&mut self, cell: Cell, chosen: Cursor) {
         if chosen.is_row {
             self.press(Role::Master, Button::Backward, PRESS);
@@ -316,7 +325,7 @@ impl SimulatedTable {
         }
     }
 
-    /// Lifts both robots, lays a fresh sheet, puts them on their marks and puts the pen in.
+    /// Replaces the sheet with a clean one, puts both robots on their start marks, and puts the pen in the drawer.
     pub fn change_sheet(&mut self) {
         self.world.paper.replace();
         for (robot, mark) in MARKS.into_iter().enumerate() {
@@ -335,14 +344,15 @@ impl SimulatedTable {
 
 impl Transport for SimulatedTable {
     fn exchange(&mut self, links: &mut [Link]) -> Result<Duration, LinkError> {
-        Ok(if self.is_tapped {
-            self.tap(links)
+        Ok(if self.is_observe_only {
+            self.answer_without_link(links)
         } else {
             self.exchange_on(links, 0..)
         })
     }
 
-    /// How far the world's clock is ahead of the caller's, at the chosen speed.
+    /// Returns how long the caller should sleep to hold the simulation to the chosen speed: the real time by which the
+    /// world's clock is ahead of the caller's.
     fn time_to_wait(&mut self, now: Duration) -> Duration {
         let Some(speed) = self.speed else { return Duration::ZERO };
         let (began, began_in_world) = *self.pace_origin.get_or_insert((now, self.world.now()));
@@ -352,7 +362,8 @@ impl Transport for SimulatedTable {
     }
 }
 
-/// Only code that shows the simulated table, or that plays the part of a person at it, uses these methods.
+/// Access to the simulator behind a connection. These methods are only for code that displays the simulated table, or
+/// that acts as a person at it.
 impl Connection {
     pub fn simulation(&self) -> Option<&SimulatedTable> {
         self.transport()
@@ -362,7 +373,8 @@ impl Connection {
         self.transport_mut()
     }
 
-    /// An independent copy of the conversation and its robots. Only simulated robots can be copied.
+    /// Returns an independent copy of the connection, with its sessions and its robots. Returns `None` for real robots,
+    /// which cannot be copied.
     pub fn copy(&self) -> Option<Self> {
         Some(self.copy_onto(Box::new(self.simulation()?.clone())))
     }

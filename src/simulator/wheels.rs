@@ -1,4 +1,5 @@
-//! From motor targets to motion, with every error that the motors' own readings hide.
+//! Turns the motors' targets into the robot's motion, adding the mechanical errors that the motors' speed readings do
+//! not reveal.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -12,18 +13,19 @@ use crate::robots::sheet::Pose;
 
 /// The acceleration at which the profile's `acceleration_slip_mm_per_s` applies, in mm/s².
 const HARD_ACCELERATION: f64 = 1000.0;
-/// The time that the drawer spends moving in a full game, and for how many games its battery goes on fading.
+/// The time that the drawer spends moving in a full game. The battery's drift in speed is given per game of this
+/// length, and stops growing after [`FADING_GAMES`] games.
 const GAME_SECONDS: f64 = 100.0;
 const FADING_GAMES: f64 = 3.0;
 
-/// The errors that are drawn anew whenever a wheel changes direction.
+/// The random errors of the current motion. They are drawn again whenever a wheel starts, stops or reverses.
 #[derive(Clone, Debug, Default)]
 struct Motion {
     directions: [i16; 2],
     distance: f64,
     turn: f64,
     curvature: f64,
-    /// Each tyre's share of the profile's slip, from 0 to 2.
+    /// For each tyre, the factor from 0 to 2 by which the profile's acceleration slip is multiplied.
     slipperiness: [f64; 2],
 }
 
@@ -34,13 +36,13 @@ pub struct Wheels {
     base: f64,
     mm_per_s_per_unit: f64,
     speed_offset: f64,
-    /// Forward, then in reverse.
+    /// The relative difference between the two wheels' speeds when driving forward, and when driving in reverse.
     mismatch: [f64; 2],
     asymmetry: f64,
     drift: f64,
     slip: Vec2,
     motors: [Motor; 2],
-    /// How far each motor has turned into its gears' play, in millimetres at the tyre.
+    /// Each motor's current position within the backlash of its gears, in millimetres at the tyre.
     slack: [f64; 2],
     motion: Motion,
     seconds_moved: f64,
@@ -82,12 +84,13 @@ impl Wheels {
         self.motors.iter().any(|motor| motor.speed() != 0.0)
     }
 
-    /// What `motor.left.speed` and `motor.right.speed` show.
+    /// The measured speeds that the firmware puts in `motor.left.speed` and `motor.right.speed`.
     pub fn readings(&self) -> [i16; 2] {
         self.motors.each_ref().map(Motor::reading)
     }
 
-    /// Runs the motors for one [`STEP`], and returns where that takes a robot that stood at `pose`, if anywhere.
+    /// Runs the motors for one [`STEP`], and returns the new pose of a robot that stood at `pose`. Returns `None` if
+    /// neither wheel has moved.
     pub fn step(&mut self, targets: [i16; 2], pose: Pose) -> Option<Pose> {
         let directions = targets.map(i16::signum);
         if directions != self.motion.directions {
@@ -114,7 +117,7 @@ impl Wheels {
         let mut shift =
             Vec2::from_angle(pose.heading + turn / 2.0) * forward + self.slip * (left.abs() + right.abs()) / 2.0;
         if left * right < 0.0 {
-            // A random walk that strays by the profile's figure in each quarter turn.
+            // During a spin the pivot point drifts as a random walk, by about `pivot_wander_mm` in each quarter turn.
             let sd = self.profile.pivot_wander_mm * (spin.abs() / FRAC_PI_2 / 2.0).sqrt();
             shift += Vec2::new(self.rng.normal(sd), self.rng.normal(sd));
         }
@@ -124,7 +127,8 @@ impl Wheels {
         })
     }
 
-    /// How far one tyre takes its side of the robot in this step.
+    /// Runs one motor for a step, and returns the millimetres that its side of the robot travels, after backlash and
+    /// slip.
     #[inline(always)]
     fn roll(&mut self, side: usize, target: f64) -> f64 {
         let before = self.motors[side].speed();
@@ -136,11 +140,12 @@ impl Wheels {
 
         let speed = (before + after) / 2.0;
         let battery = 1.0 + self.drift * (self.seconds_moved / GAME_SECONDS).min(FADING_GAMES);
-        // The offset fades in over the first units, so that a still wheel stays still.
+        // The speed offset fades in over the first 20 units of speed, so that it does not move a wheel that is at rest.
         let mm_per_s = speed * self.mm_per_s_per_unit * battery + self.speed_offset * (speed / 20.0).clamp(-1.0, 1.0);
         let pushed = self.slack[side] + mm_per_s * STEP;
         self.slack[side] = pushed.clamp(-self.profile.backlash_mm / 2.0, self.profile.backlash_mm / 2.0);
-        // A tyre spins as it speeds up and skids as it brakes, by the square of its acceleration.
+        // A tyre spins as it speeds up and skids as it brakes. The slip is proportional to the square of the
+        // acceleration.
         let effort = (after - before) * self.mm_per_s_per_unit / STEP / HARD_ACCELERATION;
         let slip = self.profile.acceleration_slip_mm_per_s * self.motion.slipperiness[side] * effort * effort.abs();
         pushed - self.slack[side] - slip * STEP

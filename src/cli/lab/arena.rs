@@ -1,4 +1,4 @@
-//! `morpion arena`
+//! `morpion arena`: plays many games between the same players, and reports the results.
 
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
@@ -21,9 +21,9 @@ use crate::games::runtime_game::fast_series::Totals;
 use crate::games::runtime_game::schedule::{Pairing, Schedule};
 use crate::native::interrupt;
 
-/// How many exported games are held in memory at once.
-const WAVE: u64 = 4096;
-/// The players' keys in the JSON.
+/// With `--export`, the number of games that are played and held in memory before they are written to the file.
+const EXPORT_BATCH_GAMES: u64 = 4096;
+/// The keys under which the JSON output gives each player's results, in the players' order.
 const PLACES: [&str; 4] = ["first", "second", "third", "fourth"];
 
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ pub struct Arguments {
     first: String,
     /// The other player
     second: String,
-    /// More, in a game such as pig:3
+    /// Further players, for a game with more than two, such as pig:3
     more: Vec<String>,
     /// How many games to play
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=1_000_000_000_000))]
@@ -94,23 +94,23 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let mut total = Tally::new(typed.len());
     while total.totals.games() < arguments.games && !interrupt::is_raised() {
         let end = if export.is_some() {
-            arguments.games.min(total.totals.games() + WAVE)
+            arguments.games.min(total.totals.games() + EXPORT_BATCH_GAMES)
         } else {
             arguments.games
         };
-        let mut wave = threads.install(|| {
+        let mut batch = threads.install(|| {
             contest.hold(&*position, total.totals.games()..end, until_interrupted(), &|games| {
                 bar.inc(games);
             })
         })?;
         if let Some((file, _, writer)) = &mut export {
-            for game in wave.games.drain(..) {
+            for game in batch.games.drain(..) {
                 writeln!(writer, "{}", export::exported(&game, &contest, &*position))
                     .map_err(file.failed_to_write())?;
             }
             writer.flush().map_err(file.failed_to_write())?;
         }
-        total = total.and(wave);
+        total = total.and(batch);
     }
     let seconds = began.elapsed().as_secs_f64();
     bar.finish_and_clear();

@@ -1,4 +1,4 @@
-//! `morpion grade`
+//! `morpion grade`: tests tic-tac-toe players in every position, and gives each a mark.
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -22,7 +22,7 @@ use crate::games::runtime_game::GameList;
 use crate::message::{Text, text};
 use crate::native::interrupt;
 
-/// How many of a script's instructions run between two looks for Ctrl-C.
+/// The number of a script's instructions that run between two checks for Ctrl-C.
 const SLICE: u64 = 1_000_000;
 
 #[derive(clap::Args)]
@@ -187,7 +187,7 @@ fn as_text(name: &str, verdict: &GradeOutcome) -> String {
     lines.join("\n")
 }
 
-/// The three rows, side by side.
+/// Formats the board on one line, with `/` between its three rows.
 fn picture(position: &GradedPosition) -> String {
     let symbol = |cell| position.board.at(cell).map_or('.', |mark| ['X', 'O'][mark as usize]);
     let cells: Vec<char> = Cell::all().map(symbol).collect();

@@ -1,4 +1,4 @@
-//! The game lab's commands: any game, and no robots.
+//! The commands of the game lab, which work with any of its games and use no robots.
 
 pub mod arena;
 pub mod grade;
@@ -34,7 +34,7 @@ struct GameOption {
 }
 
 impl GameOption {
-    /// The position after `moves`.
+    /// Starts the chosen game, plays `moves`, and returns the resulting position.
     fn position(&self, moves: &[String], common: &Common) -> Result<Box<dyn Position>, Failure> {
         let mut position = common
             .game_list
@@ -50,13 +50,13 @@ fn play_moves(position: &mut dyn Position, moves: &[String]) -> Result<(), Usage
         .map_err(|(number, words)| UsageProblem::IllegalMove { number, words })
 }
 
-/// A player that tried every short seed would know the dice and the others' chance, so a new one has all 53 bits that
-/// JSON can carry.
+/// Returns the given seed, or else a random one of 53 bits, the most that a JSON number holds exactly. With a short
+/// seed, a player could try every value and so predict the dice and the other players' random choices.
 fn seed(given: Option<u64>) -> u64 {
     given.unwrap_or_else(|| getrandom::u64().expect("every system that Morpion runs on has a source of chance") >> 11)
 }
 
-/// Ctrl-C ends the search.
+/// Returns a search control that stops the search at Ctrl-C.
 fn until_interrupted() -> Control<'static> {
     Control {
         stop: interrupt::flag(),

@@ -1,4 +1,4 @@
-//! `morpion perft`
+//! `morpion perft`: counts a game's move sequences of a given length.
 
 use std::time::Instant;
 
@@ -12,7 +12,7 @@ use crate::cli::console::{fail_if_interrupted, print};
 use crate::cli::language::translate;
 use crate::native::interrupt;
 
-/// Several hours' work.
+/// The largest estimated count that the command will attempt. Counting this many positions takes several hours.
 const MAX_POSITIONS: f64 = 2e12;
 
 #[derive(clap::Args)]

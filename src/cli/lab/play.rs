@@ -1,4 +1,4 @@
-//! `morpion lab`
+//! `morpion lab`: plays one of the lab's games in the terminal, and optionally on the page.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -29,7 +29,7 @@ pub struct Arguments {
     /// The player who begins, with X
     #[arg(default_value = "human")]
     first: String,
-    /// The other, with O, and any more [default: the searcher that suits the game]
+    /// The second player, with O, and any further players [default: the searcher that suits the game]
     #[arg(value_name = "SECOND")]
     others: Vec<String>,
     /// For a repeatable game
@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         .clone()
         .or_else(|| game.has_a(&Player::Remote).then(ListenAddress::default));
     interrupt::catch()?;
-    // Only the page shows past games, so only it needs the data folder.
+    // Only the page shows past games, so without a page, in-memory storage replaces the data folder.
     let mut folders = DataFolders::new(Arc::new(MemoryStorage::default()), "".into());
     let mut page = None;
     if let Some(address) = &address {
@@ -65,7 +65,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     }
     let options = MatchOptions {
         seed: arguments.seed,
-        // This command names its own game, so it offers nothing from earlier hosts.
+        // This command starts its own game, so the classroom must not offer to resume what an earlier run left.
         operator: Operator::Terminal,
         ..MatchOptions::default()
     };
@@ -94,7 +94,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         if is_over && ends_with_the_game {
             return Ok(page.map_or(Ok(()), WebPage::close)?);
         }
-        // A move from the page is shown before a typed one can follow it.
+        // Print any move that was just made on the page before reading a move from the keyboard.
         if let Some(game) = classroom.lab_game() {
             terminal.show(game)?;
         }

@@ -1,6 +1,6 @@
-//! Reads the file of `solve --positions`: a position on each line, which a score or other columns may follow.
+//! Reads the file of `solve --positions`. Each line has a position, which a score or other columns may follow.
 //!
-//! The same signs can part two moves or two columns. A line that could stand for two positions is refused.
+//! The same characters can separate two moves or two columns, so a line can be ambiguous. Such a line is refused.
 
 use std::path::Path;
 
@@ -15,11 +15,11 @@ const MAX_FILE_MEBIBYTES: u64 = 16;
 const SPREADSHEET_ERRORS: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
 const HEADINGS: [&str; 4] = ["position", "positions", "moves", "board"];
 
-/// Reads Othello's 64 cells and the side to move.
+/// A callback that parses an Othello position from the text of its 64 cells and the side to move.
 pub type ReadBoard<'a> = &'a dyn Fn(&str) -> Result<Box<dyn Position>, Text>;
 
 pub struct ListedPosition {
-    /// As the file spells it.
+    /// The position's text, as it is written in the file.
     pub text: String,
     pub position: Box<dyn Position>,
 }
@@ -29,7 +29,8 @@ struct LineReader<'a> {
     read_board: ReadBoard<'a>,
 }
 
-/// Every line is read before any is solved, so a mistake costs no time.
+/// Reads all positions of the file. The whole file is parsed before anything is solved, so an error is reported at
+/// once.
 pub fn read(path: &Path, start: &dyn Position, read_board: ReadBoard<'_>) -> Result<Vec<ListedPosition>, Failure> {
     let contents = read_text(&Disk, path, MAX_FILE_MEBIBYTES)?.replace("\r\n", "\n");
     let lines = (1..).zip(contents.split(['\n', '\r']).map(str::trim));
@@ -59,13 +60,14 @@ fn is_separator(letter: char) -> bool {
     matches!(letter, ',' | ';' | '"') || letter.is_whitespace()
 }
 
-/// The words of a line, up to any comment.
+/// Splits a line into fields at commas, semicolons, quotes and white space, and drops any trailing comment.
 fn fields_of(line: &str) -> Vec<&str> {
     let fields = line.split(is_separator).filter(|field| !field.is_empty());
     fields.take_while(|field| !begins_a_comment(field)).collect()
 }
 
-/// A spreadsheet's error, such as `#VALUE!`, stands where a position was meant, so it must not pass for a comment.
+/// Whether a field begins a comment, with `#` or `%`. A spreadsheet's error value such as `#VALUE!` does not, because
+/// it stands where a position was meant and must be reported.
 fn begins_a_comment(field: &str) -> bool {
     field.starts_with(['#', '%']) && !SPREADSHEET_ERRORS.contains(&field)
 }
@@ -79,7 +81,8 @@ fn is_board(field: &str) -> bool {
 }
 
 impl LineReader<'_> {
-    /// Whether the line begins with a heading or a run of several moves, and then a comma.
+    /// Whether the line's first field is followed by a comma that must separate columns, because that field is a
+    /// heading or several moves written together.
     fn ends_first_column_with_a_comma(&self, line: &str) -> bool {
         let first = fields_of(line)[0];
         let has_comma = line.strip_prefix(first).is_some_and(|rest| rest.starts_with(','));
@@ -108,7 +111,7 @@ impl LineReader<'_> {
         Ok(listed)
     }
 
-    /// Reads a run such as `4455` or a list such as `4,4,5,5` from the beginning of `line`.
+    /// Reads the moves at the beginning of `line`, either written together as in `4455` or separated as in `4,4,5,5`.
     fn read_moves(&self, line: &str, has_comma_columns: bool) -> Result<ListedPosition, Text> {
         let first = line.split(is_separator).next().unwrap_or_default();
         if first.is_empty() {
@@ -120,7 +123,8 @@ impl LineReader<'_> {
         let mut position = self.start.copy();
         notation::play_all(&mut *position, moves)
             .map_err(|(number, error)| text!("positions.bad_move", number, error))?;
-        // In a list, a number of two digits is more likely a score than a run of two moves.
+        // At the end of a comma-separated list, a two-digit number is more likely a score than two moves written
+        // together.
         if let Some((_, last)) = moves.rsplit_once(',')
             && last.len() > 1
             && self.could_be_a_score(last)
@@ -131,7 +135,8 @@ impl LineReader<'_> {
         if let Some(next) = columns.first()
             && notation::play_all(&mut *position.copy(), next).is_ok()
         {
-            // After a single move, or after a comma in a list, more moves are as likely as a score.
+            // After a single move, or after a list that ends in a comma, the next field is as likely to be more moves
+            // as to be a score.
             let is_open_list = moves.ends_with(',') || (self.is_one_move(moves) && columns.len() > 1);
             if is_open_list || !self.could_be_a_score(next) {
                 return Err(ambiguous(next));
@@ -141,7 +146,8 @@ impl LineReader<'_> {
         Ok(ListedPosition { text, position })
     }
 
-    /// No game whose moves are numbers has a score above half the cells of its board.
+    /// Whether `field` is a number small enough to be a score. In every game whose moves are written as numbers, a
+    /// score is at most half the number of cells on the board.
     fn could_be_a_score(&self, field: &str) -> bool {
         let cells = self.start.picture(None).concat().chars().count();
         field.parse().is_ok_and(|score: usize| score <= cells / 2)

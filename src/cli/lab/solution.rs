@@ -1,4 +1,4 @@
-//! What `morpion solve` prints.
+//! Formats and prints the progress and the results of `morpion solve`.
 
 use serde_json::{Value, json};
 
@@ -118,7 +118,8 @@ pub fn print_sentences(solution: &Solution, position: &dyn Position) -> Result<(
     }
 }
 
-/// For one of a file's positions, which `text` gives.
+/// Prints the solution of one position from a `--positions` file on one line. `text` is the position as the file wrote
+/// it.
 pub fn print_line(text: &str, solution: &Solution, position: &dyn Position, common: &Common) -> Result<(), Failure> {
     if common.json {
         let mut line = as_json(solution, position);

@@ -1,4 +1,4 @@
-//! `morpion solve`
+//! `morpion solve`: finds the value of a position and its best move.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -44,7 +44,7 @@ pub struct Arguments {
     /// Give the best result so far after this long [default: 20, and no limit with --board or --positions]
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
     time: Option<Duration>,
-    /// What judges a position where the search ends [default: the game's first]
+    /// The evaluation function for positions at the search's depth limit [default: the game's first]
     #[arg(long, value_name = "NAME")]
     evaluator: Option<String>,
     /// The most that the transposition table may grow to
@@ -100,7 +100,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     Ok(())
 }
 
-/// With the mean time.
+/// Solves the position up to `repeat` times, and returns the first solution with the mean time of all the runs.
 fn solve_repeatedly(position: &dyn Position, solving: &mut Solving<'_>, repeat: u32) -> Result<Solution, Failure> {
     let failure = |error| match error {
         SolveError::Agent(error) => LabProblem::Agent(error),
@@ -117,7 +117,8 @@ fn solve_repeatedly(position: &dyn Position, solving: &mut Solving<'_>, repeat: 
     Ok(solution)
 }
 
-/// A board is Othello's, so `--game` may be left out.
+/// Parses a position that is given as a board. Only Othello has this notation, so `--game` defaults to Othello here,
+/// and any other game is an error.
 fn board_of(text: &str, arguments: &Arguments, common: &Common) -> Result<Box<dyn Position>, Text> {
     let named = common
         .game_list

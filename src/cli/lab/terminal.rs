@@ -1,4 +1,4 @@
-//! A game of the lab in a terminal: what is printed, and what people type.
+//! The terminal interface of a lab game: prints the moves and the board, and reads the moves that people type.
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
@@ -18,18 +18,19 @@ use crate::games::players::Player;
 
 pub struct Terminal {
     is_json: bool,
-    /// The WebSocket's address, ready for one more parameter.
+    /// The WebSocket's URL, ending in `?` or `&` so that one more query parameter can be appended.
     socket: Option<String>,
     typed: Receiver<String>,
     shown: Option<LabView>,
-    /// Turns with lower numbers have been printed, or were secret at the time.
+    /// The number of the first turn that is still to be printed. Earlier turns were printed, or were secret at the
+    /// time.
     next_turn: usize,
-    /// How many steps the game had when it was last looked at.
+    /// The length of the game's record at the last call of [`Self::show`], for detecting that moves were taken back.
     steps: usize,
     has_quit: bool,
 }
 
-/// As the picture shows it, if there is one.
+/// Returns a seat's label: `X` or `O` for the first two seats of a game with a board picture, and otherwise its number.
 fn symbol(seat: usize, now: &LabView) -> String {
     match ["X", "O"].get(seat) {
         Some(symbol) if !now.sight.picture.is_empty() => (*symbol).to_owned(),
@@ -38,7 +39,7 @@ fn symbol(seat: usize, now: &LabView) -> String {
 }
 
 impl Terminal {
-    /// `page` is the teacher's link.
+    /// Creates the terminal interface. `page` is the teacher's URL of the page, if a page is being served.
     pub fn new(is_json: bool, page: Option<&str>) -> Self {
         let socket = page.map(|page| match page.replacen("http", "ws", 1).split_once('?') {
             Some((address, key)) => format!("{address}ws?{key}&"),
@@ -60,7 +61,7 @@ impl Terminal {
         self.has_quit
     }
 
-    /// Shows what is new.
+    /// Prints whatever has changed in the game since the last call, and prompts for the next move.
     pub fn show(&mut self, game: &LabGame) -> Result<(), Failure> {
         let now = game.view(LabViewer::People);
         let steps = game.record().steps().len();
@@ -120,7 +121,8 @@ impl Terminal {
         Ok(())
     }
 
-    /// Does what a person has typed. If there is no page to do the waiting, this waits for up to `wait`.
+    /// Reads one typed line if it is a person's turn, and carries it out. `is_the_only_way` means that there is no
+    /// page, whose server would otherwise do the waiting, so this method blocks for up to `wait`.
     pub fn listen(&mut self, classroom: &mut Classroom, is_the_only_way: bool, wait: Duration) -> Result<(), Failure> {
         let wait = if is_the_only_way { wait } else { Duration::ZERO };
         let seat = classroom

@@ -1,4 +1,4 @@
-//! `morpion tournament`
+//! `morpion tournament`: plays a round robin between players, and rates them.
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -23,7 +23,7 @@ use crate::games::runtime_game::schedule::{Pairing, Schedule};
 use crate::native::interrupt;
 
 const MAX_PLAYERS: usize = 200;
-/// They are all kept in memory, to find the repeats.
+/// The most games in a tournament. It is limited because all games are kept in memory, to detect repeated games.
 const MAX_GAMES: u64 = 1_000_000;
 
 #[derive(clap::Args)]
@@ -134,7 +134,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     if is_complete { saved } else { fail_if_interrupted() }
 }
 
-/// The same player may be entered twice.
+/// Returns the entrants' names, with a number added to any duplicate, since the same player may be entered twice.
 fn distinct_names(entrants: &[Entrant]) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for entrant in entrants {

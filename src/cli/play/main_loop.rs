@@ -1,4 +1,4 @@
-//! The main loop of `play`: it steps the classroom, and stands between it and the page, the terminal and Ctrl-C.
+//! The main loop of `morpion play`. It steps the classroom, and connects it to the page, the terminal and Ctrl-C.
 
 use std::io::IsTerminal;
 use std::time::Duration;
@@ -23,17 +23,18 @@ pub struct MainLoop<'a> {
     page: Option<WebPage>,
     ink: &'a InkFiles,
     is_json: bool,
-    /// `None` while the terminal shows nothing of the match.
+    /// The terminal's view of the match. It is `None` while the terminal does not show the match.
     view: Option<Box<dyn View>>,
-    /// The command line has asked for the present match, so the command ends with it.
+    /// Whether the current match was started from the command line, so that the command ends when the match does.
     is_for_one_match: bool,
-    /// A teacher is at the page, which therefore stays open whatever fails.
+    /// Whether a teacher is using the page. If so, the page stays open after a problem.
     has_teacher: bool,
-    /// Only while the robots of that match are being found.
+    /// Prints the prompts for finding the robots. It is only present while a match that was started from the command
+    /// line is looking for them.
     prompter: Option<Prompter>,
-    /// The last match ended with a robot that was not seen to stop.
+    /// Whether the last match ended without confirmation that every robot's motors had stopped.
     may_robots_move: bool,
-    /// The first, which the command ends with.
+    /// The first fatal failure, which the command returns when it ends.
     failure: Option<Failure>,
 }
 
@@ -53,7 +54,7 @@ impl<'a> MainLoop<'a> {
         }
     }
 
-    /// Skips the page's welcome.
+    /// Starts the match that the command line describes, skipping the page's welcome screen.
     pub fn play_at_once(&mut self, has_teacher: bool) {
         self.is_for_one_match = true;
         self.has_teacher = has_teacher;
@@ -123,9 +124,9 @@ impl<'a> MainLoop<'a> {
                     page.reopen_room(&address);
                 }
             }
-            // The page shows the lab, and this terminal the match.
+            // Lab outputs are ignored here: the page shows the lab, and this terminal shows only the match.
             Output::LabMoved | Output::LabFailed(_) => {}
-            // The page shows it, and the match goes on.
+            // A problem in the lab is also shown on the page, and does not end the match.
             Output::Failed(problem @ Problem::Lab(_)) => tell_error(&problem),
             Output::Failed(problem) => self.fail(problem.into()),
         }
@@ -144,7 +145,8 @@ impl<'a> MainLoop<'a> {
             tell(teams);
         }
         if has_terminal {
-            // Selecting text in a Windows console, as to copy the page's link, blocks whoever prints to it.
+            // The page shows the match, so print nothing more. Selecting text in a Windows console, for instance to
+            // copy the page's link, blocks any process that prints to it.
             return Ok(None);
         }
         let mut lines = Lines::new(self.is_json, start.state);
@@ -181,7 +183,8 @@ impl<'a> MainLoop<'a> {
         for problem in &end.running_motors {
             tell_warning(problem);
         }
-        // A simulated match on the page says nothing about the real robots before it.
+        // A simulated match on the page must not clear the warning that real robots of an earlier match may still be
+        // moving.
         if !end.is_simulated || self.page.is_none() {
             self.may_robots_move = !end.running_motors.is_empty();
         }
@@ -194,7 +197,8 @@ impl<'a> MainLoop<'a> {
         }
     }
 
-    /// Where the teacher leads from the page, that goes back a step, and the command goes on.
+    /// Handles a failure. If a teacher is in control on the page, the problem is printed, the page goes back a step and
+    /// the command keeps running. Otherwise the command ends.
     fn fail(&mut self, failure: Failure) {
         match failure {
             Failure::Problem(problem) if self.has_teacher || !self.is_for_one_match => {
@@ -213,7 +217,8 @@ impl<'a> MainLoop<'a> {
     }
 
     fn conclude(mut self) -> Result<(), Failure> {
-        // Otherwise the page keeps the match's last state, and not the welcome that follows it.
+        // Publish the final state only if robots may still be moving. Otherwise the page should keep showing the
+        // match's last state, and not the welcome screen that follows it.
         if self.may_robots_move
             && let Some(page) = &mut self.page
         {

@@ -1,4 +1,4 @@
-//! `morpion play`
+//! `morpion play`: plays a match on real or simulated robots.
 
 mod main_loop;
 
@@ -35,8 +35,8 @@ pub struct Arguments {
     /// Where the drawer is
     #[arg(long, value_name = "TARGET", requires = "master")]
     drawer: Option<Target>,
-    /// Who plays the crosses: human, random, negamax, negamax:DEPTH or another of the lab's searchers; master, the robot's
-    /// own search; FILE.aseba; or exec:COMMAND [default: human]
+    /// Who plays the crosses: human, random, negamax, negamax:DEPTH or another of the lab's searchers; master, the
+    /// robot's own search; FILE.aseba; or exec:COMMAND [default: human]
     #[arg(long, value_name = "PLAYER", value_parser = players::at_the_table)]
     cross: Option<String>,
     /// Who plays the squares [default: human]
@@ -64,8 +64,8 @@ pub struct Arguments {
     /// Carry on a match, as `morpion replay` names it [default: the last]
     #[arg(long, value_name = "MATCH", num_args = 0..=1, default_missing_value = "last")]
     resume: Option<Resume>,
-    /// Start from this stored calibration of the drawer [default: a resumed match's, or else none; a drawer that finds its
-    /// own way is then measured first]
+    /// Start from this stored calibration of the drawer [default: a resumed match's, or else none; a drawer that finds
+    /// its own way is then measured first]
     #[arg(long, value_name = "NAME")]
     calibration: Option<RobotName>,
     /// Start from the figures of an average robot, even in a resumed match
@@ -88,7 +88,7 @@ pub struct Arguments {
     /// Flash the robots, and then only watch: the host sends them nothing
     #[arg(long, requires = "sim", conflicts_with = "resume")]
     standalone: bool,
-    /// The simulator's pace [default: 1]
+    /// The simulation's speed, as a multiple of real time [default: 1]
     #[arg(long, value_name = "FACTOR|max")]
     speed: Option<Speed>,
     #[command(flatten)]
@@ -97,16 +97,17 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let mut options = arguments.match_options(common)?;
-    // Ctrl-C is the usual way to leave a match, unless a number of games was asked for and there is no page to close.
+    // Ctrl-C is the normal way to leave a match. It counts as an interruption only if a number of games was asked for
+    // and there is no page.
     let has_an_end = arguments.games.is_some() && arguments.web.is_none();
     let ink = arguments.ink.files(has_an_end, common)?;
     let recording = common.checked_output(arguments.record.as_deref(), OutputKind::Recording)?;
-    output_files::check_apart(ink.outputs().chain(&recording))?;
+    output_files::check_distinct(ink.outputs().chain(&recording))?;
     let recording = recording.as_ref().map(OutputFile::empty_draft).transpose()?;
     options.recording = recording.as_ref().map(|draft| draft.path().to_owned());
     let folders = common.folders()?;
     interrupt::catch()?;
-    // With `--web`, the page offers to calibrate the drawer.
+    // Calibrate here only without `--web`. With it, the page offers to calibrate the drawer.
     if arguments.web.is_none() && lacks_calibration(&options)? {
         let name = calibrate::for_a_match(arguments.drawer.as_ref(), arguments.yes, &folders.real)?;
         options.calibration = CalibrationChoice::Named(name);
@@ -127,12 +128,13 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     if has_an_end && interrupt::is_raised() {
         return played.and_then(|()| fail_if_interrupted());
     }
-    // A match that ended on a fault has a whole recording, which is the one that people most want.
+    // Save the recording even if the match failed: it is complete, and is the recording that people most want.
     let saved = output_files::commit(recording.filter(|draft| !draft.is_empty()));
     played.and(saved)
 }
 
-/// Whether a new match would give a real drawer that finds its own way the figures of an average robot, unasked.
+/// Whether the drawer must be calibrated before the match. That is so if a new match on real robots uses a custom
+/// drawer program that needs a calibration, and the user has chosen neither a calibration nor `--uncalibrated`.
 fn lacks_calibration(options: &MatchOptions) -> Result<bool, Failure> {
     let is_left_open = matches!(options.calibration, CalibrationChoice::Usual) && options.resume.is_none();
     let Some(own) = options
@@ -146,7 +148,7 @@ fn lacks_calibration(options: &MatchOptions) -> Result<bool, Failure> {
 }
 
 impl Arguments {
-    /// What `morpion` does with no command.
+    /// Returns the arguments for running `morpion` with no subcommand, which serves the page at its default address.
     pub fn for_the_page() -> Self {
         Self {
             web: Some(ListenAddress::default()),
@@ -158,14 +160,14 @@ impl Arguments {
         let resumes_a_simulated_match =
             self.master.is_none() && matches!(self.resume, Some(Resume::Match(name)) if name.is_simulated);
         let needs_simulator = self.simulation.is_any_given() || self.ink.is_any_given() || self.speed.is_some();
-        // On the page, the simulator may still be chosen.
+        // The simulator's options are also allowed with `--web`, because the simulator may still be chosen on the page.
         options::check_simulated(
             self.sim || resumes_a_simulated_match || (self.web.is_some() && self.master.is_none()),
             needs_simulator,
         )?;
         let mut targets = None;
         if let (Some(master), Some(drawer)) = (&self.master, &self.drawer) {
-            options::check_apart(master, drawer)?;
+            options::check_distinct(master, drawer)?;
             targets = Some([master.clone(), drawer.clone()]);
         }
         let calibration = match &self.calibration {

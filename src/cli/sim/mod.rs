@@ -1,4 +1,4 @@
-//! `morpion sim`
+//! `morpion sim`: serves simulated robots to Aseba clients and Device Manager clients.
 
 mod stdin_commands;
 
@@ -36,24 +36,25 @@ const FIRST_PORT: u16 = 33333;
 #[command(after_help = format!("It obeys these lines on its standard input: {}\nIn a world: {}", stdin_commands::AT_THE_TABLE, stdin_commands::IN_A_WORLD))]
 pub struct Arguments {
     /// Serve the robots of this world, in TOML or from Aseba Playground, in place of the master and the drawer
-    #[arg(long, value_name = "FILE", conflicts_with_all = options::OF_THE_TABLE)]
+    #[arg(long, value_name = "FILE", conflicts_with_all = options::TABLE_ONLY_OPTIONS)]
     world: Option<PathBuf>,
-    /// The master's TCP port on this computer, or that of a world's first robot; 0 takes any that is free [default: 33333]
+    /// The master's TCP port on this computer, or that of a world's first robot; 0 takes any that is free [default:
+    /// 33333]
     #[arg(long, value_name = "P")]
     master_port: Option<u16>,
-    /// The drawer's, or that of a world's second robot [default: 33334]
+    /// The drawer's TCP port, or that of a world's second robot [default: 33334]
     #[arg(long, value_name = "P")]
     drawer_port: Option<u16>,
-    /// Serve them on pseudo-terminals instead, as if by cable
+    /// Serve the robots on pseudo-terminals instead of TCP, as if by cable
     #[arg(long, conflicts_with_all = ["master_port", "drawer_port"])]
     pty: bool,
     /// Also serve the Thymio Device Manager's protocol over TCP, as for tdmclient [default: 8596]
     #[arg(long, value_name = "PORT", num_args = 0..=1, default_missing_value = "8596")]
     tdm: Option<u16>,
-    /// Also serve it over WebSocket, as for thymio-api [default: 8597]
+    /// Also serve the Device Manager's protocol over WebSocket, as for thymio-api [default: 8597]
     #[arg(long, value_name = "PORT", num_args = 0..=1, default_missing_value = "8597")]
     tdm_ws: Option<u16>,
-    /// Where those two listen. With 0.0.0.0, anybody on the network can program the robots
+    /// The address on which --tdm and --tdm-ws listen. With 0.0.0.0, anybody on the network can program the robots
     #[arg(long, value_name = "IP", default_value = "127.0.0.1")]
     tdm_address: IpAddr,
     /// Show the robots live on a page [default: this computer, port 8642]
@@ -62,7 +63,7 @@ pub struct Arguments {
     /// For the same robots on every run
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// The simulator's pace
+    /// The simulation's speed, as a multiple of real time
     #[arg(long, value_name = "FACTOR|max", default_value = "1")]
     speed: Speed,
     #[command(flatten)]
@@ -71,13 +72,13 @@ pub struct Arguments {
     ink: InkOptions,
 }
 
-/// Everything that serves the robots.
+/// The servers through which clients reach the simulated robots: Aseba's protocol, the Device Manager and the page.
 struct Servers {
     robots: SimulatorServer,
-    /// For each robot, what `--target` takes.
+    /// Each robot's address, in the form that `--target` accepts.
     targets: Vec<String>,
     manager: Option<ManagerServer>,
-    /// Over TCP, and over WebSocket.
+    /// The Device Manager's TCP port and its WebSocket port, each if it is served.
     manager_ports: [Option<u16>; 2],
     page: Option<WorldPage>,
 }
@@ -119,7 +120,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     ink.save(&simulation.world.paper, 0.0)
 }
 
-/// Also returns the robots as a world's file has them, or none at the table.
+/// Creates the simulation and its reporter. Also returns the world file's robot entries, which are empty without
+/// `--world`.
 fn set_up(arguments: &Arguments, seed: u64) -> Result<(SimulatedTable, Reporter, Vec<RobotEntry>), Failure> {
     let Some(path) = &arguments.world else {
         let mut simulation = SimulatedTable::new(&arguments.simulation.table(seed)?);
@@ -238,7 +240,7 @@ impl Servers {
     }
 }
 
-/// Returns each robot's target.
+/// Serves each robot on a TCP port or a pseudo-terminal, and returns each robot's address in the form of `--target`.
 fn serve_robots(
     server: &SimulatorServer,
     arguments: &Arguments,
@@ -260,7 +262,7 @@ fn serve_robots(
             _ if arguments.pty => format!("ser:{}", server.open_pty(port)?),
             _ => match server.listen(port, tcp_port) {
                 Ok(address) => format!("tcp:{address}"),
-                // As in Playground, a world's robot takes any port if its own is busy.
+                // As in Aseba Playground, a world's robot falls back to any free port if its own port is in use.
                 Err(_) if arguments.world.is_some() && chosen.is_none() => format!("tcp:{}", server.listen(port, 0)?),
                 Err(error) => return Err(CommandProblem::CannotListen { port: tcp_port, error }.into()),
             },

@@ -1,4 +1,4 @@
-//! The lines that `sim` obeys on its standard input.
+//! The commands that `morpion sim` reads from its standard input.
 
 use std::time::Duration;
 
@@ -11,7 +11,8 @@ use crate::simulator::thymio::Button;
 pub const AT_THE_TABLE: &str = "press [drawer] left|right|center|forward|backward [SECONDS], sheet, lift, place, off|on|fault|block|unblock ROBOT, battery ROBOT VOLTS, id ROBOT N (ROBOT is master or drawer)";
 pub const IN_A_WORLD: &str = "press [ROBOT] left|right|center|forward|backward [SECONDS], lift|place|off|on|fault|block|unblock ROBOT, battery ROBOT VOLTS, id ROBOT N";
 
-/// `starts` are the robots' places in a world's file, or none at the table. Returns `None` if it is not understood.
+/// Carries out one typed command, and returns `None` if the line is not understood. `starts` holds the robots' starting
+/// poses from the world file, and is empty if there is no world file.
 pub fn obey(line: &str, names: &[String], starts: &[Pose], simulation: &mut SimulatedTable) -> Option<()> {
     let line = line.to_lowercase();
     let mut words: Vec<&str> = line.split_whitespace().collect();
@@ -55,7 +56,8 @@ pub fn obey(line: &str, names: &[String], starts: &[Pose], simulation: &mut Simu
     Some(())
 }
 
-/// Removes the longest robot's name that follows the verb, and returns that robot's number.
+/// If a robot's name follows the command's verb, removes the name from `words` and returns that robot's index. A name
+/// may have several words, and the longest match wins.
 fn take_name(words: &mut Vec<&str>, names: &[String]) -> Option<usize> {
     let length_if_there = |(number, name): (usize, &String)| {
         let name = name.to_lowercase();

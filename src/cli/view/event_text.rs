@@ -1,4 +1,4 @@
-//! Events in plain words.
+//! Formats a match's events as text for the terminal.
 
 use crate::classroom::problem::{Problem, the};
 use crate::classroom::storage::journal::Teams;
@@ -12,21 +12,21 @@ pub fn score(Score { cross, square, draws }: Score) -> String {
     translate!("score.all", cross, square, draws)
 }
 
-/// `None` unless one has a name.
+/// Formats the teams' names with their sides. Returns `None` if neither team has a name.
 pub fn teams(teams: &Teams) -> Option<String> {
     let named = [
         (translate!("score.crosses"), &teams.cross),
         (translate!("score.squares"), &teams.square),
     ]
     .into_iter();
-    // Quoted with escapes, so that a name cannot command the terminal.
+    // Names are quoted and escaped, so that a name cannot send control sequences to the terminal.
     let names = named
         .filter(|(_, name)| !name.as_str().is_empty())
         .map(|(side, name)| format!("{:?} ({side})", name.as_str()));
     names.reduce(|first, second| translate!("score.teams", first, second))
 }
 
-/// `state` is the match once it has happened.
+/// Describes an event in words. `state` is the match's state after the event.
 pub fn event(event: &Event, state: &MatchState) -> String {
     match event {
         Event::Ready => translate!("event.ready"),
@@ -92,7 +92,7 @@ fn sentence(clause: &Text) -> String {
     translated(&clause.as_sentence()).to_owned()
 }
 
-/// What people should do once `event` has happened, if anything.
+/// Returns the prompt that tells people what to do after `event`, if they need to do anything.
 pub fn prompt(event: &Event, state: &MatchState, is_simulated: bool) -> Option<String> {
     match event {
         Event::Ready | Event::Parked if state.stage == GameStage::Parked => Some(translate!("prompt.begin")),

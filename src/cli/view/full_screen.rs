@@ -1,4 +1,4 @@
-//! A match on a whole terminal, with the keyboard as the master's buttons.
+//! The full-screen terminal view of a match, in which the keyboard acts as the master's buttons.
 
 use std::collections::VecDeque;
 use std::io::{self, BufWriter};
@@ -26,8 +26,9 @@ use crate::robots::table::{Cursor, Event, GameStage, MatchState, Role, Score, Ti
 use crate::simulator::thymio::{Sound, Thymio};
 
 const FRAME: Duration = Duration::from_millis(60);
-/// With real robots nothing moves on the screen between events.
-const STILL_FRAME: Duration = Duration::from_millis(500);
+/// The interval between redraws when nothing has changed. It applies to real robots, for which nothing on the screen
+/// moves between events.
+const IDLE_REDRAW_INTERVAL: Duration = Duration::from_millis(500);
 const LOG_LINES: usize = 40;
 
 pub struct Screen {
@@ -40,12 +41,13 @@ pub struct Screen {
 struct Panel {
     title: String,
     state: MatchState,
-    /// The score of the present players, which the robots' count in `state` may exceed.
+    /// The score of the current players. The score in `state`, which the robots count, may be higher.
     score: Score,
     is_ready: bool,
-    /// A column that awaits its row, or a key that must be pressed again.
+    /// The first key of a two-key command: a column's digit that waits for its row, or a key that must be pressed again
+    /// to confirm.
     first_key: Option<char>,
-    /// The latest first.
+    /// The descriptions of recent events, newest first.
     log: VecDeque<String>,
 }
 
@@ -59,7 +61,8 @@ impl Screen {
             first_key: None,
             log: VecDeque::new(),
         };
-        // This prepares the terminal. The one that it returns would write straight to standard output.
+        // `try_init` is called only to switch to raw mode and the alternate screen. The `Terminal` that it returns is
+        // discarded, because it would write directly to standard output and bypass `Stream`.
         ratatui::try_init()?;
         let terminal = Terminal::new(CrosstermBackend::new(BufWriter::new(Stream::Output)))?;
         Ok(Self {
@@ -72,7 +75,7 @@ impl Screen {
 
     fn action_of(&mut self, key: KeyEvent, is_simulated: bool) -> Option<Action> {
         let first_key = self.panel.first_key.take();
-        // A real master's buttons are pressed on the robot.
+        // Keys act as buttons only for a simulated master. A real master's buttons are pressed on the robot.
         let press = |button| is_simulated.then_some(Action::Press { button });
         match key.code {
             KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => Some(Action::Leave),
@@ -137,7 +140,7 @@ impl View for Screen {
                 self.log(translate!("refusal.not_now"));
             }
         }
-        let is_due = self.is_stale || is_simulated || waited > STILL_FRAME;
+        let is_due = self.is_stale || is_simulated || waited > IDLE_REDRAW_INTERVAL;
         if is_due && let Some(driver) = classroom.match_driver() {
             self.panel.score = classroom.state().table.map(|view| view.game.score).unwrap_or_default();
             self.terminal.draw(|frame| self.panel.render(frame, driver))?;
@@ -148,7 +151,7 @@ impl View for Screen {
     }
 
     fn close(&mut self) {
-        // The terminal may be gone, which is one of the ways to end a match.
+        // Errors are ignored, because closing the terminal is one of the ways to end a match.
         let _ = disable_raw_mode();
         let _ = Stream::Output.execute(LeaveAlternateScreen);
         let _ = print(format_args!(
@@ -210,7 +213,7 @@ impl Panel {
         frame.render_widget(Paragraph::new(format!(" {buttons}\n {more}")).dim(), keys);
     }
 
-    /// The board beside the score, with the cell that is being chosen lit.
+    /// Renders the board with the score beside it, and highlights the column or cell that is being chosen.
     fn board(&self, choice: Option<Cursor>) -> Vec<Line<'static>> {
         let board = self.state.board();
         let score = self.score;
@@ -272,7 +275,8 @@ fn lights(role: Role, thymio: &Thymio) -> Line<'static> {
         [0, 0, 0] => Span::from("○ "),
         [red, green, blue] => "● ".fg(Color::Rgb(red, green, blue)),
     };
-    // From the back round by the left, so that the lights at the nose are in the middle.
+    // The circle's LEDs are listed from the back round the left side, so that the front ones are in the middle of the
+    // row.
     let circle: String = (4..12)
         .map(|led| if lights.circle()[led % 8] > 0 { '●' } else { '·' })
         .collect();

@@ -1,4 +1,4 @@
-//! A match as lines of text or of JSON, for pipes and logs.
+//! Shows a match as lines of text or of JSON, for pipes and logs.
 
 use std::sync::mpsc::{Receiver, TryRecvError};
 
@@ -17,9 +17,9 @@ pub struct Lines {
     has_prompts: bool,
     state: MatchState,
     typed: Option<Receiver<String>>,
-    /// The line that is next, read ahead so that the end of the input is known in time.
+    /// The next line of standard input. It is read ahead, so that the end of the input is detected in time.
     next_line: Option<String>,
-    /// Whether a stop has been shown, and not yet its end.
+    /// Whether the match is stopped: a `Stopped` event has been shown, and no `Resumed` event since.
     is_stopped: bool,
     is_simulated: bool,
 }
@@ -37,7 +37,7 @@ impl Lines {
         }
     }
 
-    /// For when nobody is there to act on them.
+    /// Turns the prompts off, for when nobody at the terminal would act on them.
     pub fn without_prompts(self) -> Self {
         Self {
             has_prompts: false,
@@ -45,7 +45,7 @@ impl Lines {
         }
     }
 
-    /// Also obeys lines on standard input.
+    /// Makes the view also read commands and moves from standard input.
     pub fn with_typing(self) -> Self {
         tell(translate!("prompt.you_can_type", verbs = translate!("prompt.verbs")));
         Self {
@@ -54,7 +54,8 @@ impl Lines {
         }
     }
 
-    /// Reads the next line if it has come. False once no more can.
+    /// Fills `next_line` if a line of input is available, without blocking. Returns false once the input has ended and
+    /// no line is left.
     fn read_ahead(&mut self) -> bool {
         if let (None, Some(typed)) = (&self.next_line, &self.typed) {
             match typed.try_recv() {
@@ -102,7 +103,7 @@ impl View for Lines {
             return Ok(());
         };
         self.is_simulated = driver.is_simulated();
-        // Each line waits for the moves before it, so that a piped script happens in its order.
+        // A line is handled only after the earlier moves have been played, so that a piped script runs in order.
         let is_idle = driver.script.moves.is_empty() && (driver.awaits_move() || driver.awaits_game());
         let is_caught_up = self.is_stopped || is_idle;
         // Once the input has ended, nobody is left to press a simulated robot's buttons.
@@ -110,7 +111,8 @@ impl View for Lines {
             if is_caught_up {
                 classroom.close();
             } else if !self.has_prompts {
-                // Where games begin by themselves, another would only replace the sheet with a blank one.
+                // When games begin automatically, declare the end of the moves, because another game would only replace
+                // the inked sheet with a blank one.
                 let _ = classroom.handle(Action::EndOfMoves);
             }
         }

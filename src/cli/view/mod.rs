@@ -18,13 +18,14 @@ use crate::robots::table::TimedEvent;
 pub trait View {
     fn show(&mut self, event: &TimedEvent) -> Result<(), Failure>;
 
-    /// Passes on what people have typed, and draws whatever is due. It is called at every step.
+    /// Passes keyboard input to the classroom, and redraws the view if that is due. The main loop calls it at every
+    /// step.
     fn serve(&mut self, classroom: &mut Classroom) -> Result<(), Failure>;
 
     fn close(&mut self) {}
 }
 
-/// The lines of standard input, as they come.
+/// Starts a thread that reads standard input, and returns a channel that receives each line, trimmed.
 pub fn typed_lines() -> mpsc::Receiver<String> {
     let (sender, receiver) = mpsc::sync_channel(16);
     std::thread::spawn(move || {

@@ -11,7 +11,7 @@ use crate::simulator::world::World;
 
 /// The part of the sheet that is shown: the board, and the master's nose below it.
 const SHOWN: kurbo::Rect = kurbo::Rect::new(-115.0, -182.0, 115.0, 108.0);
-/// In a low window the board alone is shown.
+/// The part of the sheet that is shown when the terminal has few rows: only the board.
 const BOARD: kurbo::Rect = kurbo::Rect::new(-105.0, -95.0, 105.0, 105.0);
 
 fn draw(context: &mut Context<'_>, points: impl IntoIterator<Item = Point>, color: Color, shown: kurbo::Rect) {

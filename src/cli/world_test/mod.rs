@@ -1,4 +1,4 @@
-//! `morpion test`
+//! `morpion test`: runs programs in a simulated world, and reports which of them pass the world's checks.
 
 mod path_picture;
 mod run_csv;
@@ -28,7 +28,8 @@ use crate::simulator::world_file::test_run::{POLL_INTERVAL, WorldTest};
 use crate::simulator::world_file::{MAX_SECONDS, WorldFile, WorldPrograms};
 
 const USUAL_LENGTH: Duration = Duration::from_secs(20);
-/// Verdicts are printed as they come, in batches that still keep every core busy.
+/// The approximate number of runs in a batch. Verdicts are printed after each batch, and a batch is large enough to
+/// keep every core busy.
 const RUNS_AT_A_TIME: u64 = 200;
 
 #[derive(clap::Args)]
@@ -51,7 +52,7 @@ pub struct Arguments {
     /// Save a picture of each run's whole path in this folder
     #[arg(long, value_name = "DIR")]
     pictures: Option<PathBuf>,
-    /// Save each run's true poses, beside the columns, as CSV in this folder
+    /// Save each run's true poses and the variables in --columns as CSV in this folder
     #[arg(long, value_name = "DIR")]
     csv: Option<PathBuf>,
     /// The sensors and variables for --csv
@@ -73,18 +74,19 @@ fn length(text: &str) -> Result<Duration, &'static str> {
     length.ok_or("give from 0.01 to 3600 seconds")
 }
 
-/// One program for the first robot.
+/// One program under test, which runs on the world's first robot.
 struct Candidate<'a> {
-    /// `None` if that robot has none.
+    /// The path of the program's file. It is `None` if no program was given and the world's first robot has none.
     program: Option<String>,
-    /// Of its runs' files.
+    /// The common beginning of the names of the picture and CSV files for this program's runs.
     stem: String,
-    /// A program that cannot run fails alone, so that it does not cancel a class's marking.
+    /// The prepared test, or the reason why the program cannot run. Such a program fails on its own, so that it does
+    /// not cancel the marking of a whole class.
     test: Result<WorldTest<'a>, ProgramError>,
 }
 
-/// What all runs share.
-struct Marking<'a> {
+/// The options and the world that all runs of the command share.
+struct TestContext<'a> {
     arguments: &'a Arguments,
     common: &'a Common,
     file: &'a WorldFile,
@@ -108,13 +110,13 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         }
         candidates(&file, &entries, length)?
     };
-    let marking = Marking {
+    let context = TestContext {
         arguments,
         common,
         file: &file,
         backdrop: arguments.pictures.as_ref().map(|_| Backdrop::new(&file.scenery)),
     };
-    marking.prepare_files(&candidates)?;
+    context.prepare_files(&candidates)?;
     if file.checks.is_empty() {
         tell_warning(&text!("world_test.no_checks"));
     }
@@ -124,9 +126,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 
     let bar = progress_bar(candidates.len() as u64 * arguments.seeds);
     let run_one = |(candidate, seed): &(&Candidate<'_>, u64)| {
-        // The verdict carries the robots' warnings, which would otherwise be logged once for each run.
+        // Logging is switched off during the run. The verdict includes the robots' warnings, which would otherwise be
+        // logged again for each run.
         let verdict = tracing::subscriber::with_default(tracing::subscriber::NoSubscriber::new(), || {
-            marking.run(candidate, *seed)
+            context.run(candidate, *seed)
         });
         bar.inc(1);
         verdict
@@ -137,7 +140,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     for batch in candidates.chunks(RUNS_AT_A_TIME.div_ceil(arguments.seeds) as usize) {
         let runs: Vec<_> = batch
             .iter()
-            .flat_map(|candidate| marking.seeds().map(move |seed| (candidate, seed)))
+            .flat_map(|candidate| context.seeds().map(move |seed| (candidate, seed)))
             .collect();
         let (verdicts, files): (Vec<RunVerdict>, Vec<Vec<Draft>>) =
             threads.install(|| runs.par_iter().map(run_one).collect::<Result<_, _>>())?;
@@ -151,7 +154,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     if have_all_passed { Ok(()) } else { Err(Failure::Silent) }
 }
 
-/// Fails if the mistake is the world's: in another robot's program, or in a check that no program can meet.
+/// Prepares a test for each entry or, if there are none, for the world's own program. Fails if the error is in the
+/// world itself: in another robot's program, or in a check that cannot be evaluated for any of the programs.
 fn candidates<'a>(
     file: &'a WorldFile,
     entries: &[HandInEntry],
@@ -173,7 +177,7 @@ fn candidates<'a>(
         let test = with_first(path, &programs, file).and_then(|programs| {
             WorldTest::new(file, programs, length).inspect_err(|error| mistake_in_a_check = Some(error.clone()))
         });
-        // Some file systems take two names that differ by case for one.
+        // Names are compared without case, because some file systems are case-insensitive.
         let is_taken = |stem: &str| {
             candidates
                 .iter()
@@ -202,13 +206,13 @@ fn with_first(path: &str, programs: &WorldPrograms, file: &WorldFile) -> Result<
     Ok(programs)
 }
 
-impl Marking<'_> {
+impl TestContext<'_> {
     fn seeds(&self) -> impl Iterator<Item = u64> + use<> {
         let first = self.arguments.seed;
         (0..self.arguments.seeds).map(move |index| first.wrapping_add(index))
     }
 
-    /// The files for a run's picture and for its CSV, where they were asked for.
+    /// Returns the output files for a run's picture and for its CSV. Each is `None` unless it was asked for.
     fn files_of(&self, candidate: &Candidate<'_>, seed: u64) -> [Option<OutputFile>; 2] {
         let Arguments { pictures, csv, .. } = self.arguments;
         [
@@ -223,7 +227,8 @@ impl Marking<'_> {
         })
     }
 
-    /// Fails before the runs, rather than after them, if what they record cannot be had or saved.
+    /// Checks that the CSV columns exist and that the output files can be written, so that the command fails before the
+    /// runs rather than after them.
     fn prepare_files(&self, candidates: &[Candidate<'_>]) -> Result<(), Failure> {
         let tests: Vec<_> = candidates
             .iter()
@@ -246,7 +251,7 @@ impl Marking<'_> {
         let program = candidate.program.clone();
         let test = match &candidate.test {
             Ok(test) => test,
-            Err(error) => return Ok((RunVerdict::unrun(program, seed, self.file, error), Vec::new())),
+            Err(error) => return Ok((RunVerdict::not_run(program, seed, self.file, error), Vec::new())),
         };
         let [picture_file, csv_file] = self.files_of(candidate, seed);
         let mut paths = picture_file.as_ref().map(|_| path_picture::Paths::default());

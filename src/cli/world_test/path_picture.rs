@@ -1,4 +1,4 @@
-//! A run as an SVG: the floor, the obstacles, the checks' circles, and each robot's whole path.
+//! Draws a test run as an SVG: the floor, the obstacles, the checks' circles, and each robot's whole path.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -11,23 +11,23 @@ use crate::simulator::world::World;
 use crate::simulator::world_file::WorldFile;
 use crate::simulator::world_file::check::Condition;
 
-/// A path gets a new point once the robot is so far from the last.
+/// The distance that a robot must move from the last point of its drawn path before another point is added.
 const STEP_MM: f64 = 3.0;
 const WIDTH_PIXELS: f64 = 1000.0;
 const COLOURS: [&str; 5] = ["#0b6fff", "#e66100", "#9a2fd6", "#009e73", "#d6008f"];
 
-/// The floor and the obstacles, which are the same in every run.
+/// The SVG elements for the floor and the obstacles, which are the same in every run.
 pub struct Backdrop(String);
 
 #[derive(Default)]
 pub struct Paths {
-    /// For each robot.
+    /// The points of each robot's path so far.
     points: Vec<Vec<Point>>,
     collisions: Vec<u32>,
     places_of_collisions: Vec<Point>,
 }
 
-/// SVG's y goes down.
+/// Formats a rectangle as SVG attributes, with y flipped because SVG's y axis points down.
 fn rect_attributes(rect: Rect) -> String {
     format!(
         r#"x="{:.1}" y="{:.1}" width="{:.1}" height="{:.1}""#,
@@ -95,7 +95,7 @@ impl Paths {
         }
     }
 
-    /// `world` is as the run has left it.
+    /// Renders the run as an SVG document. `world` is the world's state at the end of the run.
     pub fn render(&self, backdrop: &Backdrop, file: &WorldFile, world: &World) -> String {
         let around = |point: &Point| Rect::from_center_size(*point, (2.0 * NOSE, 2.0 * NOSE));
         let travelled = self

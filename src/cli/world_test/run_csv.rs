@@ -1,4 +1,4 @@
-//! A run as CSV: each robot's true pose, beside what its program sees.
+//! Records a test run as CSV: each robot's true pose, beside the values of chosen sensors and variables.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -17,13 +17,14 @@ pub const USUAL_COLUMNS: &str = "prox.ground.delta,prox.horizontal,motor.left.ta
 pub struct Columns {
     writer: csv::Writer<Vec<u8>>,
     names: Vec<String>,
-    /// For each robot and column, the address of its value. A robot whose program lacks the variable has none.
+    /// For each robot and each column, the address of the column's value in the robot's memory. It is `None` if the
+    /// robot's program lacks the variable.
     addresses: Vec<Vec<Option<usize>>>,
     every: Duration,
     next_row: Duration,
 }
 
-/// Fails for a name that none of the programs has.
+/// Checks the names given to `--columns`. Fails if a name is not a variable of the firmware or of any of the programs.
 pub fn check_names(
     names: &[String],
     programs: &[&Option<(ProgramFile, Compiled)>],
@@ -41,7 +42,8 @@ pub fn check_names(
 }
 
 impl Columns {
-    /// An array gets a column for each of its values.
+    /// Starts a CSV with a header row for `variables`, in which an array gets one column for each element. Rows are
+    /// then recorded at the interval `every`.
     pub fn new(variables: &[String], every: Duration, programs: &WorldPrograms, file: &WorldFile) -> Self {
         let node = file.firmware.description();
         let mut header: Vec<String> = RUN.map(str::to_owned).into();

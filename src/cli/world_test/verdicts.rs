@@ -1,4 +1,4 @@
-//! What `test` says of its runs.
+//! The results of the runs of `morpion test`, and how they are printed as text or JSON.
 
 use std::collections::BTreeSet;
 
@@ -14,18 +14,18 @@ use crate::message::{Text, text};
 use crate::simulator::world::World;
 use crate::simulator::world_file::{WorldFile, test_run};
 
-/// Of one program, in the text. The JSON has them all.
+/// The most lines of detail that the text output prints for one program. The JSON output has every failure.
 const MAX_LINES: usize = 8;
 
-/// Of one run.
+/// The result of running one program with one seed.
 pub struct RunVerdict {
     program: Option<String>,
     seed: u64,
     robots: Map<String, Value>,
-    /// For people, and as JSON.
+    /// Each failure of the run, both as a message for people and as JSON.
     failures: Vec<(Text, Value)>,
-    /// The program could not run, for the same reason on every seed.
-    is_unrun: bool,
+    /// Whether the program could not be run at all, in which case the reason is the same for every seed.
+    could_not_run: bool,
     left_floor: Vec<Text>,
     warnings: BTreeSet<String>,
 }
@@ -53,7 +53,7 @@ impl RunVerdict {
                 .iter()
                 .map(|failure| describe(failure, &names[failure.robot]))
                 .collect(),
-            is_unrun: false,
+            could_not_run: false,
             left_floor: left_floor.collect(),
             warnings: robots()
                 .flat_map(|(_, robot)| robot.thymio.warnings())
@@ -62,12 +62,12 @@ impl RunVerdict {
         }
     }
 
-    /// Its robots stand where they would have begun.
-    pub fn unrun(program: Option<String>, seed: u64, file: &WorldFile, error: &ProgramError) -> Self {
+    /// Creates the failing verdict of a program that could not be run. The robots are reported at their starting poses.
+    pub fn not_run(program: Option<String>, seed: u64, file: &WorldFile, error: &ProgramError) -> Self {
         let failure = json!({ "check": null, "line": null, "robot": file.robots[0].name, "time": 0.0, "message": error.cause().english() });
         Self {
             failures: vec![(error.report().clone(), failure)],
-            is_unrun: true,
+            could_not_run: true,
             ..Self::new(program, seed, file, &file.build(seed, &Vec::new()), &[])
         }
     }
@@ -117,7 +117,7 @@ fn describe(failure: &test_run::CheckFailure<'_>, robot: &str) -> (Text, Value) 
     (what.colon(&failure.found), as_json)
 }
 
-/// Each program has `seeds` verdicts in a row.
+/// Prints the verdicts, grouped by program. `verdicts` must hold `seeds` consecutive verdicts for each program.
 pub fn show(verdicts: &[RunVerdict], seeds: usize, as_json: bool) -> Result<(), Failure> {
     for runs in verdicts.chunks(seeds) {
         let program = label(runs[0].program.as_deref());
@@ -138,7 +138,7 @@ fn as_text(program: &Text, runs: &[RunVerdict]) -> String {
     let passed = runs.iter().filter(|run| run.has_passed()).count();
     let all = runs.len();
     let score = text!("world_test.passed", passed, all);
-    let mut details: Vec<Text> = if runs[0].is_unrun {
+    let mut details: Vec<Text> = if runs[0].could_not_run {
         vec![runs[0].failures[0].0.clone()]
     } else {
         let (passing, failing): (Vec<_>, Vec<_>) = runs.iter().partition(|run| run.has_passed());
@@ -154,7 +154,7 @@ fn as_text(program: &Text, runs: &[RunVerdict]) -> String {
     lines.join("\n")
 }
 
-/// For the first line of a program's verdicts.
+/// Returns the name that heads a program's results: its path, or a label for the world itself if there is no program.
 pub(super) fn label(program: Option<&str>) -> Text {
     program.map_or_else(|| text!("world_test.the_world"), Text::verbatim)
 }

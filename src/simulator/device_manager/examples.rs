@@ -1,4 +1,4 @@
-//! A client's messages, for tests and as the fuzzer's first inputs.
+//! Example messages from a Device Manager client, for the tests and as the fuzzer's seed inputs.
 
 use super::flatbuffer::{self, Field};
 use super::{flexbuffer, node};
@@ -11,7 +11,8 @@ pub fn handshake() -> Vec<u8> {
     message(1, Vec::new())
 }
 
-/// To the first robot, with the request's id 7.
+/// Builds a request of this `kind` that is addressed to the first robot and has the request id 7. The fields in `more`
+/// follow those two.
 pub fn about_node(kind: u8, more: impl IntoIterator<Item = Field>) -> Vec<u8> {
     let id = Field::Table(vec![Field::Bytes(node::uuid(b'n', 0).to_vec())]);
     message(kind, [Field::Int(7), id].into_iter().chain(more).collect())
@@ -43,13 +44,13 @@ pub fn register_event(name: &str, size: u32) -> Vec<u8> {
     )
 }
 
-/// `kind` is 17 to set a variable, and 20 to send an event.
+/// Builds a request that carries one name with its values. `kind` is 17 to set a variable, or 20 to send an event.
 pub fn named_values(kind: u8, name: &str, values: &[i16]) -> Vec<u8> {
     let entry = vec![Field::Text(name.to_owned()), Field::Bytes(flexbuffer::encode(values))];
     about_node(kind, [Field::Tables(vec![entry])])
 }
 
-/// One of each, in an order in which all succeed.
+/// Returns a client's session: one of each example message, in an order in which all of them succeed.
 pub fn session() -> Vec<Vec<u8>> {
     vec![
         handshake(),

@@ -1,15 +1,17 @@
-//! FlatBuffers with no generated code. The library builds them, but reading one through it takes `unsafe`.
+//! Reads and writes FlatBuffers without generated code. The `flatbuffers` library does the writing. The reading is done
+//! here, because reading through the library needs `unsafe`.
 
 use flatbuffers::{FlatBufferBuilder, UnionWIPOffset, WIPOffset, field_index_to_field_offset};
 
-/// Entries of a list may all point to the same bytes, so a message's size alone does not limit its contents.
+/// The most entries that a list in a received message may have. A list's entries may all point to the same bytes, so a
+/// limit on the message's size does not limit the size of its decoded contents.
 pub const MAX_ENTRIES: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("its message is malformed, or lists more than {MAX_ENTRIES} things")]
 pub struct Malformed;
 
-/// An unsigned number of `width` bytes, little end first.
+/// Reads a little-endian unsigned integer of `width` bytes at the offset `at`.
 pub fn unsigned(buffer: &[u8], at: usize, width: usize) -> Result<u64, Malformed> {
     let bytes = buffer.get(at..).and_then(|rest| rest.get(..width)).ok_or(Malformed)?;
     Ok(bytes
@@ -18,7 +20,8 @@ pub fn unsigned(buffer: &[u8], at: usize, width: usize) -> Result<u64, Malformed
         .fold(0, |number, byte| number << 8 | u64::from(*byte)))
 }
 
-/// A table that has arrived. Its fields are numbered in the schema's order, and every access is checked.
+/// A FlatBuffers table in a received message. Its fields are numbered in the schema's order, and every access is
+/// bounds-checked.
 #[derive(Clone, Copy)]
 pub struct FlatTable<'a> {
     buffer: &'a [u8],
@@ -38,7 +41,7 @@ impl<'a> FlatTable<'a> {
         at.checked_add(unsigned(self.buffer, at, 4)? as usize).ok_or(Malformed)
     }
 
-    /// `None` if the sender has left it out.
+    /// Returns the offset in the buffer of the field with this number, or `None` if the sender omitted the field.
     fn field(self, number: usize) -> Result<Option<usize>, Malformed> {
         let distance = unsigned(self.buffer, self.at, 4)? as i32;
         let vtable = self.at.checked_add_signed(-(distance as isize)).ok_or(Malformed)?;
@@ -65,7 +68,8 @@ impl<'a> FlatTable<'a> {
         self.field(field)?.map(table).transpose()
     }
 
-    /// Where a list's first entry is, and how many it has.
+    /// Returns the offset of the first entry of the list in `field`, and the number of entries. An omitted list is
+    /// empty.
     fn list(self, field: usize) -> Result<(usize, usize), Malformed> {
         let Some(at) = self.field(field)? else {
             return Ok((0, 0));
@@ -95,7 +99,7 @@ impl<'a> FlatTable<'a> {
     }
 }
 
-/// A field of a table to be sent.
+/// The value of one field of a FlatBuffers table that is being built for sending.
 #[derive(Clone, Debug)]
 pub enum Field {
     Absent,
@@ -117,7 +121,7 @@ pub fn build(root: &[Field]) -> Vec<u8> {
 }
 
 fn build_table(builder: &mut FlatBufferBuilder<'_>, fields: &[Field]) -> WIPOffset<UnionWIPOffset> {
-    // What a table points to must be built before the table is begun.
+    // The strings, vectors and tables that this table refers to must be built before this table is started.
     let targets: Vec<_> = fields.iter().map(|field| build_target(builder, field)).collect();
     let start = builder.start_table();
     for (number, (field, target)) in (0..).zip(fields.iter().zip(targets)) {

@@ -1,7 +1,7 @@
-//! The values of variables and events, which travel as FlexBuffers.
+//! Encodes and decodes the values of variables and events, which the Device Manager's protocol carries as FlexBuffers.
 //!
-//! The `flexbuffers` library writes a list of numbers as a typed vector. The Manager never does, and tdmclient cannot
-//! read one.
+//! The `flexbuffers` library is not used, because it writes a list of numbers as a typed vector. The real Device
+//! Manager never sends a typed vector, and tdmclient cannot read one.
 
 use super::flatbuffer::{MAX_ENTRIES, unsigned};
 
@@ -11,10 +11,12 @@ const UINT: u8 = 2;
 const VECTOR: u8 = 10;
 const VECTOR_INT: u8 = 11;
 const VECTOR_UINT: u8 = 12;
-/// Two, three or four values with no length before them. Each comes as signed, unsigned and floating, in that order.
+/// The type codes of fixed-length vectors, which hold two, three or four values with no length prefix. Each length has
+/// three codes: signed, unsigned and floating-point, in that order.
 const FIXED_VECTORS: std::ops::RangeInclusive<u8> = 16..=24;
 
-/// Null is no values, and a number is one. `None` for whatever an Aseba variable cannot hold.
+/// Decodes a FlexBuffer into Aseba values. Null gives an empty list, and a single number gives a list of one. Returns
+/// `None` if the buffer is malformed, or holds anything that an Aseba variable cannot.
 pub fn decode(buffer: &[u8]) -> Option<Vec<i16>> {
     let [body @ .., packed_type, root_width @ (1 | 2 | 4 | 8)] = buffer else {
         return None;
@@ -60,7 +62,8 @@ fn number(buffer: &[u8], at: usize, width: usize, kind: u8) -> Option<i16> {
     }
 }
 
-/// An untyped vector of the least width, or null for no values.
+/// Encodes the values as an untyped FlexBuffer vector with the narrowest elements that fit. An empty list is encoded as
+/// null.
 pub fn encode(values: &[i16]) -> Vec<u8> {
     if values.is_empty() {
         return vec![0, NULL << 2, 1];

@@ -1,8 +1,9 @@
-//! The Thymio Device Manager's protocol, in front of simulated robots. `docs/device-manager.md` says what it answers.
+//! Implements the Thymio Device Manager's protocol for simulated robots. `docs/device-manager.md` lists the supported
+//! requests. The caller owns the sockets, and drives a [`DeviceManager`] as follows:
 //!
-//! 1. Tell it who comes and goes, and give it their messages with [`DeviceManager::handle`].
-//! 2. Give it what the robots send with [`DeviceManager::hear`], and call [`DeviceManager::step`].
-//! 3. Send what [`DeviceManager::poll_message`] gives. Each message is made for one client.
+//! 1. Report each client that connects or disconnects, and pass clients' messages to [`DeviceManager::handle`].
+//! 2. Pass the robots' messages to [`DeviceManager::hear`], and call [`DeviceManager::step`].
+//! 3. Send each message that [`DeviceManager::poll_message`] returns to the one client that it is for.
 
 mod flatbuffer;
 mod flexbuffer;
@@ -17,7 +18,7 @@ use flatbuffer::Malformed;
 use node::Node;
 pub use reply::{ClientId, MAX_MESSAGE_BYTES};
 use reply::{NodeStatus, NodeView, PROTOCOL_VERSION, RequestError};
-use request::{ClientRequest, Wish};
+use request::{ClientRequest, NodeRequest};
 
 use super::world::World;
 use crate::aseba::message::Message;
@@ -26,7 +27,7 @@ use crate::robots::bus::Repeat;
 const VARIABLES_POLL: Duration = Duration::from_millis(100);
 const PING: Duration = Duration::from_millis(2500);
 
-/// The bits of a `WatchNode`.
+/// The flags of a `WatchNode` request, which select the notifications that a client subscribes to.
 mod watch {
     pub const VARIABLES: u32 = 0x01;
     pub const EVENTS: u32 = 0x02;
@@ -48,32 +49,32 @@ pub enum DisconnectReason {
 }
 
 struct Client {
-    /// It is on this computer, and so may rename any robot and stop it.
+    /// Whether the client runs on this computer. A local client may rename or stop any robot without holding its lock.
     is_local: bool,
-    is_greeted: bool,
-    /// For each node.
+    has_handshaken: bool,
+    /// The client's subscriptions: one set of [`watch`] flags for each node.
     watches: Vec<u32>,
 }
 
 pub struct DeviceManager {
-    /// In the order of the world's robots.
+    /// One node for each of the world's robots, in the same order.
     nodes: Vec<Node>,
     clients: BTreeMap<ClientId, Client>,
     outbox: VecDeque<(ClientId, Vec<u8>)>,
     websocket_port: u16,
-    /// Since 1970, as of the last step.
+    /// The wall-clock time at the last [`Self::step`], since the Unix epoch. Notifications carry it as their timestamp.
     date: Duration,
     poll: Repeat,
     ping: Repeat,
 }
 
-/// Whether `message` is how a client of the Manager begins.
+/// Whether `message` is the handshake with which a Device Manager client begins its connection.
 pub fn is_handshake(message: &[u8]) -> bool {
     matches!(request::decode(message), Ok(ClientRequest::Handshake { .. }))
 }
 
 impl DeviceManager {
-    /// With a name for each of the world's robots.
+    /// Creates a manager for the world's robots. `names` must have one name for each robot.
     pub fn new(names: &[String], world: &World, websocket_port: u16) -> Self {
         let nodes = names
             .iter()
@@ -96,13 +97,13 @@ impl DeviceManager {
             id,
             Client {
                 is_local,
-                is_greeted: false,
+                has_handshaken: false,
                 watches,
             },
         );
     }
 
-    /// Its locks are given up. Its programs run on.
+    /// Removes a client that has disconnected, and releases its locks. The programs that it loaded keep running.
     pub fn depart(&mut self, id: ClientId, world: &World) {
         self.clients.remove(&id);
         for number in 0..self.nodes.len() {
@@ -121,18 +122,22 @@ impl DeviceManager {
             return Ok(());
         };
         let answer = match request::decode(message)? {
-            ClientRequest::Handshake { oldest, newest } if !client.is_greeted => {
-                self.greet(from, (oldest..=newest).contains(&PROTOCOL_VERSION))?;
+            ClientRequest::Handshake { oldest, newest } if !client.has_handshaken => {
+                self.answer_handshake(from, (oldest..=newest).contains(&PROTOCOL_VERSION))?;
                 self.list_of_nodes(from, world)
             }
-            _ if !client.is_greeted => return Err(DisconnectReason::NoHandshake),
+            _ if !client.has_handshaken => return Err(DisconnectReason::NoHandshake),
             ClientRequest::Handshake { .. } | ClientRequest::Ignored => return Ok(()),
             ClientRequest::ListNodes => self.list_of_nodes(from, world),
             ClientRequest::Unsupported { id } => reply::refused(id, RequestError::UnknownError),
-            ClientRequest::About { id, target, wish } => {
-                // The answer goes ahead of the news that the request makes, as a real Manager's does.
+            ClientRequest::About {
+                id,
+                target,
+                node_request,
+            } => {
+                // Like the real Device Manager, send the reply before any notifications that the request causes.
                 let place = self.outbox.len();
-                let answer = self.grant(from, id, &target, wish, world);
+                let answer = self.handle_node_request(from, id, &target, node_request, world);
                 let answer = answer.unwrap_or_else(|refusal| reply::refused(id, refusal));
                 self.outbox.insert(place, (from, answer));
                 return Ok(());
@@ -142,9 +147,9 @@ impl DeviceManager {
         Ok(())
     }
 
-    fn greet(&mut self, id: ClientId, is_compatible: bool) -> Result<(), DisconnectReason> {
+    fn answer_handshake(&mut self, id: ClientId, is_compatible: bool) -> Result<(), DisconnectReason> {
         let client = self.clients.get_mut(&id).expect("it has arrived");
-        client.is_greeted = is_compatible;
+        client.has_handshaken = is_compatible;
         let version = if is_compatible { PROTOCOL_VERSION } else { 0 };
         let handshake = reply::handshake(version, client.is_local, self.websocket_port, node::uuid(b'm', 0));
         self.outbox.push_back((id, handshake));
@@ -155,13 +160,14 @@ impl DeviceManager {
         }
     }
 
-    /// To the Manager, a node that the client must lock and has not is an unknown one.
-    fn grant(
+    /// Carries out a client's request about the node or group `target`, and returns the reply. If the request needs the
+    /// node's lock and the client does not hold it, the error is `UnknownNode`, as in the real Device Manager.
+    fn handle_node_request(
         &mut self,
         from: ClientId,
         id: u32,
         target: &[u8],
-        wish: Wish,
+        node_request: NodeRequest,
         world: &mut World,
     ) -> Result<Vec<u8>, RequestError> {
         let is_meant = |node: &Node| node.is_on && (node.id() == target || node.group() == target);
@@ -170,38 +176,38 @@ impl DeviceManager {
         let is_group = node.group() == target;
         let has_lock = node.locked_by == Some(from);
         let is_local = self.clients[&from].is_local;
-        match wish {
-            Wish::Watch(flags) => self.watch(from, number, flags, is_group, world),
-            Wish::RegisterEvents(events) if has_lock => {
+        match node_request {
+            NodeRequest::Watch(flags) => self.watch(from, number, flags, is_group, world),
+            NodeRequest::RegisterEvents(events) if has_lock => {
                 node.definitions.events = events;
                 let news = reply::event_descriptions(node.group(), &node.definitions.events);
-                self.tell_watchers(number, watch::EVENT_DESCRIPTIONS, &news);
+                self.notify_watchers(number, watch::EVENT_DESCRIPTIONS, &news);
             }
-            Wish::SendEvents(events) if has_lock => node.send_events(events, world)?,
-            Wish::SetVariables(values) if has_lock && is_group => {
+            NodeRequest::SendEvents(events) if has_lock => node.send_events(events, world)?,
+            NodeRequest::SetVariables(values) if has_lock && is_group => {
                 node.set_constants(values)?;
                 let news = reply::constants(node.group(), &node.definitions.constants);
-                self.tell_watchers(number, watch::CONSTANTS, &news);
+                self.notify_watchers(number, watch::CONSTANTS, &news);
             }
-            Wish::Compile { .. } if has_lock && is_group => return Err(RequestError::UnknownError),
+            NodeRequest::Compile { .. } if has_lock && is_group => return Err(RequestError::UnknownError),
             _ if is_group => return Err(RequestError::UnknownNode),
-            Wish::Describe => {
+            NodeRequest::Describe => {
                 return Ok(reply::description(
                     id,
                     node.id(),
                     world.robots[number].thymio.description(),
                 ));
             }
-            Wish::Lock if has_lock => {}
-            Wish::Lock if node.locked_by.is_some() => return Err(RequestError::NodeBusy),
-            Wish::Lock => self.change(number, world, |node| node.locked_by = Some(from)),
-            Wish::Unlock if has_lock => self.change(number, world, |node| node.locked_by = None),
-            Wish::Rename(name) if is_local => self.change(number, world, |node| node.name = name),
-            Wish::SetVariables(values) if has_lock => node.set_variables(values, world)?,
-            Wish::Command(command) if has_lock || (is_local && command == node::STOP) => {
+            NodeRequest::Lock if has_lock => {}
+            NodeRequest::Lock if node.locked_by.is_some() => return Err(RequestError::NodeBusy),
+            NodeRequest::Lock => self.change(number, world, |node| node.locked_by = Some(from)),
+            NodeRequest::Unlock if has_lock => self.change(number, world, |node| node.locked_by = None),
+            NodeRequest::Rename(name) if is_local => self.change(number, world, |node| node.name = name),
+            NodeRequest::SetVariables(values) if has_lock => node.set_variables(values, world)?,
+            NodeRequest::Command(command) if has_lock || (is_local && command == node::STOP) => {
                 node.command(command, world)?;
             }
-            Wish::Compile {
+            NodeRequest::Compile {
                 source,
                 is_aseba: true,
                 loads,
@@ -230,7 +236,7 @@ impl DeviceManager {
             let gone = node.load(source, &compiled, world)?;
             if !gone.is_empty() {
                 let news = reply::variables(node.id(), gone.iter().map(|name| (name.as_str(), &[][..])), self.date);
-                self.tell_watchers(number, watch::VARIABLES, &news);
+                self.notify_watchers(number, watch::VARIABLES, &news);
             }
         }
         Ok(reply::compiled(
@@ -240,10 +246,12 @@ impl DeviceManager {
         ))
     }
 
-    /// What a client begins to watch, it is told at once.
+    /// Updates a client's subscriptions to a node or its group, and at once sends the current state of whatever the
+    /// client has newly subscribed to.
     fn watch(&mut self, from: ClientId, number: usize, flags: u32, is_group: bool, world: &World) {
         let watched = &mut self.clients.get_mut(&from).expect("it has arrived").watches[number];
-        // A request about a group leaves the node's flags alone, and one about a node only adds to the group's.
+        // A request about a group leaves the node's flags unchanged. A request about a node replaces the node's flags,
+        // and can set the group's flags but not clear them.
         let kept = if is_group {
             !watch::OF_A_GROUP
         } else {
@@ -262,34 +270,36 @@ impl DeviceManager {
         }
         if added & watch::VARIABLES != 0 {
             news.push(reply::variables(node.id(), node.variables(world), self.date));
-            node.forget_what_was_told();
+            node.clear_last_reported();
         }
         if flags & watch::EXECUTION != 0 {
-            news.extend(node.execution_news(&world.robots[number].thymio.execution_state()));
+            news.extend(node.execution_notification(&world.robots[number].thymio.execution_state()));
         }
         self.outbox.extend(news.into_iter().map(|message| (from, message)));
     }
 
-    /// Takes a message that a robot has sent on its link.
+    /// Handles a message that a robot has sent on its link: events and execution states are forwarded to the clients
+    /// that watch them.
     pub fn hear(&mut self, robot: usize, message: &Message) {
         let node = &self.nodes[robot];
         match message {
             Message::Event { id, args } => {
                 let event = node.definitions.events.get(usize::from(*id));
                 if let Some((name, _)) = event.filter(|(_, size)| *size == args.len()) {
-                    self.tell_watchers(robot, watch::EVENTS, &reply::event(node.id(), name, args, self.date));
+                    self.notify_watchers(robot, watch::EVENTS, &reply::event(node.id(), name, args, self.date));
                 }
             }
             Message::Report(report) => {
-                if let Some(news) = node.execution_news(report) {
-                    self.tell_watchers(robot, watch::EXECUTION, &news);
+                if let Some(news) = node.execution_notification(report) {
+                    self.notify_watchers(robot, watch::EXECUTION, &news);
                 }
             }
             _ => {}
         }
     }
 
-    /// `now` is on a steady clock, and `date` is since 1970.
+    /// Does the periodic work: announces robots that were switched on or off, sends changed variables to their
+    /// watchers, and pings the clients. `now` is from a monotonic clock, and `date` is the time since the Unix epoch.
     pub fn step(&mut self, world: &World, now: Duration, date: Duration) {
         self.date = date;
         let is_poll_due = self.poll.is_due(now, VARIABLES_POLL);
@@ -306,27 +316,28 @@ impl DeviceManager {
                     .values()
                     .any(|client| client.watches[number] & watch::VARIABLES != 0)
             };
-            // Until a robot has taken its new program, its memory is the old one's.
+            // Skip a robot that has yet to load its new bytecode, because its memory still holds the old program's
+            // variables.
             if is_poll_due && is_on && !robot.thymio.awaits_bytecode() && is_watched() {
-                self.tell_changed_variables(number, world);
+                self.notify_changed_variables(number, world);
             }
         }
         if self.ping.is_due(now, PING) {
-            let pings = self.greeted_clients().into_iter().map(|id| (id, reply::ping()));
+            let pings = self.handshaken_clients().into_iter().map(|id| (id, reply::ping()));
             self.outbox.extend(pings);
         }
     }
 
-    fn tell_changed_variables(&mut self, number: usize, world: &World) {
+    fn notify_changed_variables(&mut self, number: usize, world: &World) {
         let changed = self.nodes[number].changed_variables(world);
         if !changed.is_empty() {
             let values = changed.iter().map(|(name, values)| (name.as_str(), values.as_slice()));
             let news = reply::variables(self.nodes[number].id(), values, self.date);
-            self.tell_watchers(number, watch::VARIABLES, &news);
+            self.notify_watchers(number, watch::VARIABLES, &news);
         }
     }
 
-    fn tell_watchers(&mut self, number: usize, flag: u32, message: &[u8]) {
+    fn notify_watchers(&mut self, number: usize, flag: u32, message: &[u8]) {
         let watchers = self
             .clients
             .iter()
@@ -334,8 +345,8 @@ impl DeviceManager {
         self.outbox.extend(watchers.map(|(id, _)| (*id, message.to_vec())));
     }
 
-    fn greeted_clients(&self) -> Vec<ClientId> {
-        let greeted = self.clients.iter().filter(|(_, client)| client.is_greeted);
+    fn handshaken_clients(&self) -> Vec<ClientId> {
+        let greeted = self.clients.iter().filter(|(_, client)| client.has_handshaken);
         greeted.map(|(id, _)| *id).collect()
     }
 
@@ -345,7 +356,7 @@ impl DeviceManager {
     }
 
     fn announce(&mut self, number: usize, world: &World) {
-        for id in self.greeted_clients() {
+        for id in self.handshaken_clients() {
             let news = reply::nodes(&[self.view(number, id, world)], self.clients[&id].is_local);
             self.outbox.push_back((id, news));
         }

@@ -1,4 +1,5 @@
-//! One simulated robot, as the Manager knows and commands it. Each is alone in its group.
+//! The Device Manager's state for one simulated robot, and the commands that it sends to that robot. Each robot is the
+//! only member of its group.
 
 use std::collections::BTreeMap;
 
@@ -9,31 +10,35 @@ use crate::aseba::description::Place;
 use crate::aseba::message::{Fault, Frame, HOST, Message, Report, Request};
 use crate::simulator::world::World;
 
-/// A robot with so many frames yet to obey is refused more, so that no client can fill the memory.
+/// The most frames that may wait in a robot's inbox. Beyond this, requests to the robot are refused, so that a client
+/// cannot exhaust the memory.
 const MAX_BACKLOG: usize = 2048;
-/// The Manager gives no line for the first words of bytecode, which are the table of events.
+/// The first bytecode address for which the Device Manager reports a source line. The words before it are the event
+/// table.
 const FIRST_WORD_WITH_A_LINE: usize = 5;
-/// What the Manager's Stop loads in place of the program.
+/// The program that the Device Manager's Stop command loads in place of the robot's program, to stop the motors.
 const AT_REST: &str = "motor.left.target = 0\nmotor.right.target = 0";
 pub const STOP: u32 = 0;
 
 pub struct Node {
-    /// Its number in the world.
+    /// The robot's index in the world.
     robot: usize,
     pub name: String,
     pub is_on: bool,
     pub locked_by: Option<ClientId>,
-    /// The group's events and constants.
+    /// The user events and constants that clients have defined for this node's group.
     pub definitions: Definitions,
-    /// The robot's own variables, and those of the last program that a client has loaded.
+    /// The address and size of each variable by name: the firmware's variables, and those of the last program that a
+    /// client loaded.
     places: BTreeMap<String, Place>,
-    /// As the watchers were last told them.
-    told: BTreeMap<String, Vec<i16>>,
-    /// For each word of bytecode, counted from 1.
+    /// The value of each variable as it was last sent to the watching clients, for detecting changes.
+    last_reported: BTreeMap<String, Vec<i16>>,
+    /// The source line of each word of the loaded bytecode. Lines are counted from 1.
     lines: Vec<u32>,
 }
 
-/// The same in every run, so that a client may keep it.
+/// Makes the UUID of the manager, a node or a group from a letter for its `kind` and its number. The UUID is the same
+/// in every run, so a client may store it.
 pub fn uuid(kind: u8, number: usize) -> Uuid {
     let mut id = *b"morpion\0\0\0\0\0\0\0\0\0";
     id[14..].copy_from_slice(&[kind, number as u8]);
@@ -50,7 +55,7 @@ impl Node {
             locked_by: None,
             definitions: Definitions::default(),
             places: places.map(|(name, place)| (name.to_owned(), place)).collect(),
-            told: BTreeMap::new(),
+            last_reported: BTreeMap::new(),
             lines: Vec::new(),
         }
     }
@@ -67,19 +72,21 @@ impl Node {
         compiler::compile(source, &self.definitions, world.robots[self.robot].thymio.description())
     }
 
-    /// Returns the names of the variables that are gone with the old program.
+    /// Loads a compiled program into the robot. Returns the names of the old program's variables that the new program
+    /// does not have.
     pub fn load(&mut self, source: &str, compiled: &Compiled, world: &mut World) -> Result<Vec<String>, RequestError> {
         let words = compiled.bytecode.clone();
         self.ask([Request::SetBytecode { start: 0, words }], world)?;
         let line_ends: Vec<usize> = source.match_indices('\n').map(|(at, _)| at).collect();
         let line = |origin: &usize| line_ends.partition_point(|end| end < origin) as u32 + 1;
         self.lines = compiled.origins.iter().map(line).collect();
-        self.told.clear();
+        self.last_reported.clear();
         let old = std::mem::replace(&mut self.places, compiled.variables.clone());
         Ok(old.into_keys().filter(|name| !self.places.contains_key(name)).collect())
     }
 
-    /// `command` is a `VMExecutionStateCommand`.
+    /// Sends the robot an execution command, such as stop, run or pause. `command` is a value of the protocol's
+    /// `VMExecutionStateCommand`.
     pub fn command(&mut self, command: u32, world: &mut World) -> Result<(), RequestError> {
         let request = match command {
             STOP => {
@@ -105,7 +112,7 @@ impl Node {
         self.ask([request], world)
     }
 
-    /// Sets all of them or none.
+    /// Sets variables in the robot. If any name is unknown or any value has the wrong size, none of them is set.
     pub fn set_variables(&self, variables: Values, world: &mut World) -> Result<(), RequestError> {
         let request = |(name, values): (String, Option<Vec<i16>>)| {
             let place = self.places.get(&name)?;
@@ -119,7 +126,7 @@ impl Node {
         self.ask(requests.ok_or(RequestError::UnsupportedVariableType)?, world)
     }
 
-    /// They take the place of the earlier ones.
+    /// Replaces all of the group's constants with `values`.
     pub fn set_constants(&mut self, values: Values) -> Result<(), RequestError> {
         let mut constants = BTreeMap::new();
         for (name, value) in values {
@@ -133,7 +140,8 @@ impl Node {
         Ok(())
     }
 
-    /// The Manager calls a node busy when an event is unknown, or has the wrong size.
+    /// Sends user events to the robot. If an event is unknown or has the wrong number of arguments, the error is
+    /// `NodeBusy`, as in the real Device Manager.
     pub fn send_events(&self, events: Values, world: &mut World) -> Result<(), RequestError> {
         let message = |(name, args): (String, Option<Vec<i16>>)| {
             let id = self.definitions.events.iter().position(|(known, _)| *known == name)?;
@@ -162,7 +170,7 @@ impl Node {
         Ok(())
     }
 
-    /// Sorted by name.
+    /// Returns the name and current values of each of the robot's variables, sorted by name.
     pub fn variables<'a>(&'a self, world: &'a World) -> impl Iterator<Item = (&'a str, &'a [i16])> {
         let memory = world.robots[self.robot].thymio.memory();
         self.places
@@ -170,24 +178,30 @@ impl Node {
             .map(|(name, place)| (name.as_str(), &memory[place.range()]))
     }
 
-    /// Those that differ from what this last returned.
+    /// Returns the variables whose values have changed since this method last returned them.
     pub fn changed_variables(&mut self, world: &World) -> Vec<(String, Vec<i16>)> {
-        let is_news = |(name, values): &(&str, &[i16])| self.told.get(*name).is_none_or(|told| told != values);
-        let changed = self.variables(world).filter(is_news);
+        let has_changed = |(name, values): &(&str, &[i16])| {
+            self.last_reported
+                .get(*name)
+                .is_none_or(|last_reported| last_reported != values)
+        };
+        let changed = self.variables(world).filter(has_changed);
         let changed: Vec<_> = changed
             .map(|(name, values)| (name.to_owned(), values.to_vec()))
             .collect();
-        self.told.extend(changed.clone());
+        self.last_reported.extend(changed.clone());
         changed
     }
 
-    /// A new watcher has seen the present values, which may yet go back to the ones last told.
-    pub fn forget_what_was_told(&mut self) {
-        self.told.clear();
+    /// Clears the record of reported values, so that the next poll reports every variable. A new watcher is sent the
+    /// current values, and would otherwise miss a variable that then returns to its last reported value.
+    pub fn clear_last_reported(&mut self) {
+        self.last_reported.clear();
     }
 
-    /// The message for watchers of the execution state, if `report` is about that.
-    pub fn execution_news(&self, report: &Report) -> Option<Vec<u8>> {
+    /// Converts a robot's report into a notification for the clients that watch its execution state. Returns `None` if
+    /// the report is about something else.
+    pub fn execution_notification(&self, report: &Report) -> Option<Vec<u8>> {
         let stopped_by = |error, words| (Execution::Stopped, Some((error, words)));
         let (pc, (state, error)) = match report {
             Report::ExecutionState { pc, halted: false, .. } => (pc, (Execution::Running, None)),

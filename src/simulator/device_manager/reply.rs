@@ -1,4 +1,5 @@
-//! What the Manager sends. The numbers of messages and the order of their fields are those of Mobsya's `thymio.fbs`.
+//! Encodes the messages that the Device Manager sends to clients. The message numbers and the order of the fields
+//! follow Mobsya's schema `thymio.fbs`.
 
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use crate::aseba::description::{Description, Native};
 
 pub const PROTOCOL_VERSION: u32 = 1;
 const SIMULATED_THYMIO: u32 = 2;
-/// To rename a node, and to stop one without its lock.
+/// The capability flags of a client on this computer: it may rename a node, and stop a node without holding its lock.
 const LOCAL_CAPABILITIES: u64 = 0b11;
 
 pub type Uuid = [u8; 16];
@@ -26,9 +27,9 @@ pub enum RequestError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NodeStatus {
     Available = 2,
-    /// Another client has its lock.
+    /// Another client holds the node's lock.
     Busy = 3,
-    /// This client has.
+    /// The client that receives this status holds the node's lock.
     Ready = 4,
     Disconnected = 5,
 }
@@ -68,7 +69,8 @@ fn text(text: &str) -> Field {
     Text(text.to_owned())
 }
 
-/// A `version` of 0 says that the two have none in common.
+/// Encodes the reply to a client's handshake. A `version` of 0 means that the client and the manager have no protocol
+/// version in common.
 pub fn handshake(version: u32, is_local: bool, websocket_port: u16, manager: Uuid) -> Vec<u8> {
     let limits = [Int(PROTOCOL_VERSION), Int(version), Int(MAX_MESSAGE_BYTES as u32)];
     let rest = [
@@ -132,7 +134,8 @@ pub fn refused(request: u32, refusal: RequestError) -> Vec<u8> {
     message(12, vec![Int(request), Int(refusal as u32)])
 }
 
-/// Aseba's lexer counts characters from 1 and lines from 0. Its columns count from 0, but from 1 on the first line.
+/// Encodes the reply to a failed compilation, with the error's position as Aseba's lexer counts it: characters from 1,
+/// lines from 0, and columns from 0, except on the first line, where columns count from 1.
 pub fn not_compiled(request: u32, source: &str, error: &CompileError) -> Vec<u8> {
     let before = &source[..error.span.start];
     let line = before.matches('\n').count();
@@ -161,7 +164,8 @@ pub fn compiled(request: u32, compiled: &Compiled, node: &Description) -> Vec<u8
     )
 }
 
-/// They must come sorted by name. A variable with no values is one that is gone.
+/// Encodes a notification of changed variables. `values` must be sorted by name. An empty list of values means that the
+/// variable no longer exists.
 pub fn variables<'a>(id: Uuid, values: impl Iterator<Item = (&'a str, &'a [i16])>, date: Duration) -> Vec<u8> {
     message(16, named_values(id, values, date))
 }
@@ -175,7 +179,8 @@ fn named_values<'a>(id: Uuid, values: impl Iterator<Item = (&'a str, &'a [i16])>
     vec![uuid(id), Tables(entries.collect()), Long(date.as_millis() as u64)]
 }
 
-/// A group's shared variables are its programs' constants, and each is a plain number.
+/// Encodes a notification of a group's constants. The protocol sends them as the group's shared variables, each with a
+/// single number as its value.
 pub fn constants(group: Uuid, constants: &[(String, i32)]) -> Vec<u8> {
     let entry = |(name, value): &(String, i32)| vec![text(name), Bytes(flexbuffer::encode_number(*value as i16))];
     message(16, vec![uuid(group), Tables(constants.iter().map(entry).collect())])
@@ -197,7 +202,7 @@ pub fn ping() -> Vec<u8> {
     message(29, Vec::new())
 }
 
-/// As the handshake tells each client.
+/// The largest message that a client may send. The handshake announces this limit to each client.
 pub const MAX_MESSAGE_BYTES: usize = 102_400;
 
 pub type ClientId = u64;

@@ -1,4 +1,5 @@
-//! What a client sends. The numbers of messages and fields are those of Mobsya's `thymio.fbs`.
+//! Decodes the messages that clients send to the Device Manager. The message and field numbers follow Mobsya's schema
+//! `thymio.fbs`.
 
 use super::flatbuffer::{FlatTable, Malformed};
 use super::flexbuffer;
@@ -7,7 +8,7 @@ const MAX_NAME_BYTES: usize = 255;
 const LOAD_ON_TARGET: u32 = 2;
 const ASEBA: u32 = 1;
 
-/// By name. `None` is a value that Aseba cannot hold.
+/// The names of variables or events, each with its values. `None` stands for a value that Aseba cannot represent.
 pub type Values = Vec<(String, Option<Vec<i16>>)>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,22 +18,22 @@ pub enum ClientRequest {
         newest: u32,
     },
     ListNodes,
-    /// About a node or its group. Its `id` comes back in the answer.
+    /// A request about the node or group whose UUID is `target`. The reply repeats the request's `id`.
     About {
         id: u32,
         target: Vec<u8>,
-        wish: Wish,
+        node_request: NodeRequest,
     },
-    /// The simulator has no such thing, as with a firmware upgrade. It is refused.
+    /// A request for a feature that the simulator lacks, such as a firmware upgrade. It is answered with an error.
     Unsupported {
         id: u32,
     },
-    /// It wants no answer, or only a Manager should send it.
+    /// A message that is ignored, because it needs no reply or because only a Device Manager should send it.
     Ignored,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Wish {
+pub enum NodeRequest {
     Describe,
     Lock,
     Unlock,
@@ -56,7 +57,7 @@ pub fn decode(buffer: &[u8]) -> Result<ClientRequest, Malformed> {
         return Ok(ClientRequest::Ignored);
     };
     let int = |field, usual| Ok(body.number(field, 4)?.unwrap_or(usual));
-    let wish = match kind {
+    let node_request = match kind {
         1 => {
             return Ok(ClientRequest::Handshake {
                 oldest: int(0, 1)?,
@@ -64,24 +65,25 @@ pub fn decode(buffer: &[u8]) -> Result<ClientRequest, Malformed> {
             });
         }
         3 => return Ok(ClientRequest::ListNodes),
-        4 => Wish::Describe,
-        5 => Wish::Lock,
-        6 => Wish::Unlock,
-        7 => Wish::Rename(name(body, 2)?),
-        8 => Wish::Compile {
+        4 => NodeRequest::Describe,
+        5 => NodeRequest::Lock,
+        6 => NodeRequest::Unlock,
+        7 => NodeRequest::Rename(name(body, 2)?),
+        8 => NodeRequest::Compile {
             is_aseba: int(2, ASEBA)? == ASEBA,
             source: String::from_utf8_lossy(body.bytes(3)?).into_owned(),
             loads: int(4, 0)? & LOAD_ON_TARGET != 0,
         },
-        15 => Wish::Watch(int(2, 0)?),
-        17 => Wish::SetVariables(values(body)?),
+        15 => NodeRequest::Watch(int(2, 0)?),
+        17 => NodeRequest::SetVariables(values(body)?),
         19 => {
             let event = |event: FlatTable<'_>| Ok((name(event, 0)?, event.number(1, 4)?.unwrap_or(0) as usize));
-            Wish::RegisterEvents(body.tables(2)?.into_iter().map(event).collect::<Result<_, _>>()?)
+            NodeRequest::RegisterEvents(body.tables(2)?.into_iter().map(event).collect::<Result<_, _>>()?)
         }
-        20 => Wish::SendEvents(values(body)?),
-        24 => Wish::Command(body.number(2, 2)?.unwrap_or(0)),
-        // Shutting down, breakpoints, scratchpads, upgrading, pairing, and saving bytecode.
+        20 => NodeRequest::SendEvents(values(body)?),
+        24 => NodeRequest::Command(body.number(2, 2)?.unwrap_or(0)),
+        // These are the requests for shutdown, breakpoints, scratchpads, firmware upgrades, pairing and saving
+        // bytecode.
         2 | 22 | 26 | 27 | 32 | 34 => return Ok(ClientRequest::Unsupported { id: int(0, 0)? }),
         _ => return Ok(ClientRequest::Ignored),
     };
@@ -89,7 +91,7 @@ pub fn decode(buffer: &[u8]) -> Result<ClientRequest, Malformed> {
     Ok(ClientRequest::About {
         id: int(0, 0)?,
         target: target.unwrap_or_default().to_vec(),
-        wish,
+        node_request,
     })
 }
 

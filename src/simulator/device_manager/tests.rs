@@ -16,8 +16,8 @@ struct Bench {
     world: World,
 }
 
-/// A message's kind, and its table.
-fn opened(message: &[u8]) -> (u32, FlatTable<'_>) {
+/// Decodes a message into its kind and the table that holds its fields.
+fn decode_message(message: &[u8]) -> (u32, FlatTable<'_>) {
     let root = FlatTable::root(message).unwrap();
     (root.number(0, 1).unwrap().unwrap(), root.table(1).unwrap().unwrap())
 }
@@ -27,7 +27,8 @@ fn int(table: FlatTable<'_>, field: usize) -> u32 {
 }
 
 impl Bench {
-    /// Client 1 is on this computer and holds the first robot's lock. Client 2 is elsewhere.
+    /// Creates a manager with two connected clients. Client 1 is local and holds the first robot's lock. Client 2 is
+    /// remote.
     fn new() -> Self {
         let world = SimulatedTable::new(&TableSetup::new(1, Profile::named("ideal").unwrap())).world;
         let manager = DeviceManager::new(&["one".to_owned(), "two".to_owned()], &world, 0);
@@ -40,7 +41,8 @@ impl Bench {
         bench
     }
 
-    /// Returns what that client has been sent 200 ms later.
+    /// Sends `message` from `client`, runs the world for 200 ms, and returns the messages that were sent to that
+    /// client.
     fn ask(&mut self, client: ClientId, message: &[u8]) -> Vec<Vec<u8>> {
         self.manager.handle(client, message, &mut self.world).unwrap();
         let end = self.world.now() + Duration::from_millis(200);
@@ -62,7 +64,7 @@ impl Bench {
 
     fn refusal(&mut self, client: ClientId, message: &[u8]) -> Option<u32> {
         let answers = self.ask(client, message);
-        let (kind, answer) = opened(&answers[0]);
+        let (kind, answer) = decode_message(&answers[0]);
         assert_eq!(int(answer, 0), 7);
         (kind == ERROR).then(|| int(answer, 1))
     }
@@ -71,7 +73,7 @@ impl Bench {
         let answers = self.ask(client, &message(3, Vec::new()));
         let lists = answers
             .iter()
-            .map(|answer| opened(answer))
+            .map(|answer| decode_message(answer))
             .filter(|(kind, _)| *kind == 9);
         int(lists.into_iter().next_back().unwrap().1.tables(0).unwrap()[0], 2)
     }
@@ -86,7 +88,7 @@ fn only_the_holder_of_a_lock_may_change_a_robot_and_it_is_freed_when_the_holder_
     );
     assert_eq!(bench.refusal(2, &lock()), Some(RequestError::NodeBusy as u32));
     let rename = about_node(7, [Field::Text("mine".to_owned())]);
-    for wish in [
+    for node_request in [
         load(""),
         command(0),
         command(1),
@@ -94,7 +96,7 @@ fn only_the_holder_of_a_lock_may_change_a_robot_and_it_is_freed_when_the_holder_
         rename,
         about_node(6, []),
     ] {
-        assert_eq!(bench.refusal(2, &wish), Some(RequestError::UnknownNode as u32));
+        assert_eq!(bench.refusal(2, &node_request), Some(RequestError::UnknownNode as u32));
     }
     bench.manager.depart(1, &bench.world);
     assert_eq!(bench.first_status(2), NodeStatus::Available as u32);
@@ -108,12 +110,12 @@ fn an_event_goes_there_and_back_and_its_variable_is_seen_to_change() {
     let mut answers = Vec::new();
     for message in &messages[1..8] {
         answers = bench.ask(1, message);
-        assert!([DONE, 14].contains(&opened(&answers[0]).0));
+        assert!([DONE, 14].contains(&decode_message(&answers[0]).0));
     }
     let values_in = |wanted: u32, name: &str| {
         let news = answers
             .iter()
-            .map(|answer| opened(answer))
+            .map(|answer| decode_message(answer))
             .filter(|(kind, _)| *kind == wanted);
         let mut entries = news.flat_map(|(_, news)| news.tables(1).unwrap());
         let entry = entries.find(|entry| entry.bytes(0).unwrap() == name.as_bytes());
@@ -125,7 +127,7 @@ fn an_event_goes_there_and_back_and_its_variable_is_seen_to_change() {
 #[test]
 fn what_does_not_fit_or_does_not_exist_gets_the_protocols_error() {
     let mut bench = Bench::new();
-    for (wish, refusal) in [
+    for (node_request, refusal) in [
         (named_values(17, "nothing", &[1]), RequestError::UnsupportedVariableType),
         (
             named_values(17, "timer.period", &[1]),
@@ -137,7 +139,7 @@ fn what_does_not_fit_or_does_not_exist_gets_the_protocols_error() {
         (about_node(27, []), RequestError::UnknownError),
         (message(5, vec![Field::Int(7)]), RequestError::UnknownNode),
     ] {
-        assert_eq!(bench.refusal(1, &wish), Some(refusal as u32));
+        assert_eq!(bench.refusal(1, &node_request), Some(refusal as u32));
     }
 }
 
@@ -145,7 +147,7 @@ fn what_does_not_fit_or_does_not_exist_gets_the_protocols_error() {
 fn a_mistake_and_a_fault_come_with_their_lines_as_the_manager_counts_them() {
     let mut bench = Bench::new();
     let answers = bench.ask(1, &load("var é\n  n = 1"));
-    let (kind, failure) = opened(&answers[0]);
+    let (kind, failure) = decode_message(&answers[0]);
     assert_eq!((kind, [2, 3, 4].map(|field| int(failure, field))), (13, [9, 1, 2]));
 
     bench.ask(1, &watch(watch::EXECUTION));
@@ -153,7 +155,7 @@ fn a_mistake_and_a_fault_come_with_their_lines_as_the_manager_counts_them() {
     let answers = bench.ask(1, &command(1));
     let states = answers
         .iter()
-        .map(|answer| opened(answer))
+        .map(|answer| decode_message(answer))
         .filter(|(kind, _)| *kind == 25);
     let lines_and_errors: Vec<_> = states
         .map(|(_, state)| (int(state, 2), state.number(3, 2).unwrap()))

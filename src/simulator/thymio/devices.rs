@@ -1,4 +1,4 @@
-//! What a program can reach through native functions: lights, sound, infrared, power and the link.
+//! The hardware that an Aseba program controls through native functions: lights, sound, infrared, power and the link.
 
 use std::sync::Arc;
 
@@ -8,19 +8,21 @@ use crate::aseba::description::Description;
 use crate::aseba::message::{Fault, Frame, Message, Report};
 use crate::aseba::vm::{self, Call, Hardware, Standard};
 
-/// Instructions' worth of time for each element of a native that divides in 32 bits. A guess; others cost 1.
+/// The cost, in VM instructions, of each array element in a native function that does a 32-bit division. The value is a
+/// guess. In other native functions an element costs 1.
 const SLOW_ELEMENT: u32 = 5;
 const MAX_EVENT_ARGUMENTS: usize = 33;
 const SETTINGS: usize = 92;
-/// The words of `leds.top`, both bottom lights and `leds.circle`, which lie in that order.
+/// The total number of words in `leds.top`, the two bottom lights and `leds.circle`, which lie in memory in that order.
 const LIGHT_WORDS: usize = 17;
 
-/// Each from 0 to 32. The colours are red, green and blue; the circle goes clockwise from the nose.
+/// The brightness of each of a robot's LEDs, from 0 to 32. The top and bottom lights each have red, green and blue
+/// values. The circle's LEDs go clockwise from the robot's nose.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Lights([i16; LIGHT_WORDS]);
 
 impl Lights {
-    /// From the variables of a robot that has them.
+    /// Builds the lights from the values of a robot's LED variables. Returns `None` if the number of words is wrong.
     pub(crate) fn from_words(words: &[i16]) -> Option<Self> {
         words.try_into().ok().map(Self)
     }
@@ -48,7 +50,7 @@ pub(super) enum Power {
     Menu,
     Running,
     Rebooting,
-    /// The Reboot message leads through the bootloader, which speaks another protocol.
+    /// The robot has received the Reboot message, and restarts through its bootloader, which does not speak Aseba.
     Bootloader,
 }
 
@@ -63,7 +65,7 @@ pub(super) struct Devices {
     pub warnings: Vec<String>,
     pub infrared_enabled: bool,
     pub outbox: Vec<Frame>,
-    /// Instructions' worth of time spent in native functions.
+    /// The time spent in native functions, as an equivalent number of VM instructions.
     pub native_cost: u32,
     description: Arc<Description>,
     standard: Vec<Option<Standard>>,
@@ -130,7 +132,7 @@ impl Devices {
         self.has_new_sound = true;
     }
 
-    /// Says it once.
+    /// Logs and stores a warning, unless the same warning was already given.
     pub fn warn(&mut self, warning: String) {
         if !self.warnings.contains(&warning) {
             tracing::warn!("{warning}");
@@ -145,7 +147,8 @@ impl Devices {
             .ok_or_else(|| Fault::Specific("Address out of settings".to_owned()))
     }
 
-    /// Takes the arguments of a function that the model lacks. With no SD card, files neither open nor hold anything.
+    /// Handles a call to a native function that the simulator does not model: warns, and consumes the arguments. File
+    /// functions behave as on a robot with no SD card, so no file opens and nothing is read or written.
     fn skip(&mut self, id: u16, call: &mut Call<'_>) -> Result<(), Fault> {
         let description = self.description.clone();
         let native = &description.natives[usize::from(id)];

@@ -2,7 +2,8 @@
 
 use crate::aseba::description::Description;
 
-/// Positions in the description, the same in every firmware. The five buttons come first.
+/// The index of each local event in the robot's description, which is the same in every firmware. Indices 0 to 4 are
+/// the events of the five individual buttons.
 #[derive(Clone, Copy)]
 pub(super) enum LocalEvent {
     Buttons = 5,
@@ -22,7 +23,7 @@ pub(super) struct Layout {
     pub version: usize,
     pub targets: usize,
     pub timers: usize,
-    /// `prox.comm.rx`, with `prox.comm.tx` after it.
+    /// The address of `prox.comm.rx`. `prox.comm.tx` is the next word.
     pub infrared: usize,
     pub lights: Option<usize>,
     pub(super) buttons: usize,

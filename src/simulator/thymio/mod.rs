@@ -1,4 +1,4 @@
-//! The firmware's main loop: it runs the VM in slices, and feeds it messages and local events.
+//! Simulates the firmware's main loop, which runs the VM in time slices and passes it messages and local events.
 
 mod devices;
 pub mod layout;
@@ -27,13 +27,15 @@ use crate::aseba::message::{Fault, Frame, Message, Report, Request};
 use crate::aseba::vm::{Pause, Vm};
 
 const PRODUCT_ID: i16 = 8;
-/// What a main loop's pass costs besides the VM, in instructions. A guess.
+/// The time that one pass of the main loop takes apart from running the VM, in VM instructions. The value is a guess.
 const LOOP_COST: u32 = 10;
 const SHORTEST_SLICE_NANOS: u64 = 10_000;
-/// The longest that released firmware took to answer again after the Reboot message.
+/// How long a robot stays silent after the Reboot message: the longest time that a released firmware took to answer
+/// again.
 const BOOTLOADER: Duration = Duration::from_millis(1800);
 
-/// A moment of the world's clock. The main loop compares these all the time, which a `Duration` makes slow.
+/// A time on the world's clock, in nanoseconds. It is a plain integer because the main loop compares times constantly,
+/// and comparing `Duration`s is slower.
 pub(super) type Nanos = u64;
 pub(super) const NEVER: Nanos = Nanos::MAX;
 
@@ -50,7 +52,7 @@ struct Timer {
 
 #[derive(Clone)]
 pub struct Thymio {
-    /// What it reports. The motors take no notice.
+    /// The battery voltage that the robot reports. It has no effect on the motors.
     pub battery_volts: f64,
     firmware: Firmware,
     description: Arc<Description>,
@@ -59,27 +61,30 @@ pub struct Thymio {
     devices: Devices,
     instruction_nanos: u64,
     inbox: VecDeque<Frame>,
-    /// A bit for each local event that waits. Two of the same merge.
+    /// A bit mask of the local events that wait to be handled. An event that is raised again while it waits is handled
+    /// only once.
     pending: u32,
-    /// The end of the slice under way. Its effects on motors and timers show only then.
+    /// The time at which the VM's current slice ends. The slice's changes to the motors and timers take effect only
+    /// then.
     busy_until: Option<Nanos>,
-    /// An answer waits for room in the send queue, and the main loop stands still with it.
+    /// If an outgoing frame is waiting for room in the send queue, the time of the next attempt. The main loop is
+    /// blocked until then.
     blocked_until: Option<Nanos>,
-    /// When the bootloader hands over to the firmware again.
-    deaf_until: Nanos,
+    /// The time at which the bootloader hands control back to the firmware. Frames that arrive earlier are ignored.
+    bootloader_until: Nanos,
     timers: [Timer; 2],
     sound_ends: Option<Nanos>,
-    /// Where the last chunk of bytecode ended.
+    /// The address just after the last chunk of bytecode that was loaded, which is taken as the program's length.
     loaded_words: usize,
-    /// How many chunks of bytecode it has taken.
+    /// The number of bytecode chunks (`SetBytecode` requests) that the robot has received.
     loads: u32,
     motor_targets: [i16; 2],
     buttons: sensors_and_buttons::Buttons,
     brightest_ground: [i16; 2],
     stored_bytecode: Vec<u16>,
-    /// The UUID and the name, from firmware 13.
+    /// The robot's UUID and its name, which a host can read and write in firmware 13 and later.
     device_info: [Vec<u8>; 2],
-    /// The most instructions that any handler has taken, and the current one so far.
+    /// The most instructions that any event handler has executed, and the number that the current handler has so far.
     handler_steps: (u32, u32),
     /// The fault that has halted the program, with its address in the bytecode.
     last_fault: Option<(u16, Fault)>,
@@ -101,7 +106,7 @@ impl Thymio {
             pending: 0,
             busy_until: None,
             blocked_until: None,
-            deaf_until: 0,
+            bootloader_until: 0,
             timers: Default::default(),
             sound_ends: None,
             loaded_words: 0,
@@ -122,7 +127,7 @@ impl Thymio {
         self.devices.id
     }
 
-    /// As pairing it with a dongle would.
+    /// Changes the robot's node id, as pairing the robot with a dongle would.
     pub fn set_id(&mut self, id: u16) {
         self.devices.id = id;
     }
@@ -168,17 +173,18 @@ impl Thymio {
         self.firmware
     }
 
-    /// For a caller that does not listen on the robot's link.
+    /// Returns and clears the program's last run-time fault, with its bytecode address. This is for callers that do not
+    /// read the fault report from the robot's link.
     pub fn take_fault(&mut self) -> Option<(u16, Fault)> {
         self.last_fault.take()
     }
 
-    /// How many frames it has yet to obey.
+    /// The number of received frames that the robot has not processed yet.
     pub fn backlog(&self) -> usize {
         self.inbox.len()
     }
 
-    /// Whether a new program is among them.
+    /// Whether a received frame that has not been processed yet carries new bytecode.
     pub fn awaits_bytecode(&self) -> bool {
         let is_bytecode = |frame: &Frame| {
             matches!(
@@ -226,7 +232,8 @@ impl Thymio {
         self.motor_targets = [0; 2];
     }
 
-    /// Forgets the program and its variables, and waits in the menu with any stored program.
+    /// Switches the robot on, or restarts it. The running program and its variables are lost, any program in flash
+    /// memory is loaded, and the robot waits in the firmware's menu.
     pub fn switch_on(&mut self) {
         self.switch_off();
         self.devices.power = Power::Menu;
@@ -252,7 +259,7 @@ impl Thymio {
         memory[self.layout.version..][..3].copy_from_slice(&[self.firmware.version().into(), 0, PRODUCT_ID]);
     }
 
-    /// Halts the program as a mistake in it would. The motors keep their targets.
+    /// Halts the program with a run-time fault, and reports the fault to the host. The motors keep their targets.
     pub fn fault(&mut self, fault: Fault) {
         self.vm.in_handler = false;
         self.vm.halted = true;
@@ -264,7 +271,7 @@ impl Thymio {
     }
 
     pub(in crate::simulator) fn receive(&mut self, frame: Frame, now: Nanos) {
-        if self.is_on() && now >= self.deaf_until {
+        if self.is_on() && now >= self.bootloader_until {
             self.leave_menu();
             self.inbox.push_back(frame);
             self.busy_until.get_or_insert(now);
@@ -275,7 +282,8 @@ impl Thymio {
         self.inbox.iter().chain([frame]).map(Codec::length).sum::<usize>() <= RECEIVE_QUEUE
     }
 
-    /// Hands its frames to `queue`, for as long as that takes them.
+    /// Passes the robot's outgoing frames to the callback `queue`. If the queue is full, the remaining frames are kept,
+    /// and the main loop blocks until there is room.
     pub(in crate::simulator) fn send(&mut self, now: Nanos, mut queue: impl FnMut(&Frame) -> Result<(), FullUntil>) {
         if self.devices.outbox.is_empty() || self.blocked_until.is_some_and(|until| until > now) {
             return;
@@ -300,7 +308,8 @@ impl Thymio {
         main_loop.min(first).min(second)
     }
 
-    /// A halted VM that is inside a handler takes no events.
+    /// Whether the main loop has a frame to process or code to run. A VM that is halted inside a handler cannot start
+    /// the handlers of pending events.
     fn has_work(&self) -> bool {
         let can_run = if self.vm.in_handler {
             !self.vm.halted
@@ -347,7 +356,7 @@ impl Thymio {
             Power::Rebooting => return self.switch_on(),
             Power::Bootloader => {
                 self.switch_on();
-                self.deaf_until = now + nanos(BOOTLOADER);
+                self.bootloader_until = now + nanos(BOOTLOADER);
                 return;
             }
             Power::Menu | Power::Running => {}
@@ -395,14 +404,15 @@ impl Thymio {
         self.busy_until = Some(now + length.max(SHORTEST_SLICE_NANOS));
     }
 
-    /// Whether the program handles `event`. Any handler under way is killed for it.
+    /// Starts the program's handler for `event`, and returns whether there is one. Starting a handler kills any handler
+    /// that is still running.
     #[inline(always)]
     fn begin(&mut self, event: u16) -> bool {
-        let victim = self.vm.in_handler.then(|| self.vm.pc());
+        let killed_pc = self.vm.in_handler.then(|| self.vm.pc());
         let is_handled = self.vm.begin(event);
         if is_handled {
             self.handler_steps.1 = 0;
-            if let Some(pc) = victim {
+            if let Some(pc) = killed_pc {
                 self.devices.report(Report::HandlerKilled { pc });
             }
             if self.vm.halted {

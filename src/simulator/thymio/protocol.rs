@@ -1,4 +1,4 @@
-//! How each firmware answers a host.
+//! How a simulated robot answers a host's Aseba messages, depending on its firmware version.
 
 use super::devices::Power;
 use super::{Thymio, unmodelled};
@@ -8,19 +8,20 @@ use crate::aseba::message::{
 };
 use crate::aseba::vm::nonsense;
 
-/// `event.source` and `event.args` follow `_id`.
+/// The addresses of `event.args` in the VM's memory. Addresses 0 and 1 hold `_id` and `event.source`.
 const EVENT_ARGUMENTS: std::ops::Range<usize> = 2..34;
 const EVERY_FRAGMENT: i16 = -2;
 
 impl Thymio {
-    /// What it would answer now. The robot itself hears nothing, and goes on undisturbed.
+    /// Returns the frames with which the robot would answer `frame` now. A clone of the robot processes the frame, so
+    /// the robot itself is not affected.
     pub fn would_answer(&self, frame: Frame) -> Vec<Frame> {
         let mut twin = self.clone();
         twin.obey(frame);
         twin.devices.outbox
     }
 
-    /// Obeys with no link and no delay.
+    /// Processes a host's request immediately, bypassing the simulated link and its delay.
     pub fn obey_at_once(&mut self, request: Request) {
         self.leave_menu();
         self.obey(Frame {
@@ -30,7 +31,7 @@ impl Thymio {
         self.busy_until.get_or_insert(0);
     }
 
-    /// Runs a program at once, with no link.
+    /// Loads and starts a program immediately, bypassing the simulated link.
     pub fn start(&mut self, bytecode: &[u16]) {
         self.obey_at_once(Request::SetBytecode {
             start: 0,

@@ -4,15 +4,16 @@ use super::Thymio;
 use super::devices::Power;
 use super::layout::LocalEvent;
 
-/// Samples in a row, of 20.48 ms each, before a button counts as pressed.
+/// The number of consecutive samples, 20.48 ms apart, for which a button must be held to count as pressed.
 const DEBOUNCE: u8 = 4;
-/// Samples after which holding the centre button switches the robot off.
+/// The number of samples for which the centre button must be held to switch the robot off.
 const POWER_OFF: u8 = DEBOUNCE + 110;
-/// Samples after power-on for which the menu ignores the buttons.
-const MENU_DEAF: u8 = 100;
+/// The number of button samples after power-on during which the firmware's menu ignores the buttons.
+const MENU_STARTUP_SAMPLES: u8 = 100;
 const BATTERY_UNITS_PER_VOLT: f64 = 198.9;
-/// What the accelerometer reads on a level desk, and the room's temperature in tenths of a degree.
+/// The accelerometer's reading on a level desk.
 const GRAVITY: [i16; 3] = [0, 0, 23];
+/// The temperature that the robot reports, in tenths of a degree Celsius.
 const ROOM_TEMPERATURE: i16 = 220;
 
 /// The five buttons on a Thymio's top.
@@ -22,7 +23,7 @@ pub enum Button {
     Backward,
     /// The left arrow.
     Left,
-    /// The round one.
+    /// The round button in the centre.
     Center,
     /// The arrow that points to the robot's nose.
     Forward,
@@ -33,7 +34,7 @@ pub enum Button {
 impl Button {
     pub(crate) const NAMES: [&str; 5] = ["backward", "left", "center", "forward", "right"];
 
-    /// In any case, and with either spelling of "center".
+    /// Parses a button's name. Upper and lower case are both accepted, and so are "center" and "centre".
     pub(crate) fn named(name: &str) -> Option<Self> {
         let name = name.trim().to_lowercase().replace("centre", "center");
         let number = Self::NAMES.iter().position(|known| *known == name)?;
@@ -49,14 +50,14 @@ pub(super) struct Buttons {
 }
 
 impl Thymio {
-    /// A finger comes down on a button, or leaves it.
+    /// Presses a button if `down` is true, and otherwise releases it.
     pub fn touch(&mut self, button: Button, down: bool) {
         self.buttons.touched[button as usize] = down;
     }
 
     pub(in crate::simulator) fn sense_buttons(&mut self) {
         self.buttons.samples_since_power_on = self.buttons.samples_since_power_on.saturating_add(1);
-        let menu_listens = self.buttons.samples_since_power_on > MENU_DEAF;
+        let menu_listens = self.buttons.samples_since_power_on > MENU_STARTUP_SAMPLES;
         if self.buttons.touched == [false; 5] && self.buttons.samples_held == [0; 5] {
             self.vm.memory[self.layout.buttons..][..5].fill(0);
             return self.raise(LocalEvent::Buttons);

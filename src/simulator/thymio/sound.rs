@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-/// The firmware's "sixtieth" of a second is one buffer of 128 samples.
+/// The firmware's unit of sound duration. It is nominally a sixtieth of a second, and really one buffer of 128 samples.
 const SIXTIETH: Duration = Duration::from_micros(16_384);
-/// What it plays in place of a file that it cannot find.
+/// The notes that the firmware plays when it cannot find a sound file, each as hertz and sixtieths of a second.
 const BEEP: &[(i16, i16)] = &[(440, 10)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,13 +14,13 @@ pub enum Sound {
 }
 
 impl Sound {
-    /// `None` for silence, and for a tone that lasts until the next sound.
+    /// The sound's duration. It is `None` for silence, and for a tone that lasts until the next sound.
     pub fn length(self) -> Option<Duration> {
         let length: Duration = self.notes().into_iter().map(|(_, length)| length).sum();
         (!length.is_zero()).then_some(length)
     }
 
-    /// Each in hertz, with its length.
+    /// Returns the sound's notes, each as a frequency in hertz and a duration.
     pub(crate) fn notes(self) -> Vec<(i16, Duration)> {
         let notes = match self {
             Self::System(number) => tune(number),
@@ -31,7 +31,7 @@ impl Sound {
     }
 }
 
-/// The notes of `sound.system`, in hertz and sixtieths.
+/// Returns the notes that `sound.system` plays for this number, each as hertz and sixtieths of a second.
 fn tune(number: i16) -> &'static [(i16, i16)] {
     match number {
         -1 => &[],
@@ -39,7 +39,7 @@ fn tune(number: i16) -> &'static [(i16, i16)] {
         1 => &[(780, 13), (640, 7), (510, 7), (440, 7), (340, 7)],
         2 => &[(110, 7), (220, 7)],
         3 => &[(330, 7), (440, 13), (660, 7)],
-        // A warble of sixteen notes, which this only matches in length and range.
+        // The real sound is a warble of sixteen notes. These four match only its duration and its range of pitch.
         4 => &[(1000, 6), (640, 6), (1300, 6), (1480, 6)],
         5 => &[(660, 5), (275, 4)],
         6 => &[(440, 7), (550, 7)],

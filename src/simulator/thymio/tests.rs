@@ -5,7 +5,7 @@ use crate::aseba::aesl::ProgramFile;
 use crate::aseba::firmware::Firmware;
 use crate::aseba::message::{Message, Report, Request};
 
-/// Obeys, runs for a moment, and returns the last thing that it said.
+/// Gives the robot a request, runs it for 20 ms, and returns the last report that it sent.
 fn after(thymio: &mut Thymio, request: Request, now: &mut Duration) -> Option<Report> {
     thymio.obey_at_once(request);
     for _ in 0..20 {
@@ -66,7 +66,8 @@ fn a_debugger_can_break_step_run_on_and_pause() {
 
 #[test]
 fn wrong_bytecode_faults_the_robot_and_nothing_else() {
-    // Popping an empty stack, a jump out of the program, a load beyond the memory, a native that is not there.
+    // The invalid instructions include a pop from an empty stack, a jump out of the program, a load beyond the memory,
+    // and a call to a native function that does not exist.
     for instruction in [0x4000, 0x9800, 0x3FFF, 0xC0FF, 0xF000] {
         let mut thymio = Thymio::new(Firmware::LATEST, 1, 1.0, 0);
         let mut now = Duration::ZERO;

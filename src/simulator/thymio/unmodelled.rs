@@ -1,10 +1,10 @@
-//! What a program uses that the model lacks.
+//! Finds the events and variables that a program uses and that the simulator does not model.
 
 use crate::aseba::bytecode::{self as op, handler, local_event};
 use crate::aseba::description::Description;
 
 const EVENTS: [&str; 3] = ["tap", "mic", "rc5"];
-/// By prefix.
+/// The name prefixes of the firmware's variables that the simulator does not model.
 const VARIABLES: [&str; 10] = [
     "mic.intensity",
     "mic._mean",
@@ -18,7 +18,8 @@ const VARIABLES: [&str; 10] = [
     "_integrator",
 ];
 
-/// A warning for each event that will never come, and each variable read that will never change.
+/// Scans a program's bytecode, and returns a warning for each unmodelled event that it handles and each unmodelled
+/// variable that it reads. Those events never fire, and those variables never change.
 pub fn find(program: &[u16], node: &Description) -> Vec<String> {
     let events = node.events.iter().enumerate().filter(|(position, name)| {
         EVENTS.contains(&name.as_str()) && handler(program, local_event(*position)).is_some()

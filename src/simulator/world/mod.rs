@@ -1,6 +1,7 @@
-//! Simulated Thymios on a printed sheet, or on any floor. They run real bytecode and speak real bytes, and know nothing of the game.
+//! Simulated Thymios on a printed sheet, or on any floor. They run real bytecode and speak the real Aseba protocol, and
+//! know nothing about tic-tac-toe.
 //!
-//! The [`World`] has its own clock and its own dice, so a seed replays it exactly.
+//! The [`World`] has its own clock and its own random number generator, so the same seed replays a run exactly.
 
 mod surroundings;
 
@@ -13,7 +14,7 @@ use surroundings::Neighbours;
 
 use super::body::Body;
 use super::cable_and_dongle::{Port, Way};
-use super::infrared::Beam;
+use super::infrared::InfraredChannel;
 use super::paper::{Desk, Paper};
 use super::profile::Profile;
 use super::random::Random;
@@ -23,11 +24,12 @@ use crate::aseba::firmware::Firmware;
 use crate::aseba::message::Frame;
 use crate::robots::sheet::{Page, Pose};
 
-/// One pass of the firmware's motor loop. The buttons take two, and the infrared sensors ten.
+/// The period of the firmware's motor loop. The buttons are sampled every 2 ticks, and the infrared sensors every 10.
 const TICK: Duration = Duration::from_micros(10_240);
 /// The ground sensors are read this long after a motor tick.
 const GROUND_DELAY: Duration = Duration::from_micros(1_300);
-/// Radios get their node ids at the factory, and some are above 32,767.
+/// The node id of the first robot on a radio. Wireless robots get their ids at the factory, and some real ids are above
+/// 32,767, as this one is.
 const FIRST_RADIO_ID: u16 = 33_084;
 
 #[derive(Clone, Debug)]
@@ -36,14 +38,14 @@ pub struct WorldSetup {
     pub profile: Profile,
     pub page: Page,
     pub desk: Desk,
-    /// Each robot's firmware, and the mark that it is put on.
+    /// Each robot's firmware, and the pose at which the robot is put down.
     pub robots: Vec<(Firmware, Pose)>,
-    /// One dongle for all, in place of a cable each.
+    /// Whether all robots share one radio dongle, instead of having a cable each.
     pub radio: bool,
     pub scenery: Arc<Scenery>,
 }
 
-/// A finger comes down on a button, or leaves it.
+/// A scheduled press or release of a robot's button.
 #[derive(Clone, Copy, Debug)]
 struct Touch {
     due: Duration,
@@ -56,15 +58,15 @@ struct Touch {
 pub struct WorldRobot {
     pub thymio: Thymio,
     pub body: Body,
-    /// What it sends to the others.
-    pub beam: Beam,
+    /// The infrared channel on which this robot transmits to the others.
+    pub beam: InfraredChannel,
     pub mishaps: Mishaps,
     neighbours: Neighbours,
     port: usize,
     ticks: u64,
     next_tick: Nanos,
     next_ground: Nanos,
-    /// The targets that the motors took at the last tick.
+    /// The motor targets that were latched at the last tick, and which drive the wheels at the next one.
     driven: [i16; 2],
 }
 
@@ -75,14 +77,15 @@ pub struct World {
     pub paper: Paper,
     pub scenery: Arc<Scenery>,
     now: Nanos,
-    /// The earliest first.
+    /// The scheduled button presses and releases, earliest first.
     touches: VecDeque<Touch>,
-    /// Each robot's [`WorldRobot::next_wake`], side by side so that the earliest is quickly found. Only `advance` keeps them.
+    /// A cache of each robot's [`WorldRobot::next_wake`], stored contiguously so that the earliest is quick to find. It
+    /// is only up to date during [`Self::advance`].
     wakes: Vec<Nanos>,
 }
 
 impl WorldRobot {
-    /// When it next has anything to do.
+    /// The next time at which this robot needs simulating: a motor tick, a sensor reading or work for its firmware.
     #[inline(always)]
     fn next_wake(&self) -> Nanos {
         self.next_tick.min(self.next_ground).min(self.thymio.next_wake())
@@ -94,7 +97,7 @@ impl World {
         let mut rng = Random::new(setup.seed);
         let mut paper = Paper::new(setup.page, setup.desk, &setup.profile, &mut rng);
         if setup.scenery.floor.is_some() {
-            // A floor has the size that it is said to have.
+            // The printer's scale error applies only to Morpion's sheet. A world's floor has exactly its stated size.
             paper.scale = 1.0;
         }
         let robots = setup.robots.iter().enumerate().map(|(index, (firmware, mark))| {
@@ -104,7 +107,7 @@ impl World {
             WorldRobot {
                 thymio: Thymio::new(*firmware, id, setup.profile.instruction_us, rng.below(1 << 16) as u16),
                 body,
-                beam: Beam::new(&setup.profile, rng.split()),
+                beam: InfraredChannel::new(&setup.profile, rng.split()),
                 mishaps: Mishaps::default(),
                 neighbours: Neighbours::default(),
                 port: if setup.radio { 0 } else { index },
@@ -135,7 +138,7 @@ impl World {
             touches: VecDeque::new(),
         };
         for robot in 0..world.robots.len() {
-            world.make_room_for(robot);
+            world.move_out_of_obstacles(robot);
         }
         world
     }
@@ -148,7 +151,8 @@ impl World {
         self.robots[robot].port
     }
 
-    /// Whether a host can open the port: a cabled robot that is off has none.
+    /// Whether a host can open the port. The port must be plugged in, and a cable's port disappears while its robot is
+    /// off.
     pub fn port_exists(&self, port: usize) -> bool {
         let port = &self.ports[port];
         port.is_plugged() && (port.is_radio || self.robots[port.robots[0]].thymio.is_on())
@@ -156,11 +160,11 @@ impl World {
 
     pub fn place(&mut self, robot: usize, mark: Pose) {
         self.robots[robot].body.place(mark, &self.paper);
-        self.make_room_for(robot);
+        self.move_out_of_obstacles(robot);
         self.paper.lift_pen();
     }
 
-    /// Puts a finger on a button after `delay`, and lifts it after `length`.
+    /// Schedules a button press that begins after `delay` and lasts for `length`.
     pub fn press(&mut self, robot: usize, button: Button, delay: Duration, length: Duration) {
         let start = self.now().saturating_add(delay);
         for (due, is_down) in [(start, true), (start.saturating_add(length), false)] {
@@ -177,17 +181,17 @@ impl World {
         }
     }
 
-    /// Where a robot truly is, in the measure of the sheet or the floor.
+    /// Returns a robot's true pose in the coordinates of the sheet or the floor, corrected for the print's scale.
     pub fn pose_of(&self, robot: usize) -> Pose {
         self.paper.on_sheet(self.robots[robot].body.pose)
     }
 
-    /// Hands a robot a frame, past its link.
+    /// Delivers a frame directly to a robot, bypassing its simulated link.
     pub fn send_to(&mut self, robot: usize, frame: Frame) {
         self.robots[robot].thymio.receive(frame, self.now);
     }
 
-    /// Plugs every cable in, each robot's where the other's was.
+    /// Swaps the robots' cables, so that each robot is on the other's port, and plugs every cable in.
     pub fn swap_cables(&mut self) {
         self.ports.reverse();
         for (index, port) in self.ports.iter_mut().enumerate() {
@@ -198,7 +202,7 @@ impl World {
         }
     }
 
-    /// Runs until `until`, or less if bytes reach the host sooner.
+    /// Runs the simulation until the time `until`. It stops earlier if bytes reach the host.
     pub fn advance(&mut self, until: Duration) {
         for (wake, robot) in self.wakes.iter_mut().zip(&self.robots) {
             *wake = robot.next_wake();
@@ -238,7 +242,7 @@ impl World {
         arrivals.min().unwrap_or(Duration::MAX)
     }
 
-    /// When a frame or a finger next reaches a robot.
+    /// The next time at which a frame reaches a robot, or a button is pressed or released.
     fn next_input(&self) -> Duration {
         let touch = self.touches.front().map_or(Duration::MAX, |touch| touch.due);
         touch.min(self.next_arrival(Way::ToRobots))
@@ -260,7 +264,8 @@ impl World {
         }
     }
 
-    /// Returns whether the robot has sent anything.
+    /// Runs whatever is due now for one robot: its motor tick, its sensors and its firmware. Returns whether the robot
+    /// tried to send a frame.
     fn run(&mut self, index: usize) -> bool {
         let now = self.now;
         if self.robots[index].next_tick <= now {
@@ -297,7 +302,8 @@ impl World {
         if robot.ticks.is_multiple_of(10) {
             robot.next_ground = self.now + nanos(GROUND_DELAY);
         }
-        // The firmware has a clock of its own for these, at 16 Hz and 1 Hz.
+        // The firmware samples the accelerometer at 16 Hz and the temperature at 1 Hz on a separate clock, which these
+        // multiples of the tick approximate.
         if robot.ticks.is_multiple_of(6) {
             robot.thymio.sense_gravity();
         }
@@ -315,7 +321,7 @@ impl World {
         };
         let reflected = robot.body.read_ground(GROUND_DELAY.div_duration_f64(TICK), brightness);
         robot.thymio.sense_ground(robot.body.ambient_light(), reflected);
-        self.look_around(index);
+        self.read_proximity_sensors(index);
         self.send_infrared(index);
     }
 }

@@ -1,4 +1,4 @@
-//! What a robot meets: obstacles, other robots, their infrared, and the floor's edge.
+//! How a robot interacts with its surroundings: collisions, proximity sensing, infrared messages and the floor's edge.
 
 use std::time::Duration;
 
@@ -7,26 +7,28 @@ use kurbo::{Rect, Vec2};
 use super::World;
 use crate::robots::sheet::{NOSE, Pose};
 use crate::simulator::collisions::hull;
-use crate::simulator::proximity::{Glance, RANGE_MM};
+use crate::simulator::proximity::{ProximityScan, RANGE_MM};
 use crate::simulator::{collisions, convex};
 
-/// A touch that follows another so soon is part of the same collision.
-const ONE_COLLISION: Duration = Duration::from_millis(500);
-/// Morpion's sheet lies in the middle of it. A robot that leaves it is reported, and drives on.
+/// A contact that follows the previous contact within this time counts as part of the same collision.
+const COLLISION_MERGE_WINDOW: Duration = Duration::from_millis(500);
+/// The bounds of the desk, which has Morpion's sheet at its centre. A robot that crosses them is reported as having
+/// left the floor, but keeps driving.
 const DESK: Rect = Rect::new(-1000.0, -1000.0, 1000.0, 1000.0);
 
-/// What lay within the sensors' range at their last reading. Nothing else can be touched before the next.
+/// The indices of the obstacles and robots that were within a robot's sensor range at its last reading. The robot
+/// cannot reach anything else before the next reading, so collisions are tested only against these.
 #[derive(Clone, Debug, Default)]
 pub struct Neighbours {
     obstacles: Vec<usize>,
     robots: Vec<usize>,
 }
 
-/// What has befallen a robot.
+/// A record of a robot's accidents: its collisions, and whether it has left the floor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mishaps {
     pub collisions: u32,
-    /// When its axle passed the floor's edge.
+    /// The time at which the centre of the robot's axle crossed the floor's edge, if it has.
     pub left_floor: Option<Duration>,
     last_touch: Option<Duration>,
 }
@@ -36,7 +38,7 @@ impl Mishaps {
         let is_new = self
             .last_touch
             .replace(now)
-            .is_none_or(|last| now > last + ONE_COLLISION);
+            .is_none_or(|last| now > last + COLLISION_MERGE_WINDOW);
         self.collisions += u32::from(is_new);
     }
 }
@@ -59,11 +61,12 @@ impl World {
         self.robots[index].neighbours = neighbours;
     }
 
-    /// The move that frees the robot at `pose` from something, and the other robot if that is one.
-    fn way_out(&self, index: usize, pose: Pose) -> Option<(Vec2, Option<usize>)> {
+    /// If robot `index` would overlap an obstacle or another robot at `pose`, returns the displacement that separates
+    /// them. When it overlaps another robot, that robot's index is returned too.
+    fn separation(&self, index: usize, pose: Pose) -> Option<(Vec2, Option<usize>)> {
         let neighbours = &self.robots[index].neighbours;
         let mut own_hull = None;
-        let mut out_of = |outline: &[_]| convex::way_out(own_hull.get_or_insert_with(|| hull(pose)), outline);
+        let mut out_of = |outline: &[_]| convex::separation(own_hull.get_or_insert_with(|| hull(pose)), outline);
         for obstacle in &neighbours.obstacles {
             let outline = &self.scenery.obstacles[*obstacle].outline;
             if convex::is_within(outline, pose.position, NOSE)
@@ -84,20 +87,22 @@ impl World {
         None
     }
 
-    /// A hand puts a robot down beside a wall, and not into it.
-    pub(super) fn make_room_for(&mut self, index: usize) {
+    /// Moves a robot that has just been put down out of anything that it overlaps, as a person would put it beside a
+    /// wall and not inside it.
+    pub(super) fn move_out_of_obstacles(&mut self, index: usize) {
         self.find_neighbours(index);
         let pose = self.robots[index].body.pose;
-        let free = collisions::resolve(pose, pose, |pose| Some(self.way_out(index, pose)?.0));
+        let free = collisions::resolve(pose, pose, |pose| Some(self.separation(index, pose)?.0));
         self.robots[index].body.put_at(free);
     }
 
-    /// How far the robot gets on its way to `wanted`.
+    /// Returns the pose that the robot reaches when it tries to move to `wanted`. Also records any collision, and any
+    /// crossing of the floor's edge.
     pub(super) fn drive_towards(&mut self, index: usize, wanted: Pose) -> Pose {
         let now = self.now();
         let mut touched = None;
         let reached = collisions::resolve(self.robots[index].body.pose, wanted, |pose| {
-            let (push, other) = self.way_out(index, pose)?;
+            let (push, other) = self.separation(index, pose)?;
             touched.get_or_insert(other);
             Some(push)
         });
@@ -110,28 +115,29 @@ impl World {
         if edge.is_some_and(|edge| !edge.contains(reached.position)) {
             let robot = &mut self.robots[index];
             robot.mishaps.left_floor.get_or_insert(now);
-            // It has fallen, and its wheels turn in the air.
+            // A robot that leaves a world's floor has fallen off, so it counts as lifted: its wheels turn without
+            // moving it.
             robot.body.lifted |= self.scenery.floor.is_some();
         }
         reached
     }
 
-    pub(super) fn look_around(&mut self, index: usize) {
+    pub(super) fn read_proximity_sensors(&mut self, index: usize) {
         self.find_neighbours(index);
         let robot = &self.robots[index];
         let Neighbours { obstacles, robots } = &robot.neighbours;
         let mut readings = [0; 7];
         if !robot.body.lifted && obstacles.len() + robots.len() > 0 {
-            let mut glance = Glance::new(robot.body.pose);
+            let mut scan = ProximityScan::new(robot.body.pose);
             for obstacle in obstacles.iter().map(|number| &self.scenery.obstacles[*number]) {
                 if !obstacle.is_low {
-                    glance.look_at(&obstacle.outline);
+                    scan.add_obstacle(&obstacle.outline);
                 }
             }
             for other in robots {
-                glance.look_at_robot(self.robots[*other].body.pose);
+                scan.add_robot(self.robots[*other].body.pose);
             }
-            readings = glance.readings();
+            readings = scan.readings();
         }
         self.robots[index].thymio.sense_obstacles(readings);
     }

@@ -12,7 +12,7 @@ pub fn unreadable(error: impl std::fmt::Display) -> Text {
     text!("world_file.bad_picture", error)
 }
 
-/// Decodes a PNG, JPEG, BMP or GIF, and turns it as its metadata says.
+/// Decodes a PNG, JPEG, BMP or GIF, and applies the orientation that its metadata gives.
 pub fn decode_upright(bytes: &[u8]) -> Result<DynamicImage, Text> {
     let mut decoder = open_within_limits(bytes)?;
     let orientation = decoder.orientation().map_err(unreadable)?;
@@ -21,7 +21,7 @@ pub fn decode_upright(bytes: &[u8]) -> Result<DynamicImage, Text> {
     Ok(image)
 }
 
-/// Looks at the picture's head alone.
+/// Opens a decoder for the picture, and fails if it has no pixels or too many. Only the picture's header is read.
 pub(super) fn open_within_limits(bytes: &[u8]) -> Result<impl ImageDecoder, Text> {
     let reader = ImageReader::new(Cursor::new(bytes))
         .with_guessed_format()

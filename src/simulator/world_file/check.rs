@@ -1,4 +1,4 @@
-//! A world's checks: what they demand of a robot, and when.
+//! The checks of a world file: the conditions that a robot must meet during a test run, and when it must meet them.
 
 use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
@@ -33,12 +33,12 @@ pub const KEYS: [&str; 14] = [
 #[derive(Clone, Debug)]
 pub struct Check {
     pub robot: usize,
-    /// The key that makes the demand, with its value.
+    /// The location in the world file of the key and value that define this check.
     pub origin: SourceLocation,
     pub condition: Condition,
     when: When,
     after: Duration,
-    /// `None` is the run's end.
+    /// The time at which the check ends. `None` means the end of the run.
     until: Option<Duration>,
 }
 
@@ -55,7 +55,8 @@ pub enum Condition {
     Outside(Circle),
     OnFloor,
     Collisions(RangeInclusive<u32>),
-    /// One range for all of the variable's values, or one for each.
+    /// The named variable must lie within these ranges: either one range for all of its elements, or one for each
+    /// element.
     Variable(String, Vec<RangeInclusive<i16>>),
 }
 
@@ -75,7 +76,7 @@ impl<T> OneOrMore<T> {
     }
 }
 
-/// One for each demand that the section makes.
+/// Reads a `[[check]]` section, and returns one check for each condition that the section states.
 pub(super) fn read(section: &TomlSection<'_>, robot: usize) -> Result<Vec<Check>, WorldError> {
     let circle = |key| {
         let numbers = section.lengths(key, "[x, y, radius]", |numbers| numbers.len() == 3 && numbers[2] > 0.0)?;
@@ -86,7 +87,7 @@ pub(super) fn read(section: &TomlSection<'_>, robot: usize) -> Result<Vec<Check>
     } else {
         When::AtTheEnd
     };
-    let demands = [
+    let conditions = [
         ("reaches", When::Once, circle("reaches")?.map(Condition::Inside)),
         ("ends_at", When::AtTheEnd, circle("ends_at")?.map(Condition::Inside)),
         (
@@ -115,7 +116,7 @@ pub(super) fn read(section: &TomlSection<'_>, robot: usize) -> Result<Vec<Check>
             until,
         })
     };
-    let checks: Vec<Check> = demands.into_iter().filter_map(check).collect();
+    let checks: Vec<Check> = conditions.into_iter().filter_map(check).collect();
     if checks.is_empty() {
         return Err(section.origin.error(text!("world_check.demands_nothing")));
     }
@@ -123,7 +124,7 @@ pub(super) fn read(section: &TomlSection<'_>, robot: usize) -> Result<Vec<Check>
     Ok(checks)
 }
 
-/// Refuses a key that would have no effect on the section's `checks`, since its author expects one.
+/// Fails if the section has a key that would have no effect on its `checks`, since the author expects an effect.
 fn refuse_ignored_keys(section: &TomlSection<'_>, checks: &[Check]) -> Result<(), WorldError> {
     if section.has("stays_on_floor") && !section.switch("stays_on_floor")? {
         return Err(section
@@ -190,7 +191,8 @@ fn read_variable(section: &TomlSection<'_>) -> Result<Option<Condition>, WorldEr
     }
 }
 
-/// Where `name` lies in a robot's memory. It may be one element, as in `prox.horizontal[2]`.
+/// Returns the addresses of the variable `name` in a robot's memory. `name` may also be one element of an array, as in
+/// `prox.horizontal[2]`.
 pub fn addresses(name: &str, program: Option<&Compiled>, node: &Description) -> Result<Range<usize>, Text> {
     let element = name.trim().strip_suffix(']').and_then(|name| name.split_once('['));
     let element = element.and_then(|(array, index)| Some((array.trim(), index.trim().parse::<usize>().ok()?)));
@@ -211,26 +213,27 @@ pub fn addresses(name: &str, program: Option<&Compiled>, node: &Description) -> 
     }
 }
 
-/// A check that follows one run.
+/// The state of one check while it is evaluated over the course of one run.
 #[derive(Clone, Debug)]
-pub struct Watch<'a> {
+pub struct CheckMonitor<'a> {
     pub check: &'a Check,
-    /// Of its variable, if it has one.
+    /// The addresses of the variable that the check tests. The range is empty if the check tests no variable.
     addresses: Range<usize>,
     until: Duration,
     is_settled: bool,
-    /// To the middle of its circle, if it has one.
+    /// The closest that the robot has come to the centre of the circle that it must be inside, if the check has one.
     least_distance: f64,
 }
 
 impl Check {
-    /// For a run of this `length`, in which the check's robot has this program.
-    pub fn watch(
+    /// Creates the monitor of this check for a run of this `length`, in which the checked robot runs `program`. Fails
+    /// if the check's times lie outside the run, or if its variable is unknown or has the wrong size.
+    pub fn monitor(
         &self,
         program: Option<&Compiled>,
         node: &Description,
         length: Duration,
-    ) -> Result<Watch<'_>, WorldError> {
+    ) -> Result<CheckMonitor<'_>, WorldError> {
         let until = self.until.unwrap_or(length);
         if until > length || self.after > until {
             let seconds = length.as_secs_f64();
@@ -249,7 +252,7 @@ impl Check {
                 return Err(self.origin.error(mistake.text()));
             }
         }
-        Ok(Watch {
+        Ok(CheckMonitor {
             check: self,
             addresses: place,
             until,
@@ -259,19 +262,20 @@ impl Check {
     }
 }
 
-impl Watch<'_> {
-    /// Returns what it found, once, if the check fails now.
-    pub fn look(&mut self, world: &World) -> Option<Text> {
+impl CheckMonitor<'_> {
+    /// Evaluates the check against the world's current state. If the check fails now, returns a description of what was
+    /// observed. A check reports a failure at most once.
+    pub fn evaluate(&mut self, world: &World) -> Option<Text> {
         if self.is_settled || world.now() < self.check.after {
             return None;
         }
-        let is_last_look = world.now() >= self.until;
+        let is_last_evaluation = world.now() >= self.until;
         let holds = self.holds(world);
         let collisions = world.robots[self.check.robot].mishaps.collisions;
-        let is_beyond_hope =
+        let has_too_many_collisions =
             matches!(&self.check.condition, Condition::Collisions(allowed) if collisions > *allowed.end());
-        let fails = !holds && (is_last_look || is_beyond_hope || self.check.when == When::Always);
-        self.is_settled = fails || is_last_look || (holds && self.check.when == When::Once);
+        let fails = !holds && (is_last_evaluation || has_too_many_collisions || self.check.when == When::Always);
+        self.is_settled = fails || is_last_evaluation || (holds && self.check.when == When::Once);
         fails.then(|| self.finding(world))
     }
 

@@ -1,4 +1,4 @@
-//! A world as its file describes it: scenery, robots, presses and checks.
+//! The parsed contents of a world file: scenery, robots, button presses and checks.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,9 +28,10 @@ pub struct WorldFile {
     pub robots: Vec<RobotEntry>,
     pub(super) presses: Vec<Press>,
     pub checks: Vec<Check>,
-    /// What was left out.
+    /// Warnings about the parts of the file that the simulator has left out.
     pub warnings: Vec<Text>,
-    /// The picture of a Playground file's floor could not be read. Such a world runs, but no check may rely on it.
+    /// The error from reading the floor picture of a Playground file, if that failed. Such a world can still run, but
+    /// it may not have checks.
     pub(super) missing_picture: Option<WorldError>,
 }
 
@@ -38,11 +39,12 @@ pub struct WorldFile {
 pub struct RobotEntry {
     pub name: String,
     pub place: Pose,
-    /// A file that cannot be read is an error only if no other takes its place.
+    /// The robot's program, or the error from reading its file. The error is deferred, because it does not matter if
+    /// the caller replaces the program with another.
     pub program: Option<Result<ProgramFile, WorldError>>,
-    /// The TCP port that `sim` tries first.
+    /// The TCP port on which `morpion sim` first tries to serve this robot.
     pub port: Option<u16>,
-    /// It is from a Playground file, and so a TOML file may still change it.
+    /// Whether the robot comes from a Playground file, so that a TOML file with that `base` may still override it.
     pub(super) is_from_base: bool,
 }
 
@@ -71,7 +73,7 @@ impl WorldFile {
         }
     }
 
-    /// With these in place of its own, where they are given.
+    /// Overrides the world's profile and firmware with those that are given.
     pub fn with(self, profile: Option<Profile>, firmware: Option<Firmware>) -> Self {
         Self {
             profile: profile.unwrap_or(self.profile),
@@ -96,7 +98,8 @@ impl WorldFile {
         Ok(())
     }
 
-    /// `wanted`, or else that with a number.
+    /// Returns a name that no robot has yet: `wanted` itself if it is unused, and otherwise `wanted` followed by a
+    /// number.
     pub(super) fn free_name(&self, wanted: &str) -> String {
         let numbered = (2..).map(|number| format!("{wanted} {number}"));
         let mut names = std::iter::once(wanted.to_owned()).chain(numbered);
@@ -104,7 +107,8 @@ impl WorldFile {
         names.find(is_free).expect("the numbers never end")
     }
 
-    /// `place` itself, if it is free or a robot there is wedged.
+    /// Returns the pose near `place` at which a robot overlaps no obstacle and no other robot. Returns `place`
+    /// unchanged if it is already free, or if no free pose is found.
     pub(super) fn nearest_free_place(&self, place: Pose) -> Pose {
         collisions::resolve(place, place, |pose| {
             let own = hull(pose);
@@ -112,19 +116,20 @@ impl WorldFile {
                 .scenery
                 .obstacles
                 .iter()
-                .map(|obstacle| convex::way_out(&own, &obstacle.outline));
+                .map(|obstacle| convex::separation(&own, &obstacle.outline));
             let out_of_robots = self
                 .robots
                 .iter()
-                .map(|robot| convex::way_out(&own, &hull(robot.place)));
+                .map(|robot| convex::separation(&own, &hull(robot.place)));
             out_of_obstacles.chain(out_of_robots).flatten().next()
         })
     }
 
-    /// Why robot `number` cannot start at `place`, if it is more than `tolerance` millimetres into something.
+    /// Returns the reason why robot `number` cannot start at `place`: it is off the floor, or it overlaps an obstacle
+    /// or another robot by more than `tolerance` millimetres. Returns `None` if the robot can start there.
     pub(super) fn conflict(&self, name: &str, place: Pose, number: usize, tolerance: f64) -> Option<Text> {
         let own = hull(place);
-        let overlaps = |outline: &[_]| convex::way_out(&own, outline).is_some_and(|push| push.length() > tolerance);
+        let overlaps = |outline: &[_]| convex::separation(&own, outline).is_some_and(|push| push.length() > tolerance);
         let floor = self.scenery.floor.as_ref().and_then(|floor| floor.bounds);
         if floor.is_some_and(|floor| !floor.contains(place.position)) {
             return Some(text!("world_file.starts_off_floor", name));
@@ -160,7 +165,7 @@ impl WorldFile {
         programs.collect()
     }
 
-    /// Each robot has a cable of its own, and runs its program.
+    /// Creates the simulated world, in which each robot has its own cable and has started its program from `programs`.
     pub fn build(&self, seed: u64, programs: &WorldPrograms) -> World {
         let mut world = World::new(&WorldSetup {
             seed,
@@ -179,14 +184,14 @@ impl WorldFile {
         world
     }
 
-    /// If a press would come after a run of this length.
+    /// Returns a warning if a button press is scheduled too late to happen in a run of this length.
     pub fn warning_of_a_late_press(&self, length: Duration) -> Option<Text> {
         let words = text!("world_file.late_press");
         let late = self.presses.iter().find(|press| press.time >= length)?;
         Some(Text::verbatim(late.origin.place()).colon(&words))
     }
 
-    /// Their times count from the world's present.
+    /// Schedules the file's button presses in `world`. Their times are counted from the world's current time.
     pub fn schedule_presses(&self, world: &mut World) {
         for press in &self.presses {
             world.press(press.robot, press.button, press.time, press.length);
@@ -194,5 +199,5 @@ impl WorldFile {
     }
 }
 
-/// For each robot, its program if it has one.
+/// For each robot of a world, its program's source file and compiled form, or `None` if it has no program.
 pub type WorldPrograms = Vec<Option<(ProgramFile, Compiled)>>;

@@ -1,4 +1,4 @@
-//! A world as a file describes it: our TOML, or Aseba Playground's own. `docs/worlds.md` has both formats.
+//! Reads world files, in Morpion's TOML format or in Aseba Playground's. `docs/worlds.md` describes both formats.
 
 pub mod bitmap;
 pub mod check;

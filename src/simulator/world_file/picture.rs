@@ -1,4 +1,4 @@
-//! A floor's picture, from PNG, JPEG, BMP, GIF or SVG.
+//! Decodes the picture on a world's floor from PNG, JPEG, BMP, GIF or SVG.
 
 use flate2::read::GzDecoder;
 use image::codecs::png::PngEncoder;
@@ -11,13 +11,14 @@ use super::svg;
 use crate::message::Text;
 use crate::simulator::floor::Picture;
 
-/// The sensors get a pixel for each millimetre, up to so many a side. Their spot is five millimetres wide.
+/// The most pixels along each side of the floor picture that the sensors read. Below this limit it has up to one pixel
+/// per millimetre, which is enough for a sensor's spot of five millimetres.
 const MAX_SIDE: f64 = 4096.0;
-const SIDE_FOR_PEOPLE: u32 = 1200;
+const MAX_DISPLAY_SIDE: u32 = 1200;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
 
-/// `size` is the floor's, in millimetres. `read_linked` reads the pictures that an SVG links to. The cause of a failure
-/// comes without the file's name.
+/// Decodes a picture for a floor whose `size` is in millimetres. The callback `read_linked` reads the pictures that an
+/// SVG links to. An error's text does not include the file's name.
 pub fn decode(bytes: &[u8], size: Size, read_linked: ReadFile<'_>) -> Result<Picture, Text> {
     let [columns, rows] = [size.width, size.height].map(|mm| mm.ceil().clamp(1.0, MAX_SIDE) as u32);
     let image = if bytes.starts_with(&GZIP) {
@@ -33,7 +34,7 @@ pub fn decode(bytes: &[u8], size: Size, read_linked: ReadFile<'_>) -> Result<Pic
     let columns = image.width() as usize;
     let greys = image.pixels().map(grey).collect();
     let mut png = Vec::new();
-    let small = no_larger_than(image, SIDE_FOR_PEOPLE, SIDE_FOR_PEOPLE);
+    let small = no_larger_than(image, MAX_DISPLAY_SIDE, MAX_DISPLAY_SIDE);
     small
         .write_with_encoder(PngEncoder::new(&mut png))
         .map_err(unreadable)?;

@@ -1,4 +1,5 @@
-//! Aseba Playground's files, plain or zipped. Their lengths are centimetres from a corner, and their angles radians.
+//! Reads Aseba Playground's world files, plain or zipped. In those files, lengths are in centimetres, positions are
+//! measured from a corner of the floor, and angles are in radians.
 
 use std::collections::BTreeMap;
 use std::io::{self, Cursor};
@@ -12,7 +13,7 @@ use super::description::{RobotEntry, WorldFile};
 use super::picture;
 use super::source::{
     MAX_FILE_MEBIBYTES, MAX_MM, MAX_OBSTACLES, MAX_ROBOTS, MAX_TEXT_MEBIBYTES, Open, ReadFile, SourceLocation,
-    WorldError, beside, read_at_most, text_of, too_many_obstacles, too_many_robots,
+    WorldError, read_at_most, resolve_relative, text_of, too_many_obstacles, too_many_robots,
 };
 use crate::aseba::aesl::element_depth;
 use crate::aseba::compiler::MAX_NESTING;
@@ -25,12 +26,14 @@ use crate::simulator::scenery::{Obstacle, Scenery};
 const MAX_ENTRIES: usize = 1000;
 const MAX_WARNINGS: usize = 20;
 const MM_PER_UNIT: f64 = 10.0;
-/// Playground pushes a robot out of whatever it starts in, so its files are not exact.
+/// How far a robot may overlap an obstacle or another robot at its start. Playground pushes a robot out of whatever it
+/// starts in, so the positions in its files are often inexact.
 const TOLERANCE_MM: f64 = 40.0;
-/// Of a floor whose colour the file does not define.
+/// The brightness of a floor whose colour the file does not define.
 const GREY: f64 = 0.5;
-/// They matter only to people, or to what is left out anyway.
-const OF_NO_ACCOUNT: [&str; 8] = [
+/// The XML elements that cause no warning about being left out. They are read elsewhere, are only for display, or only
+/// affect objects that are left out anyway.
+const ELEMENTS_WITHOUT_WARNING: [&str; 8] = [
     "area",
     "author",
     "camera",
@@ -41,14 +44,14 @@ const OF_NO_ACCOUNT: [&str; 8] = [
     "world",
 ];
 
-/// `None` if the bytes are neither an archive nor XML.
-pub fn read_if_it_is_one(path: &Path, bytes: &[u8], open: Open<'_>) -> Result<Option<WorldFile>, WorldError> {
+/// Reads `bytes` as a Playground world. Returns `None` if they are neither a zip archive nor XML.
+pub fn read_if_playground(path: &Path, bytes: &[u8], open: Open<'_>) -> Result<Option<WorldFile>, WorldError> {
     let name = path.display().to_string();
     if bytes.starts_with(b"PK") {
         return read_archive(&name, bytes).map(Some);
     }
     let source = text_of(&name, bytes)?;
-    let mut read_file = |file: &str| read_at_most(open(&beside(path, file)), MAX_FILE_MEBIBYTES);
+    let mut read_file = |file: &str| read_at_most(open(&resolve_relative(path, file)), MAX_FILE_MEBIBYTES);
     let is_xml = source.text.trim_start().starts_with('<');
     is_xml.then(|| read_scene(&source, &mut read_file)).transpose()
 }
@@ -63,7 +66,7 @@ fn read_archive(name: &str, bytes: &[u8]) -> Result<WorldFile, WorldError> {
             max_entries = MAX_ENTRIES
         )));
     }
-    // Playground wants `world.xml` at the top. People also zip a folder.
+    // Playground expects `world.xml` at the archive's root, but people also zip a whole folder, so look at any depth.
     let is_scene =
         |entry: &String| (entry.ends_with("world.xml") || entry.ends_with(".playground")) && !entry.contains("._");
     let entries = archive.file_names().filter_map(|entry| Some(entry.ok()?.into_owned()));
@@ -142,7 +145,8 @@ fn read_scene(source: &SourceLocation, read_file: ReadFile<'_>) -> Result<WorldF
     Ok(WorldFile { warnings, ..world })
 }
 
-/// Descriptions use HTML's entities, such as `&nbsp;`, and Playground passes over them. The text keeps its length.
+/// Replaces with `_` each `&` that does not begin one of XML's own entities. Playground files use HTML entities such as
+/// `&nbsp;` in descriptions, and Playground ignores them. The text keeps its length, so offsets stay valid.
 fn without_other_entities(xml: &str) -> String {
     let mut parts = xml.split('&');
     let mut text = parts.next().unwrap_or_default().to_owned();
@@ -156,7 +160,7 @@ fn without_other_entities(xml: &str) -> String {
     text
 }
 
-/// `xml` begins at `start` of the source.
+/// Parses a Playground file's XML. `start` is the byte offset of `xml` in `source`, which is needed to locate errors.
 fn parse_xml<'a>(xml: &'a str, source: &SourceLocation, start: usize) -> Result<Document<'a>, WorldError> {
     let invalid = |offset: usize, error: &str| {
         source
@@ -206,14 +210,15 @@ fn add_thymio(element: &Element<'_>, corner: Vec2, world: &mut WorldFile) -> Res
     Ok(())
 }
 
-/// One warning for each kind, at its first line.
+/// Returns one warning for each kind of element that the simulator does not support, at the line of its first
+/// occurrence.
 fn what_is_left_out(elements: &[Element<'_>]) -> Vec<Text> {
     let mut kinds: BTreeMap<&str, Vec<&Element<'_>>> = BTreeMap::new();
     for element in elements {
         let kind = match element.node.tag_name().name() {
             "wall" | "cylinder" if element.number("mass").is_ok_and(|mass| mass > 0.0) => "mass",
             "robot" if !element.is_a_thymio() => element.node.attribute("type").unwrap_or_default(),
-            tag if OF_NO_ACCOUNT.contains(&tag) || ["wall", "cylinder", "robot"].contains(&tag) => continue,
+            tag if ELEMENTS_WITHOUT_WARNING.contains(&tag) || ["wall", "cylinder", "robot"].contains(&tag) => continue,
             tag => tag,
         };
         kinds.entry(kind).or_default().push(element);
@@ -243,7 +248,7 @@ impl Element<'_> {
         self.node.attribute("type").is_none_or(|kind| kind == "thymio2")
     }
 
-    /// Zero if it is left out, as in Playground.
+    /// Reads a numeric attribute. A missing attribute counts as zero, as in Playground.
     fn number(&self, attribute: &str) -> Result<f64, WorldError> {
         let typed = self
             .node

@@ -1,4 +1,4 @@
-//! One table of a world's TOML. Every mistake in it points at its line.
+//! Reads typed values from one table of a world's TOML file. Every error points at the line that caused it.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -13,21 +13,21 @@ use crate::message::{Text, text};
 
 pub struct TomlSection<'a> {
     table: &'a DeTable<'a>,
-    /// Its heading.
+    /// The location of the table's heading in the file.
     pub origin: SourceLocation,
 }
 
 impl<'a> TomlSection<'a> {
-    /// Refuses any key but `keys`.
+    /// Wraps a TOML table. Fails if the table has any key that is not in `keys`.
     pub fn new(table: &'a DeTable<'a>, origin: SourceLocation, keys: &[&str]) -> Result<Self, WorldError> {
         let unknown = table.keys().filter(|key| !keys.contains(&key.get_ref().as_ref()));
         match unknown.min_by_key(|key| key.span().start) {
-            Some(key) => Err(origin.at(key.span()).error(not_among(key.get_ref(), keys))),
+            Some(key) => Err(origin.at(key.span()).error(unknown_name_message(key.get_ref(), keys))),
             None => Ok(Self { table, origin }),
         }
     }
 
-    /// The key with its value, or the heading if the key is not there.
+    /// Returns the location of the key and its value, or the location of the table's heading if the key is absent.
     pub fn origin_of(&self, key: &str) -> SourceLocation {
         match self.table.get_key_value(key) {
             Some((key, value)) if key.span().start < value.span().start => {
@@ -50,7 +50,8 @@ impl<'a> TomlSection<'a> {
         self.origin_of(key).error(text!("world_file.wrong_type", key, shape))
     }
 
-    /// `None` if the key is not there, and an error unless its value is a `T` that `fits`.
+    /// Reads the value of `key`, or `None` if the key is absent. Fails unless the value is a `T` that the predicate
+    /// `fits` accepts. `shape` describes the expected value for the error message.
     pub fn get<T: DeserializeOwned>(
         &self,
         key: &str,
@@ -84,7 +85,8 @@ impl<'a> TomlSection<'a> {
         Ok(self.number(key, 0.0..=MAX_SECONDS)?.map(Duration::from_secs_f64))
     }
 
-    /// A list of so many lengths, which `example` shows.
+    /// Reads a list of lengths in millimetres, which the predicate `fits` must accept. `example` shows the expected
+    /// form in the error message.
     pub fn lengths(
         &self,
         key: &str,
@@ -96,7 +98,8 @@ impl<'a> TomlSection<'a> {
         self.get(key, are_sound, shape)
     }
 
-    /// Those under `[[key]]`. One pair of brackets will do for a single one.
+    /// Returns the tables under the heading `[[key]]`, each of which may only have the given `keys`. A single table may
+    /// also be written as `[key]`.
     pub fn sections(&self, key: &str, keys: &[&str]) -> Result<Vec<Self>, WorldError> {
         let Some(value) = self.table.get(key) else {
             return Ok(Vec::new());
@@ -113,8 +116,9 @@ impl<'a> TomlSection<'a> {
     }
 }
 
-/// For a key, a robot or a button.
-pub fn not_among(name: &str, known: &[&str]) -> Text {
+/// Returns the error message for a `name` that is not among the `known` keys, robots, buttons or profiles. The message
+/// suggests a similar name if there is one, and otherwise lists them all.
+pub fn unknown_name_message(name: &str, known: &[&str]) -> Text {
     let is_its_stem = |key: &&str| key.strip_suffix("_mm") == Some(name);
     match known
         .iter()

@@ -1,4 +1,4 @@
-//! Reading a world's files within their limits, and pointing at the place of a mistake in them.
+//! Reads a world's files within their size limits, and locates errors in them by file and line.
 
 use std::io;
 use std::io::Read;
@@ -13,26 +13,27 @@ pub const MAX_ROBOTS: usize = 50;
 
 pub(super) const MAX_OBSTACLES: usize = 2000;
 
-/// Of a floor's side, and of any other length.
+/// The upper limit for a floor's side, and for any other length in a world file.
 pub(super) const MAX_MM: f64 = 50_000.0;
 
 pub const MAX_SECONDS: f64 = 3600.0;
 
 pub(super) const MAX_TEXT_MEBIBYTES: u64 = 1;
 
-/// Of a picture's file, and of an archive.
+/// The size limit of a picture file or a zip archive.
 pub(super) const MAX_FILE_MEBIBYTES: u64 = 32;
 
-/// A mistake in a world is shown as one in a program is: with its file, and its line underlined.
+/// An error in a world file. It is displayed like an error in a program: with the file's name, and the line underlined.
 pub type WorldError = ProgramError;
 
-/// Opens the files that a world names.
+/// A callback that opens a world file, and the files that it refers to.
 pub type Open<'a> = &'a dyn Fn(&Path) -> io::Result<Box<dyn Read>>;
 
-/// Gives the bytes of a file that a scene or a picture names, or the reason why it cannot be read.
+/// A callback that returns the bytes of a file that a Playground scene or an SVG refers to, or the reason why that file
+/// cannot be read.
 pub(super) type ReadFile<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, Text>;
 
-/// A stretch of a world's file, to point at in a message.
+/// A span of text in a world file, which an error or a warning can point at.
 #[derive(Clone, Debug)]
 pub struct SourceLocation {
     pub(super) file: Arc<str>,
@@ -66,7 +67,7 @@ impl SourceLocation {
         position(&self.text, self.span.start).0
     }
 
-    /// As in `track.toml:12`.
+    /// Formats the location as a file name and a line number, as in `track.toml:12`.
     pub fn place(&self) -> String {
         format!("{}:{}", self.file, self.line())
     }
@@ -76,7 +77,7 @@ impl SourceLocation {
     }
 }
 
-/// The cause of a failure comes without the file's name.
+/// Reads a whole file, and fails if it is larger than `mebibytes`. An error's text does not include the file's name.
 pub(super) fn read_at_most(opened: io::Result<impl Read>, mebibytes: u64) -> Result<Vec<u8>, Text> {
     let limit = mebibytes << 20;
     let mut bytes = Vec::new();
@@ -87,8 +88,8 @@ pub(super) fn read_at_most(opened: io::Result<impl Read>, mebibytes: u64) -> Res
     }
 }
 
-/// `name` as a world's file gives it, perhaps from Windows.
-pub(super) fn beside(world: &Path, name: &str) -> std::path::PathBuf {
+/// Resolves the path `name` relative to the folder of the file `world`. Windows backslashes in `name` are accepted.
+pub(super) fn resolve_relative(world: &Path, name: &str) -> std::path::PathBuf {
     world.parent().unwrap_or(world).join(name.trim().replace('\\', "/"))
 }
 

@@ -19,10 +19,12 @@ use crate::aseba::aesl::element_depth;
 use crate::aseba::compiler::MAX_NESTING;
 use crate::message::{Text, text};
 
-/// Further out, the rasteriser runs out of precision, and can take a curve apart into millions of pieces.
+/// How far from the canvas's origin a drawing may extend, in pixels. Further out, the rasteriser runs out of precision,
+/// and can split a curve into millions of pieces.
 const MAX_REACH_PIXELS: f32 = 100_000.0;
 
-/// Stretches the drawing over a white canvas. A drawing of which any part would be left out is refused.
+/// Renders an SVG, stretched over a white canvas of `columns` by `rows` pixels. Fails if the rasteriser would leave out
+/// any part of the drawing.
 pub fn render(bytes: &[u8], columns: u32, rows: u32, read_linked: ReadFile<'_>) -> Result<RgbImage, Text> {
     let tree = parse(&encoding_rs::UTF_8.decode(bytes).0, read_linked)?;
     let mut canvas = tiny_skia::Pixmap::new(columns, rows).expect("the caller limits the floor's sides");
@@ -69,19 +71,20 @@ fn parse(source: &str, read_linked: ReadFile<'_>) -> Result<usvg::Tree, Text> {
     resolvers.image_href.resolve_string = Box::new(|address, _, _| images.linked.get(address).cloned());
     resolvers.image_href.resolve_data = Box::new(|_, data, _, _| images.embedded.get(&*data).cloned());
     let tree = usvg::Tree::from_xmltree(&document, &usvg::Options::default(), &resolvers).map_err(unreadable)?;
-    // A few lines of filters can take hours to draw.
+    // Filters are refused, because even a few lines of them can take hours to render.
     if !tree.filters().is_empty() {
         return Err(svg_support::cannot_draw("filter"));
     }
     Ok(tree)
 }
 
-/// The pictures inside a drawing. They are decoded beforehand, because the rasteriser skips any that it cannot decode.
+/// The bitmaps that an SVG embeds or links to. They are decoded in advance, because the rasteriser silently skips any
+/// that it cannot decode.
 #[derive(Default)]
 struct Images {
-    /// By their address.
+    /// The decoded linked pictures, keyed by their `href`.
     linked: HashMap<String, ImageKind>,
-    /// By their bytes.
+    /// The decoded embedded pictures, keyed by their original bytes.
     embedded: HashMap<Vec<u8>, ImageKind>,
     pixels: u64,
 }
@@ -103,7 +106,7 @@ impl Images {
         Ok(())
     }
 
-    /// Converts a picture to the one form that the rasteriser is sure to draw.
+    /// Converts a picture to an RGBA PNG, the one format that the rasteriser is sure to draw.
     fn decode(&mut self, bytes: &[u8]) -> Result<ImageKind, Text> {
         if image::guess_format(bytes).is_err() {
             return Err(text!("world_file.svg.picture_format"));
@@ -124,7 +127,7 @@ impl Images {
     }
 }
 
-/// The path that a relative address or a `file:` URL stands for.
+/// Converts a relative address or a `file:` URL to a path. Fails for a remote URL.
 fn linked_path(address: &str) -> Result<String, Text> {
     let local = address.strip_prefix(if cfg!(windows) { "file:///" } else { "file://" });
     let path = local.unwrap_or(address);

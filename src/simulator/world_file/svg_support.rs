@@ -11,7 +11,7 @@ use crate::message::{Text, text};
 
 const SVG: &str = "http://www.w3.org/2000/svg";
 const XLINK: &str = "http://www.w3.org/1999/xlink";
-/// The rasteriser draws these elements where they stand.
+/// The SVG elements that the rasteriser draws directly, where they appear in the document.
 const SHAPES: [&str; 13] = [
     "a", "circle", "ellipse", "g", "image", "line", "path", "polygon", "polyline", "rect", "svg", "switch", "use",
 ];
@@ -26,9 +26,10 @@ const DEFINITIONS: [&str; 8] = [
     "radialGradient",
     "symbol",
 ];
-/// These elements and their contents are never drawn. A filter that is in use is found in the parsed drawing.
+/// The SVG elements that are never drawn, and whose contents are not drawn either. A filter that is in use is detected
+/// later, in the parsed drawing.
 const INVISIBLE: [&str; 7] = ["desc", "filter", "font", "metadata", "style", "title", "view"];
-/// The rasteriser takes these only as attributes, and not from a style.
+/// The geometry properties that the rasteriser reads only from attributes, and ignores in a CSS style.
 const GEOMETRY: [&str; 8] = ["cx", "cy", "d", "r", "rx", "ry", "x", "y"];
 
 /// The elements that can show in the picture. Hidden layers, unused definitions and editors' own data are left out.
@@ -105,7 +106,8 @@ fn check_element(element: Node<'_, '_>) -> Result<(), Text> {
     for attribute in element.attributes().filter(|attribute| attribute.namespace().is_none()) {
         match attribute.name() {
             "style" => check_style(attribute.value())?,
-            // The drawing is stretched over the floor, whatever its own size.
+            // The root's width and height need no check, because the drawing is stretched over the floor whatever its
+            // size.
             "width" | "height" if is_root => {}
             property => check_property(property, attribute.value().trim())?,
         }
@@ -144,7 +146,7 @@ fn check_style(style: &str) -> Result<(), Text> {
     Ok(())
 }
 
-/// Checks an attribute, or a declaration of a style.
+/// Fails if the rasteriser does not support this name and value of an attribute or a CSS declaration.
 fn check_property(name: &str, value: &str) -> Result<(), Text> {
     let is_local = |address: &str| address.trim_start_matches([' ', '"', '\'']).starts_with('#');
     let has_only_local_links = value.split("url(").skip(1).all(is_local);
@@ -171,7 +173,7 @@ fn check_property(name: &str, value: &str) -> Result<(), Text> {
     }
 }
 
-/// Each name and value of a style.
+/// Splits a CSS style into the name and value of each declaration.
 fn declarations(style: &str) -> impl Iterator<Item = (&str, &str)> {
     let pairs = style.split(';').filter_map(|declaration| declaration.split_once(':'));
     pairs.map(|(name, value)| (name.trim(), value.trim().trim_end_matches("!important").trim()))
@@ -189,7 +191,7 @@ fn text_in(node: Node<'_, '_>) -> String {
     texts.filter_map(|node| node.text()).collect()
 }
 
-/// The address that an element refers to. A plain `href` goes before an `xlink:href`.
+/// Returns the address that an element refers to. A plain `href` takes precedence over an `xlink:href`.
 pub fn href<'a>(element: Node<'a, '_>) -> Option<&'a str> {
     let in_namespace = |space| {
         let mut attributes = element.attributes();

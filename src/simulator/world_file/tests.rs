@@ -19,9 +19,9 @@ use crate::simulator::world::World;
 
 const AHEAD: &[u8] = b"motor.left.target = 300\nmotor.right.target = 300";
 const WALL: &str = "[[wall]]\nfrom = [400, -3000]\nto = [400, 3000]\n";
-/// Black in its upper left quarter, and otherwise clear.
+/// An SVG that is black in its upper left quarter, and transparent elsewhere.
 const SVG: &str = r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2"><path d="M0 0H1V1H0z"/></svg>"#;
-/// What editors leave in a drawing, and which shows nowhere.
+/// SVG elements that editors leave in a drawing, and that are not visible in it.
 const UNSEEN: &str = r##"<metadata><text>a</text></metadata><x:view xmlns:x="urn:x"><x:text>b</x:text></x:view>
     <defs><text id="unused">c</text><filter id="f"><feTurbulence/></filter></defs><text><tspan x="1 2"/></text>
     <g style="display:none"><text>d</text><image href="gone.png"/></g>
@@ -56,7 +56,7 @@ fn robot(at: &str, program: &str) -> String {
     format!("[[robot]]\nat = [{at}]\nprogram = '{program}'\n")
 }
 
-/// With `ideal` robots. Returns the world at the end, and each failure's time and words.
+/// Runs a world with `ideal` robots. Returns the world's final state, and each failure's time and message.
 fn run(world: &str, files: &[(&str, &[u8])], seconds: u64) -> (World, Vec<(f64, String)>) {
     let file = read(format!("profile = 'ideal'\n{world}"), files).unwrap();
     let test = WorldTest::new(&file, file.compile_programs().unwrap(), Duration::from_secs(seconds)).unwrap();
@@ -84,7 +84,7 @@ fn archive(files: &[(&str, &[u8])]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
-/// An SVG that is filled by the picture at this address.
+/// Returns an SVG whose whole area is covered by the picture at this address.
 fn with_image(address: &str) -> String {
     SVG.replace(
         r#"<path d="M0 0H1V1H0z"/>"#,
@@ -162,7 +162,7 @@ fn no_robot_gets_through_a_corner_or_into_another_however_it_drives() {
             assert!(
                 hulls[..number]
                     .iter()
-                    .all(|other| convex::way_out(own, other).is_none())
+                    .all(|other| convex::separation(own, other).is_none())
             );
         }
     });

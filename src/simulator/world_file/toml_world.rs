@@ -1,4 +1,4 @@
-//! Morpion's own format for a world.
+//! Reads a world file in Morpion's own TOML format.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -8,10 +8,10 @@ use kurbo::{Point, Rect};
 use toml::de::DeTable;
 
 use super::description::{Press, RobotEntry, WorldFile};
-use super::section::{TomlSection, not_among};
+use super::section::{TomlSection, unknown_name_message};
 use super::source::{
     MAX_FILE_MEBIBYTES, MAX_MM, MAX_OBSTACLES, MAX_ROBOTS, MAX_TEXT_MEBIBYTES, Open, SourceLocation, WorldError,
-    beside, read_at_most, too_many_obstacles, too_many_robots,
+    read_at_most, resolve_relative, too_many_obstacles, too_many_robots,
 };
 use super::{check, picture, playground};
 use crate::aseba::aesl::ProgramFile;
@@ -27,11 +27,12 @@ const KEYS: [&str; 10] = [
     "seconds", "profile", "firmware", "base", "floor", "wall", "cylinder", "robot", "press", "check",
 ];
 const USUAL_PRESS: Duration = Duration::from_millis(200);
-/// A robot that is typed to touch a wall may overlap it by a rounding.
+/// How far a robot may overlap an obstacle or another robot at its start. A robot that is meant to touch a wall may
+/// overlap it slightly, because its coordinates were rounded.
 const TOLERANCE_MM: f64 = 0.5;
 const WHITE: Surface = Surface::Plain(1.0);
 
-/// The file that is being read, and the way to those that it names.
+/// The path of the world file that is being read, and the callback that opens the files that it refers to.
 #[derive(Clone, Copy)]
 struct Reader<'a> {
     path: &'a Path,
@@ -100,7 +101,8 @@ fn backslash() -> Text {
 }
 
 impl Reader<'_> {
-    /// The file that `key` names, as `read` makes it out.
+    /// Reads the file that the value of `key` names, up to `mebibytes` in size, and parses it with the callback `read`.
+    /// Returns `None` if the key is absent.
     fn named_file<T>(
         self,
         section: &TomlSection<'_>,
@@ -114,7 +116,7 @@ impl Reader<'_> {
         if name.contains(char::is_control) {
             return Err(section.origin_of(key).error(backslash()));
         }
-        let path = beside(self.path, &name);
+        let path = resolve_relative(self.path, &name);
         let contents = read_at_most((self.open)(&path), mebibytes).and_then(|bytes| read(&path, &bytes));
         let locate = |cause| {
             section
@@ -126,7 +128,7 @@ impl Reader<'_> {
 
     fn base(self, top: &TomlSection<'_>) -> Result<WorldFile, WorldError> {
         let read = |path: &Path, bytes: &[u8]| {
-            playground::read_if_it_is_one(path, bytes, self.open)
+            playground::read_if_playground(path, bytes, self.open)
                 .transpose()
                 .ok_or_else(|| text!("world_file.not_playground"))
         };
@@ -148,7 +150,7 @@ impl Reader<'_> {
             return Ok(None);
         };
         if Path::new(&name).extension().is_none() {
-            let unknown = || not_among(&name, &["ideal", "nominal", "typical", "worst"]);
+            let unknown = || unknown_name_message(&name, &["ideal", "nominal", "typical", "worst"]);
             return Profile::named(name.trim())
                 .map(Some)
                 .ok_or_else(|| top.origin_of("profile").error(unknown()));
@@ -170,7 +172,8 @@ impl Reader<'_> {
         };
         let bounds = Rect::from_center_size(Point::ZERO, (size[0], size[1]));
         let read = |path: &Path, bytes: &[u8]| {
-            let mut read_linked = |link: &str| read_at_most((self.open)(&beside(path, link)), MAX_FILE_MEBIBYTES);
+            let mut read_linked =
+                |link: &str| read_at_most((self.open)(&resolve_relative(path, link)), MAX_FILE_MEBIBYTES);
             picture::decode(bytes, bounds.size(), &mut read_linked)
         };
         let picture = self.named_file(section, "picture", MAX_FILE_MEBIBYTES, read)?;
@@ -184,7 +187,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// A robot of the base that has the same name is changed instead.
+    /// Adds the robot of a `[[robot]]` section to the world. If the `base` Playground file has a robot of the same
+    /// name, the section overrides that robot instead.
     fn add_robot(self, section: &TomlSection<'_>, world: &mut WorldFile) -> Result<(), WorldError> {
         let name = section.text("name")?.unwrap_or_else(|| world.free_name("thymio"));
         let known = world.robots.iter().position(|robot| robot.name == name);
@@ -208,7 +212,7 @@ impl Reader<'_> {
             .map(|robot| robot.name.as_str())
             .collect();
         if earlier.is_none() && place.is_none() && !in_base.is_empty() {
-            return Err(section.origin_of("name").error(not_among(&name, &in_base)));
+            return Err(section.origin_of("name").error(unknown_name_message(&name, &in_base)));
         }
         let read = |path: &Path, bytes: &[u8]| Ok(ProgramFile::read(path, Ok(bytes), None));
         let shape = || text!("world_file.expected.node_id");
@@ -264,19 +268,23 @@ fn add_obstacles(top: &TomlSection<'_>, scenery: &mut Scenery) -> Result<(), Wor
     Ok(())
 }
 
-/// The first, if the section names none.
+/// Returns the index of the robot that the section's `robot` key names, or 0 if the section has no such key.
 fn robot_named_in(section: &TomlSection<'_>, world: &WorldFile) -> Result<usize, WorldError> {
     let Some(name) = section.text("robot")? else {
         return Ok(0);
     };
     let names: Vec<&str> = world.robots.iter().map(|robot| robot.name.as_str()).collect();
     let number = names.iter().position(|known| *known == name);
-    number.ok_or_else(|| section.origin_of("robot").error(not_among(&name, &names)))
+    number.ok_or_else(|| section.origin_of("robot").error(unknown_name_message(&name, &names)))
 }
 
 fn read_press(section: &TomlSection<'_>, world: &WorldFile) -> Result<Press, WorldError> {
     let name = section.text("button")?.ok_or_else(|| section.missing("button"))?;
-    let unknown = || section.origin_of("button").error(not_among(&name, &Button::NAMES));
+    let unknown = || {
+        section
+            .origin_of("button")
+            .error(unknown_name_message(&name, &Button::NAMES))
+    };
     Ok(Press {
         origin: section.origin_of("time"),
         time: section.time("time")?.ok_or_else(|| section.missing("time"))?,
