@@ -1,4 +1,5 @@
-//! Holds the source to the table of folders in `docs/architecture.md`.
+//! Checks that the source obeys the dependency order and the I/O limits in the table of folders in
+//! `docs/architecture.md`.
 
 use std::fs;
 use std::path::Path;
@@ -9,9 +10,9 @@ const CLOCKS_AND_OTHER_IO: &str =
     "Instant SystemTime ::now( TimeZone::system std::net std::env std::process tokio:: println! stdin( stdout( stderr(";
 
 struct Folder {
-    /// Its module path, such as `games::rules::`.
+    /// The folder's module path, such as `games::rules::`.
     module: String,
-    /// What it may use of the outside world, in the table's words.
+    /// The folder's "Outside world" column in the table, which says what I/O it may use, such as `none` or `threads`.
     outside: String,
 }
 
@@ -36,7 +37,7 @@ fn folders() -> Vec<Folder> {
         .collect()
 }
 
-/// The row of the innermost folder that holds the item at `path`.
+/// Returns the table's row number for the innermost folder that contains the item at the module path `path`.
 fn row_of(path: &str, folders: &[Folder]) -> Option<usize> {
     let rows = (0..folders.len()).filter(|row| format!("{path}::").starts_with(&folders[*row].module));
     rows.max_by_key(|row| folders[*row].module.len())
@@ -69,7 +70,7 @@ fn violations(module: &str, source: &str, folders: &[Folder]) -> Vec<String> {
         other => panic!("the table says `{other}` of {module}"),
     };
     for word in forbidden.into_iter().flat_map(str::split_whitespace) {
-        // `ProgramFile::` is not `File::`.
+        // Match only at the start of an identifier, so that `ProgramFile::` does not count as `File::`.
         let stands_alone =
             |(at, _): (usize, &str)| word.starts_with(['.', ':']) || !code[..at].ends_with(char::is_alphanumeric);
         if code.match_indices(word).any(stands_alone) {
@@ -83,7 +84,7 @@ fn violations(module: &str, source: &str, folders: &[Folder]) -> Vec<String> {
 fn each_folder_uses_only_those_above_it_and_only_its_share_of_the_outside_world() {
     let (folders, source) = (folders(), root().join("src"));
     let mut found = Vec::new();
-    // The files directly in `src/` tie the folders together.
+    // Skip the files directly in `src/`. They tie the folders together, so they may use any of them.
     for entry in walkdir::WalkDir::new(&source).min_depth(2) {
         let path = entry.unwrap().into_path();
         let name = path.strip_prefix(&source).unwrap().to_str().unwrap().replace('\\', "/");

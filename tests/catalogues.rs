@@ -30,7 +30,7 @@ fn placeholders(template: &str) -> BTreeSet<&str> {
         .collect()
 }
 
-/// The names of a macro's arguments, from the source that follows the message's id.
+/// Returns the argument names of a `text!` or `translate!` call. `source` is the code that follows the message's id.
 fn argument_names(source: &str) -> BTreeSet<&str> {
     let mut names = BTreeSet::new();
     let mut depth = 0;
@@ -46,7 +46,7 @@ fn argument_names(source: &str) -> BTreeSet<&str> {
             _ => {}
         }
     }
-    // A trailing comma is followed by no name.
+    // A trailing comma yields an empty name, which is not an argument.
     names.remove("");
     names
 }

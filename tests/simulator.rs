@@ -1,4 +1,4 @@
-//! The library's simulator, as other people's tests use it.
+//! Tests of the library's public simulator API, used as other people's tests would use it.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! What people and accidents do to a lesson, and when.
+//! The actions of people and the accidents that can disturb a simulated lesson, and timed sequences of them.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use crate::simulator::injected_fault::InjectedFault;
 use crate::simulator::simulated_table::SimulatedTable;
 use crate::simulator::thymio::Button;
 
-/// Seconds for which a finger stays on a button.
+/// How long a finger stays on a button for a tap, in seconds. The `HOLD_` constants are the lengths of long presses.
 pub const TAP: f64 = 0.15;
 pub const HOLD_TO_SWAP: f64 = 1.3;
 pub const HOLD_TO_ABANDON: f64 = 3.3;
@@ -22,26 +22,26 @@ pub enum Act {
     FingerDown(Role, Button, Purpose),
     FingerUp(Role, Button),
     LiftDrawer,
-    /// `None` is where it was lifted from.
+    /// Puts the lifted drawer down at this pose. `None` puts it back where it was lifted from.
     PutDrawerDown(Option<Pose>),
     ChangeSheet,
     TakePenOut,
     KillHost,
-    /// As Ctrl-C does: it stops the motors first.
+    /// Shuts the host down cleanly, as Ctrl-C does: the host stops the motors before it exits.
     QuitHost,
-    /// It chooses the robots again, and resumes the match.
+    /// Starts a new host, which works out the robots' roles again and resumes the match.
     StartHost,
     SuspendHost(Duration),
-    /// The rest of the sequence waits until the drawer runs its program.
+    /// Pauses the rest of the sequence until the drawer is running its program.
     AwaitDrawer,
-    /// The rest come from the page or the keyboard.
+    /// Clicks the button that begins a game. This variant and those below it are input from the page or the keyboard.
     ClickBegin,
     ClickCell(Cell),
     Ask(Input),
     Click(Click),
 }
 
-/// A button of the page that leads from one step of setting up to another.
+/// A button on the page that moves from one step of the setup to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Click {
     Simulate,
@@ -51,27 +51,29 @@ pub enum Click {
     Leave,
 }
 
-/// What the person meant by a press.
+/// What a person intended by pressing a robot's button. Only a press that is meant for play may lead to a move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    /// Whatever the robot is asking for, as when playing or fiddling.
+    /// The press is input to the game, whether the person is really playing or only fiddling with the buttons.
     Play,
-    /// To say which robot is the master, to start a stored program, or to switch the robot off.
+    /// The press is not input to the game: it identifies the master, starts a stored program or switches the robot off.
     Other,
 }
 
-/// What one person does: each act, and the pause before it.
+/// A timed script of what one person does: a queue of acts, each with the pause that comes before it.
 #[derive(Clone, Debug, Default)]
 pub struct Sequence {
     acts: VecDeque<(Duration, Act)>,
-    /// The pause so far before the next act to be added.
+    /// The pause that `wait` has accumulated. It will come before the next act that is added.
     pause: Duration,
-    /// When the last act was done, or the sequence began.
+    /// The time at which the previous act was performed, or at which the sequence began. The next pause counts from
+    /// here.
     since: Duration,
 }
 
 impl Act {
-    /// Does to the robots and the sheet whatever this act does to them.
+    /// Applies this act's physical effect to the simulated robots and sheet. Acts on the host or the page do nothing
+    /// here.
     pub fn perform_on(&self, table: &mut SimulatedTable) {
         let world = &mut table.world;
         let drawer = Role::Drawer as usize;
@@ -80,7 +82,7 @@ impl Act {
             Self::FingerDown(role, button, _) => world.robots[role as usize].thymio.touch(button, true),
             Self::FingerUp(role, button) => world.robots[role as usize].thymio.touch(button, false),
             Self::LiftDrawer => world.robots[drawer].body.lifted = true,
-            // Two people cannot both be holding it.
+            // Put the drawer down only if it is still lifted. Another person's sequence may have put it down already.
             Self::PutDrawerDown(place) if world.robots[drawer].body.lifted => {
                 let lifted_from = world.paper.on_sheet(world.robots[drawer].body.pose);
                 world.place(drawer, place.unwrap_or(lifted_from));
@@ -144,12 +146,12 @@ impl Sequence {
         self.acts.is_empty()
     }
 
-    /// When its next act is due.
+    /// Returns the time at which the sequence's next act is due, or `None` if no act is left.
     pub fn next_time(&self) -> Option<Duration> {
         self.acts.front().map(|(pause, _)| self.since + *pause)
     }
 
-    /// Takes the next act, if it is due.
+    /// Removes and returns the next act if its time has come. [`Act::AwaitDrawer`] also waits for `is_drawer_running`.
     pub fn take_due(&mut self, now: Duration, is_drawer_running: bool) -> Option<Act> {
         let (_, act) = self.acts.front()?.clone();
         if self.next_time()? > now || (act == Act::AwaitDrawer && !is_drawer_running) {

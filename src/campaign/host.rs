@@ -1,4 +1,5 @@
-//! A lesson's host, which can be killed, suspended and started again. It holds the simulated robots meanwhile.
+//! The host of a simulated lesson, which can be killed, suspended and restarted. It owns the simulated robots in every
+//! state, even while no host is running.
 
 use std::time::Duration;
 
@@ -13,10 +14,10 @@ const SIMULATED: &str = "a lesson's robots are simulated";
 
 pub enum LessonHost {
     Absent(Box<SimulatedTable>),
-    /// Finding out which robot is the master.
+    /// The host is starting up, and is working out which robot is the master.
     Choosing(Box<Connection>, Box<RoleSelection>),
     Playing(Box<MatchDriver>),
-    /// Stopping the motors before it ends.
+    /// The host is shutting down, and is stopping the robots' motors before it exits.
     Braking(Box<Connection>, Brake),
 }
 
@@ -55,7 +56,7 @@ impl LessonHost {
         *self = Self::Absent(Box::new(self.simulation_mut().clone()));
     }
 
-    /// As Ctrl-C does.
+    /// Shuts the host down cleanly, as Ctrl-C does. A host that is playing a match stops the motors first.
     pub fn quit(&mut self) {
         match self {
             Self::Playing(driver) => {
@@ -80,7 +81,7 @@ impl LessonHost {
 
     pub fn play(&mut self, settings: Settings, programs: &Programs) {
         let mut connection = self.simulation_mut().clone().connect(&Role::BOTH);
-        // The robots' cables are USB cables, whose ports can exchange their names.
+        // Mark both links as USB cables, so that the host allows for the two ports swapping their names.
         if let [master, drawer] = &mut connection.bus.links[..] {
             master.is_dongle = Some(false);
             drawer.is_dongle = Some(false);
@@ -94,7 +95,7 @@ impl LessonHost {
         stop.is_some_and(|stop| stop.cause == Cause::WhichMaster)
     }
 
-    /// Whether the table takes the robot with the pen for its master.
+    /// Whether the host has mixed up the roles, and treats the robot with the pen as the master.
     pub fn has_swapped_roles(&mut self) -> bool {
         let masters_port = self.simulation_mut().world.port_of(Role::Master as usize);
         self.driver().is_some_and(|driver| {
@@ -102,7 +103,7 @@ impl LessonHost {
         })
     }
 
-    /// Once both robots are chosen, whether each has its own part.
+    /// Whether role selection has picked the true master. Returns `None` unless role selection has just finished.
     pub fn has_chosen_rightly(&mut self) -> Option<bool> {
         let Self::Choosing(connection, selection) = self else {
             return None;
@@ -117,7 +118,8 @@ impl LessonHost {
         Some(chosen == (world.port_of(master), Some(world.robots[master].thymio.id())))
     }
 
-    /// Lets a moment pass.
+    /// Advances the host and the simulation by one time step, and returns the match's new events. While `is_suspended`
+    /// is true, only the simulation advances.
     pub fn step(&mut self, is_suspended: bool) -> Vec<Event> {
         match self {
             Self::Absent(simulation) => {

@@ -1,4 +1,4 @@
-//! One simulated match from start to end, with its ink judged.
+//! Runs one simulated match from start to end, and judges whether the marks on the paper are legible.
 
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use crate::robots::sheet::legibility::{Verdict, judge_marks};
 use crate::robots::table::{Cause, Ending, Event, Programs, Role, Settings, Table, TimedEvent};
 use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
 
-/// Several times the slowest game.
+/// The timeout for one game, in simulated time. It is several times as long as the slowest game.
 pub const GAME_LIMIT: Duration = Duration::from_secs(900);
 
 #[derive(Clone, Debug)]
@@ -23,28 +23,29 @@ pub struct Trial {
     pub setup: TableSetup,
     pub programs: Programs,
     pub is_calibrated: bool,
-    /// The robots are flashed, and play with no host.
+    /// Whether the robots are flashed with their programs, and play without a host.
     pub is_standalone: bool,
     pub games: u32,
     pub marks: TeamMarks,
-    /// How many sides are played by people, the crosses first. They enter the computer's moves on the master's buttons.
+    /// How many sides (0 to 2) are played by simulated people, starting with the crosses. These people enter perfect
+    /// moves on the master's buttons.
     pub people: usize,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct TrialResult {
-    /// For each game that was played to its end.
+    /// The legibility verdict of each game that was played to its end.
     pub verdicts: Vec<Verdict>,
-    /// The ink of the last game begun.
+    /// The pen's path on the sheet of the last game that was begun.
     pub ink: Vec<PenPoint>,
     pub stop: Option<Cause>,
-    /// What went wrong without the table saying so.
+    /// A description of a failure that the table did not report as a stop, such as a match that hung.
     pub wrong: Option<String>,
-    /// From the host's start until both programs ran.
+    /// The seconds from the host's start until both robots were running their programs.
     pub ready_seconds: Option<f64>,
-    /// From each move's acceptance until its mark was reported drawn.
+    /// For each move, the seconds from its acceptance until its mark was reported as drawn.
     pub move_seconds: Vec<f64>,
-    /// Whether the drawer was clear of the cells as each move was accepted.
+    /// For each move, whether the drawer stood clear of the board's cells when the move was accepted.
     pub was_board_clear: Vec<bool>,
     pub beyond_sheet_mm: f64,
     pub longest_handler: u32,
@@ -53,7 +54,8 @@ pub struct TrialResult {
 }
 
 impl Trial {
-    /// Perfect players, who always fill the board, by ways that vary with the seed.
+    /// Returns the trial's match settings. Both sides play perfectly, so every game fills the board. The order of the
+    /// moves varies with the seed.
     pub fn settings(&self) -> Settings {
         let players = Mark::BOTH.map(|side| {
             if (side as usize) < self.people {
@@ -153,7 +155,8 @@ impl TrialResult {
             .max(pen.distance(Point::new(pen.x.clamp(page.x0, page.x1), pen.y.clamp(page.y0, page.y1))));
     }
 
-    /// The seconds of the moves that began at the waiting place.
+    /// Returns the duration, in seconds, of each move for which the drawer started from its waiting place off the
+    /// board.
     pub fn seconds_from_waiting(&self) -> Vec<f64> {
         let moves = self.move_seconds.iter().zip(&self.was_board_clear);
         moves

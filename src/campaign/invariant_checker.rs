@@ -1,4 +1,5 @@
-//! The umpire, who sees the master's board, all the ink, the motors, what the host says and what people meant.
+//! The umpire, which checks a simulated lesson's invariants. It can see the master's board, all the ink, the motors,
+//! the host's events, and what people intended by each press.
 
 use std::time::Duration;
 
@@ -12,22 +13,26 @@ use crate::robots::table::protocol::{drawer_state, phase};
 use crate::robots::table::{Cause, Event, MatchState, Role};
 use crate::simulator::world::World;
 
-/// A mark with a longer gap is not there. One with a shorter gap may still be illegible.
+/// A mark whose ink has a gap longer than this counts as missing from the paper. A mark with a shorter gap counts as
+/// present, though it may still be illegible.
 const MISSING_MM: f64 = 12.0;
-/// How long after a finger has left the master may act on it.
+/// The longest time after a button's release within which the master may still act on the press.
 const PRESS_DELAY: Duration = Duration::from_millis(250);
-/// How long a host that can reach a halted drawer may take to meet it anew, on a bad link, and stop it.
-const RUNAWAY: Duration = Duration::from_secs(15);
-/// The line below the start mark, down to the waiting place, with the same 15 mm to spare as a mark has.
-const WAY_TO_WAIT: Rect = Rect::new(LINES[1] - 15.0, -137.0, LINES[1] + 15.0, LINES[0]);
-/// How far the pen may get from the sheet's centre, either way: to the frame from its start mark, and from a wrong place.
+/// The time that a host has to stop the motors of a drawer whose program has halted, once the drawer is reachable. It
+/// allows for rediscovering the drawer over a bad link.
+const RUNAWAY_TIMEOUT: Duration = Duration::from_secs(15);
+/// The corridor in which the drawer may drive outside the board. It follows the grid line from the start mark down to
+/// the waiting place, with the same 15 mm margin as a mark has.
+const WAITING_CORRIDOR: Rect = Rect::new(LINES[1] - 15.0, -137.0, LINES[1] + 15.0, LINES[0]);
+/// How far the pen may move from the sheet's centre, along either axis, before the drawer counts as a runaway. A drawer
+/// that started on its start mark must stay within the board's frame. A misplaced one gets `REACH_ASTRAY_MM`.
 const REACH_MM: f64 = LINES[3];
 const REACH_ASTRAY_MM: f64 = 200.0;
 
-/// What went wrong, if anything did.
+/// The result of an invariant check: `Ok` if the invariants hold, or else a description of the violation.
 pub type UmpireFinding = Result<(), String>;
 
-/// A move that the master has accepted, and what has become of it.
+/// A move that the master has accepted, with the ink drawn for it and what people have been told about it.
 #[derive(Clone, Debug)]
 struct AcceptedMove {
     game: i16,
@@ -35,52 +40,59 @@ struct AcceptedMove {
     mark: Mark,
     cell: Cell,
     ink: Vec<PenPoint>,
-    /// The drawer has drawn it whole, and left the cell.
+    /// Whether the drawer has drawn the complete mark and driven out of the cell.
     is_finished: bool,
-    /// People were asked whether it is there, or no host was there to ask them.
+    /// Whether drawing this mark a second time is allowed. It is allowed if people were asked whether the mark is
+    /// complete, if the drawer restarted with no host there to ask them, or if the sheet was changed.
     may_be_repeated: bool,
-    /// Somebody has said that it is on the paper.
-    is_vouched: bool,
-    /// The master was restarted and no longer has it, and people were told so.
+    /// Whether a person has told the host that this mark is already on the paper.
+    is_confirmed_on_paper: bool,
+    /// Whether the loss of this move is excused: the master forgot it in a restart, and people were told so or no host
+    /// could have known.
     is_written_off: bool,
 }
 
-/// How far the drawer can be trusted to know its place.
+/// How far the drawer's idea of its own position can be trusted. This sets how far it may drive before it counts as a
+/// runaway.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Placing {
     OnItsMark,
     Astray,
-    /// Its program halted while it drove.
+    /// The drawer's program halted while its motors were running, so the drawer may be anywhere.
     Adrift,
 }
 
 #[derive(Clone, Debug)]
 pub struct Umpire {
     pub placing: Placing,
-    /// Marks that are in their cell, but that the judge cannot read.
+    /// The number of marks that are in the right cell, but that the legibility judge cannot read.
     pub illegible: u32,
-    /// Games begun, even by a master that has been restarted since.
+    /// The number of games begun in this lesson, including those that the master has since forgotten in a restart.
     pub games: u32,
     memory: RobotMemory,
     pen: Pen,
     moves: Vec<AcceptedMove>,
-    /// The moves that a restarted master no longer has.
+    /// The accepted moves that the master has forgotten because it was restarted.
     forgotten: Vec<AcceptedMove>,
-    /// The last mark that the master ordered, as its game and its cell. A new game may begin before it is finished.
+    /// The game number and the cell of the last mark that the master ordered the drawer to draw. The game number is
+    /// needed because a new game may begin before the mark is finished.
     ordered: Option<(i16, Cell)>,
-    /// The master at the last look, if it ran.
+    /// The master's state at the previous check, or `None` if the master was not running its program.
     master: Option<Master>,
-    /// Ink where it does not belong. It is excused if the drawer stops before play goes on.
+    /// A pending violation for ink in the wrong cell. It is cleared if the drawer stops before play continues.
     stray_ink: Option<String>,
-    /// The host has stopped the table since the last move, and since the master was last lost.
+    /// Whether the host has warned people by stopping the table. It is reset by each move, and whenever the master
+    /// loses its program.
     has_warned: bool,
     has_drawer_restarted: bool,
-    /// Nothing has befallen either robot since the sheet was changed.
+    /// Whether neither robot has been disturbed (lifted, restarted or stopped) since the sheet was last changed.
     is_undisturbed: bool,
     redraws_asked: u32,
-    /// The game and the index of each move that was the computer's to make, or that was clicked or confirmed with this cell.
+    /// The moves that were legitimately chosen, as (game, move index, cell). The cell is the one that a person clicked
+    /// or confirmed. It is `None` on the computer's turn, when any cell is allowed.
     chosen: Vec<(i16, usize, Option<Cell>)>,
-    /// Until when a move may come of a press that was meant for the master's own prompt.
+    /// The time until which a move counts as chosen by the latest press of the master's centre button. Only presses
+    /// that were meant as input to the game count.
     pressed_until: Duration,
     unbraked_since: Option<Duration>,
 }
@@ -108,9 +120,10 @@ impl Umpire {
         }
     }
 
-    /// A finger comes down on the master's centre, to answer what the master asks.
+    /// Records that a person has begun to press the master's centre button as input to the game.
     pub fn note_press(&mut self, world: &World) {
-        // A master that is busy describing itself takes the press late, and its move is still the one that was confirmed.
+        // Remember the cell that this press confirms. A master that is busy sending its description to the host handles
+        // the press late, and the resulting move must still count as chosen.
         if let Some(master) = self.memory.master(world).filter(|master| master.phase == phase::ROW) {
             let confirmed = Cell::try_from(master.column * 10 + master.row).ok();
             self.chosen
@@ -123,7 +136,7 @@ impl Umpire {
         self.pressed_until = self.pressed_until.min(now + PRESS_DELAY);
     }
 
-    /// `shown` is the match as the page showed it.
+    /// Records that a person clicked `cell` on the page. `shown` is the state of the match that the page showed then.
     pub fn note_click(&mut self, shown: &MatchState, cell: Cell) {
         self.chosen.push((shown.games as i16, shown.moves.len(), Some(cell)));
     }
@@ -131,11 +144,12 @@ impl Umpire {
     pub fn note_fresh_sheet(&mut self, world: &World) {
         self.placing = Placing::OnItsMark;
         self.forgotten.clear();
-        // A mark on the old sheet is not doubled by one on this.
+        // Drawing an earlier mark again on the new sheet does not count as drawing it twice.
         for earlier in &mut self.moves {
             earlier.may_be_repeated = true;
         }
-        // A drawer that is on its way, or already shows that it missed its mark, was last put down on the old sheet.
+        // A drawer that is moving, or that already reports a missed start mark, was last placed on the old sheet, so it
+        // does not count as undisturbed.
         let state = self.memory.drawer_state(world);
         self.is_undisturbed = !matches!(state, Some(drawer_state::MOVING | drawer_state::OFF_MARK));
     }
@@ -144,20 +158,21 @@ impl Umpire {
         self.redraws_asked += 1;
     }
 
-    pub fn note_vouched(&mut self, cell: Option<Cell>) {
+    pub fn note_confirmed_on_paper(&mut self, cell: Option<Cell>) {
         if let Some(last) = self.moves.last_mut().filter(|last| Some(last.cell) == cell) {
-            last.is_vouched = true;
+            last.is_confirmed_on_paper = true;
         }
     }
 
-    /// Whether a person would take the latest mark for complete. A millimetre is spared, so that it is legible.
+    /// Whether the latest mark is in `cell` and would look complete to a person. The gap allowed here is 1 mm less than
+    /// the legibility limit, so that a mark which passes is also legible.
     pub fn looks_complete(&self, cell: Cell) -> bool {
         self.moves
             .last()
             .is_some_and(|last| last.cell == cell && self.gap_of(last) <= 5.0)
     }
 
-    /// Whether the paper shows a mark of this game that the master's board lacks.
+    /// Whether the paper shows a mark of the current game that is missing from the master's board.
     pub fn has_paper_more(&self) -> bool {
         let is_of_this_game = |accepted: &AcceptedMove| self.master.is_some_and(|master| master.games == accepted.game);
         self.forgotten
@@ -176,17 +191,18 @@ impl Umpire {
         verdict(&ink, accepted.mark, accepted.cell).gap_mm
     }
 
-    /// Looks at the table. `is_host_listening` is false while the host is absent or suspended.
+    /// Checks the invariants against the current state of the simulated robots and paper. `is_host_listening` is false
+    /// while the host is absent or suspended.
     pub fn watch(&mut self, world: &World, is_host_listening: bool) -> UmpireFinding {
         for pass in self.pen.follow(world.paper.path()) {
-            self.rule_on_pass(pass)?;
+            self.check_pass(pass)?;
         }
         let is_drawer_running = self.memory.is_drawer_running(world);
         if !is_drawer_running || self.memory.is_drawer_stuck(world) {
             self.stray_ink = None;
-            // What the pen has just drawn belongs with this stop.
+            // End the pen's current pass here. Any stray ink in it is excused, because the drawer has stopped.
             if let Some(pass) = self.pen.pass.take() {
-                self.rule_on_pass(pass)?;
+                self.check_pass(pass)?;
                 self.stray_ink = None;
             }
         }
@@ -199,16 +215,17 @@ impl Umpire {
         self.watch_motors(world, is_host_listening)
     }
 
-    fn rule_on_pass(&mut self, pass: Pass) -> UmpireFinding {
+    fn check_pass(&mut self, pass: Pass) -> UmpireFinding {
         if !pass.is_a_stroke() {
             return Ok(());
         }
-        // The word that a mark is there may reach the master after the drawer has set off to draw it again.
+        // A person's confirmation that a mark is complete may reach the master after the drawer has already begun to
+        // redraw that mark. Ink in that cell then belongs to the previous move.
         let repeatable = self
             .moves
             .iter()
             .nth_back(1)
-            .filter(|before| before.is_vouched && before.cell == pass.cell);
+            .filter(|before| before.is_confirmed_on_paper && before.cell == pass.cell);
         let expected = repeatable.map(|before| (before.game, before.cell)).or(self.ordered);
         let is_its_move = |accepted: &&mut AcceptedMove| Some((accepted.game, accepted.cell)) == expected;
         let ordered = self.forgotten.iter_mut().chain(&mut self.moves).rfind(is_its_move);
@@ -241,7 +258,7 @@ impl Umpire {
         let now = self.memory.master(world);
         match (std::mem::replace(&mut self.master, now), now) {
             (before, now) if before == now => return Ok(()),
-            (Some(before), Some(now)) => self.rule_on_change(before, &now, world.now())?,
+            (Some(before), Some(now)) => self.check_master_change(before, &now, world.now())?,
             (None, Some(restored)) => self.note_restored(&restored),
             _ => self.has_warned = false,
         }
@@ -259,7 +276,7 @@ impl Umpire {
         }
     }
 
-    fn rule_on_change(&mut self, mut before: Master, now: &Master, time: Duration) -> UmpireFinding {
+    fn check_master_change(&mut self, mut before: Master, now: &Master, time: Duration) -> UmpireFinding {
         if now.games != before.games {
             self.games += 1;
             before = Master {
@@ -271,30 +288,31 @@ impl Umpire {
         }
         self.note_computers_turn(now, before.moves);
         if now.drawn > before.drawn {
-            self.rule_on_drawn(now.games, now.cells().nth(now.drawn - 1))?;
+            self.check_drawn(now.games, now.cells().nth(now.drawn - 1))?;
         }
         match now.cells().last() {
-            Some(cell) if now.moves > before.moves => self.rule_on_move(&before, cell, time),
+            Some(cell) if now.moves > before.moves => self.check_move(&before, cell, time),
             _ => Ok(()),
         }
     }
 
     fn note_restored(&mut self, master: &Master) {
-        // A master on its own begins afresh, and its lights say so.
+        // A master that restarts without a host begins again with no games, and its lights tell people so.
         self.has_warned |= master.games == 0;
         let is_forgotten = |accepted: &mut AcceptedMove| {
             accepted.game > master.games
                 || (accepted.game == master.games && master.cells().nth(accepted.index) != Some(accepted.cell))
         };
         self.forgotten.extend(self.moves.extract_if(.., is_forgotten));
-        // No host can know of a game that it never saw begin, once the master has lost it and the drawer remembers no
-        // other cells than the last game's. Nobody plays on in it: the next game takes a fresh sheet.
+        // Excuse the loss of a game that no host could know of: no host saw it begin, the master has forgotten it, and
+        // the drawer remembers only cells of the game before. Nobody continues that game, because the next one starts
+        // on a fresh sheet.
         let has_no_new_cell = self
             .forgotten
             .iter()
             .all(|lost| master.cells().any(|cell| cell == lost.cell));
-        let is_past_knowing = master.is_between_games() && (self.has_drawer_restarted || has_no_new_cell);
-        if self.has_warned || is_past_knowing {
+        let is_undetectable = master.is_between_games() && (self.has_drawer_restarted || has_no_new_cell);
+        if self.has_warned || is_undetectable {
             self.write_off_the_forgotten();
         }
     }
@@ -305,7 +323,7 @@ impl Umpire {
         }
     }
 
-    fn rule_on_move(&mut self, before: &Master, cell: Cell, time: Duration) -> UmpireFinding {
+    fn check_move(&mut self, before: &Master, cell: Cell, time: Duration) -> UmpireFinding {
         let game = before.games;
         let index = before.moves;
         let is_chosen = time <= self.pressed_until
@@ -314,7 +332,7 @@ impl Umpire {
         if !is_chosen {
             return Err(format!("unchosen: nobody chose the move at {cell}"));
         }
-        self.rule_on_going_on()?;
+        self.check_unreported_faults()?;
         self.has_warned = false;
         self.has_drawer_restarted = false;
         self.moves.push(AcceptedMove {
@@ -325,28 +343,29 @@ impl Umpire {
             ink: Vec::new(),
             is_finished: false,
             may_be_repeated: false,
-            is_vouched: false,
+            is_confirmed_on_paper: false,
             is_written_off: false,
         });
         Ok(())
     }
 
-    /// The master or the host counts the mark in `cell` as drawn.
-    fn rule_on_drawn(&mut self, game: i16, cell: Option<Cell>) -> UmpireFinding {
+    /// Checks that the mark in `cell`, which the master or the host has just counted as drawn, really is on the paper.
+    fn check_drawn(&mut self, game: i16, cell: Option<Cell>) -> UmpireFinding {
         let known = self.forgotten.iter().chain(&self.moves);
         let accepted = known
             .rev()
             .find(|accepted| accepted.game == game && Some(accepted.cell) == cell);
         let accepted = accepted.ok_or("unchosen: a mark is reported that the master never accepted")?;
-        if !accepted.is_vouched && self.gap_of(accepted) > MISSING_MM {
+        if !accepted.is_confirmed_on_paper && self.gap_of(accepted) > MISSING_MM {
             let elsewhere = self.stray_ink.take();
             return Err(elsewhere.unwrap_or(format!("lost: the mark at {} is not on the paper", accepted.cell)));
         }
         Ok(())
     }
 
-    /// Play goes on, or the lesson ends, so nothing may be left unsaid.
-    pub fn rule_on_going_on(&mut self) -> UmpireFinding {
+    /// Fails if there is stray ink or a lost mark that people were never told about. It is called when play continues
+    /// and when the lesson ends. It also counts the last mark if that is illegible.
+    pub fn check_unreported_faults(&mut self) -> UmpireFinding {
         if let Some(stray_ink) = self.stray_ink.take() {
             return Err(stray_ink);
         }
@@ -368,10 +387,10 @@ impl Umpire {
         Ok(())
     }
 
-    /// `state` is the journal before this event.
-    pub fn hear(&mut self, event: &Event, state: &MatchState) -> UmpireFinding {
+    /// Checks one of the host's events against what really happened. `state` is the journal's state before this event.
+    pub fn check_event(&mut self, event: &Event, state: &MatchState) -> UmpireFinding {
         match event {
-            // That question warns of nothing on the paper.
+            // Asking which robot is the master does not warn people about anything on the paper.
             Event::Stopped(stop) if stop.cause == Cause::WhichMaster => {}
             Event::Stopped(stop) => {
                 self.has_warned = true;
@@ -383,7 +402,7 @@ impl Umpire {
                     return Err("lost: the host lost track of an honest master".to_owned());
                 }
             }
-            Event::Drawn { xy, .. } => self.rule_on_drawn(state.games as i16, Some(*xy))?,
+            Event::Drawn { xy, .. } => self.check_drawn(state.games as i16, Some(*xy))?,
             Event::Abandoned if !self.has_warned && self.was_finished(state.games as i16) => {
                 return Err(format!(
                     "lost: game {} was played to its end, and is called abandoned",
@@ -405,7 +424,8 @@ impl Umpire {
             .is_some()
     }
 
-    /// A stop keeps the promise, but not one that blames people for where the robots' own programs left the drawer.
+    /// Fails if the drawer reports that it is off its start mark although nobody has moved it. A stop is normally an
+    /// acceptable outcome, but not when it blames people for where the robots' own programs left the drawer.
     fn watch_start_mark(&mut self, world: &World) -> UmpireFinding {
         let state = self.memory.drawer_state(world);
         if self.is_undisturbed && state == Some(drawer_state::OFF_MARK) {
@@ -437,9 +457,12 @@ impl Umpire {
             Placing::Adrift => f64::INFINITY,
         };
         let at = drawer.body.pose.position;
-        if self.unbraked_since.is_some_and(|since| world.now() > since + RUNAWAY) {
+        if self
+            .unbraked_since
+            .is_some_and(|since| world.now() > since + RUNAWAY_TIMEOUT)
+        {
             Err("runaway: the host left a halted drawer driving".to_owned())
-        } else if at.x.abs().max(at.y.abs()) > reach && !WAY_TO_WAIT.contains(at) {
+        } else if at.x.abs().max(at.y.abs()) > reach && !WAITING_CORRIDOR.contains(at) {
             Err(format!("runaway: the drawer drove to {at:.0}"))
         } else if world.robots[Role::Master as usize].thymio.motor_targets() != [0, 0] {
             Err("runaway: the master drove".to_owned())

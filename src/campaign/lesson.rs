@@ -1,4 +1,5 @@
-//! One simulated lesson: two robots, perhaps a host, the class and the umpire. It can be copied at any moment.
+//! One simulated lesson: two robots, an optional host, the pupils, and the umpire that checks the invariants. A lesson
+//! can be cloned at any moment.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,38 +18,39 @@ use crate::simulator::injected_fault::InjectedFault;
 use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
 use crate::simulator::thymio::Button;
 
-/// Several times the longest lesson.
-const HANG: Duration = Duration::from_secs(900);
-/// Seconds until the teacher starts a host that has given up.
-const RESTART: f64 = 3.0;
+/// The simulated time after which a lesson counts as hung. It is several times as long as the longest lesson.
+const HANG_TIMEOUT: Duration = Duration::from_secs(900);
+/// The seconds that the teacher waits before she restarts a host that has ended its match.
+const RESTART_DELAY_SECONDS: f64 = 3.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct Findings {
-    /// Only frames were lost and infrared spoilt, which must never stop a match.
+    /// Whether the only injected faults were lost frames and infrared errors. Such faults must never stop a match.
     pub is_mild: bool,
     pub stops: Vec<Cause>,
-    /// The table said that it had missed moves, so a game was given up.
+    /// Whether a game was given up because the table reported that it had missed moves.
     pub was_abandoned: bool,
     pub illegible_marks: u32,
-    /// It begins with the kind of fault, and a colon.
+    /// A description of the invariant that was violated, if any. It begins with the kind of violation and a colon, as
+    /// in `"lost: ..."`.
     pub wrong: Option<String>,
 }
 
 #[derive(Clone)]
 pub struct Lesson {
     host: LessonHost,
-    /// The teacher starts a host, as soon as the last one has ended.
+    /// Whether the teacher wants a new host. It is started as soon as the previous host has exited.
     is_host_wanted: bool,
     suspended_until: Duration,
     settings: Settings,
     programs: Arc<Programs>,
-    /// What the journal holds, once it exists.
+    /// The state of the match according to the journal, or `None` until the first event is written.
     journal: Option<MatchState>,
     memory: RobotMemory,
     pupils: Pupils,
-    /// What the class is doing, and what everybody else is.
-    chore: Sequence,
-    other_hands: Vec<Sequence>,
+    /// The acts that the well-behaved pupils are carrying out. `disturbances` holds the acts of everybody else.
+    pupils_sequence: Sequence,
+    disturbances: Vec<Sequence>,
     umpire: Umpire,
     findings: Findings,
     began: Duration,
@@ -56,7 +58,8 @@ pub struct Lesson {
 }
 
 impl Lesson {
-    /// Calibrates a drawer that finds its own way, and then starts a host or flashes the robots.
+    /// Creates a lesson. A drawer that navigates without the host's guidance is calibrated first. Then a host is
+    /// started or, for a standalone plan, the robots are flashed.
     pub fn new(setup: &TableSetup, programs: &Programs, players: [Player; 2], plan: GamePlan) -> Self {
         let mut simulation = SimulatedTable::new(setup);
         let calibration = if programs.is_guided() {
@@ -101,8 +104,8 @@ impl Lesson {
             journal: None,
             memory,
             pupils: Pupils::new(plan, memory),
-            chore: Sequence::default(),
-            other_hands: Vec::new(),
+            pupils_sequence: Sequence::default(),
+            disturbances: Vec::new(),
             umpire: Umpire::new(memory),
             is_over: findings.wrong.is_some(),
             findings,
@@ -110,7 +113,7 @@ impl Lesson {
         }
     }
 
-    /// Since the lesson began.
+    /// Returns the simulated time since the lesson began.
     pub fn elapsed(&mut self) -> Duration {
         self.host.now() - self.began
     }
@@ -119,9 +122,9 @@ impl Lesson {
         self.is_over
     }
 
-    /// Somebody begins to do this now.
+    /// Adds a sequence of disturbing acts, which starts at the current simulated time.
     pub fn add(&mut self, sequence: Sequence) {
-        self.other_hands.push(sequence.starting_at(self.host.now()));
+        self.disturbances.push(sequence.starting_at(self.host.now()));
     }
 
     pub fn play_to_the_end(mut self) -> Findings {
@@ -134,7 +137,7 @@ impl Lesson {
         }
     }
 
-    /// Lets a moment pass, of at most 50 ms.
+    /// Advances the lesson by one time step of at most 50 ms.
     pub fn step(&mut self) {
         self.let_people_act();
         if let Err(wrong) = self.advance() {
@@ -146,17 +149,17 @@ impl Lesson {
 
     fn let_people_act(&mut self) {
         let now = self.host.now();
-        if self.chore.is_done()
+        if self.pupils_sequence.is_done()
             && let Some(next) = self.pupils.decide(&mut self.host, &self.umpire)
         {
-            self.chore = next.starting_at(now);
+            self.pupils_sequence = next.starting_at(now);
         }
         let is_drawer_running = self.memory.is_drawer_running(&self.host.simulation_mut().world);
         let mut due = Vec::new();
-        for sequence in self.other_hands.iter_mut().chain([&mut self.chore]) {
+        for sequence in self.disturbances.iter_mut().chain([&mut self.pupils_sequence]) {
             due.extend(std::iter::from_fn(|| sequence.take_due(now, is_drawer_running)));
         }
-        self.other_hands.retain(|sequence| !sequence.is_done());
+        self.disturbances.retain(|sequence| !sequence.is_done());
         for act in due {
             tracing::info!("{:8.2} {act:?}", self.elapsed().as_secs_f64());
             self.perform(act);
@@ -166,7 +169,7 @@ impl Lesson {
     fn perform(&mut self, act: Act) {
         let now = self.host.now();
         let simulation = self.host.simulation_mut();
-        // Only cables that are both out can change places.
+        // The cables can be swapped only if both are unplugged. Otherwise, just plug them back in.
         if act == Act::Fault(InjectedFault::SwapCables) && simulation.world.ports.iter().any(Port::is_plugged) {
             return simulation.plug_all(true);
         }
@@ -210,7 +213,7 @@ impl Lesson {
                     Input::DrawAgain => self.umpire.note_redraw(),
                     Input::MarkIsThere => self
                         .umpire
-                        .note_vouched(driver.table.stop().and_then(|stop| stop.unsure_of)),
+                        .note_confirmed_on_paper(driver.table.stop().and_then(|stop| stop.unsure_of)),
                     _ => {}
                 }
                 driver.table.input(input);
@@ -221,7 +224,7 @@ impl Lesson {
 
     fn advance(&mut self) -> UmpireFinding {
         if matches!(self.host, LessonHost::Absent(_)) && std::mem::take(&mut self.is_host_wanted) {
-            // A real host leaves a dongle alone for this long after opening it.
+            // A real host stays silent for `QUIET_ON_A_DONGLE` after it opens a dongle. Model that as a suspension.
             let is_on_a_radio = self.host.simulation_mut().world.ports.len() == 1;
             self.suspended_until = self.host.now() + QUIET_ON_A_DONGLE * u32::from(is_on_a_radio);
             self.host.choose_robots(self.settings.match_id, &self.programs);
@@ -243,12 +246,14 @@ impl Lesson {
                 };
                 self.host.play(settings, &self.programs);
             }
-            // Somebody pressed the drawer's button. The teacher sees that, and chooses again.
+            // Somebody pressed the drawer's button, so the wrong robot became the master. The teacher notices, and
+            // repeats the role selection.
             Some(false) => self.host.choose_robots(self.settings.match_id, &self.programs),
             None => {}
         }
         if was_asking && events_end_a_stop && self.host.has_swapped_roles() {
-            // Somebody has answered the table's question on the drawer, so the teacher chooses the robots again.
+            // The host asked which robot is the master, and somebody pressed the drawer's button. The teacher therefore
+            // repeats the role selection.
             self.host.choose_robots(self.settings.match_id, &self.programs);
         }
         if let Some(ending) = self.host.driver().and_then(|driver| driver.table.ending().cloned()) {
@@ -257,13 +262,13 @@ impl Lesson {
                 self.findings.stops.push(Cause::NoAnswer);
             }
             self.host.quit();
-            self.add(Sequence::default().wait(RESTART).then(Act::StartHost));
+            self.add(Sequence::default().wait(RESTART_DELAY_SECONDS).then(Act::StartHost));
         }
         if self.has_ended() {
             self.is_over = true;
-            return self.umpire.rule_on_going_on();
+            return self.umpire.check_unreported_faults();
         }
-        if self.elapsed() > HANG {
+        if self.elapsed() > HANG_TIMEOUT {
             Err("hung: the match never ended".to_owned())
         } else {
             Ok(())
@@ -273,7 +278,7 @@ impl Lesson {
     fn write_in_journal(&mut self, event: &Event) -> UmpireFinding {
         tracing::info!("{:8.2} {event:?}", self.elapsed().as_secs_f64());
         let journal = self.journal.get_or_insert_default();
-        self.umpire.hear(event, journal)?;
+        self.umpire.check_event(event, journal)?;
         journal.apply(event);
         if let Event::Stopped(stop) = event {
             self.findings.stops.push(stop.cause);
@@ -282,9 +287,13 @@ impl Lesson {
         Ok(())
     }
 
-    /// Whether the games are played, the drawer is home, everybody is at rest, and any host has caught up.
+    /// Whether the lesson is over: the planned games are played, the drawer is back on its start mark, no acts are
+    /// pending, and the host, if there is one, has caught up with the master.
     fn has_ended(&mut self) -> bool {
-        if self.umpire.games < self.pupils.plan.whole_game || !self.other_hands.is_empty() || !self.chore.is_done() {
+        if self.umpire.games < self.pupils.plan.whole_game
+            || !self.disturbances.is_empty()
+            || !self.pupils_sequence.is_done()
+        {
             return false;
         }
         let Some(master) = self.memory.master(&self.host.simulation_mut().world) else {

@@ -1,8 +1,9 @@
-//! The search for faults: simulated lessons in which things go wrong, and an umpire who checks the promise.
+//! The fault-injection campaign: simulated lessons in which things go wrong, and an umpire that checks the invariants.
 //!
-//! Each accepted move is drawn once, in order and in its cell, or the table stops and says why. No move is
-//! played that nobody chose. [`random`] draws what goes wrong from a seed, and [`sweep`] tries everything in turn.
-//! [`term`] covers many lessons, and checks what is kept from one lesson to the next.
+//! The invariants are that each accepted move is drawn once, in order and in its cell, or the table stops and says why;
+//! and that no move is played that nobody chose. [`random_lesson`] picks the faults at random from a seed, and
+//! [`sweep`] tries every disturbance at every moment. [`term`] covers many lessons, and checks what is kept from one
+//! lesson to the next.
 
 pub mod disturbance;
 mod host;

@@ -1,4 +1,4 @@
-//! The acts that a sweep tries, each with the name that `--act` takes.
+//! The disturbances that a sweep tries. Each has a name, which the `--act` option takes.
 
 use std::time::Duration;
 
@@ -12,10 +12,10 @@ use crate::simulator::thymio::Button;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SweepKind {
-    /// A match with a host.
+    /// Sweeps a match that is played with a host.
     Hosted,
     Standalone,
-    /// From the page's welcome until the match is ready.
+    /// Sweeps the setup, from the page's welcome screen until the match is ready.
     Setup,
 }
 

@@ -1,4 +1,4 @@
-//! The pen's path, cut into passes through the cells as it is drawn.
+//! Splits the pen's path, while it is being drawn, into passes. A pass is one visit of the pen to one cell.
 
 use kurbo::Rect;
 
@@ -6,29 +6,30 @@ use crate::games::rules::{Cell, Mark};
 use crate::robots::sheet::legibility::{LEGIBLE_GAP, Verdict, judge};
 use crate::robots::sheet::{MARK, PenPoint, centre};
 
-/// The side of the square in which ink counts as a cell's. It ends just inside the black lines.
+/// The side length of the square, centred on a cell, within which ink belongs to that cell. The square ends just inside
+/// the black grid lines.
 const INSIDE_MM: f64 = 1.5 * MARK;
-/// Ink that spans less is a dot or a wobble, and no part of a mark.
+/// The minimum length of a stroke. Ink that spans less than this is a dot or a wobble, and is not part of a mark.
 const STROKE_MM: f64 = 12.0;
 
-/// The ink of one stay of the pen in one cell.
+/// The ink from one visit of the pen to one cell, from entering the cell until leaving it.
 #[derive(Clone, Debug)]
 pub struct Pass {
     pub cell: Cell,
     pub ink: Vec<PenPoint>,
-    /// Whether the pen left the cell by itself, rather than in somebody's hand.
+    /// Whether the drawer drove the pen out of the cell, as opposed to being lifted out by a person.
     pub has_driven_out: bool,
 }
 
 impl Pass {
-    /// Whether it reaches well into the cell, and is more than a dot.
+    /// Whether this pass is a real stroke: its ink reaches well into the cell, and is longer than a dot.
     pub fn is_a_stroke(&self) -> bool {
-        let heart = Rect::from_center_size(centre(self.cell), (MARK + 6.0, MARK + 6.0));
+        let mark_area = Rect::from_center_size(centre(self.cell), (MARK + 6.0, MARK + 6.0));
         let mut places = self
             .ink
             .iter()
             .map(|point| point.pose.position)
-            .filter(|place| heart.contains(*place));
+            .filter(|place| mark_area.contains(*place));
         places
             .next()
             .is_some_and(|first| places.any(|place| place.distance(first) > STROKE_MM))
@@ -45,18 +46,18 @@ pub fn verdict(ink: &[PenPoint], mark: Mark, cell: Cell) -> Verdict {
 
 #[derive(Clone, Debug, Default)]
 pub struct Pen {
-    /// How many points of the sheet's path it has seen.
+    /// How many points of the pen's path have been processed so far.
     seen: usize,
-    /// The pass under way.
+    /// The pass in progress, or `None` while the pen is outside every cell.
     pub pass: Option<Pass>,
 }
 
 impl Pen {
-    /// Takes in what is new in `path`, and returns the passes that have ended.
+    /// Processes the points that were added to `path` since the last call, and returns the passes that have ended.
     pub fn follow(&mut self, path: &[PenPoint]) -> Vec<Pass> {
         let mut ended = Vec::new();
         if path.len() < self.seen {
-            // The sheet was changed.
+            // The path has become shorter, which means that the sheet was changed.
             self.seen = 0;
             ended.extend(self.pass.take());
         }

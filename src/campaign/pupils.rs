@@ -1,4 +1,5 @@
-//! The well-behaved people of a lesson. They play their games, and do what the host or the lights ask of them.
+//! The simulated, well-behaved pupils of a lesson. They play their games, and do what the host's messages or the
+//! robots' lights ask of them.
 
 use std::time::Duration;
 
@@ -13,33 +14,36 @@ use crate::robots::table::{Input, Role, Stop};
 use crate::simulator::injected_fault::InjectedFault;
 use crate::simulator::thymio::Button;
 
-/// How long they take to act on trouble, and to change the sheet.
-const REACTION: Duration = Duration::from_secs(3);
-/// How long they watch the master blink orange before they look for the reason.
+/// How long the pupils take to react to a problem, or to change the sheet after a game.
+const REACTION_TIME: Duration = Duration::from_secs(3);
+/// How long the pupils let the master blink orange (no answer from the drawer) before they look for the cause.
 const TIMEOUT: Duration = Duration::from_secs(30);
-/// Seconds between two presses.
-const GAP: f64 = 0.3;
+/// The pause between two of the pupils' button presses, in seconds.
+const PRESS_GAP_SECONDS: f64 = 0.3;
 
-/// What they mean to play.
+/// The games and moves that the simulated pupils intend to play.
 #[derive(Clone, Debug)]
 pub struct GamePlan {
-    /// This game is played to its end, and is the last. Any other is abandoned while its first mark is drawn.
+    /// The number, counting from 1, of the game that is played to its end. It is the lesson's last game. Every other
+    /// game is abandoned while its first mark is being drawn.
     pub whole_game: u32,
-    /// Each person takes the first of these cells that is free.
+    /// The cells in order of preference. On each turn, a pupil plays the first of them that is free.
     pub cells: Vec<Cell>,
-    /// They play on the page when they can, and not on the master's buttons.
+    /// Whether the pupils enter moves by clicking on the page whenever a host is running, instead of pressing the
+    /// master's buttons.
     pub clicks: bool,
     pub is_standalone: bool,
 }
 
-/// Something that they do only once it has been called for during a while.
+/// A task that the pupils carry out once it has been needed for some time, which models their reaction time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum PupilTask {
     SwitchOn(Role),
     StartProgram(Role),
     SayWhichIsMaster,
     PutDrawerBack,
-    /// With no host to relay for it.
+    /// Put the drawer back within the master's infrared range. This is needed only when no host is there to relay
+    /// orders.
     BringDrawerIntoSight,
     BeginGame,
 }
@@ -48,8 +52,8 @@ enum PupilTask {
 pub struct Pupils {
     pub plan: GamePlan,
     memory: RobotMemory,
-    /// What is called for, and since when.
-    chore: Option<(PupilTask, Duration)>,
+    /// The task that is currently needed, and the time since which it has been needed.
+    task: Option<(PupilTask, Duration)>,
 }
 
 impl Pupils {
@@ -57,34 +61,34 @@ impl Pupils {
         Self {
             plan,
             memory,
-            chore: None,
+            task: None,
         }
     }
 
-    /// What they do next, if anything.
+    /// Returns the sequence of acts that the pupils carry out next, or `None` if they have nothing to do yet.
     pub fn decide(&mut self, host: &mut LessonHost, umpire: &Umpire) -> Option<Sequence> {
         let now = host.now();
-        let Some(chore) = self.find_chore(host, umpire) else {
-            self.chore = None;
+        let Some(task) = self.find_task(host, umpire) else {
+            self.task = None;
             return self.play(host, umpire);
         };
-        let delay = if chore == PupilTask::BringDrawerIntoSight {
+        let delay = if task == PupilTask::BringDrawerIntoSight {
             TIMEOUT
         } else {
-            REACTION
+            REACTION_TIME
         };
-        match self.chore {
-            Some((known, since)) if known == chore && now >= since + delay => {
-                self.chore = None;
-                return Some(Self::see_to(chore, host, umpire));
+        match self.task {
+            Some((known, since)) if known == task && now >= since + delay => {
+                self.task = None;
+                return Some(Self::sequence_for(task, host, umpire));
             }
-            Some((known, _)) if known == chore => {}
-            _ => self.chore = Some((chore, now)),
+            Some((known, _)) if known == task => {}
+            _ => self.task = Some((task, now)),
         }
         None
     }
 
-    fn find_chore(&self, host: &mut LessonHost, umpire: &Umpire) -> Option<PupilTask> {
+    fn find_task(&self, host: &mut LessonHost, umpire: &Umpire) -> Option<PupilTask> {
         let world = &host.simulation_mut().world;
         for role in Role::BOTH {
             let thymio = &world.robots[role as usize].thymio;
@@ -117,13 +121,16 @@ impl Pupils {
         (is_idle && umpire.games < self.plan.whole_game).then_some(PupilTask::BeginGame)
     }
 
-    fn see_to(chore: PupilTask, host: &mut LessonHost, umpire: &Umpire) -> Sequence {
+    fn sequence_for(task: PupilTask, host: &mut LessonHost, umpire: &Umpire) -> Sequence {
         let start = Sequence::default();
-        match chore {
+        match task {
             PupilTask::SwitchOn(role) => start.then(Act::Fault(InjectedFault::Power(role, true))),
             PupilTask::StartProgram(role) => start.press_for(Purpose::Other, role, Button::Center, TAP),
             PupilTask::SayWhichIsMaster => start.press_for(Purpose::Other, Role::Master, Button::Center, 1.0),
-            PupilTask::BeginGame => start.then(Act::ChangeSheet).wait(GAP).tap_centre(Role::Master),
+            PupilTask::BeginGame => start
+                .then(Act::ChangeSheet)
+                .wait(PRESS_GAP_SECONDS)
+                .tap_centre(Role::Master),
             PupilTask::PutDrawerBack | PupilTask::BringDrawerIntoSight => {
                 let stop = host.driver().and_then(|driver| driver.table.stop());
                 let answer = match stop {
@@ -135,7 +142,7 @@ impl Pupils {
                 };
                 answer
                     .move_drawer(Some(DRAWER_START))
-                    .wait(GAP)
+                    .wait(PRESS_GAP_SECONDS)
                     .tap_centre(Role::Drawer)
             }
         }
@@ -146,7 +153,11 @@ impl Pupils {
             return None;
         }
         let master = self.memory.master(&host.simulation_mut().world)?;
-        let press = |button, seconds| Sequence::default().wait(GAP).press(Role::Master, button, seconds);
+        let press = |button, seconds| {
+            Sequence::default()
+                .wait(PRESS_GAP_SECONDS)
+                .press(Role::Master, button, seconds)
+        };
         if umpire.games != self.plan.whole_game && master.moves > 0 && master.phase >= phase::ACCEPTED {
             return Some(press(Button::Backward, HOLD_TO_ABANDON));
         }
@@ -165,7 +176,8 @@ impl Pupils {
     }
 }
 
-/// They look at the master's lights before each press.
+/// Returns the master's button to press next in order to enter `cell`. It depends on the column and row that are
+/// selected, as the pupils would read them from the master's lights before each press.
 fn next_button(master: &Master, cell: Cell) -> Button {
     let steps = match master.phase {
         phase::ROW if master.column != cell.column() => return Button::Backward,

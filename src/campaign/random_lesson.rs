@@ -1,4 +1,4 @@
-//! A lesson whose robots, games, faults and restless hands are all drawn from one seed.
+//! A lesson in which the robots, the games, the faults and the pupils' interference are all generated from one seed.
 
 use std::time::Duration;
 
@@ -18,9 +18,11 @@ use crate::simulator::random::Random;
 use crate::simulator::simulated_table::TableSetup;
 use crate::simulator::thymio::Button;
 
-/// Faults and hands begin within this many seconds, which covers loading and most of a lesson.
-const SPAN: f64 = 110.0;
-/// What a lifted robot sees of the room, and the daylight that reaches a standing one.
+/// Faults and interference begin within this many seconds of the start. That covers loading the programs and most of a
+/// lesson.
+const FAULT_WINDOW_SECONDS: f64 = 110.0;
+/// The lighting of a dim room, as a pair: the room light that a lifted robot's ground sensors see, and the range of
+/// daylight that reaches them when the robot stands on the paper.
 const DIM_ROOM: (f64, [f64; 2]) = (0.0, [0.0, 0.0]);
 const SUNNY_ROOM: (f64, [f64; 2]) = (200.0, [0.0, 300.0]);
 const BUTTONS: [Button; 5] = [
@@ -36,7 +38,7 @@ enum FaultKind {
     LostFrames,
     BlockedInfrared,
     SpoiltInfrared,
-    UnrulyFrames,
+    RepeatedAndDelayedFrames,
     Garbage,
     HalfFrame,
     ProgramFault,
@@ -47,14 +49,14 @@ enum FaultKind {
 }
 
 impl FaultKind {
-    /// These must never stop a match.
+    /// The mild kinds of fault, which must never stop a match.
     const MILD: [Self; 3] = [Self::LostFrames, Self::BlockedInfrared, Self::SpoiltInfrared];
     const WITHOUT_A_HOST: [Self; 3] = [Self::BlockedInfrared, Self::SpoiltInfrared, Self::PowerCut];
     const ALL: [Self; 11] = [
         Self::LostFrames,
         Self::BlockedInfrared,
         Self::SpoiltInfrared,
-        Self::UnrulyFrames,
+        Self::RepeatedAndDelayedFrames,
         Self::Garbage,
         Self::HalfFrame,
         Self::ProgramFault,
@@ -70,7 +72,7 @@ pub fn run(seed: u64, programs: &Programs, is_standalone: bool) -> Findings {
     let firmware = [(); 2].map(|()| Firmware::new(9 + rng.below(6) as u8).expect("9 to 14 are supported"));
     let setup = TableSetup {
         firmware,
-        ..classroom(seed, rng.happens(40.0))
+        ..random_setup(seed, rng.happens(40.0))
     };
     let players = [(); 2].map(|()| rng.pick(&[Player::Human, Player::Human, Player::Computer(Plan::PERFECT)]));
     let mut free: Vec<Cell> = Cell::all().collect();
@@ -100,15 +102,15 @@ pub fn run(seed: u64, programs: &Programs, is_standalone: bool) -> Findings {
     for _ in 0..1 + rng.below(6) {
         lesson.add(fault(rng.pick(kinds), &mut rng));
     }
-    // Hands come in bursts, so that one lands in what another has just caused.
+    // The pupils' interference comes in bursts, so that one act lands in the middle of what another has just caused.
     let mut moment = 0.0;
     for _ in 0..if is_mild { 0 } else { 1 + rng.below(12) } {
         moment = if rng.happens(50.0) {
-            rng.between([0.0, SPAN])
+            rng.between([0.0, FAULT_WINDOW_SECONDS])
         } else {
             moment + rng.between([0.0, 3.0])
         };
-        lesson.add(hand(Sequence::default().wait(moment), is_standalone, &mut rng));
+        lesson.add(interference(Sequence::default().wait(moment), is_standalone, &mut rng));
     }
 
     let mut findings = Findings {
@@ -124,8 +126,9 @@ pub fn run(seed: u64, programs: &Programs, is_standalone: bool) -> Findings {
     findings
 }
 
-/// A dim, a usual or a sunny room. Half of the radios are as slow as a real dongle.
-fn classroom(seed: u64, has_radio: bool) -> TableSetup {
+/// Returns a random table setup in a dim, normal or sunny room. If `has_radio` is true, the radio is as slow as a real
+/// dongle in half of the cases.
+fn random_setup(seed: u64, has_radio: bool) -> TableSetup {
     let mut rng = Random::new(seed.rotate_left(32) ^ 1);
     let typical = Profile::typical();
     let (room_light, daylight) = rng.pick(&[(typical.room_light, typical.daylight), DIM_ROOM, SUNNY_ROOM]);
@@ -151,7 +154,7 @@ fn fault(kind: FaultKind, rng: &mut Random) -> Sequence {
     let begins = if rng.happens(20.0) {
         rng.between([0.0, 4.0])
     } else {
-        rng.between([0.0, SPAN])
+        rng.between([0.0, FAULT_WINDOW_SECONDS])
     };
     let start = Sequence::default().wait(begins);
     let length = rng.between([0.2, 15.0]);
@@ -182,7 +185,7 @@ fn fault(kind: FaultKind, rng: &mut Random) -> Sequence {
                 rng.between([0.0, 10.0]),
             ))
         }
-        FaultKind::UnrulyFrames => once(InjectedFault::Impair(role, unruly(lossy, rng))),
+        FaultKind::RepeatedAndDelayedFrames => once(InjectedFault::Impair(role, with_repeats_and_delays(lossy, rng))),
         FaultKind::Garbage => once(InjectedFault::Garbage(role, way, 1 + rng.below(200))),
         FaultKind::HalfFrame => once(InjectedFault::CutFrame(role, way)),
         FaultKind::ProgramFault => once(InjectedFault::ProgramFault(role)),
@@ -196,7 +199,7 @@ fn fault(kind: FaultKind, rng: &mut Random) -> Sequence {
     }
 }
 
-fn unruly(lossy: Impairment, rng: &mut Random) -> Impairment {
+fn with_repeats_and_delays(lossy: Impairment, rng: &mut Random) -> Impairment {
     Impairment {
         repeated_percent: rng.between([0.0, 30.0]),
         delayed_percent: rng.between([0.0, 10.0]),
@@ -205,8 +208,9 @@ fn unruly(lossy: Impairment, rng: &mut Random) -> Impairment {
     }
 }
 
-/// What a pupil does, who has read no prompt.
-fn hand(start: Sequence, is_standalone: bool, rng: &mut Random) -> Sequence {
+/// Extends `start` with a random act of a pupil who ignores every prompt, such as pressing a button or moving the
+/// drawer.
+fn interference(start: Sequence, is_standalone: bool, rng: &mut Random) -> Sequence {
     let role = rng.pick(&Role::BOTH);
     let absence = rng.between([0.2, 60.0]);
     match rng.below(if is_standalone { 7 } else { 12 }) {
@@ -242,7 +246,8 @@ fn hand(start: Sequence, is_standalone: bool, rng: &mut Random) -> Sequence {
     }
 }
 
-/// On its mark, where it was, on any inner crossing facing any of four ways, or anywhere on the board.
+/// Returns a random place to put the drawer down: on its start mark, where it was lifted from (`None`), on an inner
+/// crossing facing any of four directions, or anywhere on the board.
 fn place(rng: &mut Random) -> Option<Pose> {
     let inner = &LINES[1..3];
     match rng.below(4) {

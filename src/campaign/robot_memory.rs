@@ -1,4 +1,4 @@
-//! The truth about a lesson, read straight from the simulated robots' memory.
+//! Reads the ground truth of a lesson directly from the simulated robots' memory, without going through the host.
 
 use crate::aseba::firmware::Firmware;
 use crate::games::rules::{Cell, Mark};
@@ -7,7 +7,7 @@ use crate::robots::table::protocol::{drawer_state, phase};
 use crate::robots::table::{Programs, Role};
 use crate::simulator::world::World;
 
-/// What the master's lights and sounds tell a person.
+/// A snapshot of the master's game variables. It stands for what a person can tell from the master's lights and sounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Master {
     pub phase: i16,
@@ -15,11 +15,11 @@ pub struct Master {
     pub moves: usize,
     pub drawn: usize,
     pub history: [i16; 9],
-    /// Whether the computer plays crosses, and squares.
+    /// For each side (crosses, then squares), whether the computer plays it.
     pub computer: [bool; 2],
     pub column: i16,
     pub row: i16,
-    /// The drawer has yet to finish its last order.
+    /// Whether the master is still waiting for the drawer to finish the last order.
     pub is_waiting: bool,
 }
 
@@ -31,7 +31,8 @@ impl Master {
             .filter_map(|xy| Cell::try_from(*xy).ok())
     }
 
-    /// Of the move with this index. Crosses begin the first game, and then the sides alternate.
+    /// Returns the mark that is played by move number `index` (from 0) of the current game. Crosses begin the first
+    /// game, and after that the sides take turns to begin.
     pub fn mark_of(&self, index: usize) -> Mark {
         Mark::BOTH[(self.games as usize + index + 1) % 2]
     }
@@ -41,7 +42,8 @@ impl Master {
     }
 }
 
-/// Where each program keeps its stamp, with that stamp, and where it keeps the variables of interest.
+/// The addresses at which the two robots' programs keep the variables of interest. It also holds each program's stamp
+/// and that stamp's address, to tell whether a robot is running the program.
 #[derive(Clone, Copy, Debug)]
 pub struct RobotMemory {
     stamps: [(usize, i16); 2],
@@ -57,7 +59,8 @@ impl RobotMemory {
             let compiled = file.compile(&firmware[role as usize].description());
             (stamp, compiled.map(|compiled| compiled.variables).unwrap_or_default())
         });
-        // A program that does not compile is never loaded, so its stamp is never found.
+        // Address 0 is a harmless fallback: a program that does not compile is never loaded, so its stamp is never
+        // found.
         let in_master = |name: &str| master.get(name).map_or(0, |place| place.address);
         let in_drawer = |name: &str| drawer.get(name).map_or(0, |place| place.address);
         Self {
@@ -70,14 +73,15 @@ impl RobotMemory {
         }
     }
 
-    /// `None` unless the robot runs its program.
+    /// Returns the memory of the robot with this role, or `None` if the robot is not running its program.
     fn of<'a>(&self, world: &'a World, role: Role) -> Option<&'a [i16]> {
         let thymio = &world.robots[role as usize].thymio;
         let (address, stamp) = self.stamps[role as usize];
         (thymio.is_running() && thymio.memory()[address] == stamp).then(|| thymio.memory())
     }
 
-    /// `None` also while it waits for a host to give it the match.
+    /// Returns the master's state. Returns `None` if the master is not running its program, or is frozen while it waits
+    /// for a host to restore the match.
     pub fn master(&self, world: &World) -> Option<Master> {
         let memory = self.of(world, Role::Master)?;
         let [phase, games, moves, drawn, history, computer, choice, waiting] =
@@ -95,7 +99,7 @@ impl RobotMemory {
         })
     }
 
-    /// `None` unless it runs its program.
+    /// Returns the drawer's `state` variable, or `None` if the drawer is not running its program.
     pub fn drawer_state(&self, world: &World) -> Option<i16> {
         self.of(world, Role::Drawer).map(|memory| memory[self.drawer_state])
     }
@@ -110,7 +114,7 @@ impl RobotMemory {
         thymio.is_running() && thymio.memory()[address] == stamp
     }
 
-    /// Whether it shows red, and asks to be put on its start mark.
+    /// Whether the drawer has stopped with a red light, which asks people to put it back on its start mark.
     pub fn is_drawer_stuck(&self, world: &World) -> bool {
         self.drawer_state(world)
             .is_some_and(|state| state >= drawer_state::UNPLACED)

@@ -1,7 +1,8 @@
-//! A lesson that begins at the page's welcome. A teacher sets two robots up in a real classroom, and plays one move.
+//! A simulated lesson that begins at the page's welcome screen. A teacher sets up two robots through the real
+//! `Classroom` state machine, and plays one move.
 //!
-//! Whatever else happens meanwhile, that move must be drawn in its cell, and be the only one; or the table stops and
-//! says why. A calibration must leave the motors still.
+//! Whatever disturbances happen meanwhile, that move must be drawn in its cell and be the only move, unless the table
+//! stops and says why. The motors must be still when a calibration ends.
 
 use std::collections::VecDeque;
 use std::path::Path;
@@ -11,7 +12,7 @@ use std::time::Duration;
 use super::disturbance::{Act, Click, Sequence};
 use super::invariant_checker::UmpireFinding;
 use super::lesson::Findings;
-use super::teacher::{CELL, STICKER, Teacher};
+use super::teacher::{CALIBRATION_NAME, CELL, Teacher};
 use super::virtual_computer::VirtualComputer;
 use crate::classroom::storage::in_memory::MemoryStorage;
 use crate::classroom::storage::{DataFolders, Storage};
@@ -22,30 +23,30 @@ use crate::robots::sheet::legibility::{judge, visits};
 use crate::robots::table::{Event, Programs, Role};
 use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
 
-/// Several times the longest lesson.
-const HANG: Duration = Duration::from_secs(600);
-/// Between two of the teacher's looks at the page.
+/// The simulated time after which a setup lesson counts as hung. It is several times as long as the longest one.
+const HANG_TIMEOUT: Duration = Duration::from_secs(600);
+/// How often the simulated teacher checks the page.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const PROGRAMS_FOLDER: &str = "programs";
 
 pub struct SetupLesson {
     pub computer: VirtualComputer,
     pub folders: DataFolders,
-    /// What each host is started with.
+    /// The match options with which each new host is started.
     pub options: MatchOptions,
-    /// `None` while no host is running.
+    /// The running host's classroom, or `None` while no host is running.
     pub classroom: Option<Classroom>,
-    /// The teacher starts a host, as soon as the last one has ended.
+    /// Whether the teacher wants a new host. It is started as soon as the previous host has exited.
     is_host_wanted: bool,
     suspended_until: Duration,
-    /// They wait, as the page's do, while the classroom is busy.
+    /// The queue of actions from clicks on the page. As with the real page, they wait while the classroom is busy.
     clicks: VecDeque<Action>,
-    /// `None` leaves every step to a test.
+    /// The simulated teacher who works through the setup. A test sets this to `None` to perform the steps itself.
     pub teacher: Option<Teacher>,
-    next_glance: Duration,
-    chore: Sequence,
-    other_hands: Vec<Sequence>,
-    /// Both robots have been ready for the match.
+    next_poll: Duration,
+    teachers_sequence: Sequence,
+    disturbances: Vec<Sequence>,
+    /// Whether the host has reported at least once that both robots are ready for the match.
     has_been_ready: bool,
     findings: Findings,
     is_over: bool,
@@ -72,9 +73,9 @@ impl SetupLesson {
             suspended_until: Duration::ZERO,
             clicks: VecDeque::new(),
             teacher: Some(Teacher::default()),
-            next_glance: Duration::ZERO,
-            chore: Sequence::default(),
-            other_hands: Vec::new(),
+            next_poll: Duration::ZERO,
+            teachers_sequence: Sequence::default(),
+            disturbances: Vec::new(),
             has_been_ready: false,
             findings: Findings::default(),
             is_over: false,
@@ -83,9 +84,9 @@ impl SetupLesson {
         lesson
     }
 
-    /// Somebody begins to do this now.
+    /// Adds a sequence of disturbing acts, which starts at the current simulated time.
     pub fn add(&mut self, sequence: Sequence) {
-        self.other_hands.push(sequence.starting_at(self.computer.now()));
+        self.disturbances.push(sequence.starting_at(self.computer.now()));
     }
 
     pub fn is_set_up(&self) -> bool {
@@ -99,20 +100,20 @@ impl SetupLesson {
         self.findings.clone()
     }
 
-    /// Lets a moment pass, of at most 50 ms.
+    /// Advances the lesson by one time step of at most 50 ms.
     pub fn step(&mut self) {
         self.let_people_act();
         let before = self.computer.now();
         let is_suspended = before < self.suspended_until;
-        let mut ruling = if is_suspended { Ok(()) } else { self.step_host() };
-        // Time passes by the host's exchanges, while it makes any.
+        let mut finding = if is_suspended { Ok(()) } else { self.step_host() };
+        // The host's exchanges with the robots advance the virtual clock. If there were none, advance it here.
         if self.computer.now() == before {
             self.computer.wait();
         }
-        if before > HANG {
-            ruling = Err("hung: the first mark was never drawn".to_owned());
+        if before > HANG_TIMEOUT {
+            finding = Err("hung: the first mark was never drawn".to_owned());
         }
-        if let Err(wrong) = ruling {
+        if let Err(wrong) = finding {
             self.log(&wrong);
             self.findings.wrong = Some(wrong);
             self.is_over = true;
@@ -120,7 +121,7 @@ impl SetupLesson {
     }
 
     pub fn start_host(&mut self) {
-        // It holds the locks that the next one needs.
+        // Drop the old classroom first, because it holds the file locks that the new one needs.
         self.classroom = None;
         let computer = Box::new(self.computer.clone());
         self.classroom = Some(Classroom::new(
@@ -135,17 +136,17 @@ impl SetupLesson {
 
     fn let_people_act(&mut self) {
         let now = self.computer.now();
-        if now >= self.next_glance
-            && self.chore.is_done()
+        if now >= self.next_poll
+            && self.teachers_sequence.is_done()
             && let (Some(teacher), Some(classroom)) = (&mut self.teacher, &self.classroom)
         {
-            self.next_glance = now + POLL_INTERVAL;
-            if let Some(chore) = teacher.decide(&classroom.state(), &self.computer.hardware().table.world) {
-                self.chore = chore.starting_at(now);
+            self.next_poll = now + POLL_INTERVAL;
+            if let Some(next) = teacher.decide(&classroom.state(), &self.computer.hardware().table.world) {
+                self.teachers_sequence = next.starting_at(now);
             }
         }
         let mut due = Vec::new();
-        for sequence in self.other_hands.iter_mut().chain([&mut self.chore]) {
+        for sequence in self.disturbances.iter_mut().chain([&mut self.teachers_sequence]) {
             while let Some(act) = sequence.take_due(now, true) {
                 due.push(act);
             }
@@ -181,7 +182,7 @@ impl SetupLesson {
             Click::Simulate => Action::Simulate,
             Click::Find => Action::Find,
             Click::Calibrate => Action::Calibrate {
-                name: STICKER.to_owned(),
+                name: CALIBRATION_NAME.to_owned(),
                 replace: true,
             },
             Click::Start => Action::Start {
@@ -201,7 +202,7 @@ impl SetupLesson {
         if !classroom.is_busy()
             && let Some(action) = self.clicks.pop_front()
         {
-            // Play begins the game, so whoever clicks it has first put the pen in, as the page asks.
+            // The Play button also begins the game, so whoever clicks it has first put the pen in, as the page asks.
             if matches!(action, Action::Start { .. }) && classroom.stage() == StageName::Ready {
                 self.computer.hardware().table.change_sheet();
             }
@@ -211,14 +212,16 @@ impl SetupLesson {
         }
         let was_calibrating = classroom.stage() == StageName::Calibrating;
         classroom.step(self.computer.now());
-        let mut ruling = Ok(());
+        let mut finding = Ok(());
         if was_calibrating && classroom.stage() != StageName::Calibrating {
-            ruling = self.rule_on_motors(&classroom);
+            finding = self.check_motors(&classroom);
         }
         let is_simulated = classroom.match_driver().is_some_and(|driver| driver.is_simulated());
         while let Some(output) = classroom.poll_output() {
             match output {
-                Output::Event(timed) if !is_simulated => ruling = ruling.and(self.hear(&timed.event, &classroom)),
+                Output::Event(timed) if !is_simulated => {
+                    finding = finding.and(self.check_event(&timed.event, &classroom));
+                }
                 Output::Failed(problem) => self.log(&problem),
                 _ => {}
             }
@@ -226,10 +229,10 @@ impl SetupLesson {
         if !classroom.is_closed() {
             self.classroom = Some(classroom);
         }
-        ruling
+        finding
     }
 
-    fn rule_on_motors(&self, classroom: &Classroom) -> UmpireFinding {
+    fn check_motors(&self, classroom: &Classroom) -> UmpireFinding {
         let world = &self.computer.hardware().table.world;
         let is_driving = world.robots.iter().any(|robot| robot.thymio.motor_targets() != [0, 0]);
         let has_warned = classroom
@@ -242,7 +245,7 @@ impl SetupLesson {
         Ok(())
     }
 
-    fn hear(&mut self, event: &Event, classroom: &Classroom) -> UmpireFinding {
+    fn check_event(&mut self, event: &Event, classroom: &Classroom) -> UmpireFinding {
         self.log(event);
         match event {
             Event::Ready => self.has_been_ready = true,

@@ -1,4 +1,4 @@
-//! The sweep, which leaves nothing to luck: at every moment of one lesson, each act is tried in turn.
+//! The sweep: an exhaustive search for faults, which tries each disturbance in turn at every moment of one lesson.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,10 +13,11 @@ use crate::robots::table::Programs;
 use crate::simulator::profile::Profile;
 use crate::simulator::simulated_table::TableSetup;
 
-/// The first game is abandoned while 31 is drawn. Squares win the second in column 3, far from the start mark.
+/// The cells that the pupils play, in order of preference. The first game is abandoned while the mark at 31 is being
+/// drawn. Squares win the second game in column 3, far from the drawer's start mark.
 const CELLS: [i16; 9] = [31, 12, 32, 11, 33, 22, 21, 23, 13];
 
-/// One moment of the lesson, from which the acts are tried.
+/// A checkpoint in the lesson: a point in time from which the sweep tries each disturbance.
 pub struct Moment {
     pub time: Duration,
     start: Start,
@@ -24,12 +25,13 @@ pub struct Moment {
 
 enum Start {
     Copy(Box<Lesson>),
-    /// A classroom cannot be copied, so its lesson is played again up to the moment.
+    /// The inputs for replaying a setup lesson from its beginning up to this moment, since a `Classroom` cannot be
+    /// cloned.
     Replay(Arc<(TableSetup, Programs)>),
 }
 
-/// Every moment of one lesson, `interval` apart. A lesson that cannot even begin still has its first moment, so that
-/// the sweep says why.
+/// Returns checkpoints throughout one lesson, `interval` apart. Even a lesson that fails to begin yields the checkpoint
+/// at time zero, so that the sweep reports the failure.
 pub fn moments(
     kind: SweepKind,
     seed: u64,

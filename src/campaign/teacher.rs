@@ -1,4 +1,4 @@
-//! The teacher of a setup lesson, who does what the page asks of her, a moment after it asks.
+//! The simulated teacher of a setup lesson. She does whatever the page asks, after a short reaction time.
 
 use std::time::Duration;
 
@@ -10,10 +10,11 @@ use crate::simulator::injected_fault::InjectedFault;
 use crate::simulator::thymio::Button;
 use crate::simulator::world::World;
 
-/// Her first move. The master's buttons begin at 22, so a stray press would play another cell.
+/// The cell of the teacher's first move. It differs from 22, where the master's selection starts, so that a move caused
+/// by a stray button press can be told from hers.
 pub const CELL: i16 = 31;
-pub const STICKER: &str = "drawer";
-const REACTION: Duration = Duration::from_secs(1);
+pub const CALIBRATION_NAME: &str = "drawer";
+const REACTION_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum TeacherTask {
@@ -29,28 +30,28 @@ enum TeacherTask {
 
 #[derive(Default)]
 pub struct Teacher {
-    /// What is called for, and since when.
-    chore: Option<(TeacherTask, Duration)>,
+    /// The task that is currently needed, and the time since which it has been needed.
+    task: Option<(TeacherTask, Duration)>,
 }
 
 impl Teacher {
-    /// What she does next, if anything.
+    /// Returns the sequence of acts that the teacher carries out next, or `None` if she has nothing to do yet.
     pub fn decide(&mut self, page: &State, world: &World) -> Option<Sequence> {
         let now = world.now();
-        match (self.chore, find_chore(page, world)) {
-            (Some((known, since)), Some(chore)) if known == chore => {
-                if now >= since + REACTION {
-                    self.chore = None;
-                    return Some(see_to(chore));
+        match (self.task, find_task(page, world)) {
+            (Some((known, since)), Some(task)) if known == task => {
+                if now >= since + REACTION_TIME {
+                    self.task = None;
+                    return Some(sequence_for(task));
                 }
             }
-            (_, chore) => self.chore = chore.map(|chore| (chore, now)),
+            (_, task) => self.task = task.map(|task| (task, now)),
         }
         None
     }
 }
 
-fn find_chore(page: &State, world: &World) -> Option<TeacherTask> {
+fn find_task(page: &State, world: &World) -> Option<TeacherTask> {
     if let Some(role) = Role::BOTH
         .into_iter()
         .find(|role| !world.robots[*role as usize].thymio.is_on())
@@ -67,9 +68,9 @@ fn find_chore(page: &State, world: &World) -> Option<TeacherTask> {
             }),
             _,
         ) => Some(TeacherTask::SayWhichIsMaster),
-        // The wrong robot may have been taken for the drawer.
+        // After an error, search for the robots again, because the wrong one may have been taken for the drawer.
         (Some(SetupView::Ready { .. }), _) if page.trouble.is_some() => Some(TeacherTask::Find),
-        // A match needs no calibration. She makes one all the same, so that the sweep covers it.
+        // A match does not need a calibration. The teacher runs one anyway, so that the sweep covers calibrating.
         (Some(SetupView::Ready { calibrations, .. }), _) if calibrations.is_empty() => Some(TeacherTask::Calibrate),
         (Some(SetupView::Ready { .. }), _) => Some(TeacherTask::Start),
         (_, Some(table)) if table.simulated => Some(TeacherTask::LeaveTheSimulator),
@@ -79,10 +80,10 @@ fn find_chore(page: &State, world: &World) -> Option<TeacherTask> {
     }
 }
 
-fn see_to(chore: TeacherTask) -> Sequence {
+fn sequence_for(task: TeacherTask) -> Sequence {
     let click = |click| Sequence::of(Act::Click(click));
     let on_a_fresh_sheet = Sequence::of(Act::ChangeSheet);
-    match chore {
+    match task {
         TeacherTask::SwitchOn(role) => Sequence::of(Act::Fault(InjectedFault::Power(role, true))),
         TeacherTask::Find => click(Click::Find),
         TeacherTask::SayWhichIsMaster => {

@@ -1,4 +1,5 @@
-//! A computer on the virtual clock. A classroom takes the simulated robots on its ports for real ones.
+//! A fake computer that runs on the virtual clock. Its serial ports lead to simulated robots, which a classroom treats
+//! as real ones.
 
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -21,20 +22,20 @@ pub struct VirtualComputer(Arc<Mutex<Peripherals>>);
 
 pub struct Peripherals {
     pub table: SimulatedTable,
-    /// The world's port of each opening so far.
+    /// A log of every time that a port was opened, as the port's index in the simulated world.
     pub openings: Vec<usize>,
-    /// The nights and holidays that the date includes, and that the robots did not live through.
+    /// Time that is added to the date without being simulated for the robots, such as nights and holidays.
     pub skipped_time: Duration,
-    /// For each of the world's ports, what has arrived while no host was reading.
+    /// For each of the simulated world's ports, the bytes that have arrived and that no host has read yet.
     unread: Vec<BytesMut>,
 }
 
 struct VirtualPorts {
     computer: VirtualComputer,
     began: Duration,
-    /// The world's port for each link.
+    /// For each link, the index of its port in the simulated world.
     ports: Vec<usize>,
-    /// Those that were not there when they were opened, and have yet to say so.
+    /// The ports that did not exist when they were opened. Each is reported as an error by a later `exchange`.
     missing: Vec<usize>,
 }
 
@@ -57,23 +58,24 @@ impl VirtualComputer {
         self.hardware().table.world.now()
     }
 
-    /// Lets a moment pass without the host.
+    /// Advances the simulation by one time step, without any exchange between the host and the robots.
     pub fn wait(&self) {
         let mut hardware = self.hardware();
         hardware.table.advance(STEP);
-        hardware.keep_what_has_arrived();
+        hardware.buffer_arrived_bytes();
     }
 }
 
 impl Peripherals {
-    /// Plugs both cables in again, each under the other's port name.
+    /// Plugs both cables back in, so that each robot appears under the other's port name.
     pub fn swap_cables(&mut self) {
         self.table.world.swap_cables();
         self.unread.fill(BytesMut::new());
     }
 
-    /// The world stands still for as long as bytes wait for the host.
-    fn keep_what_has_arrived(&mut self) {
+    /// Moves the bytes that have arrived at each port into its `unread` buffer. This is needed because the simulated
+    /// world does not advance while bytes are waiting for the host.
+    fn buffer_arrived_bytes(&mut self) {
         let now = self.table.world.now();
         for (port, unread) in self.table.world.ports.iter_mut().zip(&mut self.unread) {
             port.read(now, unread);
@@ -130,7 +132,7 @@ impl Transport for VirtualPorts {
             link.incoming.extend_from_slice(&hardware.unread[*port].split());
         }
         hardware.table.exchange_on(links, self.ports.iter().copied());
-        hardware.keep_what_has_arrived();
+        hardware.buffer_arrived_bytes();
         Ok(hardware.table.world.now() - self.began)
     }
 
@@ -143,11 +145,11 @@ impl Transport for VirtualPorts {
     }
 
     fn is_dongle(&self, _: &Endpoint) -> Option<bool> {
-        // Both robots are on one port only if that is a radio's.
+        // The world has a single port only when both robots share a radio dongle.
         Some(self.computer.hardware().table.world.ports.len() == 1)
     }
 
-    /// A journal from another computer may name ports that this one never has.
+    /// Whether this computer has such a port at all. A journal from another computer may name ports that it lacks.
     fn knows_from_earlier_runs(&self, endpoint: &Endpoint) -> bool {
         port_of(endpoint) < self.computer.hardware().table.world.ports.len()
     }

@@ -1,4 +1,4 @@
-// Nothing is lost when Morpion is killed.
+// Browser tests of resuming a match and of the list of past matches. Nothing may be lost when Morpion is killed.
 
 import assert from "node:assert/strict";
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";

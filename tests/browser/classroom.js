@@ -1,4 +1,4 @@
-// The page in a real Chromium.
+// Helpers that open and drive the classroom page in a real Chromium.
 
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
@@ -19,10 +19,13 @@ const FINGER = 44;
 
 export const CHROMIUM = process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim();
 
-/** With a folder for a profile, it returns that profile's one context. */
+/**
+ * Launches Chromium, and returns the browser. If `profile` names a profile folder, returns that profile's persistent
+ * context instead.
+ */
 export function launch({ executablePath = CHROMIUM, args = [] } = {}, profile = undefined) {
   const quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
-  // Chromium's sandbox refuses to start as root, which `as_usb.py` makes it.
+  // Chromium's sandbox refuses to start as root, and `as_usb.py` runs Chromium as root.
   const chromiumSandbox = process.getuid() !== 0 && executablePath === CHROMIUM;
   const options = { executablePath, chromiumSandbox, args: [...quiet, ...args] };
   return profile ? chromium.launchPersistentContext(profile, options) : chromium.launch(options);
@@ -43,15 +46,17 @@ async function noteActionsForTheWorker(page) {
 }
 
 /**
- * The test fails if the page logs an error, or asks another site for anything. `page.sent` has the actions so far.
- * With PAGE_FROM_SOURCE=1 the page's files come from web/page/, so that a change to them needs no build.
+ * Opens `url` in a new browser context, and returns the page. `page.sent` lists the actions that it has sent so far.
+ * The test fails if the page logs an error, or makes a request to another site. With PAGE_FROM_SOURCE=1 the page's
+ * files come from web/page/, so that a change to them needs no build.
  */
 export async function open(test, url, options = {}, browser = usualBrowser) {
   const context = await browser.newContext({ viewport: OLD_PROJECTOR, locale: "en-GB", ...options });
   const [page, faults] = [await context.newPage(), []];
   context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
   if (process.env.PAGE_FROM_SOURCE && !SITE) {
-    // A page that no server has sent counts as one from the internet.
+    // Chromium treats a page that no server has sent as one from the internet, which needs permission to reach
+    // localhost.
     await context.grantPermissions(["local-network-access"]);
     const source = ({ pathname }) => join(ROOT, "web/page", pathname === "/" ? "index.html" : pathname);
     await context.route((url) => existsSync(source(url)), (route) => route.fulfill({ path: source(new URL(route.request().url())) }));
@@ -70,7 +75,9 @@ export async function open(test, url, options = {}, browser = usualBrowser) {
   return page;
 }
 
-/** Two people at simulated robots, once the first may move. */
+/**
+ * Opens a match on simulated robots, between two people by default. Returns the page once the first move can be played.
+ */
 export async function simulatedMatch(test, options = {}, players = "") {
   const host = await classroom(test, `--sim --speed 15 --seed 1 --profile nominal ${players}`);
   const page = await open(test, host.url, options);
@@ -78,7 +85,10 @@ export async function simulatedMatch(test, options = {}, players = "") {
   return Object.assign(page, { host });
 }
 
-/** Kills Morpion and starts it the same way. On the site, that is a new tab in place of this one. */
+/**
+ * Kills Morpion and restarts it with the same options. On the static site, imitates a new tab by reloading without
+ * session storage.
+ */
 export async function restart(page) {
   if (!SITE) return page.host.restart();
   await page.evaluate(() => {
@@ -108,7 +118,9 @@ export async function play(page, ...cells) {
   }
 }
 
-/** Plays the first free cell once it is a person's turn, and says whether the game still went on. */
+/**
+ * Waits for a person's turn, plays the first free cell and returns true. Returns false if the game has ended instead.
+ */
 export async function playAnyCell(page, words) {
   await until(page, `${PLAYABLE}, #begin:visible`);
   if (await page.locator("#begin").isVisible()) return false;
@@ -116,7 +128,7 @@ export async function playAnyCell(page, words) {
   return true;
 }
 
-/** Clicks a button that asks first, and agrees. */
+/** Clicks a button that opens a confirmation dialog, and accepts the dialog. */
 export async function clickAndAgree(page, name) {
   page.once("dialog", (dialog) => dialog.accept());
   await click(page, name);
@@ -129,7 +141,10 @@ async function seriousFaults(page) {
   return serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
 }
 
-/** The boards of the lab's larger games cannot have such cells on a phone. */
+/**
+ * Returns the HTML of the controls that are less than `least` pixels wide or high, and so too small to tap. The lab's
+ * board cells are exempt, because its larger boards could not fit on a phone otherwise.
+ */
 function tooSmallForAFinger(least) {
   const targets = [...document.querySelectorAll("button:not(.lab-board *), .row a, input, select")];
   const isSmall = ({ width, height }) => width > 0 && Math.round(Math.min(width, height)) < least;
@@ -143,7 +158,10 @@ function overflowing() {
     .map((box) => `${box.id || box.tagName}: ${box.textContent.slice(0, 80)}`);
 }
 
-/** Checks the screen at three sizes. With SCREENSHOTS=FOLDER, it saves each. */
+/**
+ * Checks the page for overflowing text, accessibility violations and small tap targets, across three screen sizes. With
+ * SCREENSHOTS=FOLDER, also saves a screenshot at each size.
+ */
 export async function look(page, name) {
   const before = page.viewportSize();
   for (const size of [PROJECTOR, OLD_PROJECTOR, PHONE]) {

@@ -1,4 +1,4 @@
-// No click does what was not meant.
+// Browser tests that no click has an unintended effect, for example through a double click or a button that moves.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { OLD_PROJECTOR, PHONE, PROJECTOR, click, clickAndAgree, marks, open, play, simulatedMatch, until, untilMarks, untilPlayable } from "./classroom.js";
 import { SITE, classroom } from "./processes.js";
 
-/** Where these elements are on the page, at each size of screen. */
+/** Returns the page coordinates of each element that matches `selector`, at each of the three screen sizes. */
 async function places(page, selector) {
   const found = [];
   for (const size of [PROJECTOR, PHONE, OLD_PROJECTOR]) {

@@ -1,4 +1,4 @@
-// Matches and calibrations go to and from the native program as files.
+// Browser tests of loading and saving matches and calibrations as files that the native program can also use.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";

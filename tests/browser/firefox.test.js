@@ -1,4 +1,4 @@
-// The main path in Firefox. Playwright cannot drive Debian's build of it, and Puppeteer can.
+// Tests the page's main flow in Firefox. It uses Puppeteer, because Playwright cannot drive Debian's build of Firefox.
 
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
@@ -31,7 +31,7 @@ test("a game is played, explained, killed and carried on in Firefox", async (t) 
 
   await page.goto(host.url);
   await until("#simulate");
-  // Firefox has Web Serial only from some version on, and the page must say so exactly when it has none.
+  // Only recent versions of Firefox have Web Serial. The page must warn if, and only if, Web Serial is missing.
   const lacksSerial = Boolean(SITE) && (await page.evaluate(() => !("serial" in navigator)));
   assert.equal(/no Web Serial/.test((await texts("#no-robots"))[0]), lacksSerial);
   await click("#simulate", 2);

@@ -1,4 +1,4 @@
-// The game lab, as a pupil tries it.
+// Browser tests of the game lab, used as a pupil would use it.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -8,7 +8,7 @@ import { HOST_ONLY, WORDS, classroom, morpion, read } from "./processes.js";
 
 const GAMES = ["tictactoe", "last-coin", "connect-four", "othello", "gomoku", "pig", "dots-and-boxes", "phantom-tictactoe", "goofspiel"];
 const PLAYABLE = '#lab-board [aria-disabled="false"], #lab-moves button';
-/** After these, Black has no move. */
+/** An Othello opening after which Black has no legal move, and must pass. */
 const TO_A_PASS = "d3 c3 b3 b2 f5 a3 a1 c1".split(" ");
 
 async function lab(t, options) {
@@ -38,7 +38,10 @@ async function playMoves(page, moves) {
   }
 }
 
-/** A program on the WebSocket. It runs in the page, since Node 20 has no client of its own. */
+/**
+ * Connects a stand-in for an outside program to the WebSocket at `address`, and returns a function that sends it a
+ * message. The client runs inside the page, since Node 20 has no WebSocket client of its own.
+ */
 async function program(page, address) {
   await page.evaluate(async (address) => {
     window.heard = [];

@@ -1,4 +1,5 @@
-// The lesson, line by line, and what a teacher who has only the binary can print and save.
+// Browser tests that follow the lesson plan line by line, and check the handouts and programs that a teacher can print
+// and save with only the binary.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -9,7 +10,9 @@ import { test } from "node:test";
 import { click, look, marks, open, play, playAnyCell, until, untilMarks, untilPlayable } from "./classroom.js";
 import { WORDS, classroom, newFolder, read } from "./processes.js";
 
-/** For each line of a plan's table, the buttons that it names. */
+/**
+ * Returns, for each row of the table in this language's lesson plan, the names of the buttons that it mentions in bold.
+ */
 function namedButtons(language) {
   const lines = read(`docs/lesson/${language}/plan.md`).split("\n").filter((line) => /^\| \d/.test(line));
   return lines.map((line) => [...line.matchAll(/\*\*(.*?)\*\*/g)].map((match) => match[1]));
@@ -37,7 +40,7 @@ test("the lesson can be followed line by line", async (t) => {
       await squares.selectOption({ label: strongest });
       await click(page, pause);
       await click(page, begin);
-      // The centre and then a block each time, so that the game lasts.
+      // Play a move that does not lose each time (the centre, and then blocks), so that the game lasts.
       for (const made of [1, 3, 5]) {
         await click(page, oneMove);
         await until(page, "#prompt", "Choose a cell");

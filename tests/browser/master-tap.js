@@ -1,4 +1,5 @@
-// Sits on the master's link, and reads its variables from what it tells the host. It sends nothing itself.
+// A passive TCP proxy between the host and the master. It learns the master's variables from the master's replies to
+// the host, and sends nothing of its own.
 
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
@@ -8,11 +9,16 @@ import { join } from "node:path";
 import { BINARY, ROOT } from "./processes.js";
 
 const VARIABLES = 0x9005;
-/** A frame begins with its payload's length, its source and its kind. */
+/**
+ * The size in bytes of an Aseba frame's header, which holds the payload's length, the source node and the message type.
+ */
 const HEAD = 6;
 const { variables } = JSON.parse(execFileSync(BINARY, ["compile", "--json", join(ROOT, "aseba/master.aesl")]));
 
-/** Returns the target to give the host in place of `target`, and a way to read a variable. */
+/**
+ * Starts a proxy in front of the master at `target`. Returns the proxy's own `target`, to give to the host, and
+ * `read(name)`, which gives the last values seen of one of the master's variables.
+ */
 export async function tap(test, target) {
   const [, host, port] = target.split(":");
   const memory = [];

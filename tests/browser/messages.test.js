@@ -1,4 +1,5 @@
-// Every message is true and can be acted on: in setting up, for those who watch, and when a robot fails.
+// Browser tests that the page's messages are accurate and say what to do: during setup, for viewers, and when a robot
+// fails.
 
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
@@ -25,7 +26,7 @@ test("setting up goes back a step at a time, says what it needs, and tells a can
   assert.equal(await page.getByText("Carry on").count(), 0);
   for (const step of ["find", "print"]) {
     await click(page, "Back");
-    // On the site a reload closes the ports, and so leads to the first screen.
+    // Reload only with a host. On the static site, a reload closes the serial ports and returns to the first screen.
     if (!SITE) await page.reload();
     await untilStep(page, step);
   }

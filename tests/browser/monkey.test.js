@@ -1,6 +1,6 @@
-// A seeded monkey clicks, double-clicks, types and reloads, and now and then kills Morpion.
-// After each step the page must agree with the master, and every stored file must still hold all that it held.
-// The seed fixes the monkey's choices. What they land on also depends on how far the robots have got.
+// A seeded monkey test, which clicks, double-clicks, types and reloads at random, and sometimes kills Morpion. After
+// each step the page must agree with the master, and no stored file may have lost any data. The seed fixes the monkey's
+// choices, but what they hit also depends on the robots' timing.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -18,17 +18,20 @@ const STEPS = Number(process.env.MONKEY_STEPS ?? 400);
 const SEED = Number(process.env.MONKEY_SEED ?? 1);
 const KEYS = ["Tab", "Shift+Tab", "Enter", "Space", "Escape", "Backspace", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"];
 const TEXTS = ["Zoé", "<b>", " ", "../x", "22"];
-/** For the page to catch up with the master, which may have to be loaded first. */
+/** How long the page may take to catch up with the master, whose program may have to be loaded first. */
 const PATIENCE_MS = 30_000;
 
-/** Park and Miller's generator. */
+/** Returns a seeded random number generator, which uses the Park-Miller algorithm. */
 function generator(seed) {
   let state = seed;
   const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
   return { random, pick: (items) => items[Math.floor(random() * items.length)] };
 }
 
-/** Runs in the page. Those that undo progress come less often, or no game would get far. */
+/**
+ * Picks a visible control from two random numbers in [0, 1), and returns the coordinates of its centre. It runs in the
+ * page. Controls that undo progress are picked less often, or no game would get far.
+ */
 function aim([group, choice]) {
   const rare = "[data-asks], [data-tab], #back, #again, #simulate, #share, #report, #load, a";
   const onTheWay = '#cells [aria-disabled="false"], #begin, #step, .carry-on, .primary:not(#simulate, a), #real, #stored *, [data-tab="robots"]:not([aria-pressed="true"]), dialog button';
@@ -41,7 +44,10 @@ function aim([group, choice]) {
   return [x + width / 2, y + height / 2];
 }
 
-/** Runs in the page. It is null unless a match on the tapped robots is under way. */
+/**
+ * Returns the board, score and players that the page shows, or null unless it shows a match on the robots behind the
+ * proxy. It runs in the page.
+ */
 function shownMatch() {
   const isHidden = (id) => document.getElementById(id).hidden;
   if (isHidden("match") || isHidden("estimated") || !isHidden("offline")) return null;
@@ -83,13 +89,14 @@ test(`a monkey takes ${STEPS} steps from seed ${SEED}`, HOST_ONLY, async (t) => 
   const positions = new Set();
   let stored = new Map();
   let compared = 0;
-  // The master counts on when new teams or players begin a score, so the page's score may start from its count at that time.
+  // The page restarts its score when the teams or players change, but the master keeps counting. So the page's score
+  // may be relative to any score that the master had at such a change.
   const startingCounts = new Set(["0,0,0"]);
   let agreed = { lineUp: null, count: [0, 0, 0] };
 
   for (let step = 0; step < STEPS; step++) {
     await pick(chances)();
-    // The page's own simulator has no link to tap.
+    // Leave any match on the built-in simulator, because its master has no link that the proxy could watch.
     if (await page.locator("#match:not([hidden]) #estimated[hidden]").count()) {
       await page.evaluate(() => import("./link.js").then(({ send }) => send("leave")));
     }
@@ -110,7 +117,7 @@ test(`a monkey takes ${STEPS} steps from seed ${SEED}`, HOST_ONLY, async (t) => 
     }
     const now = storedFiles(host.folder);
     for (const [path, before] of stored) {
-      // A calibration is replaced by a later one of its name. A journal only grows.
+      // A calibration may be replaced by a later one with the same name. A journal may only grow.
       assert.ok(now.get(path)?.startsWith(path.endsWith(".toml") ? "format" : before.trimEnd()), `${path} after step ${step}`);
     }
     stored = now;

@@ -1,4 +1,4 @@
-// The main paths through the page.
+// Browser tests of the page's main user flows.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
@@ -19,7 +19,7 @@ for (const [locale, words] of [["en-GB", WORDS.en], ["fr-CH", WORDS.fr]]) {
 
     await page.reload();
     await untilPlayable(page);
-    // The site starts its simulator again, so it has only the two marks' outlines.
+    // Expect less ink on the static site: a reload restarts its simulator, which leaves only the two marks' outlines.
     await page.waitForFunction((least) => document.querySelector("#paper .ink").getTotalLength() > least, SITE ? 200 : 400);
     assert.equal(await marks(page), 2);
     assert.ok((await page.locator('#cells [data-xy="22"]').getAttribute("aria-label")).endsWith(words["cell.square"]));

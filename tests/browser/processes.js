@@ -1,4 +1,4 @@
-// Real `morpion` processes, for one test.
+// Helpers that start real `morpion` processes, each of which lasts for one test.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -24,11 +24,14 @@ export const WORDS = Object.fromEntries(["en", "fr", "de"].map((tag) => [tag, JS
 const FOLDERS = mkdtempSync(join(tmpdir(), "morpion-"));
 after(() => rmSync(FOLDERS, { recursive: true }));
 
-/** The x and y of each row of a file that --trace has written. */
+/** Reads a CSV file that --trace has written, and returns the pen's [x, y] from each row. */
 export const penPath = (trace) => readFileSync(trace, "utf8").trim().split("\n").map((row) => row.split(",").slice(1, 3).map(Number));
 export const newFolder = () => mkdtempSync(join(FOLDERS, "data-"));
 
-/** Returns its first line of JSON, and ways to write to its standard input, to kill it and to start it again. */
+/**
+ * Starts `morpion` with this command. Returns the fields of its first line of JSON, its data `folder`, and the
+ * functions `say` (which writes a line to its standard input), `kill` and `restart`.
+ */
 export async function morpion(test, command, { folder = newFolder(), launcher = [] } = {}) {
   const [program, ...words] = [...launcher, BINARY, "--json", "--data-dir", folder, ...command.split(" ")];
   const child = spawn(program, words, { stdio: ["pipe", "pipe", "ignore"] });
@@ -48,7 +51,10 @@ export async function morpion(test, command, { folder = newFolder(), launcher = 
   return { ...first, folder, kill, restart, say: (words) => child.stdin.write(`${words}\n`) };
 }
 
-/** A classroom with these flags of `play`: a host, or the site with them in its address. */
+/**
+ * Starts a classroom with these flags of `play`, and returns an object with its `url`. With SITE it serves the static
+ * site, with the flags in the query string. Otherwise it starts a host.
+ */
 export async function classroom(test, flags, options) {
   if (!SITE) return morpion(test, `play --web 0 ${flags}`.trim(), options);
   const site = await serveSite(SITE);
@@ -57,7 +63,10 @@ export async function classroom(test, flags, options) {
   return { url: `${site.url}?${settings.join("&")}` };
 }
 
-/** Simulated robots on TCP, which a host takes for real ones. They are ideal, since a noisy one may stop by chance. */
+/**
+ * Starts simulated robots on TCP ports, which a host treats as real ones. They have the `ideal` profile, since a noisy
+ * robot may stop the match by chance.
+ */
 export async function servedRobots(test, speed = 5) {
   const robots = await morpion(test, `sim --speed ${speed} --seed 1 --profile ideal --master-port 0 --drawer-port 0`);
   return { ...robots, targets: `--master ${robots.master} --drawer ${robots.drawer}` };

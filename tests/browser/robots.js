@@ -1,4 +1,5 @@
-// Simulated robots that the page takes for real ones, on USB: through the host's serial ports, or through Web Serial.
+// Helpers that present simulated robots to the page as real ones on USB, through either the host's serial ports or Web
+// Serial.
 
 import { spawn } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
@@ -10,7 +11,10 @@ import { ROOT, SITE, classroom, morpion, newFolder, servedRobots } from "./proce
 
 const AS_USB = join(ROOT, "tests/interop/as_usb.py");
 
-/** A pseudo-terminal that leads to a robot, and keeps its name when it is pulled and plugged in again. */
+/**
+ * Creates a fake USB cable: a pseudo-terminal that is connected to the robot at `target`. Its `path` stays the same
+ * when it is unplugged with `pull` and plugged in again with `plug`.
+ */
 export async function cable(test, target) {
   const path = join(newFolder(), "port");
   let socat;
@@ -24,14 +28,17 @@ export async function cable(test, target) {
   return { path, plug, pull };
 }
 
-/** A Chromium that sees these ports as Thymios, and that the school's policy lets this site open them. */
+/**
+ * Writes a script that launches Chromium, and returns its path. That Chromium sees `ports` as Thymios on USB, and has a
+ * managed policy that lets the site at `url` open them.
+ */
 export function chromiumWithPorts(url, ports) {
   const script = join(newFolder(), "chromium");
   writeFileSync(script, `#!/bin/sh\nexec '${AS_USB}' --allow ${new URL(url).origin} ${ports.join(" ")} -- ${CHROMIUM} "$@"\n`, { mode: 0o755 });
   return script;
 }
 
-/** The first screen, on a computer that has these ports. */
+/** Opens the page at its first screen, on a computer where `ports` appear as Thymios on USB. */
 export async function withPorts(test, ports, flags = "--square human") {
   const host = await classroom(test, flags, { launcher: [AS_USB, ...ports, "--"] });
   if (!SITE) return Object.assign(await open(test, host.url), { host });
@@ -54,14 +61,16 @@ export async function pressTheMaster(page, robots) {
   await until(page, "#start").finally(() => clearInterval(finger));
 }
 
-/** From the first screen to the step of putting the pen in. */
+/** Clicks through the setup of real robots, from the first screen to the step that asks to put the pen in. */
 export async function findRobots(page, robots) {
   await page.getByText("Set up real robots").click();
   await click(page, "The sheet is ready");
   await pressTheMaster(page, robots);
 }
 
-/** Two people at real robots, with a game just begun. */
+/**
+ * Begins a game between two people, on simulated robots that the page treats as real. Returns the robots and the page.
+ */
 export async function realMatch(test) {
   let robots, page;
   if (SITE) {
@@ -76,7 +85,7 @@ export async function realMatch(test) {
   return { robots, page };
 }
 
-/** From the step of putting the pen in to the step of calibrating, which only flashing needs. */
+/** Goes from the setup step that asks to put the pen in to the calibration step. Only flashing needs a calibration. */
 export async function openCalibration(page) {
   await page.getByText("Play without a computer").click();
   await click(page, "Calibrate the drawer first");

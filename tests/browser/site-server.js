@@ -1,4 +1,4 @@
-// The static site on a plain file server, under a sub-path.
+// Serves the static site from a plain file server, under a sub-path.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -7,7 +7,10 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
-/** `requests` has each path that was answered with a body. */
+/**
+ * Serves `folder` over HTTP. Returns its `url`, a `stop` function, and `requests`, which lists each path that was
+ * answered with status 200.
+ */
 export async function serveSite(folder) {
   const root = mkdtempSync(join(tmpdir(), "morpion-site-"));
   mkdirSync(join(root, "school"));

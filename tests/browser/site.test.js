@@ -1,4 +1,5 @@
-// What only the static site has: its size, offline use, new versions, tabs, storage, and the same match as the host's.
+// Browser tests for the static site alone: its download size, offline use, updates, several tabs and storage, and that
+// a seed gives the same match as in the native program.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -190,7 +191,7 @@ for (const seed of [1, 2, 3]) {
     const ink = (await page.locator("#paper .ink").getAttribute("d")).split(/[ML]/).filter(Boolean).map((point) => point.split(" ").map(Number));
     assert.deepEqual((await savedJournal(page)).slice(1).filter(({ event }) => event !== "ended"), jsonLines(printed));
 
-    // The page's ink is rounded to 0.1 mm, and has other points than the trace.
+    // Compare by distance, since the page's ink is rounded to 0.1 mm and is sampled at other points than the trace.
     const fromThePath = ([x, y]) => path.slice(1).reduce((least, end, index) => Math.min(least, fromSegment([x, -y], path[index], end)), Infinity);
     const farthest = Math.max(...ink.map(fromThePath));
     t.diagnostic(`${ink.length} points of ink, at most ${farthest.toFixed(3)} mm from the native pen's`);

@@ -1,4 +1,4 @@
-// Real robots from the static site, through Chromium's own Web Serial.
+// Browser tests in which the static site drives robots on fake USB ports, through Chromium's real Web Serial API.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -10,7 +10,7 @@ import { click, look, open, play, saved, score, until, untilPlayable } from "./c
 import { BINARY, classroom, morpion, newFolder, penPath, servedRobots, siteTest } from "./processes.js";
 import { cable, chromiumWithPorts, findRobots, openCalibration, portsOf, withPorts } from "./robots.js";
 
-/** How often the pen has come from the lines into this cell. */
+/** Counts how many times the pen's `path` enters the middle of cell `xy` from the grid lines around it. */
 function visits(path, xy) {
   const centre = [(Math.floor(xy / 10) - 2) * 60, (2 - (xy % 10)) * 60];
   let [count, isInside] = [0, false];
@@ -85,7 +85,7 @@ siteTest("without a policy the page asks for the ports, and says what to do when
   const page = await open(t, (await classroom(t, "")).url);
   await page.getByText("Set up real robots").click();
   await click(page, "The sheet is ready");
-  // No test can reach the browser's chooser, so this stands in for one that is closed.
+  // A test cannot operate the browser's port chooser, so this stub acts as if the user had closed it.
   await page.evaluate(() => {
     navigator.serial.requestPort = () => Promise.reject(new DOMException("", "NotFoundError"));
   });
@@ -95,7 +95,7 @@ siteTest("without a policy the page asks for the ports, and says what to do when
   await look(page, "site-ports");
 });
 
-// Playwright makes every tab believe that it is in front, and Puppeteer does not.
+// This test uses Puppeteer, because Playwright makes every tab behave as if it were in the foreground.
 siteTest("the computer plays on in a tab that is hidden", async (t) => {
   const robots = await morpion(t, "sim --pty --speed 8 --seed 1 --profile ideal");
   const { url } = await classroom(t, "--cross negamax --square negamax");

@@ -1,4 +1,4 @@
-// The workshop: teams write players, and the teacher holds their tournament.
+// Browser tests of the workshop, in which teams write player programs and the teacher runs a tournament between them.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";

@@ -1,4 +1,5 @@
-// Worlds: the page of `sim --web`, and Mobsya's thymio-api on the Device Manager's WebSocket.
+// Browser tests of simulated worlds: the page of `sim --web`, and Mobsya's thymio-api on the Device Manager's
+// WebSocket.
 
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
@@ -59,7 +60,7 @@ test("thymio-api lists, locks, compiles, runs, sets and watches variables, and e
     write: false,
     globalName: "thymio",
     define: { global: "globalThis" },
-    // Its WebAssembly loader asks for these only under Node.
+    // The WebAssembly loader of thymio-api imports these modules only under Node, so they need not be bundled.
     external: ["fs", "path"],
     logLevel: "error",
   });

@@ -1,10 +1,11 @@
-//! Each mistake ends with its cause and the next step.
+//! Tests that bad input ends a command with a message that gives the cause and the next step.
 
 use std::net::TcpListener;
 
 use super::*;
 
-/// A port on which every client is sent `greeting`, again and again, whatever it asks.
+/// Starts a local TCP server that sends `greeting` to its client over and over, whatever the client sends. Returns the
+/// server's address as a `tcp:` target.
 fn listener(greeting: Vec<u8>) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let target = format!("tcp:{}", listener.local_addr().unwrap());

@@ -1,4 +1,4 @@
-//! How `play` and `run` end when something is in the way.
+//! Tests of how `play` exits when its output is blocked, or when a robot does not confirm that it has stopped.
 
 use std::io::Read;
 use std::os::fd::OwnedFd;
@@ -33,7 +33,7 @@ pub fn status_after(signal: Signal, child: &mut Child) -> Option<i32> {
     child.wait().unwrap().code()
 }
 
-/// Both ends of a pipe that takes no more.
+/// Returns both ends of a pipe whose buffer is full, so that any further write blocks.
 fn full_pipe() -> (std::io::PipeReader, OwnedFd) {
     let (reader, mut writer) = std::io::pipe().unwrap();
     fcntl(&writer, FcntlArg::F_SETFL(OFlag::O_NONBLOCK)).unwrap();
@@ -49,7 +49,8 @@ fn a_signal_ends_a_match_whose_output_nobody_reads() {
         let (_unread, output) = full_pipe();
         let mut command = folder.command("play --sim --seed 1 --uncalibrated --cross negamax --square negamax");
         let mut child = command.stdout(output).stderr(Stdio::null()).spawn().unwrap();
-        // An event is stored just before it is printed.
+        // Each event is stored just before it is printed, so once the journal exists, the host is writing to the full
+        // pipe.
         wait_until(|| folder.path(JOURNAL).exists());
         assert_eq!(status_after(signal, &mut child), Some(0));
     }

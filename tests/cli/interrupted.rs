@@ -1,4 +1,4 @@
-//! A command that is interrupted fails, leaves earlier outputs as they were, and leaves nothing else behind.
+//! Tests that an interrupted command fails, leaves earlier output files unchanged, and leaves nothing else behind.
 
 use std::io::Read;
 use std::process::Child;
@@ -11,7 +11,7 @@ use super::*;
 
 const PLAY: &str = "play --sim --seed 1 --profile ideal --uncalibrated --cross negamax --square negamax --yes";
 
-/// Whether the process has a handler for Ctrl-C, which a command installs as its work begins.
+/// Whether the process has installed handlers for SIGINT and SIGTERM, which a command does when its work begins.
 fn catches_ctrl_c(child: &Child) -> bool {
     let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
     let mask = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
@@ -79,7 +79,7 @@ fn an_interrupted_trial_or_campaign_fails_and_leaves_no_file() {
     for command in ["trial --matches 1000000 --pictures new", "campaign --matches 1000000"] {
         let folder = Folder::new();
         let mut child = start(&folder, command);
-        // The work has begun once the pool of threads is there.
+        // Wait for the thread pool to appear, which shows that the work has begun.
         wait_until(|| std::fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().count() > 1);
         assert_ne!(status_after(Signal::SIGTERM, &mut child), Some(0), "{command}");
         assert!(folder.users_files().is_empty(), "{command}");
@@ -106,7 +106,7 @@ fn no_interrupted_command_leaves_an_outside_program_running() {
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         wait_until(|| folder.path("started").exists());
         kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
-        // The program shares this pipe, which therefore closes only when the program and its children have ended.
+        // The outside program inherits this pipe, so it closes only when that program and its children have exited.
         let mut errors = String::new();
         let mut pipe = child.stderr.take().unwrap();
         let reader = std::thread::spawn(move || pipe.read_to_string(&mut errors).map(|_| errors));

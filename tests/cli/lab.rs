@@ -1,4 +1,4 @@
-//! `lab`, `solve`, `perft` and `arena`.
+//! Tests of the game lab's commands: `lab`, `solve`, `perft` and `arena`.
 
 use serde_json::json;
 
@@ -16,7 +16,7 @@ fn solve_and_perft_give_the_known_values() {
     assert_eq!(folder.json("perft --game othello 6")[0]["nodes"], 8200);
 }
 
-/// One free cell, h8, where Black turns eight discs over and ends with 41 against 23.
+/// Returns an Othello position with one free cell, h8. By playing there, Black flips eight discs and wins 41 to 23.
 fn last_cell() -> String {
     format!("{}{}OOXXXXO- X", "X".repeat(28), "O".repeat(28))
 }
@@ -246,7 +246,8 @@ mod live {
         });
         assert_eq!(seen, [(json!(".X."), 1, 0), (json!("..."), 0, 9), (json!("..."), 0, 0)]);
 
-        // A try that fails is the seat's own affair, so the next that the other hears is that its turn has come.
+        // An attempt on a hidden, taken cell is private to that player. The opponent's next message must therefore be
+        // the one that gives it the turn.
         second.send(json!({ "action": "lab_play", "move": "22" }));
         second.until(|state| state["lab"]["picture"][1] == ".X.");
         second.send(json!({ "action": "lab_play", "move": "11" }));
@@ -272,7 +273,7 @@ mod live {
     #[test]
     fn a_move_that_is_taken_back_while_a_program_thinks_costs_it_nothing() {
         let folder = Folder::new();
-        // It answers its first question only once it gets a second, and then with a cell that is taken by then.
+        // The script answers the first request only after a second one arrives, and with a cell that is taken by then.
         let script = r#"read q; case "$q" in *'"moves":["22"]'*) touch asked; read q; echo '{"move":"11"}';; *) echo '{"move":"33"}';; esac"#;
         std::fs::write(folder.path("slow"), format!("#!/bin/sh\n{script}\n")).unwrap();
         std::fs::set_permissions(folder.path("slow"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();

@@ -1,4 +1,4 @@
-//! `--lang`, and the system's language.
+//! Tests of the `--lang` option, and of defaulting to the system's language.
 
 use super::*;
 
@@ -50,7 +50,7 @@ fn json_is_the_same_in_every_language() {
     }
 }
 
-/// Elsewhere, the system's language is not in the environment.
+/// This test runs only on Linux, since other systems do not take their language from environment variables.
 #[cfg(target_os = "linux")]
 #[test]
 fn the_default_is_the_systems_language_or_else_english() {

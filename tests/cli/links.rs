@@ -1,4 +1,4 @@
-//! The host on real sockets and pseudo-terminals, against `morpion sim`.
+//! Tests of the host over real sockets and pseudo-terminals, with `morpion sim` as the robots.
 
 use std::io::{BufRead, BufReader};
 use std::time::Duration;
@@ -47,7 +47,8 @@ fn ctrl_c_in_mid_mark_stops_the_drawer_and_resume_finishes_the_mark() {
     host.until("move");
     served.wait(2.0);
     assert_eq!(host.signal(Signal::SIGINT), Some(0));
-    // A drawer that had gone on would be done by now, and the next host would hear so at once.
+    // If the drawer had not stopped, it would finish its mark during this wait, and the next host would report the mark
+    // as drawn immediately.
     served.wait(20.0);
     let events = folder.json("play --resume --moves=");
     let time = |event| each(&events, event, "time")[0].as_f64().unwrap();
@@ -55,7 +56,7 @@ fn ctrl_c_in_mid_mark_stops_the_drawer_and_resume_finishes_the_mark() {
     assert!(served.shows(&folder, "31"));
 }
 
-/// `KILLS=50` makes it the full check.
+/// This test kills the host at 3 random moments by default. Set the environment variable `KILLS=50` for the full check.
 #[test]
 fn a_host_killed_at_any_moment_resumes_and_finishes_the_match() {
     let mut chance = rand_pcg::Pcg64Mcg::seed_from_u64(1);
@@ -104,7 +105,7 @@ fn play_goes_on_when_a_pulled_cable_is_put_back() {
     assert!(served.shows(&folder, MOVES));
 }
 
-/// Opens a served robot's port as another program would, which keeps everyone else out.
+/// Opens a simulated robot's serial port exclusively, as another program would, so that Morpion cannot open it.
 fn hold(target: &str) -> Box<dyn serialport::SerialPort> {
     serialport::new(target.trim_start_matches("ser:"), 115_200)
         .open()
@@ -199,7 +200,7 @@ fn flashed_robots_play_after_a_power_cycle_and_a_host_picks_up_their_game() {
         "press drawer center",
         "press center",
     ];
-    // Begin a game, and confirm column 2 and row 2.
+    // The last three presses begin a game, confirm column 2 and confirm row 2.
     for line in start.into_iter().chain(["press center"; 3]) {
         served.process.say(line);
     }

@@ -1,4 +1,4 @@
-//! The `morpion` binary, as its users run it.
+//! End-to-end tests that run the `morpion` binary as its users do.
 
 mod bad_input;
 #[cfg(target_os = "linux")]
@@ -33,7 +33,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-/// An empty working folder, which is also the user's home.
+/// An empty temporary folder in which a test runs `morpion`. It also holds Morpion's data and cache folders.
 struct Folder(tempfile::TempDir);
 
 struct Outcome {
@@ -60,7 +60,7 @@ impl Folder {
         std::fs::write(self.path(name), contents).unwrap();
     }
 
-    /// Every file and folder with its contents, apart from Morpion's own data and cache.
+    /// Returns every path in this folder, with each file's contents, except for Morpion's own data and cache folders.
     fn users_files(&self) -> Vec<(PathBuf, Option<Vec<u8>>)> {
         let is_the_users = |entry: &walkdir::DirEntry| entry.file_name() != "data" && entry.file_name() != "cache";
         let walk = walkdir::WalkDir::new(self.0.path()).min_depth(1).sort_by_file_name();
@@ -75,7 +75,7 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_morpion"));
         command.args(["--data-dir", "data"]).args(arguments.split_whitespace());
         if !arguments.contains("--lang") {
-            // Whatever the language of the computer that runs the tests.
+            // Force English, so that the tests do not depend on the computer's language.
             command.args(["--lang", "en"]);
         }
         command.env("XDG_CACHE_HOME", self.path("cache"));
@@ -107,7 +107,7 @@ impl Folder {
         outcome.lines()
     }
 
-    /// Checks that a command fails with this status, and says all of `words`.
+    /// Runs a command, and asserts that it exits with `status` and prints each of `words` on standard output or error.
     fn fails(&self, arguments: &str, status: i32, words: &[&str]) {
         let Outcome {
             status: found,
@@ -131,7 +131,7 @@ impl Outcome {
     }
 }
 
-/// One field of every event of one kind.
+/// Returns a JSON array with the value of `field` from each event whose kind is `event`.
 fn each(events: &[Value], event: &str, field: &str) -> Value {
     events
         .iter()

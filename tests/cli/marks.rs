@@ -1,4 +1,4 @@
-//! A class's hand-ins are all found, told apart and marked fairly.
+//! Tests that the programs which a class hands in are all found, given distinct names and graded fairly.
 
 use serde_json::json;
 
@@ -109,7 +109,7 @@ fn a_player_that_cannot_play_never_scores() {
     folder.write("broken/one.aseba", "cell = = 1");
     folder.write("broken/two.aseba", "if then");
     folder.write("broken/off-the-board.aseba", "cell = 9");
-    // Nine random moves finish a game before either player is asked.
+    // An opening of nine random moves finishes the game before either player is asked for a move.
     for opening in [0, 1, 5, 9] {
         let rows = standings(&folder, &format!("broken good.aseba --opening {opening} --seed 1"));
         assert_eq!(column(&rows, "wins"), json!([30, 0, 0, 0]), "{opening}");

@@ -1,10 +1,11 @@
-//! A command replaces only its own unchanged output, or any other file with `--force`, and never one of its inputs.
+//! Tests of overwriting files. A command may replace its own unchanged output, needs `--force` to replace any other
+//! file, and never replaces one of its inputs.
 
 use super::*;
 
 const PLAY: &str = "play --sim --speed max --seed 1 --profile ideal --uncalibrated --moves 22";
 
-/// Each command that ends with the name of a file to write, and that file.
+/// Returns the commands that write an output file, each as the command line up to the file's name, and a name to use.
 fn writers() -> Vec<(String, &'static str)> {
     vec![
         ("sheet -o".to_owned(), "out.pdf"),
@@ -75,7 +76,8 @@ fn an_unchanged_output_is_replaced_and_a_changed_one_needs_force() {
         let contents = || std::fs::read(folder.path(name)).unwrap();
         folder.write(name, "");
         folder.json(&command);
-        // Another language changes a sheet, and another seed changes a tournament.
+        // This second run may write different contents: the language changes a sheet, and a new seed changes a
+        // tournament.
         folder.json(&format!("{command} --lang fr"));
         let marked = [&contents()[..], b"marks"].concat();
         folder.write(name, &marked);

@@ -1,4 +1,4 @@
-//! `judge`, on paths as people and spreadsheets save them.
+//! Tests of `judge` on CSV files of pen paths, in the various formats in which people and spreadsheets save them.
 
 use super::*;
 

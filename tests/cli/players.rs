@@ -1,4 +1,5 @@
-//! Written players in `grade`, `tournament`, `arena`, `lab` and `play`, and what `play` says of a class's programs.
+//! Tests of user-written player programs in `grade`, `tournament`, `arena`, `lab` and `play`, and of what `play`
+//! reports about a class's edited robot programs.
 
 use serde_json::json;
 
@@ -144,7 +145,8 @@ fn an_outside_program_is_kept_running_and_forfeits_when_it_fails() {
         let mut command = folder.command(&format!(
             "arena --json --game connect-four --games 2 --threads 1 --move-time {time} --start-time {time}"
         ));
-        // Its output only ends once the program and its children have been ended too.
+        // `output()` returns only once the outside program and its children have exited too, since they inherit the
+        // pipe.
         let output = command.args([&format!("exec:sh {name}"), "random"]).output().unwrap();
         let result: Value = serde_json::from_slice(&output.stdout).unwrap();
         assert_eq!(
@@ -169,7 +171,7 @@ fn an_outside_program_is_kept_running_and_forfeits_when_it_fails() {
 #[test]
 fn an_outside_program_that_ends_between_games_is_started_again() {
     let folder = Folder::new();
-    // It ends when it is asked a second opening.
+    // The script exits when it is asked for its first move of a second game.
     let script = r#"while read -r line; do
         case $line in *'"moves":[]'*|*'"moves":["'??'"]'*) [ "$has_begun" ] && exit; has_begun=1; echo >> starts;; esac
         move=${line#*\"legal\":\[}; echo "{\"move\": ${move%%[],]*}}"

@@ -1,4 +1,4 @@
-//! `compile` and `run`, on other people's programs.
+//! Tests of `compile` and `run` on users' own Aseba programs.
 
 use serde_json::json;
 

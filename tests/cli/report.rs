@@ -1,4 +1,4 @@
-//! The report, and playing its traffic again.
+//! Tests of `morpion report`, and of replaying the traffic that a report contains.
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
@@ -8,10 +8,10 @@ use serde_json::json;
 use super::*;
 
 const PLAY: &str = "play --sim --speed max --seed 1 --profile ideal";
-/// Nothing answers there, so no robot that is plugged into this computer is touched.
+/// The `report` command, aimed at a port that does not exist, so that it touches no robot plugged into this computer.
 const REPORT: &str = "report --target ser:./nothing";
 
-/// Each file in a report.
+/// Unzips a report, and returns the text of each file by its name.
 pub fn unzip(report: Vec<u8>) -> BTreeMap<String, String> {
     let mut zip = zip::ZipArchive::new(Cursor::new(report)).unwrap();
     let indices = 0..zip.len();
@@ -93,7 +93,8 @@ fn a_recording_that_cannot_be_replayed_says_why() {
     assert_eq!(folder.json("replay torn.jsonl")[0]["event"], "ready");
 }
 
-/// Its first lines. The programs have changed since, so other bytes may be sent, but every line must be understood.
+/// The fixture holds the first lines of a recording from version 0.1.0. The robots' programs differ from that
+/// version's, so the replay may send other bytes, but every line must still parse.
 #[test]
 fn a_recording_of_version_0_1_0_is_read_to_its_end() {
     let folder = Folder::new();

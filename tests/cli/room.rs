@@ -1,4 +1,5 @@
-//! The room and the class's secrets, across restarts and beside a second Morpion.
+//! Tests of the room (access from other devices on the network) and of the class's secret keys, across restarts and
+//! with a second Morpion running.
 
 use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt;
@@ -21,7 +22,8 @@ fn is_listening(room: &Value) -> bool {
     TcpStream::connect(address).is_ok()
 }
 
-/// Kills a host in the middle of a match that the room is watching. `None` on a computer that is on no network.
+/// Starts a match, opens the room to the network, and kills the host in mid-game. Returns the room's URL, or `None` if
+/// this computer is on no network.
 fn crash_with_the_room_open(folder: &Folder) -> Option<Value> {
     let site = Site::start(folder, &format!("{PAGE} --sim --web 0"));
     let mut teacher = site.teacher();
@@ -73,7 +75,7 @@ fn the_room_stays_closed_behind_another_router_on_another_day_and_with_a_named_a
     }
 }
 
-/// Returns the teacher's socket to the workshop, and a team's.
+/// Opens the workshop and joins it as the team "Owls". Returns the teacher's WebSocket client, and the team's.
 fn open_a_class(site: &Site) -> (Client, Client) {
     let mut teacher = site.connect_to("/workshop", &[]).unwrap();
     teacher.send(json!({ "action": "open" }));
@@ -141,7 +143,7 @@ fn work_that_cannot_be_written_is_shown_to_the_teacher_and_fails_the_command() {
         let folder = Folder::new();
         let mut site = Site::start(&folder, &format!("{PAGE} --web 0"));
         let (mut teacher, mut team) = open_a_class(&site);
-        // No file can be renamed onto a folder, whoever runs the test.
+        // Make saving fail by putting a folder in the file's place. Even root cannot rename a file onto a folder.
         let file = folder.path("data/workshop/teams/0001.json");
         std::fs::remove_file(&file)
             .and_then(|()| std::fs::create_dir(&file))

@@ -1,4 +1,4 @@
-//! `morpion sim` as a child process, and cables to it that can be pulled.
+//! Test helpers that run `morpion sim` as a child process, and connect to it with fake cables that can be unplugged.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -15,7 +15,7 @@ use nix::sys::termios::{SetArg, cfmakeraw, tcgetattr, tcsetattr};
 
 use super::*;
 
-/// A child whose lines of JSON are read as they come. It is killed when dropped.
+/// A running `morpion` child process, whose JSON output is read line by line. It is killed when dropped.
 pub struct Running {
     child: Child,
     out: BufReader<ChildStdout>,
@@ -98,7 +98,8 @@ impl Served {
         format!("--master {} --drawer {}", self.master, self.drawer)
     }
 
-    /// Waits until the simulator's own clock has advanced by `seconds`, however slow the machine is. It needs `--web`.
+    /// Waits until the simulator's own clock has advanced by `seconds`, however slow the machine is. The simulator must
+    /// have been started with `--web`.
     pub fn wait(&self, seconds: f64) {
         let address = self.url.as_ref().unwrap().replacen("http", "ws", 1) + "ws";
         let (mut socket, _) = tungstenite::connect(address).unwrap();
@@ -108,14 +109,15 @@ impl Served {
         times.find(|time| *time >= end);
     }
 
-    /// Stops the simulator, and says whether its sheet shows these moves.
+    /// Stops the simulator, and returns whether these moves are drawn legibly on its sheet.
     pub fn shows(mut self, folder: &Folder, moves: &str) -> bool {
         assert_eq!(self.process.signal(Signal::SIGINT), Some(0));
         folder.json(&format!("judge pen.csv --moves {moves}"))[0]["legible"] == true
     }
 }
 
-/// A pseudo-terminal, under a name that stays the same, joined to a TCP port. Dropping it pulls it.
+/// A fake USB cable: a pseudo-terminal at a fixed path, whose bytes are forwarded to a TCP port. Dropping it unplugs
+/// it.
 pub struct Cable {
     name: PathBuf,
     is_pulled: Arc<AtomicBool>,
@@ -124,7 +126,8 @@ pub struct Cable {
 
 impl Cable {
     pub fn plug(name: PathBuf, target: &str) -> Self {
-        // A child that inherited this end would keep the cable from ever being pulled.
+        // Use `O_CLOEXEC`: a child process that inherited this end would keep it open, and the cable could not be
+        // unplugged.
         let mut ours = posix_openpt(OFlag::O_RDWR | OFlag::O_NOCTTY | OFlag::O_CLOEXEC | OFlag::O_NONBLOCK).unwrap();
         grantpt(&ours).and_then(|()| unlockpt(&ours)).unwrap();
         let mut modes = tcgetattr(&ours).unwrap();

@@ -1,4 +1,4 @@
-//! Commands that need no link.
+//! Tests of the commands that need no connection to a robot, such as `play --sim` and `sheet`.
 
 use serde_json::json;
 

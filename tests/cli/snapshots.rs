@@ -1,7 +1,8 @@
-//! The JSON that programs rely on, from every command and from the WebSocket, pinned in `tests/data/snapshots/`.
+//! Snapshot tests of the JSON that other programs rely on, from every command and from the WebSocket. The snapshots are
+//! in `tests/data/snapshots/`.
 //!
-//! Later versions may add fields, so a snapshot passes if all that it holds is still there, with the same value.
-//! A snapshot that is missing is written, and its test fails once so that somebody reads it.
+//! Later versions may add fields, so a test passes if every field in its snapshot is still there, with the same value.
+//! A missing snapshot is written, and its test fails once so that somebody reviews it.
 
 use serde_json::json;
 
@@ -11,7 +12,8 @@ use super::*;
 
 const ROBOTS: &str = "--seed 1 --profile nominal";
 
-/// Replaces each value under one of `keys` by the name of its type. Those change from run to run.
+/// Replaces each value under one of `keys` by the name of its type, because those values change from run to run. Arrays
+/// under those keys are cut to one item.
 fn blur(value: &mut Value, keys: &[&str], is_blurred: bool) {
     match value {
         Value::Object(fields) => {
@@ -68,7 +70,7 @@ fn pin(name: &str, mut lines: Vec<Value>, changing: &[&str]) {
     assert_holds(&Value::Array(lines), &pinned, name);
 }
 
-/// The lines of each command in turn, each followed by its exit status.
+/// Runs each command in turn, and returns its lines of JSON, followed by a line with its exit status.
 fn outputs(folder: &Folder, commands: &[&str]) -> Vec<Value> {
     let mut lines = Vec::new();
     for command in commands {
@@ -199,7 +201,8 @@ fn the_websocket_in_a_simulated_match() {
     lines.push(page.until(|state| state["stage"] == "welcome" && state["lab"]["to_move"] == 1));
     lines.push(answer(&mut page, json!({ "action": "lab_play", "move": "9" }), "error"));
     for line in &mut lines {
-        // Which of the robots' exchanges are caught depends on the moment of each click.
+        // Keep only one `sums` entry of the robots' messages, since which others are captured depends on the clicks'
+        // timing.
         if let Some(said) = line.pointer_mut("/match/said") {
             *said = said
                 .as_array()

@@ -1,4 +1,4 @@
-//! The journal and the calibrations.
+//! Tests of the files that Morpion stores: match journals and calibrations.
 
 use serde_json::json;
 
@@ -100,7 +100,7 @@ fn a_calibration_is_stored_under_its_name_and_never_replaces_an_unreadable_file(
     assert_eq!(folder.read(file), "format = ");
 }
 
-/// Files as each release wrote them. They are never edited: a new format adds its own.
+/// The fixtures are files exactly as a release wrote them. Never edit them: add new fixtures for a new format.
 #[test]
 fn files_of_format_1_open_whole() {
     let folder = Folder::new();
@@ -211,7 +211,7 @@ fn the_hidden_twins_that_macos_makes_are_passed_over() {
 fn a_calibration_is_found_however_its_accent_is_spelt() {
     let composed = "Zo\u{e9}";
     let decomposed = "Zoe\u{301}";
-    // The last is how version 0.1.0 spelt a decomposed accent.
+    // The last file name is how version 0.1.0 encoded a decomposed accent.
     for file in ["drawer-zo\u{e9}.toml", "drawer-zoe\u{301}.toml", "drawer-zoe_301_.toml"] {
         let folder = Folder::new();
         folder.write(

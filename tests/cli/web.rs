@@ -1,4 +1,4 @@
-//! The page's server, over real sockets.
+//! Tests of the web server behind the classroom page, over real sockets.
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
@@ -17,7 +17,7 @@ const MATCH: &str = "play --sim --speed max --seed 1 --profile ideal --uncalibra
 pub struct Site {
     pub process: Running,
     port: u16,
-    /// With the teacher's key, if there is one.
+    /// The query string of the page's URL. It holds the teacher's key if there is one, and is empty otherwise.
     pub query: String,
 }
 
@@ -39,7 +39,8 @@ impl Site {
         stream
     }
 
-    /// Or else the status that refuses it.
+    /// Opens the classroom's WebSocket with this query and these headers. If the server refuses, returns the HTTP
+    /// status.
     pub fn connect(&self, query: &str, headers: &[(&'static str, &str)]) -> Result<Client, u16> {
         self.connect_to(&format!("/ws{query}"), headers)
     }
@@ -94,7 +95,7 @@ impl Client {
     }
 
     pub fn until(&mut self, is_awaited: impl Fn(&Value) -> bool) -> Value {
-        // The server's pings would keep the socket's own time-out from ever ending the wait.
+        // Use an overall deadline, since the server's pings would keep the socket's read timeout from ever expiring.
         let deadline = std::time::Instant::now() + Duration::from_secs(90);
         let messages = std::iter::repeat_with(|| self.0.read().unwrap());
         let texts = messages
@@ -111,7 +112,7 @@ impl Client {
         self.until(|message| message["type"] == "error")["code"].take()
     }
 
-    /// The match, once it waits for a person after so many moves.
+    /// Waits until `moves` marks are drawn and it is a person's turn, and returns the state of the match.
     pub fn turn_after(&mut self, moves: usize) -> Value {
         self.until(|state| state["match"]["awaits_move"] == true && state["match"]["drawn"] == moves)["match"].take()
     }
@@ -208,7 +209,7 @@ fn the_master_judges_each_move_and_a_late_viewer_gets_the_whole_state() {
     let folder = Folder::new();
     let site = Site::start(&folder, &format!("{MATCH} --web 0"));
     let mut teacher = site.teacher();
-    // The drawer first checks its start mark.
+    // Wait until the drawer has finished checking its start mark.
     teacher.until(|state| {
         let last_said = state["match"]["said"].as_array().and_then(|said| said.last());
         state["match"]["awaits_move"] == true && last_said.is_some_and(|line| line["kind"] == "done")
@@ -308,7 +309,7 @@ fn once_there_is_a_class_a_page_on_this_computer_needs_the_teachers_key() {
     );
 
     let mut large = site.connect_to("/workshop", &[]).unwrap();
-    // The host may close before all of it is sent.
+    // Ignore a send error, since the host may close the connection before the whole message is sent.
     drop(large.0.send(Message::text("x".repeat(160 * 1024 + 1))));
     assert_eq!(large.close_code(), CloseCode::Size);
     let mut flood = site.connect_to("/workshop", &[]).unwrap();
@@ -318,7 +319,7 @@ fn once_there_is_a_class_a_page_on_this_computer_needs_the_teachers_key() {
     assert_eq!(flood.close_code(), CloseCode::Policy);
     let visitors = std::iter::repeat_with(|| site.connect_to("/workshop", &[]));
     let mut admitted: Vec<Client> = visitors.take(201).map(Result::unwrap).collect();
-    // The oldest has made way for the 201st, so its socket comes to an end.
+    // The oldest connection was evicted to admit the 201st, so reading from its socket soon fails.
     assert!((0..10).any(|_| admitted[0].0.read().is_err()));
     assert!(site.connect_to(&format!("/workshop{query}"), &[]).is_ok());
 
@@ -351,7 +352,7 @@ fn idle_connections_make_way_and_are_closed_in_time() {
     let folder = Folder::new();
     let site = Site::start(&folder, "play --web 0");
     let mut teacher = site.teacher();
-    // Each asks once, so that it is known to have been accepted.
+    // Make one request on each connection, to be sure that the server has accepted it.
     let served_once = |_| {
         let mut stream = site.stream();
         stream.write_all(b"HEAD / HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();

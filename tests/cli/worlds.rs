@@ -1,4 +1,4 @@
-//! `test`, and `run` in a world.
+//! Tests of the `test` command, and of the `run` command in a simulated world.
 
 use serde_json::json;
 

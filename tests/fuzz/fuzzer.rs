@@ -15,9 +15,10 @@ static PART: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("PART").
 });
 
 fn set_up() {
-    // The fuzzer's own hook ends the run at any panic. Without it, only one that Morpion does not catch does.
+    // Remove the fuzzer's panic hook, which aborts at any panic. Then only a panic that Morpion does not catch ends the
+    // run.
     drop(std::panic::take_hook());
-    // The Manager's messages are not text, so no file in the tree holds any.
+    // Generate the seed corpus for the Device Manager. Its messages are binary, so the repository has no example files.
     if std::env::var("PART").as_deref() == Ok("manager") {
         for (number, message) in fuzz::manager_examples().iter().enumerate() {
             std::fs::write(format!("target/fuzz/corpus/manager/{number}"), message).expect("`run` has made the folder");

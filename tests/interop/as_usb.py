@@ -29,7 +29,7 @@ def bind(source, over):
 
 
 def add_device(sysfs, number, product):
-    """What Linux shows of a USB modem, as far as the serialport crate and Chromium read it."""
+    """Creates the fake sysfs entries that the serialport crate and Chromium read for one USB serial device."""
     usb = sysfs / f"devices/usb1/1-{number + 1}"
     interface = usb / f"{usb.name}:1.0"
     tty = interface / f"tty/ttyACM{number}"
@@ -55,12 +55,12 @@ def allow_in_chromium(root, origin):
     rule = {"devices": [{"vendor_id": VENDOR, "product_id": product} for product in (ROBOT, DONGLE)], "urls": [origin]}
     (policies / "morpion.json").write_text(json.dumps({"SerialAllowUsbDevicesForUrls": [rule]}))
     bind(root / "chromium", "/etc/chromium")
-    # Otherwise libudev refuses a /sys that is not the kernel's.
+    # Without this setting, libudev refuses a /sys that is not the kernel's real sysfs.
     os.environ["SYSTEMD_DEVICE_VERIFY_SYSFS"] = "0"
 
 
 def replace_devices(ptys, origin):
-    # In memory, so that it all vanishes with the namespace.
+    # Build the fake tree on a tmpfs, so that it disappears with the mount namespace.
     root = Path(tempfile.mkdtemp())
     subprocess.run(["mount", "--types", "tmpfs", "tmpfs", root], check=True)
     for folder in ["sys/class/tty", "sys/bus/usb", "dev/pts", "dev/shm"]:

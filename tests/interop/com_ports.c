@@ -1,19 +1,19 @@
-// Two habits of Windows' COM ports that Wine lacks, and without which a port that is closed badly does no harm:
-// a port that is open is refused to a second opening, and a driver takes time to cancel a read.
-// This goes into a library that morpion.exe loads, and takes the place of three of the program's imports.
+// Emulates two behaviours of Windows' COM ports that Wine lacks: an open port cannot be opened a second time, and a
+// driver takes time to cancel a read. Without them, the tests could not detect a port that is closed badly. This file
+// is built into a DLL that morpion.exe loads, and it replaces three of the program's imported functions.
 
 #include <string.h>
 #include <wchar.h>
 #include <windows.h>
 
-// A guess: no driver was measured.
+// How long the emulated driver takes to cancel a read. This is a guess: no real driver was measured.
 #define CANCEL_MS 100
 #define PORTS 256
 
-// For each port's number, the handle that has it open.
+// For each COM port number, the handle that has the port open, or NULL if the port is free.
 static HANDLE volatile holders[PORTS];
 
-// 0 for any other file.
+// Returns the number of the COM port that `path` names, or 0 for any other file.
 static int port_number(const wchar_t *path) {
     const wchar_t *name = wcsrchr(path, L'\\');
     if (wcsncmp(path, L"\\\\.\\", 4) != 0 || wcsncmp(name, L"\\COM", 4) != 0) return 0;
@@ -47,13 +47,15 @@ static DWORD WINAPI wait_and_cancel(void *file) {
 }
 
 static BOOL WINAPI cancel_slowly(HANDLE file, LPOVERLAPPED operation) {
-    // A copy, since the read may end by itself meanwhile, and the handle's number go to another file.
+    // Duplicate the handle: the read may finish before the delayed cancel, and the original handle's value may then be
+    // reused for another file.
     HANDLE copy, process = GetCurrentProcess();
     if (!DuplicateHandle(process, file, process, &copy, 0, FALSE, DUPLICATE_SAME_ACCESS)) return FALSE;
     return CloseHandle(CreateThread(NULL, 0, wait_and_cancel, copy, 0, NULL));
 }
 
-// Whether the program imports a function of that name.
+// Patches the program's import table so that the function `name` calls `replacement`. Returns whether that import was
+// found.
 static BOOL replace_import(const char *name, void *replacement) {
     BYTE *program = (BYTE *)GetModuleHandleW(NULL);
     IMAGE_NT_HEADERS *headers = (void *)(program + ((IMAGE_DOS_HEADER *)program)->e_lfanew);
@@ -75,7 +77,8 @@ static BOOL replace_import(const char *name, void *replacement) {
     return is_found;
 }
 
-// A program that no longer imports one of these fails to start, so that the tests do not pass for nothing.
+// Installs the three replacements when the DLL is loaded. If an import is missing, the program fails to start, so that
+// the tests cannot pass without the emulation.
 BOOL WINAPI DllMain(HINSTANCE library, DWORD reason, void *reserved) {
     if (reason != DLL_PROCESS_ATTACH) return TRUE;
     return replace_import("CreateFileW", open_alone) && replace_import("CloseHandle", close_and_free) &&

@@ -18,7 +18,7 @@ BATCH = 1000
 
 
 def generated(seeds):
-    """Yields each seed with the reference's result and any difference."""
+    """Compares the program generated from each seed. Yields the seed, Aseba's own result, and any difference."""
     for start in range(0, len(seeds), BATCH):
         batch = seeds[start : start + BATCH]
         cases = [oracle.source_case(Generator(seed).program(), DEFINITIONS) for seed in batch]
@@ -27,7 +27,10 @@ def generated(seeds):
 
 
 def files(paths):
-    """The same for each node of each file, through the `morpion` command."""
+    """Compiles each node of each file with `morpion compile`.
+
+    Yields its name, Aseba's own result, and any difference.
+    """
     for path in paths:
         for node, case in oracle.file_cases(path).items():
             command = [BINARY, "compile", "--json", path, *(["--node", node] if node else [])]

@@ -1,4 +1,4 @@
-"""Morpion's binary and Aseba Playground, as the interoperability tests use them."""
+"""Fixtures for the interoperability tests, which run Morpion's binary and Aseba Playground."""
 
 import json
 import os
@@ -13,7 +13,7 @@ import pytest
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 BINARY = os.environ.get("MORPION", ROOT / "target/debug/morpion")
-# Playground's ground has walls, which the robots must not reach.
+# The blank margin around the sheet. It keeps the robots away from the walls at the edge of Playground's ground.
 MARGIN_MM = 150
 
 
@@ -24,7 +24,7 @@ def free_port():
 
 @contextmanager
 def running(*command, **options):
-    """A child, and everything that it starts, until the block ends."""
+    """Runs a child process during a `with` block, and then terminates it with everything that it has started."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     child = subprocess.Popen([str(word) for word in command], start_new_session=True, **pipes, **options)
     try:
@@ -81,7 +81,7 @@ def morpion(tmp_path):
 
 @pytest.fixture
 def playground(tmp_path, morpion):
-    """Two Thymios on their marks, on the PDF as a printer would render it."""
+    """Starts Aseba Playground with two Thymios on their start marks, on a rendering of the sheet's PDF."""
     [sheet] = morpion("sheet", "-o", tmp_path / "sheet.pdf")
     size = [side + 2 * MARGIN_MM for side in sheet["page_mm"]]
     render = "pdftoppm -png -singlefile -r 50.8 sheet.pdf sheet"

@@ -1,4 +1,7 @@
-"""Seeded Aseba programs that use the whole language. Some have a mistake, to try the verdicts too."""
+"""Generates seeded Aseba programs that use the whole language.
+
+Some contain a mistake, to test that both compilers reject the same programs.
+"""
 
 import random
 
@@ -8,7 +11,8 @@ DEFINITIONS = "event ping 0\nevent one 1\nevent three 3\nconst SHARED 5\nconst M
 EDGES = [0, 1, -1, 2, 3, 4, 8, 15, 16, 255, 2047, 2048, -2047, -2048, 16384, 32767, -32767, -32768]
 ARITHMETIC = ["+", "-", "*", "+", "-", "*", "/", "%", "<<", ">>", "|", "^", "&"]
 COMPARISONS = ["==", "!=", "<", "<=", ">", ">="]
-# With a wrong header, the reference's deque functions write outside their array, so those get a deque of their own.
+# The native functions to call with random arguments. The deque functions are left out, and get a dedicated array: with
+# an invalid deque header, Aseba's own versions write out of bounds.
 NATIVES = [n for n in NODE["natives"] if n["name"].startswith(("math.", "leds.top", "sound.freq", "sd.write"))]
 STRAY_WORDS = ["end", "(", ")", "[", "]", ",", ":", "=", "==", "-", "not", "abs", "1", "do", "then", "var", "else"]
 
@@ -32,7 +36,7 @@ class Generator:
         return rng.choice([str(value)] * 6 + [hex(value & 0xFFFF), bin(value & 0xFFFF)])
 
     def place(self, size, depth=1):
-        """A variable, an element or a slice of that size."""
+        """Returns the source of a random variable, array element or slice that has `size` words."""
         name, length = self.rng.choice([item for item in self.arrays.items() if item[1] >= size])
         first = self.rng.randint(0, length - size)
         if length == size and self.chance(90):

@@ -1,6 +1,7 @@
-//! Our compiler and VM, behind the commands that `oracle.py` states. `oracle.cpp` is its twin.
+//! A command-line driver for Morpion's compiler and VM. `oracle.py` documents its commands, and `oracle.cpp` implements
+//! the same commands with Aseba's own libraries.
 
-// The parts are compiled in, so that the library need not make them public.
+// The library's modules are included by path, so that the library need not make them public.
 #![allow(dead_code, unused_imports)]
 
 #[path = "../../src/aseba/mod.rs"]
@@ -91,7 +92,7 @@ fn spaced(first: &str, values: &[impl ToString]) -> String {
         .fold(first.to_owned(), |line, value| line + " " + &value.to_string())
 }
 
-/// Whether the handler came to its end.
+/// Runs the handler of `event`, and returns whether it finished normally. A fault or an endless loop is logged.
 fn fire(vm: &mut Vm, event: u16, outputs: &mut Outputs) -> bool {
     let line = match vm.begin(event).then(|| vm.run(1_000_000, outputs).1) {
         Some(Pause::Fault(fault)) => {
@@ -138,7 +139,8 @@ fn obey(mut words: Words<'_>, node: &Arc<Description>) -> Vec<String> {
             }
             "code" => {
                 (0..words.next()).for_each(|at: usize| vm.bytecode_mut()[at] = words.next());
-                // Aseba then checks the translation, and a test of our own holds the plain loop to that.
+                // Force the translation, so that the comparison with Aseba covers the translated code. A separate test
+                // checks that the plain interpreter agrees with the translation.
                 vm.translate();
             }
             "set" => {

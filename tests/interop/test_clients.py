@@ -1,4 +1,4 @@
-"""Other people's clients on our simulator, and our host on Aseba's own node."""
+"""Tests third-party Aseba clients against our simulator, and our host against Aseba's own dummy node."""
 
 import json
 import socket
@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import pytest
 from conftest import ROOT, free_port, running
 
-# It leaves threads behind, so it runs in a process of its own.
+# A script that uses thymiodirect. It runs in its own process, because that library leaves threads running.
 THYMIODIRECT = """
 import json, os, sys, time
 from thymiodirect import Thymio

@@ -1,4 +1,4 @@
-"""tdmclient, as it is published, and clients that misbehave, on our Device Manager."""
+"""Tests our Thymio Device Manager with the published tdmclient package, and with clients that misbehave."""
 
 import json
 import signal

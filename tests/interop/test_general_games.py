@@ -1,4 +1,4 @@
-"""The games with chance, secrets or extra turns against OpenSpiel's, and the example that trains a network."""
+"""Compares our games with chance, secrets or extra turns to OpenSpiel's, and tests the neural network example."""
 
 import json
 import os
@@ -23,7 +23,7 @@ def pig(state, seat):
 
 def dots_and_boxes(state, seat):
     lines = [line in state.history() for line in range(state.num_distinct_actions())]
-    # Its drawing has the owner's number in the middle of each box.
+    # OpenSpiel's text drawing of the board has the owner's number in the middle of each box.
     owners = [owner for row in state.observation_string(seat).splitlines()[1::2] for owner in row[2::4]]
     return lines + [owner == str(each + 1) for each in (seat, 1 - seat) for owner in owners]
 
@@ -39,11 +39,11 @@ def goofspiel(state, seat):
     prize, deck, scores, hands = np.split(
         state.observation_tensor(seat), [cards, 2 * cards, 2 * cards + 2 * (points + 1)]
     )
-    # It goes on showing a prize that has been bid for.
+    # OpenSpiel keeps showing a prize card after the bids for it, so mask the prize unless bidding is open.
     return [*(prize * state.is_simultaneous_node()), *deck, *hands, *(scores.reshape(2, -1).argmax(axis=1) / points)]
 
 
-# OpenSpiel's game, and our observation worked out from its own.
+# For each of our games: OpenSpiel's name for it, and a function that derives our observation from OpenSpiel's state.
 GAMES = {
     "pig": ("pig", pig),
     "pig:3": ("pig(players=3)", pig),

@@ -1,4 +1,4 @@
-"""`grade` against a check that shares no code with it: OpenSpiel's rules, and each player written again in Python."""
+"""Checks `grade` against an independent implementation: OpenSpiel's rules, and each player rewritten in Python."""
 
 import functools
 import json
@@ -55,7 +55,7 @@ PLAYERS = {
     "wins-only": by_rules(1),
     "blocks-first": by_rules(-1, 1),
     "wins-and-blocks": by_rules(1, -1),
-    # It never loses, but is in no hurry to win, and gives a lost position up.
+    # This player never loses, but it does not always take an immediate win, and it stops defending in a lost position.
     "search": (SEARCH, negamax),
     "perfect": (
         SEARCH.replace("var i\n", TAKE_OR_BLOCK),

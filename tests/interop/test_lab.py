@@ -1,4 +1,4 @@
-"""The lab's rules against OpenSpiel's, and the WebSocket against the Python example."""
+"""Compares the lab's game rules with OpenSpiel's, and tests the WebSocket with the Python example client."""
 
 import json
 import random
@@ -9,7 +9,7 @@ import pyspiel
 import pytest
 from conftest import ROOT
 
-# OpenSpiel's game, and our name for each of its actions.
+# For each of our games: OpenSpiel's name for it, and a function that converts an OpenSpiel action to our move's name.
 GAMES = {
     "connect-four": ("connect_four", lambda action: str(action + 1)),
     "othello": ("othello", lambda action: "pass" if action == 64 else f"{'abcdefgh'[action % 8]}{action // 8 + 1}"),

@@ -1,4 +1,4 @@
-"""Whole games in Aseba Playground, in real time."""
+"""Tests that play whole games on robots simulated by Aseba Playground, in real time."""
 
 import json
 import os
@@ -74,7 +74,7 @@ def test_a_calibrated_drawer_that_finds_its_own_way_inks_nine_legible_marks(morp
 
 
 class StandIn:
-    """Takes the drawer's place: it watches the master's orders, and says only that each is done."""
+    """A stub for the drawer. It polls the master for orders, and reports each as done without drawing anything."""
 
     def __init__(self, port, variables):
         self.link = socket.create_connection(("127.0.0.1", port), timeout=10).makefile("rwb")
@@ -107,7 +107,7 @@ def test_the_master_loaded_by_asebamassloader_answers_a_corner_with_the_centre(m
     [compiled] = morpion("compile", program, "--target", playground.master)
     with running("asebamassloader", program, f"tcp:127.0.0.1;{playground.master_port}"):
         time.sleep(4)
-    # Playground crashes if a client comes before it has noticed the last one leave.
+    # Playground crashes if a client connects before it has noticed that the previous one has disconnected.
     time.sleep(2)
     drawer = StandIn(playground.master_port, compiled["variables"])
     playground.press("center")

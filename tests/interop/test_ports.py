@@ -1,4 +1,4 @@
-"""Simulated robots on what pass for USB ports: on Linux, and for the Windows build under Wine."""
+"""Tests with simulated robots on fake USB ports: on Linux, and for the Windows build under Wine."""
 
 import json
 import os
@@ -23,7 +23,7 @@ SIMULATOR = ["sim", "--seed", 1, "--profile", "nominal", "--speed", 5]
 
 
 class Robots:
-    """`morpion sim`, while it runs."""
+    """Controls the two simulated robots of a running `morpion sim` process."""
 
     def __init__(self, morpion, process):
         self.morpion, self.process = morpion, process
@@ -35,7 +35,9 @@ class Robots:
 
     @contextmanager
     def pressing_the_master(self):
-        """Again and again, since nothing shows when the host has begun to watch the button."""
+        """Keeps pressing the master's centre button during a `with` block, since nothing shows when the host begins to
+        watch the button.
+        """
         is_seen = threading.Event()
 
         def press():
@@ -51,17 +53,20 @@ class Robots:
             finger.join()
 
     def holders(self):
-        """The other processes that have either port open."""
+        """Returns the ids of the processes, other than the simulator, that have either robot's port open."""
         found = set()
         for process in Path("/proc").glob("[0-9]*"):
-            # Processes and their files come and go meanwhile.
+            # Processes may exit, and close their files, during this scan.
             with suppress(OSError):
                 if {self.master, self.drawer} & {os.path.realpath(file) for file in (process / "fd").iterdir()}:
                     found.add(int(process.name))
         return found - {self.process.pid}
 
     def check_ports_are_let_go(self):
-        """Windows closes a port a moment after it is dropped. One that has leaked stays open for good."""
+        """Waits until no other process holds the robots' ports, and fails if one has leaked.
+
+        The wait is needed because Windows closes a port a moment after it is dropped.
+        """
         for _ in range(200):
             if not self.holders():
                 return
@@ -93,13 +98,16 @@ def wine(tmp_path_factory):
     wine = Wine(folder)
     yield wine
     wine.shut_down()
-    # It takes 700 MB.
+    # Delete the Wine prefix, which takes 700 MB.
     shutil.rmtree(folder)
 
 
 @pytest.fixture(params=["linux", "wine"])
 def computer(request, robots, tmp_path):
-    """Morpion with both robots plugged in, and their ports. The master's comes last, so no guess would find it."""
+    """Returns a Morpion launcher with both robots plugged in, and their port names.
+
+    The master is on the last port, so that a host which just guessed the first would fail.
+    """
     ptys = [robots.drawer, robots.master]
     if request.param == "linux":
         return Morpion(tmp_path, [HERE / "as_usb.py", *ptys, "--", BINARY]), ["ser:/dev/ttyACM0", "ser:/dev/ttyACM1"]
@@ -216,7 +224,7 @@ def cable(wine, port, target):
 
 def test_windows_plays_on_after_a_pulled_cable_and_after_ctrl_c(wine, morpion, tmp_path):
     windows = Morpion(tmp_path, wine.launcher)
-    # The second is how Windows' own manuals spell a port above 9.
+    # The drawer's port uses the spelling that Windows' own documentation gives for ports above COM9.
     play = ["play", "--master", "COM20", "--drawer", r"\\.\COM21"]
     with simulated(morpion, "--master-port", 0, "--drawer-port", 0) as robots, cable(wine, "COM21", robots.drawer):
         with ExitStack() as plugged:
@@ -243,12 +251,15 @@ def test_a_seeded_match_has_the_same_events_on_windows(wine, morpion, tmp_path):
     on_linux = morpion(*match)
     assert len(each(on_linux, "drawn", "xy")) >= 4
     assert Morpion(tmp_path, wine.launcher)(*match, "--record", tmp_path / "windows.jsonl") == on_linux
-    # The replay fails unless the filter's floating-point results lead to the very same bytes.
+    # The replay fails unless the filter's floating-point results lead to identical bytes on Windows and on Linux.
     assert each(morpion("replay", tmp_path / "windows.jsonl"), "drawn", "xy") == each(on_linux, "drawn", "xy")
 
 
 class UsbCables:
-    """Cables from simulated robots on TCP to the imitated USB ports of a host, which can be pulled while it runs."""
+    """Fake cables between simulated robots on TCP and a host's fake USB ports.
+
+    They can be unplugged while the host runs.
+    """
 
     def __init__(self, robots, folder):
         self.targets, self.folder = {"master": robots.master, "drawer": robots.drawer}, folder
@@ -319,7 +330,7 @@ def test_a_match_is_played_to_its_end_through_pulled_cables_and_reordered_ports(
             page.send("start")
             until_match(page, lambda match: match["awaits_game"])
             page.send("begin")
-            # The first robot to come back gets the first port, as on Linux.
+            # The first robot that is plugged back in gets the first port, as it would on Linux.
             for xy, order in zip(MOVES[:2], [("master", "drawer"), ("drawer", "master")], strict=True):
                 play(page, xy)
                 until_match(page, lambda match: match["awaits_move"])

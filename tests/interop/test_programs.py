@@ -1,4 +1,4 @@
-"""Our compiler and VM beside Aseba's own, on the robots' programs and on generated ones."""
+"""Compares our compiler and VM with Aseba's own, on the robots' programs and on generated ones."""
 
 import conform
 import oracle

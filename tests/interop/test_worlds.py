@@ -1,4 +1,4 @@
-"""One world's file and one program, in Aseba Playground and in our simulator with ideal robots."""
+"""Compares Aseba Playground with our simulator's ideal robots, by running the same world and program in both."""
 
 import csv
 import math
@@ -21,7 +21,10 @@ onevent prox
 
 
 def write_scene(folder, size, robots, more="", texture=""):
-    """`robots` are in our millimetres from the centre. Returns the file, and each robot's port."""
+    """Writes a Playground scene, and returns its path and each robot's TCP port.
+
+    Each of `robots` is (x, y, degrees), in millimetres from the centre.
+    """
     ports = [free_port() for _ in robots]
     thymios = "".join(
         f'<robot type="thymio2" port="{port}" x="{(x + size[0] / 2) / 10}" y="{(y + size[1] / 2) / 10}"'
@@ -54,7 +57,7 @@ def our_rows(morpion, scene, seconds, *programs):
 
 
 def both_paths(morpion, folder, size, start, program, seconds, **scenery):
-    """Playground's, and then ours."""
+    """Runs `program` in both simulators, and returns the robot's path in Playground and its path in ours."""
     scene, [port] = write_scene(folder, size, [start], **scenery)
     (folder / "program.aseba").write_text(program)
     with in_playground(scene, size, start) as playground:
@@ -108,7 +111,7 @@ def test_the_horizontal_sensors_agree_over_their_range(morpion, tmp_path):
         theirs = [reading for readings in pool.map(read, ports) for reading in readings]
     rows = our_rows(morpion, scene, 1)[-len(robots) :]
     ours = [int(row[f"prox.horizontal[{sensor}]"]) for row in rows for sensor in range(7)]
-    # Playground adds noise of 3 units, to a sensor that sees nothing too.
+    # Skip the readings near zero, since Playground adds 3 units of noise even to a sensor that sees nothing.
     pairs = [(one, other) for one, other in zip(theirs, ours, strict=True) if max(one, other) > 15]
     worst = max(abs(one - other) / max(one, other) for one, other in pairs)
     print(f"{len(pairs)} readings from {min(min(pairs))} to {max(max(pairs))} differ by at most {worst:.1%}")

@@ -1,4 +1,4 @@
-"""A Windows computer as Wine imitates it, with Thymios on its COM ports."""
+"""Sets up a Wine environment that imitates a Windows computer with Thymios on its COM ports."""
 
 import subprocess
 
@@ -6,12 +6,13 @@ from conftest import ROOT
 
 PROGRAM = ROOT / "target/windows/morpion.exe"
 PORTS_CLASS = "{4d36e978-e325-11ce-bfc1-08002be10318}"
-# Wine gives the first numbers to the machine's own ports. From COM10 on, Windows needs another spelling to open one.
+# The robots' COM ports. The numbers are high because Wine gives the first ones to the machine's own ports, and because
+# from COM10 on, Windows needs a special path syntax to open a port.
 PORTS = ["COM20", "COM21"]
 
 
 def registry_entries(port, path):
-    """Where Wine finds the port, and what Windows' USB driver would have noted of the robot."""
+    """Returns registry entries that map a COM port to `path`, and list a Thymio as Windows' USB driver would."""
     device = rf"HKEY_LOCAL_MACHINE\System\CurrentControlSet\Enum\USB\VID_0617&PID_000A\{port}"
     return rf"""
 [HKEY_LOCAL_MACHINE\Software\Wine\Ports]
@@ -32,15 +33,15 @@ class Wine:
         settings["WINEDLLOVERRIDES"] = "mscoree,mshtml,winemenubuilder.exe="
         self.environment = ["env", *(f"{name}={value}" for name, value in settings.items())]
         self.launcher = [*self.environment, "wine", PROGRAM]
-        # A port leads to a link, so that it can be given another pseudo-terminal while Wine runs.
+        # Each COM port maps to a symlink, so that it can be pointed at another pseudo-terminal while Wine runs.
         self.sockets = {port: folder / port for port in PORTS}
         entries = "".join(registry_entries(port, path) for port, path in self.sockets.items())
         (folder / "ports.reg").write_text("REGEDIT4\n" + entries)
         self.run("wine", "regedit", "/S", folder / "ports.reg")
-        # Wine reads its ports only as it starts.
+        # Wait for Wine to exit, because it reads its port settings only when it starts.
         self.run("wineserver", "--wait")
-        # Started here, its services neither slow each command down nor hold a command's pipes open.
-        # The server would list all its registry's keys as it ends.
+        # Start Wine's services once, here, so that they neither slow down each command nor hold a command's pipes open.
+        # Discard the server's standard error, where it would list all its registry keys on exit.
         self.run("wineserver", "--persistent", stderr=subprocess.DEVNULL)
         self.run("wine", "cmd", "/c", "exit")
 

@@ -1,4 +1,4 @@
-"""The games, the searchers, the arena and the PettingZoo environments."""
+"""Tests of the Python package's games, search agents, arena and PettingZoo environments."""
 
 import copy
 import os
@@ -125,7 +125,7 @@ def test_self_play_exports_each_position_with_its_visits():
     ],
 )
 def test_ctrl_c_ends_a_long_search(work):
-    # A process that a shell starts in the background ignores the signal.
+    # Restore Python's SIGINT handler, because a process that a shell starts in the background ignores that signal.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()

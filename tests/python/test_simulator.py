@@ -1,4 +1,4 @@
-"""The Python package, as pip has installed it."""
+"""Tests of the simulator in the Python package, as installed by pip."""
 
 import doctest
 import pickle
@@ -73,7 +73,7 @@ def test_mistakes_are_exceptions_that_name_their_cause(tmp_path):
     robot.load("var n = 0\nonevent prox\nn = 1 / n")
     with pytest.raises(morpion.Fault, match="program:3") as caught:
         simulator.advance(1)
-    # As it would come back from a pool of processes.
+    # The exception must survive pickling, as it would when it is returned from a process pool.
     assert pickle.loads(pickle.dumps(caught.value)).robot == 0
 
 
@@ -81,7 +81,8 @@ def test_other_threads_run_while_it_advances():
     simulator = morpion.Simulator(robots=[(200 * number, 0, 0) for number in range(50)])
     for robot in simulator.robots():
         robot.load("var n  while 0 == n do n = 0 end")
-    # It never goes back to the interpreter within ten simulated seconds, so a thread that counts meanwhile was let in.
+    # `advance` runs these ten simulated seconds without returning to the interpreter. So if the main thread can count
+    # meanwhile, `advance` must have released the GIL.
     worker = threading.Thread(target=simulator.advance, args=(10,))
     turns = 0
     worker.start()

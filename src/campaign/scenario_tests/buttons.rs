@@ -1,4 +1,4 @@
-//! What people do to the master, and what it shows them.
+//! Tests of the master's buttons, and of the lights and sounds with which it responds.
 
 use std::collections::HashSet;
 
@@ -18,7 +18,8 @@ fn last_sound(scenario: &mut Scenario) -> Sound {
 
 #[test]
 fn short_long_and_bouncing_presses_each_count_once() {
-    // Seconds down, up, down, and so on. The firmware itself hides bounces of under 80 ms.
+    // Each list gives the seconds for which the button is down, then up, then down, and so on. The firmware itself
+    // filters out bounces shorter than 80 ms.
     let touches: [&[f64]; 4] = [
         &[0.1],
         &[1.5],

@@ -1,4 +1,4 @@
-//! What calibration finds, and what it refuses.
+//! Tests of the values that calibration measures, and of the situations in which it refuses to give a result.
 
 use kurbo::Vec2;
 
@@ -61,7 +61,8 @@ fn a_scaled_print_is_always_refused_and_mostly_named_with_its_scale() {
             simulation.world.place(Role::Drawer as usize, DRAWER_START);
             match refusal(simulation) {
                 Implausible::ScaledPrint(found) if (found - scale).abs() < 0.02 => named += 1,
-                // The filter has misread some lines, or lost them. Both cures ask to check the bar's length.
+                // Here the filter has misread or lost some grid lines. That is acceptable, because the advice for both
+                // errors is to check the length of the printed scale bar.
                 Implausible::ScaledPrint(_) | Implausible::OffItsMark => {}
                 cause => panic!("{cause:?} at {scale}, seed {seed}"),
             }

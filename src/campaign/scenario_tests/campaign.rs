@@ -1,4 +1,4 @@
-//! The campaign and the sweep, coarsely, and the proof that their umpire sees faults.
+//! Short runs of the fault campaign and of the sweep, and tests which show that their umpire detects deliberate bugs.
 
 use super::*;
 use crate::campaign::disturbance::{Act, Sequence};
@@ -7,8 +7,13 @@ use crate::campaign::named_disturbances::SweepKind;
 use crate::campaign::pupils::GamePlan;
 use crate::campaign::{named_disturbances, random_lesson, sweep, term};
 
-/// What goes wrong when the acts that are `wanted` are tried every `interval_ms`.
-fn swept(programs: &Programs, kind: SweepKind, interval_ms: u64, wanted: impl Fn(&str) -> bool) -> Vec<String> {
+/// Runs a sweep that tries, every `interval_ms`, each act whose name `wanted` accepts. Returns the violations found.
+fn sweep_violations(
+    programs: &Programs,
+    kind: SweepKind,
+    interval_ms: u64,
+    wanted: impl Fn(&str) -> bool,
+) -> Vec<String> {
     let acts = named_disturbances::acts(kind);
     let mut wrong = Vec::new();
     for moment in sweep::moments(kind, 1, programs, Duration::from_millis(interval_ms)) {
@@ -52,8 +57,8 @@ fn a_short_campaign_finds_nothing_wrong() {
 
 #[test]
 fn a_few_school_terms_break_no_rule() {
-    // In term 4264 both cables come back at the very moment at which a match ends.
-    // With the disk full, a score is kept in term 2881, and a match is carried on in term 4682.
+    // The extra seeds cover rare cases. In term 4264, both cables are plugged back in just as a match ends. While the
+    // disk is full, the teacher keeps a score in term 2881, and resumes a match in term 4682.
     let wrong: Vec<_> = (1..=24)
         .chain([2881, 4264, 4682])
         .filter_map(|seed| Some((seed, term::run(seed).wrong?)))
@@ -67,25 +72,28 @@ fn a_coarse_sweep_finds_nothing_wrong() {
         (SweepKind::Hosted, Programs::built_in()),
         (SweepKind::Standalone, Programs::flashed()),
     ] {
-        assert_eq!(swept(&programs, kind, 7100, |_| true), [""; 0]);
+        assert_eq!(sweep_violations(&programs, kind, 7100, |_| true), [""; 0]);
     }
 }
 
 #[test]
 fn a_coarse_sweep_of_setting_up_finds_nothing_wrong() {
-    assert_eq!(swept(&Programs::built_in(), SweepKind::Setup, 9300, |_| true), [""; 0]);
+    assert_eq!(
+        sweep_violations(&Programs::built_in(), SweepKind::Setup, 9300, |_| true),
+        [""; 0]
+    );
 }
 
 #[test]
 fn the_sweep_of_setting_up_catches_a_drawer_that_draws_in_the_wrong_cell() {
-    let wrong = swept(&mirrored_drawer(), SweepKind::Setup, 600_000, |act| act == "centre");
+    let wrong = sweep_violations(&mirrored_drawer(), SweepKind::Setup, 600_000, |act| act == "centre");
     assert!(wrong[0].starts_with("misplaced"), "{wrong:?}");
 }
 
 #[test]
 fn the_host_keeps_a_drawer_that_checks_nothing_from_drawing_after_a_reload_and_an_early_press() {
     let source = crate::robots::table::STANDALONE_DRAWER.replace("state = OFF_MARK", "state = MOVING");
-    let wrong = swept(&with_own(Role::Drawer, &source), SweepKind::Hosted, 3100, |act| {
+    let wrong = sweep_violations(&with_own(Role::Drawer, &source), SweepKind::Hosted, 3100, |act| {
         act == "reload-and-tap"
     });
     assert_eq!(wrong, [""; 0]);
@@ -103,7 +111,7 @@ fn the_umpire_catches_a_drawer_that_draws_in_the_wrong_cell() {
 #[test]
 fn the_sweep_catches_a_master_that_begins_a_game_before_the_drawer_is_home() {
     let programs = mutant(Role::Master, "what = GO_HOME\n\tcallsub send_order", "waiting = 0");
-    let wrong = swept(&programs, SweepKind::Hosted, 7100, |act| act == "abandon-and-begin");
+    let wrong = sweep_violations(&programs, SweepKind::Hosted, 7100, |act| act == "abandon-and-begin");
     assert!(wrong.iter().any(|wrong| wrong.starts_with("misplaced")), "{wrong:?}");
 }
 
@@ -111,21 +119,21 @@ fn the_sweep_catches_a_master_that_begins_a_game_before_the_drawer_is_home() {
 fn the_sweep_catches_a_drawer_that_draws_a_finished_mark_again() {
     let forgetful =
         crate::robots::table::STANDALONE_DRAWER.replace("leg + aligned < FACE_MASTER", "leg + aligned < 99");
-    let wrong = swept(&with_own(Role::Drawer, &forgetful), SweepKind::Standalone, 700, |act| {
+    let wrong = sweep_violations(&with_own(Role::Drawer, &forgetful), SweepKind::Standalone, 700, |act| {
         act == "lift-and-put-back"
     });
     assert!(wrong.iter().any(|wrong| wrong.starts_with("doubled")), "{wrong:?}");
 }
 
-/// Defines a test for a fault that takes too many coincidences to script. The seed's lesson must pass the coverage mark
-/// that the test is named after, so the test fails if a change to the simulator leads the seed away from the fault.
-/// To find a new seed, run lessons inside `cov_mark::survey()`.
+/// Defines a test for a fault that takes too many coincidences to script. The seed's lesson must hit the coverage mark
+/// that the test is named after, so the test fails if a change to the simulator means that the seed no longer reaches
+/// the fault. To find a new seed, run lessons inside `cov_mark::survey()`.
 macro_rules! rare_fault {
     ($mark:ident, seed = $seed:literal) => {
         #[test]
         fn $mark() {
             cov_mark::check!($mark);
-            // Most of these faults need robots that play on while their host is away.
+            // Use the standalone programs, since most of these faults need robots that keep playing without a host.
             assert_eq!(random_lesson::run($seed, &Programs::flashed(), false).wrong, None);
         }
     };
@@ -141,7 +149,7 @@ rare_fault!(master_is_restored_during_a_redraw, seed = 113);
 rare_fault!(reloaded_drawer_got_lost, seed = 95);
 rare_fault!(whole_game_was_played_unseen, seed = 2223);
 
-/// What goes wrong in a game between two computers, while `mishap` befalls it.
+/// Plays a game between two computer players while `mishap` happens, and returns what went wrong, if anything.
 fn wrong_with(setup: &TableSetup, mishap: Sequence) -> Option<String> {
     let plan = GamePlan {
         whole_game: 1,

@@ -1,4 +1,5 @@
-//! Nothing is lost: an interrupted match is offered again, and each group of players keeps its entry.
+//! Tests of resuming: an interrupted match is offered again with nothing lost, and each group of players keeps its own
+//! entry in the list of past matches.
 
 use serde_json::{Value, json};
 
@@ -17,7 +18,8 @@ fn name_teams(page: &mut TestPage, cross: &str, square: &str) {
     page.send(json!({ "action": "team", "mark": "square", "name": square }));
 }
 
-/// The crosses lead 1–0, and the second game has a square at 22 and a cross at 33.
+/// Returns a page whose match is in its second game. The crosses lead 1–0, and the board has a square at 22 and a cross
+/// at 33.
 fn in_the_second_game(is_simulated: bool) -> TestPage {
     let mut page = TestPage::in_a_game(is_simulated);
     name_teams(&mut page, "Lions", "Zèbres");
@@ -154,7 +156,7 @@ fn past_matches_have_names_players_the_running_score_and_say_which_are_unfinishe
     page.0.start_host();
     let entry = &page.past_matches()[0];
     assert_eq!(entry["teams"], json!({ "cross": "Lions", "square": "Zèbres" }));
-    // The entry names the players who have earned its score.
+    // The entry names the players who earned its score, and not the player who was seated afterwards.
     assert_eq!(entry["players"], json!({ "cross": "human", "square": "human" }));
     assert_eq!(entry["unfinished"], true);
     let games = &page.send(json!({ "action": "replay", "match": "sim-1" }))["games"];
@@ -241,7 +243,7 @@ fn a_direct_start_offers_to_calibrate_a_drawer_that_finds_its_own_way_unless_its
         players
     );
 
-    // The next drawer may be another robot, so the stored figures are not used until they are named.
+    // The next drawer may be a different robot, so a stored calibration is used only when it is chosen by name.
     for (calibration, is_needed) in [
         (CalibrationChoice::Usual, true),
         (CalibrationChoice::Named("Zoé".parse().unwrap()), false),

@@ -1,4 +1,4 @@
-//! The drawer: its ink, and what it does when something is in its way.
+//! Tests of the drawer: how legible its marks are, and how it reacts to being lifted, pushed or interrupted.
 
 use kurbo::Vec2;
 
@@ -7,7 +7,8 @@ use crate::campaign::ink_trial::{Trial, TrialResult};
 use crate::robots::sheet::{DRAWER_START, Page};
 use crate::simulator::paper::Desk;
 
-/// A drawer that finds its own way is calibrated first.
+/// Plays `games` games between two computer players, and asserts that no unreported failure occurred. A drawer that
+/// navigates without the host's guidance is calibrated first.
 fn trial(setup: TableSetup, programs: Programs, games: u32) -> TrialResult {
     let report = Trial {
         people: 0,
@@ -72,7 +73,7 @@ fn very_black_toner_is_not_taken_for_the_air() {
     assert!(legible_of(10, "black = 0", &Programs::built_in()) >= 9);
 }
 
-/// Aseba Playground's sensors are like these, though a little milder.
+/// This test's profile imitates the ground sensors of Aseba Playground, with slightly larger errors.
 #[test]
 fn sharp_edges_that_are_seen_a_little_off_their_place_do_not_throw_the_drawer() {
     let profile =
@@ -116,7 +117,7 @@ fn dead_reckoning_suits_ideal_robots_and_fails_typical_ones() {
 fn an_order_heard_again_and_again_is_drawn_once() {
     let mut scenario = Scenario::begun();
     scenario.enter(33);
-    // The master hears neither the drawer nor the host, and so goes on sending its order.
+    // Cut the master off from both the drawer and the host, so that it keeps repeating its order.
     scenario.robot(Role::Drawer).beam.blocked = true;
     scenario.world().ports[Role::Master as usize].set_plugged(false);
     scenario.wait(30.0);
@@ -164,13 +165,14 @@ fn the_drawer_goes_home_after_the_winning_mark_and_never_winds_its_cable() {
     assert!(turned.fold(0.0, f64::max) < std::f64::consts::PI);
 }
 
-/// Spoils the second mark, and checks that the table stops, says why, and goes on once the drawer is put back.
+/// Applies `mishap` to the drawer during the second mark. Checks that the table stops with `cause`, and that play
+/// continues once the drawer is put back on its start mark.
 fn stops_and_resumes(setup: &TableSetup, cause: Cause, mishap: impl FnOnce(&mut WorldRobot)) {
     let mut scenario = Scenario::begun_in(setup);
     scenario.play(&[22]);
     scenario.enter(31);
     scenario.wait(2.0);
-    // The ink of the mishap itself is not judged.
+    // Take the pen out, so that the mishap itself leaves no ink to be judged.
     scenario.robot(Role::Drawer).body.has_pen = false;
     mishap(scenario.robot(Role::Drawer));
     assert_eq!(scenario.until_stopped().cause, cause);
@@ -206,7 +208,7 @@ fn a_drawer_on_a_bare_desk_stops_within_a_body_length_or_two() {
     let mut scenario = Scenario::begun();
     scenario.wait(4.0);
     scenario.enter(31);
-    // It comes back from its waiting place first.
+    // Wait until the drawer has driven back from its waiting place onto the board.
     while scenario.robot(Role::Drawer).body.pose.position.y < -30.0 {
         scenario.step();
     }

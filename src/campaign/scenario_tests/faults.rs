@@ -1,4 +1,4 @@
-//! One mishap of cables, radios or power at a time.
+//! Tests that each inject one fault in the cables, the radio or the power supply.
 
 use super::*;
 use crate::aseba::firmware::Firmware;
@@ -91,7 +91,7 @@ fn a_drawer_that_restarts_in_mid_mark_makes_the_host_ask() {
     for (seconds, is_there) in [(3.2, false), (5.2, true)] {
         let mut scenario = Scenario::begun();
         scenario.wait(4.0);
-        scenario.suffer(BlockInfrared(Role::Drawer, true));
+        scenario.inject(BlockInfrared(Role::Drawer, true));
         scenario.enter(22);
         scenario.wait(seconds);
         scenario.restart(Role::Drawer);
@@ -117,7 +117,7 @@ fn a_fault_leaves_the_motors_running_until_the_host_zeroes_them() {
     let mut scenario = Scenario::begun();
     scenario.enter(31);
     scenario.wait(3.0);
-    scenario.suffer(ProgramFault(Role::Drawer));
+    scenario.inject(ProgramFault(Role::Drawer));
     scenario.unwatched(0.3);
     assert!(scenario.is_drawer_driving());
     let stop = scenario.until_stopped();
@@ -132,10 +132,10 @@ fn garbage_and_half_frames_each_way_cost_only_a_moment() {
     let mut scenario = Scenario::begun();
     for (way, xy) in [(Way::ToHost, 11), (Way::ToRobots, 22)] {
         for role in Role::BOTH {
-            scenario.suffer(Garbage(role, way, 50));
+            scenario.inject(Garbage(role, way, 50));
         }
         scenario.wait(4.0);
-        scenario.suffer(CutFrame(Role::Master, way));
+        scenario.inject(CutFrame(Role::Master, way));
         scenario.wait(6.0);
         scenario.play(&[xy]);
     }
@@ -148,9 +148,9 @@ fn the_winning_mark_is_not_relayed_again_while_the_masters_cable_is_out() {
     scenario.play(&[11, 12, 21, 22]);
     scenario.enter(31);
     scenario.wait(1.0);
-    scenario.suffer(Plug(Role::Master, false));
+    scenario.inject(Plug(Role::Master, false));
     scenario.wait(40.0);
-    scenario.suffer(Plug(Role::Master, true));
+    scenario.inject(Plug(Role::Master, true));
     scenario.until(|event| *event == Event::Parked);
     assert_eq!(scenario.inked(), [11, 12, 21, 22, 31]);
 }
@@ -160,10 +160,10 @@ fn cables_that_come_back_swapped_leave_each_robot_its_part() {
     let mut scenario = Scenario::begun();
     scenario.play(&[22]);
     for role in Role::BOTH {
-        scenario.suffer(Plug(role, false));
+        scenario.inject(Plug(role, false));
     }
     scenario.wait(3.0);
-    scenario.suffer(SwapCables);
+    scenario.inject(SwapCables);
     scenario.wait(3.0);
     scenario.play(&[11]);
     assert!(!scenario.has_reloaded());
@@ -190,7 +190,7 @@ fn moves_that_only_a_restarted_master_knew_of_end_the_game_with_a_reason() {
         scenario.simulation_mut().enter(cell(xy), Cursor::FIRST);
         scenario.unwatched(20.0);
     }
-    scenario.suffer(Power(Role::Master, true));
+    scenario.inject(Power(Role::Master, true));
     let mut scenario = scenario.resumed(1.0);
     scenario.until(|event| *event == Event::Parked);
     assert_eq!(scenario.stops(), [Cause::MissedMoves]);
@@ -203,7 +203,7 @@ fn a_winning_mark_that_only_the_parked_drawer_remembers_is_not_drawn_again() {
     scenario.play(&[11, 12, 21, 22]);
     scenario.enter(31);
     scenario.unwatched(60.0);
-    scenario.suffer(Power(Role::Master, true));
+    scenario.inject(Power(Role::Master, true));
     let mut scenario = scenario.resumed(1.0);
     scenario.wait(60.0);
     assert_eq!(scenario.driver.table.state().score.cross, 1);

@@ -1,4 +1,4 @@
-//! Matches and calibrations go from one classroom to another as files, and the page can flash the robots.
+//! Tests of moving matches and calibrations between classrooms as files, and of flashing the robots from the page.
 
 use serde_json::{Value, json};
 

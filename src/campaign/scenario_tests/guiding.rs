@@ -1,4 +1,4 @@
-//! The host guides the drawer: its warm-up, a host that falls silent, and one that is restarted.
+//! Tests of the drawer that the host guides: its warm-up drive, and what it does when the host goes silent or restarts.
 
 use super::*;
 use crate::campaign::ink_trial::{Trial, TrialResult};
@@ -6,7 +6,7 @@ use crate::robots::sheet::DRAWER_START;
 
 const WHITE: [i16; 3] = [32, 32, 32];
 
-/// One whole game with the guided drawer, in which people play this many of the two sides.
+/// Plays one whole game with the host-guided drawer. `people` is how many of the two sides are played by people.
 pub fn game_with(people: usize, setup: TableSetup) -> TrialResult {
     game_of(Programs::built_in(), people, setup)
 }
@@ -73,7 +73,8 @@ fn a_drawer_that_is_put_down_far_along_its_line_stops_or_draws_legibly() {
     }
 }
 
-/// A firmware that waits to send on a crowded radio runs no handler. This program leaves nine ticks uncounted instead.
+/// Real firmware runs no event handler while it waits to send on a crowded radio, so it misses some of the wheels'
+/// travel. This test imitates that with a modified program that leaves nine timer ticks uncounted.
 #[test]
 fn travel_that_the_drawer_fails_to_count_is_mostly_found_again() {
     let forgetful = mutant(
@@ -233,7 +234,7 @@ fn frames_that_are_cut_short_on_their_way_to_the_drawer_spoil_no_mark() {
         scenario.until(|event| matches!(event, Event::NewGame { .. }));
         for _ in 0..40 {
             scenario.wait(2.13);
-            scenario.suffer(InjectedFault::CutFrame(
+            scenario.inject(InjectedFault::CutFrame(
                 Role::Drawer,
                 crate::simulator::cable_and_dongle::Way::ToRobots,
             ));
@@ -241,7 +242,7 @@ fn frames_that_are_cut_short_on_their_way_to_the_drawer_spoil_no_mark() {
                 break;
             }
         }
-        // Half a frame can also halt the program, which stops the table.
+        // Other causes of a stop are allowed, because a truncated frame can also halt the drawer's program.
         assert!(!scenario.stops().contains(&Cause::LostGrid), "seed {seed}");
         let state = scenario.driver.table.state().clone();
         let verdict = judge_marks(scenario.world().paper.path(), &state.moves[..state.drawn], &state.marks);

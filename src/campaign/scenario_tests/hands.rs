@@ -1,4 +1,5 @@
-//! People who press too early, lift the drawer, and stop and start the host.
+//! Tests of people's interference: pressing buttons too early, lifting the drawer, and stopping and restarting the
+//! host.
 
 use super::*;
 use crate::robots::bus::Job;
@@ -15,7 +16,7 @@ impl Scenario {
         self.simulation_mut().rescue_drawer();
     }
 
-    /// Enters each move with no host listening, and waits for its mark.
+    /// Enters each move on the master's buttons while no host is listening, and waits long enough for its mark.
     fn play_unwatched(&mut self, moves: &[i16]) {
         for xy in moves {
             self.simulation_mut().enter(cell(*xy), Cursor::FIRST);
@@ -43,7 +44,7 @@ fn a_game_begun_while_the_drawer_is_still_busy_is_inked_in_its_own_cells() {
             scenario.enter(33);
             scenario.hold(Button::Backward, 3.3);
         }
-        // The master's own button is ignored at this moment, but it takes a host's command.
+        // The master ignores its own centre button at this moment, but it accepts the host's command to begin a game.
         scenario.wait(0.5);
         scenario.driver.table.input(crate::robots::table::Input::Begin);
         scenario.wait(0.5);
@@ -112,7 +113,8 @@ fn a_drawer_lifted_in_mid_mark_makes_the_host_ask() {
     assert_eq!(scenario.until_stopped().unsure_of, Some(cell(33)));
 }
 
-/// Lets a new host choose among the robots of `scenario`, with nobody pressing anything.
+/// Runs role selection in a new host on the robots of `scenario`, with no button presses. Returns the node id of the
+/// robot that it recognises as the master, or `None` if it recognises none.
 fn master_known_by(scenario: Scenario, latest_match: Option<i16>) -> Option<u16> {
     let simulation = SimulatedTable::unplug(&scenario.driver.connection);
     let last_link = simulation.world.ports.len() - 1;
@@ -220,7 +222,7 @@ fn an_abandoned_move_is_not_called_drawn_when_the_master_restarts() {
     scenario.enter(33);
     scenario.driver.table.input(Input::Abandon);
     scenario.until(|event| *event == Event::Abandoned);
-    scenario.suffer(InjectedFault::Power(Role::Master, true));
+    scenario.inject(InjectedFault::Power(Role::Master, true));
     scenario.until(|event| *event == Event::Parked);
     assert!(scenario.has_reloaded() && scenario.driver.table.state().drawn == 0);
 }
@@ -275,7 +277,7 @@ fn a_drawer_that_is_switched_off_and_on_again_and_again_is_loaded_each_time() {
     }
 }
 
-/// Begins a game and enters 22, with the drawer put down at `place`.
+/// Puts the drawer down at `place`, begins a game, and enters a move in cell 22.
 fn begun_from(place: Pose, mut simulation: SimulatedTable) -> Scenario {
     simulation.change_sheet();
     simulation.world.place(DRAWER, place);
@@ -359,7 +361,7 @@ fn a_drawer_that_has_begun_another_game_shows_that_this_one_has_ended() {
     scenario.play(&[11]);
     scenario.play_unwatched(&[12, 21, 22, 31]);
     scenario.begin_unwatched();
-    scenario.suffer(Power(Role::Master, true));
+    scenario.inject(InjectedFault::Power(Role::Master, true));
     let mut scenario = scenario.resumed(1.0);
     assert_eq!(scenario.until_stopped().cause, Cause::MissedMoves);
 }

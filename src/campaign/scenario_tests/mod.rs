@@ -40,7 +40,7 @@ use crate::simulator::simulated_table::{PRESS, SimulatedTable, TableSetup};
 use crate::simulator::thymio::Button;
 use crate::simulator::world::{World, WorldRobot};
 
-/// Longer than anything that a scenario waits for.
+/// The timeout for every wait in a scenario, in simulated time. It is longer than any expected wait.
 const TIMEOUT: Duration = Duration::from_secs(300);
 
 fn cell(xy: i16) -> Cell {
@@ -63,13 +63,13 @@ fn both(player: &str) -> [Player; 2] {
     [player, player].map(|name| name.parse().unwrap())
 }
 
-/// The built-in programs, with one change to one of them.
+/// Returns the built-in programs, with the text `line` replaced by `changed` in the program of `role`.
 fn mutant(role: Role, line: &str, changed: &str) -> Programs {
     assert!(role.built_in_program().contains(line), "{line}");
     with_own(role, &role.built_in_program().replace(line, changed))
 }
 
-/// The built-in programs, with `file` in place of one.
+/// Returns the built-in programs, with the source text `file` in place of the program of `role`.
 fn with_own(role: Role, file: &str) -> Programs {
     let mut programs = Programs::built_in();
     programs
@@ -100,12 +100,13 @@ impl Scenario {
         }
     }
 
-    /// Two people at typical robots, with a game just begun.
+    /// Returns a scenario with two human players and `typical` robots, in which a game has just begun.
     fn begun() -> Self {
         Self::begun_in(&setup("typical", 1))
     }
 
-    /// With [`Programs::flashed`], the robots play on while their host is away.
+    /// Returns a scenario with two human players and these programs, in which a game has just begun. With
+    /// [`Programs::flashed`], the robots keep playing while the host is absent.
     fn begun_with(programs: &Programs) -> Self {
         let mut scenario = Self::at(
             SimulatedTable::new(&setup("typical", 1)),
@@ -129,7 +130,7 @@ impl Scenario {
     fn begin(&mut self) {
         self.driver.begin_game();
         self.until(|event| matches!(event, Event::Turn { .. }));
-        // The drawer checks its start mark meanwhile.
+        // Give the drawer time to check its start mark.
         self.wait(7.0);
     }
 
@@ -150,7 +151,7 @@ impl Scenario {
             .extend(self.driver.step().unwrap().into_iter().map(|timed| timed.event));
     }
 
-    /// Lets exactly this long pass with no host listening.
+    /// Advances the simulation by exactly `seconds` without stepping the host. Whatever the robots send is discarded.
     fn unwatched(&mut self, seconds: f64) {
         let end = self.world().now() + Duration::from_secs_f64(seconds);
         while self.world().now() < end {
@@ -169,7 +170,7 @@ impl Scenario {
         }
     }
 
-    /// Runs until such an event comes, and returns it.
+    /// Steps the scenario until a new event satisfies `is_awaited`, and returns that event. Panics after [`TIMEOUT`].
     fn until(&mut self, is_awaited: impl Fn(&Event) -> bool) -> Event {
         let known = self.events.len();
         let end = self.driver.connection.now + TIMEOUT;
@@ -216,13 +217,13 @@ impl Scenario {
         }
     }
 
-    /// Enters a move on the buttons, and goes on until the master has answered it.
+    /// Enters a move on the master's buttons, and returns the event in which the master accepts or refuses it.
     fn enter(&mut self, xy: i16) -> Event {
         self.simulation_mut().enter(cell(xy), Cursor::FIRST);
         self.until(|event| matches!(event, Event::Move { .. } | Event::Refused { .. }))
     }
 
-    /// Enters each move, and waits for its mark.
+    /// Enters each move on the master's buttons, and waits until its mark is drawn.
     fn play(&mut self, moves: &[i16]) {
         for xy in moves {
             assert!(matches!(self.enter(*xy), Event::Move { .. }));
@@ -253,14 +254,14 @@ impl Scenario {
             .collect()
     }
 
-    fn suffer(&mut self, verb: InjectedFault) {
-        verb.inject(self.world());
+    fn inject(&mut self, fault: InjectedFault) {
+        fault.inject(self.world());
     }
 
     fn restart(&mut self, role: Role) {
-        self.suffer(InjectedFault::Power(role, false));
+        self.inject(InjectedFault::Power(role, false));
         self.wait(3.0);
-        self.suffer(InjectedFault::Power(role, true));
+        self.inject(InjectedFault::Power(role, true));
     }
 
     fn inked(&mut self) -> Vec<i16> {
@@ -274,7 +275,7 @@ impl Scenario {
         self.events.iter().any(|event| matches!(event, Event::Reloading { .. }))
     }
 
-    /// Kills the host, and starts another from its journal.
+    /// Kills the host and, `after` seconds later, starts a new one that resumes the match from the journal's state.
     fn resumed(self, after: f64) -> Self {
         let mut scenario = self;
         scenario.unwatched(after);

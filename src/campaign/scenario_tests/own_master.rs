@@ -1,4 +1,5 @@
-//! A class that edits `master.aesl` gets its own game, or a stop that names the cause.
+//! Tests with edited versions of `master.aesl`. The host must either follow the edited rules, or stop and name the
+//! cause.
 
 use super::*;
 use crate::classroom::GameView;

@@ -1,4 +1,4 @@
-//! The teacher sets the pace: who plays each side, at which level, and when the computer moves.
+//! Tests of the teacher's controls over a match: who plays each side, at which level, and when the computer moves.
 
 use serde_json::json;
 
@@ -14,7 +14,8 @@ fn a_paused_computer_makes_one_move_for_each_step_and_plays_on_afterwards() {
         }
         for moves in 0..2 {
             page.until_match(|table| table["awaits_step"] == true);
-            // Longer than the master waits for a host before it thinks for itself.
+            // Wait longer than the timeout after which the master would stop waiting for the host and search for a move
+            // itself.
             page.wait(20);
             assert_eq!(page.state()["match"]["moves"].as_array().unwrap().len(), moves);
             page.send(json!({ "action": "step" }));

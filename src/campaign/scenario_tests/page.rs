@@ -1,4 +1,4 @@
-//! A real classroom on the virtual clock, as a page sees it and acts on it.
+//! A test fixture that drives a real classroom on the virtual clock, through the same state and actions as the page.
 
 use serde_json::{Value, json};
 
@@ -9,7 +9,8 @@ use crate::classroom::play::match_options::Robots;
 use crate::classroom::play::scene::InkSent;
 use crate::classroom::{Action, Classroom, StageName, State};
 
-/// With its teacher, until the test sends her away.
+/// A classroom that a test drives as the page would. The simulated teacher keeps working through the setup until the
+/// test removes her, which `led_to` does.
 pub struct TestPage(pub SetupLesson);
 
 impl TestPage {
@@ -17,12 +18,13 @@ impl TestPage {
         Self(SetupLesson::new(setup, programs))
     }
 
-    /// The teacher leads the way to this stage, and then leaves it to the test.
+    /// Returns a page that the simulated teacher has brought to `stage`. From there on, only the test acts.
     pub fn at(stage: StageName) -> Self {
         Self::of(&setup("nominal", 1), &Programs::built_in()).led_to(stage)
     }
 
-    /// With the drawer that finds its own way, which needs its figures and plays on without a host.
+    /// Returns a page at `stage` whose robots run the standalone programs. That drawer navigates by itself, so it needs
+    /// a calibration, and keeps playing without a host.
     pub fn with_standalone_drawer(stage: StageName) -> Self {
         Self::of(&setup("nominal", 1), &Programs::flashed()).led_to(stage)
     }
@@ -64,7 +66,8 @@ impl TestPage {
         }
     }
 
-    /// Two people at robots that the classroom takes for real, or at its own simulator, with a game just begun.
+    /// Returns a page with two human players, on which a game has just begun. With `is_simulated` the classroom uses
+    /// its own simulator, and otherwise the virtual computer's robots, which it treats as real.
     pub fn in_a_game(is_simulated: bool) -> Self {
         Self::at(StageName::Welcome).with_a_game_begun(is_simulated)
     }
@@ -81,7 +84,8 @@ impl TestPage {
         page
     }
 
-    /// As `play --web --master usb0 --drawer usb1` does, after a kill.
+    /// Kills the host and starts a new one that goes straight to a match, as `play --web --master usb0 --drawer usb1`
+    /// does.
     pub fn start_at_once(&mut self) {
         self.0.options.robots = Robots::Real {
             targets: Some(["ser:usb0", "ser:usb1"].map(|target| target.parse().unwrap())),
@@ -90,7 +94,7 @@ impl TestPage {
         self.classroom().play().unwrap();
     }
 
-    /// Returns the reply, if there is one.
+    /// Sends a JSON action to the classroom, and returns the reply, or null if there is none. Panics if it is refused.
     pub fn send(&mut self, action: Value) -> Value {
         json!(
             self.classroom()
@@ -127,7 +131,7 @@ impl TestPage {
         self.until_match(|table| table["turn"].is_string());
     }
 
-    /// Clicks each cell, and waits for its mark.
+    /// Clicks each cell in turn, and waits until its mark is drawn.
     pub fn play(&mut self, cells: &[i16]) {
         for xy in cells {
             let drawn = self.until_match(|table| table["awaits_move"] == true)["drawn"].as_u64();
@@ -136,7 +140,7 @@ impl TestPage {
         }
     }
 
-    /// The cells whose mark has ink at each of its four corners.
+    /// Returns the cells in which the page's scene shows a mark, judged by ink at all four of the mark's corners.
     pub fn inked_cells(&mut self) -> Vec<i16> {
         let ink: Vec<Option<(f64, f64)>> = serde_json::from_value(self.scene()["ink"].take()).unwrap();
         let has_ink = |corner: kurbo::Point| ink.iter().flatten().any(|at| corner.distance((*at).into()) < 6.0);

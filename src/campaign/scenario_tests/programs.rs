@@ -1,4 +1,4 @@
-//! The robots' programs as files.
+//! Tests of the robots' program files: their constants, their size, and the initialisation of their variables.
 
 use super::*;
 use crate::aseba::codec::Codec;
@@ -26,7 +26,8 @@ fn the_drawers_sheet_is_the_printed_one() {
     }
 }
 
-/// Constants above 2,047 take two words, and one of 0 or 1 may take none.
+/// The calibration's values affect the size of the bytecode: a constant above 2,047 takes two words, and a constant of
+/// 0 or 1 may take none.
 #[test]
 fn both_fit_on_every_firmware_with_the_largest_calibration() {
     let largest = Calibration {
@@ -53,7 +54,8 @@ fn both_fit_on_every_firmware_with_the_largest_calibration() {
     }
 }
 
-/// Firmware 9 and Aseba Playground keep the last program's variables through a reset.
+/// The programs must initialise their own variables, because firmware 9 and Aseba Playground keep the previous
+/// program's values through a reset.
 #[test]
 fn neither_program_counts_on_its_variables_beginning_at_zero() {
     for (seed, filler) in [(1, -1), (2, 1), (3, i16::MAX), (4, -12345)] {

@@ -1,4 +1,4 @@
-//! Radios that are slow, or lose half their frames.
+//! Tests over radio links that are slow, or that lose up to half of their frames.
 
 use bytes::BytesMut;
 
@@ -12,10 +12,10 @@ use crate::robots::bus::{Idle, Job};
 use crate::robots::table::is_ours;
 use crate::robots::transport::Connection;
 
-/// One for each protocol.
+/// The firmware versions to test: one for each version of the Aseba protocol.
 const FIRMWARE: [u8; 3] = [9, 12, 14];
 
-/// `MATCHES=100` makes it the full check.
+/// Returns the seeds to test. There are 8 by default. Set the environment variable `MATCHES=100` for the full check.
 fn seeds() -> std::ops::RangeInclusive<u64> {
     1..=std::env::var("MATCHES").map_or(8, |matches| matches.parse().unwrap())
 }
@@ -30,9 +30,9 @@ pub(super) fn radio(version: u8, lost_percent: f64, rate: Option<u32>, seed: u64
     }
 }
 
-/// Takes a step, and returns what the host sent in it.
+/// Steps the connection once, and returns the requests that the host sent during that step.
 pub(super) fn step_and_listen(connection: &mut Connection, job: &mut impl Job) -> Vec<Request> {
-    // The step sends these bytes, and finds nothing more to add to them.
+    // Queue the outgoing bytes early, to inspect them. The step below sends exactly these bytes, and adds no others.
     connection.bus.transmit(connection.now);
     let mut requests = Vec::new();
     for link in &connection.bus.links {

@@ -1,4 +1,5 @@
-//! The record stays true: each result keeps its names and players, and a match that broke off stays on offer.
+//! Tests of the stored match history: each result keeps its team names and players, and the page keeps offering to
+//! resume an interrupted match.
 
 use serde_json::{Value, json};
 
@@ -19,7 +20,8 @@ const FIRST_FREE: &str = "while board[cell] != 0 do cell++ end";
 const LAST_FREE: &str = "cell = 8\nwhile board[cell] != 0 do cell-- end";
 
 impl TestPage {
-    /// The crosses' name, the squares' player and the crosses' wins of each past match, the latest first.
+    /// Returns one row for each past match, latest first: the crosses' team name, the squares' player, and the crosses'
+    /// wins.
     fn past_scores(&mut self) -> Value {
         let summary = |entry: &Value| {
             json!([
@@ -61,16 +63,18 @@ impl TestPage {
             .collect()
     }
 
-    /// Plays `xy` for the crosses, and returns the squares' answer.
+    /// Plays cell `xy` for the crosses, and returns the cell that the squares play in reply.
     fn answer_to(&mut self, xy: i16) -> Value {
         self.play(&[xy]);
         let mut table = self.until_match(|table| table["awaits_move"] == true);
         table["moves"].as_array_mut().unwrap().pop().unwrap()["xy"].take()
     }
 
-    /// The squares are played by a file called `Lions.aseba`, which takes the last free cell.
+    /// Returns a page in mid-game, after a cross at 22 and a square at 33. The squares are played by a program file
+    /// called `Lions.aseba`, which takes the last free cell.
     fn against_a_file(is_simulated: bool) -> Self {
-        // With a guided drawer the master waits for its host whoever plays, which would hide a fault here.
+        // Use the standalone drawer. With a guided drawer the master always waits for the host, whoever is playing,
+        // which would hide a bug in these tests.
         let mut page = Self::with_standalone_drawer(StageName::Welcome);
         page.0.options.players[1] = Some(Entrant::of_program(Script::or_broken("Lions", LAST_FREE), None));
         page.0.start_host();
@@ -254,7 +258,7 @@ fn a_master_whose_own_search_has_one_side_still_waits_for_the_written_player_on_
     let mut page = TestPage::against_a_file(false);
     page.send(json!({ "action": "seat", "mark": "cross", "player": "master" }));
     page.until_match(|table| table["players"]["cross"] == "master");
-    // The host has told the master to search by now, and dies before the search ends.
+    // Wait until the master's timer shows that its search has begun, and kill the host before the search ends.
     let masters_timer = crate::aseba::firmware::Firmware::LATEST
         .description()
         .place("timer.period")
@@ -363,7 +367,7 @@ fn a_new_match_does_not_take_over_the_score_of_a_stored_match_from_flashed_robot
     page.begin();
     page.play(&CROSSES_WIN);
     page.until_match(|table| table["awaits_game"] == true);
-    // The master comes back with its stored program, and is given the match.
+    // Power-cycle the master. It comes back with its flashed program, and the host restores the match into it.
     page.act(Act::Fault(InjectedFault::Power(Role::Master, true)));
     page.wait(20);
     page.0.start_host();

@@ -1,4 +1,4 @@
-//! Playing a recording again, with no robots: the way to turn a report into a test.
+//! Tests of replaying recorded traffic without robots. This is how a user's bug report can be turned into a test.
 
 use super::*;
 use crate::classroom::storage::in_memory::MemoryStorage;

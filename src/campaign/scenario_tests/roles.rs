@@ -1,4 +1,5 @@
-//! Each robot keeps its role and its calibration, or Morpion asks. No press that answers Morpion counts in a game.
+//! Tests that each robot keeps its role and its calibration, or else Morpion asks which robot is which. A button press
+//! that answers such a question must never count as input to a game.
 
 use serde_json::json;
 
@@ -11,7 +12,7 @@ use crate::classroom::{Action, SetupView, StageName};
 use crate::robots::table::RoleSelection;
 
 impl TestPage {
-    /// A match whose robots Morpion has found by itself, with a cross at 11.
+    /// Returns a page in a match whose robots Morpion has discovered by itself, with a cross already drawn at 11.
     fn with_found_robots(setup: &TableSetup) -> Self {
         let mut page = Self::of(setup, &Programs::built_in()).led_to(StageName::Ready);
         page.send(json!({ "action": "start" }));
@@ -30,7 +31,7 @@ impl TestPage {
         self.0.computer.hardware().swap_cables();
     }
 
-    /// The master is switched on at once, and the drawer after `seconds`.
+    /// Switches the master on immediately, and the drawer `seconds` later.
     fn switch_on_one_by_one(&mut self, seconds: u64) {
         self.act(Act::Fault(InjectedFault::Power(Role::Master, true)));
         self.wait(seconds);
@@ -75,7 +76,7 @@ impl TestPage {
         self.until_match(|table| table["stop"].is_null());
     }
 
-    /// The next move is the second, and the robot with the pen draws it.
+    /// Plays one more move. Asserts that it is the game's second move, and that the robot with the pen draws it.
     fn assert_play_goes_on(&mut self) {
         self.play(&[33]);
         assert_eq!(self.state()["match"]["moves"].as_array().unwrap().len(), 2);
@@ -203,19 +204,21 @@ fn the_press_that_chooses_another_computers_master_is_no_move() {
             &programs,
         );
         scenario.begin();
-        // The column is confirmed, so the next press would play.
+        // Confirm the column, so that one more press of the centre button would play a move.
         scenario.press(Button::Center);
         let mut connection = SimulatedTable::unplug(&scenario.driver.connection).connect(&[]);
         connection.bus.add_link(0);
         let is_built_in = programs.texts() == Programs::built_in().texts();
         let mut selection = RoleSelection::of_two(&Programs::built_in(), None);
         while connection.now < Duration::from_secs(7) {
-            // The other computer has only just gone, and for five seconds its master is still that computer's.
+            // The other computer has only just disconnected. For five seconds, the master counts as still in use by
+            // that computer, and is not offered for selection.
             assert!(connection.now > Duration::from_secs(4) || selection.robots() < 2 || !is_built_in);
             connection.step(&mut selection).unwrap();
         }
         assert_eq!((selection.robots(), selection.chosen(Role::Master)), (2, None));
-        // A short tap can fall between two reads over the radio. The person then taps again, which is no move either.
+        // Over the radio, a short tap can fall between two reads and be missed. The person then taps again, and that
+        // tap must not play a move either.
         for next_tap in [10_050, 13_100, 16_150, 30_000] {
             if selection.chosen(Role::Master).is_none() {
                 let table = connection.simulation_mut().unwrap();

@@ -1,4 +1,4 @@
-//! The master's program on a bare VM, against the rules in Rust.
+//! Runs the master's program on a bare VM, and checks it against the Rust implementation of the rules.
 
 use std::collections::{HashMap, HashSet};
 
@@ -28,7 +28,8 @@ fn enter(master: &mut TestVm, cell: Cell) {
     }
 }
 
-/// Plays the drawer's part, and returns the order that it heard, without its sequence number.
+/// Stands in for the drawer by reporting the master's current order as done. Returns that order without its sequence
+/// number.
 fn obey_order(master: &mut TestVm) -> i16 {
     let order = master.get("prox.comm.tx");
     master.set("prox.comm.rx", &[order + answer::DONE]);
@@ -46,7 +47,8 @@ fn begun() -> TestVm {
     master
 }
 
-/// Takes the master through every position, by its buttons, and shows it to `visit` in each.
+/// Drives the master through every position that is reachable from `board`, by pressing its buttons, and calls `visit`
+/// once for each position.
 fn explore(master: &TestVm, board: Board, seen: &mut HashSet<Board>, visit: &mut impl FnMut(&TestVm, Board)) {
     if !seen.insert(board) {
         return;
@@ -97,7 +99,7 @@ fn the_master_agrees_with_the_rules_in_every_position() {
     assert_eq!(seen.len(), 5_478);
 }
 
-/// Lets the master think for the side to move, and returns its move and the instructions that took.
+/// Runs the master's own search for the side to move. Returns the chosen cell and the number of VM instructions used.
 fn think(master: &TestVm, board: Board, level: i16, luck: i16) -> (Cell, u32) {
     let mut master = master.clone();
     for (name, value) in [("phase", phase::COMPUTER), ("level", level), ("luck", luck)] {
@@ -113,7 +115,7 @@ fn think(master: &TestVm, board: Board, level: i16, luck: i16) -> (Cell, u32) {
     (super::cell(master.array("history")[moves]), instructions)
 }
 
-/// For the side to move, by plain minimax.
+/// Returns the minimax value of `board` for the side to move: 1, 0 or -1. `known` caches the values.
 fn value(board: Board, known: &mut HashMap<Board, i16>) -> i16 {
     if let Some(value) = known.get(&board) {
         return *value;

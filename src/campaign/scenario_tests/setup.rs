@@ -1,4 +1,4 @@
-//! Setting up from the page: a real classroom and real programs, on the virtual clock.
+//! Tests of setting up the robots from the page, with a real classroom and the real programs on the virtual clock.
 
 use super::page::TestPage;
 use super::*;

@@ -1,4 +1,5 @@
-//! What a page is shown is true: missing robots, notices, ink, the robots' messages, their lights and their sounds.
+//! Tests that the state sent to the page is accurate: missing robots, notices, ink, and the robots' messages, lights
+//! and sounds.
 
 use serde_json::{Value, json};
 
@@ -14,7 +15,7 @@ fn plug(page: &mut TestPage, roles: &[Role], is_plugged: bool) {
     }
 }
 
-/// Plays 22 on the master's own buttons, and waits for the mark.
+/// Plays cell 22 on the master's own buttons, and waits long enough for the mark to be drawn.
 fn play_the_centre_by_hand(page: &mut TestPage) {
     page.0.add(
         Sequence::default()
@@ -62,7 +63,8 @@ fn the_notice_of_lost_moves_stays_until_it_is_dismissed() {
     page.play(&[21, 11, 23, 13]);
     plug(&mut page, &Role::BOTH, false);
     play_the_centre_by_hand(&mut page);
-    // After that win a game is begun and abandoned, and a third is begun. No trace of the first is left.
+    // That move won the game. Now begin a second game, abandon it and begin a third, so that the robots keep no trace
+    // of the first.
     let begun = Sequence::default().tap_centre(Role::Master).wait(10.0);
     let abandoned = begun.press(Role::Master, Button::Backward, HOLD_TO_ABANDON).wait(10.0);
     page.0.add(abandoned.tap_centre(Role::Master));

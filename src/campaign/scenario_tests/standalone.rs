@@ -1,4 +1,4 @@
-//! Flashed robots, with no host or with one that comes and goes.
+//! Tests of flashed robots, which play without a host or with a host that connects and disconnects.
 
 use super::*;
 use crate::aseba::firmware::Firmware;
@@ -7,7 +7,8 @@ use crate::robots::bus::Job;
 use crate::robots::bus::flasher::Flasher;
 use crate::robots::table::Score;
 
-/// With the cables out. The scenario sees them only by looking into their memory.
+/// Returns a scenario with flashed robots whose cables are unplugged. Its host only watches them, by reading their
+/// simulated memory directly.
 fn flashed(setup: &TableSetup) -> Scenario {
     let simulation = SimulatedTable::new(setup).go_standalone(&Programs::flashed()).unwrap();
     let mut scenario = Scenario::at(
@@ -22,7 +23,7 @@ fn flashed(setup: &TableSetup) -> Scenario {
     scenario
 }
 
-/// Takes the first free cell at each of its turns, until the drawer is home.
+/// Plays the first free cell on each of the person's turns, until the game is over and the drawer has parked.
 fn play_badly(scenario: &mut Scenario) {
     while scenario.driver.table.state().stage != crate::robots::table::GameStage::Parked {
         if scenario.driver.table.awaits_person() {
@@ -33,7 +34,7 @@ fn play_badly(scenario: &mut Scenario) {
     }
 }
 
-/// What the circle counts while the bottom left light has this colour.
+/// Waits until the master's bottom left light has this colour, and returns how many lights of its circle are then lit.
 fn counted(scenario: &mut Scenario, colour: [i16; 3]) -> usize {
     while scenario.robot(Role::Master).thymio.lights().bottom_left() != colour {
         scenario.step();

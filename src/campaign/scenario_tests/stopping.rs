@@ -1,4 +1,5 @@
-//! Stopping robots: at the end of a run, and when opening a port has started a pupil's program.
+//! Tests of stopping the robots' motors: at the end of a run, and when opening a port has started a pupil's stored
+//! program.
 
 use super::radio::{radio, step_and_listen};
 use super::*;
@@ -27,7 +28,7 @@ fn cables(version: u8) -> TableSetup {
     }
 }
 
-/// Leaves the robot in its menu, with `source` in its flash memory.
+/// Stores `source` in the robot's flash memory and restarts the robot, which leaves it in the firmware's menu.
 fn store(simulation: &mut SimulatedTable, robot: usize, version: u8, source: &str) {
     let file = ProgramFile::parse("stored", source, None).unwrap();
     let words = file
@@ -68,7 +69,7 @@ fn run(mut connection: Connection, source: &str, seconds: f64) -> (Connection, R
     (connection, runner)
 }
 
-/// A host that has named no robot, and calls on every port.
+/// Returns a connection that is searching for robots: it has a link on every port, and has not been told of any robot.
 fn searching(simulation: SimulatedTable) -> Connection {
     let last_port = simulation.world.ports.len() - 1;
     let mut connection = simulation.connect(&[]);
@@ -79,7 +80,8 @@ fn searching(simulation: SimulatedTable) -> Connection {
 #[test]
 fn stop_goes_first_to_a_looping_firmware_14() {
     let links = [cables(14), radio(14, 0.0, Some(3000), 1)];
-    // A slice of its loop takes these robots 0.33, 0.66 and 1.3 s.
+    // The firmware runs an endless loop in slices of 65,535 instructions. One slice takes 0.33, 0.66 and 1.3 s with
+    // these three profiles.
     let profiles = ["ideal", "typical", "worst"].map(|name| Profile::named(name).unwrap());
     for (profile, link) in profiles
         .iter()
@@ -168,7 +170,7 @@ fn firmware_9s_old_timers_do_not_tick_in_the_next_program() {
     assert_eq!(runner.variables.unwrap()["ticks"], [0]);
 }
 
-/// A write that is cut short is filled up with other bytes.
+/// A needless write to the motors is a risk: if its frame is truncated, the following bytes become the motors' speeds.
 #[test]
 fn the_motors_of_a_robot_that_stands_still_are_not_written_to_when_it_is_loaded() {
     let (mut connection, mut runner) = run(
@@ -234,7 +236,8 @@ fn a_wireless_robot_is_on_a_cable_if_its_usb_id_says_so() {
     }
 }
 
-/// Two robots and a third, all on one radio, each in its menu with this program stored.
+/// Returns three robots that share one radio: the table's two and a bystander. Each is in the firmware's menu, with
+/// `source` in its flash memory.
 fn three_on_a_radio(source: &str) -> SimulatedTable {
     let mut simulation = SimulatedTable::among(&radio(14, 10.0, Some(6000), 1), &[Pose::new(900.0, 0.0, 0.0)]);
     for robot in 0..3 {
@@ -372,7 +375,7 @@ fn a_pupils_program_does_not_drive_on_while_the_other_robots_cable_is_out() {
     store(&mut simulation, Role::Drawer as usize, 14, DRIVE);
     let mut scenario = Scenario::at(simulation, settings(Player::PEOPLE), &Programs::built_in());
     scenario.begin();
-    scenario.suffer(InjectedFault::Plug(Role::Master, false));
+    scenario.inject(InjectedFault::Plug(Role::Master, false));
     scenario.restart(Role::Drawer);
     scenario.wait(5.0);
     assert!(!scenario.is_drawer_driving());

@@ -1,4 +1,4 @@
-//! The teams' own marks, on paper.
+//! Tests of drawing the custom marks that teams design in place of the cross and the square.
 
 use super::*;
 use crate::robots::table::Input;
@@ -6,7 +6,7 @@ use crate::robots::table::Input;
 const MIRRORED_F: &str = "2,-3 2,3 -2,3 2,3 2,0 -1,0";
 const F_UPSIDE_DOWN: &str = "-2,3 -2,-3 2,-3 -2,-3 -2,0 1,0";
 const STAR_UPSIDE_DOWN: &str = "0,-3 2,3 -3,-1 3,-1 -2,3 0,-3";
-/// As many points as there may be, none of them twice.
+/// A custom mark with the maximum number of points, all of them different.
 const ZIGZAG: &str = "-3,3 -2,1 -1,3 0,1 1,3 2,1 3,3 3,-3 2,-1 1,-3 0,-1 -1,-3 -3,-1";
 
 fn marks(cross: &str, square: &str) -> TeamMarks {

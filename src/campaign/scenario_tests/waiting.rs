@@ -1,4 +1,4 @@
-//! The drawer waits clear of the cells while a person chooses a move.
+//! Tests that the drawer parks clear of the board's cells while a person chooses a move.
 
 use super::guiding::game_with;
 use super::*;
@@ -10,7 +10,7 @@ fn is_board_clear(scenario: &mut Scenario) -> bool {
 #[test]
 fn the_board_is_clear_for_each_move_of_a_person_and_for_none_of_the_computer() {
     for seed in 1..=4 {
-        // The first move may be entered during the warm-up.
+        // Skip the first move, which may be entered while the drawer is still on its warm-up drive.
         let cleared = |people| game_with(people, setup("typical", seed)).was_board_clear[1..].to_vec();
         assert_eq!(cleared(0), [false; 8]);
         assert_eq!(cleared(1), [false, true].repeat(4));

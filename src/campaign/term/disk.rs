@@ -1,4 +1,4 @@
-//! A disk in memory that can fill up, and whose files can be given new times.
+//! An in-memory disk that can run out of space, and whose files can be given new modification times.
 
 use std::collections::BTreeSet;
 use std::io::{self, ErrorKind, Read, Write};
@@ -17,7 +17,7 @@ pub struct SchoolDisk {
 
 #[derive(Default)]
 struct Usage {
-    /// `None` while the disk has room for everything.
+    /// The space that is left on the disk, or `None` if its space is unlimited.
     free_bytes: Option<usize>,
     written_paths: BTreeSet<PathBuf>,
 }
@@ -36,7 +36,7 @@ impl SchoolDisk {
         self.usage().free_bytes.is_some()
     }
 
-    /// Writes every file again in a random order, as a copy of the folder does.
+    /// Rewrites every file in a random order, which changes the modification times just as copying the folder would.
     pub fn copy_with_new_times(&self, rng: &mut Random) {
         let mut paths: Vec<PathBuf> = self.usage().written_paths.iter().cloned().collect();
         while !paths.is_empty() {
@@ -51,7 +51,7 @@ impl SchoolDisk {
         self.usage.lock().expect("a term ends at its first panic")
     }
 
-    /// Returns how many of the `wanted` bytes fit, and counts them as used.
+    /// Reserves up to `wanted` bytes of the free space, and returns how many were reserved.
     fn allocate(&self, wanted: usize) -> usize {
         let Some(free_bytes) = &mut self.usage().free_bytes else {
             return wanted;
@@ -80,7 +80,8 @@ impl Storage for SchoolDisk {
     }
 
     fn write(&self, path: &Path, mode: WriteMode) -> io::Result<Box<dyn FileWriter>> {
-        // A recording that fails changes nothing that is checked, and would only fill the log with warnings.
+        // Exempt traffic recordings from the space limit. Their failure affects no check, and would only fill the log
+        // with warnings.
         if path.parent().is_some_and(|folder| folder.ends_with("traffic")) {
             return self.files.write(path, mode);
         }

@@ -1,4 +1,5 @@
-//! One run of Morpion during a term: the classroom, the workshop and the room, connected as the web server connects them.
+//! One run of the Morpion process during a term. It connects the classroom, the workshop and the room (access from
+//! other devices on the network) in the same way as the web server does.
 
 use std::io;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -27,12 +28,12 @@ pub struct TermHost {
     pub room: Room,
     listener: VirtualListener,
     computer: VirtualComputer,
-    /// The number of the network that the computer is on.
+    /// The id of the simulated network that the computer is connected to.
     network: u8,
     workshop_due: Duration,
 }
 
-/// It holds the room's address while it listens.
+/// A fake listener that opens no socket. It holds the room's URL while it is listening, and `None` otherwise.
 #[derive(Default)]
 struct VirtualListener(Option<String>);
 
@@ -46,7 +47,7 @@ impl RoomListener for VirtualListener {
     }
 }
 
-/// What one step of the host has produced.
+/// The events and messages that one step of the host has produced.
 #[derive(Default)]
 pub struct HostOutput {
     /// Whether the classroom's state may have changed.
@@ -55,7 +56,7 @@ pub struct HostOutput {
     pub workshop_messages: Vec<(VisitorId, Value)>,
 }
 
-/// Secrets only have to differ from each other. No check depends on their values.
+/// Returns a new, unique token for the workshop. It need not be random, since no check depends on its value.
 fn secret() -> [u8; 16] {
     static COUNT: AtomicU64 = AtomicU64::new(1);
     u128::from(scramble(COUNT.fetch_add(1, Ordering::Relaxed))).to_le_bytes()
@@ -84,21 +85,23 @@ impl TermHost {
         if let Some(url) = host.workshop.earlier_room() {
             host.room.ask_to_reopen(&url);
         }
-        host.look_at_network(network);
+        host.poll_network(network);
         host
     }
 
-    /// The web server does this every few seconds.
-    pub fn look_at_network(&mut self, network: u8) {
+    /// Tells the room which network the computer is on, so that the room can close or reopen. The real web server does
+    /// this every few seconds.
+    pub fn poll_network(&mut self, network: u8) {
         self.network = network;
-        let (networks, now) = self.surroundings();
+        let (networks, now) = self.networks_and_date();
         self.room
             .follow(&networks, &now, &mut self.listener)
             .expect("a virtual listener never fails");
     }
 
-    /// Every network gives the computer the same address, and differs only in its router.
-    fn surroundings(&self) -> ([Network; 1], ZonedDateTime) {
+    /// Returns the computer's current network and the date. All simulated networks give the computer the same IP
+    /// address, and differ only in their router.
+    fn networks_and_date(&self) -> ([Network; 1], ZonedDateTime) {
         let network = Network {
             address: "192.168.1.20".to_owned(),
             interface: "wireless".to_owned(),
@@ -107,11 +110,12 @@ impl TermHost {
         ([network], self.computer.date().to_zoned_datetime(TimeZone::UTC))
     }
 
-    /// Returns the reply, which may be null, or `None` if the action is refused.
+    /// Handles an action from the teacher's page. Returns the JSON reply, which may be null, or `None` if the action is
+    /// refused.
     pub fn send(&mut self, action: Action) -> Option<Value> {
         match action {
             Action::OpenRoom => {
-                let (networks, now) = self.surroundings();
+                let (networks, now) = self.networks_and_date();
                 self.room.open(&networks, &now, &mut self.listener).ok()?;
                 self.workshop.set_room(self.listener.0.clone()?);
             }
@@ -138,7 +142,7 @@ impl TermHost {
                 Output::Event(timed) => output.events.push(timed.event),
                 Output::ReopenRoom(url) => {
                     self.room.ask_to_reopen(&url);
-                    self.look_at_network(self.network);
+                    self.poll_network(self.network);
                 }
                 Output::Failed(problem) => tracing::info!("{problem:?}"),
                 _ => {}

@@ -1,7 +1,8 @@
-//! The search over a school term: many lessons on one computer, with restarts and accidents between them.
+//! The search for faults over a simulated school term: many lessons on one computer, with restarts and accidents
+//! between them.
 //!
-//! A seed chooses a sequence of [`step::Step`]s, and a [`school::School`] carries them out on the virtual computer. The
-//! checks remember what the page has shown or confirmed, and compare that with what is stored and with what happens
+//! A seed chooses a sequence of [`step::TermStep`]s, and a [`school::School`] carries them out on the virtual computer.
+//! The checks remember what the page has shown or confirmed, and compare that with what is stored and with what happens
 //! later. `docs/faults.md` lists their rules.
 
 mod disk;
@@ -22,7 +23,7 @@ use crate::simulator::random::Random;
 
 const STEPS_PER_TERM: usize = 40;
 
-/// Plays one term. The findings name the first rule that was broken.
+/// Simulates one school term from `seed`. The findings name the first rule that was broken, if any.
 pub fn run(seed: u64) -> Findings {
     let mut rng = Random::new(!seed);
     let mut school = School::new(seed, &mut rng);

@@ -1,4 +1,5 @@
-//! The rule for carrying on: a game that broke off is offered, and "the last match" means the same everywhere.
+//! Checks the rules for resuming: the page offers to resume an interrupted game, and the page, `--resume` and the list
+//! of past matches agree on which match is the last one.
 
 use serde_json::{Value, json};
 
@@ -8,24 +9,26 @@ use crate::classroom::storage::journal::PlayOrder;
 
 #[derive(Default)]
 pub struct OfferCheck {
-    /// For real robots and for simulated ones, the match that must be offered.
+    /// The interrupted match that the page must offer to resume: index 0 for real robots, and index 1 for simulated
+    /// ones.
     unfinished: [Option<UnfinishedMatch>; 2],
-    /// The match on the page, at the last look.
+    /// The `match` part of the page's state at the previous observation.
     last_view: Value,
-    /// Whether the match on the page is a stored one.
+    /// Whether the match on the page was resumed from a stored journal, as opposed to newly started.
     is_carried_on: bool,
 }
 
 struct UnfinishedMatch {
     name: Value,
-    /// The disk filled up during the match, so the journal may hold more than the page has shown.
+    /// Whether the disk filled up during the match, in which case the journal may hold more than the page has shown.
     may_be_ahead: bool,
-    /// The teacher has since carried another match on, and has not ended that one, so it is the last match.
+    /// Whether the teacher has since resumed another match and not ended it. That other match is then the last one, so
+    /// this one need not be offered.
     is_displaced: bool,
 }
 
 impl OfferCheck {
-    pub fn see(&mut self, state: &Value, is_disk_full: bool) {
+    pub fn observe(&mut self, state: &Value, is_disk_full: bool) {
         let view = &state["match"];
         let last_view = std::mem::replace(&mut self.last_view, view.clone());
         if view.is_null() || last_view.is_null() {
@@ -50,7 +53,7 @@ impl OfferCheck {
         }
     }
 
-    /// The teacher has ended the match on the page, so it need not be offered.
+    /// Records that the teacher has ended the match shown in `state_before`, so the page need not offer to resume it.
     pub fn note_ended(&mut self, state_before: &Value) {
         let view = &state_before["match"];
         self.unfinished[usize::from(view["simulated"] == true)].take_if(|known| known.name == view["match"]);

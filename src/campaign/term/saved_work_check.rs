@@ -1,4 +1,5 @@
-//! The rule for saved work: nothing that was confirmed as saved is lost or replaced, and the teacher hears of a failure.
+//! Checks the rules for saved work: nothing that was confirmed as saved is lost or replaced, and the teacher is told
+//! when saving fails.
 
 use std::collections::BTreeMap;
 
@@ -13,21 +14,22 @@ use crate::robots::estimation::Calibration;
 
 #[derive(Default)]
 pub struct SavedWorkCheck {
-    /// The secret that each tablet keeps from one lesson to the next.
+    /// Each tablet's login token, which the tablet keeps from one lesson to the next.
     pub tokens: BTreeMap<VisitorId, String>,
-    /// The teacher's latest view of the class.
+    /// The latest `class` message that the workshop sent to the teacher.
     pub class: Value,
-    /// Each tablet's latest view of its team.
+    /// For each tablet, the latest state of its team that the workshop sent to it.
     team_views: BTreeMap<VisitorId, Value>,
     teams: BTreeMap<TeamId, ConfirmedTeam>,
     calibrations: BTreeMap<String, Calibration>,
 }
 
-/// A saved program begins with a comment that holds the number of its edit, and these numbers only rise.
+/// How much of a team's work the workshop has confirmed as saved. Edits have increasing numbers, and each saved program
+/// begins with a comment that holds its edit number, so a stored file can be compared with this record.
 #[derive(Default)]
 struct ConfirmedTeam {
     saved_edit: u64,
-    /// The last edit that this host was sent, whether or not it has been stored.
+    /// The number of the last edit that was sent to the current host, whether or not the host has stored it.
     sent_edit: u64,
     has_handed_in: bool,
 }
@@ -45,7 +47,7 @@ fn edit_number(code: &str) -> u64 {
 }
 
 impl SavedWorkCheck {
-    pub fn hear(&mut self, visitor: VisitorId, message: Value) {
+    pub fn observe_message(&mut self, visitor: VisitorId, message: Value) {
         if let Some(token) = message["token"].as_str() {
             self.tokens.insert(visitor, token.to_owned());
         } else if message["type"] == "class" && visitor == TEACHER {
@@ -75,14 +77,14 @@ impl SavedWorkCheck {
         }
     }
 
-    /// Morpion has ended with no error, which confirms all the work that it was sent.
+    /// Records that Morpion has exited without an error, which confirms that every edit sent to it is saved.
     pub fn note_everything_saved(&mut self) {
         for team in self.teams.values_mut() {
             team.saved_edit = team.saved_edit.max(team.sent_edit);
         }
     }
 
-    /// Forgets the work that the teacher has asked to remove.
+    /// Stops tracking the teams that this action of the teacher removes, since their work is deleted on purpose.
     pub fn note_teachers_action(&mut self, action: &Value) {
         match action["action"].as_str() {
             Some("erase") => self.teams.clear(),
@@ -92,7 +94,7 @@ impl SavedWorkCheck {
         }
     }
 
-    /// Whether a team has been told that its work is not stored.
+    /// Whether any team has been told that its work could not be saved.
     pub fn has_unsaved_work(&self) -> bool {
         self.team_views.values().any(|view| view["trouble"].is_object())
     }

@@ -1,4 +1,5 @@
-//! A school's computer, robots and data folder through one term. It carries the steps out and applies the checks.
+//! Simulates a school's computer, robots and data folder through one term. It carries out the term's steps, and runs
+//! the checks after each one.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,11 +29,12 @@ use crate::simulator::random::Random;
 use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
 use crate::simulator::thymio::Button;
 
-/// The time between two of the teacher's looks at the page.
-const LOOK_INTERVAL: Duration = Duration::from_secs(1);
-/// Several times what it takes to set up and to play a whole game.
+/// How often the simulated teacher checks the page.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// How long the teacher follows the page before the term counts as hung. It is several times what it takes to set up
+/// and play a whole game.
 const PLAY_TIMEOUT: Duration = Duration::from_secs(400);
-/// With a full disk nothing may work, and the teacher gives up sooner.
+/// How long the teacher keeps trying while the disk is full. It is shorter than usual, since nothing may work then.
 const FULL_DISK_TIMEOUT: Duration = Duration::from_secs(30);
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
@@ -42,12 +44,12 @@ pub struct School {
     disk: SchoolDisk,
     folders: DataFolders,
     memory: RobotMemory,
-    /// `None` only while Morpion restarts.
+    /// The running Morpion process. It is `None` only during a restart.
     host: Option<TermHost>,
     rng: Random,
     day: u32,
     network: u8,
-    /// The day and the network on which the teacher last opened the room.
+    /// The day and the network on which the teacher last opened the room to other devices, or `None` if she closed it.
     room_opened: Option<(u32, u8)>,
     last_edit: u64,
     moves_seen: u32,
@@ -86,7 +88,7 @@ impl School {
         school
     }
 
-    /// What the page shows.
+    /// Returns the state that the page shows, as JSON, or `None` while no host is running.
     pub fn state(&self) -> Option<Value> {
         self.host.as_ref().map(|host| json!(host.classroom.state()))
     }
@@ -130,14 +132,15 @@ impl School {
         self.check_every_rule()
     }
 
-    /// Whatever has happened in the term, a teacher who follows the page gets to another move.
+    /// Checks that a teacher who follows the page can still get one more move played, whatever has happened in the
+    /// term.
     pub fn check_that_play_is_still_possible(&mut self) -> UmpireFinding {
         self.disk.set_free_bytes(None);
         self.take(&TermStep::PlayAMove)
     }
 
     fn start_host(&mut self, names_a_file: bool) {
-        // A file that has the name of one of the workshop's teams.
+        // The player's file deliberately has the same name as one of the workshop's teams.
         let file = Script::or_broken("Lions", &player_source(self.rng.below(9)));
         let options = MatchOptions {
             players: [None, names_a_file.then(|| Entrant::of_program(file, None))],
@@ -171,7 +174,7 @@ impl School {
         }
         self.host = None;
         self.saved_work.note_restart();
-        self.see(&Value::Null, &[])
+        self.observe(&Value::Null, &[])
     }
 
     fn host(&mut self) -> &mut TermHost {
@@ -200,27 +203,28 @@ impl School {
             TermChange::FillDisk { free_bytes } => self.disk.set_free_bytes(free_bytes),
         }
         if let Some(host) = &mut self.host {
-            host.look_at_network(self.network);
+            host.poll_network(self.network);
         }
         self.wait(Duration::from_millis(200))
     }
 
-    /// The teacher does what the page asks until `is_done`.
+    /// Lets the simulated teacher do what the page asks until `is_done` returns true. A timeout is a violation, unless
+    /// the disk is full.
     fn follow_the_page(&mut self, wants_real_robots: bool, is_done: impl Fn(&Self, &Value) -> bool) -> UmpireFinding {
         let is_disk_full = self.disk.is_nearly_full();
         let deadline = self.computer.now() + if is_disk_full { FULL_DISK_TIMEOUT } else { PLAY_TIMEOUT };
-        let mut next_look = Duration::ZERO;
+        let mut next_poll = Duration::ZERO;
         while self.computer.now() < deadline {
             if self.tick()?.is_some_and(|state| is_done(self, &state)) {
                 return Ok(());
             }
-            if self.computer.now() >= next_look && self.computer.hardware().table.are_fingers_free() {
+            if self.computer.now() >= next_poll && self.computer.hardware().table.are_fingers_free() {
                 let state = self.state().unwrap_or_default();
                 if is_done(self, &state) {
                     return Ok(());
                 }
                 self.respond_to(&state, wants_real_robots)?;
-                next_look = self.computer.now() + LOOK_INTERVAL;
+                next_poll = self.computer.now() + POLL_INTERVAL;
             }
         }
         if is_disk_full {
@@ -300,7 +304,8 @@ impl School {
         self.tick().map(drop)
     }
 
-    /// A robot's own program cannot be read back, so none may be replaced unless both robots are there.
+    /// Checks that a failed attempt to flash has changed neither robot's stored program. That program cannot be read
+    /// back, so Morpion must not overwrite it unless both robots are present.
     fn check_flashing(&mut self) -> UmpireFinding {
         let stored_programs = |school: &Self| {
             let robots = &school.computer.hardware().table.world.robots;
@@ -378,33 +383,34 @@ impl School {
         Ok(())
     }
 
-    /// Lets up to 50 ms pass. Returns what the page shows, if that may have changed.
+    /// Advances the simulation by up to 50 ms. Returns the page's state if that may have changed, or an error if a rule
+    /// was broken.
     fn tick(&mut self) -> Result<Option<Value>, String> {
         let before = self.computer.now();
         let output = self.host.as_mut().map(|host| host.step(before)).unwrap_or_default();
-        // Time passes by the host's exchanges with real robots, while it makes any.
+        // The host's exchanges with real robots advance the virtual clock. If there were none, advance it here.
         if self.computer.now() == before {
             self.computer.wait();
         }
         for (visitor, message) in output.workshop_messages {
-            self.saved_work.hear(visitor, message);
+            self.saved_work.observe_message(visitor, message);
         }
         self.check_roles()?;
         let state = output.has_news.then(|| self.state()).flatten();
         if let Some(state) = &state {
-            self.see(state, &output.events)?;
+            self.observe(state, &output.events)?;
         }
         Ok(state)
     }
 
-    fn see(&mut self, state: &Value, events: &[Event]) -> UmpireFinding {
+    fn observe(&mut self, state: &Value, events: &[Event]) -> UmpireFinding {
         for event in events {
             self.log(event);
             self.moves_seen += u32::from(matches!(event, Event::Move { .. }));
         }
-        self.scores.see(state);
-        self.offers.see(state, self.disk.is_nearly_full());
-        self.seats.see(state, events)?;
+        self.scores.observe(state);
+        self.offers.observe(state, self.disk.is_nearly_full());
+        self.seats.observe(state, events)?;
         if self.disk.is_nearly_full() {
             self.seats.note_change();
         }
@@ -422,7 +428,7 @@ impl School {
 
     fn check_every_rule(&mut self) -> UmpireFinding {
         let state = self.state().unwrap_or_default();
-        self.see(&state, &[])?;
+        self.observe(&state, &[])?;
         let listed = self.host().send(Action::Matches).unwrap_or_default();
         let past_matches = listed["matches"].as_array().map_or(&[][..], Vec::as_slice);
         self.scores.check(&state, past_matches)?;

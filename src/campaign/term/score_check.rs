@@ -1,4 +1,5 @@
-//! The rule for scores: every result that was shown is stored under the names and players that it had then.
+//! Checks the rule for scores: every result that the page showed is stored under the team names and players that it had
+//! at the time.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +13,7 @@ type ScoreTotals = BTreeMap<String, [u64; 3]>;
 #[derive(Default)]
 pub struct ScoreCheck {
     shown: ScoreTotals,
-    /// The number of the game on the page and whether it had a result, at the last look.
+    /// At the previous observation, the number of the game on the page and whether that game had a result.
     last_game: Option<(Value, bool)>,
 }
 
@@ -25,8 +26,9 @@ fn counts(score: &Value) -> [u64; 3] {
 }
 
 impl ScoreCheck {
-    /// Counts a result when it appears. A match that is carried on may open on a result that was counted before.
-    pub fn see(&mut self, state: &Value) {
+    /// Counts a game's result when it first appears in the page's state. A result that a match already has when it
+    /// opens is skipped, because a resumed match may show one that was counted before.
+    pub fn observe(&mut self, state: &Value) {
         let game = &state["match"];
         let result = ["cross", "square", "draw"]
             .iter()
@@ -40,7 +42,8 @@ impl ScoreCheck {
         }
     }
 
-    /// The teacher has confirmed that the teams were only renamed, so the earlier score moves to the new names.
+    /// Records the teacher's confirmation that the teams were only renamed, and moves the earlier score to the new
+    /// names.
     pub fn note_kept_score(&mut self, state_before: &Value) {
         let game = &state_before["match"];
         let earlier = &game["earlier_score"];

@@ -1,4 +1,4 @@
-//! The rule for seats: each seat keeps its team and its player, and no move is played that nobody chose.
+//! Checks the rules for seats: each side keeps its team and its player, and no move is played that nobody chose.
 
 use std::collections::BTreeMap;
 
@@ -8,34 +8,39 @@ use crate::campaign::invariant_checker::UmpireFinding;
 use crate::games::rules::{Cell, Mark};
 use crate::robots::table::Event;
 
-/// A written player that takes the first free cell from `offset` on. Its moves therefore tell which program it is.
+/// Returns the source of a player program that takes the first free cell from index `offset` on, wrapping around.
+/// Programs with different offsets can therefore be told apart by their moves.
 pub fn player_source(offset: usize) -> String {
     format!("cell = {offset}\nwhile board[cell] != 0 do cell = (cell + 1) % 9 end\n")
 }
 
 #[derive(Default)]
 pub struct SeatCheck {
-    /// What the page has shown of each match, by the match's name.
+    /// The teams and players that the page has shown for each match, keyed by the match's name.
     matches: BTreeMap<String, KnownSeats>,
-    /// The match that is on the page.
+    /// The name of the match that the page is showing, if any.
     current: Option<String>,
-    /// The seats have not been compared since this match came on the page.
+    /// Whether the current match's teams and players have yet to be compared with those that it had when it was last
+    /// shown.
     is_unchecked: bool,
-    /// For real robots and for simulated ones, whether somebody has asked for a move that has not been seen yet.
+    /// Whether a person has requested a move that has not been played yet: index 0 for real robots, and index 1 for
+    /// simulated ones.
     is_move_requested: [bool; 2],
 }
 
 #[derive(Clone, Default)]
 struct KnownSeats {
-    /// The teams and the players. `None` while a change that the teacher asked for may be on its way.
+    /// The match's teams and players. It is `None` while a change that the teacher requested may still be pending.
     line_up: Option<Value>,
-    /// For each side, the offsets of [`player_source`] that explain its program's moves. `None` until a move after the
-    /// side was seated, since that first move may still be the previous player's.
+    /// For each side, the offsets of [`player_source`] that are consistent with all of its program's moves. It is
+    /// `None` until the side's first move after it was seated, because that move may still come from the previous
+    /// player.
     offsets: [Option<Vec<usize>>; 2],
 }
 
 impl SeatCheck {
-    /// The teacher has asked for another team or player, or the disk may have failed to store one.
+    /// Forgets the current match's known seats, which may legitimately change: the teacher has asked for another team
+    /// or player, or a full disk may have failed to store one.
     pub fn note_change(&mut self) {
         if let Some(name) = &self.current {
             self.matches.remove(name);
@@ -46,7 +51,7 @@ impl SeatCheck {
         self.is_move_requested[usize::from(state["match"]["simulated"] == true)] = true;
     }
 
-    pub fn see(&mut self, state: &Value, events: &[Event]) -> UmpireFinding {
+    pub fn observe(&mut self, state: &Value, events: &[Event]) -> UmpireFinding {
         let view = &state["match"];
         let name = view["match"].as_str().map(str::to_owned);
         self.is_unchecked |= name != self.current;

@@ -1,4 +1,4 @@
-//! What can happen during a term, and how a seed chooses it.
+//! The steps that can happen during a simulated school term, and how they are chosen at random.
 
 use serde_json::{Value, json};
 
@@ -16,28 +16,30 @@ const SIDES: [&str; 2] = ["cross", "square"];
 pub enum TermStep {
     /// The teacher does what the page asks, until the next move is accepted.
     PlayAMove,
-    /// The same, until the moment at which a result appears.
+    /// The teacher does what the page asks, until a game's result appears.
     PlayToAResult,
-    /// The same, until the page shows the last step of setting up.
+    /// The teacher does what the page asks, until the page shows the last step of setting up real robots.
     SetUp,
-    /// An action of the classroom's page.
+    /// The teacher's page sends this JSON action to the classroom.
     Click(Value),
-    /// An action on the workshop's socket.
+    /// This visitor (the teacher or a tablet) sends this JSON action to the workshop.
     Workshop(VisitorId, Value),
-    /// A tablet joins the class if it must, and saves a program that begins its search at this cell.
+    /// A tablet joins the class if necessary, and saves a program that plays the first free cell from `offset` on. With
+    /// `hands_in`, it then hands the program in.
     Save {
         tablet: VisitorId,
         offset: usize,
         hands_in: bool,
     },
-    /// The teacher loads the file of a match that broke off on another computer.
+    /// The teacher loads the journal file of a match that was interrupted on another computer.
     LoadMatch {
         is_simulated: bool,
     },
     Wait {
         seconds: u64,
     },
-    /// Morpion is killed or closed. It starts again after these changes.
+    /// Morpion is killed or closed cleanly, then `changes` are applied, and then Morpion starts again. With
+    /// `names_a_file`, it is started with a program file as the squares' player.
     Restart {
         is_killed: bool,
         changes: Vec<TermChange>,
@@ -46,11 +48,11 @@ pub enum TermStep {
     Change(TermChange),
 }
 
-/// A change around the host, which may come while the host runs.
+/// A change in the host's environment. It may happen while the host is running, or during a restart.
 #[derive(Clone, Copy, Debug)]
 pub enum TermChange {
     NextDay,
-    /// The computer moves to this network. All networks give the computer the same address.
+    /// The computer moves to the network with this id. All networks give the computer the same IP address.
     Network(u8),
     SwitchOff(Role),
     /// Both robots are unplugged, and come back under each other's port names.
@@ -58,14 +60,15 @@ pub enum TermChange {
         are_switched_off: bool,
     },
     CopyDataFolder,
-    /// `None` makes room again.
+    /// Leaves only `free_bytes` of space on the disk. `None` removes the limit.
     FillDisk {
         free_bytes: Option<usize>,
     },
 }
 
 impl TermStep {
-    /// `state` is what the page shows. Most steps suit that state, and some are actions of any stage.
+    /// Picks a random step. `state` is what the page shows. Most steps suit the page's current stage, but some send an
+    /// action that belongs to any stage.
     pub fn random(state: Option<&Value>, rng: &mut Random) -> Self {
         let stage = state.and_then(|state| state["stage"].as_str());
         match (rng.below(100), stage) {
@@ -190,7 +193,8 @@ fn action_at_any_stage(rng: &mut Random) -> Value {
     }
 }
 
-/// Each action carries the fields of all the others too, which the workshop ignores.
+/// Returns a random workshop action of the teacher. The JSON always has the fields of every such action, and the
+/// workshop ignores those that it does not need.
 fn teachers_action(rng: &mut Random) -> Value {
     let actions = [
         "open",

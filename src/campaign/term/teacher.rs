@@ -1,4 +1,4 @@
-//! The teacher of a term, who does what the page asks of her. She always uses the same robot as the master.
+//! The simulated teacher of a school term, who does what the page asks. She always uses the same robot as the master.
 
 use serde_json::{Value, json};
 
@@ -11,11 +11,12 @@ pub enum Response {
     SwitchRobotsOn,
     PressTheMaster,
     PutDrawerBack,
-    /// She lays a fresh sheet, and then sends this action.
+    /// The teacher puts down a fresh sheet, and then sends this action.
     OnAFreshSheet(Value),
 }
 
-/// `None` while the page only needs time. With `wants_real_robots` she goes through setting up.
+/// Returns what the teacher does when the page shows `state`, or `None` if she only has to wait. With
+/// `wants_real_robots`, she leaves any match and goes through the setup of real robots.
 pub fn respond(state: &Value, are_robots_on: bool, wants_real_robots: bool, rng: &mut Random) -> Option<Response> {
     let click = |action: &str| Some(Response::Click(json!({ "action": action })));
     let view = &state["match"];
