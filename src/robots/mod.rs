@@ -1,4 +1,5 @@
-//! Two robots and their sheet: the links, the conversation with each robot, guiding the drawer, and one match.
+//! Everything about the two robots and their sheet: the links, the session with each robot, guiding the drawer, and
+//! running one match.
 
 pub mod bus;
 pub mod estimation;

@@ -1,9 +1,10 @@
-//! Putting a description together from bursts that each lack some frames.
+//! Assembles a node's description (its variables, events and native functions) from several transmissions, each of
+//! which may have lost some frames. One transmission of the whole description is called a burst.
 //!
-//! The frames carry no numbers, but their order is kept. So each burst shows which of its parts comes
-//! before which, and a list is complete once that leaves only one possible order. That takes many bursts
-//! on a bad link. But if all that was heard agrees with a released firmware, its order is known, and so are
-//! the numbers of the missing frames. Even then, every part has to be heard.
+//! The frames carry no sequence numbers, but they arrive in order. Each burst therefore shows which parts come before
+//! which, and a list is complete once only one order fits all bursts. That takes many bursts on a lossy link. As a
+//! shortcut, if all received parts match a released firmware, the order is taken from that firmware, and so are the
+//! numbers of the missing frames. Even then, every part has to be received.
 
 use std::collections::HashSet;
 
@@ -11,16 +12,16 @@ use crate::aseba::description::{Description, Native, Variable};
 use crate::aseba::firmware::Firmware;
 use crate::aseba::message::{HEAD_FRAGMENT, Head, Report};
 
-/// Far more parts than any node has.
+/// The most parts accepted in one list of a description. No real node comes near this limit.
 const MAX_PARTS: usize = 1024;
 
-/// Variables, events and native functions.
+/// The three lists of a description: variables, event names and native functions.
 type Lists = (Vec<Variable>, Vec<String>, Vec<Native>);
 
 #[derive(Clone, Debug)]
 struct List<T> {
     parts: Vec<T>,
-    /// Pairs of indices into `parts`, seen one after the other.
+    /// Pairs `(earlier, later)` of indices into `parts`, for two parts that were received one directly after the other.
     successions: HashSet<(usize, usize)>,
 }
 
@@ -47,7 +48,7 @@ impl<T: Clone + PartialEq> List<T> {
         index
     }
 
-    /// Whether `whole` has every part that was heard, in the order in which they came.
+    /// Whether the complete list `whole` contains every received part, in an order consistent with their arrival.
     fn agrees_with(&self, whole: &[T]) -> bool {
         let places: Option<Vec<usize>> = self
             .parts
@@ -61,7 +62,7 @@ impl<T: Clone + PartialEq> List<T> {
         })
     }
 
-    /// For each part of `whole`, whether it has been heard.
+    /// For each part of the complete list `whole`, whether that part has been received.
     fn heard_of<'a>(&'a self, whole: &'a [T]) -> impl Iterator<Item = bool> {
         whole.iter().map(|part| self.parts.contains(part))
     }
@@ -103,15 +104,16 @@ pub struct DescriptionBuilder {
     variables: List<Variable>,
     events: List<String>,
     natives: List<Native>,
-    /// The last part heard: which list it is of, and its index there.
+    /// The last part received, as its list (0 variables, 1 events, 2 native functions) and its index in that list.
     last: Option<(usize, usize)>,
-    /// Single frames have been asked for, so the order in which parts come means nothing.
+    /// True while frames are requested one by one. Their order of arrival then says nothing about their order in
+    /// the description.
     expects_fragments: bool,
     frames_heard: usize,
 }
 
 impl DescriptionBuilder {
-    /// Whether `report` was part of a description.
+    /// Records `report` if it is part of a description, and returns whether it was.
     pub fn add(&mut self, report: &Report) -> bool {
         let last = self.last.filter(|_| !self.expects_fragments);
         let previous = |list| last.filter(|(known, _)| *known == list).map(|(_, index)| index);
@@ -143,7 +145,7 @@ impl DescriptionBuilder {
         self.last = None;
     }
 
-    /// How many different frames it holds.
+    /// The number of distinct description frames received so far, including the head.
     pub fn parts(&self) -> usize {
         usize::from(self.head.is_some()) + self.counts().iter().sum::<usize>()
     }
@@ -152,7 +154,8 @@ impl DescriptionBuilder {
         self.frames_heard == self.parts() && !self.expects_fragments
     }
 
-    /// The numbers of the frames to ask for, or `None` if it takes a whole burst.
+    /// The numbers of the missing frames, which can be requested one by one. Returns `None` if the numbers are unknown,
+    /// in which case the whole description must be requested again.
     pub fn missing_fragments(&self) -> Option<Vec<i16>> {
         if self.head.is_none() {
             return (self.parts() > 0).then(|| vec![HEAD_FRAGMENT]);
@@ -171,7 +174,7 @@ impl DescriptionBuilder {
         )
     }
 
-    /// The description of a released firmware that agrees with all that was heard.
+    /// The description of a released firmware that matches every part received so far, if there is one.
     fn released_firmware(&self) -> Option<Description> {
         let protocol = self.head.as_ref()?.protocol;
         Firmware::all()
@@ -199,7 +202,8 @@ impl DescriptionBuilder {
             .map(|head| [head.variables, head.events, head.natives].map(usize::from))
     }
 
-    /// The description, if it is certain by now. Parts that contradict each other are all thrown away.
+    /// Returns the description once all parts have arrived and their order is known. If the observed orders contradict
+    /// each other, the builder discards everything and starts again.
     pub fn finish(&mut self) -> Option<Description> {
         if self.expected()? != self.counts() {
             return None;

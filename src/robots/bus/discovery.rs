@@ -1,30 +1,33 @@
-//! Finding one node on a link, and getting its whole description.
+//! Finds one node on a link and fetches its complete description.
 //!
-//! It gives up after so many tries rather than after so long, since a slow link makes each try take longer.
+//! Discovery gives up after a number of attempts and not after a fixed time, because each attempt takes
+//! longer on a slow link.
 
 use std::time::Duration;
 
 use super::Link;
 use super::description_builder::DescriptionBuilder;
 use super::repeat::Repeat;
-use super::roll_call::{AnswerCount, OLD_PROTOCOL};
+use super::roll_call::{BroadcastCount, OLD_PROTOCOL};
 use crate::aseba::description::Description;
 use crate::aseba::message::{Message, PROTOCOL, Report, Request};
 
-/// How long to listen for more nodes before taking a link's first node for its only one.
+/// How long to wait for further nodes to answer before assuming that the first node on a link is the only one.
 const ROLL_CALL: Duration = Duration::from_millis(600);
-/// About six seconds' worth. A radio that loses half its frames misses them all once in 400,000 times.
-const NO_ANSWER: AnswerCount = AnswerCount {
+/// The number of discovery broadcasts after which a node is reported missing. They take about six seconds. On a radio
+/// that loses half its frames, all of them fail once in 400,000 times.
+const NO_ANSWER: BroadcastCount = BroadcastCount {
     calls: 45,
     old_calls: 20,
 };
-/// Requests in a row that bring no new part, after which it starts over. The second time, it fails.
-const FRUITLESS_REQUESTS: u32 = 36;
-/// For a node that has never been found, it starts over after this long.
+/// The number of consecutive requests that bring no new part of the description, after which discovery restarts. If
+/// that happens again after the restart, discovery fails.
+const MAX_REQUESTS_WITHOUT_PROGRESS: u32 = 36;
+/// If the node has not been found after this long, and the failure has been reported, discovery restarts.
 const START_OVER: Duration = Duration::from_secs(9);
-/// Firmware 13 and later speak this protocol, and send any one frame of their description.
+/// The protocol version of firmware 13 and later, which can send any single frame of their description on request.
 const FRAGMENT_PROTOCOL: u16 = 9;
-/// The requests of two sessions fit a robot's receive queue together.
+/// The most description frames requested in one batch. Two sessions' batches fit in a robot's receive queue together.
 const FRAGMENTS_AT_ONCE: usize = 24;
 const FRAGMENT_RETRY: Duration = Duration::from_millis(250);
 
@@ -38,28 +41,29 @@ pub enum NodeError {
 
 #[derive(Clone, Debug, Default)]
 pub struct Discovery {
-    /// The node, once it has answered.
+    /// The node's id, or `None` until the node has answered.
     pub id: Option<u16>,
     builder: DescriptionBuilder,
-    /// When it began, and how many calls the link had made by then.
-    began: Option<(Duration, AnswerCount)>,
+    /// The time at which discovery began, and the link's count of discovery broadcasts at that time.
+    began: Option<(Duration, BroadcastCount)>,
     first_answer: Option<Duration>,
-    /// The most parts that the builder has held, and the requests since.
+    /// The largest number of description parts that the builder has held.
     most_parts: usize,
-    fruitless_requests: u32,
+    /// The number of requests sent since `most_parts` last grew.
+    requests_without_progress: u32,
     fragment_retry: Repeat,
     has_started_over: bool,
 }
 
 impl Discovery {
-    /// Takes a report from the node, and returns the description if that completes it.
+    /// Handles a report from the node, and returns the description if this report completes it.
     pub fn hear(&mut self, report: &Report) -> Option<Description> {
         if !self.builder.add(report) {
             return None;
         }
         if self.builder.parts() > self.most_parts {
             self.most_parts = self.builder.parts();
-            self.fruitless_requests = 0;
+            self.requests_without_progress = 0;
         }
         self.builder.finish()
     }
@@ -68,15 +72,15 @@ impl Discovery {
         !self.builder.is_from_one_burst()
     }
 
-    /// Why there is still no description, once it is time to give up.
+    /// The reason why discovery has failed, or `None` while it is too early to give up.
     pub fn failure(&self, wanted: Option<u16>, link: &Link, now: Duration) -> Option<NodeError> {
         let (began, before) = self.began?;
         if self.id.is_some() {
-            let is_hopeless = self.has_started_over && self.fruitless_requests >= FRUITLESS_REQUESTS;
-            return is_hopeless.then_some(NodeError::NoDescription);
+            let has_failed = self.has_started_over && self.requests_without_progress >= MAX_REQUESTS_WITHOUT_PROGRESS;
+            return has_failed.then_some(NodeError::NoDescription);
         }
         let found: Vec<u16> = link.nodes.keys().copied().collect();
-        let AnswerCount { calls, old_calls } = link.calls.tally;
+        let BroadcastCount { calls, old_calls } = link.calls.tally;
         let has_called_enough =
             calls >= before.calls + NO_ANSWER.calls && old_calls >= before.old_calls + NO_ANSWER.old_calls;
         match wanted {
@@ -89,13 +93,14 @@ impl Discovery {
 
     pub fn transmit(&mut self, wanted: Option<u16>, link: &mut Link, now: Duration) {
         let (began, _) = *self.began.get_or_insert((now, link.calls.tally));
-        // Both come later than the failure, which a job must have had the chance to see.
+        // Both restart conditions become true later than `failure` does, so a job can see the failure first.
         let is_stuck = match self.id {
-            Some(_) => self.fruitless_requests > FRUITLESS_REQUESTS,
+            Some(_) => self.requests_without_progress > MAX_REQUESTS_WITHOUT_PROGRESS,
             None => now > began + START_OVER && self.failure(wanted, link, now).is_some(),
         };
         if is_stuck {
-            // Half a frame and the bytes after it can look like a node that is not there.
+            // Forget the known nodes: a truncated frame and the bytes after it can look like a node
+            // that does not exist.
             link.nodes.clear();
             *self = Self {
                 has_started_over: true,
@@ -131,7 +136,7 @@ impl Discovery {
             && let Some(missing) = self.builder.missing_fragments()
         {
             if self.fragment_retry.is_due(now, FRAGMENT_RETRY) {
-                self.fruitless_requests += 1;
+                self.requests_without_progress += 1;
                 self.builder.expect_fragments(true);
                 for fragment in missing.into_iter().take(FRAGMENTS_AT_ONCE) {
                     let request = Request::GetDescriptionFragment {
@@ -142,13 +147,14 @@ impl Discovery {
                 }
             }
         } else if link.calls.is_quiet(now) && link.calls.take_turn(id, now) {
-            self.fruitless_requests += 1;
+            self.requests_without_progress += 1;
             self.builder.expect_fragments(false);
             if protocol <= OLD_PROTOCOL {
                 let call = link.calls.old_call(now);
                 link.send(call, now);
             }
-            // Firmware 9 ignores this, but a node whose head was lost may only seem to be that old.
+            // Firmware 9 ignores this request. It is sent anyway, because a newer node looks like firmware 9 if the
+            // head frame of its description was lost.
             link.send(
                 Message::Request {
                     to: id,

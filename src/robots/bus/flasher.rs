@@ -7,9 +7,9 @@ use super::repeat::Repeat;
 use super::{Bus, Job};
 use crate::aseba::message::{FLASHED, Fault, Request};
 
-/// An event table with no handler, which the firmware takes for no program at all.
+/// Bytecode that consists of an empty event table. The firmware treats it as no stored program.
 const NO_PROGRAM: [u16; 1] = [1];
-/// Writing takes a moment and wears the memory, so it is not repeated in haste.
+/// The interval between attempts to write the flash memory. It is long because a write takes time and wears the memory.
 const REWRITE: Duration = Duration::from_secs(1);
 const MAX_WRITES: u32 = 20;
 
@@ -23,10 +23,11 @@ pub enum FlashError {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum FlashStage {
-    Meeting,
-    /// Loaded and started, to see by its stamp that the robot holds it.
+    Connecting,
+    /// The program is loaded and started as a trial, so that its stamp confirms that the robot holds it.
     Trying,
-    /// Loaded again, since a program that has run has changed its own bytecode.
+    /// The bytecode to store is loaded without being started. The trial's copy cannot be stored, because a running
+    /// program modifies its own bytecode.
     Loading,
     Writing,
 }
@@ -45,7 +46,7 @@ impl Flasher {
         Self {
             robot,
             erases,
-            stage: FlashStage::Meeting,
+            stage: FlashStage::Connecting,
             writes: 0,
             rewrite: Repeat::default(),
             result: None,
@@ -56,22 +57,22 @@ impl Flasher {
         self.result.clone().unwrap_or(Err(FlashError::Interrupted))
     }
 
-    /// Whether the robot has confirmed the write.
+    /// Runs one step of the flashing, and returns true once the robot has confirmed the write.
     fn advance(&mut self, bus: &mut Bus, now: Duration) -> Result<bool, FlashError> {
         self.robot.step(bus, now).map_err(FlashError::Robot)?;
         let presence = self.robot.presence();
-        let is_lost = self.stage != FlashStage::Meeting && presence == Presence::Unknown;
+        let is_lost = self.stage != FlashStage::Connecting && presence == Presence::Unknown;
         if is_lost || (self.robot.was_met() && bus.is_lost(self.robot.session, now)) {
             return Err(FlashError::Interrupted);
         }
         let session = &mut bus.sessions[self.robot.session];
         match (self.stage, &session.fault) {
-            (FlashStage::Meeting, _) if presence == Presence::Unknown => {}
-            (FlashStage::Meeting, _) if self.erases => {
+            (FlashStage::Connecting, _) if presence == Presence::Unknown => {}
+            (FlashStage::Connecting, _) if self.erases => {
                 self.robot.load_bytecode(bus, NO_PROGRAM.into(), false);
                 self.stage = FlashStage::Loading;
             }
-            (FlashStage::Meeting, _) => {
+            (FlashStage::Connecting, _) => {
                 self.robot.load(bus, true);
                 self.stage = FlashStage::Trying;
             }

@@ -1,7 +1,7 @@
-//! Finding out whose program a robot runs.
+//! Finds out whether a robot is running one of Morpion's programs or a foreign one. This check is called vetting.
 //!
-//! Opening its port starts the program that is stored in it, which may be a pupil's and drive off the desk.
-//! Neither bytecode nor the names of a program's variables can be read back, so their values have to tell.
+//! Opening a robot's port starts its stored program, which may be a pupil's and may drive the robot off the desk.
+//! Neither the bytecode nor the names of the variables can be read back, so the check uses the variables' values.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -10,17 +10,20 @@ use super::repeat::Repeat;
 use crate::aseba::description::Description;
 use crate::aseba::message::{Report, Request, WORDS_PER_REPLY};
 
-/// Whether a program whose variables begin with these values is to be left running.
+/// A predicate that gets the first words of a program's variables, and returns true if the program is one of Morpion's
+/// and should be left running.
 pub type Recogniser = fn(&[i16]) -> bool;
 
-/// A program stands still while a long answer waits for the radio. Ours show in this many replies, so the
-/// rest is asked for only afterwards.
+/// The number of reply-sized parts of memory that the first request reads. Morpion's programs can be recognised from
+/// these alone. The rest is read only if needed, because a program is blocked while a long reply waits for the radio.
 const FIRST_PARTS: usize = 2;
-/// Aseba Playground answers in one frame, however much is asked for. This many parts still fit one.
+/// The number of reply-sized parts of memory that each later request reads. Aseba Playground answers any request in a
+/// single frame, and this many parts still fit in one.
 const PARTS_AT_ONCE: usize = 5;
-/// Garbage on the link can spoil one look.
-const LOOKS: u32 = 2;
-/// An answer has ended when no part has come for this long.
+/// How many complete reads of the variables must fail to match before a program counts as foreign. One read is not
+/// enough, because garbage on the link can corrupt it.
+const FAILED_SCANS_IF_FOREIGN: u32 = 2;
+/// A reply of several frames is taken to have ended when no frame has arrived for this long.
 const ANSWER_GAP: Duration = Duration::from_millis(150);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,11 +35,11 @@ pub enum ProgramOwner {
 #[derive(Clone, Debug)]
 pub struct Vetting {
     is_ours: Recogniser,
-    /// All the memory that the firmware leaves to a program.
+    /// The addresses of all the variable memory that the firmware leaves free for a program.
     addresses: Range<usize>,
-    /// One reply's worth of it at a time, as each has arrived.
+    /// The values read from `addresses`, split into parts of one reply each. A part is `None` until it has arrived.
     parts: Vec<Option<Vec<i16>>>,
-    looks: u32,
+    failed_scans: u32,
     next_question: Repeat,
 }
 
@@ -48,12 +51,13 @@ impl Vetting {
             is_ours,
             addresses,
             parts,
-            looks: 0,
+            failed_scans: 0,
             next_question: Repeat::default(),
         }
     }
 
-    /// One question for many replies, since a robot whose program loops takes most of a second over each question.
+    /// The next read request, if one is due. One request covers several replies, because a robot whose program is in a
+    /// busy loop takes most of a second to handle each request.
     pub fn question(&self, now: Duration) -> Option<Request> {
         let missing = self
             .parts
@@ -95,14 +99,14 @@ impl Vetting {
             return Some(ProgramOwner::Ours);
         }
         if known.len() == self.addresses.len() {
-            self.looks += 1;
+            self.failed_scans += 1;
             self.parts.fill(None);
             self.next_question = Repeat::default();
         }
-        (self.looks == LOOKS).then_some(ProgramOwner::Foreign)
+        (self.failed_scans == FAILED_SCANS_IF_FOREIGN).then_some(ProgramOwner::Foreign)
     }
 
-    /// The last of the parts that one question asks for together with `part`.
+    /// The index of the last part that is read by the same request as `part`.
     fn last_asked_with(&self, part: usize) -> usize {
         let end = FIRST_PARTS + (part + 1).saturating_sub(FIRST_PARTS).next_multiple_of(PARTS_AT_ONCE);
         end.min(self.parts.len()) - 1
@@ -119,7 +123,7 @@ mod tests {
     use super::*;
     use crate::aseba::firmware::Firmware;
 
-    /// What the 516 bytes of a frame hold after the address.
+    /// The number of 16-bit values that fit in a frame's 516-byte payload, after the start address.
     const WORDS_PER_FRAME: u16 = 257;
 
     #[test]

@@ -1,15 +1,15 @@
-//! Halting a program and setting variables behind it, until the robot shows that both have happened.
+//! Halts a robot's program and then sets some variables, retrying until the robot confirms both.
 
 use crate::aseba::description::Description;
 use crate::aseba::message::{Report, Request, WORDS_PER_REPLY};
 
-/// An address, and the values from there on.
+/// A write to a robot's variables: the start address, and the values to store from that address on.
 pub type Write = (usize, Vec<i16>);
 
-/// `prox.comm.tx` sends nothing while it is negative.
+/// The value of `prox.comm.tx` that turns infrared transmission off. Any negative value does so.
 const SILENCE: i16 = -1;
 
-/// What stops the motors. Halting a program does not.
+/// The writes that stop the motors by zeroing their targets. Halting the program alone leaves them running.
 pub fn still_motors(node: &Description) -> Vec<Write> {
     node.place("motor.left.target")
         .map(|targets| (targets.address, vec![0, 0]))
@@ -17,8 +17,8 @@ pub fn still_motors(node: &Description) -> Vec<Write> {
         .collect()
 }
 
-/// What ends all that outlives a program: its motors, its infrared and its timers. Before firmware 10 they
-/// even carry on into the next program.
+/// The writes that turn off everything that outlives a halted program: the motors, the infrared transmitter and the
+/// timers. Before firmware 10, these even stay on when the next program is loaded.
 pub fn at_rest(node: &Description) -> Vec<Write> {
     let mut writes = still_motors(node);
     for (name, value) in [("prox.comm.tx", SILENCE), ("timer.period", 0)] {
@@ -32,11 +32,11 @@ pub fn at_rest(node: &Description) -> Vec<Write> {
 #[derive(Clone, Debug)]
 pub struct Halt {
     has_halted: bool,
-    /// Whether the VM is also reset, which from firmware 10 puts the lights out.
+    /// Whether the VM is reset as well as halted. From firmware 10 on, a reset also turns the lights off.
     pub resets: bool,
-    /// Those that have yet to be read back.
+    /// The writes whose values have not yet been confirmed by reading them back.
     writes: Vec<Write>,
-    /// The addresses of those that are not sent until a read has shown the need.
+    /// The addresses of the writes that are held back until a read shows that the robot has a different value there.
     held: Vec<usize>,
 }
 
@@ -50,8 +50,8 @@ impl Halt {
         }
     }
 
-    /// Reads before it writes. A frame that is cut short is filled up with the next one's bytes, so even
-    /// a write of zeros can start the motors of a robot that stood still.
+    /// Creates a halt that reads each variable first, and writes it only if it differs. Needless writes are risky: the
+    /// robot completes a truncated frame with the next frame's bytes, so even a write of zeros can start its motors.
     pub fn where_needed(writes: Vec<Write>) -> Self {
         Self {
             held: writes.iter().map(|(address, _)| *address).collect(),
@@ -59,7 +59,7 @@ impl Halt {
         }
     }
 
-    /// For a program that is not going to be replaced or run again.
+    /// Creates a halt that also resets the VM, for a program that will be neither replaced nor run again.
     pub fn for_good(node: &Description) -> Self {
         Self {
             resets: true,
@@ -71,7 +71,8 @@ impl Halt {
         self.has_halted && self.writes.is_empty()
     }
 
-    /// What to send ahead of each question, since any of it may have been lost.
+    /// The stop, reset and write requests that are not yet confirmed. They are sent again before each status query,
+    /// because any of them may have been lost.
     pub fn orders(&self) -> Vec<Request> {
         let mut orders = Vec::new();
         if !self.has_halted {
@@ -101,11 +102,12 @@ impl Halt {
         }
     }
 
-    /// Takes a report that is known to be newer than the halt itself.
+    /// Updates the halt's progress from a report. The caller must know that the robot sent the report
+    /// after the halt began.
     pub fn hear(&mut self, report: &Report) {
         match report {
             Report::ExecutionState { halted: true, .. } => self.has_halted = true,
-            // A program that still ran could change them again.
+            // Values count only once the VM has halted, because a running program could change them again.
             Report::Variables { start, values: found } if self.has_halted => {
                 let read = usize::from(*start)..usize::from(*start) + found.len();
                 self.held.retain(|address| !read.contains(address));

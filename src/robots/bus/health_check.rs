@@ -1,35 +1,40 @@
-//! Examining every robot that answers. Apart from vetting their programs, it only reads.
+//! Checks the firmware, battery and link quality of every robot that answers. The check only reads from the robots,
+//! except that it stops foreign programs.
 
 use std::time::Duration;
 
 use super::loaded_program::{RobotError, check_robot};
 use super::{Bus, Job, NodeError, Recogniser, Session};
 
-/// How long a link has to show a robot.
-const CALLING: Duration = Duration::from_secs(4);
-/// Each robot is read so many times, or for so long if that comes first.
+/// The shortest duration of the check, which gives the robots on each link time to answer.
+const MIN_DURATION: Duration = Duration::from_secs(4);
+/// The number of reads after which a robot's check is complete.
 const READS: u32 = 50;
-const LISTENING: Duration = Duration::from_secs(8);
-/// A robot that has said nothing for this long will not finish its description.
-const SILENCE: Duration = Duration::from_secs(5);
-const LONGEST: Duration = Duration::from_secs(60);
-/// The sum of both `_vbat` readings for one volt, as the firmware's battery lights have it.
+/// The time after which a robot's check ends, even if fewer than [`READS`] reads were made.
+const MAX_READING_TIME: Duration = Duration::from_secs(8);
+/// The check stops waiting for a robot's description, or for its program to be vetted, after this much silence.
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(5);
+const MAX_DURATION: Duration = Duration::from_secs(60);
+/// The sum of the two `_vbat` readings that corresponds to one volt. The scale is that of the
+/// firmware's battery lights.
 const UNITS_PER_VOLT: f64 = 397.8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Health {
     pub firmware: i16,
     pub battery_volts: f64,
-    /// Answers for a hundred questions. Late ones count. Far more than a hundred means that two robots answer.
+    /// The number of replies per hundred read requests, late replies included. A value far above 100 means that two
+    /// robots are answering to the same id.
     pub answered_percent: u32,
 }
 
 #[derive(Debug)]
 pub struct HealthCheck {
     is_ours: Recogniser,
-    /// The link and id of each robot that somebody has named, and so has chosen.
+    /// The link index and node id of each robot that the user named explicitly. A foreign program on these robots is
+    /// stopped even if it does not drive.
     named: Vec<(usize, u16)>,
-    /// For each session, since when it has been read.
+    /// For each session, the time at which the check began to read the robot's variables.
     reading_since: Vec<Option<Duration>>,
     is_finished: bool,
 }
@@ -80,12 +85,12 @@ impl Job for HealthCheck {
             }
         }
         let is_examined = |(session, since): (&Session, &Option<Duration>)| match since {
-            Some(_) if session.is_vetting() => session.silence(now) > SILENCE,
-            Some(since) => (session.watched().is_some() && session.reads.0 >= READS) || now > *since + LISTENING,
-            None => session.silence(now) > SILENCE || session.failure(&bus.links[session.link], now).is_some(),
+            Some(_) if session.is_vetting() => session.silence(now) > SILENCE_TIMEOUT,
+            Some(since) => (session.watched().is_some() && session.reads.0 >= READS) || now > *since + MAX_READING_TIME,
+            None => session.silence(now) > SILENCE_TIMEOUT || session.failure(&bus.links[session.link], now).is_some(),
         };
         let are_all_examined = bus.sessions.iter().zip(&self.reading_since).all(is_examined);
-        self.is_finished = now > LONGEST || (now > CALLING && are_all_examined);
+        self.is_finished = now > MAX_DURATION || (now > MIN_DURATION && are_all_examined);
     }
 
     fn is_finished(&self) -> bool {

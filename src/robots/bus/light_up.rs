@@ -4,7 +4,8 @@ use super::Session;
 use super::loaded_program::{RobotError, check_robot};
 use crate::aseba::aesl::ProgramFile;
 
-/// It blinks white for ten seconds. A program does this, because a host cannot set the lights before firmware 13.
+/// An Aseba program that makes the robot blink white for ten seconds. A program is needed because the host cannot set
+/// the lights directly before firmware 13.
 const BLINK: &str = "
 var changes = 40
 var brightness
@@ -20,8 +21,8 @@ onevent timer0
     end
 ";
 
-/// Replaces the program that the robot runs, and leaves the one that it has stored. The robot blinks once the session
-/// has finished loading. Returns `None` while the robot has yet to describe itself.
+/// Loads a program that makes the robot blink. It replaces the running program, but not the one stored in flash memory.
+/// The robot blinks once the session has finished loading. Returns `None` until the robot's description has arrived.
 pub fn light_up(session: &mut Session) -> Option<Result<(), RobotError>> {
     let node = session.description()?;
     let compiled = check_robot(node).and_then(|()| {

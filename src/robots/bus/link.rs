@@ -1,4 +1,4 @@
-//! One cable, dongle or socket: its bytes, and which nodes answer on it.
+//! One cable, dongle or socket: its incoming and outgoing byte buffers, and the nodes that answer on it.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -9,34 +9,39 @@ use super::roll_call::{OLD_PROTOCOL, RollCall};
 use crate::aseba::codec::Codec;
 use crate::aseba::message::{Frame, HOST, Message, Report};
 
-/// A link that answers nothing for this long may be stuck in half a frame.
-const DEAF_AFTER: Duration = Duration::from_millis(1500);
-/// A program that has just faulted may have done so on half a frame, and its motors are still running.
-const DEAF_AFTER_A_FAULT: Duration = Duration::from_millis(250);
-/// More than any classroom has; garbage must not grow the list.
+/// A link is flushed when nothing has been answered for this long, since a robot may be waiting for the rest of a
+/// truncated frame.
+const FLUSH_TIMEOUT: Duration = Duration::from_millis(1500);
+/// The shorter timeout for flushing a link whose last report was a program fault. A truncated frame may have caused the
+/// fault, and the robot's motors are still running.
+const FLUSH_TIMEOUT_AFTER_FAULT: Duration = Duration::from_millis(250);
+/// The most nodes recorded for one link. It exceeds any classroom's needs, and keeps garbage from growing the
+/// list without bound.
 const MAX_NODES: usize = 256;
-/// The id of every robot that has no radio.
+/// The node id that every Thymio without a radio module has.
 const WIRED_ID: u16 = 1;
 
 #[derive(Clone, Debug, Default)]
 pub struct Link {
     pub incoming: BytesMut,
     pub outgoing: BytesMut,
-    /// The driver should empty the queues at both ends, as lowering DTR does, and clear this.
+    /// Set when the link needs a flush. The transport should then empty the queues at both ends, for example by
+    /// lowering DTR, and clear this flag.
     pub wants_flush: bool,
-    /// Each node that has answered, with its protocol version.
+    /// The protocol version of each node that has answered, by node id.
     pub nodes: BTreeMap<u16, u16>,
-    /// What its USB id says, if it has one.
+    /// Whether the port's USB id is that of a wireless dongle. `None` if the link has no known USB id.
     pub is_dongle: Option<bool>,
     is_up: bool,
-    /// How often the link has come up, and how often it has been flushed.
+    /// The number of times that the link has come up.
     pub(super) openings: u32,
+    /// The number of times that the link has been flushed.
     pub(super) flushes: u32,
     pub(super) calls: RollCall,
     /// Several robots answered on this link before it went down, so the link is a radio.
     pub(super) was_shared: bool,
     unanswered_since: Option<Duration>,
-    is_last_word_a_fault: bool,
+    is_last_report_a_fault: bool,
 }
 
 impl Link {
@@ -67,7 +72,7 @@ impl Link {
         }
     }
 
-    /// Whether it is known to be one robot's own cable, which nobody else can be on.
+    /// Whether the link is known to be a direct cable to one robot, so that no other robot can be on it.
     pub fn is_cable(&self) -> bool {
         match self.is_dongle {
             Some(is_dongle) => !is_dongle && !self.nodes.is_empty(),
@@ -80,13 +85,14 @@ impl Link {
         tracing::trace!(?frame, "received");
         if let Message::Report(report) = &frame.message {
             self.unanswered_since = None;
-            self.is_last_word_a_fault = matches!(report, Report::Fault { .. });
+            self.is_last_report_a_fault = matches!(report, Report::Fault { .. });
             self.calls.hear(report, now);
             match report {
                 _ if self.nodes.len() == MAX_NODES => {}
                 Report::Present { version } => drop(self.nodes.insert(frame.source, *version)),
                 Report::Head(head) => drop(self.nodes.insert(frame.source, head.protocol)),
-                // The head, which is all that firmware 9 says of its protocol, may have been lost.
+                // Assume firmware 9 for now. It states its protocol only in the description's head frame, which
+                // may have been lost.
                 part if part.is_description() => drop(self.nodes.entry(frame.source).or_insert(OLD_PROTOCOL)),
                 _ => {}
             }
@@ -102,20 +108,21 @@ impl Link {
         }
     }
 
-    /// Comes before the sessions' turn, so that what they send is the first thing after the flush.
-    pub(super) fn flush_if_deaf(&mut self, now: Duration) {
-        let patience = if self.is_last_word_a_fault {
-            DEAF_AFTER_A_FAULT
+    /// Flushes the link if requests have gone unanswered for too long. Call this before the sessions transmit, so that
+    /// their frames are the first bytes after the flush.
+    pub(super) fn flush_if_unresponsive(&mut self, now: Duration) {
+        let timeout = if self.is_last_report_a_fault {
+            FLUSH_TIMEOUT_AFTER_FAULT
         } else {
-            DEAF_AFTER
+            FLUSH_TIMEOUT
         };
-        if self.unanswered_since.is_some_and(|since| now > since + patience) {
+        if self.unanswered_since.is_some_and(|since| now > since + timeout) {
             tracing::debug!("flushing a link that answers nothing");
             self.incoming.clear();
             self.outgoing.clear();
             self.wants_flush = true;
             self.unanswered_since = None;
-            self.is_last_word_a_fault = false;
+            self.is_last_report_a_fault = false;
             self.flushes += 1;
         }
     }

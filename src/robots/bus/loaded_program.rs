@@ -1,7 +1,7 @@
-//! A program that lives on a robot and shares variables with the host.
+//! A program that runs on a robot and communicates with the host through shared variables.
 //!
-//! The host only reads and writes variables. Unlike user events, those messages name their addressee, so
-//! they disturb nobody else on a dongle, and a lost one costs nothing but a moment.
+//! The host only reads and writes variables. Unlike user events, those messages are addressed to one node, so they do
+//! not disturb other robots on a dongle, and a lost message only causes a short delay.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -15,19 +15,20 @@ use crate::aseba::description::{Description, Place};
 use crate::aseba::message::{Fault, WORDS_PER_REPLY};
 use crate::message::{Text, text};
 
-/// Every program of ours ends its shared variables with this one, set from the constant `STAMP`. A reply
-/// that was cut short and filled up with other bytes fails on it too.
+/// The name of the last shared variable of every Morpion program, which is set from the constant `STAMP`. Because it
+/// comes last, checking it also rejects a reply that was truncated and completed with other bytes.
 const STAMP: &str = "stamp";
-/// They are positive, and above any count.
+/// The range of valid stamps. They are positive, and larger than any counter that a program keeps.
 pub const STAMPS: Range<i16> = 2048..32_048;
-/// Replies in a row with a wrong stamp, after which the program is taken to be gone.
+/// The number of consecutive replies with a wrong stamp after which the robot is taken to have lost the program.
 const WRONG_STAMPS: u32 = 3;
 
-/// The variables that a host needs a program to have, each with its size.
+/// The variables that a program must declare so that the host can work with it, each as its name and size in words.
 #[derive(Debug)]
 pub struct Contract {
     pub read: &'static [(&'static str, usize)],
-    /// Each group is written in one frame, so its variables must follow each other with none between.
+    /// The variables that the host writes, in groups. Each group is written in one frame, so its variables must be
+    /// adjacent in memory and in this order.
     pub written: &'static [&'static [(&'static str, usize)]],
 }
 
@@ -41,14 +42,15 @@ pub enum RobotError {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Presence {
-    /// The robot has not been read yet.
+    /// The robot's variables have not been read yet, so it is unknown whether the robot holds the program.
     Unknown,
     Absent,
     Loading,
     Present,
 }
 
-/// Where a variable is, for as long as the same robot stays on its link.
+/// The address of a program's variable. It is valid for one connection only, since another robot may be on the link
+/// after a reconnection.
 #[derive(Clone, Copy, Debug)]
 pub struct VariableAddress {
     pub(super) word: usize,
@@ -60,11 +62,12 @@ pub struct LoadedProgram {
     pub session: usize,
     file: ProgramFile,
     contract: &'static Contract,
-    /// The stamps that show this program.
+    /// The stamp values that are accepted as identifying this program.
     stamps: Range<i16>,
-    /// The program as compiled for one connection to the robot, and where its shared variables begin.
+    /// The session's connection count when the program was compiled, the compiled program, and the address of its first
+    /// shared variable. `None` until the robot's description has arrived.
     build: Option<(u32, Compiled, usize)>,
-    /// Where each variable that is read lies among `values`.
+    /// For each variable that the host reads, its range of indices in `values`.
     offsets: FxHashMap<&'static str, Range<usize>>,
     presence: Presence,
     values: Option<Vec<i16>>,
@@ -72,10 +75,10 @@ pub struct LoadedProgram {
     wrong_stamps: u32,
 }
 
-/// Sets the constant `STAMP` from the source and the other constants, so that a host can tell whether a robot holds
-/// this very program, with this calibration.
+/// Computes the program's stamp, which is a hash of its source and constants, stores it in the constant `STAMP` and
+/// returns it. The stamp lets a host tell whether a robot holds exactly this program, with this calibration.
 pub fn stamp(file: &mut ProgramFile) -> i16 {
-    // `ALONE` is left out, so that a host can take a flashed master over in the middle of its game.
+    // `ALONE` is left out of the hash, so that a host can take over a flashed master in the middle of a game.
     let constants = file
         .definitions()
         .constants
@@ -85,7 +88,7 @@ pub fn stamp(file: &mut ProgramFile) -> i16 {
         .source()
         .bytes()
         .chain(constants.flat_map(|(_, value)| value.to_le_bytes()));
-    // FNV-1a, since the number must be the same in every build.
+    // The hash is FNV-1a, because the stamp must be the same in every build of Morpion.
     let hash = bytes.fold(0x811C_9DC5u32, |hash, byte| {
         (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
     });
@@ -106,7 +109,8 @@ pub fn check_robot(node: &Description) -> Result<(), RobotError> {
 }
 
 impl Contract {
-    /// Compiles `file` and returns it with the addresses of the variables that the host reads.
+    /// Compiles `file` and checks it against the contract. Returns the compiled program and the address range of the
+    /// variables that the host reads.
     pub fn compile(&self, file: &ProgramFile, node: &Description) -> Result<(Compiled, Range<usize>), ProgramError> {
         let compiled = file.compile(node)?;
         let breach = |message| ProgramError::about_file(file.name(), message);
@@ -162,7 +166,8 @@ impl LoadedProgram {
         }
     }
 
-    /// Recognises the program whatever its constants are, as long as its variables are in their places.
+    /// Accepts any valid stamp, so that the program is recognised whatever its constants are. Its variables must still
+    /// be at the expected addresses.
     pub fn with_any_stamp(self) -> Self {
         Self { stamps: STAMPS, ..self }
     }
@@ -171,7 +176,8 @@ impl LoadedProgram {
         self.presence
     }
 
-    /// Looks for the program on another session.
+    /// Switches to the robot of `session` and forgets what was read, so that the next step checks afresh whether that
+    /// robot holds the program.
     pub fn move_to(&mut self, session: usize) {
         self.session = session;
         self.presence = Presence::Unknown;
@@ -185,12 +191,13 @@ impl LoadedProgram {
         self.build.is_some()
     }
 
-    /// Whether the robot has been met, and the program declares a variable that its contract does not demand.
+    /// Whether the program declares the variable `name`. This is for optional variables, which the contract does not
+    /// require. It is false until the program has been compiled for a robot.
     pub fn has_variable(&self, name: &str) -> bool {
         self.place(name).is_some()
     }
 
-    /// Where a variable is, if the robot holds the program.
+    /// The address of the variable `name`, or `None` unless the robot is known to hold the program.
     pub fn address(&self, name: &str) -> Option<VariableAddress> {
         let (connection, ..) = self.build.as_ref().filter(|_| self.presence == Presence::Present)?;
         Some(VariableAddress {
@@ -204,7 +211,8 @@ impl LoadedProgram {
         self.values.is_some()
     }
 
-    /// Takes in what the session has learnt. Only a robot that was never met can fail to be found.
+    /// Updates the program's presence and variables from the session's latest replies, and compiles the program after
+    /// each new connection. A robot that cannot be found is an error only if it has never been found before.
     pub fn step(&mut self, bus: &mut Bus, now: Duration) -> Result<(), RobotError> {
         let session = &mut bus.sessions[self.session];
         let Some(node) = session.description() else {
@@ -253,13 +261,13 @@ impl LoadedProgram {
         Ok(())
     }
 
-    /// Replaces whatever the robot runs. The robot must have been met.
+    /// Loads this program in place of whatever the robot runs. Panics unless [`Self::was_met`] is true.
     pub fn load(&mut self, bus: &mut Bus, then_run: bool) {
         self.load_bytecode(bus, self.compiled().bytecode.clone(), then_run);
     }
 
     pub(super) fn load_bytecode(&mut self, bus: &mut Bus, bytecode: Vec<u16>, then_run: bool) {
-        // Before firmware 10, loading leaves the old stamp in memory.
+        // The stamp is zeroed explicitly, because before firmware 10 a load leaves the old stamp in memory.
         let no_stamp = self.place(STAMP).map(|place| (place.address, vec![0]));
         bus.sessions[self.session].load(bytecode, then_run, no_stamp.into_iter().collect());
         self.presence = Presence::Loading;
@@ -267,7 +275,7 @@ impl LoadedProgram {
         self.wrong_stamps = 0;
     }
 
-    /// Makes the variables unreadable until they have been read after everything written so far.
+    /// Discards the cached variables. They become readable again after a read that follows all writes sent so far.
     pub fn refresh(&mut self, bus: &mut Bus) {
         bus.sessions[self.session].refresh();
         self.values = None;
@@ -281,12 +289,13 @@ impl LoadedProgram {
         self.build.as_ref()?.1.variables.get(name).copied()
     }
 
-    /// How many replies have been taken in. The variables change only when this does.
+    /// The number of replies to reads of the shared variables. The cached values change only when this count does.
     pub fn replies(&self) -> u32 {
         self.replies
     }
 
-    /// A variable that the contract reads, if the program is readable.
+    /// The latest value of the array variable `name`, which must be one that the contract reads. Returns `None` while
+    /// the program is not readable.
     pub fn words<const N: usize>(&self, name: &str) -> Option<[i16; N]> {
         self.values
             .as_ref()?
@@ -299,19 +308,22 @@ impl LoadedProgram {
         self.words(name).map(|[word]| word)
     }
 
-    /// Asks for `count` words from the variable `name` on, and returns them once they have come.
+    /// Requests `count` words, starting at the variable `name`. Call it repeatedly: it returns `None` until the reply
+    /// has arrived, and then returns the values once.
     pub fn read_once(&self, bus: &mut Bus, name: &str, count: usize) -> Option<Vec<i16>> {
         bus.sessions[self.session].read_once(self.place(name)?.address, count)
     }
 
-    /// Sends new values once, if the robot has been met.
+    /// Writes `values` starting at the variable `name`, with no retry if the frame is lost. Does nothing while the
+    /// program's presence is unknown.
     pub fn put(&self, bus: &mut Bus, name: &str, values: &[i16]) {
         if let Some(place) = self.place(name).filter(|_| self.presence != Presence::Unknown) {
             bus.sessions[self.session].write(place.address, values);
         }
     }
 
-    /// Changes several of the variables that are read, in one frame, so that the robot gets all or none.
+    /// Changes several of the variables that the host reads. They are written in one frame, so the robot gets either
+    /// all of the changes or none.
     pub fn put_together(&self, bus: &mut Bus, changes: &[(&str, &[i16])]) {
         let (Some(mut values), Some((.., start))) = (self.values.clone(), &self.build) else {
             return;
@@ -322,7 +334,7 @@ impl LoadedProgram {
                 *old = *new;
             }
         }
-        // Never the stamp: a robot that has just lost its program must not seem to hold it.
+        // The stamp is never written, or a robot that has just lost its program would still seem to hold it.
         values.pop();
         bus.sessions[self.session].write(*start, &values);
     }
@@ -332,7 +344,7 @@ impl LoadedProgram {
         locate(session.last_pc, &self.file, self.compiled())
     }
 
-    /// Why the program has halted, with the line, if it has.
+    /// If the program has halted, returns the reason, with the source line where it is known.
     pub fn fault(&self, session: &Session) -> Option<Text> {
         let is_ours =
             self.presence == Presence::Present || (self.presence == Presence::Absent && session.fault.is_some());

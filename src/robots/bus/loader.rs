@@ -1,18 +1,20 @@
 //! Loading bytecode over a link that loses and repeats frames.
 //!
-//! Bytecode cannot be read back, and a chunk's only answer is an execution state that does not say which
-//! chunk it is for. So chunks go one at a time, each followed by a [`Fence`]. A chunk is sent again only if the
-//! fence is answered before it: then it is lost for certain, and no second copy crowds a slow radio.
+//! Bytecode cannot be read back, and the robot acknowledges a chunk only with an execution state that does not identify
+//! the chunk. Chunks are therefore sent one at a time, each followed by a [`Fence`]. A chunk is sent again only if the
+//! fence is answered and the chunk is not. The chunk is then certainly lost, so no needless copy congests a slow radio.
 
 use crate::aseba::bytecode::{INIT_EVENT, handler};
 use crate::aseba::message::{Report, Request};
 
-/// With its address, this fits the smallest receive queue.
+/// The number of bytecode words in one chunk. A chunk and its address fit in the smallest receive queue of a robot.
 const CHUNK_WORDS: usize = 240;
-/// Fences read one word of `event.args`, which every node has and no watch begins in.
+/// The addresses that fences read in rotation. They lie within `event.args`, which every node has, and no range of
+/// watched variables starts there, so the reply to a fence is unambiguous.
 const FENCE_ADDRESSES: std::ops::Range<u16> = 2..32;
 
-/// A read whose answer cannot be an earlier one's. Once it is answered, so is everything asked before it.
+/// A one-word read that acts as a barrier. Its address changes each time, so its reply cannot be confused with an
+/// earlier one. Once the reply arrives, no reply to an earlier request is still on its way.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Fence {
     count: u16,
@@ -50,7 +52,8 @@ pub struct Loader {
 
 #[derive(Debug, PartialEq)]
 pub enum Next {
-    /// Send it once, raise the fence, and pass on what comes before the fence's answer.
+    /// The next chunk of bytecode. The caller sends it once, raises the fence, and passes the loader every report that
+    /// arrives before the fence's reply.
     Chunk(Request),
     Run,
     Done,
@@ -95,12 +98,13 @@ impl Loader {
         if !self.is_chunk_out {
             return;
         }
-        // A halted VM also sends its state unasked, when an event finds a handler in the old program.
+        // Only a state at the new program's entry point acknowledges a chunk. A halted VM also sends its state unasked,
+        // when an event triggers a handler of the old program.
         if handler(&self.bytecode, INIT_EVENT).is_none_or(|start| start == *pc) {
             self.loaded += 1;
             self.is_chunk_out = false;
         } else if self.loaded > 0 {
-            // The first chunk is gone: the robot was switched off and on.
+            // The robot no longer has the first chunk, which means that it was switched off and on.
             self.restart();
         }
     }

@@ -1,4 +1,5 @@
-//! The conversation with robots: find them on a link, read their descriptions, load, run and watch.
+//! Communication with robots: finding them on a link, reading their descriptions, loading and running programs, and
+//! polling their variables.
 //!
 //! Nothing here does I/O or reads a clock. A driver puts the bytes that it read into each [`Link`], calls
 //! [`Bus::receive`], lets a [`Job`] take a step, calls [`Bus::transmit`] and writes out what each link holds.
@@ -30,21 +31,22 @@ pub use link::Link;
 pub use repeat::Repeat;
 pub use session::Session;
 
-/// Drivers step a job at least this often.
+/// The longest interval between two steps of a job. The code that drives the bus must step at least this often.
 pub const STEP: Duration = Duration::from_millis(50);
-/// A driver that was suspended counts no more than this for the whole pause.
+/// The most that the host's clock advances in one step. If the host was suspended, the whole pause counts as this long.
 pub const LONGEST_STEP: Duration = Duration::from_secs(1);
-/// Until a link is known to lose frames, a question is repeated only once a second. Several may be lost by chance.
+/// The silence after which a robot is given up while its link is still open. It is long because a request is retried
+/// only once a second until the link is known to be lossy, and several retries may be lost by chance.
 const LOST_ON_AN_OPEN_LINK: Duration = Duration::from_secs(15);
 const LOST_ON_A_CLOSED_LINK: Duration = Duration::from_secs(6);
 
-/// Something to do with robots, one step at a time.
+/// A task that works with robots through the bus. The caller steps it repeatedly until it is finished.
 pub trait Job {
     fn step(&mut self, bus: &mut Bus, now: Duration);
     fn is_finished(&self) -> bool;
 }
 
-/// Lets the sessions do their own work, and never ends.
+/// A job that does nothing and never finishes. It keeps the bus running while the sessions do their own work.
 pub struct Idle;
 
 impl Job for Idle {
@@ -55,7 +57,7 @@ impl Job for Idle {
     }
 }
 
-/// Every link, and a session with each robot of interest on them.
+/// All the links, and a session for each robot that the host talks to on them.
 #[derive(Clone, Debug, Default)]
 pub struct Bus {
     pub links: Vec<Link>,
@@ -64,7 +66,8 @@ pub struct Bus {
 }
 
 impl Bus {
-    /// Watches the motors of the other robots on a dongle, once the job's own robots have been met.
+    /// Monitors the motors of the robots on a dongle that the job does not use, and stops a foreign program that
+    /// drives. Monitoring begins once the descriptions of the job's own robots have arrived.
     pub fn guard_bystanders(&mut self, is_ours: Recogniser, now: Duration) {
         self.bystanders.guard(&self.sessions, &mut self.links, is_ours, now);
     }
@@ -73,10 +76,11 @@ impl Bus {
         self.links.resize_with(self.links.len().max(link + 1), Link::default);
     }
 
-    /// Calls the roll on every link, and begins a session with each node that has none yet.
+    /// Searches for nodes on every link, and opens a session for each node that has none yet.
     pub fn attach_everyone(&mut self) {
         for link in 0..self.links.len() {
-            // Calls on a cable would find nobody else, and would keep a busy robot from its other messages.
+            // A direct cable is not searched: it has no other node, and the broadcasts would delay a busy
+            // robot's other messages.
             self.links[link].calls.wants_roll_call |= !self.links[link].is_cable();
             for id in self.links[link].nodes.keys().copied().collect::<Vec<u16>>() {
                 if !self
@@ -97,8 +101,8 @@ impl Bus {
         self.sessions.len() - 1
     }
 
-    /// Stops the foreign programs that a search has started. A robot on a radio may be somebody else's, so its program
-    /// is stopped only if it drives.
+    /// Stops the foreign programs that were started as a side effect of searching for robots. A robot on a radio may
+    /// belong to somebody else, so its program is stopped only if it runs the motors.
     pub fn stop_woken_robots(&mut self, is_ours: Recogniser) {
         for session in &mut self.sessions {
             session.guard_motors(is_ours);
@@ -112,7 +116,8 @@ impl Bus {
         self.links[self.sessions[session].link].is_up()
     }
 
-    /// A USB cable that was plugged in again may lead to a robot with another node id. The session then takes that one.
+    /// Lets the session accept a different node id if its USB cable was plugged in again and now leads
+    /// to another robot.
     pub fn follow_other_robot_on_cable(&mut self, session: usize) {
         let session = &mut self.sessions[session];
         let link = &self.links[session.link];
@@ -121,15 +126,15 @@ impl Bus {
         }
     }
 
-    /// Whether it is time to give up on a robot that has been met, and has fallen silent since.
+    /// Whether a robot that answered earlier has now been silent for so long that it should be given up.
     pub fn is_lost(&self, session: usize, now: Duration) -> bool {
         let session = &self.sessions[session];
-        let patience = if self.links[session.link].is_up() {
+        let timeout = if self.links[session.link].is_up() {
             LOST_ON_AN_OPEN_LINK
         } else {
             LOST_ON_A_CLOSED_LINK
         };
-        session.silence(now) > patience
+        session.silence(now) > timeout
     }
 
     pub fn receive(&mut self, now: Duration) {
@@ -150,9 +155,9 @@ impl Bus {
 
     pub fn transmit(&mut self, now: Duration) {
         for link in &mut self.links {
-            link.flush_if_deaf(now);
+            link.flush_if_unresponsive(now);
             if link.was_shared {
-                link.calls.let_the_drawer_stop(now);
+                link.calls.delay_descriptions(now);
             }
         }
         let bystanders = self.bystanders.sessions.iter_mut().map(|(session, _)| session);

@@ -1,4 +1,5 @@
-//! Stopping the motors before the host leaves. Neither a halted VM nor a dead host does that.
+//! Stops the robots' motors before the host disconnects. The motors keep running if the VM merely halts
+//! or the host exits.
 
 use std::time::Duration;
 
@@ -6,27 +7,27 @@ use super::loaded_program::VariableAddress;
 use super::repeat::Repeat;
 use super::{Bus, Job, Session, halt};
 
-/// Motors that stay still for this long, with their program running, are taken to be stopped.
-const QUIET: Duration = Duration::from_millis(400);
-/// A robot is given up once it has been silent for this long,
-const SILENCE: Duration = Duration::from_secs(3);
-/// or if it goes on answering for this long and still does not stop.
-const LONGEST: Duration = Duration::from_secs(15);
+/// If the motor targets stay at zero for this long while the program is still running, the robot counts as stopped.
+const STILL_PERIOD: Duration = Duration::from_millis(400);
+/// The host gives up stopping a robot that has been silent for this long.
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(3);
+/// The host gives up stopping the motors after this long in total, even if a robot keeps answering.
+const TOTAL_TIMEOUT: Duration = Duration::from_secs(15);
 const RESEND: Duration = Duration::from_millis(100);
 
 /// How to stop one robot.
 #[derive(Clone, Debug)]
 pub struct BrakeRequest {
     pub session: usize,
-    /// The address of a variable that asks the program to pause when set to 1. A program that
-    /// obeys is left running, and so keeps track of where it is. Without one, it is halted at once.
+    /// The address of a variable that asks the program to pause when it is set to 1. A program that obeys is left
+    /// running, so it keeps track of its position. A program whose motors keep turning is halted.
     pub pause: Option<VariableAddress>,
     pub may_keep_running: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum BrakeStage {
-    Untold,
+    NotRequested,
     Pausing { quiet_since: Option<Duration> },
     Halting,
     Still,
@@ -47,7 +48,7 @@ pub struct Brake {
 }
 
 impl BrakeRequest {
-    /// Halts the program at once.
+    /// A request to halt the program of this session's robot at once, without first asking it to pause.
     pub const fn halt(session: usize) -> Self {
         Self {
             session,
@@ -61,7 +62,7 @@ impl Brake {
     pub fn new(requests: Vec<BrakeRequest>) -> Self {
         let robots = requests.into_iter().map(|request| BrakingRobot {
             request,
-            stage: BrakeStage::Untold,
+            stage: BrakeStage::NotRequested,
             resend: Repeat::default(),
         });
         Self {
@@ -83,26 +84,27 @@ impl Brake {
 impl BrakingRobot {
     fn step(&mut self, session: &mut Session, now: Duration) {
         let Some(targets) = session.description().and_then(|node| node.place("motor.left.target")) else {
-            // Whatever it was told may have gone with its link.
+            // The link was lost, and earlier requests may have been lost with it, so start again.
             if self.stage != BrakeStage::Still {
-                self.stage = BrakeStage::Untold;
+                self.stage = BrakeStage::NotRequested;
             }
             return;
         };
         match self.stage {
-            BrakeStage::Untold if self.request.may_keep_running && !session.is_loading() => {
+            BrakeStage::NotRequested if self.request.may_keep_running && !session.is_loading() => {
                 self.ask_to_pause(session, now);
                 session.watch(targets.address..targets.address + 2);
                 session.hurry();
                 self.stage = BrakeStage::Pausing { quiet_since: None };
             }
-            BrakeStage::Untold => self.halt(session),
-            // Once the motors read zero they are only watched, or a program that restarts them would never show.
+            BrakeStage::NotRequested => self.halt(session),
+            // Once the motor targets read zero, they are only read. Further writes would hide a program that
+            // restarts the motors.
             BrakeStage::Pausing { quiet_since } => match (session.watched().as_deref(), quiet_since) {
                 (None, _) => self.ask_to_pause(session, now),
                 (Some([0, 0]), None) => self.stage = BrakeStage::Pausing { quiet_since: Some(now) },
-                // It takes an answer from the end of that time to show that they stayed still.
-                (Some([0, 0]), Some(since)) if now >= since + QUIET + session.silence(now) => {
+                // The motors count as still only if a reply from the end of the quiet period shows zero too.
+                (Some([0, 0]), Some(since)) if now >= since + STILL_PERIOD + session.silence(now) => {
                     self.stage = BrakeStage::Still;
                 }
                 (Some([0, 0]), Some(_)) => {}
@@ -114,7 +116,7 @@ impl BrakingRobot {
     }
 
     fn ask_to_pause(&mut self, session: &mut Session, now: Duration) {
-        // Motors that nothing is known to drive are only read, since a write that is cut short can start them.
+        // Without a pause variable the motor targets are only read, because a truncated write could start the motors.
         if let Some(pause) = self.request.pause
             && self.resend.is_due(now, RESEND)
         {
@@ -126,7 +128,7 @@ impl BrakingRobot {
     fn halt(&mut self, session: &mut Session) {
         let Some(node) = session.description() else { return };
         let mut writes = halt::at_rest(node);
-        // This tells the next host that the program was halted on purpose.
+        // Setting the pause variable tells the next host that the program was halted on purpose.
         writes.extend(self.request.pause.map(|pause| (pause.word, vec![1])));
         session.halt(writes);
         self.stage = BrakeStage::Halting;
@@ -137,7 +139,8 @@ impl Job for Brake {
     fn step(&mut self, bus: &mut Bus, now: Duration) {
         for robot in &mut self.robots {
             let session = &mut bus.sessions[robot.request.session];
-            // A cable that was out may now lead to another robot, whose program keeps something else there.
+            // After a reconnection the cable may lead to another robot, whose program uses the pause address
+            // for something else.
             let connection = session.connection_count();
             if robot
                 .request
@@ -152,8 +155,8 @@ impl Job for Brake {
         let waited = now - *self.began.get_or_insert(now);
         let are_all_silent = self
             .unconfirmed()
-            .all(|session| bus.sessions[session].silence(now) > SILENCE);
-        self.has_given_up = waited > LONGEST || (waited > SILENCE && are_all_silent);
+            .all(|session| bus.sessions[session].silence(now) > SILENCE_TIMEOUT);
+        self.has_given_up = waited > TOTAL_TIMEOUT || (waited > SILENCE_TIMEOUT && are_all_silent);
     }
 
     fn is_finished(&self) -> bool {

@@ -1,6 +1,6 @@
-//! Stopping the robots that a dongle has woken, and that no job has a session with.
+//! Stops the robots that a dongle has woken as a side effect, and that no job has a session with.
 //!
-//! Any byte by radio takes every paired robot out of its menu and starts its stored program, which may drive.
+//! Any byte sent by radio makes every paired robot leave its menu and start its stored program, which may drive.
 
 use std::time::Duration;
 
@@ -9,20 +9,22 @@ use super::repeat::Repeat;
 use super::{Recogniser, Session};
 use crate::aseba::message::{Message, PROTOCOL};
 
-/// A robot may be switched on at any time, or may have missed the last call.
+/// The interval between broadcasts that look for other robots. They are repeated because a robot may be switched on at
+/// any time, or may have missed the last broadcast.
 const CALL_INTERVAL: Duration = Duration::from_secs(3);
-/// A node that says nothing for this long is off, or was only garbage on the link.
+/// A node that is silent for this long is forgotten. Either it is switched off, or it was only garbage on the link.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, Default)]
 pub struct Bystanders {
-    /// Each session, with the time at which it began.
+    /// A session for each robot that is monitored, with the time at which the session began.
     pub(super) sessions: Vec<(Session, Duration)>,
     call: Repeat,
 }
 
 impl Bystanders {
-    /// Watches the motors of the other robots on a dongle, once the job's own robots have been met.
+    /// Monitors the motors of the robots on a dongle that have no session in `own_sessions`, and stops a foreign
+    /// program that drives. Monitoring begins once discovery has ended for the job's own robots on that dongle.
     pub fn guard(&mut self, own_sessions: &[Session], links: &mut [Link], is_ours: Recogniser, now: Duration) {
         let Self { sessions, call } = self;
         let is_in_use = |link: usize, id: u16| {

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-/// Paces something that is repeated until it is answered.
+/// A retry timer, which limits how often a message is sent again. It holds the earliest time of the next attempt.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Repeat(Duration);
 
 impl Repeat {
-    /// True at once, and then each time that `interval` has passed.
+    /// Returns true on the first call, and afterwards whenever `interval` has passed since it last returned true.
     pub fn is_due(&mut self, now: Duration, interval: Duration) -> bool {
         let is_due = self.has_come(now);
         if is_due {
@@ -16,7 +16,7 @@ impl Repeat {
         is_due
     }
 
-    /// Whether it is due, without beginning the next interval.
+    /// Whether the timer has expired. Unlike [`Self::is_due`], this does not restart the timer.
     pub fn has_come(self, now: Duration) -> bool {
         now >= self.0
     }

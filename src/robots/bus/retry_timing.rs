@@ -1,48 +1,55 @@
-//! When one robot may be asked the next question, or the same one again.
+//! Decides when the next request may be sent to a robot, and when an unanswered request is retried.
 //!
-//! A question that goes unanswered may have been lost, or may still wait behind others: on a slow radio, or
-//! in a robot whose program loops. Repeating it mends the first and worsens the second. So one question is
-//! out at a time, and it is repeated quickly only on a link that has been seen to lose frames.
+//! An unanswered request may have been lost, or may still be queued, on a slow radio or in a robot whose program is in
+//! a busy loop. A retry cures a loss but makes a queue longer. So only one request is outstanding at a time, and it is
+//! retried quickly only on a link that has been seen to lose frames.
 
 use std::time::Duration;
 
 use crate::aseba::message::{Report, Request, WORDS_PER_REPLY};
 
-const QUICK: Duration = Duration::from_millis(100);
-/// Firmware 14 looks at its link only about every 0.6 s while a handler loops.
-const ONE_SLICE: Duration = Duration::from_millis(750);
-/// For a robot that has said that it is in the middle of a handler, whose slices may take longer still.
-const TWO_SLICES: Duration = Duration::from_millis(1500);
-/// A few late frames must not make every loss on a lossy link cost seconds.
-const LONGEST_WHEN_LOSSY: Duration = Duration::from_millis(600);
-const LONGEST: Duration = Duration::from_secs(1);
-/// Tries that each wait a whole round trip on a lossy link. No queue explains a longer silence, and the round
-/// trip may date from a time when the radio was full.
+const MIN_TIMEOUT: Duration = Duration::from_millis(100);
+/// The timeout before the first retry on a link with no known losses. It allows for firmware 14, which checks its link
+/// only about every 0.6 s while an event handler is in a busy loop.
+const FIRST_TIMEOUT: Duration = Duration::from_millis(750);
+/// The timeout for a robot that has reported being inside an event handler. Such a robot may check its link even less
+/// often than every 0.6 s.
+const BUSY_ROBOT_TIMEOUT: Duration = Duration::from_millis(1500);
+/// The cap on the timeout that is derived from the round-trip time on a lossy link. Without the cap, a few late replies
+/// would make every loss cost seconds.
+const MAX_LOSSY_TIMEOUT: Duration = Duration::from_millis(600);
+const MAX_TIMEOUT: Duration = Duration::from_secs(1);
+/// On a lossy link, the number of attempts that each wait a full round-trip timeout. Later attempts come
+/// faster, because queueing cannot explain a longer silence, and the round-trip estimate may date from when the
+/// radio was congested.
 const SLOW_TRIES: u32 = 2;
-/// Tries before backing off on a lossy link. One that loses half its frames all but never needs more.
+/// On a lossy link, the number of attempts before exponential backoff begins. Even a link that loses half its frames
+/// almost never needs more.
 const QUICK_TRIES: u32 = 60;
-/// After this many answers in a row at the first try, a link is no longer taken to be lossy.
+/// A link no longer counts as lossy after this many consecutive requests were answered without a retry.
 const CLEAN_ANSWERS: u32 = 100;
 
 #[derive(Clone, Debug)]
 struct Question {
     request: Request,
-    /// When it was last sent.
+    /// The time at which the request was last sent.
     sent: Duration,
-    /// False if it goes with something long, or with orders whose answers look like its own. Its seeming slow
-    /// then says nothing about the others.
+    /// Whether a slow reply may raise the round-trip estimate. False if the request accompanies a long transfer, or
+    /// commands whose replies look like its own, since its delay then says nothing about other requests.
     is_timed: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct RetryTiming {
     awaited: Option<Question>,
-    /// How many questions have gone out since the last answer.
+    /// The number of requests, retries included, sent since the last reply.
     tries: u32,
-    /// The last question, if it was sent more than once. A second answer shows that it was late, not lost.
+    /// The last answered request, if it was sent more than once. A second reply to it shows that the first attempt was
+    /// delayed and not lost.
     repeated: Option<Question>,
     round_trip: Duration,
-    /// Counts down from [`CLEAN_ANSWERS`] after each loss.
+    /// The number of further replies without a retry for which the link still counts as lossy. Each loss resets it to
+    /// [`CLEAN_ANSWERS`].
     lossy_for: u32,
     is_robot_looping: bool,
 }
@@ -51,14 +58,14 @@ impl RetryTiming {
     pub fn may_ask(&self, now: Duration) -> bool {
         self.awaited
             .as_ref()
-            .is_none_or(|question| now >= question.sent + self.patience())
+            .is_none_or(|question| now >= question.sent + self.timeout())
     }
 
-    /// Whether the robot is behind with its answer, so that anything more would only queue up.
+    /// Whether the reply to the outstanding request is overdue, so that further messages would only queue up.
     pub fn is_behind(&self, now: Duration) -> bool {
         self.awaited
             .as_ref()
-            .is_some_and(|question| now > question.sent + QUICK)
+            .is_some_and(|question| now > question.sent + MIN_TIMEOUT)
     }
 
     pub fn awaited(&self) -> Option<&Request> {
@@ -78,7 +85,7 @@ impl RetryTiming {
         self.lossy_for = CLEAN_ANSWERS;
     }
 
-    /// Lets the next question go at once.
+    /// Abandons the outstanding request, so that the next one may be sent at once.
     pub fn stop_waiting(&mut self) {
         self.awaited = None;
         self.repeated = None;
@@ -86,9 +93,9 @@ impl RetryTiming {
         self.is_robot_looping = false;
     }
 
-    /// Whether `report` answers the question that was out.
+    /// Updates the timing estimates from `report`, and returns whether it is the reply to the outstanding request.
     pub fn hear(&mut self, report: &Report, now: Duration) -> bool {
-        // The answer to Run comes before the program's first handler has begun.
+        // The reply to `Run` is ignored here: it is sent before the first handler has begun, so it shows no busy loop.
         if let Report::ExecutionState { in_handler, halted, .. } = report
             && self.awaited() != Some(&Request::Run)
         {
@@ -99,13 +106,14 @@ impl RetryTiming {
                 && late.is_timed
                 && answers(report, &late.request)
             {
-                self.round_trip = self.round_trip.max(now - late.sent).min(LONGEST);
+                self.round_trip = self.round_trip.max(now - late.sent).min(MAX_TIMEOUT);
             }
             return false;
         };
         let taken = now - question.sent;
         let is_first_try = std::mem::take(&mut self.tries) == 1;
-        // Nothing says which try was answered. If it was an earlier one, a second answer will show that.
+        // After a retry it is unknown which attempt was answered, so the sample may only lower the estimate. If an
+        // earlier attempt was answered, a second reply will show that.
         if (is_first_try && question.is_timed) || taken < self.round_trip {
             self.round_trip = (self.round_trip + taken) / 2;
         }
@@ -119,23 +127,27 @@ impl RetryTiming {
         true
     }
 
-    fn patience(&self) -> Duration {
-        let usual = QUICK.max(self.round_trip * 3 / 2);
-        let doubled = |wait: Duration, times| wait.saturating_mul(2u32.saturating_pow(times)).min(LONGEST).max(wait);
+    fn timeout(&self) -> Duration {
+        let usual = MIN_TIMEOUT.max(self.round_trip * 3 / 2);
+        let doubled = |wait: Duration, times| {
+            wait.saturating_mul(2u32.saturating_pow(times))
+                .min(MAX_TIMEOUT)
+                .max(wait)
+        };
         if self.is_robot_looping {
-            return usual.max(TWO_SLICES);
+            return usual.max(BUSY_ROBOT_TIMEOUT);
         }
         if self.lossy_for == 0 {
             return if self.tries == 1 {
-                usual.max(ONE_SLICE)
+                usual.max(FIRST_TIMEOUT)
             } else {
                 doubled(usual, self.tries - 2)
             };
         }
         match self.tries {
-            ..=SLOW_TRIES => usual.min(LONGEST_WHEN_LOSSY),
+            ..=SLOW_TRIES => usual.min(MAX_LOSSY_TIMEOUT),
             tries => doubled(
-                QUICK.max(usual.min(LONGEST_WHEN_LOSSY) / 4),
+                MIN_TIMEOUT.max(usual.min(MAX_LOSSY_TIMEOUT) / 4),
                 tries.saturating_sub(QUICK_TRIES),
             ),
         }
@@ -145,7 +157,7 @@ impl RetryTiming {
 fn answers(report: &Report, request: &Request) -> bool {
     match (request, report) {
         (Request::GetVariables { start, count }, Report::Variables { start: first, values }) => {
-            // A robot splits a long answer, and Aseba Playground does not.
+            // A real robot splits a long reply into several frames, whereas Aseba Playground sends it in one.
             let count = usize::from(*count);
             start == first && [count, count.min(WORDS_PER_REPLY)].contains(&values.len())
         }
@@ -159,7 +171,7 @@ fn answers(report: &Report, request: &Request) -> bool {
 mod tests {
     use super::*;
 
-    /// The milliseconds, in the first four seconds, at which a question that is never answered goes out.
+    /// The times, in milliseconds, at which a request that is never answered is sent during the first four seconds.
     fn tries(mut pace: RetryTiming) -> Vec<u64> {
         let mut times = Vec::new();
         for millisecond in 0..4000 {

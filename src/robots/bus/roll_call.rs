@@ -1,7 +1,8 @@
-//! When to call the roll on a link, and whose turn it is to describe itself.
+//! Schedules a link's roll calls, which are broadcasts that ask every node to answer, and decides which node may send
+//! its description next.
 //!
-//! A description is some 5,900 bytes, which fill a slow radio for seconds. So none is asked for while one
-//! is still coming, from whichever robot.
+//! A description is about 5,900 bytes long, and occupies a slow radio for seconds. So no description is requested while
+//! one is still arriving from any robot.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -9,53 +10,59 @@ use std::time::Duration;
 use super::repeat::Repeat;
 use crate::aseba::message::{Message, PROTOCOL, Report};
 
-/// Firmware 9 speaks this protocol. It knows no roll call, and answers a call only with its whole description.
+/// The protocol version of firmware 9. That firmware ignores `ListNodes`, and can only be discovered by a broadcast
+/// that it answers with its whole description.
 pub const OLD_PROTOCOL: u16 = 4;
 
-/// The wait for an answer until one has failed to come. A robot whose program loops reads two frames in that time.
+/// The timeout for a discovery request, until one has gone unanswered on this link. It is long enough for a robot whose
+/// program is in a busy loop to read two frames.
 const FIRST_WAIT: Duration = Duration::from_millis(1400);
 const CALL_INTERVAL: Duration = Duration::from_millis(100);
-/// A description has ended when no part has come for this long.
+/// The transmission of a description is taken to have ended when no frame of it has arrived for this long.
 const BURST_GAP: Duration = Duration::from_millis(250);
-/// Describing itself holds a robot's program still. So once somebody has answered, firmware 9 is called
-/// quickly only so many times, and only for a node that is missed.
+/// The most discovery broadcasts for firmware 9 that are sent in quick succession once some node has answered, and then
+/// only while a wanted node is missing. They are limited because sending a description blocks a robot's program.
 const QUICK_OLD_CALLS: u32 = 40;
 const OLD_CALL_INTERVAL: Duration = Duration::from_secs(2);
-/// The other calls to firmware 9 leave the link free for this many times as long as its answers took.
+/// Between the slow discovery broadcasts for firmware 9, the link is left idle for this many times as long as the
+/// replies to the last broadcast took.
 const OLD_CALL_REST: u32 = 4;
 
-/// A guided drawer stands still within this time of its host's last message.
+/// The longest time that a guided drawer keeps moving after the last message from its host.
 const DRAWER_STOPS: Duration = Duration::from_secs(1);
 
-/// How many calls have gone out.
+/// The numbers of discovery broadcasts sent on a link: `calls` counts `ListNodes`, and `old_calls` counts the
+/// `GetDescription` broadcasts for firmware 9.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct AnswerCount {
+pub struct BroadcastCount {
     pub calls: u32,
     pub old_calls: u32,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct RollCall {
-    /// Whether to call the roll at the next chance.
+    /// Whether to broadcast a discovery request at the next opportunity.
     pub wants_roll_call: bool,
-    /// The same, for a node that a session cannot do without.
+    /// Whether a session is still looking for a specific node. This asks for a discovery broadcast too, and makes the
+    /// broadcasts for firmware 9 more frequent.
     pub misses_a_node: bool,
-    pub tally: AnswerCount,
-    /// Something that was asked went unanswered, so later questions are not waited for as long.
+    pub tally: BroadcastCount,
+    /// Whether a discovery request has gone unanswered on this link. Later requests then use a shorter timeout.
     has_missed: bool,
     roll_call: Repeat,
     is_call_unanswered: bool,
     last_old_call: Duration,
     last_part: Option<Duration>,
-    /// No description is asked for before this.
+    /// No description is requested before this time.
     held_until: Option<Duration>,
-    /// How long parts have kept coming since the last call to firmware 9.
+    /// How long description frames have been arriving since the last discovery broadcast for firmware 9.
     burst_length: Duration,
     turn: Repeat,
     is_turn_unanswered: bool,
     last_turn: u16,
-    /// The nodes that have applied for a turn in this step, and those that did in the step before.
+    /// The ids of the nodes whose sessions asked for a turn to fetch a description in this step.
     applicants: Vec<u16>,
+    /// The ids of the nodes whose sessions asked for a turn in the previous step.
     waiting: Vec<u16>,
 }
 
@@ -75,18 +82,20 @@ impl RollCall {
         }
     }
 
-    /// A robot's program stands still while it describes itself, and its motors run on. The drawer may still be
-    /// driving when a dongle is plugged in again, so the first description waits until it has stopped. Only the first call counts.
-    pub fn let_the_drawer_stop(&mut self, now: Duration) {
+    /// Delays requests for descriptions until the drawer has had time to stop. The drawer may still be driving when a
+    /// dongle is plugged in again, and while it sends its description its program is blocked but its motors keep
+    /// running. Calling this method again has no effect.
+    pub fn delay_descriptions(&mut self, now: Duration) {
         self.held_until.get_or_insert(now + DRAWER_STOPS);
     }
 
-    /// Whether no description is on its way, and one may be asked for.
+    /// Whether a description may be requested now: none is arriving, and requests are not being delayed.
     pub fn is_quiet(&self, now: Duration) -> bool {
         self.last_part.is_none_or(|last| now >= last + BURST_GAP) && self.held_until.is_none_or(|until| now >= until)
     }
 
-    /// Whether node `id` may be asked for its description now. Turns go round, so a dead node holds up nobody.
+    /// Asks for a turn to request the description of node `id`, and returns whether it is granted now. Turns are given
+    /// round-robin, so a node that never answers does not block the others.
     pub fn take_turn(&mut self, id: u16, now: Duration) -> bool {
         self.applicants.push(id);
         let next = self
@@ -105,7 +114,8 @@ impl RollCall {
         true
     }
 
-    /// The call that firmware 9 answers. Later ones ignore it.
+    /// Returns the discovery broadcast for firmware 9, and records that it is sent. Later firmware
+    /// ignores this message.
     pub fn old_call(&mut self, now: Duration) -> Message {
         self.tally.old_calls += 1;
         self.last_old_call = now;
@@ -113,7 +123,8 @@ impl RollCall {
         Message::GetDescription { version: PROTOCOL }
     }
 
-    /// Ends a step, and returns the calls that are due. `nodes` are those that have answered.
+    /// Ends the current step, and returns the discovery broadcasts to send now. `nodes` holds the nodes that have
+    /// answered so far.
     pub fn due(&mut self, nodes: &BTreeMap<u16, u16>, now: Duration) -> Vec<Message> {
         self.waiting = std::mem::take(&mut self.applicants);
         let misses_a_node = std::mem::take(&mut self.misses_a_node);

@@ -13,7 +13,7 @@ use crate::message::Text;
 enum RunStage {
     Loading,
     Running,
-    /// Halted, to note the motors' targets before they are zeroed.
+    /// The program is being halted, and the motor targets are read before they are zeroed.
     Stopping,
     Reading,
     Done,
@@ -24,11 +24,12 @@ enum RunStage {
 pub struct Emitted {
     pub name: String,
     pub arguments: Vec<i16>,
-    /// Since the program began.
+    /// The time from the start of the program to the event.
     pub time: Duration,
 }
 
-/// It uses the bus's first session, which must be described.
+/// A job that loads a program, runs it for a limited time and then reads its variables. It uses the bus's first
+/// session, which must already have the robot's description.
 pub struct Runner {
     file: ProgramFile,
     compiled: Compiled,
@@ -36,12 +37,13 @@ pub struct Runner {
     stage: RunStage,
     began: Duration,
     halted_by_itself: bool,
-    /// The motors' targets as the program left them.
+    /// The motor targets that the program had set when it was halted, before the runner zeroed them.
     last_targets: Vec<i16>,
     pub emitted: Vec<Emitted>,
-    /// What halted the program, with its line.
+    /// The error that halted the program, with its source line. `None` if there was no error.
     pub fault: Option<Text>,
-    /// `None` at the end if the node fell silent.
+    /// The final values of the variables, by name. It is `None` during the run, and stays `None` if the node
+    /// stopped answering.
     pub variables: Option<BTreeMap<String, Vec<i16>>>,
 }
 
@@ -67,7 +69,8 @@ impl Runner {
         self.limit = Duration::ZERO;
     }
 
-    /// Stop goes ahead of the reads: a program that loops would take most of a second over each of them.
+    /// Halts the program and starts to read the motor targets. The halt comes first, because a program in a busy loop
+    /// would delay each read by most of a second.
     fn stop(&mut self, session: &mut Session) {
         self.halted_by_itself = session.is_halted;
         session.halt(Vec::new());
@@ -106,7 +109,8 @@ impl Runner {
         self.stage = RunStage::Done;
     }
 
-    /// Where both motors' targets are. On a node without motors, any word does to show that it has halted.
+    /// The addresses of the two motor targets. For a node without motors this is the first word of memory, since
+    /// reading any word confirms that the halt is complete.
     fn targets(&self) -> std::ops::Range<usize> {
         self.compiled
             .variables
@@ -121,7 +125,7 @@ impl Job for Runner {
         if self.stage == RunStage::Loading {
             self.began = now;
             if session.is_loading() {
-                // They are the old program's.
+                // Events that arrive during the load come from the previous program.
                 session.events.clear();
             } else {
                 self.stage = RunStage::Running;

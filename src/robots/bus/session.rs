@@ -1,6 +1,7 @@
-//! The conversation with one robot, which is a link and a node id.
+//! The host's communication with one robot, which is identified by a link and a node id.
 //!
-//! It asks one question at a time. Halting comes first, then vetting or loading, and only then the watched variables.
+//! A session has one request outstanding at a time. Halting has the highest priority, then vetting (checking for a
+//! foreign program) or loading, and last the polling of the watched variables.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -20,46 +21,49 @@ const POLL: Duration = Duration::from_millis(100);
 const STATE_POLL: Duration = Duration::from_secs(1);
 const MOTOR_POLL: Duration = Duration::from_millis(500);
 const MAX_EVENTS: usize = 1024;
-/// The lights are read once for so many reads of the watched variables, so a slow link still serves those first.
+/// The lights are read once per this many reads of the watched variables, so that those keep priority on a slow link.
 const READS_PER_LIGHTS: u32 = 2;
 
-/// The address and the length of a read that is made once, and its answer when that has come.
+/// A one-off read of variables: its start address and length, and the values once the reply has arrived.
 type SingleRead = ((u16, u16), Option<Vec<i16>>);
 
 #[derive(Clone, Debug, Default)]
 pub struct Session {
     pub link: usize,
-    /// User events from the robot, for whoever wants them. The oldest make way.
+    /// The user events that the robot has emitted, as id and arguments, for the caller to drain. When the queue is
+    /// full, the oldest event is dropped.
     pub events: VecDeque<(u16, Vec<i16>)>,
     /// The last fault reported since the program was loaded, with its address in the bytecode.
     pub fault: Option<(u16, Fault)>,
-    /// Whether the VM was halted when it last said.
+    /// Whether the VM was halted, according to the robot's latest report.
     pub is_halted: bool,
-    /// Whether a handler was running when it last said.
+    /// Whether an event handler was running, according to the robot's latest report.
     pub is_in_handler: bool,
-    /// Where in the bytecode it was when it last said that a handler was running.
+    /// The program counter from the latest report in which an event handler was running.
     pub last_pc: Option<u16>,
-    /// Reads of the watched variables, asked and answered.
+    /// The number of read requests sent for the watched variables, and the number of replies received.
     pub reads: (u32, u32),
-    /// The node that was asked for, if not the link's only one.
+    /// The id of the node that this session is for. `None` means whichever node is alone on the link.
     pub wanted: Option<u16>,
     /// Whether to read [`Self::lights`] along with the watched variables.
     pub reads_lights: bool,
-    /// Replaces the usual time between two reads of the watched variables.
+    /// If set, overrides the default interval between two reads of the watched variables.
     pub poll_interval: Option<Duration>,
     single_read: Option<SingleRead>,
     lights: Option<Vec<i16>>,
-    /// How many reads had been answered when the lights were last asked for.
+    /// The count of replies in `reads` when the lights were last requested.
     lights_asked_at: u32,
     discovery: Discovery,
     description: Option<Description>,
     vetting: Option<Vetting>,
-    /// Whether the program found at this connection has been vetted, halted or replaced.
+    /// Whether the program found on this connection has been dealt with: its vetting has begun, or it was
+    /// halted or replaced.
     is_program_known: bool,
     has_stopped_foreign_program: bool,
-    /// Whether vetting has found the program to be one of ours.
+    /// Whether vetting has recognised the robot's program as one of Morpion's.
     is_program_ours: bool,
-    /// Set if the motors are watched. A program that drives them is vetted with this recogniser.
+    /// If set, the motor targets are polled, and a program that runs the motors is checked with this recogniser and
+    /// stopped if it is foreign.
     motor_guard: Option<Recogniser>,
     motor_poll: Repeat,
     halt: Option<Halt>,
@@ -67,16 +71,18 @@ pub struct Session {
     fence: Fence,
     timing: RetryTiming,
     watched: Range<usize>,
-    /// One reply's worth of the watched variables at a time, as each has arrived.
+    /// The latest values of the watched variables, split into parts of one reply each. A part is `None`
+    /// until it arrives.
     seen: Vec<Option<Vec<i16>>>,
-    /// Which of those to read next.
+    /// The index in `seen` of the part of the watched variables to read next.
     next_part: usize,
     poll: Repeat,
     state_poll: Repeat,
-    /// What has been asked for, and needs no answer.
+    /// The requests that are queued for the next transmission. This queue sends each once, and awaits no reply.
     requests: Vec<Request>,
-    /// How often the link had come up, and had been flushed, at the last step.
+    /// The link's count of openings at the last step. A change means that the link was reconnected.
     openings: u32,
+    /// The link's count of flushes at the last step.
     flushes: u32,
     last_heard: Duration,
 }
@@ -94,12 +100,13 @@ impl Session {
         self.discovery.id
     }
 
-    /// `None` until it has been read, and again whenever the link has been down: another robot may be there now.
+    /// The robot's description. It is `None` until it has been read, and again after the link reconnects, because a
+    /// different robot may then be on the link.
     pub fn description(&self) -> Option<&Description> {
         self.description.as_ref()
     }
 
-    /// Changes whenever the robot has to be met anew.
+    /// The number of times that the session's link has come up. When it changes, the robot must be discovered again.
     pub fn connection_count(&self) -> u32 {
         self.openings
     }
@@ -108,7 +115,8 @@ impl Session {
         now.saturating_sub(self.last_heard)
     }
 
-    /// Why there is still no description, once it is time to give up.
+    /// The reason why the robot's description could not be fetched. `None` if it has arrived, or if it is too
+    /// early to give up.
     pub fn failure(&self, link: &Link, now: Duration) -> Option<NodeError> {
         if self.description.is_some() {
             None
@@ -117,7 +125,8 @@ impl Session {
         }
     }
 
-    /// Sends `request` once. While the robot is behind it is held back, and the same again takes its place.
+    /// Queues `request` to be sent once, with no retry. The queue is held back while a reply from the robot is overdue.
+    /// A queued request is replaced by an equal one, or by a newer write to the same variables.
     pub fn ask(&mut self, request: Request) {
         self.requests.retain(|held| !supersedes(&request, held));
         self.requests.push(request);
@@ -130,19 +139,20 @@ impl Session {
         });
     }
 
-    /// Works on a halted VM too, which leaves its motors running.
+    /// Sets both motor targets to zero. This also works on a halted VM, whose motors would otherwise keep running.
     pub fn zero_motors(&mut self) {
         for (address, values) in self.description().map(halt::still_motors).unwrap_or_default() {
             self.write(address, &values);
         }
     }
 
-    /// Sends what has been asked for at once, however far behind the robot is.
+    /// Makes the next transmission send the queued requests, even if a reply from the robot is overdue.
     pub(super) fn hurry(&mut self) {
         self.timing.stop_waiting();
     }
 
-    /// Halts the program and then sets these variables, ahead of anything else and until the robot confirms both.
+    /// Halts the program and then applies `writes`. This takes priority over all other requests, and is retried until
+    /// the robot confirms both the halt and the writes.
     pub(super) fn halt(&mut self, writes: Vec<Write>) {
         self.begin_halt(Halt::new(writes));
     }
@@ -161,7 +171,8 @@ impl Session {
         self.halt.is_some()
     }
 
-    /// Stops the robot's program unless `is_ours` knows it. It does so once for each connection to a Thymio.
+    /// Starts to check the robot's program, and stops the program unless `is_ours` recognises it. The check runs once
+    /// per connection, and only on a Thymio.
     pub fn vet(&mut self, is_ours: Recogniser) {
         if let Some(node) = &self.description
             && node.is_thymio()
@@ -173,12 +184,14 @@ impl Session {
         }
     }
 
-    /// From now on, stops the robot whenever a foreign program or a halted one leaves its motors running.
+    /// Starts to poll the motor targets. From now on, the robot is stopped whenever its motors run under a foreign
+    /// program or a halted one.
     pub(super) fn guard_motors(&mut self, is_ours: Recogniser) {
         self.motor_guard = Some(is_ours);
     }
 
-    /// Stops whatever program the robot runs, unless that has been done already.
+    /// Halts and resets whatever program the robot runs, unless a halt is under way or a foreign program was
+    /// already stopped.
     pub fn stop_program(&mut self) {
         if let Some(node) = self
             .description
@@ -198,13 +211,13 @@ impl Session {
         if self.is_halted {
             self.zero_motors();
         } else if let Some(is_ours) = self.motor_guard.filter(|_| !self.is_program_ours) {
-            // A robot on a radio can be switched off and on without a new connection, so it may be vetted again.
+            // Vet again: a robot on a radio can be restarted with another program while the connection stays up.
             self.is_program_known = false;
             self.vet(is_ours);
         }
     }
 
-    /// Whether a program that may be foreign has yet to be recognised, or seen to stop.
+    /// Whether the check for a foreign program is still running, or a foreign program is still being stopped.
     pub fn is_vetting(&self) -> bool {
         self.vetting.is_some() || self.halt.as_ref().is_some_and(|halt| halt.resets)
     }
@@ -213,12 +226,14 @@ impl Session {
         self.has_stopped_foreign_program
     }
 
-    /// Replaces the program, once the old one is at rest and these variables are set.
+    /// Loads `bytecode`, and starts it if `then_run` is set. First the old program is halted, its motors, infrared and
+    /// timers are turned off, and `writes` are applied.
     pub(super) fn load(&mut self, bytecode: Vec<u16>, then_run: bool, mut writes: Vec<Write>) {
         writes.splice(..0, self.description().map(halt::at_rest).unwrap_or_default());
-        // A program that has halted by itself may have left the robot driving, with nothing to steer it.
-        let may_be_adrift = self.is_halted && !self.has_stopped_foreign_program;
-        self.begin_halt(if may_be_adrift {
+        // A program that halted by itself may have left the motors running, so in that case write
+        // without reading first.
+        let may_be_driving = self.is_halted && !self.has_stopped_foreign_program;
+        self.begin_halt(if may_be_driving {
             Halt::new(writes)
         } else {
             Halt::where_needed(writes)
@@ -231,7 +246,7 @@ impl Session {
         self.loader.is_some()
     }
 
-    /// Reads these variables ten times a second from now on, or as often as the link allows.
+    /// Starts to poll the variables at `addresses` ten times a second, or as often as the link allows.
     pub fn watch(&mut self, addresses: Range<usize>) {
         self.watched = addresses;
         self.refresh();
@@ -241,7 +256,8 @@ impl Session {
         self.poll = Repeat::default();
     }
 
-    /// Asks for these variables until they have come, and then returns them once.
+    /// Requests `count` words starting at `address`. Call it repeatedly: it returns `None` until the reply has arrived,
+    /// and then returns the values once.
     pub(super) fn read_once(&mut self, address: usize, count: usize) -> Option<Vec<i16>> {
         let wanted = (address as u16, count as u16);
         match self.single_read.take() {
@@ -251,7 +267,8 @@ impl Session {
         None
     }
 
-    /// Forgets the watched variables until they have been read after everything asked so far.
+    /// Discards the cached values of the watched variables. They become available again after a read that follows all
+    /// requests sent so far.
     pub fn refresh(&mut self) {
         self.seen = vec![None; self.watched.len().div_ceil(WORDS_PER_REPLY)];
         self.next_part = 0;
@@ -261,19 +278,21 @@ impl Session {
         self.state_poll = Repeat::default();
     }
 
-    /// The latest values of the watched variables. Those within one reply are of the same moment.
+    /// The latest values of the watched variables, or `None` until all have been read. Only values that arrive in the
+    /// same reply are sure to be from the same moment.
     pub fn watched(&self) -> Option<Vec<i16>> {
         let is_fresh = !self.fence.is_pending && self.description.is_some();
         let parts: Option<Vec<&[i16]>> = self.seen.iter().map(Option::as_deref).collect();
         parts.filter(|_| is_fresh).map(|parts| parts.concat())
     }
 
-    /// The words of [`Description::lights`], as last read.
+    /// The last values read from the robot's LED variables, which [`Description::lights`] locates.
     pub fn lights(&self) -> Option<&[i16]> {
         self.lights.as_deref()
     }
 
-    /// Whether the last of [`Self::reads`] may still be on its way.
+    /// Whether a read of variables is outstanding, so that the last request counted in [`Self::reads`] may
+    /// yet be answered.
     pub(super) fn awaits_read(&self) -> bool {
         matches!(self.timing.awaited(), Some(Request::GetVariables { .. }))
     }
@@ -344,7 +363,7 @@ impl Session {
         self.refresh();
         if halt.resets {
             self.has_stopped_foreign_program = true;
-            // Until the firmware has sensed them again, even a button that is down reads zero.
+            // Delay the next poll. After a reset, even a pressed button reads zero until the firmware samples it again.
             self.poll.postpone(now, POLL);
         }
     }
@@ -352,7 +371,7 @@ impl Session {
     fn handle_description(&mut self, source: u16, report: &Report) {
         self.description = self.discovery.hear(report);
         if self.description.is_some() {
-            // Firmware 9 may be done with it before the search has taken a step.
+            // Firmware 9 may send its whole description before discovery has recorded the node's id.
             self.discovery.id = Some(source);
             if self.discovery.has_seen_loss() {
                 self.timing.note_loss();
@@ -361,7 +380,8 @@ impl Session {
         }
     }
 
-    /// All that comes before the fence's answer is old news, apart from the answer to a chunk sent with it.
+    /// Handles a report that arrives while a fence is pending. Such a report is stale and is ignored, unless it is the
+    /// fence's reply or acknowledges the bytecode chunk that was sent with the fence.
     fn handle_before_fence(&mut self, report: &Report) {
         if self.fence.is_answered_by(report) {
             self.fence.is_pending = false;
@@ -447,7 +467,7 @@ impl Session {
             self.flushes = flushes;
             self.hurry();
             if let Some(loader) = &mut self.loader {
-                // Whatever deafened the link may have got into a chunk.
+                // Restart the load: the garbage that blocked the link may also have corrupted a chunk.
                 loader.restart();
                 self.refresh();
             }
@@ -462,7 +482,7 @@ impl Session {
         }
     }
 
-    /// Also queues whatever has to go just ahead of that question.
+    /// Chooses the next request that expects a reply. It also queues any commands that must be sent just before it.
     fn next_question(&mut self, now: Duration) -> Option<Request> {
         if let Some(halt) = &self.halt {
             self.requests.splice(..0, halt.orders());

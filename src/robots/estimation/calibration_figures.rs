@@ -1,39 +1,42 @@
-//! What calibration finds, and how the drawer's program is told.
+//! The results of a calibration, and their conversion into constants for the drawer's program.
 
 use std::f64::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
-/// The seconds between two `motor` events.
+/// The length of one tick in seconds. A tick is the interval between two of the robot's `motor` events.
 pub const TICK: f64 = 0.01024;
 
-/// Lengths are in the sheet's own millimetres, so they hold on a print that is slightly scaled.
+/// The measured properties of one drawer. Lengths are in millimetres as printed on the sheet, not true millimetres, so
+/// they stay valid on a print that is slightly scaled.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {
     pub mm_per_s_per_unit: f64,
-    /// The wheel base that explains its turns to the left, and to the right.
+    /// The effective distance between the wheels, as measured from left turns and from right turns.
     pub wheel_base_mm: [f64; 2],
-    /// How it curves to the left when told to go straight: forward, and in reverse.
+    /// How much the robot curves to the left when it is told to drive straight: first forwards, then in reverse.
     pub veer_degrees_per_m: [f64; 2],
-    /// How far the wheels' readings trail behind the ground sensors'.
+    /// The delay of the wheel speed readings relative to the ground sensor readings.
     pub lag_ms: f64,
-    /// What the wheels' readings show above their true speed.
+    /// The amount by which a wheel's speed reading exceeds its true speed, in the robot's units of speed.
     pub speed_bias: f64,
-    /// How long at full speed would take it as far as it rolls once told to stop.
+    /// The distance that the robot rolls after it is told to stop, expressed as the time to cover it at cruising speed.
     pub coast_ms: f64,
-    /// From the pen hole, forward and to the left: the left sensor, then the right one.
+    /// The positions of the left and the right ground sensor, each as `[forward, left]` from the pen hole.
     pub sensors_mm: [[f64; 2]; 2],
     pub white: [f64; 2],
     pub black: [f64; 2],
-    /// The standard deviation of a reading on white, in motion.
+    /// The standard deviation of a ground sensor's reading on white paper, while the robot moves.
     pub noise: f64,
     pub spot_sigma_mm: f64,
-    /// The print's size over its true size, judged by the reach of the sensors.
+    /// The printed size of the sheet divided by its intended size. It is estimated from the apparent distance between
+    /// the pen and the ground sensors.
     pub print_scale: f64,
 }
 
 impl Calibration {
-    /// Whether every figure is one that a Thymio could have. A stored file may have been edited.
+    /// Whether every value lies in the range that a real Thymio could have. The check is needed because a stored
+    /// calibration file may have been edited.
     pub fn is_plausible(&self) -> bool {
         let all = |values: &[f64], low: f64, high: f64| values.iter().all(|value| (low..=high).contains(value));
         let [[left_ahead, left_aside], [right_ahead, right_aside]] = self.sensors_mm;
@@ -55,10 +58,11 @@ impl Calibration {
         (self.black[0] + self.black[1]) / (self.white[0] + self.white[1])
     }
 
-    /// The constants of `drawer.aesl`. None is negative, since `asebamassloader` would read it as 0.
+    /// The calibration as named constants for `standalone/drawer.aesl`. The values are encoded so that none is
+    /// negative, because `asebamassloader` would read a negative constant as 0.
     pub fn constants(&self) -> Vec<(&'static str, i32)> {
         let step_mm = self.mm_per_s_per_unit * TICK;
-        // Sixteenths of the program's units, for a thousand of the wheels'.
+        // The turn gain, in sixteenths of the program's angle unit per thousand units of wheel reading.
         let turn = |base: f64| step_mm / base / TAU * 65536.0 * 16_000.0;
         let grain = |side: usize| {
             let edge_noise_mm =

@@ -1,4 +1,4 @@
-//! Which motions calibration makes, and what it learns from each.
+//! The sequence of motions that a drawer makes during calibration, and the estimates drawn from them.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
@@ -14,16 +14,17 @@ use crate::robots::sheet::DRAWER_START;
 
 #[derive(Clone, Copy, Debug)]
 enum Goal {
-    /// Degrees to the left of the start mark's heading.
+    /// Turn on the spot to this heading, in degrees to the left of the starting heading.
     Face(f64),
-    /// Millimetres ahead of the start mark.
+    /// Drive straight until the pen is this many millimetres ahead of the start mark. A negative value is behind it.
     Reach(f64),
-    /// Turn, by a quarter at most, until the start mark is straight ahead or behind.
+    /// Turn by at most 90 degrees, until the start mark is straight ahead or straight behind.
     AimAtMark,
     ReachMark,
 }
 
-/// It never winds a cable by more than half a turn, and the pen hole stays on one line.
+/// The motions of a calibration, in order. They never twist the robot's cable by more than half a turn, and they keep
+/// the pen hole on one line of the grid.
 #[rustfmt::skip]
 const TOUR: [Goal; 27] = {
     use Goal::*;
@@ -34,12 +35,13 @@ const TOUR: [Goal; 27] = {
         AimAtMark, ReachMark, Face(-60.0), Face(0.0), Face(0.0), ReachMark, Face(0.0),
     ]
 };
-/// The drawer never goes further from its start mark than this, unless the estimate is nonsense.
+/// The greatest plausible distance of the drawer from its start mark during calibration, in millimetres. A larger
+/// estimate means that the filter has lost the drawer.
 const MAX_DISTANCE: f64 = 85.0;
 
 const CRUISE: f64 = 200.0;
 const CREEP: f64 = 60.0;
-/// Motions shorter than this, in ticks, are made more slowly.
+/// A motion that would take fewer ticks than this at cruising speed is driven more slowly.
 const SHORT: f64 = 25.0;
 
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +55,7 @@ pub struct TourMotion {
 pub struct Tour {
     next: usize,
     tracker: Tracker,
-    /// For each long motion, how many ticks at full speed its coasting was worth.
+    /// For each long motion, the distance rolled after the stop command, expressed in ticks at that motion's speed.
     coasting: Vec<f64>,
 }
 
@@ -91,7 +93,8 @@ impl Tour {
         None
     }
 
-    /// The ticks that `goal` takes with the right wheel at one unit, and the left wheel's speed beside it.
+    /// Plans the motion to `goal`. Returns the signed number of ticks that it would take with the right wheel at speed
+    /// 1, and the ratio of the left wheel's speed to the right's: 1 to drive straight, or -1 to turn on the spot.
     fn plan(&self, goal: Goal) -> (f64, f64) {
         let estimate = self.tracker.best();
         let pose = estimate.pose();

@@ -1,4 +1,4 @@
-//! The job that measures a drawer, by turning and driving it about its start mark.
+//! The job that calibrates a drawer, by turning it and driving it around its start mark.
 
 use std::time::Duration;
 
@@ -39,7 +39,8 @@ pub struct Calibrator {
     pub(super) robot: LoadedProgram,
     pub(super) is_loaded: bool,
     pub(super) tour: Tour,
-    /// The motion under way, its ticket, and the notes of it that have arrived.
+    /// The motion that the robot is making, if any. `ticket` is its sequence number, and `notes` holds the sensor
+    /// samples that have been received for it.
     pub(super) motion: Option<TourMotion>,
     pub(super) ticket: i16,
     pub(super) notes: Vec<Note>,
@@ -67,7 +68,7 @@ impl Calibrator {
         self.result.as_ref()
     }
 
-    /// From 0 to 1.
+    /// The fraction of the calibration that is done, from 0 to 1.
     pub fn progress(&self) -> f64 {
         self.tour.progress()
     }
@@ -118,7 +119,8 @@ impl Calibrator {
         Ok(None)
     }
 
-    /// Whether the motion is over and all its notes are here.
+    /// Collects the new notes (sensor samples) from `state`. Returns true once the current motion has ended and all of
+    /// its notes have been received.
     pub(super) fn take_notes(&mut self, state: &TourState) -> bool {
         if state.served != self.ticket {
             return false;

@@ -1,7 +1,7 @@
 //! An extended Kalman filter over the drawer's pose and its parameters.
 //!
-//! Its results are sent to the robot, and a replay compares those bytes. So it takes sines, exponentials and logarithms
-//! from `libm`, which gives the same bits on every platform.
+//! The filter's results are sent to the robot, and replaying a recording compares those bytes exactly. The filter
+//! therefore takes sines, exponentials and logarithms from `libm`, which gives the same bits on every platform.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
@@ -14,51 +14,64 @@ use super::parameters::{
 use super::sheet_map;
 use crate::robots::sheet::Pose;
 
-/// What the drawer noted at one reading of its ground sensors.
+/// One sample that the drawer records, about ten times a second: its wheel travel since the previous sample, and its
+/// ground sensor readings.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Note {
-    /// The ticks of the motors since the last note, and each wheel's speed readings during them, summed.
+    /// The number of motor ticks since the previous note.
     pub ticks: f64,
+    /// For the left and the right wheel, the sum of the speed readings over those ticks.
     pub wheels: [f64; 2],
-    /// Each sensor's reading, less the ambient light.
+    /// The left and the right ground sensor's reading, with the ambient light subtracted.
     pub light: [f64; 2],
     pub ambient: f64,
 }
 
-/// A reading this high, with the ambient light, may have been cut off by the sensor's ceiling.
+/// If a ground sensor's reading plus the ambient light exceeds this value, the sensor may be saturated.
 const SATURATED: f64 = 945.0;
-/// A sensor that should see less paper than this share may well be on the line itself.
+/// A safety margin subtracted from the fraction of paper that a sensor is expected to see. A sensor that should see
+/// less paper than this may in fact be entirely on a black line.
 const NEAR_A_LINE: f64 = 0.3;
-/// The share of readings that mean nothing.
-const WILD: f64 = 0.01;
-/// The log-likelihood that a reading gets where the map cannot predict it, which is about that of any other.
+/// The assumed fraction of sensor readings that are outliers.
+const OUTLIER_RATE: f64 = 0.01;
+/// The log-likelihood given to a reading outside the mapped area, where nothing can be predicted. It is about that of a
+/// typical predicted reading.
 const UNPREDICTED: f64 = 1.2;
 
-/// The variance of the pen's place in mm², along its way: for each note, and for each millimetre.
+/// The process noise of the pen's position along the direction of travel, as a variance in mm²: first per note, then
+/// per millimetre driven.
 const DRIVE_NOISE: [f64; 2] = [0.01, 0.005];
-/// The variance of the pen's place in any direction, in mm² for each millimetre driven. The wheels also slide sideways.
+/// The process noise of the pen's position in every direction, as a variance in mm² per millimetre driven. It accounts
+/// for the wheels sliding sideways.
 const SLIDE_NOISE: f64 = 0.005;
-/// The variances of the pen's place in any direction, and of the heading in rad²: for each note, and for each quarter turn.
+/// The process noise of the pen's position in every direction, as a variance in mm²: first per note, then
+/// per quarter turn.
 const PIVOT_NOISE: [f64; 2] = [0.003, 0.6];
+/// The process noise of the heading, as a variance in rad²: first per note, then per quarter turn.
 const HEADING_NOISE: [f64; 2] = [4e-6, 3.5e-4];
-/// The standard deviation of a reading, as a share of the contrast: hairlines, the pen's own ink and uneven toner.
+/// The standard deviation of the reading noise caused by hairlines, the pen's own ink and uneven toner, as a fraction
+/// of the contrast between paper and toner.
 const PRINT_SD: f64 = 0.03;
-/// The standard deviations of where a sensor looks, in millimetres, and of when it looks, in notes.
+/// The standard deviation of the position at which a sensor takes its reading, in millimetres.
 const WANDER_SD: f64 = 0.85;
+/// The standard deviation of the time at which a sensor takes its reading, as a fraction of the interval between notes.
 const JITTER_SD: f64 = 0.045;
-/// The first guess of a reading's own noise, and for how many readings that guess counts.
+/// The prior estimate of the standard deviation of a sensor's own noise.
 const USUAL_NOISE_SD: f64 = 15.0;
+/// The weight of the prior [`USUAL_NOISE_SD`] in the running estimate of sensor noise, as a number of readings.
 const USUAL_NOISE_WEIGHT: f64 = 20.0;
-/// How much speeds and scales differ, as shares of the guess.
+/// The prior relative standard deviation of a robot's speed.
 const SPEED_SD: f64 = 0.03;
+/// The prior relative standard deviation of the print's scale.
 const SCALE_SD: f64 = 0.015;
 
 #[derive(Clone, Debug)]
 pub struct Estimate {
     state: Vector,
     covariance: [Vector; SIZE],
-    /// The variance of a reading on plain paper, and for how many readings it stands.
+    /// The running estimate of the variance of a sensor reading on plain paper.
     noise: f64,
+    /// The weight of the estimate in `noise`, as a number of readings.
     noise_weight: f64,
 }
 
@@ -78,7 +91,9 @@ pub fn direction(angle: f64) -> Vec2 {
 }
 
 impl Estimate {
-    /// `pose_sd` is in millimetres and radians. `sd_scale` is 1 for parameters that are known no better than an average robot's.
+    /// Creates a filter at `pose`. `pose_sd` holds the standard deviations of the position in millimetres and
+    /// of the heading in radians. `sd_scale` multiplies the parameters' prior standard deviations: pass 1 for
+    /// an unknown robot.
     pub fn new(pose: Pose, pose_sd: [f64; 2], parameters: &Parameters, sd_scale: f64) -> Self {
         let mut state = parameters.0;
         state[..DRIVE].copy_from_slice(&[pose.position.x, pose.position.y, pose.heading]);
@@ -93,7 +108,8 @@ impl Estimate {
         for (index, sd) in sds.into_iter().enumerate() {
             estimate.covariance[index][index] = square(sd);
         }
-        // A robot's speed changes its drives and its turns alike, and the print's scale changes every length.
+        // These errors are correlated: a robot's speed scales both its drive and turn gains, and the print's scale
+        // affects every length.
         estimate.add_correlated_variance(&[DRIVE, TURN, TURN + 1], SPEED_SD * sd_scale);
         estimate.add_correlated_variance(
             &[DRIVE, SENSOR, SENSOR + 1, SENSOR + 2, SENSOR + 3],
@@ -102,7 +118,8 @@ impl Estimate {
         estimate
     }
 
-    /// For parameters that would all be wrong by the same factor, whose standard deviation is `share`.
+    /// Adds to the covariance an error that scales all the state entries at `indices` by the same factor. `share` is
+    /// the standard deviation of that factor.
     fn add_correlated_variance(&mut self, indices: &[usize], share: f64) {
         for row in indices {
             for column in indices {
@@ -118,12 +135,12 @@ impl Estimate {
         }
     }
 
-    /// The standard deviation of the pen's place, in millimetres.
+    /// The standard deviation of the pen's estimated position, in millimetres.
     pub fn position_sd(&self) -> f64 {
         ((self.covariance[X][X] + self.covariance[Y][Y]) / 2.0).sqrt()
     }
 
-    /// The standard deviation of a reading on plain paper.
+    /// The estimated standard deviation of a ground sensor's reading on plain paper.
     pub fn noise_sd(&self) -> f64 {
         self.noise.sqrt()
     }
@@ -139,14 +156,15 @@ impl Estimate {
         variance.sqrt() / (self.state[left] + self.state[right])
     }
 
-    /// Whether `other` has so nearly the same pose and gains that it would come to the same end.
+    /// Whether the pose and gains of `other` are so close to this estimate's, relative to its variances, that both
+    /// filters would converge to the same result.
     pub fn covers(&self, other: &Self) -> bool {
         [X, Y, HEADING, DRIVE, TURN, TURN + 1, SENSOR]
             .into_iter()
             .all(|index| square(self.state[index] - other.state[index]) < 1.5 * self.covariance[index][index])
     }
 
-    /// What both sensors together should read at least, if the pose is exact.
+    /// A lower bound on the sum of both ground sensors' readings, assuming that the estimated pose is exact.
     pub fn least_expected_light(&self) -> f64 {
         let light = |side: usize| {
             let darkness = sheet_map::darkness_with_block(self.spot(side), self.state[SIGMA]);
@@ -156,17 +174,19 @@ impl Estimate {
         light(0) + light(1)
     }
 
-    /// Where a sensor looks while the robot stands still.
+    /// The point on the sheet that a ground sensor sees while the robot stands still. `side` is 0 for
+    /// left, 1 for right.
     pub fn spot(&self, side: usize) -> Point {
         self.pose().position + self.arm(side, direction(self.state[HEADING]))
     }
 
-    /// From the pen to a sensor, for a robot that faces `way`.
+    /// The vector from the pen to a ground sensor, in the sheet's axes, for a robot that faces the unit vector `way`.
     fn arm(&self, side: usize, way: Vec2) -> Vec2 {
         way * self.state[SENSOR + 2 * side] + way.turn_90() * self.state[SENSOR + 2 * side + 1]
     }
 
-    /// Moves the estimate by one note. `slack` is how much of its gears' play each wheel has taken up, from -1 to 1.
+    /// The filter's prediction step, which advances the estimate by the wheel travel in `note`. `slack` is the fraction
+    /// of the gear backlash that each wheel took up during the note, from -1 to 1.
     pub fn predict(&mut self, note: &Note, slack: [f64; 2]) {
         let state = &self.state;
         let (forward, turn) = self.parameters().travel(note.wheels, note.ticks, slack);
@@ -181,7 +201,7 @@ impl Estimate {
                 state[turn_gain] * (right - left),
             )
         };
-        // How `forward` and `turn` change with each parameter.
+        // The partial derivatives of `forward` and `turn` with respect to each parameter.
         let slopes = [
             (DRIVE, (left + right) / 2.0, 0.0),
             (turn_gain, 0.0, right - left),
@@ -191,7 +211,8 @@ impl Estimate {
             of_wheels(CREEP, turning),
             of_wheels(PLAY, slack.map(|taken| -taken)),
         ];
-        // Applies the Jacobian, of which only the rows of the pose differ from the identity.
+        // Multiplies a vector by the Jacobian. Only the three pose rows differ from the identity, so only
+        // those are returned.
         let moved = |line: &Vector| {
             let (mut further, mut turned) = (0.0, 0.0);
             for (index, of_forward, of_turn) in slopes {
@@ -225,11 +246,12 @@ impl Estimate {
         self.covariance[X][Y] += along * way.x * way.y;
         self.covariance[Y][X] = self.covariance[X][Y];
         self.covariance[HEADING][HEADING] += HEADING_NOISE[0] + HEADING_NOISE[1] * quarter_turns;
-        // The battery fades.
+        // Let the speed gains drift slowly, because the battery runs down.
         self.add_correlated_variance(&[DRIVE, TURN, TURN + 1], 2e-4);
     }
 
-    /// Takes one sensor's reading, and returns its log-likelihood. `pace` is the wheels' travel in one note, just then.
+    /// The filter's update step for one ground sensor's reading in `note`. Returns the reading's log-likelihood. `pace`
+    /// is each wheel's speed at the moment of the reading, in travel per note.
     pub fn observe(&mut self, side: usize, note: &Note, pace: [f64; 2]) -> f64 {
         let state = &self.state;
         let forward = (pace[0] + pace[1]) / 2.0 * state[DRIVE];
@@ -241,7 +263,7 @@ impl Estimate {
             return UNPREDICTED;
         }
         let velocity = way * forward + arm.turn_90() * turn;
-        // The parts of the state that move the spot, and how far each does.
+        // The state entries that affect the position of the sensor's spot, each with the derivative of that position.
         let movers = [
             (X, Vec2::new(1.0, 0.0)),
             (Y, Vec2::new(0.0, 1.0)),
@@ -250,16 +272,18 @@ impl Estimate {
             (SENSOR + 2 * side, way),
             (SENSOR + 2 * side + 1, way.turn_90()),
         ];
-        // Not knowing where the spot is blurs an edge just as a wider spot would.
-        let mut unsure = Vec2::ZERO;
+        // Uncertainty in the spot's position blurs an edge as a wider spot would, so its variance is
+        // added to the spot's.
+        let mut spot_variance = Vec2::ZERO;
         for (row, one) in movers {
             let spread: Vec2 = movers
                 .iter()
                 .map(|(column, other)| *other * self.covariance[row][*column])
                 .sum();
-            unsure += Vec2::new(one.x * spread.x, one.y * spread.y);
+            spot_variance += Vec2::new(one.x * spread.x, one.y * spread.y);
         }
-        let [blur_x, blur_y] = [unsure.x, unsure.y].map(|variance| (square(state[SIGMA]) + variance.max(0.0)).sqrt());
+        let [blur_x, blur_y] =
+            [spot_variance.x, spot_variance.y].map(|variance| (square(state[SIGMA]) + variance.max(0.0)).sqrt());
         let seen = sheet_map::look(spot, Vec2::new(blur_x, blur_y));
         let contrast = (state[WHITE + side] - state[BLACK + side]).max(50.0);
         let printed = 1.0 - state[SEAM] * seen.on_seam;
@@ -267,7 +291,7 @@ impl Estimate {
         let error = note.light[side] - (state[WHITE + side] - contrast * darkness);
         let is_saturated = note.light[side] + note.ambient > SATURATED;
 
-        // How the reading changes with each part of the state that it depends on.
+        // The measurement Jacobian: the derivative of the reading with respect to each state entry that affects it.
         let widening = state[SIGMA] * (seen.widening.x / blur_x + seen.widening.y / blur_y);
         let mut slopes = [(0, 0.0); 10];
         slopes[0] = (WHITE + side, 1.0 - darkness);
@@ -279,18 +303,19 @@ impl Estimate {
         }
         let mut cross_covariance = [0.0; SIZE];
         for (index, slope) in slopes {
-            // The covariance is symmetric, so a row serves for a column.
+            // The covariance matrix is symmetric, so a row can be used in place of a column.
             add_multiple(&mut cross_covariance, slope, &self.covariance[index]);
         }
         let of_the_state: f64 = slopes
             .iter()
             .map(|(index, slope)| cross_covariance[*index] * slope)
             .sum();
-        // An edge is no straight slope, which matters the more, the less sure the spot's place is.
+        // The response across an edge is not linear. The linearisation error grows with the uncertainty of the spot's
+        // position, and is added as noise.
         let unsure_share = 1.0 - square(state[SIGMA]) / square(blur_x.max(blur_y));
         let of_the_curve = seen.darkness * (1.0 - seen.darkness) * square(0.6 * unsure_share);
         let of_the_spot = square(WANDER_SD) * seen.gradient.hypot2() + square(JITTER_SD * seen.gradient.dot(velocity));
-        // Printers leave margins of different widths.
+        // The width of the white seam between two pages is uncertain, because printers leave different margins.
         let of_the_seam = square(seen.darkness) * state[SEAM] * seen.on_seam * (1.0 - seen.on_seam);
         let variance = of_the_state
             + self.noise
@@ -304,15 +329,22 @@ impl Estimate {
         let error = if is_cut_off { 0.0 } else { error };
         let likelihood = contrast * libm::exp(-square(error) / variance / 2.0) / (TAU * variance).sqrt();
         if !is_cut_off {
-            self.correct(&cross_covariance, error, variance, likelihood / (likelihood + WILD));
+            self.correct(
+                &cross_covariance,
+                error,
+                variance,
+                likelihood / (likelihood + OUTLIER_RATE),
+            );
         }
-        libm::log(likelihood + WILD)
+        libm::log(likelihood + OUTLIER_RATE)
     }
 
-    /// `trust` is the probability that the reading is not a wild one.
+    /// Applies the Kalman correction for the innovation `error`, whose variance is `variance`. The correction is
+    /// weighted by `trust`, the probability that the reading is not an outlier.
     fn correct(&mut self, cross_covariance: &Vector, error: f64, variance: f64, trust: f64) {
         add_multiple(&mut self.state, trust * error / variance, cross_covariance);
-        // A reading that may be wild leaves two places where the robot may be, and so a larger variance than before.
+        // A possible outlier leaves two hypotheses for the robot's position, so the covariance shrinks
+        // less, or even grows.
         let shrinking = trust / variance * (1.0 - (1.0 - trust) * square(error) / variance);
         for (line, share) in self.covariance.iter_mut().zip(cross_covariance) {
             add_multiple(line, -share * shrinking, cross_covariance);

@@ -1,7 +1,8 @@
-//! Following a drawer on the sheet and measuring it, from nothing but its own wheels and ground sensors.
+//! Estimates a drawer's pose on the sheet and its physical parameters, using only its own wheel and ground
+//! sensor readings.
 //!
-//! A [`Tracker`] learns the robot's parameters along with its place. A match guides its drawer with one. So does a
-//! [`Calibrator`], which turns and drives the robot about its start mark, one short motion at a time.
+//! A [`Tracker`] estimates the robot's parameters together with its pose. A match uses a tracker to guide its drawer. A
+//! [`Calibrator`] uses one too, while it turns and drives the robot around its start mark in short motions.
 
 mod calibration_figures;
 mod calibration_tour;

@@ -1,44 +1,51 @@
-//! What the filter learns about one drawer, and how its wheels' readings turn into motion.
+//! The parameters that the Kalman filter estimates for one drawer, and the model that turns wheel readings into motion.
 
 use std::f64::consts::PI;
 
 use super::calibration_figures::{Calibration, TICK};
 use crate::robots::sheet::GROUND_SENSORS;
 
-// Positions in the filter's state. Lengths are in the sheet's own millimetres.
+// Indices into the filter's state vector. Lengths are in millimetres as printed on the sheet.
 pub const X: usize = 0;
 pub const Y: usize = 1;
 pub const HEADING: usize = 2;
-/// Millimetres for one unit of speed during one tick.
+/// The state index of the drive gain: the millimetres travelled per unit of wheel speed per tick.
 pub const DRIVE: usize = 3;
-/// To the left and to the right: radians for one unit of difference between the wheels during one tick.
+/// The state index of the two turn gains, for left and for right turns: the radians turned per unit of speed difference
+/// between the wheels per tick.
 pub const TURN: usize = 4;
-/// Forwards and backwards: radians a millimetre.
+/// The state index of the two curvatures of a nominally straight drive, forwards and backwards, in
+/// radians per millimetre.
 pub const VEER: usize = 6;
-/// For each wheel: what its reading shows above its true speed.
+/// The state index of the two wheels' biases: the amount by which a speed reading exceeds the wheel's true speed.
 pub const BIAS: usize = 8;
-/// The units of speed that a wheel gains by turning at all.
+/// The state index of the creep: a constant extra speed that a wheel has whenever it turns, on top of its reading.
 pub const CREEP: usize = 10;
-/// The gears' play, in units of speed times ticks.
+/// The state index of the gear backlash, in units of speed times ticks.
 pub const PLAY: usize = 11;
-/// How far the wheels' readings trail behind the ground sensors', in notes.
+/// The state index of the delay of the wheel readings relative to the ground sensor readings, in
+/// intervals between notes.
 pub const LAG: usize = 12;
-/// For each sensor: its place forward of the pen, and to the left.
+/// The state index of the ground sensors' positions. Each sensor has two entries: its distance ahead of the pen, and
+/// its distance to the left.
 pub const SENSOR: usize = 13;
-/// For each sensor: what it reads on paper, and on toner.
+/// The state index of the two ground sensors' readings on white paper.
 pub const WHITE: usize = 17;
+/// The state index of the two ground sensors' readings on black toner.
 pub const BLACK: usize = 19;
-/// The standard deviation of a sensor's spot.
+/// The state index of the width of a ground sensor's Gaussian spot, as a standard deviation in millimetres.
 pub const SIGMA: usize = 21;
-/// 1 if the sheet is two pages with a white seam between them, and 0 if it is one.
+/// The state index of the seam parameter, which is 1 if the sheet is two pages with a white seam between them, and 0 if
+/// it is a single page.
 pub const SEAM: usize = 22;
 pub const SIZE: usize = 23;
 
-/// How many words the drawer keeps of them.
+/// The number of 16-bit words in which the drawer stores the parameters: one for each state entry except the pose.
 pub const WORDS: usize = SIZE - DRIVE;
-/// The drawer's unit of angle.
+/// The number of the drawer's angle units in one radian.
 pub const PER_RADIAN: f64 = 32768.0 / PI;
-/// What each parameter is multiplied by in the drawer's variables, from `sent_gain[DRIVE]` to the end of `learnt`.
+/// The fixed-point scale factor of each parameter, as stored in the drawer's variables from `sent_gain[DRIVE]` to the
+/// end of `learnt`.
 #[rustfmt::skip]
 const WORD_SCALES: [f64; WORDS] = [
     5e5, PER_RADIAN * 1e4, PER_RADIAN * 1e4, PER_RADIAN * 100.0, PER_RADIAN * 100.0, 10.0, 10.0, 5.0,
@@ -47,14 +54,16 @@ const WORD_SCALES: [f64; WORDS] = [
 const AVERAGE_DRIVE: f64 = 0.31 * TICK;
 const AVERAGE_BASE: f64 = 94.0;
 const AVERAGE_CREEP: f64 = 6.0;
-/// The speed at which a calibration's figures hold.
+/// The wheel speed at which the values in a [`Calibration`] are exact.
 const CRUISE: f64 = 200.0;
-/// The creep fades in over so many units of speed.
+/// The wheel speed at which the creep (a turning wheel's constant extra speed) is fully applied. Below this speed the
+/// creep is scaled down linearly.
 const CREEPING: f64 = 20.0;
 
 pub type Vector = [f64; SIZE];
 
-/// Laid out as the filter's state, whose first three entries are the pose and mean nothing here.
+/// A drawer's physical parameters, in the layout of the filter's state vector. The first three entries hold the pose in
+/// the filter, and are unused here.
 #[derive(Clone, Copy, Debug)]
 pub struct Parameters(pub(super) Vector);
 
@@ -84,7 +93,7 @@ impl Parameters {
         sds
     }
 
-    /// The same robot, `speed` times as fast, on a print `scale` times as large.
+    /// Returns the parameters of this robot if it were `speed` times as fast, and on a print `scale` times as large.
     pub(super) fn varied(mut self, speed: f64, scale: f64) -> Self {
         for index in [DRIVE, TURN, TURN + 1] {
             self.0[index] *= speed;
@@ -95,22 +104,25 @@ impl Parameters {
         self
     }
 
-    /// The print's size over its true size, judged by the reach of the sensors.
+    /// The printed size of the sheet divided by its intended size. It is estimated from the apparent distance between
+    /// the pen and the ground sensors.
     pub fn print_scale(&self) -> f64 {
         2.0 * GROUND_SENSORS[0].x / (self.0[SENSOR] + self.0[SENSOR + 2])
     }
 
-    /// How light a sensor's reading is, from 0 for toner to 1 for paper.
+    /// Normalises the ground sensor reading `light`, so that 0 is black toner and 1 is white paper.
     pub fn lightness(&self, side: usize, light: f64) -> f64 {
         (light - self.0[BLACK + side]) / (self.0[WHITE + side] - self.0[BLACK + side]).max(1.0)
     }
 
-    /// For how many of the `ticks` each wheel has turned, with the sign of its direction.
+    /// Estimates for how many of the `ticks` each wheel was turning. The result is negative for a wheel that
+    /// turned backwards.
     pub(super) fn turning_ticks(wheels: [f64; 2], ticks: f64) -> [f64; 2] {
         wheels.map(|sum| (sum / CREEPING).clamp(-ticks, ticks))
     }
 
-    /// What each wheel has truly rolled, in units of speed times ticks.
+    /// Each wheel's true travel, in units of speed times ticks: its summed readings, corrected for bias,
+    /// creep and backlash.
     pub(super) fn rolled(&self, wheels: [f64; 2], ticks: f64, slack: [f64; 2]) -> [f64; 2] {
         let turning = Self::turning_ticks(wheels, ticks);
         [0, 1].map(|side| {
@@ -118,7 +130,8 @@ impl Parameters {
         })
     }
 
-    /// The millimetres and radians that the wheels' readings stand for.
+    /// Converts summed wheel readings into the distance driven forwards, in millimetres, and the angle
+    /// turned, in radians.
     pub(super) fn travel(&self, wheels: [f64; 2], ticks: f64, slack: [f64; 2]) -> (f64, f64) {
         let [left, right] = self.rolled(wheels, ticks, slack);
         let forward = (left + right) / 2.0 * self.0[DRIVE];
@@ -127,7 +140,8 @@ impl Parameters {
         (forward, turn)
     }
 
-    /// The millimetres and radians of one tick in which the wheels read `speeds`.
+    /// The distance driven, in millimetres, and the angle turned, in radians, during one tick at the wheel
+    /// readings `speeds`.
     pub(super) fn travel_in_a_tick(&self, speeds: [f64; 2]) -> (f64, f64) {
         self.travel(speeds, 1.0, [0.0; 2])
     }
@@ -136,7 +150,8 @@ impl Parameters {
         std::array::from_fn(|word| (self.0[DRIVE + word] * WORD_SCALES[word]).round() as i16)
     }
 
-    /// `None` if no Thymio could have them, as when no host has written them.
+    /// Decodes the parameters that are stored in the drawer's variables. Returns `None` if they are implausible for a
+    /// Thymio, for example because no host has written them yet.
     pub fn from_words(words: &[i16; WORDS]) -> Option<Self> {
         let mut parameters = Self::default();
         for (word, value) in words.iter().enumerate() {
@@ -163,7 +178,8 @@ impl Parameters {
         parameters
     }
 
-    /// A drawer that finds its own way has a simpler model of its wheels, which is made to agree at [`CRUISE`].
+    /// Converts the parameters into a [`Calibration`] for the standalone drawer. That drawer has a simpler wheel model,
+    /// which is fitted to agree with the full model at the speed [`CRUISE`].
     pub(super) fn calibration(&self, coasting_ticks: f64, noise: f64) -> Calibration {
         let round = |value: f64| (value * 1e4).round() / 1e4;
         let pair = |first: usize| [self.0[first], self.0[first + 1]];

@@ -1,4 +1,5 @@
-//! Why a drawer cannot be followed: no paper, ink that cannot be seen, a scaled print, or a robot off its mark.
+//! The reasons why a drawer cannot be tracked, and checks for them: no paper, ink that is invisible to infrared, a
+//! print at the wrong scale, or a robot that is not on its start mark.
 
 use super::kalman_filter::{Estimate, Note};
 
@@ -6,7 +7,8 @@ const MIN_WHITE: f64 = 100.0;
 /// The highest reading of a line that counts as visible, as a share of the paper's reading.
 const MAX_BLACK_SHARE: f64 = 0.75;
 const MAX_SCALE_ERROR: f64 = 0.03;
-/// Until the filter is this sure of the scale, it may still be following a wrong guess.
+/// The print's scale is judged only once the standard deviation of its estimate is below this value. Until then the
+/// filter may still be following a wrong hypothesis.
 const MAX_SCALE_SD: f64 = 0.008;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,7 +19,8 @@ pub enum Implausible {
     OffItsMark,
 }
 
-/// Most of what the sensors sweep is paper, and the darkest of it is line. That holds wherever they were.
+/// Checks that the sensors see paper, and lines that are dark enough. A high quantile of the readings is taken as paper
+/// and a low one as line, which works without knowing where the robot was.
 pub fn check_levels(notes: &[Note]) -> Result<(), Implausible> {
     let quantile = |side: usize, share: f64| {
         let mut readings: Vec<f64> = notes.iter().map(|note| note.light[side]).collect();
@@ -40,7 +43,7 @@ pub fn check_levels(notes: &[Note]) -> Result<(), Implausible> {
     Ok(())
 }
 
-/// Refuses a print whose scale is beyond the limit by `margin` standard deviations.
+/// Returns an error if the print's estimated scale is outside the tolerance by more than `margin` standard deviations.
 pub fn check_scale(estimate: &Estimate, margin: f64) -> Result<(), Implausible> {
     let scale = estimate.parameters().print_scale();
     let sd = estimate.print_scale_sd();

@@ -1,8 +1,9 @@
-//! Following the drawer through its notes, for a calibration and for a match alike.
+//! Tracks the drawer's pose from its notes (its wheel and sensor samples), both in a calibration and in a match.
 //!
-//! A filter that begins far from the truth misreads its first edges and never recovers. The tracker therefore
-//! starts many filters from different guesses, and keeps the likeliest. Further filters start from places that are too
-//! far from the start mark to warm up from. They never guide the drawer, but stop it if they explain its notes better.
+//! A Kalman filter that starts far from the true pose misreads the first line edges and never recovers. The tracker
+//! therefore runs many filters from different initial guesses, and keeps the likeliest. Additional filters start from
+//! positions that are too far from the start mark for a warm-up. Those never guide the drawer, but they stop it if they
+//! explain its notes better.
 
 use std::f64::consts::TAU;
 
@@ -14,44 +15,56 @@ use super::print_checks::Implausible;
 use super::{print_checks, sheet_map};
 use crate::robots::sheet::{DRAWER_START, GRID, Pose};
 
-/// How far a guess lies from the start mark, in millimetres and radians, and its own standard deviations.
+/// The distance of the alternative initial guesses from the nominal position, in millimetres.
 const SHIFT: f64 = 5.5;
+/// The angle between the alternative initial guesses and the nominal heading, in radians.
 const TWIST: f64 = 0.11;
+/// The standard deviations of each initial guess: of its position in millimetres, and of its heading in radians.
 const PLACING_SD: [f64; 2] = [2.0, 0.04];
-/// The rings of wrong places round the start mark: the radius in millimetres, and the number of places.
+/// The rings around the start mark on which the guesses for a misplaced drawer start. Each ring is given as its radius
+/// in millimetres and its number of guesses.
 const WRONG_RINGS: [(f64, u32); 3] = [(14.0, 10), (21.0, 14), (28.0, 18)];
 const WRONG_PLACING_SD: [f64; 2] = [2.5, 0.06];
-/// The prior log-odds of a wrong place, and the lead in log-likelihood from which a wrong place is believed.
+/// The prior log-odds of each guess that the drawer was misplaced.
 const WRONG_PLACE_ODDS: f64 = -4.0;
-const DECISIVE: f64 = 4.0;
-/// A guess whose log-likelihood falls so far behind the best is dropped.
-const HOPELESS: f64 = 14.0;
-/// A correction of more millimetres than this means that the drawer has been steered off its route, and has left ink there.
-const LONGEST_LEAP: f64 = 10.0;
-/// A wheel crosses its gears' play in about so many units of speed times ticks.
+/// The drawer counts as misplaced once a guess that began far from the start mark leads the best ordinary guess by this
+/// much log-likelihood.
+const WRONG_PLACE_MARGIN: f64 = 4.0;
+/// A guess is dropped when its log-likelihood falls this far below that of the best guess.
+const PRUNING_MARGIN: f64 = 14.0;
+/// The largest accepted correction of the position by one note, in millimetres. A larger one means that the drawer has
+/// been steered off its route, and has left ink there.
+const MAX_CORRECTION: f64 = 10.0;
+/// The approximate wheel travel that takes up the whole gear backlash, in units of speed times ticks.
 const PLAY_UNITS: f64 = 150.0;
-/// The ticks in a note when the firmware runs every handler on time.
+/// The number of motor ticks in one note when the firmware runs every event handler on time.
 const USUAL_NOTE_TICKS: f64 = 10.0;
-/// The travel of both wheels in a note, above which a few uncounted ticks matter.
-const BRISK: f64 = 2000.0;
-/// The longest gap in the count that is allowed for, in half notes, and the prior log-odds of each length of gap.
+/// The combined travel of both wheels in one note above which the robot is so fast that a few uncounted ticks matter.
+const FAST_TRAVEL: f64 = 2000.0;
+/// The longest stretch of uncounted wheel travel that the tracker allows for, in halves of a note's duration.
 const MOST_MISSED_HALF_NOTES: usize = 6;
+/// The prior log-odds of each guess that the wheels travelled further than the drawer counted.
 const MISSED_TICKS_ODDS: f64 = -6.0;
-/// A note with more ticks than this was made after a wait, and says nothing of the robot's pace.
+/// The sensor readings of a note with more ticks than this are ignored. Such a note was made after a wait, so it does
+/// not show the robot's current speed.
 const LONGEST_NOTE_TICKS: f64 = 16.0;
-/// Both sensors together read less than this in the air.
+/// The sum of both ground sensors' readings is below this value when the robot is lifted off the paper.
 const IN_THE_AIR: f64 = 20.0;
-/// Where both sensors together should read more than this, repeated dark readings mean a lift, and not noise.
+/// If the sum of both sensors' readings is expected to exceed this value, repeated dark readings mean that the robot
+/// was lifted, and cannot be noise.
 const WELL_LIT: f64 = 60.0;
-/// The number of dark notes in a row that shows a lift. Fewer may be a line that came a little early or late.
+/// The number of consecutive dark notes that shows that the robot was lifted. Fewer may come from a black line that was
+/// reached a little earlier or later than predicted.
 const NOTES_IN_THE_AIR: usize = 3;
-/// The fit is a running mean of the notes' log-likelihood, over about so many notes. At 0 it is no better than chance.
+/// The approximate number of notes over which the fit is averaged. The fit is a running mean of the notes'
+/// log-likelihood, and a fit of 0 is no better than chance.
 const FIT_NOTES: f64 = 16.0;
 const GOOD_FIT: f64 = 2.5;
 const POOR_FIT: f64 = 0.0;
-/// By so many standard deviations the error of scale must exceed its limit before a print is refused.
-const SURE_OF_THE_SCALE: f64 = 2.5;
-/// The notes in motion from which the levels of paper and toner are judged. They cover a sweep over several lines.
+/// The number of standard deviations by which the scale error must exceed its tolerance before a print is rejected.
+const SCALE_MARGIN_SDS: f64 = 2.5;
+/// The number of initial notes, made while moving, from which the brightness of paper and toner is checked. In that
+/// time the sensors cross several lines.
 const LEVEL_NOTES: usize = 24;
 
 #[derive(Clone, Debug)]
@@ -61,7 +74,7 @@ struct Guess {
 }
 
 impl Guess {
-    /// Takes both readings of a note, and returns their log-likelihood.
+    /// Updates this guess with both sensor readings of `note`, and returns their joint log-likelihood.
     fn observe(&mut self, note: &Note, pace: [f64; 2]) -> f64 {
         let fit = self.estimate.observe(0, note, pace) + self.estimate.observe(1, note, pace);
         self.log_likelihood += fit;
@@ -83,23 +96,25 @@ fn ring(radius: f64, count: u32) -> impl Iterator<Item = Vec2> {
 
 #[derive(Clone, Debug)]
 pub struct Tracker {
-    /// The likeliest first.
+    /// The competing hypotheses about the drawer's pose and parameters, sorted with the likeliest first.
     guesses: Vec<Guess>,
-    /// The guesses that began from a wrong place, and are not yet hopeless.
+    /// The hypotheses that the drawer was put down far from its start mark, except those that have been ruled out.
     wrong_places: Vec<Guess>,
     last_note: Note,
-    /// Where each wheel stands in its gears' play, from -0.5 to 0.5.
+    /// Each wheel's position within its gear backlash, from -0.5 to 0.5.
     slack: [f64; 2],
     fit: f64,
-    /// How many notes in a row were as dark as the air, and how many of those should not have been.
+    /// The number of consecutive notes, up to the latest, that were as dark as if the robot were lifted.
     dark_notes: usize,
+    /// How many of the notes counted in `dark_notes` were made where the map predicts that the sensors see light.
     unexpectedly_dark_notes: usize,
-    /// The first notes in motion. `None` for a drawer that was not followed from its start mark.
+    /// The first notes made while moving, which are kept to check the print's contrast. `None` if tracking did not
+    /// begin on the start mark.
     first_notes: Option<Vec<Note>>,
 }
 
 impl Tracker {
-    /// For a drawer that a hand has put on its start mark.
+    /// Creates a tracker for a drawer that a person has just put on its start mark.
     pub fn on_start_mark(parameters: &Parameters) -> Self {
         let wrong_places = WRONG_RINGS
             .into_iter()
@@ -115,9 +130,10 @@ impl Tracker {
         }
     }
 
-    /// For a drawer whose place and parameters are both uncertain, as they are until it has warmed up.
+    /// Creates a tracker for a drawer near `pose` whose position and parameters are both uncertain, as they are before
+    /// the end of its warm-up.
     pub fn roughly_at(pose: Pose, parameters: &Parameters) -> Self {
-        // Each alternative comes with its prior log-odds against the nominal place, scale, heading or speed.
+        // Each alternative is listed with its prior log-odds relative to the nominal position, scale, heading or speed.
         let places = [
             (Vec2::ZERO, 1.0, 0.0),
             (Vec2::ZERO, 0.93, -3.0),
@@ -144,7 +160,7 @@ impl Tracker {
         Self::of(guesses)
     }
 
-    /// For a drawer that another host has warmed up, and followed up to here.
+    /// Creates a tracker that continues from the pose and parameters that an earlier host estimated after the warm-up.
     pub fn resume(pose: Pose, parameters: &Parameters) -> Self {
         Self::of(vec![Guess {
             estimate: Estimate::new(pose, [1.5, 0.03], parameters, 0.5),
@@ -173,12 +189,12 @@ impl Tracker {
         self.fit
     }
 
-    /// How many of the latest notes were made in the air.
+    /// The number of consecutive notes, up to the latest, that were as dark as if the robot were lifted.
     pub fn notes_in_the_air(&self) -> usize {
         self.dark_notes
     }
 
-    /// Takes the next note. After an error the estimate means nothing.
+    /// Updates the estimate with the next note. After this returns an error, the estimate is no longer valid.
     pub fn follow(&mut self, note: &Note) -> Result<(), Implausible> {
         let before = std::mem::replace(&mut self.last_note, *note);
         let slack = [0, 1].map(|side| (self.slack[side] + note.wheels[side] / PLAY_UNITS).clamp(-0.5, 0.5));
@@ -192,13 +208,14 @@ impl Tracker {
             return Err(Implausible::OffItsMark);
         }
         self.check_for_a_lift(note)?;
-        // A robot at rest sees the same thing again and again, which is no news.
+        // Skip the update while the robot is at rest, since repeated readings of one spot add no information.
         let motion: f64 = note.wheels.iter().chain(&before.wheels).map(|sum| sum.abs()).sum();
         if motion < 500.0 || note.ticks > LONGEST_NOTE_TICKS {
             return Ok(());
         }
-        // The sensors are read at the end of a note, so the pace is extrapolated from the last two.
-        let leap = self.observe(
+        // The sensors are read at the end of a note, so the wheel speed at that moment is extrapolated from
+        // the last two notes.
+        let correction = self.observe(
             note,
             [0, 1].map(|side| 1.3 * note.wheels[side] - 0.3 * before.wheels[side]),
         );
@@ -210,19 +227,20 @@ impl Tracker {
             }
             print_checks::check_levels(notes)?;
         }
-        if self.fit < POOR_FIT || leap > LONGEST_LEAP || self.began_in_a_wrong_place() {
+        if self.fit < POOR_FIT || correction > MAX_CORRECTION || self.began_in_a_wrong_place() {
             return Err(Implausible::OffItsMark);
         }
-        print_checks::check_scale(self.best(), SURE_OF_THE_SCALE)
+        print_checks::check_scale(self.best(), SCALE_MARGIN_SDS)
     }
 
-    /// The firmware runs no handler while it waits to send on a crowded radio, and the wheels turn on uncounted.
-    /// A note of unusual length is the only sign of that, so it adds guesses that have gone on at the pace of the note before.
+    /// Adds guesses in which the robot travelled further than its notes say, at the speed of the previous note. While
+    /// the firmware waits to send on a congested radio it runs no event handler, so wheel travel goes uncounted. The
+    /// only sign of that is a note with an unusual number of ticks.
     fn allow_for_missed_ticks(&mut self, before: &Note, note: &Note) {
         let lasts = |note: &Note, periods: f64| (note.ticks - periods * USUAL_NOTE_TICKS).abs() <= 1.0;
-        // A drawer that waits for its host counts on, so its note lasts a whole number of periods.
+        // A drawer that merely waits for its host keeps counting ticks, so its note lasts a whole number of periods.
         let is_whole = lasts(note, (note.ticks / USUAL_NOTE_TICKS).round().max(1.0));
-        if is_whole || !lasts(before, 1.0) || before.wheels[0].abs() + before.wheels[1].abs() < BRISK {
+        if is_whole || !lasts(before, 1.0) || before.wheels[0].abs() + before.wheels[1].abs() < FAST_TRAVEL {
             return;
         }
         let mut guess = self.guesses[0].clone();
@@ -242,10 +260,11 @@ impl Tracker {
         let best = self.guesses[0].log_likelihood;
         self.wrong_places
             .iter()
-            .any(|guess| guess.log_likelihood > best + DECISIVE)
+            .any(|guess| guess.log_likelihood > best + WRONG_PLACE_MARGIN)
     }
 
-    /// The best toner is as dark as the air, so darkness shows a lift only where the sensors should see some light.
+    /// Returns an error if the robot has been lifted. Very black toner reads as dark as the air, so dark readings count
+    /// as a lift only where the sensors are expected to see some light.
     fn check_for_a_lift(&mut self, note: &Note) -> Result<(), Implausible> {
         if note.light[0] + note.light[1] >= IN_THE_AIR {
             self.dark_notes = 0;
@@ -260,7 +279,8 @@ impl Tracker {
         Ok(())
     }
 
-    /// Returns how far the readings have moved the likeliest place, in millimetres.
+    /// Updates every guess with the sensor readings of `note`, and drops the unlikely guesses. Returns how far the
+    /// update moved the best position estimate, in millimetres.
     fn observe(&mut self, note: &Note, pace: [f64; 2]) -> f64 {
         let predicted = self.best().pose().position;
         let mut best_fit = None;
@@ -278,16 +298,16 @@ impl Tracker {
         let likeliest = &self.guesses[0].estimate;
         self.wrong_places.retain_mut(|guess| {
             guess.observe(note, pace);
-            // Off the map every reading fits, which is no evidence.
+            // A guess that leaves the map is dropped, because every reading fits there and so proves nothing.
             let is_on_the_map = [0, 1]
                 .into_iter()
                 .all(|side| sheet_map::covers(guess.estimate.spot(side)));
-            is_on_the_map && guess.log_likelihood > best - HOPELESS && !likeliest.covers(&guess.estimate)
+            is_on_the_map && guess.log_likelihood > best - PRUNING_MARGIN && !likeliest.covers(&guess.estimate)
         });
         likeliest.pose().position.distance(predicted)
     }
 
-    /// Drops the guesses that have become unlikely, or the same as a likelier one.
+    /// Sorts the guesses by likelihood, and drops those that have become unlikely or that duplicate a likelier one.
     fn drop_guesses(&mut self, best: f64) {
         let mut order: Vec<usize> = (0..self.guesses.len()).collect();
         order.sort_by(|a, b| {
@@ -299,7 +319,7 @@ impl Tracker {
         for index in order {
             let guess = &self.guesses[index];
             let is_covered = |likelier: &usize| self.guesses[*likelier].estimate.covers(&guess.estimate);
-            if kept.is_empty() || (guess.log_likelihood > best - HOPELESS && !kept.iter().any(is_covered)) {
+            if kept.is_empty() || (guess.log_likelihood > best - PRUNING_MARGIN && !kept.iter().any(is_covered)) {
                 kept.push(index);
             }
         }

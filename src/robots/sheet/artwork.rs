@@ -1,7 +1,7 @@
-//! What is printed where the robots stand and draw.
+//! The graphics printed on the part of the sheet where the robots stand and draw.
 //!
-//! The drawer's sensors sweep all of the grid. So whatever helps people there is a hairline or very pale, or lies in
-//! a crossing, where the drawer ignores what it sees.
+//! The drawer's sensors pass over the whole grid. So every marking there that is meant for people is a hairline, is
+//! very pale, or lies on a crossing of two lines, where the drawer ignores its readings.
 
 use kurbo::{Circle, Line, ParamCurve, Point, Rect, Vec2};
 
@@ -11,15 +11,15 @@ use crate::games::rules::Cell;
 use crate::message::Language;
 
 const HALF_LINE: f64 = LINE_WIDTH / 2.0;
-/// From the centre to the outer edge of the frame round the nine cells.
+/// The distance from the sheet's centre to the outer edge of the frame around the nine cells, in millimetres.
 const FRAME: f64 = LINES[3] + HALF_LINE;
-/// The white cut between the frame and the lines that run on past it.
+/// The width of the white gap that separates the frame from the lines that continue outside it, in millimetres.
 const CUT_WIDTH: f64 = 1.2;
-/// Along the x axis, between two lines of the hatching.
+/// The distance between two lines of the hatching, measured along the x axis, in millimetres.
 const HATCH_PITCH: f64 = 6.0;
 const HATCH_WIDTH: f64 = 0.14;
 const CELL_NUMBER_GREY: f64 = 0.82;
-/// Where a line is cut into the parts on toner and on paper, it is looked at this often.
+/// The sampling step, in millimetres, for splitting a line into its parts on toner and its parts on paper.
 const SAMPLE: f64 = 0.25;
 
 pub fn grid() -> Vec<Shape> {
@@ -40,7 +40,7 @@ pub fn grid() -> Vec<Shape> {
     LINES.into_iter().flat_map(bands).map(Shape::Block).collect()
 }
 
-/// All but the grid.
+/// Everything that is printed on the sheet except the grid's lines.
 pub fn decorations(page: Page, language: Language) -> Vec<Shape> {
     let mut shapes = vec![
         Shape::Block(LANDMARK),
@@ -52,7 +52,8 @@ pub fn decorations(page: Page, language: Language) -> Vec<Shape> {
     shapes
 }
 
-/// They are numbered, their frame is cut free, and the cells outside it are hatched.
+/// The shapes that make the nine playing cells stand out: their numbers, white gaps around their frame, and hatching in
+/// the cells outside the frame.
 fn nine_cells() -> Vec<Shape> {
     let mut shapes = Vec::new();
     for cell in Cell::all() {
@@ -76,7 +77,8 @@ fn nine_cells() -> Vec<Shape> {
     shapes
 }
 
-/// A target under the pen hole, and the drawer's outline: white on the lines, and black on the paper.
+/// The shapes of the start mark: a target under the pen hole, and the drawer's outline. The outline is white where it
+/// crosses a black line, and black elsewhere.
 fn start_mark() -> Vec<Shape> {
     let pen = DRAWER_START.position;
     let mut shapes = vec![
@@ -96,7 +98,7 @@ fn is_on_a_line(at: Point) -> bool {
     is_near(at.x) || is_near(at.y)
 }
 
-/// The two ends of each stretch of `line` that is wanted.
+/// Returns the end points of each stretch of `line` on which `is_wanted` is true.
 fn parts_where(line: Line, is_wanted: impl Fn(Point) -> bool) -> impl Iterator<Item = [Point; 2]> {
     let steps = (line.length() / SAMPLE).ceil();
     let points: Vec<Point> = (0..=steps as u32)

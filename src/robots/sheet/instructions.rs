@@ -1,4 +1,4 @@
-//! The words and diagrams round the grid, where no sensor reads.
+//! The text and diagrams printed around the grid, in the areas that the drawer's sensors do not read.
 
 use kurbo::{Circle, Point, Vec2};
 
@@ -9,7 +9,7 @@ use crate::message::{Language, Text, text};
 const LEFT: f64 = -135.0;
 const STEP_SIZE: f64 = 4.4;
 const LINE_SPACING: f64 = 6.2;
-/// The length of the bar that shows whether the print was scaled.
+/// The length, in millimetres, of the printed ruler with which people check that the sheet was printed at true size.
 const SCALE_BAR: f64 = 100.0;
 
 pub fn shapes(page: Page, language: Language) -> Vec<Shape> {
@@ -44,7 +44,8 @@ fn numbers(language: Language) -> Vec<Shape> {
     ];
     for (number, offset) in ["1", "2", "3"].into_iter().zip([-PITCH, 0.0, PITCH]) {
         shapes.push(text(offset - 3.3, 104.0, 12.0, number));
-        // Above the middle of its row, which on A4 pages is the seam.
+        // The row number is printed above the middle of its row, because on two A4 pages the seam runs
+        // through the middle row.
         shapes.push(text(135.0, 7.0 - offset, 12.0, number));
     }
     shapes
@@ -55,7 +56,7 @@ fn robots_names(language: Language) -> Vec<Shape> {
     let nose = text!("sheet.master_place");
     let drawer = text!("sheet.drawer");
     let pen = text!("sheet.drawer_place");
-    // It points up between two lines, at the drawer's nose.
+    // The tip of an arrow that points up, between two grid lines, at the drawer's nose.
     let tip = Point::new(DRAWER_START.position.x - PITCH / 2.0, -166.0);
     let master_x = MASTER_PLACE.position.x - 20.0;
     vec![

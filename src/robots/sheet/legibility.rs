@@ -1,4 +1,5 @@
-//! How well a pen's path fits the moves. It knows the sheet and nothing of the drawer's program.
+//! Judges how well the pen's path matches the marks of the moves played. The judge uses only the sheet's geometry, and
+//! nothing from the drawer's program.
 
 use kurbo::{Line, ParamCurve, ParamCurveNearest, Point, Rect};
 use serde::Serialize;
@@ -10,26 +11,31 @@ use crate::games::rules::{Cell, Mark};
 
 pub const LEGIBLE_GAP: f64 = 6.0;
 const LEGIBLE_STRAY: f64 = 8.0;
-/// The spacing at which outlines and ink are compared.
+/// The distance between the sample points at which outlines and ink are compared, in millimetres.
 const SPACING: f64 = 0.5;
-/// The most drops that are placed between a path's points: 250 m of ink, where a game takes a few.
+/// The most ink samples that are interpolated between the points of a path. They cover 250 m of ink, whereas a game
+/// uses a few metres.
 const MAX_DROPS: f64 = 500_000.0;
-/// The most parts that one line is cut into.
+/// The most segments into which one line is divided for sampling.
 const MAX_PARTS: f64 = 4000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Verdict {
     /// The greatest distance from a point of a mark's true outline to the pen's path.
     pub gap_mm: f64,
-    /// The greatest distance from the pen's path to where ink belongs.
+    /// The greatest distance from a point of the pen's path to the nearest place where ink belongs: a mark, its entry
+    /// diagonal, or the centre of a grid line.
     pub stray_mm: f64,
-    /// The same, out to the rim of every blot.
+    /// Like `stray_mm`, the greatest distance of ink from where it belongs, but measured to the outer
+    /// edge of each blot.
     pub stray_with_blots_mm: f64,
-    /// No gap above 6 mm, and no ink in a cell, blots included, more than 8 mm from where it belongs there.
+    /// Whether the sheet is legible: no gap exceeds 6 mm, and no ink in a cell, blots included, is more than 8 mm from
+    /// where ink belongs in that cell.
     pub legible: bool,
 }
 
-/// To the middle of a line. The start mark lies on the grid, so no other way is needed.
+/// The distance from `point` to the centre of the nearest grid line. The start mark lies on the grid, so all travel
+/// between cells should follow these lines.
 fn distance_to_the_grid(point: Point) -> f64 {
     let to_a_line = |at: f64| LINES.iter().map(|line| (at - line).abs()).fold(f64::INFINITY, f64::min);
     let beyond = point - Point::new(point.x.clamp(GRID.x0, GRID.x1), point.y.clamp(GRID.y0, GRID.y1));
@@ -52,7 +58,7 @@ fn cell_at(point: Point) -> Option<Cell> {
     Cell::all().nth(3 * (2 - index(point.y)?) + index(point.x)?)
 }
 
-/// The cells that the pen went into, once for each time.
+/// The cells that the pen entered, in order. A cell is listed again each time that the pen enters it.
 pub fn visits(path: &[PenPoint]) -> Vec<Cell> {
     let is_inside = |point: Point, cell| Rect::from_center_size(centre(cell), (1.5 * MARK, 1.5 * MARK)).contains(point);
     let mut places: Vec<Option<Cell>> = path
@@ -63,7 +69,8 @@ pub fn visits(path: &[PenPoint]) -> Vec<Cell> {
     places.into_iter().flatten().collect()
 }
 
-/// Of the ways from an inner crossing to the nearest corner of the mark, the one that `ink` follows best.
+/// The line along which the pen entered `cell`. The candidates lead from an inner crossing of the grid to the nearest
+/// corner of the mark, and the one whose midpoint is closest to `ink` is returned.
 fn entry_diagonal(cell: Cell, own: Option<&TeamMark>, ink: &[Point]) -> Line {
     let middle = centre(cell);
     let crossings = LINES[1..3]
@@ -88,7 +95,7 @@ fn nearest_ink(point: Point, ink: &[Point]) -> f64 {
         .sqrt()
 }
 
-/// Each drop of ink, with how far it spread.
+/// Samples the pen's path into points of ink, each with the radius by which the ink spread there.
 fn drops_of(path: &[PenPoint]) -> Vec<(Point, f64)> {
     let long_steps = || {
         unbroken(path)
@@ -96,7 +103,8 @@ fn drops_of(path: &[PenPoint]) -> Vec<(Point, f64)> {
             .map(|pair| Line::new(pair[0].pose.position, pair[1].pose.position))
             .filter(|step| step.length() > SPACING)
     };
-    // An endless scribble gets the same few drops on each step, so its longest steps are the ones looked at coarsely.
+    // An extremely long path is limited to the same few samples per step, so only its longest steps are
+    // sampled coarsely.
     let is_endless = long_steps().map(|step| step.length()).sum::<f64>() > MAX_DROPS * SPACING;
     let max_parts = if is_endless {
         (MAX_DROPS / long_steps().count() as f64).clamp(1.0, MAX_PARTS)
@@ -104,7 +112,7 @@ fn drops_of(path: &[PenPoint]) -> Vec<(Point, f64)> {
         MAX_PARTS
     };
     let mut drops: Vec<(Point, f64)> = path.iter().map(|point| (point.pose.position, point.blot)).collect();
-    // With one part to a step, its only drops are the points themselves.
+    // If each step is a single segment, there is nothing to interpolate between the path's own points.
     if max_parts >= 2.0 {
         drops.extend(
             long_steps()
@@ -115,7 +123,7 @@ fn drops_of(path: &[PenPoint]) -> Vec<(Point, f64)> {
     drops
 }
 
-/// Of a sheet of crosses and squares.
+/// Judges the legibility of a sheet whose marks are the standard crosses and squares.
 pub fn judge(path: &[PenPoint], moves: &[(Mark, Cell)]) -> Verdict {
     judge_marks(path, moves, &TeamMarks::default())
 }
@@ -137,7 +145,8 @@ pub fn judge_marks(path: &[PenPoint], moves: &[(Mark, Cell)], marks: &TeamMarks)
         let mut lines = outline(marks, *mark, *cell);
         let mut last_found = 0;
         for point in lines.iter().flat_map(|line| along(*line, MAX_PARTS)) {
-            // Ink within the gap so far cannot widen it, and usually lies beside the ink of the point before.
+            // A shortcut: any ink within the largest gap so far means that this point cannot increase the gap. Such ink
+            // usually lies next to the ink found for the previous point, so the search starts there.
             let is_near = |drop: &Point| drop.distance_squared(point) <= gap * gap;
             match ink[last_found..].iter().position(is_near) {
                 Some(further) => last_found += further,
@@ -158,12 +167,12 @@ pub fn judge_marks(path: &[PenPoint], moves: &[(Mark, Cell)], marks: &TeamMarks)
         legible: gap <= LEGIBLE_GAP,
     };
     for (point, blot) in drops {
-        // A cell's own lines are nearer than anything in another cell, so only its own mark is measured.
+        // The grid lines around a cell are nearer than any mark in another cell, so only this cell's mark is compared.
         let cell = cell_at(point);
         let own = belongs.iter().filter(|(marked, _)| Some(*marked) == cell);
         let mut stray = distance_to_the_grid(point);
         for line in own.flat_map(|(_, lines)| lines) {
-            // Most ink is soon found to be too near something to be the worst so far.
+            // Stop early once this point is too close to a valid line to change the verdict, as most points are.
             if stray <= verdict.stray_mm && stray + blot <= verdict.stray_with_blots_mm.min(LEGIBLE_STRAY) {
                 break;
             }
@@ -181,7 +190,7 @@ mod tests {
     use super::*;
     use crate::robots::sheet::Pose;
 
-    /// A cross in the middle cell, from the crossing at its lower left.
+    /// The pen's path for a cross in the middle cell, starting from the crossing at the cell's lower left.
     const CROSS: [(f64, f64); 7] = [
         (-30., -30.),
         (15., 15.),

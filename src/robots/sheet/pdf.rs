@@ -1,4 +1,4 @@
-//! The sheet as a PDF that asks not to be scaled, nor printed on both sides.
+//! Renders the sheet as a PDF. The file's print preferences turn off scaling and double-sided printing.
 
 use kurbo::Rect;
 use pdf_writer::types::{LineCapStyle, LineJoinStyle};
@@ -52,7 +52,7 @@ fn draw(shapes: &[Shape], tile: Rect) -> Vec<u8> {
     content
         .set_line_cap(LineCapStyle::RoundCap)
         .set_line_join(LineJoinStyle::RoundJoin);
-    // Device grey prints with black toner alone, the only kind that infrared sees.
+    // Colours are in DeviceGray, which prints with black toner alone. The infrared sensors see no other toner.
     for shape in shapes {
         match shape {
             Shape::Block(rect) => {

@@ -1,18 +1,20 @@
-//! The spot of a ground sensor, which has a Gaussian profile.
+//! Models the spot that a ground sensor sees as a Gaussian, and computes how much of it falls on a given area.
 
 use std::f64::consts::{SQRT_2, TAU};
 use std::sync::LazyLock;
 
 use kurbo::{Point, Rect};
 
-/// In standard deviations. Nothing further off is seen.
+/// The radius at which the sensor's Gaussian spot is cut off, in standard deviations.
 pub const REACH: f64 = 4.0;
-/// So many pieces to a standard deviation keep within a ten-millionth of `erf`, and fit the processor's first cache.
+/// The number of spline pieces per standard deviation. It keeps the error against `erf` below 1e-7, and the table still
+/// fits in the processor's L1 cache.
 const STEPS: f64 = 16.0;
-/// A distance just below the reach can round up to it, so there is one to spare.
+/// The total number of spline pieces. There is one extra, because a distance just below [`REACH`] can round up to it.
 const PIECES: usize = (2.0 * REACH * STEPS) as usize + 1;
 
-/// The normal distribution as a cubic Hermite spline: each piece's coefficients, from the constant upwards.
+/// The cumulative normal distribution as a cubic Hermite spline. Each entry holds one piece's polynomial coefficients,
+/// with the constant term first.
 static SPLINE: LazyLock<[[f64; 4]; PIECES]> = LazyLock::new(|| {
     let knot = |number: usize| {
         let distance = number as f64 / STEPS - REACH;
@@ -29,7 +31,8 @@ static SPLINE: LazyLock<[[f64; 4]; PIECES]> = LazyLock::new(|| {
     })
 });
 
-/// The share of a spot that lies below an edge so many standard deviations above its centre.
+/// The cumulative normal distribution: the fraction of a spot that lies below an edge `distance` standard deviations
+/// above the spot's centre.
 #[inline(always)]
 fn share_below(distance: f64) -> f64 {
     if distance < -REACH {
@@ -45,7 +48,8 @@ fn share_below(distance: f64) -> f64 {
     }
 }
 
-/// The share of a spot at `at` that lies between `low` and `high`.
+/// The fraction of a Gaussian spot, with centre `at` and standard deviation `sigma`, that lies between
+/// `low` and `high`.
 #[inline(always)]
 pub fn share_between(low: f64, high: f64, at: f64, sigma: f64) -> f64 {
     let per_sigma = sigma.recip();

@@ -9,11 +9,13 @@ use super::shape::{LETTER_HEIGHT, LETTER_WIDTH, Shape, WHITE};
 use super::{GRID, LINE_WIDTH, LINES, MARGIN, Page, artwork, sensor_spot};
 use crate::message::Language;
 
-/// The share of its box that a line of text blackens.
+/// The fraction of its bounding box that a line of text covers with toner.
 const TEXT_COVER: f64 = 0.25;
-/// Marks are filed under squares of this side, so that a sensor need only look at those near it.
+/// The side of one square of the spatial index of printed shapes, in millimetres. With the index, a sensor reading only
+/// has to test the shapes nearby.
 const SQUARE: f64 = 16.0;
-/// Four times the widest spot that a profile is likely to have. A mark further off than this is not seen.
+/// The distance, in millimetres, beyond which a sensor does not see a printed shape. It is four standard deviations of
+/// the widest sensor spot that a simulator profile is likely to have.
 const REACH: f64 = 16.0;
 
 #[derive(Clone, Debug)]
@@ -25,27 +27,29 @@ pub struct Print {
 #[derive(Clone, Debug)]
 struct Decorations {
     marks: Vec<PrintedShape>,
-    /// For each square of the page, row by row, the numbers of the marks within reach of it.
+    /// A spatial index: for each square of the page, row by row, the indices into `marks` of the shapes that a sensor
+    /// in that square may see.
     squares: Vec<Vec<u16>>,
 }
 
-/// A decoration, or one straight piece of it: a box that may be turned.
+/// A printed decoration, or one straight segment of it, modelled as a rectangle that may be rotated.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct PrintedShape {
     origin: Point,
-    /// Its own x axis.
+    /// The unit vector of the rectangle's local x axis.
     direction: Vec2,
     extent: Rect,
-    /// The share of light that it absorbs. It is negative for white on a black line.
+    /// The fraction of light that the shape absorbs. It is negative for a white shape printed on a black line.
     absorbed: f64,
 }
 
-/// What a spot sees of the grid along one axis.
+/// The overlap of a sensor's spot with the grid, along one axis.
 #[derive(Clone, Copy, Debug)]
 pub struct GridLines {
-    /// Its share on the lines that cross this axis.
+    /// The fraction of the spot that lies on the grid lines perpendicular to this axis.
     on_lines: f64,
-    /// Its share within the length of the other lines.
+    /// The fraction of the spot that lies within the grid's extent along this axis, where the lines parallel
+    /// to the axis run.
     within_grid: f64,
 }
 
@@ -80,7 +84,8 @@ impl GridLines {
         }
     }
 
-    /// The share of the spot that falls on the grid, where these are the upright lines.
+    /// The fraction of the spot that lies on any grid line. `self` is the overlap with the vertical lines, and `level`
+    /// the overlap with the horizontal ones.
     pub fn crossed_with(self, level: Self) -> f64 {
         self.on_lines * (level.within_grid - level.on_lines) + level.on_lines * self.within_grid
     }
@@ -128,8 +133,8 @@ fn columns_of(page: Page) -> usize {
     (page.bounds().width() / SQUARE).ceil() as usize
 }
 
-fn file_marks(page: Page) -> Decorations {
-    // The words differ by language only where no sensor reads.
+fn index_decorations(page: Page) -> Decorations {
+    // Any language will do, because the translated text is printed only where no sensor reads.
     let shapes = artwork::decorations(page, Language::ENGLISH);
     let marks: Vec<PrintedShape> = shapes.into_iter().flat_map(PrintedShape::pieces_of).collect();
     let columns = columns_of(page);
@@ -148,12 +153,14 @@ fn file_marks(page: Page) -> Decorations {
 
 impl Print {
     pub fn new(page: Page) -> Self {
-        static FILED: [OnceLock<Arc<Decorations>>; 3] = [const { OnceLock::new() }; 3];
-        let decorations = FILED[page as usize].get_or_init(|| Arc::new(file_marks(page))).clone();
+        static CACHE: [OnceLock<Arc<Decorations>>; 3] = [const { OnceLock::new() }; 3];
+        let decorations = CACHE[page as usize]
+            .get_or_init(|| Arc::new(index_decorations(page)))
+            .clone();
         Self { page, decorations }
     }
 
-    /// With another black block in the margin.
+    /// Returns this print with the black block in the margin replaced by `block`.
     #[cfg(test)]
     pub fn with_landmark(mut self, block: Rect) -> Self {
         let marks = &mut Arc::make_mut(&mut self.decorations).marks;
@@ -163,17 +170,18 @@ impl Print {
         self
     }
 
-    /// The share of the spot that falls on paper rather than on the desk.
+    /// The fraction of a sensor's spot at `at` that falls on the paper and not on the desk.
     pub fn on_paper(&self, at: Point, sigma: f64) -> f64 {
         share_within(self.page.bounds(), at, sigma)
     }
 
-    /// The share of the spot that falls on the grid, if that is printed without a seam.
+    /// The fraction of a sensor's spot at `at` that falls on the grid lines, ignoring any seam between pages.
     pub fn on_grid(at: Point, sigma: f64) -> f64 {
         GridLines::upright(at.x, sigma).crossed_with(GridLines::level(at.y, sigma))
     }
 
-    /// The share of the spot that falls on toner.
+    /// The fraction of a sensor's spot at `at` that falls on toner, taking the grid, the decorations and the
+    /// seam into account.
     pub fn darkness(&self, at: Point, sigma: f64) -> f64 {
         let seam = if self.page == Page::A4Tiles {
             share_between(-MARGIN, MARGIN, at.y, sigma)

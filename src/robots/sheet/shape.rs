@@ -4,11 +4,13 @@ use kurbo::{Circle, Point, Rect, Vec2};
 
 pub const BLACK: f64 = 0.0;
 pub const WHITE: f64 = 1.0;
-/// About the mean width of Helvetica's letters, and just that of its digits, as a share of their size.
+/// The width of a character as a fraction of the font size. It is exact for Helvetica's digits, and about average
+/// for its letters.
 pub const LETTER_WIDTH: f64 = 0.556;
 pub const LETTER_HEIGHT: f64 = 0.72;
 
-/// Greys go from [`BLACK`] to [`WHITE`]. A white shape lies on a black line of the grid, and any other on paper.
+/// One printed element of the sheet. Grey levels range from [`BLACK`] to [`WHITE`]. White shapes are assumed to lie on
+/// a black grid line, and all other shapes on blank paper.
 #[derive(Clone, Debug)]
 pub enum Shape {
     Block(Rect),
@@ -17,7 +19,7 @@ pub enum Shape {
         width: f64,
         grey: f64,
     },
-    /// Latin letters in Helvetica, from the left end of their baseline.
+    /// Text in Helvetica, limited to Latin letters. `at` is the left end of the baseline.
     Text {
         at: Point,
         size: f64,

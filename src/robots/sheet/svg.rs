@@ -1,4 +1,4 @@
-//! The sheet as an SVG at true size, with any ink on it.
+//! Renders the sheet as an SVG at true size, together with any ink that the pen has left.
 
 use kurbo::Point;
 
@@ -7,7 +7,7 @@ use super::{Page, PenPoint, artwork, unbroken};
 use crate::message::Language;
 
 const INK: &str = "#1d4fd7";
-/// The width of the line that a felt pen leaves.
+/// The width of the line that a felt pen draws, in millimetres.
 pub const NIB: f64 = 1.0;
 
 pub fn render(page: Page, language: Language, ink: &[PenPoint]) -> String {
@@ -22,7 +22,7 @@ pub fn render(page: Page, language: Language, ink: &[PenPoint]) -> String {
         ),
         format!(r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="white"/>"#),
     ];
-    // The ink goes under the grid, since it does not show on toner.
+    // The ink is drawn before the grid, so that the grid covers it. Real ink does not show on black toner either.
     lines.extend(unbroken(ink).map(|line| polyline(line.iter().map(|point| point.pose.position), NIB, INK)));
     for PenPoint { pose, blot, .. } in ink.iter().filter(|point| point.blot > 0.05) {
         let at = pose.position;

@@ -1,4 +1,4 @@
-//! Where a team's own mark lies on the sheet.
+//! Converts a team's custom mark into coordinates on the sheet.
 
 use kurbo::{Line, Point, Vec2};
 
@@ -9,7 +9,8 @@ use crate::games::rules::{Cell, Mark};
 /// The distance between two neighbouring points of a mark's lattice, in millimetres.
 pub const LATTICE_SPACING: f64 = 6.0;
 
-/// The true outline of what `side` draws in `cell`: its own mark if it has one, or else a cross or a square.
+/// The line segments that `side` should draw in `cell`: the team's custom mark if it has one, or else the standard
+/// cross or square.
 pub fn outline(marks: &TeamMarks, side: Mark, cell: Cell) -> Vec<Line> {
     let Some(mark) = marks.of(side) else {
         return super::strokes(side, cell);

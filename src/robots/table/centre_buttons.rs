@@ -1,17 +1,20 @@
-//! Watching the robots' centre buttons, by which people say which robot is which.
+//! Detects presses on the robots' centre buttons, which people use to choose a robot for a role.
 
 use crate::robots::bus::Session;
 
 #[derive(Clone, Debug, Default)]
 pub struct CentreButtons {
-    /// For each session, the connection at which its button was first watched.
+    /// For each session, its connection count when polling of its button began. Polling is set up again
+    /// after a reconnection.
     watched: Vec<Option<u32>>,
-    /// The sessions whose button has been seen up, so that a finger that is still on it from before chooses nothing.
+    /// The sessions whose button has been seen released. Only their presses count, so a button that was already held
+    /// down does not choose a robot.
     released: Vec<usize>,
 }
 
 impl CentreButtons {
-    /// Whether the robot of session number `index` has its button down. This takes over the session's watched variables.
+    /// Whether the centre button of the robot of session `index` is pressed. This replaces the session's watched
+    /// variables by that button.
     pub fn is_pressed(&mut self, index: usize, session: &mut Session) -> bool {
         let Some(button) = session.description().and_then(|node| node.place("button.center")) else {
             return false;

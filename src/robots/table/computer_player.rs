@@ -1,4 +1,5 @@
-//! The computer's side of a match: who plays for it, at which level, and whether it waits for the teacher.
+//! The computer's part in a match: which player it uses for each side, at which level, and whether it is paused to wait
+//! for the teacher.
 
 use std::time::Duration;
 
@@ -13,14 +14,15 @@ const RESEND: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Debug)]
 pub struct Computer {
-    /// Who plays each side when the computer has it.
+    /// For each side, the search agent that chooses the moves when the computer plays that side.
     pub agents: [Plan; 2],
-    /// The master or a program, where one plays in place of the side's agent.
+    /// For each side, the player that replaces the search agent, if any: the master's own search, or a written program.
     stand_ins: [Option<Player>; 2],
     pub is_paused: bool,
-    /// The game and the number of moves at which it may move, though it is paused.
+    /// The one turn, as game number and move count, at which the computer may move although it is paused.
     allowed_turn: Option<(u32, usize)>,
-    /// The level that the master and the agents last agreed on. Any other on the master then comes of its buttons.
+    /// The last level at which the master and the agents agreed. If the agents still have this level and the master
+    /// does not, somebody has changed the level on the master's buttons.
     agreed_level: Option<i16>,
     resend: Repeat,
 }
@@ -49,10 +51,12 @@ impl Computer {
             .unwrap_or(Player::Computer(self.agents[side]))
     }
 
-    /// A side that a person plays gets the same agent, so the computer keeps its level if it takes that side too.
+    /// Assigns `player` to the side `mark`. If `player` is a search agent, a side that a person plays gets the same
+    /// agent, so that the level stays the same if the computer later takes over that side.
     pub fn seat(&mut self, mark: Mark, player: &Player, computers_sides: [bool; 2]) {
         self.stand_ins[mark as usize] = stand_in(player).or_else(|| {
-            // Until the master has taken the side away, no agent may move in a program's place.
+            // When a person takes over, keep the old stand-in until the master confirms the change. Otherwise the
+            // search agent could move in the program's place meanwhile.
             self.stand_ins[mark as usize].take().filter(|_| player.is_person())
         });
         let Some(agent) = player.plan() else { return };
@@ -63,12 +67,14 @@ impl Computer {
         }
     }
 
-    /// If the computer gets this side again, its agent plays it.
+    /// Removes the player that replaced the search agent of `side`, so that the agent plays if the computer gets
+    /// this side again.
     pub fn dismiss_stand_in(&mut self, side: usize) {
         self.stand_ins[side] = None;
     }
 
-    /// Both sides go up or down, as far as there are levels. Playing at random is below the lowest.
+    /// Raises or lowers the level of both sides' agents by `steps`, within the levels 1 to 3. An agent that plays at
+    /// random counts as level 0.
     pub fn change_level(&mut self, steps: i16) {
         for agent in &mut self.agents {
             let present = if agent.is_random() { 0 } else { agent.master_level() };
@@ -79,18 +85,20 @@ impl Computer {
         }
     }
 
-    /// Whether it is the computer's turn, and it waits to be let move.
+    /// Whether it is the computer's turn, but the computer is paused and has not been allowed to make this move.
     pub fn awaits_step(&self, table: &TableState) -> bool {
         table.is_computers_turn() && self.is_paused && self.allowed_turn != Some(table.turn())
     }
 
-    /// The side whose program is to move. Its move comes as [`Input::Play`].
+    /// The side whose written program must now choose a move, if any. The caller runs that program, and passes its move
+    /// to the table as [`super::Input::Play`].
     pub fn awaits_program(&self, table: &TableState) -> Option<Mark> {
         let is_program = matches!(table.state.player_to_move(), Player::Program(_));
         (is_program && table.is_computers_turn() && !self.awaits_step(table)).then(|| table.state.board().to_move())
     }
 
-    /// The master has one level, from 1 to 3: that of its own search if that plays, or else of the weaker agent.
+    /// The single level, from 1 to 3, that the master should have. It is the level of the side that the master's own
+    /// search plays, if there is one, and otherwise the level of the weaker agent.
     pub fn level(&self, table: &TableState) -> i16 {
         let players = &table.state.players;
         let counts = |mark: &Mark| match &players[*mark as usize] {
@@ -128,14 +136,16 @@ impl Computer {
             return table.queue(MasterCommand::Abandon);
         }
         let seed = table.seed_of_turn();
-        // Tic-tac-toe is solved long before any limit of time, so this search needs no clock.
+        // The search gets a clock that never advances, because it solves tic-tac-toe long before any time limit.
         let searched = agent.choose(&board, seed, &Control::new(|| Duration::ZERO));
-        // A class's master may play on where the usual rules end the game, and there is nothing to search then.
+        // A master that a class has edited may continue a game that the standard rules have ended. The search then
+        // fails, so play a random move.
         let chosen = searched.unwrap_or_else(|_| board.random_move(scramble(seed) as u32));
         table.queue_move(Cell::of_move(chosen));
     }
 
-    /// Keeps one level: the master's buttons change the agents, and a change of agent is written to the master.
+    /// Keeps the master's level and the agents' level in sync. A change on the master's buttons is applied to the
+    /// agents, and a change of agent is written to the master.
     pub fn share_level(&mut self, table: &mut TableState, bus: &mut Bus, now: Duration) {
         let on_master = table.master_state.level.clamp(1, 3);
         let wanted = self.level(table);
@@ -145,7 +155,7 @@ impl Computer {
             self.change_level(on_master - wanted);
         } else if self.resend.is_due(now, RESEND) {
             table.master.put(bus, "level", &[wanted]);
-            // An older reading would pass for a press.
+            // Discard earlier reads, in which the old level would look like a change made on the buttons.
             table.master.refresh(bus);
         }
     }

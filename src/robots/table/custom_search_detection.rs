@@ -1,8 +1,8 @@
-//! Telling whether a class has written a strategy of its own into the master.
+//! Detects whether a class has replaced the search in the master's program with its own strategy.
 
 use super::{Programs, Role};
 
-/// Where the master's search begins, and where it goes on.
+/// The names of the subroutines and the event handler in `master.aesl` that make up the master's search.
 const SEARCH: [&str; 7] = [
     "begin_thinking",
     "begin_search",
@@ -14,7 +14,7 @@ const SEARCH: [&str; 7] = [
 ];
 
 impl Programs {
-    /// Comments and spacing do not count.
+    /// Whether the master's search routines differ from the built-in ones, ignoring comments and whitespace.
     pub fn has_own_search(&self) -> bool {
         let built_in = Self::built_in();
         let [own, usual] = [self, &built_in].map(|programs| programs.file(Role::Master).source());
@@ -22,7 +22,7 @@ impl Programs {
     }
 }
 
-/// The code of a `sub` or an `onevent`.
+/// The code of the `sub` or `onevent` block called `name`, with comments and whitespace removed.
 fn routine(source: &str, name: &str) -> Option<String> {
     let code = source.lines().filter_map(|line| line.split('#').next());
     let words: Vec<&str> = code.flat_map(str::split_whitespace).collect();

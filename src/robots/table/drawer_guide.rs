@@ -1,7 +1,8 @@
-//! Guiding the drawer: following its notes, and telling it where it was and what its gains are.
+//! Guides the drawer. The host tracks the drawer from its notes (wheel and sensor samples), and sends back its motor
+//! gains and a fix, which is its corrected pose at a given note.
 //!
-//! The drawer keeps each note until a fix shows that the host has read it, and stands still while it has no room for
-//! more. It also keeps the last fix and the parameters. So a host that is restarted goes on from the very same note.
+//! The drawer keeps each note until a fix shows that the host has read it, and stands still while its buffer of notes
+//! is full. It also stores the last fix and the parameters, so a restarted host continues from the same note.
 
 use std::f64::consts::FRAC_PI_2;
 use std::time::Duration;
@@ -16,45 +17,50 @@ use crate::robots::bus::{Bus, Repeat};
 use crate::robots::estimation::{Calibration, Implausible, Note, PER_RADIAN, Parameters, Tracker, WORDS};
 use crate::robots::sheet::Pose;
 
-/// For how long the drawer counts on a host that has written a fix, in tenths of a second.
+/// How long the drawer assumes that its host is present after each fix (position correction), in tenths of a second.
 const HOST_NEAR: i16 = 20;
-/// A fix is sent whenever there is a new note, and repeated at these intervals while the drawer moves, and while it rests.
+/// The intervals at which the last fix (position correction) is sent again: first while the drawer moves, then while it
+/// rests. A new note always causes a fix at once.
 const RESEND: [Duration; 2] = [Duration::from_millis(150), Duration::from_millis(400)];
-/// How often the parameters are sent during the warm-up, when they change quickly, and after it.
+/// The intervals at which the estimated parameters are sent to the drawer: first during the warm-up, when they change
+/// quickly, then after it.
 const PARAMETERS_INTERVAL: [Duration; 2] = [Duration::from_millis(400), Duration::from_millis(1500)];
-/// The words from `host_near` to `fix_run`.
+/// The length in words of a fix (position correction), which fills the drawer's variables from
+/// `host_near` to `fix_run`.
 const FIX_WORDS: usize = 8;
-/// The ticks by which an average wheel trails its target, and the weight of that guess in a least-squares fit.
+/// The prior estimate of the motor lag: the number of ticks by which an average wheel's speed trails its target.
 const AVERAGE_LAG: f64 = 12.0;
+/// The weight of the prior [`AVERAGE_LAG`] in the least-squares fit of the motor lag.
 const AVERAGE_LAG_WEIGHT: f64 = 1e4;
-/// The weight of a lag that an earlier host measured. One odd note must not halve it, or the drawer would brake late.
+/// The weight, in the least-squares fit, of a motor lag that an earlier host measured. It is large so that one outlying
+/// note cannot halve the lag, which would make the drawer brake late.
 const MEASURED_LAG_WEIGHT: f64 = 5e5;
 
-/// Where the host believes the pen is.
+/// The host's estimate of the pen's pose, with its uncertainty.
 #[derive(Clone, Copy, Debug)]
 pub struct Belief {
     pub pose: Pose,
-    /// The standard deviation of its place, in millimetres.
+    /// The standard deviation of the estimated position, in millimetres.
     pub sd_mm: f64,
 }
 
 #[derive(Clone, Debug)]
 pub struct Guide {
-    /// What a drawer is taken to be like before it has been followed.
+    /// The parameters that are assumed for a drawer before any tracking: its calibration, or those of an average robot.
     first_guess: Parameters,
     run: Option<Run>,
     motor_lag: MotorLag,
     resend: Repeat,
     resend_parameters: Repeat,
-    /// Whether the drawer is to go to its waiting place once it is idle.
+    /// Whether the drawer should drive off the board to its waiting place once it is idle.
     must_clear: bool,
 }
 
-/// The drawer's way since it was last put on its start mark.
+/// The tracking state of one run, which is all of the drawer's travel since it was last put on its start mark.
 #[derive(Clone, Debug)]
 struct Run {
     number: i16,
-    /// How many of its notes have been followed.
+    /// The number of this run's notes that the tracker has processed.
     noted: i16,
     tracker: Tracker,
     verdict: StartMarkVerdict,
@@ -89,7 +95,8 @@ impl Guide {
         })
     }
 
-    /// A drawer that is being loaded may be another robot, and counts its runs from the beginning.
+    /// Discards the tracking state if the drawer's program is being loaded. The drawer may now be a different robot,
+    /// and its run counter starts again.
     pub fn forget_if_reloaded(&mut self, drawer: &LoadedProgram) {
         if drawer.presence() == Presence::Loading {
             self.run = None;
@@ -123,7 +130,8 @@ impl Guide {
             self.motor_lag.learn(notebook.motor_then);
             self.resend = Repeat::default();
             if unread > NOTES / 2 {
-                // The drawer will soon have to wait, or its clock runs faster than the host's.
+                // Poll again at once: the drawer's buffer of notes will soon be full, or its clock runs faster
+                // than the host's.
                 bus.sessions[drawer.session].poll_at_once();
             }
         }
@@ -141,7 +149,8 @@ impl Guide {
         }
     }
 
-    /// What was learnt of a drawer that then got lost may be wrong, so only a sound run passes its parameters on.
+    /// Starts to track run `number` from the start mark. The previous run's parameters are reused only if that run
+    /// passed the start mark check and was not stopped, since estimates from a lost drawer may be wrong.
     fn begin_run(&mut self, number: i16) {
         let sound = self.run.as_ref().filter(|run| run.verdict == StartMarkVerdict::Checked);
         let parameters = sound.map_or(self.first_guess, |run| run.tracker.best().parameters());
@@ -154,7 +163,8 @@ impl Guide {
         self.resend_parameters = Repeat::default();
     }
 
-    /// `words` are the last fix and the parameters, as an earlier host wrote them.
+    /// Resumes tracking a run that is already under way. `words` holds the last fix and the parameters that an earlier
+    /// host wrote into the drawer's variables.
     fn resume_run(&mut self, words: &[i16], notebook: &Notebook) {
         let [
             _,
@@ -227,7 +237,8 @@ impl Run {
         };
         if self.is_stopped() {
             tracing::debug!(verdict = ?self.verdict, note = self.noted, "stopping the drawer");
-            // The stop is backdated to the note at which a lift began. The drawer draws its mark again if that was unfinished then.
+            // Backdate the stop to the note at which a lift began. If the mark was unfinished at that note, the drawer
+            // will draw it again.
             self.noted = self.noted.wrapping_sub(self.tracker.notes_in_the_air() as i16);
         }
     }
@@ -257,10 +268,11 @@ impl Run {
     }
 }
 
-/// A pose as the drawer counts it: down, across and heading.
+/// Converts a pose into the drawer's format: the distances down and across the sheet in hundredths of a millimetre,
+/// and the heading.
 fn pose_words(Pose { position, heading }: Pose) -> [i16; 3] {
     let [down, across] = [-position.y, position.x].map(|mm| (mm * 100.0).round() as i16);
-    // The angle wraps round with the word.
+    // The cast to 16 bits wraps on purpose, since a full turn is 65,536 units.
     [down, across, ((heading + FRAC_PI_2) * PER_RADIAN).round() as i64 as i16]
 }
 
@@ -287,7 +299,8 @@ impl MotorLag {
         }
     }
 
-    /// `now` holds how far the right wheel has fallen behind its target in all, and its speed.
+    /// Adds one sample to the fit. `now` holds the right wheel's running sum of target minus speed, and
+    /// its current speed.
     fn learn(&mut self, now: [i16; 2]) {
         if let Some(last) = self.last.replace(now) {
             let [behind, faster] = [0, 1].map(|part| f64::from(now[part].wrapping_sub(last[part])));

@@ -1,4 +1,4 @@
-//! Stopping the table while the drawer does not know its place, and going on once it does.
+//! Stops the table while the drawer does not know its position, and resumes play once the drawer has been put back.
 
 use super::protocol::{Order, drawer_state, is_inked};
 use super::table_state::TableState;
@@ -8,7 +8,8 @@ use crate::robots::bus::Bus;
 
 #[derive(Clone, Debug, Default)]
 pub struct DrawerStops {
-    /// Whether the drawer has been read again since it first seemed stuck.
+    /// Whether the drawer's variables have been requested again since it first seemed stuck. The table stops only if
+    /// that fresh read confirms the problem.
     is_checking_drawer: bool,
 }
 
@@ -23,17 +24,20 @@ impl DrawerStops {
         let is_needed = is_waiting || table.state.stage != GameStage::Parked;
         let is_new_game = Order::from_number(order) == Some(Order::NewGame);
         let is_taken = table.drawer_state.order == order;
-        // A new game tells the drawer that it is on its start mark, as a press on its centre does.
+        // The "new game" order tells the drawer that it is on its start mark, just as a press on its
+        // centre button does.
         let is_being_placed = is_new_game && is_waiting && !is_taken;
         let supervision = &mut table.supervision[Role::Drawer as usize];
-        // People need not hear of a reload if the drawer has no work, or if it is beginning a game on its start mark anyway.
+        // A reload need not be reported if the drawer has no work, or if the drawer is beginning a game on its start
+        // mark anyway.
         let is_beginning_a_game = is_new_game && (is_waiting || is_taken);
         if !is_needed || is_beginning_a_game {
-            supervision.is_reload_untold = false;
+            supervision.is_reload_unreported = false;
         }
 
-        if !is_stuck && supervision.is_reload_untold {
-            // Whoever pressed its centre had not been told to put it back first.
+        if !is_stuck && supervision.is_reload_unreported {
+            // The drawer's centre button was pressed before anyone was told to put the reloaded drawer back on its
+            // start mark, so mark it as unplaced again.
             table.drawer.put(bus, "state", &[drawer_state::UNPLACED]);
             table.drawer.refresh(bus);
         } else if !is_stuck || !is_needed || is_being_placed {
@@ -43,11 +47,11 @@ impl DrawerStops {
                 table.emit(Event::Resumed);
             }
         } else if !std::mem::replace(&mut self.is_checking_drawer, true) {
-            // What was read of the drawer may be older than what was read of the master.
+            // Read the drawer again before stopping, because its cached state may be older than the master's.
             table.drawer.refresh(bus);
         } else {
             table.halt(Self::drawers_stop(table), false);
-            table.supervision[Role::Drawer as usize].is_reload_untold = false;
+            table.supervision[Role::Drawer as usize].is_reload_unreported = false;
         }
     }
 
@@ -76,11 +80,12 @@ impl DrawerStops {
         }
     }
 
-    /// The mark that the drawer may have begun. One that was restarted no longer knows whether it had.
+    /// The cell of the mark that the drawer may have left unfinished, if any. A restarted drawer does not remember
+    /// whether it had begun the pending mark, so that mark counts too.
     fn interrupted_mark(table: &TableState) -> Option<Cell> {
         let (_, cell) = table.state.undrawn()?;
         let was_restarted = table.drawer_state.state == drawer_state::UNPLACED
-            || table.supervision[Role::Drawer as usize].is_reload_untold;
+            || table.supervision[Role::Drawer as usize].is_reload_unreported;
         if was_restarted && table.drawer_state.state != drawer_state::UNPLACED {
             cov_mark::hit!(reloaded_drawer_got_lost);
         }

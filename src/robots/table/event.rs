@@ -1,4 +1,5 @@
-//! What happens at a table. Every view shows these, and the journal stores them as they are printed.
+//! The events that occur at a table. Every view displays them, and the journal stores them in the same form in which
+//! they are printed.
 
 use std::fmt;
 
@@ -54,7 +55,7 @@ impl Score {
         self
     }
 
-    /// The results that have come since the score was `earlier`.
+    /// The wins and draws that have been added since the score was `earlier`.
     pub fn since(self, earlier: Self) -> Self {
         Self {
             cross: self.cross.saturating_sub(earlier.cross),
@@ -64,44 +65,45 @@ impl Score {
     }
 }
 
-/// Why a table cannot go on by itself.
+/// The reason why a table has stopped and cannot continue without help.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, VariantNames)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Cause {
-    /// The drawer's sensors contradict where it believes it is.
+    /// The drawer's ground sensor readings contradict its estimated position.
     LostGrid,
     Lifted,
-    /// The drawer's wheels do not take it where it is going.
+    /// The drawer did not reach its goal in time, because its wheels are blocked or slipping.
     Blocked,
-    /// The drawer did not find the sheet's black block from where it was put.
+    /// The drawer was not put on its start mark: it did not find the sheet's black block where it expected to.
     OffMark,
     /// The sheet was not printed at its true size.
     ScaledPrint,
-    /// Infrared cannot see the sheet's lines.
+    /// The drawer's infrared ground sensors cannot see the sheet's printed lines.
     InvisiblePrint,
-    /// The sheet is of the first edition, which leaves the drawer no place to wait.
+    /// The sheet is the first edition, whose layout has no waiting place for the drawer.
     OldPrint,
-    /// The drawer lost its program, and with it its place.
+    /// The drawer lost its program, for example by being switched off, so it no longer knows its position.
     Restarted,
     ProgramFault,
     NoAnswer,
-    /// The master and the host no longer agree on the game.
+    /// The moves on the master differ from those that the host has recorded.
     LostTrack,
-    /// The drawer has drawn moves that the host never saw, and the master has lost them.
+    /// The drawer has drawn moves that the host never saw, and that the master no longer remembers.
     MissedMoves,
     /// The simulated drawer could not be calibrated.
     Calibration,
-    /// The master refuses the computer's move again and again.
+    /// The master has repeatedly refused the same move from the computer.
     MoveRefused,
-    /// A robot's program runs, and gets nowhere.
+    /// A robot's program is running but makes no progress.
     Stalled,
-    /// Both robots have come back without their programs, perhaps on each other's ports.
+    /// Both robots have reconnected without their programs, perhaps on each other's ports, so the host cannot tell
+    /// which is the master.
     WhichMaster,
 }
 
-/// How a game stands, as the master sees it.
+/// The master's verdict on a game: a win for one side, a draw, or that play continues.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ruling {
@@ -127,7 +129,7 @@ impl Ruling {
 pub struct Stop {
     pub cause: Cause,
     pub robot: Role,
-    /// The cell of a mark that may or may not be on the paper.
+    /// The cell of a mark that was interrupted, if the host cannot tell whether the mark is complete on the paper.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unsure_of: Option<Cell>,
     #[serde(default, skip_serializing_if = "Option::is_none", with = "english_only")]
@@ -157,15 +159,15 @@ impl Stop {
 #[serde(tag = "event", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Event {
-    /// Both programs are running.
+    /// Both robots are running their programs, and the match can be played.
     Ready,
-    /// The robots were playing on their own, and the match goes on from their board and score.
+    /// The robots were already playing without a host, and the match continues from their board and score.
     TakenOver,
     Players {
         cross: Player,
         square: Player,
     },
-    /// Games count from 1.
+    /// A game has begun. `game` is its number in the match, counted from 1.
     NewGame {
         game: u32,
     },
@@ -176,17 +178,17 @@ pub enum Event {
         mark: Mark,
         xy: Cell,
     },
-    /// A class's own master judges the last move otherwise than the usual rules do.
+    /// A master that a class has edited gives a different result for the last move than the standard rules do.
     Ruling {
         result: Ruling,
     },
-    /// A program that played this side has failed, and a person takes over.
+    /// The written program that played this side has failed, and a person takes over the side.
     Forfeit {
         mark: Mark,
         #[serde(with = "english_only")]
         reason: Option<Text>,
     },
-    /// What the drawer draws from the next game on.
+    /// The teams' marks have changed. The drawer draws these from the next game on.
     Marks(TeamMarks),
     Refused {
         xy: Cell,
@@ -200,38 +202,38 @@ pub enum Event {
         score: Score,
     },
     Abandoned,
-    /// The drawer is home, and the sheet can be changed.
+    /// The drawer is back on its start mark after a game, and the sheet can be changed.
     Parked,
-    /// The score changed other than by a game's end.
+    /// The score changed for a reason other than the end of a game, such as a reset.
     Score {
         score: Score,
     },
-    /// A robot does not answer. The table waits for it.
+    /// A robot has stopped answering, and the table waits for it to return.
     Away {
         robot: Role,
     },
     Back {
         robot: Role,
     },
-    /// A robot lost its program and is being given it again.
+    /// A robot's program was lost or has failed, and the host is loading it again.
     Reloading {
         robot: Role,
         #[serde(default, skip_serializing_if = "Option::is_none", with = "english_only")]
         fault: Option<Text>,
     },
     Stopped(Stop),
-    /// What stopped the table has been put right.
+    /// The cause of the last stop has been fixed, and play continues.
     Resumed,
 }
 
 impl Event {
-    /// Whether the score was set to zero.
+    /// Whether this event resets the score to zero.
     pub fn is_a_reset(&self) -> bool {
         matches!(self, Self::Score { score } if *score == Score::default())
     }
 }
 
-/// An event with the seconds on the table's clock.
+/// An event with the time at which it occurred, in seconds on the table's clock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TimedEvent {
     #[serde(flatten)]

@@ -1,4 +1,4 @@
-//! Turning what has changed on the master into events.
+//! Turns changes in the master's variables into events.
 
 use super::computer_player::Computer;
 use super::infrared_relay::Relay;
@@ -11,7 +11,8 @@ use crate::games::rules::{Cell, Mark};
 use crate::games::search::Plan;
 use crate::message::text;
 
-/// What was last read of the things that the match state does not keep.
+/// Turns changes in the master's variables into events. It stores only the previous values that the match
+/// state does not keep.
 #[derive(Clone, Debug, Default)]
 pub struct Follower {
     refusals: Option<i16>,
@@ -60,7 +61,8 @@ impl Follower {
             }
             _ => {}
         }
-        // The master counts a win when it accepts the move, and the match state once the mark is drawn.
+        // The master adds a win to its score when it accepts the move, but the match state adds it only once
+        // the mark is drawn.
         let score = if table.state.stage == GameStage::Playing {
             Self::score_before_this_game(table)
         } else {
@@ -69,8 +71,8 @@ impl Follower {
         Self::follow_score(table, score);
     }
 
-    /// The master has gone on to game number `games`. If the score shows that the match state's game was played to its end
-    /// meanwhile, this finds the missing moves, or says that it cannot.
+    /// Handles a master that has moved on to game number `games` while the host's game is unfinished. If the score
+    /// shows that the host's game was played to its end, this recovers the missing moves, or else stops the table.
     fn account_for_unseen_end(table: &mut TableState, games: u32) {
         if table.state.stage != GameStage::Playing {
             return;
@@ -88,7 +90,7 @@ impl Follower {
             let stop = Stop::new(Cause::MissedMoves, Role::Master);
             return table.halt(stop, false);
         };
-        // The master ends a game only once its last mark is drawn.
+        // Every move is reported as drawn, because the master ends a game only once its last mark is drawn.
         for next in moves.into_iter().map(Some).chain([None]) {
             if let Some((_, xy)) = table.state.undrawn() {
                 table.emit(Event::Drawn { xy, via: Via::Infrared });
@@ -99,7 +101,8 @@ impl Follower {
         }
     }
 
-    /// The last game's final moves, which stay in `history` until the new game overwrites them.
+    /// Recovers the previous game's final moves from the master's `history`, where they stay until the new game
+    /// overwrites them. Returns `None` if they are overwritten or do not explain the score.
     fn leftover_moves(table: &TableState) -> Option<Vec<Cell>> {
         let mut board = table.state.board();
         let known = table.state.moves.len();
@@ -128,7 +131,8 @@ impl Follower {
         played.copied().find(|xy| *xy != 0 && Cell::try_from(*xy).is_err())
     }
 
-    /// `None` if the master's moves are not the match state's, or break the rules.
+    /// Emits events for the moves that the master has newly accepted or had drawn. Returns `None` if the master's moves
+    /// differ from the match state's, or break the rules.
     fn follow_moves(table: &mut TableState, relay: &Relay) -> Option<()> {
         let count = usize::try_from(table.master_state.moves).ok()?;
         let (known, new) = table
@@ -146,7 +150,7 @@ impl Follower {
         for index in table.state.drawn..count {
             let cell = Cell::try_from(table.master_state.history[index]).ok()?;
             if index == table.state.moves.len() {
-                // Whatever the usual rules say of the move before, the master has gone on.
+                // The master accepted another move, so the game went on, even if the standard rules had ended it.
                 Self::follow_ruling(table, Ruling::PlayOn);
                 table.accept(table.state.board().to_move(), cell)?;
             }

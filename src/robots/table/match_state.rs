@@ -1,4 +1,5 @@
-//! A match as its events tell it. The same fold serves the table, the views and the journal.
+//! The state of a match, computed by applying its events in order. The table, the views and the journal
+//! all use this code.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,25 +14,26 @@ pub enum GameStage {
     Playing,
     /// The game has ended or was abandoned, and the drawer is on its way home.
     Ended,
-    /// Also before the first game.
+    /// No game is in progress and the drawer is on its start mark. This is also the stage before the first game.
     Parked,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct MatchState {
-    /// Cross, then square.
+    /// The player of crosses, then the player of squares.
     pub players: [Player; 2],
-    /// How many games have begun, and how many were played to their end.
+    /// The number of games that have begun.
     pub games: u32,
+    /// The number of games that were played to their end.
     pub finished: u32,
     pub stage: GameStage,
-    /// Of the latest game.
+    /// The moves of the latest game, in order.
     pub moves: Vec<(Mark, Cell)>,
     pub drawn: usize,
     pub was_abandoned: bool,
     pub score: Score,
-    /// Of the latest move, if the master has made one.
+    /// The master's verdict on the latest move, if the master has overruled the standard rules.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ruling: Option<Ruling>,
     #[serde(skip_serializing_if = "TeamMarks::are_usual")]
@@ -67,7 +69,7 @@ impl MatchState {
                 self.moves.clear();
                 self.ruling = None;
             }
-            // A journal may have been edited, so a move that breaks the rules is left out.
+            // An illegal move is ignored. It can occur because a journal may have been edited.
             Event::Move { mark, xy } if self.allows(*mark, *xy) => {
                 self.moves.push((*mark, *xy));
                 self.ruling = None;
@@ -90,7 +92,8 @@ impl MatchState {
         }
     }
 
-    /// Cross begins the first game, then they alternate.
+    /// The board of the latest game. Crosses move first in the first game, and the starting side
+    /// alternates between games.
     pub fn board(&self) -> Board {
         let first = if self.games.is_multiple_of(2) && self.games > 0 {
             Mark::Square
@@ -102,12 +105,13 @@ impl MatchState {
             .fold(Board::new(first), |board, (_, cell)| board.after(*cell))
     }
 
-    /// The master is the referee. Until it says otherwise, the usual rules hold.
+    /// The result of the latest game, or `None` if it is undecided. A ruling by the master overrides
+    /// the standard rules.
     pub fn finish(&self) -> Option<Finish> {
         self.ruling.map_or_else(|| self.board().finish(), Ruling::finish)
     }
 
-    /// The score with the result of a game that is decided, and whose last mark has yet to be drawn.
+    /// The score, including the result of a game that is already decided but whose last mark has not been drawn yet.
     pub fn decided_score(&self) -> Score {
         match self.finish().filter(|_| self.stage == GameStage::Playing) {
             Some(Finish::Win(mark)) => self.score.after(Some(mark)),
@@ -128,7 +132,7 @@ impl MatchState {
             && board.at(cell).is_none()
     }
 
-    /// The move whose mark is not known to be on the paper yet.
+    /// The current game's first move whose mark has not yet been confirmed as drawn, if any.
     pub fn undrawn(&self) -> Option<(Mark, Cell)> {
         self.moves
             .get(self.drawn)

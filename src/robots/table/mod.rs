@@ -1,8 +1,8 @@
 //! One match: the master, the drawer, the players and the score.
 //!
-//! The truth is in the robots' variables. The table reads them ten times a second, turns what changed
-//! into [`Event`]s, and writes back only what the robots cannot do alone: the computer's moves, what
-//! infrared did not carry, and the state of a robot that lost it.
+//! The robots' variables are the source of truth. The table reads them ten times a second, and turns the changes into
+//! [`Event`]s. It writes only what the robots cannot supply themselves: the computer's moves, messages that infrared
+//! failed to deliver, and the state of a robot that was restarted.
 
 mod centre_buttons;
 mod computer_player;
@@ -59,12 +59,13 @@ use super::bus::{Bus, Job, LONGEST_STEP};
 use crate::games::players::Player;
 use crate::games::rules::Mark;
 
-/// Each part owns its data, and works on the [`TableState`] that they all share. [`Job::step`] runs the parts in order.
+/// The job that runs one match between the two robots. It consists of components that each own their data and work on
+/// the shared [`TableState`]. [`Job::step`] runs the components in order.
 #[derive(Clone)]
 pub struct Table {
     shared: TableState,
     supervisor: Supervisor,
-    /// `None` for a drawer that finds its own way.
+    /// The component that corrects the drawer's position. `None` for a standalone drawer, which navigates by itself.
     guide: Option<Guide>,
     restoration: Restoration,
     marks: MarkKeeper,
@@ -73,13 +74,13 @@ pub struct Table {
     watchdog: Watchdog,
     computer: Computer,
     relay: Relay,
-    /// What people have asked for since [`Self::take_inputs`].
+    /// The user inputs received since the last call to [`Self::take_inputs`].
     inputs: Vec<Input>,
     last_step: Duration,
 }
 
 impl Table {
-    /// `sessions` are the master's and the drawer's.
+    /// Creates a table. `sessions` holds the bus's session indices of the master and of the drawer, in that order.
     pub fn new(settings: Settings, programs: &Programs, sessions: [usize; 2]) -> Self {
         let present_marks = settings.resumed.as_ref().map_or(&settings.marks, |state| &state.marks);
         Self {
@@ -114,7 +115,8 @@ impl Table {
         std::mem::take(&mut self.shared.events)
     }
 
-    /// With the traffic, these are all that it takes to replay a match.
+    /// Returns and clears the user inputs received since the last call. These inputs and the traffic on the links are
+    /// enough to replay a match.
     pub fn take_inputs(&mut self) -> Vec<Input> {
         std::mem::take(&mut self.inputs)
     }
@@ -127,7 +129,7 @@ impl Table {
         }
     }
 
-    /// Whether a game can begin, as far as the robots are concerned.
+    /// Whether both robots are ready for a new game, and the match still has games to play.
     pub fn awaits_game(&self) -> bool {
         if self.shared.state.stage != GameStage::Parked {
             return false;
@@ -141,13 +143,15 @@ impl Table {
         self.shared.settings.is_watching
     }
 
-    /// The master's level, while it is not the one that the players ask for.
+    /// Before the first game, whether the master's level is below or above the level that the configured players need.
+    /// `None` if the level is right, if no level is needed, or once a game has begun.
     pub fn level_to_correct(&self) -> Option<std::cmp::Ordering> {
         let wanted = Player::shared_level(&self.shared.settings.players)?;
         Some(self.shared.master_state.level.cmp(&wanted)).filter(|order| order.is_ne() && self.shared.state.games == 0)
     }
 
-    /// Whether the side to move was meant for the computer, and has yet to be handed to it.
+    /// Whether the side to move is configured as a computer player and is at its first turn of the match. That is when
+    /// a flashed master must be told, by a long press, to play the side itself.
     pub fn is_side_to_hand_over(&self) -> bool {
         let side = self.shared.state.board().to_move() as usize;
         self.shared.state.games == 1
@@ -188,7 +192,7 @@ impl Table {
             Input::MarkIsThere => {
                 return self
                     .relay
-                    .vouch(self.shared.stop.as_ref().and_then(|stop| stop.unsure_of));
+                    .confirm_drawn(self.shared.stop.as_ref().and_then(|stop| stop.unsure_of));
             }
         };
         self.shared.queue(command);
@@ -199,7 +203,8 @@ impl Table {
         self.shared.ending.get_or_insert(Ending::Done);
     }
 
-    /// How to leave the robots still. The drawer is paused unless the match came to its end.
+    /// The requests that stop the motors of the robots that this table controls. The drawer is also told to pause,
+    /// unless the match ended normally.
     pub fn brake_requests(&self) -> Vec<BrakeRequest> {
         let pause = self
             .shared
@@ -238,7 +243,8 @@ impl Table {
         self.shared.awaits_person()
     }
 
-    /// Whether the table would take a command.
+    /// Whether the table accepts commands for the master: the robots are ready, and the table is not
+    /// merely watching them.
     pub fn is_obeying(&self) -> bool {
         self.shared.is_obeying()
     }
@@ -247,7 +253,8 @@ impl Table {
         self.shared.seed_of_turn()
     }
 
-    /// Only a guided drawer has the memory for teams' own marks.
+    /// Whether the drawer can draw the teams' custom marks. Only the guided drawer's program has enough
+    /// memory for them.
     pub fn can_draw_own_marks(&self) -> bool {
         self.shared.is_guided
     }
@@ -279,7 +286,7 @@ impl Table {
         self.watchdog.watch_for_stalls(table, &self.computer, bus, now);
     }
 
-    /// One step of a match between flashed robots, to which the table writes nothing.
+    /// Runs one step of a match between flashed robots. The table only reads their variables, and writes nothing.
     fn watch(&mut self, bus: &mut Bus, now: Duration) {
         let table = &mut self.shared;
         let are_met = table.master.step(bus, now).and(table.drawer.step(bus, now)).is_ok();
@@ -311,7 +318,8 @@ impl Table {
         is_running
     }
 
-    /// Writes what the robots cannot work out for themselves.
+    /// Sends the robots what they need from the host: the heartbeat, commands, the computer's moves, relayed
+    /// messages and the level.
     fn write_to_robots(&mut self, bus: &mut Bus, now: Duration) {
         let table = &mut self.shared;
         self.watchdog.send_heartbeat(table, &self.computer, bus, now);
@@ -330,7 +338,7 @@ impl Job for Table {
     fn step(&mut self, bus: &mut Bus, now: Duration) {
         let table = &mut self.shared;
         if now >= std::mem::replace(&mut self.last_step, now) + LONGEST_STEP {
-            // The host was suspended, so the answers that have waited for it are out of date.
+            // The host was suspended, so the replies that were buffered meanwhile are stale.
             table.master.refresh(bus);
             table.drawer.refresh(bus);
         }

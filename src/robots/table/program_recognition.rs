@@ -1,13 +1,15 @@
-//! Telling a master or a drawer, in any edition and as any class has edited it, from every other program.
+//! Recognises Morpion's master and drawer programs by the values of their variables, in any version and even after a
+//! class has edited them.
 //!
-//! Such a program declares the shared variables in the order below, perhaps with its own before and among them.
-//! Each holds only certain values. The bounds are wide, so that they still fit when a class adds a state.
+//! Such a program declares the shared variables in the order given below, perhaps with other variables before and
+//! between them. Each shared variable can hold only certain values. The ranges are wide, so that they still match when
+//! a class adds a state.
 
 use super::protocol::{self, Order, answer};
 use crate::aseba::message::WORDS_PER_REPLY;
 use crate::robots::bus::loaded_program::STAMPS;
 
-/// What one word of a variable can hold.
+/// The set of values that one word of a variable may hold.
 #[derive(Clone, Copy)]
 enum Word {
     Within(i16, i16),
@@ -23,13 +25,13 @@ const SMALL: Word = Word::Within(0, 20);
 const SIGN: Word = Word::Within(-1, 1);
 const LINE: Word = Word::Within(1, 3);
 const SILENCE: Word = Word::Within(protocol::SILENCE, protocol::SILENCE);
-/// What `STAMP` is in a file that Aseba Studio has loaded.
+/// The value of `STAMP` in a program that Aseba Studio loaded, since only Morpion computes a real stamp.
 const UNSTAMPED: i16 = 1;
 
 struct Signature {
-    /// The variables that the host reads, which fit one reply.
+    /// The allowed values of each variable that the host reads, in order. These variables must all fit in one reply.
     read: &'static [&'static [Word]],
-    /// The program's `relayed`, somewhere after them.
+    /// The allowed values of the program's variable `relayed`, which may lie anywhere after the variables in `read`.
     relayed: &'static [Word],
 }
 
@@ -67,7 +69,8 @@ const DRAWER: Signature = Signature {
     relayed: &[SILENCE, Word::OrderOrSilence],
 };
 
-/// Whether a program whose variables begin with `memory` has Morpion's shared variables.
+/// Whether `memory`, the first words of a program's variables, contains the shared variables of Morpion's
+/// master or drawer.
 pub fn is_ours(memory: &[i16]) -> bool {
     (0..memory.len()).any(|start| MASTER.begins(&memory[start..]) || DRAWER.begins(&memory[start..]))
 }
@@ -83,7 +86,7 @@ impl Signature {
     }
 }
 
-/// Where the first words that could be `variable` end.
+/// Finds the first run of words in `memory` that matches the pattern `variable`, and returns the index just past it.
 fn end_of(variable: &[Word], memory: &[i16]) -> Option<usize> {
     let fits = |values: &[i16]| variable.iter().zip(values).all(|(word, value)| word.can_hold(*value));
     memory
@@ -115,8 +118,9 @@ impl Word {
 mod tests {
     use super::*;
 
-    /// How a master and a drawer that finds its own way begin, just after they have started.
+    /// The first variables of a standalone drawer, just after its program has started.
     const FRESH_DRAWER: [i16; 11] = [2, -1, 0, 0, 0, 0, 0, 0, 17_000, -1, -1];
+    /// The first variables of a master, just after its program has started.
     const FRESH_MASTER: [&[i16]; 4] = [
         &[0; 10],
         &[1, 0, 0, 0],

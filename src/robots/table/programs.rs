@@ -1,4 +1,4 @@
-//! The two robots' programs: built in, or a class's own.
+//! The programs of the master and the drawer, which are either the built-in ones or a class's edited versions.
 
 use super::Role;
 use super::protocol::{DRAWER, GUIDED_DRAWER, MASTER};
@@ -8,7 +8,7 @@ use crate::message::text;
 use crate::robots::bus::loaded_program::{Contract, LoadedProgram};
 use crate::robots::estimation::Calibration;
 
-/// The drawer of flashed robots, which finds its own way.
+/// The source of the drawer program for flashed robots, which navigates without a host.
 pub const STANDALONE_DRAWER: &str = include_str!("../../../aseba/standalone/drawer.aesl");
 
 impl Role {
@@ -27,7 +27,7 @@ impl Role {
 #[derive(Clone, Debug)]
 pub struct Programs {
     files: [ProgramFile; 2],
-    /// The host guides this drawer. Any other finds its own way.
+    /// Whether the drawer's program relies on the host to correct its position. Otherwise it navigates by itself.
     is_guided: bool,
     calibration: Option<Calibration>,
 }
@@ -56,7 +56,8 @@ impl Programs {
         self
     }
 
-    /// These programs for robots that play with no host. The built-in drawer gives way to the one that finds its own way.
+    /// Adapts these programs for robots that play with no host, by replacing the built-in guided drawer with the
+    /// standalone one. Fails if the drawer is an edited program that needs a host.
     pub fn standalone(self) -> Result<Self, ProgramError> {
         let drawer = self.file(Role::Drawer);
         if !self.is_guided {
@@ -69,7 +70,8 @@ impl Programs {
         Err(ProgramError::about_file(drawer.name(), message))
     }
 
-    /// Puts a class's own program in the place of one. A mistake in it shows here, before any robot is touched.
+    /// Replaces the program of `role` by a class's own `file`. The file is compiled and checked here, so that a mistake
+    /// is reported before anything is sent to a robot.
     pub fn replace(&mut self, role: Role, file: ProgramFile) -> Result<(), ProgramError> {
         let node = Firmware::LATEST.description();
         let is_guided = match role {
@@ -82,7 +84,8 @@ impl Programs {
         Ok(())
     }
 
-    /// The master's file and the drawer's, for a recording.
+    /// The text of the master's and the drawer's program files, with their current constants, for
+    /// storing in a recording.
     pub fn texts(&self) -> [String; 2] {
         self.files.each_ref().map(ProgramFile::with_its_constants)
     }
@@ -95,7 +98,8 @@ impl Programs {
         Ok(programs)
     }
 
-    /// A drawer that finds its own way gets the figures as constants. For a guided one, the host starts from them.
+    /// Applies a calibration. A standalone drawer gets the values as constants in its program. For a guided drawer,
+    /// they are the host's initial estimate.
     pub fn calibrated(mut self, calibration: Option<&Calibration>) -> Self {
         let own_figures = calibration.filter(|_| !self.is_guided);
         for (name, value) in own_figures.iter().flat_map(|calibration| calibration.constants()) {
@@ -105,7 +109,7 @@ impl Programs {
         self
     }
 
-    /// Whether the drawer finds its own way, with figures that a calibration would replace.
+    /// Whether the drawer navigates by itself and its program has the constants that a calibration sets.
     pub fn needs_calibration(&self) -> bool {
         let constants = &self.file(Role::Drawer).definitions().constants;
         !self.is_guided && constants.iter().any(|(name, _)| name == "DRIVE")
@@ -127,8 +131,8 @@ impl Programs {
         LoadedProgram::new(session, self.file(role).clone(), contract(role, self.is_guided))
     }
 
-    /// A master that waits for the state of its match. One that played on could begin a game in the moment
-    /// after a reload, and so tell the drawer that it stands on its start mark.
+    /// Configures the master to stay frozen after loading until the host gives it the state of the match. Otherwise it
+    /// could begin a game just after a reload, which would wrongly tell the drawer that it is on its start mark.
     pub(super) fn hosted(mut self) -> Self {
         self.files[Role::Master as usize].set_constant("ALONE", 0);
         self

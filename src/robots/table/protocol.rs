@@ -29,7 +29,7 @@ pub const MASTER: Contract = Contract {
     written: &[&[("command", 3)], &[("relayed", 1)]],
 };
 
-/// A drawer that finds its own way.
+/// The variables that the host needs in a standalone drawer, which navigates by itself.
 pub const DRAWER: Contract = Contract {
     read: &[
         ("state", 1),
@@ -78,17 +78,19 @@ pub const GUIDED_DRAWER: Contract = Contract {
     ],
 };
 
-/// Ends each write to the guided drawer. A frame that is cut short is filled up with the next one's bytes, so the drawer
-/// ignores a write that ends otherwise.
+/// A sentinel value that ends each write to the guided drawer. The robot completes a truncated frame with the next
+/// frame's bytes, so the drawer ignores a write that does not end in the sentinel.
 pub const SEAL: i16 = 1900;
 
-/// What the host keeps writing to `host_near`: five seconds, in ticks of the master's clock.
+/// The heartbeat value that the host keeps writing to the master's countdown `host_near`. It is five seconds, in ticks
+/// of the master's clock.
 pub const HOST_NEAR: i16 = 100;
 
-/// Written in place of [`HOST_NEAR`] while the master must not play for an absent host. The master never counts this one down to zero.
+/// The heartbeat value written instead of [`HOST_NEAR`] when the master must not play the computer's moves even if the
+/// host disappears. The master never counts this value down to zero.
 pub const HOST_AWAITED: i16 = 2000;
 
-/// The `order` of a robot that has given or taken none.
+/// The value of a robot's `order` variable before the robot has sent or received any order.
 pub const SILENCE: i16 = -1;
 
 pub mod phase {
@@ -98,7 +100,7 @@ pub mod phase {
     pub const COMPUTER: i16 = 3;
     pub const ACCEPTED: i16 = 4;
     pub const DRAWING: i16 = 5;
-    /// One that the master has no rule for, so it does nothing while the host restores it.
+    /// A phase in which the master does nothing, so that the host can safely restore its state.
     pub const FROZEN: i16 = 9;
 }
 
@@ -122,18 +124,18 @@ pub mod drawer_state {
 }
 
 pub mod answer {
-    /// Added to the order that is done.
+    /// The drawer reports that it has completed an order by answering with the order's number plus this value.
     pub const DONE: i16 = 50;
     pub const BUSY: i16 = 1000;
     pub const STUCK: i16 = 1001;
 }
 
-/// As the master's board holds it.
+/// The value that stands for `mark` on the master's board: 1 for a cross, and -1 for a square.
 pub fn sign(mark: Mark) -> i16 {
     1 - 2 * mark as i16
 }
 
-/// Whether the drawer's `inked` says that it has begun a mark in `cell` in this game.
+/// Whether the drawer's bit mask `inked` shows that the drawer has begun a mark in `cell` during this game.
 pub fn is_inked(inked: i16, cell: Cell) -> bool {
     inked >> (cell.row() * 3 + cell.column()) & 1 != 0
 }
@@ -157,7 +159,7 @@ impl Order {
         }
     }
 
-    /// Its number, when it follows order number `last`.
+    /// Encodes this order as a number, with the sequence number that follows the one in the previous order `last`.
     pub fn number_after(self, last: i16) -> i16 {
         let what = match self {
             Self::NewGame => 1,
@@ -171,7 +173,8 @@ impl Order {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MasterCommand {
     Begin,
-    /// Only if `moves` have been made, so that a late command cannot take another turn.
+    /// Plays `cell`, but only if exactly `moves` moves have been made, so that a delayed command cannot
+    /// play a later turn.
     Play {
         moves: usize,
         cell: Cell,
@@ -197,7 +200,8 @@ impl MasterCommand {
     }
 }
 
-/// How many notes the guided drawer keeps, and how many words each has.
+/// The number of notes (wheel and sensor samples) that the guided drawer buffers.
 pub const NOTES: usize = 7;
 
+/// The number of words in one note.
 pub const NOTE_WORDS: usize = 5;

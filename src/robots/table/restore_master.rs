@@ -1,7 +1,7 @@
-//! Giving a master the state of the match: when it begins, and whenever the master has lost it.
+//! Writes the state of the match to the master, at the start of the match and whenever the master has lost that state.
 //!
-//! The state is written with the master frozen, and a ticketed command then sets it going. So a repeated
-//! write can never undo a move.
+//! The state is written while the master is frozen, and a command with a ticket then unfreezes the master. So a
+//! repeated write can never undo a move.
 
 use std::time::Duration;
 
@@ -17,17 +17,19 @@ const RESEND: Duration = Duration::from_millis(300);
 
 #[derive(Clone, Debug, Default)]
 pub struct Restoration {
-    /// The master has been playing on its own, so its state is the one to keep.
+    /// Whether the host adopts the master's state instead of overwriting it, because the master was
+    /// playing without a host.
     pub is_adopting: bool,
-    /// Whether the drawer has been read since the master was found empty.
+    /// Whether a fresh read of the drawer has been requested since the master was found to lack the match's state.
     has_asked_drawer: bool,
-    /// The drawer's `order` and `inked` when the master was last followed.
+    /// The drawer's variables `order` and `inked` at the last step in which the master was running the match.
     drawer_then: Option<(i16, i16)>,
     resend: Repeat,
 }
 
 impl Restoration {
-    /// Whether the master holds this match and is running it.
+    /// Runs one step of restoring the master's state, if that is needed. Returns true if the master holds this match
+    /// and is running it.
     pub fn step(
         &mut self,
         table: &mut TableState,
@@ -50,9 +52,10 @@ impl Restoration {
             Self::announce_ready(table);
             return table.is_ready;
         }
-        let has_lost_both = table.supervision[Role::Drawer as usize].is_reload_untold;
+        let has_lost_both = table.supervision[Role::Drawer as usize].is_reload_unreported;
         if holds_match && has_lost_both && table.state.stage == GameStage::Playing {
-            // The paper may show moves that neither robot remembers. People must hear so before anyone moves again.
+            // Both robots were reloaded, so the paper may show moves that neither remembers. Keep the master frozen
+            // until people have been told.
             cov_mark::hit!(both_robots_were_lost_in_a_game);
             if table.drawer.is_readable() {
                 Self::announce_ready(table);
@@ -91,7 +94,8 @@ impl Restoration {
         }
     }
 
-    /// A master that was left running has its own idea of who plays. The command line adds to it.
+    /// Tells the master which sides the computer plays. These are the sides that a running master had already given to
+    /// the computer, plus those that the settings give to it.
     fn seat_players(table: &mut TableState) {
         let on_master = [0, 1].map(|side| table.master_state.computer[side]);
         let wanted = [0, 1].map(|side| on_master[side] || !table.settings.players[side].is_person());
@@ -105,7 +109,7 @@ impl Restoration {
         match table.state.stage {
             GameStage::Ended | GameStage::Parked => phase::BETWEEN_GAMES,
             _ if table.state.undrawn().is_some_and(|mark| !is_ordered(mark)) => phase::ACCEPTED,
-            // With nothing left to draw, this leads straight on to the next turn or to the game's end.
+            // With no mark left to order, the drawing phase leads straight to the next turn or to the end of the game.
             _ => phase::DRAWING,
         }
     }
@@ -122,16 +126,18 @@ impl Restoration {
         protocol::is_inked(table.drawer_state.inked, cell)
     }
 
-    /// Whether a game has begun, and the drawer has yet to hear of it. What it has inked is then of the last game.
+    /// Whether a game has begun but the drawer has not yet received the "new game" order. The drawer's `inked` then
+    /// still describes the previous game.
     fn is_drawer_still_home(table: &TableState) -> bool {
         table.state.stage == GameStage::Playing
             && table.state.drawn == 0
             && table.drawer_state.last_order() == Some(Order::GoHome)
     }
 
-    /// The master may have accepted a move, and the drawer begun it, in the moment before the master was lost.
+    /// Updates the match state from the drawer's last order. Just before the master lost its state, it may have
+    /// accepted a move that the drawer began and the host never saw.
     fn learn_from_the_drawer(table: &mut TableState) {
-        // Before this game's first mark, the drawer may also still be at one of the last game.
+        // Until this game's first mark is drawn, the drawer's last order may be a mark from the previous game.
         let board = table.state.board();
         let follows_the_record = |(mark, cell): &(Mark, Cell)| {
             let is_first_mark_in_doubt = table.state.drawn == 0
@@ -147,7 +153,7 @@ impl Restoration {
             }
             table.accept(mark, cell);
         }
-        // A drawer that was sent home in this game had finished every mark that it began.
+        // If the drawer was sent home during this game, it had finished every mark that it began.
         let was_sent_home = table.state.drawn > 0 && table.drawer_state.last_order() == Some(Order::GoHome);
         if let Some((_, xy)) = table
             .state
@@ -158,19 +164,20 @@ impl Restoration {
         }
     }
 
-    /// Whether the drawer has drawn what the match state lacks.
+    /// Whether the drawer has drawn marks that are missing from the match state.
     fn has_missed_moves(&self, table: &TableState) -> bool {
         if Self::is_drawer_still_home(table) {
-            // Unless it has not stirred since, it may as well have been through all of this game.
+            // A drawer at home may also have played this whole game unseen, unless its variables are unchanged since
+            // the master was last running.
             let order = table.drawer_state.order;
             let inked = table.drawer_state.inked;
-            let has_stirred = inked != 0 && self.drawer_then != Some((order, inked));
-            if has_stirred {
+            let has_changed = inked != 0 && self.drawer_then != Some((order, inked));
+            if has_changed {
                 cov_mark::hit!(whole_game_was_played_unseen);
             }
-            return has_stirred;
+            return has_changed;
         }
-        // Within this game it can only be at the last mark that was drawn, or at the one after it.
+        // Within this game, the drawer's last order can only be the last mark that was drawn, or the next one.
         let mut latest_moves = table.state.moves.iter().skip(table.state.drawn.saturating_sub(1));
         let is_at_another_mark = Self::drawers_mark(table)
             .is_some_and(|mark| table.state.stage == GameStage::Parked || !latest_moves.any(|latest| *latest == mark));
@@ -178,7 +185,8 @@ impl Restoration {
         let is_in_another_game = table.state.stage == GameStage::Playing
             && last_drawn.is_some_and(|(_, cell)| match table.drawer_state.last_order() {
                 Some(Order::NewGame) => true,
-                // Only a new game makes it forget a mark.
+                // A drawn mark that is missing from `inked` means that another game began, since only
+                // that clears `inked`.
                 Some(Order::GoHome) => !Self::is_inked(table, *cell),
                 _ => false,
             });

@@ -1,10 +1,10 @@
-//! What was last read of each robot, decoded once from its shared variables.
+//! The last state read from each robot, decoded once from its shared variables.
 
 use super::protocol::{NOTE_WORDS, NOTES, Order, phase};
 use crate::robots::bus::loaded_program::LoadedProgram;
 use crate::robots::estimation::Note;
 
-/// The fields have the names of the variables in `master.aesl`.
+/// The master's shared variables, as last read. The fields are named after the variables in `master.aesl`.
 #[derive(Clone, Debug, Default)]
 pub struct MasterState {
     pub phase: i16,
@@ -24,7 +24,7 @@ pub struct MasterState {
     pub served: i16,
     pub choice: [i16; 3],
     pub match_id: i16,
-    /// The program is a flashed one, which plays without a host.
+    /// Whether the master's program is a flashed one, which plays without a host.
     pub is_alone: bool,
     pub host_near: i16,
 }
@@ -36,30 +36,31 @@ pub struct DrawerState {
     pub is_order_by_host: bool,
     pub is_paused: bool,
     pub inked: i16,
-    /// Only a drawer that finds its own way reports its pose.
+    /// The drawer's own estimate of its pose, as down, across and heading. Only a standalone drawer reports it.
     pub pose: Option<[i16; 3]>,
-    /// Only a guided drawer keeps notes.
+    /// The drawer's recent wheel and sensor samples. Only a guided drawer keeps them.
     pub notebook: Option<Notebook>,
     pub own_tag: i16,
 }
 
 #[derive(Clone, Debug)]
 pub struct Notebook {
-    /// How often the drawer has been put on its start mark, and how many notes it has made since.
+    /// The number of times that the drawer has been put on its start mark.
     pub run: i16,
+    /// The number of notes that the drawer has made since it was last put on its start mark.
     pub noted: i16,
-    /// The latest, the oldest first.
+    /// The drawer's most recent notes (wheel and sensor samples), ordered from oldest to newest.
     pub notes: [Note; NOTES],
     pub motor_then: [i16; 2],
 }
 
 impl MasterState {
-    /// Whether no game is on, and the drawer has finished its last order.
+    /// Whether no game is in progress, and the drawer has finished its last order.
     pub fn is_idle(&self) -> bool {
         self.phase == phase::BETWEEN_GAMES && !self.is_waiting
     }
 
-    /// `None` unless the program is readable.
+    /// Decodes the master's state from its shared variables. Returns `None` while the program is not readable.
     pub fn of(program: &LoadedProgram) -> Option<Self> {
         let word = |name| program.word(name);
         Some(Self {
@@ -87,7 +88,7 @@ impl MasterState {
 }
 
 impl DrawerState {
-    /// `None` unless the program is readable.
+    /// Decodes the drawer's state from its shared variables. Returns `None` while the program is not readable.
     pub fn of(program: &LoadedProgram) -> Option<Self> {
         let word = |name| program.word(name);
         Some(Self {

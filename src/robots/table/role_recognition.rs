@@ -1,7 +1,7 @@
-//! Knowing a robot's role by the program that it runs, with no press.
+//! Identifies a robot's role from the program that it runs, so that nobody has to press a button.
 //!
-//! A running master takes any press on its centre button for a move. So a master that cannot be recognised as this
-//! table's is made to ignore that button for as long as people may press it to choose the robot.
+//! A running master treats any press on its centre button as input to the game. So a master that is not recognised as
+//! this table's is made to ignore that button for as long as people may press it to choose the robot.
 
 use std::time::Duration;
 
@@ -12,9 +12,10 @@ use crate::robots::bus::loaded_program::{LoadedProgram, Presence};
 use crate::robots::bus::{Bus, Repeat};
 
 const MUTE_INTERVAL: Duration = Duration::from_millis(100);
-/// One second, in ticks of the master's clock. The button works again by itself once the host stops writing.
+/// How long a master ignores its centre button after each write by the host: one second, in ticks of the master's
+/// clock. The button therefore works again once the host stops writing.
 const MUTE_TICKS: i16 = 20;
-/// The number by which `master.aesl` knows its centre button.
+/// The key code of the centre button in `master.aesl`.
 const CENTRE: i16 = 2;
 
 #[derive(Clone, Debug)]
@@ -34,9 +35,10 @@ pub struct RoleRecognition {
     programs: Programs,
     /// The id of the latest match that this host played.
     match_id: Option<i16>,
-    /// Only a match that is carried on has a drawer to look for. For a new one, people may want other roles.
+    /// Whether to recognise the drawer's program as well as the master's. This is set only for a resumed match, because
+    /// for a new match people may want to assign the roles differently.
     pub looks_for_drawer: bool,
-    /// For each session, with the count of its connections at the time.
+    /// For each session, the connection count at which its robot was examined, and the identity that was found.
     identities: Vec<Option<(u32, Identity)>>,
     mute: Repeat,
 }
@@ -52,12 +54,13 @@ impl RoleRecognition {
         }
     }
 
-    /// Looks for the programs on a robot that has been met. True once the session is free for other reads.
+    /// Runs one step of identifying the program on a robot whose description has arrived. Returns true once that is
+    /// done, and the session is free to watch other variables.
     pub fn examine(&mut self, session: usize, bus: &mut Bus, now: Duration) -> bool {
         self.identities.resize(bus.sessions.len(), None);
         let connection = bus.sessions[session].connection_count();
         let is_on_a_cable = bus.links[bus.sessions[session].link].is_cable();
-        // A halted master's clock stands still, so it would seem to have a host for ever.
+        // A halted master does not count its heartbeat down, so it would seem to have a host for ever.
         let may_have_a_host = !is_on_a_cable && !bus.sessions[session].is_halted;
         let reading = |role| Identity::Reading(role, Box::new(self.programs.on_session(role, session)));
         let known = &mut self.identities[session];
@@ -68,7 +71,8 @@ impl RoleRecognition {
         };
         *identity = match (program.step(bus, now), program.presence(), *role) {
             (Ok(()), Presence::Unknown, _) => return false,
-            // Its players' presses must neither choose it nor be ignored, so it is left out until its host has gone.
+            // This master is in another host's match. Its players' presses must neither select it here nor be muted, so
+            // it is skipped until that host has gone.
             (Ok(()), Presence::Present, Role::Master)
                 if may_have_a_host && has_another_host(program, self.match_id) =>
             {
@@ -85,7 +89,8 @@ impl RoleRecognition {
         !matches!(identity, Identity::Reading(..))
     }
 
-    /// The master among the sessions that are `present`, if there is no doubt.
+    /// The session, among those `present`, whose robot is this table's master. `None` if that cannot be
+    /// told for certain.
     pub fn master(&self, present: &[usize], bus: &Bus) -> Option<usize> {
         let match_on = |session: &usize| match self.identity(*session) {
             Some(Identity::Master { match_id, .. }) => Some(*match_id),
@@ -97,7 +102,7 @@ impl RoleRecognition {
             .filter(|session| match_on(session).is_some())
             .collect();
         match (present, &masters[..]) {
-            // On a dongle it may be another table's.
+            // The only master of two robots is accepted only on a cable. On a dongle it may belong to another table.
             ([_, _], [master]) if bus.links[bus.sessions[*master].link].is_cable() => Some(*master),
             ([one, other], []) => self
                 .drawer(present, bus)
@@ -106,7 +111,8 @@ impl RoleRecognition {
         }
     }
 
-    /// The one robot on a cable that runs the drawer's program. A drawer on a dongle may be another table's.
+    /// The session of the robot that runs the drawer's program, if exactly one robot on a cable does. Robots on a
+    /// dongle are ignored, because they may belong to another table.
     pub fn drawer(&self, present: &[usize], bus: &Bus) -> Option<usize> {
         let mut drawers = present.iter().copied().filter(|session| {
             matches!(self.identity(*session), Some(Identity::Drawer))
@@ -115,13 +121,14 @@ impl RoleRecognition {
         drawers.next().filter(|_| drawers.next().is_none())
     }
 
-    /// Keeps every master among the `present` from counting a press on its centre button.
+    /// Makes every master among the `present` sessions ignore presses on its centre button. Call it repeatedly, since
+    /// the effect lasts one second.
     pub fn mute_masters(&mut self, present: &[usize], bus: &mut Bus, now: Duration) {
         if !self.mute.is_due(now, MUTE_INTERVAL) {
             return;
         }
         for session in present {
-            // The master ignores a button that is still settling from its last press.
+            // This uses the master's debouncing: it ignores the button `last_key` while `settling` is above zero.
             if let Some(Identity::Master { program, .. }) = self.identity(*session)
                 && program.has_variable("last_key")
                 && program.has_variable("settling")
@@ -142,7 +149,7 @@ impl RoleRecognition {
     }
 }
 
-/// Whether a master holds another match than `own_match`, and has heard from a host in the last five seconds.
+/// Whether `master` holds a match other than `own_match`, and has had a heartbeat from a host in the last five seconds.
 fn has_another_host(master: &LoadedProgram, own_match: Option<i16>) -> bool {
     let is_recent = |ticks: i16| {
         [HOST_NEAR, HOST_AWAITED]

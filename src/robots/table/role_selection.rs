@@ -1,7 +1,8 @@
-//! Choosing the master and the drawer among all the robots that answer, by what they hold or by their buttons.
+//! Chooses the master and the drawer among all the robots that answer, by the programs that they run or by presses on
+//! their centre buttons.
 //!
-//! It stops a foreign program on a cable at once. On a dongle, which may reach other people's robots, it stops
-//! one only if the robot drives or is chosen.
+//! A foreign program on a robot with a cable is stopped at once. A dongle may reach other people's robots, so there a
+//! foreign program is stopped only if its robot drives or is chosen.
 
 use std::time::Duration;
 
@@ -11,24 +12,26 @@ use super::{Programs, Role, is_ours};
 use crate::robots::bus::loaded_program::check_robot;
 use crate::robots::bus::{Bus, Job};
 
-/// How long the robots that answer must stay the same before the other of two is taken for the drawer.
-const SETTLED: Duration = Duration::from_secs(2);
-const GONE: Duration = Duration::from_secs(3);
+/// Once the master is chosen from exactly two robots, the other becomes the drawer, provided that the set of answering
+/// robots has not changed for this long.
+const SETTLING_TIME: Duration = Duration::from_secs(2);
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug, Default)]
 pub struct RoleSelection {
     is_for_one: bool,
     recognition: Option<RoleRecognition>,
-    /// The master's session, then the drawer's.
+    /// The sessions chosen so far: first the master's, then the drawer's.
     chosen: Vec<usize>,
-    /// The sessions of the robots that answer, and since when those are the same.
+    /// The sessions of the robots that answer, and the time at which that set last changed.
     present: (Vec<usize>, Duration),
     buttons: CentreButtons,
     is_vetting: bool,
 }
 
 impl RoleSelection {
-    /// For a match. `latest_match` is the id of the one that a master may still hold.
+    /// Creates a selection of a master and a drawer for a new match. `latest_match` is the id of the previous match,
+    /// which a master may still hold and be recognised by.
     pub fn of_two(programs: &Programs, latest_match: Option<i16>) -> Self {
         Self {
             recognition: Some(RoleRecognition::new(programs, latest_match)),
@@ -36,7 +39,8 @@ impl RoleSelection {
         }
     }
 
-    /// For a match that is carried on, whose drawer may still run its program too.
+    /// Creates a selection for a resumed match. Here the drawer too may be recognised by the program
+    /// that it still runs.
     pub fn of_resumed_match(programs: &Programs, match_id: i16) -> Self {
         let mut recognition = RoleRecognition::new(programs, Some(match_id));
         recognition.looks_for_drawer = true;
@@ -46,7 +50,7 @@ impl RoleSelection {
         }
     }
 
-    /// For one robot, which is then the only one chosen.
+    /// Creates a selection that finishes as soon as a single robot is chosen.
     pub fn of_one() -> Self {
         Self {
             is_for_one: true,
@@ -72,13 +76,15 @@ impl RoleSelection {
             return;
         };
         if let Some(master) = recognition.master(present, bus) {
-            // A press on the other robot, by somebody who did not wait to be asked, then chooses the drawer.
+            // The recognised master goes first. If somebody has already pressed the other robot's button, that robot
+            // becomes the drawer.
             self.chosen.retain(|chosen| *chosen != master);
             self.chosen.insert(0, master);
             self.chosen.truncate(2);
         } else {
             recognition.mute_masters(present, bus, now);
-            // Another edition of the master cannot be muted, and would count the press when the finger leaves.
+            // Halt an unrecognised program. It may be another version of the master, which cannot be muted and would
+            // act on the press when the button is released.
             if let Some(&pressed) = self.chosen.first()
                 && !recognition.knows_program_of(pressed)
             {
@@ -100,7 +106,7 @@ impl Job for RoleSelection {
         let mut is_anyone_unknown = false;
         for index in 0..bus.sessions.len() {
             let session = &bus.sessions[index];
-            if session.silence(now) >= GONE {
+            if session.silence(now) >= SILENCE_TIMEOUT {
                 continue;
             }
             is_anyone_unknown |= session.description().is_none();
@@ -127,7 +133,7 @@ impl Job for RoleSelection {
         if present != self.present.0 || is_anyone_unknown {
             self.present = (present, now);
         } else if let ([master], [one, other]) = (&self.chosen[..], &present[..])
-            && now >= self.present.1 + SETTLED
+            && now >= self.present.1 + SETTLING_TIME
         {
             self.chosen.push(if master == one { *other } else { *one });
         }

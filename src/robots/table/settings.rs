@@ -1,4 +1,4 @@
-//! What a table is told: its settings at the start, and people's requests during the match.
+//! The inputs of a table: its settings at the start, and people's requests during the match.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,27 +8,28 @@ use crate::games::players::team_mark::{TeamMark, TeamMarks};
 use crate::games::rules::{Cell, Mark};
 use crate::message::{Text, english_only};
 
-/// A recording's header holds these, so a new field needs a default.
+/// The settings with which a table starts. They are stored in a recording's header, so a new field needs a serde
+/// default to keep older recordings readable.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Settings {
     pub players: [Player; 2],
-    /// End after this many games.
+    /// The number of finished games after which the match ends. `None` means no limit.
     pub games: Option<u32>,
-    /// Somebody is there to put things right, so a stop need not be the end.
+    /// Whether a person is present to fix problems. If not, any stop ends the match.
     #[serde(default)]
     pub is_attended: bool,
     pub seed: u64,
-    /// Tells this match from any other that the master may hold. Never 0.
+    /// The id that distinguishes this match from any other that the master may hold. It is never 0.
     pub match_id: i16,
-    /// The robots play on their own, and the table only reads them.
+    /// Whether the robots play on their own, and the table only reads their variables.
     #[serde(default)]
     pub is_watching: bool,
-    /// The robots' lights are read too, for a page that shows them.
+    /// Whether the robots' lights are polled too, for a page that shows them.
     #[serde(default)]
     pub reads_lights: bool,
-    /// The match so far, if it was interrupted.
+    /// The state to continue from, if this match was interrupted and is being resumed.
     pub resumed: Option<MatchState>,
-    /// The robots may have played another match since this one was interrupted.
+    /// Whether the robots may have played another match since this one was interrupted.
     #[serde(default)]
     pub was_another_played: bool,
     /// The id of the stored match that the robots played last. A new match starts afresh if the master still holds
@@ -40,7 +41,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// For a new match that nobody attends, and that does not end.
+    /// Default settings for a new match, with no person attending and no limit on the number of games.
     pub fn new(players: [Player; 2], seed: u64) -> Self {
         Self {
             players,
@@ -58,27 +59,28 @@ impl Settings {
     }
 }
 
-/// What people can ask of a table.
+/// A request that a user can make to a table during a match.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Input {
     Begin,
     Play(Cell),
-    /// Gives a side to the computer, or back.
+    /// Hands this side from a person to the computer, or from the computer back to a person.
     Swap(Mark),
     Seat(Mark, Player),
-    /// This side's program has failed, for this reason.
+    /// Reports that the written program playing this side has failed, with the reason. A person takes over the side.
     Forfeit(Mark, #[serde(with = "english_only")] Option<Text>),
-    /// What this side draws from the next game on.
+    /// Sets the custom mark that this side draws from the next game on. `None` restores the standard cross or square.
     DrawAs(Mark, Option<TeamMark>),
-    /// So many levels up, or down.
+    /// Raises the computer's level by one if the value is positive, and lowers it by one if the value is negative.
     ChangeLevel(i16),
-    /// Whether the computer waits for [`Self::Step`] before each of its moves.
+    /// Sets whether the computer waits for [`Self::Step`] before each of its moves.
     Pause(bool),
     Step,
     DrawAgain,
     Abandon,
     ResetScore,
-    /// The answer to [`Stop::unsure_of`]: the mark is on the paper.
+    /// A person confirms that the mark in [`super::Stop::unsure_of`] is complete on the paper, so it is
+    /// not drawn again.
     MarkIsThere,
 }

@@ -1,4 +1,4 @@
-//! A look into the robots' variables, for views that show more than events.
+//! Snapshots of the robots' variables, for views that show more detail than the events give.
 
 use serde::Serialize;
 
@@ -8,13 +8,13 @@ use super::{Belief, Table, Via};
 use crate::games::rules::Cell;
 use crate::robots::sheet::Pose;
 
-/// What a person has chosen on the master so far.
+/// The column and row that a person has selected so far with the master's buttons.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Cursor {
     pub column: i16,
     pub row: i16,
-    /// The column is confirmed.
+    /// Whether the column is confirmed, so that the person is now choosing the row.
     pub is_row: bool,
 }
 
@@ -26,7 +26,7 @@ impl Cursor {
     };
 }
 
-/// The numbers are the programs' own.
+/// The current values of the robots' main variables. The numeric fields use the same encodings as the robots' programs.
 #[derive(Clone, Copy, Debug)]
 pub struct Snapshot {
     pub choice: Option<Cursor>,
@@ -35,14 +35,16 @@ pub struct Snapshot {
     pub is_waiting: bool,
     pub drawer_state: i16,
     pub drawer_order: i16,
-    /// Where the drawer or its host believes it is, if either does.
+    /// The drawer's estimated pose, from the drawer itself or from the host that guides it. `None` if neither
+    /// has an estimate.
     pub drawer_pose: Option<Pose>,
-    /// How the drawer got its last order.
+    /// Whether the drawer received its last order by infrared or through the host.
     pub via: Via,
 }
 
 impl Table {
-    /// `None` unless the master waits for a person.
+    /// The cell that a person is selecting on the master's buttons. `None` unless the master is waiting for
+    /// a person's move.
     pub fn choice(&self) -> Option<Cursor> {
         self.awaits_person().then(|| self.choice_on_master()).flatten()
     }
@@ -70,7 +72,7 @@ impl Table {
         }
     }
 
-    /// Where the host believes the pen of a guided drawer is.
+    /// The host's estimate of the pen's pose. `None` unless the drawer is guided, has been placed and is not stopped.
     pub fn belief(&self) -> Option<Belief> {
         let is_placed = self.shared.drawer_state.state < drawer_state::UNPLACED;
         self.guide.as_ref()?.belief().filter(|_| is_placed)

@@ -1,7 +1,7 @@
-//! Noticing a class's own program that runs, and gets nowhere.
+//! Detects a robot program, typically one that a class has edited, that keeps running but makes no progress.
 //!
-//! Patience runs out only when both time has passed and the robot has answered. So a robot that is away, or a host that
-//! was suspended, costs none. A robot in an endless loop may answer very seldom.
+//! The timeouts advance only when the robot answers a read. So time during which the robot is disconnected, or the host
+//! is suspended, does not count. A robot in an endless loop may answer very rarely.
 
 use std::time::Duration;
 
@@ -15,24 +15,29 @@ use crate::message::{Text, text};
 use crate::robots::bus::{Bus, Repeat};
 
 const HEARTBEAT: Duration = Duration::from_millis(400);
-/// The master's clock counts `host_near` down. After so long at one value the host leaves it alone, to see if it does.
+/// If the master's countdown `host_near` keeps one value for this long, the host stops writing heartbeats to it, to see
+/// whether the master's timer still counts it down.
 const SUSPECT_CLOCK: Duration = Duration::from_secs(2);
 const STOPPED_CLOCK: Duration = Duration::from_secs(6);
-/// A class's own search may do all its work in one handler, during which the clock stands.
+/// How long the master's timer may stand still during its own search before the master counts as stalled. The limit is
+/// long because a class's search may do all its work in one event handler, which blocks the timer.
 const STOPPED_CLOCK_IN_A_SEARCH: Duration = Duration::from_secs(30);
-/// For a step that the master takes at its next tick.
+/// How long the master may stay in a state that it should leave at its next timer tick, before it counts as stalled.
 const STUCK_PHASE: Duration = Duration::from_secs(20);
-/// For one search or one mark: several times the longest of the built-in programs.
+/// The time limit for one search or for drawing one mark. It is several times the longest that the
+/// built-in programs need.
 const LONGEST_TASK: Duration = Duration::from_secs(120);
-/// A longer wait for a read says nothing of the program, and counts for no more than this.
+/// The most that the interval between two replies adds to a stall timeout. A longer interval says nothing
+/// about the program.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
-/// A strategy may find a free cell by trial and error, but not by trying the same one.
+/// The number of consecutive refusals of the same computer move that stops the table. A strategy may find a free cell
+/// by trial and error, but not by repeating one cell.
 const MAX_SAME_REFUSALS: u32 = 6;
 
 #[derive(Clone, Debug, Default)]
 pub struct Watchdog {
     heartbeat: Repeat,
-    /// For each robot, how many reads it had answered, and when it answered the last.
+    /// For each robot, its count of answered reads at the last check, and the time at which that count last changed.
     reads: [(u32, Duration); 2],
     clock: Streak<i16>,
     handler: Streak<()>,
@@ -42,7 +47,7 @@ pub struct Watchdog {
     refusals: Streak<(u32, usize, Cell)>,
 }
 
-/// How often in a row the same thing has been seen, and for how long.
+/// Tracks how many consecutive times the same value has been observed, and for how long.
 #[derive(Clone, Debug)]
 struct Streak<T> {
     seen: Option<T>,
@@ -61,7 +66,8 @@ impl<T> Default for Streak<T> {
 }
 
 impl<T: PartialEq> Streak<T> {
-    /// `None` is nothing to worry about.
+    /// Records an observation, made `waited` after the previous one. The same value extends the streak. A different
+    /// value restarts it, and so does `None`, which means that there is nothing to monitor.
     fn see(&mut self, seen: Option<T>, waited: Duration) -> &Self {
         if seen.is_some() && seen == self.seen {
             self.times += 1;
@@ -77,7 +83,8 @@ impl<T: PartialEq> Streak<T> {
 }
 
 impl Watchdog {
-    /// Keeps the master from playing the computer's moves, unless they are its own.
+    /// Periodically tells the master that the host is present, so that the master leaves the computer's moves to the
+    /// host. On a turn that the master's own search plays, the heartbeat is made to expire at once.
     pub fn send_heartbeat(&mut self, table: &TableState, computer: &Computer, bus: &mut Bus, now: Duration) {
         let has_written_player = table
             .state
@@ -85,10 +92,11 @@ impl Watchdog {
             .iter()
             .any(|player| matches!(player, Player::Program(_)));
         let ticks = if computer.is_masters_own_turn(table) {
-            // One tick, and not none, so that its clock can still be seen to run.
+            // One tick is written instead of zero, so that the countdown still shows that the master's timer runs.
             1
         } else if has_written_player || table.drawer_state.notebook.is_some() {
-            // If the host goes away, the master must neither play under a team's name, nor for a drawer that stands still.
+            // If the host disappears, the master must wait. It must not move in place of a team's program, or play on
+            // while a guided drawer cannot move.
             HOST_AWAITED
         } else {
             HOST_NEAR
@@ -98,7 +106,7 @@ impl Watchdog {
         }
     }
 
-    /// The master must be readable.
+    /// Stops the table if either robot's program has stalled. The master's variables must be readable.
     pub fn watch_for_stalls(&mut self, table: &mut TableState, computer: &Computer, bus: &Bus, now: Duration) {
         for role in Role::BOTH {
             let reads = bus.sessions[table.session_of(role)].reads.1;
@@ -126,14 +134,15 @@ impl Watchdog {
             [phase::ACCEPTED, phase::DRAWING].contains(&table.master_state.phase) && !table.master_state.is_waiting;
         let step = (has_news_for_the_drawer && is_running).then_some(table.state.moves.len());
         let turn = (computer.is_masters_own_turn(table) && is_running).then(|| table.turn());
-        // With no host to wind it up, the clock is at zero. Only a search runs for long enough to be seen at work.
+        // When the host only watches, it writes no heartbeat, so the countdown stays at zero and shows nothing.
+        // Instead, look for a handler that keeps running: only a search should run long enough to be seen.
         let is_busy = session.is_in_handler && is_running && table.settings.is_watching && turn.is_none();
-        let patience = if turn.is_some() {
+        let timeout = if turn.is_some() {
             STOPPED_CLOCK_IN_A_SEARCH
         } else {
             STOPPED_CLOCK
         };
-        if self.clock.see(ticks, waited).length > patience
+        if self.clock.see(ticks, waited).length > timeout
             || self.handler.see(is_busy.then_some(()), waited).length > STUCK_PHASE
             || self.phase.see(step, waited).length > STUCK_PHASE
         {
@@ -152,7 +161,8 @@ impl Watchdog {
     }
 
     fn drawers_stall(&mut self, table: &TableState, waited: Duration) -> Option<Text> {
-        // With no host to relay it, an order may rightly wait for as long as something blocks the infrared.
+        // A host that only watches relays nothing, so an order may then legitimately wait for as long as the
+        // infrared is blocked.
         let should_be_at_work = table.master_state.is_waiting
             && table.stop.is_none()
             && table.is_everyone_there()
@@ -162,7 +172,8 @@ impl Watchdog {
         (self.drawing.see(order, waited).length > LONGEST_TASK).then(|| text!("robot_program.order_too_slow"))
     }
 
-    /// A person would try another cell. The computer would ask for this one for ever.
+    /// Records that the master refused the move `xy`, and stops the table if a computer player's move keeps being
+    /// refused. A person would try another cell, but the computer would repeat this one for ever.
     pub fn count_refusal(&mut self, table: &mut TableState, xy: Cell) {
         let (game, moves) = table.turn();
         let player = table.state.player_to_move().clone();

@@ -1,7 +1,7 @@
-//! Keeping each robot in its role when two cables come back under each other's names.
+//! Keeps each robot in its role when both USB cables are plugged in again and their port names have been exchanged.
 //!
-//! A robot that still runs its program shows its role. Two robots that were both restarted look alike, so the table
-//! stops and asks for a press on the master.
+//! A robot that still runs its program is identified by that program. Two robots that were both restarted look alike,
+//! so the table stops and asks people to press the master's centre button.
 
 use std::time::Duration;
 
@@ -11,31 +11,32 @@ use super::{Cause, Event, Role, Stop};
 use crate::robots::bus::Bus;
 use crate::robots::bus::loaded_program::{LoadedProgram, Presence};
 
-/// A port that is still closed so long after the match began has lost its cable since the roles were chosen.
+/// If a port is still closed this long after the match began, its cable is assumed to have been unplugged since the
+/// roles were chosen.
 const LONGEST_OPENING: Duration = Duration::from_secs(1);
 
-/// Each array is indexed by session.
+/// Detects whether the two robots' cables have been swapped. Each array is indexed by session.
 #[derive(Clone, Debug)]
 pub struct Cables {
-    /// The session on which the other robot's program is being looked for.
-    on_trial: Option<usize>,
-    /// The connection at which the other robot's program was looked for and not found.
+    /// The session that is being checked for the other role's program, while the roles are tentatively swapped.
+    probed_session: Option<usize>,
+    /// For each session, the connection count at which it was checked for the other role's program without success.
     tried: [Option<u32>; 2],
-    /// Whether the cable was out at the last step. `None` before the first step.
+    /// For each session, whether its cable was unplugged at the last step. `None` before the first step.
     were_out: [Option<bool>; 2],
-    /// The connections at which the roles were last certain.
+    /// For each session, its connection count when the roles were last known for certain.
     certain_at: [u32; 2],
-    /// Present while the table waits for a press on the master.
+    /// The button poller, which exists only while the table waits for a press on the master's centre button.
     question: Option<CentreButtons>,
 }
 
 impl Default for Cables {
     fn default() -> Self {
         Self {
-            on_trial: None,
+            probed_session: None,
             tried: [None; 2],
             were_out: [None; 2],
-            // Whoever begins a match has chosen the roles for the first connection of each link.
+            // The roles that were chosen at the start of the match are valid for the first connection of each link.
             certain_at: [1; 2],
             question: None,
         }
@@ -43,14 +44,15 @@ impl Default for Cables {
 }
 
 impl Cables {
-    /// Returns true while it is not certain which robot has which role. Nothing may be loaded meanwhile.
+    /// Checks for swapped cables, and corrects the roles. Returns true while it is uncertain which robot has which
+    /// role, in which case no program may be loaded.
     pub fn step(&mut self, table: &mut TableState, bus: &mut Bus, now: Duration) -> bool {
         for robot in [&mut table.master, &mut table.drawer] {
             bus.follow_other_robot_on_cable(robot.session);
             let is_out = !bus.is_link_up(robot.session);
             let was_out = self.were_out[robot.session].replace(is_out);
             if was_out == Some(true) && !is_out {
-                // What was read through this cable, or was being loaded through it, may be of the other robot.
+                // The cable may now lead to the other robot, so discard what was read or was being loaded through it.
                 robot.move_to(robot.session);
                 robot.refresh(bus);
             }
@@ -79,7 +81,8 @@ impl Cables {
         false
     }
 
-    /// The system names a USB port when it appears, so two that have both been away may have exchanged their names.
+    /// Whether both USB cables have been reconnected since the roles were last certain. The operating system names a
+    /// port when it appears, so the two ports may then have exchanged their names.
     fn may_cables_have_swapped(&self, bus: &Bus) -> bool {
         let is_a_new_usb_cable = |session: usize| {
             bus.links[bus.sessions[session].link].is_dongle == Some(false)
@@ -88,18 +91,19 @@ impl Cables {
         is_a_new_usb_cable(0) && is_a_new_usb_cable(1)
     }
 
-    /// Before a robot that lacks its program is loaded, looks whether it holds the other one. True while it looks.
+    /// If neither robot holds its expected program, checks whether one holds the other role's program, and swaps the
+    /// roles if so. Returns true while the check is in progress.
     fn look_for_swapped_programs(&mut self, table: &mut TableState, bus: &Bus) -> bool {
         let robots = [&table.master, &table.drawer];
-        if let Some(session) = self.on_trial {
+        if let Some(session) = self.probed_session {
             match robots[usize::from(table.drawer.session == session)].presence() {
                 Presence::Unknown if bus.sessions[session].description().is_some() => return true,
                 Presence::Present => {
-                    self.on_trial = None;
+                    self.probed_session = None;
                     return false;
                 }
                 _ => {
-                    self.on_trial = None;
+                    self.probed_session = None;
                     self.tried[session] = Some(bus.sessions[session].connection_count());
                 }
             }
@@ -114,13 +118,13 @@ impl Cables {
             if !has_roles || master_link == drawer_link || robots.iter().any(is_known) {
                 return false;
             }
-            // Loading cannot be undone, and the match needs both robots anyway, so it waits to hear from both.
+            // Wait until both robots have been read. Loading cannot be undone, and the match needs both robots anyway.
             if robots.iter().any(|robot| robot.presence() != Presence::Absent) {
                 return true;
             }
             let is_untried = |session: &usize| self.tried[*session] != Some(connections(bus)[*session]);
-            self.on_trial = robots.map(|robot| robot.session).into_iter().find(is_untried);
-            if self.on_trial.is_none() {
+            self.probed_session = robots.map(|robot| robot.session).into_iter().find(is_untried);
+            if self.probed_session.is_none() {
                 return false;
             }
         }

@@ -15,9 +15,11 @@ use crate::robots::bus::loaded_program::{LoadedProgram, RobotError};
 use crate::robots::bus::{Bus, Repeat};
 
 const RESEND: Duration = Duration::from_millis(200);
-/// Reads of the master that may go by without a command being served.
+/// The most reads of the master that may pass while a command stays unserved. After that, the table stops with
+/// a program fault.
 const IGNORED_READS: u32 = 100;
-/// People who go on clicking while the master is away are not kept waiting for all of it afterwards.
+/// The capacity of the queue of commands for the master. It is small so that clicks made while the master is
+/// disconnected do not build up a long backlog.
 const MAX_COMMANDS: usize = 8;
 
 #[derive(Clone)]
@@ -25,20 +27,22 @@ pub struct TableState {
     pub settings: Settings,
     pub master: LoadedProgram,
     pub drawer: LoadedProgram,
-    /// What was last read of each robot. It is out of date while that robot's program is not readable.
+    /// The master's variables as last read. They are stale while the master's program is not readable.
     pub master_state: MasterState,
+    /// The drawer's variables as last read. They are stale while the drawer's program is not readable.
     pub drawer_state: DrawerState,
     /// Each robot's count of replies when its state was last decoded.
     decoded: [Option<u32>; 2],
-    /// Whether the match's drawer is guided by the host, as opposed to finding its own way.
+    /// Whether the host guides the match's drawer. Otherwise the drawer navigates by itself.
     pub is_guided: bool,
     pub supervision: [Supervision; 2],
     pub state: MatchState,
     pub events: Vec<Event>,
-    /// The game and the number of moves for which the turn was last announced.
+    /// The game number and move count of the last turn for which an [`Event::Turn`] was emitted.
     announced_turn: Option<(u32, usize)>,
     pub commands: VecDeque<MasterCommand>,
-    /// The ticket of the first command, and the master's count of reads when that command was first sent.
+    /// The ticket of the command at the front of the queue, and the master's count of answered reads when that command
+    /// was first sent. `None` if no command is in flight.
     pub ticket: Option<(i16, u32)>,
     resend: Repeat,
     /// Whether both robots have been seen to run this match.
@@ -54,9 +58,9 @@ pub enum Ending {
     Failed(Role, RobotError),
 }
 
-/// How far the table has taken charge of one robot.
+/// Whether the table has taken control of one robot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum RobotLife {
+pub enum ClaimState {
     /// The table has written nothing to the robot yet.
     #[default]
     Unclaimed,
@@ -69,24 +73,26 @@ pub enum RobotLife {
 /// What the table knows about one robot's health.
 #[derive(Clone, Debug, Default)]
 pub struct Supervision {
-    pub life: RobotLife,
+    pub claim_state: ClaimState,
     /// The error that last halted the robot's program.
     pub fault: Option<Text>,
     /// How many times the robot's program has failed since the last move.
     pub failures: u32,
-    /// The robot was loaded in the middle of a match, and people have not yet been told what that means.
-    pub is_reload_untold: bool,
+    /// Whether the robot was reloaded in the middle of a match, and people have not yet been shown the
+    /// stop that results.
+    pub is_reload_unreported: bool,
     pub is_away: bool,
 }
 
 impl Supervision {
     pub fn is_claimed(&self) -> bool {
-        self.life != RobotLife::Unclaimed
+        self.claim_state != ClaimState::Unclaimed
     }
 }
 
 impl TableState {
-    /// `sessions` are the master's and the drawer's.
+    /// Creates the initial state. `sessions` holds the bus's session indices of the master and of the
+    /// drawer, in that order.
     pub fn new(settings: Settings, programs: &Programs, sessions: [usize; 2]) -> Self {
         Self {
             master: programs.clone().hosted().on_session(Role::Master, sessions[0]),
@@ -134,7 +140,8 @@ impl TableState {
         )
     }
 
-    /// Whether the master holds this match, or is playing on its own.
+    /// Whether the master holds a match that this table should continue: the match being resumed, or, for a new match,
+    /// one that the master has been playing without a host.
     pub fn holds_a_match(&self) -> bool {
         let master = &self.master_state;
         self.master.is_readable()
@@ -160,7 +167,7 @@ impl TableState {
         self.settings.games.is_some_and(|games| self.state.finished >= games)
     }
 
-    /// As they will be once the commands on their way have been served.
+    /// For each side, whether the computer will play it once the master has served all queued commands.
     pub fn computers_sides(&self) -> [bool; 2] {
         let asked = |command: &MasterCommand| {
             if let MasterCommand::SetComputer(sides) = command {
@@ -206,7 +213,8 @@ impl TableState {
             self.resend = Repeat::default();
         }
         let Some(command) = self.commands.front() else { return };
-        // A win counts once its mark is drawn, and belongs with the score that is being reset.
+        // Delay a score reset until a decided game's last mark is drawn. The result is counted only then, and
+        // must be reset too.
         let is_result_pending = self.state.stage == GameStage::Playing && self.state.finish().is_some();
         if *command == MasterCommand::ResetScore && self.ticket.is_none() && is_result_pending && !self.is_frozen() {
             return;
@@ -220,7 +228,8 @@ impl TableState {
         }
     }
 
-    /// A move that never reached the master must not be played in a later game.
+    /// Removes all moves from the command queue, so that a move that never reached the master is not played
+    /// in a later game.
     pub fn drop_queued_moves(&mut self) {
         let is_move = |command: &MasterCommand| matches!(command, MasterCommand::Play { .. });
         if self.commands.front().is_some_and(is_move) {
@@ -257,7 +266,8 @@ impl TableState {
         self.is_settled() && [phase::COLUMN, phase::ROW].contains(&self.master_state.phase)
     }
 
-    /// Whether it would take a command.
+    /// Whether the table accepts commands for the master: the robots are ready, and the table is not
+    /// merely watching them.
     pub fn is_obeying(&self) -> bool {
         self.is_ready && !self.settings.is_watching
     }
@@ -281,7 +291,7 @@ impl TableState {
         }
     }
 
-    /// Ends a game that is still on. One that is decided keeps its result.
+    /// Ends the game in progress, if there is one. A decided game keeps its result, and an undecided game is abandoned.
     pub fn close_game(&mut self) {
         if self.state.stage == GameStage::Playing {
             self.emit(match self.state.finish() {
@@ -297,7 +307,8 @@ impl TableState {
         }
     }
 
-    /// It depends on the position in the match alone, so that neither timing nor a restart changes a move.
+    /// The random seed for the current turn. It depends only on the match's seed, the game number and the move count,
+    /// so neither timing nor a restart changes the computer's move.
     pub fn seed_of_turn(&self) -> u64 {
         self.settings.seed ^ (u64::from(self.state.games) << 40) ^ (self.state.moves.len() as u64) << 32
     }

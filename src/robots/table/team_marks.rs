@@ -1,4 +1,4 @@
-//! Giving the drawer the teams' own marks, by writing their points into its variables.
+//! Sends the teams' custom marks to the drawer, by writing their points into its variables.
 
 use std::time::Duration;
 
@@ -14,9 +14,10 @@ use crate::robots::sheet::PITCH;
 use crate::robots::sheet::team_mark_geometry::{nearest, pen_path};
 
 const RESEND: Duration = Duration::from_millis(400);
-/// How many points the drawer keeps for each side.
+/// The number of points that the drawer can store for each side's custom mark.
 const SLOTS: usize = 24;
-/// From a cell's centre towards each of its doors, in the drawer's order.
+/// The directions from a cell's centre to its four corners, through which the pen may enter. They are in the order that
+/// the drawer's variable `own_entry` uses.
 const DOORS: [Vec2; 4] = [
     Vec2::new(-1.0, 1.0),
     Vec2::new(1.0, 1.0),
@@ -26,15 +27,16 @@ const DOORS: [Vec2; 4] = [
 
 #[derive(Clone, Debug)]
 pub struct MarkKeeper {
-    /// For the next game.
+    /// The marks that have been requested for the next game.
     pub wanted: TeamMarks,
-    /// What the drawer must hold, for the marks of the match's state.
+    /// The encoded form of the match's current marks, which the drawer's variables must hold.
     words: Vec<i16>,
     resend: Repeat,
 }
 
 impl MarkKeeper {
-    /// `present` are the marks of a game that is carried on.
+    /// `wanted` holds the marks for the next game. `present` holds the marks in use, which may differ in
+    /// a resumed match.
     pub fn new(wanted: TeamMarks, present: &TeamMarks) -> Self {
         Self {
             wanted,
@@ -43,7 +45,7 @@ impl MarkKeeper {
         }
     }
 
-    /// Whether the drawer would draw the next game as it is wanted.
+    /// Whether the drawer holds the marks that the next game should use.
     pub fn is_ready(&self, table: &TableState) -> bool {
         table.state.marks == self.next_marks(table) && !self.lacks_figures(table)
     }
@@ -60,7 +62,8 @@ impl MarkKeeper {
         table.drawer_state.notebook.is_some() && self.words.last() != Some(&table.drawer_state.own_tag)
     }
 
-    /// Both robots must be readable.
+    /// Switches to the requested marks between games, and writes the marks to a drawer that lacks them. Both robots'
+    /// variables must be readable.
     pub fn step(&mut self, table: &mut TableState, bus: &mut Bus, now: Duration) {
         let is_quiet = table.state.stage == GameStage::Parked && table.master_state.is_idle();
         if is_quiet && table.state.marks != self.next_marks(table) {
@@ -73,9 +76,10 @@ impl MarkKeeper {
     }
 }
 
-/// The drawer's variables from `own_entry` to `own_written`. They go in one frame, and the tag at its end is read back.
+/// Encodes `marks` as the values of the drawer's variables from `own_entry` to `own_written`. They are written in one
+/// frame. The last word is a tag, which the host reads back to confirm the write.
 fn words(marks: &TeamMarks) -> Vec<i16> {
-    // A side without points draws its usual figure.
+    // A side with no custom mark gets no points, and the drawer then draws the standard cross or square.
     let rings = Mark::BOTH.map(|side| marks.of(side).map(pen_path).unwrap_or_default());
     let mut words: Vec<i16> = Vec::new();
     for ring in &rings {
@@ -96,7 +100,8 @@ fn words(marks: &TeamMarks) -> Vec<i16> {
     }
     let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
     let checksum = crc::Crc::<u16>::new(&crc::CRC_16_XMODEM).checksum(&bytes);
-    // A drawer that has just been loaded has the usual figures and their tag. No tag looks like a word of a frame's header.
+    // The standard marks have the tag `SEAL`, which a freshly loaded drawer already holds. Other tags have bit 14 set,
+    // so that no word of a frame's header can be mistaken for one.
     words.push(if marks.are_usual() {
         SEAL
     } else {

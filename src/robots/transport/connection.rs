@@ -1,4 +1,4 @@
-//! A conversation with robots on its transport: one turn of the host's main loop.
+//! Joins a [`Bus`] to a [`Transport`]. One step of the connection is one iteration of the host's main loop.
 
 use std::any::Any;
 use std::time::Duration;
@@ -11,21 +11,22 @@ use crate::robots::table::is_ours;
 
 pub struct Connection {
     transport: Box<dyn Transport>,
-    /// Where each link of the bus leads, unless the robots are simulated.
+    /// The port or socket of each link of the bus, by link index. It is empty if the robots are simulated.
     endpoints: Vec<Endpoint>,
     pub bus: Bus,
-    /// The host's clock. It stands still while the host does, or a robot would be blamed for that silence.
+    /// The time on the host's clock. The clock skips most of the time for which the host is suspended, so that the
+    /// pause is not mistaken for a robot's silence.
     pub now: Duration,
-    /// How far the transport's clock is ahead of it.
+    /// How far the transport's clock is ahead of `now`.
     clock_offset: Duration,
 }
 
-/// Sees the links before and after each exchange, as a recorder of traffic must.
+/// Callbacks that see the links' buffers before and after each exchange of bytes, for example to record the traffic.
 pub trait ExchangeObserver {
     fn before_exchange(&mut self, _links: &[Link]) {}
-    /// `now` is the time on the host's clock.
+    /// Called after each exchange, before the received bytes are parsed. `now` is the time on the host's clock.
     fn after_exchange(&mut self, _links: &[Link], _now: Duration) {}
-    /// From now on, the exchanges only stop the motors.
+    /// Called when braking begins. All later exchanges serve only to stop the motors.
     fn before_braking(&mut self) {}
 }
 
@@ -62,14 +63,14 @@ impl Connection {
         }
     }
 
-    /// With a session for each target, in their order.
+    /// Creates a connection with one session for each target, in the order of `targets`.
     pub fn open(transport: Box<dyn Transport>, targets: &[Target]) -> Self {
         let mut connection = Self::new(transport, Bus::default());
         connection.restart_with(targets);
         connection
     }
 
-    /// Begins a new conversation, with a session for each target and the clock at zero.
+    /// Starts again with a new bus that has one session for each target, and resets the clock to zero.
     pub fn restart_with(&mut self, targets: &[Target]) {
         self.restart_on(targets.iter().map(|target| &target.endpoint));
         for target in targets {
@@ -78,7 +79,8 @@ impl Connection {
         }
     }
 
-    /// Begins a new conversation on these links, with no session yet. Those that are open stay open.
+    /// Starts again with a new bus that has a link for each endpoint and no sessions, and resets the clock to zero. Any
+    /// of these endpoints that is already open stays open.
     pub fn restart_on<'a>(&mut self, endpoints: impl IntoIterator<Item = &'a Endpoint>) {
         self.endpoints.clear();
         self.bus = Bus::default();
@@ -94,7 +96,7 @@ impl Connection {
         self.now = Duration::ZERO;
     }
 
-    /// Opens each Thymio's port that has been plugged in since the conversation began.
+    /// Adds a link for each Thymio or dongle that is plugged in and has no link yet.
     pub fn add_plugged_ports(&mut self) {
         for endpoint in self.transport.plugged_ports() {
             if self.link_to(&endpoint).is_none() {
@@ -106,7 +108,8 @@ impl Connection {
         self.tell_dongles_from_cables();
     }
 
-    /// By their USB ids. Without this, a link is judged by the nodes that answer on it.
+    /// Marks each link as a dongle or a cable, according to its port's USB id. A link without a USB id is classified by
+    /// the nodes that answer on it.
     fn tell_dongles_from_cables(&mut self) {
         for (link, endpoint) in self.bus.links.iter_mut().zip(&self.endpoints) {
             link.is_dongle = link.is_dongle.or_else(|| self.transport.is_dongle(endpoint));
@@ -133,7 +136,7 @@ impl Connection {
         self.endpoints.iter().position(|known| known == endpoint)
     }
 
-    /// Where the robot of a session is.
+    /// The endpoint and node id of a session's robot.
     pub fn target_of(&self, session: usize) -> Target {
         let session = &self.bus.sessions[session];
         Target {
@@ -142,7 +145,7 @@ impl Connection {
         }
     }
 
-    /// The transport, if it has this type.
+    /// Downcasts the transport to `T`. Returns `None` if the transport has another type.
     pub fn transport<T: Transport>(&self) -> Option<&T> {
         (&*self.transport as &dyn Any).downcast_ref()
     }
@@ -151,7 +154,7 @@ impl Connection {
         (&mut *self.transport as &mut dyn Any).downcast_mut()
     }
 
-    /// A copy of this conversation that continues on another transport.
+    /// Clones this connection's bus and clock into a new connection that uses `transport`.
     pub fn copy_onto(&self, transport: Box<dyn Transport>) -> Self {
         Self {
             now: self.now,
@@ -165,12 +168,12 @@ impl Connection {
         self.transport.time_to_wait(now)
     }
 
-    /// Sends what is due, takes in the answers, and lets `job` take a step.
+    /// Sends the pending messages, processes the replies that have arrived, and runs one step of `job`.
     pub fn step(&mut self, job: &mut impl Job) -> Result<(), LinkError> {
         self.step_observed(job, &mut ())
     }
 
-    /// The same as [`Self::step`], and `observer` sees the traffic.
+    /// Runs one step like [`Self::step`], and also shows the traffic to `observer`.
     pub fn step_observed(&mut self, job: &mut impl Job, observer: &mut impl ExchangeObserver) -> Result<(), LinkError> {
         self.bus.transmit(self.now);
         observer.before_exchange(&self.bus.links);
@@ -184,13 +187,14 @@ impl Connection {
         Ok(())
     }
 
-    /// Lets time pass at the robots while the host is suspended. The system keeps what arrives meanwhile.
+    /// Simulates a suspended host: time passes for the robots, but no job is stepped. Bytes that arrive meanwhile stay
+    /// buffered, as they would in the operating system.
     pub fn sleep(&mut self) -> Result<(), LinkError> {
         self.transport.exchange(&mut self.bus.links)?;
         Ok(())
     }
 
-    /// Begins to stop the motors. Call [`Self::step_brake`] until it is done.
+    /// Begins to stop the robots' motors. Call [`Self::step_brake`] with the result until that returns true.
     pub fn begin_braking(&mut self, requests: Vec<BrakeRequest>, observer: &mut impl ExchangeObserver) -> Brake {
         observer.before_braking();
         let mut brake = Brake::new(requests);
@@ -198,7 +202,8 @@ impl Connection {
         brake
     }
 
-    /// Returns true once the brake has finished, or cannot continue.
+    /// Runs one step of stopping the motors. Returns true once `brake` has finished, or a link error prevents it
+    /// from continuing.
     pub fn step_brake(&mut self, brake: &mut Brake, observer: &mut impl ExchangeObserver) -> bool {
         brake.is_finished() || self.step_observed(brake, observer).is_err()
     }

@@ -1,6 +1,7 @@
-//! What carries bytes between the host and the robots, and tells the time.
+//! The transport layer, which carries bytes between the host and the robots and provides the clock.
 //!
-//! [`Transport`] is the only way to reach robots. The simulator, the operating system and the browser each implement it.
+//! [`Transport`] is the only way to reach robots. It has implementations for the simulator, for the operating system's
+//! ports and sockets, and for the browser.
 
 mod connection;
 pub mod target;
@@ -13,9 +14,11 @@ use target::Endpoint;
 
 use super::bus::Link;
 
-/// The methods about ports have defaults, which suit a transport whose links are fixed.
+/// Carries bytes between the host and the robots, and provides the clock. The methods that manage ports have default
+/// implementations, which suit a transport with a fixed set of links.
 pub trait Transport: Any + Send {
-    /// Sends what each link holds, and gives each what has arrived. Returns the time since the transport began.
+    /// Sends each link's outgoing bytes, and appends the received bytes to its incoming buffer. Returns the time since
+    /// the transport was started.
     ///
     /// A link that fails to open is reported once, and is then retried silently.
     fn exchange(&mut self, links: &mut [Link]) -> Result<Duration, LinkError>;
@@ -28,30 +31,33 @@ pub trait Transport: Any + Send {
         Duration::ZERO
     }
 
-    /// The Thymios and dongles that are plugged in. It opens nothing.
+    /// Lists the ports of the Thymios and dongles that are plugged in, without opening any of them.
     fn plugged_ports(&self) -> Vec<Endpoint> {
         Vec::new()
     }
 
-    /// What the port's USB id says, if it has one.
+    /// Whether the port's USB id is that of a wireless dongle. `None` if the endpoint has no known USB id.
     fn is_dongle(&self, _endpoint: &Endpoint) -> Option<bool> {
         None
     }
 
-    /// Whether a name that an earlier run has stored may still lead to its robot.
+    /// Whether `endpoint`, which an earlier run of Morpion stored, may still lead to the same robot. By default this is
+    /// false for a browser's ports, which are renumbered at each start.
     fn knows_from_earlier_runs(&self, endpoint: &Endpoint) -> bool {
         !endpoint.is_of_a_browser()
     }
 
-    /// Opens one more link, which comes after the others.
+    /// Opens a link to `endpoint`, and appends it to the existing links.
     fn add_link(&mut self, _endpoint: &Endpoint) {}
 
-    /// Makes these the links, in this order. Those that are open stay open, and all others are closed.
+    /// Replaces the set of links by these endpoints, in this order. Listed links that are already open stay open, and
+    /// unlisted links are closed.
     fn set_links(&mut self, _endpoints: &[Endpoint]) {}
 }
 
-/// How long a dongle is left alone once its port is open. A drawer whose host has only just gone has stopped by then.
-/// Its program stands still while it describes itself by radio, and its motors would run on unobserved.
+/// How long the host sends nothing after opening a dongle's port, so that a drawer that has just lost its previous host
+/// has time to stop. Sending a description by radio blocks the drawer's program, so a moving drawer would drive on
+/// without counting its travel.
 pub const QUIET_ON_A_DONGLE: Duration = Duration::from_millis(1200);
 
 #[derive(Clone, Debug)]
@@ -60,22 +66,23 @@ pub struct LinkError {
     pub cause: OpenError,
 }
 
-/// The texts are the system's own words.
+/// The reason why a link could not be opened. A variant with a single string holds the operating
+/// system's error message.
 #[derive(Clone, Debug)]
 pub enum OpenError {
     Socket(String),
     NoPermission(String),
-    /// The port is there, so another program may hold it.
+    /// The port exists but could not be opened, perhaps because another program is using it.
     Refused(String),
     Missing(String),
     NoThymio,
     SeveralThymios(Vec<String>),
 }
 
-/// Another program that takes a Thymio's port.
+/// Another program on the computer that may be occupying a Thymio's serial port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PortConflict {
     ThymioSuite,
-    /// It is running, and no udev rule keeps it away from Thymios.
+    /// ModemManager is running, and no udev rule tells it to ignore Thymios.
     ModemManager,
 }

@@ -1,4 +1,4 @@
-//! The text that says where a robot is.
+//! Parses and prints targets, which are strings such as `tcp:HOST:PORT` or `COM3#2` that say how to reach a robot.
 
 use std::fmt;
 use std::str::FromStr;
@@ -12,7 +12,7 @@ pub enum Endpoint {
         port: u16,
     },
     Serial(String),
-    /// The one Thymio or dongle that is plugged in.
+    /// Whichever Thymio or dongle is plugged in by USB. There must be exactly one.
     OnlyThymio,
 }
 
@@ -26,7 +26,8 @@ pub struct Target {
 #[error("{0}; write tcp:HOST:PORT, ser:PATH or a port's name such as COM3, and then #ID to pick a node")]
 pub struct BadTarget(String);
 
-/// The values of `names` in Aseba's spelling: `a;b` in that order, or `name=value` in any.
+/// Extracts the parameters `names` from a target in Aseba's syntax. Parameters are separated by semicolons, and are
+/// either positional (`a;b`) or named (`name=value`) in any order.
 fn parameters<'a, const N: usize>(text: &'a str, names: [&str; N]) -> [Option<&'a str>; N] {
     let mut values = [None; N];
     for (position, part) in text.split(';').map(str::trim).enumerate() {
@@ -78,7 +79,8 @@ fn serial(text: &str) -> Result<Endpoint, BadTarget> {
 }
 
 impl Endpoint {
-    /// A browser does not name its ports, so `web/site/serial.js` numbers them anew at each start.
+    /// Whether this is a Web Serial port in a browser. Such a name is not stable: browsers do not name their ports, so
+    /// `web/site/serial.js` numbers them afresh at each start.
     pub fn is_of_a_browser(&self) -> bool {
         matches!(self, Self::Serial(name) if name.starts_with("web-serial-"))
     }
