@@ -58,7 +58,7 @@ pub fn journal(data: &[u8]) {
 pub fn program(data: &[u8]) {
     thread_local!(static NODE: crate::aseba::description::Description = Firmware::LATEST.description());
     if let Ok(file) = ProgramFile::parse("fuzz", &String::from_utf8_lossy(data), None) {
-        file.with_its_constants();
+        file.text_with_current_constants();
         let origins = NODE.with(|node| file.compile(node)).map(|compiled| compiled.origins);
         origins.iter().flatten().last().map(|origin| file.line(*origin));
     }
@@ -116,8 +116,8 @@ pub fn bytecode(data: &[u8]) {
         .collect();
     world.robots[0]
         .thymio
-        .obey_at_once(Request::SetBytecode { start: 0, words });
-    world.robots[0].thymio.obey_at_once(Request::Run);
+        .handle_request_now(Request::SetBytecode { start: 0, words });
+    world.robots[0].thymio.handle_request_now(Request::Run);
     run_for_a_moment(&mut world);
 }
 

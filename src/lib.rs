@@ -1,5 +1,5 @@
 //! Two Thymio II robots play tic-tac-toe on paper. See the README for the command line, and
-//! `docs/architecture.md` for the parts.
+//! `docs/internals/architecture.md` for the parts.
 
 // The browser and Python builds leave much of the code unused, because only the command line calls it.
 #![cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]

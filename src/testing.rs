@@ -17,6 +17,6 @@ pub fn seeded_cases(cases: u32) -> Config {
 }
 
 /// A search control whose clock always reads zero, so that the search never reaches a time limit.
-pub fn timeless() -> Control<'static> {
+pub fn without_time_limit() -> Control<'static> {
     Control::new(|| Duration::ZERO)
 }

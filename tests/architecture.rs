@@ -1,5 +1,5 @@
 //! Checks that the source obeys the dependency order and the I/O limits in the table of folders in
-//! `docs/architecture.md`.
+//! `docs/internals/architecture.md`.
 
 use std::fs;
 use std::path::Path;

@@ -110,7 +110,7 @@ impl ProgramFile {
     }
 
     /// The file's text, with each `<constant>` element updated to the constant's current value.
-    pub fn with_its_constants(&self) -> String {
+    pub fn text_with_current_constants(&self) -> String {
         let start = self.text.len() - self.text.trim_start().len();
         let mut text = self.text.to_string();
         let options = ParsingOptions {

@@ -78,7 +78,7 @@ impl Description {
     }
 
     /// The number of words that the node's built-in variables occupy. A program's variables are placed after them.
-    pub fn own_words(&self) -> usize {
+    pub fn builtin_variable_words(&self) -> usize {
         self.places().last().map_or(0, |(_, place)| place.end())
     }
 

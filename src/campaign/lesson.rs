@@ -12,7 +12,7 @@ use super::robot_memory::RobotMemory;
 use crate::games::players::Player;
 use crate::robots::sheet::DRAWER_START;
 use crate::robots::table::{Cause, Ending, Event, GameStage, Input, MatchState, Programs, Role, Settings};
-use crate::robots::transport::QUIET_ON_A_DONGLE;
+use crate::robots::transport::DONGLE_OPEN_DELAY;
 use crate::simulator::cable_and_dongle::Port;
 use crate::simulator::injected_fault::InjectedFault;
 use crate::simulator::simulated_table::{SimulatedTable, TableSetup};
@@ -189,7 +189,7 @@ impl Lesson {
             Act::KillHost => self.host.kill(),
             Act::QuitHost => self.host.quit(),
             Act::StartHost => {
-                self.is_host_wanted = matches!(self.host, LessonHost::Absent(_) | LessonHost::Braking(..))
+                self.is_host_wanted = matches!(self.host, LessonHost::Absent(_) | LessonHost::Braking(..));
             }
             Act::SuspendHost(length) => self.suspended_until = now + length,
             Act::ClickBegin | Act::ClickCell(_) | Act::Ask(_) => self.click(act),
@@ -224,9 +224,9 @@ impl Lesson {
 
     fn advance(&mut self) -> UmpireFinding {
         if matches!(self.host, LessonHost::Absent(_)) && std::mem::take(&mut self.is_host_wanted) {
-            // A real host stays silent for `QUIET_ON_A_DONGLE` after it opens a dongle. Model that as a suspension.
+            // A real host stays silent for `DONGLE_OPEN_DELAY` after it opens a dongle. Model that as a suspension.
             let is_on_a_radio = self.host.simulation_mut().world.ports.len() == 1;
-            self.suspended_until = self.host.now() + QUIET_ON_A_DONGLE * u32::from(is_on_a_radio);
+            self.suspended_until = self.host.now() + DONGLE_OPEN_DELAY * u32::from(is_on_a_radio);
             self.host.choose_robots(self.settings.match_id, &self.programs);
         }
         let is_suspended = self.host.now() < self.suspended_until;

@@ -173,7 +173,7 @@ fn fault(kind: FaultKind, rng: &mut Random) -> Sequence {
             InjectedFault::BlockInfrared(role, false),
         ),
         FaultKind::SpoiltInfrared => {
-            let spoilt = |lost_percent, burst_seconds, wrong_percent| InjectedFault::SpoilInfrared {
+            let spoilt = |lost_percent, burst_seconds, wrong_percent| InjectedFault::DegradeInfrared {
                 from: role,
                 lost_percent,
                 burst_seconds,

@@ -150,7 +150,7 @@ impl Transport for VirtualPorts {
     }
 
     /// Whether this computer has such a port at all. A journal from another computer may name ports that it lacks.
-    fn knows_from_earlier_runs(&self, endpoint: &Endpoint) -> bool {
+    fn is_stable_across_runs(&self, endpoint: &Endpoint) -> bool {
         port_of(endpoint) < self.computer.hardware().table.world.ports.len()
     }
 

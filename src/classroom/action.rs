@@ -1,4 +1,4 @@
-//! The actions that people can send to a classroom. `docs/websocket.md` describes their JSON.
+//! The actions that people can send to a classroom. `docs/reference/websocket.md` describes their JSON.
 
 use serde::Deserialize;
 

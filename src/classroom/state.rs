@@ -1,4 +1,4 @@
-//! The state that every viewer gets. `docs/websocket.md` describes its JSON.
+//! The state that every viewer gets. `docs/reference/websocket.md` describes its JSON.
 
 use serde::Serialize;
 

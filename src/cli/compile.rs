@@ -117,7 +117,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
             json!({ "bytecode": compiled.bytecode, "variables": variables.collect::<serde_json::Map<_, _>>() }),
         );
     }
-    let own = node.own_words();
+    let own = node.builtin_variable_words();
     let used = compiled
         .variables
         .values()

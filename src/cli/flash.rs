@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::common_options::Common;
-use super::console::fail_if_interrupted;
-use super::console::{confirm, print};
+use super::console::{confirm, fail_if_interrupted, print};
 use super::language::{translate, translated};
 use super::output_files::{self, OutputKind};
 use super::output_streams::tell;
@@ -172,7 +171,10 @@ fn export(programs: &Programs, folder: &Path, firmware: Firmware, common: &Commo
         let file = programs.file(role);
         let card = folder.join(format!("{role}-sd-card"));
         let bytecode = file.compile(&node)?.bytecode;
-        files.push((folder.join(role.file_name()), file.with_its_constants().into_bytes()));
+        files.push((
+            folder.join(role.file_name()),
+            file.text_with_current_constants().into_bytes(),
+        ));
         files.push((
             card.join("VMCODE.ABO"),
             abo::write(&node, firmware.version().into(), &bytecode),

@@ -13,7 +13,7 @@ use crate::classroom::setup::diagnosis::examine_computer;
 use crate::classroom::storage::DataFolders;
 use crate::message::text;
 use crate::native::ThisComputer;
-use crate::native::web::{ListenAddress, PageNews, WebPage};
+use crate::native::web::{ListenAddress, PageEvent, WebPage};
 
 pub fn open(address: &ListenAddress, folders: &DataFolders, common: &Common) -> Result<WebPage, Failure> {
     let page = WebPage::open(address, folders.clone()).map_err(|error| CommandProblem::CannotServePage {
@@ -37,8 +37,8 @@ pub fn tell_news(page: &mut WebPage, is_json: bool) -> Result<(), Failure> {
     while let Some(news) = page.poll_news() {
         match news {
             // Print the link, because a teacher needs it to open the workshop in another browser.
-            PageNews::TeachersLink(link) => tell(translate!("terminal.workshop_link", link)),
-            PageNews::Room(room) => {
+            PageEvent::TeachersLink(link) => tell(translate!("terminal.workshop_link", link)),
+            PageEvent::Room(room) => {
                 if is_json {
                     print(json!({ "event": "web", "url": page.url(), "room": room, "time": 0.0 }))?;
                 }
@@ -47,8 +47,8 @@ pub fn tell_news(page: &mut WebPage, is_json: bool) -> Result<(), Failure> {
                     None => text!("terminal.room_closed"),
                 }));
             }
-            PageNews::RoomFailed(problem) => tell_warning(&problem),
-            PageNews::CannotSave(words) => tell(translated(
+            PageEvent::RoomFailed(problem) => tell_warning(&problem),
+            PageEvent::CannotSave(words) => tell(translated(
                 &warning().colon(&words.cause.then(&words.detail).then(&words.cure)),
             )),
         }

@@ -16,7 +16,7 @@ use tokio_serial::{SerialPortBuilderExt, SerialStream};
 use super::usb_detection;
 use super::usb_reconnect::Replug;
 use crate::robots::transport::target::Endpoint;
-use crate::robots::transport::{OpenError, QUIET_ON_A_DONGLE};
+use crate::robots::transport::{DONGLE_OPEN_DELAY, OpenError};
 
 const BAUD: u32 = 115_200;
 /// How long to wait after opening a serial port, because a Thymio drops what it is sent just after its port opens.
@@ -169,7 +169,7 @@ async fn open(endpoint: &Endpoint) -> Result<OpenStream, OpenError> {
     // DTR again.
     stream.set_dtr(true);
     let is_dongle = usb_detection::is_dongle(endpoint) == Some(true);
-    sleep(if is_dongle { QUIET_ON_A_DONGLE } else { SETTLE_DELAY }).await;
+    sleep(if is_dongle { DONGLE_OPEN_DELAY } else { SETTLE_DELAY }).await;
     Ok(OpenStream(Box::new(stream)))
 }
 

@@ -16,7 +16,7 @@ pub enum InjectedFault {
     SwapCables,
     Power(Role, bool),
     BlockInfrared(Role, bool),
-    SpoilInfrared {
+    DegradeInfrared {
         from: Role,
         lost_percent: f64,
         burst_seconds: f64,
@@ -38,7 +38,7 @@ impl InjectedFault {
             Self::Power(role, true) => world.robots[role as usize].thymio.switch_on(),
             Self::Power(role, false) => world.robots[role as usize].thymio.switch_off(),
             Self::BlockInfrared(role, blocked) => world.robots[role as usize].beam.blocked = blocked,
-            Self::SpoilInfrared {
+            Self::DegradeInfrared {
                 from,
                 lost_percent,
                 burst_seconds,

@@ -141,7 +141,7 @@ mod tests {
         mean(&squares).sqrt()
     }
 
-    /// The bounds in this test are other people's measurements of real robots. `docs/simulator.md` lists the sources.
+    /// The bounds in this test are other people's measurements of real robots. `docs/reference/simulator.md` lists the sources.
     #[test]
     fn typical_readings_lie_within_those_of_real_robots() {
         for seed in 1..=20 {

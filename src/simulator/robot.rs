@@ -136,7 +136,9 @@ impl Robot<'_> {
     }
 
     fn ask(&mut self, request: Request) {
-        self.simulator.world.robots[self.number].thymio.obey_at_once(request);
+        self.simulator.world.robots[self.number]
+            .thymio
+            .handle_request_now(request);
     }
 }
 

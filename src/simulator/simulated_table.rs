@@ -279,12 +279,12 @@ impl SimulatedTable {
         }
     }
 
-    pub fn are_fingers_free(&self) -> bool {
+    pub fn are_presses_done(&self) -> bool {
         self.world.now() >= self.fingers_free
     }
 
     /// Whether the queue of button presses is short enough that one more press would still happen soon.
-    pub fn has_a_finger_to_spare(&self) -> bool {
+    pub fn can_queue_press(&self) -> bool {
         self.fingers_free < self.world.now() + 8 * (PRESS + PRESS_GAP)
     }
 
@@ -335,7 +335,7 @@ impl SimulatedTable {
     }
 
     /// Puts the drawer back on its start mark, with its pen, and presses its centre button.
-    pub fn rescue_drawer(&mut self) {
+    pub fn put_drawer_back(&mut self) {
         self.world.place(Role::Drawer as usize, DRAWER_START);
         self.world.robots[Role::Drawer as usize].body.has_pen = true;
         self.press(Role::Drawer, Button::Center, PRESS);

@@ -80,10 +80,7 @@ impl Served {
         } else {
             "--master-port 0 --drawer-port 0"
         };
-        let mut process = Running::start(
-            folder,
-            &format!("sim --seed 1 --trace pen.csv {ports} {options}"),
-        );
+        let mut process = Running::start(folder, &format!("sim --seed 1 --trace pen.csv {ports} {options}"));
         let targets = process.next().unwrap();
         let [master, drawer] = ["master", "drawer"].map(|role| targets[role].as_str().unwrap().to_owned());
         Self {

@@ -1,5 +1,5 @@
 /**
- * Sends and dispatches the messages between the page and the classroom, which docs/websocket.md describes. The
+ * Sends and dispatches the messages between the page and the classroom, which docs/reference/websocket.md describes. The
  * transport is provided by host.js, or by site.js on the static site.
  */
 

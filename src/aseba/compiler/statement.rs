@@ -151,7 +151,7 @@ impl<'a> Generator<'a> {
                 value,
             } => self.update(target, *operator, Some(value), code)?,
             StatementKind::IncrementOrDecrement { target, operator } => {
-                self.update(target, Some(*operator), None, code)?
+                self.update(target, Some(*operator), None, code)?;
             }
             StatementKind::If {
                 on_edge,

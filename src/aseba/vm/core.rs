@@ -2,7 +2,7 @@
 //! processor's registers.
 
 use super::hardware::{Hardware, Pause};
-use super::stack::{Stack, nonsense};
+use super::stack::{Stack, assertion_fault};
 use super::translation::{NO_ENTRY, REGISTERS, Translation};
 use super::{Call, registers};
 use crate::aseba::bytecode as op;
@@ -27,7 +27,7 @@ impl Core<'_> {
         while left > 0 {
             left -= 1;
             if self.execute(hardware, &mut reason).is_none() {
-                return (limit - left, reason.unwrap_or_else(|| Pause::Fault(nonsense())));
+                return (limit - left, reason.unwrap_or_else(|| Pause::Fault(assertion_fault())));
             }
         }
         (limit, Pause::OutOfSteps)
@@ -63,7 +63,7 @@ impl Core<'_> {
                 _ => self.execute(hardware, &mut reason),
             };
             if outcome.is_none() {
-                return (limit - left, reason.unwrap_or_else(|| Pause::Fault(nonsense())));
+                return (limit - left, reason.unwrap_or_else(|| Pause::Fault(assertion_fault())));
             }
         }
     }

@@ -2,7 +2,7 @@
 //! of the first element, and then a ring buffer of values.
 
 use super::Call;
-use super::stack::nonsense;
+use super::stack::assertion_fault;
 use crate::aseba::message::Fault;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +50,7 @@ impl Ring {
     }
 
     fn slot<'a>(self, call: &'a mut Call<'_>, position: i32) -> Result<&'a mut i16, Fault> {
-        let offset = position.checked_rem(self.capacity).ok_or_else(nonsense)?;
+        let offset = position.checked_rem(self.capacity).ok_or_else(assertion_fault)?;
         call.word((self.address + 2).wrapping_add_signed(offset as isize) & 0xFFFF)
     }
 
@@ -85,7 +85,7 @@ impl Ring {
     }
 
     fn move_start(&mut self, call: &mut Call<'_>, start: i32) -> Result<(), Fault> {
-        self.start = unsigned(start.checked_rem(self.capacity).ok_or_else(nonsense)?);
+        self.start = unsigned(start.checked_rem(self.capacity).ok_or_else(assertion_fault)?);
         *call.word(self.address + 1)? = self.start as i16;
         Ok(())
     }

@@ -17,7 +17,7 @@ pub use hardware::{Hardware, Pause};
 pub use native_call::Call;
 pub use natives::Standard;
 use registers::Memory;
-pub use stack::nonsense;
+pub use stack::assertion_fault;
 use translation::{MAX_VARIABLES, Translation};
 
 use self::core::Core;

@@ -1,7 +1,7 @@
 //! The arguments of one call to a native function.
 
 use super::Stack;
-use super::stack::nonsense;
+use super::stack::assertion_fault;
 use crate::aseba::message::Fault;
 
 /// A native function's access to the VM's memory and stack. The function pops its arguments' addresses first, and then
@@ -16,7 +16,7 @@ impl Call<'_> {
     #[inline(always)]
     pub fn take<const N: usize>(&mut self) -> Result<[usize; N], Fault> {
         let pushed = self.stack.words.get(..self.stack.len);
-        let words = pushed.and_then(<[i16]>::last_chunk::<N>).ok_or_else(nonsense)?;
+        let words = pushed.and_then(<[i16]>::last_chunk::<N>).ok_or_else(assertion_fault)?;
         self.stack.len -= N;
         Ok(std::array::from_fn(|index| usize::from(words[N - 1 - index] as u16)))
     }
@@ -30,12 +30,14 @@ impl Call<'_> {
     }
 
     pub fn array(&mut self, address: usize, length: usize) -> Result<&mut [i16], Fault> {
-        self.memory.get_mut(address..address + length).ok_or_else(nonsense)
+        self.memory
+            .get_mut(address..address + length)
+            .ok_or_else(assertion_fault)
     }
 
     #[inline(always)]
     pub fn word(&mut self, address: usize) -> Result<&mut i16, Fault> {
-        self.memory.get_mut(address).ok_or_else(nonsense)
+        self.memory.get_mut(address).ok_or_else(assertion_fault)
     }
 
     #[inline(always)]
@@ -43,7 +45,7 @@ impl Call<'_> {
         if addresses.iter().all(|address| address + length <= self.memory.len()) {
             Ok(())
         } else {
-            Err(nonsense())
+            Err(assertion_fault())
         }
     }
 

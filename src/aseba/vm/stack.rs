@@ -30,6 +30,6 @@ impl Stack<'_> {
 
 /// The fault that the firmware reports for any invalid instruction or address.
 #[cold]
-pub fn nonsense() -> Fault {
+pub fn assertion_fault() -> Fault {
     Fault::Specific("VM ASSERT !".to_owned())
 }

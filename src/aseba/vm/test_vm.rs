@@ -6,7 +6,7 @@ use crate::aseba::compiler::Compiled;
 use crate::aseba::description::Description;
 use crate::aseba::firmware::Firmware;
 use crate::aseba::message::Fault;
-use crate::aseba::vm::{Call, Hardware, Pause, Standard, Vm, nonsense};
+use crate::aseba::vm::{Call, Hardware, Pause, Standard, Vm, assertion_fault};
 
 #[derive(Clone)]
 pub struct TestVm {
@@ -29,7 +29,7 @@ pub struct Outputs {
 
 impl Hardware for Outputs {
     fn call(&mut self, id: u16, call: &mut Call<'_>) -> Result<(), Fault> {
-        if let Some(standard) = self.standard.get(usize::from(id)).ok_or_else(nonsense)? {
+        if let Some(standard) = self.standard.get(usize::from(id)).ok_or_else(assertion_fault)? {
             return standard.run(call, &mut self.random).map(drop);
         }
         let native = &self.node.natives[usize::from(id)];

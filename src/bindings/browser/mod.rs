@@ -94,8 +94,8 @@ impl BrowserClassroom {
     }
 
     #[wasm_bindgen(js_name = everyonesCode)]
-    pub fn everyones_code(&self) -> Option<Vec<u8>> {
-        self.workshop.everyones_code()?.ok()
+    pub fn export_class_zip(&self) -> Option<Vec<u8>> {
+        self.workshop.export_class_zip()?.ok()
     }
 
     pub fn load(&mut self, name: String, bytes: Vec<u8>) {

@@ -95,7 +95,7 @@ impl Transport for SerialPorts {
         is_dongle(name_of(endpoint))
     }
 
-    fn knows_from_earlier_runs(&self, _: &Endpoint) -> bool {
+    fn is_stable_across_runs(&self, _: &Endpoint) -> bool {
         false
     }
 

@@ -36,7 +36,7 @@ fn apply(name: &str, value: &str, options: &mut MatchOptions) -> Result<(), Stri
         "cross-name" => options.teams.cross = parse(value)?,
         "square-name" => options.teams.square = parse(value)?,
         "profile" => {
-            options.simulator.table.profile = Profile::named(value).ok_or("choose ideal, nominal, typical or worst")?
+            options.simulator.table.profile = Profile::named(value).ok_or("choose ideal, nominal, typical or worst")?;
         }
         "speed" if value == "max" => options.simulator.speed = None,
         "speed" => {

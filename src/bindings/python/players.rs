@@ -19,7 +19,7 @@ use crate::games::search::solve::{Solving, Task};
 use crate::games::search::{AgentError, Control, DEFAULT_MEBIBYTES, seeded_rng};
 use crate::message::Text;
 
-const BETWEEN_LOOKS_FOR_CTRL_C: Duration = Duration::from_millis(50);
+const SIGNAL_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Cancels a search or an arena when Python raises an exception. The first exception sets `stop` and is stored, and is
 /// raised again once the work has ended.
@@ -95,7 +95,7 @@ impl Cancellation {
 
     /// Runs `work` on another thread, with the interpreter lock (GIL) released. Meanwhile the calling thread polls for
     /// signals, so that Ctrl-C cancels the work.
-    fn run_aside<T: Send>(&self, python: Python<'_>, work: impl FnOnce() -> T + Send) -> T {
+    fn run_interruptibly<T: Send>(&self, python: Python<'_>, work: impl FnOnce() -> T + Send) -> T {
         python.detach(|| {
             std::thread::scope(|scope| {
                 let (is_running, ended) = mpsc::channel::<()>();
@@ -103,7 +103,7 @@ impl Cancellation {
                     let _until_the_end = is_running;
                     work()
                 });
-                while ended.recv_timeout(BETWEEN_LOOKS_FOR_CTRL_C) == Err(mpsc::RecvTimeoutError::Timeout) {
+                while ended.recv_timeout(SIGNAL_POLL_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
                     self.attempt(|python| python.check_signals());
                 }
                 worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -174,7 +174,7 @@ pub fn search(
     let choice = match &evaluator {
         Some(evaluator) => think(Some(&halt.judge(evaluator))),
         None if plan.is_random() => think(None),
-        None => halt.run_aside(python, || think(None)),
+        None => halt.run_interruptibly(python, || think(None)),
     };
     halt.raise()?;
     Ok(json!(choice.map_err(to_python)?).to_string())
@@ -192,7 +192,7 @@ pub fn solve(python: Python<'_>, game: &Game, wants_every_move: bool, seconds: O
     };
     let position = game.position();
     let halt = Cancellation::default();
-    let solution = halt.run_aside(python, || position.solve(&mut Solving::new(&task, halt.control())));
+    let solution = halt.run_interruptibly(python, || position.solve(&mut Solving::new(&task, halt.control())));
     halt.raise()?;
     let solution = solution.map_err(|error| PyValueError::new_err(format!("this cannot be solved: {error}")))?;
     Ok(json!([
@@ -250,7 +250,7 @@ pub fn arena(
         .iter()
         .all(|(_, function, evaluator)| function.is_none() && evaluator.is_none())
     {
-        halt.run_aside(python, || contest.hold(start, 0..games, halt.control(), &drop))
+        halt.run_interruptibly(python, || contest.hold(start, 0..games, halt.control(), &drop))
     } else {
         let judges: Vec<_> = players
             .iter()

@@ -181,7 +181,7 @@ fn stops_and_resumes(setup: &TableSetup, cause: Cause, mishap: impl FnOnce(&mut 
     scenario.wait(1.0);
     assert!(!scenario.is_drawer_driving());
     assert_eq!(scenario.robot(Role::Drawer).thymio.lights().top(), [32, 0, 0]);
-    scenario.simulation_mut().rescue_drawer();
+    scenario.simulation_mut().put_drawer_back();
     scenario.until(|event| *event == Event::Resumed);
     assert_eq!(scenario.until_drawn().0, 31);
     scenario.wait(0.5);

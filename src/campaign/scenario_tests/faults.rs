@@ -73,7 +73,7 @@ fn a_master_that_restarts_while_the_drawer_warms_up_is_not_given_the_mark_before
     scenario.enter(11);
     scenario.robot(Role::Drawer).body.lifted = true;
     scenario.until_stopped();
-    scenario.simulation_mut().rescue_drawer();
+    scenario.simulation_mut().put_drawer_back();
     scenario.until(|event| *event == Event::Resumed);
     scenario.wait(1.0);
     scenario.restart(Role::Master);
@@ -82,7 +82,7 @@ fn a_master_that_restarts_while_the_drawer_warms_up_is_not_given_the_mark_before
     assert!(scenario.is_drawer_driving() && scenario.inked() == [22]);
     scenario.restart(Role::Drawer);
     scenario.until_stopped();
-    scenario.simulation_mut().rescue_drawer();
+    scenario.simulation_mut().put_drawer_back();
     assert_eq!((scenario.until_drawn().0, scenario.inked()), (11, vec![22, 11]));
 }
 
@@ -101,7 +101,7 @@ fn a_drawer_that_restarts_in_mid_mark_makes_the_host_ask() {
             scenario.driver.table.input(Input::MarkIsThere);
             scenario.until_drawn();
         }
-        scenario.simulation_mut().rescue_drawer();
+        scenario.simulation_mut().put_drawer_back();
         scenario.wait(20.0);
         scenario.play(&[11]);
         assert!(scenario.verdict().legible);

@@ -91,7 +91,7 @@ fn robots_that_the_page_has_flashed_start_their_programs_until_those_are_erased(
             table.switch_on(role);
             table.press(role, Button::Center, Duration::from_millis(150));
         }
-        while !table.are_fingers_free() {
+        while !table.are_presses_done() {
             table.advance(Duration::from_millis(50));
         }
         for robot in &table.world.robots {

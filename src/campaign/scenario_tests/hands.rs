@@ -13,7 +13,7 @@ impl Scenario {
     fn lift_and_put_back(&mut self) {
         self.robot(Role::Drawer).body.lifted = true;
         self.wait(1.0);
-        self.simulation_mut().rescue_drawer();
+        self.simulation_mut().put_drawer_back();
     }
 
     /// Enters each move on the master's buttons while no host is listening, and waits long enough for its mark.
@@ -83,7 +83,7 @@ fn a_drawer_that_is_tapped_just_after_its_reload_still_stops_the_table() {
         scenario.simulation_mut().press(Role::Drawer, Button::Center, PRESS);
         scenario.unwatched(1.0);
         assert_eq!(scenario.until_stopped().cause, Cause::Restarted);
-        scenario.simulation_mut().rescue_drawer();
+        scenario.simulation_mut().put_drawer_back();
         scenario.wait(1.0);
         scenario.play(&[12]);
         assert_eq!(scenario.inked(), [31, 12]);
@@ -271,7 +271,7 @@ fn a_drawer_that_is_switched_off_and_on_again_and_again_is_loaded_each_time() {
             });
             scenario.wait(3.0);
         }
-        scenario.simulation_mut().rescue_drawer();
+        scenario.simulation_mut().put_drawer_back();
         scenario.play(&[22]);
         assert_eq!((scenario.inked(), scenario.driver.table.ending()), (vec![22], None));
     }
@@ -302,7 +302,7 @@ fn any_other_crossing_or_heading_is_noticed_before_the_first_mark() {
             [Cause::OffMark, Cause::LostGrid].contains(&cause) && scenario.inked().is_empty(),
             "{place:?}"
         );
-        scenario.simulation_mut().rescue_drawer();
+        scenario.simulation_mut().put_drawer_back();
         assert_eq!(
             (scenario.until_drawn().0, scenario.inked()),
             (22, vec![22]),

@@ -72,7 +72,7 @@ impl TestPage {
 
     fn put_the_drawer_back(&mut self) {
         self.until_match(|table| table["stop"]["cause"] == "restarted");
-        self.0.computer.hardware().table.rescue_drawer();
+        self.0.computer.hardware().table.put_drawer_back();
         self.until_match(|table| table["stop"].is_null());
     }
 

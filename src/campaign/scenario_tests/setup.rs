@@ -23,7 +23,7 @@ impl TestPage {
         for request in [Request::SetBytecode { start: 0, words }, Request::Run] {
             self.0.computer.hardware().table.world.robots[role as usize]
                 .thymio
-                .obey_at_once(request);
+                .handle_request_now(request);
         }
         self.wait(1);
         assert!(self.is_driving(role));

@@ -36,8 +36,8 @@ fn store(simulation: &mut SimulatedTable, robot: usize, version: u8, source: &st
         .unwrap()
         .bytecode;
     let thymio = &mut simulation.world.robots[robot].thymio;
-    thymio.obey_at_once(Request::SetBytecode { start: 0, words });
-    thymio.obey_at_once(Request::WriteBytecode);
+    thymio.handle_request_now(Request::SetBytecode { start: 0, words });
+    thymio.handle_request_now(Request::WriteBytecode);
     thymio.switch_on();
     simulation.advance(Duration::from_millis(50));
 }
@@ -359,7 +359,7 @@ fn our_programs_are_recognised_at_every_moment_of_a_match() {
         &Programs::built_in(),
     );
     scenario.begin();
-    let first_free = Firmware::LATEST.description().own_words();
+    let first_free = Firmware::LATEST.description().builtin_variable_words();
     while !scenario.events.contains(&Event::Parked) {
         scenario.step();
         for role in Role::BOTH {

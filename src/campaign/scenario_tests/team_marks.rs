@@ -89,7 +89,7 @@ fn they_outlast_a_lossy_radio_and_a_restart_of_the_drawer_and_of_the_host() {
     scenario.play(&[11]);
     scenario.restart(Role::Drawer);
     assert_eq!(scenario.until_stopped().cause, Cause::Restarted);
-    scenario.simulation_mut().rescue_drawer();
+    scenario.simulation_mut().put_drawer_back();
     scenario.until(|event| *event == Event::Resumed);
     scenario.play(&[32]);
     let mut scenario = scenario.resumed(1.0);

@@ -54,7 +54,7 @@ fn a_drawer_that_is_put_back_during_a_persons_turn_clears_the_board_again() {
     scenario.play(&[33]);
     scenario.robot(Role::Drawer).body.lifted = true;
     assert_eq!(scenario.until_stopped().cause, Cause::Lifted);
-    scenario.simulation_mut().rescue_drawer();
+    scenario.simulation_mut().put_drawer_back();
     scenario.wait(3.0);
     assert!(!is_board_clear(&mut scenario));
     scenario.wait(12.0);
@@ -85,7 +85,7 @@ fn a_master_that_is_reloaded_between_games_does_not_set_the_drawer_off() {
         let simulation = SimulatedTable::new(&setup("typical", seed));
         let mut scenario = Scenario::at(simulation, settings(Player::PEOPLE), &Programs::built_in());
         scenario.until(|event| *event == Event::Ready);
-        scenario.simulation_mut().rescue_drawer();
+        scenario.simulation_mut().put_drawer_back();
         scenario.wait(1.0 + seed as f64 / 100.0);
         let before = scenario.robot(Role::Drawer).body.pose;
         scenario.restart(Role::Master);

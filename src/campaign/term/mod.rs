@@ -3,7 +3,7 @@
 //!
 //! A seed chooses a sequence of [`step::TermStep`]s, and a [`school::School`] carries them out on the virtual computer.
 //! The checks remember what the page has shown or confirmed, and compare that with what is stored and with what happens
-//! later. `docs/faults.md` lists their rules.
+//! later. `docs/internals/faults.md` lists their rules.
 
 mod disk;
 mod host;

@@ -218,7 +218,7 @@ impl School {
             if self.tick()?.is_some_and(|state| is_done(self, &state)) {
                 return Ok(());
             }
-            if self.computer.now() >= next_poll && self.computer.hardware().table.are_fingers_free() {
+            if self.computer.now() >= next_poll && self.computer.hardware().table.are_presses_done() {
                 let state = self.state().unwrap_or_default();
                 if is_done(self, &state) {
                     return Ok(());
@@ -262,7 +262,7 @@ impl School {
                     .table
                     .press(Role::Master, Button::Center, Duration::from_secs(1));
             }
-            Response::PutDrawerBack => self.computer.hardware().table.rescue_drawer(),
+            Response::PutDrawerBack => self.computer.hardware().table.put_drawer_back(),
         }
         Ok(())
     }

@@ -43,7 +43,7 @@ pub fn apply(action: &Action, driver: &mut MatchDriver, choice: &mut Option<Curs
             .connection
             .simulation_mut()
             .ok_or_else(Refusal::not_now)?
-            .rescue_drawer(),
+            .put_drawer_back(),
         _ => return Err(Refusal::not_now()),
     }
     Ok(())
@@ -62,7 +62,7 @@ fn side_to_swap(driver: &MatchDriver) -> Mark {
 }
 
 fn press_simulated_button(key: Key, simulation: &mut SimulatedTable) -> Result<(), Refusal> {
-    if !simulation.has_a_finger_to_spare() {
+    if !simulation.can_queue_press() {
         return Err(Refusal::not_now());
     }
     let (button, length) = match key {

@@ -185,7 +185,7 @@ impl MatchDriver {
     fn send(&mut self, input: Input) {
         match self.connection.simulation_mut() {
             Some(simulation) if self.presses_buttons => {
-                if !simulation.are_fingers_free() {
+                if !simulation.are_presses_done() {
                     return;
                 }
                 if let Input::Play(cell) = input {
@@ -210,7 +210,7 @@ impl MatchDriver {
             None => return false,
         };
         if let Some(simulation) = self.connection.simulation_mut()
-            && simulation.are_fingers_free()
+            && simulation.are_presses_done()
         {
             simulation.press(Role::Master, button, length);
         }

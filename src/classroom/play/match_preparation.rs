@@ -96,7 +96,7 @@ impl MatchPlan {
         }
         let texts = &self.resumed.as_ref()?.stored().header.targets;
         let mut remembered: Vec<Target> = texts.iter().filter_map(|text| text.parse().ok()).collect();
-        remembered.retain(|target| connection.knows_from_earlier_runs(&target.endpoint));
+        remembered.retain(|target| connection.is_stable_across_runs(&target.endpoint));
         let [master, drawer]: [Target; 2] = remembered.try_into().ok()?;
         // USB ports are named in the order in which they appear, so a stored name may lead to the other robot. Only
         // robots that share a dongle are told apart by their node ids.

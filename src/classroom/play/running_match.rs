@@ -149,7 +149,7 @@ impl RunningMatch {
     /// from the next game.
     pub fn seat(&mut self, side: Mark, entrant: Entrant, context: &mut Context) -> Result<(), Refusal> {
         let involves_a_program = entrant.program.is_some() || self.programs.has_program(side);
-        if self.is_stopping() || (involves_a_program && !self.driver.table.is_obeying()) {
+        if self.is_stopping() || (involves_a_program && !self.driver.table.accepts_commands()) {
             return Err(Refusal::not_now());
         }
         // The side's name and mark belong to the team's program, so they change when a program is seated or replaced.
@@ -168,7 +168,7 @@ impl RunningMatch {
     /// Seats two new players, abandons the current game and resets the score. Simulated robots begin the next game
     /// automatically, while real robots wait for a fresh sheet.
     pub fn seat_both(&mut self, entrants: [Entrant; 2], context: &mut Context) -> Result<(), Refusal> {
-        if self.is_stopping() || !self.driver.table.is_obeying() {
+        if self.is_stopping() || !self.driver.table.accepts_commands() {
             return Err(Refusal::not_now());
         }
         self.driver.table.input(Input::Abandon);
@@ -241,7 +241,7 @@ impl RunningMatch {
     fn place_drawer(&mut self, events: &mut Vec<TimedEvent>, is_attended: bool) {
         let has_stopped = events.iter().any(|timed| matches!(timed.event, Event::Stopped(_)));
         if has_stopped && let Some(simulation) = self.driver.connection.simulation_mut() {
-            simulation.rescue_drawer();
+            simulation.put_drawer_back();
         } else if events.iter().any(|timed| timed.event == Event::Resumed) {
             self.phase = Phase::Playing;
             self.driver.table.set_attended(is_attended);

@@ -91,7 +91,7 @@ fn have_all_answered(
         program
             .step(&mut connection.bus, connection.now)
             .map_err(|error| failure(robot, FlashError::Robot(error)))?;
-        if program.was_met() && connection.bus.is_lost(program.session, connection.now) {
+        if program.was_connected() && connection.bus.is_lost(program.session, connection.now) {
             return Err(failure(robot, FlashError::Interrupted));
         }
     }

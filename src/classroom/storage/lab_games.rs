@@ -1,4 +1,4 @@
-//! Storage for the lab's games, with one file for each game. `docs/files.md` describes the files.
+//! Storage for the lab's games, with one file for each game. `docs/reference/files.md` describes the files.
 
 use std::io::ErrorKind;
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! The teacher's permission to open the page to one network, on one day. `docs/files.md` describes the file.
+//! The teacher's permission to open the page to one network, on one day. `docs/reference/files.md` describes the file.
 
 use std::path::PathBuf;
 

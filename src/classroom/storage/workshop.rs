@@ -1,4 +1,4 @@
-//! The workshop's files: the class, one for each team, and the last tournament. `docs/files.md` describes them.
+//! The workshop's files: the class, one for each team, and the last tournament. `docs/reference/files.md` describes them.
 
 use std::path::{Path, PathBuf};
 

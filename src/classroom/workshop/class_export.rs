@@ -27,7 +27,7 @@ pub fn file_stem(team: &str) -> String {
 
 /// Builds a ZIP file with the teams' hand-ins, ready for the `grade` and `tournament` commands, and with the results.
 /// Work that was not handed in is in `drafts/`.
-pub fn everyones_code(roster: &Roster, contest: Option<&ClassTournament>) -> ZipResult<Vec<u8>> {
+pub fn export_class_zip(roster: &Roster, contest: Option<&ClassTournament>) -> ZipResult<Vec<u8>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |path: String, text: String| -> ZipResult<()> {
         zip.start_file(path, SimpleFileOptions::DEFAULT)?;

@@ -1,4 +1,4 @@
-//! The workshop: teams write players, and the teacher holds their tournament. `docs/workshop.md` has its messages.
+//! The workshop: teams write players, and the teacher holds their tournament. `docs/reference/workshop.md` has its messages.
 //!
 //! The workshop is a state machine separate from the classroom, so that it can run on its own thread, and thirty teams
 //! never make the real table wait. The workshop and the classroom share only the data folder.
@@ -23,9 +23,8 @@ mod visitor;
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-pub use message::VisitorId;
-pub use message::WorkshopMessage;
 use message::{ClassView, WorkshopAction};
+pub use message::{VisitorId, WorkshopMessage};
 use roster::Roster;
 use serde::Serialize;
 use tournament::ClassTournament;

@@ -92,9 +92,9 @@ impl Workshop {
     }
 
     /// A zip archive with every team's code. `None` while this host serves no class.
-    pub fn everyones_code(&self) -> Option<ZipResult<Vec<u8>>> {
+    pub fn export_class_zip(&self) -> Option<ZipResult<Vec<u8>>> {
         self.class.as_ref()?;
-        Some(class_export::everyones_code(&self.roster, self.contest.as_ref()))
+        Some(class_export::export_class_zip(&self.roster, self.contest.as_ref()))
     }
 
     fn invite(&mut self, team: TeamId, now: Duration) -> Answer {

@@ -497,7 +497,7 @@ fn names_stay_text_in_file_names_and_in_the_spreadsheet() {
         ]
     );
 
-    let bytes = class.workshop.everyones_code().unwrap().unwrap();
+    let bytes = class.workshop.export_class_zip().unwrap().unwrap();
     let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).unwrap();
     let mut other = Class::open();
     for index in 0..names.len() {

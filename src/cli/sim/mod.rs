@@ -183,7 +183,7 @@ impl Servers {
         if let Some(page) = &mut self.page {
             page.show(&simulation.world);
             if let Some((robot, button)) = page.next_press()
-                && simulation.has_a_finger_to_spare()
+                && simulation.can_queue_press()
             {
                 simulation.press_on_robot(robot, button, PRESS);
             }

@@ -34,7 +34,7 @@ pub fn obey(line: &str, names: &[String], starts: &[Pose], simulation: &mut Simu
         }
         ["sheet"] if is_table => simulation.change_sheet(),
         ["lift"] if is_table => robots[Role::Drawer as usize].body.lifted = true,
-        ["place"] if is_table => simulation.rescue_drawer(),
+        ["place"] if is_table => simulation.put_drawer_back(),
         ["lift"] => robots[named?].body.lifted = true,
         ["place"] => {
             robots[named?].mishaps.left_floor = None;

@@ -1,4 +1,4 @@
-//! Exports an arena's game as one line of JSON, with all the data needed to train a neural network. `docs/lab.md`
+//! Exports an arena's game as one line of JSON, with all the data needed to train a neural network. `docs/reference/lab.md`
 //! describes the format.
 
 use serde_json::{Value, json};

@@ -10,7 +10,7 @@ use crate::games::players::{Entrant, Question};
 use crate::games::runtime_game::schedule::{Pairing, Schedule};
 use crate::games::runtime_game::{GameList, Record};
 use crate::games::search::seeded_rng;
-use crate::testing::timeless;
+use crate::testing::without_time_limit;
 
 fn entrants(game: &str, players: &str) -> Vec<Entrant> {
     let start = GameList::default().start(Some(game)).unwrap();
@@ -34,7 +34,7 @@ fn contest(game: &str, players: &str) -> Arena {
 
 fn hold(game: &str, contest: &Arena, games: u64) -> Tally {
     let start = GameList::default().start(Some(game)).unwrap();
-    contest.hold(&*start, 0..games, timeless(), &drop).unwrap()
+    contest.hold(&*start, 0..games, without_time_limit(), &drop).unwrap()
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn all_that_follows(record: &Record, seat: usize) -> String {
     let with_a_person = ["human random", "random human"][seat];
     let plan = position.supported_searchers().read("mcts:30").unwrap();
     let choice = position
-        .think(plan, seat, &mut seeded_rng(1, 0), timeless(), None)
+        .think(plan, seat, &mut seeded_rng(1, 0), without_time_limit(), None)
         .unwrap();
     json!([
         Question::new(record, seat, 1),

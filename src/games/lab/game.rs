@@ -35,7 +35,7 @@ pub struct LabGame {
 
 enum PendingMove {
     Searching(Box<dyn PendingSearch>),
-    Asking(Question),
+    Asking(Box<Question>),
     /// The search or the program has finished, with its move or with the reason why it forfeits the game.
     Ready(Result<SearchResult, Text>),
 }
@@ -212,7 +212,7 @@ impl LabGame {
             Some(program) if !has_moved => {
                 let question = single_game::trial_question(self.record.after(0).now(), winner, self.seed)?;
                 program.ask(&question);
-                Some((winner, PendingMove::Asking(question)))
+                Some((winner, PendingMove::Asking(Box::new(question))))
             }
             _ => None,
         }
@@ -231,7 +231,7 @@ impl LabGame {
         if let Some(program) = &mut self.sessions[seat] {
             let question = Question::new(&self.record, seat, seed.wrapping_add(seen << 32));
             program.ask(&question);
-            return PendingMove::Asking(question);
+            return PendingMove::Asking(Box::new(question));
         }
         let request = SearchRequest {
             game: self.position().name().to_owned(),

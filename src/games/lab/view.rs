@@ -1,4 +1,4 @@
-//! A game in the lab as one viewer may see it. `docs/websocket.md` describes its JSON.
+//! A game in the lab as one viewer may see it. `docs/reference/websocket.md` describes its JSON.
 
 use std::collections::BTreeMap;
 

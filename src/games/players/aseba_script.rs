@@ -12,7 +12,7 @@ use crate::aseba::compiler::{self, Compiled, Mistake};
 use crate::aseba::description::{Description, Variable};
 use crate::aseba::firmware::Firmware;
 use crate::aseba::message::Fault;
-use crate::aseba::vm::{Call, Hardware, Pause, Standard, Vm, nonsense};
+use crate::aseba::vm::{Call, Hardware, Pause, Standard, Vm, assertion_fault};
 use crate::games::rules::Cell;
 use crate::message::{Text, text};
 
@@ -91,7 +91,7 @@ struct Natives {
 
 impl Hardware for Natives {
     fn call(&mut self, id: u16, call: &mut Call<'_>) -> Result<(), Fault> {
-        let native = NATIVES.get(usize::from(id)).ok_or_else(nonsense)?;
+        let native = NATIVES.get(usize::from(id)).ok_or_else(assertion_fault)?;
         let elements = native.run(call, &mut self.random)?;
         self.extra_cost = self.extra_cost.saturating_add((elements * ELEMENT_COST) as u32);
         Ok(())
@@ -274,7 +274,7 @@ impl Program for Script {
     }
 
     fn file_text(&self) -> Option<String> {
-        Some(self.file.with_its_constants())
+        Some(self.file.text_with_current_constants())
     }
 
     fn new_session(self: Arc<Self>) -> Box<dyn ProgramSession> {

@@ -76,7 +76,7 @@ impl Default for GameList {
 }
 
 impl GameList {
-    pub fn led_by(game: GameEntry) -> Self {
+    pub fn with_default(game: GameEntry) -> Self {
         let mut game_list = Self::default();
         game_list.0.insert(0, game);
         game_list

@@ -6,7 +6,7 @@ use rand::Rng;
 use super::*;
 use crate::games::search::seeded_rng;
 use crate::games::search::solve::{ExactScore, Task};
-use crate::testing::timeless;
+use crate::testing::without_time_limit;
 
 const NEW_GAMES: [&str; 7] = [
     "pig",
@@ -51,7 +51,7 @@ fn solved(position: &dyn Position, wants_every_move: bool) -> Solution {
         wants_every_move,
         ..task()
     };
-    position.solve(&mut Solving::new(&task, timeless())).unwrap()
+    position.solve(&mut Solving::new(&task, without_time_limit())).unwrap()
 }
 
 #[test]
@@ -187,7 +187,7 @@ fn a_table_that_is_far_too_small_changes_no_score() {
     let position = at("connect-four", "32751571231557");
     let with = |mebibytes| {
         let task = Task { mebibytes, ..task() };
-        position.solve(&mut Solving::new(&task, timeless())).unwrap()
+        position.solve(&mut Solving::new(&task, without_time_limit())).unwrap()
     };
     let (small, large) = (with(0), with(64));
     assert_eq!(
@@ -225,7 +225,7 @@ fn a_solver_that_runs_out_of_time_gives_nothing_untrue() {
             time: Duration::ZERO,
             ..task()
         };
-        position.solve(&mut Solving::new(&task, timeless())).unwrap()
+        position.solve(&mut Solving::new(&task, without_time_limit())).unwrap()
     };
     assert_ne!(
         cut_short(&*at("connect-four", "456634544462433223")).best,

@@ -6,7 +6,7 @@ use rand::seq::SliceRandom;
 use super::budget::Budget;
 use super::evaluation::Search;
 use super::search_plan::{Limit, Plan, Searcher};
-use super::search_result::{BEST_GUESS, CustomEvaluator, SearchedMove};
+use super::search_result::{CustomEvaluator, MAX_HEURISTIC, SearchedMove};
 use super::{AgentError, Control, DEFAULT_MEBIBYTES, expectimax, mcts, minimax, negamax, perft, seeded_rng};
 use crate::games::rules::{Alternating, Game, GeneralGame, Move, moves_of};
 
@@ -162,7 +162,7 @@ pub fn in_turns<G: Game>(
     };
     let choice = SearchedMove {
         found,
-        value: Some((f64::from(found.value) / f64::from(BEST_GUESS)).clamp(-1.0, 1.0)),
+        value: Some((f64::from(found.value) / f64::from(MAX_HEURISTIC)).clamp(-1.0, 1.0)),
         visits: Vec::new(),
     };
     request.unless_too_deep(choice, &search.budget)

@@ -1,7 +1,7 @@
 //! The search state and the evaluation of leaf positions, which minimax and negamax share.
 
 use super::budget::Budget;
-use super::search_result::{BEST_GUESS, CustomEvaluator, WIN};
+use super::search_result::{CustomEvaluator, MAX_HEURISTIC, WIN};
 use crate::games::rules::{Game, Move, Outcome};
 
 pub const INFINITY: i32 = WIN + 1;
@@ -55,11 +55,11 @@ impl<'a, G: Game> Search<'a, G> {
             None => {
                 self.guesses += 1;
                 let guess = match (self.judge, self.evaluator) {
-                    (Some(judge), _) => (judge(game, ply as usize) * f64::from(BEST_GUESS)) as i32,
+                    (Some(judge), _) => (judge(game, ply as usize) * f64::from(MAX_HEURISTIC)) as i32,
                     (None, Some(evaluator)) => evaluator(game),
                     (None, None) => 0,
                 };
-                Some(guess.clamp(-BEST_GUESS, BEST_GUESS))
+                Some(guess.clamp(-MAX_HEURISTIC, MAX_HEURISTIC))
             }
         }
     }

@@ -5,7 +5,7 @@
 //! last completed depth is available.
 
 use super::evaluation::{INFINITY, Search, after};
-use super::search_result::{BEST_GUESS, SearchResult};
+use super::search_result::{MAX_HEURISTIC, SearchResult};
 use super::transposition_table::{Bound, TranspositionEntry, TranspositionTable};
 use crate::games::rules::{Game, Move};
 
@@ -44,7 +44,7 @@ pub fn deepen<G: Game>(
             break;
         }
         moves[..=best].rotate_right(1);
-        let is_certain = alpha.abs() > BEST_GUESS || negamax.search.guesses == guesses;
+        let is_certain = alpha.abs() > MAX_HEURISTIC || negamax.search.guesses == guesses;
         found = SearchResult {
             best: moves[0],
             value: alpha,
@@ -66,7 +66,7 @@ pub fn deepen<G: Game>(
 /// Adjusts the value of a forced win or loss so that its distance is counted from a position `moves` moves later. This
 /// converts between values at the root and values in the transposition table. Heuristic values are unchanged.
 fn shift_win_distance(value: i32, moves: i32) -> i32 {
-    if value.abs() > BEST_GUESS {
+    if value.abs() > MAX_HEURISTIC {
         value + moves * value.signum()
     } else {
         value

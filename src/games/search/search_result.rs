@@ -53,7 +53,7 @@ impl SearchResult {
     /// The number of moves, counting both sides, until the forced win or loss that the search found. `None` if it found
     /// neither.
     pub fn distance(&self) -> Option<i32> {
-        (self.value.abs() > BEST_GUESS).then(|| WIN - self.value.abs())
+        (self.value.abs() > MAX_HEURISTIC).then(|| WIN - self.value.abs())
     }
 }
 
@@ -62,4 +62,4 @@ impl SearchResult {
 pub const WIN: i32 = 30_000;
 
 /// The largest magnitude of a heuristic value. Any value beyond it is a forced win or loss.
-pub const BEST_GUESS: i32 = 10_000;
+pub const MAX_HEURISTIC: i32 = 10_000;

@@ -6,7 +6,7 @@ use crate::games::rules::tests::{after, random_game};
 use crate::games::rules::{
     Alternating, Board, ConnectFour, Game, Gomoku, LastCoin, Mark, Move, Othello, Outcome, moves_of,
 };
-use crate::testing::timeless;
+use crate::testing::without_time_limit;
 
 static GO_ON: AtomicBool = AtomicBool::new(false);
 
@@ -15,7 +15,7 @@ fn think<G: Game>(name: &str, game: &G) -> SearchResult {
         plan: name.parse::<Agent<G>>().unwrap().plan,
         seat: 0,
         seed: 1,
-        control: timeless(),
+        control: without_time_limit(),
     };
     let game = game.clone();
     choose_move::in_turns(&Alternating { game, seat: 0 }, &request, None)
@@ -29,7 +29,7 @@ fn choices<G: Game>(name: &str, game: &G) -> HashSet<Move> {
             name.parse::<Agent<G>>()
                 .unwrap()
                 .plan
-                .choose(game, seed, &timeless())
+                .choose(game, seed, &without_time_limit())
                 .unwrap()
         })
         .collect()
@@ -183,11 +183,12 @@ fn names_are_read_back_and_mistakes_explained() {
             "{name}"
         );
     }
-    let hopeless = "minimax:30"
-        .parse::<Agent<Othello>>()
-        .unwrap()
-        .plan
-        .choose(&Othello::default(), 0, &timeless());
+    let hopeless =
+        "minimax:30"
+            .parse::<Agent<Othello>>()
+            .unwrap()
+            .plan
+            .choose(&Othello::default(), 0, &without_time_limit());
     assert_eq!(hopeless, Err(AgentError::TooDeep("minimax:30".to_owned())));
 }
 

@@ -1,4 +1,4 @@
-//! The classroom page and its WebSocket. `docs/websocket.md` states the messages.
+//! The classroom page and its WebSocket. `docs/reference/websocket.md` states the messages.
 //!
 //! The classroom runs on the caller's thread, and publishes its state by overwriting the previous one. Each viewer's
 //! task sends the latest state whenever it can, so a slow viewer skips states and delays nobody.
@@ -67,7 +67,7 @@ pub struct WebPage {
 }
 
 /// A change in the web server that is reported on the teacher's terminal.
-pub enum PageNews {
+pub enum PageEvent {
     /// The workshop has opened a class, so the teacher needs this link, which includes the class's key, to keep her
     /// rights.
     TeachersLink(String),
@@ -129,23 +129,23 @@ impl WebPage {
         self.shared.room.borrow().clone()
     }
 
-    pub fn poll_news(&mut self) -> Option<PageNews> {
+    pub fn poll_news(&mut self) -> Option<PageEvent> {
         let key = self.shared.workshop.key();
         if std::mem::replace(&mut self.class_key, key.clone()) != key
             && let (Some(key), Some(address)) = (key, self.url().split('?').next())
         {
-            return Some(PageNews::TeachersLink(format!("{address}?key={key}")));
+            return Some(PageEvent::TeachersLink(format!("{address}?key={key}")));
         }
         if self.told_room != self.room() {
             self.told_room = self.room();
-            return Some(PageNews::Room(self.room()));
+            return Some(PageEvent::Room(self.room()));
         }
         if let Some(error) = self.room_failure.take() {
-            return Some(PageNews::RoomFailed(Problem::NoRoom(error)));
+            return Some(PageEvent::RoomFailed(Problem::NoRoom(error)));
         }
         let trouble = self.shared.workshop.save_trouble();
         let was_told = std::mem::replace(&mut self.told_save_trouble, trouble.clone()).is_some();
-        trouble.filter(|_| !was_told).map(PageNews::CannotSave)
+        trouble.filter(|_| !was_told).map(PageEvent::CannotSave)
     }
 
     /// Reopens the page to the classroom's network at `url`, which pupils' browsers still have open from an earlier

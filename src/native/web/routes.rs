@@ -247,7 +247,7 @@ async fn save_everyones_code(
         )
             .into_response();
     }
-    match site.shared.workshop.everyones_code().await {
+    match site.shared.workshop.export_class_zip().await {
         Some(archive) => zip_download("morpion-class.zip", archive.map_err(io::Error::from)),
         None => (StatusCode::NOT_FOUND, "The workshop is not open.\n").into_response(),
     }

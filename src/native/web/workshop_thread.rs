@@ -112,8 +112,8 @@ impl WorkshopThread {
         reply.recv().expect("the workshop's thread ends only here")
     }
 
-    /// A zip archive with every team's code, from [`Workshop::everyones_code`]. `None` while this host serves no class.
-    pub async fn everyones_code(&self) -> Option<ZipResult<Vec<u8>>> {
+    /// A zip archive with every team's code, from [`Workshop::export_class_zip`]. `None` while this host serves no class.
+    pub async fn export_class_zip(&self) -> Option<ZipResult<Vec<u8>>> {
         let (reply_to, reply) = oneshot::channel();
         self.send(ThreadRequest::EveryonesCode(reply_to));
         reply.await.ok()?
@@ -188,7 +188,7 @@ fn run(mut workshop: Workshop, requests: &mpsc::Receiver<ThreadRequest>, status:
                     workshop.depart(id);
                 }
                 ThreadRequest::Room(address) => workshop.set_room(address),
-                ThreadRequest::EveryonesCode(reply_to) => drop(reply_to.send(workshop.everyones_code())),
+                ThreadRequest::EveryonesCode(reply_to) => drop(reply_to.send(workshop.export_class_zip())),
                 ThreadRequest::Close(reply_to) => return drop(reply_to.send(workshop.save_everything())),
             }
         }

@@ -1,4 +1,4 @@
-//! The page of `sim --web`, which shows any world live. `docs/worlds.md` states its messages.
+//! The page of `sim --web`, which shows any world live. `docs/reference/worlds.md` states its messages.
 
 use std::future::ready;
 use std::io;

@@ -62,7 +62,7 @@ impl Flasher {
         self.robot.step(bus, now).map_err(FlashError::Robot)?;
         let presence = self.robot.presence();
         let is_lost = self.stage != FlashStage::Connecting && presence == Presence::Unknown;
-        if is_lost || (self.robot.was_met() && bus.is_lost(self.robot.session, now)) {
+        if is_lost || (self.robot.was_connected() && bus.is_lost(self.robot.session, now)) {
             return Err(FlashError::Interrupted);
         }
         let session = &mut bus.sessions[self.robot.session];

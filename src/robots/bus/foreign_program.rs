@@ -45,7 +45,7 @@ pub struct Vetting {
 
 impl Vetting {
     pub fn new(node: &Description, is_ours: Recogniser) -> Self {
-        let addresses = node.own_words()..usize::from(node.variables_size);
+        let addresses = node.builtin_variable_words()..usize::from(node.variables_size);
         let parts = vec![None; addresses.len().div_ceil(WORDS_PER_REPLY)];
         Self {
             is_ours,

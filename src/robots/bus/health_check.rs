@@ -80,7 +80,7 @@ impl Job for HealthCheck {
                 session.vet(self.is_ours);
             }
             if let (None, Some(node), false) = (&since, session.description(), session.is_vetting()) {
-                session.watch(0..node.own_words().min(node.variables_size.into()));
+                session.watch(0..node.builtin_variable_words().min(node.variables_size.into()));
                 *since = Some(now);
             }
         }

@@ -187,7 +187,7 @@ impl LoadedProgram {
         }
     }
 
-    pub fn was_met(&self) -> bool {
+    pub fn was_connected(&self) -> bool {
         self.build.is_some()
     }
 
@@ -220,7 +220,7 @@ impl LoadedProgram {
             self.values = None;
             let failure = session
                 .failure(&bus.links[session.link], now)
-                .filter(|_| !self.was_met());
+                .filter(|_| !self.was_connected());
             return failure.map_or(Ok(()), |failure| Err(RobotError::Node(failure)));
         };
         if self
@@ -261,7 +261,7 @@ impl LoadedProgram {
         Ok(())
     }
 
-    /// Loads this program in place of whatever the robot runs. Panics unless [`Self::was_met`] is true.
+    /// Loads this program in place of whatever the robot runs. Panics unless [`Self::was_connected`] is true.
     pub fn load(&mut self, bus: &mut Bus, then_run: bool) {
         self.load_bytecode(bus, self.compiled().bytecode.clone(), then_run);
     }

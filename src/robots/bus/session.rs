@@ -176,7 +176,7 @@ impl Session {
     pub fn vet(&mut self, is_ours: Recogniser) {
         if let Some(node) = &self.description
             && node.is_thymio()
-            && node.own_words() < node.variables_size.into()
+            && node.builtin_variable_words() < node.variables_size.into()
             && !self.is_program_known
         {
             self.vetting = Some(Vetting::new(node, is_ours));

@@ -83,7 +83,8 @@ impl Calibrator {
         let session = &bus.sessions[self.robot.session];
         let has_lost_program =
             self.robot.presence() == Presence::Absent || (self.robot.is_readable() && session.is_halted);
-        if (self.robot.was_met() && bus.is_lost(self.robot.session, now)) || (self.is_loaded && has_lost_program) {
+        if (self.robot.was_connected() && bus.is_lost(self.robot.session, now)) || (self.is_loaded && has_lost_program)
+        {
             return Err(CalibrationError::Interrupted);
         }
         if !self.is_loaded && self.robot.presence() != Presence::Unknown {

@@ -38,7 +38,7 @@ const MEASURED_LAG_WEIGHT: f64 = 5e5;
 
 /// The host's estimate of the pen's pose, with its uncertainty.
 #[derive(Clone, Copy, Debug)]
-pub struct Belief {
+pub struct PoseEstimate {
     pub pose: Pose,
     /// The standard deviation of the estimated position, in millimetres.
     pub sd_mm: f64,
@@ -87,9 +87,9 @@ impl Guide {
         }
     }
 
-    pub fn belief(&self) -> Option<Belief> {
+    pub fn belief(&self) -> Option<PoseEstimate> {
         let best = self.run.as_ref()?.tracker.best();
-        Some(Belief {
+        Some(PoseEstimate {
             pose: best.pose(),
             sd_mm: best.position_sd(),
         })

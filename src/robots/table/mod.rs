@@ -34,8 +34,8 @@ mod team_marks;
 use std::time::Duration;
 
 use computer_player::Computer;
-pub use drawer_guide::Belief;
 use drawer_guide::Guide;
+pub use drawer_guide::PoseEstimate;
 use drawer_stops::DrawerStops;
 pub use event::{Cause, Event, Role, Ruling, Score, Stop, TimedEvent, Via};
 use follow_master::Follower;
@@ -245,8 +245,8 @@ impl Table {
 
     /// Whether the table accepts commands for the master: the robots are ready, and the table is not
     /// merely watching them.
-    pub fn is_obeying(&self) -> bool {
-        self.shared.is_obeying()
+    pub fn accepts_commands(&self) -> bool {
+        self.shared.accepts_commands()
     }
 
     pub fn seed_of_turn(&self) -> u64 {

@@ -87,7 +87,7 @@ impl Programs {
     /// The text of the master's and the drawer's program files, with their current constants, for
     /// storing in a recording.
     pub fn texts(&self) -> [String; 2] {
-        self.files.each_ref().map(ProgramFile::with_its_constants)
+        self.files.each_ref().map(ProgramFile::text_with_current_constants)
     }
 
     pub fn from_texts(texts: &[String; 2]) -> Result<Self, ProgramError> {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::drawer_guide::pose_from_words;
 use super::protocol::{Order, drawer_state, phase};
-use super::{Belief, Table, Via};
+use super::{PoseEstimate, Table, Via};
 use crate::games::rules::Cell;
 use crate::robots::sheet::Pose;
 
@@ -73,7 +73,7 @@ impl Table {
     }
 
     /// The host's estimate of the pen's pose. `None` unless the drawer is guided, has been placed and is not stopped.
-    pub fn belief(&self) -> Option<Belief> {
+    pub fn belief(&self) -> Option<PoseEstimate> {
         let is_placed = self.shared.drawer_state.state < drawer_state::UNPLACED;
         self.guide.as_ref()?.belief().filter(|_| is_placed)
     }

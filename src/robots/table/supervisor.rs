@@ -159,7 +159,7 @@ impl Supervisor {
         let is_ready = table.is_ready;
         let is_attended = table.settings.is_attended;
         let (robot, supervision) = table.robot(role);
-        if !robot.was_met() {
+        if !robot.was_connected() {
             return;
         }
         let silence = bus.sessions[robot.session].silence(now);

@@ -117,7 +117,7 @@ impl TableState {
 
     /// Adds a command to the queue, unless the table only watches, the queue is full, or the command is a repeat.
     pub fn queue(&mut self, command: MasterCommand) {
-        if self.is_obeying() && self.commands.back() != Some(&command) && self.commands.len() < MAX_COMMANDS {
+        if self.accepts_commands() && self.commands.back() != Some(&command) && self.commands.len() < MAX_COMMANDS {
             self.commands.push_back(command);
         }
     }
@@ -268,7 +268,7 @@ impl TableState {
 
     /// Whether the table accepts commands for the master: the robots are ready, and the table is not
     /// merely watching them.
-    pub fn is_obeying(&self) -> bool {
+    pub fn accepts_commands(&self) -> bool {
         self.is_ready && !self.settings.is_watching
     }
 

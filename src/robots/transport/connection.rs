@@ -124,8 +124,8 @@ impl Connection {
         self.transport.is_dongle(endpoint) == Some(true)
     }
 
-    pub fn knows_from_earlier_runs(&self, endpoint: &Endpoint) -> bool {
-        self.transport.knows_from_earlier_runs(endpoint)
+    pub fn is_stable_across_runs(&self, endpoint: &Endpoint) -> bool {
+        self.transport.is_stable_across_runs(endpoint)
     }
 
     pub fn endpoints(&self) -> &[Endpoint] {

@@ -43,7 +43,7 @@ pub trait Transport: Any + Send {
 
     /// Whether `endpoint`, which an earlier run of Morpion stored, may still lead to the same robot. By default this is
     /// false for a browser's ports, which are renumbered at each start.
-    fn knows_from_earlier_runs(&self, endpoint: &Endpoint) -> bool {
+    fn is_stable_across_runs(&self, endpoint: &Endpoint) -> bool {
         !endpoint.is_of_a_browser()
     }
 
@@ -58,7 +58,7 @@ pub trait Transport: Any + Send {
 /// How long the host sends nothing after opening a dongle's port, so that a drawer that has just lost its previous host
 /// has time to stop. Sending a description by radio blocks the drawer's program, so a moving drawer would drive on
 /// without counting its travel.
-pub const QUIET_ON_A_DONGLE: Duration = Duration::from_millis(1200);
+pub const DONGLE_OPEN_DELAY: Duration = Duration::from_millis(1200);
 
 #[derive(Clone, Debug)]
 pub struct LinkError {

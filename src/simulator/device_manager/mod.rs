@@ -1,4 +1,4 @@
-//! Implements the Thymio Device Manager's protocol for simulated robots. `docs/device-manager.md` lists the supported
+//! Implements the Thymio Device Manager's protocol for simulated robots. `docs/reference/device-manager.md` lists the supported
 //! requests. The caller owns the sockets, and drives a [`DeviceManager`] as follows:
 //!
 //! 1. Report each client that connects or disconnects, and pass clients' messages to [`DeviceManager::handle`].

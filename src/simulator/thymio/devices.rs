@@ -217,7 +217,7 @@ impl Devices {
 impl Hardware for Devices {
     #[inline(always)]
     fn call(&mut self, id: u16, call: &mut Call<'_>) -> Result<(), Fault> {
-        let Some(standard) = self.standard.get(usize::from(id)).ok_or_else(vm::nonsense)? else {
+        let Some(standard) = self.standard.get(usize::from(id)).ok_or_else(vm::assertion_fault)? else {
             return self.call_device(id, call);
         };
         let elements = standard.run(call, &mut self.random)? as u32;

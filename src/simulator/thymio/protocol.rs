@@ -6,7 +6,7 @@ use crate::aseba::bytecode::INIT_EVENT;
 use crate::aseba::message::{
     FLASHED, Fault, Frame, HEAD_FRAGMENT, HOST, Head, Message, Report, Request, WORDS_PER_REPLY,
 };
-use crate::aseba::vm::nonsense;
+use crate::aseba::vm::assertion_fault;
 
 /// The addresses of `event.args` in the VM's memory. Addresses 0 and 1 hold `_id` and `event.source`.
 const EVENT_ARGUMENTS: std::ops::Range<usize> = 2..34;
@@ -22,7 +22,7 @@ impl Thymio {
     }
 
     /// Processes a host's request immediately, bypassing the simulated link and its delay.
-    pub fn obey_at_once(&mut self, request: Request) {
+    pub fn handle_request_now(&mut self, request: Request) {
         self.leave_menu();
         self.obey(Frame {
             source: HOST,
@@ -33,11 +33,11 @@ impl Thymio {
 
     /// Loads and starts a program immediately, bypassing the simulated link.
     pub fn start(&mut self, bytecode: &[u16]) {
-        self.obey_at_once(Request::SetBytecode {
+        self.handle_request_now(Request::SetBytecode {
             start: 0,
             words: bytecode.to_vec(),
         });
-        self.obey_at_once(Request::Run);
+        self.handle_request_now(Request::Run);
     }
 
     pub(super) fn obey(&mut self, Frame { source, message }: Frame) {
@@ -68,7 +68,7 @@ impl Thymio {
                 self.vm
                     .bytecode_mut()
                     .get_mut(span(start, words.len()))
-                    .ok_or_else(nonsense)?
+                    .ok_or_else(assertion_fault)?
                     .copy_from_slice(&words);
                 self.loads = self.loads.saturating_add(1);
                 self.loaded_words = span(start, words.len()).end;
@@ -99,7 +99,11 @@ impl Thymio {
             Request::ClearBreakpoint { pc } => self.vm.clear_breakpoint(pc),
             Request::ClearBreakpoints => self.vm.clear_breakpoints(),
             Request::GetVariables { start, count } => {
-                let values = self.vm.memory.get(span(start, count.into())).ok_or_else(nonsense)?;
+                let values = self
+                    .vm
+                    .memory
+                    .get(span(start, count.into()))
+                    .ok_or_else(assertion_fault)?;
                 for (start, part) in (start..).step_by(WORDS_PER_REPLY).zip(values.chunks(WORDS_PER_REPLY)) {
                     self.devices.report(Report::Variables {
                         start,
@@ -111,7 +115,7 @@ impl Thymio {
                 self.vm
                     .memory
                     .get_mut(span(start, values.len()))
-                    .ok_or_else(nonsense)?
+                    .ok_or_else(assertion_fault)?
                     .copy_from_slice(&values);
             }
             Request::WriteBytecode => {

@@ -7,7 +7,7 @@ use crate::aseba::message::{Message, Report, Request};
 
 /// Gives the robot a request, runs it for 20 ms, and returns the last report that it sent.
 fn after(thymio: &mut Thymio, request: Request, now: &mut Duration) -> Option<Report> {
-    thymio.obey_at_once(request);
+    thymio.handle_request_now(request);
     for _ in 0..20 {
         *now += Duration::from_millis(1);
         thymio.run(nanos(*now));

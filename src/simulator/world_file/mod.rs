@@ -1,4 +1,4 @@
-//! Reads world files, in Morpion's TOML format or in Aseba Playground's. `docs/worlds.md` describes both formats.
+//! Reads world files, in Morpion's TOML format or in Aseba Playground's. `docs/reference/worlds.md` describes both formats.
 
 pub mod bitmap;
 pub mod check;

@@ -1,4 +1,4 @@
-/** Sends the workshop's messages, which docs/workshop.md describes, and holds the latest class and team views. */
+/** Sends the workshop's messages, which docs/reference/workshop.md describes, and holds the latest class and team views. */
 
 import { host, on, render } from "../link.js";
 

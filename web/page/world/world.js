@@ -1,4 +1,4 @@
-/** The page of `sim --web`, which shows a simulated world live. docs/worlds.md describes its WebSocket messages. */
+/** The page of `sim --web`, which shows a simulated world live. docs/reference/worlds.md describes its WebSocket messages. */
 
 import { all, button, byId, fill, html, rebuild, svg, write } from "../dom.js";
 import { saveSetting, loadSetting } from "../browser-storage.js";
