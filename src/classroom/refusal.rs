@@ -17,6 +17,7 @@ pub struct Refusal {
     #[cfg_attr(test, ts(type = "string"))]
     pub text: Text,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub(super) words: Option<Box<PageWords>>,
 }
 
