@@ -1,4 +1,4 @@
-"""Prints the table of docs/internals/ink.md and redraws its pictures: python3 benches/ink.py [MATCHES]"""
+"""Prints the figures of docs/internals/ink.md, row by row, and redraws its pictures: ink.py [MATCHES]"""
 
 import json
 import subprocess

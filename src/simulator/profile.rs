@@ -1,4 +1,4 @@
-//! How imperfect the simulated robots are. `docs/reference/simulator.md` says what each figure means.
+//! How imperfect the simulated robots are. `docs/reference/simulator.md` describes the model, and `profiles/` has the figures.
 
 use serde::Deserialize;
 use toml::{Table, Value};
