@@ -20,7 +20,7 @@ use crate::robots::sheet::Pose;
 pub struct Note {
     /// The number of motor ticks since the previous note.
     pub ticks: f64,
-    /// For the left and the right wheel, the sum of the speed readings over those ticks.
+    /// For the left and the right wheel, the sum of the speed readings since the previous note.
     pub wheels: [f64; 2],
     /// The left and the right ground sensor's reading, with the ambient light subtracted.
     pub light: [f64; 2],
