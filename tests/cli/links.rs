@@ -26,7 +26,7 @@ fn plays_a_match(options: &str) {
 
 #[test]
 fn a_match_over_tcp() {
-    plays_a_match("--speed 10 --firmware 9,14");
+    plays_a_match("--speed 3 --firmware 9,14 --profile typical");
 }
 
 #[test]
@@ -156,7 +156,7 @@ fn a_port_that_stays_held_is_blamed_and_not_its_robot() {
 #[test]
 fn calibrating_over_a_link_stores_figures_that_play_uses_only_when_they_are_named() {
     let folder = Folder::new();
-    let served = Served::start(&folder, "--speed 20 --profile nominal");
+    let served = Served::start(&folder, "--speed 20");
     let found = folder
         .json(&format!(
             "calibrate --drawer {} --yes --calibration Blue",

@@ -80,7 +80,17 @@ impl Served {
         } else {
             "--master-port 0 --drawer-port 0"
         };
-        let mut process = Running::start(folder, &format!("sim --seed 1 --trace pen.csv {ports} {options}"));
+        // At ten times real speed the host's answers come too late, so the drawer stops and starts all the time, and
+        // noisy robots then draw badly. Tests of the links therefore use robots without noise, unless they name a profile.
+        let profile = if options.contains("--profile") {
+            ""
+        } else {
+            "--profile nominal"
+        };
+        let mut process = Running::start(
+            folder,
+            &format!("sim --seed 1 --trace pen.csv {ports} {profile} {options}"),
+        );
         let targets = process.next().unwrap();
         let [master, drawer] = ["master", "drawer"].map(|role| targets[role].as_str().unwrap().to_owned());
         Self {
