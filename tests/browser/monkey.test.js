@@ -94,7 +94,8 @@ test(`a monkey takes ${STEPS} steps from seed ${SEED}`, HOST_ONLY, async (t) => 
   const startingCounts = new Set(["0,0,0"]);
   let agreed = { lineUp: null, count: [0, 0, 0] };
 
-  for (let step = 0; step < STEPS; step++) {
+  // On a fast machine the robots have made few moves by the last step, so the monkey goes on until it has seen enough.
+  for (let step = 0; step < STEPS || (positions.size <= 3 && step < 10 * STEPS); step++) {
     await pick(chances)();
     // Leave any match on the built-in simulator, because its master has no link that the proxy could watch.
     if (await page.locator("#match:not([hidden]) #estimated[hidden]").count()) {
