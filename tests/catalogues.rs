@@ -80,6 +80,9 @@ fn the_source_gives_each_message_its_arguments_and_leaves_no_message_unused() {
     // The page builds some ids at run time, so any mention of an id's first part counts as a use.
     let page: String = files_in("web").map(|(_, source)| source).collect();
     let is_on_the_page = |id: &str| {
+        let Some(id) = id.strip_prefix("page.") else {
+            return false;
+        };
         let group = id.split_inclusive('.').next().unwrap();
         ['"', '`'].iter().any(|quote| page.contains(&format!("{quote}{group}")))
     };

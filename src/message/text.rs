@@ -25,9 +25,9 @@ pub struct Text {
 macro_rules! text {
     (@value $name:ident) => { $name };
     (@value $name:ident $value:expr) => { $value };
-    ($id:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {
+    ($id:tt $(, $name:ident $(= $value:expr)?)* $(,)?) => {
         $crate::message::Text::new(
-            $id,
+            $crate::message::templates!($id),
             &[$((stringify!($name), &$crate::message::text!(@value $name $($value)?) as &dyn $crate::message::Argument)),*],
         )
     };
@@ -61,9 +61,9 @@ impl Argument for &Text {
 impl Text {
     /// Builds the message `id` in every language, by filling its template's placeholders from `arguments`. A
     /// placeholder that names no argument is left unchanged. The `text!` macro calls this function.
-    pub(crate) fn new(id: &'static str, arguments: &[(&str, &dyn Argument)]) -> Self {
+    pub(crate) fn new(templates: &[&str], arguments: &[(&str, &dyn Argument)]) -> Self {
         Self::from_fn(|language| {
-            let mut pieces = language.template(id).split('{');
+            let mut pieces = templates[language.0].split('{');
             let mut filled = pieces.next().unwrap_or_default().to_owned();
             for piece in pieces {
                 let (name, rest) = piece.split_once('}').unwrap_or_default();

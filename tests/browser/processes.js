@@ -19,7 +19,7 @@ export const SITE = process.env.SITE;
 export const HOST_ONLY = { skip: Boolean(SITE) && "it needs the command line or a second device" };
 export const siteTest = (name, body) => test(name, { skip: !SITE && "it needs SITE" }, body);
 export const read = (path) => readFileSync(join(ROOT, path), "utf8");
-export const WORDS = Object.fromEntries(["en", "fr", "de"].map((tag) => [tag, JSON.parse(read(`languages/${tag}.json`))]));
+export const WORDS = Object.fromEntries(["en", "fr", "de"].map((tag) => [tag, JSON.parse(read(`languages/${tag}.json`).replaceAll('  "page.', '  "'))]));
 
 const FOLDERS = mkdtempSync(join(tmpdir(), "morpion-"));
 after(() => rmSync(FOLDERS, { recursive: true }));

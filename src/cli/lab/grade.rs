@@ -169,13 +169,14 @@ fn as_text(name: &str, verdict: &GradeOutcome) -> String {
         translate!("grade.blocks"),
         translate!("grade.never_loses"),
     ];
+    let width = 1 + titles.iter().map(|title| title.chars().count()).max().unwrap_or(0);
     for (step, (title, failure)) in titles.into_iter().zip(&grade.outcomes).enumerate() {
         lines.push(match failure {
             None if step < grade.steps() => translate!("grade.passed", title),
             None => translate!("grade.passed_but_not_counted", title),
             Some(failure) => translate!(
                 "grade.failed",
-                title = format!("{title:<13}"),
+                title = format!("{title:<width$}"),
                 board = picture(&failure.position),
                 reason = translated(&reason(failure))
             ),

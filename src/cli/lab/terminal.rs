@@ -34,7 +34,7 @@ pub struct Terminal {
 fn symbol(seat: usize, now: &LabView) -> String {
     match ["X", "O"].get(seat) {
         Some(symbol) if !now.sight.picture.is_empty() => (*symbol).to_owned(),
-        _ => translate!("side.number", number = seat + 1),
+        _ => translate!("page.side.number", number = seat + 1),
     }
 }
 

@@ -123,8 +123,8 @@ pub fn cure(stop: &Stop, is_simulated: bool) -> String {
 
 pub fn mark_name(mark: Mark) -> Text {
     match mark {
-        Mark::Cross => text!("cell.cross"),
-        Mark::Square => text!("cell.square"),
+        Mark::Cross => text!("page.cell.cross"),
+        Mark::Square => text!("page.cell.square"),
     }
 }
 

@@ -137,7 +137,7 @@ impl View for Screen {
                 && let Some(action) = self.action_of(key, is_simulated)
                 && classroom.handle(action).is_err()
             {
-                self.log(translate!("refusal.not_now"));
+                self.log(translate!("page.refusal.not_now"));
             }
         }
         let is_due = self.is_stale || is_simulated || waited > IDLE_REDRAW_INTERVAL;

@@ -70,7 +70,7 @@ pub fn all() -> Vec<Handout> {
         let tag = language.tag();
         add(
             format!("languages/{tag}.json"),
-            Source::Embedded(language.catalogue_json()),
+            Source::Embedded(language.page_catalogue().as_bytes()),
         );
         for (name, page) in PAGES {
             add(format!("sheet/{tag}/{name}.pdf"), Source::Sheet(page, language));
