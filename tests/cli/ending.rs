@@ -77,6 +77,32 @@ fn a_signal_ends_a_match_on_a_terminal_that_is_held() {
 }
 
 #[test]
+fn play_ends_when_its_terminal_is_closed() {
+    let folder = Folder::new();
+    let size = nix::pty::Winsize {
+        ws_row: 30,
+        ws_col: 100,
+        ws_xpixel: 0,
+        ws_ypixel: 0,
+    };
+    let terminal = nix::pty::openpty(&size, None).unwrap();
+    // Unlike the original, the copy is not inherited, so dropping it really closes the terminal.
+    let mut screen = std::fs::File::from(terminal.master.try_clone().unwrap());
+    drop(terminal.master);
+    let end = || terminal.slave.try_clone().unwrap();
+    let robots = Served::start(&folder, "--speed 5 --web 0");
+    let mut command = folder.command(&format!("play {}", robots.targets()));
+    let mut child = command.stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
+    wait_until(|| {
+        std::io::Read::read(&mut screen, &mut [0; 65536]).is_ok() && folder.path("data/matches/0001.jsonl").exists()
+    });
+    drop(screen);
+    // The view looks for keys every 60 ms, and must find the terminal closed before it hears the signal.
+    robots.wait(1.0);
+    assert!(status_after(Signal::SIGHUP, &mut child).is_some());
+}
+
+#[test]
 fn play_fails_when_a_robot_is_not_seen_to_stop() {
     let folder = Folder::new();
     let mut robots = Served::start(&folder, "--speed 5");

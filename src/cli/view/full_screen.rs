@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufWriter};
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use ratatui::backend::CrosstermBackend;
@@ -33,6 +34,7 @@ const LOG_LINES: usize = 40;
 
 pub struct Screen {
     terminal: Terminal<CrosstermBackend<BufWriter<Stream>>>,
+    inputs: Receiver<io::Result<event::Event>>,
     panel: Panel,
     last_frame: Instant,
     is_stale: bool,
@@ -67,6 +69,7 @@ impl Screen {
         let terminal = Terminal::new(CrosstermBackend::new(BufWriter::new(Stream::Output)))?;
         Ok(Self {
             terminal,
+            inputs: read_terminal_inputs(),
             panel,
             last_frame: Instant::now(),
             is_stale: true,
@@ -131,9 +134,9 @@ impl View for Screen {
             return Ok(());
         }
         let is_simulated = classroom.match_driver().is_some_and(MatchDriver::is_simulated);
-        while event::poll(Duration::ZERO)? {
+        while let Ok(input) = self.inputs.try_recv() {
             self.is_stale = true;
-            if let Some(key) = event::read()?.as_key_press_event()
+            if let Some(key) = input?.as_key_press_event()
                 && let Some(action) = self.action_of(key, is_simulated)
                 && classroom.handle(action).is_err()
             {
@@ -292,4 +295,12 @@ fn lights(role: Role, thymio: &Thymio) -> Line<'static> {
         lamp(lights.bottom_right()),
         circle.yellow(),
     ])
+}
+
+/// Reads keys and resizes on a thread of their own. Once the terminal has been closed, crossterm's read never returns,
+/// and the main loop must still be able to stop the motors and exit.
+fn read_terminal_inputs() -> Receiver<io::Result<event::Event>> {
+    let (sender, receiver) = mpsc::sync_channel(64);
+    std::thread::spawn(move || while sender.send(event::read()).is_ok() {});
+    receiver
 }
