@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufWriter};
+use std::mem::ManuallyDrop;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
@@ -33,7 +34,8 @@ const IDLE_REDRAW_INTERVAL: Duration = Duration::from_millis(500);
 const LOG_LINES: usize = 40;
 
 pub struct Screen {
-    terminal: Terminal<CrosstermBackend<BufWriter<Stream>>>,
+    /// ratatui panics if it is dropped while the terminal is closed, so [`View::close`] restores the terminal instead.
+    terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stream>>>>,
     inputs: Receiver<io::Result<event::Event>>,
     panel: Panel,
     last_frame: Instant,
@@ -68,7 +70,7 @@ impl Screen {
         ratatui::try_init()?;
         let terminal = Terminal::new(CrosstermBackend::new(BufWriter::new(Stream::Output)))?;
         Ok(Self {
-            terminal,
+            terminal: ManuallyDrop::new(terminal),
             inputs: read_terminal_inputs(),
             panel,
             last_frame: Instant::now(),
@@ -155,6 +157,7 @@ impl View for Screen {
 
     fn close(&mut self) {
         // Errors are ignored, because closing the terminal is one of the ways to end a match.
+        let _ = self.terminal.show_cursor();
         let _ = disable_raw_mode();
         let _ = Stream::Output.execute(LeaveAlternateScreen);
         let _ = print(format_args!(
