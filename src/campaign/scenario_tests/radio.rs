@@ -26,7 +26,7 @@ pub(super) fn radio(version: u8, lost_percent: f64, rate: Option<u32>, seed: u64
         firmware,
         radio_loss: Some(lost_percent),
         radio_rate: rate,
-        ..setup("typical", seed)
+        ..setup("ideal", seed)
     }
 }
 
