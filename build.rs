@@ -12,7 +12,7 @@ use std::{env, fs};
 type Catalogue = BTreeMap<String, String>;
 
 const ENGLISH: &str = "en";
-/// The ids of the page's messages begin with this. The page leaves it out when it names a message.
+/// The prefix of the ids of the page's messages. The page's scripts name those messages without the prefix.
 const PAGE_PREFIX: &str = "page.";
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -25,9 +25,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut source = format!("const TAGS: &[&str] = &{tags:?};\n");
     writeln!(source, "const PAGE_CATALOGUES: &[&str] = &{page_catalogues:?};")?;
     writeln!(source, "macro_rules! templates {{")?;
-    for (id, english) in &catalogues[0] {
-        // A message that a new language still lacks is shown in English. `tests/catalogues.rs` reports the gap.
-        let templates: Vec<&String> = catalogues.iter().map(|each| each.get(id).unwrap_or(english)).collect();
+    for id in catalogues[0].keys() {
+        let templates: Vec<&String> = catalogues.iter().map(|catalogue| &catalogue[id]).collect();
         writeln!(source, "    ({id:?}) => {{ &{templates:?} }};")?;
     }
     writeln!(source, "}}")?;
@@ -39,7 +38,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// Each language's tag and catalogue. English comes first, and the others follow in the order of their tags.
 fn read_catalogues() -> Result<Vec<(String, Catalogue)>, Box<dyn Error>> {
-    let mut catalogues = Vec::new();
+    let mut catalogues: Vec<(String, Catalogue)> = Vec::new();
     for entry in fs::read_dir("languages")? {
         let path = entry?.path();
         if let Some(tag) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".json")) {
@@ -49,6 +48,11 @@ fn read_catalogues() -> Result<Vec<(String, Catalogue)>, Box<dyn Error>> {
         }
     }
     catalogues.sort_by_key(|(tag, _)| (tag != ENGLISH, tag.clone()));
+    // A message that a new language still lacks is shown in English. `tests/catalogues.rs` reports the gap.
+    let english = catalogues[0].1.clone();
+    for (_, catalogue) in &mut catalogues {
+        *catalogue = english.clone().into_iter().chain(std::mem::take(catalogue)).collect();
+    }
     Ok(catalogues)
 }
 

@@ -6,7 +6,7 @@ use codespan_reporting::diagnostic::{Diagnostic, Label};
 use codespan_reporting::files::SimpleFile;
 use codespan_reporting::term;
 
-use crate::message::{Text, text};
+use crate::message::{Language, Text, text};
 
 /// A report of this many bytes or more is replaced by one that does not quote the source. Tools can write a whole
 /// program on one very long line, which is not worth showing.
@@ -24,7 +24,7 @@ pub struct ProgramError {
 impl ProgramError {
     /// The error message alone, in English. The error's `Display` output adds the file name and the underlined source.
     pub fn message(&self) -> &str {
-        self.message.get(crate::message::Language::ENGLISH)
+        self.message.get(Language::ENGLISH)
     }
 
     /// The error's line and column in the file, both counted from 1, or `None` if the error has no position.

@@ -9,7 +9,7 @@ use crate::classroom::Notice;
 use crate::classroom::problem::{Problem, RobotProblem};
 use crate::classroom::setup::diagnosis::{Diagnosis, Examination, ExaminedRobot};
 use crate::classroom::storage::DataFolder;
-use crate::message::text;
+use crate::message::{Text, text};
 use crate::native::{self, ThisComputer};
 use crate::robots::bus::light_up::light_up;
 use crate::robots::bus::loaded_program::RobotError;
@@ -89,7 +89,7 @@ fn show(diagnosis: &Diagnosis) -> Result<(), Failure> {
             port,
             node,
             firmware,
-            battery_volts = crate::message::Text::decimal(*battery_volts, 2),
+            battery_volts = Text::decimal(*battery_volts, 2),
             link_percent
         ))?;
     }

@@ -50,6 +50,7 @@ impl Serialize for Language {
 impl<'de> Deserialize<'de> for Language {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let tag = String::deserialize(deserializer)?;
-        Self::of_locale(&tag).ok_or_else(|| de::Error::custom(format_args!("there is no language `{tag}`")))
+        let found = Self::all().find(|language| language.tag() == tag);
+        found.ok_or_else(|| de::Error::custom(format_args!("there is no language `{tag}`")))
     }
 }

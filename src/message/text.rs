@@ -59,8 +59,8 @@ impl Argument for &Text {
 }
 
 impl Text {
-    /// Builds the message `id` in every language, by filling its template's placeholders from `arguments`. A
-    /// placeholder that names no argument is left unchanged. The `text!` macro calls this function.
+    /// Builds a message from `templates`, which holds one template for each language, by filling the placeholders from
+    /// `arguments`. A placeholder that names no argument is left unchanged. The `text!` macro calls this function.
     pub(crate) fn new(templates: &[&str], arguments: &[(&str, &dyn Argument)]) -> Self {
         Self::from_fn(|language| {
             let mut pieces = templates[language.0].split('{');

@@ -34,7 +34,8 @@ const IDLE_REDRAW_INTERVAL: Duration = Duration::from_millis(500);
 const LOG_LINES: usize = 40;
 
 pub struct Screen {
-    /// ratatui panics if it is dropped while the terminal is closed, so [`View::close`] restores the terminal instead.
+    /// This value is never dropped, because ratatui's destructor panics once the user has closed the terminal window.
+    /// [`View::close`] shows the cursor again in the destructor's place.
     terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stream>>>>,
     inputs: Receiver<io::Result<event::Event>>,
     panel: Panel,
