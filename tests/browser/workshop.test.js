@@ -220,6 +220,7 @@ test("the code for joining waits for an open room, though the page remembers the
   await teacher.locator('[data-tab="robots"]').click();
   await teacher.reload();
   await until(teacher, "#simulate");
+  await until(teacher, '[data-tab="class"]');
   await host.kill();
   await until(teacher, "#offline");
   await click(teacher, "Workshop");
