@@ -13,6 +13,7 @@ mod action;
 mod context;
 pub mod environment;
 mod lab;
+pub mod last_sent;
 mod output;
 mod past_lab_games;
 pub mod past_matches;

@@ -12,7 +12,7 @@ use super::output_streams::tell;
 use super::{Failure, calibrate, options, robot_prompts};
 use crate::aseba::abo;
 use crate::aseba::firmware::Firmware;
-use crate::classroom::problem::{UsageProblem, the};
+use crate::classroom::problem::{UsageProblem, robot_name};
 use crate::classroom::setup::flash_run::FlashRun;
 use crate::classroom::storage::DataFolder;
 use crate::classroom::storage::calibrations::RobotName;
@@ -155,7 +155,7 @@ fn print_confirmation(
         let calibration = calibration.filter(|_| role == Role::Drawer);
         return print(json!({ "robot": role, "target": target.to_string(), "done": done, "calibration": calibration }));
     }
-    let robot = the(role);
+    let robot = robot_name(role);
     let clause = if is_erased {
         text!("flashing.erased", robot, target)
     } else {

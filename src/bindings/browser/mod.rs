@@ -20,6 +20,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
+use crate::classroom::last_sent::LastSent;
 use crate::classroom::play::scene::{self, InkSent, Scene};
 use crate::classroom::setup::diagnosis::examine_computer;
 use crate::classroom::workshop::{VisitorId, Workshop};
@@ -41,8 +42,8 @@ pub struct BrowserClassroom {
     /// The queue of actions from the page. Actions wait here while the classroom is between two stages.
     actions: VecDeque<Action>,
     messages: Vec<String>,
-    shown_state: Option<State>,
-    shown_scene: Option<Scene>,
+    shown_state: LastSent<State>,
+    shown_scene: LastSent<Scene>,
     ink_sent: InkSent,
     next_frame: Duration,
     /// The findings of the latest diagnosis (the checks of `morpion doctor`), kept for the problem report.
@@ -65,8 +66,8 @@ impl BrowserClassroom {
             classroom: Classroom::new(Box::new(BrowserComputer), folders, options, GameList::default()),
             actions: VecDeque::new(),
             messages: Vec::new(),
-            shown_state: None,
-            shown_scene: None,
+            shown_state: LastSent::default(),
+            shown_scene: LastSent::default(),
             ink_sent: InkSent::default(),
             next_frame: Duration::ZERO,
             findings: problem_report::findings(&diagnosis, false, computer::date()),
@@ -182,16 +183,14 @@ impl BrowserClassroom {
     fn publish(&mut self) {
         self.next_frame = clock() + scene::FRAME;
         let state = self.classroom.state_for(LabViewer::People);
-        if self.shown_state.as_ref() != Some(&state) {
+        if self.shown_state.update(&state) {
             self.queue_message(&state);
-            self.shown_state = Some(state);
         }
         if let Some(scene) = self.classroom.scene()
-            && self.shown_scene.as_ref() != Some(&scene)
+            && self.shown_scene.update(&scene)
         {
             let update = scene.update_for(&mut self.ink_sent);
             self.queue_message(&update);
-            self.shown_scene = Some(scene);
         }
     }
 }

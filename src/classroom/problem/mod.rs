@@ -20,7 +20,7 @@ use std::io;
 pub use commands::CommandProblem;
 use entry::CatalogueEntry;
 pub use lab::LabProblem;
-pub use robots::{RobotPlace, RobotProblem, the};
+pub use robots::{RobotPlace, RobotProblem, robot_name};
 use serde::Serialize;
 pub use usage::UsageProblem;
 pub use workshop::WorkshopProblem;
@@ -158,7 +158,7 @@ impl Problem {
     fn place(&self) -> Option<Text> {
         let Self::Robot { place, .. } = self else { return None };
         let target = place.target.as_ref()?;
-        Some(match place.role.map(the) {
+        Some(match place.role.map(robot_name) {
             Some(robot) => {
                 text!("problem.robot_at_target", robot, target)
             }

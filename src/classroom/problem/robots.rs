@@ -9,7 +9,7 @@ use crate::robots::bus::loaded_program::RobotError;
 use crate::robots::table::Role;
 
 pub fn entry(problem: &RobotProblem, role: Option<Role>) -> CatalogueEntry {
-    let robot = role.map_or_else(|| text!("robot.the_robot"), the);
+    let robot = role.map_or_else(|| text!("robot.the_robot"), robot_name);
     match problem {
         RobotProblem::Unusable(error) => unusable(error),
         RobotProblem::SameNodeId => {
@@ -141,7 +141,7 @@ pub enum RobotProblem {
 }
 
 /// The translated words "the master" or "the drawer", for use as the subject of a sentence.
-pub fn the(role: Role) -> Text {
+pub fn robot_name(role: Role) -> Text {
     match role {
         Role::Master => text!("robot.the_master"),
         Role::Drawer => text!("robot.the_drawer"),

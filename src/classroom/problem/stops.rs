@@ -2,7 +2,7 @@
 
 use super::entry::{CatalogueEntry, Cure};
 use super::files;
-use super::robots::the;
+use super::robots::robot_name;
 use crate::message::{Text, text};
 use crate::robots::table::{Cause, Role, Stop};
 
@@ -56,7 +56,7 @@ pub fn ended(stop: &Stop, is_simulated: bool) -> CatalogueEntry {
 }
 
 fn cause_of(stop: &Stop) -> (&'static str, Text) {
-    let robot = the(stop.robot);
+    let robot = robot_name(stop.robot);
     match stop.cause {
         Cause::LostGrid => ("lost_grid", text!("stop.cause.lost_grid")),
         Cause::Lifted => ("lifted", text!("stop.cause.lifted")),

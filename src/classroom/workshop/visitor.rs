@@ -2,6 +2,7 @@
 
 use super::message::{ClassView, TeamView, WorkshopMessage, to_json};
 use super::team::Team;
+use crate::classroom::last_sent::LastSent;
 use crate::classroom::play::scene::{InkSent, Scene};
 use crate::classroom::storage::workshop::TeamId;
 
@@ -17,9 +18,9 @@ pub struct Visitor {
     pub is_backlogged: bool,
     /// Whether another device of the same team has saved the work since this visitor was last sent it.
     pub has_stale_work: bool,
-    shown_class: Option<ClassView>,
-    shown_team: Option<TeamView>,
-    shown_scene: Option<Scene>,
+    shown_class: LastSent<ClassView>,
+    shown_team: LastSent<Option<TeamView>>,
+    shown_scene: LastSent<Option<Scene>>,
     ink_sent: InkSent,
 }
 
@@ -32,9 +33,9 @@ impl Visitor {
             joins: 0,
             is_backlogged: false,
             has_stale_work: false,
-            shown_class: None,
-            shown_team: None,
-            shown_scene: None,
+            shown_class: LastSent::default(),
+            shown_team: LastSent::assuming(None),
+            shown_scene: LastSent::assuming(None),
             ink_sent: InkSent::default(),
         }
     }
@@ -46,24 +47,21 @@ impl Visitor {
         if std::mem::take(&mut self.has_stale_work) {
             messages.extend(team.map(|team| to_json(&team.work_message(false))));
         }
-        if self.shown_class.as_ref() != Some(class) {
+        if self.shown_class.update(class) {
             messages.push(to_json(&WorkshopMessage::Class(class)));
-            self.shown_class = Some(class.clone());
         }
         let view = self.team.zip(team).map(|(id, team)| team.view(id));
-        if self.shown_team != view {
+        if self.shown_team.update(&view) {
             messages.push(to_json(&WorkshopMessage::Team { team: view.as_ref() }));
-            self.shown_team = view;
         }
         let scene = team.and_then(|team| Some(team.practice.as_ref()?.scene()));
-        if self.shown_scene != scene {
+        if self.shown_scene.update(&scene) {
             match &scene {
                 Some(scene) => messages.push(to_json(&WorkshopMessage::PracticeScene {
                     scene: scene.update_for(&mut self.ink_sent),
                 })),
                 None => self.ink_sent = InkSent::default(),
             }
-            self.shown_scene = scene;
         }
         messages
     }

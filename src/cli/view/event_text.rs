@@ -1,6 +1,6 @@
 //! Formats a match's events as text for the terminal.
 
-use crate::classroom::problem::{Problem, the};
+use crate::classroom::problem::{Problem, robot_name};
 use crate::classroom::storage::journal::Teams;
 use crate::cli::language::{translate, translated};
 use crate::cli::output_streams::printable;
@@ -65,22 +65,22 @@ pub fn event(event: &Event, state: &MatchState) -> String {
         Event::Parked => translate!("event.parked"),
         Event::Score { score: total } => translate!("event.score", score = score(*total)),
         Event::Away { robot } => {
-            let robot = the(*robot);
+            let robot = robot_name(*robot);
             sentence(&text!("event.robot_lost", robot))
         }
         Event::Back { robot } => {
-            let robot = the(*robot);
+            let robot = robot_name(*robot);
             sentence(&text!("event.robot_back", robot))
         }
         Event::Reloading { robot, fault: None } => {
-            let robot = the(*robot);
+            let robot = robot_name(*robot);
             sentence(&text!("event.reloading", robot))
         }
         Event::Reloading {
             robot,
             fault: Some(fault),
         } => {
-            let robot = the(*robot);
+            let robot = robot_name(*robot);
             sentence(&text!("event.reloading_after_fault", robot, fault))
         }
         Event::Stopped(stop) => stopped(stop),

@@ -33,6 +33,7 @@ use tokio::sync::watch;
 use websocket::to_json;
 use workshop_thread::WorkshopThread;
 
+use crate::classroom::last_sent::LastSent;
 use crate::classroom::play::scene::FRAME;
 use crate::classroom::problem::{PageWords, Problem};
 use crate::classroom::room_access::Room;
@@ -52,7 +53,7 @@ pub struct WebPage {
     server: WebServer,
     shared: Arc<Shared>,
     requests: mpsc::Receiver<ActionRequest>,
-    published: Option<States<State>>,
+    published: LastSent<States<State>>,
     last_frame: Instant,
     room_watch: RoomWatch,
     /// Whether the page may be reopened to the classroom's network automatically. False if the teacher has chosen the
@@ -103,7 +104,7 @@ impl WebPage {
             room_failure: None,
             shared,
             requests,
-            published: None,
+            published: LastSent::default(),
             last_frame: Instant::now(),
         };
         if let Some(url) = page.shared.workshop.earlier_room.clone() {
@@ -177,7 +178,7 @@ impl WebPage {
             self.last_frame = Instant::now();
             self.publish_scene(classroom);
         }
-        if is_frame_due || has_news || self.published.is_none() {
+        if is_frame_due || has_news || self.published.is_empty() {
             self.publish_state(classroom);
         }
         if classroom.is_busy() {
@@ -228,9 +229,8 @@ impl WebPage {
 
     pub fn publish_state(&mut self, classroom: &Classroom) {
         let state = States::of(classroom);
-        if self.published.as_ref() != Some(&state) {
+        if self.published.update(&state) {
             self.shared.state.send_replace(state.to_json());
-            self.published = Some(state);
         }
     }
 
