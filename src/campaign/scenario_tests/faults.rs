@@ -87,6 +87,27 @@ fn a_master_that_restarts_while_the_drawer_warms_up_is_not_given_the_mark_before
 }
 
 #[test]
+fn a_master_that_restarts_during_a_warm_up_between_moves_does_not_order_the_last_mark_again() {
+    let mut scenario = Scenario::begun();
+    scenario.play(&[33]);
+    scenario.wait(8.0);
+    scenario.robot(Role::Drawer).body.lifted = true;
+    scenario.until_stopped();
+    scenario.simulation_mut().put_drawer_back();
+    scenario.until(|event| *event == Event::Resumed);
+    scenario.wait(0.5);
+    scenario.restart(Role::Master);
+    scenario.until(|event| matches!(event, Event::Reloading { .. }));
+    scenario.wait(1.0);
+    assert!(scenario.is_drawer_driving());
+    scenario.restart(Role::Drawer);
+    scenario.until_stopped();
+    scenario.simulation_mut().put_drawer_back();
+    scenario.wait(30.0);
+    assert_eq!(scenario.inked(), [33]);
+}
+
+#[test]
 fn a_drawer_that_restarts_in_mid_mark_makes_the_host_ask() {
     for (seconds, is_there) in [(3.2, false), (5.2, true)] {
         let mut scenario = Scenario::begun();

@@ -24,6 +24,8 @@ pub struct Restoration {
     has_asked_drawer: bool,
     /// The drawer's variables `order` and `inked` at the last step in which the master was running the match.
     drawer_then: Option<(i16, i16)>,
+    /// The last order whose completion the master was seen to have accepted.
+    completed_order: Option<i16>,
     resend: Repeat,
 }
 
@@ -47,6 +49,7 @@ impl Restoration {
             let drawer_then = drawer_now.or(self.drawer_then);
             *self = Self {
                 drawer_then,
+                completed_order: (!table.master_state.is_waiting).then_some(table.master_state.order),
                 ..Self::default()
             };
             Self::announce_ready(table);
@@ -209,10 +212,11 @@ impl Restoration {
         }
         let record = &table.state;
         let taken = table.drawer_state.order;
-        // Until the next move is accepted, a moving drawer may be drawing the last mark again.
-        let is_moving = table.drawer_state.state == drawer_state::MOVING;
-        let is_mark_under_way =
-            Self::drawers_mark(table).is_some_and(|mark| record.undrawn().map_or(is_moving, |undrawn| undrawn == mark));
+        // Until the next move is accepted, a moving drawer may be drawing the last mark again. If its order is already
+        // complete, it is only warming up or clearing the board.
+        let is_redrawing = table.drawer_state.state == drawer_state::MOVING && self.completed_order != Some(taken);
+        let is_mark_under_way = Self::drawers_mark(table)
+            .is_some_and(|mark| record.undrawn().map_or(is_redrawing, |undrawn| undrawn == mark));
         if is_mark_under_way && record.undrawn().is_none() {
             cov_mark::hit!(master_is_restored_during_a_redraw);
         }
