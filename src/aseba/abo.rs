@@ -4,10 +4,10 @@
 use crc::{CRC_16_XMODEM, Crc};
 
 use super::description::Description;
+use super::firmware::PRODUCT_ID;
 
 const CRC: Crc<u16> = Crc::<u16>::new(&CRC_16_XMODEM);
 const FORMAT: u16 = 0;
-const PRODUCT_ID: u16 = 8;
 /// The node id written in the file's header. Only firmware 9 checks this field, and every robot without a radio has id
 /// 1.
 const NODE_ID: u16 = 1;
@@ -44,7 +44,7 @@ pub fn write(node: &Description, firmware: u16, bytecode: &[u16]) -> Vec<u8> {
     let header = [
         FORMAT,
         node.protocol,
-        PRODUCT_ID,
+        PRODUCT_ID as u16,
         firmware,
         NODE_ID,
         name_crc,

@@ -5,6 +5,14 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 use super::description::Description;
+use super::message::{Report, Request};
+
+/// The Aseba product id of the Thymio II.
+pub const PRODUCT_ID: i16 = 8;
+/// The address of `_fwversion`, which holds the firmware's version and its variant. `_productId` follows it.
+const VERSION_ADDRESS: u16 = 34;
+/// The variant number of released firmware. A development build has another, and may have any description.
+const RELEASED_VARIANT: i16 = 0;
 
 /// A version of the Thymio II firmware, from 9 to 14.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,6 +54,30 @@ impl Firmware {
     /// The version number.
     pub fn version(self) -> u8 {
         self.0
+    }
+
+    /// The request that reads a Thymio's firmware version, its variant and its product id.
+    pub(crate) const VERSION_REQUEST: Request = Request::GetVariables {
+        start: VERSION_ADDRESS,
+        count: 3,
+    };
+
+    /// The values with which a robot that runs this firmware answers [`Self::VERSION_REQUEST`].
+    pub(crate) fn version_words(self) -> [i16; 3] {
+        [self.0.into(), RELEASED_VARIANT, PRODUCT_ID]
+    }
+
+    /// Returns `None` unless `report` answers [`Self::VERSION_REQUEST`]. The inner value is the firmware that the
+    /// answer names, or an error if the answer names no released firmware that Morpion supports.
+    pub(crate) fn from_version_reply(report: &Report) -> Option<Result<Self, UnsupportedFirmware>> {
+        match report {
+            Report::Variables { start, values } if (*start, values.len()) == (VERSION_ADDRESS, 3) => Some(
+                Self::all()
+                    .find(|firmware| *values == firmware.version_words())
+                    .ok_or_else(|| UnsupportedFirmware(values[0].to_string())),
+            ),
+            _ => None,
+        }
     }
 
     pub(crate) fn all() -> impl Iterator<Item = Self> {

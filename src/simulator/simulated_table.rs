@@ -147,6 +147,10 @@ impl SimulatedTable {
         self.epoch = self.world.now();
         self.empty_queues();
         let mut bus = Bus::default();
+        if self.world.ports[0].has_dongle_delay {
+            bus.add_link(0);
+            bus.links[0].is_dongle = Some(true);
+        }
         for robot in roles.iter().map(|role| *role as usize) {
             bus.attach(self.world.port_of(robot), Some(self.world.robots[robot].thymio.id()));
         }

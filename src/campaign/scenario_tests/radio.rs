@@ -127,6 +127,62 @@ fn a_description_takes_its_time_on_a_slow_radio_and_is_asked_for_once() {
 }
 
 #[test]
+fn a_robot_on_a_dongle_is_asked_for_its_description_only_if_its_firmware_is_not_a_release() {
+    for firmware in Firmware::all() {
+        for is_released in [true, false] {
+            let mut simulation = SimulatedTable::new(&radio(firmware.version(), 0.0, None, 1).on_a_dongle());
+            // The second word of `_fwversion` is the variant, which is 1 in a development build.
+            let variant = Request::SetVariables {
+                start: 35,
+                values: vec![i16::from(!is_released)],
+            };
+            simulation.world.robots[Role::Drawer as usize]
+                .thymio
+                .handle_request_now(variant);
+            let mut connection = simulation.connect(&[Role::Drawer]);
+            let mut requests = Vec::new();
+            while connection.bus.sessions[0].description().is_none() {
+                requests.extend(step_and_listen(&mut connection, &mut Idle));
+            }
+            assert_eq!(connection.bus.sessions[0].description(), Some(&firmware.description()));
+            let was_not_asked = requests.iter().all(|request| *request == Firmware::VERSION_REQUEST);
+            assert_eq!(
+                was_not_asked && connection.now < Duration::from_secs(2),
+                is_released,
+                "firmware {firmware}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_simulated_person_does_not_begin_a_game_again_while_the_masters_replies_are_lost() {
+    let connection = SimulatedTable::new(&setup("typical", 1)).connect(&Role::BOTH);
+    let (programs, moves) = (Programs::built_in(), MoveQueue::default());
+    let mut driver = MatchDriver::new(connection, settings(Player::PEOPLE), &programs, moves, true);
+    let lose = |driver: &mut MatchDriver, lost_percent| {
+        driver.connection.simulation_mut().unwrap().world.ports[0]
+            .impairment
+            .lost_percent = lost_percent;
+    };
+    while driver.connection.simulation().unwrap().are_presses_done() {
+        driver.step().unwrap();
+    }
+    lose(&mut driver, 100.0);
+    let pressed_at = driver.connection.now;
+    while driver.connection.now < pressed_at + Duration::from_secs(12) {
+        driver.step().unwrap();
+        let is_first_press = driver.connection.now < pressed_at + Duration::from_secs(2);
+        assert!(is_first_press || driver.connection.simulation().unwrap().are_presses_done());
+    }
+    lose(&mut driver, 0.0);
+    while !driver.awaits_move() {
+        driver.step().unwrap();
+        assert_eq!(driver.table.stop(), None);
+    }
+}
+
+#[test]
 fn only_firmware_13_and_later_is_asked_for_the_fragments_that_were_lost() {
     for version in 9..=14 {
         let mut connection = SimulatedTable::new(&radio(version, 30.0, None, 1)).connect(&[Role::Drawer]);

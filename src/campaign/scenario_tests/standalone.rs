@@ -192,3 +192,31 @@ fn a_calibrated_flashed_drawer_finishes_its_game_with_a_host_and_is_guided_in_th
     assert!(scenario.verdict().legible && scenario.driver.table.belief().is_some());
     assert!(scenario.stops().is_empty() && !scenario.has_reloaded());
 }
+
+#[test]
+fn a_host_that_connects_by_dongle_does_not_blind_a_drawer_that_is_driving() {
+    for firmware in Firmware::all() {
+        let mut scenario = flashed(&TableSetup {
+            firmware: [firmware; 2],
+            ..setup("typical", 1).on_a_dongle()
+        });
+        scenario.begin();
+        scenario.play(&[11]);
+        scenario.enter(33);
+        while scenario
+            .robot(Role::Drawer)
+            .thymio
+            .motor_targets()
+            .iter()
+            .any(|target| target.abs() < 200)
+        {
+            scenario.step();
+        }
+        let simulation = SimulatedTable::unplug(&scenario.driver.connection).plugged_in();
+        let mut scenario = Scenario::at(simulation, settings(Player::PEOPLE), &Programs::built_in());
+        scenario.until(|event| matches!(event, Event::Drawn { xy, .. } if *xy == cell(33)));
+        assert!(scenario.stops().is_empty(), "firmware {firmware}");
+        let inked = crate::robots::sheet::legibility::visits(scenario.world().paper.path());
+        assert_eq!(inked, [11, 33].map(cell), "firmware {firmware}");
+    }
+}

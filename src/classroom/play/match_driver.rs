@@ -36,6 +36,25 @@ impl MoveQueue {
     }
 }
 
+/// The wait for the master to show the effect of the last move or button press.
+#[derive(Clone, Copy, Debug)]
+struct Retry {
+    deadline: Duration,
+    /// The number of times that the master's variables had been read by the deadline.
+    master_reads: u32,
+}
+
+impl Retry {
+    /// Whether the master was read after the deadline. On a lossy link the deadline alone proves nothing, because the
+    /// master may have acted while every reply was lost.
+    fn is_due(&mut self, master_reads: u32, now: Duration) -> bool {
+        if now < self.deadline {
+            self.master_reads = master_reads;
+        }
+        master_reads != self.master_reads
+    }
+}
+
 pub struct MatchDriver {
     pub connection: Connection,
     pub table: Table,
@@ -45,9 +64,7 @@ pub struct MatchDriver {
     wants_game: bool,
     /// Whether every game begins automatically, without waiting for a person.
     begins_games: bool,
-    /// The time by which the master must show the effect of the last move or button press. After it, the move or press
-    /// is retried.
-    retry_deadline: Option<Duration>,
+    retry: Option<Retry>,
     /// Whether moves go to a simulated master by its buttons, and not as commands.
     presses_buttons: bool,
 }
@@ -69,7 +86,7 @@ impl MatchDriver {
             recorder: None,
             wants_game: false,
             begins_games,
-            retry_deadline: None,
+            retry: None,
             presses_buttons: true,
         }
     }
@@ -132,9 +149,11 @@ impl MatchDriver {
         for event in &events {
             self.follow(event);
         }
+        let (master_reads, now) = (self.master_reads(), self.connection.now);
         let is_waiting = self
-            .retry_deadline
-            .is_some_and(|deadline| self.connection.now < deadline);
+            .retry
+            .as_mut()
+            .is_some_and(|retry| !retry.is_due(master_reads, now));
         // Do not act in a step that produced events: acting may change the simulated sheet, and the caller must still
         // see the sheet that the events refer to.
         if events.is_empty() && !is_waiting && !self.is_finished() {
@@ -151,12 +170,12 @@ impl MatchDriver {
             Event::Move { .. } | Event::Players { .. } | Event::Abandoned if !self.script.is_complete => {
                 self.script.moves.clear();
             }
-            Event::Move { xy, .. } | Event::Refused { xy } if self.retry_deadline.is_some() => {
+            Event::Move { xy, .. } | Event::Refused { xy } if self.retry.is_some() => {
                 self.script.moves.pop_front_if(|next| next == xy);
             }
             _ => return,
         }
-        self.retry_deadline = None;
+        self.retry = None;
     }
 
     /// Makes the next move or begins the next game, if one is due.
@@ -197,7 +216,16 @@ impl MatchDriver {
             }
             _ => self.table.input(input),
         }
-        self.retry_deadline = Some(self.connection.now + RETRY_TIMEOUT);
+        self.retry = Some(Retry {
+            deadline: self.connection.now + RETRY_TIMEOUT,
+            master_reads: self.master_reads(),
+        });
+    }
+
+    fn master_reads(&self) -> u32 {
+        self.connection.bus.sessions[self.table.session_of(Role::Master)]
+            .reads
+            .1
     }
 
     /// Presses a standalone master's buttons to set its level or to hand it a side, since no host seats the players.

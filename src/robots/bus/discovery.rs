@@ -1,5 +1,9 @@
 //! Finds one node on a link and fetches its complete description.
 //!
+//! A robot's program is blocked for seconds while it sends its description by radio, and its motors keep running. So a
+//! robot on a dongle is asked only for its firmware version, and a released firmware's description is taken from
+//! Morpion's own copy. Every other node is asked for its description.
+//!
 //! Discovery gives up after a number of attempts and not after a fixed time, because each attempt takes
 //! longer on a slow link.
 
@@ -10,6 +14,7 @@ use super::description_builder::DescriptionBuilder;
 use super::repeat::Repeat;
 use super::roll_call::{BroadcastCount, OLD_PROTOCOL};
 use crate::aseba::description::Description;
+use crate::aseba::firmware::Firmware;
 use crate::aseba::message::{Message, PROTOCOL, Report, Request};
 
 /// How long to wait for further nodes to answer before assuming that the first node on a link is the only one.
@@ -30,6 +35,10 @@ const FRAGMENT_PROTOCOL: u16 = 9;
 /// The most description frames requested in one batch. Two sessions' batches fit in a robot's receive queue together.
 const FRAGMENTS_AT_ONCE: usize = 24;
 const FRAGMENT_RETRY: Duration = Duration::from_millis(250);
+/// The wait for the first reply to a request for the firmware version. A robot whose program is in a busy loop takes
+/// most of a second to handle each request.
+const FIRST_VERSION_WAIT: Duration = Duration::from_millis(750);
+const VERSION_RETRY: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NodeError {
@@ -53,11 +62,21 @@ pub struct Discovery {
     requests_without_progress: u32,
     fragment_retry: Repeat,
     has_started_over: bool,
+    /// The number of requests sent for the firmware version.
+    version_requests: u32,
+    version_retry: Repeat,
+    /// Whether the node has reported a firmware version whose description Morpion does not have.
+    has_unknown_firmware: bool,
 }
 
 impl Discovery {
     /// Handles a report from the node, and returns the description if this report completes it.
     pub fn hear(&mut self, report: &Report) -> Option<Description> {
+        match Firmware::from_version_reply(report).filter(|_| self.version_requests > 0) {
+            Some(Ok(firmware)) => return Some(firmware.description()),
+            Some(Err(_)) => self.has_unknown_firmware = true,
+            None => {}
+        }
         if !self.builder.add(report) {
             return None;
         }
@@ -68,18 +87,30 @@ impl Discovery {
         self.builder.finish()
     }
 
-    pub fn has_seen_loss(&self) -> bool {
-        !self.builder.is_from_one_burst()
+    /// Whether the link should be treated as one that loses frames. Every dongle loses some.
+    pub fn expects_loss(&self) -> bool {
+        self.version_requests > 0 || !self.builder.is_from_one_burst()
+    }
+
+    fn asks_for_version(&self, link: &Link) -> bool {
+        link.is_dongle == Some(true) && !self.has_unknown_firmware
     }
 
     /// The reason why discovery has failed, or `None` while it is too early to give up.
     pub fn failure(&self, wanted: Option<u16>, link: &Link, now: Duration) -> Option<NodeError> {
         let (began, before) = self.began?;
+        let found: Vec<u16> = link.nodes.keys().copied().collect();
+        if let Some(id) = self.id.or(wanted).filter(|_| self.asks_for_version(link)) {
+            return match found {
+                _ if self.version_requests < NO_ANSWER.calls => None,
+                found if !found.is_empty() && !found.contains(&id) => Some(NodeError::NoSuchNode { wanted: id, found }),
+                _ => Some(NodeError::NoAnswer),
+            };
+        }
         if self.id.is_some() {
             let has_failed = self.has_started_over && self.requests_without_progress >= MAX_REQUESTS_WITHOUT_PROGRESS;
             return has_failed.then_some(NodeError::NoDescription);
         }
-        let found: Vec<u16> = link.nodes.keys().copied().collect();
         let BroadcastCount { calls, old_calls } = link.calls.tally;
         let has_called_enough =
             calls >= before.calls + NO_ANSWER.calls && old_calls >= before.old_calls + NO_ANSWER.old_calls;
@@ -93,6 +124,9 @@ impl Discovery {
 
     pub fn transmit(&mut self, wanted: Option<u16>, link: &mut Link, now: Duration) {
         let (began, _) = *self.began.get_or_insert((now, link.calls.tally));
+        if let Some(id) = self.id.or(wanted).filter(|_| self.asks_for_version(link)) {
+            return self.ask_for_version(id, link, now);
+        }
         // Both restart conditions become true later than `failure` does, so a job can see the failure first.
         let is_stuck = match self.id {
             Some(_) => self.requests_without_progress > MAX_REQUESTS_WITHOUT_PROGRESS,
@@ -126,6 +160,29 @@ impl Discovery {
             self.id = link.nodes.keys().next().copied();
         } else {
             link.calls.wants_roll_call = true;
+        }
+    }
+
+    fn ask_for_version(&mut self, id: u16, link: &mut Link, now: Duration) {
+        let wait = if self.version_requests == 0 {
+            FIRST_VERSION_WAIT
+        } else {
+            VERSION_RETRY
+        };
+        if !self.version_retry.is_due(now, wait) {
+            return;
+        }
+        self.version_requests += 1;
+        link.send(
+            Message::Request {
+                to: id,
+                request: Firmware::VERSION_REQUEST,
+            },
+            now,
+        );
+        // If the node is missing, the error lists the nodes that are present.
+        if self.version_requests > 1 && !link.nodes.contains_key(&id) {
+            link.send(Message::ListNodes { version: PROTOCOL }, now);
         }
     }
 

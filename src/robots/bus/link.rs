@@ -7,6 +7,7 @@ use bytes::BytesMut;
 
 use super::roll_call::{OLD_PROTOCOL, RollCall};
 use crate::aseba::codec::Codec;
+use crate::aseba::firmware::Firmware;
 use crate::aseba::message::{Frame, HOST, Message, Report};
 
 /// A link is flushed when nothing has been answered for this long, since a robot may be waiting for the rest of a
@@ -94,7 +95,11 @@ impl Link {
                 // Assume firmware 9 for now. It states its protocol only in the description's head frame, which
                 // may have been lost.
                 part if part.is_description() => drop(self.nodes.entry(frame.source).or_insert(OLD_PROTOCOL)),
-                _ => {}
+                reply => {
+                    if let Some(Ok(firmware)) = Firmware::from_version_reply(reply) {
+                        self.nodes.entry(frame.source).or_insert(firmware.protocol());
+                    }
+                }
             }
         }
         Some(frame)

@@ -373,7 +373,7 @@ impl Session {
         if self.description.is_some() {
             // Firmware 9 may send its whole description before discovery has recorded the node's id.
             self.discovery.id = Some(source);
-            if self.discovery.has_seen_loss() {
+            if self.discovery.expects_loss() {
                 self.timing.note_loss();
             }
             self.refresh();

@@ -26,7 +26,6 @@ use crate::aseba::firmware::Firmware;
 use crate::aseba::message::{Fault, Frame, Message, Report, Request};
 use crate::aseba::vm::{Pause, Vm};
 
-const PRODUCT_ID: i16 = 8;
 /// The time that one pass of the main loop takes apart from running the VM, in VM instructions. The value is a guess.
 const LOOP_COST: u32 = 10;
 const SHORTEST_SLICE_NANOS: u64 = 10_000;
@@ -256,7 +255,7 @@ impl Thymio {
         let memory = &mut self.vm.memory;
         memory.fill(0);
         memory[0] = self.devices.id as i16;
-        memory[self.layout.version..][..3].copy_from_slice(&[self.firmware.version().into(), 0, PRODUCT_ID]);
+        memory[self.layout.version..][..3].copy_from_slice(&self.firmware.version_words());
     }
 
     /// Halts the program with a run-time fault, and reports the fault to the host. The motors keep their targets.
