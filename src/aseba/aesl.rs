@@ -34,7 +34,7 @@ impl ProgramFile {
         let name = path.display().to_string();
         let mut bytes = Vec::new();
         if let Err(error) = opened.and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)) {
-            let message = text!("program_file.unreadable", error);
+            let message = text!("program_file.unreadable", error = Text::of_system_error(&error));
             return Err(ProgramError::about_file(&name, message));
         }
         check_size(&name, bytes.len())?;

@@ -11,7 +11,8 @@ use super::message::{Report, Request};
 pub const PRODUCT_ID: i16 = 8;
 /// The address of `_fwversion`, which holds the firmware's version and its variant. `_productId` follows it.
 const VERSION_ADDRESS: u16 = 34;
-/// The variant number of released firmware. A development build has another, and may have any description.
+/// The variant number of released firmware. Every released image reports 0, although the firmware's source is tagged
+/// with 1, the number of a development build. Such a build may have any description.
 const RELEASED_VARIANT: i16 = 0;
 
 /// A version of the Thymio II firmware, from 9 to 14.

@@ -11,6 +11,7 @@ mod flash;
 mod hand_ins;
 mod handouts;
 mod help;
+mod invalid_value;
 mod judge;
 mod lab;
 mod language;
@@ -112,7 +113,10 @@ enum CliCommand {
 }
 
 pub fn main(game_list: GameList) -> ExitCode {
-    let matches = help::grouped_by_job(Arguments::command()).get_matches();
+    let matches = match help::grouped_by_job(Arguments::command()).try_get_matches() {
+        Ok(matches) => matches,
+        Err(error) => return invalid_value::report(&error),
+    };
     let Arguments { command, common } = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let common = Common {
         opens_browser: command.is_none(),

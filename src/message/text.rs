@@ -88,6 +88,17 @@ impl Text {
         Self::from_fn(|_| words.clone())
     }
 
+    /// Translates the operating system's errors that people commonly meet, and quotes any other.
+    pub(crate) fn of_system_error(error: &std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::NotFound => super::text!("system.not_found"),
+            std::io::ErrorKind::PermissionDenied => super::text!("system.permission_denied"),
+            std::io::ErrorKind::AddrInUse => super::text!("system.address_in_use"),
+            std::io::ErrorKind::StorageFull => super::text!("system.storage_full"),
+            _ => Self::verbatim(error),
+        }
+    }
+
     /// A number with `places` decimal places, and each language's decimal separator.
     pub(crate) fn decimal(number: f64, places: usize) -> Self {
         let digits = format!("{number:.places$}");

@@ -22,6 +22,13 @@ fn problems_cures_and_compiler_errors_come_in_the_chosen_language() {
         &["bad.aesl:2:1", "`speed`", "Corrigez"],
     );
     assert!(!folder.run("compile bad.aesl --lang de").errors.contains("did you mean"));
+    folder.fails(
+        "play --sim --square humain --lang fr",
+        2,
+        &["ne peut pas valoir `humain`", "choisissez"],
+    );
+    folder.fails("--lang=de sheet --page a5", 2, &["kann nicht `a5` sein", "a3"]);
+    folder.fails("--lang fr sheet -o absent/sheet.pdf", 1, &["n’existe pas"]);
     folder.fails("compile bad.aesl --lang it", 2, &["en, de, fr"]);
 }
 

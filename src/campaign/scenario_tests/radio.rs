@@ -156,6 +156,18 @@ fn a_robot_on_a_dongle_is_asked_for_its_description_only_if_its_firmware_is_not_
 }
 
 #[test]
+fn the_only_robot_on_a_dongle_is_not_asked_for_its_description_either() {
+    let mut simulation = SimulatedTable::new(&radio(14, 0.0, None, 1).on_a_dongle());
+    InjectedFault::Power(Role::Master, false).inject(&mut simulation.world);
+    let mut connection = simulation.connect(&[]);
+    connection.bus.attach(0, None);
+    while connection.bus.sessions[0].description().is_none() {
+        let requests = step_and_listen(&mut connection, &mut Idle);
+        assert!(requests.iter().all(|request| *request == Firmware::VERSION_REQUEST) && connection.now < TIMEOUT);
+    }
+}
+
+#[test]
 fn a_simulated_person_does_not_begin_a_game_again_while_the_masters_replies_are_lost() {
     let connection = SimulatedTable::new(&setup("typical", 1)).connect(&Role::BOTH);
     let (programs, moves) = (Programs::built_in(), MoveQueue::default());

@@ -276,6 +276,33 @@ fn no_robot_that_a_search_or_a_match_has_woken_is_left_driving() {
 }
 
 #[test]
+fn a_match_on_a_dongle_stops_a_woken_bystander_with_firmware_9() {
+    let mut simulation = SimulatedTable::among(&radio(9, 0.0, None, 1).on_a_dongle(), &[Pose::new(900.0, 0.0, 0.0)]);
+    store(&mut simulation, 2, 9, DRIVE);
+    let mut scenario = Scenario::at(simulation, settings(Player::PEOPLE), &Programs::built_in());
+    scenario.wait(25.0);
+    assert_all_were_woken_and_stand_still(&mut scenario.driver.connection);
+    assert!(scenario.events.contains(&Event::Ready));
+}
+
+#[test]
+fn a_stored_program_that_loops_and_drives_is_stopped_on_a_dongle() {
+    for seed in 1..=10 {
+        let mut simulation = SimulatedTable::new(&setup("typical", seed).on_a_dongle());
+        store(&mut simulation, 0, 14, DRIVE_AND_LOOP);
+        let mut connection = simulation.connect(&[Role::Master]);
+        let mut has_driven = false;
+        // The robot reads one frame in 0.6 s. Retries that came faster would keep it from ever catching up.
+        while !has_driven || is_driving(&mut connection, 0) {
+            connection.bus.sessions[0].vet(is_ours);
+            connection.step(&mut Idle).unwrap();
+            has_driven |= is_driving(&mut connection, 0);
+            assert!(connection.now < Duration::from_secs(60), "seed {seed}");
+        }
+    }
+}
+
+#[test]
 fn a_pupils_program_on_a_radio_that_does_not_drive_is_stopped_only_once_its_robot_is_chosen() {
     let mut connection = searching(three_on_a_radio(BLINK));
     let mut selection = RoleSelection::default();

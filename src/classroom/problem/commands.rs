@@ -153,7 +153,7 @@ fn output_not_remembered(error: &StorageError) -> (Text, Text) {
 
 fn cannot_replay(path: &Path, error: &PlaybackError) -> (Text, Text) {
     let detail = match error {
-        PlaybackError::Io(error) => Text::verbatim(error),
+        PlaybackError::Io(error) => Text::of_system_error(error),
         PlaybackError::Line(line, error) => {
             text!("problem.recording.bad_line", line, error)
         }

@@ -126,7 +126,7 @@ fn refused(action: FileAction, path: &Path, error: &io::Error) -> CatalogueEntry
         let cure = text!("problem.file.cure");
         CatalogueEntry::new("file", cannot(action, path), cure)
     };
-    entry.with_detail(Text::verbatim(error))
+    entry.with_detail(Text::of_system_error(error))
 }
 
 fn in_use(folder: &Path) -> CatalogueEntry {

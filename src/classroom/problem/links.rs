@@ -23,7 +23,7 @@ pub fn no_robot() -> CatalogueEntry {
 pub fn no_room(error: &io::Error) -> CatalogueEntry {
     let cause = text!("problem.no_room.cause");
     let cure = text!("problem.no_room.cure");
-    CatalogueEntry::new("no_room", cause, cure).with_detail(Text::verbatim(error))
+    CatalogueEntry::new("no_room", cause, cure).with_detail(Text::of_system_error(error))
 }
 
 pub fn unopened(LinkError { endpoint, cause }: &LinkError) -> CatalogueEntry {

@@ -192,7 +192,7 @@ impl Problem {
             Self::NoRoom(error) => links::no_room(error),
             Self::System(error) => {
                 CatalogueEntry::new("failure", text!("problem.failure.cause"), text!("problem.failure.cure"))
-                    .with_detail(Text::verbatim(error))
+                    .with_detail(Text::of_system_error(error))
             }
         }
     }

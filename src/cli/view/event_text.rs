@@ -4,6 +4,7 @@ use crate::classroom::problem::{Problem, robot_name};
 use crate::classroom::storage::journal::Teams;
 use crate::cli::language::{translate, translated};
 use crate::cli::output_streams::printable;
+use crate::games::players::Player;
 use crate::games::rules::{Cell, Mark};
 use crate::message::{Text, text};
 use crate::robots::table::{Event, GameStage, MatchState, Ruling, Score, Stop, Via};
@@ -33,7 +34,11 @@ pub fn event(event: &Event, state: &MatchState) -> String {
         Event::TakenOver => {
             translate!("event.taken_over")
         }
-        Event::Players { cross, square } => printable(&translate!("event.players", cross, square)),
+        Event::Players { cross, square } => printable(&translate!(
+            "event.players",
+            cross = player_name(cross),
+            square = player_name(square)
+        )),
         Event::NewGame { game } => translate!("event.new_game", game),
         Event::Turn { mark } => translate!("event.turn", mark = mark_name(*mark)),
         Event::Move { mark, xy } => translate!("event.move", mark = mark_name(*mark), xy),
@@ -119,6 +124,15 @@ pub fn cure(stop: &Stop, is_simulated: bool) -> String {
         .cure_in_terminal(),
     )
     .to_owned()
+}
+
+/// A player's name as it is typed in options. Only `human` is an ordinary word, and is translated.
+pub fn player_name(player: &Player) -> Text {
+    if *player == Player::Human {
+        text!("event.human")
+    } else {
+        Text::verbatim(player)
+    }
 }
 
 pub fn mark_name(mark: Mark) -> Text {

@@ -36,8 +36,8 @@ const FRAGMENT_PROTOCOL: u16 = 9;
 const FRAGMENTS_AT_ONCE: usize = 24;
 const FRAGMENT_RETRY: Duration = Duration::from_millis(250);
 /// The wait for the first reply to a request for the firmware version. A robot whose program is in a busy loop takes
-/// most of a second to handle each request.
-const FIRST_VERSION_WAIT: Duration = Duration::from_millis(750);
+/// most of a second to read each frame, and it also reads the request that is meant for the other robot.
+const FIRST_VERSION_WAIT: Duration = Duration::from_millis(1400);
 const VERSION_RETRY: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,9 +87,8 @@ impl Discovery {
         self.builder.finish()
     }
 
-    /// Whether the link should be treated as one that loses frames. Every dongle loses some.
-    pub fn expects_loss(&self) -> bool {
-        self.version_requests > 0 || !self.builder.is_from_one_burst()
+    pub fn has_seen_loss(&self) -> bool {
+        self.version_requests > 1 || !self.builder.is_from_one_burst()
     }
 
     fn asks_for_version(&self, link: &Link) -> bool {
@@ -124,11 +123,12 @@ impl Discovery {
 
     pub fn transmit(&mut self, wanted: Option<u16>, link: &mut Link, now: Duration) {
         let (began, _) = *self.began.get_or_insert((now, link.calls.tally));
-        if let Some(id) = self.id.or(wanted).filter(|_| self.asks_for_version(link)) {
+        if let Some(id) = wanted.filter(|_| self.asks_for_version(link)) {
             return self.ask_for_version(id, link, now);
         }
         // Both restart conditions become true later than `failure` does, so a job can see the failure first.
         let is_stuck = match self.id {
+            Some(_) if self.asks_for_version(link) => self.version_requests > NO_ANSWER.calls,
             Some(_) => self.requests_without_progress > MAX_REQUESTS_WITHOUT_PROGRESS,
             None => now > began + START_OVER && self.failure(wanted, link, now).is_some(),
         };
@@ -144,8 +144,10 @@ impl Discovery {
         if self.id.is_none() {
             self.find(wanted, link, now);
         }
-        if let Some(id) = self.id {
-            self.ask_for_description(id, link, now);
+        match self.id {
+            Some(id) if self.asks_for_version(link) => self.ask_for_version(id, link, now),
+            Some(id) => self.ask_for_description(id, link, now),
+            None => {}
         }
     }
 

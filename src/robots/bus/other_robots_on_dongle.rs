@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::link::Link;
 use super::repeat::Repeat;
+use super::roll_call::OLD_PROTOCOL;
 use super::{Recogniser, Session};
 use crate::aseba::message::{Message, PROTOCOL};
 
@@ -20,13 +21,28 @@ pub struct Bystanders {
     /// A session for each robot that is monitored, with the time at which the session began.
     pub(super) sessions: Vec<(Session, Duration)>,
     call: Repeat,
+    /// Whether the broadcast that finds robots with firmware 9 has been sent. It is sent only once, because those
+    /// robots answer it with their whole descriptions.
+    has_called_firmware_9: bool,
 }
 
 impl Bystanders {
     /// Monitors the motors of the robots on a dongle that have no session in `own_sessions`, and stops a foreign
-    /// program that drives. Monitoring begins once discovery has ended for the job's own robots on that dongle.
-    pub fn guard(&mut self, own_sessions: &[Session], links: &mut [Link], is_ours: Recogniser, now: Duration) {
-        let Self { sessions, call } = self;
+    /// program that drives. Monitoring begins once discovery and vetting have ended for the job's own robots on that dongle.
+    /// `may_block` says whether the job's own robots can afford to have their programs blocked for some seconds.
+    pub fn guard(
+        &mut self,
+        own_sessions: &[Session],
+        links: &mut [Link],
+        is_ours: Recogniser,
+        may_block: bool,
+        now: Duration,
+    ) {
+        let Self {
+            sessions,
+            call,
+            has_called_firmware_9,
+        } = self;
         let is_in_use = |link: usize, id: u16| {
             own_sessions
                 .iter()
@@ -42,12 +58,24 @@ impl Bystanders {
         });
         for (index, link) in links.iter_mut().enumerate() {
             let mut own = own_sessions.iter().filter(|own| own.link == index).peekable();
-            let is_being_met = |own: &Session| own.description().is_none() && own.failure(link, now).is_none();
+            // A robot in a busy loop reads less than two frames a second, and it must also read those that are meant for
+            // other robots. So those frames wait until it has been checked for a foreign program.
+            let is_being_met = |own: &Session| match own.description() {
+                None => own.failure(link, now).is_none(),
+                Some(_) => own.is_vetting() && own.silence(now) < GIVE_UP_AFTER,
+            };
             if link.is_dongle != Some(true) || own.peek().is_none() || own.any(is_being_met) {
+                sessions.retain(|(session, _)| session.link != index || session.is_vetting());
                 continue;
             }
             if call.is_due(now, CALL_INTERVAL) {
                 link.send(Message::ListNodes { version: PROTOCOL }, now);
+            }
+            let is_firmware_9 = |own: &Session| own.description().is_some_and(|node| node.protocol <= OLD_PROTOCOL);
+            if (may_block || !own_sessions.iter().any(is_firmware_9)) && !std::mem::replace(has_called_firmware_9, true)
+            {
+                let call = link.calls.old_call(now);
+                link.send(call, now);
             }
             for &id in link.nodes.keys() {
                 let is_guarded = sessions

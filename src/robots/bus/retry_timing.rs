@@ -18,6 +18,8 @@ const BUSY_ROBOT_TIMEOUT: Duration = Duration::from_millis(1500);
 /// The cap on the timeout that is derived from the round-trip time on a lossy link. Without the cap, a few late replies
 /// would make every loss cost seconds.
 const MAX_LOSSY_TIMEOUT: Duration = Duration::from_millis(600);
+/// A reply that arrives this long after its request has waited in a queue.
+const QUEUED_AFTER: Duration = Duration::from_millis(500);
 const MAX_TIMEOUT: Duration = Duration::from_secs(1);
 /// On a lossy link, the number of attempts that each wait a full round-trip timeout. Later attempts come
 /// faster, because queueing cannot explain a longer silence, and the round-trip estimate may date from when the
@@ -44,6 +46,8 @@ pub struct RetryTiming {
     awaited: Option<Question>,
     /// The number of requests, retries included, sent since the last reply.
     tries: u32,
+    /// The time at which the first of those requests was sent.
+    first_sent: Duration,
     /// The last answered request, if it was sent more than once. A second reply to it shows that the first attempt was
     /// delayed and not lost.
     repeated: Option<Question>,
@@ -78,6 +82,9 @@ impl RetryTiming {
             sent: now,
             is_timed,
         });
+        if self.tries == 0 {
+            self.first_sent = now;
+        }
         self.tries = self.tries.saturating_add(1);
     }
 
@@ -91,6 +98,21 @@ impl RetryTiming {
         self.repeated = None;
         self.tries = 0;
         self.is_robot_looping = false;
+    }
+
+    /// Treats the robot as being in a busy loop if `report` shows that requests are waiting in its queue: it answers a
+    /// retry long after the last attempt, or it is still answering earlier requests long after the first. This is for a
+    /// robot that has not been asked for its execution state.
+    pub fn watch_for_a_queue(&mut self, report: &Report, now: Duration) {
+        let (Some(question), Report::Variables { start, .. }) = (&self.awaited, report) else {
+            return;
+        };
+        let is_wanted = match question.request {
+            Request::GetVariables { start: first, count } => (first..first + count).contains(start),
+            _ => false,
+        };
+        let since = if is_wanted { question.sent } else { self.first_sent };
+        self.is_robot_looping |= self.tries > 1 && now > since + QUEUED_AFTER;
     }
 
     /// Updates the timing estimates from `report`, and returns whether it is the reply to the outstanding request.

@@ -326,6 +326,9 @@ impl Session {
         if self.description.is_none() {
             return self.handle_description(frame.source, report);
         }
+        if self.vetting.is_some() {
+            self.timing.watch_for_a_queue(report, now);
+        }
         let is_answer = self.timing.hear(report, now);
         if let Some(vetting) = &mut self.vetting {
             let verdict = vetting.hear(report, now);
@@ -373,7 +376,7 @@ impl Session {
         if self.description.is_some() {
             // Firmware 9 may send its whole description before discovery has recorded the node's id.
             self.discovery.id = Some(source);
-            if self.discovery.expects_loss() {
+            if self.discovery.has_seen_loss() {
                 self.timing.note_loss();
             }
             self.refresh();

@@ -79,10 +79,9 @@ fn draw(shapes: &[Shape], tile: Rect) -> Vec<u8> {
                     .set_fill_gray(*grey as f32)
                     .begin_text()
                     .set_font(FONT, *size as f32);
-                content
-                    .next_line(at.x as f32, at.y as f32)
-                    .show(Str(&encoding_rs::WINDOWS_1252.encode(text).0))
-                    .end_text();
+                let (bytes, _, has_other_letters) = encoding_rs::WINDOWS_1252.encode(text);
+                debug_assert!(!has_other_letters, "the sheet's font lacks a letter of {text:?}");
+                content.next_line(at.x as f32, at.y as f32).show(Str(&bytes)).end_text();
             }
         }
     }

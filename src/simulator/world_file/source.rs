@@ -84,7 +84,7 @@ pub(super) fn read_at_most(opened: io::Result<impl Read>, mebibytes: u64) -> Res
     match opened.and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)) {
         Ok(length) if length as u64 <= limit => Ok(bytes),
         Ok(_) => Err(text!("world_file.too_large", mebibytes)),
-        Err(error) => Err(text!("world_file.unreadable", error)),
+        Err(error) => Err(text!("world_file.unreadable", error = Text::of_system_error(&error))),
     }
 }
 
