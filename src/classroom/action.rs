@@ -21,7 +21,15 @@ pub enum Action {
     /// never passes them to the classroom.
     OpenRoom,
     CloseRoom,
-    Matches,
+    /// Lists the stored matches and lab games. Page 0 holds the most recent ones.
+    Matches {
+        #[serde(default)]
+        page: usize,
+    },
+    DeleteMatch {
+        #[serde(rename = "match")]
+        name: String,
+    },
     Replay {
         #[serde(rename = "match")]
         name: String,
@@ -70,6 +78,13 @@ pub enum Action {
     },
     LabClose,
     LabReplay {
+        number: u32,
+    },
+    /// Makes a stored, unfinished game the lab's current game.
+    LabCarryOn {
+        number: u32,
+    },
+    DeleteLabGame {
         number: u32,
     },
     /// Ends the match, or goes back from the current setup step.

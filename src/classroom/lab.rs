@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::context::Context;
 use super::past_lab_games::PastLabGames;
 use super::problem::Problem;
-use super::reply::LabGameSummary;
+use super::reply::{LabGameSummary, ListPage};
 use super::trouble::Trouble;
 use super::{Output, Refusal};
 use crate::games::lab::game::LabGame;
@@ -86,10 +86,13 @@ impl Lab {
 
     /// Lists the stored lab games. A storage error is shown as the lab's trouble and gives an empty list, so that the
     /// robots' matches can still be listed.
-    pub fn past_games(&mut self) -> Vec<LabGameSummary> {
-        self.past.list().unwrap_or_else(|error| {
+    pub fn past_games(&mut self, page: usize) -> ListPage<LabGameSummary> {
+        self.past.list(page).unwrap_or_else(|error| {
             self.trouble = Some(Trouble::from(&Problem::Storage(error)));
-            Vec::new()
+            ListPage {
+                entries: Vec::new(),
+                has_older: false,
+            }
         })
     }
 
@@ -107,6 +110,34 @@ impl Lab {
         self.game = Some(game);
         self.round += 1;
         self.last_move = None;
+    }
+
+    /// Closes the current game, and goes on with a stored game that is unfinished.
+    pub fn carry_on(&mut self, number: u32, context: &mut Context) -> Result<(), Refusal> {
+        self.seed = self.seed.wrapping_add(1);
+        if self.past.is_current(number) && self.game.is_some() {
+            // The open game may have players that its file cannot restore, so it is kept. The new round shows it.
+            self.round += 1;
+            return Ok(());
+        }
+        let (began, game) = self.past.take_up(number, self.seed).map_err(Refusal::failed)?;
+        if game.is_over() {
+            return Err(Refusal::not_now());
+        }
+        let is_only_watched = game.is_only_watched();
+        self.open(game, context);
+        self.past.go_on_with(number, began);
+        self.pause(is_only_watched);
+        self.save(context);
+        Ok(())
+    }
+
+    /// Deletes a stored game. If it is the current game, the lab is left without one.
+    pub fn delete(&mut self, number: u32) -> Result<(), Refusal> {
+        let is_current = self.past.is_current(number);
+        self.past.delete(number).map_err(Refusal::failed)?;
+        self.game.take_if(|_| is_current);
+        Ok(())
     }
 
     pub fn pause(&mut self, is_paused: bool) {
@@ -186,11 +217,15 @@ impl Lab {
     }
 
     /// Takes back a move. A game between agents alone is then paused, since the agent would otherwise replay the move
-    /// at once.
+    /// at once. A finished game stays stored with its result, and play goes on as a new game.
     pub fn take_back(&mut self, context: &mut Context) -> Result<(), Refusal> {
         let game = self.game.as_mut().ok_or_else(Refusal::not_now)?;
+        let was_over = game.is_over();
         if !game.take_back() {
             return Err(Refusal::not_now());
+        }
+        if was_over {
+            self.past.begin_another(context.environment.date());
         }
         let is_only_watched = game.is_only_watched();
         self.pause(is_only_watched);

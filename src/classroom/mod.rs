@@ -58,7 +58,7 @@ pub use state::CalibrationOutcome;
 #[cfg(test)]
 pub use state::FoundRobot;
 pub use state::{Hello, SetupView, StageName, State};
-use storage::DataFolders;
+use storage::{DataFolders, journal};
 
 use crate::games::lab::game::LabGame;
 use crate::games::lab::view::LabViewer;
@@ -158,7 +158,13 @@ impl Classroom {
     pub fn handle(&mut self, action: Action) -> Result<Option<Reply>, Refusal> {
         match action {
             Action::Why(question) => return why_this_move::answer(question).map(Some),
-            Action::Matches => return past_matches::list(&self.context.folders, self.lab.past_games()).map(Some),
+            Action::Matches { page } => {
+                return past_matches::list(&self.context.folders, page, self.lab.past_games(page)).map(Some);
+            }
+            Action::DeleteMatch { name } => {
+                journal::delete(&self.context.folders, match_name(&name)?).map_err(Refusal::failed)?;
+                self.context.look_for_interrupted_matches();
+            }
             Action::Replay { name } => return past_matches::replay(&self.context.folders, name).map(Some),
             Action::SaveMatch { name } => return save_and_load::save_match(&self.context.folders, &name).map(Some),
             Action::SaveCalibration { name } => {
@@ -186,6 +192,8 @@ impl Classroom {
             Action::LabPace { seconds } => self.lab.set_pace(seconds)?,
             Action::LabClose => self.lab.close(&mut self.context),
             Action::LabReplay { number } => return self.lab.past.replay(number).map(Some),
+            Action::LabCarryOn { number } => self.lab.carry_on(number, &mut self.context)?,
+            Action::DeleteLabGame { number } => self.lab.delete(number)?,
             action => self.handle_at_this_stage(action)?,
         }
         Ok(None)

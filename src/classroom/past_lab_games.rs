@@ -1,7 +1,7 @@
 //! Saving the lab's games, and listing, reopening and replaying the saved ones.
 
 use super::problem::Problem;
-use super::reply::LabGameSummary;
+use super::reply::{LabGameSummary, ListPage};
 use super::storage::lab_games::{LabGames, StoredLabGame};
 use super::storage::{DataFolder, Lock, StorageError};
 use super::{Refusal, Reply};
@@ -10,8 +10,6 @@ use crate::games::lab::view::{LabViewer, Observation};
 use crate::games::players::{Entrant, Player};
 use crate::games::runtime_game::{GameList, Record, notation};
 use crate::message::Text;
-
-const MAX_LISTED: usize = 100;
 
 pub struct PastLabGames {
     folder: DataFolder,
@@ -50,7 +48,6 @@ impl PastLabGames {
             None => self.files().reserve_number()?,
         };
         self.number = Some(number);
-        self.lock = self.lock.take().or_else(|| self.files().lock().ok());
         let stored = StoredLabGame {
             game: game.position().name().to_owned(),
             began: self.began.clone(),
@@ -62,20 +59,52 @@ impl PastLabGames {
                 .collect(),
             forfeit: game.forfeit().cloned(),
             is_void: game.is_void,
-            is_open: is_open && !game.is_over() && self.lock.is_some(),
+            is_open: self.hold_lock().is_ok() && is_open && !game.is_over(),
         };
         self.files().save(number, &stored)
     }
 
-    /// Reopens the latest game, if an earlier host left it unfinished. A file that cannot be read gives `None` here,
-    /// and is reported by [`Self::list`].
+    /// Reopens the game that an earlier host left open. A file that cannot be read is passed over here, and is reported
+    /// by [`Self::list`].
     pub fn reopen(&mut self, seed: u64) -> Option<LabGame> {
-        let number = *self.files().numbers().ok()?.last()?;
-        let (stored, game) = self.read(number, seed).ok().filter(|(stored, _)| stored.is_open)?;
-        self.lock = Some(self.files().lock().ok()?);
-        self.number = Some(number);
-        self.began = stored.began;
+        let is_open = |number: &u32| self.files().read(*number).is_ok_and(|stored| stored.is_open);
+        let number = self.files().numbers().ok()?.into_iter().rfind(is_open)?;
+        let (began, game) = self.take_up(number, seed).ok()?;
+        self.go_on_with(number, began);
         Some(game)
+    }
+
+    /// Reads a stored game in order to play on, and takes the lock that this needs. Also returns when the game began.
+    pub fn take_up(&mut self, number: u32, seed: u64) -> Result<(String, LabGame), StorageError> {
+        let (stored, game) = self.read(number, seed)?;
+        self.hold_lock()?;
+        Ok((stored.began, game))
+    }
+
+    /// Makes later saves write to the file of a game from [`Self::take_up`].
+    pub fn go_on_with(&mut self, number: u32, began: String) {
+        self.number = Some(number);
+        self.began = began;
+    }
+
+    pub fn is_current(&self, number: u32) -> bool {
+        self.number == Some(number)
+    }
+
+    pub fn delete(&mut self, number: u32) -> Result<(), StorageError> {
+        if self.files().read(number).is_ok_and(|stored| stored.is_open) && self.hold_lock().is_err() {
+            return Err(StorageError::BeingPlayed);
+        }
+        self.files().delete(number)?;
+        self.number.take_if(|current| *current == number);
+        Ok(())
+    }
+
+    fn hold_lock(&mut self) -> Result<(), StorageError> {
+        if self.lock.is_none() {
+            self.lock = Some(self.files().lock()?);
+        }
+        Ok(())
     }
 
     fn read(&self, number: u32, seed: u64) -> Result<(StoredLabGame, LabGame), StorageError> {
@@ -107,8 +136,8 @@ impl PastLabGames {
         Ok(game)
     }
 
-    /// Summaries of the most recent stored games, newest first.
-    pub fn list(&self) -> Result<Vec<LabGameSummary>, StorageError> {
+    /// Summaries of the stored games, newest first.
+    pub fn list(&self, page: usize) -> Result<ListPage<LabGameSummary>, StorageError> {
         let summary = |number: u32| match self.read(number, 0) {
             Ok((stored, game)) => LabGameSummary::Readable {
                 number,
@@ -124,8 +153,9 @@ impl PastLabGames {
                 error: Problem::Storage(error).line().english(),
             },
         };
-        let numbers = self.files().numbers()?;
-        Ok(numbers.into_iter().rev().take(MAX_LISTED).map(summary).collect())
+        let mut numbers = self.files().numbers()?;
+        numbers.reverse();
+        Ok(ListPage::of(&numbers, page, |number| Some(summary(number))))
     }
 
     /// Builds the replay of a stored game. An unfinished game's hidden information stays hidden. In a finished game,

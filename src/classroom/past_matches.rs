@@ -8,14 +8,14 @@ use serde::Serialize;
 use super::play::match_view::GameView;
 use super::problem::Problem;
 use super::refusal::match_name;
-use super::reply::{LabGameSummary, MatchSummary};
+use super::reply::{LabGameSummary, ListPage, MatchSummary};
 use super::storage::journal::{LineUp, MatchName, PlayOrder, Teams};
 use super::storage::{DataFolders, Storage, journal};
 use super::{Refusal, Reply};
 use crate::robots::table::{Event, GameStage, MatchState, Score};
 
-/// The most matches in a list, and the most games in a match's replay. Only the most recent ones are included.
-const MAX_LISTED: usize = 100;
+/// The most games in a match's replay. Only the most recent ones are included.
+const MAX_REPLAYED: usize = 100;
 
 /// An interrupted match that the page offers to resume.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -54,8 +54,8 @@ pub fn summarise(storage: &dyn Storage, name: MatchName, path: &Path) -> MatchSu
     }
 }
 
-pub(super) fn list(folders: &DataFolders, lab_games: Vec<LabGameSummary>) -> Result<Reply, Refusal> {
-    let order = PlayOrder::read(folders).map_err(Refusal::failed)?;
+pub(super) fn list(folders: &DataFolders, page: usize, lab_games: ListPage<LabGameSummary>) -> Result<Reply, Refusal> {
+    let names = PlayOrder::of_all_matches(folders).map_err(Refusal::failed)?;
     let summary = |name| {
         Some(summarise(
             &*folders.real.storage,
@@ -63,10 +63,12 @@ pub(super) fn list(folders: &DataFolders, lab_games: Vec<LabGameSummary>) -> Res
             &journal::path_of(folders, name).ok()?,
         ))
     };
+    let matches = ListPage::of(&names, page, summary);
     Ok(Reply::Matches {
-        matches: order.matches.into_iter().take(MAX_LISTED).filter_map(summary).collect(),
+        has_older: matches.has_older || lab_games.has_older,
+        matches: matches.entries,
         calibrations: folders.real.calibration_names(),
-        lab_games,
+        lab_games: lab_games.entries,
     })
 }
 
@@ -126,7 +128,7 @@ pub(super) fn replay(folders: &DataFolders, typed: String) -> Result<Reply, Refu
             }
             latest.score = state.decided_score();
         }
-        if games.len() > MAX_LISTED {
+        if games.len() > MAX_REPLAYED {
             games.pop_front();
         }
     })

@@ -24,6 +24,8 @@ pub enum Reply {
         matches: Vec<MatchSummary>,
         calibrations: Vec<String>,
         lab_games: Vec<LabGameSummary>,
+        /// Whether the next page lists more matches or lab games.
+        has_older: bool,
     },
     LabReplay {
         number: u32,
@@ -47,6 +49,31 @@ pub enum Reply {
         teams: Teams,
         games: Vec<GameView>,
     },
+}
+
+/// One page of a list of stored matches or games.
+pub struct ListPage<T> {
+    pub entries: Vec<T>,
+    pub has_older: bool,
+}
+
+impl<T> ListPage<T> {
+    const LENGTH: usize = 100;
+
+    /// Summarises page number `page` of `names`, which are ordered newest first.
+    pub fn of<Name: Copy>(names: &[Name], page: usize, summarise: impl Fn(Name) -> Option<T>) -> Self {
+        let mut pages = names.chunks(Self::LENGTH).skip(page);
+        Self {
+            entries: pages
+                .next()
+                .unwrap_or_default()
+                .iter()
+                .copied()
+                .filter_map(summarise)
+                .collect(),
+            has_older: pages.next().is_some(),
+        }
+    }
 }
 
 #[derive(Debug, Serialize)]

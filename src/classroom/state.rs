@@ -83,8 +83,7 @@ pub enum SetupView {
         needs_calibration: bool,
         /// The outcome of the calibration that has just been run. `None` if there was none, or if it failed.
         last_calibration: Option<CalibrationOutcome>,
-        /// The outcome of the flashing or erasing that has just been run. `None` if there was none, or if it failed at
-        /// the first robot.
+        /// The outcome of the flashing or erasing that has just been run. `None` if there was none.
         last_flash: Option<FlashOutcome>,
         found: Vec<FoundRobot>,
         missing: Vec<Role>,
@@ -92,6 +91,7 @@ pub enum SetupView {
     },
     Calibrating {
         progress: f64,
+        missing: Vec<Role>,
     },
 }
 
@@ -109,6 +109,8 @@ pub struct FoundRobot {
 pub struct ProblemView {
     #[serde(flatten)]
     pub finding: Finding,
+    /// The target of the robot concerned. `words` does not name that robot, since it may be given a role only later.
+    pub target: Option<String>,
     pub words: PageWords,
 }
 
@@ -128,6 +130,8 @@ pub enum FlashOutcome {
     Erased,
     /// The master's stored program was replaced or erased, and then the drawer failed.
     MasterOnly,
+    /// The master failed, and the drawer was not tried.
+    Failed,
 }
 
 impl Hello {
@@ -144,7 +148,8 @@ impl From<&Problem> for ProblemView {
     fn from(problem: &Problem) -> Self {
         Self {
             finding: problem.finding(),
-            words: problem.page_words(),
+            target: problem.target().map(str::to_owned),
+            words: problem.page_words_at(None),
         }
     }
 }

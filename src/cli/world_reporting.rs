@@ -40,6 +40,8 @@ pub struct Reporter {
     programs: WorldPrograms,
     has_left_floor: Vec<bool>,
     has_collided: Vec<bool>,
+    /// For each robot, the run-time fault that has halted its program, until a program runs again.
+    pub faults: Vec<Option<Text>>,
 }
 
 impl Reporter {
@@ -47,6 +49,7 @@ impl Reporter {
         Self {
             has_left_floor: vec![false; names.len()],
             has_collided: vec![false; names.len()],
+            faults: vec![None; names.len()],
             names,
             programs,
         }
@@ -64,14 +67,20 @@ impl Reporter {
             if robot.mishaps.collisions > 0 && !std::mem::replace(&mut self.has_collided[number], true) {
                 tell_warning(&text!("world_test.collision", name, seconds = format!("{seconds:.1}")));
             }
-            // Report faults only in the world file's own program. A client that has loaded another program receives
-            // that program's faults over its link.
-            if let (Some((pc, fault)), Some(Some((file, compiled)))) =
-                (robot.thymio.take_fault(), self.programs.get(number))
-                && robot.thymio.loads() == 1
-            {
-                tell_warning(&Text::verbatim(format!("`{name}`")).colon(&locate_fault(pc, &fault, file, compiled)));
-            }
+            self.faults[number].take_if(|_| robot.thymio.is_running());
+            let Some((pc, fault)) = robot.thymio.take_fault() else {
+                continue;
+            };
+            // Only the world file's own program has known lines. A client that has loaded another program receives
+            // that program's faults over its link, so those are not printed.
+            self.faults[number] = Some(match self.programs.get(number) {
+                Some(Some((file, compiled))) if robot.thymio.loads() == 1 => {
+                    let located = locate_fault(pc, &fault, file, compiled);
+                    tell_warning(&Text::verbatim(format!("`{name}`")).colon(&located));
+                    located
+                }
+                _ => fault.text(),
+            });
         }
     }
 }

@@ -1,11 +1,11 @@
 // Browser tests of resuming a match and of the list of past matches. Nothing may be lost when Morpion is killed.
 
 import assert from "node:assert/strict";
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { click, clickAndAgree, look, marks, open, play, restart, score, simulatedMatch, until, untilPlayable } from "./classroom.js";
+import { callInPage, click, clickAndAgree, look, marks, open, play, restart, score, simulatedMatch, until, untilPlayable } from "./classroom.js";
 import { HOST_ONLY, ROOT, morpion, newFolder, read, servedRobots } from "./processes.js";
 import { onUsb, openCalibration, pressTheMaster } from "./robots.js";
 
@@ -69,7 +69,8 @@ test("past matches keep each group's names, players and score, and an unfinished
   await until(page, "#past-list .entry", /unfinished.*Owls – 0 \(Person\).*Bees – 0 \(Computer, easy\)/);
   const earlier = page.locator("#past-list .entry", { hasText: /Lions – 1.*Zèbres – 0/ });
   assert.doesNotMatch(await earlier.textContent(), /unfinished|Carry on/);
-  await earlier.getByRole("button").click();
+  await look(page, "past-list");
+  await earlier.locator(".open").click();
   await until(page, "#past-score", "Lions");
   for (let move = 1; move <= 5; move++) {
     assert.deepEqual(await score(page, "#past-score"), ["0", "0", "0"]);
@@ -78,8 +79,15 @@ test("past matches keep each group's names, players and score, and an unfinished
   assert.deepEqual(await score(page, "#past-score"), ["1", "0", "0"]);
   await until(page, "#past-step", "Winner: ✕ Lions");
   await look(page, "past");
+  await page.goBack();
+  await page.evaluate(() => {
+    window.alarms = [];
+    new MutationObserver(() => window.alarms.push(...[...document.querySelectorAll(".alert")].map((alarm) => alarm.textContent))).observe(document.body, { childList: true, subtree: true });
+  });
   await click(page, "Carry on");
   await until(page, "#turn", "To play: ✕ Owls");
+  await untilPlayable(page);
+  assert.deepEqual(await page.evaluate(() => window.alarms), []);
   assert.equal(await marks(page), 1);
 });
 
@@ -89,10 +97,11 @@ test("a journal of the first release is offered, replayed and carried on", HOST_
   const page = await open(t, (await morpion(t, "play --web 0 --speed 15", { folder })).url);
   await until(page, "#interrupted", "Crosses – 1");
   await click(page, "Past matches");
-  await page.locator("#past-list button").first().click();
+  await page.locator("#past-list .open").first().click();
   await until(page, "#past-step", "Game 1, move 0.");
   while ((await page.locator("#past-next").getAttribute("aria-disabled")) === "false") await click(page, "Next move");
   await until(page, "#past-step", "Game 2, move 2. The match breaks off here.");
+  await click(page, "All past matches");
   await click(page, "Carry on");
   await play(page, 33);
   assert.deepEqual([await marks(page), await score(page)], [3, ["1", "0", "0"]]);
@@ -108,6 +117,7 @@ test("a renamed team is told where its score is, and can keep it", async (t) => 
   await until(page, "#earlier-score", /Past matches keeps.*Loins \(Person\) 1/);
   await until(page, "#turn", "Winner: ✕ Loins");
   assert.deepEqual(await score(page), ["0", "0", "0"]);
+  await click(page, "The game");
   await look(page, "new-score");
   await click(page, "They are the same teams: keep the score");
   await until(page, "#score .cross strong", "1");
@@ -121,11 +131,38 @@ test("the page suggests a free name for a calibration, and asks before it replac
   writeFileSync(join(folder, "calibrations/drawer-drawer.toml"), figures);
   const page = await open(t, (await morpion(t, `play --web 0 ${robots.targets}`, { folder })).url);
   await until(page, "#begin");
-  await page.evaluate(async () => (await import("./link.js")).send("set_up"));
+  await callInPage(page, "link.js", "send", "set_up");
   await openCalibration(page);
   await until(page, "#stored", "drawer");
   assert.equal(await page.locator("#sticker").inputValue(), "drawer (2)");
   await page.locator("#sticker").fill("Drawer");
   await clickAndAgree(page, "Calibrate");
   await until(page, "#calibrating");
+});
+
+test("every past match can be reached, and deleted after a question, but not the one that is being played", HOST_ONLY, async (t) => {
+  const folder = newFolder();
+  const journal = (number) => join(folder, `simulated/matches/${String(number).padStart(4, "0")}.jsonl`);
+  for (let number = 1; number <= 205; number++) cpSync(join(ROOT, "tests/data/journal-1.jsonl"), journal(number));
+  const page = await open(t, (await morpion(t, "play --web 0 --speed 15", { folder })).url);
+  const untilEntries = (count) => page.waitForFunction((count) => document.querySelectorAll("#past-list .entry").length === count, count);
+  await page.locator("#interrupted button").click();
+  await untilPlayable(page);
+  await click(page, "Past matches");
+  await page.locator(".entry .delete").first().click();
+  await page.locator("#agree").click();
+  await until(page, "#refusal", "cannot be deleted while it is being played");
+  await click(page, "Older");
+  await until(page, "#newer");
+  await page.waitForTimeout(600);
+  await click(page, "Older");
+  await untilEntries(5);
+  assert.equal(await page.locator("#older").count(), 0);
+  for (const [answer, left] of [["#refuse", 5], ["#agree", 4]]) {
+    await page.locator(".entry .delete").last().click();
+    await page.locator(answer).click();
+    await untilEntries(left);
+    assert.equal(existsSync(journal(1)), left === 5);
+  }
+  assert.ok(existsSync(journal(205)));
 });

@@ -9,12 +9,14 @@ import { after } from "node:test";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 
-import { ROOT, SITE, classroom } from "./processes.js";
+import { ROOT, SITE, WORDS, classroom } from "./processes.js";
 
 export const PLAYABLE = '#cells [aria-disabled="false"]';
-export const PROJECTOR = { width: 1920, height: 1080 };
-export const OLD_PROJECTOR = { width: 1024, height: 768 };
-export const PHONE = { width: 390, height: 844 };
+/** A browser's window on a projector with 720 lines, on one with 1,080 lines, and on an old one. */
+export const SMALL_PROJECTOR = { width: 1280, height: 590 };
+export const PROJECTOR = { width: 1920, height: 950 };
+export const OLD_PROJECTOR = { width: 1024, height: 700 };
+export const PHONE = { width: 360, height: 740 };
 const FINGER = 44;
 
 export const CHROMIUM = process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim();
@@ -54,14 +56,14 @@ export async function open(test, url, options = {}, browser = usualBrowser) {
   const context = await browser.newContext({ viewport: OLD_PROJECTOR, locale: "en-GB", ...options });
   const [page, faults] = [await context.newPage(), []];
   context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
-  if (process.env.PAGE_FROM_SOURCE && !SITE) {
+  if (process.env.PAGE_FROM_SOURCE && !SITE && !(await (await fetch(url)).text()).includes("/world/")) {
     // Chromium treats a page that no server has sent as one from the internet, which needs permission to reach
     // localhost.
     await context.grantPermissions(["local-network-access"]);
     const source = ({ pathname }) => join(ROOT, "web/page", pathname === "/" ? "index.html" : pathname);
     await context.route((url) => existsSync(source(url)), (route) => route.fulfill({ path: source(new URL(route.request().url())) }));
   }
-  page.sent = [];
+  Object.assign(page, { faults, sent: [] });
   page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => typeof payload === "string" && page.sent.push(JSON.parse(payload))));
   if (SITE) await noteActionsForTheWorker(page);
   page.on("pageerror", (error) => faults.push(error.stack));
@@ -128,13 +130,28 @@ export async function playAnyCell(page, words) {
   return true;
 }
 
-/** Clicks a button that opens a confirmation dialog, and accepts the dialog. */
+/** Clicks a button that asks a question, and agrees. */
 export async function clickAndAgree(page, name) {
-  page.once("dialog", (dialog) => dialog.accept());
   await click(page, name);
+  await page.locator("#agree").click();
 }
 
-async function seriousFaults(page) {
+export async function clickInMenu(page, selector) {
+  await page.locator("#open-menu").click();
+  await page.locator(selector).click();
+}
+
+export const chooseLanguage = (page, tag) => clickInMenu(page, `[data-language="${tag}"]`);
+
+/** Calls a function that one of the page's own modules exports. */
+export function callInPage(page, module, name, ...values) {
+  return page.evaluate(async ([module, name, values]) => {
+    const folder = document.querySelector("script").src.replace(/(world\/)?[^/]*$/, "");
+    return (await import(folder + module))[name](...values);
+  }, [module, name, values]);
+}
+
+export async function seriousFaults(page) {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
@@ -146,32 +163,73 @@ async function seriousFaults(page) {
  * board cells are exempt, because its larger boards could not fit on a phone otherwise.
  */
 function tooSmallForAFinger(least) {
-  const targets = [...document.querySelectorAll("button:not(.lab-board *), .row a, input, select")];
+  const targets = [...document.querySelectorAll("button:not(.lab-board *), .button, input, select")];
   const isSmall = ({ width, height }) => width > 0 && Math.round(Math.min(width, height)) < least;
   return targets.filter((target) => isSmall(target.getBoundingClientRect())).map((target) => target.outerHTML);
 }
 
-function overflowing() {
-  const boxes = [...document.querySelectorAll("html, #turn, #prompt, #past-step, button")];
-  return boxes
-    .filter((box) => box.scrollWidth > box.clientWidth + 1 || (box.tagName !== "HTML" && box.scrollHeight > box.clientHeight + 4))
-    .map((box) => `${box.id || box.tagName}: ${box.textContent.slice(0, 80)}`);
+/**
+ * Lists what a person could not see whole: text that its box cuts off, a page that scrolls sideways, and a main action
+ * that is out of view. It runs in the page. Names are shortened on purpose, and listings have scroll bars of their own.
+ */
+function outOfSight() {
+  const faults = [];
+  const note = (fault, element) => faults.push(`${fault}: ${element.id || element.className.baseVal || element.className || element.tagName}: ${element.textContent.slice(0, 60)}`);
+  const page = document.documentElement;
+  if (page.scrollWidth > page.clientWidth) note("scrolls sideways", page);
+  const isForScreenReaders = (element) => getComputedStyle(element).clipPath !== "none";
+  for (const box of document.querySelectorAll("body :not(svg, svg *, select, option, input, .shortened, .editor, .editor *, .listing, .listing *, .sheet, .sheet > .board, .lab-board.grid > *)")) {
+    if (!box.checkVisibility() || isForScreenReaders(box) || box.clientWidth === 0) continue;
+    const mayScrollDown = box.matches(".beside-a-board > .stack, dialog");
+    const hasFixedHeight = getComputedStyle(box).overflowY !== "visible" || box.matches("button, #turn, .actions");
+    if (box.scrollWidth > box.clientWidth + 6) note("too wide", box);
+    if (hasFixedHeight && !mayScrollDown && box.scrollHeight > box.clientHeight + 4) note("too high", box);
+  }
+  const action = (document.querySelector("dialog") ?? document).querySelector(".primary, .carry-on");
+  if (action) {
+    const { x, y, width, height, bottom } = action.getBoundingClientRect();
+    const isOnTop = action.contains(document.elementFromPoint(x + width / 2, y + height * 0.9));
+    if (y < 0 || bottom > innerHeight || !isOnTop) note("out of view", action);
+  }
+  return faults;
+}
+
+async function settle(page) {
+  await page.evaluate(async () => {
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    for (const animation of document.getAnimations()) if (animation.effect.getTiming().iterations === 1) animation.finish();
+    for (const box of document.querySelectorAll("html, .stack")) box.scrollTop = 0;
+  });
 }
 
 /**
- * Checks the page for overflowing text, accessibility violations and small tap targets, across three screen sizes. With
- * SCREENSHOTS=FOLDER, also saves a screenshot at each size.
+ * Checks the screen in every language and at four sizes for anything that is out of sight, and then for accessibility
+ * violations in both colour schemes and for small tap targets. With SCREENSHOTS=FOLDER, also saves a screenshot at each size.
  */
 export async function look(page, name) {
-  const before = page.viewportSize();
-  for (const size of [PROJECTOR, OLD_PROJECTOR, PHONE]) {
-    const screen = `${name}-${size.width}`;
-    await page.setViewportSize(size);
-    await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
-    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${screen}.png`), fullPage: size === PHONE });
-    assert.deepEqual(await page.evaluate(overflowing), [], screen);
-    if (size !== PROJECTOR) assert.deepEqual(await seriousFaults(page), [], screen);
+  const [size, language] = [page.viewportSize(), await page.getAttribute("html", "lang")];
+  const isTheApp = (await page.locator("#open-menu").count()) > 0;
+  const faults = [];
+  const check = (where, found) => faults.push(...found.map((fault) => `${name}, ${where}: ${fault}`));
+  for (const tag of [...(isTheApp ? Object.keys(WORDS) : []).filter((tag) => tag !== language), language]) {
+    if (isTheApp) await callInPage(page, "words.js", "showLanguage", tag);
+    for (const screen of [PROJECTOR, SMALL_PROJECTOR, OLD_PROJECTOR, PHONE]) {
+      await page.setViewportSize(screen);
+      await settle(page);
+      check(`${tag} at ${screen.width}`, await page.evaluate(outOfSight));
+      if (tag !== language) continue;
+      if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${screen.width}.png`) });
+      if (screen !== SMALL_PROJECTOR) continue;
+      await page.emulateMedia({ colorScheme: "dark" });
+      await settle(page);
+      check("dark", await seriousFaults(page));
+      if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-dark.png`) });
+      await page.emulateMedia({ colorScheme: "light" });
+    }
   }
-  assert.deepEqual(await page.evaluate(tooSmallForAFinger, FINGER), [], name);
-  await page.setViewportSize(before);
+  check("phone", [...(await seriousFaults(page)), ...(await page.evaluate(tooSmallForAFinger, FINGER))]);
+  await page.setViewportSize(size);
+  // A page from `open` reports its faults when the test ends, so that one run shows those of all the test's screens.
+  if (page.faults) page.faults.push(...faults);
+  else assert.deepEqual(faults, []);
 }

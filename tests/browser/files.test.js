@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { test } from "node:test";
 
 import { click, look, marks, open, play, saved, score, until } from "./classroom.js";
@@ -16,12 +17,13 @@ async function load(page, ...files) {
 test("files of the first release are loaded, carried on, saved, and used by the command line", async (t) => {
   const page = await open(t, (await classroom(t, "--speed 15")).url);
   await click(page, "Past matches");
-  await load(page, { name: "photo.jsonl", mimeType: "text/plain", buffer: Buffer.alloc(5 << 20) });
-  await until(page, "#refusal", /photo.jsonl.*larger than 4 MiB/);
-  await load(page, join(ROOT, "README.md"));
-  await until(page, "#refusal", "README.md is neither a match nor a calibration");
-  await load(page, join(ROOT, "tests/data/calibration-1.toml"), join(ROOT, "tests/data/journal-1.jsonl"));
-  await until(page, "#past-step", "Game 1, move 0.");
+  const file = (path) => ({ name: basename(path), mimeType: "text/plain", buffer: readFileSync(join(ROOT, path)) });
+  const photo = { name: "photo.jsonl", mimeType: "text/plain", buffer: Buffer.alloc(5 << 20) };
+  await load(page, photo, ...["README.md", "tests/data/calibration-1.toml", "tests/data/journal-1.jsonl"].map(file));
+  await until(page, "#past-list .entry");
+  const results = await page.locator("#file-results li").allTextContents();
+  const expected = [/✕ photo.jsonl.*larger than 4 MiB/, /✕ .*README.md is neither a match nor a calibration/, /✓ .*calibration is stored/, /✓ .*match is in the list/];
+  expected.forEach((words, number) => assert.match(results[number], words));
   await look(page, "files");
   await click(page, "Carry on");
   await play(page, 33);
@@ -30,9 +32,11 @@ test("files of the first release are loaded, carried on, saved, and used by the 
   await click(page, "Past matches");
   const folder = newFolder();
   const native = (words) => execFileSync(BINARY, ["--json", "--data-dir", folder, ...words.split(" ")], { encoding: "utf8", stdio: "pipe" });
+  await page.locator("#past-list .open").click();
   const match = await saved(page, () => click(page, "Save this match"));
   assert.equal(match.suggestedFilename(), "morpion-match-sim-1.jsonl");
   assert.match(native(`replay ${await match.path()}`), /"event":"move".*"xy":33/);
+  await click(page, "All past matches");
   const calibration = await saved(page, () => page.locator("#past-calibrations button").click());
   await calibration.saveAs(join(folder, "simulated/calibrations", calibration.suggestedFilename()));
   const name = calibration.suggestedFilename().match(/^drawer-(.*)\.toml$/)[1];

@@ -31,14 +31,14 @@ test("a game is played, explained, killed and carried on in Firefox", async (t) 
 
   await page.goto(host.url);
   await until("#simulate");
-  // Only recent versions of Firefox have Web Serial. The page must warn if, and only if, Web Serial is missing.
-  const lacksSerial = Boolean(SITE) && (await page.evaluate(() => !("serial" in navigator)));
-  assert.equal(/no Web Serial/.test((await texts("#no-robots"))[0]), lacksSerial);
+  // Whether or not this version of Firefox has Web Serial, the static site sends real robots to another browser.
+  assert.equal((await texts("#no-robots")).some((words) => /Use Chrome/.test(words)), Boolean(SITE));
   await click("#simulate", 2);
   await play(11, 2);
-  await click('[data-panel="why"]');
+  await click('[data-stage="why"]');
   await click("#why-show");
   await until("#why-board .draw");
+  await click('[data-stage=""]');
   await play(21, 4);
   if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, "firefox.png") });
 
@@ -52,7 +52,7 @@ test("a game is played, explained, killed and carried on in Firefox", async (t) 
   await until("#begin");
   assert.deepEqual(await texts("#score strong"), ["0", "1", "0"]);
   assert.equal((await texts("#paper .winning-line")).length, 1);
-  assert.equal(await page.$eval("#refusal", (refusal) => refusal.textContent), "");
+  assert.deepEqual(await texts("#refusal"), []);
   assert.ok(await page.evaluate(() => document.documentElement.scrollHeight <= innerHeight));
   assert.deepEqual(faults, []);
 });

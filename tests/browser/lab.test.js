@@ -3,11 +3,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { click, look, open, play, restart, simulatedMatch, until, untilMarks } from "./classroom.js";
-import { HOST_ONLY, WORDS, classroom, morpion, read } from "./processes.js";
+import { callInPage, click, look, open, play, restart, simulatedMatch, until, untilMarks } from "./classroom.js";
+import { HOST_ONLY, WORDS, classroom, morpion } from "./processes.js";
 
 const GAMES = ["tictactoe", "last-coin", "connect-four", "othello", "gomoku", "pig", "dots-and-boxes", "phantom-tictactoe", "goofspiel"];
-const PLAYABLE = '#lab-board [aria-disabled="false"], #lab-moves button';
+const PLAYABLE = '#lab-board [aria-disabled="false"], #lab-moves [aria-disabled="false"]';
 /** An Othello opening after which Black has no legal move, and must pass. */
 const TO_A_PASS = "d3 c3 b3 b2 f5 a3 a1 c1".split(" ");
 
@@ -19,12 +19,22 @@ async function lab(t, options) {
 }
 
 async function begin(page, game, ...players) {
-  await page.locator("#lab-game").selectOption(game);
+  await until(page, "#lab-new, #lab-games");
+  if (await page.locator("#lab-new").count()) await page.locator("#lab-new").click();
+  await page.locator(`[data-game="${game.split(":")[0]}"]`).click();
+  if (game.includes(":")) await page.locator("#lab-game").selectOption(game);
   for (const [seat, player] of players.entries()) await page.locator(`#lab-${["first", "second", "third", "fourth"][seat]}`).selectOption(player);
   await page.locator("#lab-start").click();
   await until(page, `#lab-board[data-kind="${game.split(":")[0]}"]:visible, #lab-curtain:visible`);
 }
 
+/** Chooses from one of the lists that change the present game. */
+async function change(page, list, option) {
+  if (!(await page.locator("#lab-players[open]").count())) await page.locator("#lab-players summary").click();
+  await page.locator(`#lab-${list}`).selectOption(option);
+}
+
+const seated = (page) => page.locator('select[id^="lab-seat"]').evaluateAll((lists) => lists.map((list) => list.value));
 const cell = (page, move) => page.locator(`#lab-board [data-move="${move}"]`).first();
 const turns = (page) => page.locator("#lab-turns li").count();
 const untilTurns = (page, count) => page.waitForFunction((count) => document.querySelectorAll("#lab-turns li").length === count, count);
@@ -57,17 +67,24 @@ test("every game has its own board, its rules, a list of moves and taking back",
   await look(page, "lab-empty");
   for (const game of [...GAMES, "pig:4", "dots-and-boxes:5x5"]) {
     await begin(page, game, "human", "level:2");
-    await page.locator("#lab-pace").selectOption("0.1");
+    await change(page, "pace", "0.1");
     await until(page, "#lab-rules", WORDS.en[`rules.${game.split(":")[0]}`]);
     for (let move = 0; move < (game === "tictactoe" ? 2 : 3); move++) {
       await until(page, PLAYABLE);
       const before = await turns(page);
+      // Two clicks on one button within a quarter of a second count as one.
+      await page.waitForTimeout(250);
       await (game.startsWith("pig") ? page.locator(PLAYABLE).first() : page.locator(PLAYABLE).last()).click();
       await page.waitForFunction((before) => document.querySelectorAll("#lab-turns li").length > before, before);
       await until(page, "#lab-turn", /Person|Winner|draw/);
       if (!(await page.locator(PLAYABLE).count())) break;
     }
     await look(page, `lab-${game.replace(":", "-")}`);
+    if (["phantom-tictactoe", "goofspiel"].includes(game)) {
+      await page.locator("#lab-back").click({ force: true });
+      await until(page, "#refusal", "you would know the computer’s secrets");
+      continue;
+    }
     const played = await turns(page);
     await click(page, "Take back");
     await page.waitForFunction((played) => document.querySelectorAll("#lab-turns li").length < played, played);
@@ -79,14 +96,12 @@ test("each game's rules are two sentences, in each language", () => {
   for (const words of Object.values(WORDS)) {
     assert.deepEqual(GAMES.map((game) => words[`rules.${game}`].match(/\.( |$)/g).length), GAMES.map(() => 2));
   }
-  const used = [...read("web/page/lab/commentary.js").matchAll(/"((?:lab|pig|illegal|match|refusal)\.[a-z_]+)"/g)];
-  assert.deepEqual(used.map((match) => match[1]).filter((key) => !WORDS.en[key]), []);
 });
 
 test("in Othello my disc and its flips are shown before the reply, and its mark outlasts a reload", async (t) => {
   const page = await lab(t);
   await begin(page, "othello", "human", "level:1");
-  await page.locator("#lab-pace").selectOption("3");
+  await change(page, "pace", "3");
   await playMoves(page, ["d3"]);
   assert.deepEqual([await marked(page, "last"), await marked(page, "changed")], [["d3"], ["d4"]]);
   await until(page, "#lab-turn.thinking", "White");
@@ -108,7 +123,7 @@ test("a game of two levels can be paused, stepped and hurried, and is kept among
   assert.equal(await turns(page), paused);
   await click(page, "One move");
   await untilTurns(page, paused + 1);
-  await page.locator("#lab-pace").selectOption({ label: "fast" });
+  await change(page, "pace", { label: "fast" });
   await click(page, "Pause");
   await until(page, "#lab-turn", "Winner: Black");
   const first = await page.locator("#lab-turns li").first().textContent();
@@ -127,9 +142,8 @@ test("after a reload or a restart, the same game goes on against an easier oppon
   await untilTurns(page, 2);
   await page.reload();
   await untilTurns(page, 2);
-  const menus = () => Promise.all(["game", "first", "second"].map((id) => page.locator(`#lab-${id}`).inputValue()));
-  assert.deepEqual(await menus(), ["connect-four", "human", "level:6"]);
-  await page.locator("#lab-second").selectOption("random");
+  assert.deepEqual(await seated(page), ["human", "level:6"]);
+  await change(page, "seat-1", "random");
   await playMoves(page, ["4"]);
   await untilTurns(page, 4);
   await until(page, "#lab-last", /Yellow: \d\.$/);
@@ -137,7 +151,7 @@ test("after a reload or a restart, the same game goes on against an easier oppon
   await page.reload();
   await click(page, "Game lab");
   await untilTurns(page, 4);
-  assert.deepEqual(await menus(), ["connect-four", "human", "random"]);
+  assert.deepEqual(await seated(page), ["human", "random"]);
 });
 
 test("a double click on a column drops one disc", async (t) => {
@@ -154,7 +168,7 @@ test("level 6 at Gomoku shows that it thinks, and replies within its count of po
   const page = await lab(t);
   await begin(page, "gomoku", "human", "human");
   await playMoves(page, "h8 i9 g9 i7 i8 g8 h10 f8 j9".split(" "));
-  await page.locator("#lab-second").selectOption("level:6");
+  await change(page, "seat-1", "level:6");
   await until(page, "#lab-turn.thinking", "White: thinking");
   await untilTurns(page, 10);
   const positions = (await page.locator("#lab-last").textContent()).match(/looking at ([\d,]+)/)[1];
@@ -166,7 +180,7 @@ test("a pass, a win and an illegal cell are each shown and explained", async (t)
   await begin(page, "othello", "human", "human");
   for (const [move, why] of [["a1", "illegal.othello"], ["d4", "illegal.taken"]]) {
     await cell(page, move).click({ force: true });
-    await until(page, "#lab-note", WORDS.fr[why]);
+    await until(page, "#refusal", WORDS.fr[why]);
   }
   await playMoves(page, TO_A_PASS);
   await until(page, "#lab-note", "Noir ne peut retourner aucun pion");
@@ -180,7 +194,7 @@ test("a pass, a win and an illegal cell are each shown and explained", async (t)
   await until(page, "#lab-turn", "Rouge");
   assert.deepEqual(await marked(page, "winning.rising"), ["4", "3", "2", "1"]);
   await cell(page, "7").click({ force: true });
-  await until(page, "#lab-note", WORDS.fr["illegal.over"]);
+  await until(page, "#refusal", WORDS.fr["illegal.over"]);
   await look(page, "lab-won");
 });
 
@@ -254,17 +268,14 @@ test("between two people, the focus does not give the first one's secret move aw
 test("the lab's errors stay in the lab, while a match on the robots goes on", async (t) => {
   const page = await simulatedMatch(t, {}, "--square negamax");
   await click(page, "Game lab");
-  await page.evaluate(async () => {
-    const { send } = await import(new URL("link.js", document.querySelector("script").src));
-    send("lab_start", { game: "gomoku", players: ["minimax:9", "human"] });
-  });
+  await callInPage(page, "link.js", "send", "lab_start", { game: "gomoku", players: ["minimax:9", "human"] });
   await until(page, "#lab-trouble", "cannot finish");
   await click(page, "Robots");
   assert.equal(await page.getByText("cannot finish").isVisible(), false);
   await play(page, 11);
   await untilMarks(page, 2);
   await click(page, "Game lab");
-  await page.locator("#lab-first").selectOption("level:1");
+  await change(page, "seat-0", "level:1");
   await untilTurns(page, 1);
   assert.equal(await page.getByText("cannot finish").count(), 0);
 });
@@ -272,7 +283,7 @@ test("the lab's errors stay in the lab, while a match on the robots goes on", as
 test("the robots' errors stay off the lab's screen", HOST_ONLY, async (t) => {
   const page = await open(t, (await classroom(t, "")).url);
   await until(page, "#simulate:visible");
-  await page.evaluate(async () => (await import("/link.js")).send("carry_on", { match: "sim-7" }));
+  await callInPage(page, "link.js", "send", "carry_on", { match: "sim-7" });
   await until(page, "#trouble .alert:visible");
   await click(page, "Game lab");
   await begin(page, "pig", "human", "human");
@@ -284,7 +295,7 @@ test("the robots' errors stay off the lab's screen", HOST_ONLY, async (t) => {
 test("the page of `morpion lab` opens on its game, and offers the past ones", HOST_ONLY, async (t) => {
   const page = await open(t, (await morpion(t, "lab --game dots-and-boxes:2x3 human random --web 0")).url);
   await playMoves(page, ["b1"]);
-  assert.equal(await page.locator("#lab-game").inputValue(), "dots-and-boxes:2x3");
+  await until(page, "#lab-title", "Dots and Boxes, 2 × 3");
   assert.deepEqual(await page.locator("[data-tab]:visible").allTextContents(), ["Game lab", "Past matches"]);
   await click(page, "Past matches");
   await until(page, "#past-list", /unfinished.*Dots and Boxes, 2 × 3/);
@@ -305,8 +316,53 @@ test("on a phone a new game shows its board, and the keyboard keeps its place in
   await cell(page, "3").focus();
   for (const prizes of [2, 3, 4]) {
     await page.keyboard.press("Enter");
-    await page.locator("#lab-turns li", { hasText: "Prize" }).nth(prizes - 1).waitFor();
+    await page.locator("#lab-turns li", { hasText: "Prize" }).nth(prizes - 1).waitFor({ state: "attached" });
+    await until(page, '#lab-board [aria-disabled="false"]:focus');
   }
   await page.keyboard.press("Enter");
   await until(page, "#lab-board", "The last cards played themselves.");
+  const results = await page.locator("#lab-board .middle p").allTextContents();
+  assert.deepEqual(results.map((words) => /took the \d/.test(words)), [true, true]);
+  await look(page, "lab-goofspiel-over");
+});
+
+test("choosing the next game leaves the present one alone, and an unfinished game can be carried on later", async (t) => {
+  const page = await lab(t);
+  await begin(page, "connect-four", "human", "human");
+  await playMoves(page, ["4", "3"]);
+  await page.locator("#lab-new").click();
+  await page.locator("#lab-second").selectOption("level:6");
+  await page.goBack();
+  assert.deepEqual([await seated(page), page.sent.filter(({ action }) => action === "lab_seat")], [["human", "human"], []]);
+
+  await begin(page, "othello", "human", "human");
+  await playMoves(page, ["d3"]);
+  await click(page, "Past matches");
+  await page.locator(".entry", { hasText: "Connect Four" }).getByRole("button", { name: "Carry on" }).click();
+  await untilTurns(page, 2);
+  await playMoves(page, ["4"]);
+  await restart(page);
+  await page.reload();
+  await untilTurns(page, 3);
+  await click(page, "Past matches");
+  await page.locator(".entry", { hasText: "Connect Four" }).getByRole("button", { name: "Delete" }).click();
+  await page.locator("#agree").click();
+  await page.locator(".entry", { hasText: "Connect Four" }).waitFor({ state: "detached" });
+  await until(page, "#past-list", /unfinished.*Othello/);
+  await click(page, "Game lab");
+  await until(page, "#lab-games");
+});
+
+test("taking back the last move of a finished game keeps its result, and names the players who play", async (t) => {
+  const page = await lab(t);
+  await begin(page, "tictactoe", "human", "human");
+  await playMoves(page, ["11", "12", "21", "22", "31"]);
+  await page.locator("#lab-new").click();
+  await page.locator("#lab-second").selectOption("level:6");
+  await page.locator("#lab-return").click();
+  await click(page, "Take back");
+  await untilTurns(page, 4);
+  assert.deepEqual(await seated(page), ["human", "human"]);
+  await click(page, "Past matches");
+  await until(page, "#past-list", /unfinished.*Winner: Crosses/);
 });

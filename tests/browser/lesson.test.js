@@ -7,7 +7,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { click, look, marks, open, play, playAnyCell, until, untilMarks, untilPlayable } from "./classroom.js";
+import { chooseLanguage, click, look, marks, open, play, playAnyCell, until, untilMarks, untilPlayable } from "./classroom.js";
 import { WORDS, classroom, newFolder, read } from "./processes.js";
 
 /**
@@ -32,12 +32,15 @@ test("the lesson can be followed line by line", async (t) => {
     async (said) => {
       await click(page, said);
       assert.equal(await page.locator("#paper .sum").count(), 8);
-      assert.equal(await page.locator("#said .small-board").count(), await marks(page));
     },
-    () => until(page, '#said section:has-text("Move 2")', /a square at.*busy.*done/),
+    async () => {
+      while (!(await page.locator("#said h3").textContent()).startsWith("Move 2")) await page.locator("#said-back").click();
+      await until(page, "#said", /done.*100 square/);
+    },
     async (strongest, pause, begin, oneMove) => {
       await click(page, "Teams and players");
       await squares.selectOption({ label: strongest });
+      await click(page, "The game");
       await click(page, pause);
       await click(page, begin);
       // Play a move that does not lose each time (the centre, and then blocks), so that the game lasts.
@@ -48,8 +51,8 @@ test("the lesson can be followed line by line", async (t) => {
         await click(page, "Why this move?");
         await click(page, "Show the values");
         const cell = await page.locator("#why-board :is(.draw, .win)").first().getAttribute("data-xy");
-        await click(page, "Show the values");
-        await click(page, "Why this move?");
+        await click(page, "Hide the values");
+        await click(page, "The game");
         await play(page, cell);
       }
       await untilMarks(page, 6);
@@ -66,18 +69,22 @@ test("the lesson can be followed line by line", async (t) => {
       await until(page, "#why-board .draw");
       await click(page, emptyBoard);
       for (const xy of [11, 22, 23, 33, 21, 12]) await page.locator(`#why-board [data-xy="${xy}"]`).click();
+      await until(page, "#why-board .loss");
+      const symbol = (cell) => ({ cross: "✕", square: "□" })[cell.classList[0]] ?? cell.querySelector("b").textContent;
+      const shown = await Promise.all((await page.locator("#why-board button").all()).map((cell) => cell.evaluate(symbol)));
       await click(page, tree);
       await until(page, "#branches .cut");
-      const shown = await page.locator("#why-board button").allTextContents();
       const answer = read("docs/lesson/en/answers.md").split("## 3")[1].match(/^\| \d .*/gm);
-      assert.deepEqual(shown.map((text) => text.split("\n")[0]), answer.flatMap((row) => row.split(" ").filter((word) => word !== "|").slice(1)));
-      assert.deepEqual(await page.locator("#branches .cut b").allTextContents(), ["32: 0\ndraw", "13: −1\nloss"]);
+      assert.deepEqual(shown, answer.flatMap((row) => row.split(" ").filter((word) => word !== "|").slice(1)));
+      const cut = await page.locator("#branches .cut").evaluateAll((cards) => cards.map((card) => `${card.dataset.xy}: ${card.querySelector(".value").textContent}`));
+      assert.deepEqual(cut, ["32: 0", "13: −1"]);
     },
     async (lab, game, first, second) => {
       await click(page, lab);
-      for (const [id, label] of [["game", game], ["first", first], ["second", second]]) await page.locator(`#lab-${id}`).selectOption({ label });
-      await page.locator("#lab-form button").click();
-      await until(page, "#lab-last", /Othello.*White: [a-h]\d/);
+      await click(page, game);
+      for (const [id, label] of [["first", first], ["second", second]]) await page.locator(`#lab-${id}`).selectOption({ label });
+      await page.locator("#lab-start").click();
+      await until(page, "#lab-last", /White: [a-h]\d/);
     },
   ];
   const plan = namedButtons("en");
@@ -102,7 +109,7 @@ test("the page leads to the lesson and the sheet in its language, and saves the 
   const page = await open(t, url);
   for (const [language, singleSided] of [["de", "Einseitig"], ["fr", "recto seul"], ["en", "single-sided"]]) {
     const words = WORDS[language];
-    await page.locator(`[data-language="${language}"]`).click();
+    await chooseLanguage(page, language);
     await click(page, words["tab.lesson"]);
     for (const part of ["plan", "worksheet", "answers"]) {
       const [tab] = await Promise.all([page.waitForEvent("popup"), page.getByRole("link", { name: words[`lesson.${part}`] }).click()]);

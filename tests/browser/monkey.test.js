@@ -4,7 +4,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, readdirSync } from "node:fs";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -33,11 +33,11 @@ function generator(seed) {
  * page. Controls that undo progress are picked less often, or no game would get far.
  */
 function aim([group, choice]) {
-  const rare = "[data-asks], [data-tab], #back, #again, #simulate, #share, #report, #load, a";
-  const onTheWay = '#cells [aria-disabled="false"], #begin, #step, .carry-on, .primary:not(#simulate, a), #real, #stored *, [data-tab="robots"]:not([aria-pressed="true"]), dialog button';
+  const rare = "[data-asks], [data-tab], #back, #again, #simulate, #share, #report, #open-menu, #full-screen, a";
+  const onTheWay = '#cells [aria-disabled="false"], #begin, #step, .carry-on, .primary:not(#simulate, a), #real, #stored *, [data-tab="robots"][aria-current="false"], [data-stage=""][aria-current="false"], dialog button';
   const anything = "button, a, input, select";
   const selector = group < 0.3 ? onTheWay : group < 0.9 ? `:is(${anything}):not(${rare})` : anything;
-  const targets = [...document.querySelectorAll(selector)].filter((target) => target.checkVisibility());
+  const targets = [...(document.querySelector("dialog") ?? document).querySelectorAll(selector)].filter((target) => target.checkVisibility());
   const target = targets[Math.floor(choice * targets.length)] ?? document.body;
   target.scrollIntoView({ block: "nearest" });
   const { x, y, width, height } = target.getBoundingClientRect();
@@ -49,18 +49,19 @@ function aim([group, choice]) {
  * proxy. It runs in the page.
  */
 function shownMatch() {
-  const isHidden = (id) => document.getElementById(id).hidden;
-  if (isHidden("match") || isHidden("estimated") || !isHidden("offline")) return null;
+  if (!document.querySelector("#game #estimated") || document.querySelector("#offline")) return null;
   const board = Array(9).fill(0);
   for (const mark of document.querySelectorAll("#paper .mark")) {
     const [column, row] = mark.getAttribute("d").match(/-?\d+/g).map((corner) => (Number(corner) + 75) / 60);
     board[3 * row + column] = mark.classList.contains("cross") ? 1 : -1;
   }
   const score = [...document.querySelectorAll("#score strong")].map((points) => Number(points.textContent));
-  const computer = [...document.querySelectorAll("#score small")].map((player) => Number(/Computer|Ordinateur/.test(player.textContent)));
+  const computer = [...document.querySelectorAll("#score .side small")].map((player) => Number(/Computer|Ordinateur/.test(player.textContent)));
   const lineUp = String([...document.querySelectorAll("#score :is(.cross, .square) :is(b, small)")].map((label) => label.textContent));
   return { board, score, computer, lineUp };
 }
+
+const journalOf = (match) => `${match.startsWith("sim-") ? "simulated/" : ""}matches/${match.replace("sim-", "").padStart(4, "0")}.jsonl`;
 
 function storedFiles(folder) {
   const paths = readdirSync(folder, { recursive: true }).filter((path) => /(matches|calibrations)\/[^.].*\.(jsonl|toml)$/.test(path));
@@ -73,7 +74,7 @@ test(`a monkey takes ${STEPS} steps from seed ${SEED}`, HOST_ONLY, async (t) => 
   const master = await tap(t, robots.master);
   let host = await morpion(t, `play --web 0 --master ${master.target} --drawer ${robots.drawer}`);
   const page = await open(t, host.url, { acceptDownloads: false });
-  page.on("dialog", (dialog) => (random() < 0.5 ? dialog.accept() : dialog.dismiss()));
+  page.on("filechooser", () => {});
   page.on("popup", (popup) => popup.close());
   const somewhere = () => page.evaluate(aim, [random(), random()]);
   const acts = [
@@ -82,13 +83,14 @@ test(`a monkey takes ${STEPS} steps from seed ${SEED}`, HOST_ONLY, async (t) => 
     [14, () => page.keyboard.press(pick(KEYS))],
     [5, () => page.keyboard.type(pick(TEXTS))],
     [2, () => page.reload()],
-    [4.6, async () => (await page.locator("#alerts .alert:not(.teacher)").count()) && robots.say("place")],
+    [4.6, async () => (await page.locator("#alerts .alert, #stop-elsewhere").count()) && robots.say("place")],
     [0.4, async () => (host = await host.restart())],
   ];
   const chances = acts.flatMap(([percent, act]) => Array(Math.round(10 * percent)).fill(act));
   const positions = new Set();
   let stored = new Map();
-  let compared = 0;
+  let [compared, actionsChecked] = [0, 0];
+  const [askedToDelete, deletedJournals] = [new Set(), []];
   // The page restarts its score when the teams or players change, but the master keeps counting. So the page's score
   // may be relative to any score that the master had at such a change.
   const startingCounts = new Set(["0,0,0"]);
@@ -98,7 +100,7 @@ test(`a monkey takes ${STEPS} steps from seed ${SEED}`, HOST_ONLY, async (t) => 
   for (let step = 0; step < STEPS || (positions.size <= 3 && step < 10 * STEPS); step++) {
     await pick(chances)();
     // Leave any match on the built-in simulator, because its master has no link that the proxy could watch.
-    if (await page.locator("#match:not([hidden]) #estimated[hidden]").count()) {
+    if (await page.locator("#game:not(:has(#estimated))").count()) {
       await page.evaluate(() => import("./link.js").then(({ send }) => send("leave")));
     }
     for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(20)) {
@@ -117,7 +119,13 @@ test(`a monkey takes ${STEPS} steps from seed ${SEED}`, HOST_ONLY, async (t) => 
       if (Date.now() > deadline) assert.deepEqual(shown, held, `after step ${step}: ${JSON.stringify(page.sent.slice(-8))}`);
     }
     const now = storedFiles(host.folder);
+    for (const { action, match } of page.sent.slice(actionsChecked)) if (action === "delete_match") askedToDelete.add(journalOf(match));
+    actionsChecked = page.sent.length;
     for (const [path, before] of stored) {
+      if (askedToDelete.has(path) && !now.get(path)?.startsWith(before.trimEnd())) {
+        deletedJournals.push(before);
+        continue;
+      }
       // A calibration may be replaced by a later one with the same name. A journal may only grow.
       assert.ok(now.get(path)?.startsWith(path.endsWith(".toml") ? "format" : before.trimEnd()), `${path} after step ${step}`);
     }
@@ -125,13 +133,15 @@ test(`a monkey takes ${STEPS} steps from seed ${SEED}`, HOST_ONLY, async (t) => 
   }
 
   await host.kill();
+  // Put the journals that the monkey has deleted back under free numbers, since they account for some of the positions.
+  deletedJournals.forEach((text, number) => writeFileSync(join(host.folder, journalOf(String(9000 + number))), text));
   const replay = (...words) => execFileSync(BINARY, ["--json", "--data-dir", host.folder, "replay", ...words], { encoding: "utf8", maxBuffer: Infinity }).split("\n").filter(Boolean).map(JSON.parse);
   const storedPositions = new Set([String(Array(9).fill(0))]);
   const matches = replay();
   for (const { match, error } of matches) {
     assert.equal(error, undefined);
     const board = Array(9).fill(0);
-    const path = `${match.startsWith("sim-") ? "simulated/" : ""}matches/${match.replace("sim-", "").padStart(4, "0")}.jsonl`;
+    const path = journalOf(match);
     const earlierMoves = JSON.parse(readFileSync(join(host.folder, path), "utf8").split("\n")[0]).continues?.moves ?? [];
     for (const { event, mark, xy } of [...earlierMoves.map(([mark, xy]) => ({ event: "move", mark, xy })), ...replay(match)]) {
       if (event === "new_game") board.fill(0);

@@ -4,7 +4,7 @@
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { click, open, play, until } from "./classroom.js";
+import { chooseLanguage, click, open, play, until } from "./classroom.js";
 import { ROOT, WORDS, classroom } from "./processes.js";
 import { findRobots, onUsb } from "./robots.js";
 
@@ -71,7 +71,7 @@ for (const [language, names] of Object.entries(TEAM_NAMES)) {
     // The helper that finds the robots reads the page in English, so the language is chosen afterwards.
     const { page, robots } = await onUsb(t, 5);
     await findRobots(page, robots);
-    await page.locator(`[data-language="${language}"]`).click();
+    await chooseLanguage(page, language);
     await until(page, "#setup", words["pen.go"]);
     await saveScreenshot(page, language, "pen");
   });

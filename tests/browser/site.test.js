@@ -3,11 +3,12 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, readFileSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { cpSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 
-import { click, clickAndAgree, launch, look, marks, open, play, saved, until, untilMarks, untilPlayable } from "./classroom.js";
+import { callInPage, chooseLanguage, click, clickAndAgree, launch, look, marks, open, play, saved, until, untilMarks, untilPlayable } from "./classroom.js";
 import { BINARY, ROOT, SITE, classroom, newFolder, penPath, siteTest } from "./processes.js";
 import { serveSite } from "./site-server.js";
 
@@ -26,14 +27,48 @@ async function served(t, folder = SITE) {
   return site;
 }
 
+const sha256 = (text) => createHash("sha256").update(text).digest("hex");
+const versionOf = (page) => page.locator("script").getAttribute("src");
+
+/** Turns the site in `folder` into another version, "app-2". Returns the name of the version before. */
+function publishNewVersion(folder) {
+  const old = readdirSync(folder).find((name) => name.startsWith("app-"));
+  const [page, worker] = ["index.html", "service-worker.js"].map((name) => readFileSync(join(folder, name), "utf8"));
+  const newPage = page.replaceAll(old, "app-2");
+  renameSync(join(folder, old), join(folder, "app-2"));
+  writeFileSync(join(folder, "index.html"), newPage);
+  writeFileSync(join(folder, "service-worker.js"), worker.replaceAll(old, "app-2").replace(sha256(page), sha256(newPage)));
+  return old;
+}
+
+/** Makes the browser look for a new version, as it does at each visit. Returns "installed" or, on failure, "redundant". */
+function update(page) {
+  return page.evaluate(async () => {
+    const { installing } = await (await navigator.serviceWorker.ready).update();
+    await new Promise((resolve) => (installing.onstatechange = resolve));
+    return installing.state;
+  });
+}
+
 async function beginAndPlay(page, ...cells) {
   await page.locator("#simulate").click();
   await play(page, ...cells);
 }
 
+async function assertWorkIsNotCalledSaved(page) {
+  await click(page, "Our player");
+  await page.locator("#join-name").fill("Owls");
+  await click(page, "Join");
+  await page.locator('#spare-cards [data-card="win"]').click();
+  await until(page, '#ladder[aria-busy="false"]');
+  assert.equal(await page.locator("#saved").textContent(), "This browser cannot keep your work. Save it as a file.");
+  assert.equal((await saved(page, () => click(page, "Save as a file"))).suggestedFilename(), "Owls.aseba");
+  await click(page, "Robots");
+}
+
 async function savedJournal(page) {
   await click(page, "Past matches");
-  await page.locator("#past-list button").first().click();
+  await page.locator("#past-list .open").first().click();
   await until(page, "#past-step", "move 0");
   return jsonLines(readFileSync(await (await saved(page, () => click(page, "Save this match"))).path(), "utf8"));
 }
@@ -53,7 +88,7 @@ siteTest("one visit downloads at most 1.5 MB, and then all of it works with the 
   await click(page, "Why this move?");
   await click(page, "Show the values");
   await until(page, "#why-board .draw");
-  await page.getByLabel("Deutsch").click();
+  await chooseLanguage(page, "de");
   await click(page, "Unterricht");
   const beginnings = await page.locator("#lesson a").evaluateAll((links) =>
     Promise.all(links.map(async ({ href }) => (await (await fetch(href)).text()).slice(0, 5))),
@@ -68,14 +103,9 @@ siteTest("a new version waits through a match and a reload, until it is asked fo
   await until(page, "#works-offline");
   await beginAndPlay(page, 11);
 
-  const old = readdirSync(folder).find((name) => name.startsWith("app-"));
-  renameSync(join(folder, old), join(folder, "app-2"));
-  for (const name of ["index.html", "service-worker.js"]) {
-    writeFileSync(join(folder, name), readFileSync(join(folder, name), "utf8").replaceAll(old, "app-2"));
-  }
-  const version = () => page.locator("script").getAttribute("src");
-  await page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
-  await page.locator("#new-version:not([hidden])").waitFor({ state: "attached" });
+  const old = publishNewVersion(folder);
+  const version = () => versionOf(page);
+  assert.equal(await update(page), "installed");
   await page.reload();
   await play(page, 22);
   assert.deepEqual([await version(), await marks(page), await page.locator("#new-version").isVisible()], [`${old}/site.js`, 2, false]);
@@ -88,7 +118,31 @@ siteTest("a new version waits through a match and a reload, until it is asked fo
   assert.deepEqual((await savedJournal(page)).filter(({ event }) => event === "move").map(({ xy }) => xy), [11, 22]);
 });
 
-siteTest("over plain HTTP it says what is missing, and a second tab waits for the first and then carries its match on", async (t) => {
+for (const [fault, damage] of Object.entries({ "half copied": (path) => writeFileSync(path, readFileSync(path).subarray(0, 500_000)), missing: (path) => rmSync(path) })) {
+  siteTest(`while a new file is ${fault} the old version goes on working, and the next visit updates`, async (t) => {
+    const folder = newFolder();
+    cpSync(SITE, folder, { recursive: true });
+    const page = await open(t, (await served(t, folder)).url + TWO_PEOPLE);
+    await until(page, "#works-offline");
+    const old = publishNewVersion(folder);
+    const program = join(folder, "app-2/morpion_bg.wasm");
+    const whole = readFileSync(program);
+    damage(program);
+    assert.equal(await update(page), "redundant");
+    await page.reload();
+    await until(page, "#works-offline");
+    assert.equal(await versionOf(page), `${old}/site.js`);
+
+    writeFileSync(program, whole);
+    await page.reload();
+    await page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
+    await Promise.all([page.waitForEvent("load"), click(page, "Use the new version of Morpion")]);
+    await beginAndPlay(page, 11);
+    assert.equal(await versionOf(page), "app-2/site.js");
+  });
+}
+
+siteTest("over plain HTTP it says what is missing, and a second tab waits for the first, through its reload too, and then carries its match on", async (t) => {
   const url = (await served(t)).url.replace("127.0.0.1", "school.test") + TWO_PEOPLE;
   const browser = await launch({ args: ["--host-resolver-rules=MAP school.test 127.0.0.1", "--no-proxy-server"] });
   const first = await open(t, url, {}, browser);
@@ -100,7 +154,9 @@ siteTest("over plain HTTP it says what is missing, and a second tab waits for th
   await second.goto(`${url}&sim`);
   await until(second, "#condition", "Morpion is open in another tab.");
   await look(second, "site-second-tab");
+  await first.reload();
   await play(first, 22);
+  await until(second, "#condition", "Morpion is open in another tab.");
   await first.close();
   await second.locator("#interrupted button").click();
   await play(second, 33);
@@ -114,9 +170,12 @@ siteTest("with storage full it says so and plays on, and stores it all once ther
   const setQuota = (quotaSize) => devTools.send("Storage.overrideQuotaForOrigin", { origin: new URL(url).origin, quotaSize });
   await until(page, "#works-offline");
   await setQuota(1);
+  await page.evaluate(() => void (navigator.storage.persist = async () => (window.hasAskedToPersist = true)));
   await beginAndPlay(page, 11, 22);
   await until(page, "#condition", "storage is full");
   await look(page, "site-full");
+  await assertWorkIsNotCalledSaved(page);
+  assert.ok(await page.evaluate(() => window.hasAskedToPersist));
   await setQuota(undefined);
   await page.getByText("storage is full").waitFor({ state: "hidden" });
   await play(page, 33);
@@ -135,6 +194,7 @@ siteTest("with storage forbidden it says so, plays on, and still saves the match
   await page.goto(url + TWO_PEOPLE);
   await until(page, "#condition", "lets Morpion store nothing");
   await beginAndPlay(page, 11, 22);
+  await assertWorkIsNotCalledSaved(page);
   assert.equal((await savedJournal(page)).filter(({ event }) => event === "move").length, 2);
 });
 
@@ -162,20 +222,18 @@ siteTest("a wrong setting in the address is named, and the rest works", async (t
 siteTest("a long search holds up neither the match nor the next game in the lab", async (t) => {
   const page = await open(t, (await classroom(t, "--sim --speed 15 --square negamax")).url);
   await untilPlayable(page);
-  await page.evaluate(async () => {
-    const { send } = await import(new URL("link.js", document.querySelector("script").src));
-    send("lab_start", { game: "gomoku", players: ["negamax:3600s", "human"] });
-  });
-  await until(page, "#lab-last", "Gomoku");
+  await callInPage(page, "link.js", "send", "lab_start", { game: "gomoku", players: ["negamax:3600s", "human"] });
+  await until(page, "#lab-title", "Gomoku");
   await click(page, "Robots");
   await play(page, 11);
   await untilMarks(page, 2);
   await click(page, "Game lab");
   assert.doesNotMatch(await page.locator("#lab-last").textContent(), /Black/);
-  await page.locator("#lab-game").selectOption("tictactoe");
+  await page.locator("#lab-new").click();
+  await click(page, "Tic-tac-toe");
   await page.locator("#lab-first").selectOption("level:2");
-  await page.locator("#lab-form button").click();
-  await until(page, "#lab-last", /Tic-tac-toe.*Crosses: \d/);
+  await page.locator("#lab-start").click();
+  await until(page, "#lab-last", /Crosses: \d/);
 });
 
 for (const seed of [1, 2, 3]) {
@@ -186,9 +244,12 @@ for (const seed of [1, 2, 3]) {
     const path = penPath(trace);
 
     const page = await open(t, (await classroom(t, flags)).url);
-    await untilMarks(page, 5);
-    await until(page, "#simulate");
-    const ink = (await page.locator("#paper .ink").getAttribute("d")).split(/[ML]/).filter(Boolean).map((point) => point.split(" ").map(Number));
+    await page.evaluate(() => {
+      const noteInk = () => (window.ink = document.querySelector("#paper .ink")?.getAttribute("d") ?? window.ink);
+      new MutationObserver(noteInk).observe(document.body, { subtree: true, attributeFilter: ["d"] });
+    });
+    await page.waitForFunction(() => window.ink && document.querySelector("#simulate"));
+    const ink = (await page.evaluate(() => window.ink)).split(/[ML]/).filter(Boolean).map((point) => point.split(" ").map(Number));
     assert.deepEqual((await savedJournal(page)).slice(1).filter(({ event }) => event !== "ended"), jsonLines(printed));
 
     // Compare by distance, since the page's ink is rounded to 0.1 mm and is sampled at other points than the trace.

@@ -6,7 +6,7 @@ import { join } from "node:path";
 
 import puppeteer from "puppeteer-core";
 
-import { click, look, open, play, saved, score, until, untilPlayable } from "./classroom.js";
+import { click, clickAndAgree, clickInMenu, look, open, play, saved, score, until, untilPlayable } from "./classroom.js";
 import { BINARY, classroom, morpion, newFolder, penPath, servedRobots, siteTest } from "./processes.js";
 import { cable, chromiumWithPorts, findRobots, openCalibration, portsOf, withPorts } from "./robots.js";
 
@@ -41,7 +41,7 @@ siteTest("the page is reloaded in mid-mark, and each mark is drawn once", async 
   await until(page, "#begin");
   assert.deepEqual([await score(page), await page.locator("#alerts .alert").count()], [["1", "0", "0"], 0]);
 
-  const report = await saved(page, () => click(page, "Save a report"));
+  const report = await saved(page, () => clickInMenu(page, "#report"));
   assert.match(execFileSync(BINARY, ["--json", "replay", await report.path()], { encoding: "utf8" }), /"game_over"/);
   await robots.kill("SIGINT");
   assert.ok(JSON.parse(execFileSync(BINARY, ["--json", "judge", trace, "--moves", cells.join()])).legible);
@@ -56,8 +56,7 @@ siteTest("the robots are flashed, and a cable that is pulled in a game is found 
   await findRobots(page, robots);
   await openCalibration(page);
   await click(page, "Use the figures of an average robot");
-  page.once("dialog", (dialog) => dialog.accept());
-  await click(page, "Store the programs in the robots");
+  await clickAndAgree(page, "Store the programs in the robots");
   await until(page, "#flash-outcome", "Both robots have stored their program.");
   await look(page, "site-flashed");
   await click(page, "Play");
@@ -121,4 +120,12 @@ siteTest("the computer plays on in a tab that is hidden", async (t) => {
   const before = await shown();
   await page.waitForFunction(() => document.querySelectorAll("#paper .mark").length === 9, { polling: "mutation" });
   assert.deepEqual([before.isHidden, before.marks < 5, await shown()], [true, true, { isHidden: true, marks: 9 }]);
+});
+
+siteTest("a Firefox that has Web Serial is told to use Chrome for real robots", async (t) => {
+  const page = await open(t, (await classroom(t, "")).url, { userAgent: "Mozilla/5.0 (X11; Linux x86_64; rv:151.0) Gecko/20100101 Firefox/151.0" });
+  assert.ok(await page.evaluate(() => "serial" in navigator));
+  await page.locator("#real").click({ force: true });
+  await until(page, "#refusal", "Use Chrome or Edge for real robots.");
+  assert.equal(await page.locator("#setup").count(), 0);
 });

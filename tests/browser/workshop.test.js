@@ -13,10 +13,11 @@ import { BINARY, HOST_ONLY, WORDS, classroom, newFolder, penPath, siteTest } fro
 const FIRST_FREE = "while board[cell] != 0 do\n\tcell++\nend";
 const ROBOTS = "--speed 15 --seed 1 --profile nominal";
 
-async function openWorkshop(t, flags = ROBOTS) {
+async function openWorkshop(t, flags = ROBOTS, looks = false) {
   const host = await classroom(t, flags);
   const teacher = await open(t, host.url);
   await click(teacher, "Workshop");
+  if (looks) await look(teacher, "workshop-closed");
   await click(teacher, "Open the workshop");
   await until(teacher, "#class-count", "Teams: 0");
   return { host, teacher };
@@ -50,7 +51,7 @@ async function handIn(page) {
 
 test("three teams fail, mend and hand in; after a restart their winner plays with its own mark", HOST_ONLY, async (t) => {
   const trace = join(newFolder(), "pen.csv");
-  const { host, teacher } = await openWorkshop(t, `${ROBOTS} --trace ${trace}`);
+  const { host, teacher } = await openWorkshop(t, `${ROBOTS} --trace ${trace}`, true);
 
   const lions = await team(t, host, "Lions");
   await until(lions, "#failure-words", "none of the cards fits");
@@ -213,7 +214,7 @@ test("a click counts though what the button shows changes between the press and 
 test("the code for joining waits for an open room, though the page remembers the last host's", HOST_ONLY, async (t) => {
   if (Object.values(networkInterfaces()).flat().every(({ internal, family }) => internal || family !== "IPv4")) return t.skip("it needs a network");
   const { host, teacher } = await openWorkshop(t);
-  const untilCode = () => teacher.waitForFunction(() => document.querySelector("#join-code:not([hidden])")?.naturalWidth > 0);
+  const untilCode = () => teacher.waitForFunction(() => document.querySelector("#join-code")?.naturalWidth > 0);
   await untilCode();
   await click(teacher, "Close the hand-in");
   await until(teacher, "#close-hand-in", WORDS.en["class.reopen_hand_in"]);
@@ -252,10 +253,12 @@ siteTest("on the site a team works alone, and the teacher loads its file", async
   await click(teacher, "Open the workshop");
   await teacher.locator("#hand-in-files").setInputFiles([
     { name: "renamed by mail.txt", mimeType: "text/plain", buffer: readFileSync(await file.path()) },
+    { name: "photo.png", mimeType: "image/png", buffer: Buffer.alloc(10) },
     { name: "Owls.aseba", mimeType: "text/plain", buffer: Buffer.from("\ufeffcell = 4\r\n", "utf16le") },
   ]);
   await tile(teacher, "Zoé").getByText("2/4").waitFor();
   await tile(teacher, "Owls").waitFor();
+  assert.deepEqual((await teacher.locator("#file-results li").allTextContents()).map((result) => result[0]), ["✓", "✕", "✓"]);
   await look(teacher, "workshop-site");
   await click(teacher, "Tournament");
   await click(teacher, "Run the tournament");

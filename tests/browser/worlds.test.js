@@ -8,7 +8,7 @@ import { test } from "node:test";
 
 import { build } from "esbuild";
 
-import { look, open } from "./classroom.js";
+import { click, look, open, until } from "./classroom.js";
 import { HOST_ONLY, ROOT, morpion, newFolder } from "./processes.js";
 
 const ANY_PORTS = "--master-port 0 --drawer-port 0";
@@ -34,10 +34,10 @@ program = "ram.aseba"`;
   const sim = await morpion(test, `sim --world ${join(folder, "world.toml")} --speed 4 --profile ideal --web 0 ${ANY_PORTS}`);
   const page = await open(test, sim.url);
   const [follower, ram] = ["follower", "<b>ram</b>"].map((name) => page.getByRole("button", { name }));
-  await ram.getByText("−100, 0 mm · 0° collisions: 0").click();
+  await ram.filter({ hasText: "−100, 0 mm · 0°collisions: 0" }).click();
   await page.getByLabel("Forward button").dblclick();
-  await ram.getByText("20, 0 mm · 0° collisions: 1").waitFor();
-  await follower.getByText("0, −250 mm").click();
+  await ram.filter({ hasText: "20, 0 mm · 0°collisions: 1" }).waitFor();
+  await follower.filter({ hasText: "0, −250 mm" }).click();
   await page.getByLabel("Forward button").click();
   await follower.getByText(/^−\d+, 2\d\d mm/).waitFor();
   assert.ok((await page.locator(".trail").first().getAttribute("points")).split(" ").length > 20);
@@ -49,6 +49,37 @@ program = "ram.aseba"`;
   await page.getByText("The simulator does not answer").waitFor();
   await sim.restart();
   await ram.getByText("collisions: 0").waitFor();
+});
+
+test("the page shows a run-time fault with its line, and restarts the run from the files as they are now", HOST_ONLY, async (test) => {
+  const folder = newFolder();
+  const write = (name, text) => writeFileSync(join(folder, name), text);
+  const paintFloor = (colour) => write("floor.svg", `<svg xmlns="http://www.w3.org/2000/svg" width="10" height="10"><rect width="10" height="10" fill="${colour}"/></svg>`);
+  write("world.toml", '[floor]\npicture = "floor.svg"\nsize_mm = [900, 900]\n[[robot]]\nname = "ant"\nat = [0, 0]\nprogram = "ant.aseba"');
+  write("ant.aseba", "var n = 0\nonevent prox\nn = 5 / n");
+  paintFloor("white");
+  const sim = await morpion(test, `sim --world ${join(folder, "world.toml")} --web 0 ${ANY_PORTS}`);
+  const page = await open(test, sim.url);
+  const floor = () => page.locator("#scenery image").getAttribute("href");
+  await until(page, "#faults", /ant has stopped.*ant\.aseba:3: division by zero/);
+  await look(page, "world-fault");
+
+  write("ant.aseba", "motor.left.target = ");
+  await click(page, "Restart");
+  await until(page, "#faults", /not restarted.*ant\.aseba/);
+  const first = await floor();
+  write("ant.aseba", "motor.left.target = 100");
+  paintFloor("black");
+  await page.getByRole("button", { name: "Restart" }).press("Enter");
+  await page.locator("#faults .alert").first().waitFor({ state: "detached" });
+  const picture = async (address) => (await page.request.get(new URL(address, sim.url).href)).body();
+  const [second, black] = [await floor(), await picture(await floor())];
+  assert.notEqual(second, first);
+
+  paintFloor("white");
+  await sim.restart();
+  await page.waitForFunction((second) => document.querySelector("#scenery image").getAttribute("href") !== second, second);
+  assert.notDeepEqual(await picture(await floor()), black);
 });
 
 test("thymio-api lists, locks, compiles, runs, sets and watches variables, and exchanges events", HOST_ONLY, async (test) => {

@@ -1,157 +1,142 @@
 /**
- * SVG elements for drawing the board. Lengths are in millimetres. The host's y axis points up and SVG's points down.
+ * The tic-tac-toe board that every view uses. Lengths are in millimetres. The host's y axis points up and SVG's points
+ * down. The cells' buttons lie beneath the drawing, so that no highlight covers or tints a mark.
  */
 
-import { svg } from "./dom.js";
-import { on } from "./link.js";
-import { LINES, columnAndRow, markAt, winningLines } from "./rules.js";
-import { signed } from "./words.js";
+import { h } from "./patch.js";
+import { CELLS, LINES, columnAndRow, markAt, winningLines } from "./rules.js";
+import { geometry } from "./state.js";
+import { arrowKeys, button } from "./widgets.js";
+import { cellName, signed } from "./words.js";
 
-/** @typedef {import("./protocol.js").MoveView} Move */
+/** @import { Child, Props } from "./patch.js" */
+/** @import { Mark, MoveView, TeamMark, TeamMarks } from "./protocol.js" */
 
-const A3 = { width: 297, height: 420 };
-/** How far the printed grid lines extend beyond the board's frame, in millimetres. */
-const RUN_ON = { sideways: 36, down: 65 };
+/** The space around the nine cells, in millimetres: at the left, the top, the right and the bottom. */
+const MARGINS = { bare: [3, 3, 3, 3], numbered: [19, 19, 7, 7], summed: [42, 5, 42, 42] };
 /** The distance from the centre of a line's last cell to the badge that shows the line's sum, in cell widths. */
-const TO_THE_SUM = 0.93;
-
-/** @type {import("./protocol.js").Geometry} */
-export let geometry;
+const TO_THE_SUM = 0.88;
 
 /** @param {number} xy */
-function centre(xy) {
+export function centre(xy) {
   const { column, row } = columnAndRow(xy);
-  return { x: (column - 2) * geometry.cell_mm, y: (row - 2) * geometry.cell_mm };
-}
-
-/** Returns the distance from the board's centre to the outer edge of its frame, in millimetres. */
-function frame() {
-  return 1.5 * geometry.cell_mm + geometry.line_mm / 2;
+  return { x: (column - 2) * geometry().cell_mm, y: (row - 2) * geometry().cell_mm };
 }
 
 /**
- * Returns the offsets of grid lines from the board's centre, in millimetres.
- * @param {number[]} cells the same offsets, in cell widths
+ * @param {MoveView} move
+ * @param {TeamMark | null} [own] the team's custom mark, which replaces the cross or square
+ * @param {boolean} isPending whether the robot has yet to finish this mark
  */
-function lineOffsets(cells = [-1.5, -0.5, 0.5, 1.5]) {
-  return cells.map((offset) => offset * geometry.cell_mm);
-}
-
-/**
- * Draws one vertical and one horizontal grid line at each offset.
- * @param {number} width the stroke width of each line
- * @param {number} reach how far each line extends on either side of its midpoint
- * @param {number[]} offsets the lines' distances from the board's centre
- */
-function lines(width, reach, offsets) {
-  const strokes = offsets.map((at) => `M${at} ${-reach}V${reach}M${-reach} ${at}H${reach}`);
-  return svg("path", { class: "grid", d: strokes.join(""), "stroke-width": width });
-}
-
-/** Draws the nine cells and their frame, with the column and row numbers. */
-export function grid() {
-  const numbers = lineOffsets([-1, 0, 1]).flatMap((at, index) => [
-    svg("text", { class: "number", x: at, y: -frame() - 10 }, String(index + 1)),
-    svg("text", { class: "number", x: -frame() - 10, y: at }, String(index + 1)),
-  ]);
-  return svg("g", {}, lines(geometry.line_mm, frame(), lineOffsets()), ...numbers);
-}
-
-/** Draws the printed sheet: the grid, its lines' extensions beyond the frame, and the ring where the pen starts. */
-export function paper() {
-  const side = frame() + RUN_ON.sideways;
-  const runOn = lineOffsets().map((at) => `M${at} 0V${frame() + RUN_ON.down}M${-side} ${at}H${side}`);
-  const [x, y] = geometry.drawer;
-  return svg(
-    "g",
-    {},
-    svg("rect", { class: "paper", x: -A3.width / 2, y: -A3.height / 2, ...A3 }),
-    svg("path", { class: "run-on", d: runOn.join(""), "stroke-width": geometry.line_mm }),
-    grid(),
-    svg("circle", { class: "start-ring", cx: x, cy: -y, r: 4.6 }),
-  );
-}
-
-/**
- * Draws a move's mark in its cell.
- * @param {Move} move
- * @param {import("./protocol.js").TeamMark | null} [own] the team's custom mark, which replaces the cross or square
- */
-function mark({ mark, xy }, own) {
+function mark({ mark: side, xy }, own, isPending = false) {
   const { x, y } = centre(xy);
-  const side = geometry.mark_mm;
-  if (own) {
-    const points = own.map(([right, up]) => `${x + right * geometry.lattice_mm} ${y - up * geometry.lattice_mm}`);
-    return svg("path", { class: `mark own ${mark}`, d: `M${points.join("L")}` });
-  }
-  const strokes = mark === "cross" ? `l${side} ${side}m0 ${-side}l${-side} ${side}` : `h${side}v${side}h${-side}z`;
-  return svg("path", { class: `mark ${mark}`, d: `M${x - side / 2} ${y - side / 2}${strokes}` });
+  const { mark_mm: size, lattice_mm } = geometry();
+  const strokes = side === "cross" ? `l${size} ${size}m0 ${-size}l${-size} ${size}` : `h${size}v${size}h${-size}z`;
+  const d = own
+    ? `M${own.map(([right, up]) => `${x + right * lattice_mm} ${y - up * lattice_mm}`).join("L")}`
+    : `M${x - size / 2} ${y - size / 2}${strokes}`;
+  return h("path.mark", { key: xy, class: [side, own && "own", isPending && "pending"], "data-cell": xy, d });
 }
 
 /**
- * Draws one mark as a standalone SVG icon.
- * @param {import("./protocol.js").Mark} side
- * @param {import("./protocol.js").TeamMark | null} [own]
+ * Draws one mark as an icon.
+ * @param {Mark} side
+ * @param {TeamMark | null} [own]
  */
-export function drawing(side, own) {
-  return svg("svg", { viewBox: "-22 -22 44 44", "aria-hidden": "true" }, mark({ mark: side, xy: 22 }, own));
+export function markIcon(side, own) {
+  return h("svg.mark-icon", { viewBox: "-21 -21 42 42", "aria-hidden": true }, mark({ mark: side, xy: 22 }, own));
 }
 
 /**
- * @param {Move[]} moves
- * @param {import("./protocol.js").TeamMarks} [marks]
+ * @param {MoveView[]} moves
+ * @param {TeamMarks} [marks]
+ * @param {number | null} [pending] the cell whose mark the robot has yet to finish
  */
-export function marksOf(moves, marks) {
-  return moves.map((move) => mark(move, marks?.[move.mark]));
+export function marksOf(moves, marks, pending) {
+  return h("g", {}, moves.map((move) => mark(move, marks?.[move.mark], move.xy === pending)));
 }
 
-/**
- * Draws a stroke through each winning line, but only if the game's result is a win. A modified master may not count
- * every line of three as a win.
- * @param {Pick<import("./protocol.js").GameView, "moves" | "result">} game
- */
-export function decidingStrokes({ moves, result }) {
-  return result === "cross" || result === "square" ? winningStrokes(moves) : [];
-}
-
-/** @param {Move[]} moves */
+/** @param {MoveView[]} moves */
 function winningStrokes(moves) {
   return winningLines(moves).map(([first, , last]) => {
     const [from, to] = [centre(first), centre(last)];
-    return svg("path", { class: `winning-line ${markAt(moves, first)}`, d: `M${from.x} ${from.y}L${to.x} ${to.y}` });
+    return h("path.winning-line", { d: `M${from.x} ${from.y}L${to.x} ${to.y}`, pathLength: 1 });
   });
 }
 
 /**
- * Draws each line's sum in a badge just beyond the end of that line.
- * @param {number[]} sums the sums of the eight lines, in the order of `LINES`
+ * Draws each of the eight lines through its three cells, with its sum at the end.
+ * @param {number[]} sums the sums in the order of `LINES`
  */
-export function sumBadges(sums) {
+function summedLines(sums) {
   return sums.map((sum, index) => {
-    const [, middle, last] = LINES[index].map(centre);
-    const x = last.x + (last.x - middle.x) * TO_THE_SUM;
-    const y = last.y + (last.y - middle.y) * TO_THE_SUM;
-    const attributes = { class: `sum of-${Math.abs(sum)}`, transform: `translate(${x} ${y})` };
-    return svg("g", attributes, svg("circle", { r: 16 }), svg("text", {}, signed(sum)));
+    const [first, middle, last] = LINES[index].map(centre);
+    const [x, y] = [last.x + (last.x - middle.x) * TO_THE_SUM, last.y + (last.y - middle.y) * TO_THE_SUM];
+    return h("g.sum", { class: [`of-${Math.abs(sum)}`, sum > 0 && "cross", sum < 0 && "square"] },
+      h("path", { d: `M${first.x} ${first.y}L${x} ${y}` }),
+      h("circle", { cx: x, cy: y, r: 14 }),
+      h("text", { x, y }, signed(sum)),
+    );
   });
 }
 
-/**
- * @param {Move[]} moves
- * @param {number[]} [sums]
- */
-export function smallBoard(moves, sums) {
-  const reach = 1.5 * geometry.cell_mm;
-  const margin = sums ? 44 : 0;
-  const viewBox = [-reach - margin, -reach, 2 * (reach + margin), 2 * reach + margin].join(" ");
-  return svg(
-    "svg",
-    { class: "small-board", viewBox, "aria-hidden": "true" },
-    lines(3, reach, lineOffsets([-0.5, 0.5])),
-    ...marksOf(moves),
-    ...winningStrokes(moves),
-    ...sumBadges(sums ?? []),
-  );
+/** @param {boolean} isNumbered whether to draw the frame, and the numbers of the columns and the rows */
+function gridLines(isNumbered) {
+  const cell = geometry().cell_mm;
+  const reach = 1.5 * cell;
+  const inner = [-cell / 2, cell / 2].map((at) => `M${at} ${-reach}V${reach}M${-reach} ${at}H${reach}`);
+  const numbers = [-cell, 0, cell].map((at, index) => [
+    h("text.number", { x: at, y: -reach - 10 }, index + 1),
+    h("text.number", { x: -reach - 10, y: at }, index + 1),
+  ]);
+  const frame = h("rect.grid", { x: -reach, y: -reach, width: 2 * reach, height: 2 * reach, rx: 5 });
+  return [h("path.grid", { d: inner.join("") }), isNumbered && [frame, numbers]];
 }
 
-on("hello", ({ sheet }) => (geometry = sheet));
+/**
+ * What a board shows.
+ * - `hasWon` is false if the result is not a win, since a modified master may not count every line of three.
+ * - `beneath` is drawn under the marks, and `above` over them.
+ * @typedef {{
+ *   moves: MoveView[], marks?: TeamMarks, pending?: number | null, hasWon?: boolean, sums?: number[], isNumbered?: boolean,
+ *   beneath?: Child, above?: Child
+ * }} Picture
+ */
+
+/** @param {Picture} picture */
+function viewBoxOf({ sums, isNumbered }) {
+  const reach = 1.5 * geometry().cell_mm;
+  const [left, top, right, bottom] = MARGINS[sums ? "summed" : isNumbered ? "numbered" : "bare"];
+  return [-reach - left, -reach - top, 2 * reach + left + right, 2 * reach + top + bottom];
+}
+
+/**
+ * Draws a board that cannot be clicked.
+ * @param {Picture} picture
+ * @param {string} selector
+ */
+export function boardPicture(picture, selector = ".small-board") {
+  const { moves, marks, pending, hasWon = true, sums, isNumbered = false, beneath, above } = picture;
+  return h(`svg${selector}`, { viewBox: viewBoxOf(picture).join(" "), "aria-hidden": true },
+    gridLines(isNumbered), hasWon && winningStrokes(moves), sums && summedLines(sums), beneath, marksOf(moves, marks, pending), above);
+}
+
+/**
+ * Draws a board whose cells are buttons.
+ * @param {{cells: string, paper?: string}} ids the ids of the cells' container and of the drawing
+ * @param {Picture} picture
+ * @param {(xy: number) => void} play
+ * @param {(xy: number) => Props & {label?: Child}} describe returns a cell's own content and its options for `button`
+ */
+export function board(ids, picture, play, describe) {
+  const [x, y, width, height] = viewBoxOf(picture);
+  const reach = 1.5 * geometry().cell_mm;
+  const percent = (/** @type {number} */ share) => `${100 * share}%`;
+  const style = { left: percent((-reach - x) / width), top: percent((-reach - y) / height), width: percent((2 * reach) / width), height: percent((2 * reach) / height) };
+  const keys = arrowKeys(ids.cells, 3, CELLS.length, CELLS.indexOf(22));
+  const cells = CELLS.map((xy, index) => {
+    const { label, ...props } = describe(xy);
+    return button("", label, () => play(xy), { "data-xy": xy, "aria-label": cellName(xy, markAt(picture.moves, xy)), ...keys(index), ...props });
+  });
+  return h("div.board", {}, h(`div#${ids.cells}.cells`, { style }, cells), boardPicture(picture, ids.paper ? `#${ids.paper}` : ""));
+}

@@ -1,49 +1,61 @@
-/** Downloading and uploading files: matches, calibrations and the report. */
+/** Saving files from the page, and loading several files with a result for each. */
 
-import { button, byId, field, rebuild } from "./dom.js";
-import { host, on, send } from "./link.js";
-import { showToast } from "./problem.js";
-import { say } from "./words.js";
+import { on, transport } from "./link.js";
+import { h } from "./patch.js";
+import { render } from "./render.js";
+import { state } from "./state.js";
+import { showToast } from "./widgets.js";
+import { say, translated } from "./words.js";
 
-/**
- * The most bytes of a file that are uploaded. This is one byte over the classroom's limit, so that the classroom
- * rejects an oversized file without the whole file being sent.
- */
-const MOST_BYTES = 4 * 2 ** 20 + 1;
+/** @typedef {Omit<import("./state.js").FileResult, "name">} Outcome */
 
 /**
  * @param {string} name
  * @param {Blob} contents
  */
-export function download(name, contents) {
+function download(name, contents) {
   Object.assign(document.createElement("a"), { download: name, href: URL.createObjectURL(contents) }).click();
 }
 
-/** @param {string[]} names */
-export function showCalibrationFiles(names) {
-  rebuild(byId("past-calibrations"), names, () =>
-    names.map((name) => button(say("files.save_calibration", { name }), () => send("save_calibration", { name }))),
-  );
+/**
+ * Saves one of the host's zip files, and returns whether there was one.
+ * @param {import("./link.js").ZipName} name
+ */
+export async function saveZip(name) {
+  const archive = await transport.zip(name).catch(() => null);
+  if (archive) download(`morpion-${name}.zip`, archive);
+  return archive !== null;
+}
+
+export async function saveReport() {
+  showToast(say((await saveZip("report")) ? "report.saved" : "report.failed"));
+}
+
+/** @param {import("./protocol.js").error} refusal */
+export function refusalWords({ code, text, words }) {
+  if (words) return [words.cause, words.detail, words.cure].map(translated).filter(Boolean).join(" ");
+  return code === "bad_message" ? text : say(`refusal.${code}`);
+}
+
+/**
+ * Loads the files one after another, and lists the result of each.
+ * @param {File[]} files
+ * @param {(file: File) => Promise<Outcome>} load
+ */
+export async function loadEach(files, load) {
+  /** @type {import("./state.js").FileResult[]} */
+  const results = files.map(({ name }) => ({ name, text: null, isRefused: false }));
+  state.page.fileResults = results;
+  for (const [index, file] of files.entries()) {
+    Object.assign(results[index], await load(file).catch(() => ({ text: say("files.failed", { name: file.name }), isRefused: true })));
+    render();
+  }
+}
+
+/** @param {import("./state.js").FileResult[]} results */
+export function fileResults(results) {
+  return h("ul#file-results", { "aria-live": "polite" }, results.map(({ name, text, isRefused }) =>
+    h("li", { class: [isRefused && "refused"] }, h("b", {}, text === null ? "…" : isRefused ? "✕" : "✓", " ", name), " ", text)));
 }
 
 on("file", ({ name, text }) => download(name, new Blob([text], { type: "application/octet-stream" })));
-on("loaded", ({ match, calibration }) => {
-  showToast(say(match ? "files.loaded_match" : "files.loaded_calibration", { name: calibration }));
-  send("matches");
-  if (match) send("replay", { match });
-});
-
-byId("report").onclick = async () => {
-  const report = await host.zip("report").catch(() => null);
-  if (report) download("morpion-report.zip", report);
-  showToast(say(report ? "report.saved" : "report.failed"));
-};
-byId("load").onclick = () => byId("load-files").click();
-byId("load-files").onchange = async () => {
-  const files = [...(field("load-files").files ?? [])];
-  // Clear the input, or choosing the same file again would not fire a change event.
-  field("load-files").value = "";
-  for (const file of files) {
-    await host.load(file.name, file.slice(0, MOST_BYTES)).catch(() => showToast(say("files.failed", { name: file.name })));
-  }
-};

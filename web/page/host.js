@@ -3,10 +3,11 @@
  * HTTP routes for files that are too large for a message.
  */
 
-import { IS_A_TEAMS_PAGE } from "./main.js";
-import { byId } from "./dom.js";
+import "./main.js";
 import { saveSetting, loadSetting } from "./browser-storage.js";
-import { announceDisconnection, connectTo, on, receive } from "./link.js";
+import { connectTo, on, receive } from "./link.js";
+import { render } from "./render.js";
+import { state } from "./state.js";
 
 const RETRY_MS = 1000;
 const AS_THE_PAGE = { scene: "1", people: "1" };
@@ -21,7 +22,7 @@ let heardClassKey = "";
  */
 function withKey(path, parameters = {}) {
   /** @type {Record<string, string>} */
-  const who = IS_A_TEAMS_PAGE ? { team: "1" } : { key, class: classKey() };
+  const who = state.page.isForATeam ? { team: "1" } : { key, class: classKey() };
   return `${path}?${new URLSearchParams({ ...who, ...parameters })}`;
 }
 
@@ -31,7 +32,8 @@ const sockets = new Map();
 const keysShown = new Map();
 
 function showConnection() {
-  byId("offline").hidden = [...sockets.values()].every((socket) => socket.readyState === WebSocket.OPEN);
+  state.host.isOffline = [...sockets.values()].some((socket) => socket.readyState !== WebSocket.OPEN);
+  render();
 }
 
 /**
@@ -43,12 +45,13 @@ function openSocket(path, parameters = {}) {
   const socket = new WebSocket(`ws://${location.host}/${withKey(path, parameters)}`);
   sockets.set(path, socket);
   keysShown.set(path, classKey());
-  socket.onopen = () => byId("offline").hidden || showConnection();
+  socket.onopen = () => state.host.isOffline && showConnection();
   socket.onmessage = ({ data }) => receive(data);
   socket.onclose = () => {
     if (sockets.get(path) !== socket) return;
     showConnection();
-    if (path === "ws") announceDisconnection();
+    // Forget the room's address: the room closes when the host exits, and the next host may open another room or none.
+    if (path === "ws" && state.host.classroom) state.host.classroom.room = null;
     setTimeout(openSocket, RETRY_MS, path, parameters);
   };
 }
@@ -59,7 +62,7 @@ function openSocket(path, parameters = {}) {
  */
 function showNewKey() {
   for (const [path, socket] of [...sockets]) {
-    if (IS_A_TEAMS_PAGE || keysShown.get(path) === classKey() || socket.readyState > WebSocket.OPEN) continue;
+    if (state.page.isForATeam || keysShown.get(path) === classKey() || socket.readyState > WebSocket.OPEN) continue;
     openSocket(path, path === "ws" ? AS_THE_PAGE : {});
     socket.close();
   }
@@ -84,12 +87,12 @@ function unlessRefused(answer) {
 
 // Store the access key and remove it from the address bar, which everyone can see on the projector.
 saveSetting("key", key);
-history.replaceState(null, "", location.pathname);
+history.replaceState(null, "", location.pathname + location.hash);
 connectTo({
   send: (message) => sendOn("ws", message),
   sendToWorkshop: (message) => sendOn("workshop", message),
   zip: async (name) => unlessRefused(await fetch(withKey(`${name}.zip`))).blob(),
-  load: async (name, body) => receive(await unlessRefused(await fetch(withKey("load", { name }), { method: "POST", body })).text()),
+  load: async (name, body) => unlessRefused(await fetch(withKey("load", { name }), { method: "POST", body })).text(),
 });
 on("class", (/** @type {import("./protocol.js").ClassView} */ { teacher }) => {
   if (!teacher?.key) return;

@@ -1,145 +1,111 @@
-/** The top level of the page: tabs, languages, sharing the page with the room's devices, and error notices. */
+/** The top of the page's tree: the header, the notices that every tab shows, the open tab, and the dialogs. */
 
 import "./clicks.js";
-import "./files.js";
-import "./sound.js";
-import { all, byId, fill, rebuild, write } from "./dom.js";
+import { go } from "./address.js";
 import { saveSetting, loadSetting } from "./browser-storage.js";
-import { showLab } from "./lab/lab.js";
-import { on, render, send } from "./link.js";
-import { showMatch } from "./match.js";
-import { showToast, problemNotice } from "./problem.js";
-import { showPast } from "./replay.js";
-import { showSetup } from "./setup.js";
-import { teamName } from "./teams.js";
-import { playerName, say, setUpLanguages, translated } from "./words.js";
-import { showClass } from "./workshop/class.js";
-import { latest as workshop } from "./workshop/link.js";
-import { showTeam } from "./workshop/team.js";
+import { refusalWords } from "./files.js";
+import { header, menu, roomDialog, shownTab } from "./header.js";
+import { labTab } from "./lab/lab.js";
+import { lessonTab } from "./lesson.js";
+import { on, onClassroomChange } from "./link.js";
+import { matchTab, showsTheAlerts } from "./match/match.js";
+import { heldUpCause } from "./match/status.js";
+import { pastTab } from "./past/past.js";
+import { h } from "./patch.js";
+import { beforeEachRender, mount, render } from "./render.js";
+import { setupTab } from "./setup/setup.js";
+import { state } from "./state.js";
+import { button, notice, problemNotice, questionDialog, showToast, toasts } from "./widgets.js";
+import { loadLanguages, say } from "./words.js";
+import { classTab } from "./workshop/class.js";
+import { teamTab } from "./workshop/team.js";
 
-export const IS_A_TEAMS_PAGE = location.pathname === "/join";
-const IS_ON_THE_HOST = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
+/** @import { State, Tab } from "./state.js" */
+/** @import { state as Classroom } from "./protocol.js" */
 
-/** @type {import("./protocol.js").state | undefined} */
-let state;
-let mayAct = false;
-let tab = IS_A_TEAMS_PAGE ? "team" : (loadSetting("tab") ?? "robots");
-let wantsRoom = false;
+/** @type {Record<Tab, (state: State, classroom: Classroom) => import("./patch.js").Child>} */
+const TABS = {
+  robots: (state, classroom) => (classroom.match ? matchTab(state, classroom.match, classroom.teams) : setupTab(state, classroom)),
+  team: teamTab,
+  class: classTab,
+  lab: labTab,
+  past: pastTab,
+  lesson: lessonTab,
+};
 
-/** @param {string} name */
-function openTab(name) {
-  tab = name;
-  saveSetting("tab", name);
-  if (name === "past") send("matches");
+/**
+ * The notices above the open tab.
+ * @param {State} state
+ * @param {Tab | undefined} tab
+ */
+function banners(state, tab) {
+  const { host, page, site } = state;
+  const { match, trouble } = host.classroom ?? {};
+  const teacher = host.class?.teacher;
+  const isStopHidden = host.mayAct && (tab !== "robots" || !showsTheAlerts(state));
+  const stop = match && isStopHidden && heldUpCause(match);
+  const isLockedOut = tab === "robots" && !host.mayAct && !page.isForATeam && page.isOnTheHost;
+  return h("div#banners", { role: "alert" },
+    site?.condition && h("div#condition", {}, notice(say(`site.${site.condition}`), say(`site.${site.condition}.cure`))),
+    stop && h("div#stop-elsewhere", {}, notice(stop, "", button("", say("match.show_stop"), () => go("robots", "")))),
+    trouble && tab !== "lab" && h("div#trouble", {}, problemNotice(trouble.words)),
+    teacher?.cannot_save && teacher.trouble && tab !== "class" && h("div#cannot-save", {}, problemNotice(teacher.trouble)),
+    isLockedOut && h("div#locked-out", {}, notice(say("class.locked_out"), "")),
+  );
 }
 
-/** @param {string | null} url */
-function showRoom(url) {
-  byId("share").hidden = IS_A_TEAMS_PAGE || (!url && !mayAct);
-  byId("close-room").hidden = IS_A_TEAMS_PAGE || !url || !IS_ON_THE_HOST;
-  if (url && wantsRoom) {
-    wantsRoom = false;
-    fill(byId("room-code"), { src: `room.svg?${encodeURIComponent(url)}` });
-    write(byId("room-url"), url);
-    /** @type {HTMLDialogElement} */ (byId("room")).showModal();
-  }
+/** @param {State} state */
+function root(state) {
+  const { host: { classroom, isOffline }, page } = state;
+  const tab = shownTab(state);
+  return [
+    header(state),
+    banners(state, tab),
+    tab && classroom && h(`main#${tab}`, {}, TABS[tab](state, classroom)),
+    page.dialog === "menu" && menu(state),
+    page.dialog === "room" && classroom?.room && roomDialog(state, classroom.room),
+    page.question && questionDialog(page.question),
+    toasts(isOffline && say("offline")),
+  ];
 }
 
 /**
- * Whether the tab with this name is available to this user.
- * @param {string} name
+ * Switches to the tab where a new game has just begun, so that the class follows the teacher. A team that is working in
+ * its own tab is not interrupted.
+ * @param {Classroom} next
+ * @param {Classroom} before
  */
-function isOffered(name) {
-  // `morpion lab` runs without robots, so it offers only the tabs that need none.
-  if (state?.stage === "lab") return IS_A_TEAMS_PAGE ? name === "team" : ["lab", "past"].includes(name);
-  if (name === "class") return Boolean(workshop.class?.teacher);
-  if (name !== "team") return true;
-  // The static site always offers the team tab, because the same page serves both the teacher and the teams.
-  return IS_A_TEAMS_PAGE || document.body.classList.contains("site") || (!mayAct && Boolean(workshop.class?.is_open));
+function followNewGames(next, before) {
+  const { host, page } = state;
+  if (page.tab === "team") return;
+  if (next.lab && next.lab.round > (before.lab?.round ?? 0)) page.tab = "lab";
+  const hasNewGame = before.match && next.match && next.match.game > before.match.game;
+  const isCarriedOn = before.stage === "welcome" && next.stage !== "welcome" && page.tab === "past";
+  if ((hasNewGame && !host.mayAct) || isCarriedOn) page.tab = "robots";
 }
 
-/** @param {import("./protocol.js").state} state */
-function showNextPlayers({ next_players, teams, match }) {
-  byId("next-players").hidden = !next_players;
-  if (!next_players) return;
-  // While a resumed match is running, `teams` holds that match's team names, so show the next players' names instead.
-  const side = (/** @type {import("./protocol.js").Mark} */ mark) => (teams[mark] && !match ? teamName(mark, teams) : playerName(next_players[mark]));
-  write(byId("next-players"), say("class.next_players", { cross: side("cross"), square: side("square") }));
-}
-
-on("render", () => {
-  if (!state) return;
-  const { trouble, stage } = state;
-  const shown = isOffered(tab) ? tab : stage === "lab" ? "lab" : "robots";
-  document.body.classList.toggle("viewer", !mayAct);
-  for (const each of all("[data-tab]")) {
-    each.ariaPressed = String(each.dataset.tab === shown);
-    each.hidden = !isOffered(each.dataset.tab ?? "");
-    byId(each.dataset.tab ?? "").hidden = each.dataset.tab !== shown;
-  }
-  byId("trouble").hidden = shown === "lab";
-  rebuild(byId("trouble"), trouble, () => (trouble ? [problemNotice(trouble.words)] : []));
-  const teacher = workshop.class?.teacher;
-  const saveTrouble = teacher?.cannot_save && shown !== "class" ? teacher.trouble : null;
-  rebuild(byId("cannot-save"), saveTrouble, () => (saveTrouble ? [problemNotice(saveTrouble)] : []));
-  showRoom(state.room);
-  showSetup(state, mayAct);
-  showMatch(state, mayAct);
-  showLab(state, mayAct);
-  showPast(stage === "welcome");
-  showNextPlayers(state);
-  byId("locked-out").hidden = mayAct || IS_A_TEAMS_PAGE || !IS_ON_THE_HOST;
-  if (shown === "team") showTeam();
-  if (shown === "class") showClass(state);
-});
-
-on("hello", (hello) => {
-  mayAct = hello.may_act;
-  openTab(tab);
-});
-on("state", (/** @type {import("./protocol.js").state} */ next) => {
-  // Switch to the tab where a new game has just begun, so that the class follows the teacher. A team that is working in
-  // its own tab is not interrupted.
-  if (state && tab !== "team") {
-    if (next.lab && next.lab.round > (state.lab?.round ?? 0)) openTab("lab");
-    if (state.match && next.match && next.match.game > state.match.game && !mayAct) openTab("robots");
-  }
-  if (state?.stage === "welcome" && next.stage !== "welcome" && tab === "past") openTab("robots");
-  if (!state && next.room && mayAct && !loadSetting("room shown") && tab !== "class") wantsRoom = true;
+onClassroomChange((next, before) => {
+  const { host, page } = state;
+  if (before) followNewGames(next, before);
+  if (!before && next.room && host.mayAct && !loadSetting("room shown") && page.tab !== "class") page.wantsRoomCode = true;
   if (next.room) saveSetting("room shown", "yes");
-  // Announce that the room has opened or closed, unless the QR code dialog is about to show the address anyway.
-  if (mayAct && !wantsRoom && next.room !== (state?.room ?? null)) showToast(next.room ? say("room.opened", { room: next.room }) : say("room.closed"));
-  state = next;
-  render();
+  // Announce that the room has opened or closed, unless the QR code is about to show the address anyway.
+  const hasRoomChanged = next.room !== (before?.room ?? null);
+  if (host.mayAct && !page.wantsRoomCode && hasRoomChanged) showToast(next.room ? say("room.opened", { room: next.room }) : say("room.closed"));
 });
-on("disconnected", () => {
-  // Forget the room's address: the room closes when the host exits, and the next host may open another room or none.
-  if (state) state = { ...state, room: null };
-  render();
+beforeEachRender(({ host, page }) => {
+  if (page.wantsRoomCode && host.classroom?.room) Object.assign(page, { wantsRoomCode: false, dialog: "room" });
+  if (page.dialog === "room" && !host.classroom?.room) page.dialog = null;
 });
-on("error", ({ code, text, words }) => {
-  if (words) showToast(`${translated(words.cause)} ${translated(words.detail)} ${translated(words.cure)}`);
-  else showToast(code === "bad_message" ? text : say(`refusal.${code}`));
+for (const type of ["hello", "state", "team", "error"]) on(type, () => (state.page.isSendingMove = false));
+on("error", (refusal) => {
+  // The refusal of a file that is being loaded is shown in the list of results.
+  if (state.page.fileResults.every(({ text }) => text !== null)) showToast(refusalWords(refusal));
+});
+addEventListener("fullscreenchange", () => {
+  state.page.isFullScreen = document.fullscreenElement !== null;
   render();
 });
 
-for (const each of all("[data-action]")) {
-  const isMeant = () => !each.dataset.asks || confirm(say(each.dataset.asks));
-  each.onclick = () => isMeant() && send(each.dataset.action ?? "");
-}
-for (const each of all("[data-tab]")) {
-  each.onclick = () => {
-    openTab(each.dataset.tab ?? "");
-    render();
-  };
-}
-byId("share").onclick = () => {
-  // Ignore the click while disconnected. Otherwise `wantsRoom` would stay set, and the QR code would appear
-  // unexpectedly when a room opens later.
-  if (!byId("offline").hidden) return;
-  wantsRoom = true;
-  if (!state?.room) send("open_room");
-  render();
-};
-
-await setUpLanguages(render);
+await loadLanguages();
+mount(root);

@@ -1,99 +1,60 @@
-/** Draws the live view of a sheet, with its ink and both robots. */
+/** The live sheet: the board, with the ink and the drawer. Both lie beneath the marks, so they never hide or tint one. */
 
-import { decidingStrokes, geometry, marksOf, paper, sumBadges } from "./board.js";
-import { fill, rebuild, svg } from "./dom.js";
-import { on } from "./link.js";
+import { board, centre } from "./board.js";
+import { h } from "./patch.js";
+import { CELLS } from "./rules.js";
+import { geometry } from "./state.js";
 import { standingAt, thymio } from "./thymio.js";
-import { say } from "./words.js";
 
-/** @typedef {import("./thymio.js").Lights & {at: number[], degrees: number}} Robot */
-/** @typedef {import("./protocol.js").scene} Scene */
+/** @import { Scene } from "./state.js" */
 
 /**
- * The SVG view box, in millimetres: the board, space around it for the drawer, and the master below. `.sheet` in
- * match.css must have the same aspect ratio.
+ * Returns the scene after an update, which holds only the ink that has changed.
+ * @param {Scene} before
+ * @param {import("./protocol.js").scene} update
+ * @returns {Scene}
  */
-const VIEW = { x: -156, y: -132, width: 312, height: 420 };
-
-/**
- * Converts the pen's trace to SVG path data.
- * @param {(number[] | null)[]} points the pen's positions, with null wherever the pen was lifted
- */
-function inkPath(points) {
-  const steps = points.map((point, index) => {
-    if (!point) return "";
-    return `${points[index - 1] ? "L" : "M"}${point[0]} ${-point[1]}`;
-  });
-  return steps.join("");
+export function followScene(before, { robots, pen, ink_from, ink }) {
+  if (ink.length === 0 && ink_from === before.points.length) return { ...before, robots, pen };
+  const points = [...before.points.slice(0, ink_from), ...ink];
+  // A null point means that the pen was lifted.
+  const steps = points.map((point, index) => (point ? `${points[index - 1] ? "L" : "M"}${point[0]} ${-point[1]}` : ""));
+  return { robots, pen, points, inkPath: steps.join("") };
 }
 
 /**
- * Draws a circle around the host's estimate of the pen's position. The radius is three standard deviations, so the pen
- * is almost certainly inside.
- * @param {Scene["pen"]} pen
+ * The radius of the circle that almost certainly holds the pen, which is three standard deviations.
+ * @param {import("./protocol.js").PenView} pen
  */
-function penEstimate(pen) {
-  if (!pen) return [];
-  const radius = 3 * pen.sd_mm;
-  return [
-    svg("circle", { cx: pen.at[0], cy: -pen.at[1], r: radius }),
-    svg("text", { x: VIEW.x + 14, y: VIEW.y + 12 }, say("match.belief", { mm: Math.ceil(radius) })),
+export function penUncertainty(pen) {
+  return 3 * pen.sd_mm;
+}
+
+/**
+ * Draws the ink. As on paper, ink does not show on the printed lines, along which the drawer travels.
+ * @param {string} id
+ * @param {string} path
+ */
+function ink(id, path) {
+  const size = geometry().cell_mm - geometry().line_mm;
+  const blanks = CELLS.map(centre).map(({ x, y }) => h("rect", { x: x - size / 2, y: y - size / 2, width: size, height: size }));
+  return [h(`clipPath#${id}-blanks`, {}, blanks), h("path.ink", { d: path, "clip-path": `url(#${id}-blanks)` })];
+}
+
+/**
+ * @param {{cells: string, paper: string}} ids
+ * @param {import("./protocol.js").GameView & {drawing?: number | null}} game
+ * @param {Scene} scene
+ * @param {Parameters<typeof board>[2]} play
+ * @param {Parameters<typeof board>[3]} describe
+ */
+export function liveSheet(ids, { moves, marks, result, drawing }, { robots: [, drawer], pen, inkPath }, play, describe) {
+  const beneath = [
+    drawer && h("g.drawer", standingAt([...drawer.at, drawer.degrees]), thymio(drawer)),
+    ink(ids.paper, inkPath),
+    pen && h("circle.belief", { cx: pen.at[0], cy: -pen.at[1], r: penUncertainty(pen) }),
   ];
-}
-
-/** @param {HTMLElement} cells */
-function layOverTheBoard(cells) {
-  const half = 1.5 * geometry.cell_mm;
-  Object.assign(cells.style, {
-    left: `${(100 * (-half - VIEW.x)) / VIEW.width}%`,
-    top: `${(100 * (-half - VIEW.y)) / VIEW.height}%`,
-    width: `${(200 * half) / VIEW.width}%`,
-    height: `${(200 * half) / VIEW.height}%`,
-  });
-}
-
-/**
- * @param {Element} picture
- * @param {HTMLElement} cells the container of the nine cell buttons, which is positioned over the board
- * @param {string} prefix the prefix for the ids of the robots' SVG elements
- */
-export function robotsSheet(picture, cells, prefix = "") {
-  /** @type {(number[] | null)[]} */
-  const points = [];
-  const robots = ["master", "drawer"].map((role) => svg("g", { id: prefix + role, class: role }));
-  const marks = svg("g");
-  const ink = svg("path", { class: "ink" });
-  const findings = svg("g");
-  const belief = svg("g", { class: "belief" });
-  fill(picture, { viewBox: Object.values(VIEW).join(" ") });
-  on("hello", () => layOverTheBoard(cells));
-  return {
-    /**
-     * @param {import("./protocol.js").GameView} game the game, whose marks are drawn faintly under the ink
-     * @param {number[]} sums
-     */
-    show(game, sums) {
-      // The marks are drawn on top of the drawer, which would otherwise hide the mark that it has just drawn.
-      rebuild(picture, null, () => [
-        paper(), ...robots, marks, ink, belief, findings,
-        svg("text", { class: "label", x: 106, y: 232 }, say("robot.master")),
-      ]);
-      rebuild(marks, [game.moves, game.marks], () => marksOf(game.moves, game.marks));
-      rebuild(findings, [game.moves, game.result, sums], () => [...decidingStrokes(game), ...sumBadges(sums)]);
-    },
-
-    /** @param {Scene} scene */
-    follow(scene) {
-      points.splice(scene.ink_from, Infinity, ...scene.ink);
-      fill(ink, { d: inkPath(points) });
-      // A team's practice scene comes over the workshop's connection, so it may arrive before the classroom's "hello"
-      // message has set `geometry`.
-      if (!geometry) return;
-      rebuild(belief, scene.pen, () => penEstimate(scene.pen));
-      scene.robots.forEach(({ at, degrees, ...lights }, index) => {
-        fill(robots[index], standingAt([...at, degrees]));
-        rebuild(robots[index], lights, () => thymio(lights));
-      });
-    },
-  };
+  const above = drawer && h("circle.pen-tip", { cx: drawer.at[0], cy: -drawer.at[1], r: 2.6 });
+  const hasWon = (result === "cross" || result === "square") && !drawing;
+  return h("div.sheet", {}, board(ids, { moves, marks, pending: drawing, hasWon, isNumbered: true, beneath, above }, play, describe));
 }

@@ -1,12 +1,12 @@
-/** Displays the two teams' names, their score, and a game's result. */
+/** The two teams' names, their score, and a game's result. */
 
-import { html, rebuild } from "./dom.js";
+import { markIcon } from "./board.js";
+import { h } from "./patch.js";
 import { MARKS } from "./rules.js";
-import { playerName, say } from "./words.js";
+import { dateAndTime, playerName, say } from "./words.js";
 
-/** @typedef {import("./protocol.js").Mark} Mark */
-/** @typedef {import("./protocol.js").Teams} Teams */
-/** @typedef {Pick<import("./protocol.js").GameView, "score" | "players">} Standing */
+/** @import { GameResult, GameView, Mark, TeamMarks, Teams } from "./protocol.js" */
+/** @typedef {Pick<GameView, "score" | "players">} Standing */
 
 export const SYMBOLS = { cross: "✕", square: "□" };
 
@@ -19,7 +19,7 @@ export function teamName(mark, teams) {
 }
 
 /**
- * @param {NonNullable<import("./protocol.js").GameView["result"]>} result
+ * @param {GameResult} result
  * @param {Teams} teams
  */
 export function resultWords(result, teams) {
@@ -28,36 +28,35 @@ export function resultWords(result, teams) {
 }
 
 /**
- * @param {Element} board
- * @param {Standing} standing
+ * @param {string} id
+ * @param {Standing & {marks?: TeamMarks}} standing
  * @param {Teams} teams
  * @param {Mark | null} toMove
  */
-export function showScore(board, { score, players }, teams, toMove = null) {
-  /** @param {Mark} mark */
-  const side = (mark) =>
-    html(
-      "div",
-      { class: mark === toMove ? `${mark} to-move` : mark, title: teamName(mark, teams) },
-      html("b", {}, teamName(mark, teams)),
-      html("strong", {}, String(score[mark])),
-      html("small", {}, playerName(players[mark])),
-    );
-  const draws = () => html("div", { class: "draws" }, html("b", {}, say("draws")), html("strong", {}, String(score.draws)));
-  rebuild(board, [score, players, teams, toMove], () => [...MARKS.map(side), draws()]);
+export function scoreboard(id, { score, players, marks }, teams, toMove = null) {
+  // The number is keyed by its value, so that its animation plays again when it changes.
+  const points = (/** @type {number} */ number) => h("strong", { key: number }, number);
+  const sides = MARKS.map((mark) =>
+    h("div.side", { class: [mark, mark === toMove && "to-move"], title: teamName(mark, teams) },
+      markIcon(mark, marks?.[mark]),
+      h("b.shortened", {}, teams[mark] || say(`team.${mark}`)),
+      h("small.shortened", {}, playerName(players[mark])),
+      points(score[mark]),
+    ),
+  );
+  return h(`div#${id}.score`, {}, sides, h("div.draws", {}, points(score.draws), h("small", {}, say("draws"))));
 }
 
 /**
- * Creates a three-line summary of a stored match: a heading with its start time, and one line for each team's score.
+ * A three-line summary of a stored match: its start time, and one line for each team's score.
  * @param {Standing & {match: string, began: string, teams: Teams}} stored
  * @param {string[]} remarks
  */
 export function matchSummary({ match, began, teams, score, players }, remarks) {
-  const date = new Date(began).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
   const kind = match.startsWith("sim-") ? [say("past.simulated")] : [];
-  const heading = [date, ...kind, say("past.draws", { draws: score.draws }), ...remarks].join(" · ");
+  const heading = [dateAndTime(began), ...kind, say("past.draws", { draws: score.draws }), ...remarks].join(" · ");
   const sides = MARKS.map((mark) =>
-    html("span", {}, html("b", { class: mark }, `${teamName(mark, teams)} – ${score[mark]}`), ` (${playerName(players[mark])})`),
+    h("span", {}, h("b", { class: [mark] }, `${teamName(mark, teams)} – ${score[mark]}`), ` (${playerName(players[mark])})`),
   );
-  return html("span", { class: "summary" }, html("small", {}, heading), ...sides);
+  return h("span.summary", {}, h("small", {}, heading), sides);
 }

@@ -1,11 +1,9 @@
 /** The page's messages, from the catalogue of the chosen language. */
 
-import { all, byId, fill } from "./dom.js";
 import { saveSetting, loadSetting } from "./browser-storage.js";
+import { render } from "./render.js";
 import { columnAndRow } from "./rules.js";
-
-/** @type {Record<string, string>} */
-let words = {};
+import { state } from "./state.js";
 
 /**
  * Returns a message in the current language, with its placeholders filled in.
@@ -13,12 +11,12 @@ let words = {};
  * @param {Record<string, string | number | undefined>} values the values of the message's `{name}` placeholders
  */
 export function say(key, values = {}) {
-  return (words[key] ?? key).replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+  return (state.words[key] ?? key).replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
 }
 
 /** @param {string} key */
 export function hasWords(key) {
-  return key in words;
+  return key in state.words;
 }
 
 /**
@@ -26,7 +24,7 @@ export function hasWords(key) {
  * @param {import("./protocol.js").Text} text a text that the host has sent in every language
  */
 export function translated(text) {
-  return text[document.documentElement.lang];
+  return text[state.language];
 }
 
 /**
@@ -34,7 +32,7 @@ export function translated(text) {
  * @param {number} number
  */
 export function count(number) {
-  return number.toLocaleString(document.documentElement.lang);
+  return number.toLocaleString(state.language);
 }
 
 /**
@@ -58,13 +56,13 @@ export function cellName(xy, content = "free") {
  * @param {string} player the host's name for the player, such as "human" or "negamax:2"
  */
 export function playerName(player) {
-  if (player.endsWith(".aseba")) return words["player.program"];
-  return words[`player.${player}`] ?? player;
+  if (player.endsWith(".aseba")) return state.words["player.program"];
+  return state.words[`player.${player}`] ?? player;
 }
 
 /** @param {string} game */
 export function gameName(game) {
-  return words[`game.${game}`] ?? game;
+  return state.words[`game.${game}`] ?? game;
 }
 
 /** @param {string} name the name of a file in languages/, without its extension */
@@ -72,34 +70,27 @@ async function fetchFromLanguages(name) {
   return (await fetch(new URL(`languages/${name}.json`, import.meta.url))).json();
 }
 
-/** @param {string} language */
-async function showLanguage(language) {
-  words = await fetchFromLanguages(language);
-  document.documentElement.lang = language;
-  const lessons = `docs/lesson/${say("language.lesson_folder")}`;
-  for (const element of all("[data-word]")) element.textContent = say(element.dataset.word ?? "");
-  for (const link of all("[data-sheet]")) fill(link, { href: `sheet/${language}/${link.dataset.sheet}.pdf` });
-  for (const link of all("[data-lesson]")) fill(link, { href: `${lessons}/${link.dataset.lesson}.html` });
-  for (const choice of all("[data-language]")) choice.ariaPressed = String(choice.dataset.language === language);
+/** @param {string} began a date and time in ISO 8601 format */
+export function dateAndTime(began) {
+  return new Date(began).toLocaleString(state.language, { dateStyle: "medium", timeStyle: "short" });
 }
 
-/**
- * Makes a button for each language, and shows the language that was chosen last, or else the browser's.
- * @param {() => void} onChange is called after the user has chosen a language
- */
-export async function setUpLanguages(onChange) {
-  /** @type {{tag: string, name: string}[]} */
-  const languages = await fetchFromLanguages("index");
-  for (const { tag, name } of languages) {
-    const choice = document.createElement("button");
-    Object.assign(choice, { lang: tag, textContent: tag.toUpperCase(), ariaLabel: `${tag.toUpperCase()}, ${name}` });
-    choice.dataset.language = tag;
-    choice.onclick = () => {
-      saveSetting("language", tag, "localStorage");
-      showLanguage(tag).then(onChange);
-    };
-    byId("languages").append(choice);
-  }
+/** @param {string} language */
+export async function showLanguage(language) {
+  state.words = await fetchFromLanguages(language);
+  state.language = language;
+  render();
+}
+
+/** @param {string} language */
+export function chooseLanguage(language) {
+  saveSetting("language", language, "localStorage");
+  showLanguage(language);
+}
+
+/** Loads the list of languages, and the catalogue of the language that was chosen last, or else of the browser's. */
+export async function loadLanguages() {
+  state.languages = await fetchFromLanguages("index");
   const preferred = [loadSetting("language", "localStorage") ?? "", ...navigator.languages].map((locale) => locale.slice(0, 2));
-  await showLanguage(preferred.find((wanted) => languages.some(({ tag }) => tag === wanted)) ?? "en");
+  await showLanguage(preferred.find((wanted) => state.languages.some(({ tag }) => tag === wanted)) ?? "en");
 }

@@ -11,10 +11,8 @@ import { openStore, plainChange } from "./storage.js";
 /**
  * @typedef {{settings: Record<string, string>, match: string | null}} Start The settings from the page's URL, and the
  *   name of the match to resume, if any.
- * @typedef {{
- *   start?: Start, action?: string, workshopAction?: string, file?: {name: string, bytes: Uint8Array},
- *   wantsZip?: import("./link.js").ZipName, hasNewPort?: true
- * }} FromPage
+ * @typedef {{file: {name: string, bytes: Uint8Array}} | {zip: import("./link.js").ZipName}} Question
+ * @typedef {{start?: Start, action?: string, workshopAction?: string, question?: Question, hasNewPort?: true}} FromPage
  */
 
 /**
@@ -33,18 +31,24 @@ let store;
 let isStorageFull = false;
 let timer = 0;
 let outbox = Promise.resolve();
-/** A promise chain that builds ZIP archives one at a time, since the page matches each reply to its oldest request. */
-let zips = Promise.resolve();
+/** A promise chain that answers questions one at a time, since the page matches each answer to its oldest question. */
+let answers = Promise.resolve();
 
 /** @param {import("./site.js").FromWorker} message */
 function tellPage(message) {
   postMessage(message);
 }
 
-async function compileProgram() {
+/** @param {RequestCache} cache */
+async function fetchProgram(cache) {
   // Streaming compilation is not used, because it needs the server to send the right MIME type for .wasm files.
-  const answer = await fetch(new URL("morpion_bg.wasm", import.meta.url));
-  const program = await WebAssembly.compile(await answer.arrayBuffer());
+  const answer = await fetch(new URL("morpion_bg.wasm", import.meta.url), { cache });
+  return WebAssembly.compile(await answer.arrayBuffer());
+}
+
+async function compileProgram() {
+  // The browser may have cached half of the file, from a visit while the site was being copied.
+  const program = await fetchProgram("default").catch(() => fetchProgram("reload"));
   await init({ module_or_path: program });
   useProgram(program);
 }
@@ -57,8 +61,7 @@ async function awaitStore() {
 
 /** @param {Start} start */
 async function begin({ settings, match }) {
-  await compileProgram();
-  await awaitStore();
+  await Promise.all([awaitStore(), compileProgram()]);
   files = new Files();
   // `splice` removes the file contents from `store.stored`, so that they are not held in memory twice.
   for (const { path, offset, bytes, modified } of store?.stored.splice(0) ?? []) files.restore(path, offset, bytes, modified);
@@ -110,17 +113,23 @@ async function saveAndTell(changes, messages) {
   for (const message of messages) tellPage(message);
 }
 
-/** @param {import("./link.js").ZipName} name */
-async function sendZip(name) {
+/** @param {Question} question */
+async function answerTo(question) {
+  if ("file" in question) {
+    const reply = classroom?.load(question.file.name, question.file.bytes);
+    step();
+    await outbox;
+    return reply;
+  }
   const report = () => classroom && askHelper({ report: { files: files.all().map(plainChange), findings: classroom.findings() } });
-  const bytes = name === "class" ? classroom?.everyonesCode() : await report();
-  tellPage({ zip: bytes ? new Blob([bytes], { type: "application/zip" }) : null });
+  const bytes = question.zip === "class" ? classroom?.everyonesCode() : await report();
+  return bytes && new Blob([bytes], { type: "application/zip" });
 }
 
 onunhandledrejection = ({ reason }) => reportError(reason);
-onmessage = async (/** @type {MessageEvent<FromPage>} */ { data: { start, action, workshopAction, file, wantsZip, hasNewPort } }) => {
+onmessage = async (/** @type {MessageEvent<FromPage>} */ { data: { start, action, workshopAction, question, hasNewPort } }) => {
   if (start) return begin(start);
-  if (wantsZip) return (zips = zips.then(() => sendZip(wantsZip)));
+  if (question) return (answers = answers.then(async () => tellPage({ answer: await answerTo(question) })));
   if (!classroom) return;
   if (hasNewPort) return listPorts();
   if (action && JSON.parse(action).action === "why") {
@@ -129,6 +138,5 @@ onmessage = async (/** @type {MessageEvent<FromPage>} */ { data: { start, action
   }
   if (action) classroom.ask(action);
   if (workshopAction) classroom.askWorkshop(workshopAction);
-  if (file) classroom.load(file.name, file.bytes);
   step();
 };

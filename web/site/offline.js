@@ -3,42 +3,41 @@
  * shows a button with which the teacher can activate it.
  */
 
-import { byId } from "./dom.js";
 import { on } from "./link.js";
+import { render } from "./render.js";
+import { state } from "./state.js";
 
-/** @type {ServiceWorkerRegistration | undefined} */
-let registration;
-let hasAskedForIt = false;
-let hasStarted = false;
+/** @import { Site } from "./state.js" */
 
-function offerNewVersion() {
-  // On the first visit no service worker controls the page, so there is no older version to update from.
-  byId("new-version").hidden = !registration?.waiting || !navigator.serviceWorker.controller;
-}
-
-async function register() {
-  registration = await navigator.serviceWorker.register("service-worker.js");
-  const watchInstalling = () => registration?.installing?.addEventListener("statechange", offerNewVersion);
+/** @param {Site} site */
+async function register(site) {
+  const registration = await navigator.serviceWorker.register("service-worker.js");
+  const offerNewVersion = () => {
+    // On the first visit no service worker controls the page, so there is no older version to update from.
+    site.hasNewVersion = Boolean(registration.waiting && navigator.serviceWorker.controller);
+    render();
+  };
+  const watchInstalling = () => registration.installing?.addEventListener("statechange", offerNewVersion);
   registration.onupdatefound = watchInstalling;
   watchInstalling();
   offerNewVersion();
   await navigator.serviceWorker.ready;
-  byId("works-offline").hidden = false;
+  site.worksOffline = true;
+  render();
 }
 
-// Reload when a new version takes over, if the user asked for it or this tab has not started yet. A tab that is still
-// waiting for another tab to close must not start the replaced version.
-if ("serviceWorker" in navigator) {
-  navigator.serviceWorker.oncontrollerchange = () => (hasAskedForIt || !hasStarted) && location.reload();
+/**
+ * @param {Site} site
+ * @returns {() => Promise<void>} the function that activates a new version
+ */
+export function keepForOfflineUse(site) {
+  // A tab that is still waiting for another tab to close must not start a version that has been replaced.
+  if ("serviceWorker" in navigator) navigator.serviceWorker.oncontrollerchange = () => state.host.geometry || location.reload();
+  // Register the service worker only after start-up, so that it gets the WebAssembly file from the browser's cache and
+  // does not download it again. Registration fails without HTTPS or without storage, which the page reports elsewhere.
+  on("hello", () => register(site).catch(console.warn));
+  return async () => {
+    navigator.serviceWorker.oncontrollerchange = () => location.reload();
+    (await navigator.serviceWorker.ready).waiting?.postMessage("take over");
+  };
 }
-// Register the service worker only after start-up, so that it gets the WebAssembly file from the browser's cache and
-// does not download it again.
-on("hello", () => {
-  hasStarted = true;
-  // Registration fails without HTTPS or without storage. The page reports those conditions elsewhere.
-  register().catch(console.warn);
-});
-byId("new-version").onclick = () => {
-  hasAskedForIt = true;
-  registration?.waiting?.postMessage("take over");
-};

@@ -3,22 +3,33 @@
  * version alongside, and activates it when every tab is closed or when the page asks.
  */
 
-/** @type {{version: string, files: string[]}} The site's version and its list of files, filled in by site/build. */
+/** @type {{version: string, files: Record<string, string>}} The site's version and each file's SHA-256, filled in by site/build. */
 const SITE = JSON.parse(`@SITE@`);
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 /** The prefix of this site's cache names. It includes the scope, as several copies of the site may share one origin. */
 const PREFIX = `morpion ${worker.registration.scope} `;
 const CACHE = PREFIX + SITE.version;
 
+/**
+ * Fetches a file, or returns null if what arrives is not this version's file. The server may be in the middle of an update.
+ * @param {string} file
+ * @param {RequestCache} cache
+ */
+async function fetchChecked(file, cache) {
+  const response = await fetch(file, { cache });
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", await response.clone().arrayBuffer()));
+  return [...digest].map((byte) => byte.toString(16).padStart(2, "0")).join("") === SITE.files[file] ? response : null;
+}
+
+/** Stores this version whole, or fails. The browser then keeps the older version, and tries again at the next visit. */
 async function install() {
   const cache = await caches.open(CACHE);
-  // Files in the version's own folder cannot be stale, so they may come from the HTTP cache. Others are fetched again.
-  const request = (/** @type {string} */ file) => new Request(file, { cache: file.includes(SITE.version) ? "force-cache" : "reload" });
-  await cache.addAll(["./", ...SITE.files].map(request));
-  // If the cached page is of another version, the server was in the middle of an update. Fail the installation, which
-  // the browser retries at the next visit.
-  const page = await (await cache.match("./"))?.text();
-  if (!page?.includes(SITE.version)) throw new Error(`the page is not that of ${SITE.version}`);
+  await Promise.all(Object.keys(SITE.files).map(async (file) => {
+    // The browser's HTTP cache saves a download, but it may hold half a file or an error page.
+    const response = (await fetchChecked(file, "force-cache")) ?? (await fetchChecked(file, "reload"));
+    if (!response) throw new Error(`${file} is not that of ${SITE.version}`);
+    await cache.put(file, response);
+  }));
 }
 
 async function takeOver() {

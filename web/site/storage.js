@@ -17,6 +17,8 @@ const FILES = "files";
  * make space for them when storage is full.
  */
 const TRAFFIC = "traffic";
+/** The time within which a tab that is reloaded releases the lock and asks for it again. */
+const RELOAD_MS = 3000;
 /**
  * @type {IDBDatabase[]} The open database that acts as the lock. This reference stops the browser from
  *   garbage-collecting and closing it.
@@ -53,12 +55,18 @@ function resultOf(request) {
  */
 async function takeLock() {
   while (!locks.length) {
+    const asked = Date.now();
     const present = await resultOf(indexedDB.open("morpion lock"));
     present.close();
     const request = indexedDB.open(present.name, present.version + 1);
-    request.onupgradeneeded = () => locks.push(request.result);
+    let isRaised = false;
+    request.onupgradeneeded = () => (isRaised = true);
     const opened = await resultOf(request);
-    if (!locks.length) opened.close();
+    // The tab that held the lock may only be reloading. So a tab that has had to wait lets go, and asks again later.
+    const hasWaited = Date.now() - asked > RELOAD_MS;
+    if (isRaised && !hasWaited) locks.push(opened);
+    else opened.close();
+    if (hasWaited) await new Promise((resolve) => setTimeout(resolve, RELOAD_MS));
   }
 }
 

@@ -99,8 +99,12 @@ impl BrowserClassroom {
         self.workshop.export_class_zip()?.ok()
     }
 
-    pub fn load(&mut self, name: String, bytes: Vec<u8>) {
-        self.actions.push_back(Action::Load { name, bytes });
+    /// Imports a saved match or calibration, and returns the reply or the refusal as JSON.
+    pub fn load(&mut self, name: String, bytes: Vec<u8>) -> String {
+        let answer = self.classroom.handle(Action::Load { name, bytes });
+        answer
+            .map_or_else(|refusal| json!(refusal), |reply| json!(reply))
+            .to_string()
     }
 
     /// Steps the classroom and the workshop, and returns the number of milliseconds until the next call is due.

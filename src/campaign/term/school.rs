@@ -429,7 +429,7 @@ impl School {
     fn check_every_rule(&mut self) -> UmpireFinding {
         let state = self.state().unwrap_or_default();
         self.observe(&state, &[])?;
-        let listed = self.host().send(Action::Matches).unwrap_or_default();
+        let listed = self.host().send(Action::Matches { page: 0 }).unwrap_or_default();
         let past_matches = listed["matches"].as_array().map_or(&[][..], Vec::as_slice);
         self.scores.check(&state, past_matches)?;
         self.offers.check(&state, past_matches, &self.folders)?;

@@ -278,6 +278,9 @@ impl RunningMatch {
             unseated: self.programs.unseated_sides(&self.driver.table.state().players),
             ..self.tracker.view(&self.driver)
         };
+        if matches!(self.phase, Phase::PlacingDrawer { .. }) {
+            (view.stop, view.stop_words) = (None, None);
+        }
         let Some(journal) = &self.journal else { return view };
         let stored = journal.stored();
         view.name = journal.name();

@@ -28,6 +28,11 @@ pub fn entry(error: &StorageError) -> CatalogueEntry {
             )
         }
         StorageError::InUse(folder) => in_use(folder),
+        StorageError::BeingPlayed => CatalogueEntry::new(
+            "in_use",
+            text!("problem.being_played.cause"),
+            text!("problem.being_played.cure"),
+        ),
         StorageError::OtherKind(path) => {
             let path = path.display();
             CatalogueEntry::new(

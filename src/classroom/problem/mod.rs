@@ -140,11 +140,28 @@ impl Problem {
         }
     }
 
+    /// The problem in the page's words, which name a robot by its role if it has one.
     pub fn page_words(&self) -> PageWords {
+        let place = match self {
+            Self::Robot {
+                place:
+                    RobotPlace {
+                        role: Some(role),
+                        target: Some(_),
+                    },
+                ..
+            } => Some(robot_name(*role)),
+            _ => self.place(),
+        };
+        self.page_words_at(place)
+    }
+
+    /// Like [`Self::page_words`], with `place` as the name of the robot concerned.
+    pub fn page_words_at(&self, place: Option<Text>) -> PageWords {
         let CatalogueEntry {
             cause, detail, cure, ..
         } = self.entry();
-        let detail = [self.place(), detail]
+        let detail = [place, detail]
             .into_iter()
             .flatten()
             .reduce(|place, detail| place.colon(&detail));
@@ -153,6 +170,12 @@ impl Problem {
             cure: cure.on_page,
             detail: detail.unwrap_or_default(),
         }
+    }
+
+    /// The target of the robot concerned, if the problem names one.
+    pub fn target(&self) -> Option<&str> {
+        let Self::Robot { place, .. } = self else { return None };
+        place.target.as_deref()
     }
 
     fn place(&self) -> Option<Text> {

@@ -15,7 +15,7 @@ use calibration_run::{CalibrationEnd, CalibrationRun};
 use diagnosis::{Diagnosis, Examination};
 use find_robots::RobotSearch;
 use flash_run::FlashRun;
-use wait_for_robots::{RobotWait, is_worth_waiting, missing_robots, missing_robots_after_timeout};
+use wait_for_robots::{RobotWait, is_a_lost_robot, is_worth_waiting, missing_robots, missing_robots_after_timeout};
 
 use super::context::Context;
 use super::play::match_options::FirstGame;
@@ -52,6 +52,8 @@ pub struct Setup {
     /// Whether the cables may have been unplugged since the roles were chosen, so that each port may lead to the other
     /// robot.
     are_roles_in_doubt: bool,
+    /// Whether the classroom's trouble is that a robot was lost, which stops being true once both robots answer.
+    has_lost_a_robot: bool,
     /// The robot that should blink as soon as it has sent its Aseba description.
     to_light_up: Option<Target>,
 }
@@ -137,6 +139,7 @@ impl Setup {
             examined_ports: 0,
             examined_robots: 0,
             are_roles_in_doubt: false,
+            has_lost_a_robot: false,
             to_light_up: None,
         }
     }
@@ -194,6 +197,7 @@ impl Setup {
         };
         context.trouble = None;
         self.last_flash = None;
+        self.has_lost_a_robot = false;
         Ok(taken.unwrap_or_else(|problem| {
             context.fail(problem);
             None
@@ -257,7 +261,14 @@ impl Setup {
                     }
                 }
             }
-            SetupStep::Ready { .. } => {
+            SetupStep::Ready { outcome, .. } => {
+                if self.has_lost_a_robot && missing_robots(&self.connection).is_empty() {
+                    self.has_lost_a_robot = false;
+                    context.trouble = None;
+                    if self.last_flash.is_none() {
+                        *outcome = Some(CalibrationOutcome::Cancelled);
+                    }
+                }
                 for session in &mut self.connection.bus.sessions {
                     session.vet(is_ours);
                 }
@@ -268,7 +279,9 @@ impl Setup {
                 if let Some(master) = self.connection.bus.sessions.get_mut(1) {
                     master.vet(is_ours);
                 }
-                let outcome = conclude_calibration(run.step(&mut self.connection)?, name, context);
+                let end = run.step(&mut self.connection)?;
+                self.has_lost_a_robot = matches!(&end, CalibrationEnd::Failed(problem) if is_a_lost_robot(problem));
+                let outcome = conclude_calibration(end, name, context);
                 self.step = ready(targets.clone(), outcome, &mut self.connection, context);
             }
             SetupStep::Flashing { targets, run } => {
@@ -276,7 +289,13 @@ impl Setup {
                     Ok(()) if run.erases => self.last_flash = Some(FlashOutcome::Erased),
                     Ok(()) => self.last_flash = Some(FlashOutcome::Flashed),
                     Err(problem) => {
-                        self.last_flash = (!run.confirmed_robots().is_empty()).then_some(FlashOutcome::MasterOnly);
+                        let has_master = !run.confirmed_robots().is_empty();
+                        self.last_flash = Some(if has_master {
+                            FlashOutcome::MasterOnly
+                        } else {
+                            FlashOutcome::Failed
+                        });
+                        self.has_lost_a_robot = is_a_lost_robot(&problem);
                         context.fail(problem);
                     }
                 }
@@ -306,12 +325,6 @@ impl Setup {
                 .find(|target| target.to_string() == typed)
                 .ok_or_else(Refusal::not_now)?,
         );
-        // At the `Ready` step, robots that share a dongle have no sessions, so create the sessions that blinking needs.
-        if let SetupStep::Ready { targets, .. } = &self.step
-            && self.connection.bus.sessions.is_empty()
-        {
-            self.connection.restart_with(targets);
-        }
         Ok(())
     }
 
@@ -424,11 +437,16 @@ impl Setup {
                 last_calibration: outcome.clone(),
                 last_flash: self.last_flash,
                 found,
-                missing: missing_robots_after_timeout(&self.connection),
+                // After flashing, the teacher is told to unplug the robots.
+                missing: match self.last_flash {
+                    Some(FlashOutcome::Flashed) => Vec::new(),
+                    _ => missing_robots_after_timeout(&self.connection, &Role::BOTH),
+                },
                 problems: self.problems.clone(),
             }),
             SetupStep::Calibrating { run, .. } => Some(SetupView::Calibrating {
                 progress: run.progress(),
+                missing: missing_robots_after_timeout(&self.connection, &[Role::Drawer]),
             }),
         }
     }
@@ -538,11 +556,9 @@ fn ready(
     connection: &mut Connection,
     context: &mut Context,
 ) -> SetupStep {
-    if are_on_one_radio(&targets) {
-        connection.restart_on([&targets[0].endpoint]);
-    } else {
-        connection.restart_with(&targets);
-    }
+    // The robots are polled even while idle. A missing robot is then noticed, and so is a cable that is plugged in
+    // again, which starts that robot's stored program.
+    connection.restart_with(&targets);
     context.look_for_interrupted_matches();
     let own_programs = context.options.programs.as_deref();
     let programs =
@@ -555,9 +571,7 @@ fn ready(
     }
 }
 
-/// Whether both robots are reached through one wireless dongle, in which case they are not polled while idle. A robot
-/// on a cable is polled even while idle: if it is plugged in again or restarted, its port is reopened, which starts its
-/// stored program. A dongle starts no program, and has no bandwidth to spare for polling.
+/// Whether both robots are reached through one wireless dongle.
 fn are_on_one_radio([master, drawer]: &[Target; 2]) -> bool {
     master.endpoint == drawer.endpoint
 }

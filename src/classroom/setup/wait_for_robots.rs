@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use crate::classroom::problem::{Problem, RobotProblem};
+use crate::robots::bus::flasher::FlashError;
 use crate::robots::bus::loaded_program::RobotError;
 use crate::robots::bus::{Idle, NodeError, Session};
+use crate::robots::estimation::CalibrationError;
 use crate::robots::table::{Cause, Role, is_ours};
 use crate::robots::transport::Connection;
 use crate::robots::transport::target::Target;
@@ -64,13 +66,24 @@ pub fn missing_robots(connection: &Connection) -> Vec<Role> {
         .collect()
 }
 
-/// Like [`missing_robots`], but empty until the robots have had enough time to answer.
-pub fn missing_robots_after_timeout(connection: &Connection) -> Vec<Role> {
-    if connection.now > SILENCE_TIMEOUT {
-        missing_robots(connection)
-    } else {
-        Vec::new()
-    }
+/// Like [`missing_robots`], for a connection whose first sessions have these roles. A robot is listed only once it has
+/// had enough time to answer.
+pub fn missing_robots_after_timeout(connection: &Connection, roles: &[Role]) -> Vec<Role> {
+    let Connection { bus, now, .. } = connection;
+    let is_missing = |session: &Session| {
+        let link = &bus.links[session.link];
+        // Robots on one radio take turns to send their descriptions, so one may be silent for a while.
+        let may_await_its_turn = link.is_up()
+            && bus.sessions.iter().filter(|other| other.link == session.link).count() > 1
+            && session.description().is_none()
+            && session.failure(link, *now).is_none();
+        *now > SILENCE_TIMEOUT && !answers(session, *now) && !may_await_its_turn
+    };
+    let sessions = roles.iter().zip(&bus.sessions);
+    sessions
+        .filter(|(_, session)| is_missing(session))
+        .map(|(role, _)| *role)
+        .collect()
 }
 
 /// Whether switching a robot on or plugging it in may be enough to fix `problem`.
@@ -83,6 +96,24 @@ pub fn is_worth_waiting(problem: &Problem) -> bool {
             ..
         } => !matches!(error, NodeError::SeveralNodes(_)),
         _ => false,
+    }
+}
+
+/// Whether a failed calibration or flashing failed only because a robot could not be reached.
+pub fn is_a_lost_robot(problem: &Problem) -> bool {
+    match problem {
+        Problem::Robot {
+            problem: RobotProblem::Flash(error),
+            ..
+        } => {
+            matches!(error, FlashError::Interrupted | FlashError::Robot(RobotError::Node(_)))
+        }
+        Problem::Robot {
+            problem: RobotProblem::MotorsMayRun,
+            ..
+        } => true,
+        Problem::Calibration(CalibrationError::Interrupted | CalibrationError::Robot(RobotError::Node(_))) => true,
+        other => is_worth_waiting(other),
     }
 }
 

@@ -62,6 +62,14 @@ impl LabGames<'_> {
         json_file::save(&*self.0.storage, &self.path(number), FORMAT, game)
     }
 
+    pub fn delete(&self, number: u32) -> Result<(), StorageError> {
+        let path = self.path(number);
+        self.0
+            .storage
+            .remove(&path)
+            .map_err(failed_to(FileAction::Write, &path))
+    }
+
     /// Locks the lab's folder. Only the lock's holder may store a game as open or resume one, so two hosts never write
     /// to the same file.
     pub fn lock(&self) -> Result<Lock, StorageError> {

@@ -104,6 +104,8 @@ pub enum StorageError {
     },
     /// Another host holds the lock of this data folder, or of this journal.
     InUse(PathBuf),
+    /// This match or lab game cannot be deleted, because a host is playing it.
+    BeingPlayed,
     /// A file that was to be loaded is neither a match nor a calibration.
     OtherKind(PathBuf),
     NoFolder,

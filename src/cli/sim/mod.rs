@@ -16,11 +16,12 @@ use super::paper_options::InkOptions;
 use super::view::typed_lines;
 use super::world_reporting::Reporter;
 use crate::classroom::problem::CommandProblem;
+use crate::message::{Text, text};
 use crate::native::device_manager_server::{ManagerPorts, ManagerServer};
 use crate::native::protocol_mixup::Protocol;
 use crate::native::simulator_server::SimulatorServer;
 use crate::native::web::ListenAddress;
-use crate::native::web::world_page::WorldPage;
+use crate::native::web::world_page::{WorldPage, WorldRequest};
 use crate::native::{self, interrupt};
 use crate::robots::table::Role;
 use crate::robots::transport::Transport;
@@ -85,7 +86,7 @@ struct Servers {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let seed = options::seed(arguments.seed);
-    let (simulation, mut reporter, entries) = set_up(arguments, seed)?;
+    let (mut simulation, mut reporter, mut entries) = set_up(arguments, seed)?;
     let ink = arguments.ink.files(false, common)?;
     let mut servers = Servers::open(arguments, &simulation.world, &reporter.names, &entries)?;
     interrupt::catch()?;
@@ -105,14 +106,30 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     }
 
     let lines = typed_lines();
-    let starts: Vec<_> = entries.iter().map(|robot| robot.place).collect();
-    let mut simulation = simulation.at_speed(arguments.speed.0);
     while !interrupt::is_raised() {
         servers.step(&mut simulation);
         reporter.tell_news(&mut simulation.world);
+        if let Some(page) = &mut servers.page {
+            page.show(&simulation.world, &reporter.faults);
+            match page.next_request() {
+                Some(WorldRequest::Press(robot, button)) if simulation.can_queue_press() => {
+                    simulation.press_on_robot(robot, button, PRESS);
+                }
+                Some(WorldRequest::Restart) => {
+                    match set_up_again(arguments, seed, &simulation.world, &reporter.names) {
+                        Ok(again) => {
+                            (simulation, reporter, entries) = again;
+                            page.begin_again(&simulation.world, &reporter.names);
+                        }
+                        Err(reason) => page.trouble = Some(reason),
+                    }
+                }
+                _ => {}
+            }
+        }
         std::thread::sleep(simulation.time_to_wait(native::clock()));
         if let Ok(line) = lines.try_recv()
-            && stdin_commands::obey(&line, &reporter.names, &starts, &mut simulation).is_none()
+            && stdin_commands::obey(&line, &reporter.names, &entries, &mut simulation).is_none()
         {
             tell(format_args!("Not understood: {line}. You can type: {verbs}"));
         }
@@ -120,21 +137,38 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     ink.save(&simulation.world.paper, 0.0)
 }
 
-/// Creates the simulation and its reporter. Also returns the world file's robot entries, which are empty without
-/// `--world`.
-fn set_up(arguments: &Arguments, seed: u64) -> Result<(SimulatedTable, Reporter, Vec<RobotEntry>), Failure> {
+/// The simulation, its reporter, and the world file's robot entries, which are empty without `--world`.
+type Simulation = (SimulatedTable, Reporter, Vec<RobotEntry>);
+
+/// Reads the world and its programs again. The robots must be the same as before, because clients are connected to them.
+fn set_up_again(arguments: &Arguments, seed: u64, before: &World, names: &[String]) -> Result<Simulation, Text> {
+    let (simulation, reporter, entries) = set_up(arguments, seed).map_err(|failure| match failure {
+        Failure::Problem(problem) => problem.line(),
+        Failure::Silent => Text::default(),
+    })?;
+    if reporter.names != names || simulation.world.ports.len() != before.ports.len() {
+        return Err(text!("world.other_robots"));
+    }
+    Ok((simulation, reporter, entries))
+}
+
+fn set_up(arguments: &Arguments, seed: u64) -> Result<Simulation, Failure> {
     let Some(path) = &arguments.world else {
         let mut simulation = SimulatedTable::new(&arguments.simulation.table(seed)?);
         simulation.change_sheet();
         let names = Role::BOTH.map(|role| role.to_string());
-        return Ok((simulation, Reporter::new(names.to_vec(), Vec::new()), Vec::new()));
+        return Ok((
+            simulation.at_speed(arguments.speed.0),
+            Reporter::new(names.to_vec(), Vec::new()),
+            Vec::new(),
+        ));
     };
     let file = arguments.simulation.robots.world(path)?;
     let programs = file.compile_programs().map_err(CommandProblem::Mistake)?;
     let mut world = file.build(seed, &programs);
     file.schedule_presses(&mut world);
     Ok((
-        SimulatedTable::in_world(world),
+        SimulatedTable::in_world(world).at_speed(arguments.speed.0),
         Reporter::new(file.names(), programs),
         file.robots,
     ))
@@ -179,14 +213,6 @@ impl Servers {
                 manager.hear(port, &bytes, &simulation.world);
             }
             manager.step(&mut simulation.world);
-        }
-        if let Some(page) = &mut self.page {
-            page.show(&simulation.world);
-            if let Some((robot, button)) = page.next_press()
-                && simulation.can_queue_press()
-            {
-                simulation.press_on_robot(robot, button, PRESS);
-            }
         }
     }
 

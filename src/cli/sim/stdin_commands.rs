@@ -3,17 +3,17 @@
 use std::time::Duration;
 
 use crate::aseba::message::Fault;
-use crate::robots::sheet::Pose;
 use crate::robots::table::Role;
 use crate::simulator::simulated_table::{PRESS, SimulatedTable};
 use crate::simulator::thymio::Button;
+use crate::simulator::world_file::RobotEntry;
 
 pub const AT_THE_TABLE: &str = "press [drawer] left|right|center|forward|backward [SECONDS], sheet, lift, place, off|on|fault|block|unblock ROBOT, battery ROBOT VOLTS, id ROBOT N (ROBOT is master or drawer)";
 pub const IN_A_WORLD: &str = "press [ROBOT] left|right|center|forward|backward [SECONDS], lift|place|off|on|fault|block|unblock ROBOT, battery ROBOT VOLTS, id ROBOT N";
 
-/// Carries out one typed command, and returns `None` if the line is not understood. `starts` holds the robots' starting
-/// poses from the world file, and is empty if there is no world file.
-pub fn obey(line: &str, names: &[String], starts: &[Pose], simulation: &mut SimulatedTable) -> Option<()> {
+/// Carries out one typed command, and returns `None` if the line is not understood. `entries` holds the robots
+/// of the world file, and is empty if there is no world file.
+pub fn obey(line: &str, names: &[String], entries: &[RobotEntry], simulation: &mut SimulatedTable) -> Option<()> {
     let line = line.to_lowercase();
     let mut words: Vec<&str> = line.split_whitespace().collect();
     let named = take_name(&mut words, names);
@@ -38,7 +38,7 @@ pub fn obey(line: &str, names: &[String], starts: &[Pose], simulation: &mut Simu
         ["lift"] => robots[named?].body.lifted = true,
         ["place"] => {
             robots[named?].mishaps.left_floor = None;
-            simulation.world.place(named?, starts[named?]);
+            simulation.world.place(named?, entries[named?].place);
         }
         ["on"] => simulation.switch_robot_on(named?),
         ["off"] => robots[named?].thymio.switch_off(),

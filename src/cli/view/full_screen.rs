@@ -1,4 +1,4 @@
-//! The full-screen terminal view of a match, in which the keyboard acts as the master's buttons.
+//! The full-screen terminal view of a match, in which the arrow keys choose a cell.
 
 use std::collections::VecDeque;
 use std::io::{self, BufWriter};
@@ -21,10 +21,10 @@ use crate::classroom::play::match_driver::MatchDriver;
 use crate::classroom::{Action, Classroom, Key};
 use crate::cli::Failure;
 use crate::cli::console::print;
-use crate::cli::language::translate;
+use crate::cli::language::{translate, translated};
 use crate::cli::output_streams::Stream;
 use crate::games::rules::{Cell, Mark};
-use crate::robots::table::{Cursor, Event, GameStage, MatchState, Role, Score, TimedEvent};
+use crate::robots::table::{Event, GameStage, MatchState, Role, Score, TimedEvent};
 use crate::simulator::thymio::{Sound, Thymio};
 
 const FRAME: Duration = Duration::from_millis(60);
@@ -32,6 +32,8 @@ const FRAME: Duration = Duration::from_millis(60);
 /// moves between events.
 const IDLE_REDRAW_INTERVAL: Duration = Duration::from_millis(500);
 const LOG_LINES: usize = 40;
+/// Blue for the crosses and orange for the squares, as on the master and on the page.
+const SIDE_COLOURS: [Color; 2] = [Color::LightBlue, Color::Indexed(208)];
 
 pub struct Screen {
     /// This value is never dropped, because ratatui's destructor panics once the user has closed the terminal window.
@@ -49,6 +51,8 @@ struct Panel {
     /// The score of the current players. The score in `state`, which the robots count, may be higher.
     score: Score,
     is_ready: bool,
+    /// The cell that Enter plays.
+    cursor: Cell,
     /// The first key of a two-key command: a column's digit that waits for its row, or a key that must be pressed again
     /// to confirm.
     first_key: Option<char>,
@@ -63,6 +67,7 @@ impl Screen {
             state,
             score: Score::default(),
             is_ready: false,
+            cursor: cell_at(2, 2),
             first_key: None,
             log: VecDeque::new(),
         };
@@ -81,16 +86,22 @@ impl Screen {
 
     fn action_of(&mut self, key: KeyEvent, is_simulated: bool) -> Option<Action> {
         let first_key = self.panel.first_key.take();
-        // Keys act as buttons only for a simulated master. A real master's buttons are pressed on the robot.
+        let is_playing = self.panel.state.stage == GameStage::Playing;
+        // Between games, a simulated master's side buttons change the level. A real master's are pressed on the robot.
         let press = |button| is_simulated.then_some(Action::Press { button });
         match key.code {
             KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => Some(Action::Leave),
             KeyCode::Char('q') => Some(Action::Leave),
-            KeyCode::Left => press(Key::Left),
-            KeyCode::Right => press(Key::Right),
-            KeyCode::Down => press(Key::Backward),
-            KeyCode::Up => press(Key::Forward),
-            KeyCode::Enter | KeyCode::Char(' ') if self.panel.state.stage == GameStage::Playing => press(Key::Center),
+            KeyCode::Left if !is_playing => press(Key::Left),
+            KeyCode::Right if !is_playing => press(Key::Right),
+            KeyCode::Left => self.move_cursor(-1, 0),
+            KeyCode::Right => self.move_cursor(1, 0),
+            KeyCode::Up => self.move_cursor(0, -1),
+            KeyCode::Down => self.move_cursor(0, 1),
+            KeyCode::Enter | KeyCode::Char(' ') if is_playing => Some(Action::Play {
+                xy: self.panel.cursor,
+                mark: None,
+            }),
             KeyCode::Enter | KeyCode::Char(' ') => Some(Action::Press { button: Key::Center }),
             KeyCode::Char(digit @ '1'..='3') => match first_key {
                 Some(column @ '1'..='3') => Some(Action::Play {
@@ -109,6 +120,12 @@ impl Screen {
             KeyCode::Char('p') => Some(Action::PutBack),
             _ => None,
         }
+    }
+
+    fn move_cursor(&mut self, right: i16, down: i16) -> Option<Action> {
+        let cursor = self.panel.cursor;
+        self.panel.cursor = cell_at(cursor.column() + right, cursor.row() + down);
+        None
     }
 
     fn await_second_key(&mut self, first: char) -> Option<Action> {
@@ -189,7 +206,7 @@ impl Panel {
         );
 
         let mut lines = vec![Line::default()];
-        lines.extend(self.board(driver.table.choice()));
+        lines.extend(self.board(driver.table.choice().is_some()));
         lines.extend([
             Line::default(),
             Line::from(self.prompt(driver, is_simulated)).bold(),
@@ -211,29 +228,30 @@ impl Panel {
             panel,
         );
 
-        let buttons = if is_simulated {
-            translate!("screen.keys.simulated")
-        } else {
-            translate!("screen.keys.real")
-        };
+        let buttons = translate!("screen.keys");
         let more = translate!("screen.keys.more");
         frame.render_widget(Paragraph::new(format!(" {buttons}\n {more}")).dim(), keys);
     }
 
-    /// Renders the board with the score beside it, and highlights the column or cell that is being chosen.
-    fn board(&self, choice: Option<Cursor>) -> Vec<Line<'static>> {
+    /// Renders the board with the score beside it, and shows the cursor while a person is to move.
+    fn board(&self, awaits_person: bool) -> Vec<Line<'static>> {
         let board = self.state.board();
         let score = self.score;
         let cell = |cell: Cell| {
-            let colour = board
-                .at(cell)
-                .map_or(Color::Reset, |mark| [Color::Green, Color::Red][mark as usize]);
-            let span = format!(" {} ", event_text::symbol(board.at(cell))).fg(colour).bold();
-            let is_chosen = choice
-                .is_some_and(|choice| choice.column == cell.column() && (!choice.is_row || choice.row == cell.row()));
-            if is_chosen { span.reversed() } else { span }
+            let colour = board.at(cell).map_or(Color::Reset, |mark| SIDE_COLOURS[mark as usize]);
+            let symbol = event_text::symbol(board.at(cell));
+            // The brackets show the cursor on a terminal that has no reverse video.
+            if awaits_person && cell == self.cursor {
+                format!("[{symbol}]").fg(colour).bold().reversed()
+            } else {
+                format!(" {symbol} ").fg(colour).bold()
+            }
         };
-        let [cross, square] = &self.state.players;
+        let [cross, square] = self
+            .state
+            .players
+            .each_ref()
+            .map(|player| translated(&event_text::player_name(player)).to_owned());
         let tallies = [
             format!("{:>4} X {cross}", score.cross),
             format!("{:>4} O {square}", score.square),
@@ -261,11 +279,18 @@ impl Panel {
             (_, GameStage::Parked, _) if is_simulated => translate!("screen.begin"),
             (_, GameStage::Parked, _) => translate!("prompt.begin"),
             (_, GameStage::Ended, _) => translate!("screen.going_home"),
-            (.., Some(Cursor { is_row: false, .. })) => translate!("screen.choose_column", mark),
-            (.., Some(_)) => translate!("screen.choose_row", mark),
+            (.., Some(_)) => translate!("screen.choose_cell", mark),
             _ => translate!("screen.drawing"),
         }
     }
+}
+
+/// The cell that is nearest to this column and row.
+fn cell_at(column: i16, row: i16) -> Cell {
+    let is_there = |cell: &Cell| (cell.column(), cell.row()) == (column.clamp(1, 3), row.clamp(1, 3));
+    Cell::all()
+        .find(is_there)
+        .expect("the column and the row are on the board")
 }
 
 fn sound(thymio: &Thymio) -> Line<'static> {

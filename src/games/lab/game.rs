@@ -142,8 +142,13 @@ impl LabGame {
     }
 
     /// The index in the record of the move that an undo takes back: the last move by a person, or by any seat if no
-    /// person plays.
+    /// person plays. A person cannot take back a move against a computer that has secrets: the move may have revealed
+    /// one, and the computer would make the same choices again.
     pub(super) fn step_to_take_back(&self) -> Option<usize> {
+        let has_another_player = self.entrants.iter().any(|entrant| entrant.player != Player::Human);
+        if self.position().has_secrets() && self.has_a(&Player::Human) && has_another_player {
+            return None;
+        }
         let counts = |seat: usize| self.is_held_by(seat, &Player::Human) || !self.has_a(&Player::Human);
         self.record
             .steps()

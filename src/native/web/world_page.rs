@@ -26,20 +26,28 @@ use super::websocket::to_json;
 use super::{ListenAddress, MAX_VIEWERS, connections, routes, server, websocket};
 use crate::classroom::Hello;
 use crate::classroom::play::scene::{FRAME, RobotView};
-use crate::message::Language;
+use crate::message::{Language, Text};
 use crate::robots::sheet::{NOSE, svg};
 use crate::simulator::floor::Surface;
 use crate::simulator::scenery::Obstacle;
 use crate::simulator::thymio::Button;
 use crate::simulator::world::World;
 
-const WAITING_PRESSES: usize = 8;
+const WAITING_REQUESTS: usize = 8;
+
+/// What a viewer who may act has asked for.
+pub enum WorldRequest {
+    Press(usize, Button),
+    Restart,
+}
 
 pub struct WorldPage {
     /// The page's URL, including the key that allows pressing the robots' buttons if one is needed.
     pub url: String,
     site: Arc<WorldSite>,
-    presses: mpsc::Receiver<(usize, Button)>,
+    requests: mpsc::Receiver<WorldRequest>,
+    /// The reason why the last restart failed.
+    pub trouble: Option<Text>,
     last_frame: Instant,
     /// The Tokio runtime, which serves the page until it is dropped.
     _runtime: Runtime,
@@ -47,20 +55,36 @@ pub struct WorldPage {
 
 struct WorldSite {
     guard: Arc<Guard>,
-    /// The JSON message that describes the fixed parts of the world: the floor, the obstacles and the robots' names.
-    world: Utf8Bytes,
-    /// The media type and the bytes of the floor's image, or `None` for a plain floor.
-    floor: Option<(&'static str, Bytes)>,
     robot_count: usize,
+    run: watch::Sender<Run>,
     frame: watch::Sender<Utf8Bytes>,
-    presses: mpsc::SyncSender<(usize, Button)>,
+    requests: mpsc::SyncSender<WorldRequest>,
     seats: Arc<Semaphore>,
 }
 
+/// The parts of the world that stay the same until it is restarted.
+struct Run {
+    /// The JSON message that describes the floor, the obstacles and the robots' names.
+    description: Utf8Bytes,
+    /// The media type and the bytes of the floor's image, or `None` for a plain floor.
+    floor: Option<(&'static str, Bytes)>,
+}
+
+impl Run {
+    fn of(world: &World, names: &[String]) -> Self {
+        let floor = floor_picture(world);
+        Self {
+            description: to_json(&describe(world, names, floor.is_some())),
+            floor,
+        }
+    }
+}
+
 #[derive(Deserialize)]
-struct ButtonRequest {
-    robot: usize,
-    button: String,
+#[serde(untagged)]
+enum ViewersMessage {
+    Press { robot: usize, button: String },
+    Restart { restart: bool },
 }
 
 #[derive(Deserialize)]
@@ -73,15 +97,13 @@ impl WorldPage {
         let runtime = server::runtime()?;
         let (listener, guard, mut url) = server::bind(&runtime, &address.candidates()?, address.name())?;
         url.extend(guard.key().map(|key| format!("?key={key}")));
-        let (sender, presses) = mpsc::sync_channel(WAITING_PRESSES);
-        let floor = floor_picture(world);
+        let (sender, requests) = mpsc::sync_channel(WAITING_REQUESTS);
         let site = Arc::new(WorldSite {
             guard: Arc::new(guard),
-            world: to_json(&describe(world, names, floor.is_some())),
-            floor,
+            run: watch::Sender::new(Run::of(world, names)),
             robot_count: names.len(),
-            frame: watch::Sender::new(frame(world)),
-            presses: sender,
+            frame: watch::Sender::new(frame(world, &[], None)),
+            requests: sender,
             seats: Arc::new(Semaphore::new(MAX_VIEWERS)),
         });
         let router = Router::new()
@@ -98,22 +120,32 @@ impl WorldPage {
         Ok(Self {
             url,
             site,
-            presses,
+            requests,
+            trouble: None,
             last_frame: Instant::now(),
             _runtime: runtime,
         })
     }
 
     /// Publishes the robots' current state to the viewers, at most once in each [`FRAME`] interval.
-    pub fn show(&mut self, world: &World) {
+    pub fn show(&mut self, world: &World, faults: &[Option<Text>]) {
         if self.last_frame.elapsed() >= FRAME {
             self.last_frame = Instant::now();
-            self.site.frame.send_replace(frame(world));
+            self.site
+                .frame
+                .send_replace(frame(world, faults, self.trouble.as_ref()));
         }
     }
 
-    pub fn next_press(&self) -> Option<(usize, Button)> {
-        self.presses.try_recv().ok()
+    /// Shows a world that has begun again, whose floor and obstacles may have changed.
+    pub fn begin_again(&mut self, world: &World, names: &[String]) {
+        self.trouble = None;
+        self.site.frame.send_replace(frame(world, &[], None));
+        self.site.run.send_replace(Run::of(world, names));
+    }
+
+    pub fn next_request(&self) -> Option<WorldRequest> {
+        self.requests.try_recv().ok()
     }
 }
 
@@ -144,6 +176,8 @@ fn describe(world: &World, names: &[String], has_picture: bool) -> Value {
     json!({
         "type": "world",
         "names": names,
+        // The floor's address includes this time, so that a browser never shows the picture of an earlier run.
+        "began": jiff::Timestamp::now().to_string(),
         "extent": corners(scenery.extent(robots)),
         "floor": floor.map(corners),
         "grey": grey,
@@ -152,20 +186,21 @@ fn describe(world: &World, names: &[String], has_picture: bool) -> Value {
     })
 }
 
-fn frame(world: &World) -> Utf8Bytes {
+fn frame(world: &World, faults: &[Option<Text>], trouble: Option<&Text>) -> Utf8Bytes {
     let robot = |number: usize| {
         let mishaps = world.robots[number].mishaps;
         let mut view = json!(RobotView::simulated(world, number));
         view["collisions"] = json!(mishaps.collisions);
         view["has_left_floor"] = json!(mishaps.left_floor.is_some());
+        view["fault"] = json!(faults.get(number));
         view
     };
     let robots: Vec<Value> = (0..world.robots.len()).map(robot).collect();
-    to_json(&json!({ "type": "robots", "seconds": world.now().as_secs_f64(), "robots": robots }))
+    to_json(&json!({ "type": "robots", "seconds": world.now().as_secs_f64(), "robots": robots, "trouble": trouble }))
 }
 
 async fn send_floor(State(site): State<Arc<WorldSite>>) -> Result<impl IntoResponse, StatusCode> {
-    let (media_type, bytes) = site.floor.clone().ok_or(StatusCode::NOT_FOUND)?;
+    let (media_type, bytes) = site.run.borrow().floor.clone().ok_or(StatusCode::NOT_FOUND)?;
     Ok(([(header::CONTENT_TYPE, media_type)], bytes))
 }
 
@@ -193,19 +228,24 @@ async fn connect(
 }
 
 async fn serve_viewer(socket: WebSocket, site: &WorldSite, may_act: bool) {
-    let greetings = stream::iter([to_json(&Hello::new(may_act)), site.world.clone()]);
+    let runs = websocket::changes(site.run.subscribe(), |run| run.description.clone());
+    let greetings = stream::iter([to_json(&Hello::new(may_act))]).chain(runs);
     let frames = websocket::changes(site.frame.subscribe(), Utf8Bytes::clone);
     let handle = |text: Utf8Bytes| {
-        if let Some(press) = press_in(&text, site).filter(|_| may_act) {
-            // If the queue is full the press is lost, as a very quick press would be on a robot.
-            let _ = site.presses.try_send(press);
+        if let Some(request) = request_in(&text, site).filter(|_| may_act) {
+            // If the queue is full the request is lost, as a very quick press would be on a robot.
+            let _ = site.requests.try_send(request);
         }
         ready(None)
     };
-    websocket::serve(socket, greetings.chain(stream::pending()), frames, handle).await;
+    websocket::serve(socket, greetings, frames, handle).await;
 }
 
-fn press_in(text: &str, site: &WorldSite) -> Option<(usize, Button)> {
-    let ButtonRequest { robot, button } = serde_json::from_str(text).ok()?;
-    Some((robot, Button::named(&button)?)).filter(|_| robot < site.robot_count)
+fn request_in(text: &str, site: &WorldSite) -> Option<WorldRequest> {
+    match serde_json::from_str(text).ok()? {
+        ViewersMessage::Press { robot, button } => {
+            Some(WorldRequest::Press(robot, Button::named(&button)?)).filter(|_| robot < site.robot_count)
+        }
+        ViewersMessage::Restart { restart } => restart.then_some(WorldRequest::Restart),
+    }
 }

@@ -1,16 +1,16 @@
 /** Draws the board of any lab game, during play or in a replay. */
 
-import { html, rebuild } from "../dom.js";
+import { h } from "../patch.js";
 import { goofspielTable } from "./goofspiel.js";
-import { showGrid } from "./grid.js";
+import { grid } from "./grid.js";
 import { pigTable } from "./pig.js";
 
 /**
- * A position to draw: the observation, with the previous picture, the last move, the seat to move and the moves that
- * the user may click.
+ * A position to draw: the observation, with the previous picture, the seat to move and the moves that the user may click.
+ * `whyNot` explains a click on any other move.
  * @typedef {import("../protocol.js").Observation & {
- *   lab: import("../protocol.js").LabState, before: string[] | null, lastMove: string | undefined, mover: number | null,
- *   playable: string[]
+ *   lab: import("../protocol.js").LabView, before: string[] | null, mover: number | null, playable: string[],
+ *   play: (move: string) => void, whyNot: (isOccupied: boolean) => string
  * }} Shown
  */
 
@@ -19,21 +19,17 @@ import { pigTable } from "./pig.js";
  * @param {Shown} shown
  */
 function listOfFacts({ facts }) {
-  return Object.entries(facts).map(([name, numbers]) => html("p", {}, `${name.replaceAll("_", " ")}: ${numbers.join(" ")}`));
+  return Object.entries(facts).map(([name, numbers]) => h("p", {}, `${name.replaceAll("_", " ")}: ${numbers.join(" ")}`));
 }
 
-/** @type {Record<string, (shown: Shown) => Node[]>} The function that draws each game that has no grid. */
+/** @type {Record<string, (shown: Shown) => import("../patch.js").Child>} The function that draws each game that has no grid. */
 const TABLES = { pig: pigTable, goofspiel: goofspielTable };
 
 /**
- * @param {HTMLElement} board
+ * @param {string} id
  * @param {Shown} shown
  */
-export function showBoard(board, shown) {
-  const { lab, picture, facts, mover, playable } = shown;
-  board.dataset.kind = lab.kind;
-  board.classList.toggle("grid", picture.length > 0);
-  if (picture.length) return showGrid(board, shown);
-  const table = TABLES[lab.kind] ?? listOfFacts;
-  rebuild(board, [lab.game, lab.players, lab.viewer, lab.turns.length, facts, mover, playable], () => table(shown));
+export function labBoard(id, shown) {
+  const { kind } = shown.lab;
+  return shown.picture.length ? grid(id, shown) : h(`div#${id}.lab-board`, { "data-kind": kind }, (TABLES[kind] ?? listOfFacts)(shown));
 }

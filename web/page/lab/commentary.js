@@ -1,7 +1,7 @@
 /** The lab's status texts: whose turn it is, what has just happened, and why a click was refused. */
 
 import { count, hasWords, say, translated } from "../words.js";
-import { moveName, resultOf, seatName, sideName, titleOf } from "./names.js";
+import { moveName, resultOf, seatName, sideName } from "./names.js";
 
 /** @typedef {import("../protocol.js").LabState} Lab */
 
@@ -46,17 +46,16 @@ function lastMove({ kind, turns, to_move, picture, cells }) {
 }
 
 /**
- * Returns the game's title, followed by a description of the last move or of the forfeit.
+ * Describes the last move, or the forfeit.
  * @param {Lab} lab
  */
 export function news(lab) {
   const { kind, forfeit, forfeiter } = lab;
-  const latest = forfeit ? say("lab.forfeit", { side: sideName(kind, forfeiter ?? 0), reason: translated(forfeit) }) : lastMove(lab);
-  return `${titleOf(lab.game)}. ${latest}`;
+  return forfeit ? say("lab.forfeit", { side: sideName(kind, forfeiter ?? 0), reason: translated(forfeit) }) : lastMove(lab);
 }
 
 /**
- * Returns the note to show when no click has been refused: a forced pass, a pause, or that the game has secrets.
+ * Returns the note about a forced pass, a pause, or the game's secrets.
  * @param {Lab} lab
  */
 export function standingNote(lab) {
@@ -69,16 +68,16 @@ export function standingNote(lab) {
 }
 
 /**
- * Returns the message that explains why clicking this cell played no move.
+ * Returns the message that explains why a move cannot be played.
  * @param {Lab} lab
  * @param {boolean} mayAct
- * @param {HTMLElement} cell
+ * @param {boolean} isOccupied whether the move's cell holds a piece
  */
-export function whyNot({ kind, to_move, players }, mayAct, cell) {
+export function whyNot({ kind, to_move, players }, mayAct, isOccupied) {
   if (!mayAct) return say("refusal.not_allowed");
   if (to_move === null) return say("illegal.over");
   if (players[to_move] !== "human") return say("illegal.turn", { side: sideName(kind, to_move) });
-  const isTaken = cell.matches(".first, .second") && !["connect-four", "dots-and-boxes"].includes(kind);
+  const isTaken = isOccupied && !["connect-four", "dots-and-boxes"].includes(kind);
   if (isTaken) return say("illegal.taken");
   return say(hasWords(`illegal.${kind}`) ? `illegal.${kind}` : "refusal.illegal_move");
 }

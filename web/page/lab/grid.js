@@ -1,6 +1,7 @@
 /** Draws the lab games that are played on a grid. lab.css styles each game's board and pieces. */
 
-import { fill, html, rebuild, write } from "../dom.js";
+import { h } from "../patch.js";
+import { arrowKeys, button } from "../widgets.js";
 import { say } from "../words.js";
 import { sideName } from "./names.js";
 
@@ -54,46 +55,39 @@ function contentOf(piece, kind) {
   return DRAWN.includes(kind) || ". ".includes(piece) ? say(`cell.${PIECES[piece]}`) : piece;
 }
 
-/** @param {Shown} shown */
-function build({ lab, picture }) {
-  const { columns, has_row_numbers } = lab;
-  const heads = columns ? ["", ...columns].map((name) => html("span", {}, name)) : [];
-  const firstMove = Math.max(0, lab.cells.flat().findIndex(Boolean));
-  const rows = picture.flatMap((pieces, row) => [
-    ...(columns ? [html("span", {}, has_row_numbers ? String(row + 1) : "")] : []),
-    ...[...pieces].map((_, column) => html("button", { tabindex: row * pieces.length + column === firstMove ? 0 : -1 })),
-  ]);
-  return [...heads, ...rows];
-}
-
 /**
- * @param {HTMLElement} board
+ * @param {string} id
  * @param {Shown} shown
  */
-export function showGrid(board, shown) {
-  const { lab, picture, before, lastMove, playable } = shown;
+export function grid(id, shown) {
+  const { lab, picture, before, playable, play, whyNot } = shown;
+  const { kind, columns } = lab;
   const width = [...picture[0]].length;
-  board.style.setProperty("--columns", String(width));
-  board.style.setProperty("--boxes", String((width - 1) / 2));
-  board.classList.toggle("labelled", lab.columns !== "");
-  // Rebuild the buttons when the viewing seat changes. Otherwise the keyboard focus would stay on the cell of the other
-  // seat's secret move, and reveal it.
-  if (!rebuild(board, [lab.game, lab.viewer], () => build(shown))) return;
-  const cells = board.querySelectorAll("button");
   const moves = movesOfCells(shown);
   const earlier = [...(before ?? picture).join("")];
-  const winning = IN_A_LINE[lab.kind] ? winningCells(picture, IN_A_LINE[lab.kind]) : new Map();
-  for (const [index, piece] of [...picture.join("")].entries()) {
+  const winning = IN_A_LINE[kind] ? winningCells(picture, IN_A_LINE[kind]) : new Map();
+  const keys = arrowKeys(id, width, moves.length, Math.max(0, moves.findIndex(Boolean)));
+
+  /** @type {(piece: string, index: number) => import("../patch.js").Tree} */
+  const cell = (piece, index) => {
     const move = moves[index] ?? "";
     const isPlayable = playable.includes(move);
-    const classes = [PIECES[piece] ?? "other"];
-    if (Math.floor(index / width) % 2 === 1) classes.push("odd-row");
-    if (isPlayable && HINTED.includes(lab.kind)) classes.push("hint");
-    if (earlier[index] !== piece) classes.push(move === lastMove ? "last" : "changed");
-    if (winning.has(index)) classes.push("winning", winning.get(index));
-    const content = contentOf(piece, lab.kind);
-    const label = `${move} ${content}`.trim();
-    fill(cells[index], { class: classes.join(" "), "data-move": move, "aria-disabled": !isPlayable, "aria-label": label });
-    write(cells[index], DRAWN.includes(lab.kind) || piece === "." ? "" : piece);
-  }
+    const classes = [
+      PIECES[piece] ?? "other",
+      Math.floor(index / width) % 2 === 1 && "odd-row",
+      isPlayable && HINTED.includes(kind) && "hint",
+      earlier[index] !== piece && (move === lab.turns.at(-1)?.move ? "last" : "changed"),
+      winning.has(index) && `winning ${winning.get(index)}`,
+    ];
+    const refusal = !isPlayable && whyNot("XO".includes(piece));
+    const label = `${move} ${contentOf(piece, kind)}`.trim();
+    return button("", DRAWN.includes(kind) || piece === "." ? "" : piece, () => play(move), { refusal, class: classes, "data-move": move, "aria-label": label, ...keys(index) });
+  };
+  const heads = columns && ["", ...columns].map((name) => h("span", {}, name));
+  const rows = picture.map((pieces, row) => [
+    columns && h("span", {}, lab.has_row_numbers && row + 1),
+    [...pieces].map((piece, column) => cell(piece, row * width + column)),
+  ]);
+  const style = { "--columns": width, "--rows": picture.length, "--boxes": (width - 1) / 2 };
+  return h(`div#${id}.lab-board.grid`, { key: lab.game, "data-kind": kind, class: [columns && "labelled"], style }, heads, rows);
 }

@@ -1,6 +1,6 @@
 /** Syntax highlighting for Aseba code. It can also underline a compile error and highlight one line. */
 
-import { html } from "../dom.js";
+import { h } from "../patch.js";
 
 const KEYWORDS = "abs and call callsub const do else elseif emit end for if in not onevent or return step sub then var when while".split(" ");
 const GIVEN = ["board", "cell"];
@@ -18,19 +18,17 @@ function kindOf(token) {
  * @param {string} source
  * @param {{from: number, to: number, line: number} | null} mistake
  * @param {number | null} litLine
- * @returns {HTMLElement[]} one element for each line of the source
  */
 export function colouredLines(source, mistake = null, litLine = null) {
-  const lines = [html("span", { class: "line" })];
+  /** @type {import("../patch.js").Child[][]} */
+  const lines = [[]];
   for (const { 0: token, index } of source.matchAll(TOKEN)) {
     const isWrong = mistake !== null && index < Math.max(mistake.to, mistake.from + 1) && index + token.length > mistake.from;
-    const kind = `${kindOf(token)}${isWrong ? " wrong" : ""}`.trim();
+    const kind = kindOf(token);
     token.split("\n").forEach((part, number) => {
-      if (number > 0) lines.push(html("span", { class: "line" }));
-      if (part) lines[lines.length - 1].append(kind ? html("span", { class: kind }, part) : part);
+      if (number > 0) lines.push([]);
+      if (part) lines[lines.length - 1].push(kind || isWrong ? h("span", { class: [kind, isWrong && "wrong"] }, part) : part);
     });
   }
-  if (mistake) lines[mistake.line - 1]?.classList.add("faulty");
-  if (litLine) lines[litLine - 1]?.classList.add("lit");
-  return lines;
+  return lines.map((parts, index) => h("span.line", { class: [index + 1 === mistake?.line && "faulty", index + 1 === litLine && "lit"] }, parts));
 }

@@ -1,53 +1,44 @@
 /** The editor for a team's custom mark, which is a single stroke that joins dots on a grid. */
 
-import { button, byId, fill, rebuild, steerWithArrows, svg, write } from "../dom.js";
-import { render } from "../link.js";
+import { h } from "../patch.js";
+import { arrowKeys, button } from "../widgets.js";
 import { say } from "../words.js";
 import { change } from "./work.js";
 
+/** @import { TeamMark } from "../protocol.js" */
+
 const LATTICE = [-3, -2, -1, 0, 1, 2, 3];
+/** @type {TeamMark} Every dot, in reading order. */
+const DOTS = LATTICE.flatMap((down) => LATTICE.map((x) => /** @type {[number, number]} */ ([x, 0 - down])));
 const MAX_POINTS = 13;
-/** @type {import("../protocol.js").TeamMark} */
+/** @type {TeamMark} */
 const STAR = [[0, 3], [2, -3], [-3, 1], [3, 1], [-2, -3], [0, 3]];
-/**
- * @type {import("../protocol.js").TeamMark} The points of the stroke being edited. A single point is not a valid mark,
- *   so it is held here and not sent to the host.
- */
-let points = [];
 
-/** @param {import("../protocol.js").TeamMark} next */
-function draw(next) {
-  points = next;
-  change({ mark: next.length > 1 ? next : null });
-  render();
+/** @type {import("./team.js").Panel} */
+export function markPanel({ page: { team } }, _team, { mark }) {
+  const points = mark ?? (team.firstPoint ? [team.firstPoint] : []);
+  const draw = (/** @type {TeamMark} */ next) => () => {
+    team.firstPoint = next.length === 1 ? next[0] : null;
+    change({ mark: next.length > 1 ? next : null });
+  };
+  const keys = arrowKeys("mark-dots", LATTICE.length, DOTS.length, (DOTS.length - 1) / 2);
+  const dots = DOTS.map((point, index) => {
+    const refusal = points.length >= MAX_POINTS ? say("mark.left", { points: 0 }) : String(points.at(-1)) === String(point) && say("refusal.same_dot");
+    return button("", null, draw([...points, point]), { refusal, "aria-label": point.join(", "), ...keys(index) });
+  });
+  const refusal = points.length === 0 && say("refusal.no_dot");
+  const content = [
+    h("p", {}, say("mark.about")),
+    h("div.lattice", {},
+      h("div#mark-dots", {}, dots),
+      h("svg#mark-stroke", { viewBox: "-3.5 -3.5 7 7", "aria-hidden": true },
+        h("polyline", { points: points.map(([x, y]) => `${x},${-y}`).join(" ") }),
+        points.slice(-1).map(([x, y]) => h("circle", { cx: x, cy: -y, r: 0.28 })))),
+    h("p#mark-left", { "aria-live": "polite" }, say("mark.left", { points: MAX_POINTS - points.length })),
+    h("div.row", {},
+      button("#mark-undo", say("mark.undo"), draw(points.slice(0, -1)), { icon: "undo", "data-repeats": "always", refusal }),
+      button("#mark-clear", say("mark.clear"), draw([]), { refusal }),
+      button("#mark-star", say("mark.star"), draw(STAR))),
+  ];
+  return { choice: null, content };
 }
-
-/** @param {[number, number]} point */
-function add(point) {
-  if (points.length < MAX_POINTS && String(points.at(-1)) !== String(point)) draw([...points, point]);
-}
-
-const dots = LATTICE.flatMap((down) =>
-  LATTICE.map((x) => {
-    /** @type {[number, number]} */
-    const point = [x, 0 - down];
-    return fill(button("", () => add(point)), { "aria-label": point.join(", "), tabindex: x === 0 && down === 0 ? 0 : -1 });
-  }),
-);
-
-/** @param {import("../protocol.js").Work} work */
-export function showMark({ mark }) {
-  if (mark || points.length > 1) points = mark ?? [];
-  rebuild(byId("mark-stroke"), points, () => [
-    svg("polyline", { points: points.map(([x, y]) => `${x},${-y}`).join(" ") }),
-    ...points.slice(-1).map(([x, y]) => svg("circle", { cx: x, cy: -y, r: 0.28 })),
-  ]);
-  write(byId("mark-left"), say("mark.left", { points: MAX_POINTS - points.length }));
-  return null;
-}
-
-byId("mark-dots").append(...dots);
-steerWithArrows(byId("mark-dots"), () => LATTICE.length);
-byId("mark-undo").onclick = () => draw(points.slice(0, -1));
-byId("mark-clear").onclick = () => draw([]);
-byId("mark-star").onclick = () => draw(STAR);

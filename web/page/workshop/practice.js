@@ -1,27 +1,17 @@
 /** The practice panel, in which a team plays against its own program on its own simulated robots. */
 
-import { button, byId, fill, steerWithArrows, write } from "../dom.js";
 import { on } from "../link.js";
-import { CELLS, markAt } from "../rules.js";
-import { robotsSheet } from "../sheet.js";
-import { cellName, say } from "../words.js";
-import { ask } from "./link.js";
-import { gameWords } from "./try.js";
-import { flush } from "./work.js";
+import { h } from "../patch.js";
+import { markAt } from "../rules.js";
+import { followScene, liveSheet } from "../sheet.js";
+import { state } from "../state.js";
+import { say } from "../words.js";
+import { gameWords, whoBegins } from "./try.js";
+import { sendAfterSaving } from "./work.js";
 
-const sheet = robotsSheet(byId("practice-paper"), byId("practice-cells"), "practice-");
-const cells = CELLS.map((xy) => fill(button("", () => play(xy)), { "data-xy": xy, tabindex: xy === 22 ? 0 : -1 }));
+/** @import { PracticeView } from "../protocol.js" */
 
-/** @param {number} xy */
-function play(xy) {
-  if (cells[CELLS.indexOf(xy)].ariaDisabled === "true") return;
-  flush();
-  ask("practice_play", { xy });
-  // Disable the cells until the host has answered, so that a second click cannot send another move.
-  for (const cell of cells) cell.ariaDisabled = "true";
-}
-
-/** @param {import("../protocol.js").PracticeView} practice */
+/** @param {PracticeView} practice */
 function words({ result, players_side, choice, awaits_move, has_stopped }) {
   if (has_stopped) return say("practice.stopped");
   const winner = result === players_side ? "won" : "lost";
@@ -29,25 +19,25 @@ function words({ result, players_side, choice, awaits_move, has_stopped }) {
   return gameWords(ending, choice, awaits_move) || say("practice.starting");
 }
 
-/** @param {import("../protocol.js").PracticeView | null} practice */
-export function showPractice(practice) {
-  byId("practice-sheet").hidden = !practice;
-  write(byId("practice-words"), practice ? words(practice) : say("practice.about"));
-  if (!practice) return null;
-  sheet.show(practice, []);
-  CELLS.forEach((xy, index) => {
-    const mark = markAt(practice.moves, xy);
-    fill(cells[index], { "aria-label": cellName(xy, mark), "aria-disabled": !practice.awaits_move || mark !== undefined });
-  });
-  return practice.choice;
+/**
+ * @param {import("../state.js").State} state
+ * @param {PracticeView} practice
+ */
+function sheet({ host, page }, practice) {
+  const play = (/** @type {number} */ xy) => void (page.isSendingMove ||= sendAfterSaving("practice_play", { xy }));
+  const whyNot = practice.result ? say("refusal.no_game") : (!practice.awaits_move || page.isSendingMove) && say("refusal.robots_busy");
+  const describe = (/** @type {number} */ xy) => ({ refusal: whyNot || (markAt(practice.moves, xy) !== undefined && say("illegal.taken")) });
+  return liveSheet({ cells: "practice-cells", paper: "practice-paper" }, practice, host.practiceScene, play, describe);
 }
 
-on("practice_scene", ({ scene }) => sheet.follow(scene));
-byId("practice-cells").append(...cells);
-steerWithArrows(byId("practice-cells"), () => 3);
-for (const [id, player_begins] of Object.entries({ "practice-i-begin": false, "practice-it-begins": true })) {
-  byId(id).onclick = () => {
-    flush();
-    ask("practice_begin", { player_begins });
-  };
+/** @type {import("./team.js").Panel} */
+export function practicePanel(state, { practice }) {
+  const content = [
+    whoBegins("practice", (player_begins) => sendAfterSaving("practice_begin", { player_begins })),
+    practice && sheet(state, practice),
+    h("p#practice-words.words", { "aria-live": "polite" }, practice ? words(practice) : say("practice.about")),
+  ];
+  return { choice: practice?.choice ?? null, content };
 }
+
+on("practice_scene", ({ scene }) => (state.host.practiceScene = followScene(state.host.practiceScene, scene)));

@@ -1,15 +1,16 @@
 /** A small board of nine buttons, labelled with the cell numbers (0 to 8) that a team's program uses. */
 
-import { drawing } from "../board.js";
-import { button, fill, html, rebuild, steerWithArrows } from "../dom.js";
-import { CELLS, markAt, movesOf, winningLines } from "../rules.js";
+import { board } from "../board.js";
+import { h } from "../patch.js";
+import { CELLS, markAt, movesOf } from "../rules.js";
 import { cellName, say, translated } from "../words.js";
 
 /**
  * Options for drawing the board. `wanted` holds the cells that would have been correct, and `wrong` is the cell that
- * was played instead.
+ * was played instead. `refusal` says why no cell can be played, or is null if `play` takes a move.
  * @typedef {{
- *   marks?: import("../protocol.js").TeamMarks, wanted?: number[], wrong?: number | null, isPlayable?: boolean
+ *   marks?: import("../protocol.js").TeamMarks, wanted?: number[], wrong?: number | null, refusal?: string | null,
+ *   play?: (xy: number) => void
  * }} Extras
  */
 
@@ -19,31 +20,18 @@ export function cellNumber(xy) {
 }
 
 /**
- * @param {HTMLElement} box
- * @param {(xy: number) => void} play
- * @returns {(cells: number[], extras?: Extras) => void} a function that draws the board, given the cells played in
- *   order, with crosses moving first
+ * @param {string} id
+ * @param {number[]} cells the cells played, in order, with crosses moving first
+ * @param {Extras} extras
  */
-export function smallGame(box, play = () => {}) {
-  const buttons = CELLS.map((xy) => {
-    const cell = button("", () => cell.ariaDisabled === "false" && play(xy));
-    return fill(cell, { "data-xy": xy, tabindex: xy === 22 ? 0 : -1 });
-  });
-  box.append(...buttons);
-  steerWithArrows(box, () => 3);
-  return (cells, { marks, wanted = [], wrong = null, isPlayable = false } = {}) => {
-    const moves = movesOf("cross", cells);
-    const winning = winningLines(moves).flat();
-    CELLS.forEach((xy, number) => {
-      const mark = markAt(moves, xy);
-      const cell = fill(buttons[number], { "aria-label": `${number}, ${cellName(xy, mark)}`, "aria-disabled": !isPlayable || mark !== undefined });
-      rebuild(cell, [mark, marks], () => [html("small", {}, String(number)), ...(mark ? [drawing(mark, marks?.[mark])] : [])]);
-      cell.classList.toggle("win", wanted.includes(xy));
-      cell.classList.toggle("loss", xy === wrong);
-      cell.classList.toggle("winning", winning.includes(xy));
-      cell.classList.toggle("played-next", xy === (wrong ?? cells.at(-1)));
-    });
-  };
+export function smallGame(id, cells, { marks, wanted = [], wrong = null, refusal = say("refusal.replay"), play = () => {} } = {}) {
+  const moves = movesOf("cross", cells);
+  return h("div.small-game", {}, board({ cells: id }, { moves, marks }, play, (xy) => ({
+    label: h("small", {}, cellNumber(xy)),
+    class: [wanted.includes(xy) && "win", xy === wrong && "loss", xy === (wrong ?? cells.at(-1)) && "played-next"],
+    "aria-label": `${cellNumber(xy)}, ${cellName(xy, markAt(moves, xy))}`,
+    refusal: refusal ?? (cells.includes(xy) && say("illegal.taken")),
+  })));
 }
 
 /**

@@ -1,7 +1,7 @@
 /** The standings table of a tournament. */
 
-import { drawing } from "../board.js";
-import { html } from "../dom.js";
+import { markIcon } from "../board.js";
+import { h } from "../patch.js";
 import { say } from "../words.js";
 
 const COLUMNS = /** @type {const} */ (["wins", "draws", "losses"]);
@@ -11,7 +11,7 @@ const COLUMNS = /** @type {const} */ (["wins", "draws", "losses"]);
  * @param {import("../protocol.js").TeamMark | null} mark
  */
 export function nameWithMark(name, mark) {
-  return html("span", { class: "named" }, ...(mark ? [drawing("cross", mark)] : []), html("bdi", {}, name));
+  return h("span.named", {}, mark && markIcon("cross", mark), h("bdi", {}, name));
 }
 
 /**
@@ -27,17 +27,15 @@ function uncertainty({ rating, interval: [low, high] }) {
 /** @param {import("../protocol.js").ContestView} tournament */
 export function standingsTable({ played, games, standings }) {
   const isOver = played === games;
-  const titles = ["rank", "team", ...COLUMNS, "rating"].map((key) => html("th", { scope: "col" }, say(`standings.${key}`)));
+  const titles = ["rank", "team", ...COLUMNS, "rating"].map((key) => h("th", { scope: "col" }, say(`standings.${key}`)));
   const rows = standings.map((one) =>
-    html(
-      "tr",
-      { class: isOver && one.rank === 1 && one.wins + one.draws > 0 ? "first" : "" },
-      html("td", {}, String(one.rank)),
-      html("th", { scope: "row" }, nameWithMark(one.name, one.mark), html("small", {}, one.forfeits ? say("standings.forfeits", { games: one.forfeits }) : "")),
-      ...COLUMNS.map((column) => html("td", {}, String(one[column]))),
-      html("td", {}, `${one.rating} `, html("small", {}, uncertainty(one))),
+    h("tr", { key: one.team, class: [isOver && one.rank === 1 && one.wins + one.draws > 0 && "first"] },
+      h("td", {}, one.rank),
+      h("th", { scope: "row" }, nameWithMark(one.name, one.mark), h("small", {}, one.forfeits ? say("standings.forfeits", { games: one.forfeits }) : "")),
+      COLUMNS.map((column) => h("td", {}, one[column])),
+      h("td", {}, `${one.rating} `, h("small", {}, uncertainty(one))),
     ),
   );
-  const caption = html("caption", {}, say(isOver ? "standings.final" : "standings.running", { played, games }));
-  return html("table", { class: "standings" }, caption, html("thead", {}, html("tr", {}, ...titles)), html("tbody", {}, ...rows));
+  const caption = h("caption", {}, say(isOver ? "standings.final" : "standings.running", { played, games }));
+  return h("table.standings", {}, caption, h("thead", {}, h("tr", {}, titles)), h("tbody", {}, rows));
 }

@@ -1,81 +1,67 @@
 /** Shows the four grading steps, and the position or game in which the team's program fails its next step. */
 
-import { byId, html, rebuild, write } from "../dom.js";
-import { render } from "../link.js";
+import { on } from "../link.js";
+import { h } from "../patch.js";
 import { toMove } from "../rules.js";
+import { state } from "../state.js";
 import { SYMBOLS } from "../teams.js";
+import { stepper } from "../widgets.js";
 import { say } from "../words.js";
-import { STEPS } from "./link.js";
 import { cellNumber, choiceWords, smallGame } from "./small-game.js";
 
-/** @typedef {import("../protocol.js").FailureView} Failure */
+/** @import { FailureView, GradeReport } from "../protocol.js" */
+/** @import { Panel } from "./team.js" */
 
-const showBoard = smallGame(byId("failure-board"));
-/** `shown` identifies the failure on display by its moves, and `made` is how many of those moves are on the board. */
-let shown = "";
-let made = 0;
+export const STEPS = ["legal", "takes_wins", "blocks", "never_loses"];
 
 /**
- * @param {import("../protocol.js").GradeReport | null} report
+ * @param {GradeReport | null} report
  * @param {boolean} isCurrent
  */
-export function showLadder(report, isCurrent) {
+export function ladder(report, isCurrent) {
   const climbed = report?.steps ?? 0;
-  byId("ladder").ariaBusy = String(!isCurrent);
-  rebuild(byId("ladder"), climbed, () =>
-    STEPS.map((step, number) => {
-      const state = number < climbed ? "climbed" : number === climbed ? "next" : "later";
-      return html("li", { class: state }, html("b", {}, number < climbed ? "✓" : String(number + 1)), say(`steps.${step}`));
-    }),
-  );
+  return h("ol#ladder", { "aria-live": "polite", "aria-busy": !isCurrent }, STEPS.map((step, number) =>
+    h("li", { class: [number < climbed ? "climbed" : number === climbed ? "next" : "later"] }, h("b", {}, number < climbed ? "✓" : number + 1), say(`steps.${step}`))));
 }
 
-/** @param {Failure} failure */
-function showWrongChoice({ step, moves, choices: [choice], wanted }) {
-  const isAboutOneCell = step !== "legal";
-  showBoard(moves, { wanted: isAboutOneCell ? wanted : [], wrong: choice.xy ?? 0 });
+/** @param {string} words */
+const explanation = (words) => h("p#failure-words.words", { "aria-live": "polite" }, words);
+
+/** @param {FailureView} failure */
+function wrongChoice({ step, moves, choices: [choice], wanted }) {
   const cure = say(`steps.${step}.failed`, { cells: wanted.map(cellNumber).join(", ") });
-  write(byId("failure-words"), `${choiceWords(choice)} ${cure}`);
-  return choice;
-}
-
-/** @param {Failure} failure */
-function showLostGame({ moves, choices }) {
-  showBoard(moves.slice(0, made));
-  const choice = choices.find((choice) => choice.moves.length === made - 1) ?? null;
-  const isOver = made === moves.length;
-  const other = made === 0 ? "" : say("steps.other_plays", { cell: cellNumber(moves[made - 1]) });
-  write(byId("failure-words"), isOver ? say("steps.never_loses.failed") : choice ? choiceWords(choice) : other);
-  byId("failure-back").ariaDisabled = String(made === 0);
-  byId("failure-next").ariaDisabled = String(isOver);
-  return choice;
+  const board = smallGame("failure-board", moves, { wanted: step === "legal" ? [] : wanted, wrong: choice.xy ?? 0 });
+  return { choice, content: [board, explanation(`${choiceWords(choice)} ${cure}`)] };
 }
 
 /**
- * @param {import("../protocol.js").GradeReport | null} report
- * @returns {import("../protocol.js").ExplainedMove | null} the program's move that is on display, if any
+ * @param {import("../state.js").State} state
+ * @param {FailureView} failure
  */
-export function showFailure(report) {
-  const failure = report?.failure;
-  byId("failure").hidden = !failure;
-  byId("uses-chance").hidden = !report?.uses_chance;
-  if (!failure) {
-    write(byId("verdict"), report ? say(report.mistake ? "steps.mistake" : "steps.all") : "");
-    return null;
-  }
-  if (shown !== String(failure.moves)) {
-    shown = String(failure.moves);
-    made = failure.moves.length;
-  }
-  write(byId("verdict"), say("steps.side", { symbol: SYMBOLS[toMove("cross", failure.player_began ? 0 : 1)] }));
-  const isAGame = failure.step === "never_loses";
-  byId("failure-stepper").hidden = !isAGame;
-  return isAGame ? showLostGame(failure) : showWrongChoice(failure);
+function lostGame({ page: { team } }, { moves, choices }) {
+  const made = moves.length - team.lostGame.movesBack;
+  const choice = choices.find((choice) => choice.moves.length === made - 1) ?? null;
+  const other = made === 0 ? "" : say("steps.other_plays", { cell: cellNumber(moves[made - 1]) });
+  const content = [
+    smallGame("failure-board", moves.slice(0, made)),
+    stepper("failure", made, moves.length, (step) => (team.lostGame.movesBack = moves.length - step)),
+    explanation(made === moves.length ? say("steps.never_loses.failed") : choice ? choiceWords(choice) : other),
+  ];
+  return { choice, content };
 }
 
-for (const [id, way] of Object.entries({ "failure-back": -1, "failure-next": 1 })) {
-  byId(id).onclick = () => {
-    if (byId(id).ariaDisabled === "false") made += way;
-    render();
-  };
+/** @type {Panel} */
+export function stepsPanel(state, { report }) {
+  const failure = report?.failure;
+  const chance = report?.uses_chance && h("small#uses-chance", {}, say("steps.chance"));
+  if (!failure) return { choice: null, content: [h("p#verdict", {}, report && say(report.mistake ? "steps.mistake" : "steps.all")), chance] };
+  const { choice, content } = failure.step === "never_loses" ? lostGame(state, failure) : wrongChoice(failure);
+  const side = say("steps.side", { symbol: SYMBOLS[toMove("cross", failure.player_began ? 0 : 1)] });
+  return { choice, content: [h("p#verdict", {}, side), content, chance] };
 }
+
+// Another lost game is shown from its end.
+on("team", ({ team }) => {
+  const moves = String(team?.report?.failure?.moves);
+  if (moves !== state.page.team.lostGame.moves) state.page.team.lostGame = { moves, movesBack: 0 };
+});

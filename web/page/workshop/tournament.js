@@ -1,41 +1,42 @@
 /** The teacher's tournament panel: the standings, replays of the games, and seating two players at the robots. */
 
-import { button, byId, field, fill, offer, rebuild, write } from "../dom.js";
-import { on, render, send } from "../link.js";
+import { go } from "../address.js";
+import { on, requestFromWorkshop, send, sendToWorkshop } from "../link.js";
+import { h } from "../patch.js";
+import { beforeEachRender } from "../render.js";
+import { MARKS } from "../rules.js";
+import { state } from "../state.js";
 import { SYMBOLS } from "../teams.js";
+import { afterAsking, button, form, selectField, stepper } from "../widgets.js";
 import { playerName, say, translated } from "../words.js";
-import { ask } from "./link.js";
 import { smallGame } from "./small-game.js";
 import { standingsTable } from "./standings.js";
 
-/** @typedef {import("../protocol.js").ReplayedGame} Replayed */
-/** @typedef {import("../protocol.js").Text | null} Reason */
-/** @typedef {import("../protocol.js").ContestView} Tournament */
+/** @import { ContestView, MatchView, ReplayedGame, TeamStanding, TeamSummary } from "../protocol.js" */
+/** @import { State } from "../state.js" */
 
 const OTHERS = ["human", "negamax:1", "negamax:2", "negamax"];
-const showBoard = smallGame(byId("replay-board"));
-/** @type {Replayed[]} */
-let games = [];
-let opened = 0;
-let made = 0;
-/** The team ids of the final standings from which the menus were last preset. The menus are reset when this changes. */
-let known = "";
-let hasSomethingToLose = false;
+const REPLAYED = ["first", "second"];
 
-function askForGames() {
-  games = [];
-  ask("games", { teams: [Number(field("replay-first").value), Number(field("replay-second").value)] });
-}
-
-/** @param {number} number */
-function openGame(number) {
-  opened = number;
-  made = 0;
-  render();
+/**
+ * The final standings, or an empty list while there are none to replay.
+ * @param {ContestView | null | undefined} tournament
+ */
+function finalStandings(tournament) {
+  return tournament && tournament.played === tournament.games && tournament.standings.length > 1 ? tournament.standings : [];
 }
 
 /**
- * @param {Replayed} game
+ * The ids of the two teams whose games are replayed: those that were chosen, or else the two best.
+ * @param {State} state
+ * @param {TeamStanding[]} standings
+ */
+function replayedTeams({ page: { fields } }, standings) {
+  return REPLAYED.map((name, place) => (standings.find(({ team }) => String(team) === fields[`replay-${name}`]) ?? standings[place]).team);
+}
+
+/**
+ * @param {ReplayedGame} game
  * @param {(team: number) => string} name
  */
 function ending({ teams, winner, forfeit, second_forfeit }, name) {
@@ -49,81 +50,94 @@ function ending({ teams, winner, forfeit, second_forfeit }, name) {
   return reason + say("match.wins", { team: name(winner) });
 }
 
-/** @param {Tournament} tournament */
-function showReplay({ standings }) {
+/**
+ * @param {State} state
+ * @param {TeamStanding[]} standings
+ */
+function replays(state, standings) {
+  const { host: { tournamentGames: games }, page: { fields, class: { replay } } } = state;
   const standingOf = (/** @type {number} */ id) => standings.find(({ team }) => team === id);
   const name = (/** @type {number} */ id) => standingOf(id)?.name ?? "";
-  for (const id of ["replay-first", "replay-second"]) {
-    offer(id, standings.map(({ team }) => String(team)), (team) => name(Number(team)));
-  }
-  rebuild(byId("replay-games"), [games, opened], () =>
-    games.map((_, number) => fill(button(say("replay.game", { game: number + 1 }), () => openGame(number)), { "aria-pressed": number === opened })),
-  );
-  const game = games[opened];
-  byId("replay-game").hidden = !game;
-  if (!game) return;
-  const [cross, square] = game.teams;
-  showBoard(game.moves.slice(0, made), { marks: { cross: standingOf(cross)?.mark ?? null, square: standingOf(square)?.mark ?? null } });
-  write(byId("replay-cross"), `${SYMBOLS.cross} ${name(cross)}`);
-  write(byId("replay-square"), `${SYMBOLS.square} ${name(square)}`);
-  write(byId("replay-words"), made === game.moves.length ? ending(game, name) : say("replay.move", { made, moves: game.moves.length }));
-  byId("replay-back").ariaDisabled = String(made === 0);
-  byId("replay-next").ariaDisabled = String(made === game.moves.length);
+  const lists = replayedTeams(state, standings).map((team, place) => {
+    const id = `replay-${REPLAYED[place]}`;
+    const options = standings.map((standing) => String(standing.team));
+    return selectField(id, say(`replay.${REPLAYED[place]}`), { options, value: String(team), nameOf: (option) => name(Number(option)), choose: (option) => (fields[id] = option) });
+  });
+  const tabs = games.map((_, game) => button("", say("replay.game", { game: game + 1 }), () => Object.assign(replay, { game, made: 0 }), { "aria-pressed": game === replay.game }));
+  /** @param {ReplayedGame} game */
+  const opened = (game) => {
+    const [cross, square] = game.teams.map((team) => standingOf(team)?.mark ?? null);
+    const { made } = replay;
+    return [
+      h("p.row.players", {}, MARKS.map((mark, seat) => h(`b#replay-${mark}.${mark}`, {}, `${SYMBOLS[mark]} ${name(game.teams[seat])}`))),
+      smallGame("replay-board", game.moves.slice(0, made), { marks: { cross, square } }),
+      stepper("replay", made, game.moves.length, (step) => (replay.made = step)),
+      h("p#replay-words", { "aria-live": "polite" }, made === game.moves.length ? ending(game, name) : say("replay.move", { made, moves: game.moves.length })),
+    ];
+  };
+  return h("div#replay.card.stack", {}, h("div.seats", {}, lists), h("div#replay-games.row", {}, tabs), games[replay.game] && opened(games[replay.game]));
 }
 
 /**
  * Returns the teams that have handed in, as a map from the player name for the `seat` action to the team's name.
- * @param {import("../protocol.js").TeamSummary[]} teams
+ * @param {TeamSummary[]} teams
  */
 export function seatableTeams(teams) {
   return new Map(teams.filter((team) => team.has_handed_in).map(({ id, name }) => [`team:${id}`, name]));
 }
 
 /**
- * @param {Tournament | null} tournament
- * @param {import("../protocol.js").TeamSummary[]} teams
- * @param {import("../protocol.js").MatchView | null} match
+ * @param {State} state
+ * @param {TeamSummary[]} teams
+ * @param {TeamStanding | undefined} champion
+ * @param {MatchView | null} match
  */
-export function showTournament(tournament, teams, match) {
+function seating({ page: { fields } }, teams, champion, match) {
   const seatable = seatableTeams(teams);
-  const name = (/** @type {string} */ player) => seatable.get(player) ?? playerName(player);
-  offer("table-cross", [...seatable.keys(), ...OTHERS], name);
-  offer("table-square", [...OTHERS, ...seatable.keys()], name);
-  hasSomethingToLose = match !== null && (match.moves.length > 0 || Object.values(match.score).some(Boolean));
-
-  const isOver = tournament !== null && tournament.played === tournament.games;
-  rebuild(byId("standings"), tournament, () => (tournament ? [standingsTable(tournament)] : []));
-  byId("repeats").hidden = !(isOver && tournament.mostly_repeats);
-  byId("replay").hidden = !isOver || tournament.standings.length < 2;
-  if (!isOver) known = "";
-  if (!tournament || byId("replay").hidden) return;
-  showReplay(tournament);
-  const [first, second] = tournament.standings;
-  if (known !== String(tournament.standings.map(({ team }) => team))) {
-    known = String(tournament.standings.map(({ team }) => team));
-    field("replay-first").value = String(first.team);
-    field("replay-second").value = String(second.team);
-    field("table-cross").value = `team:${first.team}`;
-    askForGames();
-  }
+  const offered = { cross: [...seatable.keys(), ...OTHERS], square: [...OTHERS, ...seatable.keys()] };
+  const [cross, square] = MARKS.map((mark) =>
+    [fields[`table-${mark}`], mark === "cross" && `team:${champion?.team}`].find((player) => player && offered[mark].includes(player)) || offered[mark][0]);
+  const lists = MARKS.map((mark) => selectField(`table-${mark}`, say(`class.plays.${mark}`), {
+    options: offered[mark],
+    value: { cross, square }[mark],
+    nameOf: (player) => seatable.get(player) ?? playerName(player),
+    choose: (player) => (fields[`table-${mark}`] = player),
+  }));
+  const seat = () => void (send("seat_both", { cross, square }) && go("robots", ""));
+  const hasSomethingToLose = match !== null && (match.moves.length > 0 || Object.values(match.score).some(Boolean));
+  return form("#table-form.card.stack", hasSomethingToLose ? afterAsking(say("confirm.seat"), say("class.seat"), seat) : seat,
+    h("div.seats", {}, lists), h("div.row", {}, h("button", {}, say("class.seat"))));
 }
 
-on("games", (/** @type {{games: Replayed[]}} */ answer) => {
-  games = answer.games;
-  openGame(0);
-});
-byId("run-tournament").onclick = () => ask("tournament");
-byId("replay-first").onchange = askForGames;
-byId("replay-second").onchange = askForGames;
-for (const [id, way] of Object.entries({ "replay-back": -1, "replay-next": 1 })) {
-  byId(id).onclick = () => {
-    if (byId(id).ariaDisabled === "false") made += way;
-    render();
+/**
+ * @param {State} state
+ * @param {ContestView | null} tournament
+ * @param {TeamSummary[]} teams
+ * @param {MatchView | null} match
+ */
+export function tournamentPanel(state, tournament, teams, match) {
+  const standings = finalStandings(tournament);
+  const run = () => {
+    for (const id of ["replay-first", "replay-second", "table-cross"]) delete state.page.fields[id];
+    sendToWorkshop("tournament");
   };
+  return h("div#tournament-panel.halves", {},
+    h("div.stack", {},
+      h("div.row", {}, button("#run-tournament.primary", say("class.run"), run, { icon: "play" })),
+      tournament && h("div#standings.card", {}, standingsTable(tournament)),
+      standings.length > 0 && tournament?.mostly_repeats && h("small#repeats", {}, say("standings.repeats"))),
+    h("div.stack", {}, seating(state, teams, standings[0], match), standings.length > 0 && replays(state, standings)),
+  );
 }
-byId("table-form").onsubmit = (event) => {
-  event.preventDefault();
-  if (hasSomethingToLose && !confirm(say("confirm.seat"))) return;
-  send("seat_both", { cross: field("table-cross").value, square: field("table-square").value });
-  /** @type {HTMLElement} */ (document.querySelector('[data-tab="robots"]')).click();
-};
+
+beforeEachRender((state) => {
+  const { host, page: { class: { replay } } } = state;
+  const standings = host.class?.teacher && !host.isOffline ? finalStandings(host.class.tournament) : [];
+  const teams = standings.length ? replayedTeams(state, standings) : [];
+  const wanted = JSON.stringify([teams, standings]);
+  if (wanted === replay.requested) return;
+  Object.assign(replay, { requested: wanted, game: 0, made: 0 });
+  host.tournamentGames = [];
+  if (teams.length) requestFromWorkshop("games", { teams });
+});
+on("games", ({ games }) => (state.host.tournamentGames = games));

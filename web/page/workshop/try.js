@@ -1,45 +1,43 @@
 /** The panel in which a team plays against its own program on a plain board, without robots. */
 
-import { byId, write } from "../dom.js";
-import { on, render } from "../link.js";
+import { on } from "../link.js";
+import { h } from "../patch.js";
 import { CELLS, movesOf, toMove, winningLines } from "../rules.js";
+import { state } from "../state.js";
+import { button } from "../widgets.js";
 import { say } from "../words.js";
-import { ask } from "./link.js";
 import { choiceWords, smallGame } from "./small-game.js";
-import { flush } from "./work.js";
+import { sendAfterSaving } from "./work.js";
 
-/** @type {number[]} */
-let moves = [];
-let playerBegins = false;
-/** @type {import("../protocol.js").ExplainedMove | null} */
-let choice = null;
+/** @import { ExplainedMove } from "../protocol.js" */
 
-const showBoard = smallGame(byId("try-board"), (xy) => {
-  moves = [...moves, xy];
-  askIfDue();
-});
-
-const isWon = () => winningLines(movesOf("cross", moves)).length > 0;
-const isOver = () => isWon() || moves.length === CELLS.length;
-const isPlayersTurn = () => moves.length % 2 === (playerBegins ? 0 : 1);
+const { trial } = state.page.team;
+const isWon = () => winningLines(movesOf("cross", trial.moves)).length > 0;
+const isOver = () => isWon() || trial.moves.length === CELLS.length;
+const isPlayersTurn = () => trial.moves.length % 2 === (trial.playerBegins ? 0 : 1);
 
 function askIfDue() {
-  flush();
-  if (!isOver() && isPlayersTurn()) ask("ask", { moves });
-  render();
+  if (!isOver() && isPlayersTurn()) sendAfterSaving("ask", { moves: trial.moves });
 }
 
-/** @param {boolean} begins whether the team's program moves first */
-function begin(begins) {
-  playerBegins = begins;
-  moves = [];
-  choice = null;
+/** @param {boolean} playerBegins whether the team's program moves first */
+function begin(playerBegins) {
+  Object.assign(trial, { playerBegins, moves: [], choice: null });
   askIfDue();
 }
 
 /**
+ * The two buttons that begin a game against the team's program.
+ * @param {string} name the prefix of the buttons' ids
+ * @param {(playerBegins: boolean) => void} begin
+ */
+export function whoBegins(name, begin) {
+  return h("div.row", {}, button(`#${name}-i-begin`, say("try.i_begin"), () => begin(false)), button(`#${name}-it-begins`, say("try.it_begins"), () => begin(true)));
+}
+
+/**
  * @param {"won" | "lost" | "draw" | null} result the result for the team's program, or null if the game is not over
- * @param {import("../protocol.js").ExplainedMove | null} last
+ * @param {ExplainedMove | null} last
  * @param {boolean} awaitsPerson
  */
 export function gameWords(result, last, awaitsPerson) {
@@ -47,24 +45,28 @@ export function gameWords(result, last, awaitsPerson) {
   return sentences.filter(Boolean).join(" ");
 }
 
-/** @param {import("../protocol.js").Work} work */
-export function showTry({ mark }) {
+/** @type {import("./team.js").Panel} */
+export function tryPanel(_state, _team, { mark }) {
+  const { moves, playerBegins, choice } = trial;
   const marks = { cross: null, square: null, [toMove("cross", playerBegins ? 0 : 1)]: mark };
-  const awaitsPerson = !isOver() && !isPlayersTurn();
-  showBoard(moves, { marks, isPlayable: awaitsPerson });
+  const refusal = isOver() ? say("refusal.no_game") : isPlayersTurn() ? say("refusal.computers_turn") : null;
+  const play = (/** @type {number} */ xy) => {
+    moves.push(xy);
+    askIfDue();
+  };
   const winner = isPlayersTurn() ? "lost" : "won";
-  write(byId("try-words"), gameWords(isWon() ? winner : isOver() ? "draw" : null, choice, awaitsPerson));
-  byId("try-again").hidden = !choice?.failure;
-  return choice;
+  const content = [
+    whoBegins("try", begin),
+    smallGame("try-board", moves, { marks, refusal, play }),
+    h("p#try-words.words", { "aria-live": "polite" }, gameWords(isWon() ? winner : isOver() ? "draw" : null, choice, refusal === null)),
+    choice?.failure && button("#try-again", say("try.again"), askIfDue),
+  ];
+  return { choice, content };
 }
 
-on("choice", (/** @type {import("../protocol.js").ExplainedMove} */ answer) => {
-  if (String(answer.moves) !== String(moves) || !isPlayersTurn()) return;
-  choice = answer;
-  if (answer.xy) moves = [...moves, answer.xy];
-  render();
+on("choice", (/** @type {ExplainedMove} */ answer) => {
+  if (String(answer.moves) !== String(trial.moves) || !isPlayersTurn()) return;
+  trial.choice = answer;
+  if (answer.xy) trial.moves.push(answer.xy);
 });
 on("work", ({ is_on_entering }) => is_on_entering && begin(false));
-byId("try-i-begin").onclick = () => begin(false);
-byId("try-it-begins").onclick = () => begin(true);
-byId("try-again").onclick = askIfDue;

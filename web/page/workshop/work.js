@@ -4,12 +4,12 @@
  */
 
 import { saveSetting, loadSetting } from "../browser-storage.js";
-import { on, render } from "../link.js";
-import { showToast } from "../problem.js";
+import { on, requestFromWorkshop, sendToWorkshop } from "../link.js";
+import { state } from "../state.js";
+import { showToast } from "../widgets.js";
 import { say } from "../words.js";
-import { ask, latest } from "./link.js";
 
-/** @typedef {import("../protocol.js").Work} Work */
+/** @import { Work } from "../protocol.js" */
 /**
  * @typedef {{work: Work, follows: string[]}} Draft Work that the host has not confirmed yet. `follows` holds the
  *   fingerprints of the versions that the draft builds on: the one that the host had stored, and those sent since.
@@ -20,23 +20,11 @@ export const MAX_CODE_BYTES = 64 * 1024;
 export const TYPING_PAUSE_MS = 600;
 const CLICKING_PAUSE_MS = 100;
 
-/** @type {Work | null} */
-export let work = null;
-/** True while this device waits for the host to accept or reject its stored team token. */
-export let isEntering = false;
-let isLeaving = false;
-/**
- * The number of the latest edit, which increases with each change. It shows whether a report is for the current work.
- */
-let edit = 0;
-let token = loadSetting("team") ?? loadSetting("team", "localStorage") ?? "";
-/** @type {string[]} The fingerprints of the version that the host has stored, and of every version sent since. */
-let versions = [];
-let timer = 0;
+const { host, page: { team: own } } = state;
 
-/** @param {string} next */
-function keepToken(next) {
-  token = next;
+/** @param {string} token */
+function keepToken(token) {
+  own.token = token;
   saveSetting("team", token);
   saveSetting("team", token, "localStorage");
 }
@@ -52,30 +40,40 @@ function fingerprint({ cards, code, uses_code, mark }) {
 
 /** @param {Draft | null} draft */
 function keepDraft(draft) {
-  saveSetting(`draft ${token}`, draft && JSON.stringify(draft), "localStorage");
+  saveSetting(`draft ${own.token}`, draft && JSON.stringify(draft), "localStorage");
 }
 
 export function isTooLarge() {
-  return new TextEncoder().encode(work?.code).length > MAX_CODE_BYTES;
+  return new TextEncoder().encode(own.work?.code).length > MAX_CODE_BYTES;
 }
 
 export function isSaved() {
-  return !edit || latest.team?.saved === edit;
+  return !own.edit || host.team?.saved === own.edit;
 }
 
 /** Returns the latest grading report, or null if there is none or the work has changed since it was graded. */
 export function currentReport() {
-  const report = latest.team?.report;
-  return report && (!edit || report.edit === edit) ? report : null;
+  const report = host.team?.report;
+  return report && (!own.edit || report.edit === own.edit) ? report : null;
 }
 
-/** Sends any pending change at once, so that the next request to the host applies to the current work. */
-export function flush() {
-  if (!timer || !work) return;
-  clearTimeout(timer);
-  timer = 0;
-  if (!isTooLarge() && ask("save", { work, edit })) versions.push(fingerprint(work));
+function flush() {
+  const { work, edit, versions } = own;
+  if (!own.saveTimer || !work) return;
+  clearTimeout(own.saveTimer);
+  own.saveTimer = 0;
+  if (!isTooLarge() && requestFromWorkshop("save", { work, edit })) versions.push(fingerprint(work));
   keepDraft({ work, follows: versions });
+}
+
+/**
+ * Sends an action after any pending change, so that the action applies to the current work.
+ * @param {string} action
+ * @param {object} fields
+ */
+export function sendAfterSaving(action, fields = {}) {
+  flush();
+  return sendToWorkshop(action, fields);
 }
 
 /**
@@ -84,69 +82,58 @@ export function flush() {
  * @param {number} pause the delay before the work is sent, in milliseconds
  */
 export function change(changes, pause = CLICKING_PAUSE_MS) {
-  if (!work) return;
-  work = { ...work, ...changes, language: document.documentElement.lang };
-  edit = Math.max(edit + 1, Date.now());
-  keepDraft({ work, follows: versions });
-  clearTimeout(timer);
-  timer = setTimeout(flush, pause);
-  render();
+  if (!own.work) return;
+  own.work = { ...own.work, ...changes, language: state.language };
+  own.edit = Math.max(own.edit + 1, Date.now());
+  keepDraft({ work: own.work, follows: own.versions });
+  clearTimeout(own.saveTimer);
+  own.saveTimer = setTimeout(flush, pause);
 }
 
 export function leave() {
-  flush();
-  isLeaving = ask("exit");
+  own.isLeaving = sendAfterSaving("exit");
 }
 
 /**
- * Whether this device's unsent draft should replace the work that the host has stored. Asks the user if the host's
- * version is not one that the draft builds on.
+ * Lets this device's unsent draft replace the work that the host has stored. Asks first if the host's version is not one
+ * that the draft builds on.
  * @param {Draft} draft
  */
-function isWanted(draft) {
-  if (fingerprint(draft.work) === versions[0]) return false;
-  return draft.follows.includes(versions[0]) || confirm(say("confirm.keep_draft"));
+function restore({ work, follows }) {
+  if (follows.includes(own.versions[0])) return change(work);
+  state.page.question = { text: say("confirm.keep_draft"), label: say("work.use_draft"), onYes: () => change(work), onNo: () => keepDraft(null) };
 }
 
 function forget() {
-  if (work && !isLeaving) showToast(say("join.removed"));
-  isLeaving = false;
+  if (own.work && !own.isLeaving) showToast(say("join.removed"));
   if (isSaved()) keepDraft(null);
   keepToken("");
-  work = null;
-  isEntering = false;
-  render();
+  Object.assign(own, { work: null, isEntering: false, isLeaving: false });
 }
 
 on("welcome", () => {
-  isLeaving = false;
-  isEntering = token !== "" && ask("enter", { token });
-  render();
+  own.isLeaving = false;
+  own.isEntering = own.token !== "" && requestFromWorkshop("enter", { token: own.token });
 });
 on("unknown_token", () => {
   // Keep the token. Another host process may have locked the class's files, and the token is valid again afterwards.
-  isEntering = false;
-  work = null;
-  latest.team = null;
-  render();
+  Object.assign(own, { work: null, isEntering: false });
+  host.team = null;
 });
-on("work", (/** @type {{token: string, work: Work, is_on_entering: boolean}} */ message) => {
-  keepToken(message.token);
+on("work", (/** @type {{token: string, work: Work, is_on_entering: boolean}} */ { token, work, is_on_entering }) => {
+  keepToken(token);
   const draft = /** @type {Draft | null} */ (JSON.parse(loadSetting(`draft ${token}`, "localStorage") ?? "null"));
-  const typedMeanwhile = timer ? work : null;
-  versions = [fingerprint(message.work)];
-  work = message.work;
-  isEntering = false;
-  edit = 0;
-  const unsent = message.is_on_entering && draft && isWanted(draft) ? draft.work : typedMeanwhile;
-  if (unsent) change(unsent);
+  const typedMeanwhile = own.saveTimer ? own.work : null;
+  Object.assign(own, { work, versions: [fingerprint(work)], isEntering: false, edit: 0 });
+  if (is_on_entering && draft && fingerprint(draft.work) !== own.versions[0]) restore(draft);
+  else if (typedMeanwhile) change(typedMeanwhile);
   else keepDraft(null);
-  render();
 });
 on("team", ({ team }) => {
+  host.team = team;
   if (!team) return forget();
-  if (edit && team.saved === edit) {
-    versions = versions.slice(-1);
+  if (own.edit && team.saved === own.edit) {
+    own.versions = own.versions.slice(-1);
     keepDraft(null);
   }
 });

@@ -18,6 +18,7 @@ const WHITE: Colour = [12, 12, 12];
 const GREEN: Colour = [0, 32, 0];
 const RED: Colour = [32, 0, 0];
 const BLUE: Colour = [0, 0, 32];
+const ORANGE: Colour = [32, 12, 0];
 const YELLOW: Colour = [32, 20, 0];
 const VIOLET: Colour = [20, 0, 32];
 
@@ -101,8 +102,8 @@ impl From<Lights> for LightsView {
 fn masters_usual_lights(snapshot: &Snapshot, state: &MatchState) -> LightsView {
     let top = match snapshot.player {
         _ if state.stage != GameStage::Playing => WHITE,
-        1 => GREEN,
-        _ => RED,
+        1 => BLUE,
+        _ => ORANGE,
     };
     let (chosen, left) = match snapshot.choice {
         Some(choice) if choice.is_row => (choice.row, VIOLET),

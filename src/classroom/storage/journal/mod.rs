@@ -57,6 +57,20 @@ pub fn path_of(folders: &DataFolders, name: MatchName) -> Result<PathBuf, Storag
         .ok_or_else(|| StorageError::NoSuchMatch(name.to_string()))
 }
 
+/// Deletes a match's journal, unless a host is playing the match.
+pub fn delete(folders: &DataFolders, name: MatchName) -> Result<(), StorageError> {
+    let folder = folders.of(name.is_simulated);
+    let path = path_of(folders, name)?;
+    let _lock = lock(folder, name.number)?.ok_or(StorageError::BeingPlayed)?;
+    let mut order = PlayOrder::read(folders)?;
+    folder
+        .storage
+        .remove(&path)
+        .map_err(failed_to(FileAction::Write, &path))?;
+    order.forget(name);
+    order.save(folders)
+}
+
 /// Whether a host is playing this match at the moment. Several hosts can play simulated matches in one folder, so any
 /// of those matches may be in use.
 pub fn is_being_played(folder: &DataFolder, number: u32) -> bool {

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::reader::read_header;
-use super::{MatchName, StoredMatch, list, path_of, read};
+use super::{MatchName, StoredMatch, list, named, path_of, read};
 use crate::classroom::storage::{DataFolder, DataFolders, StorageError, json_file, read_text};
 
 const FILE: &str = "play-order.json";
@@ -80,6 +80,15 @@ impl PlayOrder {
         Ok(order)
     }
 
+    /// Every stored match: those of the play order, and then the older ones that it has no room for.
+    pub fn of_all_matches(folders: &DataFolders) -> Result<Vec<MatchName>, StorageError> {
+        let mut names = Self::read(folders)?.matches;
+        let stored = named(folders)?.into_iter().rev().map(|(name, _)| name);
+        let older: Vec<MatchName> = stored.filter(|name| !names.contains(name)).collect();
+        names.extend(older);
+        Ok(names)
+    }
+
     /// Makes an interrupted match the last match again if nobody has moved in any of the newer matches.
     fn pass_over_matches_without_moves(&mut self, folders: &DataFolders) {
         for is_simulated in [false, true] {
@@ -136,6 +145,15 @@ impl PlayOrder {
             .iter()
             .position(|other| other.is_simulated == name.is_simulated);
         self.matches.insert(last.map_or(0, |last| last + 1), name);
+    }
+
+    /// Takes a deleted match out of the order. Its number may be given to another match.
+    pub(super) fn forget(&mut self, name: MatchName) {
+        self.matches.retain(|other| *other != name);
+        if self.is_on_robots(name) {
+            // No match has the number 0, so this says that the robots hold none of the stored matches.
+            self.on_robots = Some(MatchName { number: 0, ..name });
+        }
     }
 
     pub(super) fn make_last(&mut self, name: MatchName) {

@@ -1,0 +1,141 @@
+/**
+ * The page's one state. `host` holds the latest message of each kind from Morpion, and `page` holds what only this page
+ * knows. Views are functions of this state, and keep nothing of their own.
+ */
+
+import { loadSetting } from "./browser-storage.js";
+
+/** @import * as Protocol from "./protocol.js" */
+
+/**
+ * @template {Protocol.Reply["type"]} Type
+ * @typedef {Extract<Protocol.Reply, {type: Type}>} Reply
+ */
+
+/**
+ * @typedef {"robots" | "team" | "class" | "lab" | "past" | "lesson"} Tab
+ * @typedef {{robots: Protocol.RobotView[], pen: Protocol.PenView | null, points: (number[] | null)[], inkPath: string}} Scene
+ *   A scene with all of its ink so far, both as points and as SVG path data.
+ * @typedef {{first: Protocol.Mark, moves: number[], made: number}} Variation A sequence of moves, of which only the first
+ *   `made` are on the board. The others can be redone.
+ * @typedef {{text: string, label: string, onYes: () => void, onNo?: () => void}} Question
+ * @typedef {{name: string, text: string | null, isRefused: boolean}} FileResult `text` is null while the file is loading.
+ * @typedef {"starting" | "other_tab" | "storage_forbidden" | "storage_full" | "failed"} SiteCondition
+ * @typedef {{
+ *   condition: SiteCondition | null, obstacle: "no_serial" | "insecure" | "firefox" | null,
+ *   portFailure: "ports.none_chosen" | "ports.forbidden" | null, worksOffline: boolean, hasNewVersion: boolean
+ * }} Site `obstacle` is the reason why this browser cannot reach real robots.
+ * @typedef {typeof state} State
+ */
+
+/** @type {Scene} */
+export const NO_SCENE = { robots: [], pen: null, points: [], inkPath: "" };
+
+export const state = {
+  language: "en",
+  languages: /** @type {{tag: string, name: string}[]} */ ([]),
+  /** The catalogue of the chosen language. */
+  words: /** @type {Record<string, string>} */ ({}),
+  /** What is particular to the static site. It is null if a host serves the page. */
+  site: /** @type {Site | null} */ (null),
+  /** The simulated world of `sim --web`. It is null on the classroom's page. */
+  world: /** @type {import("./world/view.js").World | null} */ (null),
+
+  host: {
+    isOffline: false,
+    mayAct: false,
+    geometry: /** @type {Protocol.Geometry | null} */ (null),
+    classroom: /** @type {Protocol.state | null} */ (null),
+    scene: NO_SCENE,
+    /** The answers to "why", by position and path. A question that is not yet answered has an empty list. */
+    branches: /** @type {Map<string, Protocol.Branch[]>} */ (new Map()),
+    past: /** @type {Reply<"matches"> | null} */ (null),
+    replay: /** @type {Reply<"replay" | "lab_replay"> | null} */ (null),
+    class: /** @type {Protocol.ClassView | null} */ (null),
+    team: /** @type {Protocol.TeamView | null} */ (null),
+    practiceScene: NO_SCENE,
+    tournamentGames: /** @type {Protocol.ReplayedGame[]} */ ([]),
+  },
+
+  page: {
+    /** Whether this is the page at /join, which has only a team's rights. */
+    isForATeam: location.pathname === "/join",
+    isOnTheHost: ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname),
+    tab: /** @type {Tab} */ ("robots"),
+    /** The view that is open within each tab. The page's address is made of the tab and its part. */
+    parts: /** @type {Record<Tab, string>} */ ({ robots: "", team: "", class: "", lab: "", past: "", lesson: "" }),
+    dialog: /** @type {"menu" | "room" | null} */ (null),
+    question: /** @type {Question | null} */ (null),
+    toast: { text: "", timer: 0 },
+    isFullScreen: false,
+    isMuted: true,
+    /** Whether the room's QR code is to be shown as soon as the room is open. */
+    wantsRoomCode: false,
+    /** What has been typed or chosen in each form field, by the field's id. */
+    fields: /** @type {Record<string, string | undefined>} */ ({}),
+    /** Whether each collapsible section is open, by its id, once it has been clicked. */
+    sections: /** @type {Record<string, boolean | undefined>} */ ({}),
+    /** The index of the cell that is in the Tab order, by the id of its grid. */
+    cursors: /** @type {Record<string, number | undefined>} */ ({}),
+    /** Whether a move has been sent and the host has not answered yet. Another click would be for an unseen position. */
+    isSendingMove: false,
+    fileResults: /** @type {FileResult[]} */ ([]),
+
+    /**
+     * The teacher's progress in setting up. `hasCalibration` is true once she has chosen this drawer's calibration
+     * values: those of the stored `calibration`, or else those of an average robot.
+     * @type {{stage: string, calibration?: string, hasCalibration?: boolean}}
+     */
+    setup: JSON.parse(loadSetting("set-up") ?? '{"stage": ""}'),
+    /** The message ids of the prompt that is shown during the search for robots, and of the one that will replace it. */
+    searchPrompt: { shown: "find.checking", next: "find.checking", timer: 0 },
+    /** The player that has been chosen in the list with the id `field`, until the host has answered. */
+    seatChoice: { field: "", player: "", isByKeys: false, timer: 0 },
+    why: {
+      looksBack: false,
+      /** The moves that the class is trying, or null while the board follows the game. */
+      whatIf: /** @type {Variation | null} */ (null),
+      showsValues: false,
+      /** The moves that lead from the board's position to the open node of the search tree. */
+      path: /** @type {number[]} */ ([]),
+    },
+    /** The index of the exchange that "What did the robots say?" shows, or null for the latest. */
+    exchange: /** @type {number | null} */ (null),
+    past: { page: 0, step: 0, requested: "" },
+    lab: {
+      /** The game and the players that are chosen for the next game. They never affect the present one. */
+      next: { game: "", players: /** @type {string[]} */ ([]) },
+      isCurtainOpen: false,
+    },
+
+    team: {
+      token: loadSetting("team") ?? loadSetting("team", "localStorage") ?? "",
+      work: /** @type {Protocol.Work | null} */ (null),
+      /** Whether this device waits for the host to accept or reject its token. */
+      isEntering: false,
+      isLeaving: false,
+      /** The number of the latest edit, which increases with each change. It shows whether a report is for the current work. */
+      edit: 0,
+      /** The fingerprints of the version that the host has stored, and of every version sent since. */
+      versions: /** @type {string[]} */ ([]),
+      saveTimer: 0,
+      /** A mark's first point. A single point is not a valid mark, so it is not sent to the host. */
+      firstPoint: /** @type {[number, number] | null} */ (null),
+      /** The lost game that is shown, and how many of its moves have been taken back. */
+      lostGame: { moves: "", movesBack: 0 },
+      trial: { moves: /** @type {number[]} */ ([]), playerBegins: false, choice: /** @type {Protocol.ExplainedMove | null} */ (null) },
+    },
+    class: {
+      /** The team whose dialog is open, with its invitation code and its program if the teacher has asked for them. */
+      opened: /** @type {{id: number, code?: string, source?: string} | null} */ (null),
+      opensRoom: false,
+      /** `requested` identifies the tournament and the teams whose games were asked for. */
+      replay: { requested: "", game: 0, made: 0 },
+    },
+  },
+};
+
+/** The sheet's measurements. No view that needs them is drawn before the host has sent them. */
+export function geometry() {
+  return /** @type {Protocol.Geometry} */ (state.host.geometry);
+}
