@@ -130,7 +130,7 @@ pub enum FlashOutcome {
     Erased,
     /// The master's stored program was replaced or erased, and then the drawer failed.
     MasterOnly,
-    /// The master failed, and the drawer was not tried.
+    /// Neither robot has confirmed that it stored the program.
     Failed,
 }
 

@@ -37,10 +37,10 @@ test("the lesson can be followed line by line", async (t) => {
       while (!(await page.locator("#said h3").textContent()).startsWith("Move 2")) await page.locator("#said-back").click();
       await until(page, "#said", /done.*100 square/);
     },
-    async (strongest, pause, begin, oneMove) => {
+    async (strongest, theGame, pause, begin, oneMove) => {
       await click(page, "Teams and players");
       await squares.selectOption({ label: strongest });
-      await click(page, "The game");
+      await click(page, theGame);
       await click(page, pause);
       await click(page, begin);
       // Play a move that does not lose each time (the centre, and then blocks), so that the game lasts.

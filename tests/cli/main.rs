@@ -4,6 +4,8 @@ mod bad_input;
 #[cfg(target_os = "linux")]
 mod ending;
 #[cfg(target_os = "linux")]
+mod full_screen;
+#[cfg(target_os = "linux")]
 mod interrupted;
 mod lab;
 mod languages;

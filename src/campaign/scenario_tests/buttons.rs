@@ -63,15 +63,16 @@ fn the_lights_show_the_player_the_step_and_the_value() {
         (lights.top().to_vec(), lights.bottom_left().to_vec(), lit)
     };
     let green = vec![0, 32, 0];
-    let red = vec![32, 0, 0];
+    let blue = vec![0, 0, 32];
+    let orange = vec![32, 12, 0];
     let violet = vec![20, 0, 32];
-    assert_eq!(shown(&mut scenario), (green.clone(), green.clone(), 2));
+    assert_eq!(shown(&mut scenario), (blue.clone(), green.clone(), 2));
     scenario.press_each(&[Button::Center, Button::Right]);
-    assert_eq!(shown(&mut scenario), (green.clone(), violet, 3));
+    assert_eq!(shown(&mut scenario), (blue, violet, 3));
     scenario.press(Button::Center);
     scenario.until_drawn();
     scenario.press(Button::Left);
-    assert_eq!(shown(&mut scenario), (red, green, 1));
+    assert_eq!(shown(&mut scenario), (orange, green, 1));
 }
 
 #[test]

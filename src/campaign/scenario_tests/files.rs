@@ -73,7 +73,7 @@ fn a_file_that_cannot_be_loaded_is_named_and_nothing_is_stored() {
     let stored = page.send(json!({ "action": "matches" }));
     assert_eq!(
         stored,
-        json!({ "type": "matches", "matches": [], "calibrations": [], "lab_games": [] })
+        json!({ "type": "matches", "matches": [], "calibrations": [], "lab_games": [], "has_older": false })
     );
 }
 

@@ -317,10 +317,32 @@ fn flashing_writes_nothing_while_the_drawer_is_off_and_says_so_if_it_stops_halfw
         }
         page.act(Act::Fault(InjectedFault::Power(Role::Drawer, false)));
         assert!(page.until(|state| state.stage == StageName::Ready).trouble.is_some());
-        let outcome = (!is_off_from_the_start).then_some("master_only");
+        let outcome = if is_off_from_the_start { "failed" } else { "master_only" };
         assert_eq!(
             (is_master_flashed(&page), page.state()["setup"]["last_flash"].take()),
-            (outcome.is_some(), json!(outcome))
+            (!is_off_from_the_start, json!(outcome))
         );
+        page.act(Act::Fault(InjectedFault::Power(Role::Drawer, true)));
+        page.until(|state| state.trouble.is_none());
+    }
+}
+
+#[test]
+fn a_robot_that_is_switched_off_during_setup_is_soon_missed_on_a_dongle_and_no_other_is() {
+    for firmware in [9, 14] {
+        let table = radio(firmware, 0.0, None, 1).on_a_dongle();
+        let mut page = TestPage::of(&table, &Programs::built_in()).led_to(StageName::Ready);
+        let missing_after = |page: &mut TestPage, seconds: u64| {
+            let end = page.0.computer.hardware().table.world.now() + Duration::from_secs(seconds);
+            let mut missing = json!([]);
+            while missing == json!([]) && page.0.computer.hardware().table.world.now() < end {
+                page.0.step();
+                missing = page.state()["setup"]["missing"].take();
+            }
+            missing
+        };
+        assert_eq!(missing_after(&mut page, 20), json!([]), "firmware {firmware}");
+        page.act(Act::Fault(InjectedFault::Power(Role::Drawer, false)));
+        assert_eq!(missing_after(&mut page, 4), json!(["drawer"]), "firmware {firmware}");
     }
 }

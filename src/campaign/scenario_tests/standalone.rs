@@ -38,7 +38,12 @@ fn play_badly(scenario: &mut Scenario) {
 
 /// Waits until the master's bottom left light has this colour, and returns how many lights of its circle are then lit.
 fn counted(scenario: &mut Scenario, colour: [i16; 3]) -> usize {
+    let deadline = scenario.driver.connection.now + Duration::from_secs(10);
     while scenario.robot(Role::Master).thymio.lights().bottom_left() != colour {
+        assert!(
+            scenario.driver.connection.now < deadline,
+            "the light is never {colour:?}"
+        );
         scenario.step();
     }
     scenario
@@ -80,11 +85,11 @@ fn a_person_plays_three_games_against_the_master_by_its_buttons() {
             .any(|event| matches!(event, Event::Drawn { via: Via::Host, .. }))
     );
     assert_eq!(
-        [[0, 32, 0], [32, 0, 0], [0, 0, 32]].map(|colour| counted(&mut scenario, colour)),
+        [[0, 0, 32], [32, 12, 0], [12, 12, 12]].map(|colour| counted(&mut scenario, colour)),
         [0, 3, 3]
     );
     scenario.press(Button::Left);
-    assert_eq!(counted(&mut scenario, [0, 0, 32]), 2);
+    assert_eq!(counted(&mut scenario, [12, 12, 12]), 2);
 }
 
 #[test]
@@ -98,7 +103,7 @@ fn an_unheard_drawer_is_shown_and_tried_again() {
         scenario.wait(0.05);
         scenario.robot(Role::Master).thymio.lights().top().to_vec()
     });
-    assert!(blinks.any(|colour| colour == [32, 12, 0]));
+    assert!(blinks.any(|colour| colour == [32, 0, 0]));
     scenario.robot(Role::Master).beam.blocked = false;
     assert_eq!(scenario.until_drawn(), (22, Via::Infrared));
 }
