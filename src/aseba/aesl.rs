@@ -11,6 +11,7 @@ use super::compiler::{self, CompileError, Compiled, Definitions, MAX_NESTING, Mi
 use super::description::Description;
 pub use super::program_error::ProgramError;
 pub(crate) use super::program_error::{at_line, position};
+use crate::message::decode;
 use crate::message::{Text, text};
 
 /// The size limit for a program file. It is about fifty times the size of a program that fills a Thymio's memory.
@@ -38,7 +39,7 @@ impl ProgramFile {
             return Err(ProgramError::about_file(&name, message));
         }
         check_size(&name, bytes.len())?;
-        Self::parse(&name, &encoding_rs::UTF_8.decode(&bytes).0, node)
+        Self::parse(&name, &decode(&bytes), node)
     }
 
     pub fn parse(name: &str, text: &str, node: Option<&str>) -> Result<Self, ProgramError> {

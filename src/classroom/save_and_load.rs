@@ -6,6 +6,7 @@ use super::refusal::match_name;
 use super::storage::calibrations::RobotName;
 use super::storage::{DataFolders, StorageError, journal, read_text};
 use super::{Refusal, Reply};
+use crate::message::decode;
 
 /// The size limit of a file that is exported or imported. The file is read between two steps of a match, so reading it
 /// must be quick.
@@ -41,7 +42,7 @@ pub(super) fn load(folders: &DataFolders, name: &str, bytes: &[u8]) -> Result<Re
     if bytes.len() as u64 > MAX_MEBIBYTES << 20 {
         return Err(StorageError::too_large(path, MAX_MEBIBYTES));
     }
-    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let text = decode(bytes);
     if text.contains("\"match_id\"") {
         let name = journal::import(folders, path, &text)?;
         Ok(Reply::Loaded {

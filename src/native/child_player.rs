@@ -13,6 +13,7 @@ use serde_json::Value;
 use super::interrupt;
 use crate::classroom::storage::json_line;
 use crate::games::players::{Answer, Program, ProgramSession, Question, excerpt};
+use crate::message::decode;
 use crate::message::{Text, text};
 
 const MAX_LINE_BYTES: u64 = 64 * 1024;
@@ -168,7 +169,7 @@ fn relay_pipes(mut input: ChildStdin, output: ChildStdout, asked: &Receiver<Stri
                 return;
             }
         }
-        if answered.send(encoding_rs::UTF_8.decode(&line).0.into_owned()).is_err() {
+        if answered.send(decode(&line)).is_err() {
             return;
         }
     }

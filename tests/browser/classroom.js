@@ -49,7 +49,7 @@ async function noteActionsForTheWorker(page) {
 
 /**
  * Opens `url` in a new browser context, and returns the page. `page.sent` lists the actions that it has sent so far.
- * The test fails if the page logs an error, or makes a request to another site. With PAGE_FROM_SOURCE=1 the page's
+ * The test fails if the page logs an error, or makes a request to another site. A `browser` is closed afterwards. With PAGE_FROM_SOURCE=1 the page's
  * files come from web/page/, so that a change to them needs no build.
  */
 export async function open(test, url, options = {}, browser = usualBrowser) {
@@ -70,7 +70,7 @@ export async function open(test, url, options = {}, browser = usualBrowser) {
   page.on("console", (message) => message.type() === "error" && !message.text().includes("WebSocket") && faults.push(`${message.text()} ${message.location().url}`));
   page.on("request", (request) => new URL(request.url()).host !== new URL(url).host && faults.push(request.url()));
   test.after(async () => {
-    await context.close();
+    await (browser === usualBrowser ? context : browser).close();
     assert.deepEqual(faults, []);
   });
   await page.goto(url);

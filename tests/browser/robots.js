@@ -44,7 +44,6 @@ export async function withPorts(test, ports, flags = "--square human") {
   if (!SITE) return Object.assign(await open(test, host.url), { host });
   const browser = await launch({ executablePath: chromiumWithPorts(host.url, ports) });
   const page = await open(test, host.url, {}, browser);
-  test.after(() => browser.close());
   return Object.assign(page, { host });
 }
 

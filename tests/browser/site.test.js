@@ -146,7 +146,6 @@ siteTest("over plain HTTP it says what is missing, and a second tab waits for th
   const url = (await served(t)).url.replace("127.0.0.1", "school.test") + TWO_PEOPLE;
   const browser = await launch({ args: ["--host-resolver-rules=MAP school.test 127.0.0.1", "--no-proxy-server"] });
   const first = await open(t, url, {}, browser);
-  t.after(() => browser.close());
   await until(first, "#no-robots", "Real robots and offline use are not available, since browsers allow them only over HTTPS");
   await look(first, "site-insecure");
   await beginAndPlay(first, 11);

@@ -23,6 +23,7 @@ use std::time::Duration;
 pub use data_folder::{DataFolder, DataFolders};
 use serde::{Deserialize, Serialize};
 
+use crate::message::decode;
 use crate::message::{Text, text};
 
 /// A file system, which may be on a disk or in memory.
@@ -173,7 +174,7 @@ pub fn read_text(storage: &dyn Storage, path: &Path, mebibytes: u64) -> Result<S
     if bytes.len() as u64 > limit {
         return Err(StorageError::too_large(path, mebibytes));
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(decode(&bytes))
 }
 
 pub fn json_line(value: &impl Serialize) -> String {

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::recording::{Exchange, FORMAT, RecordingHeader};
 use crate::aseba::aesl::ProgramError;
+use crate::message::decode;
 use crate::robots::bus::{Bus, Job, LONGEST_STEP};
 use crate::robots::table::{Programs, Table, TimedEvent, is_ours};
 
@@ -138,7 +139,7 @@ impl<R: BufRead> JsonLines<R> {
         let mut line = Vec::new();
         self.input.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)?;
         self.number += 1;
-        match serde_json::from_str(&encoding_rs::UTF_8.decode(&line).0) {
+        match serde_json::from_str(&decode(&line)) {
             Ok(value) => Ok(Some(value)),
             Err(_) if self.input.fill_buf()?.is_empty() => Ok(None),
             Err(error) => Err(PlaybackError::Line(self.number, error)),

@@ -13,6 +13,7 @@ pub use line_output::Lines;
 
 use super::Failure;
 use crate::classroom::Classroom;
+use crate::message::decode;
 use crate::robots::table::TimedEvent;
 
 pub trait View {
@@ -30,7 +31,7 @@ pub fn typed_lines() -> mpsc::Receiver<String> {
     let (sender, receiver) = mpsc::sync_channel(16);
     std::thread::spawn(move || {
         for bytes in std::io::stdin().lock().split(b'\n').map_while(Result::ok) {
-            let (line, ..) = encoding_rs::UTF_8.decode(&bytes);
+            let line = decode(&bytes);
             if sender.send(line.trim().to_owned()).is_err() {
                 break;
             }

@@ -1,5 +1,7 @@
 //! Renders the sheet as a PDF. The file's print preferences turn off scaling and double-sided printing.
 
+use encoding::all::WINDOWS_1252;
+use encoding::{EncoderTrap, Encoding};
 use kurbo::Rect;
 use pdf_writer::types::{LineCapStyle, LineJoinStyle};
 use pdf_writer::{Content, Finish, Name, Pdf, Ref, Str};
@@ -79,8 +81,12 @@ fn draw(shapes: &[Shape], tile: Rect) -> Vec<u8> {
                     .set_fill_gray(*grey as f32)
                     .begin_text()
                     .set_font(FONT, *size as f32);
-                let (bytes, _, has_other_letters) = encoding_rs::WINDOWS_1252.encode(text);
-                debug_assert!(!has_other_letters, "the sheet's font lacks a letter of {text:?}");
+                let encode = |trap| WINDOWS_1252.encode(text, trap);
+                debug_assert!(
+                    encode(EncoderTrap::Strict).is_ok(),
+                    "the sheet's font lacks a letter of {text:?}"
+                );
+                let bytes = encode(EncoderTrap::Replace).unwrap_or_default();
                 content.next_line(at.x as f32, at.y as f32).show(Str(&bytes)).end_text();
             }
         }

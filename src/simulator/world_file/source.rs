@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::aseba::aesl::{ProgramError, position};
+use crate::message::decode;
 use crate::message::{Text, text};
 
 pub const MAX_ROBOTS: usize = 50;
@@ -45,12 +46,7 @@ impl SourceLocation {
     pub(super) fn of_text(file: &str, bytes: &[u8]) -> Self {
         Self {
             file: file.into(),
-            text: encoding_rs::UTF_8
-                .decode(bytes)
-                .0
-                .replace("\r\n", "\n")
-                .replace('\r', "\n")
-                .into(),
+            text: decode(bytes).replace("\r\n", "\n").replace('\r', "\n").into(),
             span: 0..0,
         }
     }

@@ -17,6 +17,7 @@ use super::source::ReadFile;
 use super::svg_support::{self, at_line_of, href};
 use crate::aseba::aesl::element_depth;
 use crate::aseba::compiler::MAX_NESTING;
+use crate::message::decode;
 use crate::message::{Text, text};
 
 /// How far from the canvas's origin a drawing may extend, in pixels. Further out, the rasteriser runs out of precision,
@@ -26,7 +27,7 @@ const MAX_REACH_PIXELS: f32 = 100_000.0;
 /// Renders an SVG, stretched over a white canvas of `columns` by `rows` pixels. Fails if the rasteriser would leave out
 /// any part of the drawing.
 pub fn render(bytes: &[u8], columns: u32, rows: u32, read_linked: ReadFile<'_>) -> Result<RgbImage, Text> {
-    let tree = parse(&encoding_rs::UTF_8.decode(bytes).0, read_linked)?;
+    let tree = parse(&decode(bytes), read_linked)?;
     let mut canvas = tiny_skia::Pixmap::new(columns, rows).expect("the caller limits the floor's sides");
     canvas.fill(tiny_skia::Color::WHITE);
     let stretch =

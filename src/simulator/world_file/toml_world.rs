@@ -16,6 +16,7 @@ use super::source::{
 use super::{check, picture, playground};
 use crate::aseba::aesl::ProgramFile;
 use crate::aseba::firmware::Firmware;
+use crate::message::decode;
 use crate::message::{Text, text};
 use crate::robots::sheet::Pose;
 use crate::simulator::floor::{Floor, Surface};
@@ -156,7 +157,7 @@ impl Reader<'_> {
                 .ok_or_else(|| top.origin_of("profile").error(unknown()));
         }
         self.named_file(top, "profile", MAX_TEXT_MEBIBYTES, |_, bytes| {
-            Profile::from_toml(&encoding_rs::UTF_8.decode(bytes).0).map_err(Text::verbatim)
+            Profile::from_toml(&decode(bytes)).map_err(Text::verbatim)
         })
     }
 

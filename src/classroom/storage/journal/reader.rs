@@ -12,6 +12,7 @@ use super::StoredMatch;
 use super::header::{FORMAT, Header};
 use super::stored_match::Annotation;
 use crate::classroom::storage::{FileAction, Storage, StorageError, Versioned, failed_to};
+use crate::message::decode;
 use crate::message::text;
 use crate::robots::table::{Cause, Event, TimedEvent};
 
@@ -39,7 +40,7 @@ pub fn parse(
             .take(MAX_LINE)
             .read_until(b'\n', &mut bytes)
             .map_err(failed_to(FileAction::Read, path))? as u64;
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let text = decode(&bytes);
         let is_last = input.fill_buf().map_err(failed_to(FileAction::Read, path))?.is_empty();
         // The length excludes the line break, which the last line may lack.
         let length = length - u64::from(bytes.ends_with(b"\n"));
