@@ -115,18 +115,19 @@ impl Lab {
     /// Closes the current game, and goes on with a stored game that is unfinished.
     pub fn carry_on(&mut self, number: u32, context: &mut Context) -> Result<(), Refusal> {
         self.seed = self.seed.wrapping_add(1);
-        if self.past.is_current(number) && self.game.is_some() {
-            // The open game may have players that its file cannot restore, so it is kept. The new round shows it.
+        if self.past.is_current(number) {
+            // The open game may have players that its file cannot restore, so it is kept. Increasing `round` makes
+            // the pages switch to the lab.
             self.round += 1;
             return Ok(());
         }
-        let (began, game) = self.past.take_up(number, self.seed).map_err(Refusal::failed)?;
+        let (file, game) = self.past.take_up(number, self.seed).map_err(Refusal::failed)?;
         if game.is_over() {
             return Err(Refusal::not_now());
         }
         let is_only_watched = game.is_only_watched();
         self.open(game, context);
-        self.past.go_on_with(number, began);
+        self.past.go_on_with(file);
         self.pause(is_only_watched);
         self.save(context);
         Ok(())
@@ -242,6 +243,7 @@ impl Lab {
         {
             self.report_problem(Problem::Storage(error), context);
         }
+        self.past.let_go();
     }
 
     /// Saves the current game. If saving fails, the error is reported and the game goes on.

@@ -14,10 +14,16 @@ use crate::message::Text;
 pub struct PastLabGames {
     folder: DataFolder,
     pub game_list: GameList,
-    /// The number of the current game's file. `None` until a player has moved in the game.
-    number: Option<u32>,
+    /// The current game's file. `None` until a player has moved in the game.
+    file: Option<GameFile>,
     began: String,
-    lock: Option<Lock>,
+}
+
+/// A stored game's file, which this host has locked.
+pub struct GameFile {
+    number: u32,
+    began: String,
+    _lock: Lock,
 }
 
 impl PastLabGames {
@@ -25,9 +31,8 @@ impl PastLabGames {
         Self {
             folder,
             game_list,
-            number: None,
+            file: None,
             began: String::new(),
-            lock: None,
         }
     }
 
@@ -36,21 +41,24 @@ impl PastLabGames {
     }
 
     pub fn begin_another(&mut self, date: jiff::Timestamp) {
-        self.number = None;
+        self.file = None;
         self.began = date.strftime("%FT%TZ").to_string();
     }
 
     pub fn save(&mut self, game: &LabGame, is_open: bool) -> Result<(), StorageError> {
         let record = game.record();
-        let number = match self.number {
-            Some(number) => number,
-            None if record.steps().iter().all(|step| step.mover.is_none()) => return Ok(()),
-            None => self.files().reserve_number()?,
-        };
-        self.number = Some(number);
+        if self.file.is_none() && record.steps().iter().any(|step| step.mover.is_some()) {
+            let number = self.files().reserve_number()?;
+            self.file = Some(GameFile {
+                number,
+                began: self.began.clone(),
+                _lock: self.files().lock(number)?,
+            });
+        }
+        let Some(file) = &self.file else { return Ok(()) };
         let stored = StoredLabGame {
             game: game.position().name().to_owned(),
-            began: self.began.clone(),
+            began: file.began.clone(),
             players: game.players(),
             moves: record
                 .steps()
@@ -59,51 +67,52 @@ impl PastLabGames {
                 .collect(),
             forfeit: game.forfeit().cloned(),
             is_void: game.is_void,
-            is_open: self.hold_lock().is_ok() && is_open && !game.is_over(),
+            is_open: is_open && !game.is_over(),
         };
-        self.files().save(number, &stored)
+        self.files().save(file.number, &stored)
     }
 
     /// Reopens the game that an earlier host left open. A file that cannot be read is passed over here, and is reported
     /// by [`Self::list`].
     pub fn reopen(&mut self, seed: u64) -> Option<LabGame> {
         let is_open = |number: &u32| self.files().read(*number).is_ok_and(|stored| stored.is_open);
-        let number = self.files().numbers().ok()?.into_iter().rfind(is_open)?;
-        let (began, game) = self.take_up(number, seed).ok()?;
-        self.go_on_with(number, began);
+        let newest_first = self.files().numbers().ok()?.into_iter().rev();
+        let (file, game) = newest_first
+            .filter(is_open)
+            .find_map(|number| self.take_up(number, seed).ok())?;
+        self.go_on_with(file);
         Some(game)
     }
 
-    /// Reads a stored game in order to play on, and takes the lock that this needs. Also returns when the game began.
-    pub fn take_up(&mut self, number: u32, seed: u64) -> Result<(String, LabGame), StorageError> {
-        let (stored, game) = self.read(number, seed)?;
-        self.hold_lock()?;
-        Ok((stored.began, game))
+    /// Locks and reads a stored game, in order to play on.
+    pub fn take_up(&self, number: u32, seed: u64) -> Result<(GameFile, LabGame), StorageError> {
+        let _lock = self.files().lock(number)?;
+        let (StoredLabGame { began, .. }, game) = self.read(number, seed)?;
+        Ok((GameFile { number, began, _lock }, game))
     }
 
     /// Makes later saves write to the file of a game from [`Self::take_up`].
-    pub fn go_on_with(&mut self, number: u32, began: String) {
-        self.number = Some(number);
-        self.began = began;
+    pub fn go_on_with(&mut self, file: GameFile) {
+        self.file = Some(file);
+    }
+
+    /// Unlocks the current game's file.
+    pub fn let_go(&mut self) {
+        self.file = None;
     }
 
     pub fn is_current(&self, number: u32) -> bool {
-        self.number == Some(number)
+        self.file.as_ref().is_some_and(|file| file.number == number)
     }
 
     pub fn delete(&mut self, number: u32) -> Result<(), StorageError> {
-        if self.files().read(number).is_ok_and(|stored| stored.is_open) && self.hold_lock().is_err() {
-            return Err(StorageError::BeingPlayed);
-        }
+        let _lock = if self.is_current(number) {
+            None
+        } else {
+            Some(self.files().lock(number)?)
+        };
         self.files().delete(number)?;
-        self.number.take_if(|current| *current == number);
-        Ok(())
-    }
-
-    fn hold_lock(&mut self) -> Result<(), StorageError> {
-        if self.lock.is_none() {
-            self.lock = Some(self.files().lock()?);
-        }
+        self.file.take_if(|file| file.number == number);
         Ok(())
     }
 

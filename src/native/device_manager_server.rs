@@ -127,6 +127,10 @@ impl ManagerServer {
         }
     }
 
+    pub fn forget_programs(&mut self, world: &World) {
+        self.manager.forget_programs(world);
+    }
+
     /// Steps the Device Manager, hands it the clients' queued events, and queues its outgoing messages for the clients.
     pub fn step(&mut self, world: &mut World) {
         let date = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();

@@ -151,7 +151,7 @@ test("every past match can be reached, and deleted after a question, but not the
   await click(page, "Past matches");
   await page.locator(".entry .delete").first().click();
   await page.locator("#agree").click();
-  await until(page, "#refusal", "cannot be deleted while it is being played");
+  await until(page, "#refusal", "is being played");
   await click(page, "Older");
   await until(page, "#newer");
   await page.waitForTimeout(600);

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { callInPage, click, look, open, play, restart, simulatedMatch, until, untilMarks } from "./classroom.js";
+import { callInPage, click, clickAndAgree, look, open, play, restart, simulatedMatch, until, untilMarks } from "./classroom.js";
 import { HOST_ONLY, WORDS, classroom, morpion } from "./processes.js";
 
 const GAMES = ["tictactoe", "last-coin", "connect-four", "othello", "gomoku", "pig", "dots-and-boxes", "phantom-tictactoe", "goofspiel"];
@@ -146,7 +146,7 @@ test("after a reload or a restart, the same game goes on against an easier oppon
   await change(page, "seat-1", "random");
   await playMoves(page, ["4"]);
   await untilTurns(page, 4);
-  await until(page, "#lab-last", /Yellow: \d\.$/);
+  await until(page, "#lab-last", /Yellow: Column \d\.$/);
   await restart(page);
   await page.reload();
   await click(page, "Game lab");
@@ -365,4 +365,20 @@ test("taking back the last move of a finished game keeps its result, and names t
   assert.deepEqual(await seated(page), ["human", "human"]);
   await click(page, "Past matches");
   await until(page, "#past-list", /unfinished.*Winner: Crosses/);
+});
+
+test("a second Morpion on the same folder can neither carry on nor delete the game that the first is playing", HOST_ONLY, async (t) => {
+  const first = await lab(t);
+  await begin(first, "othello", "human", "human");
+  await playMoves(first, ["d3"]);
+  const second = await open(t, (await morpion(t, "play --web 0", { folder: first.host.folder })).url);
+  await click(second, "Past matches");
+  await click(second, "Carry on");
+  await until(second, "#refusal", "is being played");
+  await second.reload();
+  await clickAndAgree(second, "Delete");
+  await until(second, "#refusal", "is being played");
+  await begin(first, "gomoku", "human", "human");
+  await click(second, "Carry on");
+  await untilTurns(second, 1);
 });

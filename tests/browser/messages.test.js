@@ -53,8 +53,10 @@ test("setting up goes back a step at a time, says what it needs, and tells a can
   await play(page, 11);
   await untilPlayable(page);
   await page.getByText(WORDS.en["match.estimated"]).waitFor();
-  await until(page, "#belief", /the pen’s place to \d mm/);
   await look(page, "estimated");
+  await click(page, "Teams and players");
+  await until(page, "#belief", /the pen’s place to \d mm/);
+  await look(page, "estimated-settings");
 });
 
 test("a direct start waits for robots that are off, names them while that is true, and offers to calibrate a drawer that finds its own way", HOST_ONLY, async (t) => {

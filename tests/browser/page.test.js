@@ -73,7 +73,7 @@ test("the keyboard and the master's buttons play, and each message is shown with
   assert.equal(await page.locator("#order").textContent(), "732 = 3 × 200 counter, 0 to 4 + 100 square + 32 Column 3, row 2");
   assert.deepEqual(await page.locator("#paper .sum").allTextContents(), ["1", "−1", "0", "1", "0", "−1", "1", "0"]);
   await look(page, "said");
-  await page.getByText("Word for word").click();
+  await page.getByText("All messages").click();
   await until(page, "#transcript", /Rows: 1, −1, 0. Columns: 1, 0, −1. Diagonals: 1, 0.*“a square at 32”/);
   for (const heading of ["Move 2: □ at 32", "Move 1: ✕ at 11", "The game begins"]) {
     await until(page, "#said h3", heading);
@@ -120,6 +120,7 @@ test("the class tries what if with nothing drawn, and guesses the values", async
   await click(page, "Why this move?");
   await until(page, '#why-board [data-xy="22"]', "draw");
   assert.equal(await page.locator("#why-board .loss").count(), 7);
+  assert.equal(await page.locator("#why-board .best").getAttribute("data-xy"), "22");
   await look(page, "why");
 
   await cell(21).click();
@@ -169,6 +170,7 @@ test("the master is lit in the colour of the side to move, the master sounds unt
   await clickInMenu(page, "#mute");
   await look(page, "menu");
   await click(page, "Close");
+  await until(page, "#open-menu:focus");
   await page.evaluate(() => (window.tones = []));
   await play(page, 12, 22, 13);
   assert.equal(await page.locator("#paper .winning-line").count(), 0);

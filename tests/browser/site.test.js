@@ -3,7 +3,6 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
 import { cpSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -27,7 +26,6 @@ async function served(t, folder = SITE) {
   return site;
 }
 
-const sha256 = (text) => createHash("sha256").update(text).digest("hex");
 const versionOf = (page) => page.locator("script").getAttribute("src");
 
 /** Turns the site in `folder` into another version, "app-2". Returns the name of the version before. */
@@ -37,7 +35,7 @@ function publishNewVersion(folder) {
   const newPage = page.replaceAll(old, "app-2");
   renameSync(join(folder, old), join(folder, "app-2"));
   writeFileSync(join(folder, "index.html"), newPage);
-  writeFileSync(join(folder, "service-worker.js"), worker.replaceAll(old, "app-2").replace(sha256(page), sha256(newPage)));
+  writeFileSync(join(folder, "service-worker.js"), worker.replaceAll(old, "app-2"));
   return old;
 }
 
@@ -232,7 +230,7 @@ siteTest("a long search holds up neither the match nor the next game in the lab"
   await click(page, "Tic-tac-toe");
   await page.locator("#lab-first").selectOption("level:2");
   await page.locator("#lab-start").click();
-  await until(page, "#lab-last", /Crosses: \d/);
+  await until(page, "#lab-last", /Crosses: Column \d/);
 });
 
 for (const seed of [1, 2, 3]) {

@@ -231,6 +231,21 @@ test("the code for joining waits for an open room, though the page remembers the
   await untilCode();
 });
 
+test("a draft that conflicts with another tab's work is kept until the team has really answered", HOST_ONLY, async (t) => {
+  const page = await team(t, (await openWorkshop(t)).host, "Lions");
+  await page.evaluate(() => {
+    const work = { cards: ["win", "anywhere"], code: "", uses_code: false, mark: null, language: "en" };
+    localStorage.setItem(`draft ${localStorage.getItem("team")}`, JSON.stringify({ work, follows: ["another version"] }));
+  });
+  await page.reload();
+  await until(page, "#question");
+  await page.keyboard.press("Escape");
+  await page.mouse.click(5, 5);
+  await page.reload();
+  await page.locator("#agree").click();
+  await untilSteps(page, 2);
+});
+
 siteTest("on the site a team works alone, and the teacher loads its file", async (t) => {
   const site = await classroom(t, ROBOTS);
   const page = await open(t, site.url);

@@ -66,7 +66,7 @@ test("the page shows a run-time fault with its line, and restarts the run from t
 
   write("ant.aseba", "motor.left.target = ");
   await click(page, "Restart");
-  await until(page, "#faults", /not restarted.*ant\.aseba/);
+  await until(page, "#faults", /not restarted[^]*ant\.aseba:1/);
   const first = await floor();
   write("ant.aseba", "motor.left.target = 100");
   paintFloor("black");

@@ -75,7 +75,7 @@ export function menu({ host, page, site }) {
   const item = (/** @type {string} */ id, /** @type {string} */ key, /** @type {import("./icons.js").IconName} */ icon, /** @type {() => void} */ act) =>
     button(`#${id}`, say(key), () => [close(), act()], { icon });
   const room = host.classroom?.room;
-  // The wish is noted only if the request was sent. Otherwise the QR code would appear when a room opens much later.
+  // Set `wantsRoomCode` only if the request was sent. Otherwise the QR code would appear when a room opens much later.
   const share = () => (page.wantsRoomCode = Boolean(room) || send("open_room"));
   // The static site has no server for the room to join.
   const mayShare = !site && !page.isForATeam && (room || host.mayAct);

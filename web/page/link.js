@@ -74,7 +74,7 @@ export function send(action, fields = {}) {
 }
 
 /**
- * Sends a question that nobody has clicked for, so that a lost connection is not worth a message.
+ * Sends a background request, and shows no message if the connection is lost.
  * @param {string} action
  * @param {object} fields
  */

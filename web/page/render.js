@@ -18,6 +18,8 @@ let isScheduled = false;
 let toFocus = null;
 /** @type {((state: State) => void)[]} */
 const effects = [];
+/** @type {Map<Element, HTMLElement | null>} For each open dialog, the element that gets the focus back afterwards. */
+const openers = new Map();
 
 function draw() {
   isScheduled = false;
@@ -26,7 +28,12 @@ function draw() {
   document.documentElement.lang = state.language;
   mounted = patch(document.body, mounted, view(state), render);
   // A dialog is in the tree only while it is open.
-  for (const dialog of document.querySelectorAll("dialog")) if (!dialog.open) dialog.showModal();
+  for (const dialog of document.querySelectorAll("dialog")) {
+    if (dialog.open) continue;
+    if (!openers.has(dialog)) openers.set(dialog, focused);
+    dialog.showModal();
+  }
+  for (const [dialog, opener] of openers) if (!dialog.isConnected && openers.delete(dialog) && !document.querySelector("dialog :focus")) opener?.focus({ preventScroll: true });
   /** @type {HTMLElement | null} */
   const wanted = toFocus && !(toFocus.onlyIfLost && focused?.isConnected) ? document.querySelector(toFocus.selector) : null;
   toFocus = null;

@@ -8,6 +8,9 @@ import { standingAt, thymio } from "./thymio.js";
 
 /** @import { Scene } from "./state.js" */
 
+/** The colour of the drawer's top light while it has nothing to do. */
+const RESTING_LIGHT = [0, 0, 32];
+
 /**
  * Returns the scene after an update, which holds only the ink that has changed.
  * @param {Scene} before
@@ -49,12 +52,14 @@ function ink(id, path) {
  * @param {Parameters<typeof board>[3]} describe
  */
 export function liveSheet(ids, { moves, marks, result, drawing }, { robots: [, drawer], pen, inkPath }, play, describe) {
+  // The drawer fades away while it rests, and leaves the board clean.
+  const resting = [String(drawer?.top) === String(RESTING_LIGHT) && "resting"];
   const beneath = [
-    drawer && h("g.drawer", standingAt([...drawer.at, drawer.degrees]), thymio(drawer)),
+    drawer && h("g.drawer", { class: resting, ...standingAt([...drawer.at, drawer.degrees]) }, thymio(drawer)),
     ink(ids.paper, inkPath),
-    pen && h("circle.belief", { cx: pen.at[0], cy: -pen.at[1], r: penUncertainty(pen) }),
+    pen && h("circle.belief", { class: resting, cx: pen.at[0], cy: -pen.at[1], r: penUncertainty(pen) }),
   ];
-  const above = drawer && h("circle.pen-tip", { cx: drawer.at[0], cy: -drawer.at[1], r: 2.6 });
+  const above = drawer && h("circle.pen-tip", { class: resting, cx: drawer.at[0], cy: -drawer.at[1], r: 2.6 });
   const hasWon = (result === "cross" || result === "square") && !drawing;
   return h("div.sheet", {}, board(ids, { moves, marks, pending: drawing, hasWon, isNumbered: true, beneath, above }, play, describe));
 }

@@ -18,7 +18,7 @@ import { loadSetting } from "./browser-storage.js";
  *   A scene with all of its ink so far, both as points and as SVG path data.
  * @typedef {{first: Protocol.Mark, moves: number[], made: number}} Variation A sequence of moves, of which only the first
  *   `made` are on the board. The others can be redone.
- * @typedef {{text: string, label: string, onYes: () => void, onNo?: () => void}} Question
+ * @typedef {{text: string, label: string, onYes: () => void, otherwise?: {label: string, act: () => void}}} Question
  * @typedef {{name: string, text: string | null, isRefused: boolean}} FileResult `text` is null while the file is loading.
  * @typedef {"starting" | "other_tab" | "storage_forbidden" | "storage_full" | "failed"} SiteCondition
  * @typedef {{

@@ -157,19 +157,22 @@ export function section(id, title, content, startsOpen = false) {
  * @param {Child[]} children
  */
 export function dialog(selector, label, close, ...children) {
-  const onclick = (/** @type {Event} */ event) => event.target === event.currentTarget && close();
-  return h(`dialog${selector}`, { "aria-label": label, onclose: close, onclick }, h("div", {}, children));
+  // A modal dialog covers the page's toasts, so it shows them itself.
+  const { text } = state.page.toast;
+  return h(`dialog${selector}`, { "aria-label": label, closedby: "any", onclose: close },
+    h("div", {}, children), h("section.toasts", { role: "alert" }, text && h("p.toast", { key: text }, text)));
 }
 
 /** @param {import("./state.js").Question} question */
-export function questionDialog({ text, label, onYes, onNo }) {
+export function questionDialog({ text, label, onYes, otherwise }) {
   const answer = (/** @type {(() => void) | undefined} */ act) => () => {
     state.page.question = null;
     act?.();
   };
-  return dialog("#question", text, answer(onNo),
+  // If both answers have consequences, closing the dialog is no answer, and it opens again.
+  return dialog("#question", text, otherwise ? () => {} : answer(undefined),
     h("p.lead", {}, text),
-    h("div.row.end", {}, button("#refuse", say("cancel"), answer(onNo)), button("#agree.primary", label, answer(onYes))),
+    h("div.row.end", {}, button("#refuse", otherwise?.label ?? say("cancel"), answer(otherwise?.act)), button("#agree.primary", label, answer(onYes))),
   );
 }
 
@@ -230,7 +233,7 @@ export function languageButtons(/** @type {(tag: string) => void} */ choose) {
  */
 export function toasts(offline) {
   const { text } = state.page.toast;
-  return h("div#toasts", { role: "alert" }, offline && h("p#offline.toast", {}, offline), text && h("p#refusal.toast", { key: text }, text));
+  return h("div.toasts", { role: "alert" }, offline && h("p#offline.toast", {}, offline), text && h("p#refusal.toast", { key: text }, text));
 }
 
 export function logo() {

@@ -54,16 +54,18 @@ function resultOf(request) {
  * tab that raised the version last holds the lock.
  */
 async function takeLock() {
-  while (!locks.length) {
+  for (let isFirstTry = true; !locks.length; isFirstTry = false) {
     const asked = Date.now();
     const present = await resultOf(indexedDB.open("morpion lock"));
     present.close();
     const request = indexedDB.open(present.name, present.version + 1);
-    let isRaised = false;
+    let [isRaised, wasBlocked] = [false, false];
     request.onupgradeneeded = () => (isRaised = true);
+    request.onblocked = () => (wasBlocked = true);
     const opened = await resultOf(request);
-    // The tab that held the lock may only be reloading. So a tab that has had to wait lets go, and asks again later.
-    const hasWaited = Date.now() - asked > RELOAD_MS;
+    // The tab that held the lock may only be reloading. So a tab that has had to wait lets go, and asks again later. At
+    // the first try, a short wait is for this tab's own worker from before a reload.
+    const hasWaited = isFirstTry ? Date.now() - asked > RELOAD_MS : wasBlocked;
     if (isRaised && !hasWaited) locks.push(opened);
     else opened.close();
     if (hasWaited) await new Promise((resolve) => setTimeout(resolve, RELOAD_MS));

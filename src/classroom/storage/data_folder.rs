@@ -86,6 +86,13 @@ impl DataFolder {
         }
     }
 
+    /// Locks a numbered match or game, or returns `None` if another host holds the lock. The lock is on a separate file,
+    /// since Windows lets nobody read a locked file.
+    pub fn lock_number(&self, number: u32) -> Result<Option<Lock>, StorageError> {
+        let path = self.make("locks")?.join(format!("{number:04}"));
+        self.storage.lock(&path).map_err(failed_to(FileAction::Create, &path))
+    }
+
     /// Locks the folder, so that no other host can use it until the returned lock is dropped.
     pub fn lock(&self) -> Result<Lock, StorageError> {
         let path = self.make("")?.join("lock");

@@ -70,10 +70,10 @@ impl LabGames<'_> {
             .map_err(failed_to(FileAction::Write, &path))
     }
 
-    /// Locks the lab's folder. Only the lock's holder may store a game as open or resume one, so two hosts never write
-    /// to the same file.
-    pub fn lock(&self) -> Result<Lock, StorageError> {
-        self.0.subfolder(FOLDER).lock()
+    /// Locks a game, so that no other host plays or deletes it meanwhile.
+    pub fn lock(&self, number: u32) -> Result<Lock, StorageError> {
+        let lock = self.0.subfolder(FOLDER).lock_number(number)?;
+        lock.ok_or(StorageError::BeingPlayed)
     }
 
     pub fn path(&self, number: u32) -> PathBuf {

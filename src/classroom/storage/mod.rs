@@ -105,7 +105,7 @@ pub enum StorageError {
     },
     /// Another host holds the lock of this data folder, or of this journal.
     InUse(PathBuf),
-    /// This match or lab game cannot be deleted, because a host is playing it.
+    /// This match or lab game cannot be deleted or taken up, because a host is playing it.
     BeingPlayed,
     /// A file that was to be loaded is neither a match nor a calibration.
     OtherKind(PathBuf),

@@ -120,6 +120,9 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
                         Ok(again) => {
                             (simulation, reporter, entries) = again;
                             page.begin_again(&simulation.world, &reporter.names);
+                            if let Some(manager) = &mut servers.manager {
+                                manager.forget_programs(&simulation.world);
+                            }
                         }
                         Err(reason) => page.trouble = Some(reason),
                     }

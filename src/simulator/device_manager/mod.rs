@@ -91,6 +91,13 @@ impl DeviceManager {
         }
     }
 
+    /// Takes note that the world has begun again, without the programs that clients had loaded.
+    pub fn forget_programs(&mut self, world: &World) {
+        for node in &mut self.nodes {
+            node.forget_program(world);
+        }
+    }
+
     pub fn arrive(&mut self, id: ClientId, is_local: bool) {
         let watches = vec![0; self.nodes.len()];
         self.clients.insert(

@@ -60,6 +60,17 @@ impl Node {
         }
     }
 
+    /// Forgets the program that a client has loaded, because the robot no longer has it.
+    pub fn forget_program(&mut self, world: &World) {
+        let Self {
+            places,
+            last_reported,
+            lines,
+            ..
+        } = Self::new(self.robot, String::new(), world);
+        (self.places, self.last_reported, self.lines) = (places, last_reported, lines);
+    }
+
     pub fn id(&self) -> Uuid {
         uuid(b'n', self.robot)
     }

@@ -1,5 +1,6 @@
 /** The lab's status texts: whose turn it is, what has just happened, and why a click was refused. */
 
+import { columnAndRow } from "../rules.js";
 import { count, hasWords, say, translated } from "../words.js";
 import { moveName, resultOf, seatName, sideName } from "./names.js";
 
@@ -30,6 +31,16 @@ export function scores({ kind, picture, facts }) {
   return points ? points.map((each, seat) => `${sideName(kind, seat)} ${each}`).join(" – ") : "";
 }
 
+/**
+ * Spells out a move whose name is a bare number, which could be taken for a score.
+ * @param {string} kind
+ * @param {string} move
+ */
+function moveInWords(kind, move) {
+  if (kind.endsWith("tictactoe")) return say("cell", columnAndRow(Number(move)));
+  return kind === "connect-four" ? say("lab.column", { column: move }) : moveName(kind, move);
+}
+
 /** @param {Lab} lab */
 function lastMove({ kind, turns, to_move, picture, cells }) {
   const last = turns.findLast(({ seat }) => seat !== null);
@@ -42,7 +53,7 @@ function lastMove({ kind, turns, to_move, picture, cells }) {
   const isOwnMark = picture.join("")[cells.flat().indexOf(last.move)] === "XO"[last.seat];
   if (to_move === last.seat && isOwnMark) return say("lab.moved_in_secret", { side: sideName(kind, 1 - last.seat) });
   if (to_move === last.seat && hasWords(`again.${kind}`)) return say(`again.${kind}`, { side, move: last.move });
-  return say(last.nodes ? "lab.searched" : "lab.played", { side, move: moveName(kind, last.move), nodes: count(last.nodes) });
+  return say(last.nodes ? "lab.searched" : "lab.played", { side, move: moveInWords(kind, last.move), nodes: count(last.nodes) });
 }
 
 /**

@@ -39,7 +39,9 @@ export function describeCell(match, mayAct) {
  */
 function describeKey(match, key) {
   if (key === "forward") return { label: say(computersSides(match) ? "pad.take_back" : "pad.forward") };
-  if (match.awaits_game && key !== "backward") return { label: say(`pad.between.${key}`) };
+  if (match.awaits_game && key !== "backward") {
+    return { label: say(`pad.between.${key}`), refusal: key !== "center" && !computersSides(match) ? say("refusal.no_computer") : null };
+  }
   return { label: say(`pad.${key}`), refusal: whyNoMove(match, true) };
 }
 
@@ -60,25 +62,23 @@ export function master(match, { robots }, mayAct) {
   );
 }
 
-/** @param {import("../protocol.js").Cursor} choice */
-function choiceWords({ column, row, is_row }) {
-  return say(is_row ? "match.row" : "match.column", { column, row });
-}
-
 /**
  * @param {MatchView} match
  * @param {boolean} mayAct
  */
 function promptSentences(match, mayAct) {
   if (isHeldUp(match) || match.ending) return [];
-  if (takesAMove(match) && match.choice) return [mayAct && say("match.choose"), choiceWords(match.choice)];
+  if (takesAMove(match) && match.choice) {
+    const { column, row, is_row } = match.choice;
+    return [mayAct && say("match.choose"), say(`match.${is_row ? "row" : "column"}${mayAct ? ".how" : ""}`, { column, row })];
+  }
   if (match.awaits_step) return [say("match.paused"), mayAct && say("match.paused.cure")];
   if (!mayAct) return [];
   if (!match.awaits_game) return [computersSides(match) === 2 && say("match.no_person")];
   const isRandom = MARKS.some((mark) => match.players[mark] === "random");
   const hasWrittenPlayer = MARKS.some((mark) => match.players[mark].endsWith(".aseba"));
   const level = say("match.level", { level: say(`level.${isRandom ? "random" : match.level}`) });
-  return [!match.simulated && say("match.fresh_sheet"), !hasWrittenPlayer && level];
+  return [!match.simulated && say("match.fresh_sheet"), computersSides(match) > 0 && !hasWrittenPlayer && level];
 }
 
 /**

@@ -1,4 +1,4 @@
-/** The match: the rail that chooses a stage, and the stage itself. The game's own stage puts the board first. */
+/** The match: the buttons that choose a view, and that view. The game's own view puts the board first. */
 
 import { go } from "../address.js";
 import { on, onClassroomChange } from "../link.js";
@@ -11,17 +11,17 @@ import { button } from "../widgets.js";
 import { say } from "../words.js";
 import { alerts } from "./alerts.js";
 import { describeCell, mainActions, master, playCell, prompt } from "./controls.js";
-import { saidStage } from "./robot-messages.js";
+import { saidView } from "./robot-messages.js";
 import { settingsPanel } from "./settings.js";
 import { headline, leadingSide } from "./status.js";
-import { treeStage } from "./tree.js";
-import { whyStage } from "./why.js";
+import { treeView } from "./tree.js";
+import { whyView } from "./why.js";
 
 /** @import { MatchView, Teams } from "../protocol.js" */
 /** @import { State } from "../state.js" */
 
 /** @type {{part: string, title: string, icon: import("../icons.js").IconName}[]} */
-const STAGES = [
+const VIEWS = [
   { part: "", title: "match.game", icon: "board" },
   { part: "why", title: "why.title", icon: "bulb" },
   { part: "tree", title: "why.tree", icon: "tree" },
@@ -32,21 +32,21 @@ const STAGES = [
 const LONG_HEADLINE = 32;
 
 /** @param {State} state */
-function offeredStages({ host }) {
-  return STAGES.filter(({ part }) => host.mayAct || part !== "players");
+function offeredViews({ host }) {
+  return VIEWS.filter(({ part }) => host.mayAct || part !== "players");
 }
 
 /** @param {State} state */
-function openStage(state) {
-  return offeredStages(state).find(({ part }) => part === state.page.parts.robots) ?? STAGES[0];
+function openView(state) {
+  return offeredViews(state).find(({ part }) => part === state.page.parts.robots) ?? VIEWS[0];
 }
 
 /**
- * Whether the open stage has the match's alerts on it.
+ * Whether the open view has the match's alerts on it.
  * @param {State} state
  */
 export function showsTheAlerts(state) {
-  return ["", "players"].includes(openStage(state).part);
+  return ["", "players"].includes(openView(state).part);
 }
 
 /**
@@ -62,9 +62,9 @@ function turn(match, teams) {
 /**
  * The small print under the board, which says how far its picture can be trusted.
  * @param {MatchView} match
- * @param {import("../state.js").Scene} scene
+ * @param {import("../protocol.js").PenView | null} pen
  */
-function accuracy({ simulated }, { pen }) {
+function accuracy({ simulated }, pen) {
   return h("small#accuracy", {},
     pen && h("span#belief", {}, say("match.belief", { mm: Math.ceil(penUncertainty(pen)) })), " ",
     !simulated && h("span#estimated", {}, say("match.estimated")));
@@ -75,16 +75,16 @@ function accuracy({ simulated }, { pen }) {
  * @param {MatchView} match
  * @param {Teams} teams
  */
-function gameStage(state, match, teams) {
+function gameView(state, match, teams) {
   const { scene, mayAct } = state.host;
-  const showsSettings = openStage(state).part === "players";
+  const showsSettings = openView(state).part === "players";
   const messages = h("div.messages", { tabindex: 0 }, alerts(state, match), showsSettings ? settingsPanel(state, match, teams) : prompt(match, mayAct));
   return h("div#game", {},
     turn(match, teams),
     liveSheet({ cells: "cells", paper: "paper" }, match, scene, playCell(match), describeCell(match, mayAct)),
-    scoreboard("score", { ...match, score: match.decided_score }, teams, match.result ? null : leadingSide(match)),
+    scoreboard("score", { ...match, score: match.decided_score }, teams, leadingSide(match)),
     h("div.controls", {}, !showsSettings && master(match, scene, mayAct), messages),
-    h("div.actions", {}, mayAct && mainActions(match), accuracy(match, scene)),
+    h("div.actions", {}, mayAct && mainActions(match), accuracy(match, showsSettings ? scene.pen : null)),
   );
 }
 
@@ -94,16 +94,16 @@ function gameStage(state, match, teams) {
  * @param {Teams} teams
  */
 export function matchTab(state, match, teams) {
-  const open = openStage(state);
-  const rail = offeredStages(state).map(({ part, title, icon }) =>
+  const open = openView(state);
+  const rail = offeredViews(state).map(({ part, title, icon }) =>
     button("", say(title), () => go("robots", part), { icon, title: say(title), "data-stage": part, "aria-current": part === open.part }));
-  const explanation = { why: whyStage, tree: treeStage, said: saidStage }[open.part];
-  const stage = explanation
+  const explanation = { why: whyView, tree: treeView, said: saidView }[open.part];
+  const view = explanation
     ? h("div.explanation", { key: open.part },
       h("div.stage-bar", {}, h("h2", {}, say(open.title)), turn(match, teams), state.host.mayAct && mainActions(match, true)),
       explanation(state, match))
-    : gameStage(state, match, teams);
-  return h("div#match.fills-the-screen", {}, h("nav.rail", { "aria-label": say("match.stages") }, rail), stage);
+    : gameView(state, match, teams);
+  return h("div#match.fills-the-screen", {}, h("nav.rail", { "aria-label": say("match.stages") }, rail), view);
 }
 
 on("scene", (update) => (state.host.scene = followScene(state.host.scene, update)));

@@ -1,5 +1,5 @@
 /**
- * The "What did the robots say?" stage. It shows one exchange between the robots at a time: the order on its way from the
+ * The "What did the robots say?" view. It shows one exchange between the robots at a time: the order on its way from the
  * master to the drawer, taken apart into its numbers, the answer, and the sums of the board's eight lines.
  */
 
@@ -88,7 +88,7 @@ function heading(number, { moves }) {
  * @param {import("../state.js").State} state
  * @param {MatchView} match
  */
-export function saidStage({ host, page }, match) {
+export function saidView({ host, page }, match) {
   /** @type {Message[]} */
   const said = match.said;
   const isOrder = (/** @type {Message} */ { kind }) => ["mark", "new_game", "go_home"].includes(kind);

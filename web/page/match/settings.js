@@ -41,11 +41,11 @@ export function settingsPanel(state, { players, turn, drawn }, teams) {
     seatList(state, mark, players[mark]),
   ]);
   const asking = (/** @type {string} */ action, /** @type {string | false} */ refusal = false) =>
-    button(`#${action}.quiet`, say(`match.${action}`), afterAsking(say(`confirm.${action}`), say(`match.${action}`), () => send(action)), { refusal, "data-asks": true });
+    button(`#${action}`, say(`match.${action}`), afterAsking(say(`confirm.${action}`), say(`match.${action}`), () => send(action)), { refusal, "data-asks": true });
   return h("div#settings.card", {},
     h("div.seats", {}, sides),
     h("div.row", {},
-      button(".quiet", say("match.redraw"), () => send("redraw"), { refusal: (!turn || drawn === 0) && say("refusal.no_mark") }),
+      button("", say("match.redraw"), () => send("redraw"), { refusal: (!turn || drawn === 0) && say("refusal.no_mark") }),
       asking("abandon", !turn && say("refusal.no_game")),
       asking("reset_score"),
       asking("leave"),

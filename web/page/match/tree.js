@@ -1,4 +1,4 @@
-/** The search tree's stage, which shows one node of the tree and the branches below it. */
+/** The search tree's view, which shows one node of the tree and the branches below it. */
 
 import { boardPicture } from "../board.js";
 import { icon } from "../icons.js";
@@ -13,7 +13,7 @@ import { branchesOf, outcome, valuesButton, variationOf, withSign } from "./valu
  * @param {import("../state.js").State} state
  * @param {import("../protocol.js").MatchView} match
  */
-export function treeStage(state, match) {
+export function treeView(state, match) {
   const { why } = state.page;
   const variation = variationOf(state, match);
   const cells = [...variation.moves.slice(0, variation.made), ...why.path];

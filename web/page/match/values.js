@@ -62,7 +62,7 @@ export function withSign(value) {
 /** @param {State} state */
 export function valuesButton({ page: { why } }) {
   const toggle = () => (why.showsValues = !why.showsValues);
-  return button("#why-show.primary", say(why.showsValues ? "why.hide" : "why.show"), toggle, { icon: "eye" });
+  return button("#why-show", say(why.showsValues ? "why.hide" : "why.show"), toggle, { icon: "eye", class: [!why.showsValues && "primary"] });
 }
 
 beforeEachRender((state) => {

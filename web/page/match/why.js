@@ -1,4 +1,4 @@
-/** The "Why this move?" stage: a board of its own, on which the class can try out moves and reveal each cell's value. */
+/** The "Why this move?" view: a board of its own, on which the class can try out moves and reveal each cell's value. */
 
 import { board } from "../board.js";
 import { h } from "../patch.js";
@@ -18,7 +18,7 @@ function resultOf(moves) {
  * @param {import("../state.js").State} state
  * @param {import("../protocol.js").MatchView} match
  */
-export function whyStage(state, match) {
+export function whyView(state, match) {
   const { why } = state.page;
   const variation = variationOf(state, match);
   const { first, made } = variation;
@@ -26,6 +26,9 @@ export function whyStage(state, match) {
   const moves = movesOf(first, cells);
   const result = resultOf(moves);
   const branches = why.showsValues ? branchesOf(state, variation, []) : [];
+  const values = branches.map(({ value }) => value);
+  // The best moves are outlined, unless every move is as good as any other.
+  const best = new Set(values).size > 1 ? Math.max(...values) : null;
   const canRedo = made < variation.moves.length;
 
   const whatIf = (/** @type {Partial<typeof variation>} */ change) => void Object.assign(why, { whatIf: { ...variation, ...change }, path: [] });
@@ -36,7 +39,7 @@ export function whyStage(state, match) {
     const worth = value === undefined ? [] : [withSign(value), say(`why.${outcome(value)}`)];
     return {
       label: !mark && (worth.length ? [h("b", {}, worth[0]), " ", h("span", {}, worth[1])] : h("span", {}, xy)),
-      class: [mark ?? (value === undefined ? "free" : outcome(value)), variation.moves[made] === xy && "played-next"],
+      class: [mark ?? (value === undefined ? "free" : outcome(value)), value === best && "best", variation.moves[made] === xy && "played-next"],
       "aria-label": [cellName(xy, mark), ...worth].join(" "),
       refusal: result ? say("refusal.what_if_over") : mark !== undefined && say("illegal.taken"),
     };

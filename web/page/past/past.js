@@ -107,4 +107,9 @@ beforeEachRender(({ host, page: { tab, parts, past } }) => {
   else if (parts.past) request("replay", { match: parts.past });
   else host.replay = null;
 });
-on("matches", (list) => (state.host.past = list));
+on("matches", (list) => {
+  const { host, page: { past } } = state;
+  // The last entry of this page may just have been deleted.
+  if (past.page > 0 && list.matches.length + list.lab_games.length === 0) past.page -= 1;
+  else host.past = list;
+});

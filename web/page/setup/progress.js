@@ -23,7 +23,7 @@ const STEPS_OF_STAGE = {
 };
 /** @type {Record<string, string | undefined>} */
 const STEP_BEFORE = { find: "print", calibrate: "pen", pen: "find" };
-/** How long a prompt of the search must stay true before it is shown. Robots answer one by one, and often need no press. */
+/** How long a search prompt must stay unchanged before it is shown. Robots answer one by one, and often need no press. */
 const PROMPT_DELAY_MS = 900;
 
 /**

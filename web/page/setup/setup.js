@@ -88,7 +88,8 @@ const calibrateStep = ({ page }, classroom, setup) => {
     h("div#stored.row", {}, calibrations.map((stored) => button("", say("calibrate.use", { name: stored }), use(stored))), button("", say("calibrate.skip"), use(undefined))),
   ];
   return [
-    h("p.lead", {}, say("calibrate.how")),
+    h("h2.headline", {}, say("calibrate.title")),
+    h("p", {}, say("calibrate.how")),
     classroom.stage === "calibrating" ? h("label#calibrating", {}, say("calibrate.running"), h("progress#progress", { value: progress })) : choices,
     h("p", {}, say("calibrate.cable"), " ", say("calibrate.why")),
   ];
@@ -155,7 +156,7 @@ export function setupTab(state, classroom) {
   /** @type {Setup} */
   const setup = classroom.setup ?? {};
   const { found = [] } = setup;
-  const names = ["print", "find", "pen"].map((name) => h("li", { "aria-current": name === step && "step" }, h("span", {}, say(`step.${name}`))));
+  const names = ["print", "find", "pen"].map((name) => h("li", { "aria-current": name === (step === "calibrate" ? "pen" : step) && "step" }, h("span", {}, say(`step.${name}`))));
   return h("section#setup.illustrated", {},
     h("div.stack", {},
       h("div.way", {},

@@ -53,11 +53,12 @@ export function cardsEditor(cards, source, lit, editAsCode) {
       "data-card": card,
       refusal: cards.includes(card) && say("refusal.card_in_use"),
     }));
-  return h("div#cards.card.stack", {},
+  return h("div#cards.card", {},
     h("div#spare-cards", {}, spare),
-    h("h3", {}, say("cards.order")),
-    cards.length === 0 && h("p#no-cards", {}, say("cards.none")),
-    h("ol#chosen-cards", {}, cards.map((card, place) => chosenCard(cards, place, card === lit?.card))),
+    h("div.stack", {},
+      h("h3", {}, say("cards.order")),
+      cards.length === 0 && h("p#no-cards", {}, say("cards.none")),
+      h("ol#chosen-cards", {}, cards.map((card, place) => chosenCard(cards, place, card === lit?.card)))),
     section("cards-code", say("cards.source"), [
       h("pre#cards-source.code.listing", { tabindex: 0 }, colouredLines(source, null, lit?.line)),
       h("div.row", {}, button("#edit-cards-code", say("cards.edit"), editAsCode)),

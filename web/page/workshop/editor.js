@@ -52,8 +52,8 @@ export function codeEditor(code, litLine) {
   const reference = Object.entries(EXAMPLES).map(([name, example]) => [h("dt", {}, example), h("dd", {}, say(`reference.${name}`))]);
   return h("div#coding.card.stack", {},
     h("label", { for: "code" }, h("small", {}, say("code.about"))),
-    h("div.editor", {}, h("div", {}, h("pre#code-colours.code", { "aria-hidden": true }, colouredLines(code, mistake, litLine)), area)),
     h("p#code-mistake", { "aria-live": "polite" }, isTooLarge() ? say("code.too_large") : words),
+    h("div.editor", {}, h("div", {}, h("pre#code-colours.code", { "aria-hidden": true }, colouredLines(code, mistake, litLine)), area)),
     section("reference", say("reference.title"), h("dl.reference", { translate: "no" }, reference), true),
   );
 }

@@ -6,6 +6,7 @@ import { markAt } from "../rules.js";
 import { followScene, liveSheet } from "../sheet.js";
 import { state } from "../state.js";
 import { say } from "../words.js";
+import { numberedCell } from "./small-game.js";
 import { gameWords, whoBegins } from "./try.js";
 import { sendAfterSaving } from "./work.js";
 
@@ -26,7 +27,10 @@ function words({ result, players_side, choice, awaits_move, has_stopped }) {
 function sheet({ host, page }, practice) {
   const play = (/** @type {number} */ xy) => void (page.isSendingMove ||= sendAfterSaving("practice_play", { xy }));
   const whyNot = practice.result ? say("refusal.no_game") : (!practice.awaits_move || page.isSendingMove) && say("refusal.robots_busy");
-  const describe = (/** @type {number} */ xy) => ({ refusal: whyNot || (markAt(practice.moves, xy) !== undefined && say("illegal.taken")) });
+  const describe = (/** @type {number} */ xy) => {
+    const mark = markAt(practice.moves, xy);
+    return { ...numberedCell(xy, mark), refusal: whyNot || (mark !== undefined && say("illegal.taken")) };
+  };
   return liveSheet({ cells: "practice-cells", paper: "practice-paper" }, practice, host.practiceScene, play, describe);
 }
 

@@ -20,6 +20,15 @@ export function cellNumber(xy) {
 }
 
 /**
+ * The label of a cell's button, with the number by which a team's program knows the cell.
+ * @param {number} xy
+ * @param {import("../protocol.js").Mark | undefined} mark
+ */
+export function numberedCell(xy, mark) {
+  return { label: h("small", {}, cellNumber(xy)), "aria-label": `${cellNumber(xy)}, ${cellName(xy, mark)}` };
+}
+
+/**
  * @param {string} id
  * @param {number[]} cells the cells played, in order, with crosses moving first
  * @param {Extras} extras
@@ -27,9 +36,8 @@ export function cellNumber(xy) {
 export function smallGame(id, cells, { marks, wanted = [], wrong = null, refusal = say("refusal.replay"), play = () => {} } = {}) {
   const moves = movesOf("cross", cells);
   return h("div.small-game", {}, board({ cells: id }, { moves, marks }, play, (xy) => ({
-    label: h("small", {}, cellNumber(xy)),
+    ...numberedCell(xy, markAt(moves, xy)),
     class: [wanted.includes(xy) && "win", xy === wrong && "loss", xy === (wrong ?? cells.at(-1)) && "played-next"],
-    "aria-label": `${cellNumber(xy)}, ${cellName(xy, markAt(moves, xy))}`,
     refusal: refusal ?? (cells.includes(xy) && say("illegal.taken")),
   })));
 }

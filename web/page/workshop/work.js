@@ -101,7 +101,8 @@ export function leave() {
  */
 function restore({ work, follows }) {
   if (follows.includes(own.versions[0])) return change(work);
-  state.page.question = { text: say("confirm.keep_draft"), label: say("work.use_draft"), onYes: () => change(work), onNo: () => keepDraft(null) };
+  const otherwise = { label: say("work.discard_draft"), act: () => keepDraft(null) };
+  state.page.question = { text: say("confirm.keep_draft"), label: say("work.use_draft"), onYes: () => change(work), otherwise };
 }
 
 function forget() {

@@ -22,11 +22,10 @@ pub use stored_match::{LineUp, StoredMatch, StoredProgram};
 pub use teams::{TeamName, Teams};
 pub use writer::{Journal, MatchSettings};
 
-use super::{DataFolder, DataFolders, FileAction, Lock, StorageError, failed_to};
+use super::{DataFolder, DataFolders, FileAction, StorageError, failed_to};
 
 pub const FOLDER: &str = "matches";
 const EXTENSION: &str = "jsonl";
-const LOCKS: &str = "locks";
 
 /// The journals in `folder`, oldest first, each with its match's number.
 pub fn list(folder: &DataFolder) -> Result<Vec<(u32, PathBuf)>, StorageError> {
@@ -61,7 +60,7 @@ pub fn path_of(folders: &DataFolders, name: MatchName) -> Result<PathBuf, Storag
 pub fn delete(folders: &DataFolders, name: MatchName) -> Result<(), StorageError> {
     let folder = folders.of(name.is_simulated);
     let path = path_of(folders, name)?;
-    let _lock = lock(folder, name.number)?.ok_or(StorageError::BeingPlayed)?;
+    let _lock = folder.lock_number(name.number)?.ok_or(StorageError::BeingPlayed)?;
     let mut order = PlayOrder::read(folders)?;
     folder
         .storage
@@ -74,12 +73,5 @@ pub fn delete(folders: &DataFolders, name: MatchName) -> Result<(), StorageError
 /// Whether a host is playing this match at the moment. Several hosts can play simulated matches in one folder, so any
 /// of those matches may be in use.
 pub fn is_being_played(folder: &DataFolder, number: u32) -> bool {
-    matches!(lock(folder, number), Ok(None))
-}
-
-/// Locks a match's journal, or returns `None` if another host holds the lock. The lock is on a separate file, since
-/// Windows lets nobody read a locked file.
-fn lock(folder: &DataFolder, number: u32) -> Result<Option<Lock>, StorageError> {
-    let path = folder.make(LOCKS)?.join(format!("{number:04}"));
-    folder.storage.lock(&path).map_err(failed_to(FileAction::Create, &path))
+    matches!(folder.lock_number(number), Ok(None))
 }

@@ -83,9 +83,10 @@ impl PlayOrder {
     /// Every stored match: those of the play order, and then the older ones that it has no room for.
     pub fn of_all_matches(folders: &DataFolders) -> Result<Vec<MatchName>, StorageError> {
         let mut names = Self::read(folders)?.matches;
-        let stored = named(folders)?.into_iter().rev().map(|(name, _)| name);
-        let older: Vec<MatchName> = stored.filter(|name| !names.contains(name)).collect();
-        names.extend(older);
+        let mut older = named(folders)?;
+        older.retain(|(name, _)| !names.contains(name));
+        older.sort_by_cached_key(|(_, path)| read_header(&*folders.real.storage, path).map(|header| header.began));
+        names.extend(older.into_iter().rev().map(|(name, _)| name));
         Ok(names)
     }
 

@@ -7,9 +7,7 @@ use serde::Serialize;
 
 use super::header::Header;
 use super::stored_match::Annotation;
-use super::{
-    EXTENSION, FOLDER, MatchName, PlayOrder, Resume, StoredMatch, StoredProgram, Teams, list, lock, path_of, read,
-};
+use super::{EXTENSION, FOLDER, MatchName, PlayOrder, Resume, StoredMatch, StoredProgram, Teams, list, path_of, read};
 use crate::classroom::storage::{
     DataFolder, DataFolders, FileAction, FileWriter, Lock, StorageError, WriteMode, failed_to, json_line,
 };
@@ -91,7 +89,9 @@ impl Journal {
             Resume::Match(MatchName { number, .. }) => MatchName { is_simulated, number },
         };
         let path = path_of(folders, name)?;
-        let lock = lock(folder, name.number)?.ok_or_else(|| StorageError::InUse(path.clone()))?;
+        let lock = folder
+            .lock_number(name.number)?
+            .ok_or_else(|| StorageError::InUse(path.clone()))?;
         let stored = read(&*folder.storage, &path, drop)?;
         if stored.is_superseded {
             return Err(StorageError::Superseded(path));
@@ -370,7 +370,9 @@ pub(super) fn create(folder: &DataFolder, beginning: &str) -> Result<OpenFile, S
     loop {
         number += 1;
         let path = folder.numbered_path(FOLDER, number, EXTENSION);
-        let Some(lock) = lock(folder, number)? else { continue };
+        let Some(lock) = folder.lock_number(number)? else {
+            continue;
+        };
         let mut file = match folder.storage.write(&path, WriteMode::CreateNew) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => continue,
             created => created.map_err(failed_to(FileAction::Create, &path))?,
