@@ -149,9 +149,10 @@ test("every past match can be reached, and deleted after a question, but not the
   await page.locator("#interrupted button").click();
   await untilPlayable(page);
   await click(page, "Past matches");
-  await page.locator(".entry .delete").first().click();
-  await page.locator("#agree").click();
-  await until(page, "#refusal", "is being played");
+  await page.locator(".entry .delete").first().click({ force: true });
+  await until(page, "#refusal", "This match is being played.");
+  await callInPage(page, "link.js", "send", "delete_match", { match: "sim-205" });
+  await until(page, "#refusal", "That match or game is being played.");
   await click(page, "Older");
   await until(page, "#newer");
   await page.waitForTimeout(600);
@@ -165,4 +166,25 @@ test("every past match can be reached, and deleted after a question, but not the
     assert.equal(existsSync(journal(1)), left === 5);
   }
   assert.ok(existsSync(journal(205)));
+});
+
+test("the list of past matches follows the game, is where its tab leads, and is where Back returns to", async (t) => {
+  const page = await simulatedMatch(t);
+  await play(page, 11, 12, 21, 22);
+  await untilPlayable(page);
+  await click(page, "Past matches");
+  await until(page, "#past-list", /unfinished.*Crosses – 0/);
+  await callInPage(page, "link.js", "send", "play", { xy: 31 });
+  await until(page, "#past-list", "Crosses – 1");
+  await page.locator("#past-list .open").press("Enter");
+  await until(page, "#past-next:focus");
+  await click(page, "Past matches");
+  await until(page, "#past-list");
+  await callInPage(page, "link.js", "send", "lab_start", { game: "othello", players: ["human", "human"] });
+  await page.locator("#lab-new").press("Enter");
+  await until(page, "main:focus");
+  for (const view of ["#lab-board", "#past-list"]) {
+    await page.goBack();
+    await until(page, view);
+  }
 });

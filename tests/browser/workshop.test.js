@@ -209,6 +209,10 @@ test("a click counts though what the button shows changes between the press and 
   await teacher.mouse.up();
   await until(teacher, "#team-title", "Lions");
   await until(teacher, "#tiles button", "Owls");
+  await teacher.goBack();
+  await click(teacher, "Workshop");
+  await until(teacher, "#tiles");
+  assert.equal(await teacher.locator("dialog").count(), 0);
 });
 
 test("the code for joining waits for an open room, though the page remembers the last host's", HOST_ONLY, async (t) => {

@@ -14,6 +14,14 @@ function address() {
   return parts[tab] ? `#${tab}/${parts[tab]}` : `#${tab}`;
 }
 
+/** Puts away what belongs to the view that is being left. */
+function leaveTheView() {
+  const { page } = state;
+  Object.assign(page, { fileResults: [], dialog: null, question: page.question?.otherwise ? page.question : null });
+  page.class.opened = null;
+  page.toast.text = "";
+}
+
 function followTheAddress() {
   const [typed, part = ""] = location.hash.slice(1).split("/");
   const { page } = state;
@@ -32,7 +40,7 @@ function followTheAddress() {
 export function go(tab, part = state.page.parts[tab], { keepsScroll = false } = {}) {
   state.page.tab = tab;
   state.page.parts[tab] = part;
-  state.page.fileResults = [];
+  leaveTheView();
   if (location.hash !== address()) history.pushState(null, "", address());
   if (!keepsScroll) scrollTo(0, 0);
 }
@@ -42,6 +50,7 @@ export function onLeavingByHistory(listener) {
   addEventListener("popstate", () => {
     const { tab, parts } = state.page;
     const part = parts[tab];
+    leaveTheView();
     followTheAddress();
     listener(tab, part);
     render();

@@ -57,7 +57,7 @@ function fullScreenButton({ page }) {
 export function header(state) {
   const match = state.host.classroom?.match;
   const tabs = offeredTabs(state).map((tab) =>
-    button("", say(`tab.${tab}`), () => go(tab), {
+    button("", say(`tab.${tab}`), () => go(tab, tab === "past" || tab === "lab" ? "" : undefined), {
       key: tab,
       icon: TAB_ICONS[tab],
       title: say(`tab.${tab}`),

@@ -61,7 +61,7 @@ function root(state) {
   return [
     header(state),
     banners(state, tab),
-    tab && classroom && h(`main#${tab}`, {}, TABS[tab](state, classroom)),
+    tab && classroom && h(`main#${tab}`, { tabindex: -1 }, TABS[tab](state, classroom)),
     page.dialog === "menu" && menu(state),
     page.dialog === "room" && classroom?.room && roomDialog(state, classroom.room),
     page.question && questionDialog(page.question),
@@ -78,10 +78,12 @@ function root(state) {
 function followNewGames(next, before) {
   const { host, page } = state;
   if (page.tab === "team") return;
-  if (next.lab && next.lab.round > (before.lab?.round ?? 0)) page.tab = "lab";
+  // The teacher leaves the list of past matches by her own click, so the browser's Back button should return to it.
+  const show = (/** @type {Tab} */ tab) => (page.tab === "past" ? go(tab) : (page.tab = tab));
+  if (next.lab && next.lab.round > (before.lab?.round ?? 0)) show("lab");
   const hasNewGame = before.match && next.match && next.match.game > before.match.game;
   const isCarriedOn = before.stage === "welcome" && next.stage !== "welcome" && page.tab === "past";
-  if ((hasNewGame && !host.mayAct) || isCarriedOn) page.tab = "robots";
+  if ((hasNewGame && !host.mayAct) || isCarriedOn) show("robots");
 }
 
 onClassroomChange((next, before) => {

@@ -35,11 +35,12 @@ function draw() {
   }
   for (const [dialog, opener] of openers) if (!dialog.isConnected && openers.delete(dialog) && !document.querySelector("dialog :focus")) opener?.focus({ preventScroll: true });
   /** @type {HTMLElement | null} */
-  const wanted = toFocus && !(toFocus.onlyIfLost && focused?.isConnected) ? document.querySelector(toFocus.selector) : null;
+  const wanted = toFocus && !(toFocus.onlyIfLost && focused?.isConnected && focused.tagName !== "MAIN") ? document.querySelector(toFocus.selector) : null;
   toFocus = null;
   // A browser drops the focus of an element that is moved among its siblings.
-  const wasDropped = focused?.isConnected && document.activeElement === document.body;
-  (wanted ?? (wasDropped ? focused : null))?.focus({ preventScroll: true });
+  // If the element has gone, the next Tab should lead into the view and not into the header.
+  const wasDropped = focused !== document.body && document.activeElement === document.body;
+  (wanted ?? (wasDropped ? (focused?.isConnected ? focused : document.querySelector("main")) : null))?.focus({ preventScroll: true });
 }
 
 /** Redraws the page once the running script has finished. It waits for no animation frame, which a hidden tab never gets. */

@@ -183,6 +183,21 @@ fn a_win_is_never_shown_against_a_player_that_was_seated_after_it() {
 }
 
 #[test]
+fn a_game_that_is_abandoned_for_new_players_stays_under_its_own_teams() {
+    let mut page = TestPage::in_a_game(true);
+    page.name_the_crosses("Owls");
+    page.play(&[22, 11]);
+    page.hand_in(1, "Lions", FIRST_FREE);
+    page.send(json!({ "action": "seat_both", "cross": "team:1", "square": "human" }));
+    page.until_match(|table| table["game"] == 2);
+    page.play(&[33]);
+    let listed = page.past_matches();
+    let crosses = [0, 1].map(|entry| &listed[entry]["teams"]["cross"]);
+    assert_eq!(json!(crosses), json!(["Lions", "Owls"]));
+    assert_eq!(listed[1]["players"]["cross"], "human");
+}
+
+#[test]
 fn players_seated_in_advance_wait_while_an_older_match_is_carried_on() {
     let mut page = TestPage::in_a_game(true);
     page.name_the_crosses("Owls");

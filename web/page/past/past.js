@@ -33,13 +33,14 @@ async function loadFile(file) {
  * @param {import("../patch.js").Child} summary
  * @param {(() => void) | false} carryOn
  * @param {() => boolean} remove
+ * @param {string | false} whyKept the reason why the entry cannot be deleted now
  */
-function entry(part, summary, carryOn, remove) {
+function entry(part, summary, carryOn, remove, whyKept = false) {
   const removeAndList = () => remove() && request("matches", { page: state.page.past.page });
   return h("div.entry.card", { key: part },
     button(".open", summary, () => go("past", part)),
     carryOn && button("", say("carry_on"), carryOn, { icon: "play" }),
-    iconButton(".delete", "bin", say("past.delete"), afterAsking(say("confirm.delete"), say("past.delete"), removeAndList), { "data-asks": true }),
+    iconButton(".delete", "bin", say("past.delete"), afterAsking(say("confirm.delete"), say("past.delete"), removeAndList), { "data-asks": true, refusal: whyKept }),
   );
 }
 
@@ -47,12 +48,13 @@ function entry(part, summary, carryOn, remove) {
  * @param {MatchSummary} summary
  * @param {Classroom} classroom
  */
-function matchEntry(summary, { stage }) {
+function matchEntry(summary, { stage, match: running }) {
   const { match } = summary;
   const remove = () => send("delete_match", { match });
   if ("error" in summary) return entry(match, summary.error, false, remove);
   const carryOn = stage === "welcome" && summary.can_carry_on && (() => void send("carry_on", { match }));
-  return summary.has_moves && entry(match, matchSummary(summary, summary.unfinished ? [say("past.unfinished")] : []), carryOn, remove);
+  const words = matchSummary(summary, summary.unfinished ? [say("past.unfinished")] : []);
+  return summary.has_moves && entry(match, words, carryOn, remove, running?.match === match && say("refusal.being_played"));
 }
 
 /** @param {LabGameSummary} summary */
@@ -98,7 +100,10 @@ export function pastTab(state, classroom) {
 
 // Ask for whatever the address names each time that it is opened, since a stored match may have grown meanwhile.
 beforeEachRender(({ host, page: { tab, parts, past } }) => {
-  const wanted = tab === "past" && host.mayAct && !host.isOffline ? `${parts.past} ${past.page}` : "";
+  const { match, lab } = host.classroom ?? {};
+  // The list also follows the games that are being played. A replay does not, since it would jump to its beginning.
+  const progress = [past.page, match?.match, match?.game, match?.result, match?.moves.length === 0, lab?.round, lab?.to_move === null];
+  const wanted = tab === "past" && host.mayAct && !host.isOffline ? parts.past || JSON.stringify(progress) : "";
   if (wanted === past.requested) return;
   past.requested = wanted;
   if (!wanted) return;

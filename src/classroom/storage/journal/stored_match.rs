@@ -29,7 +29,7 @@ pub struct StoredMatch {
     earlier_count: Score,
     /// The line-up that has earned this journal's score. `None` while there is no score.
     score_owners: Option<LineUp>,
-    players_at_last_move: [Player; 2],
+    line_up_at_last_move: LineUp,
     /// Whether people ended the match on purpose, and have not played in it since.
     was_ended: bool,
     /// The length in bytes of the file's complete lines, without the final line break. Any text after them is a line
@@ -57,7 +57,10 @@ impl StoredMatch {
         let state = header.continues.clone().unwrap_or_default();
         Self {
             has_moves: state.stage == GameStage::Playing && !state.moves.is_empty(),
-            players_at_last_move: state.players.clone(),
+            line_up_at_last_move: LineUp {
+                teams: Teams::default(),
+                players: state.players.clone(),
+            },
             earlier_count: state.score,
             header,
             state,
@@ -93,11 +96,15 @@ impl StoredMatch {
         self.state.finished + u32::from(self.score() != self.drawn_score())
     }
 
-    /// The teams and players who earned the score or, if there is no score, those who made the last move.
+    /// The teams and players who earned the score or, if there is no score, those who made the last move. Teams
+    /// whose game is unfinished have their current names.
     pub fn line_up(&self) -> LineUp {
-        self.score_owners.clone().unwrap_or_else(|| LineUp {
-            teams: self.teams.clone(),
-            players: self.players_at_last_move.clone(),
+        self.score_owners.clone().unwrap_or_else(|| {
+            let mut line_up = self.line_up_at_last_move.clone();
+            if self.is_unfinished() || !self.has_moves {
+                line_up.teams.clone_from(&self.teams);
+            }
+            line_up
         })
     }
 
@@ -132,11 +139,14 @@ impl StoredMatch {
         self.has_moves && has_something_to_lose && self.can_be_carried_on() && !self.was_ended
     }
 
-    /// Whether `event` must begin a new journal, because it resets a non-zero score, or decides a game for a different
-    /// line-up than the one that earned the score.
+    /// Whether `event` must begin a new journal, because it resets a non-zero score, begins a game after other teams'
+    /// abandoned one, or decides a game for a different line-up than the one that earned the score.
     pub(super) fn needs_a_new_journal_for(&self, event: &Event) -> bool {
         if event.is_a_reset() {
             return self.drawn_score() != Score::default();
+        }
+        if matches!(event, Event::NewGame { .. }) && self.score_owners.is_none() {
+            return self.has_moves && self.line_up_at_last_move.teams != self.teams;
         }
         self.other_score_owners(&self.teams).is_some() && {
             let mut next = self.state.clone();
@@ -169,7 +179,10 @@ impl StoredMatch {
         }
         let is_a_move = matches!(timed.event, Event::Move { .. });
         if is_a_move || !self.has_moves {
-            self.players_at_last_move.clone_from(&self.state.players);
+            self.line_up_at_last_move = LineUp {
+                teams: self.teams.clone(),
+                players: self.state.players.clone(),
+            };
         }
         self.has_moves |= is_a_move;
         self.seconds = timed.time;
@@ -178,7 +191,13 @@ impl StoredMatch {
 
     pub(super) fn annotate(&mut self, annotation: Annotation) {
         match annotation {
-            Annotation::Teams(teams) => self.teams = teams,
+            Annotation::Teams(teams) => {
+                // A journal that continues a game begins with that game's moves, and then names its teams.
+                if self.seconds == 0.0 {
+                    self.line_up_at_last_move.teams.clone_from(&teams);
+                }
+                self.teams = teams;
+            }
             Annotation::Renamed => {
                 if let Some(owners) = &mut self.score_owners {
                     owners.teams = self.teams.clone();
