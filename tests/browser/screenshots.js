@@ -8,6 +8,7 @@ import { chooseLanguage, click, open, play, until } from "./classroom.js";
 import { ROOT, WORDS, classroom } from "./processes.js";
 import { findRobots, onUsb } from "./robots.js";
 
+const WINDOW = { width: 1280, height: 640 };
 const TEAM_NAMES = {
   en: ["Lions", "Owls", "Bees", "Foxes"],
   fr: ["Lions", "Chouettes", "Abeilles", "Renards"],
@@ -46,7 +47,7 @@ function untilMarkIsPartlyInked(page, xy) {
 }
 
 async function joinWorkshop(t, url, language, name, { cards, steps, handsIn }) {
-  const page = await open(t, new URL("join", url).href, { locale: language });
+  const page = await open(t, new URL("join", url).href, { locale: language, viewport: WINDOW });
   await page.locator("#join-name").fill(name);
   await click(page, WORDS[language]["join.go"]);
   for (const card of cards) await page.locator(`#spare-cards [data-card="${card}"]`).click();
@@ -62,7 +63,7 @@ for (const [language, names] of Object.entries(TEAM_NAMES)) {
   const words = WORDS[language];
 
   test(`${language}: the welcome`, async (t) => {
-    const page = await open(t, (await classroom(t, "")).url, { locale: language });
+    const page = await open(t, (await classroom(t, "")).url, { locale: language, viewport: WINDOW });
     await until(page, "#simulate", words["welcome.simulate"]);
     await saveScreenshot(page, language, "welcome");
   });
@@ -70,6 +71,7 @@ for (const [language, names] of Object.entries(TEAM_NAMES)) {
   test(`${language}: putting the pen in`, async (t) => {
     // The helper that finds the robots reads the page in English, so the language is chosen afterwards.
     const { page, robots } = await onUsb(t, 5);
+    await page.setViewportSize(WINDOW);
     await findRobots(page, robots);
     await chooseLanguage(page, language);
     await until(page, "#setup", words["pen.go"]);
@@ -78,7 +80,7 @@ for (const [language, names] of Object.entries(TEAM_NAMES)) {
 
   test(`${language}: a simulated match`, async (t) => {
     const host = await classroom(t, `--sim --seed 1 --profile nominal --cross-name ${names[0]} --square-name ${names[1]}`);
-    const page = await open(t, host.url, { locale: language });
+    const page = await open(t, host.url, { locale: language, viewport: WINDOW });
     await play(page, 11, 22, 21, 31, 13, 12, 32, 33);
     await untilMarkIsPartlyInked(page, 33);
     await saveScreenshot(page, language, "match");
@@ -86,7 +88,7 @@ for (const [language, names] of Object.entries(TEAM_NAMES)) {
 
   test(`${language}: the workshop`, async (t) => {
     const host = await classroom(t, "");
-    const teacher = await open(t, host.url, { locale: language });
+    const teacher = await open(t, host.url, { locale: language, viewport: WINDOW });
     await click(teacher, words["tab.class"]);
     await click(teacher, words["class.open"]);
     await until(teacher, "#class-count");

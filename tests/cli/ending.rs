@@ -17,6 +17,16 @@ use super::*;
 
 const JOURNAL: &str = "data/simulated/matches/0001.jsonl";
 
+pub fn open_terminal() -> nix::pty::OpenptyResult {
+    let size = nix::pty::Winsize {
+        ws_row: 30,
+        ws_col: 100,
+        ws_xpixel: 0,
+        ws_ypixel: 0,
+    };
+    nix::pty::openpty(&size, None).unwrap()
+}
+
 pub fn wait_until(mut has_happened: impl FnMut() -> bool) {
     for _ in 0..6000 {
         if has_happened() {
@@ -58,14 +68,8 @@ fn a_signal_ends_a_match_whose_output_nobody_reads() {
 
 #[test]
 fn a_signal_ends_a_match_on_a_terminal_that_is_held() {
-    let size = nix::pty::Winsize {
-        ws_row: 30,
-        ws_col: 100,
-        ws_xpixel: 0,
-        ws_ypixel: 0,
-    };
     let folder = Folder::new();
-    let terminal = nix::pty::openpty(&size, None).unwrap();
+    let terminal = open_terminal();
     let end = || terminal.slave.try_clone().unwrap();
     let mut command = folder.command("play --sim --seed 1 --uncalibrated");
     let mut child = command.stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
@@ -79,13 +83,7 @@ fn a_signal_ends_a_match_on_a_terminal_that_is_held() {
 #[test]
 fn play_ends_when_its_terminal_is_closed() {
     let folder = Folder::new();
-    let size = nix::pty::Winsize {
-        ws_row: 30,
-        ws_col: 100,
-        ws_xpixel: 0,
-        ws_ypixel: 0,
-    };
-    let terminal = nix::pty::openpty(&size, None).unwrap();
+    let terminal = open_terminal();
     // Unlike the original, the copy is not inherited, so dropping it really closes the terminal.
     let mut screen = std::fs::File::from(terminal.master.try_clone().unwrap());
     drop(terminal.master);

@@ -4,19 +4,13 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::sync::{Arc, Mutex};
 
-use super::ending::wait_until;
+use super::ending::{open_terminal, wait_until};
 use super::*;
 
 #[test]
 fn the_arrow_keys_move_a_visible_cursor_and_change_no_player() {
     let folder = Folder::new();
-    let size = nix::pty::Winsize {
-        ws_row: 30,
-        ws_col: 100,
-        ws_xpixel: 0,
-        ws_ypixel: 0,
-    };
-    let terminal = nix::pty::openpty(&size, None).unwrap();
+    let terminal = open_terminal();
     let end = || terminal.slave.try_clone().unwrap();
     let mut command = folder.command("play --sim --speed 20 --seed 1 --lang en --square negamax");
     let mut child = command.stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();

@@ -74,7 +74,7 @@ function teamDialog({ page }, { id: team, name }) {
 function joiningAddress(room) {
   return h("div.joining.card.stack", {},
     h("h2", {}, say("class.join_at")),
-    h("p#join-address.lead", {}, `${room ?? `${location.origin}/`}join`.replace("http://", "")),
+    h("p#join-address.lead", {}, (room ?? `${location.origin}/`).replace("http://", ""), h("wbr"), "join"),
     // The room's address is in the query string so that the browser fetches a new QR code when the room changes.
     room ? h("img#join-code", { alt: "", src: `join.svg?${encodeURIComponent(room)}` }) : button("#open-to-the-room", say("class.open_room"), () => send("open_room")),
     h("a#join-here.button.quiet", { href: "join", target: "_blank" }, say("class.join_here")),
