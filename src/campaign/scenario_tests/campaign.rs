@@ -125,6 +125,19 @@ fn the_sweep_catches_a_drawer_that_draws_a_finished_mark_again() {
     assert!(wrong.iter().any(|wrong| wrong.starts_with("doubled")), "{wrong:?}");
 }
 
+/// In these lessons a drawer with firmware 9 sets off on a dongle soon after the host has started. It would run blind
+/// and leave its way if the host then made it send its description.
+#[test]
+fn the_search_for_bystanders_does_not_block_a_drawer_with_firmware_9() {
+    for seed in [72, 3609, 15610] {
+        assert_eq!(
+            random_lesson::run(seed, &Programs::built_in(), false).wrong,
+            None,
+            "seed {seed}"
+        );
+    }
+}
+
 /// Defines a test for a fault that takes too many coincidences to script. The seed's lesson must hit the coverage mark
 /// that the test is named after, so the test fails if a change to the simulator means that the seed no longer reaches
 /// the fault. To find a new seed, run lessons inside `cov_mark::survey()`.

@@ -90,7 +90,7 @@ pub fn play(input: impl BufRead, mut visit: impl FnMut(TimedEvent)) -> Result<()
         now = now.max(then);
         bus.receive(now);
         table.step(&mut bus, now);
-        bus.guard_bystanders(&table, is_ours, now);
+        bus.guard_bystanders(is_ours, now);
         for event in table.take_events() {
             visit(TimedEvent {
                 event,

@@ -44,11 +44,6 @@ const LOST_ON_A_CLOSED_LINK: Duration = Duration::from_secs(6);
 pub trait Job {
     fn step(&mut self, bus: &mut Bus, now: Duration);
     fn is_finished(&self) -> bool;
-
-    /// Whether one of the job's robots may be driving, so that nothing must block its program.
-    fn may_be_driving(&self) -> bool {
-        false
-    }
 }
 
 /// A job that does nothing and never finishes. It keeps the bus running while the sessions do their own work.
@@ -73,9 +68,8 @@ pub struct Bus {
 impl Bus {
     /// Monitors the motors of the robots on a dongle that the job does not use, and stops a foreign program that
     /// drives. Monitoring begins once the descriptions of the job's own robots have arrived.
-    pub fn guard_bystanders(&mut self, job: &impl Job, is_ours: Recogniser, now: Duration) {
-        self.bystanders
-            .guard(&self.sessions, &mut self.links, is_ours, !job.may_be_driving(), now);
+    pub fn guard_bystanders(&mut self, is_ours: Recogniser, now: Duration) {
+        self.bystanders.guard(&self.sessions, &mut self.links, is_ours, now);
     }
 
     pub fn add_link(&mut self, link: usize) {

@@ -29,15 +29,7 @@ pub struct Bystanders {
 impl Bystanders {
     /// Monitors the motors of the robots on a dongle that have no session in `own_sessions`, and stops a foreign
     /// program that drives. Monitoring begins once discovery and vetting have ended for the job's own robots on that dongle.
-    /// `may_block` says whether the job's own robots can afford to have their programs blocked for some seconds.
-    pub fn guard(
-        &mut self,
-        own_sessions: &[Session],
-        links: &mut [Link],
-        is_ours: Recogniser,
-        may_block: bool,
-        now: Duration,
-    ) {
+    pub fn guard(&mut self, own_sessions: &[Session], links: &mut [Link], is_ours: Recogniser, now: Duration) {
         let Self {
             sessions,
             call,
@@ -71,9 +63,10 @@ impl Bystanders {
             if call.is_due(now, CALL_INTERVAL) {
                 link.send(Message::ListNodes { version: PROTOCOL }, now);
             }
+            // One of the job's own robots with firmware 9 would answer the broadcast too, and a drawer runs blind while
+            // it sends its description. Discovering that robot has already taken such a broadcast.
             let is_firmware_9 = |own: &Session| own.description().is_some_and(|node| node.protocol <= OLD_PROTOCOL);
-            if (may_block || !own_sessions.iter().any(is_firmware_9)) && !std::mem::replace(has_called_firmware_9, true)
-            {
+            if !own_sessions.iter().any(is_firmware_9) && !std::mem::replace(has_called_firmware_9, true) {
                 let call = link.calls.old_call(now);
                 link.send(call, now);
             }

@@ -58,7 +58,6 @@ use super::bus::motor_stop::BrakeRequest;
 use super::bus::{Bus, Job, LONGEST_STEP};
 use crate::games::players::Player;
 use crate::games::rules::Mark;
-use crate::robots::bus::loaded_program::Presence;
 
 /// The job that runs one match between the two robots. It consists of components that each own their data and work on
 /// the shared [`TableState`]. [`Job::step`] runs the components in order.
@@ -336,14 +335,6 @@ impl Table {
 }
 
 impl Job for Table {
-    fn may_be_driving(&self) -> bool {
-        let TableState {
-            drawer, drawer_state, ..
-        } = &self.shared;
-        let is_at_rest = drawer.is_readable() && drawer_state.state != protocol::drawer_state::MOVING;
-        !is_at_rest && drawer.presence() != Presence::Loading
-    }
-
     fn step(&mut self, bus: &mut Bus, now: Duration) {
         let table = &mut self.shared;
         if now >= std::mem::replace(&mut self.last_step, now) + LONGEST_STEP {

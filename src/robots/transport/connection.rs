@@ -183,7 +183,7 @@ impl Connection {
         observer.after_exchange(&self.bus.links, self.now);
         self.bus.receive(self.now);
         job.step(&mut self.bus, self.now);
-        self.bus.guard_bystanders(job, is_ours, self.now);
+        self.bus.guard_bystanders(is_ours, self.now);
         Ok(())
     }
 
