@@ -67,7 +67,9 @@ export async function open(test, url, options = {}, browser = usualBrowser) {
   page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => typeof payload === "string" && page.sent.push(JSON.parse(payload))));
   if (SITE) await noteActionsForTheWorker(page);
   page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("console", (message) => message.type() === "error" && !message.text().includes("WebSocket") && faults.push(`${message.text()} ${message.location().url}`));
+  // While a test has killed the host, the WebSocket fails, and so does the browser's own request for the tab's icon.
+  const isExpected = (message) => message.text().includes("WebSocket") || (message.text().includes("ERR_CONNECTION") && message.location().url.endsWith("/icon.svg"));
+  page.on("console", (message) => message.type() === "error" && !isExpected(message) && faults.push(`${message.text()} ${message.location().url}`));
   page.on("request", (request) => new URL(request.url()).host !== new URL(url).host && faults.push(request.url()));
   test.after(async () => {
     await (browser === usualBrowser ? context : browser).close();
