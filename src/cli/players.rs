@@ -55,7 +55,10 @@ pub fn at_the_table(typed: &str) -> Result<String, AgentError> {
 pub fn read_script(entry: &HandInEntry) -> Result<Result<Script, ProgramError>, Failure> {
     let path = Path::new(&entry.typed);
     let opened = input_files::open(path).map_err(failed_to(FileAction::Read, path))?;
-    let file = ProgramFile::read(path, Ok(opened), None);
+    let file = ProgramFile::read(path, Ok(opened), None).map(|file| match hand_in::code_of_bare_cards(file.source()) {
+        Some(code) => ProgramFile::plain(file.name(), &code),
+        None => file,
+    });
     Ok(file.and_then(|file| Script::compile(&entry.name, file).map_err(|failure| failure.error)))
 }
 

@@ -64,7 +64,7 @@ export async function open(test, url, options = {}, browser = usualBrowser) {
     await context.route((url) => existsSync(source(url)), (route) => route.fulfill({ path: source(new URL(route.request().url())) }));
   }
   Object.assign(page, { faults, sent: [] });
-  page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => typeof payload === "string" && page.sent.push(JSON.parse(payload))));
+  page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => typeof payload === "string" && !payload.includes('"ping"') && page.sent.push(JSON.parse(payload))));
   if (SITE) await noteActionsForTheWorker(page);
   page.on("pageerror", (error) => faults.push(error.stack));
   // While a test has killed the host, the WebSocket fails, and so does the browser's own request for the tab's icon.
@@ -73,7 +73,8 @@ export async function open(test, url, options = {}, browser = usualBrowser) {
   page.on("request", (request) => new URL(request.url()).host !== new URL(url).host && faults.push(request.url()));
   test.after(async () => {
     await (browser === usualBrowser ? context : browser).close();
-    assert.deepEqual(faults, []);
+    // A hook that throws skips the later hooks, which would leave processes running. This adds the check after them all.
+    test.after(() => assert.deepEqual(faults, []));
   });
   await page.goto(url);
   return page;

@@ -7,47 +7,9 @@ import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { PHONE, click, clickAndAgree, look, open, play, saved, until, untilMarks } from "./classroom.js";
+import { PHONE, click, look, open, play, saved, until, untilMarks } from "./classroom.js";
 import { BINARY, HOST_ONLY, WORDS, classroom, newFolder, penPath, siteTest } from "./processes.js";
-
-const FIRST_FREE = "while board[cell] != 0 do\n\tcell++\nend";
-const ROBOTS = "--speed 15 --seed 1 --profile nominal";
-
-async function openWorkshop(t, flags = ROBOTS, looks = false) {
-  const host = await classroom(t, flags);
-  const teacher = await open(t, host.url);
-  await click(teacher, "Workshop");
-  if (looks) await look(teacher, "workshop-closed");
-  await click(teacher, "Open the workshop");
-  await until(teacher, "#class-count", "Teams: 0");
-  return { host, teacher };
-}
-
-async function joinAs(page, name) {
-  await page.locator("#join-name").fill(name);
-  await page.locator("#join-form button").dblclick();
-  await until(page, "#team-name", name);
-  return page;
-}
-
-const team = async (t, host, name, options) => joinAs(await open(t, new URL("join", host.url).href, options), name);
-const untilSteps = (page, steps) =>
-  page.waitForFunction((steps) => document.querySelectorAll('#ladder[aria-busy="false"] .climbed').length === steps, steps);
-const tile = (teacher, name) => teacher.locator("#tiles button", { hasText: name });
-
-async function addCards(page, ...cards) {
-  for (const card of cards) await page.locator(`#spare-cards [data-card="${card}"]`).click();
-}
-
-async function type(page, code) {
-  await page.locator("#use-code").click();
-  await page.locator("#code").fill(code);
-}
-
-async function handIn(page) {
-  await page.locator("#hand-in").click();
-  await until(page, "#handed-in", "✓");
-}
+import { FIRST_FREE, ROBOTS, addCards, handIn, joinAs, openWorkshop, team, tile, type, untilSaved, untilSteps } from "./workshop.js";
 
 test("three teams fail, mend and hand in; after a restart their winner plays with its own mark", HOST_ONLY, async (t) => {
   const trace = join(newFolder(), "pen.csv");
@@ -60,7 +22,7 @@ test("three teams fail, mend and hand in; after a restart their winner plays wit
   await look(lions, "workshop-cards");
   await click(lions, "Earlier: Win if I can");
   await untilSteps(lions, 3);
-  await until(lions, "#failure-words", "It loses this game");
+  await until(lions, "#failure-words", "loses the game");
   await lions.locator("#failure-back").click();
   await until(lions, "#chosen-cards .lit");
   await look(lions, "workshop-lost-game");
@@ -107,15 +69,19 @@ test("three teams fail, mend and hand in; after a restart their winner plays wit
   await click(teacher, "Close the hand-in");
   await click(teacher, "Tournament");
   await teacher.locator("#run-tournament").dblclick();
+  await until(teacher, "#featured .mark");
+  await until(teacher, ".standings caption", "After 3 of");
+  await look(teacher, "workshop-show");
   await until(teacher, ".standings .first", "Lions");
+  await until(teacher, "#why-champion", "the only player that nobody can beat");
   await until(owls, ".standings th", name);
-  await until(teacher, "#replay-words", "Move 0");
-  while ((await teacher.locator("#replay-next").getAttribute("aria-disabled")) === "false") await teacher.locator("#replay-next").click();
   await until(teacher, "#replay-words", /Winner|draw/);
   await look(teacher, "workshop-tournament");
 
+  await teacher.locator("#replay-back").click();
+  await until(teacher, "#replay-words", /Move \d of/);
   await teacher.locator("#table-square").selectOption({ label: "Bienen" });
-  await click(teacher, "Seat them at the robots’ table");
+  await teacher.locator("#seat-teams").click();
   await until(teacher, "#next-players", "Lions");
   await teacher.locator("#simulate").click();
   await until(teacher, "#turn", /Winner: .*Lions/);
@@ -144,7 +110,7 @@ test("a team plays on its own robots, keeps what it types offline, and needs the
   await type(page, FIRST_FREE);
   await until(page, "#saved", "Not saved");
   await host.restart();
-  await until(page, "#saved", /^Saved/);
+  await untilSaved(page);
   await page.locator("#code").pressSequentially(" # mine");
   await page.reload();
   await untilSteps(page, 1);
@@ -160,7 +126,8 @@ test("a team plays on its own robots, keeps what it types offline, and needs the
   await until(tablet, "#refusal", "ask your teacher");
   await tile(teacher, "Lions").click();
   await click(teacher, "Let in on another device");
-  await click(teacher, "Show its program");
+  await click(teacher, "Show its hand-in");
+  assert.equal(await teacher.locator("#team-version option:checked").textContent(), "Hand-in 1, which counts");
   await until(teacher, "#team-source", "# mine");
   await look(teacher, "workshop-team");
   await tablet.getByText("We have a team already").first().click();
@@ -182,10 +149,11 @@ test("a team plays on its own robots, keeps what it types offline, and needs the
 
   await click(teacher, "Workshop");
   const results = readFileSync(await (await saved(teacher, () => click(teacher, "Save the results (CSV)"))).path(), "utf8");
-  assert.match(results, /\nTigers,.*,1,1,code\n/);
+  assert.match(results, /\nTigers,.*,1,1,code,1,/);
   const archive = await (await saved(teacher, () => click(teacher, "Save everyone’s code"))).path();
   assert.match(execFileSync("python3", ["-m", "zipfile", "-l", archive], { encoding: "utf8" }), /Tigers\.aseba/);
-  await clickAndAgree(teacher, "Erase the class");
+  await click(teacher, "Erase the class");
+  await click(teacher, "Erase without saving");
   await until(page, "#refusal", "has removed your team");
   await until(page, "#join-closed");
 });
@@ -258,7 +226,7 @@ siteTest("on the site a team works alone, and the teacher loads its file", async
   await addCards(page, "win", "anywhere");
   await click(page, "Our mark");
   await click(page, "A star");
-  await until(page, "#saved", /^Saved/);
+  await untilSaved(page);
   await page.reload();
   await untilSteps(page, 2);
   await click(page, "On robots");
@@ -282,6 +250,7 @@ siteTest("on the site a team works alone, and the teacher loads its file", async
   await click(teacher, "Tournament");
   await click(teacher, "Run the tournament");
   await until(teacher, ".standings .first", "Zoé");
+  await teacher.locator("#table-square").selectOption("human");
   await click(teacher, "Seat them at the robots’ table");
   await teacher.locator("#simulate").click();
   await until(teacher, "#paper .mark.own");

@@ -18,7 +18,7 @@ function address() {
 function leaveTheView() {
   const { page } = state;
   Object.assign(page, { fileResults: [], dialog: null, question: page.question?.otherwise ? page.question : null });
-  page.class.opened = null;
+  Object.assign(page.class, { opened: null, invitations: null });
   page.toast.text = "";
 }
 

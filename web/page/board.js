@@ -27,15 +27,16 @@ export function centre(xy) {
  * @param {MoveView} move
  * @param {TeamMark | null} [own] the team's custom mark, which replaces the cross or square
  * @param {boolean} isPending whether the robot has yet to finish this mark
+ * @param {number} number how many moves came before this one
  */
-function mark({ mark: side, xy }, own, isPending = false) {
+function mark({ mark: side, xy }, own, isPending = false, number = 0) {
   const { x, y } = centre(xy);
   const { mark_mm: size, lattice_mm } = geometry();
   const strokes = side === "cross" ? `l${size} ${size}m0 ${-size}l${-size} ${size}` : `h${size}v${size}h${-size}z`;
   const d = own
     ? `M${own.map(([right, up]) => `${x + right * lattice_mm} ${y - up * lattice_mm}`).join("L")}`
     : `M${x - size / 2} ${y - size / 2}${strokes}`;
-  return h("path.mark", { key: xy, class: [side, own && "own", isPending && "pending"], "data-cell": xy, d });
+  return h("path.mark", { key: xy, class: [side, own && "own", isPending && "pending"], style: { "--move": number }, "data-cell": xy, d });
 }
 
 /**
@@ -53,7 +54,7 @@ export function markIcon(side, own) {
  * @param {number | null} [pending] the cell whose mark the robot has yet to finish
  */
 export function marksOf(moves, marks, pending) {
-  return h("g", {}, moves.map((move) => mark(move, marks?.[move.mark], move.xy === pending)));
+  return h("g", {}, moves.map((move, number) => mark(move, marks?.[move.mark], move.xy === pending, number)));
 }
 
 /** @param {MoveView[]} moves */

@@ -1,6 +1,6 @@
 /** Saving files from the page, and loading several files with a result for each. */
 
-import { on, transport } from "./link.js";
+import { on, receive, transport } from "./link.js";
 import { h } from "./patch.js";
 import { render } from "./render.js";
 import { state } from "./state.js";
@@ -10,10 +10,16 @@ import { say, translated } from "./words.js";
 /** @typedef {Omit<import("./state.js").FileResult, "name">} Outcome */
 
 /**
+ * The most bytes of a file that are uploaded. This is one byte over the largest limit, which is that of a saved class, so
+ * that Morpion rejects an oversized file without the whole file being sent.
+ */
+const MOST_BYTES = 64 * 2 ** 20 + 1;
+
+/**
  * @param {string} name
  * @param {Blob} contents
  */
-function download(name, contents) {
+export function download(name, contents) {
   Object.assign(document.createElement("a"), { download: name, href: URL.createObjectURL(contents) }).click();
 }
 
@@ -35,6 +41,20 @@ export async function saveReport() {
 export function refusalWords({ code, text, words }) {
   if (words) return [words.cause, words.detail, words.cure].map(translated).filter(Boolean).join(" ");
   return code === "bad_message" ? text : say(`refusal.${code}`);
+}
+
+/**
+ * Loads a saved match, calibration or class.
+ * @param {File} file
+ * @returns {Promise<Outcome>}
+ */
+export async function loadStoredFile(file) {
+  const json = await transport.load(file.name, file.slice(0, MOST_BYTES));
+  const answer = JSON.parse(json);
+  if (answer.type === "error") return { text: refusalWords(answer), isRefused: true };
+  receive(json);
+  if (answer.type === "class_loaded") return { text: say("files.loaded_class", { name: answer.name }), isRefused: false };
+  return { text: say(answer.match ? "files.loaded_match" : "files.loaded_calibration", { name: answer.calibration }), isRefused: false };
 }
 
 /**

@@ -10,11 +10,17 @@ import { render } from "./render.js";
 import { state } from "./state.js";
 
 const RETRY_MS = 1000;
+/**
+ * A browser can take a minute to notice that the Wi-Fi has gone. So the page pings a host that has been silent for a few
+ * seconds, and gives the connections up if the silence lasts.
+ */
+const SILENT_SECONDS = { beforePing: 2, beforeGivingUp: 6 };
 const AS_THE_PAGE = { scene: "1", people: "1" };
 const key = new URLSearchParams(location.search).get("key") ?? loadSetting("key") ?? "";
 /** Returns the class's key. It is read from storage on every call, because another tab may have opened the workshop. */
 const classKey = () => loadSetting("class key", "localStorage") ?? heardClassKey;
 let heardClassKey = "";
+let silentSeconds = 0;
 
 /**
  * @param {string} path
@@ -46,14 +52,37 @@ function openSocket(path, parameters = {}) {
   sockets.set(path, socket);
   keysShown.set(path, classKey());
   socket.onopen = () => state.host.isOffline && showConnection();
-  socket.onmessage = ({ data }) => receive(data);
+  socket.onmessage = ({ data }) => {
+    if (sockets.get(path) !== socket) return;
+    if (path === "workshop") silentSeconds = 0;
+    receive(data);
+  };
   socket.onclose = () => {
     if (sockets.get(path) !== socket) return;
     showConnection();
     // Forget the room's address: the room closes when the host exits, and the next host may open another room or none.
     if (path === "ws" && state.host.classroom) state.host.classroom.room = null;
-    setTimeout(openSocket, RETRY_MS, path, parameters);
+    setTimeout(() => sockets.get(path) === socket && reopen(path), RETRY_MS);
   };
+}
+
+/** @param {string} path */
+function reopen(path) {
+  const old = sockets.get(path);
+  openSocket(path, path === "ws" ? AS_THE_PAGE : {});
+  old?.close();
+}
+
+/** Runs once a second. It counts its own runs and not the time, so that a page that was busy or asleep is not misled. */
+function watchForSilence() {
+  silentSeconds += 1;
+  if (silentSeconds === SILENT_SECONDS.beforePing) sendOn("workshop", JSON.stringify({ action: "ping" }));
+  if (silentSeconds < SILENT_SECONDS.beforeGivingUp) return;
+  silentSeconds = 0;
+  // If the workshop refuses its connection, because it is full, the classroom's connection is not in doubt.
+  if (sockets.get("workshop")?.readyState === WebSocket.CLOSED) return;
+  for (const path of [...sockets.keys()]) reopen(path);
+  showConnection();
 }
 
 /**
@@ -63,8 +92,7 @@ function openSocket(path, parameters = {}) {
 function showNewKey() {
   for (const [path, socket] of [...sockets]) {
     if (state.page.isForATeam || keysShown.get(path) === classKey() || socket.readyState > WebSocket.OPEN) continue;
-    openSocket(path, path === "ws" ? AS_THE_PAGE : {});
-    socket.close();
+    reopen(path);
   }
 }
 
@@ -77,6 +105,13 @@ function sendOn(path, message) {
   if (socket?.readyState !== WebSocket.OPEN) return false;
   socket.send(message);
   return true;
+}
+
+/** @param {string} key */
+function keepClassKey(key) {
+  heardClassKey = key;
+  saveSetting("class key", key, "localStorage");
+  showNewKey();
 }
 
 /** @param {Response} answer */
@@ -96,11 +131,11 @@ connectTo({
 });
 on("class", (/** @type {import("./protocol.js").ClassView} */ { teacher }) => {
   if (!teacher?.key) return;
-  heardClassKey = teacher.key;
-  saveSetting("class key", teacher.key, "localStorage");
   keysShown.set("workshop", teacher.key);
-  showNewKey();
+  keepClassKey(teacher.key);
 });
+on("class_loaded", ({ key }) => keepClassKey(key));
+setInterval(watchForSilence, 1000);
 addEventListener("storage", showNewKey);
 openSocket("ws", AS_THE_PAGE);
 openSocket("workshop");

@@ -18,6 +18,8 @@
  * @typedef {{node: Element | Text, attributes: Props, style: Props, children: Map<string, Mounted>}} Mounted
  */
 
+import { changeBetween } from "./text-change.js";
+
 const SVG = "http://www.w3.org/2000/svg";
 
 /**
@@ -94,7 +96,18 @@ function patchElement(mounted, { selector, props, children }, afterEvent) {
   forEachChange(mounted.style, style, (name, next) => element.style.setProperty(name, next));
   Object.assign(mounted, { attributes, style, children: patch(element, mounted.children, children, afterEvent) });
   // A list's value can only be set once its options exist.
-  if (value !== undefined && element.value !== value) element.value = value;
+  if (value !== undefined && element.value !== value) setValue(element, value);
+}
+
+/**
+ * Changes only the part of a text area that differs, so that the caret stays where somebody is typing.
+ * @param {HTMLInputElement} field
+ * @param {string} value
+ */
+function setValue(field, value) {
+  if (field.tagName !== "TEXTAREA") return void (field.value = value);
+  const { start, end, inserted } = changeBetween(field.value, value);
+  field.setRangeText(inserted, start, end, "preserve");
 }
 
 /**

@@ -31,6 +31,43 @@ import { loadSetting } from "./browser-storage.js";
 /** @type {Scene} */
 export const NO_SCENE = { robots: [], pen: null, points: [], inkPath: "" };
 
+/** What this page knows about its team, before it has entered one. */
+export function outsideATeam() {
+  return {
+    token: "",
+    /** The token of the remembered team that the pupils have said they are not. */
+    declinedToken: "",
+    work: /** @type {Protocol.Work | null} */ (null),
+    /** The latest version of the work that the host is known to have had, and that `work` builds on. */
+    base: /** @type {Partial<Protocol.Work>} */ ({}),
+    /** The versions that have been sent since `base`. */
+    sent: /** @type {{edit: number, work: Protocol.Work}[]} */ ([]),
+    /** The number of the latest edit, which increases with each change. It shows whether a report is for the current work. */
+    edit: 0,
+    /** The number of the latest edit that has come from the host. */
+    receivedEdit: 0,
+    /** Whether the team has yet to choose between this device's change and another device's. Nothing is sent meanwhile. */
+    isInConflict: false,
+    isLeaving: false,
+    saveTimer: 0,
+    /** How far a requested hand-in has got. It waits for the connection and for the grade. */
+    handIn: /** @type {"waiting" | "sent" | null} */ (null),
+    /** The editor that the team has chosen to look at. It does not decide which player the team has. */
+    editor: /** @type {"cards" | "code" | null} */ (null),
+    /** The most steps that the team has reached since it entered, or null before the first report. */
+    bestSteps: /** @type {number | null} */ (null),
+    /** A mark's first point. A single point is not a valid mark, so it is not sent to the host. */
+    firstPoint: /** @type {[number, number] | null} */ (null),
+    /** The marks that Undo brings back, with the latest last. */
+    earlierMarks: /** @type {Protocol.TeamMark[]} */ ([]),
+    /** The path of the pointer that is drawing the mark, in the units of the mark's grid. */
+    stroke: /** @type {Protocol.TeamMark | null} */ (null),
+    /** The lost game that is shown, and how many of its moves have been taken back. */
+    lostGame: { moves: "", movesBack: 0 },
+    trial: { moves: /** @type {number[]} */ ([]), playerBegins: false, choice: /** @type {Protocol.ExplainedMove | null} */ (null) },
+  };
+}
+
 export const state = {
   language: "en",
   languages: /** @type {{tag: string, name: string}[]} */ ([]),
@@ -64,7 +101,7 @@ export const state = {
     tab: /** @type {Tab} */ ("robots"),
     /** The view that is open within each tab. The page's address is made of the tab and its part. */
     parts: /** @type {Record<Tab, string>} */ ({ robots: "", team: "", class: "", lab: "", past: "", lesson: "" }),
-    dialog: /** @type {"menu" | "room" | null} */ (null),
+    dialog: /** @type {"menu" | "room" | "classes" | "erase" | "hand-ins" | null} */ (null),
     question: /** @type {Question | null} */ (null),
     toast: { text: "", timer: 0 },
     isFullScreen: false,
@@ -108,29 +145,31 @@ export const state = {
       isCurtainOpen: false,
     },
 
-    team: {
-      token: loadSetting("team") ?? loadSetting("team", "localStorage") ?? "",
-      work: /** @type {Protocol.Work | null} */ (null),
-      /** Whether this device waits for the host to accept or reject its token. */
-      isEntering: false,
-      isLeaving: false,
-      /** The number of the latest edit, which increases with each change. It shows whether a report is for the current work. */
-      edit: 0,
-      /** The fingerprints of the version that the host has stored, and of every version sent since. */
-      versions: /** @type {string[]} */ ([]),
-      saveTimer: 0,
-      /** A mark's first point. A single point is not a valid mark, so it is not sent to the host. */
-      firstPoint: /** @type {[number, number] | null} */ (null),
-      /** The lost game that is shown, and how many of its moves have been taken back. */
-      lostGame: { moves: "", movesBack: 0 },
-      trial: { moves: /** @type {number[]} */ ([]), playerBegins: false, choice: /** @type {Protocol.ExplainedMove | null} */ (null) },
-    },
+    /** Whether the person at the static site has said that she is the teacher. A host checks a key instead. */
+    isTeacherOnTheSite: loadSetting("is teacher") !== null,
+    team: outsideATeam(),
+    /** The teams of the current class that this device has been in, or null until the host has answered. */
+    knownTeams: /** @type {Protocol.RecognizedTeam[] | null} */ (null),
+    /** Whether this device waits for the host to accept or reject its token. */
+    isEntering: false,
+    /** The card that is being dragged, and the place among the team's rules at which it would be dropped. */
+    drag: /** @type {{card: Protocol.Card, from: number[], at: number[] | null, place: number | null} | null} */ (null),
+    /** The caret's position in each code editor, by the editor's id. */
+    carets: /** @type {Record<string, number | undefined>} */ ({}),
+    lastEditorKey: "",
+    celebration: { text: "", count: 0, timer: 0 },
     class: {
       /** The team whose dialog is open, with its invitation code and its program if the teacher has asked for them. */
-      opened: /** @type {{id: number, code?: string, source?: string} | null} */ (null),
+      opened: /** @type {{id: number, code?: string, source?: {text: string, handIn: number | null}} | null} */ (null),
+      invitations: /** @type {Protocol.Invitation[] | null} */ (null),
       opensRoom: false,
-      /** `requested` identifies the tournament and the teams whose games were asked for. */
-      replay: { requested: "", game: 0, made: 0 },
+      savedBeforeErasing: false,
+      /** The id and the name of the class that is shown. */
+      shownClass: "",
+      /** Identifies the tournament that is shown, and its verdict. */
+      shownTournament: "",
+      /** `requested` identifies the tournament and the teams whose games were asked for. With `made` null, the game plays by itself. */
+      replay: { requested: "", game: 0, made: /** @type {number | null} */ (null) },
     },
   },
 };

@@ -1,5 +1,7 @@
 //! The compiler's error types. `messages.rs` turns them into text for the user.
 
+use super::Advice;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CompileError {
     pub span: Span,
@@ -8,6 +10,8 @@ pub struct CompileError {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Mistake {
+    /// A habit from another language, which caused one of the other errors.
+    Habit(Advice),
     StrayCharacter(char),
     SpecialSpace(char),
     NotUtf8,

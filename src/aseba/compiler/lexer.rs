@@ -127,7 +127,7 @@ fn number(text: &str) -> Result<Token, Mistake> {
     }))
 }
 
-fn keyword(text: &str) -> Token {
+pub fn keyword(text: &str) -> Token {
     match text {
         "abs" => Token::Abs,
         "and" => Token::Operator(Binary::And),

@@ -8,6 +8,7 @@ use crate::message::{Text, text};
 impl Mistake {
     pub fn text(&self) -> Text {
         match self {
+            Self::Habit(advice) => advice.text(),
             Self::StrayCharacter(character) => {
                 text!("compiler.unknown_character", character = format!("{character:?}"))
             }

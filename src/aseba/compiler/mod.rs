@@ -4,6 +4,7 @@
 //! generation), and `link`. The bytecode is identical to that of Aseba 1.6.99, quirks included, so that a program
 //! behaves the same whether Morpion or Aseba Studio loaded it.
 
+mod advice;
 mod call;
 mod definitions;
 mod error;
@@ -18,6 +19,7 @@ mod syntax;
 
 use std::collections::BTreeMap;
 
+pub use advice::Advice;
 pub use definitions::Definitions;
 pub use error::{CompileError, Expected, Mistake, NameKind, SizeOf, Span, nearest};
 use statement::Generator;
@@ -40,6 +42,10 @@ pub struct Compiled {
 }
 
 pub fn compile(source: &str, definitions: &Definitions, node: &Description) -> Result<Compiled, CompileError> {
+    run_passes(source, definitions, node).map_err(|error| advice::improve(error, source, definitions, node))
+}
+
+fn run_passes(source: &str, definitions: &Definitions, node: &Description) -> Result<Compiled, CompileError> {
     let tokens = lexer::tokenize(source)?;
     let program = parser::parse(source, &tokens, definitions)?;
     let (routines, Generator { scope, warnings, .. }) = statement::generate(&program, definitions, node)?;

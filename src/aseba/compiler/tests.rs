@@ -57,6 +57,72 @@ fn each_mistake_is_named_and_underlined() {
 }
 
 #[test]
+fn habits_from_other_languages_get_asebas_spelling() {
+    for (body, underlined, words) in [
+        (
+            "si a == 1 alors\n a = 2\nfin",
+            "si",
+            "`if … then` in place of `si … alors`",
+        ),
+        ("wenn a == 1 dann a = 2 ende", "wenn", "`if … then … end`"),
+        ("if a == 1 then\n a = 2\nsinon\n a = 3\nend", "sinon", "`else`"),
+        ("if a == 1 then\n a = 2\nfin", "fin", "`end`"),
+        ("If a == 1 then a = 2 end", "If", "`if` in place of `If`"),
+        ("if a == 1 then a = 2\nelif a == 2 then a = 3 end", "elif", "`elseif`"),
+        (
+            "if a == 1 then a = 2\nelse if a == 2 then a = 3\nend",
+            "else if",
+            "`elseif`",
+        ),
+        ("if a == 1 && a == 2 then end", "&&", "`and`"),
+        ("if a == 1 || a == 2 then end", "||", "`or`"),
+        ("if a == 1 et a == 2 then end", "et", "`and`"),
+        ("if a =< 1 then end", "=<", "`<=`"),
+        ("if !(a == 1) then end", "!", "`not`"),
+        ("// note\na = 1", "//", "`#`"),
+        ("a = 1\n// c'est l'idée !", "//", "`#`"),
+        ("a = 1 // note", "//", "`#`"),
+        ("a = 1;", ";", "no semicolon"),
+        ("if (a == 1) {\n}", "{", "no braces"),
+        ("for i in 0:8 do a++ end", "i", "`var i`"),
+        ("for a in range(9) do end", "range", "`for i in 0:8 do`"),
+        ("total = 1", "total", "`var total`"),
+        ("a = True", "True", "`1`"),
+        ("return 4", "return 4", "`result = 4`"),
+        ("if a == 1 then return a + 1 end", "return a + 1", "`result = a + 1`"),
+        ("return a\na = 2", "return a", "`result = a`"),
+        (
+            "a = random(0, 8)",
+            "random",
+            "`call math.rand(a)`, and then `a = abs (a % 9)`",
+        ),
+        ("a = random.randint(1, 6)", "random.randint", "`a = 1 + abs (a % 6)`"),
+        ("a = math.rand()", "math.rand", "`call math.rand(a)`"),
+        ("call random(a)", "random", "`call math.rand(n)`"),
+    ] {
+        let source = format!("var a\n{body}");
+        let error = attempt(&source).unwrap_err();
+        let message = error.mistake.text().english();
+        assert_eq!(error.span.of(&source), underlined, "{body}: {message}");
+        assert!(message.contains(words), "{body}: {message}");
+    }
+}
+
+#[test]
+fn a_declared_name_and_a_comment_are_not_taken_for_a_habit() {
+    for source in [
+        "var fin\nfin = = 1",
+        "var a\n# si alors //\na = = 1",
+        "var a\ncall math.rand(a",
+    ] {
+        assert!(
+            matches!(*attempt(source).unwrap_err().mistake, Mistake::Unexpected { .. }),
+            "{source}"
+        );
+    }
+}
+
+#[test]
 fn an_index_or_a_constant_takes_first_elements_whatever_the_sizes() {
     let words = |source: &str| attempt(source).unwrap().bytecode;
     let mixed = words("const K = [1, 2] + [1, 2, 3] var a[3] var b a[-(b + a[1:2])] = K");

@@ -23,7 +23,7 @@ use wasm_bindgen::prelude::*;
 use crate::classroom::last_sent::LastSent;
 use crate::classroom::play::scene::{self, InkSent, Scene};
 use crate::classroom::setup::diagnosis::examine_computer;
-use crate::classroom::workshop::{VisitorId, Workshop};
+use crate::classroom::workshop::{VisitorId, Workshop, is_class_file};
 use crate::classroom::{Action, Classroom, Hello, Output, Refusal, State, problem_report};
 use crate::games::lab::view::LabViewer;
 use crate::games::runtime_game::GameList;
@@ -59,7 +59,7 @@ impl BrowserClassroom {
         let diagnosis = examine_computer(&[], &folders.real, &BrowserComputer);
         let (options, refusals) = settings::match_options(settings);
         let plays_at_once = options.robots.are_simulated();
-        let mut workshop = Workshop::new(folders.real.clone(), computer::secret);
+        let mut workshop = Workshop::new(&folders.real, computer::secret);
         workshop.arrive(VISITOR, true, String::new());
         let mut browser = Self {
             workshop,
@@ -99,8 +99,11 @@ impl BrowserClassroom {
         self.workshop.export_class_zip()?.ok()
     }
 
-    /// Imports a saved match or calibration, and returns the reply or the refusal as JSON.
+    /// Imports a saved match, calibration or class, and returns the reply or the refusal as JSON.
     pub fn load(&mut self, name: String, bytes: Vec<u8>) -> String {
+        if is_class_file(&bytes) {
+            return self.workshop.load_class(&name, &bytes, Some(VISITOR));
+        }
         let answer = self.classroom.handle(Action::Load { name, bytes });
         answer
             .map_or_else(|refusal| json!(refusal), |reply| json!(reply))

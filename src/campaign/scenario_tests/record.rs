@@ -9,7 +9,7 @@ use crate::campaign::disturbance::Act;
 use crate::classroom::play::match_options::Robots;
 use crate::classroom::storage::journal::{self, PlayOrder, Resume};
 use crate::classroom::storage::read_at_most;
-use crate::classroom::storage::workshop::{StoredTeam, Work, WorkshopFiles};
+use crate::classroom::storage::workshop::{ClassEntry, ClassList, StoredTeam, WorkshopFiles};
 use crate::classroom::{Action, StageName};
 use crate::games::players::Entrant;
 use crate::games::players::aseba_script::Script;
@@ -38,20 +38,27 @@ impl TestPage {
     }
 
     fn hand_in(&mut self, team: u32, name: &str, source: &str) {
-        let stored = StoredTeam {
+        let mut stored = StoredTeam {
             name: name.to_owned(),
             token: team.to_string(),
-            work: Work::default(),
-            steps: 0,
-            hand_in: Some(HandIn {
+            ..StoredTeam::default()
+        };
+        stored.hand_in(
+            HandIn {
                 source: source.to_owned(),
                 ..HandIn::default()
-            }),
-            hand_in_steps: None,
+            },
+            None,
+        );
+        let list = ClassList {
+            key: "key".to_owned(),
+            room: None,
+            current: Some(2),
+            classes: vec![ClassEntry::new(2, "8B".to_owned())],
         };
-        WorkshopFiles(self.0.folders.real.clone())
-            .save_team(team, &stored)
-            .unwrap();
+        let files = WorkshopFiles::new(&self.0.folders.real);
+        files.save_class_list(&list).unwrap();
+        files.class(2).save_team(team, &stored).unwrap();
     }
 
     fn offered(&mut self) -> Value {

@@ -64,7 +64,7 @@ fn secret() -> [u8; 16] {
 
 impl TermHost {
     pub fn start(computer: &VirtualComputer, folders: &DataFolders, options: MatchOptions, network: u8) -> Self {
-        let mut workshop = Workshop::new(folders.real.clone(), secret);
+        let mut workshop = Workshop::new(&folders.real, secret);
         for visitor in [TEACHER].into_iter().chain(TABLETS) {
             workshop.arrive(visitor, visitor == TEACHER, visitor.to_string());
         }

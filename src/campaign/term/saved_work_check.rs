@@ -1,5 +1,5 @@
 //! Checks the rules for saved work: nothing that was confirmed as saved is lost or replaced, and the teacher is told
-//! when saving fails.
+//! when saving fails. A tablet only ever gets the work of its own team in the current class.
 
 use std::collections::BTreeMap;
 
@@ -8,19 +8,21 @@ use serde_json::Value;
 use super::host::TEACHER;
 use crate::campaign::invariant_checker::UmpireFinding;
 use crate::classroom::storage::DataFolder;
-use crate::classroom::storage::workshop::{TeamId, WorkshopFiles};
+use crate::classroom::storage::workshop::{ClassId, TeamId, WorkshopFiles};
 use crate::classroom::workshop::VisitorId;
 use crate::robots::estimation::Calibration;
 
 #[derive(Default)]
 pub struct SavedWorkCheck {
-    /// Each tablet's login token, which the tablet keeps from one lesson to the next.
-    pub tokens: BTreeMap<VisitorId, String>,
+    /// Each tablet's login token for each class, which the tablet keeps from one lesson to the next.
+    pub tokens: BTreeMap<(VisitorId, ClassId), String>,
+    /// The class in which each token was first sent.
+    classes_of_tokens: BTreeMap<String, ClassId>,
     /// The latest `class` message that the workshop sent to the teacher.
     pub class: Value,
     /// For each tablet, the latest state of its team that the workshop sent to it.
     team_views: BTreeMap<VisitorId, Value>,
-    teams: BTreeMap<TeamId, ConfirmedTeam>,
+    teams: BTreeMap<(ClassId, TeamId), ConfirmedTeam>,
     calibrations: BTreeMap<String, Calibration>,
 }
 
@@ -31,7 +33,7 @@ struct ConfirmedTeam {
     saved_edit: u64,
     /// The number of the last edit that was sent to the current host, whether or not the host has stored it.
     sent_edit: u64,
-    has_handed_in: bool,
+    hand_ins: usize,
 }
 
 pub fn with_edit_number(edit: u64, source: &str) -> String {
@@ -47,20 +49,26 @@ fn edit_number(code: &str) -> u64 {
 }
 
 impl SavedWorkCheck {
-    pub fn observe_message(&mut self, visitor: VisitorId, message: Value) {
+    /// Takes in a message that the workshop has sent while `class` was the current class.
+    pub fn observe_message(&mut self, visitor: VisitorId, message: Value, class: Option<ClassId>) -> UmpireFinding {
         if let Some(token) = message["token"].as_str() {
-            self.tokens.insert(visitor, token.to_owned());
+            let class = class.ok_or("class: a tablet has entered a team while no class is current")?;
+            if *self.classes_of_tokens.entry(token.to_owned()).or_insert(class) != class {
+                return Err(format!("class: tablet {visitor} has entered a team of another class"));
+            }
+            self.tokens.insert((visitor, class), token.to_owned());
         } else if message["type"] == "class" && visitor == TEACHER {
             self.class = message;
         } else if message["type"] == "team" {
             let view = message["team"].clone();
-            if let Some(id) = view["id"].as_u64() {
-                let team = self.teams.entry(id as TeamId).or_default();
+            if let Some(key) = class.zip(view["id"].as_u64().map(|id| id as TeamId)) {
+                let team = self.teams.entry(key).or_default();
                 team.saved_edit = team.saved_edit.max(view["saved"].as_u64().unwrap_or_default());
-                team.has_handed_in |= view["hand_in"] != "none";
+                team.hand_ins = team.hand_ins.max(view["hand_ins"].as_array().map_or(0, Vec::len));
             }
             self.team_views.insert(visitor, view);
         }
+        Ok(())
     }
 
     pub fn note_restart(&mut self) {
@@ -71,9 +79,10 @@ impl SavedWorkCheck {
         }
     }
 
-    pub fn note_save(&mut self, tablet: VisitorId, edit: u64) {
-        if let Some(id) = self.team_views.get(&tablet).and_then(|view| view["id"].as_u64()) {
-            self.teams.entry(id as TeamId).or_default().sent_edit = edit;
+    pub fn note_save(&mut self, tablet: VisitorId, edit: u64, class: Option<ClassId>) {
+        let team = self.team_views.get(&tablet).and_then(|view| view["id"].as_u64());
+        if let Some((class, id)) = class.zip(team) {
+            self.teams.entry((class, id as TeamId)).or_default().sent_edit = edit;
         }
     }
 
@@ -84,14 +93,18 @@ impl SavedWorkCheck {
         }
     }
 
-    /// Stops tracking the teams that this action of the teacher removes, since their work is deleted on purpose.
-    pub fn note_teachers_action(&mut self, action: &Value) {
-        match action["action"].as_str() {
-            Some("erase") => self.teams.clear(),
-            Some("remove") => self.teams.retain(|id, _| action["team"] != *id),
-            Some("remove_empty") => self.teams.retain(|_, team| team.saved_edit > 0 || team.has_handed_in),
-            _ => {}
-        }
+    /// Stops tracking the teams that this action of the teacher removes from `class`, since their work is deleted on
+    /// purpose.
+    pub fn note_teachers_action(&mut self, action: &Value, class: Option<ClassId>) {
+        self.teams.retain(|(own_class, id), team| {
+            let is_removed = match action["action"].as_str() {
+                Some("erase") => true,
+                Some("remove") => action["team"] == *id,
+                Some("remove_empty") => team.saved_edit == 0 && team.hand_ins == 0,
+                _ => false,
+            };
+            !is_removed || Some(*own_class) != class
+        });
     }
 
     /// Whether any team has been told that its work could not be saved.
@@ -103,14 +116,15 @@ impl SavedWorkCheck {
         if self.has_unsaved_work() && self.class["teacher"]["trouble"].is_null() {
             return Err("untold: a team's work cannot be stored, and the teacher is not told".to_owned());
         }
-        let files = WorkshopFiles(folder.clone());
-        for (id, confirmed) in &self.teams {
-            let is_whole = files.team(*id).is_ok_and(|stored| {
-                edit_number(&stored.work.code) >= confirmed.saved_edit
-                    && (stored.hand_in.is_some() || !confirmed.has_handed_in)
+        let files = WorkshopFiles::new(folder);
+        for ((class, id), confirmed) in &self.teams {
+            let is_whole = files.class(*class).team(*id).is_ok_and(|stored| {
+                edit_number(&stored.work.code) >= confirmed.saved_edit && stored.hand_ins.len() >= confirmed.hand_ins
             });
             if !is_whole {
-                return Err(format!("lost: team {id} was told that its work is saved"));
+                return Err(format!(
+                    "lost: team {id} of class {class} was told that its work is saved"
+                ));
             }
         }
         let stored = folder.calibrations().unwrap_or_default().into_iter().flatten();

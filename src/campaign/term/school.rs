@@ -19,6 +19,7 @@ use crate::campaign::robot_memory::RobotMemory;
 use crate::campaign::virtual_computer::VirtualComputer;
 use crate::classroom::play::match_options::SimulatorOptions;
 use crate::classroom::storage::DataFolders;
+use crate::classroom::storage::workshop::{ClassId, WorkshopFiles};
 use crate::classroom::workshop::VisitorId;
 use crate::classroom::{Action, MatchOptions};
 use crate::games::players::Entrant;
@@ -150,15 +151,21 @@ impl School {
             },
             ..MatchOptions::default()
         };
-        let mut host = TermHost::start(&self.computer, &self.folders, options, self.network);
-        for (tablet, token) in &self.saved_work.tokens {
-            host.send_to_workshop(
-                *tablet,
-                &json!({ "action": "enter", "token": token }),
-                self.computer.now(),
-            );
+        self.host = Some(TermHost::start(&self.computer, &self.folders, options, self.network));
+        self.try_every_token();
+    }
+
+    /// Lets each tablet try the tokens that it has from all its classes.
+    fn try_every_token(&mut self) {
+        let now = self.computer.now();
+        for ((tablet, _), token) in self.saved_work.tokens.clone() {
+            self.host()
+                .send_to_workshop(tablet, &json!({ "action": "enter", "token": token }), now);
         }
-        self.host = Some(host);
+    }
+
+    fn current_class(&self) -> Option<ClassId> {
+        WorkshopFiles::new(&self.folders.real).class_list().ok()?.current
     }
 
     fn end_host(&mut self, is_killed: bool) -> UmpireFinding {
@@ -323,11 +330,16 @@ impl School {
     }
 
     fn send_to_workshop(&mut self, visitor: VisitorId, action: &Value) -> UmpireFinding {
-        let now = self.computer.now();
+        // The messages that are still waiting belong to the class that is current before this action.
+        self.tick()?;
+        let (now, class) = (self.computer.now(), self.current_class());
         self.host().send_to_workshop(visitor, action, now);
+        if self.current_class() != class {
+            self.try_every_token();
+        }
         self.wait(Duration::from_millis(200))?;
         if visitor == TEACHER {
-            self.saved_work.note_teachers_action(action);
+            self.saved_work.note_teachers_action(action, class);
         }
         Ok(())
     }
@@ -338,7 +350,7 @@ impl School {
         let work = json!({ "uses_code": true, "code": with_edit_number(self.last_edit, &player_source(offset)) });
         self.send_to_workshop(TEACHER, &json!({ "action": "open" }))?;
         self.send_to_workshop(tablet, &json!({ "action": "join", "name": name }))?;
-        self.saved_work.note_save(tablet, self.last_edit);
+        self.saved_work.note_save(tablet, self.last_edit, self.current_class());
         self.send_to_workshop(
             tablet,
             &json!({ "action": "save", "work": work, "edit": self.last_edit }),
@@ -393,7 +405,8 @@ impl School {
             self.computer.wait();
         }
         for (visitor, message) in output.workshop_messages {
-            self.saved_work.observe_message(visitor, message);
+            self.saved_work
+                .observe_message(visitor, message, self.current_class())?;
         }
         self.check_roles()?;
         let state = output.has_news.then(|| self.state()).flatten();

@@ -9,6 +9,8 @@ use crate::robots::table::Role;
 use crate::simulator::random::Random;
 
 const NAMES: [&str; 4] = ["Lions", "Owls", "Zèbres", ""];
+/// The names that the teacher gives to classes and to teams. One of them is also the name of a tablet's team.
+const CLASSES: [&str; 4] = ["Class 1", "8B", "Lions", ""];
 const PLAYERS: [&str; 7] = ["human", "random", "negamax:1", "negamax", "master", "team:1", "team:2"];
 const SIDES: [&str; 2] = ["cross", "square"];
 
@@ -83,7 +85,7 @@ impl TermStep {
                 offset: rng.below(9),
                 hands_in: rng.happens(80.0),
             },
-            (29..33, _) => Self::Workshop(TEACHER, teachers_action(rng)),
+            (29..33 | 97.., _) => Self::Workshop(TEACHER, teachers_action(rng)),
             (33..35, _) => Self::Workshop(rng.pick(&TABLETS), teams_action(rng)),
             (35..37, _) => Self::LoadMatch {
                 is_simulated: rng.happens(50.0),
@@ -198,6 +200,16 @@ fn action_at_any_stage(rng: &mut Random) -> Value {
 fn teachers_action(rng: &mut Random) -> Value {
     let actions = [
         "open",
+        "new_class",
+        "new_class",
+        "switch_class",
+        "switch_class",
+        "switch_class",
+        "rename_class",
+        "save_class",
+        "invite_all",
+        "show_tournament",
+        "draw_lots",
         "take_hand_ins",
         "rename",
         "remove",
@@ -213,7 +225,7 @@ fn teachers_action(rng: &mut Random) -> Value {
     ];
     json!({
         "action": rng.pick(&actions), "open": rng.happens(50.0), "team": 1 + rng.below(3), "teams": [1, 2],
-        "name": rng.pick(&NAMES), "text": super::seat_check::player_source(rng.below(9)),
+        "name": rng.pick(&CLASSES), "number": 1 + rng.below(2), "text": super::seat_check::player_source(rng.below(9)),
     })
 }
 
@@ -227,10 +239,11 @@ fn teams_action(rng: &mut Random) -> Value {
         "practice_play",
         "practice_end",
         "hand_in",
+        "open_hand_in",
         "save_file",
     ];
     json!({
         "action": rng.pick(&actions), "name": rng.pick(&NAMES), "code": "ABCD2345", "moves": [cell(rng)],
-        "player_begins": rng.happens(50.0), "xy": cell(rng),
+        "player_begins": rng.happens(50.0), "xy": cell(rng), "number": rng.below(3),
     })
 }

@@ -38,13 +38,13 @@ pub fn entrant_from_page(typed: &str, folder: &DataFolder) -> Result<Entrant, Re
         return typed.parse().map(Entrant::of).map_err(Refusal::bad_message);
     };
     let id = id.parse().map_err(Refusal::bad_message)?;
-    let team = WorkshopFiles(folder.clone()).team(id).ok();
+    let team = WorkshopFiles::new(folder).current_team(id);
     team.and_then(entrant_of_team)
         .ok_or_else(|| Refusal::failed(WorkshopProblem::NothingHandedIn))
 }
 
 fn entrant_of_team(team: StoredTeam) -> Option<Entrant> {
-    let hand_in = team.hand_in?;
+    let hand_in = team.counting_hand_in()?.player.clone();
     Some(Entrant {
         is_team: true,
         ..Entrant::of_program(Script::or_broken(&team.name, &hand_in.source), hand_in.mark)

@@ -20,6 +20,10 @@ pub enum WorkshopProblem {
     DoesNotCompile,
     NothingHandedIn,
     TooFewHandIns,
+    TooManyHandIns,
+    ClassNameTaken,
+    NoSuchClass,
+    TournamentRunning,
 }
 
 pub fn entry(problem: WorkshopProblem) -> CatalogueEntry {
@@ -63,6 +67,26 @@ pub fn entry(problem: WorkshopProblem) -> CatalogueEntry {
             "too_few_hand_ins",
             text!("workshop.too_few_players.cause"),
             text!("workshop.too_few_players.cure"),
+        ),
+        WorkshopProblem::TooManyHandIns => (
+            "too_many_hand_ins",
+            text!("workshop.too_many_hand_ins.cause"),
+            text!("workshop.too_many_hand_ins.cure"),
+        ),
+        WorkshopProblem::ClassNameTaken => (
+            "class_name_taken",
+            text!("workshop.class_name_taken.cause"),
+            text!("workshop.class_name_taken.cure"),
+        ),
+        WorkshopProblem::NoSuchClass => (
+            "no_such_class",
+            text!("workshop.no_such_class.cause"),
+            text!("workshop.no_such_class.cure"),
+        ),
+        WorkshopProblem::TournamentRunning => (
+            "tournament_running",
+            text!("workshop.tournament_running.cause"),
+            text!("workshop.tournament_running.cure"),
         ),
     };
     CatalogueEntry::new(kind, cause, cure)

@@ -23,14 +23,18 @@ pub fn read<T: DeserializeOwned>(
     newest: u32,
     mebibytes: u64,
 ) -> Result<T, StorageError> {
-    let text = read_text(storage, path, mebibytes)?;
+    parse(&read_text(storage, path, mebibytes)?, path, newest)
+}
+
+/// Like [`read`], for a file's text. `path` is only used in errors.
+pub fn parse<T: DeserializeOwned>(text: &str, path: &Path, newest: u32) -> Result<T, StorageError> {
     let invalid = |error| StorageError::Unreadable {
         path: path.to_owned(),
         cause: Text::verbatim(error),
     };
-    let version: Versioned = serde_json::from_str(&text).map_err(invalid)?;
+    let version: Versioned = serde_json::from_str(text).map_err(invalid)?;
     version.check(newest, path)?;
-    serde_json::from_str(&text).map_err(invalid)
+    serde_json::from_str(text).map_err(invalid)
 }
 
 pub fn save(storage: &dyn Storage, path: &Path, format: u32, contents: &impl Serialize) -> Result<(), StorageError> {

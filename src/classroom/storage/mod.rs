@@ -8,7 +8,7 @@ pub mod custom_robot_programs;
 mod data_folder;
 pub mod in_memory;
 pub mod journal;
-mod json_file;
+pub mod json_file;
 pub mod lab_games;
 pub mod recent_traffic;
 pub mod recording;

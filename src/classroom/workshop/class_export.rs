@@ -7,9 +7,24 @@ use zip::ZipWriter;
 use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 
+use super::message::TeamStanding;
 use super::roster::Roster;
 use super::tournament::ClassTournament;
 use crate::classroom::storage::csv_export;
+use crate::classroom::storage::workshop::StoredTeam;
+
+pub const RESULTS_FILE: &str = "results.csv";
+pub const DRAFTS_FOLDER: &str = "drafts/";
+const PLAYER_COLUMNS: [&str; 8] = [
+    "steps",
+    "steps_of_draft",
+    "written_with",
+    "hand_in",
+    "cannot_lose",
+    "punished_mistakes",
+    "wins_per_million",
+    "instructions",
+];
 
 /// Turns a team's name into a file stem that is valid on every operating system, and cannot point outside its folder.
 pub fn file_stem(team: &str) -> String {
@@ -37,32 +52,58 @@ pub fn export_class_zip(roster: &Roster, contest: Option<&ClassTournament>) -> Z
     for team in roster.teams.values().map(|team| &team.stored) {
         let stem = csv_export::numbered(&file_stem(&team.name), |stem| stems.contains(&stem.to_lowercase()));
         stems.insert(stem.to_lowercase());
-        if let Some(hand_in) = &team.hand_in {
+        let handed_in = team.counting_hand_in().map(|hand_in| &hand_in.player);
+        if let Some(hand_in) = handed_in {
             add(format!("{stem}.aseba"), hand_in.to_file(&team.name))?;
         }
         let draft = team.work.to_hand_in();
-        if team.hand_in.as_ref() != Some(&draft) {
-            add(format!("drafts/{stem}.aseba"), draft.to_file(&team.name))?;
+        if !handed_in.is_some_and(|hand_in| hand_in.is_same_as(&draft)) {
+            add(format!("{DRAFTS_FOLDER}{stem}.aseba"), draft.to_file(&team.name))?;
         }
     }
-    add("results.csv".to_owned(), results(roster, contest))?;
+    add(RESULTS_FILE.to_owned(), results(roster, contest))?;
     Ok(zip.finish()?.into_inner())
 }
 
+/// The results as CSV. Each row describes one player, so a team that has handed in another player since the tournament
+/// has two rows: the first for the player that took part, and the second for the new one.
 pub fn results(roster: &Roster, contest: Option<&ClassTournament>) -> String {
-    let header = [&csv_export::STANDINGS[..], &["steps", "steps_of_draft", "written_with"]].concat();
-    let rows = roster.teams.iter().map(|(id, team)| {
+    let standings = contest
+        .map(|contest| contest.view(roster).standings)
+        .unwrap_or_default();
+    let rows = roster.teams.iter().flat_map(|(id, team)| {
         let team = &team.stored;
-        let uses_cards = team
-            .hand_in
-            .as_ref()
-            .map_or(!team.work.uses_code, |hand_in| hand_in.cards.is_some());
-        let mut row = csv_export::standing_row(&team.name, contest.and_then(|contest| contest.standing_of(*id)));
-        row.push(team.hand_in_steps.map(|steps| steps.to_string()).unwrap_or_default());
-        row.push(team.steps.to_string());
-        row.push(if uses_cards { "cards" } else { "code" }.to_owned());
-        row
+        let standing = standings.iter().find(|standing| standing.team == *id);
+        let played = standing.map(|standing| row(team, standing.hand_in - 1, Some(standing)));
+        let has_another_player = standing.is_none_or(|standing| standing.hand_in - 1 != team.counting);
+        played
+            .into_iter()
+            .chain(has_another_player.then(|| row(team, team.counting, None)))
     });
+    let header = [&csv_export::STANDINGS[..], &PLAYER_COLUMNS].concat();
     // Without the byte order mark, Excel misreads accented letters.
     format!("\u{feff}{}", csv_export::to_csv(&header, rows))
+}
+
+/// The row for the team's hand-in with this index. A team that has handed nothing in gets a row for its draft.
+fn row(team: &StoredTeam, index: usize, standing: Option<&TeamStanding>) -> Vec<String> {
+    fn cell(value: Option<impl ToString>) -> String {
+        value.map(|value| value.to_string()).unwrap_or_default()
+    }
+    let hand_in = team.hand_ins.get(index);
+    let uses_cards = hand_in.map_or(!team.work.uses_code, |hand_in| hand_in.player.cards.is_some());
+    let is_the_latest = hand_in.is_none() || index == team.counting;
+    let strength = standing.and_then(|standing| standing.strength);
+    let mut row = csv_export::standing_row(&team.name, standing.map(|standing| &standing.standing));
+    row.extend([
+        cell(hand_in.and_then(|hand_in| hand_in.steps)),
+        cell(is_the_latest.then_some(team.steps)),
+        if uses_cards { "cards" } else { "code" }.to_owned(),
+        cell(hand_in.map(|_| index + 1)),
+        cell(strength.map(|strength| strength.cannot_lose)),
+        cell(strength.map(|strength| strength.punished_mistakes)),
+        cell(strength.map(|strength| strength.wins_against_chance)),
+        cell(strength.map(|strength| strength.instructions)),
+    ]);
+    row
 }

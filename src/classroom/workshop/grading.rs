@@ -14,7 +14,7 @@ use crate::message::{Text, text};
 
 /// The instruction budget of one slice of grading, after which another team gets its turn. A slice takes about a
 /// millisecond.
-const SLICE_INSTRUCTIONS: u64 = 300_000;
+pub const SLICE_INSTRUCTIONS: u64 = 300_000;
 
 pub struct CompiledWork {
     script: Result<Script, SourceMistake>,

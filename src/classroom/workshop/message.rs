@@ -6,10 +6,13 @@ use strum::VariantNames;
 
 use super::grading::{ExplainedMove, GradeReport};
 use super::practice::PracticeView;
+use super::ranking::Verdict;
 use crate::classroom::play::scene::SceneUpdate;
 use crate::classroom::problem::PageWords;
-use crate::classroom::storage::workshop::{TeamId, Work};
+use crate::classroom::storage::workshop::{ClassId, StoredHandIn, TeamId, Work};
 use crate::games::contests::tournament::Standing;
+use crate::games::players::rule_cards::Card;
+use crate::games::players::strength::Strength;
 use crate::games::players::team_mark::TeamMark;
 use crate::games::rules::Cell;
 use crate::message::Text;
@@ -33,12 +36,22 @@ pub enum TeamAction {
     Redeem {
         code: String,
     },
+    /// Asks which of a device's tokens belong to teams of the current class.
+    Recognize {
+        tokens: Vec<String>,
+    },
     Exit,
+    /// Asks for a sign that the connection is alive.
+    Ping,
     /// Saves the team's work. `edit` is a number that the page chooses, and it is sent back as [`TeamView::saved`] once
     /// this work is stored.
     Save {
         work: Work,
         edit: u64,
+        /// The `edit` of the last [`WorkshopMessage::Work`] that this work includes. If another device has saved since,
+        /// the work is ignored, and the sender has to merge the newer work first. Without this field, the work
+        /// replaces whatever is stored.
+        after: Option<u64>,
     },
     Ask {
         moves: Vec<Cell>,
@@ -51,6 +64,14 @@ pub enum TeamAction {
     },
     PracticeEnd,
     HandIn,
+    /// Asks for one of the team's hand-ins, by its number from 1, as work that can be edited.
+    OpenHandIn {
+        number: usize,
+    },
+    /// Asks for the player in a saved file, as work that can be edited.
+    OpenFile {
+        text: String,
+    },
     SaveFile,
 }
 
@@ -59,14 +80,21 @@ pub enum TeamAction {
 #[strum(serialize_all = "snake_case")]
 pub enum TeacherAction {
     Open,
+    NewClass { name: String },
+    SwitchClass { name: String },
+    RenameClass { name: String },
+    SaveClass,
     TakeHandIns { open: bool },
     Rename { team: TeamId, name: String },
     Remove { team: TeamId },
     RemoveEmpty,
     Invite { team: TeamId },
-    Read { team: TeamId },
+    InviteAll,
+    Read { team: TeamId, hand_in: Option<usize> },
     Import { name: String, text: String },
     Tournament,
+    ShowTournament { number: u32 },
+    DrawLots,
     Games { teams: [TeamId; 2] },
     SaveResults,
     Erase,
@@ -78,6 +106,7 @@ pub enum TeacherAction {
 pub enum WorkshopMessage<'a> {
     /// The first message on each connection.
     Welcome,
+    Pong,
     Class(&'a ClassView),
     Team {
         team: Option<&'a TeamView>,
@@ -88,6 +117,17 @@ pub enum WorkshopMessage<'a> {
         token: String,
         work: Work,
         is_on_entering: bool,
+        /// The edit number of `work`.
+        edit: u64,
+        /// The number of this connection's last edit that `work` builds on, if the connection has saved any.
+        accepted: Option<u64>,
+    },
+    Recognized {
+        teams: Vec<RecognizedTeam>,
+    },
+    /// A hand-in or a file that the team has asked to open. The team's stored work has not changed.
+    Opened {
+        work: Work,
     },
     /// The token that the visitor sent does not belong to any team.
     UnknownToken,
@@ -99,12 +139,23 @@ pub enum WorkshopMessage<'a> {
         team: TeamId,
         code: String,
     },
+    Invitations {
+        invitations: Vec<Invitation>,
+    },
     Source {
         team: TeamId,
+        /// The number of the hand-in that `text` is, or `None` if `text` is the team's draft.
+        hand_in: Option<usize>,
         text: String,
     },
     Imported {
+        team: TeamId,
         name: String,
+    },
+    /// The answer to loading a saved class. It has the teacher's key, since the class may be the first one.
+    ClassLoaded {
+        name: String,
+        key: String,
     },
     Games {
         games: Vec<ReplayedGame>,
@@ -117,8 +168,24 @@ pub enum WorkshopMessage<'a> {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+pub struct RecognizedTeam {
+    pub token: String,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Invitation {
+    pub team: TeamId,
+    pub code: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ClassView {
     pub is_open: bool,
+    pub id: Option<ClassId>,
+    pub name: Option<String>,
     pub takes_hand_ins: bool,
     pub tournament: Option<ContestView>,
     pub teacher: Option<TeachersView>,
@@ -128,6 +195,10 @@ pub struct ClassView {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TeachersView {
     pub key: Option<String>,
+    /// The names of all the classes.
+    pub classes: Vec<String>,
+    /// The numbers of the current class's tournaments.
+    pub tournaments: Vec<u32>,
     pub teams: Vec<TeamSummary>,
     pub trouble: Option<PageWords>,
     /// Whether `trouble` is a failure to save work, which the teacher must see on every tab of the page.
@@ -144,7 +215,35 @@ pub struct TeamSummary {
     pub steps: usize,
     pub has_handed_in: bool,
     pub hand_in_steps: Option<usize>,
+    /// How many different players the team has handed in, and the number from 1 of the one that counts.
+    pub hand_ins: usize,
+    pub counting: Option<usize>,
     pub mark: Option<TeamMark>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct HandInSummary {
+    pub steps: Option<usize>,
+    /// `None` if the player was written as code.
+    pub cards: Option<Vec<Card>>,
+    pub mark: Option<TeamMark>,
+    /// Whether tournaments and matches use this hand-in.
+    pub counts: bool,
+    /// Whether the team's current work is this player.
+    pub is_the_draft: bool,
+}
+
+impl HandInSummary {
+    pub fn new(hand_in: &StoredHandIn, counts: bool, is_the_draft: bool) -> Self {
+        Self {
+            steps: hand_in.steps,
+            cards: hand_in.player.cards.clone(),
+            mark: hand_in.player.mark.clone(),
+            counts,
+            is_the_draft,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -152,6 +251,8 @@ pub struct TeamSummary {
 pub struct TeamView {
     pub id: TeamId,
     pub name: String,
+    /// The `edit` number of the latest work that has been received. The other fields describe that work.
+    pub edit: u64,
     /// The `edit` number of the latest work that has been stored.
     pub saved: u64,
     /// The error that keeps the team's work from being stored, if any.
@@ -161,6 +262,7 @@ pub struct TeamView {
     /// The grading report of the latest work that has been graded.
     pub report: Option<GradeReport>,
     pub hand_in: HandInState,
+    pub hand_ins: Vec<HandInSummary>,
     pub practice: Option<PracticeView>,
 }
 
@@ -194,10 +296,15 @@ pub type VisitorId = u64;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ContestView {
+    pub(super) number: u32,
     pub(super) played: usize,
     pub(super) games: usize,
     pub(super) mostly_repeats: bool,
     pub(super) standings: Vec<TeamStanding>,
+    /// A few of the latest games, which the page plays while the tournament runs.
+    pub(super) featured: Vec<ReplayedGame>,
+    /// Why the first team is the champion. `None` while the tournament runs, and if no team has scored.
+    pub(super) verdict: Option<Verdict>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -206,11 +313,19 @@ pub(super) struct TeamStanding {
     pub(super) team: TeamId,
     pub(super) name: String,
     pub(super) mark: Option<TeamMark>,
+    /// The number, from 1, of the hand-in that played.
+    pub(super) hand_in: usize,
+    /// `None` while the tournament runs.
+    pub(super) strength: Option<Strength>,
+    #[serde(skip)]
+    pub(super) first_handed_in: Option<u32>,
+    /// How many rows the team has moved up since the standings were last computed.
+    pub(super) climbed: i32,
     #[serde(flatten)]
     pub(super) standing: Standing,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ReplayedGame {
     /// The two teams. The first team played the crosses, and moved first.

@@ -9,9 +9,12 @@
 //! 3. Send the messages that [`Workshop::poll_message`] returns. Each message is made for one visitor.
 
 mod class_export;
+mod class_file;
+mod classes;
 mod grading;
 mod message;
 mod practice;
+mod ranking;
 mod roster;
 mod teacher;
 mod team;
@@ -23,16 +26,18 @@ mod visitor;
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use message::{ClassView, WorkshopAction};
+pub use class_file::{MAX_CLASS_MEBIBYTES, is_class_file};
+use message::{ClassView, TeamAction, WorkshopAction};
 pub use message::{VisitorId, WorkshopMessage};
 use roster::Roster;
 use serde::Serialize;
+use team_actions::Answer;
 use tournament::ClassTournament;
 use visitor::Visitor;
 
 use super::Refusal;
 use super::problem::{PageWords, Problem};
-use super::storage::workshop::{StoredClass, WorkshopFiles};
+use super::storage::workshop::{ClassList, WorkshopFiles};
 use super::storage::{DataFolder, Lock, StorageError};
 
 /// The size limit of a visitor's message. It fits the longest program even if JSON escaping doubles the program's size.
@@ -50,12 +55,15 @@ pub type SecretGenerator = fn() -> [u8; 16];
 pub struct Workshop {
     files: WorkshopFiles,
     secrets: SecretGenerator,
-    /// The class's stored settings. `None` until the teacher opens the workshop.
-    class: Option<StoredClass>,
+    /// The stored list of classes. `None` until the teacher opens the workshop.
+    class_list: Option<ClassList>,
     lock: Option<Lock>,
     room: Option<String>,
+    /// The teams of the current class.
     roster: Roster,
+    /// The current class's tournament that is running or shown.
     contest: Option<ClassTournament>,
+    tournament_numbers: Vec<u32>,
     /// The latest error from opening the workshop or reading its files.
     trouble: Option<PageWords>,
     /// Why the last write failed, apart from the teams' own saves, which each team retries.
@@ -73,15 +81,16 @@ pub struct Workshop {
 }
 
 impl Workshop {
-    pub fn new(folder: DataFolder, secrets: SecretGenerator) -> Self {
+    pub fn new(folder: &DataFolder, secrets: SecretGenerator) -> Self {
         let mut workshop = Self {
-            files: WorkshopFiles(folder),
+            files: WorkshopFiles::new(folder),
             secrets,
-            class: None,
+            class_list: None,
             lock: None,
             room: None,
             roster: Roster::default(),
             contest: None,
+            tournament_numbers: Vec::new(),
             trouble: None,
             write_trouble: None,
             tournament_save_due: None,
@@ -92,8 +101,8 @@ impl Workshop {
             next_publish: Duration::ZERO,
             steps: 0,
         };
-        if workshop.files.has_class()
-            && let Err(error) = workshop.open()
+        if workshop.files.has_classes()
+            && let Err(error) = workshop.take_over_the_folder()
         {
             workshop.note_trouble(error);
         }
@@ -102,17 +111,20 @@ impl Workshop {
 
     /// The teacher's secret key. `None` while there is no class.
     pub fn key(&self) -> Option<&str> {
-        self.class.as_ref().map(|class| class.key.as_str())
+        self.class_list.as_ref().map(|list| list.key.as_str())
     }
 
     /// The URL at which an earlier host served the page to the teams. `None` unless the class still takes hand-ins.
     pub fn earlier_room(&self) -> Option<String> {
-        self.class.as_ref().filter(|class| class.takes_hand_ins)?.room.clone()
+        self.class_list.as_ref().filter(|_| self.takes_hand_ins())?.room.clone()
     }
 
     pub fn set_room(&mut self, address: String) {
         self.room = Some(address);
-        let written = self.change_class(|_| {});
+        if self.class_list.is_none() {
+            return;
+        }
+        let written = self.change_class_list(|_| {});
         // The refusal is discarded, since no visitor asked for this write.
         let _ = self.note_write(written);
     }
@@ -126,16 +138,19 @@ impl Workshop {
     /// Writes every file that has unsaved changes, before Morpion exits. It tries all the files, and returns the first
     /// error.
     pub fn save_everything(&self) -> Result<(), StorageError> {
+        let Some(files) = self.current_files() else {
+            return Ok(());
+        };
         let teams = self
             .roster
             .teams
             .iter()
-            .map(|(id, team)| team.save_at_once(*id, &self.files));
+            .map(|(id, team)| team.save_at_once(*id, &files));
         let unsaved_contest = self
             .contest
             .iter()
             .filter(|contest| self.tournament_save_due.is_some() && !contest.is_running());
-        let tournament = unsaved_contest.map(|contest| self.files.save_tournament(contest.stored()));
+        let tournament = unsaved_contest.map(|contest| files.save_tournament(contest.number, contest.stored()));
         teams.chain(tournament).fold(Ok(()), Result::and)
     }
 
@@ -165,14 +180,10 @@ impl Workshop {
         self.notice_another_hosts_class();
         let Some(visitor) = self.visitors.get(&id) else { return };
         let answer = match WorkshopAction::parse(typed) {
+            Ok(WorkshopAction::Team(TeamAction::Ping)) => return self.send(id, &WorkshopMessage::Pong),
             Ok(WorkshopAction::Team(action)) => self.handle_for_a_team(id, action, now),
             Ok(WorkshopAction::Teacher(action)) if visitor.is_teacher => {
-                let had_class = self.class.is_some();
-                let answer = self.handle_for_the_teacher(action, now);
-                if !had_class && self.class.is_some() && !self.has_seen_a_class {
-                    self.revoke_teacher_rights_except(Some(id));
-                }
-                answer
+                self.as_the_teacher(Some(id), |workshop| workshop.handle_for_the_teacher(action, now))
             }
             Ok(WorkshopAction::Teacher(_)) => Err(Refusal::not_allowed()),
             Err(error) => Err(Refusal::bad_message(error)),
@@ -212,40 +223,18 @@ impl Workshop {
         self.outbox.pop_front()
     }
 
-    /// Loads the stored class, or creates a class if there is none. A file that cannot be read is left untouched.
-    fn open(&mut self) -> Result<(), StorageError> {
-        if self.lock.is_none() {
-            self.lock = Some(self.files.lock()?);
+    /// Carries out an action of the teacher. If the action creates the first class, only `teacher` keeps the teacher's
+    /// rights.
+    fn as_the_teacher(&mut self, teacher: Option<VisitorId>, act: impl FnOnce(&mut Self) -> Answer) -> Answer {
+        let had_a_class = self.class_list.is_some() || self.has_seen_a_class;
+        let answer = act(self);
+        match self.class_list {
+            Some(_) if !had_a_class => self.revoke_teacher_rights_except(teacher),
+            Some(_) => {}
+            // A refused action must not leave the folder locked against other hosts.
+            None => self.lock = None,
         }
-        let class = if self.files.has_class() {
-            self.files.class()?
-        } else {
-            StoredClass {
-                key: hex::encode((self.secrets)()),
-                takes_hand_ins: true,
-                room: self.room.clone(),
-            }
-        };
-        let ids = self.files.team_ids()?;
-        if !self.files.has_class() {
-            self.files.save_class(&class)?;
-        }
-        self.files.make_private(&ids);
-        self.class = Some(class);
-        self.trouble = None;
-        for id in ids {
-            if let Err(error) = self.roster.restore(id, self.files.team(id)) {
-                self.note_trouble(error);
-            }
-        }
-        match self.files.tournament() {
-            Ok(stored) => self.contest = stored.and_then(ClassTournament::restore),
-            Err(error) => self.note_trouble(error),
-        }
-        if let Some(contest) = &self.contest {
-            self.roster.reserve(&contest.stored().teams);
-        }
-        Ok(())
+        answer
     }
 
     /// Revokes the teacher's rights of every visitor except `teacher`. Before a class exists, anybody on this computer
@@ -259,29 +248,17 @@ impl Workshop {
     /// Revokes all visitors' teacher rights if another host has just created a class. Visitors who connected earlier
     /// have shown no key, and must not be able to take that class over.
     fn notice_another_hosts_class(&mut self) {
-        if self.class.is_some() {
+        if self.class_list.is_some() {
             return;
         }
-        let had_a_class = std::mem::replace(&mut self.has_seen_a_class, self.files.has_class());
+        let had_a_class = std::mem::replace(&mut self.has_seen_a_class, self.files.has_classes());
         if self.has_seen_a_class && !had_a_class {
             self.revoke_teacher_rights_except(None);
         }
     }
 
-    fn change_class(&mut self, change: impl FnOnce(&mut StoredClass)) -> Result<(), StorageError> {
-        let Some(class) = &mut self.class else { return Ok(()) };
-        let mut changed = class.clone();
-        changed.room = self.room.clone().or(changed.room);
-        change(&mut changed);
-        if changed != *class {
-            self.files.save_class(&changed)?;
-            *class = changed;
-        }
-        Ok(())
-    }
-
     fn takes_hand_ins(&self) -> bool {
-        self.class.as_ref().is_some_and(|class| class.takes_hand_ins)
+        self.current_class().is_some_and(|class| class.takes_hand_ins)
     }
 
     fn note_trouble(&mut self, error: StorageError) {
@@ -297,23 +274,25 @@ impl Workshop {
     }
 
     fn work_for_one_team(&mut self, now: Duration) -> bool {
-        let Some((id, team)) = self.roster.next_in_turn(now) else {
+        let (Some(files), Some((id, team))) = (self.current_files(), self.roster.next_in_turn(now)) else {
             return false;
         };
-        if let Some((visitor, choice)) = team.run_next_task(id, &self.files, now) {
+        if let Some((visitor, choice)) = team.run_next_task(id, &files, now) {
             self.send(visitor, &WorkshopMessage::Choice(choice));
         }
         true
     }
 
     fn step_contest(&mut self, now: Duration) -> bool {
-        let Some(contest) = &mut self.contest else { return false };
-        let has_played = contest.play_next_game(now);
+        let (Some(files), Some(contest)) = (self.current_files(), &mut self.contest) else {
+            return false;
+        };
+        let has_played = contest.step(now);
         if has_played && !contest.is_running() {
             self.tournament_save_due = Some(now);
         }
         if !contest.is_running() && self.tournament_save_due.is_some_and(|due| due <= now) {
-            let written = self.files.save_tournament(contest.stored());
+            let written = files.save_tournament(contest.number, contest.stored());
             self.tournament_save_due = self.note_write(written).err().map(|_| now + team::SAVE_RETRY_DELAY);
             self.has_news = true;
         }
@@ -330,7 +309,9 @@ impl Workshop {
 
     fn publish(&mut self) {
         let for_all = ClassView {
-            is_open: self.class.is_some(),
+            is_open: self.current_class().is_some(),
+            id: self.current_class().map(|class| class.id),
+            name: self.current_class().map(|class| class.name.clone()),
             takes_hand_ins: self.takes_hand_ins(),
             tournament: self.contest.as_ref().map(|contest| contest.view(&self.roster)),
             teacher: None,

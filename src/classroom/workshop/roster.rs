@@ -9,14 +9,14 @@ use super::team::Team;
 use super::team_name::{tidy_name, visible_form};
 use crate::classroom::problem::WorkshopProblem;
 use crate::classroom::storage::StorageError;
-use crate::classroom::storage::workshop::{StoredTeam, TeamId};
+use crate::classroom::storage::workshop::{StoredHandIn, StoredTeam, TeamId};
 
 const MAX_TEAMS: usize = 60;
 /// A device that has created fewer teams than this may still add a team to a full class, since another device may have
 /// filled the class on its own.
 const TEAMS_PER_DEVICE: usize = 3;
 /// The absolute limit on teams, which includes those that were added to a full class under [`TEAMS_PER_DEVICE`].
-const MAX_TEAMS_WITH_LATECOMERS: usize = 2 * MAX_TEAMS;
+pub const MAX_TEAMS_WITH_LATECOMERS: usize = 2 * MAX_TEAMS;
 
 #[derive(Default)]
 pub struct Roster {
@@ -55,8 +55,16 @@ impl Roster {
         {
             return Err(WorkshopProblem::Full(self.teams.len()));
         }
-        self.last_id += 1;
+        self.last_id = self
+            .last_id
+            .checked_add(1)
+            .ok_or(WorkshopProblem::Full(self.teams.len()))?;
         Ok(self.last_id)
+    }
+
+    /// Every hand-in of every team.
+    pub fn hand_ins(&self) -> impl Iterator<Item = &StoredHandIn> {
+        self.teams.values().flat_map(|team| &team.stored.hand_ins)
     }
 
     pub fn named(&self, name: &str) -> Option<TeamId> {

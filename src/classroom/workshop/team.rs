@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::grading::{Assessment, CompiledWork, ExplainedMove, GradeReport};
-use super::message::{HandInState, TeamView, VisitorId, WorkshopMessage};
+use super::message::{HandInState, HandInSummary, TeamView, VisitorId, WorkshopMessage};
 use super::practice::Practice;
 use crate::classroom::problem::{PageWords, Problem};
 use crate::classroom::storage::StorageError;
-use crate::classroom::storage::workshop::{StoredTeam, TeamId, Work, WorkshopFiles};
+use crate::classroom::storage::workshop::{ClassFiles, StoredTeam, TeamId, Work};
 use crate::games::players::grade::GradedPosition;
 
 /// The cost, in instructions, that the scheduler charges a team for a disk write or a compilation. A new practice table
@@ -29,7 +29,8 @@ pub struct Team {
     pub question: Option<(VisitorId, GradedPosition)>,
     /// A pending request for a practice game. The value says whether the team's player moves first.
     pub wanted_table: Option<bool>,
-    edit: u64,
+    /// The number of the latest edit that has been received.
+    pub edit: u64,
     saved_edit: u64,
     /// The time at which to write the team's file. `None` if there are no unsaved changes.
     save_due: Option<Duration>,
@@ -40,11 +41,13 @@ pub struct Team {
     needs_grading: bool,
     assessment: Option<Assessment>,
     report: Option<GradeReport>,
+    /// The grading of the oldest hand-in that has no grade yet.
     hand_in_assessment: Option<(CompiledWork, Assessment)>,
     /// The source code that is generated from the rule cards. It is cached when the work changes, since every update to
     /// the page includes it.
     cards_source: Option<String>,
-    hand_in_state: HandInState,
+    /// The index of the hand-in that is the same player as the current work, if there is one.
+    handed_in_as: Option<usize>,
 }
 
 impl Team {
@@ -67,7 +70,7 @@ impl Team {
             report: None,
             hand_in_assessment: None,
             cards_source: None,
-            hand_in_state: HandInState::None,
+            handed_in_as: None,
         };
         team.refresh_cached_views();
         team
@@ -94,15 +97,11 @@ impl Team {
     pub fn change(
         &mut self,
         id: TeamId,
-        files: &WorkshopFiles,
+        files: &ClassFiles,
         change: impl FnOnce(&mut StoredTeam),
     ) -> Result<(), StorageError> {
         let mut changed = self.stored.clone();
         change(&mut changed);
-        if changed.hand_in != self.stored.hand_in {
-            changed.hand_in_steps = None;
-            self.hand_in_assessment = None;
-        }
         if changed != self.stored {
             files.save_team(id, &changed)?;
             self.stored = changed;
@@ -112,37 +111,36 @@ impl Team {
     }
 
     /// Writes the team's file immediately, if it has unsaved changes.
-    pub fn save_at_once(&self, id: TeamId, files: &WorkshopFiles) -> Result<(), StorageError> {
+    pub fn save_at_once(&self, id: TeamId, files: &ClassFiles) -> Result<(), StorageError> {
         self.save_due.map_or(Ok(()), |_| files.save_team(id, &self.stored))
     }
 
     /// Whether the team has made nothing: no cards, no code, no mark and no hand-in.
     pub fn is_empty(&self) -> bool {
-        let StoredTeam { work, hand_in, .. } = &self.stored;
-        work.cards.is_empty() && work.code.trim().is_empty() && work.mark.is_none() && hand_in.is_none()
+        let StoredTeam { work, hand_ins, .. } = &self.stored;
+        work.cards.is_empty() && work.code.trim().is_empty() && work.mark.is_none() && hand_ins.is_empty()
     }
 
-    pub fn work_message(&self, is_on_entering: bool) -> WorkshopMessage<'static> {
+    pub fn work_message(&self, is_on_entering: bool, accepted: Option<u64>) -> WorkshopMessage<'static> {
         WorkshopMessage::Work {
             token: self.stored.token.clone(),
             work: self.stored.work.clone(),
             is_on_entering,
+            edit: self.edit,
+            accepted,
         }
     }
 
     fn refresh_cached_views(&mut self) {
         let present = self.stored.work.to_hand_in();
-        self.hand_in_state = match &self.stored.hand_in {
-            None => HandInState::None,
-            // Compare the cards and not their code, since the code's comments change with the page's language while the
-            // player stays the same.
-            Some(given) if given.cards.is_some() && (&given.cards, &given.mark) == (&present.cards, &present.mark) => {
-                HandInState::Current
-            }
-            Some(given) if *given == present => HandInState::Current,
-            Some(_) => HandInState::Older,
-        };
+        let mut hand_ins = self.stored.hand_ins.iter();
+        self.handed_in_as = hand_ins.position(|given| given.player.is_same_as(&present));
         self.cards_source = present.cards.is_some().then_some(present.source);
+    }
+
+    /// Whether the current work is one of the team's hand-ins.
+    pub fn was_handed_in(&self) -> bool {
+        self.handed_in_as.is_some()
     }
 
     pub fn player(&mut self) -> &CompiledWork {
@@ -150,7 +148,7 @@ impl Team {
     }
 
     fn has_ungraded_hand_in(&self) -> bool {
-        self.stored.hand_in.is_some() && self.stored.hand_in_steps.is_none()
+        self.stored.hand_ins.iter().any(|hand_in| hand_in.steps.is_none())
     }
 
     pub fn has_work(&self, now: Duration) -> bool {
@@ -170,7 +168,7 @@ impl Team {
     pub fn run_next_task(
         &mut self,
         id: TeamId,
-        files: &WorkshopFiles,
+        files: &ClassFiles,
         now: Duration,
     ) -> Option<(VisitorId, ExplainedMove)> {
         if self.save_due.take_if(|due| *due <= now).is_some() {
@@ -191,7 +189,7 @@ impl Team {
         None
     }
 
-    fn save(&mut self, id: TeamId, files: &WorkshopFiles, now: Duration) {
+    fn save(&mut self, id: TeamId, files: &ClassFiles, now: Duration) {
         self.spent += TASK_COST;
         self.trouble = files
             .save_team(id, &self.stored)
@@ -232,27 +230,38 @@ impl Team {
     }
 
     fn grade_hand_in(&mut self) {
-        let Some(hand_in) = &self.stored.hand_in else { return };
-        let begin = || (CompiledWork::of_source(&hand_in.source), Assessment::default());
+        let Some(hand_in) = self.stored.hand_ins.iter_mut().find(|hand_in| hand_in.steps.is_none()) else {
+            return;
+        };
+        let begin = || (CompiledWork::of_source(&hand_in.player.source), Assessment::default());
         let (player, assessment) = self.hand_in_assessment.get_or_insert_with(begin);
         let (report, cost) = assessment.advance(player);
         self.spent += cost;
         if let Some(report) = report {
-            self.stored.hand_in_steps = Some(report.steps);
+            hand_in.steps = Some(report.steps);
             self.hand_in_assessment = None;
             self.save_due.get_or_insert_default();
         }
     }
 
     pub fn view(&self, id: TeamId) -> TeamView {
+        let summary = |(index, hand_in)| {
+            HandInSummary::new(hand_in, index == self.stored.counting, Some(index) == self.handed_in_as)
+        };
         TeamView {
             id,
             name: self.stored.name.clone(),
+            edit: self.edit,
             saved: self.saved_edit,
             trouble: self.trouble.clone(),
             cards_source: self.cards_source.clone(),
             report: self.report.clone(),
-            hand_in: self.hand_in_state,
+            hand_in: match self.stored.counting_hand_in() {
+                None => HandInState::None,
+                Some(_) if self.handed_in_as == Some(self.stored.counting) => HandInState::Current,
+                Some(_) => HandInState::Older,
+            },
+            hand_ins: self.stored.hand_ins.iter().enumerate().map(summary).collect(),
             practice: self.practice.as_ref().map(Practice::view),
         }
     }

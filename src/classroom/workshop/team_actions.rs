@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::message::{TeamAction, VisitorId, WorkshopMessage};
+use super::message::{RecognizedTeam, TeamAction, VisitorId, WorkshopMessage};
 use super::team::Team;
 use super::{Workshop, class_export};
 use crate::classroom::Refusal;
@@ -10,11 +10,17 @@ use crate::classroom::problem::WorkshopProblem;
 use crate::classroom::storage::workshop::{StoredTeam, TeamId, Work};
 use crate::games::players::aseba_script::MAX_SOURCE_BYTES;
 use crate::games::players::grade::GradedPosition;
+use crate::games::players::hand_in::HandIn;
 
 /// The most teams that one connection may create. A shared tablet may need more than one, but without a limit a
 /// prankster could fill the class.
 const MAX_JOINS: u32 = 3;
 const MAX_CARDS: usize = 9;
+/// The most tokens that a device may ask about at once.
+const MAX_TOKENS: usize = 100;
+/// The limits on all of a team's hand-ins together. They keep a team's file and a saved class small.
+const MAX_HAND_INS: usize = 100;
+const MAX_HAND_IN_BYTES: usize = 512 * 1024;
 
 pub type Answer = Result<Option<WorkshopMessage<'static>>, Refusal>;
 
@@ -27,6 +33,7 @@ impl Workshop {
                 None => return Ok(Some(WorkshopMessage::UnknownToken)),
             },
             TeamAction::Redeem { code } => self.redeem(&code, now)?,
+            TeamAction::Recognize { tokens } => return self.recognize(tokens),
             TeamAction::Exit => {
                 self.admit(visitor, None);
                 return Ok(None);
@@ -36,7 +43,7 @@ impl Workshop {
         self.admit(visitor, Some(id));
         let team = self.team(id)?;
         team.request_first_grading();
-        Ok(Some(team.work_message(true)))
+        Ok(Some(team.work_message(true, None)))
     }
 
     pub(super) fn team(&mut self, id: TeamId) -> Result<&mut Team, Refusal> {
@@ -50,11 +57,9 @@ impl Workshop {
             name,
             token: hex::encode((self.secrets)()),
             work,
-            steps: 0,
-            hand_in: None,
-            hand_in_steps: None,
+            ..StoredTeam::default()
         };
-        self.note_write(self.files.save_team(id, &stored))?;
+        self.note_write(self.class_files()?.save_team(id, &stored))?;
         let mut team = Team::new(stored);
         team.made_by = device;
         self.roster.teams.insert(id, team);
@@ -62,11 +67,25 @@ impl Workshop {
     }
 
     fn admit(&mut self, visitor: VisitorId, team: Option<TeamId>) {
+        let edit = team
+            .and_then(|id| self.roster.teams.get(&id))
+            .map_or(0, |team| team.edit);
         if let Some(visitor) = self.visitors.get_mut(&visitor) {
-            visitor.team = team;
-            visitor.has_stale_work = false;
+            visitor.enter(team, edit);
         }
         self.close_unwatched_tables();
+    }
+
+    fn recognize(&self, tokens: Vec<String>) -> Answer {
+        if tokens.len() > MAX_TOKENS {
+            return Err(Refusal::bad_message(format_args!("send at most {MAX_TOKENS} tokens")));
+        }
+        let with_name = |token: String| {
+            let name = self.roster.teams[&self.roster.with_token(&token)?].stored.name.clone();
+            Some(RecognizedTeam { token, name })
+        };
+        let teams = tokens.into_iter().filter_map(with_name).collect();
+        Ok(Some(WorkshopMessage::Recognized { teams }))
     }
 
     fn join(&mut self, visitor: VisitorId, typed: &str) -> Result<TeamId, Refusal> {
@@ -106,7 +125,7 @@ impl Workshop {
         let id = self.visitors[&visitor].team.ok_or_else(Refusal::not_allowed)?;
         let team = self.team(id)?;
         match action {
-            TeamAction::Save { work, edit } => self.save_work(visitor, id, work, edit)?,
+            TeamAction::Save { work, edit, after } => self.save_work(visitor, id, work, edit, after)?,
             TeamAction::Ask { moves } => {
                 let position = GradedPosition::of(&moves).filter(|position| position.board.finish().is_none());
                 let position =
@@ -120,6 +139,15 @@ impl Workshop {
                 team.practice = None;
             }
             TeamAction::HandIn => self.hand_in(id)?,
+            TeamAction::OpenHandIn { number } => {
+                let hand_in = team.stored.hand_ins.get(number.wrapping_sub(1));
+                let work = Work::of_player(&hand_in.ok_or_else(Refusal::not_now)?.player);
+                return Ok(Some(WorkshopMessage::Opened { work }));
+            }
+            TeamAction::OpenFile { text } => {
+                let work = Work::of_player(&read_player_file(&text)?.0);
+                return Ok(Some(WorkshopMessage::Opened { work }));
+            }
             TeamAction::SaveFile => {
                 let StoredTeam { name, work, .. } = &team.stored;
                 return Ok(Some(WorkshopMessage::File {
@@ -127,18 +155,39 @@ impl Workshop {
                     text: work.to_hand_in().to_file(name),
                 }));
             }
-            TeamAction::Join { .. } | TeamAction::Enter { .. } | TeamAction::Redeem { .. } | TeamAction::Exit => {}
+            TeamAction::Join { .. }
+            | TeamAction::Enter { .. }
+            | TeamAction::Redeem { .. }
+            | TeamAction::Recognize { .. }
+            | TeamAction::Exit
+            | TeamAction::Ping => {}
         }
         Ok(None)
     }
 
-    fn save_work(&mut self, author: VisitorId, id: TeamId, work: Work, edit: u64) -> Result<(), Refusal> {
+    fn save_work(
+        &mut self,
+        author: VisitorId,
+        id: TeamId,
+        work: Work,
+        edit: u64,
+        after: Option<u64>,
+    ) -> Result<(), Refusal> {
         if work.code.len() > MAX_SOURCE_BYTES || work.cards.len() > MAX_CARDS {
             return Err(Refusal::failed(WorkshopProblem::TooLarge));
+        }
+        if after.is_some_and(|included| included != self.visitors[&author].foreign_edit) {
+            // The other device's work is already on its way to the author, who merges it and saves again.
+            return Ok(());
         }
         self.team(id)?.change_work(work, edit);
         for (other, visitor) in self.visitors.iter_mut().filter(|(_, visitor)| visitor.team == Some(id)) {
             visitor.has_stale_work = *other != author;
+            if *other == author {
+                visitor.accepted_edit = Some(edit);
+            } else {
+                visitor.foreign_edit = edit;
+            }
         }
         Ok(())
     }
@@ -147,12 +196,29 @@ impl Workshop {
         if !self.takes_hand_ins() {
             return Err(Refusal::failed(WorkshopProblem::HandInClosed));
         }
-        let files = self.files.clone();
+        let files = self.class_files()?;
+        let last = self.roster.hand_ins().filter_map(|hand_in| hand_in.sequence).max();
+        let sequence = last.unwrap_or(0).checked_add(1);
         let team = self.team(id)?;
         if !team.player().compiles() {
             return Err(Refusal::failed(WorkshopProblem::DoesNotCompile));
         }
-        let handed_in = team.change(id, &files, |stored| stored.hand_in = Some(stored.work.to_hand_in()));
+        let player = team.stored.work.to_hand_in();
+        let earlier = &team.stored.hand_ins;
+        let bytes = player.source.len() + earlier.iter().map(|given| given.player.source.len()).sum::<usize>();
+        if !team.was_handed_in() && (earlier.len() >= MAX_HAND_INS || bytes > MAX_HAND_IN_BYTES) {
+            return Err(Refusal::failed(WorkshopProblem::TooManyHandIns));
+        }
+        let handed_in = team.change(id, &files, |stored| stored.hand_in(player, sequence));
         self.note_write(handed_in)
     }
+}
+
+/// Parses a player's saved file. Also returns the team's name, if the file has one.
+pub(super) fn read_player_file(text: &str) -> Result<(HandIn, Option<String>), Refusal> {
+    let (player, team) = HandIn::from_file(text.trim_start_matches('\u{feff}'));
+    if player.source.len() > MAX_SOURCE_BYTES {
+        return Err(Refusal::failed(WorkshopProblem::TooLarge));
+    }
+    Ok((player, team))
 }

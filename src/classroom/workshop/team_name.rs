@@ -1,11 +1,24 @@
-//! Validating and comparing the teams' names. Two names that look the same count as the same name, and a name must be
+//! Validating and comparing the names of teams and classes. Two names that look the same count as the same name, and a name must be
 //! visible.
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::classroom::problem::WorkshopProblem;
+use crate::classroom::storage::csv_export::numbered;
 use crate::classroom::storage::journal::TeamName;
+
+/// The length to which a name from a file may be cut. It leaves room for a number within the limit of 40 characters.
+const LONGEST_STEM: usize = 35;
+
+/// Turns a name from a loaded file into a valid name that is not taken, by cutting it and adding a number if necessary.
+pub fn numbered_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> Result<String, WorkshopProblem> {
+    if let Some(name) = tidy_name(wanted).ok().filter(|name| !is_taken(name)) {
+        return Ok(name);
+    }
+    let stem: String = wanted.chars().take(LONGEST_STEM).collect();
+    Ok(numbered(&tidy_name(&stem)?, is_taken))
+}
 
 /// Validates a typed name, and normalises it to the stored form: one line, with single spaces.
 pub fn tidy_name(typed: &str) -> Result<String, WorkshopProblem> {

@@ -18,6 +18,10 @@ pub struct Visitor {
     pub is_backlogged: bool,
     /// Whether another device of the same team has saved the work since this visitor was last sent it.
     pub has_stale_work: bool,
+    /// The number of the team's latest edit that this visitor did not make. The visitor's saves must include that edit.
+    pub foreign_edit: u64,
+    /// The number of the visitor's last edit that was accepted.
+    pub accepted_edit: Option<u64>,
     shown_class: LastSent<ClassView>,
     shown_team: LastSent<Option<TeamView>>,
     shown_scene: LastSent<Option<Scene>>,
@@ -33,6 +37,8 @@ impl Visitor {
             joins: 0,
             is_backlogged: false,
             has_stale_work: false,
+            foreign_edit: 0,
+            accepted_edit: None,
             shown_class: LastSent::default(),
             shown_team: LastSent::assuming(None),
             shown_scene: LastSent::assuming(None),
@@ -40,12 +46,20 @@ impl Visitor {
         }
     }
 
+    /// Puts the visitor into a team whose latest edit is `edit`, or into no team.
+    pub fn enter(&mut self, team: Option<TeamId>, edit: u64) {
+        self.team = team;
+        self.has_stale_work = false;
+        self.foreign_edit = edit;
+        self.accepted_edit = None;
+    }
+
     /// Returns the messages for whatever has changed since the visitor's last update, and records those changes as
     /// sent.
     pub fn take_updates(&mut self, class: &ClassView, team: Option<&Team>) -> Vec<String> {
         let mut messages = Vec::new();
         if std::mem::take(&mut self.has_stale_work) {
-            messages.extend(team.map(|team| to_json(&team.work_message(false))));
+            messages.extend(team.map(|team| to_json(&team.work_message(false, self.accepted_edit))));
         }
         if self.shown_class.update(class) {
             messages.push(to_json(&WorkshopMessage::Class(class)));

@@ -11,7 +11,7 @@ use crate::games::rules::{Board, Cell, Finish, Mark};
 use crate::message::{Text, text};
 
 /// The budget of instructions for grading one script on all positions together. Using it up takes a few seconds.
-const MAX_INSTRUCTIONS: u64 = 2_000_000_000;
+pub(super) const MAX_INSTRUCTIONS: u64 = 2_000_000_000;
 /// The overhead of setting the VM up for one move, counted as a number of instructions.
 pub const RUN_COST: u64 = 200;
 
@@ -98,7 +98,7 @@ pub type Ask<'a> = dyn FnMut(&GradedPosition) -> Result<Result<Cell, Text>, Inte
 
 /// All 4,520 unfinished positions, those with the fewest marks first, so that the simplest failing position is the one
 /// reported.
-static POSITIONS: LazyLock<Vec<GradedPosition>> = LazyLock::new(|| {
+pub(super) static POSITIONS: LazyLock<Vec<GradedPosition>> = LazyLock::new(|| {
     let mut positions = vec![GradedPosition::default()];
     let mut seen = HashSet::new();
     let mut next = 0;

@@ -7,6 +7,7 @@ pub mod hand_in;
 mod player;
 mod program;
 pub mod rule_cards;
+pub mod strength;
 pub mod team_mark;
 
 pub use entrant::Entrant;

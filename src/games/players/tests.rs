@@ -187,8 +187,8 @@ fn only_a_call_of_math_rand_counts_as_chance() {
 #[test]
 fn a_hand_in_comes_back_from_its_file_whatever_the_teams_name() {
     let hand_in = HandIn {
-        source: "# Mine: all mine\ncell = 4\n".to_owned(),
-        cards: Some(vec![Card::StopFork]),
+        source: "# Mine: all mine\n".to_owned() + &CardProgram::new(&[Card::Centre], Language::ENGLISH).source,
+        cards: Some(vec![Card::Centre]),
         mark: Some("star".parse().unwrap()),
     };
     for name in ["Zoé & Léo", "a\ncell = 9", "*# x"] {

@@ -22,7 +22,7 @@ use super::connections::Peer;
 use super::rate_limit::MAX_MESSAGE_BYTES;
 use super::shared::{ActionRequest, Shared};
 use super::{classroom_socket, handouts};
-use crate::classroom::{Action, problem_report, save_and_load, workshop};
+use crate::classroom::{Action, problem_report, workshop};
 use crate::games::lab::view::LabViewer;
 use crate::message::Language;
 use crate::native::report_origin;
@@ -185,7 +185,7 @@ impl Site {
     }
 }
 
-/// Handles the upload of a saved file, which the classroom then loads. The response is the JSON reply that the
+/// Handles the upload of a saved file, which the workshop or the classroom then loads. The response is the JSON reply that the
 /// WebSocket would send.
 async fn load(
     State(site): State<Arc<Site>>,
@@ -196,13 +196,19 @@ async fn load(
     if !site.may_act(&parameters, &headers) {
         return (StatusCode::FORBIDDEN, "Only the teacher's link can load a file.\n").into_response();
     }
-    // A body that is one byte over the limit is still passed on, so that the classroom gives its own error message for
-    // it.
-    let Ok(bytes) = to_bytes(body, (save_and_load::MAX_MEBIBYTES << 20) as usize + 1).await else {
+    // A body that is one byte over the limit is still passed on, so that it is refused with a translated message.
+    let Ok(bytes) = to_bytes(body, (workshop::MAX_CLASS_MEBIBYTES << 20) as usize + 1).await else {
         return StatusCode::PAYLOAD_TOO_LARGE.into_response();
     };
+    let name = parameters.name.clone().unwrap_or_default();
+    if workshop::is_class_file(&bytes) {
+        if !site.is_teacher(&parameters, &headers) {
+            return (StatusCode::FORBIDDEN, "Only the teacher's link can load a class.\n").into_response();
+        }
+        return json_reply(site.shared.workshop.load_class(name, bytes).await);
+    }
     let action = Action::Load {
-        name: parameters.name.unwrap_or_default(),
+        name,
         bytes: bytes.into(),
     };
     let (reply_to, mut replies) = tokio::sync::mpsc::channel(1);
@@ -212,8 +218,12 @@ async fn load(
         seat: None,
         reply_to,
     }));
-    match replies.recv().await {
-        Some(reply) => ([(header::CONTENT_TYPE, "application/json")], reply.to_string()).into_response(),
+    json_reply(replies.recv().await.map(|reply| reply.to_string()))
+}
+
+fn json_reply(reply: Option<String>) -> Response {
+    match reply {
+        Some(reply) => ([(header::CONTENT_TYPE, "application/json")], reply).into_response(),
         None => StatusCode::SERVICE_UNAVAILABLE.into_response(),
     }
 }

@@ -8,6 +8,7 @@ use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
 use axum::extract::ws::{Utf8Bytes, WebSocket};
+use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use tokio::sync::{mpsc as channel, oneshot, watch};
 use zip::result::ZipResult;
@@ -68,12 +69,17 @@ enum ThreadRequest {
     Depart(VisitorId),
     Room(String),
     EveryonesCode(oneshot::Sender<Option<ZipResult<Vec<u8>>>>),
+    LoadClass {
+        file_name: String,
+        bytes: Bytes,
+        reply_to: oneshot::Sender<String>,
+    },
     Close(mpsc::Sender<Result<(), StorageError>>),
 }
 
 impl WorkshopThread {
     pub fn start(folder: DataFolder) -> Self {
-        let workshop = Workshop::new(folder.clone(), secret);
+        let workshop = Workshop::new(&folder, secret);
         let (requests, received) = mpsc::channel();
         let (status_sender, status) = watch::channel(WorkshopStatus::default());
         let earlier_room = workshop.earlier_room();
@@ -81,7 +87,7 @@ impl WorkshopThread {
         Self {
             requests,
             status,
-            files: WorkshopFiles(folder),
+            files: WorkshopFiles::new(&folder),
             stand_in_key: hex::encode(secret()),
             earlier_room,
             seats: ConnectionLimit::new(MAX_VISITORS),
@@ -94,11 +100,11 @@ impl WorkshopThread {
     pub fn key(&self) -> Option<String> {
         let stored_key = || {
             self.files
-                .class()
-                .map_or_else(|_| self.stand_in_key.clone(), |class| class.key)
+                .class_list()
+                .map_or_else(|_| self.stand_in_key.clone(), |list| list.key)
         };
         let served_key = self.status.borrow().key.clone();
-        served_key.or_else(|| self.files.has_class().then(stored_key))
+        served_key.or_else(|| self.files.has_classes().then(stored_key))
     }
 
     pub fn save_trouble(&self) -> Option<PageWords> {
@@ -117,6 +123,17 @@ impl WorkshopThread {
         let (reply_to, reply) = oneshot::channel();
         self.send(ThreadRequest::EveryonesCode(reply_to));
         reply.await.ok()?
+    }
+
+    /// Loads a saved class, and returns the JSON answer of [`Workshop::load_class`].
+    pub async fn load_class(&self, file_name: String, bytes: Bytes) -> Option<String> {
+        let (reply_to, reply) = oneshot::channel();
+        self.send(ThreadRequest::LoadClass {
+            file_name,
+            bytes,
+            reply_to,
+        });
+        reply.await.ok()
     }
 
     pub fn set_room(&self, address: String) {
@@ -168,6 +185,7 @@ fn run(mut workshop: Workshop, requests: &mpsc::Receiver<ThreadRequest>, status:
             first => first.ok(),
         };
         let mut waiting_for_answers = Vec::new();
+        let mut loaded_classes = Vec::new();
         for request in first.into_iter().chain(requests.try_iter().take(REQUESTS_AT_A_TIME)) {
             match request {
                 ThreadRequest::Arrive {
@@ -189,6 +207,13 @@ fn run(mut workshop: Workshop, requests: &mpsc::Receiver<ThreadRequest>, status:
                 }
                 ThreadRequest::Room(address) => workshop.set_room(address),
                 ThreadRequest::EveryonesCode(reply_to) => drop(reply_to.send(workshop.export_class_zip())),
+                ThreadRequest::LoadClass {
+                    file_name,
+                    bytes,
+                    reply_to,
+                } => {
+                    loaded_classes.push((reply_to, workshop.load_class(&file_name, &bytes, None)));
+                }
                 ThreadRequest::Close(reply_to) => return drop(reply_to.send(workshop.save_everything())),
             }
         }
@@ -198,6 +223,9 @@ fn run(mut workshop: Workshop, requests: &mpsc::Receiver<ThreadRequest>, status:
             key: workshop.key().map(str::to_owned),
             save_trouble: workshop.save_trouble(),
         });
+        for (reply_to, answer) in loaded_classes {
+            drop(reply_to.send(answer));
+        }
         for (id, outbox) in &outboxes {
             workshop.set_backlogged(*id, outbox.capacity() < outbox.max_capacity());
         }

@@ -1,9 +1,9 @@
 /** The "Past matches" tab, which lists the stored matches and lab games, and opens, loads, saves and deletes them. */
 
 import { go } from "../address.js";
-import { fileResults, loadEach, refusalWords } from "../files.js";
+import { fileResults, loadEach, loadStoredFile } from "../files.js";
 import { resultOf, seatName, titleOf } from "../lab/names.js";
-import { on, request, send, transport } from "../link.js";
+import { on, request, send } from "../link.js";
 import { h } from "../patch.js";
 import { beforeEachRender } from "../render.js";
 import { state } from "../state.js";
@@ -13,20 +13,6 @@ import { dateAndTime, say } from "../words.js";
 import { LAB_PREFIX, partOf, replayView } from "./replay.js";
 
 /** @import { LabGameSummary, MatchSummary, state as Classroom } from "../protocol.js" */
-
-/**
- * The most bytes of a file that are uploaded. This is one byte over the classroom's limit, so that the classroom
- * rejects an oversized file without the whole file being sent.
- */
-const MOST_BYTES = 4 * 2 ** 20 + 1;
-
-/** @param {File} file */
-async function loadFile(file) {
-  const answer = JSON.parse(await transport.load(file.name, file.slice(0, MOST_BYTES)));
-  if (answer.type === "error") return { text: refusalWords(answer), isRefused: true };
-  request("matches", { page: state.page.past.page });
-  return { text: say(answer.match ? "files.loaded_match" : "files.loaded_calibration", { name: answer.calibration }), isRefused: false };
-}
 
 /**
  * @param {string} part the entry's address within the tab
@@ -86,7 +72,7 @@ export function pastTab(state, classroom) {
       h("h2", {}, say("tab.past")),
       h("div#past-calibrations.row", {},
         past?.calibrations.map((name) => button(".quiet", say("files.save_calibration", { name }), () => send("save_calibration", { name }), { icon: "save" }))),
-      fileButton("load-files", say("files.load"), (files) => loadEach(files, loadFile)),
+      fileButton("load-files", say("files.load"), (files) => loadEach(files, loadStoredFile)),
     ),
     fileResults(page.fileResults),
     past && matches.length + labGames.length === 0 && h("p.lead", {}, say("past.none")),
@@ -112,6 +98,7 @@ beforeEachRender(({ host, page: { tab, parts, past } }) => {
   else if (parts.past) request("replay", { match: parts.past });
   else host.replay = null;
 });
+on("loaded", () => request("matches", { page: state.page.past.page }));
 on("matches", (list) => {
   const { host, page: { past } } = state;
   // The last entry of this page may just have been deleted.

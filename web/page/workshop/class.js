@@ -2,14 +2,14 @@
 
 import { go } from "../address.js";
 import { fileResults, loadEach, saveZip } from "../files.js";
-import { lessonLink } from "../lesson.js";
 import { on, send, sendToWorkshop } from "../link.js";
 import { h } from "../patch.js";
 import { state } from "../state.js";
-import { afterAsking, button, dialog, fileButton, form, problemNotice, showToast, textField } from "../widgets.js";
+import { afterAsking, button, dialog, fileButton, form, problemNotice, selectField, showToast, textField } from "../widgets.js";
 import { say } from "../words.js";
+import { classesDialog, eraseDialog, introduction } from "./classes.js";
 import { colouredLines } from "./code.js";
-import { loadHandIn } from "./hand-in-files.js";
+import { loadIntoTheWorkshop } from "./hand-in-files.js";
 import { nameWithMark } from "./standings.js";
 import { STEPS } from "./steps.js";
 import { tournamentPanel } from "./tournament.js";
@@ -17,15 +17,8 @@ import { tournamentPanel } from "./tournament.js";
 /** @import { ClassView, TeamSummary } from "../protocol.js" */
 /** @import { State } from "../state.js" */
 
-/** @param {State} state */
-function introduction({ page, site }) {
-  const open = () => (page.class.opensRoom = sendToWorkshop("open") && !site);
-  return h("section#class-closed.narrow.card.stack", {},
-    h("h2.headline", {}, say("class.title")),
-    h("p", {}, say("class.about"), " ", say(site ? "class.about.site" : "class.about.host")),
-    h("div.row", {}, button("#open-workshop.primary", say("class.open"), open), lessonLink("workshop", "lesson.second.plan")),
-  );
-}
+/** @param {string} code */
+const spaced = (code) => `${code.slice(0, 4)} ${code.slice(4)}`;
 
 /**
  * @param {State} state
@@ -53,21 +46,46 @@ function tile({ page }, team) {
  * @param {State} state
  * @param {TeamSummary} team
  */
-function teamDialog({ page }, { id: team, name }) {
+function teamDialog({ page, site }, { id: team, name, hand_ins, counting }) {
   const { code, source } = page.class.opened ?? {};
   const close = () => void (page.class.opened = null);
+  const read = (/** @type {number | null} */ hand_in) => sendToWorkshop("read", { team, hand_in });
+  const titleOf = (/** @type {number | null} */ number) =>
+    number === null ? say("class.draft") : say(number === counting ? "class.counting_hand_in" : "class.earlier_hand_in", { number });
+  const versions = source && selectField("team-version", say("class.shown_program"), {
+    options: ["", ...Array.from({ length: hand_ins }, (_, index) => String(hand_ins - index))],
+    value: String(source.handIn ?? ""),
+    nameOf: (option) => titleOf(Number(option) || null),
+    choose: (option) => read(Number(option) || null),
+  });
   return dialog("#team-dialog", name, close,
     h("h2#team-title", {}, name),
     h("div.row", {},
-      button("#invite", say("class.invite"), () => sendToWorkshop("invite", { team })),
-      button("#read-code", say("class.read"), () => sendToWorkshop("read", { team })),
+      !site && button("#invite", say("class.invite"), () => sendToWorkshop("invite", { team })),
+      counting && button("#read-hand-in", say("class.read_hand_in"), () => read(counting)),
+      button("#read-code", say("class.read"), () => read(null)),
       button("#remove-team.quiet", say("class.remove"), afterAsking(say("confirm.remove_team", { name }), say("class.remove"), () => sendToWorkshop("remove", { team })), { icon: "bin" })),
-    code && h("p#invitation", {}, h("b#invitation-code", {}, `${code.slice(0, 4)} ${code.slice(4)}`), say("class.invitation")),
-    source !== undefined && h("pre#team-source.code.listing", { tabindex: 0 }, colouredLines(source)),
+    code && h("p#invitation", {}, h("b#invitation-code", {}, spaced(code)), say("class.invitation")),
+    source && [versions, h("pre#team-source.code.listing", { tabindex: 0 }, colouredLines(source.text))],
     form("#rename-form.row", () => sendToWorkshop("rename", { team, name: page.fields.rename ?? name }),
       textField("rename", say("join.name"), name, { required: true }), h("button", {}, say("class.rename"))),
     button("", say("close"), close),
   );
+}
+
+/**
+ * @param {State} state
+ * @param {import("../protocol.js").Invitation[]} invitations
+ * @param {TeamSummary[]} teams
+ */
+function invitationsDialog({ page }, invitations, teams) {
+  const close = () => void (page.class.invitations = null);
+  const rows = invitations.map(({ team: id, code }) => {
+    const team = teams.find((team) => team.id === id);
+    return team && h("li", { key: id, class: [team.is_here && "is-here"] }, h("bdi", {}, team.name, team.is_here && " ✓"), h("b", {}, spaced(code)));
+  });
+  return dialog("#invitations", say("class.invite_all"), close,
+    h("p", {}, say("class.invitations")), h("ul", {}, rows), button("", say("close"), close));
 }
 
 /** @param {string | null} room */
@@ -89,8 +107,11 @@ function joiningAddress(room) {
  */
 function teamsPanel(state, { takes_hand_ins }, teams, room) {
   const { page, site } = state;
-  /** @type {(id: string, key: string, question: string, action: string) => import("../patch.js").Tree} */
-  const asking = (id, key, question, action) => button(`#${id}.quiet`, say(key), afterAsking(say(question), say(key), () => sendToWorkshop(action)), { icon: "bin", "data-asks": true });
+  const removeEmpty = afterAsking(say("confirm.remove_empty"), say("class.remove_empty"), () => sendToWorkshop("remove_empty"));
+  const askToErase = () => {
+    page.dialog = "erase";
+    page.class.savedBeforeErasing = false;
+  };
   const saveCode = async () => (await saveZip("class")) || showToast(say("refusal.not_now"));
   return h("div#teams-panel", {},
     !site && joiningAddress(room),
@@ -99,12 +120,15 @@ function teamsPanel(state, { takes_hand_ins }, teams, room) {
       h("div#tiles", {}, teams.map((team) => tile(state, team))),
       h("div.row", {},
         !site && button("#close-hand-in", say(takes_hand_ins ? "class.close_hand_in" : "class.reopen_hand_in"), () => sendToWorkshop("take_hand_ins", { open: !takes_hand_ins })),
-        fileButton("hand-in-files", say("class.load"), (files) => loadEach(files, loadHandIn)),
-        button("#save-code", say("class.save_code"), saveCode, { icon: "save" }),
-        button("#save-results", say("class.save_results"), () => sendToWorkshop("save_results"), { icon: "save" }),
-        !site && asking("remove-empty", "class.remove_empty", "confirm.remove_empty", "remove_empty"),
-        asking("erase-class", "class.erase", "confirm.erase_class", "erase")),
-      fileResults(page.fileResults),
+        !site && teams.length > 0 && button("#invite-all", say("class.invite_all"), () => sendToWorkshop("invite_all"), { icon: "people" }),
+        fileButton("hand-in-files", say("class.load"), (files) => loadEach(files, loadIntoTheWorkshop))),
+      h("div.row", {},
+        button("#save-class", say("class.save"), () => sendToWorkshop("save_class"), { icon: "save" }),
+        button("#save-results.quiet", say("class.save_results"), () => sendToWorkshop("save_results"), { icon: "save" }),
+        button("#save-code.quiet", say("class.save_code"), saveCode, { icon: "save" }),
+        !site && button("#remove-empty.quiet", say("class.remove_empty"), removeEmpty, { icon: "bin", "data-asks": true }),
+        button("#erase-class.quiet", say("class.erase"), askToErase, { icon: "bin", "data-asks": true })),
+      !page.dialog && fileResults(page.fileResults),
     ),
   );
 }
@@ -114,40 +138,39 @@ function teamsPanel(state, { takes_hand_ins }, teams, room) {
  * @param {import("../protocol.js").state} classroom
  */
 export function classTab(state, { room, match }) {
-  const { host: { class: theClass }, page } = state;
+  const { host: { class: theClass }, page, site } = state;
   if (!theClass?.teacher) return null;
-  const { teams, trouble } = theClass.teacher;
+  const { teacher, name } = theClass;
+  const { teams, trouble, classes } = teacher;
+  const problem = trouble && h("div#class-trouble", { role: "alert" }, problemNotice(trouble));
+  if (name === null || (site && !page.isTeacherOnTheSite)) return h("div.stack", {}, problem, introduction(state, classes));
   const showsTournament = page.parts.class === "tournament";
   const opened = teams.find(({ id }) => id === page.class.opened?.id);
   return h("div.stack", {},
-    trouble && h("div#class-trouble", { role: "alert" }, problemNotice(trouble)),
-    theClass.is_open
-      ? [
-        h("div.segments.compact", {},
-          button("", say("class.teams"), () => go("class", ""), { "data-class": "teams", "aria-pressed": !showsTournament }),
-          button("", say("class.tournament"), () => go("class", "tournament"), { "data-class": "tournament", "aria-pressed": showsTournament })),
-        showsTournament ? tournamentPanel(state, theClass.tournament, teams, match) : teamsPanel(state, theClass, teams, room),
-      ]
-      : introduction(state),
+    problem,
+    h("div.stage-bar", {},
+      h("h2#class-title.named", {}, h("bdi", {}, name)),
+      h("div.segments.compact", {},
+        button("", say("class.teams"), () => go("class", ""), { "data-class": "teams", "aria-pressed": !showsTournament }),
+        button("", say("class.tournament"), () => go("class", "tournament"), { "data-class": "tournament", "aria-pressed": showsTournament })),
+      button("#choose-class", say("class.classes"), () => Object.assign(page, { dialog: "classes", fileResults: [] }), { icon: "swap" })),
+    showsTournament ? tournamentPanel(state, theClass.tournament, teacher, match) : teamsPanel(state, theClass, teams, room),
     opened && teamDialog(state, opened),
+    page.class.invitations && invitationsDialog(state, page.class.invitations, teams),
+    page.dialog === "classes" && classesDialog(classes, name),
+    page.dialog === "erase" && eraseDialog(name),
   );
 }
 
 /**
  * @param {number} team
- * @param {{code?: string, source?: string}} answer
+ * @param {Omit<NonNullable<State["page"]["class"]["opened"]>, "id">} answer
  */
 function showInDialog(team, answer) {
   const { opened } = state.page.class;
   if (opened?.id === team) Object.assign(opened, answer);
 }
 
-on("class", (view) => (state.host.class = view));
 on("invitation", ({ team, code }) => showInDialog(team, { code }));
-on("source", ({ team, text }) => showInDialog(team, { source: text }));
-// Opening the workshop makes the page reconnect with the class's key. Only that new connection may open the room, so
-// wait for its "hello".
-on("hello", () => {
-  if (state.page.class.opensRoom) send("open_room");
-  state.page.class.opensRoom = false;
-});
+on("invitations", ({ invitations }) => (state.page.class.invitations = invitations));
+on("source", ({ team, text, hand_in }) => showInDialog(team, { source: { text, handIn: hand_in } }));

@@ -1,6 +1,6 @@
-/** Loads the files in which teams have saved their players into the class. */
+/** Loads the files in which teams have saved their players, and saved classes. */
 
-import { refusalWords } from "../files.js";
+import { loadStoredFile, refusalWords } from "../files.js";
 import { nextMessage, sendToWorkshop } from "../link.js";
 import { say } from "../words.js";
 import { MAX_CODE_BYTES } from "./work.js";
@@ -28,17 +28,39 @@ function readText(file) {
 /** @param {string} text */
 const refused = (text) => ({ text, isRefused: true });
 
-/** @param {File} file */
+/**
+ * Returns the text of a player's file, or else the reason why the file is no player.
+ * @param {File} file
+ * @returns {Promise<{text?: string, refusal?: string}>}
+ */
+export async function readPlayerFile(file) {
+  if (file.size > 2 * MAX_FILE_BYTES) return { refusal: say("code.too_large") };
+  const text = await readText(file);
+  if (!/\.(aseba|txt)$/i.test(file.name) || text.includes("\0")) return { refusal: say("class.not_a_player", { name: file.name }) };
+  return text.length > MAX_FILE_BYTES ? { refusal: say("code.too_large") } : { text };
+}
+
+/**
+ * Loads a saved class, or adds a player to the current class.
+ * @param {File} file
+ */
+export async function loadIntoTheWorkshop(file) {
+  const isAClass = /\.(json|zip)$/i.test(file.name) || (await file.slice(0, 100).text()).includes("morpion_class");
+  return isAClass ? loadStoredFile(file) : loadHandIn(file);
+}
+
+/**
+ * @param {File} file
+ * @returns {Promise<import("../files.js").Outcome & {team?: number}>}
+ */
 export async function loadHandIn(file) {
   const { name } = file;
-  if (file.size > 2 * MAX_FILE_BYTES) return refused(say("code.too_large"));
-  const text = await readText(file);
-  if (!/\.(aseba|txt)$/i.test(name) || text.includes("\0")) return refused(say("class.not_a_player", { name }));
-  if (text.length > MAX_FILE_BYTES) return refused(say("code.too_large"));
+  const { text, refusal } = await readPlayerFile(file);
+  if (refusal) return refused(refusal);
   if (!sendToWorkshop("import", { name, text })) return refused(say("refusal.offline"));
   // The host sends "welcome" after a lost connection, in which the answer may have been lost too.
   const answer = await nextMessage(["imported", "error", "welcome"]);
   await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
-  if (answer.type === "imported") return { text: say("class.imported", { name: answer.name }), isRefused: false };
+  if (answer.type === "imported") return { text: say("class.imported", { name: answer.name }), isRefused: false, team: answer.team };
   return refused(answer.type === "error" ? refusalWords(answer) : say("files.failed", { name }));
 }

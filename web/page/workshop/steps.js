@@ -6,7 +6,8 @@ import { toMove } from "../rules.js";
 import { state } from "../state.js";
 import { SYMBOLS } from "../teams.js";
 import { stepper } from "../widgets.js";
-import { say } from "../words.js";
+import { say, translated } from "../words.js";
+import { celebrate } from "./celebration.js";
 import { cellNumber, choiceWords, smallGame } from "./small-game.js";
 
 /** @import { FailureView, GradeReport } from "../protocol.js" */
@@ -24,14 +25,25 @@ export function ladder(report, isCurrent) {
     h("li", { class: [number < climbed ? "climbed" : number === climbed ? "next" : "later"] }, h("b", {}, number < climbed ? "✓" : number + 1), say(`steps.${step}`))));
 }
 
-/** @param {string} words */
-const explanation = (words) => h("p#failure-words.words", { "aria-live": "polite" }, words);
+/** @param {GradeReport} report */
+function gradeWords({ mistake, failure }) {
+  if (mistake) return say("code.mistake", { line: mistake.line, message: translated(mistake.message) });
+  if (!failure) return say("steps.all");
+  const cure = say(`steps.${failure.step}.failed`, { cells: failure.wanted.map(cellNumber).join(", ") });
+  return failure.step === "never_loses" ? cure : `${choiceWords(failure.choices[0])} ${cure}`;
+}
+
+/**
+ * The sentence that says why the player fails its next step, or that it has passed all four.
+ * @param {GradeReport | null} report
+ */
+export function gradeSentence(report) {
+  return h("p#failure-words", { "aria-live": "polite", class: [report?.steps === STEPS.length && "passed"] }, report && gradeWords(report));
+}
 
 /** @param {FailureView} failure */
 function wrongChoice({ step, moves, choices: [choice], wanted }) {
-  const cure = say(`steps.${step}.failed`, { cells: wanted.map(cellNumber).join(", ") });
-  const board = smallGame("failure-board", moves, { wanted: step === "legal" ? [] : wanted, wrong: choice.xy ?? 0 });
-  return { choice, content: [board, explanation(`${choiceWords(choice)} ${cure}`)] };
+  return { choice, content: smallGame("failure-board", moves, { wanted: step === "legal" ? [] : wanted, wrong: choice.xy ?? 0 }) };
 }
 
 /**
@@ -45,7 +57,7 @@ function lostGame({ page: { team } }, { moves, choices }) {
   const content = [
     smallGame("failure-board", moves.slice(0, made)),
     stepper("failure", made, moves.length, (step) => (team.lostGame.movesBack = moves.length - step)),
-    explanation(made === moves.length ? say("steps.never_loses.failed") : choice ? choiceWords(choice) : other),
+    h("p#move-words.words", { "aria-live": "polite" }, choice ? choiceWords(choice) : other),
   ];
   return { choice, content };
 }
@@ -54,7 +66,7 @@ function lostGame({ page: { team } }, { moves, choices }) {
 export function stepsPanel(state, { report }) {
   const failure = report?.failure;
   const chance = report?.uses_chance && h("small#uses-chance", {}, say("steps.chance"));
-  if (!failure) return { choice: null, content: [h("p#verdict", {}, report && say(report.mistake ? "steps.mistake" : "steps.all")), chance] };
+  if (!failure) return { choice: null, content: [h("p#verdict", {}, report && say(report.mistake ? "steps.mistake" : "steps.next")), chance] };
   const { choice, content } = failure.step === "never_loses" ? lostGame(state, failure) : wrongChoice(failure);
   const side = say("steps.side", { symbol: SYMBOLS[toMove("cross", failure.player_began ? 0 : 1)] });
   return { choice, content: [h("p#verdict", {}, side), content, chance] };
@@ -64,4 +76,11 @@ export function stepsPanel(state, { report }) {
 on("team", ({ team }) => {
   const moves = String(team?.report?.failure?.moves);
   if (moves !== state.page.team.lostGame.moves) state.page.team.lostGame = { moves, movesBack: 0 };
+});
+on("team", ({ team }) => {
+  const own = state.page.team;
+  const steps = team?.report?.steps;
+  if (steps === undefined || !own.work) return;
+  if (steps > (own.bestSteps ?? steps)) celebrate(say("steps.reached", { number: steps, step: say(`steps.${STEPS[steps - 1]}`) }));
+  own.bestSteps = Math.max(own.bestSteps ?? 0, steps);
 });

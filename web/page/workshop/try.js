@@ -11,18 +11,18 @@ import { sendAfterSaving } from "./work.js";
 
 /** @import { ExplainedMove } from "../protocol.js" */
 
-const { trial } = state.page.team;
-const isWon = () => winningLines(movesOf("cross", trial.moves)).length > 0;
-const isOver = () => isWon() || trial.moves.length === CELLS.length;
-const isPlayersTurn = () => trial.moves.length % 2 === (trial.playerBegins ? 0 : 1);
+const { page } = state;
+const isWon = () => winningLines(movesOf("cross", page.team.trial.moves)).length > 0;
+const isOver = () => isWon() || page.team.trial.moves.length === CELLS.length;
+const isPlayersTurn = () => page.team.trial.moves.length % 2 === (page.team.trial.playerBegins ? 0 : 1);
 
 function askIfDue() {
-  if (!isOver() && isPlayersTurn()) sendAfterSaving("ask", { moves: trial.moves });
+  if (!isOver() && isPlayersTurn()) sendAfterSaving("ask", { moves: page.team.trial.moves });
 }
 
 /** @param {boolean} playerBegins whether the team's program moves first */
 function begin(playerBegins) {
-  Object.assign(trial, { playerBegins, moves: [], choice: null });
+  Object.assign(page.team.trial, { playerBegins, moves: [], choice: null });
   askIfDue();
 }
 
@@ -47,7 +47,7 @@ export function gameWords(result, last, awaitsPerson) {
 
 /** @type {import("./team.js").Panel} */
 export function tryPanel(_state, _team, { mark }) {
-  const { moves, playerBegins, choice } = trial;
+  const { moves, playerBegins, choice } = page.team.trial;
   const marks = { cross: null, square: null, [toMove("cross", playerBegins ? 0 : 1)]: mark };
   const refusal = isOver() ? say("refusal.no_game") : isPlayersTurn() ? say("refusal.computers_turn") : null;
   const play = (/** @type {number} */ xy) => {
@@ -65,8 +65,9 @@ export function tryPanel(_state, _team, { mark }) {
 }
 
 on("choice", (/** @type {ExplainedMove} */ answer) => {
-  if (String(answer.moves) !== String(trial.moves) || !isPlayersTurn()) return;
-  trial.choice = answer;
-  if (answer.xy) trial.moves.push(answer.xy);
+  if (String(answer.moves) !== String(page.team.trial.moves) || !isPlayersTurn()) return;
+  page.team.trial.choice = answer;
+  if (answer.xy) page.team.trial.moves.push(answer.xy);
 });
-on("work", ({ is_on_entering }) => is_on_entering && begin(false));
+// A question that was sent just before the connection was lost is never answered.
+on("work", ({ is_on_entering }) => is_on_entering && askIfDue());

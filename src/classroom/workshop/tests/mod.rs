@@ -1,3 +1,7 @@
+mod champion;
+mod classes;
+mod kept_work;
+
 use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
@@ -31,7 +35,7 @@ fn secret() -> [u8; 16] {
 impl Class {
     fn on(storage: MemoryStorage) -> Self {
         let folder = DataFolders::new(Arc::new(storage.clone()), "data".into()).real;
-        let mut workshop = Workshop::new(folder, secret);
+        let mut workshop = Workshop::new(&folder, secret);
         for visitor in 0..70 {
             workshop.arrive(visitor, visitor == TEACHER, "one address".to_owned());
         }
@@ -116,6 +120,18 @@ impl Class {
         self.send(visitor, json!({ "action": "join", "name": name }))["token"].take()
     }
 
+    fn hand_in_cards(&mut self, visitor: VisitorId, cards: &[&str]) {
+        self.send(
+            visitor,
+            json!({ "action": "save", "edit": 1, "work": { "cards": cards } }),
+        );
+        self.send(visitor, json!({ "action": "hand_in" }));
+    }
+
+    fn tournament(&self) -> &Value {
+        &self.latest(TEACHER, "class")["tournament"]
+    }
+
     fn hand_in(&mut self, visitor: VisitorId, name: &str, code: &str) -> Value {
         let token = self.join(visitor, name);
         self.send(visitor, save(code));
@@ -136,6 +152,13 @@ fn a_team_can_do_nothing_of_the_teachers_and_never_sees_anothers_code_or_secret(
     class.send(TEACHER, json!({ "action": "tournament" }));
     for action in [
         "open",
+        "new_class",
+        "switch_class",
+        "rename_class",
+        "save_class",
+        "invite_all",
+        "show_tournament",
+        "draw_lots",
         "take_hand_ins",
         "rename",
         "remove",
@@ -148,7 +171,7 @@ fn a_team_can_do_nothing_of_the_teachers_and_never_sees_anothers_code_or_secret(
         "save_results",
         "erase",
     ] {
-        let action = json!({ "action": action, "team": 1, "teams": [1, 2], "name": "x", "text": "", "open": false });
+        let action = json!({ "action": action, "team": 1, "teams": [1, 2], "name": "x", "text": "", "open": false, "number": 1 });
         for visitor in [2, 3] {
             assert!(
                 class.refusal(visitor, action.clone()).starts_with("not_allowed"),
@@ -356,7 +379,7 @@ fn teams_whose_players_cannot_move_win_nothing_from_each_other() {
 fn the_mark_counts_the_steps_before_the_first_that_fails_as_in_the_terminal() {
     let mut class = Class::open();
     // This player never loses, but does not take every win at once.
-    class.hand_in(1, "Lions", include_str!("../../../examples/players/negamax.aseba"));
+    class.hand_in(1, "Lions", include_str!("../../../../examples/players/negamax.aseba"));
     assert_eq!(
         class.latest(TEACHER, "class")["teacher"]["teams"][0]["hand_in_steps"],
         1
@@ -435,18 +458,21 @@ fn a_damaged_file_is_named_and_kept_and_a_second_host_keeps_out() {
 fn the_files_of_format_1_open_whole() {
     let storage = MemoryStorage::default();
     for (name, text) in [
-        ("class.json", include_str!("../../../tests/data/workshop-1/class.json")),
+        (
+            "class.json",
+            include_str!("../../../../tests/data/workshop-1/class.json"),
+        ),
         (
             "tournament.json",
-            include_str!("../../../tests/data/workshop-1/tournament.json"),
+            include_str!("../../../../tests/data/workshop-1/tournament.json"),
         ),
         (
             "teams/0001.json",
-            include_str!("../../../tests/data/workshop-1/teams/0001.json"),
+            include_str!("../../../../tests/data/workshop-1/teams/0001.json"),
         ),
         (
             "teams/0002.json",
-            include_str!("../../../tests/data/workshop-1/teams/0002.json"),
+            include_str!("../../../../tests/data/workshop-1/teams/0002.json"),
         ),
     ] {
         storage
@@ -462,6 +488,21 @@ fn the_files_of_format_1_open_whole() {
     let work = class.send(1, json!({ "action": "enter", "token": "11" }))["work"].take();
     let expected = json!({ "cards": ["win", "anywhere"], "code": "cell = 1", "uses_code": false, "mark": [[0, 0], [3, 3]], "language": "fr" });
     assert_eq!((work, &class.team(1)["hand_in"]), (expected, &json!("older")));
+    let view = class.latest(TEACHER, "class").clone();
+    assert_eq!([&view["name"], &view["teacher"]["key"]], ["Class 1", "00"]);
+
+    // The old class stays whole when its files are rewritten, and when it is no longer the only class.
+    class.send(1, json!({ "action": "exit" }));
+    class.send(TEACHER, json!({ "action": "new_class", "name": "8B" }));
+    let mut class = class.restarted();
+    class.send(TEACHER, json!({ "action": "switch_class", "name": "Class 1" }));
+    assert_eq!(class.latest(TEACHER, "class")["tournament"], view["tournament"]);
+    let hand_in = class.send(TEACHER, json!({ "action": "read", "team": 1, "hand_in": 1 }));
+    assert_eq!(hand_in["text"], FIRST_FREE);
+    assert_eq!(
+        class.send(1, json!({ "action": "enter", "token": "22" }))["work"]["code"],
+        "cell = 4"
+    );
 }
 
 #[test]
