@@ -34,12 +34,14 @@ async function secondDevice(page) {
 async function behindWifi(t, page, host) {
   let isOn = true;
   const sockets = [];
+  // The host refuses a request whose Host header has another port than its own.
+  const withTheHostsPort = (bytes) => Buffer.from(bytes.toString("latin1").replace(`:${relay.address().port}`, `:${new URL(host.url).port}`), "latin1");
   const relay = createServer((near) => {
     const far = connect(new URL(host.url).port, "127.0.0.1");
     let isBroken = false;
     for (const [from, to] of [[near, far], [far, near]]) {
       sockets.push(from);
-      from.on("data", (bytes) => (isBroken ||= !isOn) || to.write(bytes)).on("error", () => to.destroy());
+      from.on("data", (bytes) => (isBroken ||= !isOn) || to.write(withTheHostsPort(bytes))).on("error", () => to.destroy());
     }
   }).listen(0, "127.0.0.1");
   t.after(() => [relay.close(), sockets.map((socket) => socket.destroy())]);
@@ -61,11 +63,11 @@ test("code that nobody has edited follows the cards, and a tab never changes the
   await click(page, "Cards");
   await addCards(page, ...NINE_CARDS);
   await untilSteps(page, 4);
-  await until(page, "#celebration", "Step 4 of 4");
+  await until(page, "#celebration p", "Step 4 of 4");
   await click(page, "Code");
   assert.match(await page.locator("#code").inputValue(), /find_fork/);
   await handIn(page);
-  await until(page, "#celebration", "Handed in!");
+  await until(page, "#celebration p", "Handed in!");
   await tile(teacher, "Foxes").getByText("4/4").waitFor();
 
   await type(page, FIRST_FREE);
@@ -191,11 +193,14 @@ test("cards and the mark can be dragged, and Undo brings back a mark that the st
 test("the editor completes names, keeps Tab, types symbols, and shows a fault's line under it", HOST_ONLY, async (t) => {
   const { page } = await oneTeam(t, { locale: "fr" });
   await type(page, "");
-  await page.keyboard.type("var indice = 9\nif ce\t == 0 then\n\tcell = bo");
+  const typeWithTabs = async (text) => {
+    for (const part of text.split(/(\t)/)) await (part === "\t" ? page.keyboard.press("Tab") : page.keyboard.type(part));
+  };
+  await typeWithTabs("var indice = 9\nif ce\t == 0 then\n\tcell = bo");
   const key = (name) => page.locator("#code-keys").getByRole("button", { name, exact: true }).click();
   await key("board");
   await key("[");
-  await page.keyboard.type("ind\t]\nend");
+  await typeWithTabs("ind\t]\nend");
   await untilCode(page, "var indice = 9\nif cell == 0 then\n\tcell = board[indice]\n\tend");
   await until(page, "#code-mistake", /^Ligne 3/);
   await page.keyboard.press("Escape");
