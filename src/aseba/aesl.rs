@@ -133,6 +133,30 @@ impl ProgramFile {
         text
     }
 
+    /// The text of an `.aesl` file with this program, which Aseba Studio and Thymio Suite open.
+    pub fn to_aesl(&self) -> String {
+        if self.content.is_some() {
+            return self.text_with_current_constants();
+        }
+        let source = self
+            .source
+            .replace('&', "&amp;")
+            .replace('<', "&lt;")
+            .replace('>', "&gt;");
+        format!(
+            "<!DOCTYPE aesl-source>\n<network>\n<node nodeId=\"1\" name=\"thymio-II\">{source}</node>\n</network>\n"
+        )
+    }
+
+    /// The node's source as plain Aseba, with a `const` line for each of the file's constants.
+    pub fn source_with_constants(&self) -> String {
+        let constants = self.definitions.constants.iter();
+        let lines: String = constants
+            .map(|(name, value)| format!("const {name} = {value}\n"))
+            .collect();
+        lines + &self.source
+    }
+
     pub fn compile(&self, node: &Description) -> Result<Compiled, ProgramError> {
         compiler::compile(&self.source, &self.definitions, node).map_err(|error| self.locate(&error))
     }

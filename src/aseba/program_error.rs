@@ -53,6 +53,14 @@ impl ProgramError {
         }
     }
 
+    /// Adds a further paragraph to the report.
+    pub(crate) fn followed_by(self, next: &Text) -> Self {
+        Self {
+            report: Box::new(text!("file.paragraphs", first = &*self.report, next)),
+            ..self
+        }
+    }
+
     pub(super) fn at(self, position: (usize, usize)) -> Self {
         Self {
             position: Some(position),

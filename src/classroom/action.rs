@@ -87,6 +87,14 @@ pub enum Action {
     DeleteLabGame {
         number: u32,
     },
+    /// Runs the two robot programs of a workshop's team on the real robots, or with `store` stores them there. The robots
+    /// are searched for first if necessary.
+    SendPrograms {
+        team: u32,
+        #[serde(default)]
+        store: bool,
+    },
+    StopPrograms,
     /// Ends the match, or goes back from the current setup step.
     Leave,
 

@@ -29,6 +29,7 @@ pub mod save_and_load;
 pub mod setup;
 mod state;
 pub mod storage;
+mod studio;
 pub mod trouble;
 pub mod why_this_move;
 pub mod workshop;
@@ -48,10 +49,11 @@ pub use play::match_view::GameView;
 use play::running_match::{MatchExit, RunningMatch};
 use play::scene::Scene;
 use play::seated_programs::entrant_from_page;
-use problem::Problem;
+use problem::{Problem, WorkshopProblem};
 pub use refusal::Refusal;
 use refusal::match_name;
 pub use reply::Reply;
+use setup::team_programs::TeamPrograms;
 use setup::{Setup, SetupExit};
 #[cfg(test)]
 pub use state::CalibrationOutcome;
@@ -183,6 +185,12 @@ impl Classroom {
                 running.seat(mark, entrant, &mut self.context)?;
             }
             Action::SeatBoth { cross, square } => self.seat_both(&cross, &square)?,
+            Action::SendPrograms { team, store } => self.send_programs(team, store)?,
+            Action::StopPrograms => {
+                if let Stage::Setup(setup) = &mut self.stage {
+                    setup.stop_team_programs();
+                }
+            }
             Action::LabStart { game, players } => self.lab.start(&game, players, &mut self.context)?,
             Action::LabPlay { name, seat } => self.lab.play(&name, seat, &mut self.context)?,
             Action::LabSeat { seat, player } => self.lab.seat(seat, player, &mut self.context)?,
@@ -211,6 +219,19 @@ impl Classroom {
             Stage::Lab => return Err(Refusal::not_now()),
         }
         Ok(())
+    }
+
+    fn send_programs(&mut self, team: u32, stores: bool) -> Result<(), Refusal> {
+        let programs = TeamPrograms::read(&self.context.folders.real, team, stores)?;
+        if matches!(self.stage, Stage::Welcome) {
+            self.handle_at_this_stage(Action::Find)?;
+        }
+        match &mut self.stage {
+            Stage::Setup(setup) => setup.send_team_programs(programs),
+            // The search for the robots could not begin, and its problem is shown.
+            Stage::Welcome => Ok(()),
+            Stage::Lab | Stage::Match(_) => Err(Refusal::failed(WorkshopProblem::RobotsInUse)),
+        }
     }
 
     fn load(&mut self, name: &str, bytes: &[u8]) -> Result<Reply, Refusal> {
@@ -317,6 +338,10 @@ impl Classroom {
             interrupted: match self.stage() {
                 StageName::Welcome | StageName::Ready => self.context.interrupted.clone(),
                 _ => Vec::new(),
+            },
+            team_programs: match &self.stage {
+                Stage::Setup(setup) => setup.team_programs_view(),
+                _ => None,
             },
             trouble: self.context.trouble.clone(),
             teams: self.context.teams.clone(),

@@ -8,6 +8,7 @@ use super::play::match_view::{MatchView, Players};
 use super::play::scene;
 use super::play::scene::Geometry;
 use super::problem::{Finding, PageWords, Problem};
+use super::setup::team_programs::TeamProgramsView;
 use super::storage::journal::Teams;
 use super::trouble::Trouble;
 use crate::robots::table::Role;
@@ -35,6 +36,10 @@ pub struct State {
     /// The interrupted matches that can be resumed. They are listed only at the welcome stage and at the last setup
     /// step.
     pub interrupted: Vec<InterruptedMatch>,
+    /// The team whose own programs run on the real robots, or are about to. The field is left out if there is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub team_programs: Option<TeamProgramsView>,
     pub trouble: Option<Trouble>,
     pub teams: Teams,
     /// The players that the teacher has seated in advance for the next match.
@@ -56,6 +61,8 @@ pub enum StageName {
     Ready,
     Calibrating,
     Flashing,
+    /// A team's own programs are running on the real robots.
+    Running,
     Match,
     Lab,
 }

@@ -11,13 +11,19 @@ use super::output_files::{self, OutputKind};
 use super::output_streams::tell;
 use super::{Failure, calibrate, options, robot_prompts};
 use crate::aseba::abo;
+use crate::aseba::aesl::ProgramFile;
 use crate::aseba::firmware::Firmware;
 use crate::classroom::problem::{UsageProblem, robot_name};
 use crate::classroom::setup::flash_run::FlashRun;
 use crate::classroom::storage::DataFolder;
 use crate::classroom::storage::calibrations::RobotName;
+use crate::classroom::storage::custom_robot_programs::read_programs;
 use crate::message::text;
+use crate::native::disk::Disk;
 use crate::native::{self, interrupt};
+use crate::robots::bus::loaded_program::LoadedProgram;
+use crate::robots::estimation::Calibration;
+use crate::robots::own_programs::OwnPrograms;
 use crate::robots::table::{Programs, Role};
 use crate::robots::transport::Connection;
 use crate::robots::transport::target::Target;
@@ -42,7 +48,7 @@ pub struct Arguments {
     /// Give the drawer the figures of an average robot
     #[arg(long, conflicts_with = "calibration")]
     uncalibrated: bool,
-    /// Use the master.aesl and drawer.aesl in this folder
+    /// Store the master.aesl and drawer.aesl in this folder, which may be any two programs
     #[arg(long, value_name = "DIR")]
     programs: Option<PathBuf>,
     /// Touch no robot, and write both programs here: .aesl files for Aseba Studio, VMCODE.ABO for SD cards
@@ -53,6 +59,45 @@ pub struct Arguments {
     firmware: Firmware,
 }
 
+/// The programs to store.
+enum ToStore {
+    /// Morpion's programs or edited copies of them, whose drawer needs a robot's measured figures.
+    OfAMatch(Programs),
+    Own(OwnPrograms),
+}
+
+impl ToStore {
+    fn read(folder: Option<&Path>) -> Result<Self, Failure> {
+        let Some(folder) = folder.filter(|folder| read_programs(&Disk, Some(folder)).is_err()) else {
+            return Ok(Self::OfAMatch(options::programs(folder)?.standalone()?));
+        };
+        let programs = options::own_programs(folder)?;
+        programs.check_that_no_host_is_needed()?;
+        Ok(Self::Own(programs))
+    }
+
+    fn calibrated(self, figures: Option<&Calibration>) -> Self {
+        match self {
+            Self::OfAMatch(programs) => Self::OfAMatch(programs.calibrated(figures)),
+            own => own,
+        }
+    }
+
+    fn file(&self, role: Role) -> &ProgramFile {
+        match self {
+            Self::OfAMatch(programs) => programs.file(role),
+            Self::Own(programs) => programs.file(role),
+        }
+    }
+
+    fn on_session(&self, role: Role, session: usize) -> LoadedProgram {
+        match self {
+            Self::OfAMatch(programs) => programs.on_session(role, session),
+            Self::Own(programs) => programs.on_session(role, session),
+        }
+    }
+}
+
 pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let folder = common.folders()?.real;
     let stored = arguments
@@ -61,14 +106,19 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
         .map(|name| folder.calibration(name))
         .transpose()?;
     let mut programs = if arguments.erase {
-        Programs::flashed()
+        ToStore::OfAMatch(Programs::flashed())
     } else {
-        options::programs(arguments.programs.as_deref())?.standalone()?
+        ToStore::read(arguments.programs.as_deref())?
     };
     programs = programs.calibrated(stored.as_ref().map(|stored| &stored.figures));
-    let name = stored.map(|stored| stored.name);
+    let takes_figures = matches!(programs, ToStore::OfAMatch(_));
+    if stored.is_some() && !takes_figures {
+        tell(translate!("flashing.calibration_unused"));
+    }
+    let name = stored.map(|stored| stored.name).filter(|_| takes_figures);
     let is_for_the_master_alone = arguments.master.is_some() && arguments.drawer.is_none();
-    let mut must_measure = name.is_none() && !(arguments.uncalibrated || arguments.erase || is_for_the_master_alone);
+    let mut must_measure =
+        takes_figures && name.is_none() && !(arguments.uncalibrated || arguments.erase || is_for_the_master_alone);
     if must_measure && (arguments.yes || arguments.export.is_some()) {
         return Err(UsageProblem::FlashNeedsFigures.into());
     }
@@ -97,8 +147,13 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     }
     interrupt::catch()?;
     let mut connection = native::connect(&[])?;
-    let flash = |robots, programs: &Programs, connection: &mut Connection| {
-        let mut run = FlashRun::begin(robots, programs.clone(), arguments.erase, connection);
+    let flash = |robots, programs: &ToStore, connection: &mut Connection| {
+        let mut run = FlashRun::begin(
+            robots,
+            |role, session| programs.on_session(role, session),
+            arguments.erase,
+            connection,
+        );
         // Ctrl-C is only checked after this loop. Flashing is quick, and stopping halfway would leave the two robots
         // with mismatched programs.
         let result = loop {
@@ -136,7 +191,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
 }
 
 /// Asks the user to put the drawer on the sheet, calibrates it there, and returns the programs with that calibration.
-fn measured(programs: Programs, drawer: &Target, folder: &DataFolder) -> Result<Programs, Failure> {
+fn measured(programs: ToStore, drawer: &Target, folder: &DataFolder) -> Result<ToStore, Failure> {
     tell(translate!("flashing.must_measure"));
     let mut connection = calibrate::connect_on_the_sheet(drawer, false)?;
     interrupt::catch()?;
@@ -164,17 +219,14 @@ fn print_confirmation(
     print(translated(&clause.as_sentence()))
 }
 
-fn export(programs: &Programs, folder: &Path, firmware: Firmware, common: &Common) -> Result<(), Failure> {
+fn export(programs: &ToStore, folder: &Path, firmware: Firmware, common: &Common) -> Result<(), Failure> {
     let node = firmware.description();
     let mut files = Vec::new();
     for role in Role::BOTH {
         let file = programs.file(role);
         let card = folder.join(format!("{role}-sd-card"));
         let bytecode = file.compile(&node)?.bytecode;
-        files.push((
-            folder.join(role.file_name()),
-            file.text_with_current_constants().into_bytes(),
-        ));
+        files.push((folder.join(role.file_name()), file.to_aesl().into_bytes()));
         files.push((
             card.join("VMCODE.ABO"),
             abo::write(&node, firmware.version().into(), &bytecode),

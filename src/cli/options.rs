@@ -9,7 +9,9 @@ use super::notices::tell_note;
 use super::world_reporting;
 use crate::aseba::firmware::{Firmware, UnsupportedFirmware};
 use crate::classroom::problem::{CommandProblem, UsageProblem};
-use crate::classroom::storage::custom_robot_programs::{programs_in_use, read_programs};
+use crate::classroom::storage::custom_robot_programs::{
+    own_programs_in_use, programs_in_use, read_own_programs, read_programs,
+};
 use crate::classroom::storage::{self, StorageError};
 use crate::classroom::{Notice, seed_of};
 use crate::games::players::team_mark::{TeamMark, TeamMarks};
@@ -17,6 +19,7 @@ use crate::games::rules::{Cell, NoSuchCell};
 use crate::message::Text;
 use crate::native::disk::Disk;
 use crate::native::input_files;
+use crate::robots::own_programs::OwnPrograms;
 use crate::robots::sheet::Page;
 use crate::robots::table::Programs;
 use crate::robots::transport::target::Target;
@@ -221,5 +224,11 @@ pub fn programs(folder: Option<&Path>) -> Result<Programs, Failure> {
     if let Some(folder) = folder {
         tell_note(&Notice::Programs(programs_in_use(&Disk, folder)));
     }
+    Ok(programs)
+}
+
+pub fn own_programs(folder: &Path) -> Result<OwnPrograms, Failure> {
+    let programs = read_own_programs(&Disk, folder)?;
+    tell_note(&Notice::Programs(own_programs_in_use(&Disk, folder)));
     Ok(programs)
 }

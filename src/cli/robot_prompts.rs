@@ -55,19 +55,37 @@ impl Prompter {
 
 /// Asks the user to choose the robot for `role` by pressing its centre button, waits for that, and returns its target.
 pub fn one_robot(role: Role, connection: &mut Connection) -> Result<Target, Failure> {
-    tell_note(&Notice::LightsGoOut);
     let name = match role {
         Role::Master => text!("search_for_robots.master"),
         Role::Drawer => text!("search_for_robots.drawer"),
     };
-    let mut search = RobotSearch::begin(RoleSelection::of_one(), connection);
+    let prompt = |prompter: &mut Prompter, _: &RoleSelection, has_ports| {
+        prompter.say(text!("search_for_robots.plug_in", name), has_ports);
+    };
+    Ok(choose(RoleSelection::of_one(), connection, prompt)?.remove(0))
+}
+
+/// Finds two robots, asks for a press of the master's centre button, and returns the master's target and the drawer's.
+pub fn both_robots(connection: &mut Connection) -> Result<Vec<Target>, Failure> {
+    let prompt = |prompter: &mut Prompter, selection: &RoleSelection, has_ports| {
+        prompter.prompt_for_two(selection.robots(), selection.chosen(Role::Master).is_some(), has_ports);
+    };
+    choose(RoleSelection::default(), connection, prompt)
+}
+
+fn choose(
+    selection: RoleSelection,
+    connection: &mut Connection,
+    prompt: impl Fn(&mut Prompter, &RoleSelection, bool),
+) -> Result<Vec<Target>, Failure> {
+    tell_note(&Notice::LightsGoOut);
+    let mut search = RobotSearch::begin(selection, connection);
     let mut prompter = Prompter::new();
     while !interrupt::is_raised() {
-        if let Some(mut chosen) = search.chosen(connection) {
-            return Ok(chosen.remove(0));
+        if let Some(chosen) = search.chosen(connection) {
+            return Ok(chosen);
         }
-        let prompt = text!("search_for_robots.plug_in", name);
-        prompter.say(prompt, !connection.endpoints().is_empty());
+        prompt(&mut prompter, &search.selection, !connection.endpoints().is_empty());
         if let Err(error) = search.step(connection) {
             tell_note(&Notice::PortFailed(Problem::Link(error)));
         }

@@ -3,6 +3,7 @@
 
 pub mod bus;
 pub mod estimation;
+pub mod own_programs;
 pub mod sheet;
 pub mod table;
 pub mod transport;

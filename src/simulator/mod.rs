@@ -26,6 +26,7 @@ pub(crate) mod injected_fault;
 mod motor;
 pub(crate) mod paper;
 pub(crate) mod profile;
+pub(crate) mod program_table;
 mod proximity;
 pub(crate) mod radio_bandwidth;
 pub(crate) mod random;

@@ -207,9 +207,9 @@ test("the editor completes names, keeps Tab, types symbols, and shows a fault's 
   await page.keyboard.press("Tab");
   assert.notEqual(await page.evaluate(() => document.activeElement.id), "code");
   await type(page, "si board[4] == 0 alors\n  return 4\nfin");
-  await until(page, "#code-mistake", "écrivez `if … then`");
+  await until(page, "#code-mistake", "écrivez if … then");
   await type(page, "if board[4] == 0 then\n  return 4\nend");
-  await until(page, "#code-mistake", "`cell = 4`");
+  await until(page, "#code-mistake", "cell = 4");
   const bottomOf = async (selector) => ((box) => box.y + box.height)(await page.locator(selector).boundingBox());
   assert.ok((await bottomOf(".editor")) < (await bottomOf("#code-mistake")) && (await bottomOf("#code-keys")) <= page.viewportSize().height);
   await page.setViewportSize(PHONE);
@@ -228,4 +228,36 @@ siteTest("on the site a program with a mistake is refused, and no file is saved"
   await type(page, FIRST_FREE);
   await saved(page, () => click(page, "Hand in as a file"));
   assert.deepEqual(await Promise.all(downloads.map(async (file) => readFileSync(await file.path(), "utf8"))), [`# team: "Foxes"\n${FIRST_FREE}`]);
+});
+
+test("a waiting hand-in survives a reload but not an edit, and a tab's conflict survives a reload", HOST_ONLY, async (t) => {
+  const { host, teacher, page } = await oneTeam(t);
+  await type(page, FIRST_FREE);
+  await untilSaved(page);
+  const tab = await page.context().newPage();
+  await tab.goto(page.url());
+  await click(tab, "Yes, that is us");
+  await untilCode(tab, FIRST_FREE);
+  await host.kill();
+  await until(page, "#offline");
+  await click(page, "Hand in");
+  await type(page, "cell = 4");
+  await until(page, "#refusal", "Hand in again");
+  await type(tab, "cell = 5");
+  const again = await host.restart();
+  const asked = await Promise.any([page, tab].map((device) => until(device, "#question").then(() => device)));
+  const own = await asked.locator("#code").inputValue();
+  await asked.reload();
+  await click(asked, "Use this device’s version");
+  await untilCode(asked === page ? tab : page, own);
+  await until(teacher, "#class-count", "Handed in: 0");
+
+  await again.kill();
+  await until(page, "#offline");
+  await type(page, FIRST_FREE);
+  await click(page, "Hand in");
+  await page.goto("about:blank");
+  await host.restart();
+  await page.goBack();
+  await tile(teacher, "Foxes").getByText("1/4").waitFor();
 });

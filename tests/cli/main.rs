@@ -25,6 +25,7 @@ mod simulated;
 #[cfg(target_os = "linux")]
 mod snapshots;
 mod stored;
+mod two_programs;
 #[cfg(target_os = "linux")]
 mod web;
 mod worlds;

@@ -310,7 +310,7 @@ fn once_there_is_a_class_a_page_on_this_computer_needs_the_teachers_key() {
 
     let mut large = site.connect_to("/workshop", &[]).unwrap();
     // Ignore a send error, since the host may close the connection before the whole message is sent.
-    drop(large.0.send(Message::text("x".repeat(160 * 1024 + 1))));
+    drop(large.0.send(Message::text("x".repeat(320 * 1024 + 1))));
     assert_eq!(large.close_code(), CloseCode::Size);
     let mut flood = site.connect_to("/workshop", &[]).unwrap();
     for _ in 0..200 {

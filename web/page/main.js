@@ -15,6 +15,7 @@ import { h } from "./patch.js";
 import { beforeEachRender, mount, render } from "./render.js";
 import { setupTab } from "./setup/setup.js";
 import { state } from "./state.js";
+import { runningBanner, runningView } from "./studio/real-robots.js";
 import { button, notice, problemNotice, questionDialog, showToast, toasts } from "./widgets.js";
 import { loadLanguages, say } from "./words.js";
 import { classTab } from "./workshop/class.js";
@@ -25,7 +26,10 @@ import { teamTab } from "./workshop/team.js";
 
 /** @type {Record<Tab, (state: State, classroom: Classroom) => import("./patch.js").Child>} */
 const TABS = {
-  robots: (state, classroom) => (classroom.match ? matchTab(state, classroom.match, classroom.teams) : setupTab(state, classroom)),
+  robots: (state, classroom) => {
+    if (classroom.stage === "running" && classroom.team_programs) return runningView(classroom.team_programs);
+    return classroom.match ? matchTab(state, classroom.match, classroom.teams) : setupTab(state, classroom);
+  },
   team: teamTab,
   class: classTab,
   lab: labTab,
@@ -40,15 +44,16 @@ const TABS = {
  */
 function banners(state, tab) {
   const { host, page, site } = state;
-  const { match, trouble } = host.classroom ?? {};
+  const { match, trouble, team_programs } = host.classroom ?? {};
   const teacher = host.class?.teacher;
   const isStopHidden = host.mayAct && (tab !== "robots" || !showsTheAlerts(state));
   const stop = match && isStopHidden && heldUpCause(match);
   const isLockedOut = tab === "robots" && !host.mayAct && !page.isForATeam && page.isOnTheHost;
   return h("div#banners", { role: "alert" },
+    team_programs && !page.isForATeam && runningBanner(team_programs, host.mayAct),
     site?.condition && h("div#condition", {}, notice(say(`site.${site.condition}`), say(`site.${site.condition}.cure`))),
     stop && h("div#stop-elsewhere", {}, notice(stop, "", button("", say("match.show_stop"), () => go("robots", "")))),
-    trouble && tab !== "lab" && h("div#trouble", {}, problemNotice(trouble.words)),
+    trouble && tab !== "lab" && !(page.isForATeam && tab === "team") && h("div#trouble", {}, problemNotice(trouble.words)),
     teacher?.cannot_save && teacher.trouble && tab !== "class" && h("div#cannot-save", {}, problemNotice(teacher.trouble)),
     isLockedOut && h("div#locked-out", {}, notice(say("class.locked_out"), "")),
   );

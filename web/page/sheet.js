@@ -20,9 +20,12 @@ const RESTING_LIGHT = [0, 0, 32];
 export function followScene(before, { robots, pen, ink_from, ink }) {
   if (ink.length === 0 && ink_from === before.points.length) return { ...before, robots, pen };
   const points = [...before.points.slice(0, ink_from), ...ink];
-  // A null point means that the pen was lifted.
-  const steps = points.map((point, index) => (point ? `${points[index - 1] ? "L" : "M"}${point[0]} ${-point[1]}` : ""));
-  return { robots, pen, points, inkPath: steps.join("") };
+  return { robots, pen, points, inkPath: inkPath(points) };
+}
+
+/** @param {(number[] | null)[]} points the pen's path, with null where the pen was lifted */
+export function inkPath(points) {
+  return points.map((point, index) => (point ? `${points[index - 1] ? "L" : "M"}${point[0]} ${-point[1]}` : "")).join("");
 }
 
 /**

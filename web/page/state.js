@@ -52,6 +52,7 @@ export function outsideATeam() {
     saveTimer: 0,
     /** How far a requested hand-in has got. It waits for the connection and for the grade. */
     handIn: /** @type {"waiting" | "sent" | null} */ (null),
+    playerToHandIn: "",
     /** The editor that the team has chosen to look at. It does not decide which player the team has. */
     editor: /** @type {"cards" | "code" | null} */ (null),
     /** The most steps that the team has reached since it entered, or null before the first report. */
@@ -64,6 +65,25 @@ export function outsideATeam() {
     stroke: /** @type {Protocol.TeamMark | null} */ (null),
     /** The lost game that is shown, and how many of its moves have been taken back. */
     lostGame: { moves: "", movesBack: 0 },
+    studio: {
+      /** The step whose task is shown, or null for the first that the team has not passed. */
+      step: /** @type {Protocol.StudioStep | null} */ (null),
+      /** The robot whose editor is shown, or null for the robot of the step. */
+      editor: /** @type {Protocol.Role | null} */ (null),
+      isChecking: false,
+      report: /** @type {Protocol.CheckReport | null} */ (null),
+      /** The moment of the report's replay that is shown, or null while the live table is shown. */
+      moment: /** @type {number | null} */ (null),
+      comparison: /** @type {Protocol.Comparison | "running" | null} */ (null),
+      speed: 1,
+      isImperfect: false,
+      /** The programs that the live table runs, to notice that they have been edited since. */
+      running: "",
+      pressBegan: 0,
+      soundsPlayed: 0,
+      scene: NO_SCENE,
+      table: /** @type {Protocol.LiveTableView | null} */ (null),
+    },
     trial: { moves: /** @type {number[]} */ ([]), playerBegins: false, choice: /** @type {Protocol.ExplainedMove | null} */ (null) },
   };
 }
@@ -91,6 +111,8 @@ export const state = {
     class: /** @type {Protocol.ClassView | null} */ (null),
     team: /** @type {Protocol.TeamView | null} */ (null),
     practiceScene: NO_SCENE,
+    /** The names that a Thymio's program can use without declaring them. Null until the studio has asked for them. */
+    thymioNames: /** @type {string[] | null} */ (null),
     tournamentGames: /** @type {Protocol.ReplayedGame[]} */ ([]),
   },
 
@@ -160,7 +182,7 @@ export const state = {
     celebration: { text: "", count: 0, timer: 0 },
     class: {
       /** The team whose dialog is open, with its invitation code and its program if the teacher has asked for them. */
-      opened: /** @type {{id: number, code?: string, source?: {text: string, handIn: number | null}} | null} */ (null),
+      opened: /** @type {{id: number, code?: string, source?: {text: string, version: string}} | null} */ (null),
       invitations: /** @type {Protocol.Invitation[] | null} */ (null),
       opensRoom: false,
       savedBeforeErasing: false,

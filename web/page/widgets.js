@@ -201,6 +201,14 @@ export function arrowKeys(id, columns, count, initial) {
 }
 
 /**
+ * Shows the parts of a message that are between backticks as code.
+ * @param {string | null} message
+ */
+export function withCode(message) {
+  return message?.split("`").map((part, index) => (index % 2 === 1 ? h("code", {}, part) : part));
+}
+
+/**
  * A notice that states a problem and how to fix it.
  * @param {string} cause
  * @param {string} cure

@@ -58,7 +58,7 @@ on("state", (/** @type {import("./protocol.js").state} */ { stage, match }) => {
 });
 addEventListener("beforeunload", (event) => {
   const { stage, match } = state.host.classroom ?? {};
-  if (stage === "flashing" || match?.ending) event.preventDefault();
+  if (stage === "flashing" || stage === "running" || match?.ending) event.preventDefault();
 });
 // Ask the browser not to erase the stored work when it runs short of space. It may ask the user, so wait for a click.
 addEventListener("click", () => navigator.storage?.persist().catch(console.warn), { once: true });

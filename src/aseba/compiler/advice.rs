@@ -29,7 +29,7 @@ const WORDS: [(&str, &[&str]); 15] = [
     ("var", &["let", "int"]),
 ];
 /// The symbols of other languages, each with Aseba's spelling.
-const SYMBOLS: [(&str, &str); 12] = [
+const SYMBOLS: [(&str, &str); 15] = [
     ("//", "#"),
     ("/*", "#* … *#"),
     ("&&", "and"),
@@ -39,6 +39,9 @@ const SYMBOLS: [(&str, &str); 12] = [
     ("=<", "<="),
     ("=>", ">="),
     (":=", "="),
+    ("–", "-"),
+    ("−", "-"),
+    ("×", "*"),
     ("≠", "!="),
     ("≤", "<="),
     ("≥", ">="),
@@ -158,7 +161,7 @@ impl Review<'_> {
                 let is_counter = self.token(at.wrapping_sub(1)) == Token::For;
                 let is_assigned = self.token(at + 1) == Token::Assign && suggestion.is_none();
                 let declare = (is_counter || is_assigned).then(|| Advice::Declare(name.clone()));
-                Some((declare.or_else(|| self.truth_value(at))?, error.span))
+                Some((declare.or_else(|| self.number_as_a_word(at))?, error.span))
             }
             Mistake::Unknown {
                 kind: NameKind::Function,
@@ -186,6 +189,13 @@ impl Review<'_> {
             ";" => Some(Advice::Semicolon),
             "{" | "}" => Some(Advice::Braces),
             "!" => Some(respell("!", "not")),
+            "(" if self
+                .node
+                .place(self.text(at.saturating_sub(1)))
+                .is_some_and(|place| place.size > 1) =>
+            {
+                Some(respell("( )", "[ ]"))
+            }
             "range" if self.token(at + 1) == Token::OpenParen => Some(Advice::Range),
             _ => None,
         };
@@ -233,9 +243,10 @@ impl Review<'_> {
         (is_foreign && !self.is_declared(self.text(at))).then_some(keyword)
     }
 
-    fn truth_value(&self, at: usize) -> Option<Advice> {
+    fn number_as_a_word(&self, at: usize) -> Option<Advice> {
         match self.text(at).to_lowercase().as_str() {
             "true" | "vrai" | "wahr" => Some(respell(self.text(at), "1")),
+            "o" => Some(respell(self.text(at), "0")),
             "false" | "faux" | "falsch" => Some(respell(self.text(at), "0")),
             _ => None,
         }

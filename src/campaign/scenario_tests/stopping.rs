@@ -64,7 +64,7 @@ fn run(mut connection: Connection, source: &str, seconds: f64) -> (Connection, R
     }
     let file = ProgramFile::parse("run", source, None).unwrap();
     let compiled = file.compile(connection.bus.sessions[0].description().unwrap()).unwrap();
-    let mut runner = Runner::new(&mut connection.bus, file, compiled, Duration::MAX);
+    let mut runner = Runner::new(&mut connection.bus, 0, file, compiled, Duration::MAX);
     pass(&mut connection, &mut runner, seconds);
     (connection, runner)
 }

@@ -25,6 +25,8 @@ pub enum UsageProblem {
     NeedsAHost,
     WorldWithoutRobots,
     NoProgramToRun,
+    /// Options for one robot were given with a folder, or options for two robots with a file.
+    OptionsOfRun,
     NoSuchColumn(Text),
     BadPosition(Text),
     /// The game's name is unknown. Like `IllegalMove`, this variant holds an error message from the games, which lists
@@ -44,6 +46,7 @@ pub fn entry(problem: &UsageProblem) -> CatalogueEntry {
         ),
         UsageProblem::WorldWithoutRobots => (text!("usage.no_thymio.cause"), text!("usage.no_thymio.cure")),
         UsageProblem::NoProgramToRun => (text!("usage.no_program.cause"), text!("usage.no_program.cure")),
+        UsageProblem::OptionsOfRun => (text!("usage.options_of_run.cause"), text!("usage.options_of_run.cure")),
         UsageProblem::NoSuchColumn(cause) => (cause.clone(), text!("usage.columns.cure")),
         UsageProblem::TournamentOfPairs => (text!("usage.not_for_two.cause"), text!("usage.not_for_two.cure")),
         UsageProblem::TournamentSize => (

@@ -23,6 +23,9 @@ pub enum WorkshopProblem {
     TooManyHandIns,
     ClassNameTaken,
     NoSuchClass,
+    NoRobotPrograms,
+    RobotProgramTooLarge,
+    RobotsInUse,
     TournamentRunning,
 }
 
@@ -87,6 +90,21 @@ pub fn entry(problem: WorkshopProblem) -> CatalogueEntry {
             "tournament_running",
             text!("workshop.tournament_running.cause"),
             text!("workshop.tournament_running.cure"),
+        ),
+        WorkshopProblem::NoRobotPrograms => (
+            "no_robot_programs",
+            text!("workshop.no_robot_programs.cause"),
+            text!("workshop.no_robot_programs.cure"),
+        ),
+        WorkshopProblem::RobotProgramTooLarge => (
+            "too_large",
+            text!("workshop.robot_program_too_large"),
+            text!("workshop.too_large.cure"),
+        ),
+        WorkshopProblem::RobotsInUse => (
+            "robots_in_use",
+            text!("workshop.robots_in_use.cause"),
+            text!("workshop.robots_in_use.cure"),
         ),
     };
     CatalogueEntry::new(kind, cause, cure)

@@ -7,7 +7,7 @@ use crate::classroom::problem::{Problem, RobotPlace, RobotProblem};
 use crate::robots::bus::flasher::{FlashError, Flasher};
 use crate::robots::bus::loaded_program::{LoadedProgram, Presence};
 use crate::robots::bus::{Idle, Job};
-use crate::robots::table::{Programs, Role};
+use crate::robots::table::Role;
 use crate::robots::transport::Connection;
 use crate::robots::transport::target::Target;
 
@@ -15,7 +15,8 @@ pub struct FlashRun {
     /// The robots in the order in which they are flashed, which is also the order of their sessions.
     robots: Vec<(Role, Target)>,
     pub erases: bool,
-    programs: Programs,
+    /// Each robot's program, as it is before the robot has been contacted.
+    programs: Vec<LoadedProgram>,
     stage: FlashRunStage,
     /// How many of the robots have confirmed that they were flashed or erased.
     confirmed: usize,
@@ -27,15 +28,22 @@ enum FlashRunStage {
 }
 
 impl FlashRun {
-    pub fn begin(robots: Vec<(Role, Target)>, programs: Programs, erases: bool, connection: &mut Connection) -> Self {
+    /// `program` returns the program for a role, on the session with the given index.
+    pub fn begin(
+        robots: Vec<(Role, Target)>,
+        program: impl Fn(Role, usize) -> LoadedProgram,
+        erases: bool,
+        connection: &mut Connection,
+    ) -> Self {
         let targets: Vec<Target> = robots.iter().map(|(_, target)| target.clone()).collect();
         connection.restart_with(&targets);
-        let awaited = robots
+        let programs: Vec<_> = robots
             .iter()
             .enumerate()
-            .map(|(session, (role, _))| programs.on_session(*role, session));
+            .map(|(session, (role, _))| program(*role, session))
+            .collect();
         Self {
-            stage: FlashRunStage::WaitingForAnswers(awaited.collect()),
+            stage: FlashRunStage::WaitingForAnswers(programs.clone()),
             confirmed: 0,
             robots,
             erases,
@@ -72,10 +80,10 @@ impl FlashRun {
                 self.confirmed += 1;
             }
         }
-        let Some((role, _)) = self.robots.get(self.confirmed) else {
+        let Some(program) = self.programs.get(self.confirmed) else {
             return Ok(Some(()));
         };
-        let flasher = Flasher::new(self.programs.on_session(*role, self.confirmed), self.erases);
+        let flasher = Flasher::new(program.clone(), self.erases);
         self.stage = FlashRunStage::Flashing(Box::new(flasher));
         Ok(None)
     }

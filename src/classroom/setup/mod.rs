@@ -7,6 +7,8 @@ pub mod calibration_run;
 pub mod diagnosis;
 pub mod find_robots;
 pub mod flash_run;
+mod setup_view;
+pub mod team_programs;
 pub mod wait_for_robots;
 
 use std::time::Duration;
@@ -15,19 +17,20 @@ use calibration_run::{CalibrationEnd, CalibrationRun};
 use diagnosis::{Diagnosis, Examination};
 use find_robots::RobotSearch;
 use flash_run::FlashRun;
-use wait_for_robots::{RobotWait, is_a_lost_robot, is_worth_waiting, missing_robots, missing_robots_after_timeout};
+use team_programs::{TeamPrograms, TeamRun};
+use wait_for_robots::{RobotWait, is_a_lost_robot, is_worth_waiting, missing_robots};
 
 use super::context::Context;
 use super::play::match_options::FirstGame;
 use super::play::match_preparation::MatchPlan;
 use super::play::running_match::SetupReturn;
-use super::problem::Problem;
+use super::problem::{Problem, WorkshopProblem};
 use super::refusal::match_name;
-use super::state::{CalibrationOutcome, FlashOutcome, FoundRobot, ProblemView};
+use super::state::{CalibrationOutcome, FlashOutcome, ProblemView};
 use super::storage::calibrations::RobotName;
 use super::storage::journal::{self, Resume};
 use super::storage::{StorageError, custom_robot_programs};
-use super::{Action, Notice, Output, Refusal, SetupView, StageName};
+use super::{Action, Notice, Output, Refusal};
 use crate::games::players::Entrant;
 use crate::robots::bus::light_up::light_up;
 use crate::robots::bus::{Idle, Link};
@@ -56,6 +59,8 @@ pub struct Setup {
     has_lost_a_robot: bool,
     /// The robot that should blink as soon as it has sent its Aseba description.
     to_light_up: Option<Target>,
+    /// The team's programs that are sent as soon as the robots are found and free.
+    team_programs: Option<TeamPrograms>,
 }
 
 /// The current step of the setup. Each `targets` pair holds the master's target, then the drawer's.
@@ -77,6 +82,10 @@ enum SetupStep {
     Flashing {
         targets: [Target; 2],
         run: Box<FlashRun>,
+    },
+    Running {
+        targets: [Target; 2],
+        run: Box<TeamRun>,
     },
 }
 
@@ -141,6 +150,7 @@ impl Setup {
             are_roles_in_doubt: false,
             has_lost_a_robot: false,
             to_light_up: None,
+            team_programs: None,
         }
     }
 
@@ -204,10 +214,53 @@ impl Setup {
         }))
     }
 
-    /// Goes back one step. A calibration returns to the step before it once the drawer has stopped. An examination or
+    /// Sends a team's programs to the robots as soon as they are found. Another team's run is stopped first.
+    pub fn send_team_programs(&mut self, programs: TeamPrograms) -> Result<(), Refusal> {
+        if self.plan.is_some() || matches!(self.step, SetupStep::Calibrating { .. }) {
+            return Err(Refusal::failed(WorkshopProblem::RobotsInUse));
+        }
+        self.stop_team_programs();
+        self.team_programs = Some(programs);
+        Ok(())
+    }
+
+    /// Stops a team's run, and forgets any programs that have yet to be sent.
+    pub fn stop_team_programs(&mut self) {
+        self.team_programs = None;
+        if let SetupStep::Running { run, .. } = &mut self.step {
+            run.stop(&mut self.connection);
+        }
+    }
+
+    fn begin_team_programs(&mut self, context: &mut Context) {
+        let SetupStep::Ready { targets, .. } = &self.step else {
+            return;
+        };
+        let targets = targets.clone();
+        let Some(request) = self.team_programs.take_if(|_| !self.are_roles_in_doubt) else {
+            return;
+        };
+        context.trouble = None;
+        self.last_flash = None;
+        self.has_lost_a_robot = false;
+        self.step = if request.stores {
+            let robots = Role::BOTH.into_iter().zip(targets.clone()).collect();
+            let program = |role, session| request.programs.on_session(role, session);
+            let run = Box::new(FlashRun::begin(robots, program, false, &mut self.connection));
+            SetupStep::Flashing { targets, run }
+        } else {
+            self.connection.restart_with(&targets);
+            let run = Box::new(TeamRun::begin(request));
+            SetupStep::Running { targets, run }
+        };
+    }
+
+    /// Goes back one step. A team's run or a calibration returns to the step before it once the motors have stopped. An examination or
     /// flashing cannot be left, and any other step exits to the welcome stage.
     pub fn go_back(&mut self) -> Option<SetupExit> {
+        self.stop_team_programs();
         match &mut self.step {
+            SetupStep::Running { .. } => None,
             // Opening the ports may have started a pupil's program, which the examination has yet to stop.
             SetupStep::Checking(_) => None,
             // Flashing is quick, and stopping halfway would leave the two robots with different programs.
@@ -228,6 +281,7 @@ impl Setup {
             return Some(SetupExit::Welcome);
         }
         self.light_up_when_described();
+        self.begin_team_programs(context);
         match &mut self.step {
             SetupStep::Checking(examination) => {
                 let diagnosis = examination.step(&mut self.connection)?;
@@ -283,6 +337,15 @@ impl Setup {
                 self.has_lost_a_robot = matches!(&end, CalibrationEnd::Failed(problem) if is_a_lost_robot(problem));
                 let outcome = conclude_calibration(end, name, context);
                 self.step = ready(targets.clone(), outcome, &mut self.connection, context);
+            }
+            SetupStep::Running { targets, run } => {
+                if let Err(problem) = run.step(&mut self.connection)? {
+                    self.has_lost_a_robot = is_a_lost_robot(&problem);
+                    // The next team's programs must not hide this problem, or start beside a robot that still drives.
+                    self.team_programs = None;
+                    context.fail(problem);
+                }
+                self.step = ready(targets.clone(), None, &mut self.connection, context);
             }
             SetupStep::Flashing { targets, run } => {
                 match run.step(&mut self.connection)? {
@@ -383,71 +446,8 @@ impl Setup {
         match &self.step {
             SetupStep::Checking(_) | SetupStep::Flashing { .. } => true,
             SetupStep::Calibrating { run, .. } => run.is_stopping(),
+            SetupStep::Running { run, .. } => run.is_stopping(),
             SetupStep::Finding(_) | SetupStep::Waiting(_) | SetupStep::Ready { .. } => false,
-        }
-    }
-
-    pub fn stage(&self) -> StageName {
-        match self.step {
-            SetupStep::Checking(_) => StageName::Checking,
-            SetupStep::Finding(_) | SetupStep::Waiting(_) => StageName::Finding,
-            SetupStep::Ready { .. } => StageName::Ready,
-            SetupStep::Calibrating { .. } => StageName::Calibrating,
-            SetupStep::Flashing { .. } => StageName::Flashing,
-        }
-    }
-
-    pub fn view(&self) -> Option<SetupView> {
-        let has_ports = !self.connection.endpoints().is_empty();
-        let view_of = |(target, role): (Target, Option<Role>)| FoundRobot {
-            target: target.to_string(),
-            role,
-        };
-        let found = self.found().into_iter().map(view_of).collect();
-        match &self.step {
-            SetupStep::Checking(_) | SetupStep::Flashing { .. } => None,
-            SetupStep::Finding(search) => Some(SetupView::Finding {
-                robots: search.selection.robots(),
-                has_master: search.selection.chosen(Role::Master).is_some(),
-                missing: Vec::new(),
-                has_ports,
-                found,
-                problems: self.problems.clone(),
-            }),
-            SetupStep::Waiting(wait) => {
-                let missing = missing_robots(&self.connection);
-                let of_links = wait.problems().map(ProblemView::from);
-                Some(SetupView::Finding {
-                    robots: Role::BOTH.len() - missing.len(),
-                    has_master: true,
-                    missing,
-                    has_ports,
-                    found,
-                    problems: of_links.chain(self.problems.clone()).collect(),
-                })
-            }
-            SetupStep::Ready {
-                calibrations,
-                needs_calibration,
-                outcome,
-                ..
-            } => Some(SetupView::Ready {
-                needs_calibration: *needs_calibration,
-                calibrations: calibrations.clone(),
-                last_calibration: outcome.clone(),
-                last_flash: self.last_flash,
-                found,
-                // After flashing, the teacher is told to unplug the robots.
-                missing: match self.last_flash {
-                    Some(FlashOutcome::Flashed) => Vec::new(),
-                    _ => missing_robots_after_timeout(&self.connection, &Role::BOTH),
-                },
-                problems: self.problems.clone(),
-            }),
-            SetupStep::Calibrating { run, .. } => Some(SetupView::Calibrating {
-                progress: run.progress(),
-                missing: missing_robots_after_timeout(&self.connection, &[Role::Drawer]),
-            }),
         }
     }
 
@@ -534,7 +534,12 @@ impl Setup {
             .standalone()?
             .calibrated(stored.as_ref().map(|stored| &stored.figures));
         let robots = Role::BOTH.into_iter().zip(targets.clone()).collect();
-        let run = Box::new(FlashRun::begin(robots, programs, erases, &mut self.connection));
+        let run = Box::new(FlashRun::begin(
+            robots,
+            |role, session| programs.on_session(role, session),
+            erases,
+            &mut self.connection,
+        ));
         self.step = SetupStep::Flashing { targets, run };
         Ok(())
     }

@@ -15,7 +15,7 @@ use crate::classroom::storage::workshop::StoredTeam;
 
 pub const RESULTS_FILE: &str = "results.csv";
 pub const DRAFTS_FOLDER: &str = "drafts/";
-const PLAYER_COLUMNS: [&str; 8] = [
+const PLAYER_COLUMNS: [&str; 9] = [
     "steps",
     "steps_of_draft",
     "written_with",
@@ -24,6 +24,7 @@ const PLAYER_COLUMNS: [&str; 8] = [
     "punished_mistakes",
     "wins_per_million",
     "instructions",
+    "studio_steps",
 ];
 
 /// Turns a team's name into a file stem that is valid on every operating system, and cannot point outside its folder.
@@ -104,6 +105,7 @@ fn row(team: &StoredTeam, index: usize, standing: Option<&TeamStanding>) -> Vec<
         cell(strength.map(|strength| strength.punished_mistakes)),
         cell(strength.map(|strength| strength.wins_against_chance)),
         cell(strength.map(|strength| strength.instructions)),
+        team.studio_steps.len().to_string(),
     ]);
     row
 }

@@ -112,6 +112,9 @@ fn parse(path: &Path, bytes: &[u8], secrets: SecretGenerator) -> Result<SavedCla
             takes_hand_ins: true,
             contents: class_of_archive(archive, secrets).map_err(unreadable)?,
         },
+        Err(_) if str::from_utf8(bytes).is_err() && decode(bytes).contains(char::REPLACEMENT_CHARACTER) => {
+            return Err(unreadable(text!("compiler.wrong_encoding")));
+        }
         Err(_) => json_file::parse(&decode(bytes), path, FORMAT)?,
     };
     let teams = &saved.contents.teams;

@@ -1,6 +1,8 @@
 //! Compiling and grading a team's player for the page: its compile error, the rule behind each move, and the grading
 //! step that it has reached.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
 use crate::classroom::storage::workshop::Work;
@@ -76,6 +78,19 @@ pub struct Assessment {
     grader: ScriptGrader,
 }
 
+impl SourceMistake {
+    /// `span` is the range of bytes in `source` that is at fault.
+    pub fn new(source: &str, message: Text, span: Range<usize>) -> Self {
+        let place = |offset: usize| source[..offset].encode_utf16().count();
+        Self {
+            message,
+            line: source[..span.start].split('\n').count(),
+            from: place(span.start),
+            to: place(span.end),
+        }
+    }
+}
+
 impl CompiledWork {
     pub fn of(work: &Work) -> Self {
         let cards = work.card_program();
@@ -84,15 +99,7 @@ impl CompiledWork {
     }
 
     pub fn of_source(source: &str) -> Self {
-        let locate = |ScriptError { message, span, .. }| {
-            let place = |offset: usize| source[..offset].encode_utf16().count();
-            SourceMistake {
-                message: *message,
-                line: source[..span.start].split('\n').count(),
-                from: place(span.start),
-                to: place(span.end),
-            }
-        };
+        let locate = |ScriptError { message, span, .. }| SourceMistake::new(source, *message, span);
         Self {
             script: Script::of_source("player", source).map_err(locate),
             cards: None,

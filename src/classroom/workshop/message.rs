@@ -7,15 +7,18 @@ use strum::VariantNames;
 use super::grading::{ExplainedMove, GradeReport};
 use super::practice::PracticeView;
 use super::ranking::Verdict;
+use super::team_studio::{ProgramStatus, StudioAction};
 use crate::classroom::play::scene::SceneUpdate;
 use crate::classroom::problem::PageWords;
 use crate::classroom::storage::workshop::{ClassId, StoredHandIn, TeamId, Work};
+use crate::classroom::studio::{CheckReport, Comparison, LiveTableView, StudioStep};
 use crate::games::contests::tournament::Standing;
 use crate::games::players::rule_cards::Card;
 use crate::games::players::strength::Strength;
 use crate::games::players::team_mark::TeamMark;
 use crate::games::rules::Cell;
 use crate::message::Text;
+use crate::robots::table::Role;
 
 pub enum WorkshopAction {
     Team(TeamAction),
@@ -73,6 +76,7 @@ pub enum TeamAction {
         text: String,
     },
     SaveFile,
+    Studio(StudioAction),
 }
 
 #[derive(Debug, Deserialize, VariantNames)]
@@ -80,22 +84,48 @@ pub enum TeamAction {
 #[strum(serialize_all = "snake_case")]
 pub enum TeacherAction {
     Open,
-    NewClass { name: String },
-    SwitchClass { name: String },
-    RenameClass { name: String },
+    NewClass {
+        name: String,
+    },
+    SwitchClass {
+        name: String,
+    },
+    RenameClass {
+        name: String,
+    },
     SaveClass,
-    TakeHandIns { open: bool },
-    Rename { team: TeamId, name: String },
-    Remove { team: TeamId },
+    TakeHandIns {
+        open: bool,
+    },
+    Rename {
+        team: TeamId,
+        name: String,
+    },
+    Remove {
+        team: TeamId,
+    },
     RemoveEmpty,
-    Invite { team: TeamId },
+    Invite {
+        team: TeamId,
+    },
     InviteAll,
-    Read { team: TeamId, hand_in: Option<usize> },
-    Import { name: String, text: String },
+    Read {
+        team: TeamId,
+        hand_in: Option<usize>,
+        robot: Option<Role>,
+    },
+    Import {
+        name: String,
+        text: String,
+    },
     Tournament,
-    ShowTournament { number: u32 },
+    ShowTournament {
+        number: u32,
+    },
     DrawLots,
-    Games { teams: [TeamId; 2] },
+    Games {
+        teams: [TeamId; 2],
+    },
     SaveResults,
     Erase,
 }
@@ -135,6 +165,22 @@ pub enum WorkshopMessage<'a> {
     PracticeScene {
         scene: SceneUpdate<'a>,
     },
+    StudioTable {
+        table: Option<&'a LiveTableView>,
+    },
+    StudioScene {
+        scene: SceneUpdate<'a>,
+    },
+    StudioCheck(CheckReport),
+    StudioComparison(Comparison),
+    /// An example or a file that the team has asked to open. The team's stored work has not changed.
+    StudioProgram {
+        robot: Role,
+        source: String,
+    },
+    StudioNames {
+        names: Vec<String>,
+    },
     Invitation {
         team: TeamId,
         code: String,
@@ -146,6 +192,8 @@ pub enum WorkshopMessage<'a> {
         team: TeamId,
         /// The number of the hand-in that `text` is, or `None` if `text` is the team's draft.
         hand_in: Option<usize>,
+        /// The robot whose program `text` is, or `None` if `text` is a player.
+        robot: Option<Role>,
         text: String,
     },
     Imported {
@@ -218,6 +266,8 @@ pub struct TeamSummary {
     /// How many different players the team has handed in, and the number from 1 of the one that counts.
     pub hand_ins: usize,
     pub counting: Option<usize>,
+    pub has_robot_programs: bool,
+    pub studio_steps: usize,
     pub mark: Option<TeamMark>,
 }
 
@@ -264,6 +314,9 @@ pub struct TeamView {
     pub hand_in: HandInState,
     pub hand_ins: Vec<HandInSummary>,
     pub practice: Option<PracticeView>,
+    /// The status of the master's program and of the drawer's. `None` while they are being compiled.
+    pub robot_programs: Option<[ProgramStatus; 2]>,
+    pub studio_steps: Vec<StudioStep>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

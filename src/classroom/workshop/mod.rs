@@ -20,6 +20,7 @@ mod teacher;
 mod team;
 mod team_actions;
 mod team_name;
+mod team_studio;
 mod tournament;
 mod visitor;
 
@@ -40,8 +41,8 @@ use super::problem::{PageWords, Problem};
 use super::storage::workshop::{ClassList, WorkshopFiles};
 use super::storage::{DataFolder, Lock, StorageError};
 
-/// The size limit of a visitor's message. It fits the longest program even if JSON escaping doubles the program's size.
-pub const MAX_MESSAGE_BYTES: usize = 160 * 1024;
+/// The size limit of a visitor's message. It fits a team's longest programs even if JSON escaping doubles their size.
+pub const MAX_MESSAGE_BYTES: usize = 320 * 1024;
 /// The minimum interval between two updates to the visitors.
 const PUBLISH_INTERVAL: Duration = Duration::from_millis(50);
 const IDLE_WAIT: Duration = Duration::from_secs(1);
@@ -277,8 +278,14 @@ impl Workshop {
         let (Some(files), Some((id, team))) = (self.current_files(), self.roster.next_in_turn(now)) else {
             return false;
         };
-        if let Some((visitor, choice)) = team.run_next_task(id, &files, now) {
-            self.send(visitor, &WorkshopMessage::Choice(choice));
+        match team.run_next_task(id, &files, now) {
+            Some((Some(visitor), answer)) => self.send(visitor, &answer),
+            Some((None, news)) => {
+                let devices = self.visitors.iter().filter(|(_, visitor)| visitor.team == Some(id));
+                self.outbox
+                    .extend(devices.map(|(visitor, _)| (*visitor, message::to_json(&news))));
+            }
+            None => {}
         }
         true
     }
@@ -303,6 +310,7 @@ impl Workshop {
         for (id, team) in &mut self.roster.teams {
             if !self.visitors.values().any(|visitor| visitor.team == Some(*id)) {
                 team.practice = None;
+                team.studio.close_table();
             }
         }
     }

@@ -58,6 +58,16 @@ fn scores(team: &TeamStanding, drawn_by_lot: Option<TeamId>) -> [u64; CRITERIA.l
 
 /// Sorts the teams with the best first, and sets their ranks. Teams that nothing separates share a rank.
 pub(super) fn rank(teams: &mut [TeamStanding], drawn_by_lot: Option<TeamId>) {
+    // A player from a file has no known time of handing in, so that time cannot separate it from the players that equal it.
+    let merits = |team: &TeamStanding| scores(team, None)[..CRITERIA.len() - 2].to_vec();
+    let undated: Vec<_> = teams
+        .iter()
+        .filter(|team| team.first_handed_in.is_none())
+        .map(merits)
+        .collect();
+    for team in teams.iter_mut().filter(|team| undated.contains(&merits(team))) {
+        team.first_handed_in = None;
+    }
     teams.sort_by_key(|team| Reverse(scores(team, drawn_by_lot)));
     let sorted: Vec<_> = teams.iter().map(|team| scores(team, drawn_by_lot)).collect();
     for (team, own) in teams.iter_mut().zip(&sorted) {

@@ -99,11 +99,15 @@ impl Roster {
         Some((*id, team))
     }
 
-    /// Steps every team's practice game. Returns whether any team has one.
+    /// Steps every team's practice game and studio table. Returns whether any team has one.
     pub fn step_tables(&mut self, now: Duration) -> bool {
         let mut has_tables = false;
         for practice in self.teams.values_mut().filter_map(|team| team.practice.as_mut()) {
             practice.step(now);
+            has_tables = true;
+        }
+        for table in self.teams.values_mut().filter_map(|team| team.studio.table.as_mut()) {
+            table.step(now);
             has_tables = true;
         }
         has_tables

@@ -32,6 +32,8 @@ impl Workshop {
             hand_in_steps: team.stored.counting_hand_in().and_then(|hand_in| hand_in.steps),
             hand_ins: team.stored.hand_ins.len(),
             counting: team.stored.counting_hand_in().map(|_| team.stored.counting + 1),
+            has_robot_programs: team.stored.work.has_robot_programs(),
+            studio_steps: team.stored.studio_steps.len(),
             mark: team.stored.work.mark.clone(),
         };
         let classes = self.class_list.iter().flat_map(|list| &list.classes);
@@ -73,13 +75,21 @@ impl Workshop {
                 let invitations = invitations.collect::<Result<_, _>>()?;
                 return Ok(Some(WorkshopMessage::Invitations { invitations }));
             }
-            TeacherAction::Read { team, hand_in } => {
+            TeacherAction::Read { team, hand_in, robot } => {
                 let stored = &self.team(team)?.stored;
                 let text = match hand_in.map(|number| stored.hand_ins.get(number.wrapping_sub(1))) {
                     Some(given) => given.ok_or_else(Refusal::not_now)?.player.source.clone(),
-                    None => stored.work.to_hand_in().source,
+                    None => match robot {
+                        Some(robot) => stored.work.robot_program(robot).source().to_owned(),
+                        None => stored.work.to_hand_in().source,
+                    },
                 };
-                return Ok(Some(WorkshopMessage::Source { team, hand_in, text }));
+                return Ok(Some(WorkshopMessage::Source {
+                    team,
+                    hand_in,
+                    robot,
+                    text,
+                }));
             }
             TeacherAction::Import { name, text } => return self.import(&name, &text),
             TeacherAction::Tournament if self.contest.as_ref().is_some_and(ClassTournament::is_running) => {}

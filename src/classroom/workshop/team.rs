@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::grading::{Assessment, CompiledWork, ExplainedMove, GradeReport};
 use super::message::{HandInState, HandInSummary, TeamView, VisitorId, WorkshopMessage};
 use super::practice::Practice;
+use super::team_studio::TeamStudio;
 use crate::classroom::problem::{PageWords, Problem};
 use crate::classroom::storage::StorageError;
 use crate::classroom::storage::workshop::{ClassFiles, StoredTeam, TeamId, Work};
@@ -20,6 +21,7 @@ pub struct Team {
     /// The network address from which the team was created, if that was during this run of Morpion.
     pub made_by: Option<String>,
     pub practice: Option<Practice>,
+    pub studio: TeamStudio,
     /// The invitation code that lets another device join the team, and the time at which the code expires.
     pub invitation: Option<(String, Duration)>,
     /// The cost of the work done for this team so far, in instructions. The team with the lowest cost is served first.
@@ -56,6 +58,7 @@ impl Team {
             stored,
             made_by: None,
             practice: None,
+            studio: TeamStudio::default(),
             invitation: None,
             spent: 0,
             question: None,
@@ -83,12 +86,22 @@ impl Team {
     }
 
     pub fn change_work(&mut self, work: Work, edit: u64) {
+        if (&work.master, &work.drawer) != (&self.stored.work.master, &self.stored.work.drawer) {
+            self.studio.programs = None;
+        }
+        // An edit of the robots' programs leaves the player's grade as it is.
+        let keeps_its_grade = !self.needs_grading && work.to_hand_in() == self.stored.work.to_hand_in();
         self.stored.work = work;
         self.edit = edit;
         self.save_due.get_or_insert_default();
-        self.player = None;
-        self.assessment = None;
-        self.needs_grading = true;
+        match &mut self.report {
+            Some(report) if keeps_its_grade => report.edit = edit,
+            _ => {
+                self.player = None;
+                self.assessment = None;
+                self.needs_grading = true;
+            }
+        }
         self.refresh_cached_views();
     }
 
@@ -115,10 +128,14 @@ impl Team {
         self.save_due.map_or(Ok(()), |_| files.save_team(id, &self.stored))
     }
 
-    /// Whether the team has made nothing: no cards, no code, no mark and no hand-in.
+    /// Whether the team has made nothing: no cards, no code, no mark, no hand-in and no program for a robot.
     pub fn is_empty(&self) -> bool {
         let StoredTeam { work, hand_ins, .. } = &self.stored;
-        work.cards.is_empty() && work.code.trim().is_empty() && work.mark.is_none() && hand_ins.is_empty()
+        work.cards.is_empty()
+            && work.code.trim().is_empty()
+            && work.mark.is_none()
+            && hand_ins.is_empty()
+            && !work.has_robot_programs()
     }
 
     pub fn work_message(&self, is_on_entering: bool, accepted: Option<u64>) -> WorkshopMessage<'static> {
@@ -159,34 +176,49 @@ impl Team {
                 .practice
                 .as_ref()
                 .is_some_and(|table| table.awaited_position().is_some())
+            || self.studio.has_work()
             || self.needs_grading
             || self.has_ungraded_hand_in()
     }
 
-    /// Runs the team's most urgent pending task. If that task was a visitor's question, returns the visitor and the
-    /// answer.
+    /// Runs the team's most urgent pending task. If that task has a result to send, returns the message and the
+    /// visitor who has asked for it. Without a visitor, the message is for all the team's devices.
     pub fn run_next_task(
         &mut self,
         id: TeamId,
         files: &ClassFiles,
         now: Duration,
-    ) -> Option<(VisitorId, ExplainedMove)> {
+    ) -> Option<(Option<VisitorId>, WorkshopMessage<'static>)> {
         if self.save_due.take_if(|due| *due <= now).is_some() {
             self.save(id, files, now);
         } else if let Some((visitor, position)) = self.question.take() {
-            return Some((visitor, self.choose(&position)));
+            return Some((Some(visitor), WorkshopMessage::Choice(self.choose(&position))));
         } else if let Some(player_begins) = self.wanted_table.take() {
             self.spent += 4 * TASK_COST;
             self.practice = Some(Practice::new(player_begins, self.stored.work.mark.clone(), now));
         } else if let Some(position) = self.practice.as_ref().and_then(Practice::awaited_position) {
             let choice = self.choose(&position);
             self.practice.as_mut()?.take_choice(choice);
+        } else if self.studio.has_work() {
+            return self.work_in_the_studio(now).map(|message| (None, message));
         } else if self.needs_grading {
             self.grade_work();
         } else {
             self.grade_hand_in();
         }
         None
+    }
+
+    fn work_in_the_studio(&mut self, now: Duration) -> Option<WorkshopMessage<'static>> {
+        self.spent += TASK_COST;
+        let message = self.studio.run_next_task(&self.stored.work, now)?;
+        if let WorkshopMessage::StudioCheck(report) = &message
+            && report.failure.is_none()
+            && self.stored.studio_steps.insert(report.step)
+        {
+            self.save_due.get_or_insert_default();
+        }
+        Some(message)
     }
 
     fn save(&mut self, id: TeamId, files: &ClassFiles, now: Duration) {
@@ -263,6 +295,8 @@ impl Team {
             },
             hand_ins: self.stored.hand_ins.iter().enumerate().map(summary).collect(),
             practice: self.practice.as_ref().map(Practice::view),
+            robot_programs: self.studio.programs.clone(),
+            studio_steps: self.stored.studio_steps.iter().copied().collect(),
         }
     }
 }

@@ -8,6 +8,7 @@ use super::{Workshop, class_export};
 use crate::classroom::Refusal;
 use crate::classroom::problem::WorkshopProblem;
 use crate::classroom::storage::workshop::{StoredTeam, TeamId, Work};
+use crate::classroom::studio::MAX_PROGRAM_BYTES;
 use crate::games::players::aseba_script::MAX_SOURCE_BYTES;
 use crate::games::players::grade::GradedPosition;
 use crate::games::players::hand_in::HandIn;
@@ -148,6 +149,7 @@ impl Workshop {
                 let work = Work::of_player(&read_player_file(&text)?.0);
                 return Ok(Some(WorkshopMessage::Opened { work }));
             }
+            TeamAction::Studio(action) => return team.studio.handle(action, &team.stored.work),
             TeamAction::SaveFile => {
                 let StoredTeam { name, work, .. } = &team.stored;
                 return Ok(Some(WorkshopMessage::File {
@@ -175,6 +177,9 @@ impl Workshop {
     ) -> Result<(), Refusal> {
         if work.code.len() > MAX_SOURCE_BYTES || work.cards.len() > MAX_CARDS {
             return Err(Refusal::failed(WorkshopProblem::TooLarge));
+        }
+        if work.master.len().max(work.drawer.len()) > MAX_PROGRAM_BYTES {
+            return Err(Refusal::failed(WorkshopProblem::RobotProgramTooLarge));
         }
         if after.is_some_and(|included| included != self.visitors[&author].foreign_edit) {
             // The other device's work is already on its way to the author, who merges it and saves again.

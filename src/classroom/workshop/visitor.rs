@@ -3,8 +3,9 @@
 use super::message::{ClassView, TeamView, WorkshopMessage, to_json};
 use super::team::Team;
 use crate::classroom::last_sent::LastSent;
-use crate::classroom::play::scene::{InkSent, Scene};
+use crate::classroom::play::scene::{InkSent, Scene, SceneUpdate};
 use crate::classroom::storage::workshop::TeamId;
+use crate::classroom::studio::{LiveTable, LiveTableView};
 
 pub struct Visitor {
     pub is_teacher: bool,
@@ -24,8 +25,33 @@ pub struct Visitor {
     pub accepted_edit: Option<u64>,
     shown_class: LastSent<ClassView>,
     shown_team: LastSent<Option<TeamView>>,
-    shown_scene: LastSent<Option<Scene>>,
-    ink_sent: InkSent,
+    shown_studio_table: LastSent<Option<LiveTableView>>,
+    practice_scene: SentScene,
+    studio_scene: SentScene,
+}
+
+/// What a visitor has been sent of one simulated table.
+struct SentScene {
+    scene: LastSent<Option<Scene>>,
+    ink: InkSent,
+}
+
+impl SentScene {
+    fn new() -> Self {
+        Self {
+            scene: LastSent::assuming(None),
+            ink: InkSent::default(),
+        }
+    }
+
+    /// The update for a scene that has changed. `None` if it has not changed, or if there is no table.
+    fn update<'a>(&mut self, scene: &'a Option<Scene>) -> Option<SceneUpdate<'a>> {
+        let has_changed = self.scene.update(scene);
+        if scene.is_none() {
+            self.ink = InkSent::default();
+        }
+        Some(scene.as_ref().filter(|_| has_changed)?.update_for(&mut self.ink))
+    }
 }
 
 impl Visitor {
@@ -41,8 +67,9 @@ impl Visitor {
             accepted_edit: None,
             shown_class: LastSent::default(),
             shown_team: LastSent::assuming(None),
-            shown_scene: LastSent::assuming(None),
-            ink_sent: InkSent::default(),
+            shown_studio_table: LastSent::assuming(None),
+            practice_scene: SentScene::new(),
+            studio_scene: SentScene::new(),
         }
     }
 
@@ -69,14 +96,16 @@ impl Visitor {
             messages.push(to_json(&WorkshopMessage::Team { team: view.as_ref() }));
         }
         let scene = team.and_then(|team| Some(team.practice.as_ref()?.scene()));
-        if self.shown_scene.update(&scene) {
-            match &scene {
-                Some(scene) => messages.push(to_json(&WorkshopMessage::PracticeScene {
-                    scene: scene.update_for(&mut self.ink_sent),
-                })),
-                None => self.ink_sent = InkSent::default(),
-            }
+        let update = self.practice_scene.update(&scene);
+        messages.extend(update.map(|scene| to_json(&WorkshopMessage::PracticeScene { scene })));
+        let studio_table = team.and_then(|team| team.studio.table.as_ref());
+        let table = studio_table.map(LiveTable::view);
+        if self.shown_studio_table.update(&table.cloned()) {
+            messages.push(to_json(&WorkshopMessage::StudioTable { table }));
         }
+        let scene = studio_table.map(LiveTable::scene);
+        let update = self.studio_scene.update(&scene);
+        messages.extend(update.map(|scene| to_json(&WorkshopMessage::StudioScene { scene })));
         messages
     }
 }

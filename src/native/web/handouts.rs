@@ -17,6 +17,7 @@ use crate::robots::table::{Role, STANDALONE_DRAWER};
 /// The embedded lesson folder. It has a style sheet, and one folder of Markdown files for each language that the lesson
 /// is written in.
 static LESSON: Dir = include_dir!("$CARGO_MANIFEST_DIR/docs/lesson");
+static WORKED_SOLUTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/aseba/lesson");
 const PAGES: [(&str, Page); 3] = [("a3", Page::A3), ("a2", Page::A2), ("a4-tiles", Page::A4Tiles)];
 
 pub struct Handout {
@@ -48,6 +49,12 @@ pub fn all() -> Vec<Handout> {
         ),
     ] {
         add(format!("aseba/{path}"), Source::Embedded(program.as_bytes()));
+    }
+    for file in WORKED_SOLUTIONS.files() {
+        add(
+            format!("aseba/lesson/{}", file.path().display()),
+            Source::Embedded(file.contents()),
+        );
     }
     for file in LESSON.files() {
         add(

@@ -110,6 +110,7 @@ fn media_type(path: &str) -> &'static str {
         "js" => "text/javascript; charset=utf-8",
         "json" => "application/json",
         "svg" => "image/svg+xml",
+        "aseba" => "text/plain; charset=utf-8",
         "pdf" => "application/pdf",
         // A browser would add another extension to an .aesl file that was served as text or XML.
         _ => "application/octet-stream",

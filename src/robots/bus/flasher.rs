@@ -72,6 +72,11 @@ impl Flasher {
                 self.robot.load_bytecode(bus, NO_PROGRAM.into(), false);
                 self.stage = FlashStage::Loading;
             }
+            // Only a program with a stamp can be tried. Any other might also drive off as soon as it starts.
+            (FlashStage::Connecting, _) if !self.robot.has_contract() => {
+                self.robot.load(bus, false);
+                self.stage = FlashStage::Loading;
+            }
             (FlashStage::Connecting, _) => {
                 self.robot.load(bus, true);
                 self.stage = FlashStage::Trying;

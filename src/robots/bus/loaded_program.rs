@@ -61,7 +61,8 @@ pub struct VariableAddress {
 pub struct LoadedProgram {
     pub session: usize,
     file: ProgramFile,
-    contract: &'static Contract,
+    /// `None` for a program that shares no variables with the host. Such a program is never known to be present.
+    contract: Option<&'static Contract>,
     /// The stamp values that are accepted as identifying this program.
     stamps: Range<i16>,
     /// The session's connection count when the program was compiled, the compiled program, and the address of its first
@@ -114,20 +115,12 @@ impl Contract {
     pub fn compile(&self, file: &ProgramFile, node: &Description) -> Result<(Compiled, Range<usize>), ProgramError> {
         let compiled = file.compile(node)?;
         let breach = |message| ProgramError::about_file(file.name(), message);
-        for (name, size) in self
-            .read
-            .iter()
-            .chain(self.written.iter().copied().flatten())
-            .chain(&[(STAMP, 1)])
-        {
-            if compiled.variables.get(*name).is_none_or(|place| place.size != *size) {
-                let declaration = if *size == 1 {
-                    format!("var {name}")
-                } else {
-                    format!("var {name}[{size}]")
-                };
-                return Err(breach(text!("robot_program.missing_variable", declaration)));
-            }
+        let lacks = self.lacks(file, &compiled, node);
+        if !lacks.is_empty() {
+            let all = lacks
+                .into_iter()
+                .reduce(|first, second| text!("robot_program.both", first, second));
+            return Err(breach(text!("robot_program.lacks", what = all.unwrap_or_default())));
         }
         for pair in self.written.iter().flat_map(|group| group.windows(2)) {
             let [first, second] = [pair[0].0, pair[1].0];
@@ -145,21 +138,48 @@ impl Contract {
         }
         Ok((compiled, shared))
     }
+
+    /// Everything that the program lacks: the missing declarations, and a stamp that the host can set.
+    fn lacks(&self, file: &ProgramFile, compiled: &Compiled, node: &Description) -> Vec<Text> {
+        let mut needed: Vec<_> = self.read.iter().chain(&[(STAMP, 1)]).collect();
+        needed.extend(self.written.iter().copied().flatten());
+        needed.retain(|(name, size)| compiled.variables.get(*name).is_none_or(|place| place.size != *size));
+        let declaration = |(name, size): &&(&str, usize)| match size {
+            1 => format!("`var {name}`"),
+            _ => format!("`var {name}[{size}]`"),
+        };
+        let declarations = needed.iter().map(declaration).collect::<Vec<_>>().join(", ");
+        // The host can only set the stamp if another value of the file's constant gives other bytecode.
+        let mut restamped = file.clone();
+        restamped.set_constant("STAMP", -1);
+        let has_a_stamp = restamped
+            .compile(node)
+            .is_ok_and(|other| other.bytecode != compiled.bytecode);
+        let of_variables = (!needed.is_empty()).then(|| Text::verbatim(declarations));
+        let of_the_stamp = (!has_a_stamp).then(|| text!("robot_program.stamp"));
+        of_variables.into_iter().chain(of_the_stamp).collect()
+    }
 }
 
 impl LoadedProgram {
     pub fn new(session: usize, mut file: ProgramFile, contract: &'static Contract) -> Self {
         let stamp = stamp(&mut file);
-        let presence = Presence::Unknown;
-        let offsets = FxHashMap::default();
+        Self {
+            contract: Some(contract),
+            stamps: stamp..stamp + 1,
+            ..Self::without_contract(session, file)
+        }
+    }
+
+    pub fn without_contract(session: usize, file: ProgramFile) -> Self {
         Self {
             session,
             file,
-            contract,
-            stamps: stamp..stamp + 1,
+            contract: None,
+            stamps: 0..0,
             build: None,
-            offsets,
-            presence,
+            offsets: FxHashMap::default(),
+            presence: Presence::Unknown,
             values: None,
             replies: 0,
             wrong_stamps: 0,
@@ -170,6 +190,10 @@ impl LoadedProgram {
     /// be at the expected addresses.
     pub fn with_any_stamp(self) -> Self {
         Self { stamps: STAMPS, ..self }
+    }
+
+    pub fn has_contract(&self) -> bool {
+        self.contract.is_some()
     }
 
     pub fn presence(&self) -> Presence {
@@ -229,12 +253,13 @@ impl LoadedProgram {
             .is_none_or(|(connection, ..)| *connection != session.connection_count())
         {
             check_robot(node)?;
-            let (compiled, shared) = self.contract.compile(&self.file, node).map_err(RobotError::Program)?;
-            let places = self
-                .contract
-                .read
-                .iter()
-                .map(|(name, _)| (*name, compiled.variables[*name]));
+            let build = match self.contract {
+                Some(contract) => contract.compile(&self.file, node),
+                None => self.file.compile(node).map(|compiled| (compiled, 0..1)),
+            };
+            let (compiled, shared) = build.map_err(RobotError::Program)?;
+            let read = self.contract.iter().flat_map(|contract| contract.read);
+            let places = read.map(|(name, _)| (*name, compiled.variables[*name]));
             self.offsets = places
                 .map(|(name, at)| (name, at.address - shared.start..at.end() - shared.start))
                 .collect();
@@ -268,7 +293,10 @@ impl LoadedProgram {
 
     pub(super) fn load_bytecode(&mut self, bus: &mut Bus, bytecode: Vec<u16>, then_run: bool) {
         // The stamp is zeroed explicitly, because before firmware 10 a load leaves the old stamp in memory.
-        let no_stamp = self.place(STAMP).map(|place| (place.address, vec![0]));
+        let no_stamp = self
+            .place(STAMP)
+            .filter(|_| self.has_contract())
+            .map(|place| (place.address, vec![0]));
         bus.sessions[self.session].load(bytecode, then_run, no_stamp.into_iter().collect());
         self.presence = Presence::Loading;
         self.values = None;

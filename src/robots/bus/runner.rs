@@ -28,9 +28,10 @@ pub struct Emitted {
     pub time: Duration,
 }
 
-/// A job that loads a program, runs it for a limited time and then reads its variables. It uses the bus's first
-/// session, which must already have the robot's description.
+/// A job that loads a program, runs it for a limited time and then reads its variables. Its session
+/// must already have the robot's description.
 pub struct Runner {
+    session: usize,
     file: ProgramFile,
     compiled: Compiled,
     limit: Duration,
@@ -48,9 +49,10 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn new(bus: &mut Bus, file: ProgramFile, compiled: Compiled, limit: Duration) -> Self {
-        bus.sessions[0].load(compiled.bytecode.clone(), true, Vec::new());
+    pub fn new(bus: &mut Bus, session: usize, file: ProgramFile, compiled: Compiled, limit: Duration) -> Self {
+        bus.sessions[session].load(compiled.bytecode.clone(), true, Vec::new());
         Self {
+            session,
             file,
             compiled,
             limit,
@@ -62,6 +64,10 @@ impl Runner {
             fault: None,
             variables: None,
         }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.stage == RunStage::Running
     }
 
     /// Halts the program, and ends the run as soon as the variables are read.
@@ -121,7 +127,7 @@ impl Runner {
 
 impl Job for Runner {
     fn step(&mut self, bus: &mut Bus, now: Duration) {
-        let session = &mut bus.sessions[0];
+        let session = &mut bus.sessions[self.session];
         if self.stage == RunStage::Loading {
             self.began = now;
             if session.is_loading() {
@@ -145,7 +151,7 @@ impl Job for Runner {
             (RunStage::Reading, Some(memory)) => self.conclude(session, memory),
             _ => {}
         }
-        if session.description().is_none() || bus.is_lost(0, now) {
+        if session.description().is_none() || bus.is_lost(self.session, now) {
             self.stage = RunStage::Done;
         }
     }

@@ -66,8 +66,18 @@ impl Programs {
         if drawer.source() == Self::built_in().file(Role::Drawer).source() {
             return Ok(self.with_standalone_drawer());
         }
-        let message = text!("robot_program.needs_host");
-        Err(ProgramError::about_file(drawer.name(), message))
+        Err(Self::needs_a_host(drawer))
+    }
+
+    pub fn needs_a_host(drawer: &ProgramFile) -> ProgramError {
+        ProgramError::about_file(drawer.name(), text!("robot_program.needs_host"))
+    }
+
+    pub fn is_a_guided_drawer(file: &ProgramFile) -> Result<bool, ProgramError> {
+        Ok(file
+            .compile(&Firmware::LATEST.description())?
+            .variables
+            .contains_key("fix_note"))
     }
 
     /// Replaces the program of `role` by a class's own `file`. The file is compiled and checked here, so that a mistake
@@ -76,7 +86,7 @@ impl Programs {
         let node = Firmware::LATEST.description();
         let is_guided = match role {
             Role::Master => self.is_guided,
-            Role::Drawer => file.compile(&node)?.variables.contains_key("fix_note"),
+            Role::Drawer => Self::is_a_guided_drawer(&file)?,
         };
         contract(role, is_guided).compile(&file, &node)?;
         self.files[role as usize] = file;

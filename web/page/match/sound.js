@@ -36,6 +36,11 @@ export function toggleMute() {
   saveSetting("muted", String(state.page.isMuted), "localStorage");
 }
 
+/** @param {number[][]} notes a sound that the person at this page has caused, which is played unless that person has muted the page */
+export function playOwnSound(notes) {
+  if (audio && loadSetting("muted", "localStorage") !== "true") play(audio, notes);
+}
+
 on("hello", ({ may_act }) => {
   heard = undefined;
   state.page.isMuted = JSON.parse(loadSetting("muted", "localStorage") ?? "null") ?? !may_act;

@@ -115,7 +115,7 @@ const penStep = ({ page }, classroom, setup) => {
         button("#erase", say("flash.erase"), afterAsking(say("confirm.erase"), say("flash.erase"), () => send("flash", { erase: true })), { refusal }),
       ),
       h("p#flash-outcome", { "aria-live": "polite" }, outcome),
-    ]),
+    ], Boolean(outcome)),
   ];
 };
 

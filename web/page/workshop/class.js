@@ -5,6 +5,7 @@ import { fileResults, loadEach, saveZip } from "../files.js";
 import { on, send, sendToWorkshop } from "../link.js";
 import { h } from "../patch.js";
 import { state } from "../state.js";
+import { sendingButtons } from "../studio/real-robots.js";
 import { afterAsking, button, dialog, fileButton, form, problemNotice, selectField, showToast, textField } from "../widgets.js";
 import { say } from "../words.js";
 import { classesDialog, eraseDialog, introduction } from "./classes.js";
@@ -17,6 +18,8 @@ import { tournamentPanel } from "./tournament.js";
 /** @import { ClassView, TeamSummary } from "../protocol.js" */
 /** @import { State } from "../state.js" */
 
+const ROBOTS = ["master", "drawer"];
+
 /** @param {string} code */
 const spaced = (code) => `${code.slice(0, 4)} ${code.slice(4)}`;
 
@@ -28,6 +31,7 @@ function tile({ page }, team) {
   const remarks = [
     say(team.uses_code ? "work.code" : "work.cards"),
     team.has_handed_in && say("class.handed_in", { steps: team.hand_in_steps ?? "…" }),
+    team.has_robot_programs && say("studio.progress", { steps: team.studio_steps }),
     !team.is_here && say("class.away"),
   ];
   const open = () => {
@@ -46,25 +50,28 @@ function tile({ page }, team) {
  * @param {State} state
  * @param {TeamSummary} team
  */
-function teamDialog({ page, site }, { id: team, name, hand_ins, counting }) {
+function teamDialog({ page, site }, { id: team, name, hand_ins, counting, has_robot_programs }) {
   const { code, source } = page.class.opened ?? {};
   const close = () => void (page.class.opened = null);
-  const read = (/** @type {number | null} */ hand_in) => sendToWorkshop("read", { team, hand_in });
-  const titleOf = (/** @type {number | null} */ number) =>
-    number === null ? say("class.draft") : say(number === counting ? "class.counting_hand_in" : "class.earlier_hand_in", { number });
+  /** @param {string} version "draft", the number of a hand-in, or the name of a robot */
+  const read = (version) => sendToWorkshop("read", { team, hand_in: Number(version) || null, robot: ROBOTS.includes(version) ? version : null });
+  const titleOf = (/** @type {string} */ version) =>
+    say(Number(version) ? (Number(version) === counting ? "class.counting_hand_in" : "class.earlier_hand_in") : `class.${version}`, { number: version });
   const versions = source && selectField("team-version", say("class.shown_program"), {
-    options: ["", ...Array.from({ length: hand_ins }, (_, index) => String(hand_ins - index))],
-    value: String(source.handIn ?? ""),
-    nameOf: (option) => titleOf(Number(option) || null),
-    choose: (option) => read(Number(option) || null),
+    options: ["draft", ...Array.from({ length: hand_ins }, (_, index) => String(hand_ins - index)), ...(has_robot_programs ? ROBOTS : [])],
+    value: source.version,
+    nameOf: titleOf,
+    choose: read,
   });
   return dialog("#team-dialog", name, close,
     h("h2#team-title", {}, name),
     h("div.row", {},
       !site && button("#invite", say("class.invite"), () => sendToWorkshop("invite", { team })),
-      counting && button("#read-hand-in", say("class.read_hand_in"), () => read(counting)),
-      button("#read-code", say("class.read"), () => read(null)),
+      counting && button("#read-hand-in", say("class.read_hand_in"), () => read(String(counting))),
+      button("#read-code", say("class.read"), () => read("draft")),
+      has_robot_programs && button("#read-robots", say("class.read_robots"), () => read("drawer")),
       button("#remove-team.quiet", say("class.remove"), afterAsking(say("confirm.remove_team", { name }), say("class.remove"), () => sendToWorkshop("remove", { team })), { icon: "bin" })),
+    has_robot_programs && sendingButtons(team),
     code && h("p#invitation", {}, h("b#invitation-code", {}, spaced(code)), say("class.invitation")),
     source && [versions, h("pre#team-source.code.listing", { tabindex: 0 }, colouredLines(source.text))],
     form("#rename-form.row", () => sendToWorkshop("rename", { team, name: page.fields.rename ?? name }),
@@ -173,4 +180,4 @@ function showInDialog(team, answer) {
 
 on("invitation", ({ team, code }) => showInDialog(team, { code }));
 on("invitations", ({ invitations }) => (state.page.class.invitations = invitations));
-on("source", ({ team, text, hand_in }) => showInDialog(team, { source: { text, handIn: hand_in } }));
+on("source", ({ team, text, hand_in, robot }) => showInDialog(team, { source: { text, version: String(hand_in ?? robot ?? "draft") } }));

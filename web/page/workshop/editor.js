@@ -6,7 +6,7 @@
 import { h } from "../patch.js";
 import { focusOn } from "../render.js";
 import { state } from "../state.js";
-import { button } from "../widgets.js";
+import { button, withCode } from "../widgets.js";
 import { say } from "../words.js";
 import { KEYWORDS, colouredLines } from "./code.js";
 
@@ -87,7 +87,7 @@ export function codeEditor(id, code, { label, names, mistake, problem, litLine =
   return [
     h("label", { for: id }, h("small", {}, label, " ", h("span.for-keyboards", {}, say("code.keys")))),
     h("div.editor", {}, h("div", {}, h(`pre#${id}-colours.code`, { "aria-hidden": true }, colouredLines(code, mistake, litLine, names)), area)),
-    h(`p#${id}-mistake.code-mistake`, {}, problem),
+    h(`p#${id}-mistake.code-mistake`, {}, withCode(problem)),
     h(`div#${id}-keys.editor-keys.listing`, { role: "toolbar", tabindex: 0, "aria-label": say("code.symbols"), translate: "no" },
       offered.map(({ name, missing }) => key(".completion", name, missing)), key("", "⇥", "\t"), SYMBOLS.map((symbol) => key("", symbol, symbol))),
   ];

@@ -16,7 +16,7 @@ const PAUSE_MS = 60;
  * @param {File} file
  * @returns {Promise<string>}
  */
-function readText(file) {
+export function readText(file) {
   const reader = new FileReader();
   reader.readAsText(file);
   return new Promise((resolve, reject) => {

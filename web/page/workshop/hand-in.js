@@ -1,6 +1,7 @@
 /** Handing a player in, going back to an earlier hand-in, and the team's own files. */
 
 import { markIcon } from "../board.js";
+import { loadSetting, saveSetting } from "../browser-storage.js";
 import { download } from "../files.js";
 import { on, requestFromWorkshop } from "../link.js";
 import { h } from "../patch.js";
@@ -16,9 +17,15 @@ import { change, currentReport, flush, sendAfterSaving } from "./work.js";
 
 const { host, page } = state;
 
+/** Identifies the team's current player. */
+function currentPlayer() {
+  const { token, work } = page.team;
+  return JSON.stringify([token, work?.uses_code ? work.code : work?.cards, work?.mark]);
+}
+
 /** Hands the player in as soon as the host can be reached and has graded it. */
 export function requestHandIn() {
-  page.team.handIn = "waiting";
+  Object.assign(page.team, { handIn: "waiting", playerToHandIn: currentPlayer() });
   flush();
 }
 
@@ -64,6 +71,11 @@ function send() {
 beforeEachRender(({ site }) => {
   const own = page.team;
   const report = currentReport();
+  if (own.handIn === "waiting" && own.playerToHandIn !== currentPlayer()) {
+    own.handIn = null;
+    showToast(say("hand_in.withdrawn"));
+  }
+  if (own.work) saveSetting("hand-in", own.handIn && own.playerToHandIn);
   if (!own.handIn || !host.team || !report || host.isOffline || page.isEntering) return;
   const counting = host.team.hand_ins.find(({ counts }) => counts);
   if (counting?.is_the_draft) {
@@ -79,6 +91,8 @@ beforeEachRender(({ site }) => {
 });
 // A hand-in that was sent just before the connection was lost may not have arrived.
 on("welcome", () => page.team.handIn && (page.team.handIn = "waiting"));
+// A hand-in that was still waiting when the page was reloaded goes on waiting.
+on("work", () => loadSetting("hand-in") === currentPlayer() && !page.team.handIn && requestHandIn());
 on("error", () => page.team.handIn === "sent" && (page.team.handIn = null));
 on("opened", (/** @type {{work: Work}} */ { work: { uses_code, code, cards, mark } }) => {
   const present = page.team.work;
@@ -90,5 +104,5 @@ on("opened", (/** @type {{work: Work}} */ { work: { uses_code, code, cards, mark
   const isKept = present.uses_code === uses_code && host.team?.edit === page.team.edit && host.team.hand_ins.some(({ is_the_draft }) => is_the_draft);
   const isEmpty = !present.mark && (uses_code ? present.code : present.cards).length === 0;
   if (isKept || isEmpty) open();
-  else page.question = { text: say("confirm.replace_draft"), label: say("work.replace"), onYes: open };
+  else page.question = { text: say(uses_code ? "confirm.replace_own_code" : "confirm.replace_cards"), label: say("work.replace"), onYes: open };
 });

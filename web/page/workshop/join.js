@@ -87,6 +87,7 @@ export function joinScreen(state) {
     !site && h("p#join-class", {}, h("bdi", {}, host.class?.name)),
     h("h2.headline", {}, say("join.title")),
     h("p", {}, say("join.about")),
+    !site && known && h("p#forgets-team", {}, say("join.forgets", { name: known.name })),
     !site && !host.class?.takes_hand_ins && h("div#join-closed", {}, notice(say("join.closed"), "")),
     form("#join-form.row", join, textField("join-name", say("join.name"), "", { required: true }), h("button.primary", {}, say("join.go"))),
     site ? teamsOfThisBrowser(state) : codeFromTheTeacher(state),

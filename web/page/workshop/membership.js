@@ -85,7 +85,9 @@ on("class", (/** @type {import("../protocol.js").ClassView} */ view) => {
   const isAnotherClass = host.class !== null && view.id !== host.class.id;
   host.class = view;
   if (!isAnotherClass || page.isEntering) return;
-  if (page.team.work && host.team) showToast(view.name ? say("join.other_class", { name: view.name }) : say("join.removed"));
+  // A notice about the class before would now be wrong.
+  if (!view.teacher) page.toast.text = "";
+  if (page.team.work && host.team) showToast(view.name ? say("join.other_class", { name: view.name }) : say("join.class_erased"));
   if (host.team) closeTheTeam();
   askWhichTeamsAreKnown();
 });

@@ -42,7 +42,7 @@ export function playerCode(code, { isPlaying, followsTheCards, litLine }) {
       label: say(followsTheCards ? "code.follows_cards" : "code.about"),
       names: NAMES,
       mistake,
-      problem: isTooLarge() ? say("code.too_large") : words,
+      problem: isTooLarge(["code"]) ? say("code.too_large") : words,
       litLine: isPlaying ? litLine : null,
       edit: (code) => change({ code, uses_code: true }, TYPING_PAUSE_MS),
     }),

@@ -5,7 +5,7 @@ import { h } from "../patch.js";
 import { toMove } from "../rules.js";
 import { state } from "../state.js";
 import { SYMBOLS } from "../teams.js";
-import { stepper } from "../widgets.js";
+import { stepper, withCode } from "../widgets.js";
 import { say, translated } from "../words.js";
 import { celebrate } from "./celebration.js";
 import { cellNumber, choiceWords, smallGame } from "./small-game.js";
@@ -38,7 +38,7 @@ function gradeWords({ mistake, failure }) {
  * @param {GradeReport | null} report
  */
 export function gradeSentence(report) {
-  return h("p#failure-words", { "aria-live": "polite", class: [report?.steps === STEPS.length && "passed"] }, report && gradeWords(report));
+  return h("p#failure-words", { "aria-live": "polite", class: [report?.steps === STEPS.length && "passed"] }, report && withCode(gradeWords(report)));
 }
 
 /** @param {FailureView} failure */

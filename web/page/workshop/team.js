@@ -1,7 +1,9 @@
 /** A team's workshop tab: writing a player, and handing it in. */
 
 import { go } from "../address.js";
+import { lessonLink } from "../lesson.js";
 import { h } from "../patch.js";
+import { studio } from "../studio/studio.js";
 import { afterAsking, button, fileButton, problemNotice } from "../widgets.js";
 import { say } from "../words.js";
 import { cardsEditor } from "./cards.js";
@@ -31,20 +33,33 @@ const PANELS = { steps: stepsPanel, try: tryPanel, practice: practicePanel, mark
  * @param {State} state
  * @param {TeamView} team
  */
-function status({ host, page, site }, { name, hand_in, edit }) {
+function handInControls({ host, page, site }, { hand_in, edit }) {
   const isClosed = !site && !host.class?.takes_hand_ins;
   const handedIn = hand_in === "current" && edit !== page.team.edit ? "older" : hand_in;
   const isIllegal = handedIn === "current" && currentReport()?.steps === 0;
   const settled = isIllegal ? "illegal" : isClosed && handedIn !== "current" ? `closed.${handedIn}` : handedIn;
   const standing = page.team.handIn && host.isOffline ? "waits" : settled;
-  const cannotStore = site?.condition === "storage_full" || site?.condition === "storage_forbidden";
-  const refusal = (isTooLarge() && say("code.too_large")) || (isClosed && say("hand_in.closed.none"));
-  return h("div.status", {},
-    h("h2#team-name", {}, name),
-    h("small#saved", { class: [cannotStore && "refused"] }, say(cannotStore ? "work.not_stored" : isSaved() ? "work.saved" : "work.saving")),
+  const refusal = (isTooLarge(["code"]) && say("code.too_large")) || (isTooLarge() && say("studio.too_large")) || (isClosed && say("hand_in.closed.none"));
+  return [
     !site && h("span#handed-in", { "aria-live": "polite" }, say(`hand_in.${standing}`)),
     button("#save-player", say("work.save_file"), savePlayerFile, { icon: "save" }),
     button("#hand-in.primary", say(site ? "hand_in.as_file" : "hand_in.go"), requestHandIn, { refusal }),
+  ];
+}
+
+/**
+ * @param {State} state
+ * @param {TeamView} team
+ * @param {boolean} isInTheStudio
+ */
+function status(state, team, isInTheStudio) {
+  const cannotStore = state.site?.condition === "storage_full" || state.site?.condition === "storage_forbidden";
+  return h("div.status", {},
+    h("h2#team-name", {}, team.name),
+    h("small#saved", { class: [cannotStore && "refused"] }, say(cannotStore ? "work.not_stored" : isSaved() ? "work.saved" : "work.saving")),
+    isInTheStudio
+      ? [lessonLink("studio-worksheet", "lesson.worksheet"), button("#to-the-player", say("studio.leave"), () => go("team", ""), { icon: "cards" })]
+      : [button("#to-the-studio.quiet", say("studio.title"), () => go("team", "studio"), { icon: "robot" }), handInControls(state, team)],
   );
 }
 
@@ -83,14 +98,16 @@ export function teamTab(state) {
   const { work } = page.team;
   if (!work) return joinScreen(state);
   if (!team) return null;
+  const trouble = team.trouble && h("div#team-trouble", { role: "alert" }, problemNotice(team.trouble));
+  if (page.parts.team === "studio") return h("section#bench.stack", {}, status(state, team, true), trouble, studio(state, team, work), celebrationView(state));
   const open = Object.hasOwn(PANELS, page.parts.team) ? page.parts.team : "steps";
   const { content, choice } = PANELS[open](state, team, work);
   const tabs = Object.keys(PANELS).map((name) => button("", say(`bench.${name}`), () => go("team", name, { keepsScroll: true }), { "data-bench": name, "aria-pressed": name === open }));
   const tournament = theClass?.tournament;
   const leaveAfterAsking = afterAsking(say(site ? "confirm.leave_team.site" : "confirm.leave_team"), say("work.leave"), leave);
   return h("section#bench.stack", {},
-    status(state, team),
-    team.trouble && h("div#team-trouble", { role: "alert" }, problemNotice(team.trouble)),
+    status(state, team, false),
+    trouble,
     ladder(team.report, currentReport() !== null),
     gradeSentence(team.report),
     h("div.halves", {},

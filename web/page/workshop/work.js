@@ -14,6 +14,7 @@ import { noteEntered } from "./membership.js";
 /** @typedef {Pick<typeof state.page.team, "base" | "sent"> & {work: Work}} Draft Work that the host has not confirmed yet. */
 
 export const MAX_CODE_BYTES = 64 * 1024;
+export const MAX_ROBOT_PROGRAM_BYTES = 32 * 1024;
 /** How long after the last keystroke the code is sent, so that a half-typed line is not underlined as an error. */
 export const TYPING_PAUSE_MS = 600;
 const CLICKING_PAUSE_MS = 100;
@@ -29,11 +30,15 @@ const isSameWork = (one, other) => areEqual({ ...one, language: "" }, { ...other
 
 function keepDraft() {
   const { token, work, base, sent } = page.team;
-  saveSetting(`draft ${token}`, isSaved() ? null : JSON.stringify({ work, base, sent }), "localStorage");
+  const draft = isSaved() ? null : JSON.stringify({ work, base, sent });
+  // The tab's own copy survives whatever another tab of the same team stores, and the other copy survives the tab.
+  saveSetting(`draft ${token}`, draft);
+  saveSetting(`draft ${token}`, draft, "localStorage");
 }
 
-export function isTooLarge() {
-  return new TextEncoder().encode(page.team.work?.code).length > MAX_CODE_BYTES;
+/** @param {("code" | "master" | "drawer")[]} parts the parts of the work to check */
+export function isTooLarge(parts = ["code", "master", "drawer"]) {
+  return parts.some((part) => new TextEncoder().encode(page.team.work?.[part]).length > (part === "code" ? MAX_CODE_BYTES : MAX_ROBOT_PROGRAM_BYTES));
 }
 
 export function isSaved() {
@@ -127,7 +132,7 @@ function askWhichToKeep(stored, rejected) {
 function receiveWork({ token, work: stored, edit, accepted, is_on_entering }) {
   noteEntered(token);
   const own = page.team;
-  const unconfirmed = is_on_entering && loadSetting(`draft ${token}`, "localStorage");
+  const unconfirmed = is_on_entering && (loadSetting(`draft ${token}`) ?? loadSetting(`draft ${token}`, "localStorage"));
   /** @type {Partial<Draft>} */
   const draft = own.work ? { ...own, work: own.work } : JSON.parse(unconfirmed || "{}");
   // A new connection does not know which of the versions that were sent before have arrived.

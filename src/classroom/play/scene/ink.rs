@@ -8,7 +8,7 @@ use kurbo::{Line, ParamCurve, Point};
 use super::robots::{believed_pose, rounded};
 use crate::classroom::play::match_driver::MatchDriver;
 use crate::games::rules::{Cell, Mark};
-use crate::robots::sheet::team_mark_geometry;
+use crate::robots::sheet::{PenPoint, team_mark_geometry};
 use crate::robots::table::protocol::drawer_state;
 use crate::robots::table::{Event, MatchState, Snapshot, TimedEvent};
 
@@ -57,18 +57,10 @@ impl InkTracer {
     pub fn follow(&mut self, events: &[TimedEvent], driver: &MatchDriver) {
         let begins_game = events.iter().any(|timed| matches!(timed.event, Event::NewGame { .. }));
         if let Some(simulation) = driver.connection.simulation() {
-            let path = simulation.world.paper.path();
-            if begins_game || path.len() < self.seen {
+            if begins_game {
                 self.change_sheet();
             }
-            for point in &path[self.seen..] {
-                if point.was_lifted {
-                    self.lift_pen();
-                }
-                self.add(point.pose.position);
-            }
-            self.seen = path.len();
-            return;
+            return self.follow_pen(simulation.world.paper.path());
         }
         if begins_game {
             self.change_sheet();
@@ -76,6 +68,20 @@ impl InkTracer {
             self.follow_real_drawer(&snapshot);
         }
         self.add_unseen_marks(driver.table.state());
+    }
+
+    /// Adds the part of a simulated pen's path that is new.
+    pub fn follow_pen(&mut self, path: &[PenPoint]) {
+        if path.len() < self.seen {
+            self.change_sheet();
+        }
+        for point in &path[self.seen..] {
+            if point.was_lifted {
+                self.lift_pen();
+            }
+            self.add(point.pose.position);
+        }
+        self.seen = path.len();
     }
 
     fn follow_real_drawer(&mut self, snapshot: &Snapshot) {
@@ -117,7 +123,7 @@ impl InkTracer {
             .all(|share| has_ink_near(stroke.eval(share)))
     }
 
-    fn change_sheet(&mut self) {
+    pub fn change_sheet(&mut self) {
         self.sheet.in_match += 1;
         self.points.clear();
         self.seen = 0;

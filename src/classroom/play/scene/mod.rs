@@ -9,7 +9,8 @@ mod sounds;
 
 use std::time::Duration;
 
-use ink::{InkPoint, InkTracer, SheetNumber};
+pub use ink::InkPoint;
+use ink::{InkTracer, SheetNumber};
 pub use robots::RobotView;
 use robots::rounded;
 use serde::Serialize;
@@ -18,7 +19,8 @@ use sounds::{SoundTracker, SoundView};
 use super::match_driver::MatchDriver;
 use crate::robots::sheet;
 use crate::robots::sheet::{DRAWER_START, MASTER_PLACE, Pose};
-use crate::robots::table::TimedEvent;
+use crate::robots::table::{MatchState, TimedEvent};
+use crate::simulator::world::World;
 
 /// The interval at which to publish things that change without an event, such as the robots' positions.
 pub const FRAME: Duration = Duration::from_millis(50);
@@ -73,6 +75,8 @@ pub struct Geometry {
     mark_mm: f64,
     /// The spacing of the lattice on which a team's custom mark is drawn, in millimetres.
     lattice_mm: f64,
+    /// The left, bottom, right and top edges of the area that the printed lines cover.
+    grid: [f64; 4],
     robot: Vec<[f64; 2]>,
     /// The master's start pose, as x and y in millimetres and the heading in degrees. `drawer` has the same format.
     master: [f64; 3],
@@ -107,6 +111,37 @@ impl SceneTracker {
         }
     }
 
+    /// Creates a tracker for simulated robots that play no match.
+    pub fn without_a_match(number: u32) -> Self {
+        Self {
+            ink: InkTracer::new(number, &MatchState::default()),
+            sounds: SoundTracker::default(),
+        }
+    }
+
+    pub fn change_sheet(&mut self) {
+        self.ink.change_sheet();
+    }
+
+    pub fn follow_world(&mut self, world: &World) {
+        self.ink.follow_pen(world.paper.path());
+        self.sounds.follow_simulated_master(world);
+    }
+
+    pub fn ink(&self) -> &[InkPoint] {
+        &self.ink.points
+    }
+
+    pub fn scene_of_world(&self, world: &World) -> Scene {
+        Scene {
+            sheet: self.ink.sheet,
+            ink: self.ink.points.clone(),
+            robots: RobotView::all_simulated(world),
+            pen: None,
+            sound: self.sounds.latest(),
+        }
+    }
+
     pub fn follow(&mut self, events: &[TimedEvent], driver: &MatchDriver) {
         self.ink.follow(events, driver);
         self.sounds.follow(events, driver);
@@ -133,6 +168,7 @@ pub fn geometry() -> Geometry {
         line_mm: sheet::LINE_WIDTH,
         mark_mm: sheet::MARK,
         lattice_mm: sheet::team_mark_geometry::LATTICE_SPACING,
+        grid: [sheet::GRID.x0, sheet::GRID.y0, sheet::GRID.x1, sheet::GRID.y1],
         robot: Pose::new(0.0, 0.0, 0.0).outline().into_iter().map(rounded).collect(),
         master: place(MASTER_PLACE),
         drawer: place(DRAWER_START),

@@ -43,10 +43,7 @@ struct LightsView {
 /// The views of the robots, with the master first. The list is empty until real robots' variables have been read.
 pub fn views(driver: &MatchDriver) -> Vec<RobotView> {
     if let Some(simulation) = driver.connection.simulation() {
-        let world = &simulation.world;
-        return (0..world.robots.len())
-            .map(|robot| RobotView::simulated(world, robot))
-            .collect();
+        return RobotView::all_simulated(&simulation.world);
     }
     let Some(snapshot) = driver.table.snapshot() else {
         return Vec::new();
@@ -73,6 +70,12 @@ pub fn believed_pose(snapshot: &Snapshot) -> Pose {
 }
 
 impl RobotView {
+    pub fn all_simulated(world: &World) -> Vec<Self> {
+        (0..world.robots.len())
+            .map(|robot| Self::simulated(world, robot))
+            .collect()
+    }
+
     pub fn simulated(world: &World, robot: usize) -> Self {
         Self::new(world.pose_of(robot), world.robots[robot].thymio.lights().into())
     }

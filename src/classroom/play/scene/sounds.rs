@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::classroom::play::match_driver::MatchDriver;
 use crate::robots::table::{Event, Role, TimedEvent};
 use crate::simulator::thymio::Sound;
+use crate::simulator::world::World;
 
 const COLUMN_CHOSEN: Sound = Sound::System(2);
 
@@ -28,10 +29,7 @@ pub struct SoundTracker {
 impl SoundTracker {
     pub fn follow(&mut self, events: &[TimedEvent], driver: &MatchDriver) {
         if let Some(simulation) = driver.connection.simulation() {
-            let master = &simulation.world.robots[Role::Master as usize].thymio;
-            self.number = master.sounds_played();
-            self.latest = master.last_sound();
-            return;
+            return self.follow_simulated_master(&simulation.world);
         }
         let is_on_row = driver.table.choice().is_some_and(|choice| choice.is_row);
         let has_chosen_column = is_on_row && !self.was_on_row;
@@ -41,6 +39,12 @@ impl SoundTracker {
             self.number += 1;
             self.latest = Some(sound);
         }
+    }
+
+    pub fn follow_simulated_master(&mut self, world: &World) {
+        let master = &world.robots[Role::Master as usize].thymio;
+        self.number = master.sounds_played();
+        self.latest = master.last_sound();
     }
 
     pub fn latest(&self) -> Option<SoundView> {

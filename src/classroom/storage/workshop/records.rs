@@ -1,16 +1,20 @@
 //! What the workshop stores about classes, teams and tournaments, and how the records of format 1 are converted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::FIRST_CLASS;
+use crate::aseba::aesl::{ProgramError, ProgramFile};
+use crate::classroom::studio::StudioStep;
 use crate::games::contests::tournament::TournamentGame;
 use crate::games::players::hand_in::HandIn;
 use crate::games::players::rule_cards::{Card, CardProgram};
 use crate::games::players::strength::Strength;
 use crate::games::players::team_mark::TeamMark;
 use crate::message::Language;
+use crate::robots::own_programs::OwnPrograms;
+use crate::robots::table::Role;
 
 pub type ClassId = u32;
 /// A team's id, which is unique within its class.
@@ -53,6 +57,9 @@ pub struct StoredTeam {
     pub hand_ins: Vec<StoredHandIn>,
     /// The index in `hand_ins` of the player that was handed in last. Tournaments and matches use that player.
     pub counting: usize,
+    /// The steps of the robot studio that the team has passed, with any version of its programs.
+    #[serde(default)]
+    pub studio_steps: BTreeSet<StudioStep>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,7 +72,7 @@ pub struct StoredHandIn {
     pub sequence: Option<u32>,
 }
 
-/// A team's work in progress on its player. The rule cards and the code are both kept, so switching between them loses
+/// A team's work in progress on its player and on its robots' programs. The rule cards and the code are both kept, so switching between them loses
 /// nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -77,6 +84,10 @@ pub struct Work {
     pub mark: Option<TeamMark>,
     /// The language of the comments in the code that is generated from the rule cards.
     pub language: Language,
+    pub master: String,
+    pub drawer: String,
+    /// The robot that the lesson's worked solution plays, in place of the team's own program.
+    pub stand_in: Option<Role>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -162,7 +173,7 @@ impl From<TeamOfFormat1> for StoredTeam {
                 steps,
                 sequence: None,
             })),
-            counting: 0,
+            ..Self::default()
         }
     }
 }
@@ -201,7 +212,22 @@ impl Work {
             cards: cards.unwrap_or_default(),
             mark: player.mark.clone(),
             language: player.language_of_cards().unwrap_or_default(),
+            ..Self::default()
         }
+    }
+
+    /// The team's own program for a robot.
+    pub fn robot_program(&self, role: Role) -> ProgramFile {
+        ProgramFile::plain(&role.to_string(), [&self.master, &self.drawer][role as usize])
+    }
+
+    pub fn has_robot_programs(&self) -> bool {
+        !self.master.trim().is_empty() || !self.drawer.trim().is_empty()
+    }
+
+    /// The two programs that run together. Fails if one does not compile.
+    pub fn robot_programs(&self) -> Result<OwnPrograms, ProgramError> {
+        OwnPrograms::new(Role::BOTH.map(|role| (self.stand_in != Some(role)).then(|| self.robot_program(role))))
     }
 
     pub fn card_program(&self) -> Option<CardProgram> {

@@ -108,6 +108,18 @@ fn identical_players_have_no_champion_until_lots_are_drawn_once() {
 }
 
 #[test]
+fn a_player_from_a_file_is_not_ranked_below_an_equal_one_that_was_handed_in() {
+    let mut class = Class::open();
+    class.hand_in(1, "Typed", FIRST_FREE);
+    class.send(
+        TEACHER,
+        json!({ "action": "import", "name": "Loaded.aseba", "text": format!("# ours\n{FIRST_FREE}") }),
+    );
+    class.send(TEACHER, json!({ "action": "tournament" }));
+    assert_eq!(class.tournament()["verdict"], "equal");
+}
+
+#[test]
 fn the_show_features_games_and_tells_no_result_before_its_end() {
     let class = tournament_of(&[vec!["anywhere"], vec!["win", "anywhere"], NINE_CARDS.to_vec()]);
     let views = class.received[&1].iter().map(|message| &message["tournament"]);

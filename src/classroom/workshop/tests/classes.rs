@@ -124,6 +124,12 @@ fn a_saved_class_is_restored_whole_and_never_replaces_another() {
     for damaged in [&file[..file.len() / 2], &file.replace("\"format\":2", "\"format\":3")] {
         assert_eq!(other.load(damaged.as_bytes())["type"], "error");
     }
+    let in_latin_1: Vec<u8> = file
+        .replace("Foxes", "Élèves")
+        .chars()
+        .map(|letter| letter as u8)
+        .collect();
+    assert!(other.load(&in_latin_1)["text"].as_str().unwrap().contains("UTF-8"));
     assert_eq!(other.storage.all().len(), files_before);
 }
 

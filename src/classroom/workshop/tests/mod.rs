@@ -486,7 +486,7 @@ fn the_files_of_format_1_open_whole() {
         1
     );
     let work = class.send(1, json!({ "action": "enter", "token": "11" }))["work"].take();
-    let expected = json!({ "cards": ["win", "anywhere"], "code": "cell = 1", "uses_code": false, "mark": [[0, 0], [3, 3]], "language": "fr" });
+    let expected = json!({ "cards": ["win", "anywhere"], "code": "cell = 1", "uses_code": false, "mark": [[0, 0], [3, 3]], "language": "fr", "master": "", "drawer": "", "stand_in": null });
     assert_eq!((work, &class.team(1)["hand_in"]), (expected, &json!("older")));
     let view = class.latest(TEACHER, "class").clone();
     assert_eq!([&view["name"], &view["teacher"]["key"]], ["Class 1", "00"]);

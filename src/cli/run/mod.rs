@@ -1,5 +1,7 @@
 //! `morpion run`: runs any Aseba program on a real or simulated robot, and prints its events and variables.
 
+mod two_programs;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -29,13 +31,13 @@ use crate::simulator::world_file::WorldFile;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An .aesl file, or plain Aseba source [default: the program of the world's first robot]
+    /// An .aesl file, plain Aseba source, or a folder with a master.aesl and a drawer.aesl [default: the program of the world's first robot]
     #[arg(required_unless_present = "world")]
     file: Option<PathBuf>,
     /// The name or id of the node whose program to run [default: the first]
     #[arg(long)]
     node: Option<String>,
-    /// Run it on the simulated drawer, which stands on its start mark
+    /// Run it on the simulated drawer, which stands on its start mark, or run a folder's programs on both robots
     #[arg(long, conflicts_with = "target")]
     sim: bool,
     /// Run it on the first robot of this world, in TOML or from Aseba Playground
@@ -44,6 +46,15 @@ pub struct Arguments {
     /// Run it on the node that answers here [default: the one Thymio that is plugged in]
     #[arg(long)]
     target: Option<Target>,
+    /// Where the master is, for a folder's programs [default: find the robots]
+    #[arg(long, value_name = "TARGET", requires = "drawer", conflicts_with_all = ["sim", "world", "target"])]
+    master: Option<Target>,
+    /// Where the drawer is
+    #[arg(long, value_name = "TARGET", requires = "master")]
+    drawer: Option<Target>,
+    /// Press the simulated master's buttons, as in 1:right,2:center. For the drawer's, write 3:drawer.forward
+    #[arg(long, value_name = "SECONDS:BUTTON", value_delimiter = ',', requires = "sim")]
+    press: Vec<two_programs::Press>,
     /// End after this long [default: after a world's `seconds`, or at Ctrl-C]
     #[arg(long = "for", value_name = "SECONDS", value_parser = options::seconds)]
     limit: Option<Duration>,
@@ -57,6 +68,13 @@ pub struct Arguments {
     simulation: SimulationOptions,
     #[command(flatten)]
     ink: InkOptions,
+}
+
+impl Arguments {
+    fn speed(&self, limit: Option<Duration>) -> Speed {
+        self.speed
+            .unwrap_or(if limit.is_some() { Speed::MAX } else { Speed::REAL_TIME })
+    }
 }
 
 /// The connection to the real or simulated robot on which the program runs.
@@ -95,10 +113,8 @@ fn connect(arguments: &Arguments, world: Option<&WorldFile>, limit: Option<Durat
             reporter: None,
         });
     };
-    let usual_speed = if limit.is_some() { Speed::MAX } else { Speed::REAL_TIME };
-    let speed = arguments.speed.unwrap_or(usual_speed);
     Ok(RunSetup {
-        connection: simulation.at_speed(speed.0).connect(&[role]),
+        connection: simulation.at_speed(arguments.speed(limit).0).connect(&[role]),
         place: "the simulator".to_owned(),
         reporter: Some(reporter),
     })
@@ -121,6 +137,14 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let needs_simulator =
         arguments.simulation.is_any_given() || arguments.ink.is_any_given() || arguments.speed.is_some();
     options::check_simulated(arguments.sim || arguments.world.is_some(), needs_simulator)?;
+    let folder = arguments.file.as_deref().filter(|path| path.is_dir());
+    let is_for_one = arguments.target.is_some() || arguments.world.is_some() || arguments.node.is_some();
+    let is_for_two = arguments.master.is_some() || !arguments.press.is_empty();
+    match folder {
+        Some(folder) if !is_for_one => return two_programs::run(folder, arguments, common),
+        None if !is_for_two => {}
+        _ => return Err(UsageProblem::OptionsOfRun.into()),
+    }
     let world = arguments
         .world
         .as_ref()
@@ -138,7 +162,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let compiled = compile_for(&node, &file, common)?;
 
     interrupt::catch()?;
-    let mut runner = Runner::new(&mut connection.bus, file, compiled, limit.unwrap_or(Duration::MAX));
+    let mut runner = Runner::new(&mut connection.bus, 0, file, compiled, limit.unwrap_or(Duration::MAX));
     if let (Some(file), Some(simulation)) = (&world, connection.simulation_mut()) {
         file.schedule_presses(&mut simulation.world);
     }
@@ -205,15 +229,28 @@ fn follow(
         if interrupt::is_raised() {
             runner.cut_short();
         }
-        for Emitted { name, arguments, time } in runner.emitted.drain(..) {
-            let time = time.as_millis() as f64 / 1000.0;
-            if common.json {
-                print(json!({ "event": name, "args": arguments, "time": time }))?;
-            } else {
-                let words: String = arguments.iter().map(|argument| format!(" {argument}")).collect();
-                print(format_args!("{time:8.3} s  {name}{words}"))?;
-            }
+        for event in runner.emitted.drain(..) {
+            print_event(None, &event, common)?;
         }
     }
     Ok(())
+}
+
+/// `robot` is `None` if only one robot runs.
+fn print_event(
+    robot: Option<Role>,
+    Emitted { name, arguments, time }: &Emitted,
+    common: &Common,
+) -> Result<(), Failure> {
+    let time = time.as_millis() as f64 / 1000.0;
+    if common.json {
+        let mut line = json!({ "event": name, "args": arguments, "time": time });
+        if let Some(robot) = robot {
+            line["robot"] = json!(robot);
+        }
+        return print(line);
+    }
+    let robot = robot.map(|robot| format!("{robot}  ")).unwrap_or_default();
+    let words: String = arguments.iter().map(|argument| format!(" {argument}")).collect();
+    print(format_args!("{time:8.3} s  {robot}{name}{words}"))
 }
