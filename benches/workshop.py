@@ -15,6 +15,7 @@ import statistics
 import tempfile
 import threading
 import time
+from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -77,7 +78,8 @@ class Team:
             await self.send("practice_play", xy=next(xy for xy in CELLS if xy not in taken))
 
 
-async def measure(host: Process) -> None:
+async def open_the_workshop(host: Process) -> str:
+    """Opens the workshop as the teacher, and returns the address of its WebSocket."""
     address = f"ws://127.0.0.1:{urlsplit(host.until('web')['url']).port}/workshop"
     threading.Thread(target=lambda: list(host.lines()), daemon=True).start()
     teacher = await connect(address)
@@ -85,6 +87,11 @@ async def measure(host: Process) -> None:
     while not json.loads(await teacher.recv()).get("is_open"):
         pass
     await teacher.close()
+    return address
+
+
+async def measure(host: Process) -> None:
+    address = await open_the_workshop(host)
     kinds = ["endless"] * 5 + ["search"] * 5 + ["cards"] * (TEAMS - 10)
     teams = [Team(await connect(address), kind) for kind in kinds]
     tasks = []
@@ -110,7 +117,7 @@ def longest_gap_between_reads(recording: Path) -> float:
     return max(later - earlier for earlier, later in itertools.pairwise(playing)) / 1e6
 
 
-if __name__ == "__main__":
+def measure_beside_a_match(measure: Callable[[Process], Coroutine[None, None, None]]) -> None:
     binary = build()
     with tempfile.TemporaryDirectory() as folder:
         with start(f"{binary} --json sim --profile ideal --master-port 0 --drawer-port 0") as robots:
@@ -119,3 +126,7 @@ if __name__ == "__main__":
             with start(f"{binary} --json --data-dir {folder} play {match} --web 0 --record {folder}/wire") as process:
                 asyncio.run(measure(process))
         print(f"The longest that the master went unread: {longest_gap_between_reads(Path(folder, 'wire')):.0f} ms")
+
+
+if __name__ == "__main__":
+    measure_beside_a_match(measure)

@@ -52,6 +52,12 @@ test("a team climbs all twelve steps, and each typical mistake is explained", as
   await click(page, "Check");
   await until(page, "#check-words", "drove 34 mm");
   await look(page, "studio-failed");
+  assert.match(await check(page, "drawer", solution("drawer", 1)), /passes/);
+  await page.locator("#drawer-code").fill("timer.period[0] = ……");
+  await until(page, "#drawer-code-mistake", "Line 1");
+  assert.equal(await page.locator("#check-words").textContent(), "");
+  await click(page, "Check");
+  await until(page, "#check-words", "in place of the dots");
   const mistakes = JSON.parse(read("tests/data/studio/mistakes.json"));
   for (const [robot, steps] of Object.entries(STEPS)) {
     for (const [index, step] of steps.entries()) {
@@ -103,7 +109,7 @@ test("a team runs its drawer beside the worked master, watches it, compares it, 
   await page.locator("#program-file").setInputFiles(join(ROOT, "aseba/dead-reckoning/drawer.aesl"));
   await click(page, "Replace it");
   await until(page, "#drawer-code-colours", "const DRIVE = 2785");
-  await until(page, "#studio-program label", /Free words of memory: \d/);
+  await until(page, "#studio-program label", /has room for \d/);
   await page.locator("#program-file").setInputFiles({ name: "drawer.aesl", mimeType: "text/xml", buffer: readFileSync(path) });
   await click(page, "Replace it");
   assert.equal(await page.locator("#drawer-code").inputValue(), solution("drawer", 5));
@@ -112,7 +118,7 @@ test("a team runs its drawer beside the worked master, watches it, compares it, 
 test("the teacher runs a team's programs on robots that share a dongle, stops them in mid-mark, and stores them", async (t) => {
   const trace = join(newFolder(), "pen.csv");
   const robots = await morpion(t, `sim --pty --dongle --speed 2 --seed 1 --profile nominal --trace ${trace}`);
-  const teacher = await withPorts(t, [robots.master.replace("ser:", "").replace(/#.*/, "")]);
+  const teacher = await withPorts(t, [robots.master.replace("ser:", "dongle:").replace(/#.*/, "")]);
   const page = await enterStudio(t, teacher);
   for (const robot of ["drawer", "master"]) {
     await page.locator(`[data-robot="${robot}"]`).click();

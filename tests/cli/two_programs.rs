@@ -93,7 +93,7 @@ fn an_edited_square_stays_edited_when_the_other_side_has_its_own_mark() {
     let triangle = "TIP,TIP,  TIP,-TIP,  -TIP,0,  TIP,TIP,  TIP,TIP]";
     folder.write("own/drawer.aesl", drawer.replace(square, triangle));
     let gap_of_a_square = |programs: &str| {
-        folder.json(&format!("play --sim --seed 1 --profile ideal --square human --moves 11,22 --cross-mark star --trace pen.csv {programs}"));
+        folder.json(&format!("play --sim --seed 1 --profile ideal --speed max --square human --moves 11,22 --cross-mark star --trace pen.csv {programs}"));
         folder
             .run("--json judge pen.csv --moves 11,22 --cross-mark star")
             .lines()[0]["gap_mm"]
@@ -115,19 +115,13 @@ fn any_two_programs_are_stored_except_a_drawer_that_needs_its_host() {
 
 #[cfg(unix)]
 #[test]
-fn real_robots_are_stopped_at_the_end_and_can_store_the_programs() {
-    use super::served::Served;
-
-    let folder = with_programs(MASTER, "motor.left.target = 50\nmotor.right.target = -50");
-    folder.write("look.aseba", "");
-    for options in ["", "--dongle"] {
-        let robots = Served::start(&folder, options);
-        let targets = robots.targets();
-        folder.json(&format!("run own --for 1 {targets}"));
-        let drawer = targets.rsplit(' ').next().unwrap();
-        let found = folder.json(&format!("doctor {drawer}"));
-        assert!(!json!(found).to_string().contains("motors"), "{found:?}");
-        let flashed = folder.json(&format!("flash --yes --programs own {targets}"));
-        assert_eq!(values(&flashed, "drawer", "done"), json!(["flashed"]));
-    }
+fn served_robots_run_and_store_any_two_programs() {
+    let master = "call prox.comm.enable(1)\nprox.comm.tx = 23";
+    let folder = with_programs(master, DRAWER);
+    let robots = super::served::Served::start(&folder, "");
+    let targets = robots.targets();
+    let lines = folder.json(&format!("run own --for 2 {targets}"));
+    assert_eq!(values(&lines, "master", "sends"), json!([23]));
+    let flashed = folder.json(&format!("flash --yes --programs own {targets}"));
+    assert_eq!(values(&flashed, "drawer", "done"), json!(["flashed"]));
 }

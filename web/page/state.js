@@ -71,6 +71,8 @@ export function outsideATeam() {
       /** The robot whose editor is shown, or null for the robot of the step. */
       editor: /** @type {Protocol.Role | null} */ (null),
       isChecking: false,
+      /** The program for which a check was last asked, to notice that it has been edited since. */
+      checked: /** @type {string | null} */ (null),
       report: /** @type {Protocol.CheckReport | null} */ (null),
       /** The moment of the report's replay that is shown, or null while the live table is shown. */
       moment: /** @type {number | null} */ (null),

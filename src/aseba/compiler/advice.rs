@@ -67,6 +67,12 @@ pub enum Advice {
     },
     /// `else if` opens a second block, which needs an `end` of its own.
     ElseIf,
+    /// An `elseif` comes after its `if` has had its `else` or its `end`.
+    LateElseIf,
+    /// A gap in an example has not been filled in.
+    Blank,
+    /// A number has a decimal point, or a comma between its digits.
+    WholeNumber,
     Semicolon,
     Braces,
     Declare(String),
@@ -87,6 +93,9 @@ impl Advice {
         match self {
             Self::Respell { typed, wanted } => text!("compiler.advice.respell", typed, wanted),
             Self::ElseIf => text!("compiler.advice.else_if"),
+            Self::LateElseIf => text!("compiler.advice.late_elseif"),
+            Self::Blank => text!("compiler.advice.blank"),
+            Self::WholeNumber => text!("compiler.advice.whole_number"),
             Self::Semicolon => text!("compiler.advice.semicolon"),
             Self::Braces => text!("compiler.advice.braces"),
             Self::Declare(name) => text!("compiler.advice.declare", name),
@@ -172,6 +181,15 @@ impl Review<'_> {
                 expected: Expected::Comparison,
                 ..
             } => self.symbol(at),
+            Mistake::StrayCharacter(_) if self.source[error.span.start..].starts_with('…') => {
+                Some((Advice::Blank, error.span))
+            }
+            Mistake::Unexpected { .. } | Mistake::BadNumber(_) if self.is_a_decimal(at) => {
+                Some((Advice::WholeNumber, error.span))
+            }
+            Mistake::Unexpected { .. } if self.token(at) == Token::ElseIf && self.follows_a_closed_if(at) => {
+                Some((Advice::LateElseIf, error.span))
+            }
             Mistake::Unexpected { .. } | Mistake::StrayCharacter(_) | Mistake::BadNumber(_) => {
                 // A foreign word is parsed as a name, so the parser may only fail at the first token of the next line.
                 let previous = at.saturating_sub(1);
@@ -182,6 +200,23 @@ impl Review<'_> {
             }
             _ => None,
         }
+    }
+
+    /// Whether the token at `at` is a number such as `1.5`, or the comma of one such as `1,5`.
+    fn is_a_decimal(&self, at: usize) -> bool {
+        let from = match self.token(at) {
+            Token::Comma => at.saturating_sub(1),
+            _ => at,
+        };
+        let typed = &self.source[self.tokens[from].1.start..];
+        let rest = typed.trim_start_matches(|character: char| character.is_ascii_digit());
+        rest.len() < typed.len() && matches!(rest.as_bytes(), [b'.' | b',', b'0'..=b'9', ..])
+    }
+
+    fn follows_a_closed_if(&self, at: usize) -> bool {
+        let mut earlier = (0..at).rev().map(|index| self.token(index));
+        let keyword = earlier.find(|token| matches!(token, Token::Then | Token::Do | Token::Else | Token::End));
+        matches!(keyword, Some(Token::Else | Token::End))
     }
 
     fn habit_at(&self, at: usize) -> Option<(Advice, Span)> {

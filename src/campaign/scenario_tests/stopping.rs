@@ -10,6 +10,7 @@ use crate::robots::bus::health_check::HealthCheck;
 use crate::robots::bus::motor_stop::BrakeRequest;
 use crate::robots::bus::runner::Runner;
 use crate::robots::bus::{Idle, Job};
+use crate::robots::own_programs::{OwnPrograms, OwnProgramsRun};
 use crate::robots::sheet::Pose;
 use crate::robots::table::{RoleSelection, is_ours};
 use crate::robots::transport::Connection;
@@ -64,7 +65,7 @@ fn run(mut connection: Connection, source: &str, seconds: f64) -> (Connection, R
     }
     let file = ProgramFile::parse("run", source, None).unwrap();
     let compiled = file.compile(connection.bus.sessions[0].description().unwrap()).unwrap();
-    let mut runner = Runner::new(&mut connection.bus, 0, file, compiled, Duration::MAX);
+    let mut runner = Runner::new(&mut connection.bus, file, compiled, Duration::MAX);
     pass(&mut connection, &mut runner, seconds);
     (connection, runner)
 }
@@ -406,4 +407,44 @@ fn a_pupils_program_does_not_drive_on_while_the_other_robots_cable_is_out() {
     scenario.restart(Role::Drawer);
     scenario.wait(5.0);
     assert!(!scenario.is_drawer_driving());
+}
+
+#[test]
+fn both_robots_stop_within_seconds_whatever_their_own_programs_do() {
+    let dongles = (1..=6).flat_map(|seed| [radio(14, 10.0, None, seed), setup("typical", seed).on_a_dongle()]);
+    let pairs = [
+        [DRIVE, DRIVE],
+        [DRIVE, DRIVE_AND_LOOP],
+        [DRIVE_AND_LOOP, DRIVE],
+        [DRIVE_AND_LOOP; 2],
+    ];
+    for (number, link) in [cables(9), cables(14)].into_iter().chain(dongles).enumerate() {
+        for sources in pairs {
+            let files = sources.map(|source| Some(ProgramFile::plain("own", source)));
+            let mut connection = SimulatedTable::new(&link).connect(&Role::BOTH);
+            let mut run = OwnProgramsRun::new(OwnPrograms::new(files).unwrap());
+            pass(&mut connection, &mut run, 30.0 + 0.7 * number as f64);
+            let case = format!("link {number}, {sources:?}");
+            assert_eq!(run.failure, None, "{case}");
+            assert_eq!([0, 1].map(|index| is_driving(&mut connection, index)), [true; 2]);
+            let asked = connection.now;
+            assert!(connection.brake(run.brake_requests()).is_empty(), "{case}");
+            assert!(connection.now - asked < Duration::from_secs(3), "{case}");
+            assert_eq!([0, 1].map(|index| is_driving(&mut connection, index)), [false; 2]);
+        }
+    }
+}
+
+#[test]
+fn the_next_teams_programs_do_not_hear_the_last_teams_message() {
+    let mut connection = SimulatedTable::new(&cables(9)).connect(&Role::BOTH);
+    let [first, second] = ["prox.comm.tx = 23", ""].map(|line| {
+        let files =
+            [line, ""].map(|line| Some(ProgramFile::plain("own", &format!("call prox.comm.enable(1)\n{line}"))));
+        let mut run = OwnProgramsRun::new(OwnPrograms::new(files).unwrap());
+        pass(&mut connection, &mut run, 5.0);
+        assert!(connection.brake(run.brake_requests()).is_empty());
+        run.infrared.messages.len()
+    });
+    assert_eq!([first, second], [2, 0]);
 }

@@ -120,10 +120,18 @@ pub async fn figures(bench: &mut Bench) -> Checked {
         };
         bench.wanted = [shapes::cross_in(&square), square].concat();
         if !shapes::has_a_cross(&strokes[count..]) {
-            return Err(text!("studio.figures.no_cross"));
+            return Err(why_no_cross(&strokes[count..]));
         }
     }
     Ok(())
+}
+
+fn why_no_cross(strokes: &[Line]) -> Text {
+    match strokes.iter().map(|stroke| whole(stroke.length())).max() {
+        None | Some(..=4) => text!("studio.figures.no_cross"),
+        Some(mm @ ..38) => text!("studio.figures.short_stroke", mm),
+        Some(_) => text!("studio.figures.strokes_apart"),
+    }
 }
 
 fn why_no_square(strokes: &[Line]) -> Text {

@@ -21,9 +21,9 @@ pub use bench::CheckReport;
 pub use comparison::{Comparison, compare};
 pub use examples::Example;
 pub use live_table::{LiveTable, LiveTableView};
-use serde::{Deserialize, Serialize};
 
 use crate::aseba::aesl::ProgramFile;
+use crate::classroom::storage::workshop::StudioStep;
 use crate::robots::table::Role;
 
 /// The size limit of one robot's program. A program that fills a Thymio's memory has about 20 KiB with its comments.
@@ -34,24 +34,6 @@ const NEW_GAME: i16 = 1;
 const SQUARE: i16 = 100;
 /// The drawer answers an order that it has carried out with the order plus this.
 const DONE: i16 = 50;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub enum StudioStep {
-    Drive,
-    Turn,
-    Figures,
-    GoToCell,
-    NineMarks,
-    StopOnLine,
-    Choice,
-    ColumnAndRow,
-    TakenCell,
-    SendAndWait,
-    WinAndDraw,
-    LightAndSound,
-}
 
 impl StudioStep {
     pub fn role(self) -> Role {

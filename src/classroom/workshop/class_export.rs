@@ -12,9 +12,11 @@ use super::roster::Roster;
 use super::tournament::ClassTournament;
 use crate::classroom::storage::csv_export;
 use crate::classroom::storage::workshop::StoredTeam;
+use crate::robots::table::Role;
 
 pub const RESULTS_FILE: &str = "results.csv";
 pub const DRAFTS_FOLDER: &str = "drafts/";
+pub const ROBOTS_FOLDER: &str = "robots/";
 const PLAYER_COLUMNS: [&str; 9] = [
     "steps",
     "steps_of_draft",
@@ -42,7 +44,7 @@ pub fn file_stem(team: &str) -> String {
 }
 
 /// Builds a ZIP file with the teams' hand-ins, ready for the `grade` and `tournament` commands, and with the results.
-/// Work that was not handed in is in `drafts/`.
+/// Work that was not handed in is in `drafts/`, and each team's programs for the robots are in a folder in `robots/`.
 pub fn export_class_zip(roster: &Roster, contest: Option<&ClassTournament>) -> ZipResult<Vec<u8>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |path: String, text: String| -> ZipResult<()> {
@@ -60,6 +62,11 @@ pub fn export_class_zip(roster: &Roster, contest: Option<&ClassTournament>) -> Z
         let draft = team.work.to_hand_in();
         if !handed_in.is_some_and(|hand_in| hand_in.is_same_as(&draft)) {
             add(format!("{DRAFTS_FOLDER}{stem}.aseba"), draft.to_file(&team.name))?;
+        }
+        for (role, source) in Role::BOTH.into_iter().zip([&team.work.master, &team.work.drawer]) {
+            if !source.trim().is_empty() {
+                add(format!("{ROBOTS_FOLDER}{stem}/{role}.aseba"), source.clone())?;
+            }
         }
     }
     add(RESULTS_FILE.to_owned(), results(roster, contest))?;

@@ -1,5 +1,6 @@
 //! Saving a whole class as one file, and loading such a file as a class.
 
+use std::collections::HashMap;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
@@ -14,8 +15,10 @@ use super::{SecretGenerator, Workshop, class_export};
 use crate::classroom::Refusal;
 use crate::classroom::storage::workshop::{FORMAT, StoredTeam, WholeClass, Work};
 use crate::classroom::storage::{StorageError, json_file};
+use crate::classroom::studio::MAX_PROGRAM_BYTES;
 use crate::games::players::aseba_script::{MAX_FILE_BYTES, MAX_SOURCE_BYTES};
 use crate::message::{Text, decode, text};
+use crate::robots::table::Role;
 
 pub const MAX_CLASS_MEBIBYTES: u64 = 64;
 
@@ -125,10 +128,11 @@ fn parse(path: &Path, bytes: &[u8], secrets: SecretGenerator) -> Result<SavedCla
     Ok(saved)
 }
 
-/// Rebuilds a class from the archive of its code. The archive has each team's last hand-in and its draft, but no tokens
-/// and no tournaments.
+/// Rebuilds a class from the archive of its code. The archive has each team's last hand-in, its draft and its programs
+/// for the robots, but no tokens and no tournaments.
 fn class_of_archive(mut archive: ZipArchive<Cursor<&[u8]>>, secrets: SecretGenerator) -> Result<WholeClass, Text> {
     let mut teams: Vec<StoredTeam> = Vec::new();
+    let (mut team_of_stem, mut robot_programs) = (HashMap::new(), HashMap::new());
     for index in 0..archive.len() {
         let entry = archive.by_index(index).map_err(Text::verbatim)?;
         let path = entry.name().map_err(Text::verbatim)?.to_string();
@@ -138,6 +142,13 @@ fn class_of_archive(mut archive: ZipArchive<Cursor<&[u8]>>, secrets: SecretGener
         let mut bytes = Vec::new();
         let read = entry.take(2 * MAX_FILE_BYTES as u64).read_to_end(&mut bytes);
         read.map_err(Text::verbatim)?;
+        if let Some(team_and_robot) = stem.strip_prefix(class_export::ROBOTS_FOLDER) {
+            if bytes.len() > MAX_PROGRAM_BYTES || robot_programs.len() > 2 * MAX_TEAMS_WITH_LATECOMERS {
+                return Err(text!("workshop.impossible_class"));
+            }
+            robot_programs.insert(team_and_robot.to_owned(), decode(&bytes));
+            continue;
+        }
         let (player, name) = read_player_file(&decode(&bytes)).map_err(|refusal| refusal.text)?;
         let name = numbered_name(&name.unwrap_or_else(|| stem.to_owned()), |_| false);
         let name = name.map_err(|problem| Refusal::failed(problem).text)?;
@@ -152,8 +163,9 @@ fn class_of_archive(mut archive: ZipArchive<Cursor<&[u8]>>, secrets: SecretGener
                 ..StoredTeam::default()
             });
         }
-        let last = teams.len() - 1;
-        let team = &mut teams[known.unwrap_or(last)];
+        let place = known.unwrap_or(teams.len() - 1);
+        team_of_stem.insert(stem.trim_start_matches(class_export::DRAFTS_FOLDER).to_owned(), place);
+        let team = &mut teams[place];
         if path.starts_with(class_export::DRAFTS_FOLDER) {
             team.work = Work::of_player(&player);
         } else {
@@ -162,6 +174,11 @@ fn class_of_archive(mut archive: ZipArchive<Cursor<&[u8]>>, secrets: SecretGener
         if teams.len() > MAX_TEAMS_WITH_LATECOMERS {
             break;
         }
+    }
+    for (stem, place) in team_of_stem {
+        let work = &mut teams[place].work;
+        [work.master, work.drawer] =
+            Role::BOTH.map(|role| robot_programs.remove(&format!("{stem}/{role}")).unwrap_or_default());
     }
     Ok(WholeClass {
         teams: (1..).zip(teams).collect(),

@@ -162,7 +162,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<(), Failure> {
     let compiled = compile_for(&node, &file, common)?;
 
     interrupt::catch()?;
-    let mut runner = Runner::new(&mut connection.bus, 0, file, compiled, limit.unwrap_or(Duration::MAX));
+    let mut runner = Runner::new(&mut connection.bus, file, compiled, limit.unwrap_or(Duration::MAX));
     if let (Some(file), Some(simulation)) = (&world, connection.simulation_mut()) {
         file.schedule_presses(&mut simulation.world);
     }

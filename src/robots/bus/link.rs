@@ -113,6 +113,10 @@ impl Link {
         }
     }
 
+    pub(super) fn put_off_flush(&mut self) {
+        self.unanswered_since = None;
+    }
+
     /// Flushes the link if requests have gone unanswered for too long. Call this before the sessions transmit, so that
     /// their frames are the first bytes after the flush.
     pub(super) fn flush_if_unresponsive(&mut self, now: Duration) {

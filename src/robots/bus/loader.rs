@@ -76,6 +76,10 @@ impl Loader {
         self.has_asked_to_run = false;
     }
 
+    pub fn has_sent_all(&self) -> bool {
+        self.loaded * CHUNK_WORDS >= self.bytecode.len()
+    }
+
     pub fn next(&mut self) -> Next {
         if let Some(chunk) = self.bytecode.chunks(CHUNK_WORDS).nth(self.loaded) {
             self.is_chunk_out = true;

@@ -22,6 +22,7 @@ mod retry_timing;
 mod roll_call;
 pub mod runner;
 mod session;
+pub mod turn_taking;
 
 use std::time::Duration;
 
@@ -39,6 +40,8 @@ pub const LONGEST_STEP: Duration = Duration::from_secs(1);
 /// only once a second until the link is known to be lossy, and several retries may be lost by chance.
 const LOST_ON_AN_OPEN_LINK: Duration = Duration::from_secs(15);
 const LOST_ON_A_CLOSED_LINK: Duration = Duration::from_secs(6);
+/// The same silence for a quiet session, whose robot may be asked only every ten seconds, and with no retry.
+const LOST_WHILE_QUIET: Duration = Duration::from_secs(60);
 
 /// A task that works with robots through the bus. The caller steps it repeatedly until it is finished.
 pub trait Job {
@@ -129,10 +132,12 @@ impl Bus {
     /// Whether a robot that answered earlier has now been silent for so long that it should be given up.
     pub fn is_lost(&self, session: usize, now: Duration) -> bool {
         let session = &self.sessions[session];
-        let timeout = if self.links[session.link].is_up() {
-            LOST_ON_AN_OPEN_LINK
-        } else {
+        let timeout = if !self.links[session.link].is_up() {
             LOST_ON_A_CLOSED_LINK
+        } else if session.is_quiet && !session.is_loading() {
+            LOST_WHILE_QUIET
+        } else {
+            LOST_ON_AN_OPEN_LINK
         };
         session.silence(now) > timeout
     }
@@ -154,7 +159,15 @@ impl Bus {
     }
 
     pub fn transmit(&mut self, now: Duration) {
-        for link in &mut self.links {
+        for (index, link) in self.links.iter_mut().enumerate() {
+            // A quiet session's robot may be slow to read, and the bytes of a flush would fill its queue.
+            if self
+                .sessions
+                .iter()
+                .any(|session| session.link == index && session.is_quiet)
+            {
+                link.put_off_flush();
+            }
             link.flush_if_unresponsive(now);
             if link.was_shared {
                 link.calls.delay_descriptions(now);

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::loaded_program::VariableAddress;
 use super::repeat::Repeat;
 use super::{Bus, Job, Session, halt};
+use crate::aseba::message::{Message, Request};
 
 /// If the motor targets stay at zero for this long while the program is still running, the robot counts as stopped.
 const STILL_PERIOD: Duration = Duration::from_millis(400);
@@ -79,6 +80,21 @@ impl Brake {
             .filter(|robot| robot.stage != BrakeStage::Still)
             .map(|robot| robot.request.session)
     }
+
+    /// Sends Stop to each robot that is to be halted, ahead of all the writes, if they share a dongle. A robot in a busy
+    /// loop would otherwise take seconds to read past the other robot's frames.
+    fn stop_all_first(&self, bus: &mut Bus, now: Duration) {
+        let to_halt = self.robots.iter().filter(|robot| !robot.request.may_keep_running);
+        let sessions: Vec<&Session> = to_halt.map(|robot| &bus.sessions[robot.request.session]).collect();
+        if let [first, second] = sessions[..]
+            && first.link == second.link
+        {
+            for to in [first.id(), second.id()].into_iter().flatten() {
+                let request = Request::Stop;
+                bus.links[first.link].send(Message::Request { to, request }, now);
+            }
+        }
+    }
 }
 
 impl BrakingRobot {
@@ -137,6 +153,9 @@ impl BrakingRobot {
 
 impl Job for Brake {
     fn step(&mut self, bus: &mut Bus, now: Duration) {
+        if self.began.is_none() {
+            self.stop_all_first(bus, now);
+        }
         for robot in &mut self.robots {
             let session = &mut bus.sessions[robot.request.session];
             // After a reconnection the cable may lead to another robot, whose program uses the pause address

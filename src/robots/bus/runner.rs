@@ -49,8 +49,21 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn new(bus: &mut Bus, session: usize, file: ProgramFile, compiled: Compiled, limit: Duration) -> Self {
-        bus.sessions[session].load(compiled.bytecode.clone(), true, Vec::new());
+    /// Runs the program on the bus's first session.
+    pub fn new(bus: &mut Bus, file: ProgramFile, compiled: Compiled, limit: Duration) -> Self {
+        Self::after_writing(bus, 0, file, compiled, limit, Vec::new())
+    }
+
+    /// Runs the program on `session`, after `writes` have been applied to the halted robot's variables.
+    pub fn after_writing(
+        bus: &mut Bus,
+        session: usize,
+        file: ProgramFile,
+        compiled: Compiled,
+        limit: Duration,
+        writes: Vec<(usize, Vec<i16>)>,
+    ) -> Self {
+        bus.sessions[session].load(compiled.bytecode.clone(), true, writes);
         Self {
             session,
             file,

@@ -49,6 +49,8 @@ pub struct Session {
     pub reads_lights: bool,
     /// If set, overrides the default interval between two reads of the watched variables.
     pub poll_interval: Option<Duration>,
+    /// If set, the session polls nothing, and does not start a program that it has loaded. It still halts and loads.
+    pub is_quiet: bool,
     single_read: Option<SingleRead>,
     lights: Option<Vec<i16>>,
     /// The count of replies in `reads` when the lights were last requested.
@@ -159,6 +161,7 @@ impl Session {
 
     fn begin_halt(&mut self, halt: Halt) {
         self.requests.clear();
+        self.is_quiet = false;
         self.loader = None;
         self.vetting = None;
         self.is_program_known = true;
@@ -246,10 +249,27 @@ impl Session {
         self.loader.is_some()
     }
 
+    /// Whether the session is quiet, and its robot's program was last seen in a busy loop.
+    pub(super) fn is_looping(&self) -> bool {
+        self.is_quiet && self.is_in_handler
+    }
+
+    /// Whether the whole program is in the robot, and has yet to be started.
+    pub fn is_ready_to_run(&self) -> bool {
+        !self.fence.is_pending && self.loader.as_ref().is_some_and(Loader::has_sent_all)
+    }
+
     /// Starts to poll the variables at `addresses` ten times a second, or as often as the link allows.
     pub fn watch(&mut self, addresses: Range<usize>) {
         self.watched = addresses;
         self.refresh();
+    }
+
+    /// Requests the watched variables once, with no retry.
+    pub(super) fn ask_for_watched(&mut self) {
+        for (start, count) in self.watched_parts() {
+            self.ask(Request::GetVariables { start, count });
+        }
     }
 
     pub fn poll_at_once(&mut self) {
@@ -500,6 +520,9 @@ impl Session {
         }
         if self.fence.is_pending {
             return Some(self.fence.request());
+        }
+        if self.is_quiet && self.loader.as_ref().is_none_or(Loader::has_sent_all) {
+            return None;
         }
         match self.loader.as_mut().map(Loader::next) {
             Some(Next::Chunk(chunk)) => {

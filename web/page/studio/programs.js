@@ -24,7 +24,7 @@ const EXAMPLES = {
   sequence: "var stage = 0\nonevent timer0\n  stage++\n  if stage == 1 then …\n  elseif stage == 2 then … end",
   sub: "sub drive …\ncallsub drive",
   infrared: "call prox.comm.enable(1)\nprox.comm.tx = 23\nonevent prox.comm\n  order = prox.comm.rx",
-  ground: "onevent prox\n  if prox.ground.delta[0] < 200 then … end",
+  ground: "onevent prox\n  if prox.ground.delta[0] < white / 2 then … end",
   lights: "call leds.top(32, 0, 0)\ncall leds.circle(32, 0, 0, 0, 0, 0, 0, 0)",
   sound: "call sound.freq(440, 10)",
 };
@@ -53,15 +53,25 @@ async function openProgram(robot, file) {
 }
 
 /**
+ * The compile error of a robot's program, or null if it has none or the host has yet to compile it.
+ * @param {TeamView} team
+ * @param {Role} robot
+ */
+export function compileError({ robot_programs, edit }, robot) {
+  return (edit === page.team.edit && robot_programs?.[ROBOTS.indexOf(robot)].mistake) || null;
+}
+
+/** @param {Pick<import("../protocol.js").SourceMistake, "line" | "message">} mistake */
+export const mistakeInWords = ({ line, message }) => say("code.mistake", { line, message: translated(message) });
+
+/**
  * The compile error of a robot's program, or else the run-time fault that has halted it.
  * @param {TeamView} team
  * @param {Role} robot
  */
-function problemOf({ robot_programs, edit }, robot) {
-  const index = ROBOTS.indexOf(robot);
-  const mistake = edit === page.team.edit && robot_programs?.[index].mistake;
-  const fault = isTableCurrent() && page.team.work?.stand_in !== robot && page.team.studio.table?.faults[index];
-  return mistake || (fault && { ...fault, from: -1, to: -1 }) || null;
+function problemOf(team, robot) {
+  const fault = isTableCurrent() && page.team.work?.stand_in !== robot && page.team.studio.table?.faults[ROBOTS.indexOf(robot)];
+  return compileError(team, robot) || (fault && { ...fault, from: -1, to: -1 }) || null;
 }
 
 /**
@@ -91,7 +101,7 @@ export function programEditor(team, work, robot) {
         label: `${say(`which.${robot}`)}. ${free === null ? "" : say("studio.free_words", { words: count(free) })}`,
         names: host.thymioNames ?? [],
         mistake: problem,
-        problem: isTooLarge([robot]) ? say("studio.too_large") : problem && say("code.mistake", { line: problem.line, message: translated(problem.message) }),
+        problem: isTooLarge([robot]) ? say("studio.too_large") : problem && mistakeInWords(problem),
         edit: (source) => change({ [robot]: source }, TYPING_PAUSE_MS),
       }),
       section("studio-reference", say("reference.title"), h("dl.reference", { translate: "no" }, reference), true),
@@ -104,7 +114,10 @@ export function programEditor(team, work, robot) {
 }
 
 on("studio_program", (/** @type {{robot: Role, source: string}} */ { robot, source }) => {
-  const open = () => change({ [robot]: source });
+  const open = () => {
+    change({ [robot]: source });
+    scrollTo(0, 0);
+  };
   const present = page.team.work?.[robot] ?? "";
   if (present.trim() === "" || present === source) open();
   else page.question = { text: say(`confirm.replace_program.${robot}`), label: say("work.replace"), onYes: open };

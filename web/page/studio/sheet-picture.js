@@ -5,9 +5,10 @@ import { h } from "../patch.js";
 import { CELLS } from "../rules.js";
 import { geometry } from "../state.js";
 import { standingAt, thymio } from "../thymio.js";
+import { say } from "../words.js";
 
-/** The part of the table that is shown: the whole of it, or only the nine cells. */
-const VIEWS = { table: "-150 -115 310 405", cells: "-110 -110 220 220" };
+/** The part of the table that is shown: the whole of it, the drawer's start mark, or only the nine cells. */
+const VIEWS = { table: "-150 -115 310 405", start: "-120 -55 180 235", cells: "-110 -110 220 220" };
 
 function printedGrid() {
   const { cell_mm, line_mm, grid: [left, bottom, right, top] } = geometry();
@@ -25,6 +26,8 @@ export function sheetPicture(selector, label, { ink, robots = [], wanted = [], v
   return h(`svg${selector}.studio-sheet`, { viewBox: VIEWS[view], role: "img", "aria-label": label },
     printedGrid(),
     h("g", {}, robots.map((robot, index) => h("g.robot", { key: index, ...standingAt([...robot.at, robot.degrees]) }, thymio(robot)))),
+    h("g", {}, robots.map(({ at: [x, y], degrees }, index) =>
+      h("text.robot-name", { key: index, x, y: -y + (Math.sin((degrees * Math.PI) / 180) > 0 ? 22 : -34) }, say(index ? "which.drawer" : "which.master")))),
     // The ink lies over the robots, so that the drawer never hides what it draws.
     h("path.wanted", { d: wanted.map(([x0, y0, x1, y1]) => `M${x0} ${-y0}L${x1} ${-y1}`).join("") }),
     h("path.ink", { d: ink }),

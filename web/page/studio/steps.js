@@ -7,6 +7,7 @@ import { state } from "../state.js";
 import { button, withCode } from "../widgets.js";
 import { count, say, translated } from "../words.js";
 import { celebrate } from "../workshop/celebration.js";
+import { compileError, mistakeInWords } from "./programs.js";
 import { sheetPicture } from "./sheet-picture.js";
 import { askStudio } from "./table.js";
 
@@ -30,7 +31,7 @@ export function shownStep({ studio_steps }) {
 export const robotOf = (step) => (STEPS.drawer.includes(step) ? "drawer" : "master");
 
 /** @param {StudioStep} step */
-const show = (step) => () => Object.assign(page.team.studio, { step, editor: null, report: null, moment: null });
+const show = (step) => () => Object.assign(page.team.studio, { step, editor: null, checked: null, report: null, moment: null });
 
 /** @param {TeamView} team */
 export function stepButtons(team) {
@@ -46,29 +47,34 @@ export function stepButtons(team) {
 export function task(team) {
   const { studio } = page.team;
   const step = shownStep(team);
-  const report = studio.report?.step === step ? studio.report : null;
+  const source = page.team.work?.[robotOf(step)];
+  const isCurrent = studio.checked === source;
+  // A failure stays in view while the team mends it, but a pass holds only for the program that was checked.
+  const report = studio.report?.step === step && (isCurrent || studio.report.failure) ? studio.report : null;
+  const mistake = compileError(team, robotOf(step));
   const next = report && !report.failure && ALL_STEPS[ALL_STEPS.indexOf(step) + 1];
-  const check = () => askStudio("check", { step }) && Object.assign(studio, { step, isChecking: true, comparison: null });
-  const words = report && withCode(report.failure ? translated(report.failure) : say("studio.passed"));
+  const check = () => Object.assign(studio, { step, checked: source, report: null, moment: null, comparison: null, isChecking: !mistake && askStudio("check", { step }) });
+  const verdict = report && (report.failure ? translated(report.failure) : say("studio.passed"));
+  const words = isCurrent && mistake ? mistakeInWords(mistake) : verdict;
   return h("div#studio-task.card", {},
     h("p", {}, h("b", {}, say(`studio.step.${step}`), ". "), withCode(say(`studio.task.${step}`))),
     next ? button("#next-step.primary", say("studio.next"), show(next), { icon: "right" })
       : button("#check-step.primary", say("studio.check"), check, { class: [studio.isChecking && "thinking"], "aria-busy": studio.isChecking }),
-    h("p#check-words", { "aria-live": "polite", class: [report && !report.failure && "passed"] }, !studio.isChecking && words));
+    h("p#check-words", { "aria-live": "polite", class: [report && !report.failure && "passed", !isCurrent && "outdated"] }, words && withCode(words)));
 }
 
 /**
  * @param {CheckReport} report
  * @param {number} index the moment to show
  */
-export function replay({ moments, ink, wanted }, index) {
+export function replay({ step, moments, ink, wanted }, index) {
   const { studio } = page.team;
   const { seconds, pressed, robots, sent, ink: points } = moments[index];
   const sending = sent.map((value, robot) => value > 0 && `${say("studio.sends", { robot: say(robot ? "which.drawer" : "which.master") })} ${value}`);
   const words = [`${count(Math.round(seconds * 10) / 10)} s`, pressed && say("studio.pressed", { button: pressed }), ...sending];
   const oninput = (/** @type {{target: HTMLInputElement}} */ { target }) => (studio.moment = Number(target.value));
   return {
-    picture: sheetPicture("#replay-paper", say("studio.replay"), { ink: inkPath(ink.slice(0, points)), robots, wanted }),
+    picture: sheetPicture("#replay-paper", say("studio.replay"), { ink: inkPath(ink.slice(0, points)), robots, wanted, view: STEPS.drawer.slice(0, 3).includes(step) ? "start" : "table" }),
     caption: h("label#studio-replay.field", {},
       h("span", {}, say("studio.replay"), ": ", words.filter(Boolean).join(" · ")),
       h("input", { type: "range", min: 0, max: moments.length - 1, value: String(index), oninput })),

@@ -42,7 +42,7 @@ function handInControls({ host, page, site }, { hand_in, edit }) {
   const refusal = (isTooLarge(["code"]) && say("code.too_large")) || (isTooLarge() && say("studio.too_large")) || (isClosed && say("hand_in.closed.none"));
   return [
     !site && h("span#handed-in", { "aria-live": "polite" }, say(`hand_in.${standing}`)),
-    button("#save-player", say("work.save_file"), savePlayerFile, { icon: "save" }),
+    button("#save-player", say("work.save_file"), savePlayerFile, { icon: "save", title: say("work.save_file") }),
     button("#hand-in.primary", say(site ? "hand_in.as_file" : "hand_in.go"), requestHandIn, { refusal }),
   ];
 }

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use records::TeamOfFormat1;
 pub use records::{
-    ClassEntry, ClassId, ClassList, StoredHandIn, StoredTeam, StoredTournament, TeamId, TournamentEntry, WholeClass,
-    Work,
+    ClassEntry, ClassId, ClassList, StoredHandIn, StoredTeam, StoredTournament, StudioStep, TeamId, TournamentEntry,
+    WholeClass, Work,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::FIRST_CLASS;
 use crate::aseba::aesl::{ProgramError, ProgramFile};
-use crate::classroom::studio::StudioStep;
 use crate::games::contests::tournament::TournamentGame;
 use crate::games::players::hand_in::HandIn;
 use crate::games::players::rule_cards::{Card, CardProgram};
@@ -127,6 +126,25 @@ pub(super) struct TeamOfFormat1 {
     steps: usize,
     hand_in: Option<HandIn>,
     hand_in_steps: Option<usize>,
+}
+
+/// A step of the robot studio. The drawer's six come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub enum StudioStep {
+    Drive,
+    Turn,
+    Figures,
+    GoToCell,
+    NineMarks,
+    StopOnLine,
+    Choice,
+    ColumnAndRow,
+    TakenCell,
+    SendAndWait,
+    WinAndDraw,
+    LightAndSound,
 }
 
 impl ClassList {

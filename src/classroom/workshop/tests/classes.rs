@@ -140,8 +140,14 @@ fn the_archive_of_a_classs_code_loads_as_a_class() {
     class.hand_in_cards(1, &["win", "anywhere"]);
     class.send(1, save("cell = 3\n"));
     class.join(2, "Owls");
+    class.send(
+        2,
+        json!({ "action": "save", "work": { "drawer": "var stage" }, "edit": 1 }),
+    );
     let archive = class.workshop.export_class_zip().unwrap().unwrap();
     assert_eq!(class.load(&archive)["name"], "From last year");
+    let drawer = class.send(TEACHER, json!({ "action": "read", "team": 2, "robot": "drawer" }));
+    assert_eq!(drawer["text"], "var stage");
     assert_eq!(class.names(), json!(["a/b", "Owls"]));
     assert_eq!(
         class.latest(TEACHER, "class")["teacher"]["teams"][0]["hand_in_steps"],

@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::bus::loaded_program::{LoadedProgram, RobotError, check_robot};
 use super::bus::motor_stop::BrakeRequest;
 use super::bus::runner::{Emitted, Runner};
-use super::bus::{Bus, Job, NodeError};
+use super::bus::turn_taking::TurnTaking;
+use super::bus::{Bus, Job, NodeError, Session};
 use super::table::{Programs, Role};
 use crate::aseba::aesl::{ProgramError, ProgramFile};
 use crate::aseba::firmware::Firmware;
@@ -17,8 +18,8 @@ use crate::message::Text;
 /// The lesson's worked solution for a robot. The two solutions play a game with each other, with no host.
 pub fn worked_solution(role: Role) -> ProgramFile {
     let source = match role {
-        Role::Master => include_str!("../../aseba/lesson/master-6.aseba"),
-        Role::Drawer => include_str!("../../aseba/lesson/drawer-6.aseba"),
+        Role::Master => include_str!("../../../aseba/lesson/master-6.aseba"),
+        Role::Drawer => include_str!("../../../aseba/lesson/drawer-6.aseba"),
     };
     ProgramFile::plain(&format!("{role}-6.aseba"), source)
 }
@@ -106,6 +107,9 @@ pub struct OwnProgramsRun {
     runners: Vec<Runner>,
     /// The time at which both programs had been loaded.
     started: Option<Duration>,
+    /// Whether both programs are in the robots. Neither starts earlier, since it would have to read the other's bytecode.
+    may_start: bool,
+    polling: TurnTaking,
     pub infrared: InfraredLog,
     /// The robot that could not be used or was lost.
     pub failure: Option<(Role, RobotError)>,
@@ -117,6 +121,8 @@ impl OwnProgramsRun {
             programs,
             runners: Vec::new(),
             started: None,
+            may_start: false,
+            polling: TurnTaking::default(),
             infrared: InfraredLog::default(),
             failure: None,
         }
@@ -166,8 +172,16 @@ impl OwnProgramsRun {
         for (role, compiled) in builds.into_iter().map(compile).collect::<Result<Vec<_>, _>>()? {
             let (session, infrared) = (role as usize, compiled.variables["prox.comm.rx"].address);
             let file = self.programs.file(role).clone();
-            self.runners
-                .push(Runner::new(bus, session, file, compiled, Duration::MAX));
+            // Firmware 9 keeps the last value that it heard when a new program is loaded.
+            let nothing_heard = vec![(infrared, vec![0])];
+            self.runners.push(Runner::after_writing(
+                bus,
+                session,
+                file,
+                compiled,
+                Duration::MAX,
+                nothing_heard,
+            ));
             bus.sessions[session].watch(infrared..infrared + 2);
         }
         Ok(())
@@ -183,8 +197,13 @@ impl Job for OwnProgramsRun {
         if bus.sessions[..2].iter().all(|session| !session.is_loading()) {
             self.started.get_or_insert(now);
         }
+        self.may_start |= bus.sessions[..2].iter().all(Session::is_ready_to_run);
+        if self.runners.iter().all(Runner::is_running) {
+            self.polling.step(bus, now);
+        }
         for (role, runner) in Role::BOTH.into_iter().zip(&mut self.runners) {
             runner.step(bus, now);
+            bus.sessions[role as usize].is_quiet = !self.may_start || runner.is_running();
             if runner.is_running()
                 && let Some(started) = self.started
                 && let Some(&[heard, sent]) = bus.sessions[role as usize].watched().as_deref()
