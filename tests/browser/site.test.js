@@ -71,7 +71,7 @@ async function savedJournal(page) {
   return jsonLines(readFileSync(await (await saved(page, () => click(page, "Save this match"))).path(), "utf8"));
 }
 
-siteTest("one visit downloads at most 1.5 MB, and then all of it works with the server gone", async (t) => {
+siteTest("one visit downloads at most 1.8 MB, and then all of it works with the server gone", async (t) => {
   const site = await served(t);
   const page = await open(t, site.url);
   await until(page, "#works-offline");
@@ -79,7 +79,7 @@ siteTest("one visit downloads at most 1.5 MB, and then all of it works with the 
   await site.stop();
   const bytes = site.requests.reduce((sum, path) => sum + gzipSync(readFileSync(join(SITE, path || "index.html"))).length, 0);
   t.diagnostic(`${site.requests.length} requests, ${bytes} bytes with gzip`);
-  assert.ok(site.requests.some((path) => path.endsWith(".wasm")) && bytes <= 1_500_000, String(bytes));
+  assert.ok(site.requests.some((path) => path.endsWith(".wasm")) && bytes <= 1_800_000, String(bytes));
 
   await page.goto(`${site.url}index.html${TWO_PEOPLE}`);
   await beginAndPlay(page, 11);

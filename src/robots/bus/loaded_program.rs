@@ -141,7 +141,13 @@ impl Contract {
 
     /// Everything that the program lacks: the missing declarations, and a stamp that the host can set.
     fn lacks(&self, file: &ProgramFile, compiled: &Compiled, node: &Description) -> Vec<Text> {
-        let mut needed: Vec<_> = self.read.iter().chain(&[(STAMP, 1)]).collect();
+        // The host can only set the stamp if another value of the file's constant gives other bytecode.
+        let mut restamped = file.clone();
+        restamped.set_constant("STAMP", -1);
+        let has_a_stamp = restamped
+            .compile(node)
+            .is_ok_and(|other| other.bytecode != compiled.bytecode);
+        let mut needed: Vec<_> = self.read.iter().chain(has_a_stamp.then_some(&(STAMP, 1))).collect();
         needed.extend(self.written.iter().copied().flatten());
         needed.retain(|(name, size)| compiled.variables.get(*name).is_none_or(|place| place.size != *size));
         let declaration = |(name, size): &&(&str, usize)| match size {
@@ -149,12 +155,6 @@ impl Contract {
             _ => format!("`var {name}[{size}]`"),
         };
         let declarations = needed.iter().map(declaration).collect::<Vec<_>>().join(", ");
-        // The host can only set the stamp if another value of the file's constant gives other bytecode.
-        let mut restamped = file.clone();
-        restamped.set_constant("STAMP", -1);
-        let has_a_stamp = restamped
-            .compile(node)
-            .is_ok_and(|other| other.bytecode != compiled.bytecode);
         let of_variables = (!needed.is_empty()).then(|| Text::verbatim(declarations));
         let of_the_stamp = (!has_a_stamp).then(|| text!("robot_program.stamp"));
         of_variables.into_iter().chain(of_the_stamp).collect()
