@@ -28,14 +28,17 @@ async function served(t, folder = SITE) {
 
 const versionOf = (page) => page.locator("script").getAttribute("src");
 
-/** Turns the site in `folder` into another version, "app-2". Returns the name of the version before. */
+/** The name of the next version. It is the beginning of the present version's name, which must not confuse the two. */
+const NEXT = SITE && readdirSync(SITE).find((name) => name.startsWith("app-")).slice(0, 5);
+
+/** Turns the site in `folder` into the next version. Returns the name of the version before. */
 function publishNewVersion(folder) {
   const old = readdirSync(folder).find((name) => name.startsWith("app-"));
   const [page, worker] = ["index.html", "service-worker.js"].map((name) => readFileSync(join(folder, name), "utf8"));
-  const newPage = page.replaceAll(old, "app-2");
-  renameSync(join(folder, old), join(folder, "app-2"));
+  const newPage = page.replaceAll(old, NEXT);
+  renameSync(join(folder, old), join(folder, NEXT));
   writeFileSync(join(folder, "index.html"), newPage);
-  writeFileSync(join(folder, "service-worker.js"), worker.replaceAll(old, "app-2"));
+  writeFileSync(join(folder, "service-worker.js"), worker.replaceAll(old, NEXT));
   return old;
 }
 
@@ -91,7 +94,7 @@ siteTest("one visit downloads at most 1.8 MB, and then all of it works with the 
   const beginnings = await page.locator("#lesson a").evaluateAll((links) =>
     Promise.all(links.map(async ({ href }) => (await (await fetch(href)).text()).slice(0, 5))),
   );
-  assert.deepEqual(beginnings, [...Array(4).fill("<!doc"), ...Array(3).fill("%PDF-"), ...Array(3).fill("<!DOC")]);
+  assert.deepEqual(beginnings, [...Array(6).fill("<!doc"), ...Array(3).fill("%PDF-"), ...Array(3).fill("<!DOC")]);
 });
 
 siteTest("a new version waits through a match and a reload, until it is asked for at the first screen", async (t) => {
@@ -111,7 +114,7 @@ siteTest("a new version waits through a match and a reload, until it is asked fo
   await click(page, "Teams and players");
   await clickAndAgree(page, "End the match");
   await Promise.all([page.waitForEvent("load"), click(page, "Use the new version of Morpion")]);
-  assert.equal(await version(), "app-2/site.js");
+  assert.equal(await version(), `${NEXT}/site.js`);
   await until(page, "#simulate");
   assert.deepEqual((await savedJournal(page)).filter(({ event }) => event === "move").map(({ xy }) => xy), [11, 22]);
 });
@@ -123,7 +126,7 @@ for (const [fault, damage] of Object.entries({ "half copied": (path) => writeFil
     const page = await open(t, (await served(t, folder)).url + TWO_PEOPLE);
     await until(page, "#works-offline");
     const old = publishNewVersion(folder);
-    const program = join(folder, "app-2/morpion_bg.wasm");
+    const program = join(folder, NEXT, "morpion_bg.wasm");
     const whole = readFileSync(program);
     damage(program);
     assert.equal(await update(page), "redundant");
@@ -136,7 +139,7 @@ for (const [fault, damage] of Object.entries({ "half copied": (path) => writeFil
     await page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
     await Promise.all([page.waitForEvent("load"), click(page, "Use the new version of Morpion")]);
     await beginAndPlay(page, 11);
-    assert.equal(await versionOf(page), "app-2/site.js");
+    assert.equal(await versionOf(page), `${NEXT}/site.js`);
   });
 }
 

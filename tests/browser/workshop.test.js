@@ -154,7 +154,7 @@ test("a team plays on its own robots, keeps what it types offline, and needs the
   assert.match(execFileSync("python3", ["-m", "zipfile", "-l", archive], { encoding: "utf8" }), /Tigers\.aseba/);
   await click(teacher, "Erase the class");
   await click(teacher, "Erase without saving");
-  await until(page, "#refusal", "has removed your team");
+  await until(page, "#refusal", "erased");
   await until(page, "#join-closed");
 });
 

@@ -30,7 +30,7 @@ export function lessonTab({ language }) {
   return h("div.handouts", {},
     card("book", "lesson.title", h("p", {}, say("lesson.about")), h("p.row", {}, ["plan", "worksheet", "answers"].map((part) => lessonLink(part, `lesson.${part}`)))),
     card("cards", "lesson.second", h("p", {}, say("lesson.second.about")), h("p.row", {}, lessonLink("workshop", "lesson.second.plan"))),
-    card("signal", "lesson.third", h("p", {}, say("lesson.third.about")), h("p.row", {}, lessonLink("studio", "lesson.second.plan"), lessonLink("studio-worksheet", "lesson.worksheet"))),
+    card("signal", "lesson.third", h("p", {}, say("lesson.third.about")), h("p.row", {}, lessonLink("studio", "lesson.second.plan"), lessonLink("studio-worksheet", "lesson.third.worksheet"))),
     card("printer", "lesson.sheet", h("p", {}, say("print.how")), sheetLinks(language)),
     card("robot", "lesson.programs", h("p", {}, say("lesson.programs.how")), h("p.row", {}, programs)),
   );

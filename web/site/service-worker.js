@@ -18,7 +18,7 @@ const CACHE = PREFIX + SITE.version;
 async function fetchChecked(file, cache) {
   const response = await fetch(file, { cache });
   // Some servers add to each HTML page, so those cannot be checked by their hashes. The main page names its version.
-  if (file === "./") return (await response.clone().text()).includes(SITE.version) ? response : null;
+  if (file === "./") return (await response.clone().text()).includes(`${SITE.version}/`) ? response : null;
   if (file.endsWith(".html")) return response.ok ? response : null;
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", await response.clone().arrayBuffer()));
   return [...digest].map((byte) => byte.toString(16).padStart(2, "0")).join("") === SITE.files[file] ? response : null;

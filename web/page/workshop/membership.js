@@ -31,9 +31,10 @@ function rememberForThisClass(...tokens) {
 }
 
 function askWhichTeamsAreKnown() {
-  page.knownTeams = null;
+  const tokens = storedTokens();
+  page.knownTeams = tokens.length ? null : [];
   page.team.declinedToken = "";
-  requestFromWorkshop("recognize", { tokens: storedTokens() });
+  if (tokens.length) requestFromWorkshop("recognize", { tokens });
 }
 
 /** Puts away everything of the team that this tab has been in. Its unsent draft stays in the browser. */
