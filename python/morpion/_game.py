@@ -74,6 +74,15 @@ class Game:
     def __deepcopy__(self, memo: object) -> Game:
         return self.clone()
 
+    def __getstate__(self) -> tuple[str, list[tuple[int | None, int]]]:
+        return self.name, self._native.steps()
+
+    def __setstate__(self, state: tuple[str, list[tuple[int | None, int]]]) -> None:
+        name, steps = state
+        self._adopt(_native.Game(name))
+        for seat, move in steps:
+            self._native.play(move, seat)
+
     def __repr__(self) -> str:
         return f"<morpion.Game {self.name!r} after {len(self.history())} moves>"
 

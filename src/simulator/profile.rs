@@ -3,6 +3,8 @@
 use serde::Deserialize;
 use toml::{Table, Value};
 
+use crate::message::non_breaking_space;
+
 const BUILT_IN: [(&str, &str); 4] = [
     ("ideal", include_str!("profiles/ideal.toml")),
     ("nominal", include_str!("profiles/nominal.toml")),
@@ -61,6 +63,8 @@ pub struct Profile {
 pub enum ProfileError {
     #[error("{0}")]
     Syntax(#[from] toml::de::Error),
+    #[error("{0}")]
+    NonBreakingSpace(String),
     #[error("`base` must be \"ideal\", \"nominal\", \"typical\" or \"worst\"")]
     UnknownBase,
     #[error("there is no figure named `{name}`; did you mean `{nearest}`?")]
@@ -106,7 +110,10 @@ impl Profile {
     /// Parses a profile from TOML. The text lists only the figures that differ from the built-in profile named by its
     /// `base` key, which defaults to `typical`.
     pub fn from_toml(text: &str) -> Result<Self, ProfileError> {
-        let mut changes: Table = text.parse()?;
+        let mut changes: Table = text.parse().map_err(|error| match non_breaking_space(text, &error) {
+            Some(cause) => ProfileError::NonBreakingSpace(cause.english()),
+            None => ProfileError::Syntax(error),
+        })?;
         let base = changes.remove("base").unwrap_or_else(|| "typical".into());
         let mut figures = base.as_str().and_then(built_in).ok_or(ProfileError::UnknownBase)?;
         for (name, value) in changes {
@@ -174,6 +181,7 @@ mod tests {
             ("backlash = 1", "did you mean `backlash_mm`"),
             ("dead_band = nan", "from 0 to 100"),
             ("wheel_base_mm = [0, 94]", "from 40 to 200"),
+            ("dead_band\u{a0}= 1", "non-breaking space"),
             ("base = 'best'", "`base` must be"),
         ] {
             assert!(

@@ -53,6 +53,21 @@ fn solve_gives_scores_from_runs_boards_and_files() {
         format!("{}; H8:+18;\n{}\n", last_cell(), last_cell().to_lowercase()),
     );
     assert_eq!(scores("solve --game othello --positions boards.obf"), [18, 18]);
+    let in_other_letters = [
+        last_cell().replace('X', "*"),
+        last_cell().replace('X', "B").replace('O', "W"),
+    ];
+    folder.write("letters.txt", in_other_letters.join("\n"));
+    assert_eq!(scores("solve --game othello --positions letters.txt"), [18, 18]);
+    folder.write("numbered.txt", "1. f5 2. d6 3. c3 +4\nf5d6c3\nf5\n");
+    let solved = folder.json("solve --game othello --depth 3 --positions numbered.txt");
+    assert!(solved[0]["move"] == solved[1]["move"] && solved[0]["move"] != solved[2]["move"]);
+    folder.write("decimal.txt", "44.5\n");
+    folder.fails(
+        "solve --game connect-four --positions decimal.txt",
+        2,
+        &["line 1", "move 3"],
+    );
     folder.write("wrong.txt", "4455\n448\n");
     folder.fails(
         "solve --game connect-four --positions wrong.txt",

@@ -83,8 +83,26 @@ def test_it_lists_locks_compiles_runs_sets_watches_and_exchanges_events(connect)
 def test_its_run_tool_runs_a_python_program_that_prints(sim, tmp_path):
     (tmp_path / "counter.py").write_text(COUNTER)
     command = [sys.executable, "-u", "-m", "tdmclient", "run", "--tdmaddr=127.0.0.1", f"--tdmport={sim.ports['tdm']}"]
-    with running(*command, tmp_path / "counter.py") as tool:
+    with running(*command, "--scratchpad", tmp_path / "counter.py") as tool:
         assert [tool.stdout.readline() for _ in range(3)] == ["count 1 1\n", "count 2 4\n", "count 3 9\n"]
+
+
+def test_a_scratchpad_needs_the_lock(connect):
+    _, node = connect()
+    assert aw(node.set_scratchpad("var n")) == {"error_code": ThymioFB.ERROR_UNKNOWN_NODE}
+    aw(node.lock())
+    assert aw(node.set_scratchpad("var n")) is None
+
+
+def test_setting_a_constant_keeps_the_others(connect):
+    _, node = connect()
+    aw(node.lock())
+    own_id = node.id
+    node.id = node.props["group_id"]
+    assert aw(node.set_variables({"FIRST": [1]})) is None
+    assert aw(node.set_variables({"SECOND": [2]})) is None
+    node.id = own_id
+    assert aw(node.compile("var n = FIRST + SECOND")) is None
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGSTOP])

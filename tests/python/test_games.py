@@ -2,6 +2,7 @@
 
 import copy
 import os
+import pickle
 import random
 import signal
 import threading
@@ -25,6 +26,28 @@ def test_any_game_can_be_played_out_and_undone(name):
     for _ in range(moves):
         game.undo()
     assert (str(game), game.observation(0)) == (str(start), start.observation(0))
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_pickled_game_keeps_its_hidden_moves(name):
+    def sights(game):
+        return [(game.history(seat), game.observation(seat), game.legal_moves(seat)) for seat in range(game.seats)]
+
+    game, rng = morpion.Game(name), random.Random(1)
+    while not game.is_over():
+        game.play(rng.choice(game.legal_moves(seat := (game.awaited() or [None])[-1])), seat)
+        assert sights(pickle.loads(pickle.dumps(game))) == sights(game)
+
+
+def test_a_pickled_environment_goes_on_with_the_same_dice():
+    original = env("pig")
+    original.reset(seed=1)
+    original.step(0)
+    copied = pickle.loads(pickle.dumps(original))
+    for environment in [original, copied]:
+        for _ in range(8):
+            environment.step(0)
+    assert copied.unwrapped.game.history() == original.unwrapped.game.history()
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

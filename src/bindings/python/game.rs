@@ -127,6 +127,11 @@ impl Game {
         Ok(seen.map(|(_, step)| (step.mover, step.chosen)).collect())
     }
 
+    /// Every move that has been made, hidden ones included.
+    fn steps(&self) -> Vec<(Option<usize>, Move)> {
+        self.0.steps().iter().map(|step| (step.mover, step.chosen)).collect()
+    }
+
     fn picture(&self, viewer: Option<usize>) -> PyResult<Vec<String>> {
         Ok(self.position().picture(self.checked(viewer)?))
     }

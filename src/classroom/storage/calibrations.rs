@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{DataFolder, FileAction, Storage, StorageError, Versioned, failed_to, read_text};
-use crate::message::{Text, text};
+use crate::message::{Text, non_breaking_space, text};
 use crate::robots::estimation::Calibration;
 
 pub const CALIBRATIONS: &str = "calibrations";
@@ -203,9 +203,10 @@ fn parse_calibration(text: &str, path: &Path) -> Result<StoredCalibration, Stora
         path: path.to_owned(),
         cause,
     };
-    let version: Versioned = toml::from_str(text).map_err(|error| unreadable(Text::verbatim(error)))?;
+    let invalid = |error| unreadable(non_breaking_space(text, &error).unwrap_or_else(|| Text::verbatim(error)));
+    let version: Versioned = toml::from_str(text).map_err(invalid)?;
     version.check(CALIBRATION_FORMAT, path)?;
-    let stored: StoredCalibration = toml::from_str(text).map_err(|error| unreadable(Text::verbatim(error)))?;
+    let stored: StoredCalibration = toml::from_str(text).map_err(invalid)?;
     if stored.figures.is_plausible() {
         Ok(stored)
     } else {

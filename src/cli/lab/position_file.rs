@@ -77,7 +77,8 @@ fn is_heading(line: &str) -> bool {
 }
 
 fn is_board(field: &str) -> bool {
-    field.starts_with(['X', 'O', 'x', 'o', '-', '.']) && !field.contains(|letter: char| letter.is_ascii_digit())
+    field.starts_with(|letter| "XOBWxobw*-.".contains(letter))
+        && !field.contains(|letter: char| letter.is_ascii_digit())
 }
 
 impl LineReader<'_> {
@@ -102,6 +103,7 @@ impl LineReader<'_> {
                 let position = (self.read_board)(&text)?;
                 ListedPosition { text, position }
             }
+            _ if notation::after_a_move_number(fields[0]).is_some() => self.read_numbered_moves(&fields)?,
             Some(cell) => self.read_moves(cell.trim(), false)?,
             None => self.read_moves(line, has_comma_columns)?,
         };
@@ -109,6 +111,26 @@ impl LineReader<'_> {
             return Err(text!("positions.game_over"));
         }
         Ok(listed)
+    }
+
+    /// Reads moves such as `1. f5 2. d6`, up to the first field that is neither a move number nor a word.
+    fn read_numbered_moves(&self, fields: &[&str]) -> Result<ListedPosition, Text> {
+        let is_part = |field: &&str| {
+            let name = notation::after_a_move_number(field).unwrap_or(field);
+            name.is_empty() || name.starts_with(char::is_alphabetic)
+        };
+        // The first field is always kept, so that one such as `44.5` is refused and not read as no moves at all.
+        let count = 1 + fields[1..].iter().copied().take_while(is_part).count();
+        let text = fields[..count].join(" ");
+        let position = self.after(&text)?;
+        Ok(ListedPosition { text, position })
+    }
+
+    fn after(&self, moves: &str) -> Result<Box<dyn Position>, Text> {
+        let mut position = self.start.copy();
+        notation::play_all(&mut *position, moves)
+            .map_err(|(number, error)| text!("positions.bad_move", number, error))?;
+        Ok(position)
     }
 
     /// Reads the moves at the beginning of `line`, either written together as in `4455` or separated as in `4,4,5,5`.
@@ -120,9 +142,7 @@ impl LineReader<'_> {
         let is_list = self.is_one_move(first) && !has_comma_columns;
         let end = line.find(|letter| is_separator(letter) && !(is_list && letter == ','));
         let (moves, rest) = line.split_at(end.unwrap_or(line.len()));
-        let mut position = self.start.copy();
-        notation::play_all(&mut *position, moves)
-            .map_err(|(number, error)| text!("positions.bad_move", number, error))?;
+        let position = self.after(moves)?;
         // At the end of a comma-separated list, a two-digit number is more likely a score than two moves written
         // together.
         if let Some((_, last)) = moves.rsplit_once(',')

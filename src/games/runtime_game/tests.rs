@@ -108,6 +108,11 @@ fn runs_of_moves_are_read_as_lists_are() {
         ("tictactoe", "2211", "22 11"),
         ("gomoku", "h8H10a1", "h8,h10,a1"),
         ("othello", "d3c3b3b2f5a3a1c1f6", "d3,c3,b3,b2,f5,a3,a1,c1,pass,f6"),
+        (
+            "othello",
+            "d3c3b3b2f5a3a1c1PAf6",
+            "1. d3 c3 2.b3 b2 3. f5 a3 4. a1 c1 5. pa f6",
+        ),
         ("pig", "roll4roll6stop", "roll,4,roll,6,stop"),
     ] {
         let sight = |position: Box<dyn Position>| (position.picture(None), position.facts(None), position.turn());

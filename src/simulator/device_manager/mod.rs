@@ -205,7 +205,7 @@ impl DeviceManager {
                     world.robots[number].thymio.description(),
                 ));
             }
-            NodeRequest::Lock if has_lock => {}
+            NodeRequest::Lock | NodeRequest::Scratchpad if has_lock => {}
             NodeRequest::Lock if node.locked_by.is_some() => return Err(RequestError::NodeBusy),
             NodeRequest::Lock => self.change(number, world, |node| node.locked_by = Some(from)),
             NodeRequest::Unlock if has_lock => self.change(number, world, |node| node.locked_by = None),

@@ -137,12 +137,12 @@ impl Node {
         self.ask(requests.ok_or(RequestError::UnsupportedVariableType)?, world)
     }
 
-    /// Replaces all of the group's constants with `values`.
+    /// Sets some of the group's constants, and keeps the others. A null value removes its constant.
     pub fn set_constants(&mut self, values: Values) -> Result<(), RequestError> {
-        let mut constants = BTreeMap::new();
+        let mut constants: BTreeMap<_, _> = self.definitions.constants.iter().cloned().collect();
         for (name, value) in values {
             match value.as_deref() {
-                Some([]) => {}
+                Some([]) => drop(constants.remove(&name)),
                 Some([value]) => drop(constants.insert(name, i32::from(*value))),
                 _ => return Err(RequestError::UnsupportedVariableType),
             }

@@ -48,6 +48,8 @@ pub enum NodeRequest {
     RegisterEvents(Vec<(String, usize)>),
     SendEvents(Values),
     Command(u32),
+    /// Shares a program's text with editors. The simulator acknowledges it, and keeps nothing.
+    Scratchpad,
 }
 
 pub fn decode(buffer: &[u8]) -> Result<ClientRequest, Malformed> {
@@ -82,12 +84,14 @@ pub fn decode(buffer: &[u8]) -> Result<ClientRequest, Malformed> {
         }
         20 => NodeRequest::SendEvents(values(body)?),
         24 => NodeRequest::Command(body.number(2, 2)?.unwrap_or(0)),
-        // These are the requests for shutdown, breakpoints, scratchpads, firmware upgrades, pairing and saving
-        // bytecode.
-        2 | 22 | 26 | 27 | 32 | 34 => return Ok(ClientRequest::Unsupported { id: int(0, 0)? }),
+        26 => NodeRequest::Scratchpad,
+        // These are the requests for shutdown, breakpoints, firmware upgrades, pairing and saving bytecode.
+        2 | 22 | 27 | 32 | 34 => return Ok(ClientRequest::Unsupported { id: int(0, 0)? }),
         _ => return Ok(ClientRequest::Ignored),
     };
-    let target = body.table(1)?.map(|id| id.bytes(0)).transpose()?;
+    // A scratchpad names itself and its group before its node.
+    let target_field = if node_request == NodeRequest::Scratchpad { 3 } else { 1 };
+    let target = body.table(target_field)?.map(|id| id.bytes(0)).transpose()?;
     Ok(ClientRequest::About {
         id: int(0, 0)?,
         target: target.unwrap_or_default().to_vec(),

@@ -399,6 +399,8 @@ fn a_mistake_names_its_line_and_its_cure() {
         ("[[cylinder]]\nat = [0, 0]\nradius = 5", 3, "did you mean `radius_mm`"),
         ("[[wall]]\nfrom = [0, 900]", 1, "`to` is missing"),
         ("seconds = nan", 1, "from 0 to 3600"),
+        ("seconds\u{a0}= 2", 1, "non-breaking space"),
+        ("seconds =\u{a0}2", 1, "non-breaking space"),
         ("seconds = 2,5", 1, "not valid TOML"),
         ("profile = 'idael'", 1, "did you mean `ideal`"),
         ("[[robot]]\nat = [0]", 2, "[x, y, degrees]"),

@@ -16,8 +16,7 @@ use super::source::{
 use super::{check, picture, playground};
 use crate::aseba::aesl::ProgramFile;
 use crate::aseba::firmware::Firmware;
-use crate::message::decode;
-use crate::message::{Text, text};
+use crate::message::{Text, decode, non_breaking_space, text};
 use crate::robots::sheet::Pose;
 use crate::simulator::floor::{Floor, Surface};
 use crate::simulator::profile::Profile;
@@ -47,7 +46,8 @@ pub fn read(path: &Path, source: &SourceLocation, open: Open<'_>) -> Result<Worl
         if detail.contains("escape") {
             return origin.error(backslash());
         }
-        origin.error(text!("world_file.invalid_toml", detail))
+        let cause = non_breaking_space(&source.text, &error);
+        origin.error(cause.unwrap_or_else(|| text!("world_file.invalid_toml", detail)))
     })?;
     if document.get_ref().is_empty() {
         return Err(source.error(text!("world_file.empty")));

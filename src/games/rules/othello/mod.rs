@@ -81,9 +81,10 @@ fn beside_free_corners(free: u64) -> u64 {
 
 impl Othello {
     /// Parses a position in the format of the public test sets: 64 characters of `X`, `O` and `-`, a space, and the
-    /// side to move. Any further text is ignored. The error says what is wrong with the text.
+    /// side to move. Black may also be `*` or `B`, and White `W`. Any further text is ignored. The error says what is
+    /// wrong with the text.
     pub fn from_text(text: &str) -> Result<Self, String> {
-        let text = text.trim().to_uppercase();
+        let text = text.trim().to_uppercase().replace(['*', 'B'], "X").replace('W', "O");
         let (cells, rest) = text.split_once(char::is_whitespace).unwrap_or((&text, ""));
         if let Some(stray) = cells.chars().find(|cell| !"XO-.".contains(*cell)) {
             return Err(format!("a board is written with X, O and -, not with {stray:?}"));
