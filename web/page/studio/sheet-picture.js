@@ -26,7 +26,7 @@ export function sheetPicture(selector, label, { ink, robots = [], wanted = [], v
   return h(`svg${selector}.studio-sheet`, { viewBox: VIEWS[view], role: "img", "aria-label": label },
     printedGrid(),
     h("g", {}, robots.map((robot, index) => h("g.robot", { key: index, ...standingAt([...robot.at, robot.degrees]) }, thymio(robot)))),
-    h("g", {}, robots.map(({ at: [x, y], degrees }, index) =>
+    h("g", {}, view === "table" && robots.map(({ at: [x, y], degrees }, index) =>
       h("text.robot-name", { key: index, x, y: -y + (Math.sin((degrees * Math.PI) / 180) > 0 ? 22 : -34) }, say(index ? "which.drawer" : "which.master")))),
     // The ink lies over the robots, so that the drawer never hides what it draws.
     h("path.wanted", { d: wanted.map(([x0, y0, x1, y1]) => `M${x0} ${-y0}L${x1} ${-y1}`).join("") }),
