@@ -122,11 +122,11 @@ impl LineReader<'_> {
         // The first field is always kept, so that one such as `44.5` is refused and not read as no moves at all.
         let count = 1 + fields[1..].iter().copied().take_while(is_part).count();
         let text = fields[..count].join(" ");
-        let position = self.after(&text)?;
+        let position = self.position_after(&text)?;
         Ok(ListedPosition { text, position })
     }
 
-    fn after(&self, moves: &str) -> Result<Box<dyn Position>, Text> {
+    fn position_after(&self, moves: &str) -> Result<Box<dyn Position>, Text> {
         let mut position = self.start.copy();
         notation::play_all(&mut *position, moves)
             .map_err(|(number, error)| text!("positions.bad_move", number, error))?;
@@ -142,7 +142,7 @@ impl LineReader<'_> {
         let is_list = self.is_one_move(first) && !has_comma_columns;
         let end = line.find(|letter| is_separator(letter) && !(is_list && letter == ','));
         let (moves, rest) = line.split_at(end.unwrap_or(line.len()));
-        let position = self.after(moves)?;
+        let position = self.position_after(moves)?;
         // At the end of a comma-separated list, a two-digit number is more likely a score than two moves written
         // together.
         if let Some((_, last)) = moves.rsplit_once(',')

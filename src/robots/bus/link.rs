@@ -113,6 +113,7 @@ impl Link {
         }
     }
 
+    /// Restarts the timeout after which a link that answers nothing is flushed.
     pub(super) fn put_off_flush(&mut self) {
         self.unanswered_since = None;
     }

@@ -115,9 +115,9 @@ impl Contract {
     pub fn compile(&self, file: &ProgramFile, node: &Description) -> Result<(Compiled, Range<usize>), ProgramError> {
         let compiled = file.compile(node)?;
         let breach = |message| ProgramError::about_file(file.name(), message);
-        let lacks = self.lacks(file, &compiled, node);
-        if !lacks.is_empty() {
-            let all = lacks
+        let unmet = self.unmet_requirements(file, &compiled, node);
+        if !unmet.is_empty() {
+            let all = unmet
                 .into_iter()
                 .reduce(|first, second| text!("robot_program.both", first, second));
             return Err(breach(text!("robot_program.lacks", what = all.unwrap_or_default())));
@@ -140,7 +140,7 @@ impl Contract {
     }
 
     /// Everything that the program lacks: the missing declarations, and a stamp that the host can set.
-    fn lacks(&self, file: &ProgramFile, compiled: &Compiled, node: &Description) -> Vec<Text> {
+    fn unmet_requirements(&self, file: &ProgramFile, compiled: &Compiled, node: &Description) -> Vec<Text> {
         // The host can only set the stamp if another value of the file's constant gives other bytecode.
         let mut restamped = file.clone();
         restamped.set_constant("STAMP", -1);
@@ -155,9 +155,9 @@ impl Contract {
             _ => format!("`var {name}[{size}]`"),
         };
         let declarations = needed.iter().map(declaration).collect::<Vec<_>>().join(", ");
-        let of_variables = (!needed.is_empty()).then(|| Text::verbatim(declarations));
-        let of_the_stamp = (!has_a_stamp).then(|| text!("robot_program.stamp"));
-        of_variables.into_iter().chain(of_the_stamp).collect()
+        let missing_variables = (!needed.is_empty()).then(|| Text::verbatim(declarations));
+        let missing_stamp = (!has_a_stamp).then(|| text!("robot_program.stamp"));
+        missing_variables.into_iter().chain(missing_stamp).collect()
     }
 }
 

@@ -40,7 +40,8 @@ pub const LONGEST_STEP: Duration = Duration::from_secs(1);
 /// only once a second until the link is known to be lossy, and several retries may be lost by chance.
 const LOST_ON_AN_OPEN_LINK: Duration = Duration::from_secs(15);
 const LOST_ON_A_CLOSED_LINK: Duration = Duration::from_secs(6);
-/// The same silence for a quiet session, whose robot may be asked only every ten seconds, and with no retry.
+/// The silence after which the robot of a [quiet](Session::is_quiet) session is given up. It is long because that robot
+/// may be asked only every ten seconds, and with no retry.
 const LOST_WHILE_QUIET: Duration = Duration::from_secs(60);
 
 /// A task that works with robots through the bus. The caller steps it repeatedly until it is finished.

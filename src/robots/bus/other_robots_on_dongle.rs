@@ -51,7 +51,8 @@ impl Bystanders {
         for (index, link) in links.iter_mut().enumerate() {
             let mut own = own_sessions.iter().filter(|own| own.link == index).peekable();
             // A robot in a busy loop reads less than two frames a second, and it must also read those that are meant for
-            // other robots. So those frames wait until it has been checked for a foreign program, and while a team's program loops.
+            // other robots. So those frames are held back while that robot is checked for a foreign program, and while
+            // it runs a team's program that loops.
             let is_being_met = |own: &Session| match own.description() {
                 None => own.failure(link, now).is_none(),
                 Some(_) => own.is_looping() || (own.is_vetting() && own.silence(now) < GIVE_UP_AFTER),
